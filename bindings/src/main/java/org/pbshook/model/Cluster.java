@@ -1,0 +1,26 @@
+package org.pbshook.model;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** A server's objects as {@code pbs.server()} shows them: a live server, or the sandbox. */
+public interface Cluster {
+    /** Returns the same instance until the facts change. */
+    ServerFacts facts();
+
+    /** Jobs are named in full ({@code 12.head}). The server itself answers to any name. */
+    Optional<PbsObject> find(ObjectKind kind, String name);
+
+    /**
+     * In the server's order. Jobs include the finished ones that it keeps as history.
+     *
+     * @param queue limits jobs to one queue; empty for all, and for other kinds
+     */
+    List<PbsObject> list(ObjectKind kind, String queue);
+
+    /** How far the cluster's clock is ahead of this machine's. Only a sandbox's can differ. */
+    default Duration clockOffset() {
+        return Duration.ZERO;
+    }
+}

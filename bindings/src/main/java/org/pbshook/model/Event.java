@@ -1,0 +1,28 @@
+package org.pbshook.model;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that hooks run for, as the server presents it before any of them has.
+ *
+ * @param objects by {@linkplain EventType#parameters() parameter}. A periodic event has none: its lists are read from
+ *     the cluster when a hook asks.
+ * @param management the directive, for a management event
+ * @param key identifies a spooled event across deliveries; empty for other events
+ */
+public record Event(
+        EventType type,
+        String requestor,
+        String requestorHost,
+        Map<String, PbsObject> objects,
+        @Nullable Management management,
+        String key) {
+    public static Event of(EventType type, String requestor, String requestorHost, Map<String, PbsObject> objects) {
+        return new Event(type, requestor, requestorHost, objects, null, "");
+    }
+
+    public static Event periodic() {
+        return of(EventType.PERIODIC, "", "", Map.of());
+    }
+}

@@ -1,0 +1,25 @@
+package org.pbshook.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A {@code qmgr} directive and the server's reply. The numbers are {@link Constants}. */
+public record Management(
+        int cmd,
+        int objtype,
+        String objname,
+        long requestTime,
+        int replyCode,
+        int replyAuxcode,
+        int replyChoice,
+        @Nullable String replyText,
+        List<Attribute> attribs) {
+    /** One attribute that the directive names. */
+    public record Attribute(
+            String name,
+            @Nullable String resource,
+            @Nullable String value,
+            int op,
+            int flags,
+            List<Attribute> sisters) {}
+}

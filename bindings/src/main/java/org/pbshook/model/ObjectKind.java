@@ -1,0 +1,53 @@
+package org.pbshook.model;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+
+/** The kinds of object that a server holds, each with the attributes that hooks can see. */
+public enum ObjectKind {
+    JOB("id"),
+    RESV("resvid"),
+    QUEUE("name"),
+    SERVER("name"),
+    VNODE("name");
+
+    /** @param settableIn the events in which a hook may assign it */
+    public record Attribute(String name, ValueType type, Set<String> settableIn) {}
+
+    private final String nameAttribute;
+    private final Map<String, Attribute> attributes = new LinkedHashMap<>();
+
+    static {
+        for (String[] row : Bundled.table("attributes.tsv")) {
+            Attribute attribute =
+                    new Attribute(row[1], ValueType.named(row[2]).orElseThrow(), Set.of(row[3].split(",")));
+            named(row[0]).attributes.put(attribute.name(), attribute);
+        }
+    }
+
+    ObjectKind(String nameAttribute) {
+        this.nameAttribute = nameAttribute;
+    }
+
+    public static ObjectKind named(String name) {
+        return valueOf(name.toUpperCase(Locale.ROOT));
+    }
+
+    /** The attribute under which hooks read the object's own name. */
+    public String nameAttribute() {
+        return nameAttribute;
+    }
+
+    /** In the server's own order. */
+    public Map<String, Attribute> attributes() {
+        return Collections.unmodifiableMap(attributes);
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

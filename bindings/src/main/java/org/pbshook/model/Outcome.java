@@ -1,0 +1,17 @@
+package org.pbshook.model;
+
+import java.util.List;
+
+/**
+ * All that one run of one hook did.
+ *
+ * @param changes those of its assignments that count, given its verdict
+ * @param output what it printed
+ * @param restartCycle whether it asked the scheduler to start its cycle again
+ */
+public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
+    /** A run of which nothing is known but its failure. */
+    public static Outcome failed(Verdict.Cause cause, String detail) {
+        return new Outcome(new Verdict.Failed(cause, detail), List.of(), List.of(), "", false);
+    }
+}

@@ -1,0 +1,87 @@
+package org.pbshook.model;
+
+import java.math.BigInteger;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A PBS size such as {@code 4gb}, which keeps the unit it was written in. PBS compares and adds in whole kilobytes.
+ *
+ * @param count an unsigned 64-bit number of units
+ * @param shift the unit as a power of two: 0, 10, 20, 30, 40 or 50
+ * @param words whether the unit is words, not bytes
+ */
+public record Size(BigInteger count, int shift, boolean words) implements Comparable<Size> {
+    private static final Pattern FORM =
+            Pattern.compile("\\s*[-+]?([0-9]{1,100})([kmgtp]?)([bw]?)", Pattern.CASE_INSENSITIVE);
+    private static final String PREFIXES = " kmgtp";
+    private static final BigInteger MAX_COUNT = BigInteger.ONE.shiftLeft(64).subtract(BigInteger.ONE);
+    private static final int KILO = 10;
+    private static final int WORD_SHIFT = 3;
+
+    /** Reads a size as PBS does: a sign is ignored, and a number too large for 64 bits becomes the largest. */
+    public static Size parse(String text) {
+        Matcher form = FORM.matcher(text);
+        if (!form.matches()) {
+            throw new IllegalArgumentException(
+                    "invalid size \"%s\": expected a whole number and a unit, such as 512mb".formatted(text));
+        }
+        int shift = KILO * PREFIXES.indexOf(form.group(2).toLowerCase(Locale.ROOT));
+        return new Size(new BigInteger(form.group(1)).min(MAX_COUNT), shift, "w".equalsIgnoreCase(form.group(3)));
+    }
+
+    public BigInteger bytes() {
+        return count.shiftLeft(shift + (words ? WORD_SHIFT : 0));
+    }
+
+    /** Rounded up. */
+    public BigInteger kilobytes() {
+        return inUnitsOf(KILO, false);
+    }
+
+    public Size plus(Size other) {
+        return combine(other, 1);
+    }
+
+    public Size minus(Size other) {
+        return combine(other, -1);
+    }
+
+    public Size times(long factor) {
+        return checked(count.multiply(BigInteger.valueOf(factor)), shift, words);
+    }
+
+    @Override
+    public int compareTo(Size other) {
+        return kilobytes().compareTo(other.kilobytes());
+    }
+
+    @Override
+    public String toString() {
+        return count + (shift == 0 ? "" : PREFIXES.substring(shift / KILO, shift / KILO + 1)) + (words ? "w" : "b");
+    }
+
+    /** The result has the smaller of the two units, and at least kilo. */
+    private Size combine(Size other, int sign) {
+        int unit = Math.max(KILO, Math.min(shift, other.shift));
+        boolean inWords = words && other.words;
+        BigInteger theirs = other.inUnitsOf(unit, inWords).multiply(BigInteger.valueOf(sign));
+        return checked(inUnitsOf(unit, inWords).add(theirs), unit, inWords);
+    }
+
+    private BigInteger inUnitsOf(int unit, boolean inWords) {
+        BigInteger total = inWords ? count.shiftLeft(shift) : bytes();
+        return total.negate().shiftRight(unit).negate();
+    }
+
+    private static Size checked(BigInteger count, int shift, boolean words) {
+        if (count.signum() < 0) {
+            throw new ArithmeticException("expression evaluates to negative _size value");
+        }
+        if (count.compareTo(MAX_COUNT) > 0) {
+            throw new ArithmeticException("expression evaluates to wrong _size value (overflow?)");
+        }
+        return new Size(count, shift, words);
+    }
+}

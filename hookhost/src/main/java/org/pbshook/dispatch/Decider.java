@@ -1,0 +1,11 @@
+package org.pbshook.dispatch;
+
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+
+/** The hooks, as a server sees them: an event goes in and a decision comes out. */
+@FunctionalInterface
+public interface Decider {
+    /** The cluster must not change during the call. */
+    Decision decide(Event event, Cluster cluster);
+}
