@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * @param object the name of the changed object; empty for a job or reservation that has none yet
  * @param key as in {@link PbsObject#attributes()}
  * @param before null if it was not set
- * @param after empty if the hook unset an attribute or resource; null if it removed a variable
+ * @param after empty if the hook unset an attribute or resource; null if it removed a variable, or took
+ *     something out of the request with {@code del}
  */
 public record Change(
         ObjectKind kind,

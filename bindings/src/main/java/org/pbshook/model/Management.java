@@ -22,4 +22,14 @@ public record Management(
             int op,
             int flags,
             List<Attribute> sisters) {}
+
+    /** As hooks print it: {@code MGR_CMD_SET:MGR_OBJ_QUEUE:workq}. */
+    @Override
+    public String toString() {
+        return name("MGR_CMD_", cmd) + ":" + name("MGR_OBJ_", objtype) + ":" + objname;
+    }
+
+    private static String name(String prefix, int code) {
+        return Constants.named(prefix).getOrDefault(code, Integer.toString(code));
+    }
 }

@@ -1,0 +1,65 @@
+package org.pbshook.script;
+
+import static org.pbshook.script.ScriptError.Kind.ASSERTION;
+import static org.pbshook.script.ScriptError.Kind.RUNTIME;
+
+import java.util.function.Supplier;
+import org.graalvm.polyglot.Value;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Bundled;
+import org.pbshook.model.ClusterException;
+
+/** What a face calls: three groups of functions that share the current run. Public members are for the faces. */
+public final class Bridge {
+    public final ValueApi values = new ValueApi(this);
+    public final ObjectApi objects = new ObjectApi(this);
+    public final EventApi events = new EventApi(this);
+
+    private volatile @Nullable HookRun run;
+    private @Nullable Value raiser;
+
+    /** Takes the face's function that raises an error, given its class name and message. */
+    public void raiseWith(Value function) {
+        raiser = function;
+    }
+
+    /** One of the face's own source files. */
+    public String source(String path) {
+        return Bundled.text(Bridge.class, path);
+    }
+
+    void enter(@Nullable HookRun current) {
+        run = current;
+    }
+
+    HookRun run() {
+        HookRun current = run;
+        if (current == null) {
+            throw raise(ASSERTION.of("Event not found"));
+        }
+        return current;
+    }
+
+    /** Runs a rule, and turns its objection into the script's own kind of exception. */
+    <T> T guarded(Supplier<T> rule) {
+        try {
+            return rule.get();
+        } catch (ScriptError e) {
+            throw raise(e);
+        } catch (ClusterException e) {
+            throw raise(RUNTIME.of("%s", e.getMessage()));
+        }
+    }
+
+    void guard(Runnable rule) {
+        guarded(() -> {
+            rule.run();
+            return this;
+        });
+    }
+
+    RuntimeException raise(ScriptError error) {
+        raiser.executeVoid(error.kind.className, error.getMessage());
+        return error;
+    }
+}

@@ -1,0 +1,166 @@
+package org.pbshook.script;
+
+import static org.pbshook.script.ScriptError.Kind.EVENT_INCOMPATIBLE;
+import static org.pbshook.script.ScriptError.Kind.RUNTIME;
+import static org.pbshook.script.ScriptError.Kind.TYPE;
+import static org.pbshook.script.ScriptError.Kind.VALUE;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Constants;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.LogLine;
+import org.pbshook.model.Management;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.ServerFacts;
+
+/** The event, the verdict, the log and the hook's surroundings, for the faces. */
+public final class EventApi {
+    private static final Set<Integer> LOG_LEVELS =
+            new HashSet<>(Constants.named("EVENT_").keySet());
+
+    static {
+        LOG_LEVELS.addAll(Constants.named("LOG_").keySet());
+    }
+
+    private final Bridge bridge;
+
+    EventApi(Bridge bridge) {
+        this.bridge = bridge;
+    }
+
+    public int type() {
+        return event().type().code();
+    }
+
+    public String hookName() {
+        return bridge.run().script.name();
+    }
+
+    public @Nullable String requestor() {
+        return isPeriodic() ? null : event().requestor();
+    }
+
+    public @Nullable String requestorHost() {
+        return isPeriodic() ? null : event().requestorHost();
+    }
+
+    public @Nullable Integer freq() {
+        return isPeriodic() ? bridge.run().script.freq() : null;
+    }
+
+    public boolean has(String parameter) {
+        return event().type().parameters().contains(parameter);
+    }
+
+    /** Raises unless this kind of event has the parameter. */
+    public void require(String parameter) {
+        if (!has(parameter)) {
+            throw bridge.raise(EVENT_INCOMPATIBLE.of("a %s event has no \"%s\"", event().type(), parameter));
+        }
+    }
+
+    public @Nullable Draft object(String parameter) {
+        return bridge.run().parameter(parameter).orElse(null);
+    }
+
+    /** A periodic event's list of this kind. */
+    public List<Draft> list(String kind) {
+        return bridge.guarded(() -> bridge.run().parameterList(ObjectKind.named(kind)));
+    }
+
+    public @Nullable Management management() {
+        return event().management();
+    }
+
+    /** Always raises. */
+    public void assign(String name) {
+        bridge.guard(() -> {
+            throw bridge.run().eventAssignment(name);
+        });
+    }
+
+    public void accept() {
+        bridge.run().accept();
+    }
+
+    public void reject(String message) {
+        bridge.guard(() -> bridge.run().reject(message));
+    }
+
+    public void restartCycle() {
+        bridge.run().restartCycle = true;
+    }
+
+    public void log(int level, String message) {
+        if (!LOG_LEVELS.contains(level)) {
+            throw bridge.raise(TYPE.of("Invalid severity or eventtype value <%d>", level));
+        }
+        bridge.run().log.add(new LogLine(level, "", message));
+    }
+
+    public void logJob(String job, String message) {
+        if (job.isEmpty()) {
+            throw bridge.raise(VALUE.of("no jobid given!"));
+        }
+        bridge.run().log.add(new LogLine(Constants.get("EVENT_JOB"), job, message));
+    }
+
+    /** Names and values, alternating and each followed by NUL. */
+    public String conf() {
+        return ValueApi.pairs(facts().conf());
+    }
+
+    public String host() {
+        return facts().host();
+    }
+
+    public String serverName() {
+        return facts().serverName();
+    }
+
+    /** Empty unless the event was spooled. */
+    public String key() {
+        return event().key();
+    }
+
+    public boolean isRedelivery() {
+        return bridge.run().invocation.redelivery();
+    }
+
+    /** The hook's configuration as JSON; {@code null} in JSON if it has none. */
+    public String config() {
+        Script.Config config = bridge.run().script.config();
+        if (config != null && config.json() == null) {
+            throw bridge.raise(VALUE.of("%s is neither JSON nor YAML", config.path()));
+        }
+        return config == null ? "null" : config.json();
+    }
+
+    public String readText(String path) {
+        try {
+            return Files.readString(Path.of(path));
+        } catch (IOException e) {
+            throw bridge.raise(
+                    RUNTIME.of("cannot read %s (%s)", path, e.getClass().getSimpleName()));
+        }
+    }
+
+    private boolean isPeriodic() {
+        return event().type() == EventType.PERIODIC;
+    }
+
+    private ServerFacts facts() {
+        return bridge.run().invocation.cluster().facts();
+    }
+
+    private Event event() {
+        return bridge.run().invocation.event();
+    }
+}

@@ -1,0 +1,177 @@
+package org.pbshook.script;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.pbshook.script.ScriptError.Kind.ASSERTION;
+import static org.pbshook.script.ScriptError.Kind.BAD_ATTRIBUTE_VALUE;
+import static org.pbshook.script.ScriptError.Kind.UNSET_ATTRIBUTE;
+import static org.pbshook.script.ScriptError.Kind.UNSET_RESOURCE;
+import static org.pbshook.script.ScriptError.Kind.VALUE;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.pbshook.model.Change;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.ValueType;
+import org.pbshook.model.Verdict;
+import org.pbshook.script.Draft.Access;
+
+/** One run of one hook: the objects that it holds, its assignments and its verdict. */
+public final class HookRun {
+    /** PBS keeps this many bytes of a rejection message. */
+    private static final int MAX_MESSAGE = 3170;
+
+    private static final Set<String> EVENT_ATTRIBUTES =
+            Set.of("type", "hook_name", "hook_type", "requestor", "requestor_host", "freq");
+
+    final Script script;
+    final Invocation invocation;
+    final RunLog log;
+    boolean restartCycle;
+    private final EventType event;
+    private final List<Draft> tracked = new ArrayList<>();
+    private Optional<Verdict> verdict = Optional.empty();
+
+    public HookRun(Script script, Invocation invocation, RunLog log) {
+        this.script = script;
+        this.invocation = invocation;
+        this.log = log;
+        this.event = invocation.event().type();
+    }
+
+    /** @param failure how the script ended, unless it ran to its end or exited */
+    public Outcome finish(Optional<Verdict.Failed> failure) {
+        Verdict given = failure.<Verdict>map(failed -> failed).or(() -> verdict).orElseGet(Verdict.Accepted::new);
+        List<Change> changes =
+                tracked.stream().flatMap(draft -> draft.changes().stream()).toList();
+        Settlement settled = Settlement.of(event, script.name(), given, changes, resources());
+        RunLog.Contents logged = log.take();
+        return new Outcome(
+                settled.verdict(),
+                settled.changes(),
+                logged.lines(),
+                logged.output(),
+                restartCycle && failure.isEmpty());
+    }
+
+    ResourceTable resources() {
+        return invocation.cluster().facts().resources();
+    }
+
+    void accept() {
+        verdict = Optional.of(new Verdict.Accepted());
+    }
+
+    void reject(String message) {
+        if (message.indexOf('\0') >= 0) {
+            throw VALUE.of("embedded null character");
+        }
+        byte[] bytes = message.getBytes(UTF_8);
+        String text = message.isEmpty()
+                ? "%s request rejected by '%s'".formatted(event, script.name())
+                : new String(bytes, 0, Math.min(bytes.length, MAX_MESSAGE), UTF_8);
+        verdict = Optional.of(new Verdict.Rejected(text));
+    }
+
+    /** One of the event's own objects. The faces ask once a run. */
+    Optional<Draft> parameter(String name) {
+        return Optional.ofNullable(invocation.event().objects().get(name)).map(object -> {
+            boolean subject = event.delivery() == EventType.Delivery.ANSWERED
+                    && name.equals(event.parameters().getFirst());
+            return subject ? track(object.with(invocation.earlier())) : stored(object);
+        });
+    }
+
+    /** A periodic event's {@code vnode_list} or {@code resv_list}. */
+    List<Draft> parameterList(ObjectKind kind) {
+        return invocation.cluster().list(kind, "").stream()
+                .map(object -> kind == ObjectKind.VNODE ? track(object) : new Draft(object, Access.LOOSE))
+                .toList();
+    }
+
+    /** An object that was looked up. PBS leaves vnodes open, but only a runjob event takes note of them. */
+    Draft stored(PbsObject object) {
+        if (object.kind() != ObjectKind.VNODE) {
+            return new Draft(object, Access.READ_ONLY);
+        }
+        return event == EventType.RUNJOB ? track(object) : new Draft(object, Access.LOOSE);
+    }
+
+    /** Whether an attribute leads to a whole object. Where it holds a requested or default name, PBS gives no more. */
+    boolean isResolved(Draft draft, String attribute) {
+        boolean destination = draft.access == Access.TRACKED
+                && attribute.equals("queue")
+                && (event == EventType.QUEUEJOB || event == EventType.MOVEJOB);
+        if (destination) {
+            return Stream.concat(invocation.earlier().stream(), draft.changes().stream())
+                    .anyMatch(change -> change.key().equals(attribute));
+        }
+        return draft.kind != ObjectKind.SERVER;
+    }
+
+    void assign(Draft draft, String attribute, Given given) {
+        ObjectKind.Attribute definition = draft.kind.attributes().get(attribute);
+        if (definition == null) {
+            throw UNSET_ATTRIBUTE.of("%s attribute '%s' not found", draft.kind(), attribute);
+        }
+        checkOpen(attribute);
+        WriteRules.checkTarget(event, draft, attribute, false);
+        String text = Values.assign(definition.type(), given, attribute, false, resources());
+        WriteRules.checkValue(
+                attribute, text, Instant.now().plus(invocation.cluster().clockOffset()));
+        boolean unknownQueue = definition.type() == ValueType.QUEUE
+                && given.isLiteral()
+                && invocation.cluster().find(ObjectKind.QUEUE, text).isEmpty();
+        if (unknownQueue) {
+            throw BAD_ATTRIBUTE_VALUE.of("there is no queue '%s'", text);
+        }
+        draft.put(attribute, text);
+    }
+
+    /** @return the resource's proper name */
+    String assignResource(Draft draft, String attribute, String name, Given given) {
+        ResourceDef resource = resources()
+                .findIgnoringCase(name)
+                .orElseThrow(() -> UNSET_RESOURCE.of("resource attribute '%s' not found", name));
+        checkOpen(attribute);
+        WriteRules.checkTarget(event, draft, attribute, true);
+        draft.put(
+                attribute + "." + resource.name(),
+                Values.assign(resource.valueType(), given, resource.name(), true, resources()));
+        return resource.name();
+    }
+
+    /** Nothing on the event itself can be assigned. */
+    ScriptError eventAssignment(String name) {
+        if (event.parameters().contains(name)) {
+            return BAD_ATTRIBUTE_VALUE.of("event attribute '%s' is readonly", name);
+        }
+        if (!EVENT_ATTRIBUTES.contains(name)) {
+            return UNSET_ATTRIBUTE.of("event attribute '%s' not found", name);
+        }
+        checkOpen(name);
+        return BAD_ATTRIBUTE_VALUE.of("attribute '%s' is part of a readonly object", name);
+    }
+
+    private void checkOpen(String attribute) {
+        if (verdict.isPresent()) {
+            throw ASSERTION.of(
+                    "Not permitted to modify attributes (name=%s): an event.accept() or event.reject() already called.",
+                    attribute);
+        }
+    }
+
+    private Draft track(PbsObject object) {
+        Draft draft = new Draft(object, Access.TRACKED);
+        tracked.add(draft);
+        return draft;
+    }
+}

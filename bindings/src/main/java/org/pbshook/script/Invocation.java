@@ -1,0 +1,14 @@
+package org.pbshook.script;
+
+import java.util.List;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+
+/**
+ * One hook's turn at an event.
+ *
+ * @param earlier what the hooks before it in the chain have changed
+ * @param redelivery whether this hook may have seen the event before
+ */
+public record Invocation(Event event, List<Change> earlier, boolean redelivery, Cluster cluster) {}

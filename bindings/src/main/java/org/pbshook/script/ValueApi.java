@@ -1,0 +1,164 @@
+package org.pbshook.script;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Codes;
+import org.pbshook.model.Constants;
+import org.pbshook.model.Select;
+import org.pbshook.model.ValueType;
+import org.pbshook.model.Variables;
+
+/**
+ * Constants and values, for the faces. Values cross as text, and types under their script names. Tables cross as one
+ * string of lines and words, which is much quicker to start with than a call for each entry.
+ */
+public final class ValueApi {
+    private final Bridge bridge;
+
+    ValueApi(Bridge bridge) {
+        this.bridge = bridge;
+    }
+
+    /** Lines of name and value. */
+    public String constants() {
+        return table(Constants.all());
+    }
+
+    public int constant(String name) {
+        return Constants.get(name);
+    }
+
+    /** The errors that rules raise, separated by spaces. */
+    public String errorNames() {
+        return Arrays.stream(ScriptError.Kind.values())
+                .map(kind -> kind.className)
+                .collect(Collectors.joining(" "));
+    }
+
+    /** Lines of table name and the prefix of its constants. */
+    public String reverseTables() {
+        return table(Constants.REVERSE_TABLES);
+    }
+
+    /** Lines of type name and family. */
+    public String types() {
+        return Arrays.stream(ValueType.values())
+                .map(type -> type.scriptName() + " " + type.family())
+                .collect(Collectors.joining("\n"));
+    }
+
+    public String construct(String type, String text) {
+        return bridge.guarded(
+                () -> Values.construct(type(type), text, bridge.run().resources()));
+    }
+
+    public String size(String text) {
+        return bridge.guarded(() -> Values.size(text).toString());
+    }
+
+    public int compareSizes(String left, String right) {
+        return bridge.guarded(() -> Operators.compare(Values.size(left), Values.size(right)));
+    }
+
+    public String addSizes(String left, String right, boolean subtract) {
+        return bridge.guarded(() ->
+                Operators.add(Values.size(left), Values.size(right), subtract).toString());
+    }
+
+    /** In decimal digits, as {@code pbs.to_bytes} counts. */
+    public String toBytes(String size) {
+        return bridge.guarded(() -> Operators.bytes(Values.size(size)).toString());
+    }
+
+    /** As the server counts. */
+    public double bytes(String size) {
+        return bridge.guarded(() -> Values.size(size).bytes().doubleValue());
+    }
+
+    /** In decimal digits. */
+    public String kilobytes(String size) {
+        return bridge.guarded(() -> Values.size(size).kilobytes()).toString();
+    }
+
+    public long seconds(String duration) {
+        return bridge.guarded(() -> Values.seconds(duration));
+    }
+
+    public String addHolds(String holds, String others, boolean subtract) {
+        return construct(ValueType.HOLD_TYPES.scriptName(), Operators.addHolds(holds, others, subtract));
+    }
+
+    /** @param increment a number or a percentage, for every chunk; null if the script gave neither */
+    public String incrementChunks(String select, @Nullable String increment) {
+        return bridge.guarded(() -> {
+            if (increment == null) {
+                throw Operators.badIncrement();
+            }
+            // PBS takes an increment of zero for a missing one.
+            return Operators.incrementChunks(Select.parse(select), _ -> increment.equals("0") ? null : increment);
+        });
+    }
+
+    /** @param increments by chunk index; null where there is none */
+    public String incrementEachChunk(String select, List<@Nullable String> increments) {
+        return bridge.guarded(() -> Operators.incrementChunks(Select.parse(select), increments::get));
+    }
+
+    /** Each has the vnode's name, and its resources under {@code Resource_List}. */
+    public List<Draft> chunks(String execVnode) {
+        return Values.chunks(execVnode).stream()
+                .map(chunk -> new Draft(chunk, Draft.Access.LOOSE))
+                .toList();
+    }
+
+    public String toWord(String type, String number) {
+        return Codes.toWord(type(type), number);
+    }
+
+    public String toNumber(String type, String word) {
+        return Codes.toNumber(type(type), word);
+    }
+
+    /** The names of the constants with this prefix that have a bit in common with the value, lowest first. */
+    public List<String> flagNames(String prefix, int value) {
+        Map<Integer, String> names = Constants.named(prefix);
+        return names.keySet().stream()
+                .filter(flag -> value == 0 ? flag == 0 : (flag & value) != 0)
+                .sorted()
+                .map(names::get)
+                .toList();
+    }
+
+    /** Names and values, alternating and separated by NUL. */
+    public String parseVariables(String list) {
+        return pairs(Variables.parse(list));
+    }
+
+    /** The value as a variable keeps it. */
+    public String variable(String name, String value, boolean mayBeReserved) {
+        if (!mayBeReserved && Variables.isReserved(name)) {
+            throw bridge.raise(ScriptError.Kind.BAD_ATTRIBUTE_VALUE.of("env variable '%s' is readonly", name));
+        }
+        return Variables.escapeStrayBackslashes(value);
+    }
+
+    static String pairs(Map<String, String> entries) {
+        StringBuilder text = new StringBuilder();
+        entries.forEach(
+                (name, value) -> text.append(name).append('\0').append(value).append('\0'));
+        return text.toString();
+    }
+
+    static String table(Map<String, ?> rows) {
+        return rows.entrySet().stream()
+                .map(row -> row.getKey() + " " + row.getValue())
+                .collect(Collectors.joining("\n"));
+    }
+
+    private static ValueType type(String scriptName) {
+        return ValueType.named(scriptName).orElseThrow();
+    }
+}

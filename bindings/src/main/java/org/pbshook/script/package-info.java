@@ -1,0 +1,5 @@
+/**
+ * What a running hook can do. The rules are here in Java; the Python and JavaScript faces, which are resources of this
+ * package, only translate.
+ */
+package org.pbshook.script;

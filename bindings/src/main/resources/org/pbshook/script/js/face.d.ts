@@ -1,0 +1,39 @@
+// Types for checking the face's own source. Hook authors want bindings/stubs instead.
+
+/** Java objects from org.pbshook.script. */
+interface Bridge {
+  values: any;
+  objects: any;
+  events: any;
+  raiseWith(raise: (name: string, message: string) => void): void;
+}
+
+interface Draft {
+  kind(): string;
+  name(): string;
+}
+
+interface Loader {
+  resolve(name: string, from: string): string | null;
+  read(file: string): string;
+  compile(file: string): (require: unknown, module: unknown, exports: unknown) => void;
+}
+
+/** What the face's files share. Each adds its part. */
+interface Face {
+  table(text: string): Map<string, string>;
+  pairs(text: string): Record<string, string>;
+  stored: Map<string, (text: string) => unknown>;
+  constructors: Record<string, (value: unknown) => unknown>;
+  given(value: unknown): [string, string];
+  PbsObject: new (draft: Draft) => object;
+  useResources(): void;
+  resourceList(draft: Draft, attribute: string): object;
+  wrap(draft: Draft | null): object | null;
+  SystemExit: new () => Error;
+  newEvent(): object;
+  requireFrom(file: string): (name: string) => unknown;
+  host: object;
+}
+
+declare const Graal: { setUnhandledPromiseRejectionHandler(handler: (error: unknown) => void): void };

@@ -1,0 +1,115 @@
+// The globals that hooks see, and what org.pbshook.script.JavaScriptFace calls to run them.
+(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+  "use strict";
+  const api = bridge.events;
+  const values = bridge.values;
+  let event = face.newEvent();
+
+  /** @type {Record<string, any>} */
+  const pbs = {
+    ...face.constructors,
+    SystemExit: face.SystemExit,
+    hook_config_filename: null,
+    pbs_conf: {},
+    event: () => event,
+    server: () => face.wrap(bridge.objects.server()),
+    logmsg: (/** @type {unknown} */ level, /** @type {unknown} */ message) =>
+      api.log(Number.isInteger(level) ? level : -1, String(message)),
+    logjobmsg: (/** @type {unknown} */ job, /** @type {unknown} */ message) => api.logJob(String(job), String(message)),
+    get_local_nodename: () => api.host(),
+    to_bytes: (/** @type {unknown} */ size) => Number(values.toBytes(String(size))),
+    size_to_kbytes: (/** @type {unknown} */ size) => Number(values.kilobytes(String(size))),
+  };
+  for (const type of ["str", "_generic_attr", "job_state", "queue_type", "server_state"]) delete pbs[type];
+
+  const constants = [...face.table(values.constants())];
+  for (const [name, value] of constants) pbs[name] = Number(value);
+  for (const [table, prefix] of face.table(values.reverseTables())) {
+    const listed = constants.filter(([name]) => name.startsWith(prefix));
+    pbs[table] = Object.fromEntries(listed.map(([name, value]) => [value, name]));
+  }
+
+  /** @type {Record<string, new (message: string) => Error>} */
+  const errors = { TypeError };
+  for (const name of values.errorNames().split(" ")) {
+    errors[name] ??= pbs[name] = class extends Error {
+      name = name;
+    };
+  }
+  bridge.raiseWith((name, message) => {
+    throw new errors[name](message);
+  });
+
+  const pbshook = {
+    config: () => JSON.parse(api.config()),
+    read_text: (/** @type {unknown} */ path) => api.readText(String(path)),
+    event_key: () => api.key(),
+    is_redelivery: () => api.isRedelivery(),
+  };
+
+  /** @param {unknown} value */
+  function show(value) {
+    if (typeof value !== "object" || value === null || value instanceof Error) return String(value);
+    const json = JSON.stringify(value, (_, part) => (part instanceof Map || part instanceof Set ? [...part] : part));
+    return json.startsWith('"') ? String(value) : json;
+  }
+
+  const logAt =
+    (/** @type {number} */ level) =>
+    (/** @type {unknown[]} */ ...parts) =>
+      api.log(level, parts.map(show).join(" "));
+  const debug = logAt(pbs.LOG_DEBUG);
+  const console = { log: debug, info: debug, debug, warn: logAt(pbs.LOG_WARNING), error: logAt(pbs.LOG_ERROR) };
+
+  let clockOffset = 0;
+  const RealDate = Date;
+  const now = () => RealDate.now() + clockOffset * 1000;
+  const ShiftedDate = new Proxy(RealDate, {
+    construct: (_, parts, target) => Reflect.construct(RealDate, parts.length ? parts : [now()], target),
+    get: (_, name) => (name === "now" ? now : Reflect.get(RealDate, name)),
+  });
+
+  for (const [name, value] of Object.entries({ pbs, pbshook, console })) {
+    Object.defineProperty(globalThis, name, { value, enumerable: false });
+  }
+
+  /** The script's own stack, without the face's frames. @param {unknown} error */
+  function describe(error) {
+    if (!(error instanceof Error)) return `uncaught ${show(error)}`;
+    const frames = (error.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line) && !line.includes("<pbshook>"));
+    return [String(error), ...frames].join("\n");
+  }
+
+  /** @type {string | null} */
+  let failure = null;
+  /** @param {unknown} error */
+  function fail(error) {
+    if (!(error instanceof face.SystemExit)) failure ??= describe(error);
+  }
+  // An exception in an async function is as fatal as any other.
+  Graal.setUnhandledPromiseRejectionHandler(fail);
+
+  const require = face.requireFrom("");
+  face.host = {
+    use_facts() {
+      face.useResources();
+      pbs.pbs_conf = { ...face.pairs(api.conf()) };
+    },
+    /** @param {Function} hook @param {string} config @param {number} offset */
+    run(hook, config, offset) {
+      // Variables that the last hook never declared.
+      for (const name of Object.keys(globalThis)) Reflect.deleteProperty(globalThis, name);
+      failure = null;
+      event = face.newEvent();
+      pbs.hook_config_filename = config || null;
+      clockOffset = offset;
+      globalThis.Date = offset ? ShiftedDate : RealDate;
+      try {
+        hook(require, { exports: {} }, {});
+      } catch (error) {
+        fail(error);
+      }
+    },
+    failure: () => failure,
+  };
+});

@@ -1,0 +1,23 @@
+"""The inside of the Python face. Hooks import `pbs` and `pbshook`, never this."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # Importing typing would slow every start.
+if TYPE_CHECKING:
+    from typing import Any
+
+# Java objects, set at boot: org.pbshook.script.Bridge and org.pbshook.posix.Posix.
+bridge: Any
+posix: Any
+
+
+def table(text: str) -> dict[str, str]:
+    """Read the lines of name and value in which Java sends a table."""
+    words = text.split()
+    return dict(zip(words[::2], words[1::2], strict=True))
+
+
+def pairs(text: str) -> dict[str, str]:
+    """Read alternating names and values, each followed by NUL."""
+    items = text.split("\0")[:-1]
+    return dict(zip(items[::2], items[1::2], strict=True))

@@ -1,0 +1,128 @@
+"""What pbs.event() returns."""
+
+from __future__ import annotations
+
+from _pbshook import bridge, objects, values
+from _pbshook.errors import BadAttributeValueError, require_str
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+api = bridge.events
+
+
+def _optional(value: object) -> object:
+    """Java's null is not quite None."""
+    return None if value is None else value
+
+
+class _Frozen:
+    def __setattr__(self, name: str, value: object) -> None:
+        raise BadAttributeValueError(f"'{name}' attribute in the {type(self).__name__[1:]} object is readonly")
+
+
+class _server_attribute(_Frozen):
+    """One attribute of a qmgr directive."""
+
+    flags: int
+
+    def __init__(self, attribute: Any) -> None:
+        self.__dict__.update(
+            name=attribute.name(),
+            resource=_optional(attribute.resource()),
+            value=_optional(attribute.value()),
+            op=attribute.op(),
+            flags=attribute.flags(),
+            sisters=[_server_attribute(sister) for sister in attribute.sisters()],
+        )
+
+    def tup(self) -> tuple[object, ...]:
+        return tuple(self.__dict__.values())
+
+    def __str__(self) -> str:
+        return ":".join(f"{name}={value}" for name, value in self.__dict__.items())
+
+    def extract_flags_str(self) -> list[str]:
+        return list(values.api.flagNames("ATR_VFLAG_", self.flags))
+
+    def extract_flags_int(self) -> list[int]:
+        return [values.api.constant(name) for name in self.extract_flags_str()]
+
+
+class _management(_Frozen):
+    """A qmgr directive and the server's reply."""
+
+    _label: str
+
+    def __init__(self, directive: Any) -> None:
+        self.__dict__.update(
+            cmd=directive.cmd(),
+            objtype=directive.objtype(),
+            objname=directive.objname(),
+            request_time=directive.requestTime(),
+            reply_code=directive.replyCode(),
+            reply_auxcode=directive.replyAuxcode(),
+            reply_choice=directive.replyChoice(),
+            reply_text=_optional(directive.replyText()),
+            attribs=[_server_attribute(attribute) for attribute in directive.attribs()],
+            _label=directive.toString(),
+        )
+
+    def __str__(self) -> str:
+        return self._label
+
+
+_ATTRIBUTES = {
+    "type": api.type,
+    "hook_name": api.hookName,
+    "hook_type": lambda: "site",
+    "requestor": api.requestor,
+    "requestor_host": api.requestorHost,
+    "freq": api.freq,
+}
+
+
+class _event:
+    attributes = _ATTRIBUTES
+
+    def accept(self, ecode: object = 0) -> NoReturn:
+        api.accept()
+        raise SystemExit(str(ecode))
+
+    def reject(self, emsg: str = "", ecode: object = 255) -> NoReturn:
+        api.reject(require_str(emsg, "reject"))
+        raise SystemExit(str(ecode))
+
+    def __getattr__(self, name: str) -> Any:
+        value = self.__dict__[name] = _optional(_ATTRIBUTES[name]()) if name in _ATTRIBUTES else _parameter(name)
+        return value
+
+    def __setattr__(self, name: str, value: object) -> None:
+        api.assign(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *_ATTRIBUTES]
+
+
+def _parameter(name: str) -> object:
+    api.require(name)
+    if name == "management":
+        return _management(api.management())
+    if name.endswith("_list"):
+        return {draft.name(): objects.wrap(draft) for draft in api.list(name.removesuffix("_list"))}
+    draft = api.object(name)
+    return None if draft is None else objects.wrap(draft)
+
+
+_event.__module__ = _management.__module__ = _server_attribute.__module__ = "pbs.v1._svr_types"
+_current = _event()
+
+
+def begin_run() -> None:
+    global _current
+    _current = _event()
+
+
+def event() -> _event:
+    return _current

@@ -1,0 +1,86 @@
+"""Supplies what CPython has and GraalPy lacks. grp, pwd and syslog are modules of their own."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from _pbshook import posix
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
+
+# Standard modules, and the module of ours whose mend() completes each once it is imported.
+MENDERS = {"socket": "_pbshook.unix_socket", "subprocess": "_pbshook.processes"}
+_machinery: Any = sys.modules["_frozen_importlib_external"]
+
+
+class Mender:
+    """Mends a standard module as it is imported."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        if name not in MENDERS:
+            return None
+        spec = _machinery.PathFinder.find_spec(name)
+        load = spec.loader.exec_module
+
+        def exec_module(module: ModuleType) -> None:
+            load(module)
+            __import__(MENDERS[name], fromlist=["mend"]).mend(module)
+
+        spec.loader.exec_module = exec_module
+        return spec  # type: ignore[no-any-return]
+
+
+class ExtensionNamer:
+    """Asked last: says so when the module that nobody found is there as a C extension."""
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> None:
+        stem = name.rpartition(".")[2] + "."
+        for directory in path or sys.path:
+            files = os.listdir(directory) if os.path.isdir(directory) else []
+            for file in files:
+                if file.startswith(stem) and file.endswith(".so"):
+                    raise _extension_error(name, os.path.join(directory, file))
+
+
+def _extension_error(name: str, file: str) -> ImportError:
+    return ModuleNotFoundError(f"module '{name}' is a C extension ({file}), which cannot run under pbshook", name=name)
+
+
+def _refuse_foreign_extensions() -> None:
+    """Keep GraalPy from loading a library that was built for CPython."""
+    loader = _machinery.ExtensionFileLoader
+    create = loader.create_module
+
+    def create_module(self: object, spec: Any) -> object:
+        if ".graalpy" not in os.path.basename(spec.origin):
+            raise _extension_error(spec.name, spec.origin)
+        return create(self, spec)
+
+    loader.create_module = create_module
+
+
+def _system(command: str | bytes) -> int:
+    """Return a wait status, as CPython does; GraalPy's own returns the exit code."""
+    import subprocess
+
+    code = subprocess.call(command, shell=True)
+    return code << 8 if code >= 0 else -code
+
+
+def fill() -> None:
+    sys.meta_path.insert(0, Mender())
+    sys.meta_path.append(ExtensionNamer())
+    _refuse_foreign_extensions()
+    names = posix.names
+    vars(os).update(
+        geteuid=lambda: names.effectiveUser(),
+        getegid=lambda: names.effectiveGroup(),
+        getgrouplist=lambda user, group: list(names.groupsOf(str(user), int(group))),
+        system=_system,
+    )

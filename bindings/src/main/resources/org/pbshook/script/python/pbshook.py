@@ -1,0 +1,31 @@
+"""What pbshook offers beyond PBS's own module."""
+
+from __future__ import annotations
+
+from _pbshook import bridge as _bridge
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def config() -> Any:
+    """Return the hook's JSON or YAML configuration, parsed, or None if it has no such file."""
+    import json
+
+    return json.loads(_bridge.events.config())
+
+
+def read_text(path: str) -> str:
+    """Return the contents of a UTF-8 file."""
+    return str(_bridge.events.readText(path))
+
+
+def event_key() -> str:
+    """Return what identifies a spooled event across deliveries; "" for other events."""
+    return str(_bridge.events.key())
+
+
+def is_redelivery() -> bool:
+    """Return whether this hook may have seen this spooled event before."""
+    return bool(_bridge.events.isRedelivery())

@@ -1,0 +1,66 @@
+package org.pbshook.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import org.pbshook.model.ClusterException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code pbshook} command. */
+@Command(
+        name = "pbshook",
+        description = "Runs Python and JavaScript hooks beside a PBS server.",
+        mixinStandardHelpOptions = true,
+        scope = ScopeType.INHERIT,
+        versionProvider = Main.Version.class,
+        subcommands = {})
+public final class Main {
+    private static final int USER_ERROR = 2;
+
+    private Main() {}
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {"pbshook " + Main.class.getPackage().getImplementationVersion()};
+        }
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), arguments));
+    }
+
+    /** @return the exit status */
+    public static int run(PrintWriter out, PrintWriter err, String... arguments) {
+        int status = new CommandLine(new Main())
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((error, _, _) -> {
+                    err.println("pbshook: " + explain(error));
+                    return USER_ERROR;
+                })
+                .execute(arguments);
+        out.flush();
+        err.flush();
+        return status;
+    }
+
+    /** Anything else is a fault of ours, and keeps its stack trace. */
+    private static String explain(Exception error) throws Exception {
+        return switch (error) {
+            case UncheckedIOException e -> explain(e.getCause());
+            case NoSuchFileException e -> e.getFile() + " does not exist";
+            case AccessDeniedException e -> e.getFile() + ": permission denied";
+            case UserError _, ClusterException _, IOException _ -> error.getMessage();
+            default -> throw error;
+        };
+    }
+}

@@ -1,0 +1,72 @@
+package org.pbshook.dispatch;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.Library;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.Verdict;
+import org.pbshook.runtime.Runner;
+import org.pbshook.script.Invocation;
+
+/** One event on its way through its hooks. Each hook sees what those before it changed; the first refusal ends it. */
+public final class Chain {
+    private final Event event;
+    private final Library library;
+    private final Runner runner;
+    private final List<Change> changes = new ArrayList<>();
+    private final List<Decision.Step> steps = new ArrayList<>();
+    private Optional<String> refusal = Optional.empty();
+
+    public Chain(Event event, Library library, Runner runner) {
+        this.event = event;
+        this.library = library;
+        this.runner = runner;
+    }
+
+    public Decision through(List<Hook> hooks, Cluster cluster) {
+        for (int i = 0; i < hooks.size() && !isRefused(); i++) {
+            take(hooks.get(i), attempt(hooks.get(i), cluster, false));
+        }
+        return decision();
+    }
+
+    /** Runs a hook. Its outcome does not count until the step is {@linkplain #take taken}. */
+    public Decision.Step attempt(Hook hook, Cluster cluster, boolean redelivery) {
+        long start = System.nanoTime();
+        Invocation invocation = new Invocation(event, List.copyOf(changes), redelivery, cluster);
+        Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation);
+        return new Decision.Step(
+                hook.name(), outcome, Duration.ofNanos(System.nanoTime() - start), hook.header().audit());
+    }
+
+    public void take(Hook hook, Decision.Step step) {
+        steps.add(step);
+        if (step.audited()) {
+            return;
+        }
+        changes.addAll(step.outcome().changes());
+        refusal = switch (step.outcome().verdict()) {
+            case Verdict.Accepted _ -> Optional.empty();
+            case Verdict.Rejected(String message) -> Optional.of(message);
+            case Verdict.Failed(Verdict.Cause cause, _) ->
+                hook.header().guards() ? Optional.of(cause.message(hook.name())) : Optional.empty();
+        };
+    }
+
+    public boolean isRefused() {
+        return refusal.isPresent();
+    }
+
+    public Decision decision() {
+        // For a job that already exists, PBS applies each hook's changes as that hook ends.
+        boolean applied = event.type() == EventType.RUNJOB || event.type() == EventType.POSTQUEUEJOB;
+        return new Decision(event, refusal, isRefused() && !applied ? List.of() : List.copyOf(changes), List.copyOf(steps));
+    }
+}

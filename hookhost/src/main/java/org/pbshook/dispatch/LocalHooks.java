@@ -1,0 +1,68 @@
+package org.pbshook.dispatch;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.hooks.HookDirectory;
+import org.pbshook.hooks.HookFiles;
+import org.pbshook.hooks.HookSet;
+import org.pbshook.hooks.Library;
+import org.pbshook.hooks.Problem;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.runtime.LocalRunner;
+
+/** A hook directory, run inside this process, for the sandbox. */
+public final class LocalHooks implements Decider, AutoCloseable {
+    private final Path directory;
+    private final LocalRunner runner = new LocalRunner();
+    private HookSet hooks;
+    private long loads;
+
+    private LocalHooks(Path directory) throws IOException {
+        this.directory = directory;
+        reload();
+    }
+
+    public static LocalHooks open(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
+        }
+        return new LocalHooks(directory.toAbsolutePath().normalize());
+    }
+
+    /** Reads the directory again, keeping the interpreters that have been started. */
+    public void reload() throws IOException {
+        Path modules = directory.resolve(HookFiles.LIBRARY);
+        Library library = new Library(modules.toString(), Files.exists(modules) ? ++loads : 0);
+        hooks = HookDirectory.read(directory, library, script -> runner.check(script, library));
+    }
+
+    public List<Problem> problems() {
+        return hooks.problems();
+    }
+
+    @Override
+    public Decision decide(Event event, Cluster cluster) {
+        if (event.type() != EventType.PERIODIC) {
+            return new Chain(event, hooks.library(), runner).through(hooks.chain(event.type()), cluster);
+        }
+        // Periodic hooks have timers of their own, so none depends on another's verdict.
+        List<Decision> each = hooks.chain(EventType.PERIODIC).stream()
+                .map(hook -> new Chain(event, hooks.library(), runner).through(List.of(hook), cluster))
+                .toList();
+        return new Decision(
+                event,
+                Optional.empty(),
+                each.stream().flatMap(decision -> decision.changes().stream()).toList(),
+                each.stream().flatMap(decision -> decision.steps().stream()).toList());
+    }
+
+    @Override
+    public void close() {
+        runner.close();
+    }
+}

@@ -1,0 +1,31 @@
+package org.pbshook.hooks;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+
+/** Replaces a file so that readers, and a crash, leave either the old content or the new. */
+public final class AtomicFiles {
+    private AtomicFiles() {}
+
+    /** A new file is private to its owner; an existing one keeps its permissions. */
+    public static void write(Path file, byte[] content) throws IOException {
+        Path draft = Files.createTempFile(file.getParent(), ".", ".new");
+        try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
+            for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
+                channel.write(rest);
+            }
+            channel.force(false);
+            if (Files.exists(file)) {
+                Files.setPosixFilePermissions(draft, Files.getPosixFilePermissions(file));
+            }
+            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+package org.pbshook.hooks;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Script;
+
+/**
+ * A hook's script and its configuration file, read together. Contents are held one byte to a character.
+ *
+ * @param config without any byte-order mark, which most parsers choke on
+ */
+public record HookFiles(File script, Optional<File> config) {
+    public static final String LIBRARY = "lib";
+    static final long MAX_BYTES = 16 << 20;
+
+    private static final List<String> CONFIG_ENDINGS = List.of("json", "yaml", "yml", "ini", "CF");
+
+    public record File(Path path, String content) {
+        public static File read(Path path) throws Problem.Found {
+            try {
+                if (Files.size(path) > MAX_BYTES) {
+                    throw new Problem.Found(path, 0, "larger than the limit of %d MB".formatted(MAX_BYTES >> 20));
+                }
+                return new File(path, Files.readString(path, ISO_8859_1));
+            } catch (IOException e) {
+                throw new Problem.Found(
+                        path, 0, "cannot be read (%s)".formatted(e.getClass().getSimpleName()));
+            }
+        }
+
+        public byte[] bytes() {
+            return content.getBytes(ISO_8859_1);
+        }
+    }
+
+    /** Tells whether a script compiles. */
+    @FunctionalInterface
+    public interface Compiler {
+        Optional<CompileError> check(Script script);
+
+        default void require(Script script) throws Problem.Found {
+            Optional<CompileError> error = check(script);
+            if (error.isPresent()) {
+                throw new Problem.Found(
+                        Path.of(script.path()), error.get().line(), error.get().message());
+            }
+        }
+    }
+
+    /** Each script in a directory, with the files that share its stem, by that stem. Hidden files are editors'. */
+    public static Map<String, List<Path>> byName(Path directory) throws IOException {
+        Map<String, List<Path>> groups = new TreeMap<>();
+        try (Stream<Path> entries = Files.list(directory)) {
+            entries.filter(path -> language(path).isPresent() || CONFIG_ENDINGS.contains(ending(path)))
+                    .filter(path -> !path.getFileName().toString().startsWith(".") && !Files.isDirectory(path))
+                    .sorted()
+                    .forEach(path -> groups.computeIfAbsent(stem(path), _ -> new ArrayList<>())
+                            .add(path));
+        }
+        groups.values()
+                .removeIf(
+                        group -> group.stream().allMatch(path -> language(path).isEmpty()));
+        return groups;
+    }
+
+    /** @param group from {@link #byName} */
+    public static HookFiles read(List<Path> group) throws Problem.Found {
+        List<Path> scripts =
+                group.stream().filter(path -> language(path).isPresent()).toList();
+        List<Path> configs =
+                group.stream().filter(path -> language(path).isEmpty()).toList();
+        for (List<Path> rivals : List.of(scripts, configs)) {
+            if (rivals.size() > 1) {
+                throw new Problem.Found(
+                        rivals.getLast(),
+                        0,
+                        "%s has the same name; a hook has one script and one configuration file"
+                                .formatted(rivals.getFirst().getFileName()));
+            }
+        }
+        Optional<File> config = Optional.empty();
+        for (Path path : configs) {
+            config = Optional.of(new File(path, File.read(path).content().replaceFirst("^\u00EF\u00BB\u00BF", "")));
+        }
+        return new HookFiles(File.read(scripts.getFirst()), config);
+    }
+
+    /**
+     * @param shownIn the directory to name in tracebacks
+     * @param configIn the directory in which the hook will find its configuration file
+     */
+    public Hook toHook(Path shownIn, Path configIn) throws Problem.Found {
+        Header header = Header.parse(script.path(), script.content());
+        Script.Config settings = null;
+        if (config.isPresent()) {
+            Path copy = configIn.resolve(config.get().path().getFileName());
+            settings = new Script.Config(
+                    copy.toString(), Configs.toJson(config.get()).orElse(null));
+        }
+        Path path = shownIn.resolve(script.path().getFileName());
+        return new Hook(
+                new Script(
+                        stem(path),
+                        language(path).orElseThrow(),
+                        path.toString(),
+                        script.content(),
+                        header.freq(),
+                        settings),
+                header);
+    }
+
+    static Optional<Script.Language> language(Path file) {
+        return switch (ending(file)) {
+            case "py" -> Optional.of(Script.Language.PYTHON);
+            case "js" -> Optional.of(Script.Language.JAVASCRIPT);
+            default -> Optional.empty();
+        };
+    }
+
+    static String ending(Path file) {
+        String name = file.getFileName().toString();
+        return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
+    }
+
+    private static String stem(Path file) {
+        String name = file.getFileName().toString();
+        return name.substring(0, name.lastIndexOf('.'));
+    }
+}

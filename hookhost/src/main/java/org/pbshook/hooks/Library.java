@@ -1,0 +1,8 @@
+package org.pbshook.hooks;
+
+/**
+ * The {@code lib/} directory that hooks import from.
+ *
+ * @param version changes whenever a file in it does
+ */
+public record Library(String directory, long version) {}

@@ -1,0 +1,48 @@
+package org.pbshook.runtime;
+
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.EnvironmentAccess;
+import org.graalvm.polyglot.HostAccess;
+import org.graalvm.polyglot.io.IOAccess;
+import org.graalvm.polyglot.io.ProcessHandler;
+import org.pbshook.script.Script;
+
+/** Builds every polyglot context. A hook is trusted as a native hook is, so none of this is a security boundary. */
+final class Contexts {
+    private Contexts() {}
+
+    static Context create(Script.Language language, OutputStream output, ProcessHandler processes) {
+        Context.Builder builder = Context.newBuilder(language == Script.Language.PYTHON ? "python" : "js")
+                // The faces call our Java objects, and JavaScript reaches files and sockets through Java.type.
+                .allowHostAccess(HostAccess.ALL)
+                .allowHostClassLookup(_ -> true)
+                // Native hooks can use files, sockets, the environment, threads and subprocesses.
+                .allowIO(IOAccess.ALL)
+                .allowEnvironmentAccess(EnvironmentAccess.INHERIT)
+                .allowCreateThread(true)
+                .allowCreateProcess(true)
+                .processHandler(processes)
+                // GraalPy's sqlite3 and ctypes are native code.
+                .allowNativeAccess(true)
+                .in(InputStream.nullInputStream())
+                .out(output)
+                .err(output)
+                .allowExperimentalOptions(true)
+                .option("engine.WarnInterpreterOnly", "false")
+                .option("log.level", "OFF");
+        return switch (language) {
+            // Only the Java back end can be interrupted while it waits for a subprocess.
+            case PYTHON ->
+                builder.option("python.PosixModuleBackend", "java")
+                        .option("python.UnbufferedIO", "true")
+                        .option("python.StandardStreamEncoding", "utf-8:backslashreplace")
+                        .build();
+            case JAVASCRIPT ->
+                builder.option("js.esm-eval-returns-exports", "true")
+                        .option("js.unhandled-rejections", "handler")
+                        .build();
+        };
+    }
+}

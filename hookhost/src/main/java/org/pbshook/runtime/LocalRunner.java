@@ -1,0 +1,150 @@
+package org.pbshook.runtime;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.PolyglotException;
+import org.pbshook.hooks.Library;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.Verdict;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Face;
+import org.pbshook.script.HookRun;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.RunLog;
+import org.pbshook.script.Script;
+
+/** Runs scripts in this process, one at a time. A language is started when it is first needed. */
+public final class LocalRunner implements Runner, AutoCloseable {
+    private static final Duration INTERRUPT_TIME = Duration.ofMillis(500);
+
+    private final Map<Script.Language, Interpreter> interpreters = new EnumMap<>(Script.Language.class);
+    private final RunLog log = new RunLog();
+    private final Children children = new Children();
+    private final Alarm timer = new Alarm("alarm");
+    private boolean damaged;
+
+    private record Interpreter(Context context, Face face, Library library) {}
+
+    public Optional<CompileError> check(Script script, Library library) {
+        return interpreter(script.language(), library).face().check(script);
+    }
+
+    public List<CompileError> missingImports(Script script, Library library) {
+        return interpreter(script.language(), library).face().missingImports(script);
+    }
+
+    @Override
+    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        Interpreter interpreter = interpreter(script.language(), library);
+        HookRun run = new HookRun(script, invocation, log);
+        Optional<Verdict.Failed> failure;
+        boolean usable = true;
+        timer.set(alarm, () -> stop(interpreter.context()));
+        try {
+            failure = interpreter.face().run(run);
+        } catch (PolyglotException e) {
+            usable = e.isInterrupted();
+            failure = Optional.of(e.isInterrupted() || e.isCancelled() ? overrun(alarm, e) : crash(e));
+        }
+        if (timer.clear()
+                && failure.filter(failed -> failed.cause() == Verdict.Cause.ALARM)
+                        .isEmpty()) {
+            failure = Optional.of(overrun(alarm, ""));
+        }
+        Thread.interrupted();
+        children.forget();
+        if (!usable) {
+            damaged = true;
+            discard(script.language());
+        }
+        return run.finish(failure);
+    }
+
+    /** Whether a script has cost this process an interpreter. A worker then makes way for a clean one. */
+    public boolean isDamaged() {
+        return damaged;
+    }
+
+    @Override
+    public void close() {
+        timer.close();
+        List.copyOf(interpreters.keySet()).forEach(this::discard);
+    }
+
+    private Interpreter interpreter(Script.Language language, Library library) {
+        Interpreter known = interpreters.get(language);
+        if (known != null && known.library().equals(library)) {
+            return known;
+        }
+        Path directory = Path.of(library.directory());
+        if (known == null || !known.face().useLibrary(directory)) {
+            discard(language);
+            Context context = Contexts.create(language, log, children);
+            known = new Interpreter(context, Face.of(language, context), library);
+            known.face().useLibrary(directory);
+        }
+        interpreters.put(language, new Interpreter(known.context(), known.face(), library));
+        return interpreters.get(language);
+    }
+
+    private void discard(Script.Language language) {
+        Interpreter interpreter = interpreters.remove(language);
+        if (interpreter != null) {
+            cancel(interpreter.context());
+        }
+    }
+
+    private void stop(Context context) {
+        try {
+            context.interrupt(INTERRUPT_TIME);
+        } catch (TimeoutException _) {
+            cancel(context);
+        } finally {
+            children.killAll();
+        }
+    }
+
+    /** On a thread of its own, since closing waits for the hook's threads, which may never stop. */
+    private static void cancel(Context context) {
+        Thread.ofPlatform().daemon().name("cancel").start(() -> {
+            try {
+                context.close(true);
+            } catch (PolyglotException | IllegalStateException _) {
+                // It reports the exit or cancellation that made us close it.
+            }
+        });
+    }
+
+    private static Verdict.Failed overrun(Duration alarm, PolyglotException interruption) {
+        for (PolyglotException.StackFrame frame : interruption.getPolyglotStackTrace()) {
+            var place = frame.getSourceLocation();
+            if (frame.isGuestFrame()
+                    && place != null
+                    && place.getSource().getName().startsWith("/")) {
+                return overrun(alarm, " at %s:%d".formatted(place.getSource().getName(), place.getStartLine()));
+            }
+        }
+        return overrun(alarm, "");
+    }
+
+    /** @param place empty, or where it was, with a leading space */
+    public static Verdict.Failed overrun(Duration alarm, String place) {
+        return new Verdict.Failed(
+                Verdict.Cause.ALARM, "still running%s after its alarm of %d s".formatted(place, alarm.toSeconds()));
+    }
+
+    private static Verdict.Failed crash(PolyglotException e) {
+        String detail = e.isExit()
+                ? "the script ended its interpreter, with status " + e.getExitStatus()
+                : e.isResourceExhausted()
+                        ? "the script ran out of memory"
+                        : "the interpreter failed: " + e.getMessage();
+        return new Verdict.Failed(Verdict.Cause.CRASH, detail);
+    }
+}

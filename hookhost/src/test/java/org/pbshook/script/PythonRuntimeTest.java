@@ -1,0 +1,222 @@
+package org.pbshook.script;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import static org.pbshook.script.Rig.changes;
+import static org.pbshook.script.Rig.failure;
+import static org.pbshook.script.Rig.logged;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.Verdict;
+import org.pbshook.posix.NameService;
+
+/** The Python that hooks use besides the pbs module. */
+class PythonRuntimeTest {
+    private final Rig rig = new Rig();
+
+    @TempDir
+    Path directory;
+
+    private List<String> log(String code) {
+        return logged(rig.python("import pbs\ndef log(*x): pbs.logmsg(pbs.LOG_DEBUG, ' '.join(map(str, x)))\n" + code));
+    }
+
+    @Test
+    void assignmentsBecomeChanges() {
+        assertThat(changes(rig.python("""
+                        import pbs
+                        j = pbs.event().job
+                        j.Resource_List["NCPUS"] = 3.9
+                        j.queue = pbs.server().queue("gpu")
+                        j.Variable_List.update(A=1)
+                        j.Variable_List.pop("FOO")
+                        """)))
+                .containsExactly("Resource_List.ncpus=3", "queue=gpu", "Variable_List.FOO=null", "Variable_List.A=1");
+    }
+
+    @Test
+    void tracebackIsTheScriptsOwn() {
+        assertThat(failure(rig.python("import pbs\ndef f():\n    pbs.duration('x')\nf()\n")))
+                .startsWith("Traceback (most recent call last):\n  File \"/hooks/h.py\", line 4, in <module>\n    f()")
+                .contains("line 3, in f")
+                .endsWith("BadResourceValueError: input value x not of the right format for 'walltime'")
+                .doesNotContain("<pbshook>", "org.", "java");
+    }
+
+    @Test
+    void usersAndGroupsComeFromTheNameService() {
+        assertThat(log("""
+                        import grp, os, pwd
+                        log(pwd.getpwnam("root").pw_uid, pwd.getpwuid(0)[0], grp.getgrgid(0).gr_name)
+                        other = [u for u in pwd.getpwall() if u.pw_uid not in (0, os.geteuid())][0]
+                        log(pwd.getpwnam(other.pw_name) == other, other.pw_gid in os.getgrouplist(other.pw_name, other.pw_gid))
+                        log(type(grp.getgrnam("root").gr_mem), any(g.gr_gid == 0 for g in grp.getgrall()))
+                        for lookup in (pwd.getpwnam, grp.getgrnam):
+                            try:
+                                lookup("no-such-name")
+                            except KeyError:
+                                log("KeyError")
+                        """)).containsExactly("0 root root", "True True", "<class 'list'> True", "KeyError", "KeyError");
+    }
+
+    @Test
+    void subprocessesRunAndPrintIntoTheHooksOutput() {
+        Outcome outcome = rig.python("""
+                import os, subprocess
+                print(subprocess.check_output("echo é", shell=True, text=True).strip())
+                print(os.system("exit 3"), subprocess.run(["cat"], input=b"in", capture_output=True).stdout)
+                print(subprocess.call(["cat"]))
+                """);
+        assertThat(logged(outcome)).isEmpty();
+        assertThat(outcome.output()).isEqualTo("é\n768 b'in'\n0\n");
+    }
+
+    @Test
+    void subprocessesCanRunAsAnotherUser() {
+        assumeTrue(new NameService().effectiveUser() == 0);
+        assertThat(log("""
+                        import os, subprocess
+                        def demote():
+                            os.setgroups([])
+                            os.setgid(7)
+                            os.setuid(8)
+                        log(subprocess.check_output("id -u; id -G", shell=True, preexec_fn=demote).split())
+                        log(subprocess.check_output(["id", "-u"], user=9, preexec_fn=os.setsid), os.geteuid())
+                        """)).containsExactly("[b'8', b'7']", "b'9\\n' 0");
+    }
+
+    @Test
+    void unixAndTcpSocketsWork() {
+        assertThat(log("""
+                        import logging.handlers, socket
+                        for family, address in ((socket.AF_UNIX, "%1$s/s"), (socket.AF_INET, ("127.0.0.1", 0))):
+                            with socket.socket(family) as server, socket.socket(family, socket.SOCK_STREAM) as client:
+                                server.bind(address)
+                                server.listen(1)
+                                client.connect(server.getsockname())
+                                peer = server.accept()[0]
+                                client.sendall(b"\\xff line\\n")
+                                log(peer.makefile("rb").readline())
+                                client.settimeout(0.05)
+                                try:
+                                    client.recv(1)
+                                except socket.timeout:
+                                    log("timeout")
+                        sink = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+                        sink.bind("%1$s/log")
+                        logging.handlers.SysLogHandler("%1$s/log").emit(logging.makeLogRecord({"msg": "hi"}))
+                        log(sink.recv(100))
+                        try:
+                            socket.socket(socket.AF_UNIX).connect("%1$s/none")
+                        except FileNotFoundError:
+                            log("missing")
+                        """.formatted(directory)))
+                .containsExactly(
+                        "b'\\xff line\\n'", "timeout", "b'\\xff line\\n'", "timeout", "b'<12>hi\\x00'", "missing");
+    }
+
+    @Test
+    void syslogKeepsItsMask() {
+        assertThat(log("""
+                        import syslog
+                        syslog.openlog("test", syslog.LOG_PID, syslog.LOG_LOCAL3)
+                        before = syslog.setlogmask(syslog.LOG_UPTO(syslog.LOG_EMERG))
+                        syslog.syslog(syslog.LOG_DEBUG, "masked 100%n")
+                        log(syslog.setlogmask(before), syslog.LOG_LOCAL3, syslog.LOG_AUTHPRIV)
+                        syslog.closelog()
+                        """)).containsExactly("1 152 80");
+    }
+
+    @Test
+    void modulesComeFromLibAndReloadWithIt() {
+        rig.library(directory, "policy/rules.py", "LIMIT = 1");
+        assertThat(log("from policy import rules\nlog(rules.LIMIT)")).containsExactly("1");
+        rig.library(directory, "policy/rules.py", "LIMIT = 22");
+        assertThat(log("from policy import rules\nlog(rules.LIMIT)")).containsExactly("22");
+    }
+
+    @Test
+    void cExtensionsAndPython2AreNamed() {
+        rig.library(directory, "fast.cpython-311-x86_64-linux-gnu.so", "");
+        rig.library(directory, "plain.so", "");
+        assertThat(failure(rig.python("import fast"))).contains("module 'fast' is a C extension");
+        assertThat(failure(rig.python("import plain"))).contains("module 'plain' is a C extension");
+        assertThat(failure(rig.python("import numpy"))).contains("no module 'numpy'", "lib/");
+        assertThat(failure(rig.python("x = 1\nprint 'x'"))).contains("h.py:2", "Python 2");
+        assertThat(failure(rig.python("try: pass\nexcept OSError, e: pass"))).contains("h.py:2", "Python 2");
+        assertThat(failure(rig.python("import ConfigParser"))).contains("Python 2");
+        assertThat(failure(rig.python("{}.has_key(1)"))).contains("Python 2");
+    }
+
+    @Test
+    void oneRunLeavesNothingToTheNext() {
+        String hook = "import os, sys\nlog('x' in globals(), len(sys.path), os.getcwd())\n"
+                + "x = 1\nsys.path.append('/opt/site')\nos.chdir('/')";
+        log(hook);
+        assertThat(log(hook))
+                .isEqualTo(log(hook))
+                .first()
+                .asString()
+                .startsWith("False")
+                .doesNotEndWith(" /");
+    }
+
+    @Test
+    void configurationIsAFileAndAValue() {
+        rig.config = new Script.Config("/hooks/h.json", "{\"a\": [1]}");
+        String hook =
+                "import os, pbshook\nlog(pbs.hook_config_filename, os.environ.get('PBS_HOOK_CONFIG_FILE'), pbshook.config())";
+        assertThat(log(hook)).containsExactly("/hooks/h.json /hooks/h.json {'a': [1]}");
+        rig.config = null;
+        assertThat(log(hook)).containsExactly("None None None");
+    }
+
+    @Test
+    void timeFollowsTheClustersClock() {
+        rig.clockOffset = Duration.ofDays(3653);
+        String year = Integer.toString(LocalDate.now().plusDays(3653).getYear());
+        assertThat(
+                        log(
+                                "import datetime, time\nlog(datetime.datetime.now().year, time.localtime()[0], time.strftime('%Y'))"))
+                .containsExactly(String.join(" ", year, year, year));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "while True: pass",
+                "import time; time.sleep(600)",
+                "import subprocess; subprocess.check_output(['sleep', '601'])",
+                "import os; os.system('sleep 601')",
+                "while True:\n try: [0] * 10\n except BaseException: pass"
+            })
+    void anAlarmStopsTheScriptAndItsChildren(String stuck) {
+        log("import subprocess");
+        rig.alarm = Duration.ofMillis(300);
+        Outcome outcome = rig.python("import pbs; pbs.logmsg(pbs.LOG_DEBUG, 'before')\n" + stuck);
+        assertThat(((Verdict.Failed) outcome.verdict()).cause()).isEqualTo(Verdict.Cause.ALARM);
+        assertThat(outcome.log()).hasSize(1);
+        ProcessHandle.current()
+                .descendants()
+                .filter(child -> child.info().commandLine().orElse("").endsWith("sleep 601"))
+                .forEach(child -> assertThat(child.onExit()).succeedsWithin(Duration.ofSeconds(20)));
+        rig.alarm = Duration.ofSeconds(60);
+        assertThat(log("log('next')")).containsExactly("next");
+    }
+
+    @Test
+    void endlessRecursionAndOutputAreContained() {
+        assertThat(failure(rig.python("def f(): f()\nf()"))).contains("RecursionError");
+        Outcome flood = rig.python("for _ in range(100): print('x' * 100000)");
+        assertThat(flood.output().length()).isLessThanOrEqualTo(RunLog.MAX_BYTES);
+        assertThat(logged(flood)).singleElement().asString().contains("the rest was dropped");
+    }
+}

@@ -1,0 +1,85 @@
+package org.pbshook.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** {@code pbs.conf}, which says where everything else is. As in PBS, the environment overrides the file. */
+public record PbsConf(Map<String, String> settings) {
+    public static PbsConf load(Map<String, String> environment) throws IOException {
+        Path file = Path.of(environment.getOrDefault("PBS_CONF_FILE", "/etc/pbs.conf"));
+        if (!Files.exists(file)) {
+            throw new IOException(file + " does not exist; run this on the PBS server's host, or set PBS_CONF_FILE");
+        }
+        Map<String, String> settings = assignments(file);
+        environment.forEach((name, value) -> {
+            if (name.startsWith("PBS_")) {
+                settings.put(name, value);
+            }
+        });
+        for (String required : List.of("PBS_HOME", "PBS_EXEC", "PBS_SERVER")) {
+            if (settings.getOrDefault(required, "").isEmpty()) {
+                throw new IOException(file + " does not set " + required);
+            }
+        }
+        return new PbsConf(Map.copyOf(settings));
+    }
+
+    public Path home() {
+        return Path.of(settings.get("PBS_HOME"));
+    }
+
+    public Path exec() {
+        return Path.of(settings.get("PBS_EXEC"));
+    }
+
+    public boolean isOn(String name, boolean otherwise) {
+        return settings.containsKey(name) ? !settings.get(name).matches("0*") : otherwise;
+    }
+
+    /** What hooks see as {@code pbs.pbs_conf}. */
+    public Map<String, String> forHooks() {
+        Map<String, String> conf = new LinkedHashMap<>();
+        conf.put("PBS_HOME", "");
+        conf.put("PBS_EXEC", "");
+        conf.put("PBS_ENVIRONMENT", home().resolve("pbs_environment").toString());
+        conf.put("PBS_RCP", exec().resolve("sbin/pbs_rcp").toString());
+        conf.put("PBS_CP", "/bin/cp");
+        conf.put("PBS_SCP", "");
+        conf.put("PBS_SCP_ARGS", "");
+        conf.put("PBS_MOM_HOME", "");
+        conf.put("PBS_TMPDIR", "/var/tmp");
+        conf.put("PBS_SERVER", "");
+        conf.put("PBS_SERVER_HOST_NAME", "");
+        conf.put("PBS_PRIMARY", "");
+        conf.put("PBS_SECONDARY", "");
+        conf.replaceAll(settings::getOrDefault);
+        return conf;
+    }
+
+    /** The variables that PBS gives its daemons, and so its hooks. */
+    public Map<String, String> daemonEnvironment() throws IOException {
+        try {
+            return assignments(Path.of(forHooks().get("PBS_ENVIRONMENT")));
+        } catch (NoSuchFileException _) {
+            return Map.of();
+        }
+    }
+
+    private static Map<String, String> assignments(Path file) throws IOException {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (String line : new String(Files.readAllBytes(file), UTF_8).lines().toList()) {
+            String[] sides = line.strip().split("=", 2);
+            if (sides.length == 2 && !sides[0].isEmpty() && !sides[0].startsWith("#")) {
+                values.put(sides[0], sides[1]);
+            }
+        }
+        return values;
+    }
+}

@@ -1,0 +1,2 @@
+/** The files that PBS keeps, read and written as PBS does. */
+package org.pbshook.files;
