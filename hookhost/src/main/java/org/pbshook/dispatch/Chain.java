@@ -43,7 +43,10 @@ public final class Chain {
         Invocation invocation = new Invocation(event, List.copyOf(changes), redelivery, cluster);
         Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation);
         return new Decision.Step(
-                hook.name(), outcome, Duration.ofNanos(System.nanoTime() - start), hook.header().audit());
+                hook.name(),
+                outcome,
+                Duration.ofNanos(System.nanoTime() - start),
+                hook.header().audit());
     }
 
     public void take(Hook hook, Decision.Step step) {
@@ -55,8 +58,8 @@ public final class Chain {
         refusal = switch (step.outcome().verdict()) {
             case Verdict.Accepted _ -> Optional.empty();
             case Verdict.Rejected(String message) -> Optional.of(message);
-            case Verdict.Failed(Verdict.Cause cause, _) ->
-                hook.header().guards() ? Optional.of(cause.message(hook.name())) : Optional.empty();
+            case Verdict.Failed failed ->
+                hook.header().guards() ? Optional.of(failed.cause().message(hook.name())) : Optional.empty();
         };
     }
 
@@ -67,6 +70,7 @@ public final class Chain {
     public Decision decision() {
         // For a job that already exists, PBS applies each hook's changes as that hook ends.
         boolean applied = event.type() == EventType.RUNJOB || event.type() == EventType.POSTQUEUEJOB;
-        return new Decision(event, refusal, isRefused() && !applied ? List.of() : List.copyOf(changes), List.copyOf(steps));
+        return new Decision(
+                event, refusal, isRefused() && !applied ? List.of() : List.copyOf(changes), List.copyOf(steps));
     }
 }
