@@ -1,0 +1,122 @@
+package org.pbshook.sandbox;
+
+import java.time.ZonedDateTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import org.pbshook.dispatch.Decider;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.sandbox.client.Terminal;
+import org.pbshook.sandbox.client.Words;
+import org.pbshook.sandbox.protocol.Caller;
+import org.pbshook.sandbox.protocol.Keys;
+import org.pbshook.sandbox.protocol.Refusal;
+import org.pbshook.sandbox.server.Holds;
+import org.pbshook.sandbox.server.Server;
+import org.pbshook.sandbox.server.Status;
+import org.pbshook.sandbox.site.Site;
+
+/**
+ * A PBS server that exists only in memory. It takes PBS's commands, raises the hook events that they would, and answers
+ * as the real one does. It schedules nothing and runs nothing. For one thread at a time.
+ */
+public final class Sandbox {
+    /** In a command, these words stand for the ids of the latest job and reservation. */
+    public static final String JOB = "JOB";
+
+    public static final String RESV = "RESV";
+
+    private final Server server;
+    private final Map<String, String> latest = new HashMap<>();
+
+    /** @param site becomes the sandbox's own, and changes with it */
+    public Sandbox(Site site, Decider hooks) {
+        this.server = new Server(site, hooks);
+    }
+
+    /** The names of the commands that {@link #run} takes. */
+    public static Set<String> commands() {
+        return Commands.names();
+    }
+
+    /** Whether the command is one that an administrator or a daemon gives, and not a job's owner. */
+    public static boolean isAdministrative(String command) {
+        return Commands.ADMINISTRATIVE.contains(command);
+    }
+
+    /** The server as hooks see it. */
+    public Cluster cluster() {
+        return server;
+    }
+
+    /** Someone logged in on the server's own host. */
+    public Caller user(String name) {
+        return Caller.of(name, server.site().name());
+    }
+
+    public ZonedDateTime time() {
+        return server.time();
+    }
+
+    /** Sets the clock, which then stands still. Jobs whose start time has come stop waiting. */
+    public void setTime(ZonedDateTime time) {
+        server.setTime(time);
+        new Holds(server).wakeWaitingJobs();
+    }
+
+    /** Sets the number of the next job or reservation. A new server starts at 0. */
+    public void startSequenceAt(long number) {
+        server.startSequenceAt(number);
+    }
+
+    /** Runs a line such as {@code qsub -l walltime=10:00}, split as a shell would. */
+    public Answer run(Caller caller, String line) {
+        return run(caller, Words.ofShell(line));
+    }
+
+    /** @throws IllegalArgumentException if the first word is none of {@link #commands()} */
+    public Answer run(Caller caller, List<String> words) {
+        Commands.check(words);
+        String name = words.getFirst();
+        boolean creates = "qsub".equals(name) || "pbs_rsub".equals(name);
+        List<String> command =
+                words.stream().map(word -> withIds(word, creates)).toList();
+        Commands commands =
+                new Commands(server, new Terminal(caller, server.site().name(), server.time()));
+        Optional<String> refusal = Optional.empty();
+        try {
+            server.admit(caller);
+            commands.run(name, command.subList(1, command.size()));
+        } catch (Refusal e) {
+            refusal = Optional.of(e.getMessage());
+        }
+        String id = commands.subject();
+        boolean isResv = Terminal.isResvId(id);
+        if (creates && refusal.isEmpty()) {
+            latest.put(isResv ? RESV : JOB, id);
+        }
+        Map<String, String> status = server.find(isResv ? ObjectKind.RESV : ObjectKind.JOB, id)
+                .map(object -> Status.of(server, object))
+                .orElse(Map.of());
+        return new Answer(command, refusal.isEmpty(), refusal.orElse(""), id, status, server.takeDecisions());
+    }
+
+    /** Also replaces {@code JOB[3]}, {@code depend=afterok:JOB}, and {@code RESV} as the name of its queue. */
+    private String withIds(String word, boolean creates) {
+        String job = latest.getOrDefault(JOB, JOB);
+        if (word.contains("depend=")) {
+            return word.replaceAll("(?<=:)" + JOB + "\\b", Matcher.quoteReplacement(job));
+        }
+        if (RESV.equals(word)) {
+            return Keys.before(latest.getOrDefault(RESV, RESV), '.');
+        }
+        if (creates || !(JOB.equals(word) || word.startsWith(JOB + "["))) {
+            return word;
+        }
+        return JOB.equals(word) ? job : job.replace("[]", word.substring(JOB.length()));
+    }
+}

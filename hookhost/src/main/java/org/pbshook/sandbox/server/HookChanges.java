@@ -1,0 +1,71 @@
+package org.pbshook.sandbox.server;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.model.Change;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Variables;
+import org.pbshook.sandbox.protocol.Keys;
+import org.pbshook.sandbox.protocol.Refusal;
+
+/** Applies what runjob and postqueuejob hooks changed to a job that the server already holds. */
+final class HookChanges {
+    /** Hooks may assign more in postqueuejob, but the server takes only these. */
+    private static final Set<String> TAKEN_AFTER_QUEUEING =
+            Set.of(Keys.HOLDS, "project", Keys.RESOURCE_LIST, Variables.ATTRIBUTE);
+
+    private HookChanges() {}
+
+    /** Changes the job and saves it. If the server cannot take the changes, it keeps the job as it was. */
+    static void apply(Server server, Job job, Decision decision) {
+        List<Change> changes = decision.changes().stream()
+                .filter(change -> change.kind() == ObjectKind.JOB)
+                .filter(change -> decision.event().type() != EventType.POSTQUEUEJOB
+                        || TAKEN_AFTER_QUEUEING.contains(change.attribute()))
+                .toList();
+        if (changes.isEmpty()) {
+            return;
+        }
+        Request request = new Request(server.site(), ObjectKind.JOB, Map.of());
+        request.amend(changes);
+        try {
+            change(server, job.copy(), request, decision);
+        } catch (Refusal _) {
+            return;
+        }
+        change(server, job, request, decision);
+        server.save(job);
+    }
+
+    private static void change(Server server, Job job, Request request, Decision decision) {
+        boolean selectIsDefault = job.isDefault("select");
+        request.storeIn(job, Server.Rank.MANAGER, false);
+        if (request.keys().stream().anyMatch(Request::isResource)) {
+            // The server makes its own select again, even over one that the hook has set.
+            if (selectIsDefault) {
+                job.unset(Keys.resource("select"));
+            }
+            Defaults.apply(server.site(), job, server.queueOf(job));
+        }
+        if (request.isFromHook(Keys.HOLDS) && Holds.isHeld(job)) {
+            job.set(
+                    Keys.COMMENT,
+                    "Job held by '%s' hook on %s\n".formatted(holder(decision), Times.full(server.time())));
+        }
+        if (request.isFromHook(Keys.HOLDS) || request.isFromHook(Keys.START_AFTER)) {
+            Holds.updateState(server, job);
+        }
+    }
+
+    private static String holder(Decision decision) {
+        return decision.steps().reversed().stream()
+                .filter(step -> !step.audited()
+                        && step.outcome().changes().stream().anyMatch(change -> Keys.HOLDS.equals(change.key())))
+                .map(Decision.Step::hook)
+                .findFirst()
+                .orElse("");
+    }
+}

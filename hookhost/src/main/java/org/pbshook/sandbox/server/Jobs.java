@@ -1,0 +1,93 @@
+package org.pbshook.sandbox.server;
+
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pbshook.sandbox.protocol.Keys;
+
+/** The jobs that a server holds, with running totals so that no request has to walk them all. */
+final class Jobs {
+    /** The scope of a total that covers every queue. */
+    static final String WHOLE_SERVER = "";
+
+    /** A total that follows the jobs as they change. Equal meters share their figures. */
+    interface Meter {
+        /** What the job adds to each of the meter's figures. */
+        Map<String, BigDecimal> read(Job job);
+    }
+
+    private record States(String scope) implements Meter {
+        @Override
+        public Map<String, BigDecimal> read(Job job) {
+            return isWithin(scope, job) ? Map.of(job.text(Keys.STATE), BigDecimal.ONE) : Map.of();
+        }
+    }
+
+    private final Map<String, Job> byId = new LinkedHashMap<>();
+    private final Map<Meter, Map<String, BigDecimal>> totals = new HashMap<>();
+
+    static boolean isWithin(String scope, Job job) {
+        return WHOLE_SERVER.equals(scope) || scope.equals(job.queue());
+    }
+
+    /** The stored job, not to be changed. */
+    Optional<Job> find(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    /** In the order in which they entered their queues. */
+    Stream<Job> stream() {
+        return byId.values().stream();
+    }
+
+    void save(Job job) {
+        Job stored = job.copy();
+        Job before = byId.get(job.id());
+        if (before != null) {
+            count(before, -1);
+            if (!before.text("queue_rank").equals(job.text("queue_rank"))) {
+                byId.remove(job.id());
+            }
+        }
+        byId.put(job.id(), stored);
+        count(stored, 1);
+    }
+
+    void remove(String id) {
+        find(id).ifPresent(job -> count(byId.remove(id), -1));
+    }
+
+    BigDecimal total(Meter meter, String figure) {
+        return totals.computeIfAbsent(meter, _ -> {
+                    Map<String, BigDecimal> figures = new HashMap<>();
+                    byId.values().forEach(job -> add(figures, meter, job, 1));
+                    return figures;
+                })
+                .getOrDefault(figure, BigDecimal.ZERO);
+    }
+
+    /** How many jobs are in any of the states, given by their letters. */
+    long inStates(String scope, String states) {
+        Meter meter = new States(scope);
+        return states.chars()
+                .mapToLong(state -> total(meter, Character.toString(state)).longValue())
+                .sum();
+    }
+
+    long unfinished(String scope) {
+        return inStates(scope, "TQHWREB");
+    }
+
+    private void count(Job job, int sign) {
+        totals.forEach((meter, figures) -> add(figures, meter, job, sign));
+    }
+
+    private static void add(Map<String, BigDecimal> figures, Meter meter, Job job, int sign) {
+        meter.read(job)
+                .forEach((figure, amount) ->
+                        figures.merge(figure, sign < 0 ? amount.negate() : amount, BigDecimal::add));
+    }
+}

@@ -1,0 +1,193 @@
+package org.pbshook.sandbox.server;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.sandbox.protocol.Attributes;
+import org.pbshook.sandbox.protocol.Caller;
+import org.pbshook.sandbox.protocol.Keys;
+import org.pbshook.sandbox.protocol.PbsError;
+import org.pbshook.sandbox.protocol.Refusal;
+import org.pbshook.sandbox.protocol.Values;
+import org.pbshook.sandbox.site.AccessLists;
+import org.pbshook.sandbox.site.Site;
+
+/** How a job gets into a queue: the queue's checks, its defaults, the postqueuejob event, and routing. */
+final class Queues {
+    private static final int MAX_HOPS = 100;
+    /** A destination that fails for one of these is tried again later. */
+    private static final Set<PbsError> PASSING = Set.of(PbsError.QUEUE_FULL, PbsError.QUEUE_DISABLED, PbsError.QUOTA);
+
+    enum Arrival {
+        BY_USER,
+        BY_ROUTE,
+        /** A manager's move passes every check. */
+        BY_MANAGER
+    }
+
+    private final Server server;
+    private final Site site;
+    private final Quotas quotas;
+
+    Queues(Server server) {
+        this.server = server;
+        this.site = server.site();
+        this.quotas = new Quotas(server);
+    }
+
+    /** Returns a copy of the job as it would be in the queue, or refuses. */
+    Job admit(Job original, String destination, Arrival arrival) {
+        String name = Keys.before(destination, '@');
+        Attributes queue = site.queue(name).orElseThrow(PbsError.UNKNOWN_QUEUE::refusal);
+        if (original.hasUnknownResources() && !Site.isRouting(queue)) {
+            throw PbsError.UNKNOWN_RESOURCE.refusal();
+        }
+        Job job = original.copy();
+        boolean checked = arrival != Arrival.BY_MANAGER;
+        if (checked) {
+            checkRoom(job, name, queue, arrival);
+            checkAccess(job, queue);
+            quotas.checkCount(job, name);
+            if (!job.has(Keys.QUEUE)) {
+                quotas.checkCount(job, Jobs.WHOLE_SERVER);
+            }
+        }
+        Defaults.renew(site, job, queue);
+        if (checked) {
+            quotas.checkResources(job, name, Optional.empty());
+            quotas.checkResources(job, Jobs.WHOLE_SERVER, Optional.empty());
+            ResourceRules.checkLimits(site, job, queue);
+        }
+        job.set(Keys.QUEUE, name);
+        return job;
+    }
+
+    private void checkRoom(Job job, String name, Attributes queue, Arrival arrival) {
+        if (!queue.isTrue("enabled")) {
+            throw PbsError.QUEUE_DISABLED.refusal();
+        }
+        if (queue.number("max_queuable")
+                .filter(most -> server.jobs().unfinished(name) >= most)
+                .isPresent()) {
+            throw PbsError.QUEUE_FULL.refusal();
+        }
+        if (job.isArray()
+                && queue.number("max_array_size")
+                        .filter(most -> Subjobs.submitted(job).size() > most)
+                        .isPresent()) {
+            throw PbsError.ARRAY_TOO_LARGE.refusal();
+        }
+        if (arrival == Arrival.BY_USER && queue.isTrue("from_route_only")) {
+            throw PbsError.ROUTE_ONLY.refusal();
+        }
+    }
+
+    private void checkAccess(Job job, Attributes queue) {
+        Caller owner = job.owner();
+        if (queue.isTrue("acl_host_enable")
+                && !AccessLists.admitsHost(queue.text("acl_hosts"), owner.host(), site.name())) {
+            throw PbsError.BAD_HOST.refusal();
+        }
+        if ((queue.isTrue("acl_user_enable")
+                        && !AccessLists.admitsUser(queue.text("acl_users"), owner.user(), owner.host()))
+                || (queue.isTrue("acl_group_enable")
+                        && !AccessLists.admitsGroups(queue.text("acl_groups"), Identity.groups(job)))) {
+            throw PbsError.UNAUTHORIZED.refusal();
+        }
+    }
+
+    /** Stores a job that {@link #admit} returned. */
+    void enter(Job job) {
+        Attributes queue = server.queueOf(job);
+        boolean executes = !Site.isRouting(queue);
+        job.set("queue_type", executes ? "E" : "R");
+        job.set("queue_rank", server.nextRank());
+        job.set("qtime", server.now());
+        job.unset("reserve_ID", "resv", "etime");
+        String reservation = job.queue() + "." + site.name();
+        if (server.reservations().containsKey(reservation)) {
+            job.set("reserve_ID", reservation);
+            job.set("resv", reservation);
+        }
+        Holds.updateState(server, job);
+        Dependencies dependencies = new Dependencies(server);
+        if (executes) {
+            raiseCheckpointInterval(job, queue);
+            dependencies.prepare(job);
+        }
+        announce(job);
+        if (executes) {
+            dependencies.register(job);
+        }
+    }
+
+    /** Saves the job, and raises the postqueuejob event. */
+    void announce(Job job) {
+        server.save(job);
+        Decision decision =
+                server.raise(Event.of(EventType.POSTQUEUEJOB, Caller.ROOT, site.name(), Map.of("job", job.snapshot())));
+        HookChanges.apply(server, job, decision);
+    }
+
+    private static void raiseCheckpointInterval(Job job, Attributes queue) {
+        String checkpoint = job.text("Checkpoint");
+        queue.number("checkpoint_min").ifPresent(least -> {
+            if (checkpoint.matches("[cw](=[0-9]{1,18})?")
+                    && Long.parseLong("0" + Keys.after(checkpoint, '=')) < least) {
+                job.set("Checkpoint", checkpoint.charAt(0) + "=" + least);
+            }
+        });
+    }
+
+    /**
+     * Sends a job in a routing queue to the first destination that takes it. It stays where it is if one may do so later.
+     *
+     * @return whether it moved
+     */
+    boolean route(String id) {
+        Job job = server.jobs().find(id).orElseThrow();
+        Attributes queue = server.queueOf(job);
+        boolean ready = job.isIn("Q")
+                || (job.isIn("H") && queue.isTrue("route_held_jobs"))
+                || (job.isIn("W") && queue.isTrue("route_waiting_jobs"));
+        if (!Site.isRouting(queue) || !queue.isTrue("started") || !ready) {
+            return false;
+        }
+        boolean later = false;
+        for (String destination : Values.items(queue.text("route_destinations"))) {
+            try {
+                if (isRemote(destination)) {
+                    return false;
+                }
+                enter(admit(job, destination, Arrival.BY_ROUTE));
+                return true;
+            } catch (Refusal refusal) {
+                later |= refusal.error().filter(PASSING::contains).isPresent();
+            }
+        }
+        if (!later) {
+            throw PbsError.NO_ROUTE.refusal();
+        }
+        return false;
+    }
+
+    /** What the server's routing timer does within seconds: routes as far as it can, and aborts a job with no route. */
+    void routeOnward(String id) {
+        try {
+            for (int hops = 0; route(id); hops++) {
+                if (hops == MAX_HOPS) {
+                    throw PbsError.TOO_MANY_HOPS.refusal();
+                }
+            }
+        } catch (Refusal _) {
+            server.jobs().find(id).ifPresent(job -> server.retire(job.copy(), "FINISHED"));
+        }
+    }
+
+    boolean isRemote(String destination) {
+        return destination.contains("@") && !site.answersTo(Keys.after(destination, '@'));
+    }
+}

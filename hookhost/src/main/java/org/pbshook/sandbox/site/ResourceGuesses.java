@@ -1,0 +1,69 @@
+package org.pbshook.sandbox.site;
+
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.sandbox.protocol.Keys;
+import org.pbshook.sandbox.protocol.Values;
+
+/** Older releases define resources in a file that {@code qmgr} does not print. This infers them from their use. */
+final class ResourceGuesses {
+    private static final class Use {
+        private final Set<String> values = new HashSet<>();
+        private boolean onHosts;
+        private boolean listed;
+    }
+
+    private ResourceGuesses() {}
+
+    static List<ResourceDef> undefinedIn(List<Directive> directives, ResourceTable defined) {
+        Map<String, Use> uses = new LinkedHashMap<>();
+        for (Directive directive : directives) {
+            SiteEditor.kindOf(directive.target()).ifPresent(kind -> {
+                for (Directive.Setting setting : directive.settings()) {
+                    String resource = Keys.entry(setting.key());
+                    if (!resource.isEmpty()
+                            && defined.findIgnoringCase(resource).isEmpty()) {
+                        note(uses.computeIfAbsent(resource, _ -> new Use()), kind, setting);
+                    }
+                }
+            });
+        }
+        return uses.entrySet().stream()
+                .map(use -> guess(use.getKey(), use.getValue()))
+                .toList();
+    }
+
+    private static void note(Use use, ObjectKind kind, Directive.Setting setting) {
+        String value = setting.value();
+        use.onHosts |= kind == ObjectKind.VNODE || setting.key().startsWith("default_chunk.");
+        if (EntityLimits.isLimit(Keys.attribute(setting.key()))) {
+            use.values.add(Keys.before(Keys.after(value, '='), ']').strip());
+        } else if (!value.isEmpty() && !value.startsWith("@")) {
+            use.values.add(value);
+            use.listed |= setting.operator() == Directive.Operator.INCR || value.contains(",");
+        }
+    }
+
+    private static ResourceDef guess(String name, Use use) {
+        String type = use.listed
+                ? "string_array"
+                : Stream.of("long", "float", "size", "boolean")
+                        .filter(candidate ->
+                                !use.values.isEmpty() && use.values.stream().allMatch(value -> isA(candidate, value)))
+                        .findFirst()
+                        .orElse("string");
+        boolean counted = Values.isQuantity(ResourceDef.custom("", type, "").valueType());
+        return ResourceDef.custom(name, type, !use.onHosts ? "" : counted ? "hn" : "h");
+    }
+
+    private static boolean isA(String type, String value) {
+        return Values.fits(ResourceDef.custom("", type, "").valueType(), value);
+    }
+}
