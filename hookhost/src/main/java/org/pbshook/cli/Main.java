@@ -19,7 +19,7 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {})
+        subcommands = {ServeCommand.class, InstallCommand.class, UninstallCommand.class, StatusCommand.class})
 public final class Main {
     private static final int USER_ERROR = 2;
 

@@ -37,8 +37,8 @@ public final class LocalHooks implements Decider, AutoCloseable {
     /** Reads the directory again, keeping the interpreters that have been started. */
     public void reload() throws IOException {
         Path modules = directory.resolve(HookFiles.LIBRARY);
-        Library library = new Library(modules.toString(), Files.exists(modules) ? ++loads : 0);
-        hooks = HookDirectory.read(directory, library, script -> runner.check(script, library));
+        Library library = Files.exists(modules) ? new Library(modules.toString(), ++loads) : Library.NONE;
+        hooks = HookDirectory.read(directory, library, runner::check);
     }
 
     public List<Problem> problems() {

@@ -5,4 +5,6 @@ package org.pbshook.hooks;
  *
  * @param version changes whenever a file in it does
  */
-public record Library(String directory, long version) {}
+public record Library(String directory, long version) {
+    public static final Library NONE = new Library("/nonexistent/lib", 0);
+}

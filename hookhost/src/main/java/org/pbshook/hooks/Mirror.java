@@ -67,8 +67,12 @@ public final class Mirror {
         libraryWatch = new Watch(STILL_LOOKS, libraryFiles(copy).keySet());
     }
 
-    /** Looks at the directory, takes over what has changed and is good, and returns what runs now. */
-    public HookSet sync() {
+    /**
+     * Looks at the directory, takes over what has changed and is good, and returns what runs now.
+     *
+     * @throws IOException only from the first look, since starting without the site's hooks would be no start
+     */
+    public HookSet sync() throws IOException {
         writers = null;
         try {
             trust.require(source);
@@ -80,9 +84,23 @@ public final class Mirror {
         } catch (IOException | UncheckedIOException e) {
             problems.put("", new Problem(source.toString(), 0, "changes cannot be taken over: " + e));
         }
+        if (!started && problems.containsKey("")) {
+            throw new IOException(problems.get("").toString());
+        }
         started = true;
         Library library = new Library(copy.resolve(HookFiles.LIBRARY).toString(), libraryVersion);
-        return new HookSet(List.copyOf(hooks.values()), library, List.copyOf(problems.values()));
+        return new HookSet(
+                List.copyOf(hooks.values()),
+                library,
+                problems.keySet().stream().map(this::explained).toList());
+    }
+
+    private Problem explained(String name) {
+        Problem problem = problems.get(name);
+        boolean kept =
+                name.contains("/") ? Files.exists(copy.resolve(name)) : name.isEmpty() || hooks.containsKey(name);
+        String effect = kept ? " (the last good version is running)" : " (not loaded)";
+        return new Problem(problem.file(), problem.line(), problem.message() + effect);
     }
 
     private void update(Watch watch, Map<String, List<Path>> groups, Update update) throws IOException {

@@ -31,8 +31,11 @@ public final class LocalRunner implements Runner, AutoCloseable {
 
     private record Interpreter(Context context, Face face, Library library) {}
 
-    public Optional<CompileError> check(Script script, Library library) {
-        return interpreter(script.language(), library).face().check(script);
+    public Optional<CompileError> check(Script script) {
+        Interpreter known = interpreters.get(script.language());
+        return (known == null ? interpreter(script.language(), Library.NONE) : known)
+                .face()
+                .check(script);
     }
 
     public List<CompileError> missingImports(Script script, Library library) {

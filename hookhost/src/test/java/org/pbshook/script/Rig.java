@@ -71,7 +71,7 @@ public final class Rig implements Cluster {
                             "Resource_List.walltime=01:30:00",
                             "Resource_List.select=2:ncpus=4",
                             "Variable_List.FOO=bar")));
-    Library library = new Library("/nonexistent/lib", 0);
+    Library library = Library.NONE;
     Duration alarm = Duration.ofSeconds(60);
     Duration clockOffset = Duration.ZERO;
     Script.Config config;

@@ -1,0 +1,57 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.pbshook.daemon.StateDirectory;
+import org.pbshook.daemon.StatusClient;
+import org.pbshook.files.PbsConf;
+import org.pbshook.pbs.Forwarder;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.pbs.Policy;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "install", description = "Adds the forwarder to the PBS server, or brings it up to date.")
+final class InstallCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Option(
+            names = "--order",
+            paramLabel = "N",
+            description = "The forwarder's order among the native hooks, from 1 to 1000 (at first: 1).")
+    private Optional<Integer> order = Optional.empty();
+
+    @Override
+    public Integer call() throws IOException {
+        if (order.filter(place -> place < 1 || place > 1000).isPresent()) {
+            throw new UserError("--order must be from 1 to 1000");
+        }
+        PrintWriter out = spec.commandLine().getOut();
+        PbsConf conf = PbsConf.load(System.getenv());
+        StateDirectory state = StateDirectory.of(conf);
+        Forwarder.Registration done = new Forwarder(new LibPbs(conf), conf).install(Policy.read(state.policy()), order);
+        List<String> events = done.hook().events();
+        out.printf(
+                "The forwarder is installed as hook \"%s\", for %s.%n",
+                Forwarder.NAME, events.isEmpty() ? "no events until a hook wants one" : String.join(", ", events));
+        if (!done.unknownEvents().isEmpty()) {
+            out.println(
+                    "This PBS has no such event, so its hooks cannot run: " + String.join(", ", done.unknownEvents()));
+        }
+        if (!done.hook().isEnabled()) {
+            out.println("It is switched off. To switch it on: qmgr -c 'set hook pbshook enabled=true'");
+        }
+        try {
+            StatusClient.ask(state);
+        } catch (IOException _) {
+            out.println("The daemon is not running. Start it with: pbshook serve --hooks DIR");
+        }
+        return 0;
+    }
+}

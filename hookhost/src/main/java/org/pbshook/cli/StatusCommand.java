@@ -1,0 +1,94 @@
+package org.pbshook.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.pbshook.daemon.StateDirectory;
+import org.pbshook.daemon.StatusClient;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.Durations;
+import org.pbshook.model.Text;
+import org.pbshook.wire.Json;
+import org.pbshook.wire.Status;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "status", description = "Shows hooks, counts, latencies and backlog. Exits 0 only when serving.")
+final class StatusCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Option(names = "--json", description = "Prints one line of JSON.")
+    private boolean json;
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        StateDirectory state = StateDirectory.of(PbsConf.load(System.getenv()));
+        Status status;
+        try {
+            status = StatusClient.ask(state);
+        } catch (IOException e) {
+            out.println(
+                    json
+                            ? Json.MAPPER
+                                    .createObjectNode()
+                                    .put("serving", false)
+                                    .put("reason", e.getMessage())
+                            : "Not serving: " + e.getMessage());
+            return 1;
+        }
+        if (json) {
+            ObjectNode line = Json.MAPPER.createObjectNode().put("serving", true);
+            line.setAll(Json.MAPPER.<ObjectNode>valueToTree(status));
+            out.println(line);
+        } else {
+            print(status, out);
+        }
+        return 0;
+    }
+
+    static void print(Status status, PrintWriter out) {
+        out.printf(
+                "Serving %s (pid %d, up %s)%n",
+                status.directory(), status.pid(), Durations.format(status.uptimeSeconds()));
+        out.printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
+        out.printf("Backlog: %d spooled events%n", status.backlog());
+        out.printf("Workers replaced: %d%n%n", status.workerRestarts());
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("HOOK", "EVENTS", "ORDER", "MODE", "RUNS", "REJECTED", "FAILED", "MEDIAN", "P99"));
+        for (Status.Hook hook : status.hooks()) {
+            rows.add(List.of(
+                    Text.oneLine(hook.name()),
+                    String.join(",", hook.events()),
+                    Integer.toString(hook.order()),
+                    hook.enabled() ? hook.mode() : "disabled",
+                    Long.toString(hook.runs()),
+                    Long.toString(hook.rejected()),
+                    Long.toString(hook.failed()),
+                    time(hook, hook.medianMs()),
+                    time(hook, hook.p99Ms())));
+        }
+        out.print(status.hooks().isEmpty() ? "No hooks.\n" : Table.of(rows));
+        for (Status.Hook hook : status.hooks()) {
+            if (!hook.lastFailure().isEmpty()) {
+                out.printf("%nLast failure of %s:%n", Text.oneLine(hook.name()));
+                hook.lastFailure().lines().forEach(line -> out.println("  " + Text.oneLine(line)));
+            }
+        }
+        if (!status.problems().isEmpty()) {
+            out.printf("%nProblems:%n");
+            status.problems().forEach(problem -> out.println("  " + Text.oneLine(problem.toString())));
+        }
+    }
+
+    private static String time(Status.Hook hook, double milliseconds) {
+        return hook.runs() == 0 ? "-" : String.format(Locale.ROOT, "%.2f ms", milliseconds);
+    }
+}

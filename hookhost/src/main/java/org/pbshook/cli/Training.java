@@ -1,0 +1,18 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import org.pbshook.worker.Rehearsal;
+
+/** Run once by the build, under the JVM's recorder: what this loads, later commands and workers start with. */
+public final class Training {
+    private Training() {}
+
+    public static void main(String[] arguments) throws IOException {
+        PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+        Main.run(nowhere, nowhere, "--help");
+        Rehearsal.run();
+        System.exit(0);
+    }
+}

@@ -1,0 +1,222 @@
+package org.pbshook.daemon;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.pbshook.dispatch.Chain;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.files.PbsConf;
+import org.pbshook.files.ServerLog;
+import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.HookSet;
+import org.pbshook.hooks.Library;
+import org.pbshook.hooks.Mirror;
+import org.pbshook.hooks.Problem;
+import org.pbshook.hooks.Trust;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Text;
+import org.pbshook.pbs.Batch;
+import org.pbshook.pbs.Forwarder;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.LiveFacts;
+import org.pbshook.posix.NameService;
+import org.pbshook.wire.Link;
+import org.pbshook.wire.Message;
+import org.pbshook.wire.Status;
+import org.pbshook.worker.Launch;
+import org.pbshook.worker.Supervisor;
+import org.pbshook.worker.WorkerPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts the daemon's parts together, and keeps them going until it is closed. */
+public final class Daemon implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
+    private static final Duration LOOK = Duration.ofMillis(250);
+    private static final Duration TICK = Duration.ofMillis(100);
+    private static final int PERIODIC_AT_ONCE = 4;
+
+    private final long started = System.nanoTime();
+    private final AtomicLong workerRestarts = new AtomicLong();
+    /** What to close, last in first out. */
+    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
+
+    private final Path directory;
+    private final StateDirectory state;
+    private final LiveFacts facts;
+    private final LiveCluster cluster;
+    private final Journal journal;
+    private final Registrar registrar;
+    private final Spool spool;
+    private final Supervisor answering;
+    private final WorkerPool background;
+    private final Mirror mirror;
+    private volatile HookSet hooks;
+
+    /** @param workerMemoryMb the most that a worker's heap may take */
+    public record Options(Path hooks, int workerMemoryMb, int warmUpRounds) {}
+
+    @FunctionalInterface
+    private interface Chore {
+        void run() throws IOException;
+    }
+
+    /** Returns once it is taking events. */
+    public Daemon(PbsConf conf, Batch batch, Options options) throws IOException {
+        directory = options.hooks().toAbsolutePath().normalize();
+        Trust trust = new Trust(new NameService().effectiveUser());
+        requireSafe(trust);
+        state = StateDirectory.of(conf);
+        parts.push(state.claim(trust));
+        try {
+            facts = new LiveFacts(conf);
+            cluster = new LiveCluster(batch, facts);
+            journal = new Journal(new ServerLog(conf, facts.get().host()), cluster);
+            registrar = new Registrar(new Forwarder(batch, conf), state.policy());
+            spool = new Spool(state.spool());
+
+            Launch launch = new Launch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false);
+            answering = new Supervisor(launch, options.warmUpRounds(), workerRestarts);
+            background = new WorkerPool(() -> new Supervisor(launch.inBackground(), 1, workerRestarts));
+            parts.push(answering);
+            parts.push(background);
+            answering.awaitReady();
+
+            mirror = new Mirror(directory, state.running(), trust, answering::check);
+            hooks = new HookSet(List.of(), Library.NONE, List.of());
+            reload();
+            start();
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+        LOG.info("serving {} hooks from {}", hooks.hooks().size(), directory);
+    }
+
+    @Override
+    public synchronized void close() {
+        while (!parts.isEmpty()) {
+            try {
+                parts.pop().close();
+            } catch (Exception e) {
+                LOG.warn("while stopping: {}", e.toString());
+            }
+        }
+    }
+
+    private void requireSafe(Trust trust) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
+        }
+        try {
+            trust.require(directory);
+        } catch (Problem.Found e) {
+            throw new IOException(e.problem().toString(), e);
+        }
+    }
+
+    private void start() throws IOException {
+        Files.deleteIfExists(state.missed());
+        parts.push(new Listener(state.socket(), this::serve));
+
+        ExecutorService periodic = Executors.newFixedThreadPool(
+                PERIODIC_AT_ONCE, Thread.ofPlatform().daemon().name("periodic").factory());
+        parts.push(periodic::shutdownNow);
+        PeriodicTimer timer = new PeriodicTimer(periodic, this::runPeriodic);
+        spawn("spool", new SpoolReader(state.spool(), spool, () -> hooks, background, cluster, journal));
+        every(LOOK, "reload", this::reload);
+        every(TICK, "register", registrar::register);
+        every(TICK, "timer", () -> timer.tick(hooks.chain(EventType.PERIODIC), System.nanoTime()));
+        every(TICK, "alive", () -> Files.deleteIfExists(state.missed()));
+    }
+
+    private void reload() throws IOException {
+        HookSet next = mirror.sync();
+        if (!next.equals(hooks)) {
+            Changes.between(hooks, next).forEach(change -> LOG.info("{}", Text.oneLine(change)));
+            hooks = next;
+        }
+        facts.refresh();
+        answering.tend();
+        background.tend(Stream.of(EventType.values())
+                .anyMatch(event -> event.delivery() != EventType.Delivery.ANSWERED
+                        && !next.chain(event).isEmpty()));
+        registrar.publish(next);
+    }
+
+    private void runPeriodic(Hook hook) {
+        Decision decision = new Chain(Event.periodic(), hooks.library(), background).through(List.of(hook), cluster);
+        journal.recordBackground(decision);
+        try {
+            cluster.apply(decision.changes()).forEach(refusal -> journal.warn(hook.name(), refusal));
+        } catch (ClusterException e) {
+            journal.warn(hook.name(), "its changes were not all made: " + e.getMessage());
+        }
+    }
+
+    private void serve(Link link) throws IOException {
+        switch (link.receive()) {
+            case Message.Hello hello ->
+                new ForwarderSession(
+                                link,
+                                new ForwarderSession.Services(() -> hooks, answering, facts, journal, registrar::alarm))
+                        .serve(hello);
+            case Message.AskStatus _ -> link.send(new Message.TellStatus(status()));
+            case Message other ->
+                throw new IOException(
+                        "a connection cannot start with " + other.getClass().getSimpleName());
+        }
+    }
+
+    private Status status() throws IOException {
+        registrar.refresh();
+        HookSet now = hooks;
+        return new Status(
+                ProcessHandle.current().pid(),
+                Duration.ofNanos(System.nanoTime() - started).toSeconds(),
+                directory.toString(),
+                registrar.summary(),
+                registrar.events(),
+                spool.backlog(),
+                workerRestarts.get(),
+                now.hooks().stream().map(journal::report).toList(),
+                Stream.concat(now.problems().stream(), registrar.problems(now).stream())
+                        .toList());
+    }
+
+    /** A chore that fails is tried again, and says so once. */
+    private void every(Duration interval, String name, Chore chore) {
+        spawn(name, () -> {
+            String complaint = "";
+            while (!Thread.currentThread().isInterrupted()) {
+                try {
+                    Thread.sleep(interval);
+                    chore.run();
+                    complaint = "";
+                } catch (InterruptedException _) {
+                    return;
+                } catch (IOException | RuntimeException e) {
+                    if (!complaint.equals(e.toString())
+                            && !Thread.currentThread().isInterrupted()) {
+                        LOG.error("{} failed, and is tried again: {}", name, e.toString());
+                    }
+                    complaint = e.toString();
+                }
+            }
+        });
+    }
+
+    private void spawn(String name, Runnable work) {
+        parts.push(Thread.ofPlatform().daemon().name(name).start(work)::interrupt);
+    }
+}

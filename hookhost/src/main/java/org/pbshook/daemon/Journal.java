@@ -1,0 +1,159 @@
+package org.pbshook.daemon;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.files.ServerLog;
+import org.pbshook.hooks.Hook;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Constants;
+import org.pbshook.model.Event;
+import org.pbshook.model.LogLine;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.Text;
+import org.pbshook.model.Verdict;
+import org.pbshook.wire.Status;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Tells what hooks have done: in the counts, in our log, and in the server's. No event waits for our log. */
+final class Journal {
+    private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+    private static final int BACKLOG = 4096;
+    private static final Duration LOG_EVENTS_AGE = Duration.ofSeconds(10);
+
+    private final Map<String, Tally> tallies = new ConcurrentHashMap<>();
+    private final AtomicLong dropped = new AtomicLong();
+    private final ThreadPoolExecutor writer = new ThreadPoolExecutor(
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(BACKLOG),
+            Thread.ofPlatform().daemon().name("journal").factory(),
+            (_, _) -> dropped.incrementAndGet());
+    private final ServerLog serverLog;
+    private final Cluster cluster;
+    private int logEvents = 511;
+    private long logEventsRead = System.nanoTime() - LOG_EVENTS_AGE.toNanos();
+
+    Journal(ServerLog serverLog, Cluster cluster) {
+        this.serverLog = serverLog;
+        this.cluster = cluster;
+    }
+
+    /** What the server's log should say about a decision. No line holds a line break, so none can forge a record. */
+    static List<LogLine> serverLines(Decision decision) {
+        List<LogLine> lines = new ArrayList<>();
+        for (Decision.Step step : decision.steps()) {
+            step.outcome().log().forEach(line -> split(line, lines));
+            if (step.outcome().verdict() instanceof Verdict.Failed failed) {
+                String what =
+                        "%s hook '%s' failed: %s".formatted(decision.event().type(), step.hook(), failed.detail());
+                split(LogLine.error(what), lines);
+            }
+        }
+        return lines;
+    }
+
+    void record(Decision decision) {
+        for (Decision.Step step : decision.steps()) {
+            tallies.computeIfAbsent(step.hook(), _ -> new Tally()).add(step);
+            boolean quiet = step.outcome().verdict() instanceof Verdict.Accepted
+                    && step.outcome().log().isEmpty()
+                    && step.outcome().output().isEmpty();
+            if (!quiet) {
+                writer.execute(() -> log(decision.event(), step));
+            }
+        }
+    }
+
+    /** For an event that the forwarder is not waiting for, and so cannot write to the server's log. */
+    void recordBackground(Decision decision) {
+        record(decision);
+        toServerLog(serverLines(decision));
+    }
+
+    void warn(String hook, String message) {
+        LOG.warn("{}: {}", hook, Text.oneLine(message));
+        toServerLog(List.of(LogLine.error("hook '%s': %s".formatted(hook, Text.oneLine(message)))));
+    }
+
+    Status.Hook report(Hook hook) {
+        return tallies.getOrDefault(hook.name(), new Tally()).report(hook);
+    }
+
+    private synchronized void toServerLog(List<LogLine> lines) {
+        try {
+            if (!lines.isEmpty()) {
+                serverLog.append(lines, logEvents(), LocalDateTime.now());
+            }
+        } catch (IOException e) {
+            LOG.warn("cannot write to the PBS server's log: {}", e.toString());
+        }
+    }
+
+    private int logEvents() {
+        if (System.nanoTime() - logEventsRead >= LOG_EVENTS_AGE.toNanos()) {
+            logEventsRead = System.nanoTime();
+            try {
+                cluster.find(ObjectKind.SERVER, "")
+                        .flatMap(server -> server.get("log_events"))
+                        .ifPresent(mask -> logEvents = (int) Long.parseLong(mask));
+            } catch (ClusterException _) {
+                // The last known value will do.
+            }
+        }
+        return logEvents;
+    }
+
+    private void log(Event event, Decision.Step step) {
+        long lost = dropped.getAndSet(0);
+        if (lost > 0) {
+            LOG.warn("this log could not keep up, and lacks {} runs", lost);
+        }
+        PbsObject subject = event.objects().get(event.type().parameters().getFirst());
+        String about = subject == null || subject.name().isEmpty() ? event.requestor() : subject.name();
+        String who = "%s%s [%s]"
+                .formatted(step.hook(), step.audited() ? " (audit)" : "", (event.type() + " " + about).strip());
+        step.outcome().log().forEach(line -> write(level(line), who, line.message()));
+        write(Level.INFO, who + " printed", step.outcome().output());
+        switch (step.outcome().verdict()) {
+            case Verdict.Accepted _ -> {
+                // Not worth a line.
+            }
+            case Verdict.Rejected(String message) -> write(Level.INFO, who + " rejected", message);
+            case Verdict.Failed failed -> write(Level.ERROR, who + " failed", failed.detail());
+        }
+    }
+
+    private static Level level(LogLine line) {
+        if (line.level() == Constants.get("LOG_ERROR") || line.level() == Constants.get("EVENT_ERROR")) {
+            return Level.ERROR;
+        }
+        return line.level() == Constants.get("LOG_WARNING") ? Level.WARN : Level.INFO;
+    }
+
+    private static void write(Level level, String who, String text) {
+        text.lines().forEach(line -> LOG.atLevel(level).log("{}: {}", Text.oneLine(who), Text.oneLine(line)));
+    }
+
+    private static void split(LogLine line, List<LogLine> into) {
+        for (String part :
+                line.message().isEmpty() ? List.of("") : line.message().lines().toList()) {
+            into.add(new LogLine(line.level(), Text.oneLine(line.job()), Text.oneLine(part)));
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package org.pbshook.daemon;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import org.pbshook.runtime.Alarm;
+import org.pbshook.wire.Link;
+import org.pbshook.wire.Message;
+import org.pbshook.wire.Status;
+
+/** Asks a running daemon how it is. */
+public final class StatusClient {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private StatusClient() {}
+
+    /** @throws IOException saying why there is no answer, and what to do */
+    public static Status ask(StateDirectory state) throws IOException {
+        if (Files.exists(state.root()) && !Files.isExecutable(state.root())) {
+            throw new IOException("only root and the daemon's user can reach " + state.socket());
+        }
+        try (Alarm alarm = new Alarm("status");
+                Link link = connect(state)) {
+            alarm.set(PATIENCE, link::close);
+            try {
+                link.send(new Message.AskStatus());
+                return link.receive(Message.TellStatus.class).status();
+            } catch (IOException e) {
+                String why = alarm.clear() ? "has not answered for " + PATIENCE.toSeconds() + " s" : "failed: " + e;
+                throw new IOException("the daemon at %s %s".formatted(state.socket(), why), e);
+            }
+        }
+    }
+
+    private static Link connect(StateDirectory state) throws IOException {
+        try {
+            return Link.to(state.socket());
+        } catch (IOException e) {
+            throw new IOException(
+                    "no daemon is listening at %s; start one with pbshook serve --hooks DIR".formatted(state.socket()),
+                    e);
+        }
+    }
+}

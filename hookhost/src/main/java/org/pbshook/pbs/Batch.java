@@ -1,0 +1,51 @@
+package org.pbshook.pbs;
+
+import java.util.List;
+
+/** Requests to a PBS server. Each throws {@link org.pbshook.model.ClusterException} if the server cannot be asked. */
+public interface Batch {
+    /** What can be asked about, and the libpbs function that asks. */
+    enum Subject {
+        SERVER("pbs_statserver"),
+        QUEUE("pbs_statque"),
+        VNODE("pbs_statvnode"),
+        JOB("pbs_statjob"),
+        RESV("pbs_statresv"),
+        HOOK("pbs_stathook");
+
+        final String function;
+
+        Subject(String function) {
+            this.function = function;
+        }
+    }
+
+    /** @param resource empty unless the attribute is a resource list */
+    record Attribute(String name, String resource, String value) {}
+
+    record Entry(String name, List<Attribute> attributes) {}
+
+    /** The server's "no". */
+    final class Refused extends Exception {
+        final int code;
+
+        public Refused(int code, String message) {
+            super(message);
+            this.code = code;
+        }
+    }
+
+    /**
+     * @param name empty for all
+     * @param extend the request's options, as its manual page lists them
+     */
+    List<Entry> status(Subject subject, String name, String extend) throws Refused;
+
+    /**
+     * What {@code qmgr} does.
+     *
+     * @param command a {@code MGR_CMD_} constant's name, without that prefix
+     * @param objectType likewise for {@code MGR_OBJ_}
+     */
+    void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused;
+}

@@ -1,0 +1,183 @@
+package org.pbshook.pbs;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.pbshook.posix.CLibrary.field;
+import static org.pbshook.posix.CLibrary.isNull;
+import static org.pbshook.posix.CLibrary.text;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Constants;
+import org.pbshook.posix.CLibrary;
+
+/**
+ * PBS's own client library, on one lasting connection that is reopened when the server has dropped it. The library
+ * keeps its state for each thread, so all calls are made on one.
+ */
+public final class LibPbs implements Batch {
+    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    /** Numbers up to this are the system's errors. */
+    private static final int FIRST_PBS_ERROR = 15000;
+    /** PBSE_SYSTEM, PBSE_PROTOCOL, PBSE_NOCONNECTS, PBSE_NOSERVER and PBSE_SVRDOWN. */
+    private static final Set<Integer> CONNECTION_ERRORS = Set.of(15010, 15031, 15033, 15034, 15060);
+    /** {@code struct attrl} and {@code struct attropl}: next, name, resource, value, op. */
+    private static final int ATTRIBUTE_FIELDS = 5;
+
+    private final Path file;
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().daemon().name("libpbs").factory());
+    private @Nullable CLibrary library;
+    private int connection = -1;
+
+    @FunctionalInterface
+    private interface Request<T> {
+        T send(Arena arena) throws Refused;
+    }
+
+    public LibPbs(PbsConf conf) {
+        file = conf.exec().resolve("lib/libpbs.so");
+    }
+
+    @Override
+    public List<Entry> status(Subject subject, String name, String extend) throws Refused {
+        return call(arena -> {
+            MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
+            MemorySegment first = subject == Subject.SERVER
+                    ? library.pointer(subject.function, connection, MemorySegment.NULL, options)
+                    : library.pointer(
+                            subject.function, connection, arena.allocateFrom(name), MemorySegment.NULL, options);
+            if (isNull(first) && errno().get(JAVA_INT, 0) != 0) {
+                throw refusal();
+            }
+            List<Entry> entries = new ArrayList<>();
+            // struct batch_status: next, name, attribs.
+            for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
+                entries.add(new Entry(text(field(status, 1)), attributes(field(status, 2))));
+            }
+            library.integer("pbs_statfree", first);
+            return entries;
+        });
+    }
+
+    @Override
+    public void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused {
+        call(arena -> {
+            MemorySegment list = MemorySegment.NULL;
+            for (Attribute attribute : attributes.reversed()) {
+                // The operation is left zero, which is SET.
+                MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
+                item.setAtIndex(ADDRESS, 0, list);
+                item.setAtIndex(ADDRESS, 1, arena.allocateFrom(attribute.name()));
+                if (!attribute.resource().isEmpty()) {
+                    item.setAtIndex(ADDRESS, 2, arena.allocateFrom(attribute.resource()));
+                }
+                item.setAtIndex(ADDRESS, 3, arena.allocateFrom(attribute.value()));
+                list = item;
+            }
+            int verb = Constants.get("MGR_CMD_" + command);
+            int type = Constants.get("MGR_OBJ_" + objectType);
+            if (library.integer(
+                            "pbs_manager", connection, verb, type, arena.allocateFrom(name), list, MemorySegment.NULL)
+                    != 0) {
+                throw refusal();
+            }
+            return name;
+        });
+    }
+
+    private <T> T call(Request<T> request) throws Refused {
+        Future<T> result = thread.submit(() -> connected(request));
+        try {
+            return result.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof Refused refused) {
+                throw refused;
+            }
+            throw new ClusterException(e.getCause().getMessage(), e.getCause());
+        } catch (TimeoutException e) {
+            result.cancel(false);
+            throw new ClusterException("the PBS server has not answered for " + PATIENCE.toSeconds() + " s", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ClusterException("interrupted while waiting for the PBS server", e);
+        }
+    }
+
+    private <T> T connected(Request<T> request) throws Refused {
+        while (true) {
+            boolean fresh = connection < 0;
+            if (fresh) {
+                connect();
+            }
+            try (Arena arena = Arena.ofConfined()) {
+                errno().set(JAVA_INT, 0, 0);
+                return request.send(arena);
+            } catch (Refused e) {
+                if (e.code > FIRST_PBS_ERROR && !CONNECTION_ERRORS.contains(e.code)) {
+                    throw e;
+                }
+                library.integer("pbs_disconnect", connection);
+                connection = -1;
+                if (fresh) {
+                    throw new ClusterException("the PBS server dropped the connection: " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    private void connect() {
+        if (library == null) {
+            try {
+                library = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
+            } catch (IllegalArgumentException e) {
+                throw new ClusterException("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
+            }
+        }
+        connection = library.integer("pbs_connect", MemorySegment.NULL);
+        if (connection < 0) {
+            throw new ClusterException("cannot connect to the PBS server: " + describe(errno().get(JAVA_INT, 0)));
+        }
+    }
+
+    private MemorySegment errno() {
+        return library.pointer("__pbs_errno_location");
+    }
+
+    private Refused refusal() {
+        int code = errno().get(JAVA_INT, 0);
+        String message = text(library.pointer("pbs_geterrmsg", connection));
+        return new Refused(code, message.isEmpty() ? describe(code) : message);
+    }
+
+    private String describe(int code) {
+        String message = text(
+                code > FIRST_PBS_ERROR
+                        ? library.pointer("pbse_to_txt", code)
+                        : CLibrary.LIBC.pointer("strerror", code));
+        return message.isEmpty() ? "error " + code : message.strip();
+    }
+
+    private static List<Attribute> attributes(MemorySegment first) {
+        List<Attribute> attributes = new ArrayList<>();
+        for (MemorySegment item = first; !isNull(item); item = field(item, 0)) {
+            attributes.add(new Attribute(text(field(item, 1)), text(field(item, 2)), text(field(item, 3))));
+        }
+        return attributes;
+    }
+}

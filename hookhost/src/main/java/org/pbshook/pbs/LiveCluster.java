@@ -1,0 +1,135 @@
+package org.pbshook.pbs;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Codes;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.model.ValueType;
+import org.pbshook.model.Variables;
+
+/** The live server, for hooks that it is not waiting for. Using this while it waits would deadlock. */
+public final class LiveCluster implements Cluster {
+    /** PBSE_UNKJOBID, PBSE_IVALREQ, PBSE_UNKQUE, PBSE_UNKNODE, PBSE_NONODES and PBSE_UNKRESVID. */
+    private static final Set<Integer> NOT_FOUND = Set.of(15001, 15004, 15018, 15062, 15064, 15084);
+
+    private static final int NO_JOB_HISTORY = 15140;
+    private static final Pattern SUBJOB = Pattern.compile("[0-9]+\\[[0-9]+]");
+
+    private final Batch batch;
+    private final LiveFacts facts;
+
+    public LiveCluster(Batch batch, LiveFacts facts) {
+        this.batch = batch;
+        this.facts = facts;
+    }
+
+    @Override
+    public ServerFacts facts() {
+        return facts.get();
+    }
+
+    @Override
+    public Optional<PbsObject> find(ObjectKind kind, String name) {
+        // The server takes other names for lists: a job's for a queue's, and "@host" for everything.
+        boolean named = kind == ObjectKind.SERVER || (kind == ObjectKind.JOB && Character.isDigit(name.charAt(0)));
+        return status(kind, name, "").stream()
+                .filter(object ->
+                        named || object.name().equals(name) || object.name().startsWith(name + "."))
+                .findFirst();
+    }
+
+    @Override
+    public List<PbsObject> list(ObjectKind kind, String queue) {
+        // A status request also shows the subjobs that have never started, which a hook does not see.
+        return status(kind, queue, kind == ObjectKind.JOB ? "t" : "").stream()
+                .filter(object -> !SUBJOB.matcher(object.name()).lookingAt()
+                        || object.get("stime").isPresent())
+                .toList();
+    }
+
+    /**
+     * Makes a periodic hook's changes to vnodes. As in PBS, one that the server refuses does not stop the others.
+     *
+     * @return a message for each refusal
+     */
+    public List<String> apply(List<Change> changes) {
+        List<String> refusals = new ArrayList<>();
+        for (Change change : changes) {
+            String value = spelled(change, change.after());
+            if (!value.equals(spelled(change, change.before()))) {
+                Batch.Attribute attribute = new Batch.Attribute(change.attribute(), change.entry(), value);
+                try {
+                    batch.manage(value.isEmpty() ? "UNSET" : "SET", "NODE", change.object(), List.of(attribute));
+                } catch (Batch.Refused e) {
+                    refusals.add("vnode %s: failed to set %s to %s: %s"
+                            .formatted(change.object(), change.key(), value, e.getMessage()));
+                }
+            }
+        }
+        return refusals;
+    }
+
+    private String spelled(Change change, String text) {
+        ValueType type = change.entry().isEmpty()
+                ? change.kind().attributes().get(change.attribute()).type()
+                : facts().resources()
+                        .find(change.entry())
+                        .map(resource -> resource.valueType())
+                        .orElse(ValueType.STR);
+        return text == null ? "" : Codes.toWord(type, text);
+    }
+
+    private List<PbsObject> status(ObjectKind kind, String name, String extend) {
+        try {
+            return entries(kind, name, extend).stream()
+                    .map(entry -> object(kind, entry))
+                    .toList();
+        } catch (Batch.Refused e) {
+            if (NOT_FOUND.contains(e.code)) {
+                return List.of();
+            }
+            throw new ClusterException(
+                    "the PBS server refused to show %s %s: %s".formatted(kind, name, e.getMessage()));
+        }
+    }
+
+    private List<Batch.Entry> entries(ObjectKind kind, String name, String extend) throws Batch.Refused {
+        Batch.Subject subject = Batch.Subject.valueOf(kind.name());
+        try {
+            return batch.status(subject, name, kind == ObjectKind.JOB ? extend + "x" : extend);
+        } catch (Batch.Refused e) {
+            if (e.code != NO_JOB_HISTORY) {
+                throw e;
+            }
+            return batch.status(subject, name, extend);
+        }
+    }
+
+    private static PbsObject object(ObjectKind kind, Batch.Entry entry) {
+        Map<String, String> attributes = new LinkedHashMap<>();
+        for (Batch.Attribute attribute : entry.attributes()) {
+            if (attribute.name().equals(Variables.ATTRIBUTE)) {
+                Variables.parse(attribute.value())
+                        .forEach((name, value) -> attributes.put(Variables.ATTRIBUTE + "." + name, value));
+            } else {
+                // Each part of a limit comes as an attribute of its own.
+                String key = attribute.name() + (attribute.resource().isEmpty() ? "" : "." + attribute.resource());
+                attributes.merge(key, attribute.value(), (first, next) -> first + "," + next);
+            }
+        }
+        if (kind == ObjectKind.JOB && attributes.containsKey("reserve_ID")) {
+            attributes.put("resv", attributes.get("reserve_ID"));
+        }
+        return new PbsObject(kind, entry.name(), attributes);
+    }
+}

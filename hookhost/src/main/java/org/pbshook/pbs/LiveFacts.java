@@ -1,0 +1,81 @@
+package org.pbshook.pbs;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.files.PbsConf;
+import org.pbshook.files.ResourceDefFile;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.model.ValueType;
+
+/** The live server's facts, kept current without asking it, since it may be down or waiting for us. */
+public final class LiveFacts {
+    private final PbsConf conf;
+    private final String host;
+    private final Path definitions;
+    private Map<String, String> told = Map.of();
+    private List<ResourceDef> custom = List.of();
+    private volatile @Nullable ServerFacts facts;
+
+    public LiveFacts(PbsConf conf) throws IOException {
+        this.conf = conf;
+        this.host =
+                Files.readString(Path.of("/proc/sys/kernel/hostname")).strip().split("\\.")[0];
+        this.definitions = ResourceDefFile.in(conf);
+        refresh();
+    }
+
+    public ServerFacts get() {
+        return facts;
+    }
+
+    /**
+     * Takes the forwarder's word on resources, which includes those built into servers other than the ones we know.
+     *
+     * @param resourceTypes hook types by resource
+     */
+    public synchronized void learn(Map<String, String> resourceTypes) {
+        boolean changed = !told.equals(resourceTypes);
+        told = resourceTypes;
+        if (reread() || changed) {
+            rebuild();
+        }
+    }
+
+    /** Looks at the site's resource definitions again. */
+    public synchronized void refresh() {
+        if (reread()) {
+            told = Map.of();
+            rebuild();
+        } else if (facts == null) {
+            rebuild();
+        }
+    }
+
+    private boolean reread() {
+        try {
+            List<ResourceDef> before = custom;
+            custom = ResourceDefFile.read(definitions);
+            return !custom.equals(before);
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    private void rebuild() {
+        ResourceTable known = ResourceTable.BUILT_IN.with(custom);
+        List<ResourceDef> listed = new ArrayList<>();
+        told.forEach((name, typeName) -> {
+            ValueType type = ValueType.named(typeName).orElse(ValueType.PBS_STR);
+            ResourceDef defined = known.find(name).orElse(ResourceDef.custom(name, "string", ""));
+            listed.add(new ResourceDef(name, defined.type(), defined.flags(), type));
+        });
+        facts = new ServerFacts(conf.forHooks(), host, listed.isEmpty() ? known : new ResourceTable(listed));
+    }
+}

@@ -1,0 +1,45 @@
+package org.pbshook.pbs;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.pbshook.model.ClusterException;
+
+/** A hook that the server runs itself, with its attributes as {@code qmgr} lists them. */
+public record NativeHook(String name, Map<String, String> attributes) {
+    /** The site's hooks in the server's order, which is the order of creation. PBS's own are not among them. */
+    public static List<NativeHook> list(Batch batch) {
+        try {
+            List<NativeHook> hooks = new ArrayList<>();
+            for (Batch.Entry entry : batch.status(Batch.Subject.HOOK, "", "hook")) {
+                Map<String, String> attributes = new LinkedHashMap<>();
+                entry.attributes().forEach(attribute -> attributes.put(attribute.name(), attribute.value()));
+                hooks.add(new NativeHook(entry.name(), attributes));
+            }
+            return hooks;
+        } catch (Batch.Refused e) {
+            throw new ClusterException("the PBS server does not list its hooks: " + e.getMessage());
+        }
+    }
+
+    public static void set(Batch batch, String hook, String attribute, String value) throws Batch.Refused {
+        batch.manage("SET", "HOOK", hook, List.of(new Batch.Attribute(attribute, "", value)));
+    }
+
+    public List<String> events() {
+        return Arrays.stream(
+                        attributes.getOrDefault("event", "").replace("\"", "").split(","))
+                .filter(event -> !event.isEmpty())
+                .toList();
+    }
+
+    public boolean isEnabled() {
+        return Boolean.parseBoolean(attributes.get("enabled"));
+    }
+
+    public int number(String attribute) {
+        return Integer.parseInt(attributes.get(attribute));
+    }
+}

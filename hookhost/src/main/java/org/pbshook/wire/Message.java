@@ -1,0 +1,80 @@
+package org.pbshook.wire;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.hooks.Library;
+import org.pbshook.model.Change;
+import org.pbshook.model.Event;
+import org.pbshook.model.LogLine;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Script;
+
+/** Everything that is said on a socket. In JSON, the member {@code is} names the record. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
+public sealed interface Message {
+    /** The version of what the forwarder and the daemon say to each other. */
+    int PROTOCOL = 1;
+
+    /**
+     * The forwarder's first message.
+     *
+     * @param resources the hook type of each resource that the server knows
+     */
+    record Hello(int protocol, Map<String, String> resources) implements Message {}
+
+    /** @param sent the sender's monotonic clock, in nanoseconds */
+    record Occurred(Event event, long sent) implements Message {}
+
+    /** Tells the forwarder that the daemon is alive, and that hooks are still running. */
+    record Working() implements Message {}
+
+    /** @param refusal null to accept */
+    record Answer(@Nullable String refusal, List<Change> changes, List<LogLine> log, boolean restartCycle)
+            implements Message {}
+
+    /**
+     * From a worker to the daemon, or from the daemon to the forwarder.
+     *
+     * @param name empty for a list
+     */
+    record Lookup(ObjectKind kind, String name, String queue) implements Message {}
+
+    /** @param error why the server could not be asked */
+    record Found(List<PbsObject> objects, @Nullable String error) implements Message {}
+
+    /** Tells a worker the facts for the runs that follow. */
+    record Facts(Map<String, String> conf, String host, List<ResourceDef> resources) implements Message {}
+
+    /**
+     * Has a worker run a script. What it already has is left out.
+     *
+     * @param script null if it is as when this hook last ran
+     * @param event null if it is the last run's, whose look-ups then still hold
+     */
+    record Run(
+            String hook,
+            @Nullable Script script,
+            Library library,
+            long alarmMillis,
+            @Nullable Event event,
+            List<Change> earlier,
+            boolean redelivery)
+            implements Message {}
+
+    /** @param retiring whether the worker is about to exit */
+    record Ran(Outcome outcome, boolean retiring) implements Message {}
+
+    record Check(Script script) implements Message {}
+
+    record Checked(@Nullable CompileError error) implements Message {}
+
+    record AskStatus() implements Message {}
+
+    record TellStatus(Status status) implements Message {}
+}

@@ -1,0 +1,36 @@
+package org.pbshook.wire;
+
+import java.util.List;
+import org.pbshook.hooks.Problem;
+
+/**
+ * What a daemon says about itself. {@code pbshook status --json} prints this.
+ *
+ * @param forwarder {@code installed} when all is well; otherwise what is wrong
+ * @param events those that the forwarder is registered for
+ * @param backlog spooled events that are not done yet
+ */
+public record Status(
+        long pid,
+        long uptimeSeconds,
+        String directory,
+        String forwarder,
+        List<String> events,
+        long backlog,
+        long workerRestarts,
+        List<Hook> hooks,
+        List<Problem> problems) {
+    /** @param medianMs over its last 1,024 runs, like {@code p99Ms} */
+    public record Hook(
+            String name,
+            List<String> events,
+            int order,
+            boolean enabled,
+            String mode,
+            long runs,
+            long rejected,
+            long failed,
+            double medianMs,
+            double p99Ms,
+            String lastFailure) {}
+}

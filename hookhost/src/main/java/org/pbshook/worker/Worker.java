@@ -1,0 +1,180 @@
+package org.pbshook.worker;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.hooks.Library;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.model.Verdict;
+import org.pbshook.runtime.Alarm;
+import org.pbshook.runtime.Children;
+import org.pbshook.runtime.LocalRunner;
+import org.pbshook.runtime.Runner;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Script;
+import org.pbshook.wire.Link;
+import org.pbshook.wire.Message;
+import org.pbshook.wire.RemoteCluster;
+
+/** The daemon's end of one worker process. It does one thing at a time, and kills the process if that overruns. */
+final class Worker implements Runner, AutoCloseable {
+    /** How long after a hook's alarm its worker is given to stop it and say so. */
+    static final Duration GRACE = Duration.ofSeconds(1);
+
+    private static final Duration START_TIME = Duration.ofSeconds(60);
+    private static final Duration CHECK_TIME = Duration.ofSeconds(30);
+    private static final int OUT_OF_MEMORY = 3;
+    private static final AtomicLong STARTS = new AtomicLong();
+
+    private final Alarm timer = new Alarm("worker-deadline");
+    private final Map<String, Script> sent = new HashMap<>();
+    private final int memoryMb;
+    private final Process process;
+    private final Link link;
+    private volatile boolean closed;
+    private @Nullable ServerFacts facts;
+    private @Nullable Invocation last;
+
+    /** Starts a process that will connect to the socket. */
+    @FunctionalInterface
+    interface Starter {
+        Process start(Path socket) throws IOException;
+    }
+
+    Worker(Launch launch) throws IOException {
+        this(launch.directory().resolve(".w" + STARTS.incrementAndGet()), launch.memoryMb(), launch::start);
+    }
+
+    Worker(Path socket, int memoryMb, Starter starter) throws IOException {
+        this.memoryMb = memoryMb;
+        Files.deleteIfExists(socket);
+        try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+            listener.bind(UnixDomainSocketAddress.of(socket));
+            process = starter.start(socket);
+            process.onExit().thenRun(() -> closeQuietly(listener));
+            timer.set(START_TIME, process::destroyForcibly);
+            link = new Link(listener.accept());
+            timer.clear();
+        } catch (IOException e) {
+            timer.close();
+            throw new IOException("a worker process did not start: " + e, e);
+        } finally {
+            Files.deleteIfExists(socket);
+        }
+    }
+
+    boolean isAlive() {
+        return !closed && process.isAlive();
+    }
+
+    Optional<CompileError> check(Script script) throws IOException {
+        timer.set(CHECK_TIME, this::kill);
+        try {
+            link.send(new Message.Check(script));
+            return Optional.ofNullable(link.receive(Message.Checked.class).error());
+        } catch (IOException e) {
+            if (!isAlive() && timer.clear()) {
+                return Optional.of(
+                        new CompileError(1, "compiling it takes more than " + CHECK_TIME.toSeconds() + " s"));
+            }
+            close();
+            throw e;
+        } finally {
+            timer.clear();
+        }
+    }
+
+    @Override
+    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        long start = System.nanoTime();
+        timer.set(alarm.plus(GRACE), this::kill);
+        try {
+            request(script, library, alarm, invocation);
+            Message reply = link.receive();
+            while (reply instanceof Message.Lookup lookup) {
+                link.send(RemoteCluster.answer(lookup, invocation.cluster()));
+                reply = link.receive();
+            }
+            Message.Ran ran = (Message.Ran) reply;
+            if (ran.retiring()) {
+                close();
+            }
+            return ran.outcome();
+        } catch (IOException _) {
+            Verdict.Failed failure = System.nanoTime() - start >= alarm.toNanos()
+                    ? LocalRunner.overrun(alarm, "")
+                    : new Verdict.Failed(Verdict.Cause.CRASH, fate());
+            close();
+            return Outcome.failed(failure.cause(), failure.detail());
+        } finally {
+            timer.clear();
+        }
+    }
+
+    @Override
+    public void close() {
+        kill();
+        timer.close();
+    }
+
+    private void request(Script script, Library library, Duration alarm, Invocation invocation) throws IOException {
+        ServerFacts current = invocation.cluster().facts();
+        boolean known = last != null
+                && last.event() == invocation.event()
+                && last.cluster() == invocation.cluster()
+                && facts == current;
+        if (facts != current) {
+            link.send(new Message.Facts(
+                    current.conf(), current.host(), current.resources().definitions()));
+            facts = current;
+        }
+        last = invocation;
+        link.send(new Message.Run(
+                script.name(),
+                sent.put(script.name(), script) == script ? null : script,
+                library,
+                alarm.toMillis(),
+                known ? null : invocation.event(),
+                invocation.earlier(),
+                invocation.redelivery()));
+    }
+
+    private String fate() {
+        try {
+            if (process.waitFor(200, TimeUnit.MILLISECONDS)) {
+                return process.exitValue() == OUT_OF_MEMORY
+                        ? "its worker ran out of memory (the limit is %d MB)".formatted(memoryMb)
+                        : "its worker ended with status " + process.exitValue();
+            }
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+        return "its worker stopped answering";
+    }
+
+    private void kill() {
+        closed = true;
+        Children.killTree(process.toHandle());
+        link.close();
+    }
+
+    private static void closeQuietly(ServerSocketChannel listener) {
+        try {
+            listener.close();
+        } catch (IOException _) {
+            // It only has to stop accepting.
+        }
+    }
+}

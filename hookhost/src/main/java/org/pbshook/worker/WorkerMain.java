@@ -1,0 +1,87 @@
+package org.pbshook.worker;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.runtime.Children;
+import org.pbshook.runtime.LocalRunner;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Script;
+import org.pbshook.wire.Link;
+import org.pbshook.wire.Message;
+import org.pbshook.wire.RemoteCluster;
+
+/** A worker process: connects to the socket that it is given, and does what the daemon asks. */
+public final class WorkerMain {
+    private final Link link;
+    private final LocalRunner runner = new LocalRunner();
+    private final Map<String, Script> scripts = new HashMap<>();
+    private ServerFacts facts;
+    private Event event;
+    private Cluster cluster;
+
+    WorkerMain(Link link) {
+        this.link = link;
+    }
+
+    public static void main(String[] arguments) {
+        Thread.ofPlatform().daemon().name("orphan").start(WorkerMain::exitWithDaemon);
+        int status = 0;
+        try (Link link = Link.to(Path.of(arguments[0]))) {
+            new WorkerMain(link).serve();
+        } catch (IOException _) {
+            // The daemon has let go of us.
+        } catch (RuntimeException | Error e) {
+            e.printStackTrace();
+            status = 1;
+        }
+        // Not exit(): nothing that a hook has left running may keep this process alive.
+        Runtime.getRuntime().halt(status);
+    }
+
+    void serve() throws IOException {
+        while (!runner.isDamaged()) {
+            switch (link.receive()) {
+                case Message.Facts told ->
+                    facts = new ServerFacts(told.conf(), told.host(), new ResourceTable(told.resources()));
+                case Message.Check check ->
+                    link.send(new Message.Checked(runner.check(check.script()).orElse(null)));
+                case Message.Run run -> link.send(new Message.Ran(run(run), runner.isDamaged()));
+                case Message other -> throw new IllegalStateException("a worker cannot take " + other);
+            }
+        }
+    }
+
+    private Outcome run(Message.Run run) {
+        if (run.script() != null) {
+            scripts.put(run.hook(), run.script());
+        }
+        if (run.event() != null) {
+            event = run.event();
+            cluster = new RemoteCluster(link, facts);
+        }
+        return runner.run(
+                scripts.get(run.hook()),
+                run.library(),
+                Duration.ofMillis(run.alarmMillis()),
+                new Invocation(event, run.earlier(), run.redelivery(), cluster));
+    }
+
+    /** The daemon holds our standard input open for as long as it lives, however it ends. */
+    private static void exitWithDaemon() {
+        try {
+            System.in.readAllBytes();
+        } catch (IOException _) {
+            // As good as its end.
+        }
+        ProcessHandle.current().children().forEach(Children::killTree);
+        Runtime.getRuntime().halt(0);
+    }
+}

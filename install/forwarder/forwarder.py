@@ -1,0 +1,248 @@
+"""pbshook's forwarder: the one native hook, installed by `pbshook install`.
+
+It holds no policy. It sends an event to the daemon, answers look-ups, applies the changes and gives the verdict; or,
+where PBS ignores the verdict, it appends the event to the spool. It runs in pbs_server's CPython, 3.6 or newer, and
+PBS runs this whole file for every event. docs/architecture.md describes the protocol and the files.
+"""
+
+import json
+import os
+import socket
+import sys
+import time
+
+import pbs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Dict, Iterable, Optional, Tuple
+
+    Json = Dict[str, Any]
+
+PROTOCOL = 1
+SPOOL_VERSION = 1
+SEGMENT_BYTES = 8 << 20
+SILENCE = 0.9  # Seconds without a word from the daemon, after which it counts as frozen.
+STATE = pbs.pbs_conf["PBS_HOME"] + "/pbshook"
+UNAVAILABLE = "The site's hooks are not available just now (pbshook is not answering). Please try again shortly."
+
+# Each event's objects, and whether the server waits for its verdict.
+EVENTS = {
+    "queuejob": (True, "job"),
+    "postqueuejob": (True, "job"),
+    "modifyjob": (True, "job", "job_o"),
+    "movejob": (True, "job", "src_queue"),
+    "runjob": (True, "job"),
+    "resvsub": (True, "resv"),
+    "modifyresv": (True, "resv", "resv_o"),
+    "jobobit": (False, "job"),
+    "resv_confirm": (False, "resv"),
+    "resv_begin": (False, "resv"),
+    "resv_end": (False, "resv"),
+    "modifyvnode": (False, "vnode", "vnode_o"),
+    "management": (False,),
+}
+NOT_ATTRIBUTES = ("id", "resvid", "name", "_name", "_connect_server", "failed_mom_list", "succeeded_mom_list")
+
+# What lasts from one event to the next, until PBS restarts its interpreter.
+kept = vars(sys.modules.setdefault("_pbshook_forwarder", type(sys)("_pbshook_forwarder")))
+
+
+def set_values(owner: "Any") -> "Iterable[Tuple[str, Any]]":
+    """List an object's attributes or a list's resources. Newer servers keep those that are set in one place."""
+    values = vars(owner).get("__pad_values") or {name: getattr(owner, name) for name in owner.attributes}
+    return [(name, value) for name, value in values.items() if value is not None and name not in NOT_ATTRIBUTES]
+
+
+def describe(owner: "Any") -> "Json":
+    attributes = {}
+    for name, value in set_values(owner):
+        if isinstance(value, pbs.pbs_resource):
+            value["ncpus"]  # A stored list is loaded when it is first subscripted.
+            attributes.update((name + "." + resource, str(amount)) for resource, amount in set_values(value))
+        elif isinstance(value, dict):
+            attributes.update((name + "." + key, str(text)) for key, text in value.items() if text is not None)
+        else:
+            attributes[name] = str(value)
+    return {"kind": type(owner).__name__[1:], "name": str(owner), "attributes": attributes}
+
+
+def describe_attribute(attribute: "Any") -> "Json":
+    fields = {name: getattr(attribute, name) for name in ("name", "resource", "value", "op", "flags")}
+    return dict(fields, sisters=[describe_attribute(sister) for sister in attribute.sisters])
+
+
+def describe_event(event: "Any", name: str) -> "Json":
+    objects = {parameter: getattr(event, str(parameter)) for parameter in EVENTS[name][1:]}
+    described = {
+        "type": name,
+        "requestor": event.requestor or "",
+        "requestor_host": event.requestor_host or "",
+        "objects": {parameter: describe(owner) for parameter, owner in objects.items() if owner is not None},
+        "key": "",
+    }
+    if name == "management":
+        fields = ("cmd", "objtype", "objname", "request_time", "reply_code", "reply_auxcode", "reply_choice")
+        directive = {field: getattr(event.management, field) for field in (*fields, "reply_text")}
+        directive["attribs"] = [describe_attribute(attribute) for attribute in event.management.attribs]
+        described["management"] = directive
+    return described
+
+
+def look_up(request: "Json") -> "Json":
+    server = pbs.server()
+    if request["kind"] == "server":
+        found = [server]
+    elif request["name"]:
+        found = [getattr(server, request["kind"])(request["name"])]
+    else:
+        found = getattr(server.queue(request["queue"]) if request["queue"] else server, request["kind"] + "s")()
+    return {"is": "Found", "objects": [describe(owner) for owner in found if owner is not None]}
+
+
+def apply_change(event: "Any", change: "Json") -> None:
+    owner = pbs.server().vnode(change["object"]) if change["kind"] == "vnode" else getattr(event, change["kind"])
+    name, _, entry = change["key"].partition(".")
+    text = change["after"]
+    if name == "Variable_List":
+        # The daemon has checked the name and escaped the value already.
+        owner.Variable_List.update({entry: text})
+        return
+    if entry:
+        owner, name = getattr(owner, name), entry
+    value_type = getattr(type(owner), name)._value_type[0]
+    if text is None:
+        delattr(owner, name)
+    elif not text:
+        setattr(owner, name, None)
+    elif value_type.__name__ not in ("_queue", "_vnode"):
+        setattr(owner, name, value_type(text))
+    elif text != str(getattr(owner, name)):
+        setattr(owner, name, getattr(pbs.server(), value_type.__name__[1:])(text))
+
+
+def send(link: socket.socket, message: "Json") -> None:
+    body = json.dumps(message, separators=(",", ":")).encode("ascii")
+    link.sendall(len(body).to_bytes(4, "big") + body, socket.MSG_NOSIGNAL)
+
+
+def receive(link: socket.socket, unread: bytearray) -> "Json":
+    while len(unread) < 4 or len(unread) < 4 + int.from_bytes(unread[:4], "big"):
+        more = link.recv(1 << 16)
+        if not more:
+            raise ConnectionResetError("the daemon closed the connection")
+        unread += more
+    end = 4 + int.from_bytes(unread[:4], "big")
+    message: Json = json.loads(unread[4:end].decode("utf-8"))
+    del unread[:end]
+    return message
+
+
+def greet(link: socket.socket) -> None:
+    link.settimeout(SILENCE)
+    link.connect(STATE + "/socket")
+    # PBS restarts its interpreter whenever a resource is defined, so these hold for as long as the connection.
+    names = [name for name in pbs.pbs_resource.attributes if name not in NOT_ATTRIBUTES]
+    types = {name: getattr(pbs.pbs_resource, name)._value_type[0].__name__ for name in names}
+    send(link, {"is": "Hello", "protocol": PROTOCOL, "resources": types})
+
+
+def converse(described: "Json") -> "Json":
+    """Take one event to its answer. The connection is kept only if that succeeds."""
+    link, unread = kept.pop("connection", None) or (socket.socket(socket.AF_UNIX), None)
+    try:
+        if unread is None:
+            unread = bytearray()
+            greet(link)
+        send(link, {"is": "Occurred", "event": described, "sent": int(time.monotonic() * 1e9)})
+        while True:
+            message = receive(link, unread)
+            if message["is"] == "Answer":
+                kept["connection"] = link, unread
+                return message
+            if message["is"] == "Lookup":
+                send(link, look_up(message))
+    except BaseException:
+        link.close()
+        raise
+
+
+def ask(event: "Any", name: str) -> "Optional[Json]":
+    """Return the daemon's answer, or None if there is none to be had."""
+    connected = "connection" in kept
+    if not connected and os.path.exists(STATE + "/missed"):
+        return None
+    try:
+        return converse(describe_event(event, name))
+    except socket.timeout:
+        pbs.logmsg(pbs.LOG_ERROR, "pbshook: the daemon is silent; applying on_error until it is heard from")
+        # The daemon removes this as soon as it runs again.
+        os.close(os.open(STATE + "/missed", os.O_CREAT | os.O_WRONLY, 0o600))
+    except OSError as error:
+        if connected:  # That connection was to a daemon that has been restarted since.
+            return ask(event, name)
+        pbs.logmsg(pbs.LOG_ERROR, f"pbshook: cannot reach the daemon at {STATE}/socket: {error}")
+    return None
+
+
+def accepts_unseen(name: str) -> bool:
+    """Tell whether every hook of the event has on_error=accept."""
+    try:
+        with open(STATE + "/policy.json", encoding="utf-8") as file:
+            return bool(json.load(file)["on_error"].get(name, "accept") == "accept")
+    except (OSError, ValueError, KeyError):
+        return False
+
+
+def decide(event: "Any", name: str) -> None:
+    answer = ask(event, name)
+    if answer is None:
+        if not accepts_unseen(name):
+            event.reject(UNAVAILABLE)
+        return
+    for line in answer["log"]:
+        if line["job"]:
+            pbs.logjobmsg(line["job"], line["message"])
+        else:
+            pbs.logmsg(line["level"], line["message"])
+    for change in answer["changes"]:
+        apply_change(event, change)
+    if answer["restart_cycle"]:
+        pbs.server().scheduler_restart_cycle()
+    if answer["refusal"] is not None:
+        event.reject(answer["refusal"])
+
+
+def spool(event: "Any", name: str) -> None:
+    """Append the event to the newest segment. Only the server writes here, so there is no lock to wait for."""
+    described = dict(describe_event(event, name), key=os.urandom(16).hex())
+    # The first line break ends any record that a crash or a full disk left torn.
+    record = "\n" + json.dumps({"version": SPOOL_VERSION, "event": described}, separators=(",", ":")) + "\n"
+    directory = STATE + "/spool"
+    path = kept.get("segment")
+    if path is None or not os.path.exists(path) or os.path.getsize(path) >= SEGMENT_BYTES:
+        newest = max([int(file[:-6]) for file in os.listdir(directory) if file.endswith(".jsonl")] or [1])
+        path = f"{directory}/{newest:012}.jsonl"
+        if os.path.exists(path) and os.path.getsize(path) >= SEGMENT_BYTES:
+            path = f"{directory}/{newest + 1:012}.jsonl"
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        os.chown(path, os.stat(directory).st_uid, -1)
+        kept["segment"] = path
+    with open(path, "ab") as file:
+        file.write(record.encode("ascii"))
+
+
+def main() -> None:
+    event = pbs.event()
+    name = next(name for name in EVENTS if getattr(pbs, name.upper(), None) == event.type)
+    if EVENTS[name][0]:
+        decide(event, name)
+        return
+    try:
+        spool(event, name)
+    except OSError as error:
+        subject = getattr(event, "job", "") or getattr(event, "resv", "")
+        pbs.logmsg(pbs.LOG_ERROR, f"pbshook: lost the {name} event {subject}: cannot write the spool: {error}")
+
+
+main()
