@@ -62,10 +62,11 @@ public final class Sandbox {
         return server.time();
     }
 
-    /** Sets the clock, which then stands still. Jobs whose start time has come stop waiting. */
+    /** Sets the clock, which then stands still. Jobs whose time has come stop waiting, or are routed again. */
     public void setTime(ZonedDateTime time) {
         server.setTime(time);
         new Holds(server).wakeWaitingJobs();
+        server.router().routeAll();
     }
 
     /** Sets the number of the next job or reservation. A new server starts at 0. */
@@ -94,6 +95,7 @@ public final class Sandbox {
         } catch (Refusal e) {
             refusal = Optional.of(e.getMessage());
         }
+        server.router().routeAll();
         String id = commands.subject();
         boolean isResv = Terminal.isResvId(id);
         if (creates && refusal.isEmpty()) {

@@ -87,7 +87,8 @@ record Recording(JsonNode scenario, JsonNode usual) {
         Site site = new PrintOuts()
                 .add(DIRECTORY.resolve(scenario.get("site").asText() + ".qmgr"))
                 .toSite();
-        ScriptedHook hook = new ScriptedHook();
+        List<String> hooked = strings(scenario.get("hooked"));
+        ScriptedHook hook = new ScriptedHook(hooked);
         Sandbox sandbox = new Sandbox(site, hook);
         sandbox.startSequenceAt(scenario.get("sequence").asLong());
         List<String> differences = new ArrayList<>();
@@ -153,8 +154,9 @@ record Recording(JsonNode scenario, JsonNode usual) {
         int position = 0;
         for (Decision decision : answer.decisions()) {
             Event event = decision.event();
-            if (event.type() == EventType.MODIFYVNODE
-                    && !Set.of("qmgr", "pbsnodes").contains(answer.command().getFirst())) {
+            boolean fromJob = event.type() == EventType.MODIFYVNODE
+                    && !Set.of("qmgr", "pbsnodes").contains(answer.command().getFirst());
+            if (decision.steps().isEmpty() || fromJob) {
                 continue;
             }
             String label = ++position + " " + event.type() + " ";
@@ -236,7 +238,12 @@ record Recording(JsonNode scenario, JsonNode usual) {
 
     /** Stands in for the native hook of the recording, which made the assignments that each step names. */
     private static final class ScriptedHook implements Decider {
+        private final List<String> events;
         private JsonNode plan = new ObjectMapper().missingNode();
+
+        ScriptedHook(List<String> events) {
+            this.events = events;
+        }
 
         void follow(JsonNode next) {
             plan = next;
@@ -244,6 +251,9 @@ record Recording(JsonNode scenario, JsonNode usual) {
 
         @Override
         public Decision decide(Event event, Cluster cluster) {
+            if (!events.contains(event.type().toString())) {
+                return new Decision(event, Optional.empty(), List.of(), List.of());
+            }
             JsonNode own = plan.path("event").asText().equals(event.type().toString()) ? plan : plan.path("none");
             Optional<String> refusal = Optional.ofNullable(own.path("reject").textValue());
             List<Change> changes = new ArrayList<>();

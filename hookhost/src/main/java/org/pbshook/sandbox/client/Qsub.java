@@ -26,7 +26,7 @@ public final class Qsub {
             Map.entry("Keep_Files", "n"),
             Map.entry("Mail_Points", "a"),
             Map.entry("Priority", "0"),
-            Map.entry("Rerunable", "TRUE"));
+            Map.entry("Rerunable", "True"));
 
     /** Where an option came from, the strongest first. */
     private enum Origin {

@@ -151,6 +151,5 @@ public final class Alteration {
         boolean byManager = server.rankOf(caller) == Server.Rank.MANAGER;
         queues.enter(queues.admit(
                 job, request.text(Keys.QUEUE), byManager ? Queues.Arrival.BY_MANAGER : Queues.Arrival.BY_USER));
-        queues.routeOnward(id);
     }
 }

@@ -145,13 +145,12 @@ public final class Execution {
                     server.site().resources().find(name).orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.at(key));
             job.set(key, Values.stored(resource.valueType(), value).orElseThrow(() -> PbsError.BAD_VALUE.at(key)));
         });
-        String comment = job.text(Keys.COMMENT);
-        deleter.ifPresent(caller -> job.set(Keys.COMMENT, comment + " and terminated by " + caller.address()));
+
+        deleter.ifPresent(
+                caller -> job.set(Keys.COMMENT, job.text(Keys.COMMENT) + " and terminated by " + caller.address()));
         job.set("Stageout_status", 1);
         report(job, exitStatus, "EXITED");
-        if (deleter.isEmpty()) {
-            job.set(Keys.COMMENT, comment + (exitStatus == 0 ? " and finished" : " and failed"));
-        }
+
         server.retire(job, deleter.isPresent() ? "TERMINATED" : exitStatus == 0 ? "FINISHED" : "FAILED");
         new Dependencies(server).onEnd(job, exitStatus == 0);
         closeSubjob(job, deleter.isPresent());
@@ -197,9 +196,7 @@ public final class Execution {
         boolean succeeded = "0".equals(array.text(EXIT_STATUS));
         array.setState("F", "FINISHED");
         obituary(array);
-        array.set(
-                Keys.COMMENT,
-                array.text(Keys.COMMENT) + (deleted ? " and terminated" : succeeded ? " and finished" : " and failed"));
+
         server.retire(array, deleted ? "TERMINATED" : succeeded ? "FINISHED" : "FAILED");
         new Dependencies(server).onEnd(array, succeeded);
     }

@@ -35,11 +35,10 @@ public final class Holds {
         settle(server, job);
     }
 
-    /** Saves the job in the state that it has earned, in which it may be free to leave a routing queue. */
+    /** Saves the job in the state that it has earned. */
     static void settle(Server server, Job job) {
         updateState(server, job);
         server.save(job);
-        new Queues(server).routeOnward(job.id());
     }
 
     static void checkPrivilege(Server server, Caller caller, String types) {

@@ -26,7 +26,9 @@ final class HookChanges {
                 .filter(change -> decision.event().type() != EventType.POSTQUEUEJOB
                         || TAKEN_AFTER_QUEUEING.contains(change.attribute()))
                 .toList();
-        if (changes.isEmpty()) {
+        boolean discarded = decision.event().type() == EventType.POSTQUEUEJOB
+                && decision.refusal().isPresent();
+        if (changes.isEmpty() && (decision.steps().isEmpty() || discarded)) {
             return;
         }
         Request request = new Request(server.site(), ObjectKind.JOB, Map.of());
@@ -43,13 +45,11 @@ final class HookChanges {
     private static void change(Server server, Job job, Request request, Decision decision) {
         boolean selectIsDefault = job.isDefault("select");
         request.storeIn(job, Server.Rank.MANAGER, false);
-        if (request.keys().stream().anyMatch(Request::isResource)) {
-            // The server makes its own select again, even over one that the hook has set.
-            if (selectIsDefault) {
-                job.unset(Keys.resource("select"));
-            }
-            Defaults.apply(server.site(), job, server.queueOf(job));
+        // After any hook, the server makes its own select again: from the totals now, and even over the hook's.
+        if (selectIsDefault) {
+            job.unset(Keys.resource("select"));
         }
+        Defaults.apply(server.site(), job, server.queueOf(job));
         if (request.isFromHook(Keys.HOLDS) && Holds.isHeld(job)) {
             job.set(
                     Keys.COMMENT,

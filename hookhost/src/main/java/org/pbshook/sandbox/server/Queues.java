@@ -2,7 +2,6 @@ package org.pbshook.sandbox.server;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -10,17 +9,11 @@ import org.pbshook.sandbox.protocol.Attributes;
 import org.pbshook.sandbox.protocol.Caller;
 import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.PbsError;
-import org.pbshook.sandbox.protocol.Refusal;
-import org.pbshook.sandbox.protocol.Values;
 import org.pbshook.sandbox.site.AccessLists;
 import org.pbshook.sandbox.site.Site;
 
-/** How a job gets into a queue: the queue's checks, its defaults, the postqueuejob event, and routing. */
+/** How a job gets into a queue: the queue's checks, its defaults, and the postqueuejob event. */
 final class Queues {
-    private static final int MAX_HOPS = 100;
-    /** A destination that fails for one of these is tried again later. */
-    private static final Set<PbsError> PASSING = Set.of(PbsError.QUEUE_FULL, PbsError.QUEUE_DISABLED, PbsError.QUOTA);
-
     enum Arrival {
         BY_USER,
         BY_ROUTE,
@@ -106,7 +99,7 @@ final class Queues {
         job.set("queue_type", executes ? "E" : "R");
         job.set("queue_rank", server.nextRank());
         job.set("qtime", server.now());
-        job.unset("reserve_ID", "resv", "etime");
+        job.unset("reserve_ID", "resv");
         String reservation = job.queue() + "." + site.name();
         if (server.reservations().containsKey(reservation)) {
             job.set("reserve_ID", reservation);
@@ -121,6 +114,8 @@ final class Queues {
         announce(job);
         if (executes) {
             dependencies.register(job);
+        } else {
+            server.router().follow(job);
         }
     }
 
@@ -140,51 +135,6 @@ final class Queues {
                 job.set("Checkpoint", checkpoint.charAt(0) + "=" + least);
             }
         });
-    }
-
-    /**
-     * Sends a job in a routing queue to the first destination that takes it. It stays where it is if one may do so later.
-     *
-     * @return whether it moved
-     */
-    boolean route(String id) {
-        Job job = server.jobs().find(id).orElseThrow();
-        Attributes queue = server.queueOf(job);
-        boolean ready = job.isIn("Q")
-                || (job.isIn("H") && queue.isTrue("route_held_jobs"))
-                || (job.isIn("W") && queue.isTrue("route_waiting_jobs"));
-        if (!Site.isRouting(queue) || !queue.isTrue("started") || !ready) {
-            return false;
-        }
-        boolean later = false;
-        for (String destination : Values.items(queue.text("route_destinations"))) {
-            try {
-                if (isRemote(destination)) {
-                    return false;
-                }
-                enter(admit(job, destination, Arrival.BY_ROUTE));
-                return true;
-            } catch (Refusal refusal) {
-                later |= refusal.error().filter(PASSING::contains).isPresent();
-            }
-        }
-        if (!later) {
-            throw PbsError.NO_ROUTE.refusal();
-        }
-        return false;
-    }
-
-    /** What the server's routing timer does within seconds: routes as far as it can, and aborts a job with no route. */
-    void routeOnward(String id) {
-        try {
-            for (int hops = 0; route(id); hops++) {
-                if (hops == MAX_HOPS) {
-                    throw PbsError.TOO_MANY_HOPS.refusal();
-                }
-            }
-        } catch (Refusal _) {
-            server.jobs().find(id).ifPresent(job -> server.retire(job.copy(), "FINISHED"));
-        }
     }
 
     boolean isRemote(String destination) {

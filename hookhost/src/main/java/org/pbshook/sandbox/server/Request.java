@@ -1,5 +1,6 @@
 package org.pbshook.sandbox.server;
 
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,6 +82,20 @@ final class Request {
             values.keySet().removeIf(this::isMalformed);
         }
         amend(decision.changes());
+        if (!decision.steps().isEmpty()) {
+            sortResources();
+        }
+    }
+
+    /** In the order of their definitions, which decides the one that a refusal names. */
+    private void sortResources() {
+
+        List<ResourceDef> definitions = site.resources().definitions();
+        List.copyOf(values.keySet()).stream()
+                .filter(key -> resourceOf(key).isPresent())
+                .sorted(Comparator.comparing(
+                        key -> definitions.indexOf(resourceOf(key).orElseThrow())))
+                .forEach(key -> values.put(key, values.remove(key)));
     }
 
     void amend(List<Change> changes) {

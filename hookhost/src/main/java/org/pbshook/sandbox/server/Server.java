@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,6 +24,7 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.sandbox.protocol.Attributes;
 import org.pbshook.sandbox.protocol.Caller;
+import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.PbsError;
 import org.pbshook.sandbox.protocol.Refusal;
 import org.pbshook.sandbox.site.AccessLists;
@@ -43,6 +45,7 @@ public final class Server implements Cluster {
     private final Site site;
     private final Decider decider;
     private final Jobs jobs = new Jobs();
+    private final Router router = new Router(this);
     private final Map<String, Job> reservations = new LinkedHashMap<>();
     private final List<Decision> decisions = new ArrayList<>();
     private ServerFacts facts;
@@ -161,6 +164,10 @@ public final class Server implements Cluster {
         return site;
     }
 
+    public Router router() {
+        return router;
+    }
+
     Attributes settings() {
         return site.server();
     }
@@ -272,6 +279,12 @@ public final class Server implements Cluster {
         if (settings().isTrue("job_history_enable")) {
             job.setState(job.isSubjob() ? "X" : "F", substate);
             job.set("history_timestamp", now());
+            String ending = " and " + substate.toLowerCase(Locale.ROOT);
+            boolean ranOrDeleted = job.has("Exit_status") || "TERMINATED".equals(substate);
+            job.attributes()
+                    .get(Keys.COMMENT)
+                    .filter(comment -> ranOrDeleted && !comment.contains(ending))
+                    .ifPresent(comment -> job.set(Keys.COMMENT, comment + ending));
             save(job);
         } else {
             jobs.remove(job.id());

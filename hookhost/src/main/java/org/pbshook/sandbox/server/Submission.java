@@ -53,9 +53,7 @@ public final class Submission {
 
         queues.enter(queues.admit(job, queue, Queues.Arrival.BY_USER));
         try {
-            if (queues.route(job.id())) {
-                queues.routeOnward(job.id());
-            }
+            server.router().step(job.id());
         } catch (Refusal refusal) {
             server.jobs().remove(job.id());
             throw refusal;
