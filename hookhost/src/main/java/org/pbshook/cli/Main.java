@@ -19,7 +19,13 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
-        subcommands = {ServeCommand.class, InstallCommand.class, UninstallCommand.class, StatusCommand.class})
+        subcommands = {
+            TryCommand.class,
+            ServeCommand.class,
+            InstallCommand.class,
+            UninstallCommand.class,
+            StatusCommand.class
+        })
 public final class Main {
     private static final int USER_ERROR = 2;
 

@@ -1,0 +1,52 @@
+package org.pbshook.cli;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.pbshook.posix.NameService;
+import org.pbshook.sandbox.protocol.Caller;
+
+/** The user on whose behalf {@code try} submits. */
+final class TryUser {
+    /** Stands in for root, whose jobs PBS refuses. */
+    private static final String NOBODY = "nobody";
+
+    private static final Set<String> PERSONAL = Set.of("HOME", "LOGNAME", "USER", "SHELL", "MAIL", "PWD");
+
+    private TryUser() {}
+
+    /** The person at the keyboard works from this directory. Anyone else is in their home, with our environment. */
+    static Caller named(Optional<String> name, String host) {
+        String self = System.getProperty("user.name");
+        String user = name.map(given -> checked("--user", given)).orElse(Caller.ROOT.equals(self) ? NOBODY : self);
+        NameService names = new NameService();
+        Caller caller = names.user(user)
+                .map(entry ->
+                        Caller.login(user, host, entry.home(), entry.shell()).withGroups(groups(names, entry)))
+                .orElse(Caller.of(user, host));
+        Map<String, String> environment = new TreeMap<>(System.getenv());
+        if (!user.equals(self)) {
+            environment.keySet().removeAll(PERSONAL);
+        }
+        Path here = Path.of("").toAbsolutePath();
+        return (name.isEmpty() || user.equals(self) ? caller.in(here.toString(), here) : caller)
+                .withVariables(environment);
+    }
+
+    static String checked(String option, String name) {
+        if (!name.matches("[^\\s\\p{Cc},:]+")) {
+            throw new UserError(
+                    "invalid %s \"%s\": expected a name without spaces, commas or colons".formatted(option, name));
+        }
+        return name;
+    }
+
+    private static List<String> groups(NameService names, NameService.User user) {
+        return names.groupsOf(user.name(), user.gid()).stream()
+                .map(id -> names.groupWithId(id).map(NameService.Group::name).orElse(id.toString()))
+                .toList();
+    }
+}

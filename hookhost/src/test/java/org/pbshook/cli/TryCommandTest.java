@@ -1,0 +1,159 @@
+package org.pbshook.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.pbshook.sandbox.client.Words;
+
+class TryCommandTest {
+    private record Result(int status, String out, String err) {
+        List<JsonNode> json() throws IOException {
+            return new ObjectMapper()
+                    .readerFor(JsonNode.class)
+                    .<JsonNode>readValues(out)
+                    .readAll();
+        }
+    }
+
+    @TempDir
+    private Path hooks;
+
+    @TempDir
+    private Path files;
+
+    private Result run(String line) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        String[] arguments = Words.ofShell("try --hooks " + hooks + " " + line.replace("FILES", files.toString()))
+                .toArray(String[]::new);
+        int status = Main.run(new PrintWriter(out), new PrintWriter(err), arguments);
+        return new Result(status, out.toString(), err.toString());
+    }
+
+    @Test
+    void printsOneLineOfJsonWithStringValues() throws IOException {
+        Result result = run(
+                "--user dora --at 2027-01-08T17:30 --json -- -N 123 -v A=005 -l select=2:ncpus=4 -- /bin/echo -- hi");
+        assertThat(result.out()).hasLineCount(1).startsWith("{\"verdict\":\"accept\",\"message\":\"\",\"job\":{");
+        assertThat(new ObjectMapper()
+                        .convertValue(result.json().getFirst().get("job"), Map.class)
+                        .toString())
+                .contains(
+                        "Job_Name=123,",
+                        "Job_Owner=dora@head,",
+                        "Variable_List.A=005,",
+                        "Resource_List.ncpus=8,",
+                        "ctime=Fri Jan  8 17:30:00 2027,")
+                .contains("Submit_arguments=-N 123 -v A=005 -l select=2:ncpus=4 -- /bin/echo -- hi,");
+        assertThat(result.json().getFirst().get("job").valueStream()).allMatch(JsonNode::isTextual);
+    }
+
+    @Test
+    void aRefusalIsAnAnswerNotAnError() {
+        assertThat(run("--json -- -q nosuch"))
+                .isEqualTo(new Result(
+                        0, "{\"verdict\":\"reject\",\"message\":\"Unknown queue\",\"job\":{},\"log\":[]}\n", ""));
+    }
+
+    @Test
+    void eachKeepsAcceptedJobsSoThatHooksCanCountThem() throws IOException {
+        Files.writeString(hooks.resolve("quota.js"), """
+                // hook: event=queuejob
+                if ([...pbs.server().jobs()].length >= 2) pbs.event().reject("two is enough");
+                """);
+        Files.writeString(
+                files.resolve("each"), "# three jobs\n\n-A 'a b'\nqsub  # plain\n-N third\nqdel -x JOB\n-N fourth\n");
+        List<JsonNode> answers = run("--json --each FILES/each").json();
+        assertThat(answers)
+                .extracting(answer -> answer.get("message").asText())
+                .containsExactly("", "", "two is enough", "", "");
+        assertThat(answers.getFirst().at("/job/Account_Name").asText()).isEqualTo("a b");
+    }
+
+    @Test
+    void thenFollowsTheSubmissionOrStandsAlone() throws IOException {
+        assertThat(run("--json --then 'qrun JOB' --then 'end JOB --exit 2' --").json())
+                .extracting(answer -> answer.at("/job/job_state").asText())
+                .containsExactly("Q", "R", "F");
+        assertThat(run("--json --then periodic").json()).hasSize(1);
+    }
+
+    @Test
+    void siteServerHostAndGroupsDecideAccess() throws IOException {
+        Files.writeString(files.resolve("site"), """
+                create queue q queue_type=e,enabled=t,acl_group_enable=t,acl_groups=cfd,acl_host_enable=t,acl_hosts=*.example.org
+                set server default_queue=q
+                """);
+        String common = "--json --site FILES/site --server pbs1 --user dora ";
+        assertThat(run(common + "--groups staff,cfd").out()).contains("Access from host not allowed");
+        assertThat(run(common + "--host login.example.org").out()).contains("Unauthorized Request");
+        assertThat(run(common + "--host login.example.org --groups staff,cfd").out())
+                .contains("\"server\":\"pbs1\"", "\"egroup\":\"staff\"");
+    }
+
+    @Test
+    void showsWhatEachHookDid() throws IOException {
+        Files.writeString(hooks.resolve("first.py"), """
+                # hook: event=queuejob
+                import pbs
+                job = pbs.event().job
+                job.Resource_List["walltime"] = pbs.duration("00:20:00")
+                job.Rerunable = False
+                pbs.logmsg(pbs.LOG_DEBUG, "account " + job.Account_Name)
+                print("hello")
+                """);
+        Files.writeString(hooks.resolve("second.py"), "# hook: event=queuejob on_error=accept\n1 / 0\n");
+        assertThat(run("-- -l walltime=10:00 -A 'x\u001b[2J'").out())
+                .containsSubsequence(
+                        "queuejob hook first accepted in ",
+                        "Resource_List.walltime: 10:00 -> 00:20:00\n",
+                        "Rerunable: True -> False\n",
+                        "log: account x\\x1b[2J\n",
+                        "printed: hello\n",
+                        "queuejob hook second failed (exception) in ",
+                        "second.py\", line 2",
+                        "ZeroDivisionError",
+                        "Accepted: 0.head in workq, state Q\n",
+                        "Resource_List.walltime = 00:20:00\n")
+                .doesNotContain("\u001b", "PBS_O_HOME", "org.pbshook");
+    }
+
+    @Test
+    void aHookThatDoesNotLoadStopsTheRun() throws IOException {
+        Files.writeString(hooks.resolve("bare.py"), "pass\n");
+        Result result = run("--json");
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).contains("bare.py:1: no header");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            --at noon                  | invalid --at "noon"
+            --user 'a b'               | invalid --user "a b"
+            --site FILES/gone          | gone: No such file or directory
+            --site FILES/each          | each:1: expected a qmgr directive
+            --each FILES/each          | each:2: unmatched '
+            --each FILES/each -- -h    | either --each or qsub's arguments
+            --then qstat               | --then: unknown command "qstat"
+            """)
+    void badInputGetsOneClearLine(String arguments, String cause) throws IOException {
+        Files.writeString(files.resolve("each"), "-h\n-N 'a\n");
+        Result result = run("--json " + arguments);
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.out()).isEmpty();
+        assertThat(result.err()).hasLineCount(1).contains(cause);
+    }
+}
