@@ -5,4 +5,5 @@ public final class Posix {
     public final NameService names = new NameService();
     public final UnixSockets sockets = new UnixSockets();
     public final Syslog syslog = new Syslog();
+    public final FileLocks locks = new FileLocks();
 }

@@ -124,6 +124,47 @@ class PythonRuntimeTest {
     }
 
     @Test
+    void aFileThatIsNeverClosedIsWrittenAtOnce() {
+        assertThat(log("""
+                        import json, pathlib
+                        open("%1$s/a", "w").write("é")
+                        json.dump([1], pathlib.Path("%1$s/a").open("a"))
+                        open("%1$s/a", "ab").write(b"!")
+                        with open("%1$s/a", "r+") as both:
+                            log(both.readline(), both.mode)
+                        """.formatted(directory))).containsExactly("é[1]! r+");
+    }
+
+    @Test
+    void flockExcludesOtherProgramsUntilTheHookEnds() {
+        String probe =
+                "import subprocess\nlog(subprocess.call(['flock', '-n', '%s/lock', 'true']))".formatted(directory);
+        String lock = "import fcntl\nf = open('%s/lock', 'w')\nfcntl.flock(f, fcntl.LOCK_EX)\n".formatted(directory);
+        assertThat(log(lock + probe)).containsExactly("1");
+        assertThat(log(probe)).containsExactly("0");
+        assertThat(log(lock + "f.close()\n" + probe)).containsExactly("0");
+    }
+
+    @Test
+    void databasesAreClosedWithTheHookUnlessAModuleKeepsThem() {
+        String hook = """
+                import sqlite3
+                db = sqlite3.connect("%s/db", timeout=0)
+                db.execute("create table if not exists t (n)")
+                db.executemany("insert into t values (?)", [(1,), (2,), (3,)])
+                db.commit()
+                log(db.execute("select count(*) from t").fetchone()[0], db.execute("select n from t").fetchone())
+                db.execute("insert into t values (0)")
+                """.formatted(directory);
+        assertThat(log(hook)).containsExactly("3 (1,)");
+        assertThat(log(hook)).containsExactly("6 (1,)");
+        rig.library(directory, "store.py", "import sqlite3\npool = {'db': sqlite3.connect(':memory:')}");
+        log("import store");
+        assertThat(log("import store\nlog(store.pool['db'].execute('select 1').fetchone())"))
+                .containsExactly("(1,)");
+    }
+
+    @Test
     void syslogKeepsItsMask() {
         assertThat(log("""
                         import syslog

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import builtins
+import io
 import os
 import sys
 
@@ -15,7 +17,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 # Standard modules, and the module of ours whose mend() completes each once it is imported.
-MENDERS = {"socket": "_pbshook.unix_socket", "subprocess": "_pbshook.processes"}
+MENDERS = {
+    "fcntl": "_pbshook.locks",
+    "socket": "_pbshook.unix_socket",
+    "sqlite3": "_pbshook.databases",
+    "subprocess": "_pbshook.processes",
+}
+_bootstrap: Any = sys.modules["_frozen_importlib"]
 _machinery: Any = sys.modules["_frozen_importlib_external"]
 
 
@@ -25,15 +33,21 @@ class Mender:
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if name not in MENDERS:
             return None
-        spec = _machinery.PathFinder.find_spec(name)
-        load = spec.loader.exec_module
+        spec: ModuleSpec = _bootstrap.BuiltinImporter.find_spec(name) or _machinery.PathFinder.find_spec(name)
+        spec.loader = MendingLoader(spec.loader)  # type: ignore[assignment]
+        return spec
 
-        def exec_module(module: ModuleType) -> None:
-            load(module)
-            __import__(MENDERS[name], fromlist=["mend"]).mend(module)
 
-        spec.loader.exec_module = exec_module
-        return spec  # type: ignore[no-any-return]
+class MendingLoader:
+    def __init__(self, loader: Any) -> None:
+        self.loader = loader
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.loader, name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        self.loader.exec_module(module)
+        __import__(MENDERS[module.__name__], fromlist=["mend"]).mend(module)
 
 
 class ExtensionNamer:
@@ -73,7 +87,34 @@ def _system(command: str | bytes) -> int:
     return code << 8 if code >= 0 else -code
 
 
+def _write_through() -> None:
+    """Have files written at once. Hooks rely on CPython flushing a file the moment that it is dropped."""
+    buffered = builtins.open
+
+    def open(
+        file: Any,
+        mode: str = "r",
+        buffering: int = -1,
+        encoding: str | None = None,
+        errors: str | None = None,
+        newline: str | None = None,
+        closefd: bool = True,
+        opener: Any = None,
+    ) -> Any:
+        if buffering != -1 or isinstance(file, int) or not set(mode) & set("wax+"):
+            return buffered(file, mode, buffering, encoding, errors, newline, closefd, opener)
+        if "b" in mode:
+            return buffered(file, mode, 0, encoding, errors, newline, closefd, opener)
+        raw = buffered(file, mode.replace("t", "") + "b", 0, closefd=closefd, opener=opener)
+        text = io.TextIOWrapper(raw, encoding, errors, newline, write_through=True)
+        text.mode = mode  # type: ignore[misc]
+        return text
+
+    vars(builtins)["open"] = vars(io)["open"] = open
+
+
 def fill() -> None:
+    _write_through()
     sys.meta_path.insert(0, Mender())
     sys.meta_path.append(ExtensionNamer())
     _refuse_foreign_extensions()

@@ -7,7 +7,7 @@ import os
 import sys
 
 import pbs
-from _pbshook import events, gaps, objects, table
+from _pbshook import events, gaps, leftovers, objects, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,11 +71,14 @@ def run(code: CodeType, config: str, clock_offset: float) -> str | None:
         from _pbshook import failures
 
         return failures.describe(error, _sources)
+    finally:
+        leftovers.close_all()
     return None
 
 
 def _prepare(config: str, clock_offset: float) -> None:
     global _path_length, _clock_offset
+    leftovers.close_all()  # After a run that its alarm cut short.
     events.begin_run()
     objects.begin_run()
     pbs.hook_config_filename = config or None

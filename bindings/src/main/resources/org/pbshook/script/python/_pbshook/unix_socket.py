@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any, Self
 
-from _pbshook import posix
+from _pbshook import leftovers, posix
 
 AF_UNIX = 1
 WAIT_SLICE_MS = 50  # An alarm can stop the script between slices.
@@ -141,7 +141,9 @@ def mend(module: ModuleType) -> None:
     create = module.socket.__new__
 
     def new(cls: type, family: int = -1, type: int = socket.SOCK_STREAM, *others: object, **options: object) -> object:
-        return UnixSocket(type) if family == AF_UNIX else create(cls)
+        created = UnixSocket(type) if family == AF_UNIX else create(cls)
+        leftovers.track(created, "_closed")
+        return created
 
     module.socket.__new__ = new
     vars(module)["AF_UNIX"] = AF_UNIX

@@ -1,0 +1,63 @@
+"""Closes what a hook leaves open.
+
+CPython closes a socket, a database or a locked file as soon as nothing refers to it, so at the end of the hook at the
+latest. GraalPy waits for its garbage collector, and the next run would find the lock still held.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+SEARCH_DEPTH = 5
+_STANDARD_LIBRARY = os.path.dirname(os.path.dirname(os.__file__))
+_opened: list[tuple[Any, str]] = []
+
+
+def track(resource: object, closed_flag: str) -> None:
+    """Note something that has close(), and an attribute that says whether that has been called."""
+    _opened.append((resource, closed_flag))
+
+
+def close_all() -> None:
+    """Close what is still open, unless a module has kept it for later runs."""
+    left = {id(resource): resource for resource, flag in _opened if not getattr(resource, flag, True)}
+    _opened.clear()
+    if left:
+        for key in left.keys() - _kept_by_modules():
+            try:  # noqa: SIM105 - as CPython does, ignore a failure to close
+                left[key].close()
+            except Exception:
+                pass
+
+
+def _kept_by_modules() -> set[int]:
+    """Find the ids of the objects within a few steps of the site's modules, of pbs, and of any log handler."""
+    roots: list[object] = [sys.stdout, sys.stderr]
+    for name, module in list(sys.modules.items()):
+        file = getattr(module, "__file__", None) or _STANDARD_LIBRARY
+        if name in ("pbs", "builtins") or not file.startswith(_STANDARD_LIBRARY):
+            roots += vars(module).values()
+    if "logging" in sys.modules:
+        roots += [reference() for reference in sys.modules["logging"]._handlerList]
+    seen: set[int] = set()
+    for _ in range(SEARCH_DEPTH):
+        fresh = [item for item in roots if id(item) not in seen]
+        seen.update(map(id, fresh))
+        roots = [part for item in fresh for part in _parts(item)]
+    return seen
+
+
+def _parts(item: object) -> Iterable[object]:
+    if isinstance(item, dict):
+        return list(item.values())
+    if isinstance(item, (list, tuple, set)):
+        return list(item)
+    if isinstance(item, (str, int, type(sys))) or (isinstance(item, type) and item.__module__ == "builtins"):
+        return ()
+    return list(getattr(item, "__dict__", {}).values())
