@@ -145,6 +145,7 @@ public final class Daemon implements AutoCloseable {
         if (!next.equals(hooks)) {
             Changes.between(hooks, next).forEach(change -> LOG.info("{}", Text.oneLine(change)));
             hooks = next;
+            journal.keepOnly(next.hooks());
         }
         facts.refresh();
         answering.tend();

@@ -91,6 +91,11 @@ final class Journal {
         toServerLog(List.of(LogLine.error("hook '%s': %s".formatted(hook, Text.oneLine(message)))));
     }
 
+    /** Drops the counts of hooks that are gone. */
+    void keepOnly(List<Hook> hooks) {
+        tallies.keySet().retainAll(hooks.stream().map(Hook::name).toList());
+    }
+
     Status.Hook report(Hook hook) {
         return tallies.getOrDefault(hook.name(), new Tally()).report(hook);
     }

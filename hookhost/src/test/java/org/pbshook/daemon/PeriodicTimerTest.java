@@ -1,0 +1,43 @@
+package org.pbshook.daemon;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.pbshook.testing.Hooks;
+
+class PeriodicTimerTest {
+    private int now;
+
+    /** The seconds at which a hook starts within a minute, if each run takes this long. */
+    private List<Integer> starts(int freq, int seconds) {
+        List<Integer> starts = new ArrayList<>();
+        TreeMap<Integer, Runnable> ending = new TreeMap<>();
+        PeriodicTimer timer = new PeriodicTimer(
+                run -> {
+                    starts.add(now);
+                    ending.put(now + seconds, run);
+                },
+                _ -> {});
+        for (now = 0; now <= 60; now++) {
+            ending.getOrDefault(now, () -> {}).run();
+            timer.tick(
+                    List.of(Hooks.with("h", "event=periodic freq=" + freq)),
+                    Duration.ofSeconds(now).toNanos());
+        }
+        return starts;
+    }
+
+    @Test
+    void runsEveryPeriod() {
+        assertThat(starts(20, 1)).containsExactly(20, 40, 60);
+    }
+
+    @Test
+    void aRunLongerThanThePeriodNeitherOverlapsNorPilesUp() {
+        assertThat(starts(5, 11)).containsExactly(5, 20, 35, 50);
+    }
+}

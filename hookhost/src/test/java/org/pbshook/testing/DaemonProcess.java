@@ -1,0 +1,113 @@
+package org.pbshook.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.pbshook.cli.Main;
+import org.pbshook.daemon.StateDirectory;
+import org.pbshook.daemon.StatusClient;
+import org.pbshook.files.PbsConf;
+import org.pbshook.wire.Status;
+
+/** {@code pbshook serve} in a process of its own, which tests can freeze and kill. */
+public final class DaemonProcess implements AutoCloseable {
+    private final Path conf;
+    private final Path hooks;
+    private final Path log;
+    private Process process;
+
+    public DaemonProcess(Path conf, Path hooks, Path log) {
+        this.conf = conf;
+        this.hooks = hooks;
+        this.log = log;
+    }
+
+    /** A {@code pbshook} command that knows no PBS but the one in this configuration file. */
+    public static ProcessBuilder pbshook(Path conf, String... arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName()));
+        command.addAll(List.of(arguments));
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        builder.environment().keySet().removeIf(name -> name.startsWith("PBS_"));
+        builder.environment().put("PBS_CONF_FILE", conf.toString());
+        return builder;
+    }
+
+    public void start() throws Exception {
+        process = pbshook(conf, "serve", "--hooks", hooks.toString(), "--worker-memory", "256")
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                .start();
+        Await.until(() -> {
+            if (!process.isAlive()) {
+                throw new IllegalStateException("the daemon did not start:\n" + log());
+            }
+            status();
+        });
+    }
+
+    public Status status() throws IOException {
+        return StatusClient.ask(StateDirectory.of(PbsConf.load(Map.of("PBS_CONF_FILE", conf.toString()))));
+    }
+
+    public Status.Hook hook(String name) throws IOException {
+        return status().hooks().stream()
+                .filter(hook -> hook.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new AssertionError("no hook " + name));
+    }
+
+    public String log() throws IOException {
+        return Files.readString(log);
+    }
+
+    /** Writes a hook, and waits until it runs. */
+    public void drop(String file, String source) throws Exception {
+        String loaded = "loaded " + file.substring(0, file.lastIndexOf('.')) + " ";
+        int before = log().length();
+        Files.writeString(hooks.resolve(file), source);
+        Await.until(() -> assertThat(log().substring(before)).contains(loaded));
+        status();
+    }
+
+    /** Removes every hook, and waits until none runs. */
+    public void clear() throws Exception {
+        try (var files = Files.list(hooks)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                Files.delete(file);
+            }
+        }
+        Await.until(() -> assertThat(status().hooks()).isEmpty());
+    }
+
+    public List<ProcessHandle> workers() {
+        return process.children().toList();
+    }
+
+    public void signal(String name) throws Exception {
+        assertThat(new ProcessBuilder("bash", "-c", "kill -" + name + " " + process.pid())
+                        .start()
+                        .waitFor())
+                .isZero();
+    }
+
+    public void kill() {
+        process.destroyForcibly().onExit().join();
+    }
+
+    @Override
+    public void close() {
+        process.destroy();
+        process.onExit().join();
+    }
+}

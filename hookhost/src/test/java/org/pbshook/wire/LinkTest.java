@@ -1,0 +1,76 @@
+package org.pbshook.wire;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+class LinkTest {
+    private final Random random = new Random(3);
+    private ServerSocketChannel listener;
+
+    @BeforeEach
+    void listen(@TempDir Path directory) throws IOException {
+        listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                .bind(UnixDomainSocketAddress.of(directory.resolve("s")));
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        listener.close();
+    }
+
+    private String anyText() {
+        StringBuilder text = new StringBuilder();
+        random.ints(random.nextInt(20), 0, random.nextBoolean() ? 128 : 0x10000)
+                .forEach(unit -> text.append((char) unit));
+        return text.toString();
+    }
+
+    @Test
+    void anyTextCrossesUnchanged() throws IOException {
+        try (Link near = new Link(SocketChannel.open(listener.getLocalAddress()));
+                Link far = new Link(listener.accept())) {
+            for (int i = 0; i < 500; i++) {
+                PbsObject job = new PbsObject(ObjectKind.JOB, anyText(), Map.of("Variable_List.X", anyText()));
+                Message sent = new Message.Found(List.of(job), anyText());
+                near.send(sent);
+                assertThat(far.receive()).isEqualTo(sent);
+            }
+        }
+    }
+
+    @Test
+    void damagedFramesAreRefused() throws IOException {
+        byte[] body =
+                Json.MAPPER.writerFor(Message.class).writeValueAsBytes(new Message.Lookup(ObjectKind.JOB, "", ""));
+        for (int i = 0; i < 200; i++) {
+            int kept = random.nextInt(body.length);
+            int length = List.of(kept, body.length, -1, Link.MAX_BYTES + 1).get(i % 4);
+            try (SocketChannel near = SocketChannel.open(listener.getLocalAddress());
+                    Link far = new Link(listener.accept())) {
+                near.write(ByteBuffer.allocate(4 + kept)
+                        .putInt(length)
+                        .put(body, 0, kept)
+                        .flip());
+                near.shutdownOutput();
+                assertThatThrownBy(far::receive).isInstanceOf(IOException.class);
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+"""Runs the forwarder as pbs_server does: once for each line of JSON on standard input, with fresh globals."""
+
+import contextlib
+import json
+import sys
+
+import pbs
+
+pbs.pbs_conf["PBS_HOME"] = sys.argv[2]
+with open(sys.argv[1], encoding="utf-8") as file:
+    forwarder = compile(file.read(), "forwarder.py", "exec")
+
+for line in sys.stdin:
+    request = json.loads(line)
+    if request["event"] == "restart":
+        sys.modules.pop("_pbshook_forwarder", None)
+        print("{}", flush=True)
+        continue
+    pbs.current = event = pbs.Event()
+    event.type = getattr(pbs, request["event"].upper())
+    event.job = event.job_o = job = pbs._job(
+        request["id"],
+        Job_Name=request["name"],
+        queue="",
+        Resource_List=pbs.pbs_resource(select="1:ncpus=1"),
+        Variable_List={"ODD": "005 \udcff é\\,x"},
+    )
+    pbs.log.clear()
+    with contextlib.suppress(SystemExit):
+        exec(forwarder, {})
+    values = {name: str(value) for name, value in {**job.values, **job.Resource_List.values}.items()}
+    print(json.dumps({**values, **job.Variable_List, "refusal": event.refusal, "log": pbs.log}), flush=True)
