@@ -105,15 +105,14 @@ record Recording(JsonNode scenario, JsonNode usual) {
                     .withVariables(attributes(step.path("env"), ""));
             sandbox.setTime(Instant.ofEpochSecond(step.get("at").asLong()).atZone(ZoneOffset.UTC));
             Answer answer = sandbox.run(caller, strings(step.get("command")));
-            if (step.has("differs")) {
-                continue;
-            }
+            List<String> ignored = strings(step.path("ignore"));
             Map<String, String> expected = expected(step, !answer.status().isEmpty(), site);
             Map<String, String> actual = actual(answer, site);
             new TreeSet<>(Stream.concat(expected.keySet().stream(), actual.keySet().stream())
                             .toList())
                     .stream()
-                            .filter(key -> !Objects.equals(expected.get(key), actual.get(key)))
+                            .filter(key ->
+                                    !ignored.contains(key) && !Objects.equals(expected.get(key), actual.get(key)))
                             .map(key -> "%s: %s is <%s>, not <%s>"
                                     .formatted(Words.join(answer.command()), key, actual.get(key), expected.get(key)))
                             .forEach(differences::add);
@@ -257,10 +256,9 @@ record Recording(JsonNode scenario, JsonNode usual) {
             JsonNode own = plan.path("event").asText().equals(event.type().toString()) ? plan : plan.path("none");
             Optional<String> refusal = Optional.ofNullable(own.path("reject").textValue());
             List<Change> changes = new ArrayList<>();
-            if (refusal.isEmpty() || event.type() == EventType.RUNJOB) {
+            PbsObject object = event.objects().get(event.type().parameters().getFirst());
+            if (object != null && (refusal.isEmpty() || event.type() == EventType.RUNJOB)) {
                 own.path("set").forEachEntry((key, value) -> {
-                    PbsObject object =
-                            event.objects().get(event.type().parameters().getFirst());
                     changes.add(new Change(
                             object.kind(),
                             object.name(),

@@ -55,7 +55,8 @@ public final class Assignments {
                 if (close < 0) {
                     throw Options.illegal('W');
                 }
-                rest = rest.substring(1, close) + rest.substring(close + 1);
+                // PBS blanks the closing quote, and keeps the blank at the end of the list.
+                rest = rest.substring(1, close) + " " + rest.substring(close + 1);
                 protectedLength = close - 1;
             }
             int nextEquals = rest.indexOf('=', protectedLength);
@@ -63,7 +64,8 @@ public final class Assignments {
             if (end < 0 || rest.endsWith(",")) {
                 throw Options.illegal('W');
             }
-            attributes.add(Map.entry(name, rest.substring(0, end).stripTrailing()));
+            attributes.add(Map.entry(
+                    name, nextEquals < 0 ? rest : rest.substring(0, end).stripTrailing()));
             rest = rest.substring(Math.min(end + 1, rest.length()));
         } while (!rest.isBlank());
         return attributes;

@@ -35,6 +35,8 @@ final class ClientChecks {
 
     private static final Set<String> NEVER_NEGATIVE =
             Set.of("ncpus", "nodect", "mpiprocs", "ompthreads", "cpupercent", "run_count", Keys.MAX_SUBJOBS);
+
+    private static final Pattern PREEMPT_TARGETS = Pattern.compile("(?is)none|.*(?:queue|Resource_List\\.[\\w-]+)=.+");
     private static final Pattern HOST_AND_PATH = Pattern.compile("[A-Za-z0-9.-]*:.*");
     private static final Pattern JOB_NUMBER = Pattern.compile("(?<=:)([0-9]+(?:\\[])?)(?=[:@]|$)");
 
@@ -72,10 +74,14 @@ final class ClientChecks {
     private static boolean isWellFormed(String key, ValueType type, String value) {
         return switch (key) {
             case "Remove_Files" -> value.matches("[oe]+");
+            case "preempt_targets" -> PREEMPT_TARGETS.matcher(value).matches();
             case "tolerate_node_failures" -> Set.of("all", "job_start", "none").contains(value);
             default ->
-                type == ValueType.ACL
-                        || (Formats.accepts(type, value, ResourceTable.BUILT_IN) && fits(key, type, value));
+                switch (type) {
+                    case ACL -> true;
+                    case SIZE -> value.isEmpty() || (!value.startsWith("-") && Values.fits(type, value));
+                    default -> Formats.accepts(type, value, ResourceTable.BUILT_IN) && fits(key, type, value);
+                };
         };
     }
 
@@ -88,15 +94,14 @@ final class ClientChecks {
     }
 
     private static void checkResource(String list, String name, String value) {
+
         Optional<ResourceDef> known =
                 ResourceTable.BUILT_IN.findIgnoringCase(name).filter(resource -> !UNCHECKED.contains(resource.name()));
         if (known.isEmpty()) {
             return;
         }
         ValueType type = known.get().valueType();
-        if (type == ValueType.SELECT
-                ? !Formats.accepts(type, value, ResourceTable.BUILT_IN)
-                : !fits(known.get().name(), type, value)) {
+        if (!isWellFormed(known.get().name(), type, value)) {
             throw PbsError.BAD_VALUE.at(list + "." + name);
         }
         if (type == ValueType.SELECT) {

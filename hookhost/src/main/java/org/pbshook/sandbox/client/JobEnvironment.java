@@ -111,9 +111,11 @@ final class JobEnvironment {
         return convert(value, false);
     }
 
-    private static String convert(String value, boolean literal) {
+    /** A shell function loses the line ends after its semicolons. */
+    private static String convert(String text, boolean literal) {
         StringBuilder converted = new StringBuilder();
         char quote = 0;
+        String value = text.startsWith("() {") ? text.replace(";\n", ";") : text;
         for (int at = 0; at < value.length(); at++) {
             char c = value.charAt(at);
             if (!literal && isQuote(c) && (quote == 0 || quote == c)) {

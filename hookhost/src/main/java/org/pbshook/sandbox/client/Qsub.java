@@ -138,8 +138,11 @@ public final class Qsub {
                         set(Keys.MAX_SUBJOBS, Keys.after(option.value(), '%'), origin);
                     }
                 }
+                // The fallback of an attribute that has its own option overrides -W.
                 default ->
-                    JobOptions.settings(option, terminal).forEach(each -> set(each.getKey(), each.getValue(), origin));
+                    JobOptions.settings(option, terminal).stream()
+                            .filter(each -> option.letter() != 'W' || !FALLBACKS.containsKey(each.getKey()))
+                            .forEach(each -> set(each.getKey(), each.getValue(), origin));
             }
         }
         if (request.containsKey(Keys.INDICES) && request.containsKey("interactive")) {

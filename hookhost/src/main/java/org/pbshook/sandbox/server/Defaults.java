@@ -167,8 +167,12 @@ final class Defaults {
             for (Map.Entry<String, String> asked : chunk.resources()) {
                 site.resources().find(asked.getKey()).filter(wanted).ifPresent(resource -> {
                     ValueType type = resource.valueType();
-                    String value =
-                            Values.stored(type, unquoted(asked.getValue())).orElseThrow(PbsError.BAD_VALUE::refusal);
+                    String value = Values.stored(
+                                    type,
+                                    asked.getValue().isEmpty() && type == ValueType.PBS_INT
+                                            ? "0"
+                                            : unquoted(asked.getValue()))
+                            .orElseThrow(PbsError.BAD_VALUE::refusal);
                     totals.put(
                             resource.name(),
                             Values.add(type, totals.getOrDefault(resource.name(), "0"), value, chunk.times()));

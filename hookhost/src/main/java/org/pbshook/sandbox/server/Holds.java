@@ -9,7 +9,7 @@ import org.pbshook.sandbox.protocol.Keys;
 /** qhold and qrls, and the state that follows from a job's holds and start time. */
 public final class Holds {
     private static final String NONE = "n";
-    private static final String ORDER = "psou";
+    private static final String ORDER = "soup";
 
     private final Server server;
 

@@ -13,7 +13,7 @@ import org.pbshook.sandbox.protocol.Refusal;
 
 /** Applies what runjob and postqueuejob hooks changed to a job that the server already holds. */
 final class HookChanges {
-    /** Hooks may assign more in postqueuejob, but the server takes only these. */
+    /** Hooks may assign more in postqueuejob, but the server takes only these, and nothing for an array. */
     private static final Set<String> TAKEN_AFTER_QUEUEING =
             Set.of(Keys.HOLDS, "project", Keys.RESOURCE_LIST, Variables.ATTRIBUTE);
 
@@ -21,13 +21,15 @@ final class HookChanges {
 
     /** Changes the job and saves it. If the server cannot take the changes, it keeps the job as it was. */
     static void apply(Server server, Job job, Decision decision) {
+        boolean afterQueueing = decision.event().type() == EventType.POSTQUEUEJOB;
+        if (afterQueueing && job.isArray()) {
+            return;
+        }
         List<Change> changes = decision.changes().stream()
                 .filter(change -> change.kind() == ObjectKind.JOB)
-                .filter(change -> decision.event().type() != EventType.POSTQUEUEJOB
-                        || TAKEN_AFTER_QUEUEING.contains(change.attribute()))
+                .filter(change -> !afterQueueing || TAKEN_AFTER_QUEUEING.contains(change.attribute()))
                 .toList();
-        boolean discarded = decision.event().type() == EventType.POSTQUEUEJOB
-                && decision.refusal().isPresent();
+        boolean discarded = afterQueueing && decision.refusal().isPresent();
         if (changes.isEmpty() && (decision.steps().isEmpty() || discarded)) {
             return;
         }

@@ -23,6 +23,7 @@ import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
 import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.PbsError;
+import org.pbshook.sandbox.protocol.Refusal;
 import org.pbshook.sandbox.protocol.Values;
 import org.pbshook.sandbox.site.Site;
 import org.pbshook.sandbox.site.SiteEditor;
@@ -39,6 +40,8 @@ final class Request {
             Keys.resource("soft_walltime"),
             Keys.resource("nodect"));
     private static final Set<String> ONLY_AT_SUBMISSION = Set.of("interactive", "block", Keys.INDICES, "cred");
+
+    private static final Pattern NOT_IN_PROJECT = Pattern.compile("[/\\[\\]\";:|<>+,?*]");
 
     private final Site site;
     private final ObjectKind kind;
@@ -193,15 +196,18 @@ final class Request {
         return SiteEditor.attribute(kind, key).orElseThrow(PbsError.UNKNOWN_ATTRIBUTE::refusal);
     }
 
+    static Refusal unknownResource(String key) {
+        boolean couldBeOne = Keys.entry(key).matches("[A-Za-z][\\w-]*");
+        return (couldBeOne ? PbsError.UNKNOWN_RESOURCE : PbsError.BAD_VALUE).at(key);
+    }
+
     /** Empty if the value unsets. An empty integer is zero instead. */
     private Optional<String> decode(String key, String value) {
         if (key.startsWith(Variables.ATTRIBUTE)) {
             return Optional.empty();
         }
         ValueType type = isResource(key)
-                ? resourceOf(key)
-                        .orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.at(key))
-                        .valueType()
+                ? resourceOf(key).orElseThrow(() -> unknownResource(key)).valueType()
                 : definition(key).type();
         if (type == ValueType.SELECT || type == ValueType.PLACE) {
             checkStatement(type, key, value);
@@ -209,11 +215,17 @@ final class Request {
         if (value.isEmpty()) {
             return type == ValueType.PBS_INT || type == ValueType.PRIORITY ? Optional.of("0") : Optional.empty();
         }
-        if (type == ValueType.HOLD_TYPES) {
-            return Optional.of(Holds.normal(value));
-        }
-        String stored = Values.stored(type, value).orElseThrow(() -> PbsError.BAD_VALUE.at(key));
-        return Optional.of("reserve_duration".equals(key) ? Long.toString(Durations.parse(stored)) : stored);
+        String stored = Values.stored(type, value)
+                .filter(text ->
+                        !("project".equals(key) && NOT_IN_PROJECT.matcher(text).find()))
+                .orElseThrow(() -> PbsError.BAD_VALUE.at(key));
+        return Optional.of(
+                switch (type) {
+                    case HOLD_TYPES -> Holds.normal(stored);
+                    case EMAIL_LIST, USER_LIST, GROUP_LIST, PATH_LIST, STAGING_LIST ->
+                        String.join(",", Values.items(stored));
+                    default -> "reserve_duration".equals(key) ? Long.toString(Durations.parse(stored)) : stored;
+                });
     }
 
     private void checkStatement(ValueType type, String key, String value) {

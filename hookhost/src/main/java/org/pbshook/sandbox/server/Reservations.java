@@ -58,6 +58,9 @@ public final class Reservations {
         resv.resource("walltime").ifPresent(walltime -> resv.setIfAbsent(DURATION, Durations.parse(walltime)));
         settleTimes(resv, true);
         Defaults.apply(site, resv, new Attributes());
+        Set<String> users = new TreeSet<>(Values.items(resv.text(USERS)));
+        users.add(caller.address());
+        resv.set(USERS, String.join(",", users));
         resv.setIfAbsent("Reserve_Name", "NULL");
         resv.set("Reserve_Owner", caller.address());
         resv.set("Submit_Host", caller.host());
@@ -80,6 +83,9 @@ public final class Reservations {
         }
         request.amend(decision);
         Job resv = open(caller, id);
+        if (isIn(resv, "BEING_ALTERED")) {
+            throw PbsError.BAD_STATE.refusal();
+        }
         request.storeIn(resv, server.rankOf(caller), false);
         Set<String> keys = request.keys();
         boolean retimed = Stream.of(START, END, DURATION).anyMatch(keys::contains);
@@ -90,7 +96,7 @@ public final class Reservations {
             settleTimes(resv, keys.contains(START));
         }
         Defaults.update(site, resv, new Attributes());
-        if ((retimed || keys.contains(Keys.resource("select"))) && !isIn(resv, "UNCONFIRMED")) {
+        if (retimed || keys.contains(Keys.resource("select"))) {
             resv.set(STATE, stateCode("BEING_ALTERED"));
         }
         save(resv);
@@ -121,7 +127,7 @@ public final class Reservations {
     /** Removes the reservation with its queue and jobs. One that was never confirmed raises no event. */
     public void end(Caller caller, String id) {
         Job resv = open(caller, id);
-        if (!isIn(resv, "UNCONFIRMED")) {
+        if (resv.has("resv_nodes")) {
             server.raise(Event.of(EventType.RESV_END, caller.user(), caller.host(), Map.of("resv", resv.snapshot())));
         }
         Execution execution = new Execution(server);
@@ -197,15 +203,13 @@ public final class Reservations {
 
     /** Stores the reservation, and makes its queue match. */
     private void save(Job resv) {
-        TreeSet<String> users = new TreeSet<>(Values.items(resv.text(USERS)));
-        users.add(resv.owner().address());
-        resv.set(USERS, String.join(",", users));
+
         resv.set("mtime", server.now());
         server.reservations().put(resv.id(), resv);
 
         Attributes queue = site.queues().computeIfAbsent(resv.queue(), _ -> new Attributes());
         queue.set("queue_type", "Execution");
-        queue.set("enabled", Values.word(!isIn(resv, "UNCONFIRMED")));
+        queue.set("enabled", Values.word(resv.has("resv_nodes")));
         queue.set("started", Values.word(isIn(resv, "RUNNING")));
         Map.of(USERS, "user", "Authorized_Groups", "group", "Authorized_Hosts", "host")
                 .forEach((list, kind) -> resv.attributes().get(list).ifPresent(allowed -> {

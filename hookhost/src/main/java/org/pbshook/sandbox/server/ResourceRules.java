@@ -33,6 +33,9 @@ final class ResourceRules {
         if (Stream.of("walltime", "soft_walltime", MIN, MAX).anyMatch(isSet)) {
             checkWalltimes(job);
         }
+        if (isSet.test("host") && !job.resource("host").orElseThrow().matches("[\\w.-]+")) {
+            throw PbsError.BAD_VALUE.naming(job.resource("host").orElseThrow());
+        }
         if (isSet.test("select")) {
             long images = Defaults.select(job.resource("select").orElseThrow()).chunks().stream()
                     .flatMap(chunk -> chunk.resources().stream())

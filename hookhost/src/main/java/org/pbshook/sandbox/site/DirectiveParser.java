@@ -12,7 +12,7 @@ import org.pbshook.sandbox.protocol.Values;
 public final class DirectiveParser {
     private static final Pattern QMGR_PROMPT = Pattern.compile("Qmgr:");
     private static final Pattern TERMINAL_LINE = Pattern.compile(
-            "Max open servers:.*"
+            "Max open servers:.*|No Active Nodes.*"
                     + "|(?:\\(\\S+\\) )?(?:\\[[^\\]\\n]*\\]|\\S+@\\S+(?: [~/]\\S*)?|[^\\s=]*) ?[$#>%](?: .*|$)"
                     + "|(?:sudo )?\\S*qmgr -c ['\"]?p.*",
             Pattern.MULTILINE);

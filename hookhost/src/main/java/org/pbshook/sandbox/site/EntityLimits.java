@@ -7,6 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.pbshook.model.ValueType;
+import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.PbsError;
 import org.pbshook.sandbox.protocol.Values;
 
@@ -34,6 +35,12 @@ public final class EntityLimits {
             limits.put(limit.group(1) + ":" + limit.group(2).replace("\"", ""), Objects.toString(limit.group(3), ""));
         }
         return limits;
+    }
+
+    /** qmgr prints each entity's limit with {@code =}, although to the server that replaces all the others. */
+    static Directive.Setting asPrinted(Directive.Setting setting) {
+        boolean adds = setting.operator() == Directive.Operator.SET && isLimit(Keys.attribute(setting.key()));
+        return adds ? new Directive.Setting(setting.key(), Directive.Operator.INCR, setting.value()) : setting;
     }
 
     /** The value after a setting. Limits are quantities of the given type. */

@@ -17,6 +17,7 @@ final class ResourceGuesses {
     private static final class Use {
         private final Set<String> values = new HashSet<>();
         private boolean onHosts;
+        private boolean jobWide;
         private boolean listed;
     }
 
@@ -43,6 +44,8 @@ final class ResourceGuesses {
     private static void note(Use use, ObjectKind kind, Directive.Setting setting) {
         String value = setting.value();
         use.onHosts |= kind == ObjectKind.VNODE || setting.key().startsWith("default_chunk.");
+        use.jobWide |= setting.key().startsWith("resources_available.")
+                || setting.key().startsWith("resources_default.");
         if (EntityLimits.isLimit(Keys.attribute(setting.key()))) {
             use.values.add(Keys.before(Keys.after(value, '='), ']').strip());
         } else if (!value.isEmpty() && !value.startsWith("@")) {
@@ -60,7 +63,9 @@ final class ResourceGuesses {
                         .findFirst()
                         .orElse("string");
         boolean counted = Values.isQuantity(ResourceDef.custom("", type, "").valueType());
-        return ResourceDef.custom(name, type, !use.onHosts ? "" : counted ? "hn" : "h");
+        // A quantity that is only ever limited is more likely GPUs than licences.
+        boolean onHosts = use.onHosts || (counted && !use.jobWide);
+        return ResourceDef.custom(name, type, !onHosts ? "" : counted ? "hn" : "h");
     }
 
     private static boolean isA(String type, String value) {

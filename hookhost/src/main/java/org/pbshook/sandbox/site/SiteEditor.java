@@ -78,7 +78,7 @@ public final class SiteEditor {
             Attributes object = kind == ObjectKind.SERVER
                     ? site.server()
                     : objects(kind).computeIfAbsent(name, _ -> create(kind, directive, name));
-            directive.settings().forEach(setting -> edit(kind, object, setting));
+            directive.settings().forEach(setting -> edit(kind, object, EntityLimits.asPrinted(setting)));
         });
     }
 

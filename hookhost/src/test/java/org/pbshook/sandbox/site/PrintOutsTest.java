@@ -33,10 +33,11 @@ class PrintOutsTest {
             set queue long acl_users += carol
             set queue long acl_users -= carol
             set queue long max_run = [u:PBS_GENERIC=4]
-            set queue long max_run += [g:"wind tunnel"=8]
+            set queue long max_run = [g:"wind tunnel"=8]
             set queue long max_run_res.matlab = "[u:PBS_GENERIC = 2], [o:PBS_ALL=10]"
             set queue long resources_max.walltime = 720:0:0
             set queue long resources_max.mem = 2TB
+            set queue long resources_max.ngpus = 8
             set queue long default_chunk.Qlist = long
             set queue long enabled = True
             s q long started=t,max_user_run=3; s s default_queue=long   # abbreviated
@@ -104,6 +105,7 @@ class PrintOutsTest {
         assertThat(load(OLD_RELEASE).resources().definitions())
                 .contains(
                         ResourceDef.custom("matlab", "long", ""),
+                        ResourceDef.custom("ngpus", "long", "hn"),
                         ResourceDef.custom("Qlist", "string_array", "h"),
                         ResourceDef.custom("localdisk", "size", "hn"),
                         ResourceDef.custom("bigmem", "boolean", "h"));
