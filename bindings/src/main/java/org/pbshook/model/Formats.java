@@ -1,6 +1,5 @@
 package org.pbshook.model;
 
-import java.math.BigInteger;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +19,7 @@ public final class Formats {
     private static final Pattern MAIL_POINTS = Pattern.compile("\\s*(?:n|[abe]|[abej]{2,})");
     private static final Pattern CHECKPOINT = Pattern.compile("[nscwu]|[cw]=[0-9]+");
     private static final Pattern RANGE = Pattern.compile("([0-9]{1,18})-([0-9]{1,18})(?::([0-9]{1,18}))?");
-    private static final Pattern LEADING_INTEGER = Pattern.compile("\\s*([-+]?[0-9]+)");
+    private static final Pattern INTEGER = Pattern.compile("[-+]?0*[0-9]{1,9}");
     private static final Pattern PATH = Pattern.compile("\\s*+(?:[A-Za-z0-9.-]*+[:/][ -~]*|[ -~&&[^:]]+)");
     private static final Pattern STAGED_FILE =
             Pattern.compile("\\s*+[\\s!-~&&[^@]]+@[!-~&&[^@:]]+:\\s*+[\\s!-~&&[^@]]+");
@@ -72,10 +71,8 @@ public final class Formats {
         return List.of(items).stream().allMatch(item -> form.matcher(item).matches());
     }
 
-    /** PBS looks at the leading integer only, and takes anything else for zero. */
     private static boolean isPriority(String text) {
-        Matcher number = LEADING_INTEGER.matcher(text);
-        return number.lookingAt() ? new BigInteger(number.group(1)).bitLength() <= 10 : !text.isEmpty();
+        return INTEGER.matcher(text).matches() && Integer.parseInt(text) >= -1024 && Integer.parseInt(text) <= 1023;
     }
 
     private static boolean isRange(String text) {
@@ -104,7 +101,7 @@ public final class Formats {
             String word = written.toLowerCase(Locale.ROOT);
             boolean valid = word.startsWith("group=")
                     ? resources
-                            .find(written.substring("group=".length()))
+                            .findIgnoringCase(written.substring("group=".length()))
                             .filter(ResourceDef::isText)
                             .isPresent()
                     : PLACE_CHOICES.stream().anyMatch(choice -> choice.contains(word) && chosen.add(choice));

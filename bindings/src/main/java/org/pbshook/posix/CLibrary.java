@@ -2,17 +2,13 @@ package org.pbshook.posix;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -22,20 +18,14 @@ public final class CLibrary {
 
     private final SymbolLookup library;
     private final Map<String, MethodHandle> linked = new ConcurrentHashMap<>();
-    private final ThreadLocal<MemorySegment> errno =
-            ThreadLocal.withInitial(() -> Arena.ofAuto().allocate(Linker.Option.captureStateLayout()));
 
     public CLibrary(SymbolLookup library) {
         this.library = library;
     }
 
-    /** Arguments are {@link Integer}, {@link Long} or {@link MemorySegment}, and the same in every call. */
+    /** Arguments are {@link Integer} or {@link MemorySegment}, and the same in every call. */
     public int integer(String function, Object... arguments) {
         return (int) call(function, JAVA_INT, arguments);
-    }
-
-    public long size(String function, Object... arguments) {
-        return (long) call(function, JAVA_LONG, arguments);
     }
 
     /** The result can be read at any offset. */
@@ -43,9 +33,8 @@ public final class CLibrary {
         return unbounded((MemorySegment) call(function, ADDRESS, arguments));
     }
 
-    /** The value of {@code errno} after this thread's last call. */
-    public int errno() {
-        return errno.get().get(JAVA_INT, 0);
+    public MemorySegment address(String function) {
+        return library.findOrThrow(function);
     }
 
     /** Follows the pointer in a structure's field, counting fields of pointer size. */
@@ -68,10 +57,8 @@ public final class CLibrary {
 
     private Object call(String function, MemoryLayout result, Object[] arguments) {
         MethodHandle handle = linked.computeIfAbsent(function, _ -> link(function, result, arguments));
-        List<Object> all = new ArrayList<>(List.of(errno.get()));
-        all.addAll(List.of(arguments));
         try {
-            return handle.invokeWithArguments(all);
+            return handle.invokeWithArguments(arguments);
         } catch (Throwable e) {
             throw new IllegalStateException("calling " + function + " failed", e);
         }
@@ -80,16 +67,8 @@ public final class CLibrary {
     private MethodHandle link(String function, MemoryLayout result, Object[] arguments) {
         MemoryLayout[] parameters = new MemoryLayout[arguments.length];
         for (int i = 0; i < arguments.length; i++) {
-            parameters[i] = switch (arguments[i]) {
-                case Integer _ -> JAVA_INT;
-                case Long _ -> JAVA_LONG;
-                default -> ADDRESS;
-            };
+            parameters[i] = arguments[i] instanceof Integer ? JAVA_INT : ADDRESS;
         }
-        return Linker.nativeLinker()
-                .downcallHandle(
-                        library.findOrThrow(function),
-                        FunctionDescriptor.of(result, parameters),
-                        Linker.Option.captureCallState("errno"));
+        return Linker.nativeLinker().downcallHandle(address(function), FunctionDescriptor.of(result, parameters));
     }
 }

@@ -1,2 +1,2 @@
-/** The parts of the C library that hooks use and that neither Java nor GraalPy's Java back end offers. */
+/** The parts of the C library that hooks need and that neither Java nor GraalPy offers. */
 package org.pbshook.posix;

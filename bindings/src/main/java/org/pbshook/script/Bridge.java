@@ -3,6 +3,7 @@ package org.pbshook.script;
 import static org.pbshook.script.ScriptError.Kind.ASSERTION;
 import static org.pbshook.script.ScriptError.Kind.RUNTIME;
 
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.graalvm.polyglot.Value;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,11 @@ public final class Bridge {
 
     void enter(@Nullable HookRun current) {
         run = current;
+    }
+
+    /** Empty between runs, when a thread that a hook left behind may still be at work. */
+    Optional<HookRun> runIfAny() {
+        return Optional.ofNullable(run);
     }
 
     HookRun run() {

@@ -1,5 +1,6 @@
 package org.pbshook.script;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.pbshook.script.ScriptError.Kind.EVENT_INCOMPATIBLE;
 import static org.pbshook.script.ScriptError.Kind.RUNTIME;
 import static org.pbshook.script.ScriptError.Kind.TYPE;
@@ -110,6 +111,16 @@ public final class EventApi {
             throw bridge.raise(VALUE.of("no jobid given!"));
         }
         bridge.run().log.add(new LogLine(Constants.get("EVENT_JOB"), job, message));
+    }
+
+    /** @param bytes one to a character */
+    public void print(String bytes) {
+        bridge.runIfAny().ifPresent(run -> run.log.write(bytes.getBytes(ISO_8859_1), 0, bytes.length()));
+    }
+
+    /** Notes a subprocess, so that an alarm can end it too. */
+    public void started(long pid) {
+        bridge.runIfAny().ifPresent(run -> run.subprocesses.add(pid));
     }
 
     /** Names and values, alternating and each followed by NUL. */

@@ -11,7 +11,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
@@ -35,6 +37,7 @@ public final class HookRun {
     final Script script;
     final Invocation invocation;
     final RunLog log;
+    final Queue<Long> subprocesses = new ConcurrentLinkedQueue<>();
     boolean restartCycle;
     private final EventType event;
     private final List<Draft> tracked = new ArrayList<>();
@@ -60,6 +63,14 @@ public final class HookRun {
                 logged.lines(),
                 logged.output(),
                 restartCycle && failure.isEmpty());
+    }
+
+    /** Those that the hook has started and that are still running. Any thread may ask. */
+    public List<ProcessHandle> subprocesses() {
+        return ProcessHandle.current()
+                .children()
+                .filter(child -> subprocesses.contains(child.pid()))
+                .toList();
     }
 
     ResourceTable resources() {

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.pbshook.model.Codes;
 import org.pbshook.model.Durations;
 import org.pbshook.model.Formats;
@@ -36,6 +37,8 @@ final class Values {
             ValueType.VERSION,
             ValueType.GENERIC_ATTR);
 
+    private static final Pattern FLOAT = Pattern.compile(
+            "\\s*[-+]?(?:(?:[0-9]+\\.?[0-9]*|\\.[0-9]+)(?:e[-+]?[0-9]+)?|nan|inf|infinity)", Pattern.CASE_INSENSITIVE);
     private static final int MAX_DIGITS = 400;
 
     private Values() {}
@@ -48,10 +51,12 @@ final class Values {
         String value = switch (type) {
             case PATH, PATH_LIST -> text.replace('\\', '/');
             case STAGING_LIST -> text.replace('\\', '/').replace("/,", "\\,");
+            // Leading white space here makes pbs_server 23.06 crash.
+            case MAIL_POINTS -> text.stripLeading();
             case SIZE -> size(text).toString();
-            case PBS_BOOL -> Codes.bool(text).orElseThrow(() -> badFormat(type, text)) ? "1" : "0";
+            case PBS_BOOL -> Codes.bool(text).orElseThrow(() -> badFormat(type, "-1")) ? "1" : "0";
             case PBS_INT -> number(text).toBigInteger().toString();
-            case PBS_FLOAT -> text.matches("-?[0-9]{1,15}") ? text + ".0" : floatText(text);
+            case PBS_FLOAT -> text.matches("-?[0-9]+") ? wholeFloatText(text) : floatText(text);
             case VNODE_STATE, VNODE_SHARING, VNODE_NTYPE -> vnodeCode(type, text);
             default -> text;
         };
@@ -82,8 +87,7 @@ final class Values {
         if (given.text().isEmpty()) {
             return "";
         }
-        boolean numeric = type.family() == Family.INTEGER || type.family() == Family.FLOAT;
-        return construct(type, numeric ? numberText(given) : given.text(), resources);
+        return construct(type, type.family() == Family.INTEGER ? numberText(given) : given.text(), resources);
     }
 
     static Size size(String text) {
@@ -170,8 +174,17 @@ final class Values {
         throw VALUE.of("invalid number '%s'", text);
     }
 
+    /** As Python prints it. */
+    private static String wholeFloatText(String digits) {
+        String scientific =
+                Double.toString(Double.parseDouble(digits)).replace(".0E", "E").replace("E", "e+");
+        return Math.abs(Double.parseDouble(digits)) < 1e16 ? digits + ".0" : scientific;
+    }
+
     private static String floatText(String text) {
-        number(text);
+        if (!FLOAT.matcher(text).matches()) {
+            throw BAD_ATTRIBUTE_VALUE.of("input value %s not of the right format for ''", text);
+        }
         return text.strip();
     }
 

@@ -69,7 +69,8 @@ final class WriteRules {
         if (kind != subject && !resource) {
             throw ASSERTION.of("Can only set %s,resource attributes under %s event.", subject, event);
         }
-        if (!subject.attributes().containsKey(attribute)) {
+        // The lists of MoMs belong to the Python object; the server has no such attributes.
+        if (!subject.attributes().containsKey(attribute) || attribute.endsWith("_mom_list")) {
             throw LOOKUP.of("%s attribute '%s' not found", subject, attribute);
         }
         if (!isSettable(event, subject, attribute)) {

@@ -151,7 +151,8 @@ public final class LibPbs implements Batch {
         }
         connection = library.integer("pbs_connect", MemorySegment.NULL);
         if (connection < 0) {
-            throw new ClusterException("cannot connect to the PBS server: " + describe(errno().get(JAVA_INT, 0)));
+            throw new ClusterException("cannot connect to the PBS server; is it running? libpbs says: "
+                    + describe(errno().get(JAVA_INT, 0)));
         }
     }
 

@@ -6,14 +6,13 @@ import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.EnvironmentAccess;
 import org.graalvm.polyglot.HostAccess;
 import org.graalvm.polyglot.io.IOAccess;
-import org.graalvm.polyglot.io.ProcessHandler;
 import org.pbshook.script.Script;
 
 /** Builds every polyglot context. A hook is trusted as a native hook is, so none of this is a security boundary. */
 final class Contexts {
     private Contexts() {}
 
-    static Context create(Script.Language language, OutputStream output, ProcessHandler processes) {
+    static Context create(Script.Language language, OutputStream output) {
         Context.Builder builder = Context.newBuilder(language == Script.Language.PYTHON ? "python" : "js")
                 // The faces call our Java objects, and JavaScript reaches files and sockets through Java.type.
                 .allowHostAccess(HostAccess.ALL)
@@ -23,7 +22,6 @@ final class Contexts {
                 .allowEnvironmentAccess(EnvironmentAccess.INHERIT)
                 .allowCreateThread(true)
                 .allowCreateProcess(true)
-                .processHandler(processes)
                 // GraalPy's sqlite3 and ctypes are native code.
                 .allowNativeAccess(true)
                 .in(InputStream.nullInputStream())
@@ -33,12 +31,10 @@ final class Contexts {
                 .option("engine.WarnInterpreterOnly", "false")
                 .option("log.level", "OFF");
         return switch (language) {
-            // Only the Java back end can be interrupted while it waits for a subprocess.
-            case PYTHON ->
-                builder.option("python.PosixModuleBackend", "java")
-                        .option("python.UnbufferedIO", "true")
-                        .option("python.StandardStreamEncoding", "utf-8:backslashreplace")
-                        .build();
+            // The Java back end only imitates POSIX: it loses a subprocess's redirections and a directory's mode, and
+            // its process ids and locks are not the system's. The native one shares the process's working directory,
+            // umask and environment, which is why a process has only one Python context.
+            case PYTHON -> builder.option("python.PosixModuleBackend", "native").build();
             case JAVASCRIPT ->
                 builder.option("js.esm-eval-returns-exports", "true")
                         .option("js.unhandled-rejections", "handler")

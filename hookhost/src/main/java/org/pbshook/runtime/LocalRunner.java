@@ -7,11 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
+import org.pbshook.posix.SystemCalls;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Face;
 import org.pbshook.script.HookRun;
@@ -21,11 +23,11 @@ import org.pbshook.script.Script;
 
 /** Runs scripts in this process, one at a time. A language is started when it is first needed. */
 public final class LocalRunner implements Runner, AutoCloseable {
-    private static final Duration INTERRUPT_TIME = Duration.ofMillis(500);
+    private static final Duration INTERRUPT_TIME = Duration.ofMillis(700);
+    private static final Duration SIGNAL_INTERVAL = Duration.ofMillis(20);
 
     private final Map<Script.Language, Interpreter> interpreters = new EnumMap<>(Script.Language.class);
     private final RunLog log = new RunLog();
-    private final Children children = new Children();
     private final Alarm timer = new Alarm("alarm");
     private boolean damaged;
 
@@ -48,7 +50,8 @@ public final class LocalRunner implements Runner, AutoCloseable {
         HookRun run = new HookRun(script, invocation, log);
         Optional<Verdict.Failed> failure;
         boolean usable = true;
-        timer.set(alarm, () -> stop(interpreter.context()));
+        SystemCalls calls = SystemCalls.ofThisThread();
+        timer.set(alarm, () -> stop(interpreter.context(), calls, run));
         try {
             failure = interpreter.face().run(run);
         } catch (PolyglotException e) {
@@ -61,7 +64,6 @@ public final class LocalRunner implements Runner, AutoCloseable {
             failure = Optional.of(overrun(alarm, ""));
         }
         Thread.interrupted();
-        children.forget();
         if (!usable) {
             damaged = true;
             discard(script.language());
@@ -88,7 +90,7 @@ public final class LocalRunner implements Runner, AutoCloseable {
         Path directory = Path.of(library.directory());
         if (known == null || !known.face().useLibrary(directory)) {
             discard(language);
-            Context context = Contexts.create(language, log, children);
+            Context context = Contexts.create(language, log);
             known = new Interpreter(context, Face.of(language, context), library);
             known.face().useLibrary(directory);
         }
@@ -103,13 +105,22 @@ public final class LocalRunner implements Runner, AutoCloseable {
         }
     }
 
-    private void stop(Context context) {
+    private static void stop(Context context, SystemCalls calls, HookRun run) {
+        // The script sees the interruption only once it is out of any read, lock or wait in native code.
+        Thread signals = Thread.ofPlatform().daemon().name("signals").start(() -> {
+            LockSupport.parkNanos(SIGNAL_INTERVAL.toNanos());
+            while (!Thread.interrupted()) {
+                calls.interrupt();
+                LockSupport.parkNanos(SIGNAL_INTERVAL.toNanos());
+            }
+        });
         try {
             context.interrupt(INTERRUPT_TIME);
         } catch (TimeoutException _) {
             cancel(context);
         } finally {
-            children.killAll();
+            signals.interrupt();
+            run.subprocesses().forEach(Processes::killTree);
         }
     }
 

@@ -18,8 +18,8 @@ import org.pbshook.model.Outcome;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Alarm;
-import org.pbshook.runtime.Children;
 import org.pbshook.runtime.LocalRunner;
+import org.pbshook.runtime.Processes;
 import org.pbshook.runtime.Runner;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Invocation;
@@ -166,7 +166,7 @@ final class Worker implements Runner, AutoCloseable {
 
     private void kill() {
         closed = true;
-        Children.killTree(process.toHandle());
+        Processes.killTree(process.toHandle());
         link.close();
     }
 

@@ -10,8 +10,8 @@ import org.pbshook.model.Event;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
-import org.pbshook.runtime.Children;
 import org.pbshook.runtime.LocalRunner;
+import org.pbshook.runtime.Processes;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 import org.pbshook.wire.Link;
@@ -81,7 +81,7 @@ public final class WorkerMain {
         } catch (IOException _) {
             // As good as its end.
         }
-        ProcessHandle.current().children().forEach(Children::killTree);
+        ProcessHandle.current().children().forEach(Processes::killTree);
         Runtime.getRuntime().halt(0);
     }
 }

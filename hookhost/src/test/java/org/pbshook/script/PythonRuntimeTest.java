@@ -73,10 +73,10 @@ class PythonRuntimeTest {
                 import os, subprocess
                 print(subprocess.check_output("echo é", shell=True, text=True).strip())
                 print(os.system("exit 3"), subprocess.run(["cat"], input=b"in", capture_output=True).stdout)
-                print(subprocess.call(["cat"]))
+                print(subprocess.call(["cat"]), os.system("echo lost"))
                 """);
         assertThat(logged(outcome)).isEmpty();
-        assertThat(outcome.output()).isEqualTo("é\n768 b'in'\n0\n");
+        assertThat(outcome.output()).isEqualTo("é\n768 b'in'\n0 0\n");
     }
 
     @Test
@@ -237,6 +237,8 @@ class PythonRuntimeTest {
                 "import time; time.sleep(600)",
                 "import subprocess; subprocess.check_output(['sleep', '601'])",
                 "import os; os.system('sleep 601')",
+                "import socket; a, b = socket.socketpair(); a.recv(1)",
+                "import os; os.read(os.pipe()[0], 1)",
                 "while True:\n try: [0] * 10\n except BaseException: pass"
             })
     void anAlarmStopsTheScriptAndItsChildren(String stuck) {

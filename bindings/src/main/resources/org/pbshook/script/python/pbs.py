@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os  # noqa: F401 - hooks that say "from pbs import *" get this too
 import sys
 
 import _pbshook
@@ -29,6 +30,8 @@ pbs_conf: dict[str, str] = {}
 def logmsg(loglevel: int, message: str | bytes) -> None:
     if not isinstance(loglevel, int):
         raise TypeError(f"'{type(loglevel).__name__}' object cannot be interpreted as an integer")
+    if abs(loglevel) >> 31:
+        raise OverflowError("signed integer is out of range")
     _api.log(int(loglevel), _text(message, "logmsg"))
 
 
@@ -68,7 +71,7 @@ def in_site_hook() -> bool:
 
 
 def reboot(cmd: str | None = None) -> None:
-    """Only a hook on an execution host can reboot it; a server ignores the request."""
+    raise NotImplementedError("reboot(): only for mom hooks")
 
 
 def scheduler_restart_cycle(server_host: str = "localhost") -> None:
@@ -94,7 +97,10 @@ def get_resv(resvid: str) -> object:
 
 
 def to_bytes(sz: object) -> int:
-    return int(_values.api.toBytes(str(sz)))
+    try:
+        return int(_values.api.toBytes(str(sz)))
+    except TypeError as error:
+        raise ValueError(error) from None
 
 
 def size_to_kbytes(sz: object) -> int:
@@ -102,7 +108,10 @@ def size_to_kbytes(sz: object) -> int:
 
 
 def duration_to_secs(time_str: str) -> int:
-    return int(_values.duration(_errors.require_str(time_str, "duration_to_secs")))
+    try:
+        return int(_values.duration(_errors.require_str(time_str, "duration_to_secs")))
+    except _errors.BadResourceValueError:
+        raise _errors.BadAttributeValueError(f"input value '{time_str}' not of the right format") from None
 
 
 def wordsize() -> int:

@@ -7,7 +7,7 @@ import io
 import os
 import sys
 
-from _pbshook import posix
+from _pbshook import bridge, posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,11 +18,12 @@ if TYPE_CHECKING:
 
 # Standard modules, and the module of ours whose mend() completes each once it is imported.
 MENDERS = {
-    "fcntl": "_pbshook.locks",
-    "socket": "_pbshook.unix_socket",
+    "fcntl": "_pbshook.leftovers",
+    "socket": "_pbshook.leftovers",
     "sqlite3": "_pbshook.databases",
     "subprocess": "_pbshook.processes",
 }
+_nowhere = os.open(os.devnull, os.O_WRONLY)
 _bootstrap: Any = sys.modules["_frozen_importlib"]
 _machinery: Any = sys.modules["_frozen_importlib_external"]
 
@@ -80,7 +81,7 @@ def _refuse_foreign_extensions() -> None:
 
 
 def _system(command: str | bytes) -> int:
-    """Return a wait status, as CPython does; GraalPy's own returns the exit code."""
+    """Go through subprocess, so that an alarm ends the command and it writes to none of our streams."""
     import subprocess
 
     code = subprocess.call(command, shell=True)
@@ -113,14 +114,31 @@ def _write_through() -> None:
     vars(builtins)["open"] = vars(io)["open"] = open
 
 
+class Output(io.RawIOBase):
+    """What a hook prints goes to its run, not to this process's streams."""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        bridge.events.print(bytes(data).decode("latin-1"))
+        return len(data)
+
+    def fileno(self) -> int:
+        return _nowhere
+
+
 def fill() -> None:
+    sys.argv = [""]
+    sys.stdin = open(os.devnull)  # noqa: SIM115 - open for good
+    sys.stdout, sys.stderr = (io.TextIOWrapper(Output(), "utf-8", "backslashreplace", write_through=True) for _ in "12")
+    vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
     _write_through()
     sys.meta_path.insert(0, Mender())
     sys.meta_path.append(ExtensionNamer())
     _refuse_foreign_extensions()
     names = posix.names
     vars(os).update(
-        geteuid=lambda: names.effectiveUser(),
         getegid=lambda: names.effectiveGroup(),
         getgrouplist=lambda user, group: list(names.groupsOf(str(user), int(group))),
         system=_system,

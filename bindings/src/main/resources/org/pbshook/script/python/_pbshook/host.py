@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _library = ""
 _directory = os.getcwd()
 _path_length = 0
+_tidy_due = False
 _clock_offset = 0.0
 _sources: dict[str, bytes] = {}
 
@@ -72,13 +73,22 @@ def run(code: CodeType, config: str, clock_offset: float) -> str | None:
 
         return failures.describe(error, _sources)
     finally:
-        leftovers.close_all()
+        _tidy()
     return None
 
 
+def _tidy() -> None:
+    global _tidy_due
+    leftovers.close_all()
+    os.chdir(_directory)
+    _tidy_due = False
+
+
 def _prepare(config: str, clock_offset: float) -> None:
-    global _path_length, _clock_offset
-    leftovers.close_all()  # After a run that its alarm cut short.
+    global _path_length, _clock_offset, _tidy_due
+    if _tidy_due:  # An alarm cut the last run short.
+        _tidy()
+    _tidy_due = True
     events.begin_run()
     objects.begin_run()
     pbs.hook_config_filename = config or None
@@ -86,8 +96,6 @@ def _prepare(config: str, clock_offset: float) -> None:
         os.environ["PBS_HOOK_CONFIG_FILE"] = config
     elif "PBS_HOOK_CONFIG_FILE" in os.environ:
         del os.environ["PBS_HOOK_CONFIG_FILE"]
-    if os.getcwd() != _directory:
-        os.chdir(_directory)
     # Many hooks append to sys.path on every run.
     if len(sys.path) != _path_length:
         sys.path[:] = dict.fromkeys(sys.path)

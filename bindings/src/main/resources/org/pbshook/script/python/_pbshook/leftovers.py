@@ -12,11 +12,13 @@ import sys
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from types import ModuleType
     from typing import Any
 
 SEARCH_DEPTH = 5
 _STANDARD_LIBRARY = os.path.dirname(os.path.dirname(os.__file__))
 _opened: list[tuple[Any, str]] = []
+_processes: list[Any] = []
 
 
 def track(resource: object, closed_flag: str) -> None:
@@ -24,8 +26,34 @@ def track(resource: object, closed_flag: str) -> None:
     _opened.append((resource, closed_flag))
 
 
+def reap(process: object) -> None:
+    """Note a Popen, which the hook may never wait for."""
+    _processes.append(process)
+
+
+def mend(module: ModuleType) -> None:
+    """Have socket and fcntl tell us of each socket and each locked file."""
+
+    def tracking(function: Any, closed_flag: str) -> Any:
+        def tracked(resource: object, *arguments: object, **options: object) -> Any:
+            result = function(resource, *arguments, **options)
+            track(resource, closed_flag)
+            return result
+
+        return tracked
+
+    if module.__name__ == "socket":
+        module.socket.__init__ = tracking(module.socket.__init__, "_closed")
+    else:
+        vars(module).update(flock=tracking(module.flock, "closed"), lockf=tracking(module.lockf, "closed"))
+
+
 def close_all() -> None:
     """Close what is still open, unless a module has kept it for later runs."""
+    if _processes:
+        _processes[:] = [process for process in _processes if process.poll() is None]
+    if not _opened:
+        return
     left = {id(resource): resource for resource, flag in _opened if not getattr(resource, flag, True)}
     _opened.clear()
     if left:

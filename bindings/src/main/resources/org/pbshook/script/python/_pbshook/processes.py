@@ -1,6 +1,6 @@
-"""Lets subprocess start a command as another user.
+"""Completes subprocess.
 
-A JVM cannot run code between fork and exec, so util-linux's setpriv and setsid make the change instead.
+A JVM cannot run code between fork and exec, so util-linux's setpriv makes any change of user instead.
 """
 
 from __future__ import annotations
@@ -10,8 +10,10 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from _pbshook import bridge, leftovers
+
 # What a preexec_fn may call, and the Popen option that each call stands for.
-CALLS = {
+IDENTITY_CALLS = {
     "setuid": "user",
     "seteuid": "user",
     "setreuid": "user",
@@ -22,72 +24,74 @@ CALLS = {
     "setresgid": "group",
     "setgroups": "extra_groups",
 }
+SESSION_CALLS = ("setsid", "setpgrp")
+
+_options: dict[str, Any] | None = None  # Those of the Popen whose preexec_fn is being called.
+
+
+def _child_only(name: str, effect: Callable[..., dict[str, object]]) -> Callable[..., None]:
+    """Stand in for an os function that would change this whole process."""
+
+    def call(*arguments: object) -> None:
+        if _options is None:
+            raise PermissionError(f"under pbshook, os.{name}() works only in a subprocess's preexec_fn")
+        _options.update(effect(*arguments))
+
+    return call
 
 
 def _rehearse(preexec_fn: Callable[[], object], options: dict[str, Any]) -> None:
     """Call a preexec_fn here, noting the identity and directory that it asks for."""
-    stand_ins: dict[str, Any] = {
-        call: lambda value, *_, option=option: options.update({option: value}) for call, option in CALLS.items()
-    }
-    stand_ins.update(
-        initgroups=lambda user, group: options.update(extra_groups=os.getgrouplist(user, group)),
-        setsid=lambda: options.update(start_new_session=True),
-        setpgrp=lambda: options.update(start_new_session=True),
-        chdir=lambda directory: options.update(cwd=directory),
-    )
-    before = {name: vars(os)[name] for name in stand_ins}
-    vars(os).update(stand_ins)
+    global _options
+    _options, chdir = options, os.chdir
+    vars(os)["chdir"] = lambda directory: options.update(cwd=directory)
     try:
         preexec_fn()
     finally:
-        vars(os).update(before)
+        _options = None
+        vars(os)["chdir"] = chdir
 
 
-def _prefix(options: dict[str, Any]) -> list[str]:
-    """Take the options that GraalPy refuses, and return the commands that do their work."""
-    preexec_fn = options.pop("preexec_fn", None)
-    if isinstance(preexec_fn, ChildOnly):
-        options["start_new_session"] = True
-    elif preexec_fn:
-        _rehearse(preexec_fn, options)
+def _become(options: dict[str, Any]) -> None:
+    """Turn the options that GraalPy refuses into a command that does their work."""
     user, group, groups = (options.pop(name, None) for name in ("user", "group", "extra_groups"))
-    prefix = ["/usr/bin/setsid", "--wait"] if options.pop("start_new_session", False) else []
-    if (user, group, groups) != (None, None, None):
-        prefix.append("/usr/bin/setpriv")
-        prefix += [f"--{flag}={value}" for flag, value in (("reuid", user), ("regid", group)) if value is not None]
-        if groups is None:
-            prefix.append("--keep-groups")
-        else:
-            prefix.append("--groups=" + ",".join(map(str, groups)) if groups else "--clear-groups")
-        prefix.append("--")
-    return prefix
-
-
-class ChildOnly:
-    """Stands for an os function that would change this whole process."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __call__(self, *arguments: object) -> None:
-        raise PermissionError(f"under pbshook, os.{self.name}() works only in a subprocess's preexec_fn")
+    if (user, group, groups) == (None, None, None):
+        return
+    prefix = ["/usr/bin/setpriv"]
+    prefix += [f"--{flag}={value}" for flag, value in (("reuid", user), ("regid", group)) if value is not None]
+    if groups is None:
+        prefix.append("--keep-groups")
+    else:
+        prefix.append("--groups=" + ",".join(map(str, groups)) if groups else "--clear-groups")
+    args = options["args"]
+    command = [args] if isinstance(args, (str, bytes, os.PathLike)) else list(args)
+    program = options.pop("executable", None)
+    if options.pop("shell", False):
+        command = [program or "/bin/sh", "-c", *command]
+    elif program:
+        command[0] = program
+    options["args"] = [*prefix, "--", *command]
 
 
 def mend(subprocess: ModuleType) -> None:
     start = subprocess.Popen.__init__
+    parameters = start.__code__.co_varnames[1 : start.__code__.co_argcount]
 
-    def init(self: Any, args: Any, *positional: object, **options: Any) -> None:
-        self._child_created = False
-        prefix = _prefix(options)
-        if prefix:
-            command = [args] if isinstance(args, (str, bytes, os.PathLike)) else list(args)
-            program = options.pop("executable", None)
-            if options.pop("shell", False):
-                command = [program or "/bin/sh", "-c", *command]
-            elif program:
-                command[0] = program
-            args = prefix + command
-        start(self, args, *positional, **options)
+    def init(self: Any, *positional: object, **options: Any) -> None:
+        options.update(zip(parameters, positional, strict=False))
+        if preexec_fn := options.pop("preexec_fn", None):
+            _rehearse(preexec_fn, options)
+        _become(options)
+        # As under pbs_server, there is nothing to inherit: our own streams are not a hook's to use.
+        options.update({name: subprocess.DEVNULL for name in ("stdin", "stdout", "stderr") if options.get(name) is None})
+        start(self, **options)
+        bridge.events.started(self.pid)
+        leftovers.reap(self)
 
     subprocess.Popen.__init__ = init
-    vars(os).update({name: ChildOnly(name) for name in (*CALLS, "initgroups", "setsid", "setpgrp")})
+    effects: dict[str, Callable[..., dict[str, object]]] = {
+        **{name: lambda value, *_, key=key: {key: value} for name, key in IDENTITY_CALLS.items()},
+        **{name: lambda: {"start_new_session": True} for name in SESSION_CALLS},
+        "initgroups": lambda user, group: {"extra_groups": os.getgrouplist(user, group)},
+    }
+    vars(os).update({name: _child_only(name, effect) for name, effect in effects.items()})

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _pbshook import bridge, pairs, table
-from _pbshook.errors import require_str
+from _pbshook.errors import BadAttributeValueError, require_str
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class size:
             raise TypeError("_size instance cannot be negative")
         if not isinstance(value, (int, str, size)):
             raise TypeError("Bad _size value")
-        self._value: str = api.size(str(int(value) if isinstance(value, int) else value))
+        self._value: str = api.size(str(value % 2**64 if isinstance(value, int) else value))
 
     @classmethod
     def _stored(cls, text: str) -> Self:
@@ -147,7 +147,7 @@ class duration(int):
 
 class pbs_str(str):
     def __init__(self, value: object) -> None:
-        require_str(value, "pbs_str")
+        api.construct("pbs_str", require_str(value, "pbs_str"))
 
 
 class pbs_int(int):
@@ -155,7 +155,17 @@ class pbs_int(int):
 
 
 class pbs_float(float):
-    pass
+    def __init__(self, value: object) -> None:
+        api.construct("pbs_float", str(value))
+
+
+class job_sort_formula(_generic_attr):
+    _type = "job_sort_formula"
+
+    def __init__(self, value: object) -> None:
+        if not isinstance(value, str):
+            raise BadAttributeValueError(f"job_sort_formula value '{value}' not a string")
+        super().__init__(value)
 
 
 class _Word(int):

@@ -1,0 +1,15 @@
+package org.pbshook.runtime;
+
+import java.util.List;
+
+/** Ends processes. */
+public final class Processes {
+    private Processes() {}
+
+    /** Kills a process and all that it started. */
+    public static void killTree(ProcessHandle root) {
+        List<ProcessHandle> descendants = root.descendants().toList();
+        root.destroyForcibly();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+    }
+}
