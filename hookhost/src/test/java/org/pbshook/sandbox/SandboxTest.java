@@ -100,6 +100,12 @@ class SandboxTest {
     }
 
     @Test
+    void anAbsurdNumberOfChunksIsNotPlaced() {
+        run("qsub -l select=2000000000:ncpus=0");
+        assertThat(run("qrun -H node1 JOB").message()).startsWith("the sandbox places at most");
+    }
+
+    @Test
     void anEndReportsUsageFreesVnodesAndReleasesDependants() {
         run("qsub -l ncpus=16");
         run("qrun JOB");

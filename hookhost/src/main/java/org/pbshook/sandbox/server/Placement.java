@@ -17,11 +17,13 @@ import org.pbshook.model.ValueType;
 import org.pbshook.sandbox.protocol.Attributes;
 import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.PbsError;
+import org.pbshook.sandbox.protocol.Refusal;
 import org.pbshook.sandbox.protocol.Values;
 import org.pbshook.sandbox.site.Site;
 
 /** Puts a job's chunks on vnodes and keeps count of what they use. It is no scheduler: the first vnode that fits wins. */
 final class Placement {
+    private static final int MAX_CHUNKS = 100_000;
     private static final String AVAILABLE = "resources_available.";
     private static final String ASSIGNED = "resources_assigned.";
 
@@ -73,7 +75,7 @@ final class Placement {
     private Optional<String> fill(Job job, List<String> candidates, boolean scatter) {
         Map<String, Attributes> planned = new HashMap<>();
         List<String> parts = new ArrayList<>();
-        for (Select.Chunk chunk : Defaults.select(job.text(Keys.SCHEDSELECT)).chunks()) {
+        for (Select.Chunk chunk : chunksOf(job)) {
             Select.Chunk consumed = consumed(chunk);
             long placed = 0;
             for (String name : candidates) {
@@ -94,6 +96,13 @@ final class Placement {
             }
         }
         return Optional.of(String.join("+", parts));
+    }
+
+    private static List<Select.Chunk> chunksOf(Job job) {
+        if (Long.parseLong(job.resource("nodect").orElseThrow()) > MAX_CHUNKS) {
+            throw new Refusal("the sandbox places at most " + MAX_CHUNKS + " chunks of a job");
+        }
+        return Defaults.select(job.text(Keys.SCHEDSELECT)).chunks();
     }
 
     private Select.Chunk consumed(Select.Chunk chunk) {
@@ -140,7 +149,7 @@ final class Placement {
         }
         Iterator<Share> vnodes = shares.iterator();
         List<String> parts = new ArrayList<>();
-        for (Select.Chunk chunk : Defaults.select(job.text(Keys.SCHEDSELECT)).chunks()) {
+        for (Select.Chunk chunk : chunksOf(job)) {
             for (long i = 0; i < chunk.times(); i++) {
                 vnodes = vnodes.hasNext() ? vnodes : shares.iterator();
                 parts.add(new Share(vnodes.next().vnode(), consumed(chunk)).toString());

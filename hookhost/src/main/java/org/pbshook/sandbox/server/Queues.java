@@ -9,6 +9,7 @@ import org.pbshook.sandbox.protocol.Attributes;
 import org.pbshook.sandbox.protocol.Caller;
 import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.PbsError;
+import org.pbshook.sandbox.protocol.Refusal;
 import org.pbshook.sandbox.site.AccessLists;
 import org.pbshook.sandbox.site.Site;
 
@@ -48,14 +49,27 @@ final class Queues {
                 quotas.checkCount(job, Jobs.WHOLE_SERVER);
             }
         }
-        Defaults.renew(site, job, queue);
-        if (checked) {
-            quotas.checkResources(job, name, Optional.empty());
-            quotas.checkResources(job, Jobs.WHOLE_SERVER, Optional.empty());
-            ResourceRules.checkLimits(site, job, queue);
+        try {
+            Defaults.renew(site, job, queue);
+            if (checked) {
+                quotas.checkResources(job, name, Optional.empty());
+                quotas.checkResources(job, Jobs.WHOLE_SERVER, Optional.empty());
+                ResourceRules.checkLimits(site, job, queue);
+            }
+        } catch (Refusal refusal) {
+            renewInPlace(job.id());
+            throw refusal;
         }
         job.set(Keys.QUEUE, name);
         return job;
+    }
+
+    /** The server tries a queue's defaults on the job itself, so one that stays gets its own queue's afresh. */
+    private void renewInPlace(String id) {
+        server.jobs().find(id).map(Job::copy).ifPresent(job -> {
+            Defaults.renew(site, job, server.queueOf(job));
+            server.save(job);
+        });
     }
 
     private void checkRoom(Job job, String name, Attributes queue, Arrival arrival) {

@@ -21,6 +21,7 @@ public record Directive(Verb verb, Target target, List<String> names, List<Setti
         IMPORT,
         EXPORT,
         QUIT,
+        EXIT,
         HELP;
 
         public boolean changesSomething() {

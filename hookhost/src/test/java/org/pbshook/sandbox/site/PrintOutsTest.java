@@ -69,6 +69,7 @@ class PrintOutsTest {
             create node gpu01[1] Mom=gpu01.example.org
             set node gpu01[1] resources_available.localdisk = @gpu01[0]
             create node plain
+            Qmgr: exit
             admin:~ #
             """;
 
