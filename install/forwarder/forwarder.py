@@ -55,7 +55,7 @@ def set_values(owner: "Any") -> "Iterable[Tuple[str, Any]]":
 
 
 def describe(owner: "Any") -> "Json":
-    attributes = {}
+    attributes: Dict[str, str] = {}
     for name, value in set_values(owner):
         if isinstance(value, pbs.pbs_resource):
             value["ncpus"]  # A stored list is loaded when it is first subscripted.
@@ -101,7 +101,7 @@ def look_up(request: "Json") -> "Json":
 
 
 def apply_change(event: "Any", change: "Json") -> None:
-    owner = pbs.server().vnode(change["object"]) if change["kind"] == "vnode" else getattr(event, change["kind"])
+    owner: Any = pbs.server().vnode(change["object"]) if change["kind"] == "vnode" else getattr(event, change["kind"])
     name, _, entry = change["key"].partition(".")
     text = change["after"]
     if name == "Variable_List":
