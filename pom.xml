@@ -94,6 +94,9 @@
         <version>3.6.1</version>
         <configuration>
           <groups>${tests.included}</groups>
+          <systemPropertyVariables>
+            <pbshook.samples>${maven.multiModuleProjectDirectory}/sample-hooks</pbshook.samples>
+          </systemPropertyVariables>
           <excludedGroups>${tests.excluded}</excludedGroups>
           <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1</argLine>
         </configuration>

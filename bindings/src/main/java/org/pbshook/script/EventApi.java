@@ -154,6 +154,17 @@ public final class EventApi {
         return config == null ? "null" : config.json();
     }
 
+    /** @param arguments a JSON array. The result is JSON too. */
+    public String call(String function, String arguments) {
+        return bridge.guarded(() -> {
+            try {
+                return bridge.run().invocation.functions().call(function, arguments);
+            } catch (IllegalArgumentException e) {
+                throw VALUE.of("%s", e.getMessage());
+            }
+        });
+    }
+
     public String readText(String path) {
         try {
             return Files.readString(Path.of(path));

@@ -11,4 +11,4 @@ import org.pbshook.model.Event;
  * @param earlier what the hooks before it in the chain have changed
  * @param redelivery whether this hook may have seen the event before
  */
-public record Invocation(Event event, List<Change> earlier, boolean redelivery, Cluster cluster) {}
+public record Invocation(Event event, List<Change> earlier, boolean redelivery, Cluster cluster, HostCalls functions) {}

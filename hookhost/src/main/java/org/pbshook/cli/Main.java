@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
         scope = ScopeType.INHERIT,
         versionProvider = Main.Version.class,
         subcommands = {
+            DemoCommand.class,
             TryCommand.class,
             ServeCommand.class,
             InstallCommand.class,

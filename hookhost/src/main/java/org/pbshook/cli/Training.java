@@ -12,6 +12,17 @@ public final class Training {
     public static void main(String[] arguments) throws IOException {
         PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
         Main.run(nowhere, nowhere, "--help");
+        Main.run(nowhere, nowhere, "demo");
+        Main.run(
+                nowhere,
+                nowhere,
+                "try",
+                "--json",
+                "--hooks",
+                System.getProperty("pbshook.samples"),
+                "--",
+                "-l",
+                "walltime=1");
         Rehearsal.run();
         System.exit(0);
     }

@@ -13,6 +13,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.pbshook.dispatch.Chain;
 import org.pbshook.dispatch.Decision;
+import org.pbshook.extension.Extensions;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.ServerLog;
 import org.pbshook.hooks.Hook;
@@ -51,6 +52,7 @@ public final class Daemon implements AutoCloseable {
     /** What to close, last in first out. */
     private final Deque<AutoCloseable> parts = new ArrayDeque<>();
 
+    private final Extensions extensions = new Extensions();
     private final Path directory;
     private final StateDirectory state;
     private final LiveFacts facts;
@@ -133,7 +135,7 @@ public final class Daemon implements AutoCloseable {
                 PERIODIC_AT_ONCE, Thread.ofPlatform().daemon().name("periodic").factory());
         parts.push(periodic::shutdownNow);
         PeriodicTimer timer = new PeriodicTimer(periodic, this::runPeriodic);
-        spawn("spool", new SpoolReader(state.spool(), spool, () -> hooks, background, cluster, journal));
+        spawn("spool", new SpoolReader(state.spool(), spool, () -> hooks, background, extensions, cluster, journal));
         every(LOOK, "reload", this::reload);
         every(TICK, "register", registrar::register);
         every(TICK, "timer", () -> timer.tick(hooks.chain(EventType.PERIODIC), System.nanoTime()));
@@ -156,7 +158,8 @@ public final class Daemon implements AutoCloseable {
     }
 
     private void runPeriodic(Hook hook) {
-        Decision decision = new Chain(Event.periodic(), hooks.library(), background).through(List.of(hook), cluster);
+        Decision decision =
+                new Chain(Event.periodic(), hooks.library(), background, extensions).through(List.of(hook), cluster);
         journal.recordBackground(decision);
         try {
             cluster.apply(decision.changes()).forEach(refusal -> journal.warn(hook.name(), refusal));
@@ -170,7 +173,8 @@ public final class Daemon implements AutoCloseable {
             case Message.Hello hello ->
                 new ForwarderSession(
                                 link,
-                                new ForwarderSession.Services(() -> hooks, answering, facts, journal, registrar::alarm))
+                                new ForwarderSession.Services(
+                                        () -> hooks, answering, extensions, facts, journal, registrar::alarm))
                         .serve(hello);
             case Message.AskStatus _ -> link.send(new Message.TellStatus(status()));
             case Message other ->

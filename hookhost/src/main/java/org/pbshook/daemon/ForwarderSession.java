@@ -8,6 +8,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.pbshook.dispatch.Chain;
 import org.pbshook.dispatch.Decision;
+import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.HookSet;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -39,6 +40,7 @@ final class ForwarderSession {
     record Services(
             Supplier<HookSet> hooks,
             Runner runner,
+            Extensions extensions,
             LiveFacts facts,
             Journal journal,
             Supplier<Duration> forwarderAlarm) {}
@@ -88,7 +90,7 @@ final class ForwarderSession {
                     ? services.runner().run(script, library, left.compareTo(alarm) < 0 ? left : alarm, invocation)
                     : Outcome.failed(Verdict.Cause.ALARM, "the hooks before it used up the forwarder's alarm");
         };
-        return new Chain(event, hooks.library(), bounded)
+        return new Chain(event, hooks.library(), bounded, services.extensions())
                 .through(
                         hooks.chain(event.type()),
                         new RemoteCluster(link, services.facts().get()));

@@ -12,15 +12,21 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.pbshook.dispatch.Chain;
 import org.pbshook.dispatch.Decision;
+import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookSet;
+import org.pbshook.hooks.Library;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Runner;
+import org.pbshook.script.HostCalls;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Script;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,15 +42,25 @@ final class SpoolReader implements Runnable {
     private final Spool spool;
     private final Supplier<HookSet> hooks;
     private final Runner runner;
+    private final Extensions extensions;
     private final Cluster cluster;
     private final Journal journal;
+    private Optional<ClusterException> outage = Optional.empty();
     private String complaint = "";
 
-    SpoolReader(Path directory, Spool spool, Supplier<HookSet> hooks, Runner runner, Cluster cluster, Journal journal) {
+    SpoolReader(
+            Path directory,
+            Spool spool,
+            Supplier<HookSet> hooks,
+            Runner runner,
+            Extensions extensions,
+            Cluster cluster,
+            Journal journal) {
         this.directory = directory;
         this.spool = spool;
         this.hooks = hooks;
         this.runner = runner;
+        this.extensions = extensions;
         this.cluster = cluster;
         this.journal = journal;
     }
@@ -87,7 +103,7 @@ final class SpoolReader implements Runnable {
 
     private void deliver(Spool.Entry entry) throws IOException, InterruptedException {
         HookSet current = hooks.get();
-        Chain chain = new Chain(entry.event(), current.library(), runner);
+        Chain chain = new Chain(entry.event(), current.library(), this::runWatched, extensions);
         try {
             for (Hook hook : current.chain(entry.event().type())) {
                 if (!chain.isRefused() && !spool.isDone(entry, hook.name())) {
@@ -101,42 +117,44 @@ final class SpoolReader implements Runnable {
 
     private Decision.Step runToItsEnd(Chain chain, Hook hook, Spool.Entry entry)
             throws IOException, InterruptedException {
-        for (int crashes = 1; ; crashes++) {
-            Watched watched = new Watched();
-            Decision.Step step = chain.attempt(hook, watched, spool.begin(entry, hook.name()) > 0);
+        for (int attempt = 1; ; attempt++) {
+            outage = Optional.empty();
+            Decision.Step step = chain.attempt(hook, cluster, spool.begin(entry, hook.name()) > 0);
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            if (watched.failure.isPresent()) {
-                // Whatever the hook made of that, it did not see the server. It runs again once the server is back.
-                awaitServer();
+            // Whatever the hook made of an outage, it did not get what it asked for. The event waits for that.
+            if (outage.isPresent()) {
+                throw outage.get();
             }
             boolean crashed =
                     step.outcome().verdict() instanceof Verdict.Failed failed && failed.cause() == Verdict.Cause.CRASH;
-            if ((!crashed && watched.failure.isEmpty()) || crashes >= MAX_CRASHES) {
+            if (!crashed || attempt >= MAX_CRASHES) {
                 return step;
             }
         }
     }
 
-    private void awaitServer() throws InterruptedException {
-        for (boolean first = true; ; first = false) {
-            try {
-                cluster.find(ObjectKind.SERVER, "");
-                return;
-            } catch (ClusterException e) {
-                if (first) {
-                    LOG.warn("spooled events are waiting: {}", e.getMessage());
-                }
-                Thread.sleep(RETRY_TIME);
+    /** Notes whether the server or a host function could not be had, which a hook might catch and hide. */
+    private Outcome runWatched(Script script, Library library, Duration alarm, Invocation given) {
+        HostCalls functions = (name, arguments) -> watch(() -> given.functions().call(name, arguments));
+        Invocation watched =
+                new Invocation(given.event(), given.earlier(), given.redelivery(), new Watched(), functions);
+        return runner.run(script, library, alarm, watched);
+    }
+
+    private <T> T watch(Supplier<T> request) {
+        try {
+            return request.get();
+        } catch (ClusterException e) {
+            if (e.isOutage()) {
+                outage = Optional.of(e);
             }
+            throw e;
         }
     }
 
-    /** Notes whether a look-up failed, which a hook might catch and hide. */
     private final class Watched implements Cluster {
-        Optional<ClusterException> failure = Optional.empty();
-
         @Override
         public ServerFacts facts() {
             return cluster.facts();
@@ -150,15 +168,6 @@ final class SpoolReader implements Runnable {
         @Override
         public List<PbsObject> list(ObjectKind kind, String queue) {
             return watch(() -> cluster.list(kind, queue));
-        }
-
-        private <T> T watch(Supplier<T> lookup) {
-            try {
-                return lookup.get();
-            } catch (ClusterException e) {
-                failure = Optional.of(e);
-                throw e;
-            }
         }
     }
 }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Change;
@@ -20,14 +21,16 @@ public final class Chain {
     private final Event event;
     private final Library library;
     private final Runner runner;
+    private final Extensions extensions;
     private final List<Change> changes = new ArrayList<>();
     private final List<Decision.Step> steps = new ArrayList<>();
     private Optional<String> refusal = Optional.empty();
 
-    public Chain(Event event, Library library, Runner runner) {
+    public Chain(Event event, Library library, Runner runner, Extensions extensions) {
         this.event = event;
         this.library = library;
         this.runner = runner;
+        this.extensions = extensions;
     }
 
     public Decision through(List<Hook> hooks, Cluster cluster) {
@@ -40,7 +43,9 @@ public final class Chain {
     /** Runs a hook. Its outcome does not count until the step is {@linkplain #take taken}. */
     public Decision.Step attempt(Hook hook, Cluster cluster, boolean redelivery) {
         long start = System.nanoTime();
-        Invocation invocation = new Invocation(event, List.copyOf(changes), redelivery, cluster);
+        List<Change> earlier = List.copyOf(changes);
+        Invocation invocation =
+                new Invocation(event, earlier, redelivery, cluster, extensions.forRun(hook, event, earlier, cluster));
         Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation);
         return new Decision.Step(
                 hook.name(),

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.HookDirectory;
 import org.pbshook.hooks.HookFiles;
 import org.pbshook.hooks.HookSet;
@@ -19,6 +20,7 @@ import org.pbshook.runtime.LocalRunner;
 public final class LocalHooks implements Decider, AutoCloseable {
     private final Path directory;
     private final LocalRunner runner = new LocalRunner();
+    private final Extensions extensions = new Extensions();
     private HookSet hooks;
     private long loads;
 
@@ -41,6 +43,11 @@ public final class LocalHooks implements Decider, AutoCloseable {
         hooks = HookDirectory.read(directory, library, runner::check);
     }
 
+    /** The host functions that these hooks can call. Whoever sets up the sandbox adds to them. */
+    public Extensions extensions() {
+        return extensions;
+    }
+
     public List<Problem> problems() {
         return hooks.problems();
     }
@@ -48,11 +55,11 @@ public final class LocalHooks implements Decider, AutoCloseable {
     @Override
     public Decision decide(Event event, Cluster cluster) {
         if (event.type() != EventType.PERIODIC) {
-            return new Chain(event, hooks.library(), runner).through(hooks.chain(event.type()), cluster);
+            return new Chain(event, hooks.library(), runner, extensions).through(hooks.chain(event.type()), cluster);
         }
         // Periodic hooks have timers of their own, so none depends on another's verdict.
         List<Decision> each = hooks.chain(EventType.PERIODIC).stream()
-                .map(hook -> new Chain(event, hooks.library(), runner).through(List.of(hook), cluster))
+                .map(hook -> new Chain(event, hooks.library(), runner, extensions).through(List.of(hook), cluster))
                 .toList();
         return new Decision(
                 event,

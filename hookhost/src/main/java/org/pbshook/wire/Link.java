@@ -72,6 +72,14 @@ public final class Link implements AutoCloseable {
         return expected.cast(message);
     }
 
+    /** A question and its answer. Threads that ask at once take turns. */
+    public <T extends Message> T ask(Message question, Class<T> expected) throws IOException {
+        synchronized (in) {
+            send(question);
+            return receive(expected);
+        }
+    }
+
     @Override
     public void close() {
         try {

@@ -48,6 +48,16 @@ public sealed interface Message {
     /** @param error why the server could not be asked */
     record Found(List<PbsObject> objects, @Nullable String error) implements Message {}
 
+    /** From a worker to the daemon. See {@link org.pbshook.script.HostCalls}. */
+    record Call(String function, String arguments) implements Message {}
+
+    /**
+     * @param invalid what was wrong with the call
+     * @param error why it could not be served
+     */
+    record Returned(
+            String json, @Nullable String invalid, @Nullable String error) implements Message {}
+
     /** Tells a worker the facts for the runs that follow. */
     record Facts(Map<String, String> conf, String host, List<ResourceDef> resources) implements Message {}
 

@@ -58,8 +58,7 @@ public final class RemoteCluster implements Cluster {
         }
         Message.Found found;
         try {
-            link.send(lookup);
-            found = link.receive(Message.Found.class);
+            found = link.ask(lookup, Message.Found.class);
         } catch (IOException e) {
             throw new ClusterException("the connection to the server was lost: " + e, e);
         }

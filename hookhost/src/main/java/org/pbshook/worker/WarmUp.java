@@ -17,6 +17,7 @@ import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Runner;
+import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 
@@ -50,7 +51,7 @@ final class WarmUp implements Cluster {
                 new Script("/" + file, language, "<pbshook>/" + file, Bundled.text(WarmUp.class, file), 0, null);
         for (int i = 0; i < rounds; i++) {
             Event event = Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST));
-            Invocation invocation = new Invocation(event, List.of(), false, new WarmUp());
+            Invocation invocation = new Invocation(event, List.of(), false, new WarmUp(), HostCalls.NONE);
             if (runner.run(script, Library.NONE, ALARM, invocation).verdict() instanceof Verdict.Failed failed) {
                 throw new IOException("a worker could not start " + language + ": " + failed.detail());
             }

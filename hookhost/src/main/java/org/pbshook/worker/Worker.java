@@ -26,6 +26,7 @@ import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 import org.pbshook.wire.Link;
 import org.pbshook.wire.Message;
+import org.pbshook.wire.RemoteCalls;
 import org.pbshook.wire.RemoteCluster;
 
 /** The daemon's end of one worker process. It does one thing at a time, and kills the process if that overruns. */
@@ -102,12 +103,7 @@ final class Worker implements Runner, AutoCloseable {
         timer.set(alarm.plus(GRACE), this::kill);
         try {
             request(script, library, alarm, invocation);
-            Message reply = link.receive();
-            while (reply instanceof Message.Lookup lookup) {
-                link.send(RemoteCluster.answer(lookup, invocation.cluster()));
-                reply = link.receive();
-            }
-            Message.Ran ran = (Message.Ran) reply;
+            Message.Ran ran = attend(invocation);
             if (ran.retiring()) {
                 close();
             }
@@ -149,6 +145,20 @@ final class Worker implements Runner, AutoCloseable {
                 known ? null : invocation.event(),
                 invocation.earlier(),
                 invocation.redelivery()));
+    }
+
+    /** Serves the running hook until it ends. */
+    private Message.Ran attend(Invocation invocation) throws IOException {
+        while (true) {
+            switch (link.receive()) {
+                case Message.Lookup lookup -> link.send(RemoteCluster.answer(lookup, invocation.cluster()));
+                case Message.Call call -> link.send(RemoteCalls.answer(call, invocation.functions()));
+                case Message.Ran ran -> {
+                    return ran;
+                }
+                case Message other -> throw new IOException("a worker cannot say " + other);
+            }
+        }
     }
 
     private String fate() {

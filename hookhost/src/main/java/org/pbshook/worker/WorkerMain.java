@@ -16,6 +16,7 @@ import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 import org.pbshook.wire.Link;
 import org.pbshook.wire.Message;
+import org.pbshook.wire.RemoteCalls;
 import org.pbshook.wire.RemoteCluster;
 
 /** A worker process: connects to the socket that it is given, and does what the daemon asks. */
@@ -71,7 +72,7 @@ public final class WorkerMain {
                 scripts.get(run.hook()),
                 run.library(),
                 Duration.ofMillis(run.alarmMillis()),
-                new Invocation(event, run.earlier(), run.redelivery(), cluster));
+                new Invocation(event, run.earlier(), run.redelivery(), cluster, new RemoteCalls(link)));
     }
 
     /** The daemon holds our standard input open for as long as it lives, however it ends. */

@@ -11,7 +11,9 @@ resources.select = String(resources.select ?? "1")
   .join("+");
 resources.place = "free";
 
-const fitting = server.queues().filter((q) => q.enabled && Number(resources.walltime) <= Number(q.resources_max.walltime));
+const fitting = server
+  .queues()
+  .filter((q) => q.enabled && Number(resources.walltime) <= Number(q.resources_max.walltime));
 job.queue = fitting[0];
 job.project = job.Job_Name;
 job.Variable_List.OWN_JOBS = String(server.jobs().filter((other) => other.euser === e.requestor).length);

@@ -109,6 +109,12 @@ class DaemonTest {
     }
 
     @Test
+    void hostFunctionsAreCalledInTheDaemon() throws Exception {
+        python("h", "event=queuejob", "try: pbshook._call('nosuch', 1)\nexcept ValueError as x: e.reject(str(x))");
+        assertThat(server.refusal("x")).isEqualTo("nosuch is not available here");
+    }
+
+    @Test
     void aHookMayTakeLongerThanTheForwarderWaitsInSilence() throws Exception {
         python("slow", "event=queuejob", "import time\ntime.sleep(2)\ne.reject('slept')");
         assertThat(server.refusal("x")).isEqualTo("slept");

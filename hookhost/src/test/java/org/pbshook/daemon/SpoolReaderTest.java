@@ -5,6 +5,7 @@ import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.extension.Extensions;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.ServerLog;
 import org.pbshook.hooks.HookSet;
@@ -48,7 +50,9 @@ class SpoolReaderTest {
         HookSet hooks = new HookSet(List.of(Hooks.with("h", "event=jobobit")), Library.NONE, List.of());
         Journal journal = new Journal(new ServerLog(new PbsConf(Map.of("PBS_LOCALLOG", "0")), "head"), cluster);
         Spool spool = new Spool(directory);
-        new SpoolReader(directory, spool, () -> hooks, runner, cluster, journal).drain();
+        SpoolReader reader = new SpoolReader(directory, spool, () -> hooks, runner, new Extensions(), cluster, journal);
+        reader.drain();
+        reader.drain();
         assertThat(spool.backlog()).isZero();
         return runs;
     }
@@ -65,7 +69,9 @@ class SpoolReaderTest {
 
     @Test
     void aHookThatCouldNotReachTheServerRunsAgainEvenIfItHidThat() throws Exception {
-        when(cluster.find(any(), any())).thenThrow(new ClusterException("down")).thenReturn(Optional.empty());
+        when(cluster.find(any(), any()))
+                .thenThrow(new ClusterException("down", new IOException()))
+                .thenReturn(Optional.empty());
         assertThat(deliver(invocation -> {
                     try {
                         invocation.cluster().find(ObjectKind.QUEUE, "workq");

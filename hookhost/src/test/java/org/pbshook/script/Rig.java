@@ -126,7 +126,7 @@ public final class Rig implements Cluster {
     private Outcome run(Script.Language language, String path, String source) {
         String bytes = new String(source.getBytes(UTF_8), ISO_8859_1);
         Script script = new Script("h", language, path, bytes, 5, config);
-        return RUNNER.run(script, library, alarm, new Invocation(event, List.of(), false, this));
+        return RUNNER.run(script, library, alarm, new Invocation(event, List.of(), false, this, HostCalls.NONE));
     }
 
     @Override

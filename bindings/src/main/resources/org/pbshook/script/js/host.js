@@ -40,7 +40,11 @@
     throw new errors[name](message);
   });
 
+  /** Calls a host function. @param {string} name @param {unknown[]} args */
+  const call = (name, ...args) => JSON.parse(api.call(name, JSON.stringify(args)));
+
   const pbshook = {
+    _call: call,
     config: () => JSON.parse(api.config()),
     read_text: (/** @type {unknown} */ path) => api.readText(String(path)),
     event_key: () => api.key(),
@@ -76,7 +80,9 @@
   /** The script's own stack, without the face's frames. @param {unknown} error */
   function describe(error) {
     if (!(error instanceof Error)) return `uncaught ${show(error)}`;
-    const frames = (error.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line) && !line.includes("<pbshook>"));
+    const frames = (error.stack ?? "")
+      .split("\n")
+      .filter((line) => /^\s+at /.test(line) && !line.includes("<pbshook>"));
     return [String(error), ...frames].join("\n");
   }
 

@@ -102,7 +102,10 @@
   // Assignments to names that no class knows end up here, and Java refuses them.
   Object.setPrototypeOf(
     PbsObject.prototype,
-    new Proxy({}, { set: (_, name, value, object) => api.write(state(object).draft, String(name), ...face.given(value)) }),
+    new Proxy(
+      {},
+      { set: (_, name, value, object) => api.write(state(object).draft, String(name), ...face.given(value)) },
+    ),
   );
 
   /** @type {(kind: string, name: unknown, queue?: string) => unknown} */

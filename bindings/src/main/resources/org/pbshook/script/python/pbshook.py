@@ -9,6 +9,13 @@ if TYPE_CHECKING:
     from typing import Any
 
 
+def _call(function: str, *arguments: object) -> Any:
+    """Call a host function. Values of PBS's types go as their text, except those that are numbers."""
+    import json
+
+    return json.loads(_bridge.events.call(function, json.dumps(arguments, default=str)))
+
+
 def config() -> Any:
     """Return the hook's JSON or YAML configuration, parsed, or None if it has no such file."""
     import json

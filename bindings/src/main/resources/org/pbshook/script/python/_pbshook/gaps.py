@@ -117,6 +117,8 @@ def _write_through() -> None:
 class Output(io.RawIOBase):
     """What a hook prints goes to its run, not to this process's streams."""
 
+    name = "<stdout>"
+
     def writable(self) -> bool:
         return True
 

@@ -7,6 +7,7 @@ import os
 import sys
 
 import pbs
+
 from _pbshook import events, gaps, leftovers, objects, table
 
 TYPE_CHECKING = False

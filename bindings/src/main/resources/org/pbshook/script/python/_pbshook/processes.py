@@ -83,7 +83,9 @@ def mend(subprocess: ModuleType) -> None:
             _rehearse(preexec_fn, options)
         _become(options)
         # As under pbs_server, there is nothing to inherit: our own streams are not a hook's to use.
-        options.update({name: subprocess.DEVNULL for name in ("stdin", "stdout", "stderr") if options.get(name) is None})
+        options.update(
+            {name: subprocess.DEVNULL for name in ("stdin", "stdout", "stderr") if options.get(name) is None}
+        )
         start(self, **options)
         bridge.events.started(self.pid)
         leftovers.reap(self)

@@ -1,0 +1,53 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.concurrent.Callable;
+import org.pbshook.dispatch.LocalHooks;
+import org.pbshook.model.Bundled;
+import org.pbshook.sandbox.Sandbox;
+import org.pbshook.sandbox.report.TextReport;
+import org.pbshook.sandbox.site.PrintOuts;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(name = "demo", description = "Runs the sample hooks through a day on a built-in 16-node site. Needs no PBS.")
+final class DemoCommand implements Callable<Integer> {
+    private static final LocalDate MONDAY = LocalDate.of(2027, 1, 4);
+
+    @Spec
+    private CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        Path samples = Path.of(System.getProperty("pbshook.samples", "sample-hooks"));
+        try (LocalHooks hooks = LocalHooks.open(samples)) {
+            if (!hooks.problems().isEmpty()) {
+                throw new UserError(hooks.problems().getFirst().toString());
+            }
+            Sandbox sandbox = new Sandbox(new PrintOuts().addBuiltIn().toSite(), hooks);
+            TextReport report = new TextReport(out, TextReport.Detail.NONE);
+            out.printf("A day on a 16-node site that exists only in memory, with the hooks in %s.%n%n", samples);
+            // Each line is a remark, or a time, a user and a command.
+            for (String line :
+                    Bundled.text(DemoCommand.class, "demo.txt").lines().toList()) {
+                if (line.startsWith("#")) {
+                    out.println(line);
+                } else {
+                    String[] step = line.split(" +", 3);
+                    sandbox.setTime(MONDAY.atTime(LocalTime.parse(step[0])).atZone(ZoneId.systemDefault()));
+                    out.printf("[%s %s] ", step[0], step[1]);
+                    report.print(sandbox.run(sandbox.user(step[1]), step[2]));
+                }
+            }
+            out.printf("Now try your own: pbshook try --hooks %s -- -l select=2:ncpus=4 -l walltime=10:00%n", samples);
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,18 @@
+package org.pbshook.extension;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.pbshook.hooks.Hook;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+
+/**
+ * A hook's call of a host function.
+ *
+ * @param hook if its header says {@code audit}, the function must change nothing
+ * @param earlier what the hooks before this one have changed
+ * @param cluster the only way to the server while it waits for an answer
+ * @param arguments an array
+ */
+public record Call(Hook hook, Event event, List<Change> earlier, Cluster cluster, JsonNode arguments) {}
