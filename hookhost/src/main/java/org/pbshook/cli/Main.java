@@ -25,7 +25,9 @@ import picocli.CommandLine.ScopeType;
             ServeCommand.class,
             InstallCommand.class,
             UninstallCommand.class,
-            StatusCommand.class
+            StatusCommand.class,
+            ImportCommand.class,
+            SwapCommand.class
         })
 public final class Main {
     private static final int USER_ERROR = 2;

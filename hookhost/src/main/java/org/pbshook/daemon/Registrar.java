@@ -1,5 +1,7 @@
 package org.pbshook.daemon;
 
+import static org.pbshook.wire.Status.INSTALLED;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,8 +22,6 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps the forwarder's registration, and the file that it falls back on, in step with the hooks. */
 final class Registrar {
-    static final String INSTALLED = "installed";
-
     /** How often the registration is checked: when all is well, and when it is not. */
     private static final Duration CALM = Duration.ofSeconds(30);
 

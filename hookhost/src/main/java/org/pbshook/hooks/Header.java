@@ -1,7 +1,10 @@
 package org.pbshook.hooks;
 
+import static org.pbshook.hooks.HookFiles.BYTE_ORDER_MARK;
+
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -31,9 +34,8 @@ public record Header(
         boolean audit) {
     private static final int FIRST_LINES = 100;
     private static final List<String> NAMES = List.of("event", "order", "alarm", "freq", "enabled", "on_error", "mode");
-    /** Source is read one byte to a character, so that is how a byte-order mark appears. */
     private static final Pattern LINE = Pattern.compile(
-            "(?:\u00EF\u00BB\u00BF)?\\s*(?:#|//)\\s*hook\\s*:(?=\\s*\\w+\\s*=)", Pattern.CASE_INSENSITIVE);
+            "(?:" + BYTE_ORDER_MARK + ")?\\s*(?:#|//)\\s*hook\\s*:(?=\\s*\\w+\\s*=)", Pattern.CASE_INSENSITIVE);
 
     private static final Pattern SETTING = Pattern.compile(
             "[\\s,]*+(\\w+)\\s*=\\s*(?:\"([^\"]*)\"|'([^']*)'|([^\\s,]+(?:\\s*,\\s*+(?!\\w+\\s*=)[^\\s,]+)*+))");
@@ -106,13 +108,39 @@ public record Header(
         return String.join("", lines);
     }
 
+    /** Whether a source's header leaves its hook enabled, whatever else may be wrong with it. */
+    public static boolean isEnabled(String source) {
+        try {
+            return parse(Path.of(""), source).enabled();
+        } catch (Problem.Found _) {
+            return true;
+        }
+    }
+
+    /** A Python source with this header in place of any that it has. */
+    public static String addedTo(String source, String settings) {
+        List<String> lines = new ArrayList<>(
+                List.of(source.replaceFirst("^" + BYTE_ORDER_MARK, "").split("(?<=\n)")));
+        lines.subList(0, Math.min(lines.size(), FIRST_LINES))
+                .removeIf(line -> LINE.matcher(line).lookingAt());
+        // "#!" counts only on the first line, and an encoding only on the first two.
+        int at = 0;
+        for (int i = 0; i < Math.min(lines.size(), 2); i++) {
+            if (lines.get(i).matches("(?s)(?:#!|\\s*#.*coding[:=]).*\n")) {
+                at = i + 1;
+            }
+        }
+        lines.add(at, "# hook: " + settings + "\n");
+        return String.join("", lines);
+    }
+
     /** Whether a failure of this hook, or of the daemon, refuses its events. */
     public boolean guards() {
         return rejectsOnError && !audit;
     }
 
     /** Whether PBS knows the event but runs its hooks elsewhere than in the server. */
-    public static boolean staysNative(String event) {
+    private static boolean staysNative(String event) {
         return event.startsWith("execjob_") || event.startsWith("exechost_") || event.equals("provision");
     }
 

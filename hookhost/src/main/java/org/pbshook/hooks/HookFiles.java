@@ -21,6 +21,7 @@ import org.pbshook.script.Script;
  */
 public record HookFiles(File script, Optional<File> config) {
     public static final String LIBRARY = "lib";
+    static final String BYTE_ORDER_MARK = "\u00EF\u00BB\u00BF";
     static final long MAX_BYTES = 16 << 20;
 
     private static final List<String> CONFIG_ENDINGS = List.of("json", "yaml", "yml", "ini", "CF");
@@ -90,7 +91,7 @@ public record HookFiles(File script, Optional<File> config) {
         }
         Optional<File> config = Optional.empty();
         for (Path path : configs) {
-            config = Optional.of(new File(path, File.read(path).content().replaceFirst("^\u00EF\u00BB\u00BF", "")));
+            config = Optional.of(new File(path, File.read(path).content().replaceFirst("^" + BYTE_ORDER_MARK, "")));
         }
         return new HookFiles(File.read(scripts.getFirst()), config);
     }

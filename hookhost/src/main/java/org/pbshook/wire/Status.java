@@ -20,6 +20,8 @@ public record Status(
         long workerRestarts,
         List<Hook> hooks,
         List<Problem> problems) {
+    public static final String INSTALLED = "installed";
+
     /** @param medianMs over its last 1,024 runs, like {@code p99Ms} */
     public record Hook(
             String name,

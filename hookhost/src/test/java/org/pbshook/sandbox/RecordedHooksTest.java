@@ -41,7 +41,7 @@ class RecordedHooksTest {
             names = {"pbs": pbs, "e": e, "j": e.job}
             try:
                 exec(code, names)
-                result = {"value": names["r"]}
+                result = {"value": names.get("r")}
             except BaseException as raised:
                 result = {"raises": type(raised).__name__}
             pbs.logmsg(pbs.LOG_DEBUG, json.dumps(result))
@@ -77,7 +77,7 @@ class RecordedHooksTest {
     Stream<DynamicTest> expressions(@TempDir Path scratch) throws IOException {
         Path codeFile = scratch.resolve("code.json");
         install(Map.of("probe.py", PROBE.formatted(codeFile)));
-        return rows("expressions.jsonl")
+        return Stream.concat(rows("expressions.jsonl"), rows("more-expressions.jsonl"))
                 .map(row -> DynamicTest.dynamicTest(row.get("id").asText(), () -> checkExpression(row, codeFile)));
     }
 

@@ -29,7 +29,7 @@ import org.pbshook.runtime.LocalRunner;
 
 /** Runs single scripts against a small hand-made cluster. All tests share its interpreters, which are slow to start. */
 public final class Rig implements Cluster {
-    static final LocalRunner RUNNER = new LocalRunner();
+    public static final LocalRunner RUNNER = new LocalRunner();
     private static final ServerFacts FACTS = new ServerFacts(
             Map.of("PBS_SERVER", "head"),
             "head",

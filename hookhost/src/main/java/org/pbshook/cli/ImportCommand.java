@@ -1,0 +1,73 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.pbshook.files.PbsConf;
+import org.pbshook.migrate.Fitness;
+import org.pbshook.migrate.Importer;
+import org.pbshook.model.Text;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.pbs.NativeHook;
+import org.pbshook.runtime.LocalRunner;
+import org.pbshook.wire.Json;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "import",
+        description = "Copies the server's native hooks into a directory, disabled, and says which will run.")
+final class ImportCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @ArgGroup(multiplicity = "1")
+    private Target target;
+
+    @Option(names = "--json", description = "Prints one line of JSON.")
+    private boolean json;
+
+    static final class Target {
+        @Option(names = "--hooks", paramLabel = "DIR", description = "The hook directory. It is made if need be.")
+        private Path option;
+
+        @Parameters(paramLabel = "DIR", description = "The same.")
+        private Path operand;
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        Path hooks = (target.option == null ? target.operand : target.option)
+                .toAbsolutePath()
+                .normalize();
+        PbsConf conf = PbsConf.load(System.getenv());
+        Importer.Report report;
+        try (LocalRunner runner = new LocalRunner()) {
+            report = new Importer(conf, hooks, new Fitness(runner)).copy(NativeHook.list(new LibPbs(conf)));
+        }
+        if (json) {
+            out.println(Json.MAPPER.writeValueAsString(report));
+            return 0;
+        }
+        for (Importer.Result result : report.results()) {
+            out.printf("%s: %s%n", Text.oneLine(result.hook()), result.ready() ? "will run" : "stays native");
+            result.remarks().forEach(remark -> out.println("    " + Text.oneLine(remark)));
+        }
+        report.warnings().forEach(warning -> out.println("warning: " + Text.oneLine(warning)));
+        if (!report.warnings().isEmpty()) {
+            out.println("pbshook install --order N moves the forwarder among the native hooks.");
+        }
+        out.println(
+                report.results().stream().anyMatch(Importer.Result::ready)
+                        ? "The copies are disabled. With the daemon serving them, switch over with: pbshook swap hosted --hooks "
+                                + hooks
+                        : "The server has no hook that can move here.");
+        return 0;
+    }
+}

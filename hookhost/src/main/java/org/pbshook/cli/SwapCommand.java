@@ -1,0 +1,59 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.pbshook.daemon.StateDirectory;
+import org.pbshook.files.PbsConf;
+import org.pbshook.migrate.Fitness;
+import org.pbshook.migrate.Swap;
+import org.pbshook.model.Text;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.runtime.LocalRunner;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(name = "swap", description = "Switches imported hooks from native to hosted, or back.")
+final class SwapCommand implements Callable<Integer> {
+    enum Side {
+        HOSTED,
+        NATIVE
+    }
+
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(index = "0", paramLabel = "hosted|native", description = "Where the hooks are to run.")
+    private Side side;
+
+    @Parameters(index = "1..*", paramLabel = "HOOK", description = "Default: all that are enabled on the other side.")
+    private List<String> names = new ArrayList<>();
+
+    @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
+    private Path hooks;
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        PbsConf conf = PbsConf.load(System.getenv());
+        Swap swap = new Swap(new LibPbs(conf), StateDirectory.of(conf), hooks.toRealPath());
+        Swap.Result result;
+        try (LocalRunner runner = new LocalRunner()) {
+            result = side == Side.HOSTED ? swap.toHosted(names, new Fitness(runner)) : swap.toNative(names);
+        }
+        out.println(
+                result.switched().isEmpty()
+                        ? "No hook was switched."
+                        : "Now %s: %s"
+                                .formatted(side.name().toLowerCase(Locale.ROOT), String.join(", ", result.switched())));
+        result.left().forEach(line -> out.println(Text.oneLine(line)));
+        return result.left().isEmpty() ? 0 : 1;
+    }
+}

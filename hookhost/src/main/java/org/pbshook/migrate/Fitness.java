@@ -1,0 +1,33 @@
+package org.pbshook.migrate;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.pbshook.hooks.HookFiles;
+import org.pbshook.hooks.Library;
+import org.pbshook.hooks.Problem;
+import org.pbshook.runtime.LocalRunner;
+import org.pbshook.script.Script;
+
+/** Finds out, without running it, what would keep a hook from running here. */
+public record Fitness(LocalRunner runner) {
+    /** Each names a file and line. */
+    List<String> faults(Path directory, String hook) throws IOException {
+        try {
+            Script script = HookFiles.read(HookFiles.byName(directory).get(hook))
+                    .toHook(directory, directory)
+                    .script();
+            HookFiles.Compiler compiler = runner::check;
+            compiler.require(script);
+            return runner
+                    .missingImports(
+                            script,
+                            new Library(directory.resolve(HookFiles.LIBRARY).toString(), 0))
+                    .stream()
+                    .map(error -> new Problem(script.path(), error.line(), error.message()).toString())
+                    .toList();
+        } catch (Problem.Found e) {
+            return List.of(e.problem().toString());
+        }
+    }
+}
