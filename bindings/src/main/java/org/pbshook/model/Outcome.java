@@ -1,6 +1,7 @@
 package org.pbshook.model;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * All that one run of one hook did.
@@ -10,6 +11,14 @@ import java.util.List;
  * @param restartCycle whether it asked the scheduler to start its cycle again
  */
 public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
+    /** With changes that were made on the hook's behalf, which count only if it has accepted. */
+    public Outcome after(List<Change> made) {
+        return made.isEmpty() || !(verdict instanceof Verdict.Accepted)
+                ? this
+                : new Outcome(
+                        verdict, Stream.concat(made.stream(), changes.stream()).toList(), log, output, restartCycle);
+    }
+
     /** A run of which nothing is known but its failure. */
     public static Outcome failed(Verdict.Cause cause, String detail) {
         return new Outcome(new Verdict.Failed(cause, detail), List.of(), List.of(), "", false);

@@ -1,5 +1,6 @@
 package org.pbshook.model;
 
+import java.math.BigDecimal;
 import java.util.Map;
 
 /**
@@ -38,6 +39,11 @@ public record ResourceDef(String name, String type, String flags, ValueType valu
     /** Whether it is requested inside chunks. */
     public boolean isHostLevel() {
         return flags.indexOf('h') >= 0;
+    }
+
+    /** A value of a numeric resource, with sizes in kilobytes. */
+    public BigDecimal amount(String text) {
+        return "size".equals(type) ? new BigDecimal(Size.parse(text).kilobytes()) : new BigDecimal(text);
     }
 
     public boolean isText() {

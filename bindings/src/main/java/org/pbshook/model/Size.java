@@ -31,6 +31,12 @@ public record Size(BigInteger count, int shift, boolean words) implements Compar
         return new Size(new BigInteger(form.group(1)).min(MAX_COUNT), shift, "w".equalsIgnoreCase(form.group(3)));
     }
 
+    /** In the largest unit that keeps it exact. */
+    public static Size ofKilobytes(long kilobytes) {
+        int larger = kilobytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(kilobytes) / KILO, 3) * KILO;
+        return new Size(BigInteger.valueOf(kilobytes >> larger), KILO + larger, false);
+    }
+
     public BigInteger bytes() {
         return count.shiftLeft(shift + (words ? WORD_SHIFT : 0));
     }

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import org.pbshook.model.NodeSpec;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.Select;
 import org.pbshook.model.ValueType;
@@ -62,7 +63,7 @@ final class Defaults {
         }
         if (job.resource("select").isEmpty()) {
             job.resource("nodes")
-                    .map(NodeSpec::parse)
+                    .map(NodeRequests::parse)
                     .ifPresentOrElse(this::selectFromNodes, this::selectFromResources);
         }
         if (job.resource("place").isEmpty()) {
@@ -86,7 +87,7 @@ final class Defaults {
     }
 
     private void selectFromNodes(NodeSpec nodes) {
-        job.setDefault("select", nodes.toSelect(job, site));
+        job.setDefault("select", NodeRequests.toSelect(nodes, job, site));
         // For "#shared" PBS writes a place that it then cannot read, so the job keeps its default.
         if (nodes.exclusive() || !nodes.shared()) {
             job.set(Keys.resource("place"), nodes.exclusive() ? "scatter:excl" : "scatter");

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.pbshook.model.NodeSpec;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ValueType;
 import org.pbshook.sandbox.protocol.Attributes;
@@ -23,9 +24,9 @@ final class ResourceRules {
     static void onSetting(Job job, Request request, boolean creating) {
         Predicate<String> isSet = name -> !request.text(Keys.resource(name)).isEmpty();
         if (isSet.test("nodes")) {
-            NodeSpec nodes = NodeSpec.parse(job.resource("nodes").orElseThrow());
+            NodeSpec nodes = NodeRequests.parse(job.resource("nodes").orElseThrow());
             if (creating && job.requested("ncpus").isPresent()) {
-                nodes.cpuFactor(job);
+                NodeRequests.cpuFactor(nodes, job);
             } else {
                 job.set(Keys.resource("ncpus"), nodes.cpus());
             }

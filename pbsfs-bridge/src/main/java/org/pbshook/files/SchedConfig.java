@@ -1,0 +1,82 @@
+package org.pbshook.files;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@code sched_config}, split into fields as the scheduler splits it. */
+public record SchedConfig(List<Line> lines) {
+    public static final String FILE = "sched_config";
+
+    private static final String FIELD = "(?:\\s*+(\"[^\"]*+\"?|'[^']*+'?|\\S++))?";
+    private static final Pattern LINE = Pattern.compile("[\\s:]*+([^\\s:#*][^\\s:]*+)[\\s:]?" + FIELD + FIELD);
+    private static final Pattern PERIOD = Pattern.compile("(?:prime|non_prime|all|none|PRIME|NON_PRIME|ALL|NONE)?");
+
+    /**
+     * @param value without its quotes; empty if there is none
+     * @param period the third field; empty if there is none
+     */
+    public record Line(int number, String key, String value, String period) {
+        /** Anything else, a trailing comment included, is an error to the scheduler. */
+        public boolean hasValidPeriod() {
+            return PERIOD.matcher(period).matches();
+        }
+
+        public boolean holdsIn(boolean prime) {
+            return !hasValidPeriod()
+                    || Set.of("", "all", prime ? "prime" : "non_prime").contains(period.toLowerCase(Locale.ROOT));
+        }
+
+        /** So {@code no} is true. */
+        public boolean isTrue() {
+            return !value.matches("(?i)false|0+(?:\\D.*)?");
+        }
+    }
+
+    public static SchedConfig parse(String text) {
+        List<Line> lines = new ArrayList<>();
+        int number = 0;
+        for (String line : text.split("\n")) {
+            number++;
+            Matcher fields = LINE.matcher(line);
+            if (fields.lookingAt()) {
+                lines.add(new Line(number, fields.group(1), unquoted(fields.group(2)), unquoted(fields.group(3))));
+            }
+        }
+        return new SchedConfig(List.copyOf(lines));
+    }
+
+    /** The lines that give a key a value, in their order. */
+    public List<Line> all(String key) {
+        return lines.stream()
+                .filter(line -> line.key().equals(key) && !line.value().isEmpty())
+                .toList();
+    }
+
+    /** Whether a boolean key that is off by default is on in a period. The last line counts. */
+    public boolean isOn(String key, boolean prime) {
+        return all(key).reversed().stream()
+                .filter(line -> line.holdsIn(prime))
+                .findFirst()
+                .filter(Line::isTrue)
+                .isPresent();
+    }
+
+    /** Whether the scheduler heeds requests for a resource. Without a {@code resources} line, it heeds all. */
+    public boolean heeds(String resource) {
+        return all("resources").isEmpty()
+                || List.of("host", "vnode").contains(resource)
+                || all("resources").stream()
+                        .flatMap(line -> Stream.of(line.value().split(",")))
+                        .anyMatch(name -> name.strip().equals(resource));
+    }
+
+    private static String unquoted(@Nullable String field) {
+        return field == null ? "" : field.replaceFirst("(?s)^([\"'])(.*?)\\1?$", "$2");
+    }
+}

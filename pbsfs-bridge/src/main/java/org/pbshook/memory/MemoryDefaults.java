@@ -1,0 +1,214 @@
+package org.pbshook.memory;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.pbshook.chunks.Destination;
+import org.pbshook.chunks.JobRequest;
+import org.pbshook.chunks.Request;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.Select;
+import org.pbshook.model.Size;
+
+/** Decides what to add to a job whose chunks name no memory. */
+public final class MemoryDefaults {
+    private static final String MEM = "mem";
+    private static final long KB_IN_MB = 1024;
+    private static final BigInteger MEGABYTE = BigInteger.ONE.shiftLeft(20);
+
+    private final MemoryPolicy policy;
+    private final ResourceTable table;
+    private final boolean enforced;
+    private final Tiers tiers;
+
+    /** @param pin the tier to hold the chunk to */
+    private record Choice(long kilobytes, Optional<String> pin) {}
+
+    private MemoryDefaults(MemoryPolicy policy, Cluster cluster, boolean enforced) {
+        this.policy = policy;
+        this.table = cluster.facts().resources();
+        this.enforced = enforced;
+        this.tiers = new Tiers(policy, cluster.list(ObjectKind.VNODE, ""));
+    }
+
+    /** Says so if the job asks for so few bytes that it must have meant a unit. */
+    public static Optional<String> missingUnit(Map<String, String> asked) {
+        Stream<String> inChunks = Pattern.compile("(?i)(?:^|[:+])mem=([^:+]*)")
+                .matcher(asked.getOrDefault("select", ""))
+                .results()
+                .map(match -> match.group(1));
+        return Stream.concat(Stream.ofNullable(asked.get(MEM)), inChunks)
+                .filter(size -> size.matches("[0-9]{1,100}[bB]?"))
+                .map(size -> Size.parse(size).bytes())
+                .filter(bytes -> bytes.signum() > 0 && bytes.compareTo(MEGABYTE) < 0)
+                .map("mem=%1$d means %1$d bytes: the unit is missing. Write mem=%1$dmb or mem=%1$dgb"::formatted)
+                .findFirst();
+    }
+
+    /**
+     * @param enforced whether cgroups turn a job's memory into a hard limit, so that only a named default is safe
+     * @return the entries to set in the job's {@code Resource_List}
+     */
+    public static Map<String, String> of(MemoryPolicy policy, JobRequest job, Cluster cluster, boolean enforced) {
+        if (enforced && !policy.namesDefault()) {
+            return Map.of();
+        }
+        List<Request> requests = job.requests(cluster);
+        boolean open = !requests.isEmpty()
+                && !job.asked().containsKey(MEM)
+                && requests.stream().map(Request::form).distinct().count() == 1
+                && IntStream.range(0, requests.getFirst().chunks().size())
+                        .anyMatch(index -> lacksMemory(requests, index));
+        try {
+            return open ? new MemoryDefaults(policy, cluster, enforced).plan(job.queue(), requests) : Map.of();
+        } catch (IllegalArgumentException | ArithmeticException _) {
+            // A malformed or absurd quantity is for the server to refuse, in its own words.
+            return Map.of();
+        }
+    }
+
+    /** The site's own default wins, in whichever queue the job may end up. */
+    private static boolean lacksMemory(List<Request> requests, int index) {
+        return requests.stream()
+                .allMatch(request -> index < request.chunks().size()
+                        && !request.chunks().get(index).resources().containsKey(MEM));
+    }
+
+    private Map<String, String> plan(String queue, List<Request> requests) {
+        Map<Integer, Choice> choices = new TreeMap<>();
+        Request first = requests.getFirst();
+        for (int index = 0; index < first.chunks().size(); index++) {
+            int at = index;
+            if (lacksMemory(requests, index)) {
+                // The least that any destination would give fits them all.
+                List<Choice> each = requests.stream()
+                        .flatMap(request -> choose(request.chunks().get(at), queue, request.destination()).stream())
+                        .toList();
+                boolean agreed = each.stream().map(Choice::pin).distinct().count() == 1;
+                each.stream()
+                        .min(Comparator.comparingLong(Choice::kilobytes))
+                        .ifPresent(least ->
+                                choices.put(at, agreed ? least : new Choice(least.kilobytes(), Optional.empty())));
+            }
+        }
+        fitLimits(choices, requests);
+        return choices.isEmpty()
+                ? Map.of()
+                : switch (first.form()) {
+                    case Request.Form.Selected(Select select) -> Map.of("select", inChunks(select, choices));
+                    case Request.Form.JobWide _ -> jobWide(first.chunks(), choices);
+                    case Request.Form.Closed _ -> Map.of();
+                };
+    }
+
+    private Optional<Choice> choose(Request.Chunk chunk, String named, Destination destination) {
+        String queue = destination.queue().name();
+        MemoryPolicy.QueueRule rule =
+                policy.queues().getOrDefault(queue, policy.queues().getOrDefault(named, MemoryPolicy.QueueRule.NONE));
+        Optional<Tiers.Group> lowest = tiers.lowestFor(chunk, queue, rule.tier(), table);
+        Optional<Size> given = rule.mem()
+                .or(() -> rule.memPerCpu()
+                        .or(() -> lowest.flatMap(group -> group.tier().memPerCpu()))
+                        .or(policy::memPerCpu)
+                        .map(each -> each.times(chunk.ncpus())));
+        return given.map(size -> size.kilobytes().longValueExact())
+                .or(() -> lowest.filter(_ -> !enforced).map(group -> shareOf(group, chunk)))
+                .filter(kilobytes -> kilobytes > 0)
+                .map(kilobytes -> new Choice(kilobytes, lowest.flatMap(group -> pin(group, chunk, kilobytes))));
+    }
+
+    /** In whole megabytes, rounded down, so that chunks for all of a node's cpus fit any node of the tier. */
+    private static long shareOf(Tiers.Group group, Request.Chunk chunk) {
+        return group.nodes().stream()
+                        .mapToLong(
+                                node -> Math.multiplyExact(node.kilobytes(), chunk.ncpus()) / node.ncpus() / KB_IN_MB)
+                        .min()
+                        .orElseThrow()
+                * KB_IN_MB;
+    }
+
+    /** Only where some node of the tier bears the label and has the memory: else the job would never start. */
+    private Optional<String> pin(Tiers.Group group, Request.Chunk chunk, long kilobytes) {
+        String tier = group.tier().name();
+        return policy.pin()
+                .filter(resource -> !chunk.resources().containsKey(resource))
+                .flatMap(table::find)
+                .filter(resource -> group.nodes().stream()
+                        .anyMatch(node -> node.kilobytes() >= kilobytes && node.offers(resource, tier)))
+                .map(_ -> tier);
+    }
+
+    /** A default must not get a job refused: it shrinks to {@code resources_max}, and yields to {@code resources_min}. */
+    private static void fitLimits(Map<Integer, Choice> choices, List<Request> requests) {
+        List<Request.Chunk> chunks = requests.getFirst().chunks();
+        long named = chunks.stream()
+                .mapToLong(chunk -> Math.multiplyExact(
+                        chunk.count(), kilobytes(chunk.resources().getOrDefault(MEM, "0"))))
+                .reduce(0, Math::addExact);
+        long room = limits(requests, "resources_max.mem").min().orElse(Long.MAX_VALUE) - named;
+        long added = total(chunks, choices);
+        if (added > room) {
+            choices.replaceAll((_, choice) -> new Choice(
+                    Math.multiplyExact(choice.kilobytes() / KB_IN_MB, room) / added * KB_IN_MB, choice.pin()));
+            choices.values().removeIf(choice -> choice.kilobytes() <= 0);
+        }
+        if (named + total(chunks, choices)
+                < limits(requests, "resources_min.mem").max().orElse(0)) {
+            choices.clear();
+        }
+    }
+
+    private static LongStream limits(List<Request> requests, String key) {
+        return requests.stream()
+                .flatMap(request -> request.destination().first(key).stream())
+                .mapToLong(MemoryDefaults::kilobytes);
+    }
+
+    private static long total(List<Request.Chunk> chunks, Map<Integer, Choice> choices) {
+        return choices.entrySet().stream()
+                .mapToLong(choice -> Math.multiplyExact(
+                        chunks.get(choice.getKey()).count(), choice.getValue().kilobytes()))
+                .reduce(0, Math::addExact);
+    }
+
+    private String inChunks(Select select, Map<Integer, Choice> choices) {
+        List<Select.Chunk> chunks = new ArrayList<>(select.chunks());
+        choices.forEach((index, choice) -> {
+            List<Map.Entry<String, String>> resources =
+                    new ArrayList<>(chunks.get(index).resources());
+            resources.addAll(entries(choice).entrySet());
+            chunks.set(index, new Select.Chunk(chunks.get(index).count(), resources));
+        });
+        return new Select(chunks).toString();
+    }
+
+    /** The server divides a job-wide amount evenly among {@code nodes=}, so each gets the least that any would. */
+    private Map<String, String> jobWide(List<Request.Chunk> chunks, Map<Integer, Choice> choices) {
+        long nodes = chunks.stream().mapToLong(Request.Chunk::count).sum();
+        Choice least = Collections.min(choices.values(), Comparator.comparingLong(Choice::kilobytes));
+        return entries(nodes == 1 ? least : new Choice(least.kilobytes() * nodes, Optional.empty()));
+    }
+
+    private Map<String, String> entries(Choice choice) {
+        Map<String, String> entries = new LinkedHashMap<>();
+        entries.put(MEM, Size.ofKilobytes(choice.kilobytes()).toString());
+        choice.pin().ifPresent(tier -> entries.put(policy.pin().orElseThrow(), tier));
+        return entries;
+    }
+
+    private static long kilobytes(String size) {
+        return Size.parse(size).kilobytes().longValueExact();
+    }
+}

@@ -1,0 +1,108 @@
+package org.pbshook.shares;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Codes;
+import org.pbshook.model.Limits;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.Size;
+import org.pbshook.model.ValueType;
+
+/** Turns a guarantee into the server's soft limits. The scheduler preempts whoever is over them. */
+public final class SoftLimits {
+    public static final String ATTRIBUTE = "max_run_res_soft";
+
+    private static final String EACH_USER = "u:" + Limits.EVERYONE;
+    private static final Set<String> ACTIVE = Set.of("Q", "R", "B", "S");
+    private static final Pattern UNUSABLE = Pattern.compile("down|offline|unknown|Stale|unresolvable");
+
+    private SoftLimits() {}
+
+    /**
+     * The changes to the server; none if its limits are right. A guarantee for users owns the limit for
+     * {@code u:PBS_GENERIC}, and one for groups owns all of {@code g:}. Other entries stay.
+     */
+    public static List<Change> plan(Guarantee guarantee, Cluster cluster) {
+        PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+        List<PbsObject> vnodes = guarantee instanceof Guarantee.Fixed ? List.of() : cluster.list(ObjectKind.VNODE, "");
+        long users = guarantee instanceof Guarantee.Equal ? activeUsers(cluster) : 1;
+        List<Change> changes = new ArrayList<>();
+        for (String name : guarantee.resources()) {
+            ResourceDef resource = cluster.facts()
+                    .resources()
+                    .find(name)
+                    .filter(found -> List.of("long", "size").contains(found.type()))
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "the server has no resource %s of type long or size".formatted(name)));
+            String key = ATTRIBUTE + "." + name;
+            Map<String, String> actual = Limits.parse(server.get(key).orElse(""));
+            Map<String, String> wanted = new LinkedHashMap<>(actual);
+            BigDecimal capacity = capacity(vnodes, resource);
+            switch (guarantee) {
+                case Guarantee.Fixed(Map<String, String> amounts) -> wanted.put(EACH_USER, amounts.get(name));
+                case Guarantee.Equal _ ->
+                    wanted.put(
+                            EACH_USER, part(resource, capacity.max(BigDecimal.valueOf(users)), BigDecimal.ONE, users));
+                case Guarantee.ByGroup groups -> {
+                    wanted.keySet().removeIf(entity -> entity.startsWith("g:"));
+                    wanted.put("g:" + Limits.EVERYONE, part(resource, capacity, BigDecimal.ZERO, 100));
+                    groups.percentages()
+                            .forEach((group, paid) -> wanted.put("g:" + group, part(resource, capacity, paid, 100)));
+                }
+            }
+            // While no vnode is up, as after a restart, the last limits are better than none.
+            if ((guarantee instanceof Guarantee.Fixed || capacity.signum() > 0) && !same(actual, wanted, resource)) {
+                changes.add(new Change(
+                        ObjectKind.SERVER, server.name(), key, server.get(key).orElse(null), Limits.format(wanted)));
+            }
+        }
+        return changes;
+    }
+
+    private static long activeUsers(Cluster cluster) {
+        return Math.max(
+                1,
+                cluster.list(ObjectKind.JOB, "").stream()
+                        .filter(job -> ACTIVE.contains(Jobs.state(job)))
+                        .map(Jobs::user)
+                        .distinct()
+                        .count());
+    }
+
+    /** Of the vnodes that can take jobs. */
+    private static BigDecimal capacity(List<PbsObject> vnodes, ResourceDef resource) {
+        return vnodes.stream()
+                .filter(vnode -> !UNUSABLE.matcher(Codes.toWord(
+                                ValueType.VNODE_STATE, vnode.get("state").orElse("")))
+                        .find())
+                .flatMap(vnode -> vnode.get("resources_available." + resource.name()).stream())
+                .filter(value -> !value.startsWith("@"))
+                .map(resource::amount)
+                .reduce(BigDecimal.ZERO, BigDecimal::add);
+    }
+
+    private static String part(ResourceDef resource, BigDecimal whole, BigDecimal parts, long of) {
+        long amount = whole.multiply(parts)
+                .divide(BigDecimal.valueOf(of), 0, RoundingMode.DOWN)
+                .longValueExact();
+        return "size".equals(resource.type()) ? Size.ofKilobytes(amount).toString() : Long.toString(amount);
+    }
+
+    /** The server has its own way to spell a size. */
+    private static boolean same(Map<String, String> actual, Map<String, String> wanted, ResourceDef resource) {
+        return actual.keySet().equals(wanted.keySet())
+                && actual.keySet().stream()
+                        .allMatch(entity ->
+                                resource.amount(actual.get(entity)).equals(resource.amount(wanted.get(entity))));
+    }
+}

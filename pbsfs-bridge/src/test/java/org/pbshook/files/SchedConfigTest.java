@@ -1,0 +1,34 @@
+package org.pbshook.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class SchedConfigTest {
+    @Test
+    void splitsFieldsAsTheSchedulerDoes() {
+        assertThat(SchedConfig.parse("# a: b\n  * c\nkey:\t\"mem LOW\"\tALL\r\ntime: 24:00:00 # day\nbare\n")
+                        .lines())
+                .containsExactly(
+                        new SchedConfig.Line(3, "key", "mem LOW", "ALL"),
+                        new SchedConfig.Line(4, "time", "24:00:00", "#"),
+                        new SchedConfig.Line(5, "bare", "", ""));
+    }
+
+    @Test
+    void theLastLineForAPeriodCountsAndOnlyFalseOrZeroIsOff() {
+        SchedConfig config = SchedConfig.parse("a: no\na: FALSE prime\nb: true none\nc: 1\nc: 0 #off");
+        assertThat(Stream.of("a", "b", "c", "d").filter(key -> config.isOn(key, false)))
+                .containsExactly("a");
+        assertThat(config.isOn("a", true)).isFalse();
+    }
+
+    @Test
+    void resourcesAccumulateAndNeedTheirQuotes() {
+        SchedConfig config = SchedConfig.parse("resources: \"ncpus, mem\"\nresources: ngpus, qlist");
+        assertThat(Stream.of("mem", "host", "ngpus", "qlist", "Mem").filter(config::heeds))
+                .containsExactly("mem", "host", "ngpus");
+        assertThat(SchedConfig.parse("").heeds("qlist")).isTrue();
+    }
+}
