@@ -876,6 +876,22 @@ declare namespace pbshook {
   function event_key(): string;
   /** Whether this hook may have seen this spooled event before. */
   function is_redelivery(): boolean;
+  /** Whether it is prime time by the scheduler's holidays file: now, or at a time or seconds since 1970. */
+  function is_prime(at?: Date | number): boolean;
+  /** When prime time next starts or ends; null for never. */
+  function next_prime_change(at?: Date | number): Date | null;
+  /** In queuejob and modifyjob, the job's chunks with the defaults that the server will add. */
+  function chunks(): { count: number; ncpus: number; resources: Record<string, string> }[];
+  /** In a periodic hook with config=prime_qlist, makes the vnodes' tags those that are wanted now. */
+  function reconcile_tags(): { changed: number; warnings: string[] };
+  /** In runjob with config=prime_qlist, why the job may not start on its borrowed vnodes. */
+  function borrowing_refusal(): string | null;
+  /** In queuejob and modifyjob with config=memory_tiers, what to set in Resource_List, or why to refuse. */
+  function memory_plan(): { refusal: string | null; resources: Record<string, string> };
+  /** In a periodic hook with config=guaranteed_share, sets the soft limits, and returns those that change. */
+  function reconcile_soft_limits(): Record<string, string>;
+  /** In runjob with config=max_outstanding, why the job must wait. */
+  function outstanding_refusal(): string | null;
 }
 
 /** Writes to the hook's log, as pbs.logmsg does. */

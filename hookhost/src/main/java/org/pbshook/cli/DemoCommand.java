@@ -46,7 +46,9 @@ final class DemoCommand implements Callable<Integer> {
                     report.print(sandbox.run(sandbox.user(step[1]), step[2]));
                 }
             }
-            out.printf("Now try your own: pbshook try --hooks %s -- -l select=2:ncpus=4 -l walltime=10:00%n", samples);
+            out.printf(
+                    "Now try your own: pbshook try --hooks %s -- -l select=2:ncpus=4 -l walltime=10:00 -P demo%n",
+                    samples);
         }
         return 0;
     }

@@ -22,6 +22,8 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             DemoCommand.class,
             TryCommand.class,
+            PrimeCommand.class,
+            TagsCommand.class,
             ServeCommand.class,
             InstallCommand.class,
             UninstallCommand.class,

@@ -3,12 +3,8 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.DateTimeException;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
-import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +12,10 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.pbshook.dispatch.LocalHooks;
+import org.pbshook.policy.Cgroups;
+import org.pbshook.policy.Policies;
+import org.pbshook.policy.Surroundings;
+import org.pbshook.prime.Holidays;
 import org.pbshook.sandbox.Answer;
 import org.pbshook.sandbox.CommandFile;
 import org.pbshook.sandbox.Sandbox;
@@ -81,6 +81,12 @@ final class TryCommand implements Callable<Integer> {
     private Optional<String> at = Optional.empty();
 
     @Option(
+            names = "--holidays",
+            paramLabel = "FILE",
+            description = "The prime calendar. Default: prime time on weekdays from 06:00 to 17:30.")
+    private Optional<Path> holidays = Optional.empty();
+
+    @Option(
             names = "--each",
             paramLabel = "FILE",
             description = "One submission a line, as qsub's arguments or as a whole command.")
@@ -103,15 +109,16 @@ final class TryCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        PrintOuts printOuts = new PrintOuts();
         Site site;
         List<List<String>> commands;
         try {
-            site = site();
+            site = site(printOuts);
             commands = commands();
         } catch (IllegalArgumentException e) {
             throw new UserError(e.getMessage());
         }
-        Optional<ZonedDateTime> time = at.map(TryCommand::time);
+        Optional<ZonedDateTime> time = at.map(text -> Moments.parse(text, ZoneId.systemDefault()));
         Caller caller = TryUser.named(
                 user, host.map(name -> TryUser.checked("--host", name)).orElse(site.name()));
         Caller owner = groups.isEmpty() ? caller : caller.withGroups(groups);
@@ -120,6 +127,12 @@ final class TryCommand implements Callable<Integer> {
                 throw new UserError(
                         loaded.problems().stream().map(Object::toString).collect(Collectors.joining("\npbshook: ")));
             }
+            Policies.addTo(
+                    loaded.extensions(),
+                    new Surroundings.Given(
+                            holidays.isPresent() ? Holidays.read(holidays.get()) : Surroundings.OFFICE_HOURS,
+                            ZoneId.systemDefault(),
+                            printOuts.enabledHooks().stream().anyMatch(Cgroups::isTheHook)));
             Sandbox sandbox = new Sandbox(site, loaded);
             time.ifPresent(sandbox::setTime);
             Consumer<Answer> report = report();
@@ -131,8 +144,7 @@ final class TryCommand implements Callable<Integer> {
         return 0;
     }
 
-    private Site site() {
-        PrintOuts printOuts = new PrintOuts();
+    private Site site(PrintOuts printOuts) {
         if (siteFiles.isEmpty()) {
             printOuts.addBuiltIn();
         }
@@ -165,21 +177,5 @@ final class TryCommand implements Callable<Integer> {
         }
         Consumer<Answer> lines = new JsonReport(out)::print;
         return lines.andThen(new TextReport(spec.commandLine().getErr(), TextReport.Detail.NONE)::printFailures);
-    }
-
-    /** A time without an offset is local. The server keeps local time either way. */
-    private static ZonedDateTime time(String text) {
-        ZoneId zone = ZoneId.systemDefault();
-        String iso = text.strip().replace(' ', 'T');
-        try {
-            TemporalAccessor parsed = DateTimeFormatter.ISO_DATE_TIME.parseBest(
-                    iso.contains("T") ? iso : iso + "T00:00", ZonedDateTime::from, LocalDateTime::from);
-            return parsed instanceof ZonedDateTime zoned
-                    ? zoned.withZoneSameInstant(zone)
-                    : LocalDateTime.from(parsed).atZone(zone);
-        } catch (DateTimeException _) {
-            throw new UserError("invalid --at \"%s\": expected a time such as 2027-01-08T17:30 or 2027-01-08T17:30:00Z"
-                    .formatted(text));
-        }
     }
 }

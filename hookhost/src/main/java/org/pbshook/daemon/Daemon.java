@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
@@ -30,6 +32,8 @@ import org.pbshook.pbs.Batch;
 import org.pbshook.pbs.Forwarder;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
+import org.pbshook.policy.Policies;
+import org.pbshook.policy.Surroundings;
 import org.pbshook.posix.NameService;
 import org.pbshook.wire.Link;
 import org.pbshook.wire.Message;
@@ -57,6 +61,7 @@ public final class Daemon implements AutoCloseable {
     private final StateDirectory state;
     private final LiveFacts facts;
     private final LiveCluster cluster;
+    private final Surroundings surroundings;
     private final Journal journal;
     private final Registrar registrar;
     private final Spool spool;
@@ -83,6 +88,8 @@ public final class Daemon implements AutoCloseable {
         try {
             facts = new LiveFacts(conf);
             cluster = new LiveCluster(batch, facts);
+            surroundings = Surroundings.Live.of(conf);
+            Policies.addTo(extensions, surroundings);
             journal = new Journal(new ServerLog(conf, facts.get().host()), cluster);
             registrar = new Registrar(new Forwarder(batch, conf), state.policy());
             spool = new Spool(state.spool());
@@ -138,7 +145,7 @@ public final class Daemon implements AutoCloseable {
         spawn("spool", new SpoolReader(state.spool(), spool, () -> hooks, background, extensions, cluster, journal));
         every(LOOK, "reload", this::reload);
         every(TICK, "register", registrar::register);
-        every(TICK, "timer", () -> timer.tick(hooks.chain(EventType.PERIODIC), System.nanoTime()));
+        every(TICK, "timer", () -> timer.tick(hooks.chain(EventType.PERIODIC), System.nanoTime(), isPrime()));
         every(TICK, "alive", () -> Files.deleteIfExists(state.missed()));
     }
 
@@ -157,12 +164,24 @@ public final class Daemon implements AutoCloseable {
         registrar.publish(next);
     }
 
+    /** A calendar that cannot be read must not stop the timer. The hooks that need it report the cause. */
+    private Optional<Boolean> isPrime() {
+        try {
+            return Optional.of(surroundings.isPrime(Instant.now()));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
     private void runPeriodic(Hook hook) {
         Decision decision =
                 new Chain(Event.periodic(), hooks.library(), background, extensions).through(List.of(hook), cluster);
         journal.recordBackground(decision);
         try {
             cluster.apply(decision.changes()).forEach(refusal -> journal.warn(hook.name(), refusal));
+            if (decision.restartCycle()) {
+                cluster.startCycle();
+            }
         } catch (ClusterException e) {
             journal.warn(hook.name(), "its changes were not all made: " + e.getMessage());
         }

@@ -44,9 +44,11 @@ public final class Chain {
     public Decision.Step attempt(Hook hook, Cluster cluster, boolean redelivery) {
         long start = System.nanoTime();
         List<Change> earlier = List.copyOf(changes);
-        Invocation invocation =
-                new Invocation(event, earlier, redelivery, cluster, extensions.forRun(hook, event, earlier, cluster));
-        Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation);
+        List<Change> made = new ArrayList<>();
+        Invocation invocation = new Invocation(
+                event, earlier, redelivery, cluster, extensions.forRun(hook, event, earlier, cluster, made));
+        Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation)
+                .after(made);
         return new Decision.Step(
                 hook.name(),
                 outcome,

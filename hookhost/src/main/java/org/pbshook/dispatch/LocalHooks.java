@@ -14,13 +14,15 @@ import org.pbshook.hooks.Problem;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
+import org.pbshook.policy.Policies;
+import org.pbshook.policy.Surroundings;
 import org.pbshook.runtime.LocalRunner;
 
 /** A hook directory, run inside this process, for the sandbox. */
 public final class LocalHooks implements Decider, AutoCloseable {
     private final Path directory;
     private final LocalRunner runner = new LocalRunner();
-    private final Extensions extensions = new Extensions();
+    private final Extensions extensions = Policies.addTo(new Extensions(), Surroundings.Given.builtIn());
     private HookSet hooks;
     private long loads;
 

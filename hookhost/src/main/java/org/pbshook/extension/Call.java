@@ -14,5 +14,7 @@ import org.pbshook.model.Event;
  * @param earlier what the hooks before this one have changed
  * @param cluster the only way to the server while it waits for an answer
  * @param arguments an array
+ * @param made takes changes to the server or its vnodes, which count as a periodic hook's own if it accepts
  */
-public record Call(Hook hook, Event event, List<Change> earlier, Cluster cluster, JsonNode arguments) {}
+public record Call(
+        Hook hook, Event event, List<Change> earlier, Cluster cluster, JsonNode arguments, List<Change> made) {}

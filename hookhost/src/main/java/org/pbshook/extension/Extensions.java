@@ -37,14 +37,14 @@ public final class Extensions {
     }
 
     /** The functions as one run of one hook sees them. */
-    public HostCalls forRun(Hook hook, Event event, List<Change> earlier, Cluster cluster) {
+    public HostCalls forRun(Hook hook, Event event, List<Change> earlier, Cluster cluster, List<Change> made) {
         return (name, arguments) -> {
             Function function = functions.get(name);
             if (function == null) {
                 return HostCalls.NONE.call(name, arguments);
             }
             try {
-                Call call = new Call(hook, event, earlier, cluster, parse(name, arguments));
+                Call call = new Call(hook, event, earlier, cluster, parse(name, arguments), made);
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;

@@ -10,10 +10,18 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.pbshook.config.Setting;
 
 /** Checks configuration files, so that a broken one never reaches its hook. */
-final class Configs {
+public final class Configs {
+    static final YAMLFactory YAML = YAMLFactory.builder()
+            .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
+            .build();
+
     /** Takes what Python's json module takes. */
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -27,27 +35,63 @@ final class Configs {
         try {
             return switch (ending) {
                 case "json", "CF" -> convert(JSON, file);
-                case "yaml", "yml" ->
-                    convert(
-                            YAMLFactory.builder()
-                                    .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
-                                    .build(),
-                            file);
+                case "yaml", "yml" -> convert(YAML, file);
                 default -> Optional.empty();
             };
         } catch (IOException e) {
             if (ending.equals("CF")) {
                 return Optional.empty();
             }
-            if (e instanceof JsonProcessingException bad && bad.getLocation() != null) {
-                String cause = bad.getOriginalMessage().replaceAll(" \\((?:start marker|for \\w+ starting) at .*", "");
-                throw new Problem.Found(
-                        file.path(),
-                        bad.getLocation().getLineNr(),
-                        cause.strip().replaceAll("\\s+", " "));
-            }
-            throw new Problem.Found(file.path(), 0, e.getMessage());
+            throw malformed(file, e);
         }
+    }
+
+    /** Reads a JSON or YAML file, and names the line and the key of whatever the reader finds invalid. */
+    public static <T> T read(HookFiles.File file, Function<Setting, T> reader) throws Problem.Found {
+        JsonFactory format = switch (HookFiles.ending(file.path())) {
+            case "json", "CF" -> JSON;
+            case "yaml", "yml" -> YAML;
+            default -> throw new Problem.Found(file.path(), 0, "this configuration must be in a .yaml or .json file");
+        };
+        try (JsonParser parser = format.createParser(file.bytes())) {
+            Setting settings = Settings.read(parser);
+            if (parser.nextToken() != null) {
+                throw new JsonParseException(parser, "more than one document");
+            }
+            return reader.apply(settings);
+        } catch (Setting.Invalid e) {
+            throw new Problem.Found(file.path(), e.line(), e.getMessage());
+        } catch (IOException e) {
+            throw malformed(file, e);
+        }
+    }
+
+    /** A hook's configuration, checked against what its header declares. */
+    static Setting checked(HookFiles files, Header header) throws Problem.Found {
+        if (header.config().isEmpty()) {
+            return Setting.NONE;
+        }
+        Consumer<Setting> check = Schema.check(header.config());
+        Function<Setting, Setting> checking = settings -> {
+            check.accept(settings);
+            return settings;
+        };
+        try {
+            return files.config().isPresent() ? read(files.config().get(), checking) : checking.apply(Setting.NONE);
+        } catch (Setting.Invalid e) {
+            Path script = files.script().path();
+            throw new Problem.Found(
+                    script, 0, "needs %s.yaml beside it: %s".formatted(HookFiles.stem(script), e.getMessage()));
+        }
+    }
+
+    private static Problem.Found malformed(HookFiles.File file, IOException e) {
+        if (e instanceof JsonProcessingException bad && bad.getLocation() != null) {
+            String cause = bad.getOriginalMessage().replaceAll(" \\((?:start marker|for \\w+ starting) at .*", "");
+            return new Problem.Found(
+                    file.path(), bad.getLocation().getLineNr(), cause.strip().replaceAll("\\s+", " "));
+        }
+        return new Problem.Found(file.path(), 0, e.getMessage());
     }
 
     private static Optional<String> convert(JsonFactory format, HookFiles.File file) throws IOException {

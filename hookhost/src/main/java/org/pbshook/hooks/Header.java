@@ -23,6 +23,8 @@ import org.pbshook.model.EventType;
  * @param freq seconds between the runs of a periodic hook
  * @param rejectsOnError whether an exception or an alarm refuses the event
  * @param audit whether the hook only rehearses
+ * @param wake when a periodic hook runs besides
+ * @param config what its configuration is checked against on load; empty for nothing
  */
 public record Header(
         Set<EventType> events,
@@ -31,14 +33,24 @@ public record Header(
         int freq,
         boolean enabled,
         boolean rejectsOnError,
-        boolean audit) {
+        boolean audit,
+        Set<Wake> wake,
+        String config) {
     private static final int FIRST_LINES = 100;
-    private static final List<String> NAMES = List.of("event", "order", "alarm", "freq", "enabled", "on_error", "mode");
+    private static final List<String> NAMES =
+            List.of("event", "order", "alarm", "freq", "enabled", "on_error", "mode", "wake", "config");
     private static final Pattern LINE = Pattern.compile(
             "(?:" + BYTE_ORDER_MARK + ")?\\s*(?:#|//)\\s*hook\\s*:(?=\\s*\\w+\\s*=)", Pattern.CASE_INSENSITIVE);
 
     private static final Pattern SETTING = Pattern.compile(
             "[\\s,]*+(\\w+)\\s*=\\s*(?:\"([^\"]*)\"|'([^']*)'|([^\\s,]+(?:\\s*,\\s*+(?!\\w+\\s*=)[^\\s,]+)*+))");
+
+    public enum Wake {
+        /** When the daemon starts, and when the hook or its configuration has changed. */
+        LOAD,
+        /** When prime time starts or ends. */
+        PRIME
+    }
 
     private record Setting(Path file, int line, String name, String value) {
         Problem.Found invalid(String expected) {
@@ -75,8 +87,10 @@ public record Header(
             throw new Problem.Found(file, given.values().iterator().next().line(), "the header names no event");
         }
         Set<EventType> events = events(given.get("event"));
-        if (given.containsKey("freq") && !events.contains(EventType.PERIODIC)) {
-            throw new Problem.Found(file, given.get("freq").line(), "freq is only for event=periodic");
+        for (String name : List.of("freq", "wake")) {
+            if (given.containsKey(name) && !events.contains(EventType.PERIODIC)) {
+                throw new Problem.Found(file, given.get(name).line(), name + " is only for event=periodic");
+            }
         }
         Map.of("order", "1", "alarm", "30", "freq", "120", "enabled", "true", "on_error", "reject", "mode", "enforce")
                 .forEach((name, value) -> given.putIfAbsent(name, new Setting(file, 0, name, value)));
@@ -88,7 +102,9 @@ public record Header(
                 given.get("freq").number(1),
                 Codes.bool(enabled.value()).orElseThrow(() -> enabled.invalid("true or false")),
                 given.get("on_error").isFirstOf("reject", "accept"),
-                given.get("mode").isFirstOf("audit", "enforce"));
+                given.get("mode").isFirstOf("audit", "enforce"),
+                given.containsKey("wake") ? wake(given.get("wake")) : Set.of(),
+                given.containsKey("config") ? config(given.get("config")) : "");
     }
 
     /** The source with only its {@code enabled} setting changed. It must have a header. */
@@ -173,6 +189,24 @@ public record Header(
             }
         }
         return given;
+    }
+
+    private static Set<Wake> wake(Setting setting) throws Problem.Found {
+        Set<Wake> wake = EnumSet.noneOf(Wake.class);
+        for (String name : setting.value().strip().split("\\s*,\\s*")) {
+            boolean load = new Setting(setting.file(), setting.line(), "wake", name).isFirstOf("load", "prime");
+            wake.add(load ? Wake.LOAD : Wake.PRIME);
+        }
+        return wake;
+    }
+
+    private static String config(Setting setting) throws Problem.Found {
+        try {
+            Schema.check(setting.value());
+            return setting.value();
+        } catch (IllegalArgumentException e) {
+            throw new Problem.Found(setting.file(), setting.line(), "invalid config: " + e.getMessage());
+        }
     }
 
     private static Set<EventType> events(Setting setting) throws Problem.Found {

@@ -117,7 +117,8 @@ public record HookFiles(File script, Optional<File> config) {
                         script.content(),
                         header.freq(),
                         settings),
-                header);
+                header,
+                Configs.checked(this, header));
     }
 
     static Optional<Script.Language> language(Path file) {
@@ -133,7 +134,7 @@ public record HookFiles(File script, Optional<File> config) {
         return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
     }
 
-    private static String stem(Path file) {
+    static String stem(Path file) {
         String name = file.getFileName().toString();
         return name.substring(0, name.lastIndexOf('.'));
     }

@@ -11,6 +11,7 @@ public interface Batch {
         VNODE("pbs_statvnode"),
         JOB("pbs_statjob"),
         RESV("pbs_statresv"),
+        SCHED("pbs_statsched"),
         HOOK("pbs_stathook");
 
         final String function;

@@ -58,7 +58,7 @@ public final class LibPbs implements Batch {
     public List<Entry> status(Subject subject, String name, String extend) throws Refused {
         return call(arena -> {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
-            MemorySegment first = subject == Subject.SERVER
+            MemorySegment first = subject == Subject.SERVER || subject == Subject.SCHED
                     ? library.pointer(subject.function, connection, MemorySegment.NULL, options)
                     : library.pointer(
                             subject.function, connection, arena.allocateFrom(name), MemorySegment.NULL, options);

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -58,7 +59,7 @@ public final class LiveCluster implements Cluster {
     }
 
     /**
-     * Makes a periodic hook's changes to vnodes. As in PBS, one that the server refuses does not stop the others.
+     * Makes a periodic hook's changes to vnodes and the server. As in PBS, one that the server refuses does not stop the others.
      *
      * @return a message for each refusal
      */
@@ -69,14 +70,44 @@ public final class LiveCluster implements Cluster {
             if (!value.equals(spelled(change, change.before()))) {
                 Batch.Attribute attribute = new Batch.Attribute(change.attribute(), change.entry(), value);
                 try {
-                    batch.manage(value.isEmpty() ? "UNSET" : "SET", "NODE", change.object(), List.of(attribute));
+                    boolean ofServer = change.kind() == ObjectKind.SERVER;
+                    batch.manage(
+                            value.isEmpty() ? "UNSET" : "SET",
+                            ofServer ? "SERVER" : "NODE",
+                            ofServer ? "" : change.object(),
+                            List.of(attribute));
                 } catch (Batch.Refused e) {
-                    refusals.add("vnode %s: failed to set %s to %s: %s"
-                            .formatted(change.object(), change.key(), value, e.getMessage()));
+                    refusals.add("%s %s: failed to set %s to %s: %s"
+                            .formatted(change.kind(), change.object(), change.key(), value, e.getMessage()));
                 }
             }
         }
         return refusals;
+    }
+
+    /** Each scheduler's attributes, by its name. */
+    public Map<String, Map<String, String>> schedulers() {
+        try {
+            return batch.status(Batch.Subject.SCHED, "", "").stream()
+                    .collect(Collectors.toMap(
+                            Batch.Entry::name,
+                            entry -> object(ObjectKind.SERVER, entry).attributes()));
+        } catch (Batch.Refused e) {
+            throw new ClusterException("the PBS server does not list its schedulers: " + e.getMessage());
+        }
+    }
+
+    /** Switching scheduling on starts a cycle even if it is on already. A scheduler that is off is left off. */
+    public void startCycle() {
+        schedulers().forEach((name, attributes) -> {
+            if (Boolean.parseBoolean(attributes.get("scheduling"))) {
+                try {
+                    batch.manage("SET", "SCHED", name, List.of(new Batch.Attribute("scheduling", "", "True")));
+                } catch (Batch.Refused e) {
+                    throw new ClusterException("scheduler %s was not started: %s".formatted(name, e.getMessage()));
+                }
+            }
+        });
     }
 
     private String spelled(Change change, String text) {

@@ -12,7 +12,15 @@ class DemoCommandTest {
         StringWriter out = new StringWriter();
         assertThat(Main.run(new PrintWriter(out), new PrintWriter(out), "demo")).isZero();
         assertThat(out.toString())
-                .containsSubsequence("Give a walltime", "2:ncpus=8 -> 2:ncpus=8:mpiprocs=8", "used 25% of 16 cpus")
+                .containsSubsequence(
+                        "Give a walltime",
+                        "2:ncpus=8 -> 2:ncpus=8:mpiprocs=8",
+                        "ncpus=8:mpiprocs=8:mem=32gb",
+                        "used 25% of 16 cpus",
+                        "mem=192gb",
+                        "the unit is missing",
+                        "workq,p_queue,appB -> workq,p_queue,appA",
+                        "768 cpu-hours are more")
                 .doesNotContain("failed");
     }
 }

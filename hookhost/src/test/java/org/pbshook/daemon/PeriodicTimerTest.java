@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.pbshook.testing.Hooks;
@@ -13,7 +14,7 @@ class PeriodicTimerTest {
     private int now;
 
     /** The seconds at which a hook starts within a minute, if each run takes this long. */
-    private List<Integer> starts(int freq, int seconds) {
+    private List<Integer> starts(String settings, int seconds) {
         List<Integer> starts = new ArrayList<>();
         TreeMap<Integer, Runnable> ending = new TreeMap<>();
         PeriodicTimer timer = new PeriodicTimer(
@@ -25,19 +26,30 @@ class PeriodicTimerTest {
         for (now = 0; now <= 60; now++) {
             ending.getOrDefault(now, () -> {}).run();
             timer.tick(
-                    List.of(Hooks.with("h", "event=periodic freq=" + freq)),
-                    Duration.ofSeconds(now).toNanos());
+                    List.of(Hooks.with("h", "event=periodic " + settings)),
+                    Duration.ofSeconds(now).toNanos(),
+                    Optional.of(now < 23));
         }
         return starts;
     }
 
     @Test
     void runsEveryPeriod() {
-        assertThat(starts(20, 1)).containsExactly(20, 40, 60);
+        assertThat(starts("freq=20", 1)).containsExactly(20, 40, 60);
+    }
+
+    @Test
+    void wakesOnLoadAndWhenPrimeTimeEnds() {
+        assertThat(starts("freq=50 wake=load,prime", 1)).containsExactly(0, 23, 50);
+    }
+
+    @Test
+    void aChangeOfPrimeTimeDuringARunIsNotLost() {
+        assertThat(starts("freq=20 wake=prime", 5)).containsExactly(20, 25, 40, 60);
     }
 
     @Test
     void aRunLongerThanThePeriodNeitherOverlapsNorPilesUp() {
-        assertThat(starts(5, 11)).containsExactly(5, 20, 35, 50);
+        assertThat(starts("freq=5", 11)).containsExactly(5, 20, 35, 50);
     }
 }

@@ -19,7 +19,8 @@ class HeaderTest {
     @Test
     void defaultsArePbs() throws Exception {
         assertThat(Header.parse(FILE, "# hook: event=periodic"))
-                .isEqualTo(new Header(Set.of(EventType.PERIODIC), 1, Duration.ofSeconds(30), 120, true, true, false));
+                .isEqualTo(new Header(
+                        Set.of(EventType.PERIODIC), 1, Duration.ofSeconds(30), 120, true, true, false, Set.of(), ""));
     }
 
     @ParameterizedTest

@@ -43,12 +43,25 @@
   /** Calls a host function. @param {string} name @param {unknown[]} args */
   const call = (name, ...args) => JSON.parse(api.call(name, JSON.stringify(args)));
 
+  const seconds = (/** @type {unknown} */ at) => (at instanceof Date ? at.getTime() / 1000 : at);
+
   const pbshook = {
     _call: call,
     config: () => JSON.parse(api.config()),
     read_text: (/** @type {unknown} */ path) => api.readText(String(path)),
     event_key: () => api.key(),
     is_redelivery: () => api.isRedelivery(),
+    is_prime: (/** @type {unknown} */ at) => call("prime.is_prime", seconds(at)),
+    next_prime_change: (/** @type {unknown} */ at) => {
+      const change = call("prime.next_change", seconds(at));
+      return change === null ? null : new Date(change * 1000);
+    },
+    chunks: () => call("chunks.list"),
+    reconcile_tags: () => call("tags.reconcile"),
+    borrowing_refusal: () => call("tags.borrowing_refusal"),
+    memory_plan: () => call("memory.plan"),
+    reconcile_soft_limits: () => call("shares.reconcile"),
+    outstanding_refusal: () => call("shares.outstanding_refusal"),
   };
 
   /** @param {unknown} value */

@@ -6,6 +6,7 @@ from _pbshook import bridge as _bridge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from datetime import datetime
     from typing import Any
 
 
@@ -36,3 +37,50 @@ def event_key() -> str:
 def is_redelivery() -> bool:
     """Return whether this hook may have seen this spooled event before."""
     return bool(_bridge.events.isRedelivery())
+
+
+def _seconds(at: datetime | float | None) -> object:
+    return at.timestamp() if at is not None and hasattr(at, "timestamp") else at
+
+
+def is_prime(at: datetime | float | None = None) -> bool:
+    """Return whether it is prime time, now or at a time."""
+    return bool(_call("prime.is_prime", _seconds(at)))
+
+
+def next_prime_change(at: datetime | float | None = None) -> datetime | None:
+    """Return when prime time next starts or ends; None for never."""
+    from datetime import datetime
+
+    seconds = _call("prime.next_change", _seconds(at))
+    return None if seconds is None else datetime.fromtimestamp(seconds).astimezone()
+
+
+def chunks() -> Any:
+    """Return the job's chunks as the server will complete them."""
+    return _call("chunks.list")
+
+
+def reconcile_tags() -> Any:
+    """Make the vnodes' tags those that the configuration wants now."""
+    return _call("tags.reconcile")
+
+
+def borrowing_refusal() -> Any:
+    """Return why the job may not start on its borrowed vnodes; None if it may."""
+    return _call("tags.borrowing_refusal")
+
+
+def memory_plan() -> Any:
+    """Return the resources that give the job a default memory, or why it must be refused."""
+    return _call("memory.plan")
+
+
+def reconcile_soft_limits() -> Any:
+    """Make the server's soft limits the guaranteed shares, and return those that change."""
+    return _call("shares.reconcile")
+
+
+def outstanding_refusal() -> Any:
+    """Return why the job's cpu-hours do not fit under its user's cap; None if they do."""
+    return _call("shares.outstanding_refusal")

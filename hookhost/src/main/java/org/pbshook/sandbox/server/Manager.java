@@ -97,7 +97,11 @@ public final class Manager {
     }
 
     public void runPeriodicHooks() {
-        applyVnodeChanges(server, server.raise(Event.periodic()));
+        Decision decision = server.raise(Event.periodic());
+        applyVnodeChanges(server, decision);
+        decision.changes().stream()
+                .filter(change -> change.kind() == ObjectKind.SERVER)
+                .forEach(change -> server.settings().set(change.key(), change.after()));
     }
 
     /** Like the server, passes over a value that it cannot take. */

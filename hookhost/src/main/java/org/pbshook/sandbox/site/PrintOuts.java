@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.pbshook.model.Bundled;
+import org.pbshook.model.Codes;
 import org.pbshook.sandbox.protocol.Attributes;
 import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.Refusal;
@@ -41,6 +42,23 @@ public final class PrintOuts {
 
     public PrintOuts addBuiltIn() {
         return add("built-in site", Bundled.text(PrintOuts.class, "built-in.qmgr"));
+    }
+
+    /** The native hooks that the print-outs create and leave enabled. */
+    public Set<String> enabledHooks() {
+        Set<String> enabled = new HashSet<>();
+        for (Sourced each : all) {
+            Directive directive = each.directive();
+            if (directive.target() == Directive.Target.HOOK) {
+                directive.settings().stream()
+                        .filter(setting -> "enabled".equals(setting.key()))
+                        .findAny()
+                        .map(setting -> Codes.bool(setting.value()).orElse(false))
+                        .or(() -> Optional.of(true).filter(_ -> directive.verb() == Directive.Verb.CREATE))
+                        .ifPresent(on -> directive.names().forEach(on ? enabled::add : enabled::remove));
+            }
+        }
+        return enabled;
     }
 
     /** Names the server after the hints in the print-outs, or else {@code head}. */

@@ -1,0 +1,52 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Optional;
+import org.pbshook.files.PbsConf;
+import org.pbshook.hooks.Problem;
+import org.pbshook.policy.Surroundings;
+import org.pbshook.prime.Holidays;
+import picocli.CommandLine.Option;
+
+/** Which prime calendar a command goes by. */
+final class CalendarOptions {
+    @Option(
+            names = "--holidays",
+            paramLabel = "FILE",
+            description = "A holidays file. Default: the scheduler's, in PBS_HOME/sched_priv.")
+    private Optional<Path> given = Optional.empty();
+
+    boolean isGiven() {
+        return given.isPresent();
+    }
+
+    Path file() throws IOException {
+        return given.isPresent() ? given.get() : Surroundings.Live.holidaysIn(PbsConf.load(System.getenv()));
+    }
+
+    /** {@code TZ} if it is set; for the scheduler's own file, otherwise the scheduler's. */
+    ZoneId zone() throws IOException {
+        return given.isPresent() || System.getenv("TZ") != null
+                ? ZoneId.systemDefault()
+                : Surroundings.Live.of(PbsConf.load(System.getenv())).zone();
+    }
+
+    /** Reads the file, and tells what the scheduler misreads in it. */
+    Holidays read(LocalDate today, PrintWriter warnings) throws IOException {
+        Path file = file();
+        if (Files.isDirectory(file)) {
+            throw new UserError(file + " is a directory; --holidays takes a file");
+        }
+        Holidays holidays = Holidays.read(file);
+        for (Holidays.Misreading found : holidays.misreadings(today)) {
+            warnings.println(
+                    "pbshook: " + new Problem(file.toString(), found.line(), found.cause() + "; " + found.fix()));
+        }
+        return holidays;
+    }
+}

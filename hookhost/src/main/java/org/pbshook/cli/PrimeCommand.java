@@ -1,0 +1,85 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.pbshook.prime.PrimeCalendar;
+import org.pbshook.wire.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code pbshook prime}: the scheduler's calendar, for people. */
+@Command(
+        name = "prime",
+        description = "Says whether it is prime time and when that changes, and draws the coming week.",
+        sortOptions = false,
+        footer = "%nExample:%n  pbshook prime --at 2027-01-08T17:00 --json")
+final class PrimeCommand implements Callable<Integer> {
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE yyyy-MM-dd HH:mm z", Locale.ENGLISH);
+
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private CalendarOptions source;
+
+    @Option(
+            names = "--at",
+            paramLabel = "TIME",
+            description = "As 2027-01-08T17:30, with or without an offset. May be repeated. Default: now.")
+    private List<String> at = new ArrayList<>();
+
+    @Option(names = "--json", description = "Prints one line of JSON for each time.")
+    private boolean json;
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        ZoneId zone = source.zone();
+        List<ZonedDateTime> times = at.isEmpty()
+                ? List.of(ZonedDateTime.now(zone))
+                : at.stream().map(text -> Moments.parse(text, zone)).toList();
+        PrimeCalendar calendar = source.read(
+                        times.getFirst().toLocalDate(), spec.commandLine().getErr())
+                .calendar();
+        for (ZonedDateTime time : times) {
+            out.println(json ? asJson(calendar, time) : asText(calendar, time));
+        }
+        if (!json) {
+            out.println();
+            Week.draw(calendar, times.getFirst()).forEach(out::println);
+        }
+        return 0;
+    }
+
+    private static String asJson(PrimeCalendar calendar, ZonedDateTime time) {
+        return Json.MAPPER
+                .createObjectNode()
+                .put("prime", calendar.isPrime(time))
+                .put(
+                        "next_change",
+                        calendar.nextChange(time)
+                                .map(DateTimeFormatter.ISO_OFFSET_DATE_TIME::format)
+                                .orElse(null))
+                .toString();
+    }
+
+    private static String asText(PrimeCalendar calendar, ZonedDateTime time) {
+        return "%s is %s time, %s."
+                .formatted(
+                        TIME.format(time),
+                        calendar.isPrime(time) ? "prime" : "non-prime",
+                        calendar.nextChange(time)
+                                .map(change -> "until " + TIME.format(change))
+                                .orElse("and that never changes"));
+    }
+}

@@ -1,0 +1,121 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.dispatch.Decider;
+import org.pbshook.files.PbsConf;
+import org.pbshook.hooks.Configs;
+import org.pbshook.hooks.HookFiles;
+import org.pbshook.hooks.Problem;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Text;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.LiveFacts;
+import org.pbshook.policy.Surroundings;
+import org.pbshook.prime.Holidays;
+import org.pbshook.sandbox.Sandbox;
+import org.pbshook.sandbox.site.PrintOuts;
+import org.pbshook.tags.TagPlan;
+import org.pbshook.tags.TagPolicy;
+import org.pbshook.wire.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code pbshook tags}: a dry run of {@code prime_qlist}. */
+@Command(
+        name = "tags",
+        description = "Prints what prime_qlist would change, and changes nothing.",
+        sortOptions = false,
+        footer = "%nExample:%n  pbshook tags prime_qlist.yaml --at 2027-01-08T17:30")
+final class TagsCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "CONFIG", description = "The hook's configuration file.")
+    private Path config;
+
+    @Option(
+            names = "--site",
+            arity = "1..*",
+            paramLabel = "FILE",
+            description =
+                    "qmgr's print-outs, as for try, which also sets the default calendar. Default: the live server.")
+    private List<Path> siteFiles = new ArrayList<>();
+
+    @Mixin
+    private CalendarOptions source;
+
+    @Option(names = "--at", paramLabel = "TIME", description = "As 2027-01-08T17:30. Default: now.")
+    private Optional<String> at = Optional.empty();
+
+    @Option(names = "--json", description = "Prints one line of JSON.")
+    private boolean json;
+
+    private record Report(boolean prime, List<Change> changes, List<String> warnings) {}
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        Report report;
+        try {
+            report = plan(Configs.read(HookFiles.File.read(config), TagPolicy::of));
+        } catch (Problem.Found e) {
+            throw new UserError(e.problem().toString());
+        } catch (IllegalArgumentException e) {
+            throw new UserError(e.getMessage());
+        }
+        if (json) {
+            out.println(Json.MAPPER.writeValueAsString(report));
+            return 0;
+        }
+        out.printf(
+                "%s prime time, %d vnodes would change.%n",
+                report.prime() ? "In" : "Outside", report.changes().size());
+        for (Change change : report.changes()) {
+            out.println(Text.oneLine("  %s %s: %s -> %s"
+                    .formatted(change.object(), change.entry(), shown(change.before()), shown(change.after()))));
+        }
+        report.warnings().forEach(warning -> out.println("Warning: " + Text.oneLine(warning)));
+        return 0;
+    }
+
+    private Report plan(TagPolicy policy) throws IOException {
+        boolean builtIn = !siteFiles.isEmpty() && !source.isGiven();
+        ZoneId zone = builtIn ? ZoneId.systemDefault() : source.zone();
+        ZonedDateTime time = at.map(text -> Moments.parse(text, zone)).orElseGet(() -> ZonedDateTime.now(zone));
+        Holidays holidays = builtIn
+                ? Surroundings.OFFICE_HOURS
+                : source.read(time.toLocalDate(), spec.commandLine().getErr());
+        boolean prime = holidays.calendar().isPrime(time);
+        Cluster cluster = cluster();
+        return new Report(prime, TagPlan.of(policy, cluster, prime).changes(), TagPlan.warnings(policy, cluster));
+    }
+
+    private Cluster cluster() throws IOException {
+        if (siteFiles.isEmpty()) {
+            PbsConf conf = PbsConf.load(System.getenv());
+            return new LiveCluster(new LibPbs(conf), new LiveFacts(conf));
+        }
+        PrintOuts printOuts = new PrintOuts();
+        siteFiles.forEach(printOuts::add);
+        return new Sandbox(printOuts.toSite(), Decider.NONE).cluster();
+    }
+
+    private static String shown(@Nullable String tags) {
+        return tags == null || tags.isEmpty() ? "(unset)" : tags;
+    }
+}

@@ -1,0 +1,54 @@
+package org.pbshook.hooks;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.pbshook.config.Setting;
+
+/** Reads JSON or YAML into a tree that remembers its lines. */
+final class Settings {
+    private Settings() {}
+
+    /** @throws Setting.Invalid for a repeated key or an alias */
+    static Setting read(JsonParser parser) throws IOException {
+        return parser.nextToken() == null ? Setting.NONE : value(parser, "", line(parser));
+    }
+
+    private static Setting value(JsonParser parser, String key, int line) throws IOException {
+        Setting scalar = new Setting(
+                key, line, new Setting.Value.Scalar(parser.hasToken(JsonToken.VALUE_NULL) ? "" : parser.getText()));
+        if (parser instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
+            throw scalar.invalid("aliases are not supported; put the value itself, in quotes if it starts with *");
+        }
+        if (parser.hasToken(JsonToken.START_ARRAY)) {
+            List<Setting> items = new ArrayList<>();
+            while (parser.nextToken() != JsonToken.END_ARRAY) {
+                items.add(value(parser, key + "[" + items.size() + "]", line(parser)));
+            }
+            return new Setting(key, line, new Setting.Value.Items(items));
+        }
+        if (parser.hasToken(JsonToken.START_OBJECT)) {
+            Map<String, Setting> entries = new LinkedHashMap<>();
+            while (parser.nextToken() != JsonToken.END_OBJECT) {
+                String name = parser.currentName();
+                int at = line(parser);
+                parser.nextToken();
+                Setting entry = value(parser, key.isEmpty() ? name : key + "." + name, at);
+                if (entries.put(name, entry) != null) {
+                    throw entry.invalid("the key is given twice");
+                }
+            }
+            return new Setting(key, line, new Setting.Value.Table(entries));
+        }
+        return scalar;
+    }
+
+    private static int line(JsonParser parser) {
+        return parser.currentTokenLocation().getLineNr();
+    }
+}

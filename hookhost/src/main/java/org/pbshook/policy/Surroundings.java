@@ -1,0 +1,62 @@
+package org.pbshook.policy;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.TimeZone;
+import org.pbshook.files.PbsConf;
+import org.pbshook.prime.Holidays;
+import org.pbshook.prime.HolidaysFile;
+
+/** What the policies must know of a site that its server does not tell. */
+public sealed interface Surroundings {
+    /** The sandbox's calendar, unless it is given another. */
+    Holidays OFFICE_HOURS = Holidays.parse("YEAR 9999\nweekday 0600 1730\nsaturday none all\nsunday none all\n");
+
+    Holidays holidays() throws IOException;
+
+    /** The scheduler's. */
+    ZoneId zone();
+
+    /** Whether a job is killed when it uses more memory than it asked for. */
+    boolean enforcesMemory() throws IOException;
+
+    /** A sandbox's. */
+    record Given(Holidays holidays, ZoneId zone, boolean enforcesMemory) implements Surroundings {
+        public static Given builtIn() {
+            return new Given(OFFICE_HOURS, ZoneId.systemDefault(), false);
+        }
+    }
+
+    /** Read from PBS's files, since the server may be waiting for the hook that asks. */
+    record Live(PbsConf conf, HolidaysFile file, ZoneId zone) implements Surroundings {
+        /** The scheduler's zone is that of {@code pbs_environment}, or else the machine's. */
+        public static Live of(PbsConf conf) throws IOException {
+            ZoneId zone = Optional.ofNullable(conf.daemonEnvironment().get("TZ"))
+                    .map(name ->
+                            TimeZone.getTimeZone(name.replaceFirst("^:", "")).toZoneId())
+                    .orElse(ZoneId.systemDefault());
+            return new Live(conf, new HolidaysFile(holidaysIn(conf)), zone);
+        }
+
+        public static Path holidaysIn(PbsConf conf) {
+            return conf.home().resolve("sched_priv").resolve(Holidays.FILE);
+        }
+
+        @Override
+        public Holidays holidays() throws IOException {
+            return file.current();
+        }
+
+        @Override
+        public boolean enforcesMemory() throws IOException {
+            return Cgroups.enforceMemory(conf);
+        }
+    }
+
+    default boolean isPrime(Instant time) throws IOException {
+        return holidays().calendar().isPrime(time.atZone(zone()));
+    }
+}

@@ -1,0 +1,78 @@
+package org.pbshook.hooks;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.pbshook.posix.NameService;
+
+class CheckedConfigTest {
+    @TempDir
+    Path directory;
+
+    /** What is said of a configuration; empty if it loads. */
+    private String problem(String declared, String file, String content) throws IOException {
+        Files.writeString(directory.resolve("h.py"), "# hook: event=queuejob config=\"" + declared + "\"");
+        Files.writeString(directory.resolve(file), content.replace("\\n", "\r\n"));
+        return HookDirectory.read(directory, Library.NONE, _ -> Optional.empty()).problems().stream()
+                .map(problem -> problem.toString().replace(directory + "/", ""))
+                .collect(Collectors.joining());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "prime_qlist | tags:\\n  A:\\n    nonprime: n1 | h.yaml:3: tags.A.nonprime: unknown key: expected always,",
+                "prime_qlist | tags:\\n  A:\\n    prime: n[3-1] | h.yaml:3: tags.A.prime: invalid nodes",
+                "prime_qlist | tags:\\n  A: {}\\n  A: {} | h.yaml:3: tags.A: the key is given twice",
+                "prime_qlist | tags:\\n  a,b: {} | h.yaml:2: tags.a,b: a tag cannot hold",
+                "prime_qlist | tags:\\n  A: &a {}\\n  B: *a | h.yaml:3: tags.B: aliases",
+                "memory_tiers | \\nmem_per_cpu: 4 | h.yaml:2: mem_per_cpu: expected a size with a unit",
+                "memory_tiers | tiers:\\n  a: {}\\n  b: {} | h.yaml:3: tiers.b: list tiers from the smallest",
+                "memory_tiers | queues: {q: {tier: x}} | h.yaml:1: queues.q.tier: there is no tier",
+                "guaranteed_share | share: groups\\ngroups: {a: 60, b: 50} | h.yaml:2: groups: the percentages add up",
+                "guaranteed_share | share: fixed\\namounts: {mem: 32} | h.yaml:2: amounts.mem: expected a size",
+                "max_outstanding | cpu_hours: -1 | h.yaml:1: cpu_hours: expected a number",
+                "max_outstanding | [1 | h.yaml:1: ",
+                "{limit: count, users?: {ANY: count}} | limit: 1\\nusers: {a: x} | h.yaml:2: users.a: expected a whole",
+                "{routes: [{queue: name}]} | routes:\\n- queue: a\\n- {} | h.yaml:3: routes[1]: the key queue is missing",
+                "{limit: cont} | limit: 1 | h.py:1: invalid config: limit: expected one of",
+                "memory | a: 1 | h.py:1: invalid config: expected one of"
+            })
+    void namesTheFileLineAndKey(String declared, String yaml, String message) throws IOException {
+        assertThat(problem(declared, "h.yaml", yaml)).startsWith(message);
+    }
+
+    @Test
+    void jsonIsCheckedToo() throws IOException {
+        assertThat(problem("max_outstanding", "h.json", "{\n\"cpu_hour\": 1}"))
+                .startsWith("h.json:2: cpu_hour: unknown");
+        assertThat(problem("max_outstanding", "h.json", "\uFEFF{\"cpu_hours\": 1}"))
+                .isEmpty();
+    }
+
+    @Test
+    void aMissingFileIsNamedUnlessEverythingIsOptional() throws IOException {
+        assertThat(problem("max_outstanding", "other.txt", "")).startsWith("h.py: needs h.yaml beside it");
+        assertThat(problem("memory_tiers", "other.txt", "")).isEmpty();
+    }
+
+    @Test
+    void theLastGoodConfigurationStaysInForceAcrossARestart(@TempDir Path state) throws IOException {
+        Trust trust = new Trust(new NameService().effectiveUser());
+        problem("max_outstanding", "h.yaml", "cpu_hours: 600");
+        new Mirror(directory, state, trust, _ -> Optional.empty()).sync();
+        problem("max_outstanding", "h.yaml", "cpu_huors: 1");
+        HookSet hooks = new Mirror(directory, state, trust, _ -> Optional.empty()).sync();
+        assertThat(Schema.OUTSTANDING.of(hooks.hooks().getFirst()).cpuHours()).isEqualTo("600");
+        assertThat(hooks.problems()).singleElement().asString().contains("h.yaml:1: cpu_huors", "last good version");
+    }
+}
