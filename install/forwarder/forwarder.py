@@ -5,6 +5,7 @@ where PBS ignores the verdict, it appends the event to the spool. It runs in pbs
 PBS runs this whole file for every event. docs/architecture.md describes the protocol and the files.
 """
 
+import codecs
 import json
 import os
 import socket
@@ -46,6 +47,16 @@ NOT_ATTRIBUTES = ("id", "resvid", "name", "_name", "_connect_server", "failed_mo
 
 # What lasts from one event to the next, until PBS restarts its interpreter.
 kept = vars(sys.modules.setdefault("_pbshook_forwarder", type(sys)("_pbshook_forwarder")))
+
+
+def pass_bytes_through(error: "Any", sys: "Any" = sys, codecs: "Any" = codecs) -> "Any":
+    """Let text that is not UTF-8 into the event and back out. Otherwise PBS drops all of such a job's variables.
+
+    This outlives the event, after which PBS clears our globals; hence the parameters.
+    """
+    if sys._getframe().f_back is None:  # The server itself is converting, not some hook.
+        return codecs.lookup_error("surrogateescape")(error)
+    raise error
 
 
 def set_values(owner: "Any") -> "Iterable[Tuple[str, Any]]":
@@ -235,6 +246,13 @@ def spool(event: "Any", name: str) -> None:
 def main() -> None:
     event = pbs.event()
     name = next(name for name in EVENTS if getattr(pbs, name.upper(), None) == event.type)
+    if "started" not in kept:
+        kept["started"] = codecs.register_error("strict", pass_bytes_through)
+        # For this one event it was too late. qsub always sends variables, so without any, PBS has dropped them.
+        if name == "queuejob" and event.job.Variable_List is None and event.job.Submit_arguments is not None:
+            event.reject(
+                "A variable of this job is not valid UTF-8, and could not be read this time. Please try again."
+            )
     if EVENTS[name][0]:
         decide(event, name)
         return

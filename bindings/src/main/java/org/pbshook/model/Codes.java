@@ -20,8 +20,6 @@ public final class Codes {
                     + " S=SUSPEND U=SUSPEND_USERACTIVE");
     private static final Map<String, Integer> QUEUE_TYPES =
             table("QTYPE_", "Execution=EXECUTION E=EXECUTION Route=ROUTE");
-    private static final Map<String, Integer> SERVER_STATES =
-            table("SV_STATE_", "Hot_Start=HOT Active=ACTIVE Terminating_Delay=SHUTDEL Terminating=SHUTIMM");
     private static final Map<String, Integer> NODE_TYPES = table("ND_", "PBS=PBS");
     private static final Map<String, Integer> SHARING = table(
             "ND_",
@@ -52,7 +50,8 @@ public final class Codes {
             case PBS_BOOL, PBS_INT -> bool(text).map(value -> value ? "1" : "0").orElse(text);
             case JOB_STATE -> JOB_STATES.getOrDefault(text, -1).toString();
             case QUEUE_TYPE -> QUEUE_TYPES.getOrDefault(text, -1).toString();
-            case SERVER_STATE -> SERVER_STATES.getOrDefault(text, 0).toString();
+            // Whatever state the server is in, that is what its hooks see.
+            case SERVER_STATE -> "0";
             case VNODE_NTYPE -> NODE_TYPES.getOrDefault(text, 0).toString();
             case VNODE_SHARING -> SHARING.getOrDefault(text, 0).toString();
             case VNODE_STATE -> Integer.toString(nodeState(text));
@@ -70,7 +69,6 @@ public final class Codes {
             case PBS_BOOL -> code == 0 ? "False" : "True";
             case JOB_STATE -> word(JOB_STATES, code);
             case QUEUE_TYPE -> word(QUEUE_TYPES, code);
-            case SERVER_STATE -> word(SERVER_STATES, code);
             case VNODE_NTYPE -> word(NODE_TYPES, code);
             case VNODE_SHARING -> word(SHARING, code);
             case VNODE_STATE -> nodeStateWords(code);

@@ -55,7 +55,7 @@ public final class HookRun {
         Verdict given = failure.<Verdict>map(failed -> failed).or(() -> verdict).orElseGet(Verdict.Accepted::new);
         List<Change> changes =
                 tracked.stream().flatMap(draft -> draft.changes().stream()).toList();
-        Settlement settled = Settlement.of(event, script.name(), given, changes, resources());
+        Settlement settled = Settlement.of(invocation.event(), script.name(), given, changes, resources());
         RunLog.Contents logged = log.take();
         return new Outcome(
                 settled.verdict(),

@@ -4,8 +4,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.pbshook.model.Change;
+import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.Variables;
@@ -21,8 +23,14 @@ record Settlement(Verdict verdict, List<Change> changes) {
     private static final Set<String> PLACEMENT = Set.of("nodect", "select", "place");
     private static final Set<String> NOT_FROM_PERIODIC = Set.of("name", "queue", "resources_assigned");
 
-    static Settlement of(EventType event, String hook, Verdict verdict, List<Change> changes, ResourceTable resources) {
+    static Settlement of(Event occasion, String hook, Verdict verdict, List<Change> changes, ResourceTable resources) {
+        EventType event = occasion.type();
         if (verdict instanceof Verdict.Accepted) {
+            PbsObject job = occasion.objects().get("job");
+            if (event == EventType.POSTQUEUEJOB && job != null && job.name().contains("[]")) {
+                // The job stays queued, but the chain ends here.
+                return refusal("PBS takes no changes to an array after it is queued, and runs no further hooks");
+            }
             return event == EventType.RUNJOB
                     ? acceptedRun(hook, changes, resources)
                     : new Settlement(verdict, those(changes, change -> counts(event, change)));

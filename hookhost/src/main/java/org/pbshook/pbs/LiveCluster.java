@@ -54,7 +54,7 @@ public final class LiveCluster implements Cluster {
         // A status request also shows the subjobs that have never started, which a hook does not see.
         return status(kind, queue, kind == ObjectKind.JOB ? "t" : "").stream()
                 .filter(object -> !SUBJOB.matcher(object.name()).lookingAt()
-                        || object.get("stime").isPresent())
+                        || !object.get("run_count").orElse("0").equals("0"))
                 .toList();
     }
 

@@ -1,5 +1,7 @@
 package org.pbshook.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import java.io.BufferedInputStream;
@@ -56,7 +58,8 @@ public final class Link implements AutoCloseable {
         if (body.length < length) {
             throw new EOFException("the connection ended inside a message");
         }
-        Message message = READER.readValue(body);
+        // As characters, since only that parser takes a lone surrogate in a name.
+        Message message = READER.readValue(new String(body, UTF_8));
         if (message == null) {
             throw new IOException("received null instead of a message");
         }

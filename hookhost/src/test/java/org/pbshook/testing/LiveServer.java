@@ -44,11 +44,21 @@ public final class LiveServer {
 
     /** Runs a PBS command as a user, in their home directory, with "true" as its input. */
     public Result run(String user, String... command) throws Exception {
-        List<String> words = new ArrayList<>(List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--init-groups"));
-        words.add(conf.exec().resolve("bin").resolve(command[0]).toString());
+        List<String> words = new ArrayList<>(List.of(command));
+        words.set(0, conf.exec().resolve("bin").resolve(command[0]).toString());
         // Without -f, qsub leaves a daemon behind that may talk to another server of the same name.
-        words.addAll(command[0].equals("qsub") ? List.of("-f") : List.of());
-        words.addAll(List.of(command).subList(1, command.length));
+        words.addAll(1, command[0].equals("qsub") ? List.of("-f") : List.of());
+        return as(user, words, command[0].equals("qsub") ? "true\n" : "");
+    }
+
+    /** Runs a bash script as a user. */
+    public Result shell(String user, Path script) throws Exception {
+        return as(user, List.of("bash"), Files.readString(script));
+    }
+
+    private Result as(String user, List<String> command, String input) throws Exception {
+        List<String> words = new ArrayList<>(List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--init-groups"));
+        words.addAll(command);
         String home = user.equals("root") ? "/root" : "/home/" + user;
         ProcessBuilder builder =
                 new ProcessBuilder(words).directory(Path.of(home).toFile());
@@ -57,7 +67,7 @@ public final class LiveServer {
                 .putAll(Map.of(
                         "HOME", home, "LOGNAME", user, "PATH", "/usr/bin:/bin", "SHELL", "/bin/sh", "LANG", "C.UTF-8"));
         builder.environment().put("PBS_CONF_FILE", confFile.toString());
-        return finish(builder, command[0].equals("qsub") ? "true\n" : "");
+        return finish(builder, input);
     }
 
     public Result pbshook(String... arguments) throws Exception {

@@ -47,7 +47,8 @@ class LinkTest {
         try (Link near = new Link(SocketChannel.open(listener.getLocalAddress()));
                 Link far = new Link(listener.accept())) {
             for (int i = 0; i < 500; i++) {
-                PbsObject job = new PbsObject(ObjectKind.JOB, anyText(), Map.of("Variable_List.X", anyText()));
+                PbsObject job =
+                        new PbsObject(ObjectKind.JOB, anyText(), Map.of("Variable_List." + anyText(), anyText()));
                 Message sent = new Message.Found(List.of(job), anyText());
                 near.send(sent);
                 assertThat(far.receive()).isEqualTo(sent);
