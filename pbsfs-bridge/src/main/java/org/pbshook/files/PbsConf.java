@@ -35,6 +35,11 @@ public record PbsConf(Map<String, String> settings) {
         return Path.of(settings.get("PBS_HOME"));
     }
 
+    /** The default scheduler's directory. */
+    public Path schedPriv() {
+        return home().resolve("sched_priv");
+    }
+
     public Path exec() {
         return Path.of(settings.get("PBS_EXEC"));
     }

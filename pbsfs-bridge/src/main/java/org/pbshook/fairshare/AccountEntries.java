@@ -1,0 +1,148 @@
+package org.pbshook.fairshare;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Keeps our entries in {@code resource_group}, in a block at its end, and moves usage when accounts split or merge. */
+public final class AccountEntries {
+    private static final String BEGIN =
+            "# pbshook: the users of each account. It rewrites these lines; pbshook fs --merge-accounts removes them.";
+    private static final String RELOAD = "reload due";
+    private static final String SPLIT = "split ";
+
+    private final Ledger ledger;
+    private final SchedPriv directory;
+    private final Database database;
+
+    public AccountEntries(Ledger ledger) {
+        this.ledger = ledger;
+        directory = ledger.directory();
+        database = ledger.database();
+    }
+
+    /** Turns the sharing off, whatever hooks ask, or lets them have it again. */
+    public void setMerged(boolean merged) throws IOException {
+        if (merged) {
+            OwnFiles.create(directory.mergedFlag());
+        } else {
+            Files.deleteIfExists(directory.mergedFlag());
+        }
+        OwnFiles.sync(directory.mergedFlag().getParent());
+    }
+
+    /** The accounts that have had entries, whose jobs may still carry the longer names. */
+    public Set<String> everSplit() throws IOException {
+        return Set.copyOf(database.list(
+                "SELECT substr(name, length(?1) + 1) FROM setting WHERE name GLOB ?1 || '*'",
+                row -> row.getString(1),
+                SPLIT));
+    }
+
+    /**
+     * Gives just these accounts entries: those that they have, and these members. Reloads the scheduler if that changes
+     * anything.
+     *
+     * @return whether it did
+     */
+    public boolean arrange(Set<String> accounts, Set<String> members, String who) throws IOException {
+        return ledger.locked(() -> {
+            directory.read();
+            ShareTree tree = ledger.standing();
+            // Each byte stands for itself, so that the administrator's lines come back as they were.
+            String before = Files.readString(directory.resourceGroup(), ISO_8859_1);
+            String after = rewritten(before, tree, accounts, members);
+            List<Adjustment> moves = moves(tree, accounts, who);
+            if (!after.equals(before) || !moves.isEmpty()) {
+                // Usage is in the ledger before the scheduler, on reloading, can drop it from the file.
+                database.transaction(() -> {
+                    for (String account : accounts) {
+                        database.set(SPLIT + account, 1);
+                    }
+                    database.set(RELOAD, 1);
+                    return ledger.record(moves, tree.usage().lastDecay());
+                });
+            }
+            if (!after.equals(before)) {
+                install(before, after);
+            }
+            boolean due = database.setting(RELOAD).isPresent();
+            if (due) {
+                new SchedulerProcess(directory.root()).reload();
+                database.unset(RELOAD);
+            }
+            return due;
+        });
+    }
+
+    private void install(String before, String after) throws IOException {
+        Path file = directory.resourceGroup().toRealPath();
+        Path draft = file.resolveSibling(".resource_group.new");
+        OwnFiles.writeLike(file, draft, after.getBytes(ISO_8859_1));
+        if (!Files.readString(file, ISO_8859_1).equals(before)) {
+            throw new IOException(file + " is being edited");
+        }
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static String rewritten(String text, ShareTree tree, Set<String> accounts, Set<String> members) {
+        Set<String> entries = new HashSet<>(members);
+        StringBuilder kept = new StringBuilder();
+        for (String line : text.split("(?<=\n)")) {
+            String[] fields = line.strip().split("[ \t]+");
+            if (fields.length > 2
+                    && fields[1].equals(Integer.toString(Accounts.MEMBER_ID))
+                    && fields[0].startsWith(fields[2] + ":")
+                    && EntityNames.isValid(fields[0])) {
+                entries.add(fields[0]);
+            } else if (!line.strip().equals(BEGIN)) {
+                kept.append(line);
+            }
+        }
+        tree.group().declarations().stream()
+                .filter(line -> line.id() != Accounts.MEMBER_ID)
+                .forEach(line -> entries.remove(line.name()));
+        if (!accounts.isEmpty()) {
+            kept.append(kept.isEmpty() || kept.charAt(kept.length() - 1) == '\n' ? "" : "\n")
+                    .append(BEGIN)
+                    .append('\n');
+        }
+        for (ResourceGroup.Declaration entry : Accounts.entries(accounts, entries)) {
+            kept.append(entry.name() + " " + entry.id() + " " + entry.parent() + " " + entry.shares() + "\n");
+        }
+        return kept.toString();
+    }
+
+    /** The scheduler saves no usage for a group, so an account's moves to an entry, and back when it has none. */
+    private List<Adjustment> moves(ShareTree tree, Set<String> accounts, String who) throws IOException {
+        Set<String> own = new HashSet<>();
+        Set<String> groups = new HashSet<>();
+        tree.group().declarations().stream()
+                .filter(line -> line.id() != Accounts.MEMBER_ID)
+                .forEach(line -> {
+                    own.add(line.name());
+                    groups.add(line.parent());
+                });
+        Set<String> split = everSplit();
+        List<Adjustment> moves = new ArrayList<>();
+        tree.usage().balances().forEach((entity, usage) -> {
+            String account = Accounts.accountOf(entity);
+            boolean merges = !own.contains(entity)
+                    && own.contains(account)
+                    && split.contains(account)
+                    && !accounts.contains(account)
+                    && !groups.contains(account);
+            if (merges || accounts.contains(entity)) {
+                moves.addAll(Accounts.move(entity, merges ? account : Accounts.past(account), usage, who));
+            }
+        });
+        return moves;
+    }
+}

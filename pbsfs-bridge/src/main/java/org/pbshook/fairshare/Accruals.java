@@ -1,0 +1,95 @@
+package org.pbshook.fairshare;
+
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/** The scheduler's charges, seen in the usage file, that have yet to be matched with the runs that caused them. */
+final class Accruals {
+    private static final String SINCE = "watching since";
+    private static final double NOTHING = 1e-9;
+
+    private final Database database;
+
+    /** The scheduler made the charge at some time from {@code since} to {@code until}. */
+    record Accrual(long id, Growth growth, long since, long until) {}
+
+    Accruals(Database database) {
+        this.database = database;
+    }
+
+    /** From when charges have been kept, in seconds; empty if they are not. */
+    Optional<Long> watchedSince() throws IOException {
+        return database.setting(SINCE);
+    }
+
+    void startWatching(Instant now) throws IOException {
+        database.set(SINCE, now.getEpochSecond());
+    }
+
+    void stopWatching() throws IOException {
+        database.unset(SINCE);
+        database.update("DELETE FROM accrual");
+    }
+
+    void add(List<Growth> growths, Instant since, Instant until) throws IOException {
+        if (watchedSince().isPresent()) {
+            for (Growth growth : growths) {
+                database.update(
+                        "INSERT INTO accrual VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)",
+                        growth.entity(),
+                        growth.amount(),
+                        growth.gross(),
+                        growth.epoch(),
+                        since.getEpochSecond(),
+                        until.getEpochSecond());
+            }
+        }
+    }
+
+    /** Those that the running jobs have not been offered. */
+    List<Accrual> fresh() throws IOException {
+        return database.list("SELECT * FROM accrual WHERE NOT offered ORDER BY id", Accruals::read);
+    }
+
+    /** The newest first. */
+    List<Accrual> of(String entity, long from, long to) throws IOException {
+        return database.list(
+                "SELECT * FROM accrual WHERE entity = ? AND until >= ? AND since <= ? ORDER BY id DESC",
+                Accruals::read,
+                entity,
+                from,
+                to);
+    }
+
+    /** Keeps what is left of one, for runs that have ended. */
+    void leave(Accrual accrual, double gross) throws IOException {
+        if (gross > NOTHING) {
+            database.update(
+                    "UPDATE accrual SET amount = amount * ?1 / gross, gross = ?1, offered = 1 WHERE id = ?2",
+                    gross,
+                    accrual.id);
+        } else {
+            database.update("DELETE FROM accrual WHERE id = ?", accrual.id);
+        }
+    }
+
+    /** Follows a decay that was asked for, and so moved no epoch by a period. */
+    void decayOnce(Decay decay) throws IOException {
+        database.update("UPDATE accrual SET amount = amount * ?", (double) decay.factor());
+        database.update("UPDATE run SET amount = amount * ? WHERE state = 'RUNNING'", (double) decay.factor());
+    }
+
+    void forgetBefore(Instant time) throws IOException {
+        database.update("DELETE FROM accrual WHERE until < ?", time.getEpochSecond());
+    }
+
+    private static Accrual read(ResultSet row) throws SQLException {
+        Growth growth = new Growth(
+                row.getString("entity"), row.getDouble("amount"), row.getDouble("gross"), row.getLong("epoch"));
+        return new Accrual(row.getLong("id"), growth, row.getLong("since"), row.getLong("until"));
+    }
+}

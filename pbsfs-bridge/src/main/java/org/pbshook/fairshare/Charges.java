@@ -1,0 +1,183 @@
+package org.pbshook.fairshare;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.pbshook.fairshare.Runs.Run;
+import org.pbshook.model.PbsObject;
+
+/**
+ * Works out what the scheduler has charged each run. PBS records that nowhere, but the usage file shows exactly what
+ * each entity has gained. That gain is shared among the entity's runs, none getting more than the usage formula gives
+ * for its use. So the runs of an entity never add up to more than it was really charged.
+ */
+public final class Charges {
+    /** How far outside a run's own time it may take up a charge that its siblings have left, in seconds. */
+    private static final long SLACK = 300;
+
+    private final Ledger ledger;
+    private final Database database;
+    private final Accruals accruals;
+    private final Runs runs;
+
+    public Charges(Ledger ledger) {
+        this.ledger = ledger;
+        database = ledger.database();
+        accruals = new Accruals(database);
+        runs = new Runs(database);
+    }
+
+    /**
+     * Shares the scheduler's latest charges among the running jobs, and starts keeping them if nobody has.
+     *
+     * @param running is asked only if there is something to share
+     */
+    public synchronized void follow(Supplier<List<PbsObject>> running) throws IOException {
+        boolean starting = accruals.watchedSince().isEmpty();
+        List<Accruals.Accrual> fresh = accruals.fresh();
+        if (!starting && fresh.isEmpty()) {
+            return;
+        }
+        ShareTree tree = ledger.files();
+        Formula formula = new Formula(tree.settings().formula());
+        List<JobRun> jobs =
+                running.get().stream().flatMap(job -> JobRun.of(job).stream()).toList();
+        Instant now = ledger.clock().instant();
+        database.transaction(() -> {
+            if (starting) {
+                accruals.startWatching(now);
+            }
+            Map<String, Run> known = new HashMap<>();
+            runs.running().forEach(run -> known.put(run.key(), run));
+            Map<String, Run> current = new HashMap<>();
+            known.forEach((key, run) -> current.put(key, run.seen(run.used(), run.due(), false, Runs.State.GONE)));
+            for (JobRun job : jobs) {
+                Run run = known.containsKey(job.key()) ? known.get(job.key()) : find(job, tree, formula);
+                if (run.state() != Runs.State.ENDED) {
+                    current.put(job.key(), run.seen(job.used(), formula.cost(job.used()), false, Runs.State.RUNNING));
+                }
+            }
+            Map<String, List<Run>> byEntity = current.values().stream()
+                    .collect(Collectors.groupingBy(run -> run.charged().entity()));
+            for (Accruals.Accrual accrual : fresh) {
+                offer(
+                        accrual,
+                        byEntity.getOrDefault(accrual.growth().entity(), new ArrayList<>()),
+                        tree.settings().decay());
+            }
+            for (Run run : byEntity.values().stream().flatMap(List::stream).toList()) {
+                if (!run.equals(known.get(run.key()))) {
+                    runs.save(run, now);
+                }
+            }
+            return now;
+        });
+    }
+
+    /** Stops keeping the scheduler's charges. */
+    public synchronized void stop() throws IOException {
+        if (accruals.watchedSince().isPresent()) {
+            database.transaction(() -> {
+                accruals.stopWatching();
+                runs.forgetUnfinished();
+                return this;
+            });
+        }
+    }
+
+    /** The charge so far of a run that may still be going. This changes nothing. */
+    public Charge soFar(JobRun job) throws IOException {
+        ShareTree tree = ledger.files();
+        Formula formula = new Formula(tree.settings().formula());
+        Run run = find(job, tree, formula);
+        return charge(
+                run.state() == Runs.State.ENDED
+                        ? run
+                        : run.seen(job.used(), Math.max(run.due(), formula.cost(job.used())), false, run.state()),
+                tree);
+    }
+
+    /** The charge of a run that has ended. Asking again gives the same answer, apart from later decay. */
+    public synchronized Charge close(JobRun job) throws IOException {
+        ShareTree tree = ledger.files();
+        Formula formula = new Formula(tree.settings().formula());
+        Instant now = ledger.clock().instant();
+        return database.transaction(() -> {
+            Run run = find(job, tree, formula);
+            if (run.state() != Runs.State.ENDED) {
+                boolean unreported = job.used().isEmpty();
+                Map<String, Double> used = unreported ? job.estimate(run.used(), now) : job.used();
+                run = run.seen(used, formula.cost(used), unreported, Runs.State.ENDED);
+                for (Accruals.Accrual accrual :
+                        accruals.of(run.charged().entity(), job.start() - SLACK, job.endOr(now) + SLACK)) {
+                    double taken = Math.min(run.uncharged(), accrual.growth().gross());
+                    if (taken > 0) {
+                        run = run.plus(accrual.growth(), taken, tree.settings().decay());
+                        accruals.leave(accrual, accrual.growth().gross() - taken);
+                    }
+                }
+                runs.save(run, now);
+            }
+            return charge(run, tree);
+        });
+    }
+
+    /** Offers a charge first to the runs most likely to have caused it. Among equals, it goes by what they owe. */
+    private void offer(Accruals.Accrual accrual, List<Run> siblings, Decay decay) throws IOException {
+        List<Predicate<Run>> likeliest = List.of(
+                run -> run.state() == Runs.State.RUNNING && run.start() < accrual.until() - 1,
+                run -> run.state() == Runs.State.GONE,
+                run -> run.start() <= accrual.until());
+        double left = accrual.growth().gross();
+        for (Predicate<Run> likely : likeliest) {
+            double owed =
+                    siblings.stream().filter(likely).mapToDouble(Run::uncharged).sum();
+            double taken = Math.min(left, owed);
+            if (taken > 0) {
+                siblings.replaceAll(run -> likely.test(run) && run.uncharged() > 0
+                        ? run.plus(accrual.growth(), run.uncharged() * (taken / owed), decay)
+                        : run);
+                left -= taken;
+            }
+        }
+        accruals.leave(accrual, left);
+    }
+
+    /** A run that began before anyone watched is taken to have been charged, as early and so as little as can be. */
+    private Run find(JobRun job, ShareTree tree, Formula formula) throws IOException {
+        Optional<Run> known = runs.find(job.key());
+        if (known.isPresent()) {
+            return known.get();
+        }
+        boolean unwatched =
+                accruals.watchedSince().map(since -> job.start() < since).orElse(true);
+        double gross = unwatched ? formula.cost(job.used()) : 0;
+        Decay decay = tree.settings().decay();
+        long epoch = tree.usage().lastDecay();
+        long decays = epoch > job.start() && decay.period() > 0 ? Math.ceilDiv(epoch - job.start(), decay.period()) : 0;
+        Growth charged =
+                new Growth(tree.settings().entityOf(job.job()), gross * Math.pow(decay.factor(), decays), gross, epoch);
+        return new Run(job.key(), job.start(), Map.of(), gross, charged, unwatched, Runs.State.GONE);
+    }
+
+    private static Charge charge(Run run, ShareTree tree) {
+        Growth charged = run.charged();
+        double amount = tree.settings()
+                .decay()
+                .carry(charged.amount(), charged.epoch(), tree.usage().lastDecay());
+        return new Charge(
+                run.key(),
+                Accounts.payer(tree, charged.entity()),
+                amount,
+                run.uncharged(),
+                run.estimated(),
+                tree.usage().lastDecay());
+    }
+}

@@ -1,0 +1,73 @@
+package org.pbshook.fairshare;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Optional;
+
+/** What the ledger knows of the usage file: its last good copy, and the batch that is on its way into it. */
+final class Checkpoint {
+    private static final String GENERATION = "generation";
+
+    private final Database database;
+
+    /** @param pbsfsEdit {@link SchedPriv#lastPbsfsEdit} at the time */
+    record Copy(Instant time, long pbsfsEdit, UsageFile usage) {}
+
+    Checkpoint(Database database) {
+        this.database = database;
+    }
+
+    Optional<Copy> copy() throws IOException {
+        return database.first(
+                "SELECT * FROM copy",
+                row -> new Copy(
+                        Instant.ofEpochSecond(row.getLong("time")),
+                        row.getLong("pbsfs_edit"),
+                        database.usage(row, "usage")));
+    }
+
+    void save(Copy copy) throws IOException {
+        database.update(
+                "REPLACE INTO copy VALUES (1, ?, ?, ?)",
+                copy.time.getEpochSecond(),
+                copy.pbsfsEdit,
+                copy.usage.encode());
+    }
+
+    Optional<Shipment> shipment() throws IOException {
+        return database.first(
+                "SELECT epoch_before, epoch_after, period, direct, touched FROM batch",
+                row -> new Shipment(
+                        row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4), row.getBoolean(5)));
+    }
+
+    UsageFile written() throws IOException {
+        return database.first("SELECT written FROM batch", row -> database.usage(row, "written"))
+                .orElseThrow();
+    }
+
+    void begin(Shipment shipment, UsageFile written) throws IOException {
+        database.update(
+                "INSERT INTO batch VALUES (1, ?, ?, ?, ?, ?, 0)",
+                written.encode(),
+                shipment.epochBefore(),
+                shipment.epochAfter(),
+                shipment.period(),
+                shipment.direct());
+        database.set(GENERATION, generation() + 1);
+    }
+
+    void markTouched() throws IOException {
+        database.update("UPDATE batch SET touched = 1");
+    }
+
+    void end() throws IOException {
+        database.update("DELETE FROM batch");
+        database.set(GENERATION, generation() + 1);
+    }
+
+    /** Changes whenever a batch begins or ends. */
+    long generation() throws IOException {
+        return database.setting(GENERATION).orElse(0L);
+    }
+}

@@ -1,0 +1,81 @@
+package org.pbshook.fairshare;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.model.Durations;
+import org.pbshook.model.PbsObject;
+
+/**
+ * What {@code sched_config} says about fairshare.
+ *
+ * @param formula {@code fairshare_usage_res}
+ * @param entity {@code fairshare_entity}
+ * @param accrues whether {@code fair_share} is on, in prime time or outside it
+ */
+public record FairshareSettings(String formula, String entity, Decay decay, int unknownShares, boolean accrues) {
+    public static final String BY_ACCOUNT = "Account_Name";
+
+    private static final long DAY = 86_400;
+    private static final float HALF = 0.5f;
+
+    public static FairshareSettings parse(String text) {
+        SchedConfig config = SchedConfig.parse(text);
+        String formula = "cput";
+        String entity = "euser";
+        long period = DAY;
+        float factor = HALF;
+        int unknownShares = 0;
+        for (SchedConfig.Line line : config.lines()) {
+            String value = line.value();
+            switch (value.isEmpty() ? "" : line.key()) {
+                case "fairshare_usage_res" -> formula = value;
+                case "fairshare_entity" -> entity = value;
+                case "fairshare_decay_time", "half_life" -> period = period(value);
+                case "fairshare_decay_factor" -> factor = factor(value, factor);
+                case "unknown_shares" -> unknownShares = leadingNumber(value);
+                default -> {
+                    // Not about fairshare.
+                }
+            }
+        }
+        boolean accrues = config.isOn("fair_share", true) || config.isOn("fair_share", false);
+        return new FairshareSettings(formula, entity, new Decay(period, factor), unknownShares, accrues);
+    }
+
+    public boolean isByAccount() {
+        return entity.equals(BY_ACCOUNT);
+    }
+
+    /** The entity that the scheduler charges for a job. */
+    public String entityOf(PbsObject job) {
+        String user = job.get("euser").orElse("");
+        return job.get(entity)
+                .filter(name -> !name.isEmpty())
+                .orElse(job.get("egroup").orElse("") + ":" + user);
+    }
+
+    /** A value that is no time leaves usage to last for ever. */
+    private static long period(String text) {
+        try {
+            return Durations.parse(text);
+        } catch (IllegalArgumentException _) {
+            return Integer.MAX_VALUE;
+        }
+    }
+
+    private static float factor(String text, float otherwise) {
+        try {
+            float factor = (float) Double.parseDouble(text);
+            return factor > 0 && factor < 1 ? factor : otherwise;
+        } catch (NumberFormatException _) {
+            return otherwise;
+        }
+    }
+
+    /** The scheduler takes text that starts with no digit for -1. */
+    private static int leadingNumber(String text) {
+        Matcher digits = Pattern.compile("[0-9]{1,9}").matcher(text);
+        return digits.lookingAt() ? Integer.parseInt(digits.group()) : -1;
+    }
+}

@@ -1,0 +1,215 @@
+package org.pbshook.fairshare;
+
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One scheduler's durable list of changes to usage, in its own directory. Threads and processes may share it. */
+public final class Ledger implements AutoCloseable {
+    /** For how long history is kept, and so for how long a key is remembered. */
+    public static final Duration MEMORY = Duration.ofDays(90);
+
+    private static final int FORGET_AT_ONCE = 5000;
+
+    private final SchedPriv directory;
+    private final UsageSwap swap;
+    private final InstantSource clock;
+    private final Database database;
+    private final Postings postings;
+    private final Checkpoint checkpoint;
+    private final Courier courier;
+    private volatile @Nullable FileChannel keeper;
+
+    public Ledger(SchedPriv directory) throws IOException {
+        this(directory, new UsageSwap(directory), InstantSource.system());
+    }
+
+    Ledger(SchedPriv directory, UsageSwap swap, InstantSource clock) throws IOException {
+        this.directory = directory;
+        this.swap = swap;
+        this.clock = clock;
+        Path home = directory.own(Database.FILE).getParent();
+        try {
+            Files.createDirectory(
+                    home, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            OwnFiles.giveToOwnerOf(directory.root(), home);
+        } catch (FileAlreadyExistsException _) {
+            // Whoever came first has made it.
+        }
+        database = locked(() -> new Database(directory.own(Database.FILE)));
+        postings = new Postings(database);
+        checkpoint = new Checkpoint(database);
+        courier = new Courier(directory, swap, database, clock);
+    }
+
+    public SchedPriv directory() {
+        return directory;
+    }
+
+    /**
+     * Records adjustments durably, all or none. This never waits for the scheduler.
+     *
+     * @param epoch of their amounts
+     * @return how many had new keys
+     */
+    public int record(List<Adjustment> adjustments, long epoch) throws IOException {
+        return database.transaction(() -> {
+            int added = 0;
+            for (Adjustment adjustment : adjustments) {
+                added += postings.add(adjustment, epoch, clock.instant()) ? 1 : 0;
+            }
+            if (added > 0) {
+                OwnFiles.create(directory.pendingFlag());
+            }
+            return added;
+        });
+    }
+
+    /** Moves changes towards the scheduler as far as they go without waiting. Returns whether all have landed. */
+    public boolean push() throws IOException {
+        return locked(() -> {
+            courier.step();
+            return database.transaction(() -> {
+                if (postings.hasPending()) {
+                    OwnFiles.create(directory.pendingFlag());
+                    return false;
+                }
+                Files.deleteIfExists(directory.pendingFlag());
+                return true;
+            });
+        });
+    }
+
+    /** The tree as it will be once every recorded change has landed. This takes no lock that is held for long. */
+    public ShareTree standing() throws IOException {
+        while (true) {
+            long generation = checkpoint.generation();
+            Optional<Shipment> shipment = checkpoint.shipment();
+            List<Posting> pending = postings.pending();
+            boolean installed = !swap.hasDraft();
+            ShareTree tree = files();
+            if (generation != checkpoint.generation() || (shipment.isPresent() && installed == swap.hasDraft())) {
+                continue;
+            }
+            boolean inFile = installed
+                    && shipment.filter(sent ->
+                                    sent.in(tree.usage(), tree.settings().decay()) != Shipment.Sighting.ABSENT)
+                            .isPresent();
+            List<Posting> missing = pending.stream()
+                    .filter(posting -> !inFile || posting.state() == Posting.State.QUEUED)
+                    .toList();
+            if (missing.isEmpty()) {
+                return tree;
+            }
+            Balances balances = new Balances(tree);
+            missing.forEach(posting -> balances.apply(posting.adjustment(), posting.epoch()));
+            return tree.with(balances.toFile(balances.lastDecay(clock.instant())));
+        }
+    }
+
+    /** The tree as the files have it, or as they last did when whole. */
+    public ShareTree files() throws IOException {
+        try {
+            return directory.readOrLast();
+        } catch (DamagedUsage e) {
+            return directory.readWith(checkpoint.copy().orElseThrow(() -> e).usage());
+        }
+    }
+
+    public List<Posting> pending() throws IOException {
+        return postings.pending();
+    }
+
+    /** Whether any change has yet to leave in a batch. */
+    public boolean hasQueued() throws IOException {
+        return postings.hasQueued();
+    }
+
+    public Optional<Posting> find(String key) throws IOException {
+        return postings.find(key);
+    }
+
+    /** The latest changes, oldest first. */
+    public List<Posting> history(Optional<String> entity, int limit) throws IOException {
+        return postings.history(entity, limit);
+    }
+
+    /** Changes whenever a batch leaves or arrives. */
+    public long generation() throws IOException {
+        return checkpoint.generation();
+    }
+
+    /** Replaces the usage file with its last good copy, and returns when that was made. */
+    public Instant restore() throws IOException {
+        return locked(() -> courier.restore(replacedFile()));
+    }
+
+    /** Where {@link #restore} keeps what it has replaced. */
+    public Path replacedFile() {
+        return directory.own("usage.before-restore");
+    }
+
+    /** Drops some of what is older than {@link #MEMORY}. */
+    public void forget() throws IOException {
+        Instant limit = clock.instant().minus(MEMORY);
+        postings.forgetBefore(limit, FORGET_AT_ONCE);
+        new Runs(database).forgetBefore(limit, FORGET_AT_ONCE);
+        new Accruals(database).forgetBefore(limit);
+    }
+
+    /** Tells other processes that this one keeps pushing, until the ledger is closed or the process ends. */
+    public void keep() throws IOException {
+        if (keeper == null) {
+            keeper = locked(() -> {
+                FileChannel channel = openKeeperLock();
+                channel.lock(0, Long.MAX_VALUE, true);
+                return channel;
+            });
+        }
+    }
+
+    /** Whether another process {@linkplain #keep keeps pushing}. */
+    public boolean isKept() throws IOException {
+        return locked(() -> {
+            try (FileChannel channel = openKeeperLock()) {
+                return channel.tryLock() == null;
+            }
+        });
+    }
+
+    private FileChannel openKeeperLock() throws IOException {
+        Path file = directory.own("daemon");
+        OwnFiles.create(file);
+        return FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (FileChannel _ = keeper) {
+            database.close();
+        }
+    }
+
+    Database database() {
+        return database;
+    }
+
+    InstantSource clock() {
+        return clock;
+    }
+
+    <T> T locked(Work<T> work) throws IOException {
+        return OwnFiles.locked(directory.own("lock"), work);
+    }
+}

@@ -1,0 +1,87 @@
+package org.pbshook.fairshare;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringTokenizer;
+import org.pbshook.model.Text;
+
+/**
+ * {@code sched_priv/resource_group} as the scheduler reads it.
+ *
+ * @param declarations the lines that it takes, each after its parent
+ * @param problems the lines that it drops or misreads, each with its cause
+ */
+public record ResourceGroup(List<Declaration> declarations, List<String> problems) {
+    public static final String ROOT = "TREEROOT";
+    public static final String UNKNOWN = "unknown";
+
+    /** The scheduler takes whatever follows this many characters for another line. */
+    private static final int MAX_LINE = 255;
+
+    private static final int FIELDS = 4;
+
+    public record Declaration(String name, int id, String parent, int shares) {}
+
+    public static ResourceGroup parse(String text) {
+        ResourceGroup group = new ResourceGroup(new ArrayList<>(), new ArrayList<>());
+        Set<String> names = new HashSet<>(List.of(ROOT, UNKNOWN));
+        int number = 0;
+        for (String line : text.split("\n")) {
+            number++;
+            for (int from = 0; from < line.length(); from += MAX_LINE) {
+                Optional<String> cause =
+                        group.take(line.substring(from, Math.min(from + MAX_LINE, line.length())), names);
+                if (cause.isPresent()) {
+                    group.problems.add("resource_group:" + number + ": " + Text.oneLine(cause.get())
+                            + (from > 0 ? " (PBS starts a new line after " + MAX_LINE + " characters)" : ""));
+                }
+            }
+        }
+        return group;
+    }
+
+    /** Returns what is wrong with the line. */
+    private Optional<String> take(String line, Set<String> names) {
+        List<String> fields = fields(line);
+        if (line.isBlank() || "#*".indexOf(line.stripLeading().charAt(0)) >= 0) {
+            return Optional.empty();
+        }
+        if (fields.size() < FIELDS) {
+            return dropped("it is not \"name id parent shares\"");
+        }
+        String name = fields.get(0);
+        String parent = fields.get(2).equals("root") ? ROOT : fields.get(2);
+        if (names.contains(name)) {
+            return dropped(name + " is not unique");
+        }
+        if (!names.contains(parent)) {
+            return dropped("its parent, " + parent + ", is not declared above it");
+        }
+        if (fields.get(3).endsWith("\r")) {
+            return dropped("it ends with a carriage return (CRLF)");
+        }
+        try {
+            declarations.add(new Declaration(
+                    name, (int) Long.parseLong(fields.get(1)), parent, (int) Long.parseLong(fields.get(3))));
+        } catch (NumberFormatException _) {
+            return dropped("its id and shares must be whole numbers");
+        }
+        names.add(name);
+        return EntityNames.isValid(name) ? Optional.empty() : Optional.of(EntityNames.complaint(name));
+    }
+
+    private static Optional<String> dropped(String cause) {
+        return Optional.of("PBS drops this line: " + cause);
+    }
+
+    private static List<String> fields(String line) {
+        List<String> fields = new ArrayList<>(FIELDS);
+        for (StringTokenizer words = new StringTokenizer(line, " \t"); words.hasMoreTokens(); ) {
+            fields.add(words.nextToken());
+        }
+        return fields;
+    }
+}

@@ -1,0 +1,167 @@
+package org.pbshook.fairshare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.files.SchedConfig;
+
+/** One scheduler's directory, for reading. This loads neither the ledger nor native code. */
+public final class SchedPriv {
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final Duration PAUSE = Duration.ofMillis(2);
+
+    private final Path root;
+    private final Reread<FairshareSettings> settings;
+    private final Reread<ResourceGroup> group;
+    private final Reread<UsageFile> usage;
+    private volatile @Nullable ShareTree tree;
+
+    public SchedPriv(Path root) {
+        this.root = root;
+        settings = new Reread<>(root.resolve(SchedConfig.FILE), file -> FairshareSettings.parse(text(file)));
+        group = new Reread<>(resourceGroup(), file -> ResourceGroup.parse(text(file)));
+        usage = new Reread<>(usageFile(), SchedPriv::readWhole);
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    Path usageFile() {
+        return root.resolve("usage");
+    }
+
+    Path resourceGroup() {
+        return root.resolve("resource_group");
+    }
+
+    /** Where {@code pbsfs} moves the usage file before it writes a new one. */
+    Path pbsfsBackup() {
+        return root.resolve("usage.bak");
+    }
+
+    /** One of our own files. */
+    Path own(String name) {
+        return root.resolve("pbshook").resolve(name);
+    }
+
+    /** Exists while the ledger has changes that have yet to land. */
+    Path pendingFlag() {
+        return own("pending");
+    }
+
+    Path mergedFlag() {
+        return own("accounts-merged");
+    }
+
+    /** Whether the administrator has undone the sharing within accounts. */
+    public boolean areAccountsMerged() {
+        return Files.exists(mergedFlag());
+    }
+
+    public boolean hasLedger() {
+        return Files.exists(own(Database.FILE));
+    }
+
+    public boolean hasPendingChanges() {
+        return Files.exists(pendingFlag());
+    }
+
+    public FairshareSettings settings() throws IOException {
+        try {
+            return settings.get();
+        } catch (NoSuchFileException _) {
+            return FairshareSettings.parse("");
+        }
+    }
+
+    /** The tree as the files have it. Waits a moment if the usage file is being written. */
+    public ShareTree read() throws IOException {
+        return read(PATIENCE);
+    }
+
+    /** The tree as the files have it, or as they last did if the usage file is not whole. */
+    public ShareTree readOrLast() throws IOException {
+        ShareTree last = tree;
+        try {
+            return read(last == null ? PATIENCE : PAUSE);
+        } catch (DamagedUsage e) {
+            if (last == null) {
+                throw e;
+            }
+            return last;
+        }
+    }
+
+    /** The tree with other usage than the file's. */
+    ShareTree readWith(UsageFile recorded) throws IOException {
+        ShareTree other = new ShareTree(settings(), group.get(), recorded);
+        tree = other;
+        return other;
+    }
+
+    private ShareTree read(Duration patience) throws IOException {
+        ResourceGroup declared = group.get();
+        FairshareSettings configured = settings();
+        UsageFile recorded = patiently(patience, this::usageOrEmpty);
+        ShareTree last = tree;
+        if (last == null || last.group() != declared || last.settings() != configured || last.usage() != recorded) {
+            last = new ShareTree(configured, declared, recorded);
+            tree = last;
+        }
+        return last;
+    }
+
+    private UsageFile usageOrEmpty() throws IOException {
+        try {
+            return usage.get();
+        } catch (NoSuchFileException _) {
+            if (lastPbsfsEdit() > System.currentTimeMillis() - PATIENCE.toMillis() / 2) {
+                throw new DamagedUsage(usageFile(), "pbsfs is replacing it");
+            }
+            return UsageFile.EMPTY;
+        }
+    }
+
+    /** When PBS's own {@code pbsfs} last changed usage, in milliseconds; 0 for never. */
+    long lastPbsfsEdit() throws IOException {
+        try {
+            return ((FileTime) Files.getAttribute(pbsfsBackup(), "unix:ctime")).toMillis();
+        } catch (NoSuchFileException _) {
+            return 0;
+        }
+    }
+
+    /** The scheduler rewrites the file in place, so one reading alone could be part old and part new. */
+    static UsageFile readWhole(Path file) throws IOException {
+        byte[] bytes = Files.readAllBytes(file);
+        if (!Arrays.equals(bytes, Files.readAllBytes(file))) {
+            throw new DamagedUsage(file, "it keeps changing");
+        }
+        return UsageFile.parse(bytes, file);
+    }
+
+    private static UsageFile patiently(Duration patience, Work<UsageFile> reading) throws IOException {
+        for (long start = System.nanoTime(); ; LockSupport.parkNanos(PAUSE.toNanos())) {
+            try {
+                return reading.run();
+            } catch (DamagedUsage e) {
+                if (System.nanoTime() - start > patience.toNanos()) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static String text(Path file) throws IOException {
+        return new String(Files.readAllBytes(file), UTF_8);
+    }
+}

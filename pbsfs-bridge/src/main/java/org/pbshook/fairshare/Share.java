@@ -1,0 +1,123 @@
+package org.pbshook.fairshare;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An entity in the fairshare tree. The arithmetic has the scheduler's precision, so that the last digits agree. */
+public final class Share {
+    private final String name;
+    private final int id;
+    private final int shares;
+    private final @Nullable Share parent;
+    private final List<Share> children = new ArrayList<>(0);
+    private int childShares;
+    private double usage = UsageFile.FLOOR;
+
+    Share(String name, int id, int shares, @Nullable Share parent) {
+        this.name = name;
+        this.id = id;
+        this.shares = shares;
+        this.parent = parent;
+        if (parent != null) {
+            parent.children.add(this);
+            parent.childShares += shares;
+        }
+    }
+
+    /** Takes an entry of the usage file. Only a leaf's usage counts for its ancestors. */
+    void load(double recorded) {
+        usage = recorded;
+        for (Share above = parent; above != null && children.isEmpty(); above = above.parent) {
+            above.usage += recorded;
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public int id() {
+        return id;
+    }
+
+    public int shares() {
+        return shares;
+    }
+
+    public double usage() {
+        return usage;
+    }
+
+    public Optional<Share> parent() {
+        return Optional.ofNullable(parent);
+    }
+
+    /** The last declared first, as PBS lists them. */
+    public List<Share> children() {
+        return Collections.unmodifiableList(children.reversed());
+    }
+
+    /** Whether its usage is only a sum, which the scheduler never saves. */
+    public boolean isGroup() {
+        return !children.isEmpty() || name.equals(ResourceGroup.UNKNOWN);
+    }
+
+    /** From the root down to this entity. */
+    public List<Share> path() {
+        List<Share> path = new ArrayList<>();
+        for (Share share = this; share != null; share = share.parent) {
+            path.add(share);
+        }
+        return path.reversed();
+    }
+
+    /** {@code fairshare_perc}: the part of the cluster that it is due, from 0 to 1. */
+    public float target() {
+        return parent == null ? 1 : amongSiblings(parent) * parent.target() + 0f;
+    }
+
+    /** Its part of all usage. */
+    public double actual() {
+        return usage / path().getFirst().usage;
+    }
+
+    /** {@code fairshare_tree_usage}: its part of all usage, with some of its siblings'. */
+    public float treeUsage() {
+        if (parent == null) {
+            return 0;
+        }
+        float own = (float) actual();
+        return parent.parent == null ? own : own + (parent.treeUsage() - own) * amongSiblings(parent);
+    }
+
+    /** {@code fairshare_factor}: 0.5 when it has had just its due, and towards 1 when it has had less. */
+    public double factor() {
+        float target = target();
+        return target == 0 ? 0 : Math.pow(2, -(treeUsage() / target));
+    }
+
+    /** Negative if this entity's jobs go before the other's, and 0 for a tie. */
+    public int rankAgainst(Share other) {
+        List<Share> ours = path();
+        List<Share> theirs = other.path();
+        for (int level = 0; level < Math.min(ours.size(), theirs.size()); level++) {
+            Share one = ours.get(level);
+            Share two = theirs.get(level);
+            if (one != two && (one.target() <= 0 || two.target() <= 0)) {
+                return Boolean.compare(one.target() <= 0, two.target() <= 0);
+            }
+            int order = Double.compare(one.usage / one.target(), two.usage / two.target());
+            if (order != 0) {
+                return order;
+            }
+        }
+        return 0;
+    }
+
+    private float amongSiblings(Share group) {
+        return group.childShares == 0 || group.target() == 0 ? 0 : (float) shares / group.childShares;
+    }
+}

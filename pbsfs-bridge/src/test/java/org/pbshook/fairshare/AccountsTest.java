@@ -1,0 +1,104 @@
+package org.pbshook.fairshare;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AccountsTest {
+    private static final String OWN =
+            "# caf\u00e9\nscience 1 root 1\nphysics 2 science 30\nchem 3 science 10\n\nart 4 root 1\nart:boss 5 art 90\n";
+
+    @TempDir
+    Path directory;
+
+    private Ledger ledger;
+
+    @BeforeEach
+    void open() throws IOException {
+        Files.writeString(directory.resolve("resource_group"), OWN, ISO_8859_1);
+        Files.write(
+                directory.resolve("usage"),
+                UsageFile.of(0, Map.of("physics", 501.0, "chem", 9.0)).encode());
+        ledger = new Ledger(new SchedPriv(directory));
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        ledger.close();
+    }
+
+    private boolean arrange(Set<String> accounts, String... members) throws IOException {
+        boolean changed = new AccountEntries(ledger).arrange(accounts, Set.of(members), "test");
+        ledger.push();
+        return changed;
+    }
+
+    private String group() throws IOException {
+        return Files.readString(directory.resolve("resource_group"), ISO_8859_1);
+    }
+
+    @Test
+    void accountsAreTheDeclaredEntitiesWithoutOtherMembers() throws IOException {
+        arrange(Set.of("physics"), "physics:alice");
+        assertThat(Accounts.of(ledger.files()).among(Optional.empty()))
+                .containsExactlyInAnyOrder("physics", "chem", "art");
+    }
+
+    @Test
+    void splittingKeepsUsageAndMergingUndoesIt() throws IOException {
+        assertThat(arrange(Set.of("physics", "art"), "physics:alice", "art:boss", "made-up:bob"))
+                .isTrue();
+        assertThat(group())
+                .startsWith(OWN)
+                .endsWith(
+                        "\nart:.past 999999 art 0\nphysics:.past 999999 physics 0\nphysics:alice 999999 physics 10\n");
+        assertThat(ledger.files().usage().balances()).isEqualTo(Map.of("physics:.past", 501.0, "chem", 9.0));
+        assertThat(ledger.files().problems()).isEmpty();
+        assertThat(arrange(Set.of("physics", "art"))).isFalse();
+
+        ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "physics:alice", 20, "test", "")), 0);
+        arrange(Set.of());
+        assertThat(group()).isEqualTo(OWN);
+        assertThat(ledger.files().usage().balances()).isEqualTo(Map.of("physics", 521.0, "chem", 9.0));
+    }
+
+    @Test
+    void linesAddedAfterOursAreKept() throws IOException {
+        arrange(Set.of("physics"), "physics:alice");
+        Files.writeString(directory.resolve("resource_group"), "bio 6 science 5", StandardOpenOption.APPEND);
+        arrange(Set.of("physics", "bio"), "bio:bob");
+        assertThat(group()).startsWith(OWN + "bio 6 science 5\n#").contains("physics:alice", "bio:bob");
+    }
+
+    @Test
+    void everyUserHasAValidEntryOfTheirOwn() {
+        Random random = new Random(1);
+        Map<String, String> users = new HashMap<>();
+        for (int i = 0; i < 2000; i++) {
+            String user = random.ints(1 + random.nextInt(i % 2 == 0 ? 3 : 60), 0, 8)
+                    .mapToObj(at -> "ab@_. \u00e9:".substring(at, at + 1))
+                    .collect(Collectors.joining());
+            String member = Accounts.member("physics", user);
+            assertThat(EntityNames.isValid(member) && !member.contains(" "))
+                    .as(member)
+                    .isTrue();
+            assertThat(users.computeIfAbsent(member, _ -> user)).isEqualTo(user);
+        }
+        assertThat(Accounts.member("physics", ".past")).isNotEqualTo(Accounts.past("physics"));
+    }
+}

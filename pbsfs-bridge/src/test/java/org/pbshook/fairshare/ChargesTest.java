@@ -1,0 +1,197 @@
+package org.pbshook.fairshare;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.pbshook.model.Durations;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+class ChargesTest {
+    private static final double BASE = 1e5;
+
+    @TempDir
+    Path directory;
+
+    private ModelScheduler scheduler;
+    private Ledger ledger;
+    private Charges charges;
+    private Formula formula;
+    private final List<Job> running = new ArrayList<>();
+
+    private final class Job {
+        final String id;
+        final int ncpus;
+        final long start = scheduler.now;
+        /** The formula's value when a cycle last saw it. */
+        double seen;
+
+        Job(String id, int ncpus) {
+            this.id = id;
+            this.ncpus = ncpus;
+            running.add(this);
+        }
+
+        JobRun status(boolean reported) {
+            Map<String, String> attributes = new HashMap<>(
+                    Map.of("euser", "alice", "stime", "" + start, "run_count", "1", "Resource_List.ncpus", "" + ncpus));
+            if (reported) {
+                attributes.putAll(Map.of(
+                        "resources_used.ncpus",
+                        "" + ncpus,
+                        "resources_used.walltime",
+                        Durations.format(scheduler.now - start),
+                        "resources_used.cput",
+                        "00:00:05"));
+            }
+            return new JobRun(new PbsObject(ObjectKind.JOB, id, attributes));
+        }
+
+        Charge end(boolean reported) throws IOException {
+            running.remove(this);
+            follow();
+            return charges.close(status(reported));
+        }
+    }
+
+    private void open(String usage) throws IOException {
+        formula = new Formula(usage);
+        scheduler = new ModelScheduler(directory, usage, 0.5f, Map.of("alice", BASE));
+        scheduler.charges = () -> {
+            double total = 0;
+            for (Job job : running) {
+                double now = formula.cost(job.status(true).used());
+                total += now - job.seen;
+                job.seen = now;
+            }
+            return Map.of("alice", total);
+        };
+        ledger = scheduler.ledger();
+        charges = new Charges(ledger);
+        follow();
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        ledger.close();
+    }
+
+    private void follow() throws IOException {
+        ledger.push();
+        charges.follow(() -> running.stream().map(job -> job.status(true).job()).toList());
+    }
+
+    private void cycleAfter(long seconds) throws IOException {
+        scheduler.now += seconds;
+        scheduler.cycle();
+        follow();
+    }
+
+    @Test
+    void aJobThatNoCycleSawWasChargedNothing() throws IOException {
+        open("ncpus");
+        Job longer = new Job("1.head", 1);
+        cycleAfter(5);
+        Job shorter = new Job("2.head", 8);
+        scheduler.now += 2;
+        assertThat(shorter.end(true))
+                .extracting(Charge::charged, Charge::missed)
+                .containsExactly(0.0, 8.0);
+        assertThat(longer.end(true)).extracting(Charge::charged, Charge::missed).containsExactly(1.0, 0.0);
+    }
+
+    @Test
+    void eachPartOfAChargeHasHadItsOwnDecays() throws IOException {
+        open("ncpus*walltime");
+        Job job = new Job("1.head", 2);
+        cycleAfter(50);
+        cycleAfter(20);
+        cycleAfter(10);
+        scheduler.now += 3;
+        Charge charge = job.end(true);
+        assertThat(charge)
+                .extracting(Charge::charged, Charge::missed, Charge::estimated)
+                .containsExactly(140 / 2 + 20.0, 6.0, false);
+        assertThat(job.end(true)).isEqualTo(charge);
+    }
+
+    @Test
+    void aRequeuedRunIsEstimatedFromItsTimesAndItsLastSample() throws IOException {
+        open("cput");
+        Job job = new Job("1.head", 4);
+        cycleAfter(10);
+        scheduler.now += 10;
+        assertThat(job.end(false))
+                .extracting(Charge::charged, Charge::missed, Charge::estimated)
+                .containsExactly(5.0, 5.0, true);
+    }
+
+    @Test
+    void neitherOurChangesNorThoseOfPbsfsPassForCharges() throws IOException {
+        open("ncpus");
+        ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "alice", 50, "test", "")), scheduler.lastDecay);
+        follow();
+        cycleAfter(1);
+        Files.move(scheduler.file(), directory.resolve("usage.bak"));
+        Files.write(
+                scheduler.file(),
+                UsageFile.of(scheduler.lastDecay, Map.of("alice", 2 * BASE)).encode());
+        assertThat(new Job("1.head", 4).end(true).charged()).isZero();
+    }
+
+    @Test
+    void aRunFromBeforeAnyoneWatchedIsEstimatedAndNotChargedTwice() throws IOException {
+        open("ncpus*walltime");
+        charges.stop();
+        Job job = new Job("1.head", 1);
+        scheduler.now += 10;
+        scheduler.cycle();
+        follow();
+        cycleAfter(5);
+        assertThat(job.end(true))
+                .extracting(Charge::charged, Charge::missed, Charge::estimated)
+                .containsExactly(15.0, 0.0, true);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ncpus,1", "ncpus,2", "ncpus*walltime,3", "ncpus*walltime,4"})
+    void refundsLeaveUsageWhereDecayAloneWould(String usage, int seed) throws IOException {
+        open(usage);
+        Random random = new Random(seed);
+        for (int step = 0; step < 200 || !running.isEmpty(); step++) {
+            scheduler.now += random.nextInt(3);
+            int dice = random.nextInt(10);
+            if (dice < 3 && step < 200) {
+                new Job(step + ".head", 1 + random.nextInt(4));
+            } else if (dice < 6 && !running.isEmpty()) {
+                Charge charge = running.get(random.nextInt(running.size())).end(true);
+                ledger.record(
+                        List.of(new Adjustment(
+                                charge.key(), Adjustment.Kind.ADD, "alice", -charge.charged(), "test", "")),
+                        charge.epoch());
+                ledger.push();
+            } else {
+                cycleAfter(0);
+            }
+        }
+        for (int i = 0; i < 3; i++) {
+            cycleAfter(0);
+        }
+        assertThat(scheduler.decays).isPositive();
+        assertThat(scheduler.usage.get("alice"))
+                .isCloseTo(scheduler.decay.carry(BASE, ModelScheduler.START, scheduler.lastDecay), within(1e-6));
+    }
+}
