@@ -876,6 +876,43 @@ declare namespace pbshook {
   function event_key(): string;
   /** Whether this hook may have seen this spooled event before. */
   function is_redelivery(): boolean;
+  /** Unless one is named, the scheduler is the one that serves the event's job, or else the default one. */
+  namespace fairshare {
+    type Where = { scheduler?: string };
+    type Change = Where & { why?: string; key?: string };
+    /** What one run of a job has cost. */
+    interface Charge {
+      /** Identifies the run. As a change's key, it allows one change for each run. */
+      key: string;
+      entity: string;
+      /** What the scheduler has charged, as much of it as decay has left. */
+      charged: number;
+      /** What the usage formula gives for the use that the scheduler has not seen. */
+      missed: number;
+      /** Whether PBS left out something that had to be estimated, as after a requeue. */
+      estimated: boolean;
+    }
+    /** An entity's usage, with the changes that are still on their way. A new entity has 1. */
+    function usage(entity: string, options?: Where): number;
+    /** The part of the cluster that it is due, from 0 to 1. */
+    function share(entity: string, options?: Where): number;
+    /** Its fairshare_factor: 0.5 when it has had its due, and more when it has had less. */
+    function factor(entity: string, options?: Where): number;
+    /** Adds to usage, which stops at 1. False if this hook has used the key before, so that nothing changes. */
+    function add(entity: string, delta: number, options?: Change): boolean;
+    /** Sets usage. False if this hook has used the key before, so that nothing changes. */
+    function set(entity: string, usage: number, options?: Change): boolean;
+    /** Sets the usages that differ, all at once, and returns how many did. */
+    function set_all(usages: Record<string, number>, options?: Where & { why?: string }): number;
+    /** The cost of a job's latest run; null if it has not run, or is an array's parent. */
+    function charge(job: pbs.Job | string): Charge | null;
+    /** How much of a resource each entity's running jobs request. For periodic and jobobit hooks. */
+    function running(resource: string, options?: Where): Record<string, number>;
+    /** The Account_Name for a user's job, whose entry is then made; null if it asks for another user's. */
+    function account_name(requested: string, user: string, accounts?: string[]): string | null;
+    /** Keeps entries for these accounts (all, if none is named) and renames their queued jobs. Returns them. */
+    function share_accounts(accounts?: string[]): string[];
+  }
   /** Whether it is prime time by the scheduler's holidays file: now, or at a time or seconds since 1970. */
   function is_prime(at?: Date | number): boolean;
   /** When prime time next starts or ends; null for never. */

@@ -1,5 +1,6 @@
 """What pbshook offers beyond PBS's own module."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any, TypedDict
 
@@ -51,3 +52,46 @@ def reconcile_soft_limits() -> dict[str, str]:
 
 def outstanding_refusal() -> str | None:
     """In runjob with config=max_outstanding, why the job must wait."""
+
+class _Charge:
+    """What one run of a job has cost."""
+
+    key: str
+    """Identifies the run. As a change's key, it allows one change for each run."""
+    entity: str
+    charged: float
+    """What the scheduler has charged, as much of it as decay has left."""
+    missed: float
+    """What the usage formula gives for the use that the scheduler has not seen."""
+    estimated: bool
+    """Whether PBS left out something that had to be estimated, as after a requeue."""
+
+class _Fairshare:
+    """Unless one is named, the scheduler is the one that serves the event's job, or else the default one."""
+
+    def usage(self, entity: str, *, scheduler: str | None = None) -> float:
+        """An entity's usage, with the changes that are still on their way. A new entity has 1."""
+    def share(self, entity: str, *, scheduler: str | None = None) -> float:
+        """The part of the cluster that it is due, from 0 to 1."""
+    def factor(self, entity: str, *, scheduler: str | None = None) -> float:
+        """Its fairshare_factor: 0.5 when it has had its due, and more when it has had less."""
+    def add(
+        self, entity: str, delta: float, *, why: str = "", key: str | None = None, scheduler: str | None = None
+    ) -> bool:
+        """Add to usage, which stops at 1. False if this hook has used the key before, so that nothing changes."""
+    def set(
+        self, entity: str, usage: float, *, why: str = "", key: str | None = None, scheduler: str | None = None
+    ) -> bool:
+        """Set usage. False if this hook has used the key before, so that nothing changes."""
+    def set_all(self, usages: Mapping[str, float], *, why: str = "", scheduler: str | None = None) -> int:
+        """Set the usages that differ, all at once, and return how many did."""
+    def charge(self, job: object) -> _Charge | None:
+        """The cost of a job's latest run, given the job or its id. None if it has not run, or is an array's parent."""
+    def running(self, resource: str, *, scheduler: str | None = None) -> dict[str, float]:
+        """How much of a resource each entity's running jobs request. For periodic and jobobit hooks."""
+    def account_name(self, requested: str, user: str, accounts: list[str] | None = None) -> str | None:
+        """The Account_Name for a user's job, whose entry is then made. None if it asks for another user's."""
+    def share_accounts(self, accounts: list[str] | None = None) -> list[str]:
+        """Keep entries for these accounts (all, if none is named) and rename their queued jobs. Returns them."""
+
+fairshare: _Fairshare

@@ -3,10 +3,10 @@ package org.pbshook.cli;
 import java.util.List;
 
 /** Lines up rows of text in columns. */
-final class Table {
+public final class Table {
     private Table() {}
 
-    static String of(List<List<String>> rows) {
+    public static String of(List<List<String>> rows) {
         int[] widths = new int[rows.getFirst().size()];
         for (List<String> row : rows) {
             for (int i = 0; i < widths.length; i++) {

@@ -12,6 +12,8 @@ import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.pbshook.dispatch.LocalHooks;
+import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.host.SandboxFairshare;
 import org.pbshook.policy.Cgroups;
 import org.pbshook.policy.Policies;
 import org.pbshook.policy.Surroundings;
@@ -87,6 +89,12 @@ final class TryCommand implements Callable<Integer> {
     private Optional<Path> holidays = Optional.empty();
 
     @Option(
+            names = "--sched-priv",
+            paramLabel = "DIR",
+            description = "Starts fairshare from a scheduler's files, which are only read. Default: no usage yet.")
+    private Optional<Path> schedPriv = Optional.empty();
+
+    @Option(
             names = "--each",
             paramLabel = "FILE",
             description = "One submission a line, as qsub's arguments or as a whole command.")
@@ -133,6 +141,9 @@ final class TryCommand implements Callable<Integer> {
                             holidays.isPresent() ? Holidays.read(holidays.get()) : Surroundings.OFFICE_HOURS,
                             ZoneId.systemDefault(),
                             printOuts.enabledHooks().stream().anyMatch(Cgroups::isTheHook)));
+            if (schedPriv.isPresent()) {
+                new SandboxFairshare(new SchedPriv(schedPriv.get()).read()).addTo(loaded.extensions());
+            }
             Sandbox sandbox = new Sandbox(site, loaded);
             time.ifPresent(sandbox::setTime);
             Consumer<Answer> report = report();

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.pbshook.dispatch.Chain;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.extension.Extensions;
+import org.pbshook.fairshare.host.LiveFairshare;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.ServerLog;
 import org.pbshook.hooks.Hook;
@@ -62,6 +63,7 @@ public final class Daemon implements AutoCloseable {
     private final LiveFacts facts;
     private final LiveCluster cluster;
     private final Surroundings surroundings;
+    private final LiveFairshare fairshare;
     private final Journal journal;
     private final Registrar registrar;
     private final Spool spool;
@@ -90,6 +92,8 @@ public final class Daemon implements AutoCloseable {
             cluster = new LiveCluster(batch, facts);
             surroundings = Surroundings.Live.of(conf);
             Policies.addTo(extensions, surroundings);
+            fairshare = new LiveFairshare(conf, batch, extensions);
+            parts.push(fairshare);
             journal = new Journal(new ServerLog(conf, facts.get().host()), cluster);
             registrar = new Registrar(new Forwarder(batch, conf), state.policy());
             spool = new Spool(state.spool());
@@ -146,6 +150,11 @@ public final class Daemon implements AutoCloseable {
         every(LOOK, "reload", this::reload);
         every(TICK, "register", registrar::register);
         every(TICK, "timer", () -> timer.tick(hooks.chain(EventType.PERIODIC), System.nanoTime(), isPrime()));
+        every(
+                TICK,
+                "fairshare",
+                () -> fairshare.tend(!hooks.chain(EventType.JOBOBIT).isEmpty()));
+        every(TICK, "accounts", fairshare::tendAccounts);
         every(TICK, "alive", () -> Files.deleteIfExists(state.missed()));
     }
 

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.extension.Extensions;
+import org.pbshook.fairshare.host.SandboxFairshare;
 import org.pbshook.hooks.HookDirectory;
 import org.pbshook.hooks.HookFiles;
 import org.pbshook.hooks.HookSet;
@@ -22,7 +23,8 @@ import org.pbshook.runtime.LocalRunner;
 public final class LocalHooks implements Decider, AutoCloseable {
     private final Path directory;
     private final LocalRunner runner = new LocalRunner();
-    private final Extensions extensions = Policies.addTo(new Extensions(), Surroundings.Given.builtIn());
+    private final Extensions extensions =
+            Policies.addTo(new SandboxFairshare().addTo(new Extensions()), Surroundings.Given.builtIn());
     private HookSet hooks;
     private long loads;
 

@@ -2,6 +2,7 @@ package org.pbshook.extension;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+import java.util.Map;
 import org.pbshook.hooks.Hook;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
@@ -15,6 +16,13 @@ import org.pbshook.model.Event;
  * @param cluster the only way to the server while it waits for an answer
  * @param arguments an array
  * @param made takes changes to the server or its vnodes, which count as a periodic hook's own if it accepts
+ * @param notes what functions keep from one call to the next, for the length of this run of the hook
  */
 public record Call(
-        Hook hook, Event event, List<Change> earlier, Cluster cluster, JsonNode arguments, List<Change> made) {}
+        Hook hook,
+        Event event,
+        List<Change> earlier,
+        Cluster cluster,
+        JsonNode arguments,
+        List<Change> made,
+        Map<String, Object> notes) {}

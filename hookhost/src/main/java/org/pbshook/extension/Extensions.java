@@ -38,13 +38,14 @@ public final class Extensions {
 
     /** The functions as one run of one hook sees them. */
     public HostCalls forRun(Hook hook, Event event, List<Change> earlier, Cluster cluster, List<Change> made) {
+        Map<String, Object> notes = new ConcurrentHashMap<>();
         return (name, arguments) -> {
             Function function = functions.get(name);
             if (function == null) {
                 return HostCalls.NONE.call(name, arguments);
             }
             try {
-                Call call = new Call(hook, event, earlier, cluster, parse(name, arguments), made);
+                Call call = new Call(hook, event, earlier, cluster, parse(name, arguments), made, notes);
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;

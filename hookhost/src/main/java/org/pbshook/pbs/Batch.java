@@ -43,6 +43,16 @@ public interface Batch {
     List<Entry> status(Subject subject, String name, String extend) throws Refused;
 
     /**
+     * Some attributes of some jobs, which costs the server much less than their whole status.
+     *
+     * @param criteria values that a job must have
+     */
+    List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused;
+
+    /** What {@code qalter} does. */
+    void alterJob(String id, List<Attribute> attributes) throws Refused;
+
+    /**
      * What {@code qmgr} does.
      *
      * @param command a {@code MGR_CMD_} constant's name, without that prefix

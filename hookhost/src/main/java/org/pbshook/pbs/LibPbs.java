@@ -38,6 +38,10 @@ public final class LibPbs implements Batch {
     private static final Set<Integer> CONNECTION_ERRORS = Set.of(15010, 15031, 15033, 15034, 15060);
     /** {@code struct attrl} and {@code struct attropl}: next, name, resource, value, op. */
     private static final int ATTRIBUTE_FIELDS = 5;
+    /** From {@code enum batch_op}. */
+    private static final int SET = 0;
+
+    private static final int EQUALS = 4;
 
     private final Path file;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(
@@ -62,34 +66,42 @@ public final class LibPbs implements Batch {
                     ? library.pointer(subject.function, connection, MemorySegment.NULL, options)
                     : library.pointer(
                             subject.function, connection, arena.allocateFrom(name), MemorySegment.NULL, options);
-            if (isNull(first) && errno().get(JAVA_INT, 0) != 0) {
+            return entries(first);
+        });
+    }
+
+    @Override
+    public List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused {
+        List<Attribute> wanted =
+                attributes.stream().map(name -> new Attribute(name, "", "")).toList();
+        return call(arena -> entries(library.pointer(
+                "pbs_selstat",
+                connection,
+                list(criteria, EQUALS, arena),
+                list(wanted, SET, arena),
+                arena.allocateFrom(extend))));
+    }
+
+    @Override
+    public void alterJob(String id, List<Attribute> attributes) throws Refused {
+        call(arena -> {
+            if (library.integer(
+                            "pbs_alterjob",
+                            connection,
+                            arena.allocateFrom(id),
+                            list(attributes, SET, arena),
+                            MemorySegment.NULL)
+                    != 0) {
                 throw refusal();
             }
-            List<Entry> entries = new ArrayList<>();
-            // struct batch_status: next, name, attribs.
-            for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
-                entries.add(new Entry(text(field(status, 1)), attributes(field(status, 2))));
-            }
-            library.integer("pbs_statfree", first);
-            return entries;
+            return id;
         });
     }
 
     @Override
     public void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused {
         call(arena -> {
-            MemorySegment list = MemorySegment.NULL;
-            for (Attribute attribute : attributes.reversed()) {
-                // The operation is left zero, which is SET.
-                MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
-                item.setAtIndex(ADDRESS, 0, list);
-                item.setAtIndex(ADDRESS, 1, arena.allocateFrom(attribute.name()));
-                if (!attribute.resource().isEmpty()) {
-                    item.setAtIndex(ADDRESS, 2, arena.allocateFrom(attribute.resource()));
-                }
-                item.setAtIndex(ADDRESS, 3, arena.allocateFrom(attribute.value()));
-                list = item;
-            }
+            MemorySegment list = list(attributes, SET, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
             if (library.integer(
@@ -99,6 +111,36 @@ public final class LibPbs implements Batch {
             }
             return name;
         });
+    }
+
+    /** Reads and frees the answer to a status request. */
+    private List<Entry> entries(MemorySegment first) throws Refused {
+        if (isNull(first) && errno().get(JAVA_INT, 0) != 0) {
+            throw refusal();
+        }
+        List<Entry> entries = new ArrayList<>();
+        // struct batch_status: next, name, attribs.
+        for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
+            entries.add(new Entry(text(field(status, 1)), attributes(field(status, 2))));
+        }
+        library.integer("pbs_statfree", first);
+        return entries;
+    }
+
+    private static MemorySegment list(List<Attribute> attributes, int operation, Arena arena) {
+        MemorySegment list = MemorySegment.NULL;
+        for (Attribute attribute : attributes.reversed()) {
+            MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
+            item.setAtIndex(ADDRESS, 0, list);
+            item.setAtIndex(ADDRESS, 1, arena.allocateFrom(attribute.name()));
+            if (!attribute.resource().isEmpty()) {
+                item.setAtIndex(ADDRESS, 2, arena.allocateFrom(attribute.resource()));
+            }
+            item.setAtIndex(ADDRESS, 3, arena.allocateFrom(attribute.value()));
+            item.set(JAVA_INT, 4 * ADDRESS.byteSize(), operation);
+            list = item;
+        }
+        return list;
     }
 
     private <T> T call(Request<T> request) throws Refused {

@@ -146,7 +146,7 @@ public final class LiveCluster implements Cluster {
         }
     }
 
-    private static PbsObject object(ObjectKind kind, Batch.Entry entry) {
+    public static PbsObject object(ObjectKind kind, Batch.Entry entry) {
         Map<String, String> attributes = new LinkedHashMap<>();
         for (Batch.Attribute attribute : entry.attributes()) {
             if (attribute.name().equals(Variables.ATTRIBUTE)) {

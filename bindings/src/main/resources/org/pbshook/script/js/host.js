@@ -45,8 +45,30 @@
 
   const seconds = (/** @type {unknown} */ at) => (at instanceof Date ? at.getTime() / 1000 : at);
 
+  /** @typedef {{why?: string, key?: string, scheduler?: string}} Options */
+  /** @param {string} name @returns {(subject: unknown, options?: Options) => unknown} */
+  const reads = (name) => (subject, options) => call(`fairshare.${name}`, subject, options?.scheduler);
+  /** @param {string} name @returns {(entity: unknown, amount: unknown, options?: Options) => unknown} */
+  const changes = (name) => (entity, amount, options) =>
+    call(`fairshare.${name}`, entity, amount, options?.why, options?.key, options?.scheduler);
+
+  const fairshare = {
+    usage: reads("usage"),
+    share: reads("share"),
+    factor: reads("factor"),
+    running: reads("running"),
+    add: changes("add"),
+    set: changes("set"),
+    set_all: (/** @type {unknown} */ usages, /** @type {Options=} */ options) =>
+      call("fairshare.set_all", usages, options?.why, options?.scheduler),
+    charge: (/** @type {{id?: string}} */ job) => call("fairshare.charge", job.id ?? job),
+    account_name: (/** @type {unknown[]} */ ...args) => call("fairshare.account_name", ...args),
+    share_accounts: (/** @type {unknown} */ accounts) => call("fairshare.share_accounts", accounts),
+  };
+
   const pbshook = {
     _call: call,
+    fairshare,
     config: () => JSON.parse(api.config()),
     read_text: (/** @type {unknown} */ path) => api.readText(String(path)),
     event_key: () => api.key(),

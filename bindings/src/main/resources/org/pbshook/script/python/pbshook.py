@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import sys as _sys
+
 from _pbshook import bridge as _bridge
+from _pbshook import fairshare
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from datetime import datetime
     from typing import Any
+
+_sys.modules["pbshook.fairshare"] = fairshare
 
 
 def _call(function: str, *arguments: object) -> Any:

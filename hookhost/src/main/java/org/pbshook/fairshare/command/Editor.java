@@ -1,0 +1,230 @@
+package org.pbshook.fairshare.command;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.fairshare.AccountEntries;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Balances;
+import org.pbshook.fairshare.Ledger;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.Share;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.host.AccountKeeper;
+import org.pbshook.fairshare.host.Schedulers;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.ClusterException;
+
+/** The modes of {@code fs} that change something. */
+final class Editor {
+    /** With no daemon, a change is seen through for this long before it is left to the scheduler's next cycle. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private static final Duration SYNC_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration PAUSE = Duration.ofMillis(20);
+    private static final Duration CYCLE_AFTER = Duration.ofMillis(100);
+
+    private final FsOptions options;
+    private final SchedPriv directory;
+    private final Map<String, String> environment;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private @Nullable Schedulers schedulers;
+
+    Editor(FsOptions options, SchedPriv directory, Map<String, String> environment, PrintWriter out, PrintWriter err) {
+        this.options = options;
+        this.directory = directory;
+        this.environment = environment;
+        this.out = out;
+        this.err = err;
+    }
+
+    void change() throws IOException {
+        ShareTree tree = Fs.standing(directory);
+        Adjustment adjustment = adjustment(tree);
+        if (options.dryRun) {
+            rehearse(adjustment, tree);
+            return;
+        }
+        try (Ledger ledger = new Ledger(directory)) {
+            if (ledger.record(List.of(adjustment), directory.read().usage().lastDecay()) == 0) {
+                err.println("A change with this key has been recorded before; it is not made again.");
+            }
+            try {
+                ledger.push();
+                if (!ledger.isKept()
+                        && !seeThrough(
+                                ledger,
+                                PATIENCE,
+                                () -> ledger.find(adjustment.key())
+                                        .filter(Posting::isPending)
+                                        .isEmpty())) {
+                    err.println(
+                            "The change is recorded, but the scheduler has not taken it yet. The daemon would see it through; without one, run pbshook fs --sync.");
+                }
+            } catch (IOException e) {
+                throw new IOException(
+                        "The change is recorded, so do not repeat it, but it could not be written yet: "
+                                + e.getMessage(),
+                        e);
+            }
+            if (options.json) {
+                JsonText.postings(ledger.find(adjustment.key()).stream().toList(), out);
+            }
+        }
+    }
+
+    void sync() throws IOException {
+        try (Ledger ledger = ledger()) {
+            if (!seeThrough(ledger, SYNC_PATIENCE, () -> !directory.hasPendingChanges())) {
+                throw new IOException(ledger.pending().size()
+                        + " changes are still waiting for a scheduling cycle. Are scheduling and fair_share on?");
+            }
+        }
+    }
+
+    void restore() throws IOException {
+        try (Ledger ledger = ledger()) {
+            Instant made = ledger.restore();
+            ledger.push();
+            out.printf(
+                    "Restored usage as it was at %s. What it replaced is in %s.%n",
+                    Views.time(made), ledger.replacedFile());
+        }
+    }
+
+    void mergeAccounts() throws IOException {
+        try (Ledger ledger = ledger()) {
+            AccountEntries entries = new AccountEntries(ledger);
+            entries.setMerged(true);
+            try {
+                if (!schedulers().refresh().has(directory.root())) {
+                    throw new IOException("no scheduler of this server uses " + directory.root());
+                }
+                AccountKeeper.Outcome outcome =
+                        new AccountKeeper(schedulers()).reconcile(Map.of(ledger, Set.of()), Set.of(), who());
+                out.printf(
+                        "Each account is one entity again, with its users' usage. %d jobs have their plain account names back.%n",
+                        outcome.renamed());
+                if (outcome.left() > 0) {
+                    out.printf(
+                            "%d jobs have started and cannot be renamed. Run this again when they have ended, to move their usage too.%n",
+                            outcome.left());
+                }
+            } catch (IOException | ClusterException e) {
+                entries.arrange(Set.of(), Set.of(), who());
+                ledger.push();
+                throw new IOException("No job was renamed, so run this again: " + e.getMessage(), e);
+            }
+            seeThrough(ledger, PATIENCE, () -> !directory.hasPendingChanges());
+        }
+    }
+
+    void splitAccounts() throws IOException {
+        try (Ledger ledger = ledger()) {
+            new AccountEntries(ledger).setMerged(false);
+            out.println("A hook that shares within accounts now takes effect again.");
+        }
+    }
+
+    private Ledger ledger() throws IOException {
+        if (options.dryRun) {
+            throw new IllegalArgumentException("--dry-run goes with -s, -a, -d and -e, not with " + options.mode);
+        }
+        return new Ledger(directory);
+    }
+
+    private Adjustment adjustment(ShareTree tree) {
+        String key = options.key.map(given -> "/" + given).orElseGet(Adjustment::newKey);
+        if (options.entity().isEmpty()) {
+            return new Adjustment(
+                    key,
+                    options.mode == Mode.DECAY ? Adjustment.Kind.DECAY : Adjustment.Kind.TRIM,
+                    "",
+                    0,
+                    who(),
+                    options.why);
+        }
+        String entity = Fs.require(tree, options.entity().get()).name();
+        tree.requireLeaf(entity);
+        return new Adjustment(
+                key,
+                options.mode == Mode.SET ? Adjustment.Kind.SET : Adjustment.Kind.ADD,
+                entity,
+                options.amount(),
+                who(),
+                options.why);
+    }
+
+    private void rehearse(Adjustment adjustment, ShareTree tree) throws IOException {
+        Balances after = new Balances(tree);
+        if (!isRepeat(adjustment)) {
+            after.apply(adjustment, tree.usage().lastDecay());
+        }
+        Balances before = new Balances(tree);
+        for (Share share : tree.all()) {
+            String name = share.name();
+            if (before.of(name) != after.of(name) || name.equals(adjustment.entity())) {
+                if (options.json) {
+                    JsonText.rehearsal(name, before.of(name), after.of(name), out);
+                } else {
+                    out.println(name + ": " + Views.number(before.of(name)) + " -> " + Views.number(after.of(name)));
+                }
+            }
+        }
+    }
+
+    private boolean isRepeat(Adjustment adjustment) throws IOException {
+        if (options.key.isEmpty() || !directory.hasLedger()) {
+            return false;
+        }
+        try (Ledger ledger = new Ledger(directory)) {
+            return ledger.find(adjustment.key()).isPresent();
+        }
+    }
+
+    private interface Goal {
+        boolean isMet() throws IOException;
+    }
+
+    /** Pushes until the goal is met, starting one cycle for each batch that the scheduler does not take by itself. */
+    private boolean seeThrough(Ledger ledger, Duration patience, Goal goal) throws IOException {
+        long start = System.nanoTime();
+        long hurried = -1;
+        while (!ledger.push() && !goal.isMet()) {
+            long waited = System.nanoTime() - start;
+            if (waited > patience.toNanos()) {
+                return false;
+            }
+            if (waited > CYCLE_AFTER.toNanos() && hurried != ledger.generation()) {
+                hurried = ledger.generation();
+                try {
+                    schedulers().startCycle(directory.root());
+                } catch (IOException | ClusterException _) {
+                    // With no server to ask, the scheduler's own next cycle will do.
+                }
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+        return true;
+    }
+
+    private Schedulers schedulers() throws IOException {
+        if (schedulers == null) {
+            schedulers = Schedulers.connect(PbsConf.load(environment));
+        }
+        return schedulers;
+    }
+
+    private String who() {
+        String user = System.getProperty("user.name");
+        return environment.containsKey("SUDO_USER") ? environment.get("SUDO_USER") + " as " + user : user;
+    }
+}

@@ -1,0 +1,152 @@
+package org.pbshook.fairshare.command;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.pbshook.fairshare.Ledger;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.Share;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.host.Schedulers;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.Bundled;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Text;
+
+/** The {@code fs} command. The launcher starts here directly. */
+public final class Fs {
+    private final FsOptions options;
+    private final Map<String, String> environment;
+    private final PrintWriter out;
+    private final PrintWriter err;
+
+    private Fs(FsOptions options, Map<String, String> environment, PrintWriter out, PrintWriter err) {
+        this.options = options;
+        this.environment = environment;
+        this.out = out;
+        this.err = err;
+    }
+
+    public static void main(String[] arguments) {
+        System.exit(run(
+                List.of(arguments),
+                System.getenv(),
+                new PrintWriter(System.out, false, UTF_8),
+                new PrintWriter(System.err, false, UTF_8)));
+    }
+
+    /** Returns the exit status. As with {@code pbsfs}, it is 1 after any error, and messages have no prefix. */
+    public static int run(List<String> arguments, Map<String, String> environment, PrintWriter out, PrintWriter err) {
+        try {
+            new Fs(new FsOptions(arguments), environment, out, err).run();
+            return 0;
+        } catch (IllegalArgumentException | ClusterException | IOException e) {
+            err.println(Text.oneLine(
+                    switch (e) {
+                        case NoSuchFileException missing ->
+                            "Unable to access fairshare data: " + missing.getFile() + " does not exist";
+                        case AccessDeniedException denied ->
+                            "Unable to access fairshare data: " + denied.getFile()
+                                    + ": permission denied; run this as root or as PBS_DAEMON_SERVICE_USER";
+                        default -> String.valueOf(e.getMessage());
+                    }));
+            return 1;
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    private void run() throws IOException {
+        switch (options.mode) {
+            case HELP -> out.print(Bundled.text(Fs.class, "help.txt"));
+            case VERSION ->
+                out.println("pbs_version = "
+                        + Files.readString(PbsConf.load(environment).home().resolve("pbs_version"))
+                                .strip());
+            case PRINT, TREE, GET, COMPARE, VIEW -> show(standing(directory()));
+            case HISTORY -> history(directory());
+            case SET, ADD, DECAY, TRIM -> editor().change();
+            case SYNC -> editor().sync();
+            case RESTORE -> editor().restore();
+            case MERGE_ACCOUNTS -> editor().mergeAccounts();
+            case SPLIT_ACCOUNTS -> editor().splitAccounts();
+        }
+    }
+
+    private void show(ShareTree tree) throws IOException {
+        for (String problem : tree.problems()) {
+            err.println(problem);
+        }
+        List<Share> named = new ArrayList<>();
+        for (String name : options.operands) {
+            named.add(require(tree, name));
+        }
+        if (options.json) {
+            JsonText.shares(options.mode, tree, named, out);
+        } else if (options.mode == Mode.VIEW) {
+            out.print(Views.bars(tree, named.isEmpty() ? require(tree, ResourceGroup.ROOT) : named.getFirst()));
+        } else {
+            out.print(PbsfsText.of(options.mode, tree, named));
+        }
+    }
+
+    private void history(SchedPriv directory) throws IOException {
+        Files.size(directory.root());
+        List<Posting> postings = List.of();
+        if (directory.hasLedger()) {
+            try (Ledger ledger = new Ledger(directory)) {
+                postings = ledger.history(options.entity(), options.limit);
+            }
+        }
+        if (options.json) {
+            JsonText.postings(postings, out);
+        } else {
+            out.print(Views.history(postings));
+        }
+    }
+
+    /** The tree with the changes that are on their way, so that a script reads what it has just written. */
+    static ShareTree standing(SchedPriv directory) throws IOException {
+        ShareTree tree = directory.read();
+        if (!directory.hasPendingChanges()) {
+            return tree;
+        }
+        try (Ledger ledger = new Ledger(directory)) {
+            return ledger.standing();
+        }
+    }
+
+    static Share require(ShareTree tree, String name) {
+        Optional<Share> share = tree.find(name);
+        if (share.isEmpty()) {
+            throw new IllegalArgumentException("Fairshare Entity " + name + " does not exist.");
+        }
+        return share.get();
+    }
+
+    private Editor editor() throws IOException {
+        return new Editor(options, directory(), environment, out, err);
+    }
+
+    private SchedPriv directory() throws IOException {
+        if (options.directory.isPresent()) {
+            return new SchedPriv(options.directory.get());
+        }
+        PbsConf conf = PbsConf.load(environment);
+        return new SchedPriv(
+                options.scheduler.equals(Schedulers.DEFAULT)
+                        ? conf.schedPriv()
+                        : Schedulers.connect(conf).refresh().directory(options.scheduler));
+    }
+}

@@ -1,0 +1,85 @@
+package org.pbshook.fairshare.command;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import org.pbshook.cli.Table;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.Share;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.model.Text;
+
+/** Fairshare for people to read. */
+final class Views {
+    private static final int BAR_WIDTH = 20;
+    private static final String EIGHTHS = " ▏▎▍▌▋▊▉";
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
+
+    private Views() {}
+
+    /** Everything under an entity, in the order of {@code resource_group}. A full bar is that entity's whole. */
+    static String bars(ShareTree tree, Share top) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("ENTITY", "SHARES", "USAGE", "TARGET", "", "ACTUAL", "", "FACTOR"));
+        addRows(top, top, "", rows);
+        return Table.of(rows) + "\nUsage is in " + Text.oneLine(tree.settings().formula())
+                + ". A factor above 0.5 means less use than is due; below, more.\n";
+    }
+
+    private static void addRows(Share share, Share top, String indent, List<List<String>> rows) {
+        if (share.parent().isPresent()) {
+            rows.add(List.of(
+                    indent + Text.oneLine(share.name()),
+                    Integer.toString(share.shares()),
+                    PbsfsText.fixed(share.usage(), 0),
+                    percent(share.target()),
+                    bar(share.target() / top.target()),
+                    percent(share.actual()),
+                    bar(share.actual() / top.actual()),
+                    PbsfsText.fixed(share.factor(), 3)));
+        }
+        for (Share child : share.children().reversed()) {
+            addRows(child, top, share.parent().isPresent() ? indent + "  " : "", rows);
+        }
+    }
+
+    private static String percent(double part) {
+        return "%5s%%".formatted(PbsfsText.fixed(part * 100, 1));
+    }
+
+    private static String bar(double part) {
+        int eighths = Math.clamp(Math.round(part * BAR_WIDTH * EIGHTHS.length()), 0, BAR_WIDTH * EIGHTHS.length());
+        String bar = ("█".repeat(eighths / EIGHTHS.length()) + EIGHTHS.charAt(eighths % EIGHTHS.length())).strip();
+        return bar + "·".repeat(BAR_WIDTH - bar.length());
+    }
+
+    static String history(List<Posting> postings) {
+        List<List<String>> rows = new ArrayList<>();
+        rows.add(List.of("TIME", "WHO", "CHANGE", "ENTITY", "AMOUNT", "RESULT", "STATE", "WHY"));
+        for (Posting posting : postings) {
+            Adjustment change = posting.adjustment();
+            rows.add(List.of(
+                    time(posting.time()),
+                    Text.oneLine(change.who()),
+                    change.kind().toString(),
+                    change.kind().concernsAll() ? "(all)" : Text.oneLine(change.entity()),
+                    change.kind().concernsAll() ? "" : number(change.amount()),
+                    posting.result().isPresent() ? number(posting.result().getAsDouble()) : "",
+                    posting.state().toString(),
+                    Text.oneLine(change.why())));
+        }
+        return Table.of(rows);
+    }
+
+    static String time(Instant time) {
+        return TIME.format(time.atZone(ZoneId.systemDefault()));
+    }
+
+    /** With as many of six decimals as it needs. */
+    static String number(double value) {
+        return PbsfsText.fixed(value, 6).replaceFirst("\\.?0+$", "");
+    }
+}

@@ -1,0 +1,30 @@
+package org.pbshook.fairshare.host;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.PbsObject;
+
+/** A site's schedulers. */
+interface Books {
+    String DEFAULT = "default";
+
+    /** @throws IllegalArgumentException if there is no such scheduler */
+    Book of(String scheduler);
+
+    List<Book> all();
+
+    /** The name of the scheduler that serves a queue. */
+    String schedulerOf(String queue);
+
+    /** The running jobs of a scheduler, with {@link JobRun#ATTRIBUTES} and their requests. This may ask the server. */
+    List<PbsObject> running(String scheduler, Cluster cluster);
+
+    /**
+     * Asks for entries in {@code resource_group}, and for queued jobs to be renamed. Returns at once.
+     *
+     * @param only limits the accounts
+     */
+    void shareAccounts(Optional<List<String>> only, Optional<String> member) throws IOException;
+}

@@ -1,0 +1,272 @@
+package org.pbshook.fairshare.host;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.extension.Call;
+import org.pbshook.extension.Extensions;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Charge;
+import org.pbshook.fairshare.EntityNames;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.Share;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageFile;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+/** The functions of {@code pbshook.fairshare}. */
+final class FairshareFunctions {
+    /** What a hook's run has noted: the epoch of the charges that it was told, and how many changes it has made. */
+    private static final String EPOCH = "fairshare epoch";
+
+    private static final String CHANGES = "fairshare changes";
+
+    private final Books books;
+
+    private FairshareFunctions(Books books) {
+        this.books = books;
+    }
+
+    static void addTo(Extensions extensions, Books books) {
+        FairshareFunctions functions = new FairshareFunctions(books);
+        extensions
+                .add("fairshare.usage", call -> functions.share(call).usage())
+                .add("fairshare.share", call -> functions.share(call).target())
+                .add("fairshare.factor", call -> functions.share(call).factor())
+                .add("fairshare.add", call -> functions.change(call, Adjustment.Kind.ADD))
+                .add("fairshare.set", call -> functions.change(call, Adjustment.Kind.SET))
+                .add("fairshare.set_all", functions::setAll)
+                .add("fairshare.charge", functions::charge)
+                .add("fairshare.running", functions::running)
+                .add("fairshare.account_name", functions::accountName)
+                .add("fairshare.share_accounts", functions::shareAccounts);
+    }
+
+    /** (entity, scheduler) */
+    private Share share(Call call) throws IOException {
+        return books.of(scheduler(call, 1)).standing(call.cluster()).findOrNew(text(call, 0, "the entity"));
+    }
+
+    /** (entity, amount, why, key, scheduler) */
+    private boolean change(Call call, Adjustment.Kind kind) throws IOException {
+        Book book = books.of(scheduler(call, 4));
+        ShareTree tree = book.files();
+        Adjustment adjustment = adjustment(
+                call,
+                tree,
+                kind,
+                text(call, 0, "the entity"),
+                call.arguments().path(1),
+                2,
+                optional(call, 3, "the key"));
+        // An amount worked out from a charge is as old as that charge, should usage have decayed since.
+        long epoch = (long) call.notes()
+                .getOrDefault(EPOCH + scheduler(call, 4), tree.usage().lastDecay());
+        return call.hook().header().audit() || book.record(List.of(adjustment), epoch) > 0;
+    }
+
+    /** (usage by entity, why, scheduler) */
+    private int setAll(Call call) throws IOException {
+        Book book = books.of(scheduler(call, 2));
+        ShareTree tree = book.standing(call.cluster());
+        if (!call.arguments().path(0).isObject()) {
+            throw new IllegalArgumentException(
+                    "expected usage by entity, not " + call.arguments().path(0));
+        }
+        List<Adjustment> differing = call.arguments()
+                .path(0)
+                .propertyStream()
+                .map(entry -> adjustment(
+                        call,
+                        tree,
+                        Adjustment.Kind.SET,
+                        entry.getKey(),
+                        entry.getValue(),
+                        1,
+                        Optional.of(Adjustment.newKey())))
+                .filter(set -> set.amount()
+                        != tree.find(set.entity()).map(Share::usage).orElse(UsageFile.FLOOR))
+                .toList();
+        return call.hook().header().audit() || differing.isEmpty()
+                ? differing.size()
+                : book.record(differing, tree.usage().lastDecay());
+    }
+
+    /** Without a key, a spooled event's changes are known by their order, so that its redelivery repeats none. */
+    private static Adjustment adjustment(
+            Call call,
+            ShareTree tree,
+            Adjustment.Kind kind,
+            String entity,
+            JsonNode amount,
+            int why,
+            Optional<String> key) {
+        tree.requireLeaf(entity);
+        if (!amount.isNumber()) {
+            throw new IllegalArgumentException("usage must be a number, not " + amount);
+        }
+        Object ordinal = call.notes().merge(CHANGES, 1, (count, _) -> (int) count + 1);
+        String event = call.event().key();
+        String own = key.orElseGet(() -> event.isEmpty() ? Adjustment.newKey() : event + "/" + ordinal);
+        String hook = call.hook().name();
+        return new Adjustment(
+                hook + "/" + own,
+                kind,
+                entity,
+                amount.doubleValue(),
+                "hook " + hook,
+                optional(call, why, "the reason").orElse(""));
+    }
+
+    /** (job's id) */
+    private @Nullable Charge charge(Call call) throws IOException {
+        String id = text(call, 0, "the job");
+        Optional<PbsObject> own = eventJob(call).filter(job -> job.name().equals(id));
+        Optional<JobRun> run = own.or(
+                        () -> id.isEmpty() ? Optional.empty() : call.cluster().find(ObjectKind.JOB, id))
+                .flatMap(JobRun::of);
+        if (run.isEmpty()) {
+            return null;
+        }
+        String scheduler = books.schedulerOf(run.get().job().get("queue").orElse(""));
+        Book book = books.of(scheduler);
+        Charge charge =
+                book.charge(run.get(), own.isPresent() && call.event().type() == EventType.JOBOBIT, call.cluster());
+        call.notes().put(EPOCH + scheduler, charge.epoch());
+        return charge;
+    }
+
+    /** (resource, scheduler) */
+    private Map<String, Double> running(Call call) throws IOException {
+        if (call.event().type().delivery() == EventType.Delivery.ANSWERED) {
+            throw new IllegalArgumentException("running() asks the server, so it is for periodic and jobobit hooks");
+        }
+        String resource = text(call, 0, "the resource");
+        if (call.cluster()
+                .facts()
+                .resources()
+                .find(resource)
+                .filter(found -> !found.isText())
+                .isEmpty()) {
+            throw new IllegalArgumentException("there is no numeric resource " + resource);
+        }
+        ShareTree tree = books.of(scheduler(call, 1)).standing(call.cluster());
+        Map<String, Double> totals = new TreeMap<>();
+        tree.all().forEach(share -> totals.put(share.name(), 0.0));
+        String ending = call.event().type() == EventType.JOBOBIT
+                ? eventJob(call).flatMap(JobRun::of).map(JobRun::key).orElse("")
+                : "";
+        for (PbsObject job : books.running(scheduler(call, 1), call.cluster())) {
+            if (JobRun.of(job).filter(run -> !run.key().equals(ending)).isPresent()) {
+                double amount = JobRun.numbers(job.entries("Resource_List")).getOrDefault(resource, 0.0);
+                totals.merge(Accounts.payer(tree, tree.settings().entityOf(job)), amount, Double::sum);
+            }
+        }
+        totals.keySet()
+                .removeIf(name -> !EntityNames.isValid(name)
+                        || tree.find(name).filter(Share::isGroup).isPresent());
+        return totals;
+    }
+
+    /** (requested name, user, accounts) */
+    private @Nullable String accountName(Call call) throws IOException {
+        String requested = text(call, 0, "the account");
+        String user = text(call, 1, "the user");
+        String account = Accounts.accountOf(requested);
+        for (Book book : byAccount()) {
+            Accounts accounts = Accounts.of(book.files());
+            if (accounts.among(only(call, 2)).contains(account)) {
+                if (book.areAccountsMerged()) {
+                    return account;
+                }
+                Optional<String> name = Accounts.nameFor(requested, user);
+                if (name.isPresent()
+                        && book.files()
+                                .find(name.get())
+                                .filter(Accounts::isMember)
+                                .isEmpty()
+                        && !call.hook().header().audit()) {
+                    books.shareAccounts(only(call, 2), name);
+                }
+                return name.orElse(null);
+            }
+        }
+        return requested;
+    }
+
+    /** (accounts) */
+    private Set<String> shareAccounts(Call call) throws IOException {
+        Set<String> shared = new TreeSet<>();
+        for (Book book : byAccount()) {
+            shared.addAll(Accounts.of(book.files()).among(only(call, 0)));
+        }
+        if (!call.hook().header().audit()) {
+            books.shareAccounts(only(call, 0), Optional.empty());
+        }
+        if (byAccount().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "sharing within accounts needs \"fairshare_entity: Account_Name\" in sched_config");
+        }
+        for (String name : only(call, 0).orElse(List.of())) {
+            if (!shared.contains(name)) {
+                throw new IllegalArgumentException(Accounts.complaint(name));
+            }
+        }
+        return shared;
+    }
+
+    private List<Book> byAccount() throws IOException {
+        List<Book> found = new ArrayList<>();
+        for (Book book : books.all()) {
+            if (book.files().settings().isByAccount()) {
+                found.add(book);
+            }
+        }
+        return found;
+    }
+
+    private static Optional<List<String>> only(Call call, int index) {
+        JsonNode accounts = call.arguments().path(index);
+        if (!accounts.isArray() && !accounts.isNull() && !accounts.isMissingNode()) {
+            throw new IllegalArgumentException("the accounts must be a list, not " + accounts);
+        }
+        return accounts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(accounts.valueStream().map(JsonNode::asText).toList());
+    }
+
+    /** The one named, or else the one that serves the event's job. */
+    private String scheduler(Call call, int index) {
+        return optional(call, index, "the scheduler")
+                .orElseGet(() -> books.schedulerOf(
+                        eventJob(call).flatMap(job -> job.get("queue")).orElse("")));
+    }
+
+    /** As it is stored: in a request to alter it, {@code job} holds only the changes. */
+    private static Optional<PbsObject> eventJob(Call call) {
+        Map<String, PbsObject> objects = call.event().objects();
+        return Optional.ofNullable(objects.getOrDefault("job_o", objects.get("job")));
+    }
+
+    private static String text(Call call, int index, String what) {
+        return optional(call, index, what).orElseThrow(() -> new IllegalArgumentException(what + " is missing"));
+    }
+
+    private static Optional<String> optional(Call call, int index, String what) {
+        JsonNode argument = call.arguments().path(index);
+        if (!argument.isTextual() && !argument.isNull() && !argument.isMissingNode()) {
+            throw new IllegalArgumentException(what + " must be text, not " + argument);
+        }
+        return Optional.ofNullable(argument.textValue());
+    }
+}

@@ -1,0 +1,125 @@
+package org.pbshook.fairshare.host;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.pbshook.extension.Extensions;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.Batch;
+
+/** The daemon's side of fairshare, for each scheduler whose directory is on this host. */
+public final class LiveFairshare implements Books, AutoCloseable {
+    private static final Duration REFRESH_EVERY = Duration.ofSeconds(10);
+
+    private final Schedulers schedulers;
+    private final AccountKeeper accounts;
+    private final Map<Path, LiveBook> books = new ConcurrentHashMap<>();
+    private Instant refreshed = Instant.MIN;
+
+    public LiveFairshare(PbsConf conf, Batch batch, Extensions extensions) {
+        schedulers = new Schedulers(batch, conf);
+        accounts = new AccountKeeper(schedulers);
+        // Before any spooled event, whose job may be another scheduler's.
+        refresh();
+        FairshareFunctions.addTo(extensions, this);
+    }
+
+    /**
+     * Moves the ledgers on. One scheduler's trouble does not hold up the others.
+     *
+     * @param watching whether any hook may ask what a run was charged
+     */
+    public void tend(boolean watching) throws IOException {
+        if (Instant.now().isAfter(refreshed.plus(REFRESH_EVERY))) {
+            refresh();
+        }
+        List<String> failures = new ArrayList<>();
+        for (LiveBook book : local()) {
+            try {
+                book.tend(watching);
+            } catch (IOException | ClusterException e) {
+                failures.add(e.getMessage());
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw new IOException(String.join("; ", failures));
+        }
+    }
+
+    /** Does what hooks have asked for accounts. This can take long, so it needs a thread of its own. */
+    public void tendAccounts() throws IOException {
+        accounts.tend(this::local);
+    }
+
+    @Override
+    public LiveBook of(String scheduler) {
+        Path directory = schedulers.directory(scheduler);
+        if (!isLocal(directory)) {
+            throw new IllegalArgumentException(
+                    "scheduler %s has no resource_group in %s on this host".formatted(scheduler, directory));
+        }
+        return books.computeIfAbsent(directory, _ -> new LiveBook(scheduler, directory, schedulers));
+    }
+
+    @Override
+    public List<Book> all() {
+        return List.copyOf(local());
+    }
+
+    @Override
+    public String schedulerOf(String queue) {
+        return schedulers.of(queue);
+    }
+
+    @Override
+    public List<PbsObject> running(String scheduler, Cluster cluster) {
+        return schedulers.running(
+                scheduler,
+                Stream.concat(JobRun.ATTRIBUTES.stream(), Stream.of("Resource_List"))
+                        .toList());
+    }
+
+    @Override
+    public void shareAccounts(Optional<List<String>> only, Optional<String> member) {
+        accounts.request(only, member);
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (LiveBook book : books.values()) {
+            book.close();
+        }
+    }
+
+    private List<LiveBook> local() {
+        return schedulers.directories().entrySet().stream()
+                .filter(entry -> isLocal(entry.getValue()))
+                .map(entry -> of(entry.getKey()))
+                .toList();
+    }
+
+    private static boolean isLocal(Path directory) {
+        return Files.exists(directory.resolve("resource_group"));
+    }
+
+    private void refresh() {
+        try {
+            refreshed = Instant.now();
+            schedulers.refresh();
+        } catch (ClusterException _) {
+            // The schedulers stay as they were last known. The daemon reports a server that is down.
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package org.pbshook.fairshare.host;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.pbshook.extension.Extensions;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Balances;
+import org.pbshook.fairshare.Charge;
+import org.pbshook.fairshare.FairshareSettings;
+import org.pbshook.fairshare.Formula;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageFile;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Codes;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ValueType;
+
+/**
+ * A fairshare that exists only in memory, for hooks that run against the sandbox. Its scheduler charges each running
+ * job every ten minutes from the job's start, as an idle one would, and so misses tails and short jobs. Nothing decays.
+ *
+ * <p>To show a refund, as in the demo, run {@code refund_at_end} enabled, {@code qrun} a job, move the clock on by ten
+ * minutes or more, and {@code end} it. The hook logs what it gave back and the usage that is left. {@link #tree} has
+ * the usage at any moment.
+ */
+public final class SandboxFairshare implements Books, Book {
+    private static final long CYCLE = 600;
+    private static final String BUILT_IN = """
+            fair_share: true ALL
+            fairshare_usage_res: ncpus*walltime
+            unknown_shares: 10
+            """;
+
+    private final Set<String> keys = new HashSet<>();
+    /** By the run's key. */
+    private final Map<String, Double> charged = new HashMap<>();
+
+    private ShareTree tree;
+
+    /** Starts with no usage, and charges each user's cpu-seconds. */
+    public SandboxFairshare() {
+        this(new ShareTree(FairshareSettings.parse(BUILT_IN), ResourceGroup.parse(""), UsageFile.EMPTY));
+    }
+
+    /** Starts as a copy of a site's own. */
+    public SandboxFairshare(ShareTree start) {
+        tree = start;
+    }
+
+    public Extensions addTo(Extensions extensions) {
+        FairshareFunctions.addTo(extensions, this);
+        return extensions;
+    }
+
+    /** The tree at the sandbox's time, with the running jobs charged. */
+    public ShareTree tree(Cluster cluster) {
+        running(DEFAULT, cluster).forEach(job -> JobRun.of(job).ifPresent(run -> charge(run, false, cluster)));
+        return tree;
+    }
+
+    @Override
+    public ShareTree files() {
+        return tree;
+    }
+
+    @Override
+    public ShareTree standing(Cluster cluster) {
+        return tree(cluster);
+    }
+
+    @Override
+    public int record(List<Adjustment> adjustments, long epoch) {
+        return apply(adjustments.stream()
+                .filter(adjustment -> keys.add(adjustment.key()))
+                .toList());
+    }
+
+    @Override
+    public Charge charge(JobRun run, boolean ended, Cluster cluster) {
+        Formula formula = new Formula(tree.settings().formula());
+        boolean estimated = ended && run.used().isEmpty();
+        Map<String, Double> used =
+                run.used().isEmpty() ? run.estimate(Map.of(), Instant.now().plus(cluster.clockOffset())) : run.used();
+        double walltime = used.getOrDefault("walltime", 0.0);
+        double seenFor = walltime - walltime % CYCLE;
+        Map<String, Double> seen = new HashMap<>(used);
+        seen.put("walltime", seenFor);
+        seen.computeIfPresent("cput", (_, cput) -> cput * seenFor / walltime);
+
+        String entity = Accounts.payer(tree, tree.settings().entityOf(run.job()));
+        double before = charged.getOrDefault(run.key(), 0.0);
+        double total = Math.max(before, seenFor > 0 ? formula.cost(seen) : 0);
+        if (total > before) {
+            charged.put(run.key(), total);
+            apply(List.of(new Adjustment("", Adjustment.Kind.ADD, entity, total - before, "scheduler", "")));
+        }
+        return new Charge(
+                run.key(),
+                entity,
+                total,
+                Math.max(0, formula.cost(used) - total),
+                estimated,
+                tree.usage().lastDecay());
+    }
+
+    @Override
+    public boolean areAccountsMerged() {
+        return false;
+    }
+
+    @Override
+    public Book of(String scheduler) {
+        if (!scheduler.equals(DEFAULT)) {
+            throw new IllegalArgumentException("the sandbox has only the default scheduler, not " + scheduler);
+        }
+        return this;
+    }
+
+    @Override
+    public List<Book> all() {
+        return List.of(this);
+    }
+
+    @Override
+    public String schedulerOf(String queue) {
+        return DEFAULT;
+    }
+
+    @Override
+    public List<PbsObject> running(String scheduler, Cluster cluster) {
+        return cluster.list(ObjectKind.JOB, "").stream()
+                .filter(job -> Codes.toWord(
+                                ValueType.JOB_STATE, job.get("job_state").orElse(""))
+                        .equals("R"))
+                .toList();
+    }
+
+    /** Adds the member's entry at once. Jobs that are already queued keep their names. */
+    @Override
+    public void shareAccounts(Optional<List<String>> only, Optional<String> member) {
+        member.ifPresent(name -> {
+            String account = Accounts.accountOf(name);
+            List<ResourceGroup.Declaration> lines = new ArrayList<>(tree.group().declarations());
+            Accounts.entries(Set.of(account), Set.of(name)).stream()
+                    .filter(line -> !lines.contains(line))
+                    .forEach(lines::add);
+            List<Adjustment> moves = tree.usage().balances().containsKey(account)
+                    ? Accounts.move(
+                            account,
+                            Accounts.past(account),
+                            tree.usage().balances().get(account),
+                            "pbshook")
+                    : List.of();
+            tree = new ShareTree(
+                    tree.settings(), new ResourceGroup(lines, tree.group().problems()), tree.usage());
+            apply(moves);
+        });
+    }
+
+    private int apply(List<Adjustment> adjustments) {
+        long epoch = tree.usage().lastDecay();
+        Balances balances = new Balances(tree);
+        adjustments.forEach(adjustment -> balances.apply(adjustment, epoch));
+        tree = tree.with(balances.toFile(epoch));
+        return adjustments.size();
+    }
+}
