@@ -28,6 +28,7 @@ import picocli.CommandLine.ScopeType;
             InstallCommand.class,
             UninstallCommand.class,
             StatusCommand.class,
+            DoctorCommand.class,
             FsCommand.class,
             ImportCommand.class,
             SwapCommand.class

@@ -1,0 +1,58 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import org.pbshook.doctor.Doctor;
+import org.pbshook.doctor.Finding;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.Text;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.wire.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code pbshook doctor}: the site check. */
+@Command(
+        name = "doctor",
+        description = "Checks the set-up that hooks and policies depend on, and changes nothing. Exits 1 on a problem.",
+        sortOptions = false)
+final class DoctorCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Option(names = "--hooks", paramLabel = "DIR", description = "The hook directory. Default: the daemon's.")
+    private Optional<Path> hooks = Optional.empty();
+
+    @Option(names = "--json", description = "Prints one line of JSON for each finding.")
+    private boolean json;
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        PbsConf conf = PbsConf.load(System.getenv());
+        List<Finding> findings = Doctor.examine(conf, new LibPbs(conf), hooks);
+        for (Finding finding : findings) {
+            out.println(json ? Json.MAPPER.writeValueAsString(finding) : asText(finding));
+        }
+        long problems = findings.stream()
+                .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)
+                .count();
+        if (!json) {
+            out.printf("Problems: %d. Warnings: %d.%n", problems, findings.size() - problems);
+        }
+        return problems == 0 ? 0 : 1;
+    }
+
+    private static String asText(Finding finding) {
+        String fix = finding.fix().lines().map(Text::oneLine).collect(Collectors.joining("\n       "));
+        return "%s (%s): %s\n  fix: %s\n"
+                .formatted(finding.severity(), finding.topic(), Text.oneLine(finding.cause()), fix);
+    }
+}

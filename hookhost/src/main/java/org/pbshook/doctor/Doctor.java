@@ -1,0 +1,162 @@
+package org.pbshook.doctor;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pbshook.daemon.StateDirectory;
+import org.pbshook.daemon.StatusClient;
+import org.pbshook.files.PbsConf;
+import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.HookDirectory;
+import org.pbshook.hooks.HookFiles;
+import org.pbshook.hooks.HookSet;
+import org.pbshook.hooks.Library;
+import org.pbshook.hooks.Problem;
+import org.pbshook.hooks.Trust;
+import org.pbshook.model.ClusterException;
+import org.pbshook.pbs.Batch;
+import org.pbshook.pbs.Forwarder;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.LiveFacts;
+import org.pbshook.pbs.NativeHook;
+import org.pbshook.policy.Surroundings;
+import org.pbshook.posix.NameService;
+import org.pbshook.wire.Status;
+
+/** Runs every check that can be run: with the server down, those of the files still are. */
+public final class Doctor {
+    private final PbsConf conf;
+    private final Batch batch;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private Doctor(PbsConf conf, Batch batch) {
+        this.conf = conf;
+        this.batch = batch;
+    }
+
+    /** @param directory of the hooks; empty for the one that the daemon serves */
+    public static List<Finding> examine(PbsConf conf, Batch batch, Optional<Path> directory) throws IOException {
+        return new Doctor(conf, batch).examine(directory);
+    }
+
+    private List<Finding> examine(Optional<Path> given) throws IOException {
+        Optional<Status> daemon = daemon(given);
+        Optional<Path> directory = given.map(path -> path.toAbsolutePath().normalize())
+                .or(() -> daemon.map(status -> Path.of(status.directory())));
+        List<Hook> hooks = directory.isPresent() ? hooks(directory.get(), daemon) : List.of();
+        Inspection site = new Inspection(conf, Surroundings.Live.of(conf), hooks, server());
+        findings.addAll(HookChecks.of(site, directory));
+        List<Scheduler> schedulers = Scheduler.all(site);
+        for (Scheduler scheduler : schedulers) {
+            findings.addAll(FileChecks.of(site, scheduler));
+            findings.addAll(ReloadChecks.of(site, scheduler));
+            findings.addAll(SortChecks.of(site, scheduler));
+            findings.addAll(SchedulingChecks.of(site, scheduler));
+        }
+        if (site.server().isPresent()) {
+            findings.addAll(ResourceChecks.of(site, site.server().get().cluster(), schedulers));
+        }
+        return findings.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Finding::severity))
+                .toList();
+    }
+
+    private Optional<Status> daemon(Optional<Path> directory) {
+        try {
+            return Optional.of(StatusClient.ask(StateDirectory.of(conf)));
+        } catch (IOException e) {
+            findings.add(Finding.problem(
+                    "daemon",
+                    e.getMessage().split("; ", -1)[0]
+                            + (directory.isEmpty() ? "; without --hooks, no hook or policy is checked" : ""),
+                    Finding.command("pbshook", "serve", "--hooks", directory.orElse(Path.of("DIR")))));
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Inspection.Server> server() throws IOException {
+        try {
+            LiveCluster cluster = new LiveCluster(batch, new LiveFacts(conf));
+            Inspection.Server server = new Inspection.Server(cluster, cluster.schedulers(), NativeHook.list(batch));
+            checkForwarder(server.nativeHooks());
+            return Optional.of(server);
+        } catch (ClusterException e) {
+            findings.add(Finding.problem(
+                    "server",
+                    e.getMessage() + "; only files are checked",
+                    "start PBS, and run this as root on its host"));
+            return Optional.empty();
+        }
+    }
+
+    private void checkForwarder(List<NativeHook> hooks) throws IOException {
+        Optional<NativeHook> forwarder = hooks.stream()
+                .filter(hook -> hook.name().equals(Forwarder.NAME))
+                .findFirst();
+        if (forwarder.isEmpty()) {
+            findings.add(Finding.problem(
+                    "forwarder", "the forwarder is not installed, so the server sends no events", "pbshook install"));
+        } else if (!forwarder.get().isEnabled()) {
+            findings.add(Finding.problem(
+                    "forwarder",
+                    "the forwarder is switched off, so the server sends no events",
+                    Finding.qmgr("set hook %s enabled=true", Forwarder.NAME)));
+        } else if (!new Forwarder(batch, conf).isCurrent()) {
+            findings.add(Finding.problem("forwarder", "the forwarder is from another version", "pbshook install"));
+        }
+    }
+
+    /** Only the daemon has compiled the scripts, so its word is taken on them. */
+    private List<Hook> hooks(Path directory, Optional<Status> daemon) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
+        }
+        HookSet read = HookDirectory.read(directory, Library.NONE, _ -> Optional.empty());
+        Map<String, Finding> byFile = new LinkedHashMap<>();
+        Trust trust = new Trust(new NameService().effectiveUser());
+        for (Path path : guarded(directory)) {
+            try {
+                trust.require(path);
+            } catch (Problem.Found e) {
+                byFile.put(e.problem().file(), permission(e.problem()));
+            }
+        }
+        Stream.concat(
+                        daemon.filter(status -> Path.of(status.directory()).equals(directory)).stream()
+                                .flatMap(status -> status.problems().stream()),
+                        read.problems().stream())
+                .forEach(problem -> byFile.putIfAbsent(
+                        problem.file(),
+                        Finding.problem(
+                                "hook", problem.toString(), "correct the file; the daemon then loads it by itself")));
+        findings.addAll(byFile.values());
+        return read.hooks().stream().filter(hook -> hook.header().enabled()).toList();
+    }
+
+    /** What nobody else may be able to change. */
+    private List<Path> guarded(Path directory) throws IOException {
+        List<Path> paths = new ArrayList<>(List.of(directory));
+        HookFiles.byName(directory).values().forEach(paths::addAll);
+        paths.addAll(HookChecks.libraryFiles(directory));
+        Stream.of(StateDirectory.of(conf).root()).filter(Files::exists).forEach(paths::add);
+        return paths;
+    }
+
+    private static Finding permission(Problem problem) {
+        String[] parts = problem.message().split("; ", 2);
+        String fix = parts.length == 1
+                ? "make it readable, or remove it"
+                : parts[1].startsWith("chown")
+                        ? Finding.command("chown", "root", problem.file())
+                        : Finding.command("chmod", "go-w", problem.file());
+        return Finding.problem("permissions", problem.file() + ": " + parts[0], fix);
+    }
+}

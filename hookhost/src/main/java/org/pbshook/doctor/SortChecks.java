@@ -1,0 +1,95 @@
+package org.pbshook.doctor;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.hooks.Schema;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+
+/** {@code node_sort_key}: whether the scheduler can read it, and whether it fills the smallest nodes first. */
+final class SortChecks {
+    private static final String KEY = "node_sort_key";
+    private static final String PRIORITY = "sort_priority";
+    private static final String ORDER = "HIGH|High|high|LOW|Low|low";
+    private static final Pattern FORM =
+            Pattern.compile("\\s*(\\S+)\\s+(" + ORDER + ")(?:\\s+(total|assigned|unused)(?:\\s.*)?)?\\s*");
+    private static final Pattern REVERSED = Pattern.compile("\\s*(" + ORDER + ")\\s+(\\S+)(.*)");
+
+    private SortChecks() {}
+
+    static List<Finding> of(Inspection site, Scheduler scheduler) {
+        Optional<Cluster> cluster = site.server().map(Inspection.Server::cluster);
+        List<Finding> findings = new ArrayList<>();
+        List<SchedConfig.Line> sound = new ArrayList<>();
+        for (SchedConfig.Line line : scheduler.config().all(KEY)) {
+            if (line.hasValidPeriod()) {
+                fault(scheduler, line, cluster).ifPresentOrElse(findings::add, () -> sound.add(line));
+            }
+        }
+        if (!site.policies(Schema.MEMORY).isEmpty()) {
+            if (cluster.filter(SortChecks::ranksVnodes).isEmpty()) {
+                sound.removeIf(line -> line.value().strip().startsWith(PRIORITY));
+            }
+            Stream.of(true, false)
+                    .flatMap(prime -> smallestFirst(scheduler, sound, prime).stream())
+                    .findFirst()
+                    .ifPresent(findings::add);
+        }
+        return findings;
+    }
+
+    private static Optional<Finding> fault(Scheduler scheduler, SchedConfig.Line line, Optional<Cluster> cluster) {
+        BiFunction<String, String, Optional<Finding>> finding = (cause, value) -> Optional.of(Finding.problem(
+                KEY,
+                "%s: \"%s\" %s".formatted(scheduler.where(line), line.value(), cause),
+                scheduler.thenReload("write %s: \"%s\" ALL".formatted(KEY, value))));
+        Matcher reversed = REVERSED.matcher(line.value());
+        if (reversed.matches()) {
+            return finding.apply(
+                    "has its order before its resource, which the scheduler drops or, in some releases, crashes on",
+                    reversed.replaceFirst("$2 $1$3"));
+        }
+        Matcher form = FORM.matcher(line.value());
+        if (!form.matches()) {
+            return finding.apply("is not a resource, HIGH or LOW, and perhaps total, assigned or unused", "mem LOW");
+        }
+        boolean numeric = List.of(PRIORITY, "last_used_time").contains(form.group(1))
+                || cluster.map(known -> known.facts()
+                                .resources()
+                                .find(form.group(1))
+                                .filter(found -> !found.isText())
+                                .isPresent())
+                        .orElse(true);
+        return numeric ? Optional.empty() : finding.apply("names no numeric resource, so it sorts nothing", "mem LOW");
+    }
+
+    /** While all vnodes have one priority, the key that PBS ships with decides nothing. */
+    private static boolean ranksVnodes(Cluster cluster) {
+        return cluster.list(ObjectKind.VNODE, "").stream()
+                        .map(vnode -> vnode.get("Priority").orElse("0"))
+                        .distinct()
+                        .count()
+                > 1;
+    }
+
+    private static Optional<Finding> smallestFirst(Scheduler scheduler, List<SchedConfig.Line> keys, boolean prime) {
+        Optional<SchedConfig.Line> first =
+                keys.stream().filter(line -> line.holdsIn(prime)).findFirst();
+        if (first.filter(line -> line.value().strip().matches("(?i)mem\\s+low(?:\\s+total)?"))
+                .isPresent()) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.problem(
+                KEY,
+                "memory_tiers is in force, but jobs do not fill the smallest nodes first: "
+                        + first.map(line -> "%s sorts by \"%s\" first".formatted(scheduler.where(line), line.value()))
+                                .orElse(scheduler.configFile() + " does not sort nodes by memory"),
+                scheduler.thenReload("write %s: \"mem LOW\" ALL above every other %1$s".formatted(KEY))));
+    }
+}
