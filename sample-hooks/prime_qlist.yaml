@@ -9,5 +9,8 @@ tags:
   appB:
     prime: node[11-16]
 
-# With true, a job starts on a borrowed vnode only if its walltime ends before prime time.
+# With true, a job starts on a borrowed vnode only if its walltime ends before prime time. Arrays are exempt.
 finish_before_prime: false
+
+# How long before prime time the borrowed vnodes stop taking any job.
+drain: "00:00:00"

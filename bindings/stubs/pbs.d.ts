@@ -927,6 +927,8 @@ declare namespace pbshook {
   function memory_plan(): { refusal: string | null; resources: Record<string, string> };
   /** In a periodic hook with config=guaranteed_share, sets the soft limits, and returns those that change. */
   function reconcile_soft_limits(): Record<string, string>;
+  /** In queuejob and modifyjob with config=max_outstanding, the max_run_subjobs that an array needs, or 0. */
+  function subjob_limit(): number | null;
   /** In runjob with config=max_outstanding, why the job must wait. */
   function outstanding_refusal(): string | null;
 }

@@ -50,6 +50,9 @@ def memory_plan() -> _MemoryPlan:
 def reconcile_soft_limits() -> dict[str, str]:
     """In a periodic hook with config=guaranteed_share, sets the soft limits, and returns those that change."""
 
+def subjob_limit() -> int | None:
+    """In queuejob and modifyjob with config=max_outstanding, the max_run_subjobs that an array needs, or 0."""
+
 def outstanding_refusal() -> str | None:
     """In runjob with config=max_outstanding, why the job must wait."""
 

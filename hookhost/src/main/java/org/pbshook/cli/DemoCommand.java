@@ -6,9 +6,12 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.pbshook.dispatch.Decision;
 import org.pbshook.dispatch.LocalHooks;
 import org.pbshook.model.Bundled;
+import org.pbshook.model.Verdict;
 import org.pbshook.sandbox.Sandbox;
 import org.pbshook.sandbox.report.TextReport;
 import org.pbshook.sandbox.site.PrintOuts;
@@ -31,7 +34,11 @@ final class DemoCommand implements Callable<Integer> {
             if (!hooks.problems().isEmpty()) {
                 throw new UserError(hooks.problems().getFirst().toString());
             }
-            Sandbox sandbox = new Sandbox(new PrintOuts().addBuiltIn().toSite(), hooks);
+            // The fairshare samples exclude each other, so they ship switched off.
+            hooks.switchOn("refund_at_end");
+            Sandbox sandbox = new Sandbox(
+                    new PrintOuts().addBuiltIn().toSite(),
+                    (event, cluster) -> withoutIdleSteps(hooks.decide(event, cluster)));
             TextReport report = new TextReport(out, TextReport.Detail.NONE);
             out.printf("A day on a 16-node site that exists only in memory, with the hooks in %s.%n%n", samples);
             // Each line is a remark, or a time, a user and a command.
@@ -51,5 +58,15 @@ final class DemoCommand implements Callable<Integer> {
                     samples);
         }
         return 0;
+    }
+
+    /** Most hooks let most events pass, which is not worth a line each. */
+    private static Decision withoutIdleSteps(Decision decision) {
+        List<Decision.Step> telling = decision.steps().stream()
+                .filter(step -> !(step.outcome().verdict() instanceof Verdict.Accepted)
+                        || !step.outcome().changes().isEmpty()
+                        || !step.outcome().log().isEmpty())
+                .toList();
+        return new Decision(decision.event(), decision.refusal(), decision.changes(), telling);
     }
 }

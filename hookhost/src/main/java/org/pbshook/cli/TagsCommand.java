@@ -65,7 +65,7 @@ final class TagsCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Prints one line of JSON.")
     private boolean json;
 
-    private record Report(boolean prime, List<Change> changes, List<String> warnings) {}
+    private record Report(String period, List<Change> changes, List<String> warnings) {}
 
     @Override
     public Integer call() throws IOException {
@@ -82,9 +82,7 @@ final class TagsCommand implements Callable<Integer> {
             out.println(Json.MAPPER.writeValueAsString(report));
             return 0;
         }
-        out.printf(
-                "%s prime time, %d vnodes would change.%n",
-                report.prime() ? "In" : "Outside", report.changes().size());
+        out.printf("%d vnodes would change %s.%n", report.changes().size(), report.period());
         for (Change change : report.changes()) {
             out.println(Text.oneLine("  %s %s: %s -> %s"
                     .formatted(change.object(), change.entry(), shown(change.before()), shown(change.after()))));
@@ -100,9 +98,10 @@ final class TagsCommand implements Callable<Integer> {
         Holidays holidays = builtIn
                 ? Surroundings.OFFICE_HOURS
                 : source.read(time.toLocalDate(), spec.commandLine().getErr());
-        boolean prime = holidays.calendar().isPrime(time);
+        TagPolicy.Period period = policy.periodAt(holidays.calendar(), time);
         Cluster cluster = cluster();
-        return new Report(prime, TagPlan.of(policy, cluster, prime).changes(), TagPlan.warnings(policy, cluster));
+        return new Report(
+                period.toString(), TagPlan.of(policy, cluster, period).changes(), TagPlan.warnings(policy, cluster));
     }
 
     private Cluster cluster() throws IOException {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.host.SandboxFairshare;
+import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookDirectory;
 import org.pbshook.hooks.HookFiles;
 import org.pbshook.hooks.HookSet;
@@ -50,6 +51,18 @@ public final class LocalHooks implements Decider, AutoCloseable {
     /** The host functions that these hooks can call. Whoever sets up the sandbox adds to them. */
     public Extensions extensions() {
         return extensions;
+    }
+
+    /** Runs a hook whose header says {@code enabled=false} too, until the next reload. */
+    public void switchOn(String name) {
+        hooks = new HookSet(
+                hooks.hooks().stream()
+                        .map(hook -> hook.name().equals(name)
+                                ? new Hook(hook.script(), hook.header().switchedOn(), hook.settings())
+                                : hook)
+                        .toList(),
+                hooks.library(),
+                hooks.problems());
     }
 
     public List<Problem> problems() {

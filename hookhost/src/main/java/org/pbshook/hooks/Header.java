@@ -150,6 +150,10 @@ public record Header(
         return String.join("", lines);
     }
 
+    public Header switchedOn() {
+        return new Header(events, order, alarm, freq, true, rejectsOnError, audit, wake, config);
+    }
+
     /** Whether a failure of this hook, or of the daemon, refuses its events. */
     public boolean guards() {
         return rejectsOnError && !audit;

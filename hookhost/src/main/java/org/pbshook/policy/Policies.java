@@ -22,6 +22,7 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.shares.SoftLimits;
 import org.pbshook.tags.Borrowing;
 import org.pbshook.tags.TagPlan;
+import org.pbshook.tags.TagPolicy;
 
 /** The host functions behind the policies' part of the {@code pbshook} module. */
 public final class Policies {
@@ -48,6 +49,7 @@ public final class Policies {
                 .add("tags.borrowing_refusal", policies::borrowingRefusal)
                 .add("memory.plan", policies::memoryPlan)
                 .add("shares.reconcile", Policies::reconcileSoftLimits)
+                .add("shares.subjob_limit", Policies::subjobLimit)
                 .add("shares.outstanding_refusal", Policies::outstandingRefusal);
     }
 
@@ -70,7 +72,11 @@ public final class Policies {
 
     private TagsDone reconcileTags(Call call) throws IOException {
         require(call, EventType.PERIODIC);
-        TagPlan plan = TagPlan.of(Schema.TAGS.of(call.hook()), call.cluster(), site.isPrime(now(call)));
+        TagPolicy policy = Schema.TAGS.of(call.hook());
+        TagPlan plan = TagPlan.of(
+                policy,
+                call.cluster(),
+                policy.periodAt(site.holidays().calendar(), now(call).atZone(site.zone())));
         call.made().addAll(plan.changes());
         return new TagsDone(plan.changes().size(), plan.warnings());
     }
@@ -107,6 +113,13 @@ public final class Policies {
         return Schema.OUTSTANDING
                 .of(call.hook())
                 .refusal(startingJob(call), call.cluster(), now(call))
+                .orElse(null);
+    }
+
+    private static @Nullable Long subjobLimit(Call call) {
+        return Schema.OUTSTANDING
+                .of(call.hook())
+                .subjobLimit(call.event(), call.earlier(), call.cluster())
                 .orElse(null);
     }
 

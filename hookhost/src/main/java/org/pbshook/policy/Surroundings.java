@@ -1,14 +1,15 @@
 package org.pbshook.policy;
 
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.TimeZone;
 import org.pbshook.files.PbsConf;
+import org.pbshook.files.Reread;
 import org.pbshook.prime.Holidays;
-import org.pbshook.prime.HolidaysFile;
 
 /** What the policies must know of a site that its server does not tell. */
 public sealed interface Surroundings {
@@ -31,23 +32,28 @@ public sealed interface Surroundings {
     }
 
     /** Read from PBS's files, since the server may be waiting for the hook that asks. */
-    record Live(PbsConf conf, HolidaysFile file, ZoneId zone) implements Surroundings {
+    record Live(PbsConf conf, Reread<Holidays> file, ZoneId zone) implements Surroundings {
         /** The scheduler's zone is that of {@code pbs_environment}, or else the machine's. */
         public static Live of(PbsConf conf) throws IOException {
             ZoneId zone = Optional.ofNullable(conf.daemonEnvironment().get("TZ"))
                     .map(name ->
                             TimeZone.getTimeZone(name.replaceFirst("^:", "")).toZoneId())
                     .orElse(ZoneId.systemDefault());
-            return new Live(conf, new HolidaysFile(holidaysIn(conf)), zone);
+            return new Live(conf, new Reread<>(holidaysIn(conf), Holidays::read), zone);
         }
 
         public static Path holidaysIn(PbsConf conf) {
             return conf.home().resolve("sched_priv").resolve(Holidays.FILE);
         }
 
+        /** To the scheduler, a missing file is an empty one. */
         @Override
         public Holidays holidays() throws IOException {
-            return file.current();
+            try {
+                return file.get();
+            } catch (NoSuchFileException _) {
+                return Holidays.parse("");
+            }
         }
 
         @Override

@@ -17,6 +17,7 @@ class DemoCommandTest {
                         "2:ncpus=8 -> 2:ncpus=8:mpiprocs=8",
                         "ncpus=8:mpiprocs=8:mem=32gb",
                         "used 25% of 16 cpus",
+                        "gave 201600 back to alice",
                         "mem=192gb",
                         "the unit is missing",
                         "workq,p_queue,appB -> workq,p_queue,appA",

@@ -127,6 +127,8 @@ class SampleHooksTest {
         write("prime_qlist.yaml", "tags: {appA: {non_prime: node16}}\nfinish_before_prime: true");
         accepted("alice", "qsub -l select=1:qlist=appA -l walltime=13:00:00");
         assertThat(refusal("root", "qrun -H node16 JOB")).contains("node16 is borrowed until prime time (Tue 06:00)");
+        accepted("alice", "qsub -J 1-2 -l select=1:qlist=appA -l walltime=13:00:00");
+        accepted("root", "qrun -H node16 JOB[1]");
     }
 
     @Test
@@ -164,6 +166,22 @@ class SampleHooksTest {
         accepted("root", "qrun JOB");
         Path script = SAMPLES.resolve("max_outstanding.py");
         assertThat(Header.parse(script, Files.readString(script)).guards()).isFalse();
+    }
+
+    @Test
+    void maxOutstandingLimitsAnArrayBeforehand() throws IOException {
+        use("max_outstanding.py", "max_outstanding.yaml");
+        String limit = "max_run_subjobs";
+        assertThat(accepted("alice", "qsub -J 1-99%5 -l walltime=60:00:00").status())
+                .containsEntry(limit, "5");
+        assertThat(accepted("alice", "qsub -J 1-999 -l select=2:ncpus=3").status())
+                .containsEntry(limit, "100");
+        assertThat(accepted("alice", "qalter -l walltime=10:00:00 JOB").status())
+                .containsEntry(limit, "10");
+        assertThat(accepted("alice", "qalter -W max_run_subjobs=50 JOB").status())
+                .containsEntry(limit, "10");
+        assertThat(refusal("alice", "qsub -J 1-2 -l walltime=601:00:00")).contains("ask for less");
+        assertThat(accepted("alice", "qsub").status()).doesNotContainKey(limit);
     }
 
     @Test

@@ -42,7 +42,10 @@ class TagPlanTest {
     }
 
     private static TagPlan plan(String config, Cluster cluster, boolean prime) {
-        return TagPlan.of(Sites.config(config, TagPolicy::of), cluster, prime);
+        return TagPlan.of(
+                Sites.config(config, TagPolicy::of),
+                cluster,
+                prime ? TagPolicy.Period.PRIME : TagPolicy.Period.NON_PRIME);
     }
 
     private static List<String> changes(TagPlan plan) {
@@ -55,6 +58,16 @@ class TagPlanTest {
     void setsWholeValuesWithoutDuplicatesAndUnsetsTheLastTag() {
         assertThat(changes(plan(STANDARD, site("x,A", "", "A,x,A", "A"), true)))
                 .containsExactly("n2=A", "n3=x,B", "n4=");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"03:59, n3=A", "04:00, n3=", "06:00, n3=B"})
+    void borrowedNodesDrainBeforePrimeTime(LocalTime time, String change) {
+        TagPolicy policy = Sites.config(STANDARD + "\ndrain: 2:00:00", TagPolicy::of);
+        TagPolicy.Period period = policy.periodAt(
+                Surroundings.OFFICE_HOURS.calendar(),
+                LocalDate.of(2027, 1, 4).atTime(time).atZone(ZoneOffset.UTC));
+        assertThat(changes(TagPlan.of(policy, site("A", "A", "A,B"), period))).containsExactly(change);
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.files.Reread;
 import org.pbshook.files.SchedConfig;
 
 /** One scheduler's directory, for reading. This loads neither the ledger nor native code. */

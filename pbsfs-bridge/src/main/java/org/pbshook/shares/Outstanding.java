@@ -1,15 +1,23 @@
 package org.pbshook.shares;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.pbshook.chunks.JobRequest;
 import org.pbshook.config.Setting;
+import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Durations;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -21,6 +29,9 @@ import org.pbshook.model.PbsObject;
  */
 public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Duration assumedWalltime) {
     private static final BigDecimal HOUR = BigDecimal.valueOf(3600);
+    private static final String MAX_RUN = "max_run_subjobs";
+    private static final String NCPUS = "Resource_List.ncpus";
+    private static final String WALLTIME = "Resource_List.walltime";
     private static final Set<String> STARTED = Set.of("R", "S", "U");
 
     public static Outstanding of(Setting config) {
@@ -31,10 +42,16 @@ public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Du
                 config.get("assumed_walltime").map(Setting::duration).orElse(Duration.ofDays(1)));
     }
 
-    /** Why the job may not start now; empty if it may. */
+    /**
+     * Why the job may not start now; empty if it may. A subjob always may: the server starts a new scheduling cycle for
+     * each one that is refused, without end. Arrays have a {@link #subjobLimit} instead.
+     */
     public Optional<String> refusal(PbsObject job, Cluster cluster, Instant now) {
+        if (job.get("array_index").isPresent()) {
+            return Optional.empty();
+        }
         String user = Jobs.user(job);
-        BigDecimal cap = users.getOrDefault(user, cpuHours).multiply(HOUR);
+        BigDecimal cap = capOf(user);
         BigDecimal needed = cpuSeconds(job, 0);
         if (needed.compareTo(cap) > 0) {
             return Optional.of("the job's %s cpu-hours are more than the %s that %s may have outstanding; ask for less"
@@ -52,6 +69,48 @@ public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Du
                         .formatted(user, hours(ahead), hours(cap), hours(needed)));
     }
 
+    /**
+     * The {@code max_run_subjobs} that keeps an array under the cap, in a queuejob or modifyjob event.
+     *
+     * @return 0 if one subjob is too much; empty for a job that is no array, or whose own limit is low enough
+     */
+    public Optional<Long> subjobLimit(Event event, List<Change> earlier, Cluster cluster) {
+        JobRequest asked = JobRequest.of(event, earlier);
+        Map<String, String> job = new HashMap<>();
+        Stream.ofNullable(event.objects().get("job_o")).forEach(old -> job.putAll(old.attributes()));
+        job.putAll(event.objects().get("job").with(earlier).attributes());
+        job.values().removeIf(String::isEmpty);
+        boolean matters = asked.shapesChunks()
+                || asked.asked().containsKey("walltime")
+                || event.objects().get("job").get(MAX_RUN).isPresent();
+        if (!job.containsKey("array_indices_submitted") || !matters) {
+            return Optional.empty();
+        }
+        asked.requests(cluster).stream().findFirst().ifPresent(request -> {
+            job.put(
+                    NCPUS,
+                    request.chunks().stream()
+                            .map(chunk -> BigInteger.valueOf(chunk.count()).multiply(BigInteger.valueOf(chunk.ncpus())))
+                            .reduce(BigInteger.ZERO, BigInteger::add)
+                            .toString());
+            request.destination()
+                    .first("resources_default.walltime")
+                    .or(() -> request.destination().first("resources_max.walltime"))
+                    .ifPresent(walltime -> job.putIfAbsent(WALLTIME, walltime));
+        });
+        PbsObject array = new PbsObject(ObjectKind.JOB, "", job);
+        BigDecimal cap = capOf(event.type() == EventType.QUEUEJOB ? event.requestor() : Jobs.user(array));
+        long own = array.get(MAX_RUN).map(Long::valueOf).orElse((long) Integer.MAX_VALUE);
+        return Optional.of(cpuSeconds(array, 0))
+                .filter(each -> each.signum() > 0)
+                .map(each -> cap.divideToIntegralValue(each).longValue())
+                .filter(limit -> limit < own);
+    }
+
+    private BigDecimal capOf(String user) {
+        return users.getOrDefault(user, cpuHours).multiply(HOUR);
+    }
+
     /** Time spent suspended does not count, and only {@code resources_used} knows of it. */
     private static long elapsed(PbsObject job, Instant now) {
         return "R".equals(Jobs.state(job))
@@ -62,10 +121,10 @@ public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Du
     }
 
     private BigDecimal cpuSeconds(PbsObject job, long elapsed) {
-        long seconds = job.get("Resource_List.walltime")
+        long seconds = job.get(WALLTIME)
                 .map(walltime -> Math.max(0, Durations.parse(walltime) - elapsed))
                 .orElse(assumedWalltime.toSeconds());
-        return new BigDecimal(job.get("Resource_List.ncpus").orElse("1")).multiply(BigDecimal.valueOf(seconds));
+        return new BigDecimal(job.get(NCPUS).orElse("1")).multiply(BigDecimal.valueOf(seconds));
     }
 
     private static String hours(BigDecimal seconds) {

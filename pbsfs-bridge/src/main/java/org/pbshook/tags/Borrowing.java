@@ -31,7 +31,8 @@ public final class Borrowing {
      */
     public static Optional<String> refusal(
             TagPolicy policy, PbsObject job, Cluster cluster, PrimeCalendar calendar, ZonedDateTime now) {
-        if (!policy.finishBeforePrime()) {
+        // For each subjob that is refused, the server starts a new scheduling cycle, without end.
+        if (!policy.finishBeforePrime() || job.get("array_index").isPresent()) {
             return Optional.empty();
         }
         Optional<ZonedDateTime> due = calendar.isPrime(now) ? Optional.of(now) : calendar.nextChange(now);

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
@@ -23,7 +22,7 @@ import org.pbshook.model.ResourceDef;
  */
 public record TagPlan(List<Change> changes, List<String> warnings) {
     /** @throws IllegalArgumentException if the server has no suitable resource of the policy's name */
-    public static TagPlan of(TagPolicy policy, Cluster cluster, boolean prime) {
+    public static TagPlan of(TagPolicy policy, Cluster cluster, TagPolicy.Period period) {
         resourceFault(policy, cluster).ifPresent(fault -> {
             throw new IllegalArgumentException(fault);
         });
@@ -32,7 +31,7 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
                 .forEach(vnode ->
                         actual.put(vnode.name(), vnode.get(policy.key()).orElse("")));
         List<String> warnings = new ArrayList<>();
-        Map<String, Set<String>> holders = holders(policy, actual.keySet(), prime, warnings);
+        Map<String, Set<String>> holders = holders(policy, actual.keySet(), period, warnings);
         List<Change> changes = new ArrayList<>();
         Set<String> inUse = new HashSet<>();
         actual.forEach((vnode, value) -> {
@@ -52,16 +51,16 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
         for (PbsObject queue : cluster.list(ObjectKind.QUEUE, "")) {
             queue.get("default_chunk." + policy.resource())
                     .filter(tag -> holders.containsKey(tag) && !inUse.contains(tag))
-                    .ifPresent(tag -> warnings.add("queue %s has no node %s prime time: none has %s=%s"
-                            .formatted(queue.name(), prime ? "in" : "outside", policy.resource(), tag)));
+                    .ifPresent(tag -> warnings.add("queue %s has no node %s: none has %s=%s"
+                            .formatted(queue.name(), period, policy.resource(), tag)));
         }
         return new TagPlan(List.copyOf(changes), List.copyOf(warnings));
     }
 
     /** The warnings for both periods, so that a mistake shows before its hour has come. */
     public static List<String> warnings(TagPolicy policy, Cluster cluster) {
-        return Stream.of(true, false)
-                .flatMap(prime -> of(policy, cluster, prime).warnings().stream())
+        return Stream.of(TagPolicy.Period.PRIME, TagPolicy.Period.NON_PRIME)
+                .flatMap(period -> of(policy, cluster, period).warnings().stream())
                 .distinct()
                 .toList();
     }
@@ -83,7 +82,7 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
 
     /** The vnodes that should have each tag. A tag whose names all miss is a mistake, and is left as it is. */
     private static Map<String, Set<String>> holders(
-            TagPolicy policy, Set<String> vnodes, boolean prime, List<String> warnings) {
+            TagPolicy policy, Set<String> vnodes, TagPolicy.Period period, List<String> warnings) {
         Map<String, Set<String>> holders = new LinkedHashMap<>();
         policy.tags().forEach((tag, rule) -> {
             List<NodeSet.Term> terms = Stream.concat(rule.terms(true), rule.nonPrime().terms().stream())
@@ -98,11 +97,7 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
                         .formatted(tag, mistaken ? " is left as it is" : "", String.join(", ", missed)));
             }
             if (!mistaken) {
-                holders.put(
-                        tag,
-                        rule.terms(prime)
-                                .flatMap(term -> term.among(vnodes).stream())
-                                .collect(Collectors.toSet()));
+                holders.put(tag, rule.holders(period, vnodes));
             }
         });
         return holders;

@@ -83,6 +83,7 @@
     borrowing_refusal: () => call("tags.borrowing_refusal"),
     memory_plan: () => call("memory.plan"),
     reconcile_soft_limits: () => call("shares.reconcile"),
+    subjob_limit: () => call("shares.subjob_limit"),
     outstanding_refusal: () => call("shares.outstanding_refusal"),
   };
 

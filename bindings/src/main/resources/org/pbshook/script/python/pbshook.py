@@ -86,6 +86,11 @@ def reconcile_soft_limits() -> Any:
     return _call("shares.reconcile")
 
 
+def subjob_limit() -> Any:
+    """Return the max_run_subjobs that keeps an array under its user's cap; None if it needs none."""
+    return _call("shares.subjob_limit")
+
+
 def outstanding_refusal() -> Any:
     """Return why the job's cpu-hours do not fit under its user's cap; None if they do."""
     return _call("shares.outstanding_refusal")

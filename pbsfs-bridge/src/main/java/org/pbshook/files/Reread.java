@@ -1,4 +1,4 @@
-package org.pbshook.fairshare;
+package org.pbshook.files;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A file's parsed contents, parsed again only when the file has changed. */
-final class Reread<T> {
+public final class Reread<T> {
     /** File times advance in ticks, so a file this fresh may change again without its time showing it. */
     private static final long FRESH_MILLIS = 50;
 
@@ -16,18 +16,18 @@ final class Reread<T> {
     private final Reader<T> reader;
     private volatile @Nullable Known<T> known;
 
-    interface Reader<T> {
+    public interface Reader<T> {
         T read(Path file) throws IOException;
     }
 
     private record Known<T>(List<Object> stamp, T contents) {}
 
-    Reread(Path file, Reader<T> reader) {
+    public Reread(Path file, Reader<T> reader) {
         this.file = file;
         this.reader = reader;
     }
 
-    T get() throws IOException {
+    public T get() throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
         List<Object> stamp = List.of(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime());
         boolean settled =
