@@ -200,12 +200,31 @@ final class Courier {
         if (last.pbsfsEdit() == directory.lastPbsfsEdit()) {
             accruals.add(Growth.between(last.usage(), now.usage(), decay), last.time(), now.time());
         }
+        // A scheduler that has loaded a damaged file goes on to write a whole one, without the history.
+        if (now.usage().total()
+                < decay.carry(
+                                last.usage().total(),
+                                last.usage().lastDecay(),
+                                now.usage().lastDecay())
+                        / 2) {
+            OwnFiles.writeLike(
+                    directory.usageFile(),
+                    directory.copyBeforeLoss(),
+                    last.usage().encode());
+        }
         checkpoint.save(now);
         return now;
     }
 
     /** Puts the last good copy in the usage file's place, and returns when it was made. */
-    Instant restore(Path keepAs) throws IOException {
+    Instant restore() throws IOException {
+        if (swap.isWhole()) {
+            Path earlier = directory.copyBeforeLoss();
+            throw new IOException(directory.usageFile() + " is not damaged"
+                    + (Files.exists(earlier)
+                            ? ". To go back to before it last lost most of its usage: pbshook fs --restore " + earlier
+                            : ""));
+        }
         Optional<Checkpoint.Copy> copy = checkpoint.copy();
         if (copy.isEmpty() && swap.readPbsfsBackup().isPresent()) {
             Instant time = Files.getLastModifiedTime(directory.pbsfsBackup()).toInstant();
@@ -218,7 +237,8 @@ final class Courier {
         end(Posting.State.QUEUED);
         swap.writeDraft(good.usage());
         if (Files.exists(directory.usageFile())) {
-            OwnFiles.writeLike(directory.usageFile(), keepAs, Files.readAllBytes(directory.usageFile()));
+            OwnFiles.writeLike(
+                    directory.usageFile(), directory.damagedCopy(), Files.readAllBytes(directory.usageFile()));
         }
         swap.install();
         swap.touch();

@@ -150,14 +150,9 @@ public final class Ledger implements AutoCloseable {
         return checkpoint.generation();
     }
 
-    /** Replaces the usage file with its last good copy, and returns when that was made. */
+    /** Replaces a damaged or missing usage file with its last good copy, and returns when that was made. */
     public Instant restore() throws IOException {
-        return locked(() -> courier.restore(replacedFile()));
-    }
-
-    /** Where {@link #restore} keeps what it has replaced. */
-    public Path replacedFile() {
-        return directory.own("usage.before-restore");
+        return locked(courier::restore);
     }
 
     /** Drops some of what is older than {@link #MEMORY}. */

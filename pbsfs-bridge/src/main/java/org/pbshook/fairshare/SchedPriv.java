@@ -59,6 +59,16 @@ public final class SchedPriv {
         return own("pending");
     }
 
+    /** Where a damaged usage file is kept when it is replaced. */
+    public Path damagedCopy() {
+        return own("usage.damaged");
+    }
+
+    /** The usage file as it was before it last lost most of its usage through no change of ours. */
+    Path copyBeforeLoss() {
+        return own("usage.before-loss");
+    }
+
     Path mergedFlag() {
         return own("accounts-merged");
     }

@@ -1,53 +1,91 @@
 package org.pbshook.fairshare;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.OptionalInt;
 import org.pbshook.posix.CLibrary;
 
-/** The {@code pbs_sched} that works in a directory. It keeps {@code sched.lock} locked, with its process id inside. */
+/**
+ * The {@code pbs_sched} that works in a directory. Each leaves its process id in a lock file there, but only the default
+ * scheduler keeps that file locked.
+ */
 public record SchedulerProcess(Path directory) {
+    /** The second is that of a failover pair's other host. */
+    private static final List<String> LOCKS = List.of("sched.lock", "sched.lock.secondary");
+
     private static final int F_TEST = 3;
     private static final int SIGHUP = 1;
 
-    /** Only tests the lock: taking it, however briefly, could make a scheduler that is starting give up. */
     public boolean isRunning() throws IOException {
-        if (!Files.exists(lock())) {
-            return false;
-        }
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment file =
-                    CLibrary.LIBC.pointer("fopen", arena.allocateFrom(lock().toString()), arena.allocateFrom("re"));
-            if (CLibrary.isNull(file)) {
-                throw new IOException("cannot open " + lock() + " to see whether the scheduler is running");
-            }
-            try {
-                return CLibrary.LIBC.integer("lockf", CLibrary.LIBC.integer("fileno", file), F_TEST, MemorySegment.NULL)
-                        != 0;
-            } finally {
-                CLibrary.LIBC.integer("fclose", file);
+        for (String lock : LOCKS) {
+            if (isLocked(directory.resolve(lock))) {
+                return true;
             }
         }
+        return id().isPresent();
     }
 
     /** Has it read its files again, if it is running. */
     public void reload() throws IOException {
-        if (!isRunning()) {
-            return;
-        }
-        String id = Files.readString(lock()).strip();
-        Path name = Path.of("/proc", id, "comm");
-        if (!id.matches("[1-9][0-9]{0,8}")
-                || !Files.exists(name)
-                || !Files.readString(name).startsWith("pbs_sched")
-                || CLibrary.LIBC.integer("kill", Integer.parseInt(id), SIGHUP) != 0) {
+        OptionalInt id = id();
+        if (id.isPresent() ? CLibrary.LIBC.integer("kill", id.getAsInt(), SIGHUP) != 0 : isRunning()) {
             throw new IOException("cannot signal the scheduler of " + directory + "; send it SIGHUP on its own host");
         }
     }
 
-    private Path lock() {
-        return directory.resolve("sched.lock");
+    /** Empty unless it is running on this host. */
+    private OptionalInt id() throws IOException {
+        for (String name : LOCKS) {
+            Path lock = directory.resolve(name);
+            String id = Files.exists(lock) ? Files.readString(lock, ISO_8859_1).strip() : "";
+            if (id.matches("[1-9][0-9]{0,8}") && isThisScheduler(Path.of("/proc", id))) {
+                return OptionalInt.of(Integer.parseInt(id));
+            }
+        }
+        return OptionalInt.empty();
+    }
+
+    /** The id may have been used again, or the directory may be a copy. */
+    private boolean isThisScheduler(Path process) {
+        try {
+            return Files.readString(process.resolve("comm"), ISO_8859_1).startsWith("pbs_sched") && worksHere(process);
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    private boolean worksHere(Path process) throws IOException {
+        try {
+            return Files.isSameFile(process.resolve("cwd"), directory);
+        } catch (AccessDeniedException _) {
+            return true;
+        }
+    }
+
+    /** Only tests the lock: taking it, however briefly, could make a scheduler that is starting give up. */
+    private static boolean isLocked(Path lock) throws IOException {
+        if (!Files.exists(lock)) {
+            return false;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment file =
+                    CLibrary.LIBC.pointer("fopen", arena.allocateFrom(lock.toString()), arena.allocateFrom("re"));
+            if (CLibrary.isNull(file)) {
+                throw new IOException("cannot open " + lock + " to see whether the scheduler is running");
+            }
+            try {
+                int descriptor = CLibrary.LIBC.integer("fileno", file);
+                return CLibrary.LIBC.integer("lockf", descriptor, F_TEST, MemorySegment.NULL) != 0;
+            } finally {
+                CLibrary.LIBC.integer("fclose", file);
+            }
+        }
     }
 }

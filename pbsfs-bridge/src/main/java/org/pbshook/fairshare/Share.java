@@ -76,7 +76,11 @@ public final class Share {
 
     /** {@code fairshare_perc}: the part of the cluster that it is due, from 0 to 1. */
     public float target() {
-        return parent == null ? 1 : amongSiblings(parent) * parent.target() + 0f;
+        if (parent == null) {
+            return 1;
+        }
+        float above = parent.target();
+        return parent.childShares == 0 || above == 0 ? 0 : (float) shares / parent.childShares * above;
     }
 
     /** Its part of all usage. */

@@ -108,6 +108,10 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
         return balances;
     }
 
+    double total() {
+        return entries.stream().filter(Entry::isValid).mapToDouble(Entry::usage).sum();
+    }
+
     /** In version 2, without the entries that the scheduler would skip. */
     public byte[] encode() {
         List<Entry> valid = entries.stream().filter(Entry::isValid).toList();

@@ -62,6 +62,16 @@ class UsageSwap {
         return readIfWhole(pinned);
     }
 
+    /** Whether there is a usage file, and it is whole. */
+    boolean isWhole() throws IOException {
+        try {
+            read();
+            return exists(usage);
+        } catch (DamagedUsage _) {
+            return false;
+        }
+    }
+
     /** What PBS's own {@code pbsfs} last replaced. */
     Optional<UsageFile> readPbsfsBackup() throws IOException {
         return readIfWhole(directory.pbsfsBackup());

@@ -21,6 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
 
 class LedgerTest {
     @TempDir
@@ -159,7 +161,7 @@ class LedgerTest {
         ledger.restore();
         settle();
         assertThat(scheduler.usage).isEqualTo(Map.of("alice", 111.0, "bob", 40.0));
-        assertThat(ledger.replacedFile()).hasBinaryContent(torn);
+        assertThat(ledger.directory().damagedCopy()).hasBinaryContent(torn);
     }
 
     @Test
@@ -172,6 +174,27 @@ class LedgerTest {
         assertThat(ledger.history(Optional.empty(), 9))
                 .extracting(posting -> posting.adjustment().entity())
                 .containsExactly("bob");
+    }
+
+    /** The stored ledger has a change that has landed, one on its way, one queued, and a run that was charged 8. */
+    @Test
+    void aStoredLedgerOfFormatOneGoesOnFromWhereItWas() throws IOException {
+        ledger.close();
+        Path stored = Path.of("src/test/resources/ledger-1");
+        Files.copy(
+                stored.resolve("ledger.db"),
+                directory.resolve("pbshook/ledger.db"),
+                StandardCopyOption.REPLACE_EXISTING);
+        Files.copy(stored.resolve("usage"), scheduler.file(), StandardCopyOption.REPLACE_EXISTING);
+        Files.createFile(directory.resolve("usage.touch"));
+        ledger = scheduler.ledger();
+        settle();
+        assertThat(scheduler.usage).isEqualTo(Map.of("alice", 111.0, "bob", 148.0));
+        assertThat(ledger.history(Optional.empty(), 9))
+                .extracting(posting -> posting.adjustment().key())
+                .containsExactly("landed", "sent", "queued");
+        PbsObject job = new PbsObject(ObjectKind.JOB, "1.head", Map.of("stime", "1800000000"));
+        assertThat(new Charges(ledger).soFar(new JobRun(job)).charged()).isEqualTo(8);
     }
 
     @Test

@@ -2,6 +2,8 @@ package org.pbshook.fairshare.command;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -17,6 +19,7 @@ import org.pbshook.fairshare.Posting;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.Share;
 import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageFile;
 import org.pbshook.fairshare.host.AccountKeeper;
 import org.pbshook.fairshare.host.Schedulers;
 import org.pbshook.files.PbsConf;
@@ -57,24 +60,11 @@ final class Editor {
             if (ledger.record(List.of(adjustment), directory.read().usage().lastDecay()) == 0) {
                 err.println("A change with this key has been recorded before; it is not made again.");
             }
-            try {
-                ledger.push();
-                if (!ledger.isKept()
-                        && !seeThrough(
-                                ledger,
-                                PATIENCE,
-                                () -> ledger.find(adjustment.key())
-                                        .filter(Posting::isPending)
-                                        .isEmpty())) {
-                    err.println(
-                            "The change is recorded, but the scheduler has not taken it yet. The daemon would see it through; without one, run pbshook fs --sync.");
-                }
-            } catch (IOException e) {
-                throw new IOException(
-                        "The change is recorded, so do not repeat it, but it could not be written yet: "
-                                + e.getMessage(),
-                        e);
-            }
+            deliver(
+                    ledger,
+                    () -> ledger.find(adjustment.key())
+                            .filter(Posting::isPending)
+                            .isEmpty());
             if (options.json) {
                 JsonText.postings(ledger.find(adjustment.key()).stream().toList(), out);
             }
@@ -92,11 +82,27 @@ final class Editor {
 
     void restore() throws IOException {
         try (Ledger ledger = ledger()) {
-            Instant made = ledger.restore();
-            ledger.push();
-            out.printf(
-                    "Restored usage as it was at %s. What it replaced is in %s.%n",
-                    Views.time(made), ledger.replacedFile());
+            if (options.operands.isEmpty()) {
+                Instant made = ledger.restore();
+                out.printf(
+                        "Restored usage as it was at %s. What it replaced is in %s.%n",
+                        Views.time(made), directory.damagedCopy());
+            } else {
+                Path source = Path.of(options.operands.getFirst());
+                UsageFile saved = UsageFile.parse(Files.readAllBytes(source), source);
+                List<Adjustment> sets = saved.balances().entrySet().stream()
+                        .map(entry -> new Adjustment(
+                                Adjustment.newKey(),
+                                Adjustment.Kind.SET,
+                                entry.getKey(),
+                                entry.getValue(),
+                                who(),
+                                "restored from " + source))
+                        .toList();
+                directory.read();
+                out.printf("Restored the usage of %d entities.%n", ledger.record(sets, saved.lastDecay()));
+            }
+            deliver(ledger, () -> !directory.hasPendingChanges());
         }
     }
 
@@ -123,7 +129,7 @@ final class Editor {
                 ledger.push();
                 throw new IOException("No job was renamed, so run this again: " + e.getMessage(), e);
             }
-            seeThrough(ledger, PATIENCE, () -> !directory.hasPendingChanges());
+            deliver(ledger, () -> !directory.hasPendingChanges());
         }
     }
 
@@ -192,6 +198,20 @@ final class Editor {
 
     private interface Goal {
         boolean isMet() throws IOException;
+    }
+
+    /** Sends what has been recorded on its way. A daemon, if there is one, does the waiting. */
+    private void deliver(Ledger ledger, Goal goal) throws IOException {
+        try {
+            if (!ledger.push() && !ledger.isKept() && !seeThrough(ledger, PATIENCE, goal)) {
+                err.println(
+                        "The change is recorded, but the scheduler has not taken it yet. The daemon would see it through; without one, run pbshook fs --sync.");
+            }
+        } catch (IOException e) {
+            throw new IOException(
+                    "The change is recorded, so do not repeat it, but it could not be written yet: " + e.getMessage(),
+                    e);
+        }
     }
 
     /** Pushes until the goal is met, starting one cycle for each batch that the scheduler does not take by itself. */

@@ -102,7 +102,9 @@ public final class Fs {
     }
 
     private void history(SchedPriv directory) throws IOException {
-        Files.size(directory.root());
+        if (!Files.isDirectory(directory.root())) {
+            throw new NoSuchFileException(directory.root().toString());
+        }
         List<Posting> postings = List.of();
         if (directory.hasLedger()) {
             try (Ledger ledger = new Ledger(directory)) {

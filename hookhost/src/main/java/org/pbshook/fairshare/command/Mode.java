@@ -15,7 +15,7 @@ enum Mode {
     VIEW("--view", 0, 1, "Usage: pbshook fs --view [ENTITY]"),
     HISTORY("--history", 0, 1, "Usage: pbshook fs --history [ENTITY] [--limit N]"),
     SYNC("--sync", 0, 0, "Usage: pbshook fs --sync"),
-    RESTORE("--restore", 0, 0, "Usage: pbshook fs --restore"),
+    RESTORE("--restore", 0, 1, "Usage: pbshook fs --restore [FILE]"),
     MERGE_ACCOUNTS("--merge-accounts", 0, 0, "Usage: pbshook fs --merge-accounts"),
     SPLIT_ACCOUNTS("--split-accounts", 0, 0, "Usage: pbshook fs --split-accounts"),
     VERSION("--version", 0, 0, "Usage: pbsfs --version"),

@@ -56,7 +56,7 @@ final class PbsfsText {
         add("\nusage\t\t\t: ").add(fixed(share.usage(), 0)).add(" (").add(formula);
         add(")\nusage/perc\t\t: ").add(perTarget(share));
         add("\nPath from root: \n");
-        for (Share step : share.path()) {
+        for (Share step : share.parent().isPresent() ? share.path() : List.<Share>of()) {
             left(step.name(), NAME_WIDTH).add(": ").right(Integer.toString(step.id()), 5);
             add(" ").right(fixed(step.usage(), 0), 10).add(" / ").right(fixed(step.target(), 3), 5);
             add(" = ").add(perTarget(step)).add("\n");

@@ -15,8 +15,12 @@ interface Books {
 
     List<Book> all();
 
-    /** The name of the scheduler that serves a queue. */
-    String schedulerOf(String queue);
+    /**
+     * The name of the scheduler that serves a queue.
+     *
+     * @param mayAsk whether the server can be asked, should the queue be new
+     */
+    String schedulerOf(String queue, boolean mayAsk);
 
     /** The running jobs of a scheduler, with {@link JobRun#ATTRIBUTES} and their requests. This may ask the server. */
     List<PbsObject> running(String scheduler, Cluster cluster);

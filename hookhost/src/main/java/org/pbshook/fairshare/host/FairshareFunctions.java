@@ -138,7 +138,7 @@ final class FairshareFunctions {
         if (run.isEmpty()) {
             return null;
         }
-        String scheduler = books.schedulerOf(run.get().job().get("queue").orElse(""));
+        String scheduler = books.schedulerOf(run.get().job().get("queue").orElse(""), !isWaitedFor(call));
         Book book = books.of(scheduler);
         Charge charge =
                 book.charge(run.get(), own.isPresent() && call.event().type() == EventType.JOBOBIT, call.cluster());
@@ -148,7 +148,7 @@ final class FairshareFunctions {
 
     /** (resource, scheduler) */
     private Map<String, Double> running(Call call) throws IOException {
-        if (call.event().type().delivery() == EventType.Delivery.ANSWERED) {
+        if (isWaitedFor(call)) {
             throw new IllegalArgumentException("running() asks the server, so it is for periodic and jobobit hooks");
         }
         String resource = text(call, 0, "the resource");
@@ -249,7 +249,11 @@ final class FairshareFunctions {
     private String scheduler(Call call, int index) {
         return optional(call, index, "the scheduler")
                 .orElseGet(() -> books.schedulerOf(
-                        eventJob(call).flatMap(job -> job.get("queue")).orElse("")));
+                        eventJob(call).flatMap(job -> job.get("queue")).orElse(""), !isWaitedFor(call)));
+    }
+
+    private static boolean isWaitedFor(Call call) {
+        return call.event().type().delivery() == EventType.Delivery.ANSWERED;
     }
 
     /** As it is stored: in a request to alter it, {@code job} holds only the changes. */

@@ -31,8 +31,6 @@ public final class LiveFairshare implements Books, AutoCloseable {
     public LiveFairshare(PbsConf conf, Batch batch, Extensions extensions) {
         schedulers = new Schedulers(batch, conf);
         accounts = new AccountKeeper(schedulers);
-        // Before any spooled event, whose job may be another scheduler's.
-        refresh();
         FairshareFunctions.addTo(extensions, this);
     }
 
@@ -79,7 +77,10 @@ public final class LiveFairshare implements Books, AutoCloseable {
     }
 
     @Override
-    public String schedulerOf(String queue) {
+    public String schedulerOf(String queue, boolean mayAsk) {
+        if (mayAsk && !schedulers.knows(queue)) {
+            schedulers.refresh();
+        }
         return schedulers.of(queue);
     }
 

@@ -132,7 +132,7 @@ public final class SandboxFairshare implements Books, Book {
     }
 
     @Override
-    public String schedulerOf(String queue) {
+    public String schedulerOf(String queue, boolean mayAsk) {
         return DEFAULT;
     }
 

@@ -27,8 +27,10 @@ public final class Schedulers {
 
     private final Batch batch;
     private volatile Map<String, Path> directories;
-    /** Only the queues that are not the default scheduler's. */
+    /** Empty where the default scheduler serves every queue. */
     private volatile Map<String, String> byQueue = Map.of();
+
+    private volatile boolean asked;
 
     Schedulers(Batch batch, PbsConf conf) {
         this.batch = batch;
@@ -52,10 +54,12 @@ public final class Schedulers {
         }
         Map<String, String> queues = new HashMap<>();
         for (Batch.Entry queue : byPartition.isEmpty() ? List.<Batch.Entry>of() : status(Batch.Subject.QUEUE)) {
-            value(queue, PARTITION).map(byPartition::get).ifPresent(scheduler -> queues.put(queue.name(), scheduler));
+            queues.put(
+                    queue.name(), value(queue, PARTITION).map(byPartition::get).orElse(DEFAULT));
         }
         directories = found;
         byQueue = queues;
+        asked = true;
         return this;
     }
 
@@ -77,6 +81,10 @@ public final class Schedulers {
             }
         }
         return false;
+    }
+
+    boolean knows(String queue) {
+        return asked && (byQueue.isEmpty() || queue.isEmpty() || byQueue.containsKey(queue));
     }
 
     String of(String queue) {

@@ -22,6 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.pbshook.cli.Main;
 import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.UsageFile;
 import org.pbshook.testing.DaemonProcess;
 import org.pbshook.wire.Json;
 
@@ -150,6 +151,18 @@ class FsTest {
         assertThat(directory.resolve("usage")).isEmptyFile();
         ok("--restore");
         assertThat(usage("bob")).isEqualTo(77);
+    }
+
+    @Test
+    void historyThatAWholeFileHasLostCanBeRestored() throws IOException {
+        ok("-s", "bob", "77");
+        Files.write(
+                directory.resolve("usage"), UsageFile.of(0, Map.of("erin", 5.0)).encode());
+        ok("--sync");
+        String advice = fs("--restore").stderr.strip();
+        assertThat(advice).contains("is not damaged");
+        ok("--restore", advice.substring(advice.lastIndexOf(' ') + 1));
+        assertThat(List.of(usage("bob"), usage("erin"))).containsExactly(77.0, 5.0);
     }
 
     @Test
