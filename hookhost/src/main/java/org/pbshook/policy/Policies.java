@@ -14,10 +14,14 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.chunks.JobRequest;
 import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
+import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
 import org.pbshook.memory.MemoryDefaults;
+import org.pbshook.memory.MemoryPolicy;
+import org.pbshook.memory.Tiers;
 import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.shares.SoftLimits;
 import org.pbshook.tags.Borrowing;
@@ -27,6 +31,10 @@ import org.pbshook.tags.TagPolicy;
 /** The host functions behind the policies' part of the {@code pbshook} module. */
 public final class Policies {
     private final Surroundings site;
+    private volatile @Nullable KnownTiers knownTiers;
+
+    /** @param listed by the monotonic clock */
+    private record KnownTiers(Hook hook, long listed, Tiers tiers) {}
 
     private record ChunkView(long count, long ncpus, Map<String, String> resources) {}
 
@@ -95,11 +103,25 @@ public final class Policies {
         JobRequest job = JobRequest.of(call.event(), call.earlier());
         Optional<String> refusal =
                 MemoryDefaults.missingUnit(call.event().objects().get("job").entries("Resource_List"));
-        return refusal.isPresent()
-                ? new MemoryPlan(refusal.get(), Map.of())
-                : new MemoryPlan(
-                        null,
-                        MemoryDefaults.of(Schema.MEMORY.of(call.hook()), job, call.cluster(), site.enforcesMemory()));
+        if (refusal.isPresent()) {
+            return new MemoryPlan(refusal.get(), Map.of());
+        }
+        MemoryPolicy policy = Schema.MEMORY.of(call.hook());
+        return new MemoryPlan(
+                null, MemoryDefaults.of(policy, job, call.cluster(), () -> tiers(call, policy), site.enforcesMemory()));
+    }
+
+    private Tiers tiers(Call call, MemoryPolicy policy) {
+        long now = System.nanoTime();
+        KnownTiers known = knownTiers;
+        if (known == null
+                || known.hook() != call.hook()
+                || now - known.listed() >= site.tierLifetime().toNanos()) {
+            known = new KnownTiers(
+                    call.hook(), now, new Tiers(policy, call.cluster().list(ObjectKind.VNODE, "")));
+            knownTiers = known;
+        }
+        return known.tiers();
     }
 
     private static Map<String, String> reconcileSoftLimits(Call call) {

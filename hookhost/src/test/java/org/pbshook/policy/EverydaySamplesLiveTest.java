@@ -12,7 +12,7 @@ class EverydaySamplesLiveTest extends LivePolicies {
     @Test
     void neitherQalterNorQmoveGetsAroundThem() throws Exception {
         use("require_walltime.py");
-        use("require_project.js");
+        use("require_project.py");
         use("fill_mpiprocs.js");
         use("route_by_size.js", "routes: [{queue: workq, max_ncpus: 4}, {queue: appA}]");
         use("restrict_queue.py", "queues: {appB: [bob]}");

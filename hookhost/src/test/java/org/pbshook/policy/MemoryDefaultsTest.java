@@ -16,7 +16,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.pbshook.chunks.JobRequest;
 import org.pbshook.memory.MemoryDefaults;
 import org.pbshook.memory.MemoryPolicy;
+import org.pbshook.memory.Tiers;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Size;
 
 class MemoryDefaultsTest {
@@ -32,7 +34,11 @@ class MemoryDefaultsTest {
             }
         }
         JobRequest job = new JobRequest(request.contains(";") ? request.split(";")[0] : "", asked, true);
-        return MemoryDefaults.of(Sites.config(config, MemoryPolicy::of), job, cluster, enforced).entrySet().stream()
+        MemoryPolicy policy = Sites.config(config, MemoryPolicy::of);
+        return MemoryDefaults.of(
+                        policy, job, cluster, () -> new Tiers(policy, cluster.list(ObjectKind.VNODE, "")), enforced)
+                .entrySet()
+                .stream()
                 .map(Object::toString)
                 .collect(Collectors.joining(","));
     }

@@ -196,11 +196,12 @@ class SampleHooksTest {
 
     @Test
     void requireProject() throws IOException {
-        use("require_project.js");
+        use("require_project.py");
         assertThat(refusal("alice", "qsub")).contains("Name a project");
         accepted("alice", "qsub -P wings");
         accepted("alice", "qalter -N other JOB");
         assertThat(refusal("alice", "qalter -P _pbs_project_default JOB")).contains("Name a project");
+        assertThat(refusal("alice", "qalter -P '' JOB")).contains("Name a project");
     }
 
     @Test

@@ -72,12 +72,9 @@ public final class LiveScheduler {
         Path log =
                 pbs.conf.home().resolve("sched_logs").resolve(DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.now()));
         int before = (int) Files.size(log);
-        String events = LiveServer.attributes(pbs.qmgr("list sched default")).get("log_events");
-        pbs.qmgr("set sched default log_events = 2047");
         pbs.qmgr("set server scheduling = true");
         Await.until(() -> assertThat(Files.readString(log, ISO_8859_1).substring(before))
                 .containsSubsequence("Starting Scheduling Cycle", "Leaving Scheduling Cycle"));
-        pbs.qmgr("set sched default log_events = " + events);
     }
 
     public void restore() throws Exception {

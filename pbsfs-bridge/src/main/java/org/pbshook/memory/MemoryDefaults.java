@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -17,7 +18,6 @@ import org.pbshook.chunks.Destination;
 import org.pbshook.chunks.JobRequest;
 import org.pbshook.chunks.Request;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.Select;
 import org.pbshook.model.Size;
@@ -36,11 +36,11 @@ public final class MemoryDefaults {
     /** @param pin the tier to hold the chunk to */
     private record Choice(long kilobytes, Optional<String> pin) {}
 
-    private MemoryDefaults(MemoryPolicy policy, Cluster cluster, boolean enforced) {
+    private MemoryDefaults(MemoryPolicy policy, Cluster cluster, Tiers tiers, boolean enforced) {
         this.policy = policy;
         this.table = cluster.facts().resources();
         this.enforced = enforced;
-        this.tiers = new Tiers(policy, cluster.list(ObjectKind.VNODE, ""));
+        this.tiers = tiers;
     }
 
     /** Says so if the job asks for so few bytes that it must have meant a unit. */
@@ -58,10 +58,12 @@ public final class MemoryDefaults {
     }
 
     /**
+     * @param tiers asked only if some chunk lacks memory
      * @param enforced whether cgroups turn a job's memory into a hard limit, so that only a named default is safe
      * @return the entries to set in the job's {@code Resource_List}
      */
-    public static Map<String, String> of(MemoryPolicy policy, JobRequest job, Cluster cluster, boolean enforced) {
+    public static Map<String, String> of(
+            MemoryPolicy policy, JobRequest job, Cluster cluster, Supplier<Tiers> tiers, boolean enforced) {
         if (enforced && !policy.namesDefault()) {
             return Map.of();
         }
@@ -72,7 +74,9 @@ public final class MemoryDefaults {
                 && IntStream.range(0, requests.getFirst().chunks().size())
                         .anyMatch(index -> lacksMemory(requests, index));
         try {
-            return open ? new MemoryDefaults(policy, cluster, enforced).plan(job.queue(), requests) : Map.of();
+            return open
+                    ? new MemoryDefaults(policy, cluster, tiers.get(), enforced).plan(job.queue(), requests)
+                    : Map.of();
         } catch (IllegalArgumentException | ArithmeticException _) {
             // A malformed or absurd quantity is for the server to refuse, in its own words.
             return Map.of();

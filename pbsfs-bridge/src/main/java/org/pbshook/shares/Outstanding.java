@@ -43,8 +43,8 @@ public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Du
     }
 
     /**
-     * Why the job may not start now; empty if it may. A subjob always may: the server starts a new scheduling cycle for
-     * each one that is refused, without end. Arrays have a {@link #subjobLimit} instead.
+     * Why the job may not start now; empty if it may. A subjob always may: the scheduler tries a refused one again
+     * at once, and gets to no other job until its cycle times out. Arrays have a {@link #subjobLimit} instead.
      */
     public Optional<String> refusal(PbsObject job, Cluster cluster, Instant now) {
         if (job.get("array_index").isPresent()) {

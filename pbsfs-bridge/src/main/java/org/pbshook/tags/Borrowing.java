@@ -31,7 +31,7 @@ public final class Borrowing {
      */
     public static Optional<String> refusal(
             TagPolicy policy, PbsObject job, Cluster cluster, PrimeCalendar calendar, ZonedDateTime now) {
-        // For each subjob that is refused, the server starts a new scheduling cycle, without end.
+        // The scheduler tries a refused subjob again at once, and gets to no other job until its cycle times out.
         if (!policy.finishBeforePrime() || job.get("array_index").isPresent()) {
             return Optional.empty();
         }
