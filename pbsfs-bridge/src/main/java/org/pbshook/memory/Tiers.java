@@ -49,6 +49,7 @@ public final class Tiers {
                         .filter(_ -> "vnode".equals(name)
                                 || Node.values(vnodes, name).findAny().isPresent())
                         .ifPresent(resource -> needs.put(resource, value)));
+        needs.keySet().removeIf(resource -> resource.name().equals("ncpus"));
         String tiedTo = queuesWithNodes.contains(queue) ? queue : "";
         Predicate<Node> fits =
                 node -> node.queue().equals(tiedTo) && node.ncpus() >= chunk.ncpus() && node.holds(needs);
