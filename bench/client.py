@@ -40,7 +40,7 @@ def attributes(settings: list[Setting]) -> object:
 class Client:
     def __init__(self, pbs_exec: str) -> None:
         self.library = ctypes.CDLL(f"{pbs_exec}/lib/libpbs.so")
-        for function in ("pbs_submit", "pbs_submit_resv", "pbs_geterrmsg"):
+        for function in ("pbs_submit", "pbs_submit_resv", "pbs_modify_resv", "pbs_geterrmsg"):
             getattr(self.library, function).restype = ctypes.c_char_p
         self.connection = self.library.pbs_connect(None)
         self.job = attributes(JOB)
@@ -55,7 +55,7 @@ class Client:
         return job
 
 
-def timed(pbs_exec: str, user: str, prepare: Callable[[Client], Callable[[], object]], count: int, limit: float) -> list[float]:
+def timed(pbs_exec: str, user: str, request: Callable[[Client], object], count: int, limit: float) -> list[float]:
     """Make a request `count` times, or for `limit` seconds, in a child process. Return each time in milliseconds."""
     reader, writer = os.pipe()
     child = os.fork()
@@ -65,11 +65,11 @@ def timed(pbs_exec: str, user: str, prepare: Callable[[Client], Callable[[], obj
             account = pwd.getpwnam(user)
             os.setgid(account.pw_gid)
             os.setuid(account.pw_uid)
-            request = prepare(Client(pbs_exec))
+            connected = Client(pbs_exec)
             times: list[float] = []
             deadline = time.perf_counter() + limit
             while len(times) < count and (start := time.perf_counter()) < deadline:
-                request()
+                request(connected)
                 times.append((time.perf_counter() - start) * 1000)
             result = times
         except Exception as error:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import client
 from scratch import Server
+from table import heading, row
 
 HERE = Path(__file__).resolve().parent
 WORKLOADS = ("one", "chain", "fit", "quota")
@@ -20,10 +21,6 @@ LANGUAGES = ("python", "javascript")
 
 def p99(times: list[float]) -> float:
     return sorted(times)[math.ceil(0.99 * len(times)) - 1]
-
-
-def row(*cells: object) -> None:
-    print("| " + " | ".join(f"{cell:,.2f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
 
 
 def repeated(workload: Path, copies: int, scratch: Path) -> Path:
@@ -38,7 +35,9 @@ def repeated(workload: Path, copies: int, scratch: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scratch-server", required=True, metavar="NAME", help="confirms that this server may be changed")
+    parser.add_argument(
+        "--scratch-server", required=True, metavar="NAME", help="confirms that this server may be changed"
+    )
     parser.add_argument("--user", default="alice", help="who submits (default: alice)")
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
@@ -51,15 +50,12 @@ def main() -> None:
     options = parser.parse_args()
 
     server = Server(options.scratch_server, options.user)
-    server.delete_hooks()
-    server.qmgr("set server scheduling = false, job_history_enable = false\n" + (HERE / "queues.qmgr").read_text())
-    server.set_vnodes(options.vnodes)
+    server.prepare(options.vnodes)
 
     def measure() -> list[float]:
-        return client.timed(server.exec, server.user, lambda pbs: pbs.submit, options.submissions, options.seconds)
+        return client.timed(server.exec, server.user, client.Client.submit, options.submissions, options.seconds)
 
-    row("Workload", "Hooks", "Submissions", "Median ms", "p99 ms", "Native ÷ this", "Ready s", "Resident MB")
-    row(*["---"] * 8)
+    heading("Workload", "Hooks", "Submissions", "Median ms", "p99 ms", "Native ÷ this", "Ready s", "Resident MB")
     with tempfile.TemporaryDirectory() as scratch:
         for workload in options.workloads:
             queued = options.jobs if workload == "quota" else 0

@@ -23,12 +23,20 @@ class Server:
             raise SystemExit(f"this host's server is {settings['PBS_SERVER']}, not {name}")
         self.name, self.user, self.exec = name, user, settings["PBS_EXEC"]
 
-    def run(self, command: str, *arguments: str, input: str = "") -> str:
+    def run(self, command: str, *arguments: str, input: str = "", user: str = "root") -> str:
         words = [f"{self.exec}/bin/{command}", *arguments]
-        return subprocess.run(words, input=input, text=True, capture_output=True, check=False).stdout
+        return subprocess.run(
+            words, input=input, user=user, cwd="/", text=True, capture_output=True, check=False
+        ).stdout
 
     def qmgr(self, directives: str) -> str:
         return self.run("qmgr", input=directives + "\n")
+
+    def prepare(self, vnodes: int) -> None:
+        self.delete_hooks()
+        queues = Path(__file__).with_name("queues.qmgr").read_text()
+        self.qmgr("set server scheduling = false, job_history_enable = false\n" + queues)
+        self.set_vnodes(vnodes)
 
     def delete_hooks(self) -> None:
         self.qmgr("\n".join(f"delete hook {name}" for name in re.findall(r"(?m)^Hook (\S+)", self.qmgr("list hook"))))
@@ -37,14 +45,21 @@ class Server:
         have = set(re.findall(r"(?m)^Node (bench\d+)", self.qmgr("list node @default state")))
         wanted = {f"bench{i}" for i in range(count)}
         create = "create node {} Mom={},resources_available.ncpus=32,resources_available.mem=128gb"
-        self.qmgr("\n".join([*(f"delete node {n}" for n in have - wanted), *(create.format(n, self.name) for n in sorted(wanted - have))]))
+        self.qmgr(
+            "\n".join(
+                [
+                    *(f"delete node {n}" for n in have - wanted),
+                    *(create.format(n, self.name) for n in sorted(wanted - have)),
+                ]
+            )
+        )
 
     def set_jobs(self, count: int) -> None:
         """Leave exactly this many queued. No hook may be installed."""
         ids = self.run("qselect").split()
         for start in range(count, len(ids), 2000):
             self.run("qdel", "-W", "force", *ids[start : start + 2000])
-        client.timed(self.exec, self.user, lambda pbs: pbs.submit, count - len(ids), 3600)
+        client.timed(self.exec, self.user, client.Client.submit, count - len(ids), 3600)
 
     @contextlib.contextmanager
     def native(self, directory: Path) -> Iterator[None]:
@@ -97,4 +112,7 @@ class Daemon:
     def resident_mb(self) -> int:
         """Sum the resident sets of the daemon and its workers. Pages that they share count once for each."""
         pids = [str(self.process.pid), *subprocess.getoutput(f"pgrep -P {self.process.pid} java").split()]
-        return sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids) * os.sysconf("SC_PAGESIZE") >> 20
+        return (
+            sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids) * os.sysconf("SC_PAGESIZE")
+            >> 20
+        )

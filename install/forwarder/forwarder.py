@@ -16,11 +16,11 @@ import pbs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Dict, Iterable, Optional, Tuple
+    from typing import Any, Container, Dict, Iterable, Optional, Tuple
 
     Json = Dict[str, Any]
 
-PROTOCOL = 1
+PROTOCOL = 2
 SPOOL_VERSION = 1
 SEGMENT_BYTES = 8 << 20
 SILENCE = 0.9  # Seconds without a word from the daemon, after which it counts as frozen.
@@ -65,9 +65,11 @@ def set_values(owner: "Any") -> "Iterable[Tuple[str, Any]]":
     return [(name, value) for name, value in values.items() if value is not None and name not in NOT_ATTRIBUTES]
 
 
-def describe(owner: "Any") -> "Json":
+def describe(owner: "Any", only: "Optional[Container[str]]" = None) -> "Json":
     attributes: Dict[str, str] = {}
     for name, value in set_values(owner):
+        if only is not None and name not in only:
+            continue
         if isinstance(value, pbs.pbs_resource):
             value["ncpus"]  # A stored list is loaded when it is first subscripted.
             attributes.update((name + "." + resource, str(amount)) for resource, amount in set_values(value))
@@ -109,6 +111,19 @@ def look_up(request: "Json") -> "Json":
     else:
         found = getattr(server.queue(request["queue"]) if request["queue"] else server, request["kind"] + "s")()
     return {"is": "Found", "objects": [describe(owner) for owner in found if owner is not None]}
+
+
+def fetch(request: "Json") -> "Json":
+    """Describe some attributes of some objects, for the daemon's view. Jobs come with the server's counts."""
+    server, kind, names, only = pbs.server(), request["kind"], request["names"], set(request["attributes"])
+    if kind == "server":
+        found: Iterable[Any] = [server]
+    else:
+        found = getattr(server, kind + "s")() if names is None else map(getattr(server, kind), names)
+    objects = [describe(owner, only) for owner in found if owner is not None]
+    if kind == "job":
+        objects.append(describe(server, ("state_count", "total_jobs")))
+    return {"is": "Found", "objects": objects}
 
 
 def apply_change(event: "Any", change: "Json") -> None:
@@ -171,8 +186,8 @@ def converse(described: "Json") -> "Json":
             if message["is"] == "Answer":
                 kept["connection"] = link, unread
                 return message
-            if message["is"] == "Lookup":
-                send(link, look_up(message))
+            if message["is"] != "Working":
+                send(link, look_up(message) if message["is"] == "Lookup" else fetch(message))
     except BaseException:
         link.close()
         raise
@@ -247,7 +262,8 @@ def main() -> None:
     event = pbs.event()
     name = next(name for name in EVENTS if getattr(pbs, name.upper(), None) == event.type)
     if "started" not in kept:
-        kept["started"] = codecs.register_error("strict", pass_bytes_through)
+        kept["started"] = True
+        codecs.register_error("strict", pass_bytes_through)
         # For this one event it was too late. qsub always sends variables, so without any, PBS has dropped them.
         if name == "queuejob" and event.job.Variable_List is None and event.job.Submit_arguments is not None:
             event.reject(

@@ -19,6 +19,11 @@ public interface Cluster {
      */
     List<PbsObject> list(ObjectKind kind, String queue);
 
+    /** A quicker way to the same objects, where there is one. It is exact for as long as this cluster is. */
+    default Optional<Roster> roster(ObjectKind kind) {
+        return Optional.empty();
+    }
+
     /** How far the cluster's clock is ahead of this machine's. Only a sandbox's can differ. */
     default Duration clockOffset() {
         return Duration.ZERO;

@@ -17,6 +17,7 @@ public enum ObjectKind {
     /** @param settableIn the events in which a hook may assign it */
     public record Attribute(String name, ValueType type, Set<String> settableIn) {}
 
+    private final String label = name().toLowerCase(Locale.ROOT);
     private final String nameAttribute;
     private final Map<String, Attribute> attributes = new LinkedHashMap<>();
 
@@ -33,7 +34,12 @@ public enum ObjectKind {
     }
 
     public static ObjectKind named(String name) {
-        return valueOf(name.toUpperCase(Locale.ROOT));
+        for (ObjectKind kind : values()) {
+            if (kind.label.equals(name)) {
+                return kind;
+            }
+        }
+        throw new IllegalArgumentException("no kind of object is named " + name);
     }
 
     /** The attribute under which hooks read the object's own name. */
@@ -48,6 +54,6 @@ public enum ObjectKind {
 
     @Override
     public String toString() {
-        return name().toLowerCase(Locale.ROOT);
+        return label;
     }
 }

@@ -10,10 +10,11 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Bundled;
 import org.pbshook.model.ClusterException;
 
-/** What a face calls: three groups of functions that share the current run. Public members are for the faces. */
+/** What a face calls: groups of functions that share the current run. Public members are for the faces. */
 public final class Bridge {
     public final ValueApi values = new ValueApi(this);
     public final ObjectApi objects = new ObjectApi(this);
+    public final RosterApi rosters = new RosterApi(this);
     public final EventApi events = new EventApi(this);
 
     private volatile @Nullable HookRun run;

@@ -5,7 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Supplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.ObjectKind;
@@ -25,21 +26,22 @@ public final class Draft {
 
     final ObjectKind kind;
     final Access access;
-    private final Supplier<PbsObject> source;
-    private @Nullable PbsObject object;
+    /** Gives a version of the object that has the attribute, if it is set. */
+    private final Function<String, PbsObject> source;
+    /** For an object from a roster, which outlives the run: the attributes that do too. */
+    private final @Nullable Predicate<String> lasting;
+
     private Map<String, @Nullable String> assigned = Map.of();
 
     Draft(PbsObject object, Access access) {
-        this.kind = object.kind();
-        this.access = access;
-        this.source = () -> object;
+        this(object.kind(), access, _ -> object, null);
     }
 
-    /** A stored object that is fetched when it is first read. */
-    Draft(ObjectKind kind, Supplier<PbsObject> source) {
+    Draft(ObjectKind kind, Access access, Function<String, PbsObject> source, @Nullable Predicate<String> lasting) {
         this.kind = kind;
-        this.access = Access.READ_ONLY;
+        this.access = access;
         this.source = source;
+        this.lasting = lasting;
     }
 
     public String kind() {
@@ -47,7 +49,7 @@ public final class Draft {
     }
 
     public String name() {
-        return object().name();
+        return source.apply(kind.nameAttribute()).name();
     }
 
     /** Whether it is more than a name. PBS hands out one Python object for each such queue, and for the server. */
@@ -55,18 +57,36 @@ public final class Draft {
         return access == Access.READ_ONLY;
     }
 
+    /** Whether a face that has read this attribute must read it again in the next run. */
+    public boolean expires(String attribute) {
+        return lasting != null && !lasting.test(attribute);
+    }
+
+    /** Whether this attribute stays as it is for as long as the object is in its roster. */
+    public boolean lasts(String attribute) {
+        return lasting != null && lasting.test(attribute);
+    }
+
     @Nullable
-    String get(String key) {
+    String get(String attribute) {
+        return get(attribute, attribute);
+    }
+
+    @Nullable
+    String get(String attribute, String key) {
         return assigned.containsKey(key)
                 ? assigned.get(key)
-                : object().attributes().get(key);
+                : source.apply(attribute).attributes().get(key);
     }
 
     Map<String, String> entries(String attribute) {
-        return object().with(changes()).entries(attribute);
+        return source.apply(attribute).with(changes()).entries(attribute);
     }
 
     void put(String key, @Nullable String text) {
+        if (lasting != null) {
+            throw ScriptError.Kind.BAD_ATTRIBUTE_VALUE.of("attribute '%s' is part of a readonly object", key);
+        }
         if (assigned.isEmpty()) {
             assigned = new LinkedHashMap<>();
         }
@@ -77,18 +97,11 @@ public final class Draft {
     List<Change> changes() {
         List<Change> changes = new ArrayList<>();
         assigned.forEach((key, after) -> {
-            String before = object().attributes().get(key);
+            String before = source.apply(key).attributes().get(key);
             if (!key.startsWith(Variables.ATTRIBUTE) || !Objects.equals(before, after)) {
                 changes.add(new Change(kind, name(), key, before, after));
             }
         });
         return changes;
-    }
-
-    private PbsObject object() {
-        if (object == null) {
-            object = source.get();
-        }
-        return object;
     }
 }

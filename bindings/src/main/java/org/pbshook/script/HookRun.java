@@ -9,6 +9,7 @@ import static org.pbshook.script.ScriptError.Kind.VALUE;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -38,6 +39,7 @@ public final class HookRun {
     final Invocation invocation;
     final RunLog log;
     final Queue<Long> subprocesses = new ConcurrentLinkedQueue<>();
+    final Set<String> askedOneByOne = new HashSet<>();
     boolean restartCycle;
     private final EventType event;
     private final List<Draft> tracked = new ArrayList<>();
@@ -140,6 +142,11 @@ public final class HookRun {
                 attribute, text, Instant.now().plus(invocation.cluster().clockOffset()));
         boolean unknownQueue = definition.type() == ValueType.QUEUE
                 && given.isLiteral()
+                && invocation
+                        .cluster()
+                        .roster(ObjectKind.QUEUE)
+                        .flatMap(queues -> queues.find(text))
+                        .isEmpty()
                 && invocation.cluster().find(ObjectKind.QUEUE, text).isEmpty();
         if (unknownQueue) {
             throw BAD_ATTRIBUTE_VALUE.of("there is no queue '%s'", text);

@@ -38,7 +38,7 @@ public final class JavaScriptFace extends Face {
     JavaScriptFace(Context context) {
         this.context = context;
         Value face = context.eval("js", "({})");
-        for (String part : List.of("values", "objects", "event", "modules", "host")) {
+        for (String part : List.of("values", "rosters", "objects", "event", "modules", "host")) {
             Source source = Source.newBuilder("js", bridge.source("js/" + part + ".js"), "<pbshook>/" + part + ".js")
                     .buildLiteral();
             context.eval(source).executeVoid(face, bridge, new Loader());

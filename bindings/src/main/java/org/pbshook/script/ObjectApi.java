@@ -61,6 +61,11 @@ public final class ObjectApi {
         return whole == null ? stub(kind, name) : whole;
     }
 
+    /** Whether {@link #follow} gives a whole object, and not only a name. */
+    public boolean isResolved(Draft draft, String attribute) {
+        return bridge.run().isResolved(draft, attribute);
+    }
+
     public Draft stub(String kind, String name) {
         return new Draft(PbsObject.stub(ObjectKind.named(kind), name), Draft.Access.LOOSE);
     }
@@ -71,7 +76,7 @@ public final class ObjectApi {
         if (resource.isEmpty()) {
             throw bridge.raise(Values.undefinedResource(name));
         }
-        String text = draft.get(attribute + "." + name);
+        String text = draft.get(attribute, attribute + "." + name);
         if (text == null || resource.get().valueType() != ValueType.PBS_BOOL) {
             return text;
         }
@@ -114,12 +119,15 @@ public final class ObjectApi {
 
     /** Python's {@code del}: the request goes on as if it had never held this. */
     public void forget(Draft draft, String key) {
-        draft.put(key, null);
+        bridge.guard(() -> draft.put(key, null));
     }
 
     /** @param value null to remove the variable */
     public void writeVariable(Draft draft, String name, @Nullable String value) {
-        draft.put(Variables.ATTRIBUTE + "." + name, value);
+        // A stored job's variables take changes, as they do in PBS, and lose them.
+        if (draft.access == Draft.Access.TRACKED) {
+            draft.put(Variables.ATTRIBUTE + "." + name, value);
+        }
     }
 
     /** @param queue for a job, the queue that it must be in; otherwise empty */
@@ -142,11 +150,8 @@ public final class ObjectApi {
         });
     }
 
-    /** Fetches nothing until an attribute is read, since most hooks only want its methods. */
     public Draft server() {
-        return new Draft(
-                ObjectKind.SERVER,
-                () -> bridge.guarded(() -> cluster().find(ObjectKind.SERVER, "").orElseThrow()));
+        return bridge.rosters.server();
     }
 
     /** {@code pbs.server().queue(name)}, which takes no server name. */

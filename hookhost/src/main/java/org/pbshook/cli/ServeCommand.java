@@ -2,6 +2,7 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.pbshook.daemon.Daemon;
 import org.pbshook.files.PbsConf;
@@ -12,7 +13,7 @@ import picocli.CommandLine.Option;
 @Command(name = "serve", description = "Runs the daemon in the foreground, logging to standard error.")
 final class ServeCommand implements Callable<Integer> {
     private static final int LEAST_MEMORY_MB = 192;
-    private static final int WARM_UP_ROUNDS = 500;
+    private static final Duration WARM_UP = Duration.ofSeconds(8);
 
     @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
     private Path hooks;
@@ -35,7 +36,7 @@ final class ServeCommand implements Callable<Integer> {
             Runtime.getRuntime().halt(1);
         });
         PbsConf conf = PbsConf.load(System.getenv());
-        Daemon daemon = new Daemon(conf, new LibPbs(conf), new Daemon.Options(hooks, workerMemory, WARM_UP_ROUNDS));
+        Daemon daemon = new Daemon(conf, new LibPbs(conf), new Daemon.Options(hooks, workerMemory, WARM_UP));
         Runtime.getRuntime().addShutdownHook(new Thread(daemon::close));
         Thread.currentThread().join();
         return 0;

@@ -72,8 +72,11 @@ public final class Daemon implements AutoCloseable {
     private final Mirror mirror;
     private volatile HookSet hooks;
 
-    /** @param workerMemoryMb the most that a worker's heap may take */
-    public record Options(Path hooks, int workerMemoryMb, int warmUpRounds) {}
+    /**
+     * @param workerMemoryMb the most that a worker's heap may take
+     * @param warmUp how long after starting it stops warming up and takes events
+     */
+    public record Options(Path hooks, int workerMemoryMb, Duration warmUp) {}
 
     @FunctionalInterface
     private interface Chore {
@@ -82,6 +85,7 @@ public final class Daemon implements AutoCloseable {
 
     /** Returns once it is taking events. */
     public Daemon(PbsConf conf, Batch batch, Options options) throws IOException {
+        long began = System.nanoTime();
         directory = options.hooks().toAbsolutePath().normalize();
         Trust trust = new Trust(new NameService().effectiveUser());
         requireSafe(trust);
@@ -99,8 +103,8 @@ public final class Daemon implements AutoCloseable {
             spool = new Spool(state.spool());
 
             Launch launch = new Launch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false);
-            answering = new Supervisor(launch, options.warmUpRounds(), workerRestarts);
-            background = new WorkerPool(() -> new Supervisor(launch.inBackground(), 1, workerRestarts));
+            answering = new Supervisor(launch, workerRestarts);
+            background = new WorkerPool(() -> new Supervisor(launch.inBackground(), workerRestarts));
             parts.push(answering);
             parts.push(background);
             answering.awaitReady();
@@ -108,6 +112,7 @@ public final class Daemon implements AutoCloseable {
             mirror = new Mirror(directory, state.running(), trust, answering::check);
             hooks = new HookSet(List.of(), Library.NONE, List.of());
             reload();
+            answering.warmUp(hooks.answeringLanguages(), options.warmUp().minusNanos(System.nanoTime() - began));
             start();
         } catch (IOException | RuntimeException e) {
             close();
@@ -162,7 +167,9 @@ public final class Daemon implements AutoCloseable {
         HookSet next = mirror.sync();
         if (!next.equals(hooks)) {
             Changes.between(hooks, next).forEach(change -> LOG.info("{}", Text.oneLine(change)));
+            boolean starting = hooks.library() == Library.NONE;
             hooks = next;
+            answering.keep(next.scanned(), starting);
             journal.keepOnly(next.hooks());
         }
         facts.refresh();

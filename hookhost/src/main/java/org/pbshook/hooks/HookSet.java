@@ -2,7 +2,12 @@ package org.pbshook.hooks;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.script.Script;
 
 /** A hook directory at one moment: what runs, in order, and what could not be loaded. */
 public record HookSet(List<Hook> hooks, Library library, List<Problem> problems) {
@@ -11,6 +16,25 @@ public record HookSet(List<Hook> hooks, Library library, List<Problem> problems)
                 .sorted(Comparator.comparingInt((Hook hook) -> hook.header().order())
                         .thenComparing(Hook::name))
                 .toList();
+    }
+
+    /** The kinds of object that hooks which the server waits for seem to scan. Only a hint, for loading them early. */
+    public Set<ObjectKind> scanned() {
+        return Stream.of(ObjectKind.JOB, ObjectKind.VNODE)
+                .filter(kind -> answering().anyMatch(script -> script.source().contains("." + kind + "s(")))
+                .collect(Collectors.toSet());
+    }
+
+    /** The languages of the hooks that the server waits for. */
+    public Set<Script.Language> answeringLanguages() {
+        return answering().map(Script::language).collect(Collectors.toSet());
+    }
+
+    private Stream<Script> answering() {
+        return Stream.of(EventType.values())
+                .filter(event -> event.delivery() == EventType.Delivery.ANSWERED)
+                .flatMap(event -> chain(event).stream())
+                .map(Hook::script);
     }
 
     /** The enabled hooks of an event, in the order in which they run. */

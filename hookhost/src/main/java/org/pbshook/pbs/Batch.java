@@ -1,6 +1,8 @@
 package org.pbshook.pbs;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Requests to a PBS server. Each throws {@link org.pbshook.model.ClusterException} if the server cannot be asked. */
 public interface Batch {
@@ -40,7 +42,19 @@ public interface Batch {
      * @param name empty for all
      * @param extend the request's options, as its manual page lists them
      */
-    List<Entry> status(Subject subject, String name, String extend) throws Refused;
+    default List<Entry> status(Subject subject, String name, String extend) throws Refused {
+        List<Entry> entries = new ArrayList<>();
+        scan(subject, name, extend, List.of(), entries::add);
+        return entries;
+    }
+
+    /**
+     * As {@link #status}, one entry at a time.
+     *
+     * @param attributes those to ask for; empty for all
+     */
+    void scan(Subject subject, String name, String extend, List<String> attributes, Consumer<Entry> each)
+            throws Refused;
 
     /**
      * Some attributes of some jobs, which costs the server much less than their whole status.

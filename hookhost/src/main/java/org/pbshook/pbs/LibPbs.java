@@ -20,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.ClusterException;
@@ -59,27 +60,30 @@ public final class LibPbs implements Batch {
     }
 
     @Override
-    public List<Entry> status(Subject subject, String name, String extend) throws Refused {
-        return call(arena -> {
+    public void scan(Subject subject, String name, String extend, List<String> wanted, Consumer<Entry> each)
+            throws Refused {
+        call(arena -> {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
+            MemorySegment only = names(wanted, arena);
             MemorySegment first = subject == Subject.SERVER || subject == Subject.SCHED
-                    ? library.pointer(subject.function, connection, MemorySegment.NULL, options)
-                    : library.pointer(
-                            subject.function, connection, arena.allocateFrom(name), MemorySegment.NULL, options);
-            return entries(first);
+                    ? library.pointer(subject.function, connection, only, options)
+                    : library.pointer(subject.function, connection, arena.allocateFrom(name), only, options);
+            return read(first, each);
         });
     }
 
     @Override
     public List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused {
-        List<Attribute> wanted =
-                attributes.stream().map(name -> new Attribute(name, "", "")).toList();
-        return call(arena -> entries(library.pointer(
-                "pbs_selstat",
-                connection,
-                list(criteria, EQUALS, arena),
-                list(wanted, SET, arena),
-                arena.allocateFrom(extend))));
+        List<Entry> jobs = new ArrayList<>();
+        call(arena -> read(
+                library.pointer(
+                        "pbs_selstat",
+                        connection,
+                        list(criteria, EQUALS, arena),
+                        names(attributes, arena),
+                        arena.allocateFrom(extend)),
+                jobs::add));
+        return jobs;
     }
 
     @Override
@@ -114,17 +118,20 @@ public final class LibPbs implements Batch {
     }
 
     /** Reads and frees the answer to a status request. */
-    private List<Entry> entries(MemorySegment first) throws Refused {
+    private MemorySegment read(MemorySegment first, Consumer<Entry> each) throws Refused {
         if (isNull(first) && errno().get(JAVA_INT, 0) != 0) {
             throw refusal();
         }
-        List<Entry> entries = new ArrayList<>();
         // struct batch_status: next, name, attribs.
         for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
-            entries.add(new Entry(text(field(status, 1)), attributes(field(status, 2))));
+            each.accept(new Entry(text(field(status, 1)), attributes(field(status, 2))));
         }
         library.integer("pbs_statfree", first);
-        return entries;
+        return MemorySegment.NULL;
+    }
+
+    private static MemorySegment names(List<String> names, Arena arena) {
+        return list(names.stream().map(name -> new Attribute(name, "", "")).toList(), SET, arena);
     }
 
     private static MemorySegment list(List<Attribute> attributes, int operation, Arena arena) {
@@ -214,6 +221,22 @@ public final class LibPbs implements Batch {
                         ? library.pointer("pbse_to_txt", code)
                         : CLibrary.LIBC.pointer("strerror", code));
         return message.isEmpty() ? "error " + code : message.strip();
+    }
+
+    private static MemorySegment list(Arena arena, List<Attribute> attributes) {
+        MemorySegment list = MemorySegment.NULL;
+        for (Attribute attribute : attributes.reversed()) {
+            // The operation is left zero, which is SET.
+            MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
+            item.setAtIndex(ADDRESS, 0, list);
+            item.setAtIndex(ADDRESS, 1, arena.allocateFrom(attribute.name()));
+            if (!attribute.resource().isEmpty()) {
+                item.setAtIndex(ADDRESS, 2, arena.allocateFrom(attribute.resource()));
+            }
+            item.setAtIndex(ADDRESS, 3, arena.allocateFrom(attribute.value()));
+            list = item;
+        }
+        return list;
     }
 
     private static List<Attribute> attributes(MemorySegment first) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.pbshook.model.Change;
@@ -51,10 +52,8 @@ public final class LiveCluster implements Cluster {
 
     @Override
     public List<PbsObject> list(ObjectKind kind, String queue) {
-        // A status request also shows the subjobs that have never started, which a hook does not see.
         return status(kind, queue, kind == ObjectKind.JOB ? "t" : "").stream()
-                .filter(object -> !SUBJOB.matcher(object.name()).lookingAt()
-                        || !object.get("run_count").orElse("0").equals("0"))
+                .filter(LiveCluster::exists)
                 .toList();
     }
 
@@ -120,29 +119,49 @@ public final class LiveCluster implements Cluster {
         return text == null ? "" : Codes.toWord(type, text);
     }
 
-    private List<PbsObject> status(ObjectKind kind, String name, String extend) {
-        try {
-            return entries(kind, name, extend).stream()
-                    .map(entry -> object(kind, entry))
-                    .toList();
-        } catch (Batch.Refused e) {
-            if (NOT_FOUND.contains(e.code)) {
-                return List.of();
+    /**
+     * Passes on the objects that a hook would see, without holding them all.
+     *
+     * @param name empty for all
+     * @param attributes those to ask for
+     */
+    public void scan(ObjectKind kind, String name, List<String> attributes, Consumer<PbsObject> each) {
+        scan(kind, name, kind == ObjectKind.JOB && name.isEmpty() ? "t" : "", attributes, object -> {
+            if (exists(object)) {
+                each.accept(object);
             }
-            throw new ClusterException(
-                    "the PBS server refused to show %s %s: %s".formatted(kind, name, e.getMessage()));
-        }
+        });
     }
 
-    private List<Batch.Entry> entries(ObjectKind kind, String name, String extend) throws Batch.Refused {
+    /** A status request also shows the subjobs that have never started, which a hook does not see. */
+    private static boolean exists(PbsObject object) {
+        return !SUBJOB.matcher(object.name()).lookingAt()
+                || !object.get("run_count").orElse("0").equals("0");
+    }
+
+    private List<PbsObject> status(ObjectKind kind, String name, String extend) {
+        List<PbsObject> objects = new ArrayList<>();
+        scan(kind, name, extend, List.of(), objects::add);
+        return objects;
+    }
+
+    private void scan(ObjectKind kind, String name, String extend, List<String> attributes, Consumer<PbsObject> each) {
         Batch.Subject subject = Batch.Subject.valueOf(kind.name());
+        Consumer<Batch.Entry> converted = entry -> each.accept(object(kind, entry));
         try {
-            return batch.status(subject, name, kind == ObjectKind.JOB ? extend + "x" : extend);
-        } catch (Batch.Refused e) {
-            if (e.code != NO_JOB_HISTORY) {
-                throw e;
+            try {
+                batch.scan(subject, name, kind == ObjectKind.JOB ? extend + "x" : extend, attributes, converted);
+            } catch (Batch.Refused e) {
+                if (e.code != NO_JOB_HISTORY) {
+                    throw e;
+                }
+                batch.scan(subject, name, extend, attributes, converted);
             }
-            return batch.status(subject, name, extend);
+        } catch (Batch.Refused e) {
+            if (!NOT_FOUND.contains(e.code)) {
+                throw new ClusterException(
+                        "the PBS server refused to show %s %s: %s".formatted(kind, name, e.getMessage()));
+            }
         }
     }
 

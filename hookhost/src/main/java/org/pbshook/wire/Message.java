@@ -3,6 +3,7 @@ package org.pbshook.wire;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Change;
@@ -19,7 +20,7 @@ import org.pbshook.script.Script;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 public sealed interface Message {
     /** The version of what the forwarder and the daemon say to each other. */
-    int PROTOCOL = 1;
+    int PROTOCOL = 2;
 
     /**
      * The forwarder's first message.
@@ -44,6 +45,22 @@ public sealed interface Message {
      * @param name empty for a list
      */
     record Lookup(ObjectKind kind, String name, String queue) implements Message {}
+
+    /**
+     * From the answering worker, through the daemon, to the forwarder.
+     *
+     * @see org.pbshook.view.ClusterView.Source
+     */
+    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes) implements Message {}
+
+    /**
+     * Has a worker keep these kinds of object in its view.
+     *
+     * @param now whether to load them before it replies, which is safe only while the server cannot be waiting for us
+     */
+    record Keep(Set<ObjectKind> kinds, boolean now) implements Message {}
+
+    record Kept() implements Message {}
 
     /** @param error why the server could not be asked */
     record Found(List<PbsObject> objects, @Nullable String error) implements Message {}
@@ -74,8 +91,16 @@ public sealed interface Message {
             long alarmMillis,
             @Nullable Event event,
             List<Change> earlier,
-            boolean redelivery)
+            boolean redelivery,
+            View view)
             implements Message {}
+
+    /** Where a run's rosters come from. The live view is exact only while the server waits for the run. */
+    enum View {
+        NONE,
+        LIVE,
+        PRACTICE
+    }
 
     /** @param retiring whether the worker is about to exit */
     record Ran(Outcome outcome, boolean retiring) implements Message {}

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
@@ -24,16 +25,22 @@ public final class RemoteCluster implements Cluster {
 
     /** The other end's part. */
     public static Message.Found answer(Message.Lookup lookup, Cluster cluster) {
+        return answer(() -> lookup.name().isEmpty() && lookup.kind() != ObjectKind.SERVER
+                ? cluster.list(lookup.kind(), lookup.queue())
+                : cluster.find(lookup.kind(), lookup.name()).stream().toList());
+    }
+
+    public static Message.Found answer(Supplier<List<PbsObject>> objects) {
         try {
-            return new Message.Found(
-                    lookup.name().isEmpty() && lookup.kind() != ObjectKind.SERVER
-                            ? cluster.list(lookup.kind(), lookup.queue())
-                            : cluster.find(lookup.kind(), lookup.name()).stream()
-                                    .toList(),
-                    null);
+            return new Message.Found(objects.get(), null);
         } catch (ClusterException e) {
             return new Message.Found(List.of(), e.getMessage());
         }
+    }
+
+    /** Asks afresh each time. */
+    public List<PbsObject> fetch(Message.Fetch fetch) {
+        return request(fetch);
     }
 
     @Override
@@ -56,19 +63,23 @@ public final class RemoteCluster implements Cluster {
         if (known != null) {
             return known;
         }
+        List<PbsObject> found = request(lookup);
+        answers.put(lookup, found);
+        if (lookup.name().isEmpty()) {
+            found.forEach(each -> answers.put(new Message.Lookup(each.kind(), each.name(), ""), List.of(each)));
+        }
+        return found;
+    }
+
+    private List<PbsObject> request(Message question) {
         Message.Found found;
         try {
-            found = link.ask(lookup, Message.Found.class);
+            found = link.ask(question, Message.Found.class);
         } catch (IOException e) {
             throw new ClusterException("the connection to the server was lost: " + e, e);
         }
         if (found.error() != null) {
             throw new ClusterException(found.error());
-        }
-        answers.put(lookup, found.objects());
-        if (lookup.name().isEmpty()) {
-            found.objects()
-                    .forEach(each -> answers.put(new Message.Lookup(each.kind(), each.name(), ""), List.of(each)));
         }
         return found.objects();
     }

@@ -3,19 +3,22 @@ package org.pbshook.worker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Set;
 import org.pbshook.script.Script;
 import org.pbshook.wire.Link;
 
 /** Goes through a worker's start with both ends in this process, so that the JVM can record what they load. */
 public final class Rehearsal {
+    /** Enough for the JVM to record which methods are hot, too. */
+    private static final int ROUNDS = 1000;
+
     private Rehearsal() {}
 
     public static void run() throws IOException {
         Path socket = Files.createTempDirectory("pbshook").resolve("socket");
         try (Worker worker = new Worker(socket, 0, Rehearsal::serveHere)) {
-            for (Script.Language language : Script.Language.values()) {
-                WarmUp.run(worker, language, 20);
-            }
+            WarmUp.run(worker, Set.of(Script.Language.values()), ROUNDS, Duration.ofSeconds(20));
         } finally {
             Files.delete(socket.getParent());
         }

@@ -12,12 +12,14 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.pbshook.hooks.Library;
+import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Runner;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
+import org.pbshook.wire.Message;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,7 @@ public final class Supervisor implements Runner, AutoCloseable {
     public static final Duration OVERHEAD = READY_TIME.plus(Worker.GRACE);
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final int WARM_UP_ROUNDS = 10_000;
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Set<Script.Language> LANGUAGES = Set.of(Script.Language.values());
 
@@ -36,20 +39,23 @@ public final class Supervisor implements Runner, AutoCloseable {
     private final AtomicLong restarts;
     private final ReentrantLock turn = new ReentrantLock(true);
     private volatile CompletableFuture<Worker> worker;
+    private volatile Set<ObjectKind> kept = Set.of();
     private volatile boolean closed;
 
-    /**
-     * @param warmUpRounds for the first worker. Its successors get one, since the server may be waiting for them.
-     * @param restarts counts the workers that were lost
-     */
-    public Supervisor(Launch launch, int warmUpRounds, AtomicLong restarts) {
+    /** @param restarts counts the workers that were lost */
+    public Supervisor(Launch launch, AtomicLong restarts) {
         this.launch = launch;
         this.restarts = restarts;
-        this.worker = start(warmUpRounds);
+        this.worker = start();
     }
 
     public void awaitReady() throws IOException {
         ready(PATIENCE);
+    }
+
+    /** Only before events are taken. A successor goes without, since the server may be waiting for it. */
+    public void warmUp(Set<Script.Language> languages, Duration time) throws IOException {
+        WarmUp.run(this, languages, WARM_UP_ROUNDS, time);
     }
 
     public Optional<CompileError> check(Script script) {
@@ -65,6 +71,23 @@ public final class Supervisor implements Runner, AutoCloseable {
             throw new UncheckedIOException(e);
         } finally {
             turn.unlock();
+        }
+    }
+
+    /**
+     * Has this worker and its successors keep these kinds of object in their view.
+     *
+     * @param now whether to wait until they are loaded, which is safe only while the server cannot be waiting for us
+     */
+    public void keep(Set<ObjectKind> kinds, boolean now) throws IOException {
+        if (!kinds.equals(kept)) {
+            kept = kinds;
+            turn.lock();
+            try {
+                ready(READY_TIME).keep(new Message.Keep(kinds, now));
+            } finally {
+                turn.unlock();
+            }
         }
     }
 
@@ -115,18 +138,19 @@ public final class Supervisor implements Runner, AutoCloseable {
             LOG.warn("starting a new worker in place of one that was lost");
             worker.thenAccept(Worker::close);
             restarts.incrementAndGet();
-            worker = start(1);
+            worker = start();
         }
     }
 
-    private CompletableFuture<Worker> start(int rounds) {
+    private CompletableFuture<Worker> start() {
         CompletableFuture<Worker> started = new CompletableFuture<>();
         Thread.ofPlatform().daemon().name("worker-start").start(() -> {
             Worker fresh = null;
             try {
                 fresh = new Worker(launch);
-                for (Script.Language language : LANGUAGES) {
-                    WarmUp.run(fresh, language, rounds);
+                WarmUp.run(fresh, LANGUAGES, 1, Duration.ZERO);
+                if (!launch.background()) {
+                    fresh.keep(new Message.Keep(kept, false));
                 }
                 started.complete(fresh);
             } catch (IOException | RuntimeException e) {

@@ -5,9 +5,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Bundled;
+import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -37,25 +40,39 @@ final class WarmUp implements Cluster {
                     "Resource_List.select", "2:ncpus=4+1:ncpus=1:mem=1gb",
                     "Resource_List.walltime", "01:00:00",
                     "Variable_List.PBS_O_HOME", "/home/user"));
-    private static final List<PbsObject> OBJECTS = List.of(
-            new PbsObject(ObjectKind.SERVER, "head", Map.of("default_queue", "workq")),
-            new PbsObject(ObjectKind.QUEUE, "workq", Map.of("enabled", "1", "resources_max.walltime", "48:00:00")),
-            new PbsObject(ObjectKind.VNODE, "n1", Map.of("state", "0", "resources_available.mem", "16gb")),
-            new PbsObject(ObjectKind.JOB, "1.head", Map.of("job_state", "1", "euser", "user", "queue", "workq")));
+    private static final List<Change> EARLIER = List.of(new Change(ObjectKind.JOB, "", "Account_Name", null, "a"));
+    private static final List<PbsObject> OBJECTS = Stream.of(
+                    Stream.of(new PbsObject(ObjectKind.SERVER, "head", Map.of("default_queue", "q0"))),
+                    several(8, ObjectKind.QUEUE, "q%d", Map.of("enabled", "1", "resources_max.walltime", "48:00:00")),
+                    several(40, ObjectKind.VNODE, "n%d", Map.of("resources_available.ncpus", "32")),
+                    several(200, ObjectKind.JOB, "%d.head", Map.of("job_state", "1", "euser", "user", "queue", "q0")))
+            .flatMap(objects -> objects)
+            .toList();
 
     private WarmUp() {}
 
-    static void run(Runner runner, Script.Language language, int rounds) throws IOException {
-        String file = language == Script.Language.PYTHON ? "warm_up.py" : "warm_up.js";
-        Script script =
-                new Script("/" + file, language, "<pbshook>/" + file, Bundled.text(WarmUp.class, file), 0, null);
-        for (int i = 0; i < rounds; i++) {
-            Event event = Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST));
-            Invocation invocation = new Invocation(event, List.of(), false, new WarmUp(), HostCalls.NONE);
-            if (runner.run(script, Library.NONE, ALARM, invocation).verdict() instanceof Verdict.Failed failed) {
-                throw new IOException("a worker could not start " + language + ": " + failed.detail());
+    /** Takes turns between the languages: once, and then until the rounds or the time are used up. */
+    static void run(Runner runner, Set<Script.Language> languages, int rounds, Duration time) throws IOException {
+        long end = System.nanoTime() + time.toNanos();
+        List<Script> scripts = languages.stream().map(WarmUp::script).toList();
+        for (int i = 0; i == 0 || (i < rounds && System.nanoTime() - end < 0); i++) {
+            for (Script script : scripts) {
+                Event event = Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST));
+                Invocation invocation = new Invocation(event, EARLIER, false, new WarmUp(), HostCalls.NONE);
+                if (runner.run(script, Library.NONE, ALARM, invocation).verdict() instanceof Verdict.Failed failed) {
+                    throw new IOException("a worker could not start " + script.language() + ": " + failed.detail());
+                }
             }
         }
+    }
+
+    private static Script script(Script.Language language) {
+        String file = language == Script.Language.PYTHON ? "warm_up.py" : "warm_up.js";
+        return new Script("/" + file, language, "<pbshook>/" + file, Bundled.text(WarmUp.class, file), 0, null);
+    }
+
+    private static Stream<PbsObject> several(int count, ObjectKind kind, String name, Map<String, String> attributes) {
+        return IntStream.range(0, count).mapToObj(i -> new PbsObject(kind, name.formatted(i), attributes));
     }
 
     @Override

@@ -36,6 +36,7 @@ final class Worker implements Runner, AutoCloseable {
 
     private static final Duration START_TIME = Duration.ofSeconds(60);
     private static final Duration CHECK_TIME = Duration.ofSeconds(30);
+    private static final Duration KEEP_TIME = Duration.ofMinutes(5);
     private static final int OUT_OF_MEMORY = 3;
     private static final AtomicLong STARTS = new AtomicLong();
 
@@ -97,6 +98,18 @@ final class Worker implements Runner, AutoCloseable {
         }
     }
 
+    void keep(Message.Keep keep) throws IOException {
+        timer.set(KEEP_TIME, this::kill);
+        try {
+            link.ask(keep, Message.Kept.class);
+        } catch (IOException e) {
+            close();
+            throw e;
+        } finally {
+            timer.clear();
+        }
+    }
+
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
         long start = System.nanoTime();
@@ -144,7 +157,12 @@ final class Worker implements Runner, AutoCloseable {
                 alarm.toMillis(),
                 known ? null : invocation.event(),
                 invocation.earlier(),
-                invocation.redelivery()));
+                invocation.redelivery(),
+                switch (invocation.cluster()) {
+                    case RemoteCluster _ -> Message.View.LIVE;
+                    case WarmUp _ -> Message.View.PRACTICE;
+                    default -> Message.View.NONE;
+                }));
     }
 
     /** Serves the running hook until it ends. */
@@ -152,6 +170,9 @@ final class Worker implements Runner, AutoCloseable {
         while (true) {
             switch (link.receive()) {
                 case Message.Lookup lookup -> link.send(RemoteCluster.answer(lookup, invocation.cluster()));
+                case Message.Fetch fetch
+                when invocation.cluster() instanceof RemoteCluster server ->
+                    link.send(RemoteCluster.answer(() -> server.fetch(fetch)));
                 case Message.Call call -> link.send(RemoteCalls.answer(call, invocation.functions()));
                 case Message.Ran ran -> {
                     return ran;

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.Outcome;
@@ -14,6 +15,7 @@ import org.pbshook.runtime.LocalRunner;
 import org.pbshook.runtime.Processes;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
+import org.pbshook.view.Practice;
 import org.pbshook.wire.Link;
 import org.pbshook.wire.Message;
 import org.pbshook.wire.RemoteCalls;
@@ -24,6 +26,7 @@ public final class WorkerMain {
     private final Link link;
     private final LocalRunner runner = new LocalRunner();
     private final Map<String, Script> scripts = new HashMap<>();
+    private final Viewing viewing = new Viewing();
     private ServerFacts facts;
     private Event event;
     private Cluster cluster;
@@ -54,6 +57,10 @@ public final class WorkerMain {
                     facts = new ServerFacts(told.conf(), told.host(), new ResourceTable(told.resources()));
                 case Message.Check check ->
                     link.send(new Message.Checked(runner.check(check.script()).orElse(null)));
+                case Message.Keep keep -> {
+                    viewing.keep(keep.kinds(), keep.now());
+                    link.send(new Message.Kept());
+                }
                 case Message.Run run -> link.send(new Message.Ran(run(run), runner.isDamaged()));
                 case Message other -> throw new IllegalStateException("a worker cannot take " + other);
             }
@@ -66,13 +73,19 @@ public final class WorkerMain {
         }
         if (run.event() != null) {
             event = run.event();
-            cluster = new RemoteCluster(link, facts);
+            RemoteCluster remote = new RemoteCluster(link, facts);
+            cluster = switch (run.view()) {
+                case NONE -> remote;
+                case LIVE -> viewing.during(event, remote);
+                case PRACTICE ->
+                    new Practice(remote, cluster instanceof Practice last ? Optional.of(last) : Optional.empty());
+            };
         }
-        return runner.run(
+        return viewing.undisturbed(() -> runner.run(
                 scripts.get(run.hook()),
                 run.library(),
                 Duration.ofMillis(run.alarmMillis()),
-                new Invocation(event, run.earlier(), run.redelivery(), cluster, new RemoteCalls(link)));
+                new Invocation(event, run.earlier(), run.redelivery(), cluster, new RemoteCalls(link))));
     }
 
     /** The daemon holds our standard input open for as long as it lives, however it ends. */

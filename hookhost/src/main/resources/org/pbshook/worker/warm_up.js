@@ -16,6 +16,10 @@ const fitting = server
   .filter((q) => q.enabled && Number(resources.walltime) <= Number(q.resources_max.walltime));
 job.queue = fitting[0];
 job.project = job.Job_Name;
-job.Variable_List.OWN_JOBS = String(server.jobs().filter((other) => other.euser === e.requestor).length);
-console.log(e.requestor, Math.max(...server.vnodes().map((vnode) => Number(vnode.resources_available.mem))));
+let own = 0;
+for (const other of server.jobs()) {
+  if (other.euser === e.requestor && other.job_state === pbs.JOB_STATE_QUEUED) own += 1;
+}
+job.Variable_List.OWN_JOBS = String(own);
+console.log(e.requestor, Math.max(...server.vnodes().map((vnode) => Number(vnode.resources_available.ncpus))));
 e.accept();

@@ -110,6 +110,18 @@ public final class LiveServer {
         qmgr("import hook " + hook + " application/x-python default " + script);
     }
 
+    /** Stops the server, leaving its jobs running, and starts it again. */
+    public void restart() throws Exception {
+        ProcessHandle server = ProcessHandle.of(
+                        Long.parseLong(Files.readString(conf.home().resolve("server_priv/server.lock"))
+                                .strip()))
+                .orElseThrow();
+        run("root", "qterm", "-t", "quick").require();
+        Await.until(() -> assertThat(server.info().command()).isEmpty());
+        run("root", "../sbin/pbs_server").require();
+        Await.until(() -> run("root", "qstat", "-B").require());
+    }
+
     /** Today's. */
     public String log() throws IOException {
         Path file =

@@ -4,6 +4,7 @@
 interface Bridge {
   values: any;
   objects: any;
+  rosters: any;
   events: any;
   raiseWith(raise: (name: string, message: string) => void): void;
 }
@@ -11,6 +12,9 @@ interface Bridge {
 interface Draft {
   kind(): string;
   name(): string;
+  isStored(): boolean;
+  lasts(attribute: string): boolean;
+  expires(attribute: string): boolean;
 }
 
 interface Loader {
@@ -27,6 +31,9 @@ interface Face {
   constructors: Record<string, (value: unknown) => unknown>;
   given(value: unknown): [string, string];
   PbsObject: new (draft: Draft) => object;
+  forgetRosters(): void;
+  everything(kind: string): any[] | null;
+  keptQueue(name: string): object | null;
   useResources(): void;
   resourceList(draft: Draft, attribute: string): object;
   wrap(draft: Draft | null): object | null;

@@ -135,6 +135,7 @@
   face.host = {
     use_facts() {
       face.useResources();
+      face.forgetRosters();
       pbs.pbs_conf = { ...face.pairs(api.conf()) };
     },
     /** @param {Function} hook @param {string} config @param {number} offset */

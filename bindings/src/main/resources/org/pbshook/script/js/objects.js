@@ -20,6 +20,7 @@
   }
 
   face.resourceList = (draft, attribute) => {
+    const lasts = draft.lasts(attribute);
     const read = (/** @type {string} */ name) => readResource(draft, attribute, name);
     const keys = () =>
       api
@@ -39,7 +40,10 @@
       then: undefined, // Promises ask every value for this.
     };
     return new Proxy(methods, {
-      get: (_, name) => (typeof name === "symbol" || name in methods ? methods[name] : read(name)),
+      get(known, name) {
+        if (typeof name === "symbol" || name in known) return known[name];
+        return lasts ? (known[name] = read(name)) : read(name);
+      },
       set: (_, name, value) => write(name, value),
       deleteProperty: (_, name) => write(name, null),
       has: (_, name) => resourceTypes.has(String(name)),
@@ -76,7 +80,7 @@
   class PbsObject {
     /** @param {Draft} draft */
     constructor(draft) {
-      Object.defineProperty(this, DRAFT, { value: { draft, containers: {} } });
+      Object.defineProperty(this, DRAFT, { value: { draft, known: {} } });
     }
 
     toString() {
@@ -96,8 +100,8 @@
   }
   face.PbsObject = PbsObject;
 
-  /** @type {(object: PbsObject) => {draft: Draft, containers: Record<string, unknown>}} */
-  const state = (object) => Reflect.get(object, DRAFT);
+  /** @type {(object: PbsObject) => {draft: Draft, known: Record<string, unknown>}} */
+  const state = (object) => /** @type {any} */ (object)[DRAFT];
 
   // Assignments to names that no class knows end up here, and Java refuses them.
   Object.setPrototypeOf(
@@ -111,7 +115,12 @@
   /** @type {(kind: string, name: unknown, queue?: string) => unknown} */
   const find = (kind, name, queue = "") => face.wrap(api.find(kind, String(name), queue));
   /** @type {(kind: string, queue?: string) => unknown[]} */
-  const list = (kind, queue = "") => Array.from(api.list(kind, queue), face.wrap);
+  const list = (kind, queue = "") => {
+    const kept = face.everything(kind);
+    const only = queue ? face.keptQueue(queue) : null;
+    if (kept === null || (queue && only === null)) return Array.from(api.list(kind, queue), face.wrap);
+    return queue ? kept.filter((job) => job.queue === only) : kept.slice();
+  };
 
   /** @type {Record<string, typeof PbsObject>} */
   const classes = {
@@ -142,7 +151,7 @@
       }
       /** @param {unknown} name */
       queue(name) {
-        return face.wrap(api.queue(String(name)));
+        return face.keptQueue(String(name)) ?? face.wrap(api.queue(String(name)));
       }
       /** @param {unknown} name */
       vnode(name) {
@@ -172,22 +181,29 @@
 
   face.wrap = (draft) => (draft === null ? null : new classes["_" + draft.kind()](draft));
 
-  /** @param {string} name @param {string} type @returns {(this: PbsObject) => unknown} */
-  function getter(name, type) {
-    if (type === "pbs_resource" || type === "pbs_env") {
-      const create = type === "pbs_env" ? variableList : face.resourceList;
-      return function () {
-        const { draft, containers } = state(this);
-        return (containers[name] ??= create(draft, name));
-      };
-    }
+  /** @param {Draft} draft @param {string} name @param {string} type */
+  function fetch(draft, name, type) {
+    if (type === "pbs_resource") return face.resourceList(draft, name);
+    if (type === "pbs_env") return variableList(draft);
+    const text = api.read(draft, name);
+    // As in Python, a job that has no id or names no queue yet has "" for it.
+    if (text === null || text === "") return type === "str" || type in classes ? text : null;
     const wrap = face.stored.get(type);
+    if (wrap) return wrap(text);
+    const queue = type === "_queue" && api.isResolved(draft, name) ? face.keptQueue(text) : null;
+    return queue ?? face.wrap(api.follow(draft, name, type.slice(1)));
+  }
+
+  /** @param {string} name @param {string} type @returns {(this: any) => unknown} */
+  function getter(name, type) {
+    const container = type === "pbs_resource" || type === "pbs_env";
     return function () {
-      const { draft } = state(this);
-      const text = api.read(draft, name);
-      // As in Python, a job that has no id or names no queue yet has "" for it.
-      if (text === null || text === "") return type === "str" || type in classes ? text : null;
-      return wrap ? wrap(text) : face.wrap(api.follow(draft, name, type.slice(1)));
+      const { draft, known } = this[DRAFT];
+      const remembered = known[name];
+      if (remembered !== undefined) return remembered;
+      const value = fetch(draft, name, type);
+      if (container ? !draft.expires(name) : draft.lasts(name)) known[name] = value;
+      return value;
     };
   }
 

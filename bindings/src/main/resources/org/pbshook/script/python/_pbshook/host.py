@@ -8,7 +8,7 @@ import sys
 
 import pbs
 
-from _pbshook import events, gaps, leftovers, objects, table
+from _pbshook import events, gaps, leftovers, objects, rosters, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +39,7 @@ def use_library(directory: str) -> None:
 
 
 def use_facts() -> None:
+    rosters.forget()
     objects.pbs_resource.attributes = table(objects.api.resourceTypes())
     pbs.pbs_conf = pbs.get_pbs_conf()
 

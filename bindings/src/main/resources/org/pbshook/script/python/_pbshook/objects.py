@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _pbshook import bridge, pairs, table, values
+from _pbshook import bridge, pairs, rosters, table, values
 from _pbshook.errors import require_str
 from _pbshook.values import STORED, TYPES, given, pbs_env
 
@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from typing import Any, ClassVar, Self
 
 api = bridge.objects
+_keep = object.__setattr__  # Past our own __setattr__, which is the hook's.
 
+# What objects from a roster have read, but cannot keep for the next run.
+_expiring: list[tuple[object, str]] = []
 # Both last for one run. PBS has one object for each queue, and one for the server (here under "").
 _shared: dict[str, Any] = {}
 _variable_lists: list[tuple[Any, pbs_env, dict[str, str]]] = []
@@ -21,6 +24,9 @@ _variable_lists: list[tuple[Any, pbs_env, dict[str, str]]] = []
 def begin_run() -> None:
     _shared.clear()
     _variable_lists.clear()
+    for owner, name in _expiring:
+        owner.__dict__.pop(name, None)
+    _expiring.clear()
 
 
 def save_variables() -> None:
@@ -43,7 +49,9 @@ class pbs_resource:
     _typed: bool
 
     def __init__(self, name: str, draft: Any = None, typed: bool = True) -> None:
-        self.__dict__.update(_name=str(name), _draft=draft or api.stub("job", ""), _typed=typed)
+        _keep(self, "_name", str(name))
+        _keep(self, "_draft", api.stub("job", "") if draft is None else draft)
+        _keep(self, "_typed", typed)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -55,7 +63,7 @@ class pbs_resource:
             value = STORED[self.attributes[name]](text)
         else:
             value = text
-        self.__dict__[name] = value
+        _keep(self, name, value)
         return value
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -115,18 +123,23 @@ class _Object:
         cls.__module__ = "pbs.v1._svr_types"
 
     def __init__(self, name: str, connect_server: object = None) -> None:
-        self.__dict__["_draft"] = api.stub(self._kind, name)
+        _keep(self, "_draft", api.stub(self._kind, name))
 
     @classmethod
     def _stored(cls, name: str) -> Self:
         return cls(name)
 
     @classmethod
+    def _around(cls, draft: Any) -> Self:
+        wrapper = object.__new__(cls)
+        _keep(wrapper, "_draft", draft)
+        return wrapper
+
+    @classmethod
     def _wrap(cls, draft: Any) -> Any:
         if draft is None:
             return None
-        wrapper = object.__new__(cls)
-        wrapper.__dict__["_draft"] = draft
+        wrapper = cls._around(draft)
         if cls._kind in ("queue", "server") and draft.isStored():
             return _shared.setdefault(draft.name() if cls._kind == "queue" else "", wrapper)
         return wrapper
@@ -135,7 +148,10 @@ class _Object:
         type_name = self.attributes.get(name)
         if type_name is None:
             raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-        value = self.__dict__[name] = self._fetch(name, type_name)
+        value = self._fetch(name, type_name)
+        _keep(self, name, value)
+        if self._draft.expires(name):
+            _expiring.append((self, name))
         return value
 
     def _fetch(self, name: str, type_name: str) -> object:
@@ -152,6 +168,8 @@ class _Object:
         if not text:
             return ""
         linked = TYPES[type_name]
+        if linked is _queue and api.isResolved(draft, name) and (queue := rosters.queue(text)) is not None:
+            return queue
         if issubclass(linked, _Object):
             return linked._wrap(api.follow(draft, name, linked._kind))
         return STORED[type_name](text)
@@ -176,7 +194,12 @@ class pbs_iter:
     """What jobs(), queues(), vnodes() and resvs() return."""
 
     def __init__(self, cls: type[_Object], queue: str = "") -> None:
-        self._items = map(cls._wrap, api.list(cls._kind, queue))
+        kept = rosters.everything(cls._kind)
+        only = rosters.queue(queue) if queue else None
+        if kept is None or (queue and only is None):
+            self._items: Iterator[Any] = map(cls._wrap, api.list(cls._kind, queue))
+        else:
+            self._items = iter([job for job in kept if job.queue is only] if queue else kept)
 
     def __iter__(self) -> Iterator[Any]:
         return self._items
@@ -242,7 +265,7 @@ class _server(_Object):
         return _job._wrap(api.find("job", _searchable(jobid), ""))
 
     def queue(self, qname: str) -> Any:
-        return _queue._wrap(api.queue(_searchable(qname)))
+        return rosters.queue(_searchable(qname)) or _queue._wrap(api.queue(str(qname)))
 
     def vnode(self, vname: str) -> Any:
         return _vnode._wrap(api.find("vnode", require_str(vname, "vnode"), ""))

@@ -1,0 +1,39 @@
+// Our copies of Java's rosters: wrappers that last from one run to the next, with the values that they have read.
+(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+  "use strict";
+  const api = bridge.rosters;
+
+  /** @type {Map<string, {version: number, wrappers: any[]}>} */
+  const copies = new Map();
+  /** @type {Map<string, object>} */
+  let queues = new Map();
+
+  face.forgetRosters = () => copies.clear();
+
+  face.everything = (kind) => {
+    // Jobs and vnodes hold on to their queues.
+    if (kind !== "queue" && face.everything("queue") === null) return null;
+    const version = api.version(kind);
+    if (!version) return null;
+    const copy = copies.get(kind) ?? { version: 0, wrappers: [] };
+    if (version !== copy.version) {
+      for (const edit of api.edits(kind, copy.version)) {
+        const added = Array.from(edit.added(), face.wrap);
+        if (added.length > 1)
+          copy.wrappers = copy.wrappers
+            .slice(0, edit.index())
+            .concat(added, copy.wrappers.slice(edit.index() + edit.removed()));
+        else copy.wrappers.splice(edit.index(), edit.removed(), ...added);
+      }
+      copy.version = version;
+      if (kind === "queue") {
+        copies.clear();
+        queues = new Map(copy.wrappers.map((queue) => [String(queue), queue]));
+      }
+      copies.set(kind, copy);
+    }
+    return copy.wrappers;
+  };
+
+  face.keptQueue = (name) => (face.everything("queue") === null ? null : (queues.get(name) ?? null));
+});

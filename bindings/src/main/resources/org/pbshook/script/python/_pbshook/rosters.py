@@ -1,0 +1,47 @@
+"""Our copies of Java's rosters: wrappers that last from one run to the next, with the values that they have read."""
+
+from __future__ import annotations
+
+from _pbshook import bridge
+from _pbshook.values import TYPES
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+api = bridge.rosters
+
+_versions: dict[str, int] = {}
+_wrappers: dict[str, list[Any]] = {}
+_queues: dict[str, Any] = {}
+
+
+def forget() -> None:
+    _versions.clear()
+    _wrappers.clear()
+
+
+def everything(kind: str) -> list[Any] | None:
+    """Return all objects of a kind, or None if this run has to ask the server."""
+    if kind != "queue" and everything("queue") is None:  # Jobs and vnodes hold on to their queues.
+        return None
+    version = api.version(kind)
+    if not version:
+        return None
+    if version != _versions.get(kind):
+        cls: Any = TYPES["_" + kind]
+        wrappers = _wrappers.setdefault(kind, [])
+        for edit in api.edits(kind, _versions.get(kind, 0)):
+            wrappers[edit.index() : edit.index() + edit.removed()] = map(cls._around, edit.added())
+        if kind == "queue":
+            forget()
+            _wrappers[kind] = wrappers
+            _queues.clear()
+            _queues.update((str(queue), queue) for queue in wrappers)
+        _versions[kind] = version
+    return _wrappers[kind]
+
+
+def queue(name: str) -> Any:
+    """Return the queue, or None if there is none or this run has to ask the server."""
+    return None if everything("queue") is None else _queues.get(name)

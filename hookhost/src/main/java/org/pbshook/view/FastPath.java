@@ -1,0 +1,89 @@
+package org.pbshook.view;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pbshook.model.Codes;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+/** The attributes that cannot change without a line in the server's log. Only these are kept. */
+public final class FastPath {
+    private static final Set<String> JOB = Set.of(
+            "Account_Name",
+            "Execution_Time",
+            "Hold_Types",
+            "Job_Name",
+            "Job_Owner",
+            "Priority",
+            "Resource_List",
+            "array",
+            "array_id",
+            "array_index",
+            "ctime",
+            "egroup",
+            "euser",
+            "exec_vnode",
+            "group_list",
+            "job_state",
+            "project",
+            "queue",
+            "queue_rank",
+            "run_count",
+            "schedselect",
+            "stime",
+            "substate");
+    private static final Set<String> VNODE =
+            Set.of("Mom", "Priority", "partition", "queue", "resources_available", "resv_enable", "sharing");
+    private static final Set<String> COUNTED = Set.of("resources_assigned", "state_count", "total_jobs");
+    private static final Map<ObjectKind, Set<String>> HELD = Map.of(
+            ObjectKind.JOB,
+            JOB,
+            ObjectKind.VNODE,
+            VNODE,
+            ObjectKind.QUEUE,
+            allBut(ObjectKind.QUEUE, Set.of("hasnodes")),
+            ObjectKind.SERVER,
+            allBut(
+                    ObjectKind.SERVER,
+                    Set.of(
+                            "has_runjob_hook",
+                            "license_count",
+                            "server_state",
+                            "pnames",
+                            "provision_enable",
+                            "power_provisioning")));
+
+    private FastPath() {}
+
+    public static Set<String> held(ObjectKind kind) {
+        return HELD.get(kind);
+    }
+
+    /** What is fetched: a job's dependencies are not served from the view, but say which jobs change with it. */
+    static List<String> fetched(ObjectKind kind) {
+        return kind == ObjectKind.JOB
+                ? Stream.concat(JOB.stream(), Stream.of("depend")).toList()
+                : List.copyOf(held(kind));
+    }
+
+    /** The same object, in little memory and in one spelling, whether it came from the forwarder or from libpbs. */
+    static PbsObject compact(PbsObject object) {
+        Map<String, String> attributes = new HashMap<>();
+        object.attributes().forEach((key, value) -> {
+            ObjectKind.Attribute attribute = object.kind().attributes().get(key);
+            attributes.put(
+                    key.intern(), (attribute == null ? value : Codes.toNumber(attribute.type(), value)).intern());
+        });
+        return new PbsObject(object.kind(), object.name(), Map.copyOf(attributes));
+    }
+
+    private static Set<String> allBut(ObjectKind kind, Set<String> others) {
+        return kind.attributes().keySet().stream()
+                .filter(name -> !COUNTED.contains(name) && !others.contains(name))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+}
