@@ -24,7 +24,7 @@ class ChargingLiveTest extends SchedulerTest {
     @ParameterizedTest
     @ValueSource(strings = {"ncpus*walltime", "ncpus"})
     void refundsOfTwoHundredJobsLeaveUsageWhereItWouldHaveBeen(String formula) throws Exception {
-        setCpus(40);
+        setCpus(100);
         pbs.qmgr("set server scheduler_iteration = 4");
         configure(
                 "fairshare_usage_res: %s\nfairshare_decay_time: 00:00:15\nfairshare_decay_factor: 0.8"
@@ -34,15 +34,16 @@ class ChargingLiveTest extends SchedulerTest {
         enable("refund_at_end");
         String rerun = sleep("alice", 600, "-l ncpus=2");
         String forced = sleep("carol", 600, "-l ncpus=3");
-        sleep("bob", 5, "-l ncpus=1 -J 1-18");
+        sleep("bob", 20, "-l ncpus=1 -J 1-18");
+        // A MoM that is starting jobs reports on none, so these are charged before the rest arrive.
+        Await.until(() -> assertThat(Math.min(usage("alice"), usage("bob"))).isGreaterThan(usage("idle")));
         Random random = new Random(1);
         for (int i = 0; i < 180; i++) {
             sleep(
                     USERS.get(i % 3),
-                    random.nextInt(3) == 0 ? 0 : random.nextInt(10),
+                    random.nextInt(3) == 0 ? 0 : random.nextInt(16),
                     "-l ncpus=" + (1 + random.nextInt(2)));
         }
-        Await.until(() -> assertThat(cpuSeconds(rerun)).isPositive());
         pbs.run("root", "qrerun", rerun).require();
         double beforeDecay = usage("idle");
         Await.until(() -> {

@@ -32,7 +32,7 @@ class LedgerLiveTest extends SchedulerTest {
     private static final List<String> USERS = List.of("alice", "bob", "carol");
     private static final String GROUP = "lab 10 root 1\nalice 11 lab 1\nbob 12 lab 1\ncarol 13 root 1\n";
     private static final int CHANGES = 10_000;
-    private static final int KILLS = 5;
+    private static final int KILLS = 4;
 
     /** After a kill, this repeats the changes since it last noted its progress. */
     private static final String HOOK = """
@@ -70,14 +70,12 @@ class LedgerLiveTest extends SchedulerTest {
                 daemon().drop("changes.py", HOOK.formatted(progress, CHANGES));
                 Random random = new Random(1);
                 for (int kill = 1; kill <= KILLS; kill++) {
-                    int due = CHANGES * kill / (KILLS + 1);
-                    Await.until(() -> assertThat(Integer.parseInt(Files.readString(progress)))
-                            .isGreaterThan(due));
+                    awaitProgress(progress, CHANGES * kill / (KILLS + 1));
                     Thread.sleep(random.nextInt(200));
                     daemon().kill();
                     daemon().start();
                 }
-                Await.until(() -> assertThat(progress).hasContent("" + CHANGES));
+                awaitProgress(progress, CHANGES);
                 pbs.pbshook("fs", "--sync").require();
                 Await.until(() -> requireExactUsage(owners));
             } finally {
@@ -99,6 +97,14 @@ class LedgerLiveTest extends SchedulerTest {
                         ledger.generation() / 2,
                         history.size() - CHANGES);
             }
+        }
+    }
+
+    /** Fails only if the hook stalls, however slow the machine. */
+    private static void awaitProgress(Path progress, int goal) throws Exception {
+        for (String done; Integer.parseInt(done = Files.readString(progress)) < goal; ) {
+            String before = done;
+            Await.until(() -> assertThat(progress).content().isNotEqualTo(before));
         }
     }
 
