@@ -6,6 +6,7 @@ PBS runs this whole file for every event. docs/architecture.md describes the pro
 """
 
 import codecs
+import itertools
 import json
 import os
 import socket
@@ -16,11 +17,11 @@ import pbs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Container, Dict, Iterable, Optional, Tuple
+    from typing import Any, Container, Dict, Iterable, Iterator, Optional, Tuple
 
     Json = Dict[str, Any]
 
-PROTOCOL = 2
+PROTOCOL = 3
 SPOOL_VERSION = 1
 SEGMENT_BYTES = 8 << 20
 SILENCE = 0.9  # Seconds without a word from the daemon, after which it counts as frozen.
@@ -113,17 +114,16 @@ def look_up(request: "Json") -> "Json":
     return {"is": "Found", "objects": [describe(owner) for owner in found if owner is not None]}
 
 
-def fetch(request: "Json") -> "Json":
-    """Describe some attributes of some objects, for the daemon's view. Jobs come with the server's counts."""
+def fetch(request: "Json") -> "Iterator[Json]":
+    """Describe some attributes of some objects, for the daemon's view. Jobs are followed by the server's counts."""
     server, kind, names, only = pbs.server(), request["kind"], request["names"], set(request["attributes"])
     if kind == "server":
         found: Iterable[Any] = [server]
     else:
         found = getattr(server, kind + "s")() if names is None else map(getattr(server, kind), names)
-    objects = [describe(owner, only) for owner in found if owner is not None]
+    yield from (describe(owner, only) for owner in found if owner is not None)
     if kind == "job":
-        objects.append(describe(server, ("state_count", "total_jobs")))
-    return {"is": "Found", "objects": objects}
+        yield describe(server, ("state_count", "total_jobs"))
 
 
 def apply_change(event: "Any", change: "Json") -> None:
@@ -186,8 +186,12 @@ def converse(described: "Json") -> "Json":
             if message["is"] == "Answer":
                 kept["connection"] = link, unread
                 return message
-            if message["is"] != "Working":
-                send(link, look_up(message) if message["is"] == "Lookup" else fetch(message))
+            if message["is"] == "Lookup":
+                send(link, look_up(message))
+            elif message["is"] == "Fetch":
+                if message["first"]:
+                    unsent = fetch(message)
+                send(link, {"is": "Found", "objects": list(itertools.islice(unsent, message["limit"]))})
     except BaseException:
         link.close()
         raise

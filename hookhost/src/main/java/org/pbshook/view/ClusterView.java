@@ -39,7 +39,7 @@ public final class ClusterView implements LogTail.Listener {
     public interface Source {
         /**
          * @param names null for all
-         * @return the objects, with these attributes only; after jobs, also the server with its counts
+         * @return the {@linkplain FastPath#compact compact} objects, with these attributes only; after jobs, also the server with its counts
          */
         List<PbsObject> fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes);
     }
@@ -219,10 +219,8 @@ public final class ClusterView implements LogTail.Listener {
             }
             List<PbsObject> sent =
                     source.fetch(shelf.kind, shelf.isLoaded() ? uncertain : null, FastPath.fetched(shelf.kind));
-            List<PbsObject> found = sent.stream()
-                    .filter(object -> object.kind() == shelf.kind)
-                    .map(FastPath::compact)
-                    .toList();
+            List<PbsObject> found =
+                    sent.stream().filter(object -> object.kind() == shelf.kind).toList();
             if (shelf.isLoaded()) {
                 shelf.update(uncertain, found);
             } else {

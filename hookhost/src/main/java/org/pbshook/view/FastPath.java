@@ -71,7 +71,7 @@ public final class FastPath {
     }
 
     /** The same object, in little memory and in one spelling, whether it came from the forwarder or from libpbs. */
-    static PbsObject compact(PbsObject object) {
+    public static PbsObject compact(PbsObject object) {
         Map<String, String> attributes = new HashMap<>();
         object.attributes().forEach((key, value) -> {
             ObjectKind.Attribute attribute = object.kind().attributes().get(key);

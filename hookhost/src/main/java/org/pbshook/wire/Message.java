@@ -20,7 +20,7 @@ import org.pbshook.script.Script;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 public sealed interface Message {
     /** The version of what the forwarder and the daemon say to each other. */
-    int PROTOCOL = 2;
+    int PROTOCOL = 3;
 
     /**
      * The forwarder's first message.
@@ -49,9 +49,12 @@ public sealed interface Message {
     /**
      * From the answering worker, through the daemon, to the forwarder.
      *
+     * @param first false for the next page of the last one's answer
+     * @param limit the size of a page; a shorter one is the last
      * @see org.pbshook.view.ClusterView.Source
      */
-    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes) implements Message {}
+    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes, boolean first, int limit)
+            implements Message {}
 
     /**
      * Has a worker keep these kinds of object in its view.

@@ -73,13 +73,21 @@
       },
   };
 
-  face.newEvent = () =>
-    new Proxy(/** @type {Record<string | symbol, unknown>} */ ({}), {
-      get: (known, name) =>
-        typeof name === "symbol" || name in known
-          ? known[name]
-          : (known[name] = name in members ? members[name]() : parameter(name)),
+  // What has been read once becomes the event's own, which is quicker than passing through a proxy.
+  const unread = new Proxy(
+    {},
+    {
+      get(plain, name, event) {
+        if (typeof name === "symbol" || name in plain) return Reflect.get(plain, name);
+        const value = name in members ? members[name]() : parameter(name);
+        const set = () => api.assign(name);
+        Object.defineProperty(event, name, { get: () => value, set, enumerable: true });
+        return value;
+      },
       set: (_, name) => api.assign(String(name)),
       has: (_, name) => name in members || api.has(String(name)),
-    });
+    },
+  );
+
+  face.newEvent = () => Object.create(unread);
 });

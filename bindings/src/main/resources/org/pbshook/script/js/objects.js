@@ -198,9 +198,9 @@
   function getter(name, type) {
     const container = type === "pbs_resource" || type === "pbs_env";
     return function () {
-      const { draft, known } = this[DRAFT];
-      const remembered = known[name];
+      const remembered = this[DRAFT].known[name];
       if (remembered !== undefined) return remembered;
+      const { draft, known } = this[DRAFT];
       const value = fetch(draft, name, type);
       if (container ? !draft.expires(name) : draft.lasts(name)) known[name] = value;
       return value;

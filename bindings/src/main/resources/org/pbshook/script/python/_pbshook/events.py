@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from _pbshook import bridge, objects, values
 from _pbshook.errors import BadAttributeValueError, require_str
 
@@ -83,8 +85,14 @@ _ATTRIBUTES = {
 }
 
 
-class _event:
+class _event(type(sys)):  # type: ignore[misc]
+    """A module, since only a module can have a __getattr__ that does not slow the reading of what it already holds."""
+
     attributes = _ATTRIBUTES
+    __repr__ = object.__repr__
+
+    def __init__(self) -> None:
+        self.__dict__["__getattr__"] = self._fetch
 
     def accept(self, ecode: object = 0) -> NoReturn:
         api.accept()
@@ -94,7 +102,7 @@ class _event:
         api.reject(require_str(emsg, "reject"))
         raise SystemExit(str(ecode))
 
-    def __getattr__(self, name: str) -> Any:
+    def _fetch(self, name: str) -> Any:
         value = self.__dict__[name] = _optional(_ATTRIBUTES[name]()) if name in _ATTRIBUTES else _parameter(name)
         return value
 
@@ -102,7 +110,7 @@ class _event:
         api.assign(name)
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *_ATTRIBUTES]
+        return [*object.__dir__(self), *_ATTRIBUTES]
 
 
 def _parameter(name: str) -> object:

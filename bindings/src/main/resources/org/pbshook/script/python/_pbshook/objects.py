@@ -40,9 +40,23 @@ def save_variables() -> None:
                 api.writeVariable(draft, str(name), None if value is None else str(value))
 
 
+class _Amounts(dict[str, "Any"]):
+    """The resources of a list that have been read."""
+
+    __slots__ = ("owner",)
+    owner: pbs_resource
+
+    def __missing__(self, name: str) -> Any:
+        value = self[name] = getattr(self.owner, name)
+        return value
+
+
 class pbs_resource:
     """A resource list, such as Resource_List."""
 
+    # Each list has a dictionary's own __getitem__, which takes a third of the time of a method of ours.
+    __slots__ = ("__dict__", "__getitem__")
+    __getitem__: Any
     attributes: ClassVar[dict[str, str]] = {}  # The type of each defined resource.
     _draft: Any
     _name: str
@@ -52,6 +66,12 @@ class pbs_resource:
         _keep(self, "_name", str(name))
         _keep(self, "_draft", api.stub("job", "") if draft is None else draft)
         _keep(self, "_typed", typed)
+        amounts = _Amounts()
+        amounts.owner = self
+        _keep(self, "__getitem__", amounts.__getitem__)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pbs_resource, (self._name, self._draft, self._typed)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -68,14 +88,13 @@ class pbs_resource:
 
     def __setattr__(self, name: str, value: object) -> None:
         self.__dict__.pop(api.writeResource(self._draft, self._name, name, *given(value)), None)
+        self.__getitem__.__self__.clear()
 
     def __delattr__(self, name: str) -> None:
         getattr(self, name)
         api.forget(self._draft, f"{self._name}.{name}")
         self.__dict__[name] = None
-
-    def __getitem__(self, name: str) -> Any:
-        return getattr(self, name)
+        self.__getitem__.__self__.clear()
 
     def __setitem__(self, name: str, value: object) -> None:
         setattr(self, name, value)
@@ -111,6 +130,22 @@ class exec_vnode(values._generic_attr):
         return [vchunk(draft) for draft in values.api.chunks(self._value)]
 
 
+class _Attribute:
+    """Fetches a value once; after that the object's own comes first. With __getattr__, every read would be slower."""
+
+    def __init__(self, name: str, type_name: str) -> None:
+        self.name, self.type_name = name, type_name
+
+    def __get__(self, owner: _Object | None, cls: object = None) -> Any:
+        if owner is None:
+            return self
+        value = owner._fetch(self.name, self.type_name)
+        _keep(owner, self.name, value)
+        if owner._draft.expires(self.name):
+            _expiring.append((owner, self.name))
+        return value
+
+
 class _Object:
     attributes: ClassVar[dict[str, str]]  # The type of each attribute.
     _kind: ClassVar[str]
@@ -119,8 +154,14 @@ class _Object:
     def __init_subclass__(cls) -> None:
         cls._kind = cls.__name__[1:]
         cls.attributes = table(api.attributes(cls._kind))
+        for name, type_name in cls.attributes.items():
+            setattr(cls, name, _Attribute(name, type_name))
         values.register(cls)
         cls.__module__ = "pbs.v1._svr_types"
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def __init__(self, name: str, connect_server: object = None) -> None:
         _keep(self, "_draft", api.stub(self._kind, name))
@@ -143,16 +184,6 @@ class _Object:
         if cls._kind in ("queue", "server") and draft.isStored():
             return _shared.setdefault(draft.name() if cls._kind == "queue" else "", wrapper)
         return wrapper
-
-    def __getattr__(self, name: str) -> Any:
-        type_name = self.attributes.get(name)
-        if type_name is None:
-            raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-        value = self._fetch(name, type_name)
-        _keep(self, name, value)
-        if self._draft.expires(name):
-            _expiring.append((self, name))
-        return value
 
     def _fetch(self, name: str, type_name: str) -> object:
         draft = self._draft
@@ -185,9 +216,6 @@ class _Object:
 
     def __str__(self) -> str:
         return str(self._draft.name())
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.attributes]
 
 
 class pbs_iter:
