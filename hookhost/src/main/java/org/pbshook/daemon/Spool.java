@@ -1,7 +1,5 @@
 package org.pbshook.daemon;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.BufferedInputStream;
@@ -150,7 +148,7 @@ final class Spool {
 
     private Optional<Event> parse(byte[] line, Path segment, long end) throws IOException {
         try {
-            JsonNode record = Json.MAPPER.readTree(new String(line, UTF_8));
+            JsonNode record = Json.MAPPER.readTree(Json.text(line));
             if (record.path("version").asInt() > VERSION) {
                 throw new IOException(segment + " holds events from a newer forwarder; run that version's daemon");
             }

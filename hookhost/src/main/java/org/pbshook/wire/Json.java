@@ -1,5 +1,7 @@
 package org.pbshook.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
@@ -7,6 +9,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.util.regex.Pattern;
 import org.pbshook.model.Verdict;
 
 /** How our records look as JSON, on sockets and in files. */
@@ -25,5 +28,21 @@ public final class Json {
     @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
     private interface Tagged {}
 
+    private static final Pattern ESCAPE = Pattern.compile("\\\\\\\\|\\\\u([dD][89a-fA-F]\\p{XDigit}{2})");
+
     private Json() {}
+
+    /**
+     * JSON that may name a job's variables, ready to be parsed. Bytes that are not UTF-8 travel as lone surrogates,
+     * which Jackson takes in a member's name only if they are not escaped.
+     */
+    public static String text(byte[] json) {
+        String text = new String(json, UTF_8);
+        if (!text.contains("\\u")) {
+            return text;
+        }
+        return ESCAPE.matcher(text)
+                .replaceAll(escape ->
+                        escape.group(1) == null ? "$0" : Character.toString(Integer.parseInt(escape.group(1), 16)));
+    }
 }

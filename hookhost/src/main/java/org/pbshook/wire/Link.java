@@ -1,7 +1,5 @@
 package org.pbshook.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import java.io.BufferedInputStream;
@@ -58,8 +56,7 @@ public final class Link implements AutoCloseable {
         if (body.length < length) {
             throw new EOFException("the connection ended inside a message");
         }
-        // As characters, since only that parser takes a lone surrogate in a name.
-        Message message = READER.readValue(new String(body, UTF_8));
+        Message message = READER.readValue(Json.text(body));
         if (message == null) {
             throw new IOException("received null instead of a message");
         }

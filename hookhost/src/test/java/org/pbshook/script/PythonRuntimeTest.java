@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +19,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
 import org.pbshook.posix.NameService;
+import org.pbshook.worker.Launch;
+import org.pbshook.worker.Supervisor;
 
 /** The Python that hooks use besides the pbs module. */
 class PythonRuntimeTest {
@@ -147,6 +151,14 @@ class PythonRuntimeTest {
 
     @Test
     void databasesAreClosedWithTheHookUnlessAModuleKeepsThem() {
+        // Only one context of a process can load native code, and other tests have theirs.
+        try (Supervisor worker = new Supervisor(new Launch(directory, Map.of(), 512, true), new AtomicLong())) {
+            rig.runner = worker;
+            useDatabases();
+        }
+    }
+
+    private void useDatabases() {
         String hook = """
                 import sqlite3
                 db = sqlite3.connect("%s/db", timeout=0)

@@ -26,6 +26,7 @@ import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.LocalRunner;
+import org.pbshook.runtime.Runner;
 
 /** Runs single scripts against a small hand-made cluster. All tests share its interpreters, which are slow to start. */
 public final class Rig implements Cluster {
@@ -38,6 +39,8 @@ public final class Rig implements Cluster {
                     ResourceDef.custom("ssd", "boolean", "h"),
                     ResourceDef.custom("app", "string", ""))));
     private static long libraries;
+
+    Runner runner = RUNNER;
 
     final List<PbsObject> objects = new ArrayList<>(List.of(
             object(ObjectKind.SERVER, "head", "default_queue=workq"),
@@ -126,7 +129,7 @@ public final class Rig implements Cluster {
     private Outcome run(Script.Language language, String path, String source) {
         String bytes = new String(source.getBytes(UTF_8), ISO_8859_1);
         Script script = new Script("h", language, path, bytes, 5, config);
-        return RUNNER.run(script, library, alarm, new Invocation(event, List.of(), false, this, HostCalls.NONE));
+        return runner.run(script, library, alarm, new Invocation(event, List.of(), false, this, HostCalls.NONE));
     }
 
     @Override
