@@ -29,7 +29,10 @@ def seconds(*arguments: object, times: int = 3) -> float:
 def main() -> None:
     seconds("--version", times=1)  # This builds, if need be.
     heading("Command", "Seconds")
-    row("`prime`", seconds("prime", "--holidays", "/dev/null"))
+    with tempfile.NamedTemporaryFile("w") as holidays:
+        holidays.write(f"YEAR {time.strftime('%Y')}\nweekday 0600 1730\nsaturday none all\nsunday none all\n")
+        holidays.flush()
+        row("`prime`", seconds("prime", "--holidays", holidays.name))
     with tempfile.NamedTemporaryFile("w") as jobs:
         jobs.write(f"{JOB}\n" * REPLAYED)
         jobs.flush()

@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Times a small hook on each event type that a client can raise at will: native, and in both hosted languages.
 
-Run it as root on the server's host. It deletes the server's jobs and hooks, and adds a vnode.
+Run it as root on the server's host. It deletes the server's jobs and hooks, and needs a MoM on that host.
 """
 
 import argparse
+import functools
 import itertools
 import statistics
 import tempfile
@@ -25,22 +26,30 @@ HOOKS = {
 REFUSED = ("modifyjob", "movejob", "runjob", "resvsub", "modifyresv")
 
 
-def requests(job: bytes, resv: bytes) -> dict[str, Callable[[client.Client], object]]:
+def requests(job: bytes, resv: bytes, host: str) -> dict[str, Callable[[client.Client], object]]:
     start = str(int(time.time()) + 86400)
     slot = client.attributes([("reserve_start", None, start), ("reserve_duration", None, "600")])
     name = client.attributes([("Job_Name", None, "other")])
     comment = client.attributes([("comment", None, "benchmark")])
+    node = host.encode()
     states = itertools.cycle([client.attributes([("state", None, state)]) for state in ("offline", "free")])
     return {
         "postqueuejob": lambda pbs: pbs.submit(),
         "modifyjob": lambda pbs: pbs.library.pbs_alterjob(pbs.connection, job, name, None),
         "movejob": lambda pbs: pbs.library.pbs_movejob(pbs.connection, job, b"q2h", None),
-        "runjob": lambda pbs: pbs.library.pbs_runjob(pbs.connection, job, b"(bench0:ncpus=2)", None),
+        "runjob": lambda pbs: pbs.library.pbs_runjob(pbs.connection, job, f"({host}:ncpus=2)".encode(), None),
         "resvsub": lambda pbs: pbs.library.pbs_submit_resv(pbs.connection, slot, None),
         "modifyresv": lambda pbs: pbs.library.pbs_modify_resv(pbs.connection, resv, slot, None),
         "management": lambda pbs: pbs.library.pbs_manager(pbs.connection, SET, SERVER, b"", comment, None),
-        "modifyvnode": lambda pbs: pbs.library.pbs_manager(pbs.connection, SET, NODE, b"bench0", next(states), None),
+        "modifyvnode": lambda pbs: pbs.library.pbs_manager(pbs.connection, SET, NODE, node, next(states), None),
     }
+
+
+def rehearse(event: str, request: Callable[[client.Client], object], pbs: client.Client) -> None:
+    """Make sure that the server does not refuse the request before it reaches the hook."""
+    request(pbs)
+    message = pbs.library.pbs_geterrmsg(pbs.connection) or b""
+    pbs.check(message.startswith(b"no, ") if event in REFUSED else not message)
 
 
 def main() -> None:
@@ -51,21 +60,19 @@ def main() -> None:
     options = parser.parse_args()
 
     server = Server(options.scratch_server, options.user)
-    server.prepare(vnodes=1)
+    server.prepare(vnodes=0)
     server.set_jobs(1)
     job = server.run("qselect").strip()
-    server.qmgr("set server scheduling = true")
     begin = time.strftime("%Y%m%d%H%M", time.localtime(time.time() + 7200))
-    server.run("qhold", job)
-    resv = server.run("pbs_rsub", "-R", begin, "-D", "600", "-I", "10", user=server.user).split()[0]
-    server.qmgr("set server scheduling = false")
-    server.run("qrls", job)
-    events = requests(job.encode(), resv.encode())
+    server.qmgr("set server acl_roots += root")
+    resv = server.run("pbs_rsub", "-R", begin, "-D", "600", "--hosts", server.name).split()[0]
+    events = requests(job.encode(), resv.encode(), server.name)
 
     def measure() -> list[float]:
         medians = []
         for event, request in events.items():
             user = server.user if event in ("postqueuejob", "resvsub") else "root"
+            client.timed(server.exec, user, functools.partial(rehearse, event, request), 1, 10)
             medians.append(statistics.median(client.timed(server.exec, user, request, options.requests, 10)))
         return medians
 
@@ -80,9 +87,8 @@ def main() -> None:
     for cells in zip(events, *columns, strict=True):
         row(*cells)
     server.run("pbs_rdel", resv)
-    server.qmgr("unset server comment")
+    server.qmgr(f"unset server comment\nset server acl_roots -= root\nset node {server.name} state = free")
     server.set_jobs(0)
-    server.set_vnodes(0)
 
 
 if __name__ == "__main__":

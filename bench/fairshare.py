@@ -78,6 +78,10 @@ def compare_ends(server: Server, count: int) -> None:
     server.set_jobs(0)
     server.qmgr(f"set server scheduling = false\nset node {server.name} resources_available.ncpus = {count}")
     bare = time_ends(server, count)
+    with tempfile.TemporaryDirectory() as hooks:
+        Path(hooks, "empty.py").write_text("# hook: event=jobobit\n")
+        with server.native(Path(hooks)):
+            empty = time_ends(server, count) - bare
     with server.native(HERE / "fairshare"):
         native = time_ends(server, count) - bare
     with tempfile.TemporaryDirectory() as hooks:
@@ -87,6 +91,7 @@ def compare_ends(server: Server, count: int) -> None:
             hosted = time_ends(server, count) - bare
     print(f"\nA job's end takes {bare:.2f} ms with no hook. The native hook adds {native:.2f} ms,", end=" ")
     print(f"and refund_at_end {hosted:.2f} ms: {native / hosted:.1f} times less.")
+    print(f"An empty native hook adds {empty:.2f} ms.")
 
 
 def main() -> None:

@@ -87,7 +87,8 @@ def describe_attribute(attribute: "Any") -> "Json":
 
 
 def describe_event(event: "Any", name: str) -> "Json":
-    objects = {parameter: getattr(event, str(parameter)) for parameter in EVENTS[name][1:]}
+    # PBS also raises modifyresv for a reservation that does not exist, and then there is no resv_o.
+    objects = {parameter: getattr(event, str(parameter), None) for parameter in EVENTS[name][1:]}
     described = {
         "type": name,
         "requestor": event.requestor or "",

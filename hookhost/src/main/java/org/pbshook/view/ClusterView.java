@@ -128,32 +128,16 @@ public final class ClusterView implements LogTail.Listener {
         return (logged & NEEDED_LOG_EVENTS) == NEEDED_LOG_EVENTS;
     }
 
-    private final class Moment implements Cluster {
-        private final Cluster whole;
+    private final class Moment extends Overlay {
         private final Source source;
         private final Optional<String> subject;
         private final Set<ObjectKind> exact = EnumSet.noneOf(ObjectKind.class);
         private Optional<Boolean> trusted = Optional.empty();
 
         Moment(Cluster whole, Source source, Optional<String> subject) {
-            this.whole = whole;
+            super(whole);
             this.source = source;
             this.subject = subject;
-        }
-
-        @Override
-        public ServerFacts facts() {
-            return whole.facts();
-        }
-
-        @Override
-        public Optional<PbsObject> find(ObjectKind kind, String name) {
-            return whole.find(kind, name);
-        }
-
-        @Override
-        public List<PbsObject> list(ObjectKind kind, String queue) {
-            return whole.list(kind, queue);
         }
 
         @Override

@@ -39,7 +39,9 @@ class ViewLiveTest extends LiveTest {
                 if sum(job.euser == e.requestor for job in pbs.server().jobs()) >= 100:
                     e.reject("over quota")
                 """);
-        Callable<String> submit = () -> pbs.run("alice", "qsub").output();
+        // One request each. A job with a script takes three, and is hidden from native hooks too until the last.
+        Callable<String> submit =
+                () -> pbs.run("alice", "qsub", "--", "/bin/true").output();
         List<String> answers;
         try (ExecutorService clients = Executors.newFixedThreadPool(6)) {
             answers = clients
