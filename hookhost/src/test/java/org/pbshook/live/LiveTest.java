@@ -45,6 +45,8 @@ abstract class LiveTest {
     static void stop() throws Exception {
         pbs.reset();
         daemon.close();
+        // The doctor's tests would find that the scheduler does not know this resource.
+        pbs.qmgrAll("delete node n1,n2,n3,n4\ndelete resource ngpus\n");
     }
 
     /** Submits a job that writes no files, and starts it. */

@@ -99,6 +99,16 @@ public final class DaemonProcess implements AutoCloseable {
                         .start()
                         .waitFor())
                 .isZero();
+        if (name.equals("STOP")) {
+            // On a busy machine, its threads run on for a while after kill has returned.
+            Await.until(() -> {
+                try (var threads = Files.list(Path.of("/proc/" + process.pid() + "/task"))) {
+                    assertThat(threads)
+                            .allSatisfy(thread ->
+                                    assertThat(thread.resolve("stat")).content().contains(") T "));
+                }
+            });
+        }
     }
 
     public void kill() {
