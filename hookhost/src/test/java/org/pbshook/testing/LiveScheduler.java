@@ -57,6 +57,8 @@ public final class LiveScheduler {
                             .formatted(name, ncpus, memory.apply(name)));
         }
         Files.createDirectories(definitions().getParent());
+        // The server takes new vnodes only from definitions that are newer than the last, in whole seconds.
+        Thread.sleep(1100);
         Files.writeString(definitions(), lines);
         vnodes.addAll(names);
         signal("HUP", pid(MOM_LOCK));
