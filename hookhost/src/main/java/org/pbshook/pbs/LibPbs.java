@@ -223,22 +223,6 @@ public final class LibPbs implements Batch {
         return message.isEmpty() ? "error " + code : message.strip();
     }
 
-    private static MemorySegment list(Arena arena, List<Attribute> attributes) {
-        MemorySegment list = MemorySegment.NULL;
-        for (Attribute attribute : attributes.reversed()) {
-            // The operation is left zero, which is SET.
-            MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
-            item.setAtIndex(ADDRESS, 0, list);
-            item.setAtIndex(ADDRESS, 1, arena.allocateFrom(attribute.name()));
-            if (!attribute.resource().isEmpty()) {
-                item.setAtIndex(ADDRESS, 2, arena.allocateFrom(attribute.resource()));
-            }
-            item.setAtIndex(ADDRESS, 3, arena.allocateFrom(attribute.value()));
-            list = item;
-        }
-        return list;
-    }
-
     private static List<Attribute> attributes(MemorySegment first) {
         List<Attribute> attributes = new ArrayList<>();
         for (MemorySegment item = first; !isNull(item); item = field(item, 0)) {
