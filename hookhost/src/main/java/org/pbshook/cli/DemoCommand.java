@@ -31,9 +31,7 @@ final class DemoCommand implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         Path samples = Path.of(System.getProperty("pbshook.samples", "sample-hooks"));
         try (LocalHooks hooks = LocalHooks.open(samples)) {
-            if (!hooks.problems().isEmpty()) {
-                throw new UserError(hooks.problems().getFirst().toString());
-            }
+            hooks.requireLoaded();
             // The fairshare samples exclude each other, so they ship switched off.
             hooks.switchOn("refund_at_end");
             Sandbox sandbox = new Sandbox(

@@ -3,31 +3,25 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.pbshook.dispatch.LocalHooks;
-import org.pbshook.fairshare.SchedPriv;
-import org.pbshook.fairshare.host.SandboxFairshare;
-import org.pbshook.policy.Cgroups;
-import org.pbshook.policy.Policies;
-import org.pbshook.policy.Surroundings;
-import org.pbshook.prime.Holidays;
 import org.pbshook.sandbox.Answer;
 import org.pbshook.sandbox.CommandFile;
 import org.pbshook.sandbox.Sandbox;
 import org.pbshook.sandbox.protocol.Caller;
 import org.pbshook.sandbox.report.JsonReport;
 import org.pbshook.sandbox.report.TextReport;
-import org.pbshook.sandbox.site.PrintOuts;
-import org.pbshook.sandbox.site.Site;
+import org.pbshook.snapshot.SavedSite;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -37,6 +31,7 @@ import picocli.CommandLine.Spec;
         name = "try",
         description = "Shows what the hooks and the server would make of a submission. Needs no PBS.",
         sortOptions = false,
+        modelTransformer = TryCommand.SeveralSites.class,
         showEndOfOptionsDelimiterInUsageHelp = true,
         footer = "%nExample:%n  pbshook try --hooks hooks --user alice -- -l select=2:ncpus=4 -q workq")
 final class TryCommand implements Callable<Integer> {
@@ -46,19 +41,8 @@ final class TryCommand implements Callable<Integer> {
     @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
     private Path hooks;
 
-    @Option(
-            names = "--site",
-            arity = "1..*",
-            paramLabel = "FILE",
-            description =
-                    "Output of qmgr -c 'print server' or 'print node @default'. Default: a built-in 16-node site.")
-    private List<Path> siteFiles = new ArrayList<>();
-
-    @Option(
-            names = "--server",
-            paramLabel = "NAME",
-            description = "The server's name. Default: what the site suggests, or head.")
-    private Optional<String> server = Optional.empty();
+    @Mixin
+    private SiteOptions siteOptions;
 
     @Option(
             names = "--user",
@@ -83,18 +67,6 @@ final class TryCommand implements Callable<Integer> {
     private Optional<String> at = Optional.empty();
 
     @Option(
-            names = "--holidays",
-            paramLabel = "FILE",
-            description = "The prime calendar. Default: prime time on weekdays from 06:00 to 17:30.")
-    private Optional<Path> holidays = Optional.empty();
-
-    @Option(
-            names = "--sched-priv",
-            paramLabel = "DIR",
-            description = "Starts fairshare from a scheduler's files, which are only read. Default: no usage yet.")
-    private Optional<Path> schedPriv = Optional.empty();
-
-    @Option(
             names = "--each",
             paramLabel = "FILE",
             description = "One submission a line, as qsub's arguments or as a whole command.")
@@ -115,36 +87,35 @@ final class TryCommand implements Callable<Integer> {
     @Parameters(paramLabel = "QSUB_ARGS", description = "qsub's arguments.")
     private List<String> qsubArguments = new ArrayList<>();
 
+    /** Since qsub's arguments come after a {@code --}, one {@code --site} can take several files here. */
+    static final class SeveralSites implements IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec command) {
+            OptionSpec site = command.findOption("--site");
+            return command.remove(site)
+                    .addOption(OptionSpec.builder(site).arity("1..*").build());
+        }
+    }
+
     @Override
     public Integer call() throws IOException {
-        PrintOuts printOuts = new PrintOuts();
-        Site site;
+        SavedSite site = siteOptions.read();
         List<List<String>> commands;
         try {
-            site = site(printOuts);
             commands = commands();
         } catch (IllegalArgumentException e) {
             throw new UserError(e.getMessage());
         }
-        Optional<ZonedDateTime> time = at.map(text -> Moments.parse(text, ZoneId.systemDefault()));
+        Optional<ZonedDateTime> time =
+                at.map(text -> Moments.parse(text, site.zone())).or(site::time);
         Caller caller = TryUser.named(
-                user, host.map(name -> TryUser.checked("--host", name)).orElse(site.name()));
+                user,
+                host.map(name -> TryUser.checked("--host", name))
+                        .orElse(site.site().name()));
         Caller owner = groups.isEmpty() ? caller : caller.withGroups(groups);
         try (LocalHooks loaded = LocalHooks.open(hooks)) {
-            if (!loaded.problems().isEmpty()) {
-                throw new UserError(
-                        loaded.problems().stream().map(Object::toString).collect(Collectors.joining("\npbshook: ")));
-            }
-            Policies.addTo(
-                    loaded.extensions(),
-                    new Surroundings.Given(
-                            holidays.isPresent() ? Holidays.read(holidays.get()) : Surroundings.OFFICE_HOURS,
-                            ZoneId.systemDefault(),
-                            printOuts.enabledHooks().stream().anyMatch(Cgroups::isTheHook)));
-            if (schedPriv.isPresent()) {
-                new SandboxFairshare(new SchedPriv(schedPriv.get()).read()).addTo(loaded.extensions());
-            }
-            Sandbox sandbox = new Sandbox(site, loaded);
+            loaded.requireLoaded();
+            Sandbox sandbox = site.open(loaded);
             time.ifPresent(sandbox::setTime);
             Consumer<Answer> report = report();
             for (List<String> command : commands) {
@@ -153,15 +124,6 @@ final class TryCommand implements Callable<Integer> {
             }
         }
         return 0;
-    }
-
-    private Site site(PrintOuts printOuts) {
-        if (siteFiles.isEmpty()) {
-            printOuts.addBuiltIn();
-        }
-        siteFiles.forEach(printOuts::add);
-        return server.map(name -> printOuts.toSite(TryUser.checked("--server", name)))
-                .orElseGet(printOuts::toSite);
     }
 
     /** All are read before the first runs, so that a mistake in the last is not found late. */

@@ -5,7 +5,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.pbshook.extension.Extensions;
+import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.host.SandboxFairshare;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookDirectory;
@@ -24,13 +26,14 @@ import org.pbshook.runtime.LocalRunner;
 public final class LocalHooks implements Decider, AutoCloseable {
     private final Path directory;
     private final LocalRunner runner = new LocalRunner();
-    private final Extensions extensions =
-            Policies.addTo(new SandboxFairshare().addTo(new Extensions()), Surroundings.Given.builtIn());
+    private final Extensions extensions = new Extensions();
+    private SandboxFairshare fairshare;
     private HookSet hooks;
     private long loads;
 
     private LocalHooks(Path directory) throws IOException {
         this.directory = directory;
+        startAfresh(Surroundings.Given.builtIn(), new SandboxFairshare().files());
         reload();
     }
 
@@ -46,6 +49,24 @@ public final class LocalHooks implements Decider, AutoCloseable {
         Path modules = directory.resolve(HookFiles.LIBRARY);
         Library library = Files.exists(modules) ? new Library(modules.toString(), ++loads) : Library.NONE;
         hooks = HookDirectory.read(directory, library, runner::check);
+    }
+
+    /** Gives the hooks another site, and forgets all that they have kept through host functions. */
+    public void startAfresh(Surroundings surroundings, ShareTree tree) {
+        fairshare = new SandboxFairshare(tree);
+        Policies.addTo(fairshare.addTo(extensions), surroundings);
+    }
+
+    public SandboxFairshare fairshare() {
+        return fairshare;
+    }
+
+    /** @throws IOException naming each file that did not load */
+    public void requireLoaded() throws IOException {
+        if (!problems().isEmpty()) {
+            throw new IOException(
+                    problems().stream().map(Problem::toString).collect(Collectors.joining("\npbshook: ")));
+        }
     }
 
     /** The host functions that these hooks can call. Whoever sets up the sandbox adds to them. */

@@ -18,6 +18,7 @@ import org.pbshook.sandbox.protocol.Refusal;
 import org.pbshook.sandbox.server.Holds;
 import org.pbshook.sandbox.server.Server;
 import org.pbshook.sandbox.server.Status;
+import org.pbshook.sandbox.server.Workload;
 import org.pbshook.sandbox.site.Site;
 
 /**
@@ -35,6 +36,10 @@ public final class Sandbox {
 
     /** @param site becomes the sandbox's own, and changes with it */
     public Sandbox(Site site, Decider hooks) {
+        this(site, Workload.NONE, hooks);
+    }
+
+    public Sandbox(Site site, Workload workload, Decider hooks) {
         this.server = new Server(site, hooks);
     }
 

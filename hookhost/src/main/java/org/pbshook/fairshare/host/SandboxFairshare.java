@@ -34,12 +34,14 @@ import org.pbshook.model.ValueType;
  * the usage at any moment.
  */
 public final class SandboxFairshare implements Books, Book {
-    private static final long CYCLE = 600;
-    private static final String BUILT_IN = """
+    /** Charges each user's cpu-seconds. */
+    public static final String SCHED_CONFIG = """
             fair_share: true ALL
             fairshare_usage_res: ncpus*walltime
             unknown_shares: 10
             """;
+
+    private static final long CYCLE = 600;
 
     private final Set<String> keys = new HashSet<>();
     /** By the run's key. */
@@ -49,7 +51,7 @@ public final class SandboxFairshare implements Books, Book {
 
     /** Starts with no usage, and charges each user's cpu-seconds. */
     public SandboxFairshare() {
-        this(new ShareTree(FairshareSettings.parse(BUILT_IN), ResourceGroup.parse(""), UsageFile.EMPTY));
+        this(new ShareTree(FairshareSettings.parse(SCHED_CONFIG), ResourceGroup.parse(""), UsageFile.EMPTY));
     }
 
     /** Starts as a copy of a site's own. */

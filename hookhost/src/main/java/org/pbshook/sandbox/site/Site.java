@@ -34,6 +34,16 @@ public final class Site {
         return new PrintOuts().addBuiltIn().toSite();
     }
 
+    public Site copy() {
+        Site copy = new Site(name);
+        copy.server.replaceWith(server);
+        queues.forEach((queue, attributes) -> copy.queues.put(queue, new Attributes(attributes)));
+        vnodes.forEach((vnode, attributes) -> copy.vnodes.put(vnode, new Attributes(attributes)));
+        copy.custom.putAll(custom);
+        copy.resources = resources;
+        return copy;
+    }
+
     public String name() {
         return name;
     }

@@ -1,0 +1,68 @@
+package org.pbshook.cases;
+
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.pbshook.model.Change;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Text;
+import org.pbshook.model.Variables;
+import org.pbshook.sandbox.client.Words;
+
+/** Writes down an event that has happened as a case, which passes for as long as the hooks decide it in the same way. */
+public final class CaseWriter {
+    /** The ending of a case file's name. */
+    public static final String ENDING = ".cases";
+
+    private CaseWriter() {}
+
+    /**
+     * A case that can be a file of its own or be appended to any other. It runs the whole hook directory.
+     *
+     * @param refusal the chain's message, if it refused
+     * @param changes those that the server was to apply. Of a variable, which may be a secret, the case expects only
+     *     that it is set.
+     */
+    public static String of(
+            String name, ZonedDateTime time, Event event, Optional<String> refusal, List<Change> changes) {
+        StringBuilder text = new StringBuilder();
+        text.append("case %s\n  hooks *\n  at %s\n  event %s\n"
+                .formatted(
+                        Words.literal(Text.oneLine(name)),
+                        DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.truncatedTo(ChronoUnit.SECONDS)),
+                        EventWords.of(event).stream().map(Words::literal).collect(Collectors.joining(" \\\n    "))));
+        // A periodic event has no verdict of its own.
+        boolean refused = refusal.isPresent() && event.type() != EventType.PERIODIC;
+        text.append(refused ? "  => reject message=" + Words.literal(refusal.get()) : "  => accept");
+        Map<String, String> expected = new LinkedHashMap<>();
+        changes.forEach(change -> expected.put(key(change), wanted(change)));
+        text.append(" changes=").append(expected.size()).append('\n');
+        expected.forEach((key, wanted) -> {
+            if (key.matches("[^=~!]+")) {
+                text.append("  => ").append(Words.literal(key + wanted)).append('\n');
+            }
+        });
+        return text.toString();
+    }
+
+    private static String key(Change change) {
+        return switch (change.kind()) {
+            case JOB, RESV -> change.key();
+            case SERVER -> ObjectKind.SERVER + "/" + change.key();
+            case VNODE, QUEUE -> change.kind() + "/" + change.object() + "/" + change.key();
+        };
+    }
+
+    private static String wanted(Change change) {
+        String value = Objects.requireNonNullElse(change.after(), "");
+        return Variables.ATTRIBUTE.equals(change.attribute()) && !value.isEmpty() ? "!=" : "=" + value;
+    }
+}

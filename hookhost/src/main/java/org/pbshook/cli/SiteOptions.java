@@ -1,0 +1,57 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.snapshot.SavedSite;
+import org.pbshook.snapshot.SiteFiles;
+import picocli.CommandLine.Option;
+
+/** Which site a command's sandbox starts from. */
+final class SiteOptions {
+    @Option(
+            names = "--site",
+            paramLabel = "FILE",
+            description = "A snapshot, or the output of qmgr -c 'print server' or 'print node @default'."
+                    + " May be repeated. Default: a built-in 16-node site.")
+    private List<Path> files = new ArrayList<>();
+
+    @Option(
+            names = "--server",
+            paramLabel = "NAME",
+            description = "The server's name. Default: what the site suggests, or head.")
+    private Optional<String> server = Optional.empty();
+
+    @Option(
+            names = "--holidays",
+            paramLabel = "FILE",
+            description = "The prime calendar. Default: the snapshot's, or prime time on weekdays from 06:00 to 17:30.")
+    private Optional<Path> holidays = Optional.empty();
+
+    @Option(
+            names = "--sched-priv",
+            paramLabel = "DIR",
+            description = "Starts fairshare from a scheduler's files, which are only read."
+                    + " Default: the snapshot's, or no usage yet.")
+    private Optional<Path> schedPriv = Optional.empty();
+
+    SavedSite read() throws IOException {
+        SiteFiles site = new SiteFiles();
+        try {
+            for (Path file : files) {
+                site.add(file);
+            }
+            if (holidays.isPresent()) {
+                site.addHolidays(holidays.get());
+            }
+            if (schedPriv.isPresent()) {
+                site.addFairshare(schedPriv.get());
+            }
+            return site.toSite(server.map(name -> TryUser.checked("--server", name)));
+        } catch (IllegalArgumentException e) {
+            throw new UserError(e.getMessage());
+        }
+    }
+}

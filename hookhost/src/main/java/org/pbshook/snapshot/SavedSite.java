@@ -1,0 +1,48 @@
+package org.pbshook.snapshot;
+
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import org.pbshook.dispatch.Decider;
+import org.pbshook.dispatch.LocalHooks;
+import org.pbshook.policy.Surroundings;
+import org.pbshook.sandbox.Sandbox;
+import org.pbshook.sandbox.server.Workload;
+import org.pbshook.sandbox.site.Site;
+
+/**
+ * All that a sandbox starts from. Any number of them can, and none changes it.
+ *
+ * @param time when the snapshot was taken, if the site is one
+ * @param workload the jobs and reservations of that moment
+ */
+public record SavedSite(
+        Site site,
+        Surroundings.Given surroundings,
+        FairshareFiles fairshare,
+        Optional<ZonedDateTime> time,
+        Workload workload) {
+    /** The scheduler's. */
+    public ZoneId zone() {
+        return surroundings.zone();
+    }
+
+    public SavedSite withoutJobs() {
+        return new SavedSite(site, surroundings, fairshare, time, Workload.NONE);
+    }
+
+    public SavedSite with(FairshareFiles files) {
+        return new SavedSite(site, surroundings, files, time, workload);
+    }
+
+    /** A new sandbox. The hooks forget what they did in any earlier one. */
+    public Sandbox open(LocalHooks hooks) {
+        return open(hooks, hooks);
+    }
+
+    /** @param decider stands between the sandbox and the hooks */
+    public Sandbox open(LocalHooks hooks, Decider decider) {
+        hooks.startAfresh(surroundings, fairshare.tree());
+        return new Sandbox(site.copy(), workload, decider);
+    }
+}
