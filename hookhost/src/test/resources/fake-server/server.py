@@ -13,7 +13,8 @@ with open(sys.argv[1], encoding="utf-8") as file:
 for line in sys.stdin:
     request = json.loads(line)
     if request["event"] == "restart":
-        sys.modules.pop("_pbshook_forwarder", None)
+        for name in [name for name in sys.modules if name.startswith("_pbshook_forwarder")]:
+            del sys.modules[name]
         print("{}", flush=True)
         continue
     pbs.current = event = pbs.Event()
