@@ -6,6 +6,8 @@ PBS runs this whole file for every event. docs/architecture.md describes the pro
 """
 
 import codecs
+import contextlib
+import errno
 import itertools
 import json
 import os
@@ -46,8 +48,8 @@ EVENTS = {
 }
 NOT_ATTRIBUTES = ("id", "resvid", "name", "_name", "_connect_server", "failed_mom_list", "succeeded_mom_list")
 
-# What lasts from one event to the next, until PBS restarts its interpreter.
-kept = vars(sys.modules.setdefault("_pbshook_forwarder", type(sys)("_pbshook_forwarder")))
+# What lasts from one event to the next, until PBS restarts its interpreter. An upgrade does not restart it.
+kept = vars(sys.modules.setdefault(f"_pbshook_forwarder_{PROTOCOL}", type(sys)("_pbshook_forwarder")))
 
 
 def pass_bytes_through(error: "Any", sys: "Any" = sys, codecs: "Any" = codecs) -> "Any":
@@ -198,20 +200,20 @@ def converse(described: "Json") -> "Json":
         raise
 
 
-def ask(event: "Any", name: str) -> "Optional[Json]":
+def ask(event: "Any", name: str, tries: int = 3) -> "Optional[Json]":
     """Return the daemon's answer, or None if there is none to be had."""
-    connected = "connection" in kept
-    if not connected and os.path.exists(STATE + "/missed"):
+    if "connection" not in kept and os.path.exists(STATE + "/missed"):
         return None
     try:
         return converse(describe_event(event, name))
     except socket.timeout:
         pbs.logmsg(pbs.LOG_ERROR, "pbshook: the daemon is silent; applying on_error until it is heard from")
         # The daemon removes this as soon as it runs again.
-        os.close(os.open(STATE + "/missed", os.O_CREAT | os.O_WRONLY, 0o600))
+        with contextlib.suppress(OSError):
+            os.close(os.open(STATE + "/missed", os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError as error:
-        if connected:  # That connection was to a daemon that has been restarted since.
-            return ask(event, name)
+        if tries > 1:  # That daemon may have made way for another.
+            return ask(event, name, tries - 1)
         pbs.logmsg(pbs.LOG_ERROR, f"pbshook: cannot reach the daemon at {STATE}/socket: {error}")
     return None
 
@@ -244,13 +246,9 @@ def decide(event: "Any", name: str) -> None:
         event.reject(answer["refusal"])
 
 
-def spool(event: "Any", name: str) -> None:
-    """Append the event to the newest segment. Only the server writes here, so there is no lock to wait for."""
-    described = dict(describe_event(event, name), key=os.urandom(16).hex())
-    # The first line break ends any record that a crash or a full disk left torn.
-    record = "\n" + json.dumps({"version": SPOOL_VERSION, "event": described}, separators=(",", ":")) + "\n"
+def newest_segment() -> str:
     directory = STATE + "/spool"
-    path = kept.get("segment")
+    path: Optional[str] = kept.get("segment")
     if path is None or not os.path.exists(path) or os.path.getsize(path) >= SEGMENT_BYTES:
         newest = max([int(file[:-6]) for file in os.listdir(directory) if file.endswith(".jsonl")] or [1])
         path = f"{directory}/{newest:012}.jsonl"
@@ -259,8 +257,26 @@ def spool(event: "Any", name: str) -> None:
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         os.chown(path, os.stat(directory).st_uid, -1)
         kept["segment"] = path
-    with open(path, "ab") as file:
-        file.write(record.encode("ascii"))
+    return path
+
+
+def spool(event: "Any", name: str) -> None:
+    """Append the event to the newest segment. Only the server writes here, so there is no lock to wait for."""
+    described = dict(describe_event(event, name), key=os.urandom(16).hex())
+    # The first line break ends any record that a crash or a full disk left torn.
+    record = "\n" + json.dumps({"version": SPOOL_VERSION, "event": described}, separators=(",", ":")) + "\n"
+    unwritten, path, reserve = record.encode("ascii"), "", STATE + "/reserve"
+    while unwritten:
+        try:
+            path = path or newest_segment()
+            with open(path, "ab", buffering=0) as file:
+                unwritten = unwritten[file.write(unwritten) :]
+        except OSError as error:
+            # The daemon keeps that file to hold room for us. We free a block at a time, lest others take it.
+            left = os.path.getsize(reserve) if os.path.exists(reserve) else 0
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT) or not left:
+                raise
+            os.truncate(reserve, max(0, left - 4096))
 
 
 def main() -> None:
@@ -281,7 +297,11 @@ def main() -> None:
         spool(event, name)
     except OSError as error:
         subject = getattr(event, "job", "") or getattr(event, "resv", "")
-        pbs.logmsg(pbs.LOG_ERROR, f"pbshook: lost the {name} event {subject}: cannot write the spool: {error}")
+        complaint = f"pbshook: lost the {name} event {subject}: cannot write the spool: {error}"
+        pbs.logmsg(pbs.LOG_ERROR, complaint)
+        import syslog  # The server's log is likely to be on the same disk.
+
+        syslog.syslog(syslog.LOG_DAEMON | syslog.LOG_ERR, complaint)
 
 
 main()

@@ -58,21 +58,33 @@ final class ForwarderSession {
         services.facts().learn(hello.resources());
         Thread.ofPlatform().daemon().name("heartbeat").start(this::beat);
         try {
-            while (true) {
-                Message.Occurred occurred = link.receive(Message.Occurred.class);
-                if (System.nanoTime() - occurred.sent() > HEARTBEAT.toNanos()) {
-                    // This fails if the forwarder has given up, so that no hook runs for a request that is over.
-                    link.send(new Message.Working());
-                }
-                working = true;
-                Decision decision = decide(occurred.event());
-                working = false;
-                services.journal().record(decision);
-                link.send(answer(decision));
+            while (open) {
+                attend(link.receive(Message.Occurred.class));
             }
         } finally {
             open = false;
         }
+    }
+
+    /** Ends the session between two events. The forwarder takes its next one to whichever daemon is listening. */
+    synchronized void finish() {
+        open = false;
+        link.close();
+    }
+
+    private synchronized void attend(Message.Occurred occurred) throws IOException {
+        if (!open) {
+            return;
+        }
+        if (System.nanoTime() - occurred.sent() > HEARTBEAT.toNanos()) {
+            // This fails if the forwarder has given up, so that no hook runs for a request that is over.
+            link.send(new Message.Working());
+        }
+        working = true;
+        Decision decision = decide(occurred.event());
+        working = false;
+        services.journal().record(decision);
+        link.send(answer(decision));
     }
 
     private Decision decide(Event event) {
