@@ -1,0 +1,179 @@
+package org.pbshook.accounting;
+
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.pbshook.model.Formats;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.ValueType;
+
+/**
+ * One record: {@code 01/02/2027 07:05:12;Q;92.head;user=alice queue=workq}.
+ *
+ * @param time on the server's wall clock
+ * @param fields the text by key, for the types that describe a job or alter one; otherwise empty
+ */
+public record AccountingRecord(LocalDateTime time, char type, String id, String text, Map<String, String> fields) {
+    public static final char QUEUED = 'Q';
+    public static final char STARTED = 'S';
+    public static final char REQUEUED = 'R';
+    public static final char ENDED = 'E';
+    public static final char ALTERED = 'a';
+    public static final char DELETED = 'D';
+    public static final char ABORTED = 'A';
+    public static final char SENT_AWAY = 'M';
+    public static final char CHECKPOINTED = 'C';
+    public static final char RESTARTED = 'T';
+    public static final char SUSPENDED = 'z';
+    public static final char RESUMED = 'r';
+
+    /** A 9 stands for any digit, and an X for any character. */
+    private static final String HEAD = "99/99/9999 99:99:99;X;";
+
+    private static final List<String> NUMBERS =
+            List.of("ctime", "qtime", "etime", "start", "end", "session", "Exit_status", "run_count");
+    private static final List<ResourceDef> CHECKED = List.of("walltime", "mem", "ncpus", "select").stream()
+            .map(name -> ResourceTable.BUILT_IN.find(name).orElseThrow())
+            .toList();
+    private static final List<String> CHECKED_KEYS =
+            CHECKED.stream().map(resource -> "Resource_List." + resource.name()).toList();
+    /** Requests repeat, and looking one up is several times quicker than checking it. */
+    private static final Map<String, ResourceDef> KNOWN_GOOD = new ConcurrentHashMap<>();
+
+    private static final int MOST_KNOWN = 10_000;
+    private static final int LONGEST_KNOWN = 200;
+
+    /** @throws IllegalArgumentException with the cause, if it is no record or a damaged one */
+    public static AccountingRecord parse(String line) {
+        int end = hasHead(line) ? line.indexOf(';', HEAD.length()) : -1;
+        if (end < 0) {
+            throw new IllegalArgumentException("expected a record, as in 01/31/2027 17:30:00;Q;12.head;queue=workq");
+        }
+        LocalDateTime time;
+        try {
+            time = LocalDateTime.of(
+                    Integer.parseInt(line, 6, 10, 10),
+                    Integer.parseInt(line, 0, 2, 10),
+                    Integer.parseInt(line, 3, 5, 10),
+                    Integer.parseInt(line, 11, 13, 10),
+                    Integer.parseInt(line, 14, 16, 10),
+                    Integer.parseInt(line, 17, 19, 10));
+        } catch (DateTimeException _) {
+            throw new IllegalArgumentException(
+                    "invalid time \"%s\": expected MM/DD/YYYY HH:MM:SS".formatted(line.substring(0, 19)));
+        }
+        return of(time, typeOf(line), line.substring(HEAD.length(), end), line.substring(end + 1));
+    }
+
+    /** @throws IllegalArgumentException if the text does not suit the type */
+    public static AccountingRecord of(LocalDateTime time, char type, String id, String text) {
+        AccountingRecord record = new AccountingRecord(
+                time, type, id, text, describesJob(type) || type == ALTERED ? Fields.parse(text) : Map.of());
+        if (describesJob(type)) {
+            record.check();
+        }
+        return record;
+    }
+
+    /** Whether the line starts as a record does. */
+    static boolean hasHead(String line) {
+        if (line.length() < HEAD.length()) {
+            return false;
+        }
+        for (int i = 0; i < HEAD.length(); i++) {
+            char wanted = HEAD.charAt(i);
+            char found = line.charAt(i);
+            if (wanted == '9' ? found < '0' || found > '9' : wanted != 'X' && found != wanted) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Of a line that {@linkplain #hasHead has a head}. */
+    static char typeOf(String line) {
+        return line.charAt(HEAD.length() - 2);
+    }
+
+    static boolean describesJob(char type) {
+        return type == QUEUED || type == STARTED || endsRun(type);
+    }
+
+    public static boolean endsRun(char type) {
+        return type == ENDED || type == REQUEUED;
+    }
+
+    /** Whether it says whose job it is and what the job asks for. Before PBS 20, a Q record names only the queue. */
+    public boolean hasRequest() {
+        return describesJob(type) && fields.containsKey("user");
+    }
+
+    /** Empty if absent. */
+    public String field(String key) {
+        return fields.getOrDefault(key, "");
+    }
+
+    /** A time in seconds since the epoch. PBS writes 0 for one that has not come. */
+    public Optional<Long> moment(String key) {
+        return Optional.ofNullable(fields.get(key)).map(Long::valueOf).filter(seconds -> seconds > 0);
+    }
+
+    public boolean isArray() {
+        return id.contains("[]");
+    }
+
+    public boolean isSubjob() {
+        return id.indexOf('[') >= 0 && id.indexOf(']') > id.indexOf('[') + 1;
+    }
+
+    /** For a subjob. */
+    public String arrayId() {
+        return id.substring(0, id.indexOf('[') + 1) + id.substring(id.indexOf(']'));
+    }
+
+    /** The server that took the job; empty if the id does not say. */
+    public String server() {
+        int dot = id.indexOf('.');
+        return dot < 0 ? "" : id.substring(dot + 1);
+    }
+
+    private void check() {
+        if (id.isEmpty() || field("queue").isEmpty() || (type != QUEUED && !hasRequest())) {
+            String missing = id.isEmpty() ? "job" : field("queue").isEmpty() ? "queue" : "user";
+            throw new IllegalArgumentException("the %s record names no %s".formatted(type, missing));
+        }
+        for (String key : NUMBERS) {
+            requireNumber(key);
+        }
+        for (int i = 0; i < CHECKED.size(); i++) {
+            ResourceDef resource = CHECKED.get(i);
+            String value = fields.get(CHECKED_KEYS.get(i));
+            if (resource.valueType() == ValueType.PBS_INT) {
+                requireNumber(CHECKED_KEYS.get(i));
+            } else if (value != null && KNOWN_GOOD.get(value) != resource) {
+                if (!Formats.accepts(resource.valueType(), value, ResourceTable.BUILT_IN)) {
+                    throw invalid(CHECKED_KEYS.get(i));
+                }
+                if (KNOWN_GOOD.size() < MOST_KNOWN && value.length() < LONGEST_KNOWN) {
+                    KNOWN_GOOD.put(value, resource);
+                }
+            }
+        }
+    }
+
+    private void requireNumber(String key) {
+        try {
+            Long.parseLong(fields.getOrDefault(key, "0"));
+        } catch (NumberFormatException _) {
+            throw invalid(key);
+        }
+    }
+
+    private IllegalArgumentException invalid(String key) {
+        return new IllegalArgumentException("invalid %s \"%.60s\"".formatted(key, field(key)));
+    }
+}

@@ -1,0 +1,116 @@
+package org.pbshook.accounting;
+
+import static org.pbshook.accounting.AccountingRecord.QUEUED;
+import static org.pbshook.accounting.AccountingRecord.REQUEUED;
+import static org.pbshook.accounting.AccountingRecord.STARTED;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pbshook.model.Constants;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+/** A job as hooks would have seen it, as far as a record tells. */
+public final class LoggedJob {
+    /** By the record's key. */
+    private static final Map<String, String> ATTRIBUTES = Stream.of(("user=euser group=egroup account=Account_Name"
+                            + " project jobname=Job_Name queue resvID=reserve_ID ctime qtime etime depend gridname"
+                            + " array_indices=array_indices_submitted accounting_id start=stime exec_host exec_vnode"
+                            + " run_count session=session_id alt_id end=obittime Exit_status eligible_time")
+                    .split(" "))
+            .map(pair -> pair.split("="))
+            .collect(Collectors.toUnmodifiableMap(sides -> sides[0], sides -> sides[sides.length - 1]));
+
+    private static final Set<String> FROM_THE_START = Set.of("start", "exec_host", "exec_vnode", "run_count");
+    private static final Set<String> FROM_THE_END = Set.of("session", "alt_id", "end", "Exit_status", "eligible_time");
+    private static final Set<String> ZERO_IF_UNSET = Set.of("etime", "start", "session");
+
+    private LoggedJob() {}
+
+    /** A map that is the caller's own. It leaves out whatever the job did not have yet at a record of this type. */
+    public static Map<String, String> attributes(AccountingRecord record) {
+        boolean started = record.type() != QUEUED;
+        boolean ended = AccountingRecord.endsRun(record.type());
+        Map<String, String> job = HashMap.newHashMap(record.fields().size() + 8);
+        record.fields().forEach((key, value) -> {
+            String name = ATTRIBUTES.get(key);
+            if (name == null) {
+                if (key.startsWith("Resource_List.") || (ended && key.startsWith("resources_used."))) {
+                    job.put(key, value);
+                }
+            } else if ((started || !FROM_THE_START.contains(key))
+                    && (ended || !FROM_THE_END.contains(key))
+                    && !("0".equals(value) && ZERO_IF_UNSET.contains(key))) {
+                job.put(name, value);
+            }
+        });
+        job.put("server", record.server());
+        job.put("Job_Owner", record.field("user") + "@" + record.server());
+        if (job.containsKey("Resource_List.select")) {
+            job.put("schedselect", job.get("Resource_List.select"));
+        }
+        if (record.isArray()) {
+            job.put("array", "True");
+        } else if (record.isSubjob()) {
+            String id = record.id();
+            job.put("array_id", record.arrayId());
+            job.put("array_index", id.substring(id.indexOf('[') + 1, id.indexOf(']')));
+        }
+        stateOf(record).putInto(job);
+        return job;
+    }
+
+    /** What PBS 22.05 would have raised for an E or R record. Its key is the same whenever the record is read. */
+    public static Event obituary(AccountingRecord record) {
+        String key = String.join(
+                "/",
+                record.id(),
+                record.field("ctime"),
+                record.field("run_count"),
+                record.type() + record.field("end"));
+        PbsObject job = new PbsObject(ObjectKind.JOB, record.id(), attributes(record));
+        return new Event(EventType.JOBOBIT, "", "", Map.of("job", job), null, key);
+    }
+
+    public static State stateOf(AccountingRecord record) {
+        return switch (record.type()) {
+            case QUEUED -> State.QUEUED;
+            case STARTED -> record.isArray() ? State.BEGUN : State.RUNNING;
+            case REQUEUED -> State.RERUN3;
+            default -> record.isArray() ? State.FINISHED : State.EXITED;
+        };
+    }
+
+    /** The substates that the logs show, each with its state. */
+    public enum State {
+        QUEUED('Q'),
+        HELD('H'),
+        BEGUN('B'),
+        RUNNING('R'),
+        SUSPEND('S'),
+        RERUN3('E'),
+        EXITED('E'),
+        FINISHED('F');
+
+        private final String letter;
+        private final String substate = Integer.toString(Constants.get("JOB_SUBSTATE_" + name()));
+
+        State(char letter) {
+            this.letter = Character.toString(letter);
+        }
+
+        public String letter() {
+            return letter;
+        }
+
+        public void putInto(Map<String, String> job) {
+            job.put("job_state", letter);
+            job.put("substate", substate);
+        }
+    }
+}
