@@ -16,7 +16,7 @@ import org.pbshook.hooks.Hook;
  * Says when periodic hooks run: every {@code freq} seconds and whenever their {@code wake} says, never twice at once,
  * and without catching up.
  */
-final class PeriodicTimer {
+public final class PeriodicTimer {
     private final Executor executor;
     private final Consumer<Hook> run;
     private final Map<String, Schedule> schedules = new HashMap<>();
@@ -37,7 +37,7 @@ final class PeriodicTimer {
         }
     }
 
-    PeriodicTimer(Executor executor, Consumer<Hook> run) {
+    public PeriodicTimer(Executor executor, Consumer<Hook> run) {
         this.executor = executor;
         this.run = run;
     }
@@ -48,7 +48,7 @@ final class PeriodicTimer {
      * @param now a monotonic clock, in nanoseconds
      * @param prime whether it is prime time; empty if that cannot be told
      */
-    void tick(List<Hook> hooks, long now, Optional<Boolean> prime) {
+    public void tick(List<Hook> hooks, long now, Optional<Boolean> prime) {
         boolean primeChanged = prime.isPresent() && wasPrime.isPresent() && !prime.equals(wasPrime);
         wasPrime = prime.isPresent() ? prime : wasPrime;
         schedules.keySet().retainAll(hooks.stream().map(Hook::name).toList());

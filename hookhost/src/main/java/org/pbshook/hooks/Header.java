@@ -154,6 +154,11 @@ public record Header(
         return new Header(events, order, alarm, freq, true, rejectsOnError, audit, wake, config);
     }
 
+    /** As it would be without {@code mode=audit}. */
+    public Header enforced() {
+        return new Header(events, order, alarm, freq, enabled, rejectsOnError, false, wake, config);
+    }
+
     /** Whether a failure of this hook, or of the daemon, refuses its events. */
     public boolean guards() {
         return rejectsOnError && !audit;

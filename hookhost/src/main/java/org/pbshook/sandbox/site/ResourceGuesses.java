@@ -41,6 +41,15 @@ final class ResourceGuesses {
                 .toList();
     }
 
+    /** For a resource of which only some values are known. */
+    static ResourceDef fromValues(String name, Set<String> values, boolean onHosts) {
+        Use use = new Use();
+        use.values.addAll(values);
+        use.onHosts = onHosts;
+        use.jobWide = true;
+        return guess(name, use);
+    }
+
     private static void note(Use use, ObjectKind kind, Directive.Setting setting) {
         String value = setting.value();
         use.onHosts |= kind == ObjectKind.VNODE || setting.key().startsWith("default_chunk.");
