@@ -12,6 +12,7 @@
     <module>bindings</module>
     <module>pbsfs-bridge</module>
     <module>hookhost</module>
+    <module>install</module>
   </modules>
 
   <properties>
@@ -131,4 +132,32 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- When Maven itself runs on another Java, compile and test with a JDK 25 from the usual places. -->
+    <profile>
+      <id>find-jdk</id>
+      <activation>
+        <jdk>!25</jdk>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-toolchains-plugin</artifactId>
+            <version>3.3.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>select-jdk-toolchain</goal>
+                </goals>
+                <configuration>
+                  <version>[25,26)</version>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

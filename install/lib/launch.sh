@@ -1,0 +1,50 @@
+# shellcheck shell=bash
+# How the JVM is started, from a checkout and from an installation alike. Whoever sources this sets:
+#   lib      the directory of pbshook.jar, the Java runtime and the start-up caches, as an absolute path without links
+#   samples  the directory of the sample hooks
+declare lib samples
+
+# Trims the JDK at JAVA_HOME to what pbshook needs, and what a JavaScript hook is likely to reach for through Java.type.
+# It must lack jdk.graal.compiler: the JDK's is empty, and would hide the one that workers load.
+make_runtime() {
+  local modules=(java.{instrument,logging,management,naming,net.http,sql,xml}
+    jdk.{charsets,httpserver,internal.vm.ci,jcmd,jfr,management,net,security.auth,unsupported,zipfs})
+  "$JAVA_HOME/bin/jlink" "${modules[@]/#/--add-modules=}" --no-header-files --no-man-pages --output "$lib/runtime"
+}
+
+set_options() {
+  java=$lib/runtime/bin/java
+  options=(-XX:+UseSerialGC -XX:-UsePerfData -Xss16m --enable-native-access=ALL-UNNAMED
+    --sun-misc-unsafe-memory-access=allow -Xlog:disable "-Dpbshook.samples=$samples" -cp "$lib/pbshook.jar")
+  # Without these, GraalPy unpacks its library into the user's home, and SQLite its own into /tmp.
+  if [[ -d $lib/unpacked ]]; then
+    options+=("-Dpolyglot.engine.resourcePath=$lib/unpacked" "-Dorg.sqlite.lib.path=$lib/unpacked")
+  fi
+}
+
+# Training runs record the classes that pbshook loads, which halves its start-up time. A cache can be moved together
+# with the jars, but holds only for this JVM and while the jars keep their modification times.
+make_caches() {
+  set_options
+  # Cached adapters are machine code, for the processor that made them.
+  options+=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching)
+  "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/pbshook.aot" org.pbshook.cli.Training &&
+    # Scripts call fs in loops, and a small cache loads faster.
+    "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.fairshare.command.FsTraining
+}
+
+launch() {
+  set_options
+  # A link named pbsfs stands for "pbshook fs".
+  [[ ${0##*/} != pbsfs ]] || set -- fs "$@"
+  if [[ ${1:-} == fs ]]; then
+    exec "$java" "${options[@]}" -XX:TieredStopAtLevel=1 -XX:AOTCache="$lib/fs.aot" \
+      org.pbshook.fairshare.command.Fs "${@:2}"
+  fi
+  # Short commands end before the optimising compiler would pay off.
+  [[ ${1:-} == serve ]] && options+=(-Xms32m) || options+=(-XX:TieredStopAtLevel=1 -Xmn256m)
+  # With its links as they are, since a daemon's successor must come from whichever release they lead to by then.
+  [[ $0 == /* ]] && options+=("-Dpbshook.launcher=$0") || options+=("-Dpbshook.launcher=$PWD/$0")
+  exec "$java" "${options[@]}" -XX:AOTCache="$lib/pbshook.aot" -Dpbshook.aot="$lib/pbshook.aot" \
+    org.pbshook.cli.Main "$@"
+}

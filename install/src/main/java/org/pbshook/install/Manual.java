@@ -1,0 +1,46 @@
+package org.pbshook.install;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.pbshook.cli.Main;
+import org.pbshook.fairshare.command.Fs;
+import org.pbshook.model.Bundled;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** The man pages and the shell completion, from the definitions of the commands. */
+final class Manual {
+    private static final Pattern OPTION = Pattern.compile("(?<=[ \\[])--?[a-zA-Z][a-z-]*");
+
+    private final CommandLine pbshook = new CommandLine(Main.class);
+    // This one reads its own arguments, as pbsfs does, so its help is its definition.
+    private final CommandSpec fs = pbshook.getSubcommands().get("fs").getCommandSpec();
+    private final String fsHelp = Bundled.text(Fs.class, "help.txt");
+
+    void writePages(Path directory) throws IOException {
+        writePages(pbshook.getCommandSpec(), directory);
+    }
+
+    void writeCompletion(Path directory) throws IOException {
+        OPTION.matcher(fsHelp)
+                .results()
+                .map(MatchResult::group)
+                .distinct()
+                .forEach(name -> fs.addOption(OptionSpec.builder(name).build()));
+        Files.writeString(directory.resolve("pbshook"), AutoComplete.bash("pbshook", pbshook));
+    }
+
+    private void writePages(CommandSpec command, Path directory) throws IOException {
+        ManPage page = new ManPage(command);
+        Files.writeString(
+                directory.resolve(ManPage.name(command) + ".1"), command == fs ? page.from(fsHelp) : page.generate());
+        for (CommandLine subcommand : command.subcommands().values()) {
+            writePages(subcommand.getCommandSpec(), directory);
+        }
+    }
+}
