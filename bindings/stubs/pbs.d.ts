@@ -913,6 +913,20 @@ declare namespace pbshook {
     /** Keeps entries for these accounts (all, if none is named) and renames their queued jobs. Returns them. */
     function share_accounts(accounts?: string[]): string[];
   }
+  /** This hook's durable values: whatever JSON can hold. Each call takes effect at once, and is atomic. */
+  const state: {
+    /** A copy of the key's value, or the fallback if there is none. */
+    get(key: string, fallback?: any): any;
+    /** The keys that start with the prefix, in order, with their values. */
+    items(prefix?: string): [string, any][];
+    set(key: string, value: unknown): void;
+    /** Removes a key, and returns whether it was there. */
+    delete(key: string): boolean;
+    /** Adds to a number, which starts at 0, and returns the sum. The amount is 1 unless given. */
+    add(key: string, amount?: number): number;
+    /** Stores and returns change(value). If another run writes the key meanwhile, change is called again. */
+    update(key: string, change: (value: any) => unknown, fallback?: any): any;
+  };
   /** Whether it is prime time by the scheduler's holidays file: now, or at a time or seconds since 1970. */
   function is_prime(at?: Date | number): boolean;
   /** When prime time next starts or ends; null for never. */

@@ -1,6 +1,6 @@
 """What pbshook offers beyond PBS's own module."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Any, TypedDict
 
@@ -98,3 +98,21 @@ class _Fairshare:
         """Keep entries for these accounts (all, if none is named) and rename their queued jobs. Returns them."""
 
 fairshare: _Fairshare
+
+class _State:
+    """This hook's durable values: whatever JSON can hold. Each call takes effect at once, and is atomic."""
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """A copy of the key's value, or the default if there is none."""
+    def items(self, prefix: str = "") -> list[tuple[str, Any]]:
+        """The keys that start with the prefix, in order, with their values."""
+    def set(self, key: str, value: object) -> None:
+        """Store a value."""
+    def delete(self, key: str) -> bool:
+        """Remove a key, and return whether it was there."""
+    def add(self, key: str, amount: float = 1) -> Any:
+        """Add to a number, which starts at 0, and return the sum."""
+    def update(self, key: str, change: Callable[[Any], object], default: Any = None) -> Any:
+        """Store and return change(value). If another run writes the key meanwhile, change is called again."""
+
+state: _State

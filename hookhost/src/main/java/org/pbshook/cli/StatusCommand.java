@@ -19,8 +19,17 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "status", description = "Shows hooks, counts, latencies and backlog. Exits 0 only when serving.")
+@Command(
+        name = "status",
+        description = {
+            "Shows hooks, counts, latencies and backlog. Exits 0 only when serving.",
+            "Exits 1 if no daemon answers, and 3 if one does but the forwarder that its hooks need is missing,"
+                    + " switched off or from another version."
+        },
+        footer = "%nExamples:%n  pbshook status%n  pbshook status --json")
 final class StatusCommand implements Callable<Integer> {
+    private static final int PASSED_BY = 3;
+
     @Spec
     private CommandSpec spec;
 
@@ -45,19 +54,25 @@ final class StatusCommand implements Callable<Integer> {
             return 1;
         }
         if (json) {
-            ObjectNode line = Json.MAPPER.createObjectNode().put("serving", true);
+            ObjectNode line = Json.MAPPER.createObjectNode().put("serving", status.isServing());
+            if (!status.isServing()) {
+                line.put("reason", "the forwarder is " + status.forwarder());
+            }
             line.setAll(Json.MAPPER.<ObjectNode>valueToTree(status));
             out.println(line);
         } else {
             print(status, out);
         }
-        return 0;
+        return status.isServing() ? 0 : PASSED_BY;
     }
 
     static void print(Status status, PrintWriter out) {
         out.printf(
-                "Serving %s (pid %d, up %s)%n",
-                status.directory(), status.pid(), Durations.format(status.uptimeSeconds()));
+                "%s %s (pid %d, up %s)%n",
+                status.isServing() ? "Serving" : "Not serving: the forwarder is not in force. The daemon has",
+                status.directory(),
+                status.pid(),
+                Durations.format(status.uptimeSeconds()));
         out.printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
         out.printf("Backlog: %d spooled events%n", status.backlog());
         out.printf("Workers replaced: %d%n%n", status.workerRestarts());

@@ -6,11 +6,9 @@ import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.pbshook.decisions.Batches;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.files.ServerLog;
 import org.pbshook.hooks.Hook;
@@ -29,35 +27,42 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /** Tells what hooks have done: in the counts, in our log, and in the server's. No event waits for our log. */
-final class Journal {
+final class Journal implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
-    private static final int BACKLOG = 4096;
+    private static final Duration INTERVAL = Duration.ofMillis(100);
     private static final Duration LOG_EVENTS_AGE = Duration.ofSeconds(10);
 
     private final Map<String, Tally> tallies = new ConcurrentHashMap<>();
-    private final AtomicLong dropped = new AtomicLong();
-    private final ThreadPoolExecutor writer = new ThreadPoolExecutor(
-            1,
-            1,
-            0,
-            TimeUnit.SECONDS,
-            new ArrayBlockingQueue<>(BACKLOG),
-            Thread.ofPlatform().daemon().name("journal").factory(),
-            (_, _) -> dropped.incrementAndGet());
+    private final Batches<Decision> unlogged = new Batches<>("journal", INTERVAL, Journal::log);
+    private final List<Reader> readers = new CopyOnWriteArrayList<>();
     private final ServerLog serverLog;
     private final Cluster cluster;
     private int logEvents = 511;
     private long logEventsRead = System.nanoTime() - LOG_EVENTS_AGE.toNanos();
+
+    /** Is told of each decision while the server may still be waiting, and so must not wait itself. */
+    interface Reader {
+        void read(Decision decision);
+
+        /** These are all the hooks that there are now. */
+        void keepOnly(List<Hook> hooks);
+    }
 
     Journal(ServerLog serverLog, Cluster cluster) {
         this.serverLog = serverLog;
         this.cluster = cluster;
     }
 
-    /** What the server's log should say about a decision. No line holds a line break, so none can forge a record. */
+    /**
+     * What the server's log should say about a decision. No line holds a line break, so none can forge a record. An
+     * audited hook has no say there, since it would tell of what has not happened.
+     */
     static List<LogLine> serverLines(Decision decision) {
         List<LogLine> lines = new ArrayList<>();
         for (Decision.Step step : decision.steps()) {
+            if (step.audited()) {
+                continue;
+            }
             step.outcome().log().forEach(line -> split(line, lines));
             if (step.outcome().verdict() instanceof Verdict.Failed failed) {
                 String what =
@@ -68,16 +73,23 @@ final class Journal {
         return lines;
     }
 
+    void add(Reader reader) {
+        readers.add(reader);
+    }
+
+    /** For an event that the server waits for, this must come before the answer. */
     void record(Decision decision) {
+        boolean quiet = true;
         for (Decision.Step step : decision.steps()) {
             tallies.computeIfAbsent(step.hook(), _ -> new Tally()).add(step);
-            boolean quiet = step.outcome().verdict() instanceof Verdict.Accepted
+            quiet &= step.outcome().verdict() instanceof Verdict.Accepted
                     && step.outcome().log().isEmpty()
                     && step.outcome().output().isEmpty();
-            if (!quiet) {
-                writer.execute(() -> log(decision.event(), step));
-            }
         }
+        if (!quiet) {
+            unlogged.add(decision);
+        }
+        readers.forEach(reader -> reader.read(decision));
     }
 
     /** For an event that the forwarder is not waiting for, and so cannot write to the server's log. */
@@ -94,10 +106,16 @@ final class Journal {
     /** Drops the counts of hooks that are gone. */
     void keepOnly(List<Hook> hooks) {
         tallies.keySet().retainAll(hooks.stream().map(Hook::name).toList());
+        readers.forEach(reader -> reader.keepOnly(hooks));
     }
 
     Status.Hook report(Hook hook) {
         return tallies.getOrDefault(hook.name(), new Tally()).report(hook);
+    }
+
+    @Override
+    public void close() {
+        unlogged.close();
     }
 
     private synchronized void toServerLog(List<LogLine> lines) {
@@ -124,11 +142,15 @@ final class Journal {
         return logEvents;
     }
 
-    private void log(Event event, Decision.Step step) {
-        long lost = dropped.getAndSet(0);
+    private static void log(Batches<Decision> decisions) {
+        decisions.take().forEach(decision -> decision.steps().forEach(step -> log(decision.event(), step)));
+        long lost = decisions.takeDropped();
         if (lost > 0) {
-            LOG.warn("this log could not keep up, and lacks {} runs", lost);
+            LOG.warn("this log could not keep up, and lacks {} events", lost);
         }
+    }
+
+    private static void log(Event event, Decision.Step step) {
         PbsObject subject = event.objects().get(event.type().parameters().getFirst());
         String about = subject == null || subject.name().isEmpty() ? event.requestor() : subject.name();
         String who = "%s%s [%s]"

@@ -45,15 +45,18 @@ public final class Chain {
         long start = System.nanoTime();
         List<Change> earlier = List.copyOf(changes);
         List<Change> made = new ArrayList<>();
-        Invocation invocation = new Invocation(
-                event, earlier, redelivery, cluster, extensions.forRun(hook, event, earlier, cluster, made));
+        Extensions.Run functions = extensions.forRun(hook, event, earlier, cluster, made);
+        Invocation invocation = new Invocation(event, earlier, redelivery, cluster, functions);
         Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation)
                 .after(made);
         return new Decision.Step(
                 hook.name(),
                 outcome,
                 Duration.ofNanos(System.nanoTime() - start),
-                hook.header().audit());
+                hook.header().audit(),
+                functions.effects(),
+                hook.digest(),
+                library.version());
     }
 
     public void take(Hook hook, Decision.Step step) {

@@ -16,8 +16,24 @@ import org.pbshook.model.Outcome;
  * @param steps the hooks that ran
  */
 public record Decision(Event event, Optional<String> refusal, List<Change> changes, List<Step> steps) {
-    /** @param audited whether the hook only rehearsed, so that its outcome did not count */
-    public record Step(String hook, Outcome outcome, Duration time, boolean audited) {}
+    /**
+     * @param audited whether the hook only rehearsed, so that neither its outcome nor its effects counted
+     * @param effects what it changed through {@code pbshook}, in words
+     * @param digest of its own files
+     * @param library the {@linkplain org.pbshook.hooks.Library#version() version} of {@code lib/}
+     */
+    public record Step(
+            String hook,
+            Outcome outcome,
+            Duration time,
+            boolean audited,
+            List<String> effects,
+            String digest,
+            long library) {
+        public Step(String hook, Outcome outcome, Duration time, boolean audited) {
+            this(hook, outcome, time, audited, List.of(), "", 0);
+        }
+    }
 
     public List<LogLine> log() {
         return steps.stream().flatMap(step -> step.outcome().log().stream()).toList();

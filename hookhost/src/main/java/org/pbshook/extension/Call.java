@@ -3,6 +3,7 @@ package org.pbshook.extension;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.pbshook.hooks.Hook;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
@@ -11,12 +12,12 @@ import org.pbshook.model.Event;
 /**
  * A hook's call of a host function.
  *
- * @param hook if its header says {@code audit}, the function must change nothing
  * @param earlier what the hooks before this one have changed
  * @param cluster the only way to the server while it waits for an answer
  * @param arguments an array
  * @param made takes changes to the server or its vnodes, which count as a periodic hook's own if it accepts
  * @param notes what functions keep from one call to the next, for the length of this run of the hook
+ * @param effects is told, in words, of everything else that a function changes, or would but for audit mode
  */
 public record Call(
         Hook hook,
@@ -25,4 +26,10 @@ public record Call(
         Cluster cluster,
         JsonNode arguments,
         List<Change> made,
-        Map<String, Object> notes) {}
+        Map<String, Object> notes,
+        Consumer<String> effects) {
+    /** Whether the hook only rehearses. The function must then change nothing. */
+    public boolean isAudited() {
+        return hook.header().audit();
+    }
+}

@@ -3,9 +3,11 @@ package org.pbshook.extension;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Hook;
 import org.pbshook.model.Change;
@@ -36,16 +38,53 @@ public final class Extensions {
         return this;
     }
 
+    public Run forRun(Hook hook, Event event, List<Change> earlier, Cluster cluster, List<Change> made) {
+        return new Run(hook, event, earlier, cluster, made);
+    }
+
     /** The functions as one run of one hook sees them. */
-    public HostCalls forRun(Hook hook, Event event, List<Change> earlier, Cluster cluster, List<Change> made) {
-        Map<String, Object> notes = new ConcurrentHashMap<>();
-        return (name, arguments) -> {
+    public final class Run implements HostCalls {
+        private static final int MAX_EFFECTS = 1000;
+
+        private final Hook hook;
+        private final Event event;
+        private final List<Change> earlier;
+        private final Cluster cluster;
+        private final List<Change> made;
+        private final Map<String, Object> notes = new ConcurrentHashMap<>();
+        private final List<String> effects = new ArrayList<>();
+        private long effectCount;
+
+        private Run(Hook hook, Event event, List<Change> earlier, Cluster cluster, List<Change> made) {
+            this.hook = hook;
+            this.event = event;
+            this.earlier = earlier;
+            this.cluster = cluster;
+            this.made = made;
+        }
+
+        /** @see Call#effects() */
+        public synchronized List<String> effects() {
+            return effectCount <= MAX_EFFECTS
+                    ? List.copyOf(effects)
+                    : Stream.concat(effects.stream(), Stream.of("and " + (effectCount - MAX_EFFECTS) + " more"))
+                            .toList();
+        }
+
+        private synchronized void note(String effect) {
+            if (++effectCount <= MAX_EFFECTS) {
+                effects.add(effect);
+            }
+        }
+
+        @Override
+        public String call(String name, String arguments) {
             Function function = functions.get(name);
             if (function == null) {
                 return HostCalls.NONE.call(name, arguments);
             }
             try {
-                Call call = new Call(hook, event, earlier, cluster, parse(name, arguments), made, notes);
+                Call call = new Call(hook, event, earlier, cluster, parse(name, arguments), made, notes, this::note);
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;
@@ -54,7 +93,7 @@ public final class Extensions {
             } catch (RuntimeException e) {
                 throw new ClusterException(name + " failed: " + e);
             }
-        };
+        }
     }
 
     private static JsonNode parse(String name, String arguments) {

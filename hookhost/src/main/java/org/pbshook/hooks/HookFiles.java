@@ -118,7 +118,9 @@ public record HookFiles(File script, Optional<File> config) {
                         header.freq(),
                         settings),
                 header,
-                Configs.checked(this, header));
+                Configs.checked(this, header),
+                Digests.text(Digests.of(
+                        List.of(script.content(), config.map(File::content).orElse("")))));
     }
 
     static Optional<Script.Language> language(Path file) {

@@ -1,5 +1,6 @@
 package org.pbshook.hooks;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -7,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -34,6 +36,7 @@ public final class Mirror {
     private final Watch hookWatch;
     private final Watch libraryWatch;
     private long libraryVersion;
+    private boolean libraryChanged = true;
     private boolean started;
     private @Nullable Writers writers;
 
@@ -77,6 +80,10 @@ public final class Mirror {
         try {
             trust.require(source);
             update(libraryWatch, libraryFiles(source), this::updateLibraryFile);
+            if (libraryChanged) {
+                libraryVersion = digest(libraryFiles(copy));
+                libraryChanged = false;
+            }
             update(hookWatch, HookFiles.byName(source), this::updateHook);
             problems.remove("");
         } catch (Problem.Found e) {
@@ -188,8 +195,17 @@ public final class Mirror {
             // Python trusts its cache if the source has the same size and the same second.
             deleteTree(target.resolveSibling("__pycache__"));
             deleteEmptyParents(target);
-            libraryVersion++;
+            libraryChanged = true;
         }
+    }
+
+    private static long digest(Map<String, List<Path>> files) throws IOException {
+        List<String> parts = new ArrayList<>();
+        for (Map.Entry<String, List<Path>> file : files.entrySet()) {
+            String content = Files.readString(file.getValue().getFirst(), ISO_8859_1);
+            parts.add(file.getKey() + Digests.text(Digests.of(List.of(content))));
+        }
+        return parts.isEmpty() ? 0 : Digests.of(parts);
     }
 
     /** Python would import an empty directory as a package. */

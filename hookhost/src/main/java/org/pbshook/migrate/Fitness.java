@@ -3,6 +3,7 @@ package org.pbshook.migrate;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookFiles;
 import org.pbshook.hooks.Library;
 import org.pbshook.hooks.Problem;
@@ -14,9 +15,11 @@ public record Fitness(LocalRunner runner) {
     /** Each names a file and line. */
     List<String> faults(Path directory, String hook) throws IOException {
         try {
-            Script script = HookFiles.read(HookFiles.byName(directory).get(hook))
-                    .toHook(directory, directory)
-                    .script();
+            Hook copy = HookFiles.read(HookFiles.byName(directory).get(hook)).toHook(directory, directory);
+            Script script = copy.script();
+            if (copy.header().audit()) {
+                return List.of(script.path() + ": with mode=audit, it would enforce nothing");
+            }
             HookFiles.Compiler compiler = runner::check;
             compiler.require(script);
             return runner

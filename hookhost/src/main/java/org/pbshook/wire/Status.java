@@ -2,6 +2,7 @@ package org.pbshook.wire;
 
 import java.util.List;
 import org.pbshook.hooks.Problem;
+import org.pbshook.model.EventType;
 
 /**
  * What a daemon says about itself. {@code pbshook status --json} prints this.
@@ -21,6 +22,16 @@ public record Status(
         List<Hook> hooks,
         List<Problem> problems) {
     public static final String INSTALLED = "installed";
+
+    /**
+     * False if the server is known not to send the events that hooks want. A server that cannot be asked is most likely
+     * down, and then lets nothing past the hooks.
+     */
+    public boolean isServing() {
+        boolean needed = hooks.stream()
+                .anyMatch(hook -> hook.enabled() && !hook.events().equals(List.of(EventType.PERIODIC.toString())));
+        return !needed || forwarder.equals(INSTALLED) || forwarder.startsWith("unknown");
+    }
 
     /** @param medianMs over its last 1,024 runs, like {@code p99Ms} */
     public record Hook(

@@ -14,6 +14,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.files.Work;
 
 /** One scheduler's durable list of changes to usage, in its own directory. Threads and processes may share it. */
 public final class Ledger implements AutoCloseable {

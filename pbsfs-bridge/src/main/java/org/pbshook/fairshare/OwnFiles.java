@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import org.pbshook.files.Work;
 
 /** Writes files in a scheduler's directory so that the scheduler, which may not run as root, can still use them. */
 final class OwnFiles {

@@ -13,6 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.Reread;
 import org.pbshook.files.SchedConfig;
+import org.pbshook.files.Work;
 
 /** One scheduler's directory, for reading. This loads neither the ledger nor native code. */
 public final class SchedPriv {

@@ -6,9 +6,11 @@ import sys as _sys
 
 from _pbshook import bridge as _bridge
 from _pbshook import fairshare
+from _pbshook import values as _values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from datetime import datetime
     from typing import Any
 
@@ -94,3 +96,50 @@ def subjob_limit() -> Any:
 def outstanding_refusal() -> Any:
     """Return why the job's cpu-hours do not fit under its user's cap; None if they do."""
     return _call("shares.outstanding_refusal")
+
+
+def _encode(value: object) -> str:
+    import json
+
+    def as_text(other: object) -> str:
+        if not isinstance(other, (_values._generic_attr, _values.size)):
+            raise TypeError(f"state holds JSON and PBS's values, not {type(other).__name__}")
+        return str(other)
+
+    return json.dumps(value, default=as_text, allow_nan=False, separators=(",", ":"))
+
+
+def _decode(text: str | None, default: object = None) -> Any:
+    import json
+
+    return default if text is None else json.loads(text)
+
+
+class _State:
+    """pbshook.state. The stubs describe each method."""
+
+    def get(self, key: str, default: object = None) -> Any:
+        return _decode(_call("state.get", key), default)
+
+    def items(self, prefix: str = "") -> list[tuple[str, Any]]:
+        return [(key, _decode(text)) for key, text in _call("state.items", prefix)]
+
+    def set(self, key: str, value: object) -> None:
+        _call("state.set", key, _encode(value))
+
+    def delete(self, key: str) -> bool:
+        return bool(_call("state.set", key, None))
+
+    def add(self, key: str, amount: float = 1) -> Any:
+        return _decode(_call("state.add", key, amount))
+
+    def update(self, key: str, change: Callable[[Any], object], default: object = None) -> Any:
+        fallback = _encode(default)
+        while True:
+            before = _call("state.get", key)
+            after = _call("state.swap", key, before, _encode(change(_decode(before or fallback))))
+            if after is not None:
+                return _decode(after)
+
+
+state = _State()

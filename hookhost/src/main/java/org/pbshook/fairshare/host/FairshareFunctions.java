@@ -2,6 +2,7 @@ package org.pbshook.fairshare.host;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +73,7 @@ final class FairshareFunctions {
         // An amount worked out from a charge is as old as that charge, should usage have decayed since.
         long epoch = (long) call.notes()
                 .getOrDefault(EPOCH + scheduler(call, 4), tree.usage().lastDecay());
-        return call.hook().header().audit() || book.record(List.of(adjustment), epoch) > 0;
+        return record(call, book, List.of(adjustment), epoch) > 0;
     }
 
     /** (usage by entity, why, scheduler) */
@@ -97,9 +98,22 @@ final class FairshareFunctions {
                 .filter(set -> set.amount()
                         != tree.find(set.entity()).map(Share::usage).orElse(UsageFile.FLOOR))
                 .toList();
-        return call.hook().header().audit() || differing.isEmpty()
-                ? differing.size()
-                : book.record(differing, tree.usage().lastDecay());
+        return differing.isEmpty()
+                ? 0
+                : record(call, book, differing, tree.usage().lastDecay());
+    }
+
+    /** Returns how many were new. */
+    private static int record(Call call, Book book, List<Adjustment> adjustments, long epoch) throws IOException {
+        int recorded = call.isAudited() ? adjustments.size() : book.record(adjustments, epoch);
+        for (Adjustment each : recorded > 0 ? adjustments : List.<Adjustment>of()) {
+            String amount =
+                    BigDecimal.valueOf(each.amount()).stripTrailingZeros().toPlainString();
+            call.effects()
+                    .accept("usage of " + each.entity() + (each.kind() == Adjustment.Kind.ADD ? " += " : " = ")
+                            + amount);
+        }
+        return recorded;
     }
 
     /** Without a key, a spooled event's changes are known by their order, so that its redelivery repeats none. */
@@ -194,9 +208,11 @@ final class FairshareFunctions {
                         && book.files()
                                 .find(name.get())
                                 .filter(Accounts::isMember)
-                                .isEmpty()
-                        && !call.hook().header().audit()) {
-                    books.shareAccounts(only(call, 2), name);
+                                .isEmpty()) {
+                    call.effects().accept("fairshare entry for " + name.get());
+                    if (!call.isAudited()) {
+                        books.shareAccounts(only(call, 2), name);
+                    }
                 }
                 return name.orElse(null);
             }
@@ -210,7 +226,8 @@ final class FairshareFunctions {
         for (Book book : byAccount()) {
             shared.addAll(Accounts.of(book.files()).among(only(call, 0)));
         }
-        if (!call.hook().header().audit()) {
+        call.effects().accept("fairshare entries for the users of " + String.join(", ", shared));
+        if (!call.isAudited()) {
             books.shareAccounts(only(call, 0), Optional.empty());
         }
         if (byAccount().isEmpty()) {

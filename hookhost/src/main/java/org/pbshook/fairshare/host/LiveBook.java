@@ -46,6 +46,10 @@ final class LiveBook implements Book, AutoCloseable {
         this.schedulers = schedulers;
     }
 
+    String name() {
+        return name;
+    }
+
     SchedPriv directory() {
         return directory;
     }

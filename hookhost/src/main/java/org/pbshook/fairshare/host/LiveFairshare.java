@@ -9,10 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.Posting;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -59,6 +61,17 @@ public final class LiveFairshare implements Books, AutoCloseable {
     /** Does what hooks have asked for accounts. This can take long, so it needs a thread of its own. */
     public void tendAccounts() throws IOException {
         accounts.tend(this::local);
+    }
+
+    /** The changes that have not reached each scheduler yet, oldest first. This asks no server. */
+    public Map<String, List<Posting>> pending() throws IOException {
+        Map<String, List<Posting>> pending = new TreeMap<>();
+        for (LiveBook book : local()) {
+            pending.put(
+                    book.name(),
+                    book.directory().hasPendingChanges() ? book.ledger().pending() : List.of());
+        }
+        return pending;
     }
 
     @Override

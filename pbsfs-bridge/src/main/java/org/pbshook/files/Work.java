@@ -1,9 +1,9 @@
-package org.pbshook.fairshare;
+package org.pbshook.files;
 
 import java.io.IOException;
 
 /** Something to do with files. */
 @FunctionalInterface
-interface Work<T> {
+public interface Work<T> {
     T run() throws IOException;
 }

@@ -1,0 +1,21 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.pbshook.daemon.StateDirectory;
+import org.pbshook.files.PbsConf;
+
+/** Finds the daemon's files for the commands that open them themselves, and so work while it is down. */
+final class DaemonFiles {
+    private DaemonFiles() {}
+
+    /** The file need not exist. */
+    static Path find(String name) throws IOException {
+        Path root = StateDirectory.of(PbsConf.load(System.getenv())).root();
+        if (Files.exists(root) && !Files.isExecutable(root)) {
+            throw new UserError("only root and the daemon's user can read " + root);
+        }
+        return root.resolve(name);
+    }
+}

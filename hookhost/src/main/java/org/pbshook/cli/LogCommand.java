@@ -1,0 +1,179 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.pbshook.cases.CaseWriter;
+import org.pbshook.decisions.DecisionFile;
+import org.pbshook.decisions.Entry;
+import org.pbshook.decisions.EntryText;
+import org.pbshook.decisions.Query;
+import org.pbshook.model.EventType;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code pbshook log}: past decisions. */
+@Command(
+        name = "log",
+        description = "Shows what the hooks decided, and why. Exits 1 if no decision matches.",
+        sortOptions = false,
+        footer = """
+                %nExamples:
+                  pbshook log --user alice --verdict rejected --since 2h
+                  pbshook log --job 1234
+                  pbshook log --hook limits --follow
+                  pbshook log 87
+                  pbshook log 87 --case""")
+final class LogCommand implements Callable<Integer> {
+    private static final Duration LOOK = Duration.ofMillis(200);
+    private static final int PAGE = 200;
+
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(arity = "0..1", paramLabel = "NUMBER", description = "One decision, shown in full.")
+    private Optional<Long> number = Optional.empty();
+
+    @Mixin
+    private LogFilters filters;
+
+    @Option(
+            names = {"-n", "--last"},
+            paramLabel = "N",
+            defaultValue = "50",
+            description = "How many of the newest matches to show (default: ${DEFAULT-VALUE}).")
+    private long last;
+
+    @Option(names = "--all", description = "Shows every match.")
+    private boolean all;
+
+    @Option(
+            names = {"-f", "--follow"},
+            description = "Goes on to show new decisions as they are made.")
+    private boolean follow;
+
+    @Option(names = "--full", description = "Shows the input, and each hook's version, time and log too.")
+    private boolean full;
+
+    @Option(names = "--json", description = "Prints each decision in full, as one line of JSON.")
+    private boolean json;
+
+    @Option(names = "--case", description = "Prints each decision as a case for pbshook test.")
+    private boolean asCase;
+
+    private final ZoneId zone = ZoneId.systemDefault();
+    private long shown;
+    private boolean sawSubmission;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (json && asCase) {
+            throw new UserError("--json and --case cannot be combined");
+        }
+        if (last < 0) {
+            throw new UserError("--last cannot be negative");
+        }
+        Query query = filters.query(zone);
+        number.ifPresent(query::id);
+        Path path = DaemonFiles.find(DecisionFile.NAME);
+        long skipped = 0;
+        if (Files.exists(path)) {
+            try (DecisionFile file = new DecisionFile(path)) {
+                long end = file.last();
+                skipped = all ? 0 : file.before(query, end, last);
+                show(file, query, skipped, end);
+                if (follow) {
+                    follow(file, path, query, end);
+                }
+            }
+        }
+        while (follow && !isOutputClosed()) {
+            // The first decision, or the first since the file was deleted, is still to come.
+            Thread.sleep(LOOK);
+            if (Files.exists(path)) {
+                try (DecisionFile file = new DecisionFile(path)) {
+                    follow(file, path, query, 0);
+                }
+            }
+        }
+        explain(skipped > 0);
+        return shown > 0 || skipped > 0 ? 0 : 1;
+    }
+
+    /** Returns once the file has been deleted or replaced. */
+    private void follow(DecisionFile file, Path path, Query query, long from) throws IOException, InterruptedException {
+        Object identity = identity(path);
+        for (long seen = from;
+                !isOutputClosed() && Files.exists(path) && identity.equals(identity(path));
+                Thread.sleep(LOOK)) {
+            long end = file.last();
+            show(file, query, seen, end);
+            seen = end;
+        }
+    }
+
+    private void show(DecisionFile file, Query query, long after, long through) throws IOException {
+        for (long at = after; at < through && !isOutputClosed(); ) {
+            List<Entry> page = file.page(query, at, through, PAGE);
+            StringBuilder text = new StringBuilder();
+            for (Entry entry : page) {
+                text.append(text(entry)).append('\n');
+                sawSubmission |= entry.input().type() == EventType.QUEUEJOB
+                        || entry.input().type() == EventType.RESVSUB;
+            }
+            spec.commandLine().getOut().print(text);
+            spec.commandLine().getOut().flush();
+            shown += page.size();
+            at = page.size() < PAGE ? through : page.getLast().id();
+        }
+    }
+
+    private String text(Entry entry) {
+        if (asCase) {
+            return CaseWriter.of(
+                    "decision " + entry.id(),
+                    ZonedDateTime.parse(entry.time()),
+                    entry.input(),
+                    Optional.ofNullable(entry.message()),
+                    entry.changes());
+        }
+        if (json) {
+            return JsonLines.of(entry);
+        }
+        return full || number.isPresent() ? EntryText.full(entry, zone) : EntryText.brief(entry, zone);
+    }
+
+    private void explain(boolean earlier) {
+        PrintWriter err = spec.commandLine().getErr();
+        if (earlier) {
+            err.println("These are the newest %d matches; --all shows the rest too.".formatted(last));
+        } else if (shown == 0) {
+            err.println("No decision matches." + (number.isPresent() ? " For a job's id, use --job." : ""));
+        }
+        if (filters.namesJob() && !sawSubmission && !earlier) {
+            err.println("If you miss this job's submission, look for it with --user. It gets the id from the"
+                    + " server's log, which needs bits 8 and 256 of log_events.");
+        }
+    }
+
+    /** As when the reader of a pipe has gone. */
+    private boolean isOutputClosed() {
+        return spec.commandLine().getOut().checkError();
+    }
+
+    private static Object identity(Path path) throws IOException {
+        return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
+    }
+}

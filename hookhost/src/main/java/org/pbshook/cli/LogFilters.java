@@ -1,0 +1,96 @@
+package org.pbshook.cli;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.pbshook.decisions.Query;
+import org.pbshook.dispatch.Result;
+import org.pbshook.model.EventType;
+import picocli.CommandLine.Option;
+
+/** The options of {@code log} that choose decisions. */
+final class LogFilters {
+    private static final Pattern AGO = Pattern.compile("([0-9]{1,6})([smhd])");
+
+    @Option(names = "--user", paramLabel = "NAME", description = "The job's owner, or the requestor.")
+    private Optional<String> user = Optional.empty();
+
+    @Option(names = "--job", paramLabel = "ID", description = "A job, with its submission; or a reservation.")
+    private Optional<String> job = Optional.empty();
+
+    @Option(names = "--hook", paramLabel = "NAME", description = "A hook that ran. --verdict then means its own.")
+    private Optional<String> hook = Optional.empty();
+
+    @Option(
+            names = "--verdict",
+            paramLabel = "WORD",
+            description = "accepted (unchanged), changed, rejected or failed.")
+    private Optional<String> verdict = Optional.empty();
+
+    @Option(names = "--event", paramLabel = "EVENT", description = "Such as queuejob.")
+    private Optional<String> event = Optional.empty();
+
+    @Option(names = "--since", paramLabel = "TIME", description = "As 2027-01-08T17:30; or 30s, 10m, 2h or 7d ago.")
+    private Optional<String> since = Optional.empty();
+
+    @Option(names = "--until", paramLabel = "TIME", description = "Likewise.")
+    private Optional<String> until = Optional.empty();
+
+    Query query(ZoneId zone) {
+        Query query = new Query();
+        user.ifPresent(query::user);
+        try {
+            job.ifPresent(query::job);
+        } catch (IllegalArgumentException e) {
+            throw new UserError(e.getMessage());
+        }
+        Optional<Result> result = verdict.map(LogFilters::result);
+        if (hook.isPresent()) {
+            query.hook(hook.get(), result.map(List::of).orElse(List.of(Result.values())));
+        } else {
+            result.ifPresent(query::verdict);
+        }
+        event.map(name -> EventType.named(name).orElseThrow(() -> invalid("--event", name, EventType.values())))
+                .ifPresent(query::event);
+        since.ifPresent(text -> query.since(time("--since", text, zone)));
+        until.ifPresent(text -> query.until(time("--until", text, zone)));
+        return query;
+    }
+
+    boolean namesJob() {
+        return job.isPresent();
+    }
+
+    /** {@code try} and {@code test} say accept and reject, so those will do too. */
+    private static Result result(String word) {
+        String lower = word.toLowerCase(Locale.ROOT);
+        return Arrays.stream(Result.values())
+                .filter(result -> List.of(lower, lower + "d", lower + "ed").contains(result.toString()))
+                .findFirst()
+                .orElseThrow(() -> invalid("--verdict", word, Result.values()));
+    }
+
+    private static Instant time(String option, String text, ZoneId zone) {
+        Matcher ago = AGO.matcher(text);
+        if (ago.matches()) {
+            return Instant.now().minus(Duration.parse((ago.group(2).equals("d") ? "P" : "PT") + text));
+        }
+        try {
+            return Moments.parse(text, zone).toInstant();
+        } catch (UserError _) {
+            throw new UserError("invalid %s \"%s\": expected a time such as 2027-01-08T17:30, or an age such as 2h"
+                    .formatted(option, text));
+        }
+    }
+
+    private static UserError invalid(String option, String given, Object[] choices) {
+        return new UserError(
+                "invalid %s \"%s\": expected one of %s".formatted(option, given, Arrays.toString(choices)));
+    }
+}

@@ -1,0 +1,64 @@
+package org.pbshook.decisions;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/** Hands items to a thread that looks for them now and then. Adding one never waits, and wakes nobody. */
+public final class Batches<T> implements AutoCloseable {
+    private static final int CAPACITY = 8192;
+    private static final Duration LAST_ROUND = Duration.ofSeconds(3);
+
+    private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(CAPACITY);
+    private final AtomicLong dropped = new AtomicLong();
+    private final Thread thread;
+    private volatile boolean closed;
+
+    /** @param round is called after each interval, and once more on closing */
+    public Batches(String name, Duration interval, Consumer<Batches<T>> round) {
+        thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> {
+            for (boolean last = false; !last; round.accept(this)) {
+                LockSupport.parkNanos(closed ? 0 : interval.toNanos());
+                last = closed;
+            }
+        });
+        thread.start();
+    }
+
+    public void add(T item) {
+        if (!queue.offer(item)) {
+            dropped.incrementAndGet();
+        }
+    }
+
+    public boolean isEmpty() {
+        return queue.isEmpty();
+    }
+
+    public List<T> take() {
+        List<T> items = new ArrayList<>();
+        queue.drainTo(items);
+        return items;
+    }
+
+    /** How many found no room since the last call. */
+    public long takeDropped() {
+        return dropped.getAndSet(0);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        LockSupport.unpark(thread);
+        try {
+            thread.join(LAST_ROUND);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package org.pbshook.decisions;
+
+import java.io.IOException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.files.Sqlite;
+import org.pbshook.files.Work;
+import org.pbshook.model.Bundled;
+import org.pbshook.wire.Json;
+
+/** The file of decisions. Two daemons may write it while any number of commands read. */
+public final class DecisionFile implements AutoCloseable {
+    public static final String NAME = "decisions.db";
+
+    /** The file shrinks when entries go. A power cut may cost the last ones, but never the file. */
+    private static final Sqlite.Format FORMAT = new Sqlite.Format(
+            1,
+            Bundled.text(DecisionFile.class, "decisions.sql"),
+            List.of(
+                    "busy_timeout = 5000",
+                    "page_size = " + DecisionFile.PAGE,
+                    "auto_vacuum = FULL",
+                    "journal_mode = WAL",
+                    "synchronous = NORMAL",
+                    "wal_autocheckpoint = 128",
+                    "journal_size_limit = 4194304"));
+
+    private static final int PAGE = 16 << 10;
+    /** PBS's own data is on the same disk, so the last of it is never taken: this much, or a tenth if that is less. */
+    private static final long RESERVE = 256 << 20;
+    /** The most entries that go at once, which bounds the write-ahead log. */
+    private static final int PRUNE = 500;
+
+    private final Path file;
+    private final Sqlite database;
+    private final FileStore disk;
+
+    public DecisionFile(Path file) throws IOException {
+        this.file = file;
+        disk = Files.getFileStore(Sqlite.createPrivate(file));
+        database = new Sqlite(file, FORMAT);
+    }
+
+    /** The id of the newest entry; 0 if there is none. */
+    public long last() throws IOException {
+        return database.first("SELECT max(id) FROM decision", row -> row.getLong(1))
+                .orElseThrow();
+    }
+
+    /** The id after which the last so many matches up to an id begin. */
+    public long before(Query query, long through, long count) throws IOException {
+        return database.first(
+                        "SELECT id FROM decision WHERE %s AND id <= ? ORDER BY id DESC LIMIT 1 OFFSET ?"
+                                .formatted(query.condition()),
+                        row -> row.getLong(1),
+                        query.values(through, count))
+                .orElse(0L);
+    }
+
+    /** Oldest first. Readers take a page at a time, since a long read would make the write-ahead log grow. */
+    public List<Entry> page(Query query, long after, long through, int limit) throws IOException {
+        return database.list(
+                "SELECT id, job, record FROM decision WHERE %s AND id > ? AND id <= ? ORDER BY id LIMIT ?"
+                        .formatted(query.condition()),
+                row -> Json.MAPPER
+                        .readValue(Json.text(row.getBytes(3)), Entry.class)
+                        .known(row.getLong(1), row.getString(2)),
+                query.values(after, through, limit));
+    }
+
+    <T> T transaction(Work<T> work) throws IOException {
+        return database.transaction(work);
+    }
+
+    /** Returns its id. */
+    long add(Entry entry, long millis) throws IOException {
+        StringBuilder hooks = new StringBuilder("/");
+        entry.hooks().forEach(run -> hooks.append(Query.tag(run.name(), run.verdict())));
+        return database.first(
+                        "INSERT INTO decision VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                        row -> row.getLong(1),
+                        millis,
+                        entry.input().type().toString(),
+                        entry.user(),
+                        entry.input().requestor(),
+                        entry.job(),
+                        number(entry).orElse(null),
+                        entry.verdict().toString(),
+                        hooks.toString(),
+                        Json.MAPPER.writeValueAsBytes(entry))
+                .orElseThrow();
+    }
+
+    /** Names the job that a submission has turned out to be. */
+    void name(long id, String job) throws IOException {
+        database.update(
+                "UPDATE decision SET job = ?, number = ? WHERE id = ?",
+                job,
+                Query.number(job).orElse(null),
+                id);
+    }
+
+    /** Whether there is room to write at all. Below the reserve, the file is kept as it is, but no longer written. */
+    boolean hasRoom() throws IOException {
+        return disk.getUsableSpace() >= reserve() / 2;
+    }
+
+    /** Drops the oldest entries until the file is within its limit. Near the disk's reserve, it stops growing. */
+    void prune(long limit, long sizeBefore) throws IOException {
+        long most = disk.getUsableSpace() < reserve() ? Math.min(limit, sizeBefore) : limit;
+        for (long size = size(); size > most; size = size()) {
+            long count = database.first(
+                            "SELECT (SELECT max(id) FROM decision) - (SELECT min(id) FROM decision)",
+                            row -> row.getLong(1))
+                    .orElseThrow();
+            if (count == 0) {
+                return;
+            }
+            database.update(
+                    "DELETE FROM decision WHERE id IN (SELECT id FROM decision ORDER BY id LIMIT ?)",
+                    Math.clamp(Math.ceilDiv(count * (size - most), size), 1, PRUNE));
+        }
+    }
+
+    long size() throws IOException {
+        return PAGE * database.first("PRAGMA page_count", row -> row.getLong(1)).orElseThrow();
+    }
+
+    /** An administrator may delete it at any time. */
+    boolean exists() {
+        return Files.exists(file);
+    }
+
+    @Override
+    public void close() throws IOException {
+        database.close();
+    }
+
+    private long reserve() throws IOException {
+        return Math.min(RESERVE, disk.getTotalSpace() / 10);
+    }
+
+    /** A vnode or a queue may be named like a job. */
+    private static Optional<Long> number(Entry entry) {
+        boolean numbered = entry.input().objects().containsKey("job")
+                || entry.input().objects().containsKey("resv");
+        return numbered ? Query.number(entry.job()) : Optional.empty();
+    }
+}

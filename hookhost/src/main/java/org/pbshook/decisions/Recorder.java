@@ -1,0 +1,195 @@
+package org.pbshook.decisions;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.dispatch.Result;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes decisions down, in batches, on a thread of its own. Whatever goes wrong there costs only the records. */
+public final class Recorder implements AutoCloseable {
+    private static final Duration INTERVAL = Duration.ofMillis(500);
+    /** Entries to a transaction, which bounds how far the file overshoots its limit. */
+    private static final int CHUNK = 200;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
+
+    private final Path path;
+    private final long limit;
+    private final Submissions submissions;
+    private final Batches<Item> batches;
+    private final AtomicLong lost = new AtomicLong();
+    private volatile Optional<String> trouble = Optional.empty();
+
+    // These belong to the thread that writes.
+    private final List<Item> namedLate = new ArrayList<>();
+    private @Nullable DecisionFile file;
+
+    private static final class Item {
+        private final Decision decision;
+        private final long millis = System.currentTimeMillis();
+        private final Submissions.@Nullable Mark mark;
+        private String job = "";
+        private long id;
+
+        Item(Decision decision, Submissions.@Nullable Mark mark) {
+            this.decision = decision;
+            this.mark = mark;
+        }
+    }
+
+    /** @param limit of the file's size, in bytes */
+    public Recorder(Path path, long limit, Path serverLogs) {
+        this.path = path;
+        this.limit = limit;
+        submissions = new Submissions(serverLogs);
+        batches = new Batches<>("decisions", INTERVAL, this::round);
+    }
+
+    /** If the server is waiting for the decision, this must come before the answer: see {@link Submissions}. */
+    public void record(Decision decision) {
+        if (!isIdle(decision)) {
+            boolean submitted = Submissions.isSubmission(decision.event().type())
+                    && decision.refusal().isEmpty();
+            batches.add(new Item(decision, submitted ? submissions.mark() : null));
+        }
+    }
+
+    /** How many decisions could not be recorded. */
+    public long lost() {
+        return lost.get();
+    }
+
+    /** Why the last attempt to write failed, if it did. */
+    public Optional<String> trouble() {
+        return trouble;
+    }
+
+    @Override
+    public void close() {
+        batches.close();
+        closeFile();
+    }
+
+    /** Timers would fill the log with runs that found nothing to do. */
+    private static boolean isIdle(Decision decision) {
+        return decision.steps().isEmpty()
+                || (decision.event().type() == EventType.PERIODIC
+                        && decision.steps().stream()
+                                .allMatch(step -> Result.of(step) == Result.ACCEPTED
+                                        && step.effects().isEmpty()
+                                        && step.outcome().log().isEmpty()
+                                        && !step.outcome().restartCycle()));
+    }
+
+    private void round(Batches<Item> source) {
+        if (source.isEmpty() && !submissions.isWaiting()) {
+            return;
+        }
+        Submissions.Mark end = submissions.mark();
+        List<Item> items = source.take();
+        long dropped = source.takeDropped();
+        if (dropped > 0) {
+            lost.addAndGet(dropped);
+            LOG.warn("the decision log could not keep up, and lacks {} decisions", dropped);
+        }
+        findJobs(items, end);
+        int written = 0;
+        try {
+            while (written < items.size() || !namedLate.isEmpty()) {
+                List<Item> chunk = items.subList(written, Math.min(items.size(), written + CHUNK));
+                long before = write(chunk);
+                written += chunk.size();
+                file().prune(limit, before);
+                report(Optional.empty());
+            }
+        } catch (IOException | RuntimeException | LinkageError e) {
+            items.subList(written, items.size()).forEach(item -> item.id = 0);
+            lost.addAndGet(items.size() - written);
+            namedLate.clear();
+            closeFile();
+            report(Optional.of(e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString()));
+        }
+    }
+
+    private void findJobs(List<Item> items, Submissions.Mark end) {
+        try {
+            for (Item item : items) {
+                Event event = item.decision.event();
+                if (item.mark != null) {
+                    submissions.expect(item.mark, event.type(), event.requestor(), job -> {
+                        item.job = job;
+                        if (item.id > 0) {
+                            namedLate.add(item);
+                        }
+                    });
+                }
+            }
+            submissions.catchUp(end);
+        } catch (IOException e) {
+            LOG.debug("these submissions go without their ids", e);
+        }
+    }
+
+    /** Returns the size that the file had. */
+    private long write(List<Item> items) throws IOException {
+        DecisionFile open = file();
+        if (!open.hasRoom()) {
+            throw new IOException("its disk is nearly full");
+        }
+        long before = open.size();
+        open.transaction(() -> {
+            for (Item item : items) {
+                Entry entry = Entry.of(
+                        item.decision, Instant.ofEpochMilli(item.millis).atZone(ZoneId.systemDefault()));
+                item.id = open.add(item.job.isEmpty() ? entry : entry.known(0, item.job), item.millis);
+            }
+            for (Item item : namedLate) {
+                open.name(item.id, item.job);
+            }
+            return true;
+        });
+        namedLate.clear();
+        return before;
+    }
+
+    private DecisionFile file() throws IOException {
+        if (file != null && !file.exists()) {
+            closeFile();
+        }
+        if (file == null) {
+            file = new DecisionFile(path);
+        }
+        return file;
+    }
+
+    private void closeFile() {
+        try {
+            if (file != null) {
+                file.close();
+            }
+        } catch (IOException e) {
+            LOG.debug("while closing the decision log", e);
+        }
+        file = null;
+    }
+
+    private void report(Optional<String> now) {
+        if (now.isPresent() != trouble.isPresent()) {
+            LOG.warn(now.map(why -> "decisions are not being recorded: " + why)
+                    .orElse("decisions are being recorded again; " + lost() + " have been lost"));
+        }
+        trouble = now;
+    }
+}
