@@ -65,16 +65,20 @@ public final class LoggedJob {
         return job;
     }
 
-    /** What PBS 22.05 would have raised for an E or R record. Its key is the same whenever the record is read. */
+    /** What PBS 22.05 would have raised for an E or R record. */
     public static Event obituary(AccountingRecord record) {
-        String key = String.join(
+        PbsObject job = new PbsObject(ObjectKind.JOB, record.id(), attributes(record));
+        return new Event(EventType.JOBOBIT, "", "", Map.of("job", job), null, keyOfEnd(record));
+    }
+
+    /** The same whenever and from whichever file the record is read. */
+    public static String keyOfEnd(AccountingRecord record) {
+        return String.join(
                 "/",
                 record.id(),
                 record.field("ctime"),
                 record.field("run_count"),
                 record.type() + record.field("end"));
-        PbsObject job = new PbsObject(ObjectKind.JOB, record.id(), attributes(record));
-        return new Event(EventType.JOBOBIT, "", "", Map.of("job", job), null, key);
     }
 
     public static State stateOf(AccountingRecord record) {

@@ -94,7 +94,9 @@ public final class Logs implements Closeable {
                 Head head;
                 if (!unopened.isEmpty()
                         && (open.isEmpty()
-                                || !unopened.peek().start.isAfter(open.peek().record().time()))) {
+                                || !unopened.peek()
+                                        .start
+                                        .isAfter(open.peek().record().time()))) {
                     Source source = unopened.poll();
                     LogFile log = LogFile.open(source.file, source.name, complaints);
                     head = new Head(null, 0, source, log, -unopened.size());
