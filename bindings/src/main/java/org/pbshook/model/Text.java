@@ -2,6 +2,9 @@ package org.pbshook.model;
 
 /** Makes text that users wrote safe to show. */
 public final class Text {
+    /** As it starts a UTF-8 file that has been read one byte to a character. */
+    public static final String BYTE_ORDER_MARK = "\u00EF\u00BB\u00BF";
+
     private Text() {}
 
     /** Spells out control characters, so that the text can neither forge a log record nor drive a terminal. */

@@ -22,7 +22,8 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "doctor",
         description = "Checks the set-up that hooks and policies depend on, and changes nothing. Exits 1 on a problem.",
-        sortOptions = false)
+        sortOptions = false,
+        footer = {"%nExamples:", "  pbshook doctor", "  pbshook doctor --hooks /etc/pbshook/hooks --json"})
 final class DoctorCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;

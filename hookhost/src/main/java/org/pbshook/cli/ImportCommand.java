@@ -21,7 +21,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
         name = "import",
-        description = "Copies the server's native hooks into a directory, disabled, and says which will run.")
+        description = "Copies the server's native hooks into a directory, disabled, and says which will run.",
+        footer = {"%nExample:", "  pbshook import --hooks /etc/pbshook/hooks"})
 final class ImportCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;

@@ -16,7 +16,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(name = "install", description = "Adds the forwarder to the PBS server, or brings it up to date.")
+@Command(
+        name = "install",
+        description = "Adds the forwarder to the PBS server, or brings it up to date.",
+        footer = {"%nExamples:", "  pbshook install", "  pbshook install --order 10"})
 final class InstallCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;

@@ -20,7 +20,14 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "swap", description = "Switches imported hooks from native to hosted, or back.")
+@Command(
+        name = "swap",
+        description = "Switches imported hooks from native to hosted, or back.",
+        footer = {
+            "%nExamples:",
+            "  pbshook swap hosted --hooks /etc/pbshook/hooks",
+            "  pbshook swap native check_walltime --hooks /etc/pbshook/hooks"
+        })
 final class SwapCommand implements Callable<Integer> {
     enum Side {
         HOSTED,

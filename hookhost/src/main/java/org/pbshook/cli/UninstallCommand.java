@@ -10,7 +10,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-@Command(name = "uninstall", description = "Removes the forwarder from the PBS server.")
+@Command(
+        name = "uninstall",
+        description = "Removes the forwarder from the PBS server.",
+        footer = {"%nExample:", "  pbshook uninstall"})
 final class UninstallCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;

@@ -12,6 +12,7 @@ import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.hooks.Problem;
 import org.pbshook.hooks.Schema;
+import org.pbshook.model.Text;
 import org.pbshook.prime.Holidays;
 
 /** What a scheduler misreads in its files. */
@@ -67,7 +68,12 @@ final class FileChecks {
 
     private static void config(Scheduler scheduler, List<Finding> findings) {
         for (SchedConfig.Line line : scheduler.config().lines()) {
-            if (!line.hasValidPeriod()) {
+            if (line.key().startsWith(Text.BYTE_ORDER_MARK)) {
+                findings.add(Finding.problem(
+                        "sched_config",
+                        scheduler.where(line) + ": a byte-order mark makes the scheduler refuse this line",
+                        scheduler.thenReload("save the file without one")));
+            } else if (!line.hasValidPeriod()) {
                 boolean comment = line.period().startsWith("#");
                 findings.add(
                         Finding.problem(

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.pbshook.files.SchedConfig;
+import org.pbshook.model.Bound;
 
 /**
  * A scheduler whose files are on this host.
@@ -42,7 +43,7 @@ record Scheduler(String name, Map<String, String> attributes, Path directory, Pa
     /** One byte to a character. To the scheduler, a missing file is an empty one. */
     static String text(Path file) throws IOException {
         try {
-            return Files.readString(file, ISO_8859_1);
+            return new String(Bound.PBS_FILE.read(file), ISO_8859_1);
         } catch (NoSuchFileException _) {
             return "";
         }

@@ -15,11 +15,14 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.pbshook.config.Setting;
+import org.pbshook.model.Bound;
+import org.yaml.snakeyaml.LoaderOptions;
 
 /** Checks configuration files, so that a broken one never reaches its hook. */
 public final class Configs {
     static final YAMLFactory YAML = YAMLFactory.builder()
             .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
+            .loaderOptions(upToTheBound())
             .build();
 
     /** Takes what Python's json module takes. */
@@ -28,6 +31,12 @@ public final class Configs {
             .build();
 
     private Configs() {}
+
+    private static LoaderOptions upToTheBound() {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(Bound.HOOK_FILE.bytes());
+        return options;
+    }
 
     /** The content as JSON, if it has a form that can be given so. A {@code .CF} file may hold anything. */
     static Optional<String> toJson(HookFiles.File file) throws Problem.Found {

@@ -1,5 +1,8 @@
 package org.pbshook.fairshare;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,13 +21,14 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
     public static final String ROOT = "TREEROOT";
     public static final String UNKNOWN = "unknown";
 
-    /** The scheduler takes whatever follows this many characters for another line. */
+    /** The scheduler takes whatever follows this many bytes for another line. */
     private static final int MAX_LINE = 255;
 
     private static final int FIELDS = 4;
 
     public record Declaration(String name, int id, String parent, int shares) {}
 
+    /** @param text the file's bytes, one to a character */
     public static ResourceGroup parse(String text) {
         ResourceGroup group = new ResourceGroup(new ArrayList<>(), new ArrayList<>());
         Set<String> names = new HashSet<>(List.of(ROOT, UNKNOWN));
@@ -32,11 +36,14 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
         for (String line : text.split("\n")) {
             number++;
             for (int from = 0; from < line.length(); from += MAX_LINE) {
-                Optional<String> cause =
-                        group.take(line.substring(from, Math.min(from + MAX_LINE, line.length())), names);
+                String part = line.substring(from, Math.min(from + MAX_LINE, line.length()));
+                Optional<String> cause = group.take(new String(part.getBytes(ISO_8859_1), UTF_8), names);
+                if (cause.isPresent() && part.startsWith(Text.BYTE_ORDER_MARK)) {
+                    cause = Optional.of("PBS takes the byte-order mark for part of a name; save the file without one");
+                }
                 if (cause.isPresent()) {
                     group.problems.add("resource_group:" + number + ": " + Text.oneLine(cause.get())
-                            + (from > 0 ? " (PBS starts a new line after " + MAX_LINE + " characters)" : ""));
+                            + (from > 0 ? " (PBS starts a new line after " + MAX_LINE + " bytes)" : ""));
                 }
             }
         }

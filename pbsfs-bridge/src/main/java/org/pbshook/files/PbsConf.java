@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.pbshook.model.Bound;
 
 /** {@code pbs.conf}, which says where everything else is. As in PBS, the environment overrides the file. */
 public record PbsConf(Map<String, String> settings) {
@@ -79,7 +80,7 @@ public record PbsConf(Map<String, String> settings) {
 
     private static Map<String, String> assignments(Path file) throws IOException {
         Map<String, String> values = new LinkedHashMap<>();
-        for (String line : new String(Files.readAllBytes(file), UTF_8).lines().toList()) {
+        for (String line : new String(Bound.PBS_FILE.read(file), UTF_8).lines().toList()) {
             String[] sides = line.strip().split("=", 2);
             if (sides.length == 2 && !sides[0].isEmpty() && !sides[0].startsWith("#")) {
                 values.put(sides[0], sides[1]);

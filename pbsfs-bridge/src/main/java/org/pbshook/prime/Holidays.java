@@ -3,12 +3,12 @@ package org.pbshook.prime;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.model.Bound;
 
 /**
  * A {@code holidays} file.
@@ -28,7 +28,7 @@ public record Holidays(PrimeCalendar calendar, Optional<Integer> year, List<Misr
     }
 
     public static Holidays read(Path file) throws IOException {
-        return parse(Files.readString(file, ISO_8859_1));
+        return parse(new String(Bound.PBS_FILE.read(file), ISO_8859_1));
     }
 
     /** The misreadings, with those that depend on the date. */

@@ -146,7 +146,7 @@ final class HolidaysParser {
                     line,
                     "keywords are case-sensitive, so the scheduler ignores " + quoted(first),
                     "write " + ("year".equals(lower) ? "YEAR" : lower));
-        } else if (first.startsWith("\u00EF\u00BB\u00BF")) {
+        } else if (first.startsWith(Text.BYTE_ORDER_MARK)) {
             note(line, "a byte-order mark makes the scheduler ignore the line", "save the file without one");
         } else {
             note(

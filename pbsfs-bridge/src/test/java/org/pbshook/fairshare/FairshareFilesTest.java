@@ -106,7 +106,7 @@ class FairshareFilesTest {
                         ":7: ",
                         "cannot keep usage for \"x@y\"",
                         ":8: ",
-                        "after 255 characters");
+                        "after 255 bytes");
     }
 
     @Test

@@ -2,7 +2,6 @@ package org.pbshook.fairshare.command;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +22,7 @@ import org.pbshook.fairshare.UsageFile;
 import org.pbshook.fairshare.host.AccountKeeper;
 import org.pbshook.fairshare.host.Schedulers;
 import org.pbshook.files.PbsConf;
+import org.pbshook.model.Bound;
 import org.pbshook.model.ClusterException;
 
 /** The modes of {@code fs} that change something. */
@@ -89,7 +89,7 @@ final class Editor {
                         Views.time(made), directory.damagedCopy());
             } else {
                 Path source = Path.of(options.operands.getFirst());
-                UsageFile saved = UsageFile.parse(Files.readAllBytes(source), source);
+                UsageFile saved = UsageFile.parse(Bound.PBS_FILE.read(source), source);
                 List<Adjustment> sets = saved.balances().entrySet().stream()
                         .map(entry -> new Adjustment(
                                 Adjustment.newKey(),

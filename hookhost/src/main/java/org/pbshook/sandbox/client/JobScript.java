@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import org.pbshook.model.Bound;
 import org.pbshook.sandbox.protocol.Caller;
 import org.pbshook.sandbox.protocol.Refusal;
 import org.pbshook.sandbox.protocol.TextFiles;
@@ -44,7 +45,7 @@ final class JobScript {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new Refusal("script not a file");
             }
-            return new String(Files.readAllBytes(file), UTF_8);
+            return new String(Bound.SANDBOX_FILE.read(file), UTF_8);
         } catch (IOException e) {
             throw new Refusal("script file:: " + TextFiles.cause(e));
         } catch (InvalidPathException e) {

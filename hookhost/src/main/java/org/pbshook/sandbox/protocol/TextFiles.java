@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.pbshook.model.Bound;
 
 /** Reads the text files that people hand to the sandbox. */
 public final class TextFiles {
@@ -19,7 +19,7 @@ public final class TextFiles {
      */
     public static String read(Path file) {
         try {
-            String text = new String(Files.readAllBytes(file), UTF_8);
+            String text = new String(Bound.SANDBOX_FILE.read(file), UTF_8);
             return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
                     .replace("\r\n", "\n")
                     .replace('\r', '\n');
@@ -33,6 +33,7 @@ public final class TextFiles {
         return switch (failure) {
             case NoSuchFileException _ -> "No such file or directory";
             case AccessDeniedException _ -> "Permission denied";
+            case Bound.Exceeded e -> e.getReason();
             default -> failure.getMessage();
         };
     }

@@ -1,0 +1,44 @@
+package org.pbshook.model;
+
+import java.util.EnumSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Keeps a request that is too large from the hooks, since the whole server would wait while they worked through it. */
+public final class RequestSize {
+    /** What the server already holds is never refused for its size. */
+    private static final Set<EventType> REQUESTS =
+            EnumSet.of(EventType.QUEUEJOB, EventType.MODIFYJOB, EventType.RESVSUB, EventType.MODIFYRESV);
+
+    private RequestSize() {}
+
+    /** The message for the user, if the event is a request that exceeds a {@link Bound}. */
+    public static Optional<String> refusal(Event event) {
+        PbsObject request = event.objects().get(event.type().parameters().getFirst());
+        if (request == null || !REQUESTS.contains(event.type())) {
+            return Optional.empty();
+        }
+        long environment = 0;
+        long whole = 0;
+        for (Map.Entry<String, String> attribute : request.attributes().entrySet()) {
+            String key = attribute.getKey();
+            long size = key.length() + attribute.getValue().length();
+            whole += size;
+            environment += key.startsWith(Variables.ATTRIBUTE) ? size - Variables.ATTRIBUTE.length() : 0;
+        }
+        if (request.get("Resource_List.select").orElse("").length() > Bound.SELECT.bytes()) {
+            return beyond("The select statement", Bound.SELECT, "Give like chunks a count, as in 100:ncpus=8.");
+        }
+        if (environment > Bound.ENVIRONMENT.bytes()) {
+            return beyond("The environment", Bound.ENVIRONMENT, "Pass fewer variables, or put the data in a file.");
+        }
+        return whole > Bound.REQUEST.bytes()
+                ? beyond("The request", Bound.REQUEST, "Shorten its longest attributes.")
+                : Optional.empty();
+    }
+
+    private static Optional<String> beyond(String what, Bound bound, String advice) {
+        return Optional.of("%s is larger than the limit of %s. %s".formatted(what, bound, advice));
+    }
+}
