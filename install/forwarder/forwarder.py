@@ -129,6 +129,18 @@ def fetch(request: "Json") -> "Iterator[Json]":
         yield describe(server, ("state_count", "total_jobs"))
 
 
+def queue_named(name: str, queue_type: "Any", server: "Any" = pbs.server, getattr: "Any" = getattr) -> "Any":
+    """Stand in for a queue. PBS wants only its name, and looking it up costs half as much as a whole event.
+
+    A later native hook may read more, by when PBS has cleared our globals; hence the parameters.
+    """
+    methods = {
+        "__str__": lambda _: name,
+        "__getattribute__": lambda _, attribute: getattr(server().queue(name), attribute),
+    }
+    return object.__new__(type("_queue", (queue_type,), methods))
+
+
 def apply_change(event: "Any", change: "Json") -> None:
     owner: Any = pbs.server().vnode(change["object"]) if change["kind"] == "vnode" else getattr(event, change["kind"])
     name, _, entry = change["key"].partition(".")
@@ -144,10 +156,12 @@ def apply_change(event: "Any", change: "Json") -> None:
         delattr(owner, name)
     elif not text:
         setattr(owner, name, None)
-    elif value_type.__name__ not in ("_queue", "_vnode"):
+    elif value_type.__name__ == "_queue":
+        setattr(owner, name, queue_named(text, value_type))
+    elif value_type.__name__ != "_vnode":
         setattr(owner, name, value_type(text))
     elif text != str(getattr(owner, name)):
-        setattr(owner, name, getattr(pbs.server(), value_type.__name__[1:])(text))
+        setattr(owner, name, pbs.server().vnode(text))
 
 
 def send(link: socket.socket, message: "Json") -> None:

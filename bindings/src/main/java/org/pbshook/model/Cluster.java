@@ -24,6 +24,19 @@ public interface Cluster {
         return Optional.empty();
     }
 
+    /** All objects of a kind, for a caller that reads only attributes that a roster would hold. */
+    default List<PbsObject> listKept(ObjectKind kind) {
+        return roster(kind).map(Roster::objects).orElseGet(() -> list(kind, ""));
+    }
+
+    /** One object, for such a caller. */
+    default Optional<PbsObject> findKept(ObjectKind kind, String name) {
+        return roster(kind)
+                .map(roster ->
+                        kind == ObjectKind.SERVER ? roster.objects().stream().findFirst() : roster.find(name))
+                .orElseGet(() -> find(kind, name));
+    }
+
     /** How far the cluster's clock is ahead of this machine's. Only a sandbox's can differ. */
     default Duration clockOffset() {
         return Duration.ZERO;

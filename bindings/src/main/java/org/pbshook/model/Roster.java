@@ -17,6 +17,9 @@ public interface Roster {
     /** What turns a copy of that version, or of any unknown one, into this. */
     List<Splice> since(long version);
 
+    /** A view, which follows the roster's changes. */
+    List<PbsObject> objects();
+
     Optional<PbsObject> find(String name);
 
     int size();

@@ -56,7 +56,7 @@ public final class RosterApi {
     private PbsObject serverWith(String attribute) {
         return bridge.guarded(() -> roster(ObjectKind.SERVER)
                 .filter(roster -> roster.holds(attribute))
-                .map(roster -> roster.since(0).getFirst().added().getFirst())
+                .map(roster -> roster.objects().getFirst())
                 .or(() -> cluster().find(ObjectKind.SERVER, ""))
                 .orElseThrow());
     }

@@ -28,6 +28,8 @@ import picocli.CommandLine.ScopeType;
             InstallCommand.class,
             UninstallCommand.class,
             StatusCommand.class,
+            LogCommand.class,
+            StateCommand.class,
             DoctorCommand.class,
             FsCommand.class,
             ImportCommand.class,

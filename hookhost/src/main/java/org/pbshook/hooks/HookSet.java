@@ -1,6 +1,7 @@
 package org.pbshook.hooks;
 
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -18,7 +19,19 @@ public record HookSet(List<Hook> hooks, Library library, List<Problem> problems)
                 .toList();
     }
 
-    /** The kinds of object that hooks which the server waits for seem to scan. Only a hint, for loading them early. */
+    /** The kinds of object that hooks which the server waits for seem to read all of. Only a hint, to load them early. */
+    public Set<ObjectKind> kept() {
+        Set<ObjectKind> kinds = new HashSet<>(scanned());
+        if (hooks.stream().anyMatch(hook -> hook.header().enabled() && Schema.OUTSTANDING.isUsedBy(hook))) {
+            kinds.add(ObjectKind.JOB);
+        }
+        if (hooks.stream().anyMatch(hook -> hook.header().enabled() && Schema.MEMORY.isUsedBy(hook))) {
+            kinds.add(ObjectKind.VNODE);
+        }
+        return kinds;
+    }
+
+    /** Those of them that scripts seem to loop over themselves, which is worth compiling. */
     public Set<ObjectKind> scanned() {
         return Stream.of(ObjectKind.JOB, ObjectKind.VNODE)
                 .filter(kind -> answering().anyMatch(script -> script.source().contains("." + kind + "s(")))

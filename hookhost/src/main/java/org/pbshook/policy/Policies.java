@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.chunks.JobRequest;
 import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
-import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
 import org.pbshook.memory.MemoryDefaults;
 import org.pbshook.memory.MemoryPolicy;
@@ -23,6 +22,7 @@ import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.Roster;
 import org.pbshook.shares.SoftLimits;
 import org.pbshook.tags.Borrowing;
 import org.pbshook.tags.TagPlan;
@@ -30,11 +30,14 @@ import org.pbshook.tags.TagPolicy;
 
 /** The host functions behind the policies' part of the {@code pbshook} module. */
 public final class Policies {
+    /** Gives the calling hook's checked configuration. */
+    public static final String SETTINGS = "policy.settings";
+
     private final Surroundings site;
     private volatile @Nullable KnownTiers knownTiers;
 
-    /** @param listed by the monotonic clock */
-    private record KnownTiers(Hook hook, long listed, Tiers tiers) {}
+    /** @param vnodes the version of their roster */
+    private record KnownTiers(MemoryPolicy policy, long vnodes, Tiers tiers) {}
 
     private record ChunkView(long count, long ncpus, Map<String, String> resources) {}
 
@@ -49,14 +52,24 @@ public final class Policies {
     /** Adds the functions, or replaces those of other surroundings. */
     public static Extensions addTo(Extensions extensions, Surroundings site) {
         Policies policies = new Policies(site);
+        return policies.addQuestionsTo(extensions)
+                .add(SETTINGS, call -> call.hook().settings())
+                .add("tags.reconcile", policies::reconcileTags)
+                .add("shares.reconcile", Policies::reconcileSoftLimits);
+    }
+
+    /** The functions that change nothing, and so can be answered wherever the cluster is nearest. */
+    public static Extensions questions(Surroundings site) {
+        return new Policies(site).addQuestionsTo(new Extensions());
+    }
+
+    private Extensions addQuestionsTo(Extensions extensions) {
         return extensions
                 .add("prime.is_prime", call -> site.isPrime(timeAskedFor(call)))
-                .add("prime.next_change", policies::nextChange)
+                .add("prime.next_change", this::nextChange)
                 .add("chunks.list", Policies::chunks)
-                .add("tags.reconcile", policies::reconcileTags)
-                .add("tags.borrowing_refusal", policies::borrowingRefusal)
-                .add("memory.plan", policies::memoryPlan)
-                .add("shares.reconcile", Policies::reconcileSoftLimits)
+                .add("tags.borrowing_refusal", this::borrowingRefusal)
+                .add("memory.plan", this::memoryPlan)
                 .add("shares.subjob_limit", Policies::subjobLimit)
                 .add("shares.outstanding_refusal", Policies::outstandingRefusal);
     }
@@ -112,13 +125,12 @@ public final class Policies {
     }
 
     private Tiers tiers(Call call, MemoryPolicy policy) {
-        long now = System.nanoTime();
+        long vnodes =
+                call.cluster().roster(ObjectKind.VNODE).map(Roster::version).orElse(0L);
         KnownTiers known = knownTiers;
-        if (known == null
-                || known.hook() != call.hook()
-                || now - known.listed() >= site.tierLifetime().toNanos()) {
+        if (known == null || known.policy() != policy || vnodes == 0 || known.vnodes() != vnodes) {
             known = new KnownTiers(
-                    call.hook(), now, new Tiers(policy, call.cluster().list(ObjectKind.VNODE, "")));
+                    policy, vnodes, new Tiers(policy, List.copyOf(call.cluster().listKept(ObjectKind.VNODE))));
             knownTiers = known;
         }
         return known.tiers();

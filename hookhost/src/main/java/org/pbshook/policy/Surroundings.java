@@ -3,7 +3,6 @@ package org.pbshook.policy;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -25,18 +24,10 @@ public sealed interface Surroundings {
     /** Whether a job is killed when it uses more memory than it asked for. */
     boolean enforcesMemory() throws IOException;
 
-    /** How long memory tiers may be reused before the vnodes are listed again. */
-    Duration tierLifetime();
-
     /** A sandbox's. */
     record Given(Holidays holidays, ZoneId zone, boolean enforcesMemory) implements Surroundings {
         public static Given builtIn() {
             return new Given(OFFICE_HOURS, ZoneId.systemDefault(), false);
-        }
-
-        @Override
-        public Duration tierLifetime() {
-            return Duration.ZERO;
         }
     }
 
@@ -68,12 +59,6 @@ public sealed interface Surroundings {
         @Override
         public boolean enforcesMemory() throws IOException {
             return Cgroups.enforceMemory(conf);
-        }
-
-        /** Vnodes seldom change, and listing them for every submission would hold the server up. */
-        @Override
-        public Duration tierLifetime() {
-            return Duration.ofMinutes(1);
         }
     }
 

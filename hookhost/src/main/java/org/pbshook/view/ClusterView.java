@@ -120,8 +120,7 @@ public final class ClusterView implements LogTail.Listener {
     private boolean logsEnough() {
         long logged = server.table
                 .objects()
-                .iterator()
-                .next()
+                .getFirst()
                 .get("log_events")
                 .map(Long::parseLong)
                 .orElse(0L);

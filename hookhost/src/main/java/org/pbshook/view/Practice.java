@@ -8,26 +8,27 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Roster;
 
-/** Rosters of a cluster that never changes, for warming up. Each use fetches and replaces a job, as events do. */
-public final class Practice extends Overlay {
+/** Rosters of a cluster that never changes, for warming up. */
+public final class Practice {
     private final Map<ObjectKind, Table> tables = new EnumMap<>(ObjectKind.class);
 
-    public Practice(Cluster whole, Optional<Practice> before) {
-        super(whole);
-        before.ifPresent(practice -> tables.putAll(practice.tables));
-        if (tables.containsKey(ObjectKind.JOB)) {
+    /** The cluster for one event. It fetches and replaces a job, as real events do. */
+    public Cluster during(Cluster whole) {
+        Table jobs = tables.get(ObjectKind.JOB);
+        if (jobs != null) {
             PbsObject job = FastPath.compact(whole.find(ObjectKind.JOB, "any").orElseThrow());
-            tables.get(ObjectKind.JOB).remove(job.name());
-            tables.get(ObjectKind.JOB).put(job);
+            jobs.remove(job.name());
+            jobs.put(job);
         }
-    }
-
-    @Override
-    public Optional<Roster> roster(ObjectKind kind) {
-        return Optional.of(tables.computeIfAbsent(kind, _ -> {
-            Table table = new Table(kind);
-            table.replaceAll(whole.list(kind, ""));
-            return table;
-        }));
+        return new Overlay(whole) {
+            @Override
+            public Optional<Roster> roster(ObjectKind kind) {
+                return Optional.of(tables.computeIfAbsent(kind, _ -> {
+                    Table table = new Table(kind);
+                    table.replaceAll(whole.list(kind, ""));
+                    return table;
+                }));
+            }
+        };
     }
 }

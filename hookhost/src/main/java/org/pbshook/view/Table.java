@@ -1,7 +1,7 @@
 package org.pbshook.view;
 
+import java.util.AbstractList;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -15,7 +15,7 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.Roster;
 
 /** The objects of one kind, in the server's order: jobs by {@code queue_rank}, others as they were created. */
-final class Table implements Roster {
+public final class Table implements Roster {
     /** Beyond this many changes, a copy is better made afresh. */
     private static final int MAX_HISTORY = 2048;
 
@@ -37,10 +37,15 @@ final class Table implements Roster {
     private record Step(long from, Splice splice) {}
 
     Table(ObjectKind kind) {
-        held = FastPath.held(kind);
+        this(FastPath.held(kind));
     }
 
-    void replaceAll(List<PbsObject> objects) {
+    /** @param held the attributes of which whoever fills it reports every change */
+    public Table(Set<String> held) {
+        this.held = held;
+    }
+
+    public void replaceAll(List<PbsObject> objects) {
         if (objects.equals(objects())) {
             return;
         }
@@ -53,7 +58,7 @@ final class Table implements Roster {
         version = VERSIONS.incrementAndGet();
     }
 
-    void put(PbsObject object) {
+    public void put(PbsObject object) {
         Row old = byName.get(object.name());
         if (old != null && old.object().equals(object)) {
             return;
@@ -74,7 +79,7 @@ final class Table implements Roster {
         record(new Splice(index, staysInPlace ? 1 : 0, List.of(object)));
     }
 
-    void remove(String name) {
+    public void remove(String name) {
         Row old = byName.remove(name);
         if (old != null) {
             int index = Collections.binarySearch(rows, old, ORDER);
@@ -83,8 +88,19 @@ final class Table implements Roster {
         }
     }
 
-    Collection<PbsObject> objects() {
-        return rows.stream().map(Row::object).toList();
+    @Override
+    public List<PbsObject> objects() {
+        return new AbstractList<>() {
+            @Override
+            public PbsObject get(int index) {
+                return rows.get(index).object();
+            }
+
+            @Override
+            public int size() {
+                return rows.size();
+            }
+        };
     }
 
     @Override

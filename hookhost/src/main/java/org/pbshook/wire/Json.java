@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.util.regex.Pattern;
+import org.pbshook.config.Setting;
 import org.pbshook.model.Verdict;
 
 /** How our records look as JSON, on sockets and in files. */
@@ -21,6 +22,8 @@ public final class Json {
             .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .addMixIn(Verdict.class, Tagged.class)
+            .addMixIn(Setting.Value.class, Tagged.class)
+            .registerSubtypes(Setting.Value.class.getPermittedSubclasses())
             .registerSubtypes(Verdict.class.getPermittedSubclasses())
             .registerSubtypes(Message.class.getPermittedSubclasses())
             .build();

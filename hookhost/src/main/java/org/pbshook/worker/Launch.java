@@ -1,10 +1,8 @@
 package org.pbshook.worker;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
@@ -15,30 +13,31 @@ import java.util.Map;
  * @param environment set over our own
  * @param memoryMb the most that one worker's heap may take
  * @param background whether they give way to other processes
+ * @param compiling whether they compile their hooks' loops, at the price of a slower start and more memory
  */
-public record Launch(Path directory, Map<String, String> environment, int memoryMb, boolean background) {
+public record Launch(
+        Path directory, Map<String, String> environment, int memoryMb, boolean background, boolean compiling) {
+    public Launch(Path directory, Map<String, String> environment, int memoryMb, boolean background) {
+        this(directory, environment, memoryMb, background, false);
+    }
+
     public Launch inBackground() {
-        return new Launch(directory, environment, memoryMb, true);
+        return new Launch(directory, environment, memoryMb, true, false);
+    }
+
+    public Launch compiling(boolean wanted) {
+        return new Launch(directory, environment, memoryMb, background, wanted);
     }
 
     Process start(Path socket) throws IOException {
         List<String> command = new ArrayList<>(background ? List.of("nice", "-n", "5") : List.of());
-        command.addAll(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xms64m",
-                "-Xmx" + memoryMb + "m",
-                "-Xss16m",
-                "-XX:+ExitOnOutOfMemoryError",
-                "-XX:+UseSerialGC",
-                "-XX:-UsePerfData",
-                "-Xlog:disable",
-                "--enable-native-access=ALL-UNNAMED",
-                "--sun-misc-unsafe-memory-access=allow"));
-        String startUpCache = System.getProperty("pbshook.aot");
-        if (startUpCache != null) {
-            command.add("-XX:AOTCache=" + startUpCache);
+        WorkerJvm jvm = compiling ? WorkerJvm.COMPILING : WorkerJvm.INTERPRETING;
+        command.addAll(jvm.command(memoryMb));
+        String caches = System.getProperty("pbshook.caches");
+        if (caches != null) {
+            command.add("-XX:AOTCache=" + jvm.cacheIn(Path.of(caches)));
         }
-        command.addAll(List.of("-cp", classPath(), WorkerMain.class.getName(), socket.toString()));
+        command.addAll(List.of(WorkerMain.class.getName(), socket.toString()));
         ProcessBuilder builder = new ProcessBuilder(command)
                 .directory(directory.toFile())
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
@@ -47,13 +46,5 @@ public record Launch(Path directory, Map<String, String> environment, int memory
         // A service often has no locale, and Java would then mangle file names and arguments that are not ASCII.
         builder.environment().putIfAbsent("LC_CTYPE", "C.UTF-8");
         return builder.start();
-    }
-
-    private static String classPath() {
-        return String.join(
-                File.pathSeparator,
-                Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
-                        .map(entry -> Path.of(entry).toAbsolutePath().toString())
-                        .toList());
     }
 }

@@ -56,7 +56,11 @@ final class Worker implements Runner, AutoCloseable {
     }
 
     Worker(Launch launch) throws IOException {
-        this(launch.directory().resolve(".w" + STARTS.incrementAndGet()), launch.memoryMb(), launch::start);
+        // Two daemons share the directory while one takes over from the other.
+        this(
+                launch.directory().resolve(".w" + ProcessHandle.current().pid() + "-" + STARTS.incrementAndGet()),
+                launch.memoryMb(),
+                launch::start);
     }
 
     Worker(Path socket, int memoryMb, Starter starter) throws IOException {

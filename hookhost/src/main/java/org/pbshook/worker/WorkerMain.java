@@ -5,7 +5,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.Outcome;
@@ -13,6 +12,7 @@ import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.runtime.LocalRunner;
 import org.pbshook.runtime.Processes;
+import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 import org.pbshook.view.Practice;
@@ -27,12 +27,15 @@ public final class WorkerMain {
     private final LocalRunner runner = new LocalRunner();
     private final Map<String, Script> scripts = new HashMap<>();
     private final Viewing viewing = new Viewing();
+    private final NearCalls near;
+    private final Practice practice = new Practice();
     private ServerFacts facts;
     private Event event;
     private Cluster cluster;
 
     WorkerMain(Link link) {
         this.link = link;
+        this.near = new NearCalls(new RemoteCalls(link));
     }
 
     public static void main(String[] arguments) {
@@ -77,15 +80,18 @@ public final class WorkerMain {
             cluster = switch (run.view()) {
                 case NONE -> remote;
                 case LIVE -> viewing.during(event, remote);
-                case PRACTICE ->
-                    new Practice(remote, cluster instanceof Practice last ? Optional.of(last) : Optional.empty());
+                case PRACTICE -> practice.during(remote);
             };
         }
+        Script script = scripts.get(run.hook());
+        HostCalls functions = run.view() == Message.View.LIVE
+                ? near.forRun(script, event, run.earlier(), cluster)
+                : new RemoteCalls(link);
         return viewing.undisturbed(() -> runner.run(
-                scripts.get(run.hook()),
+                script,
                 run.library(),
                 Duration.ofMillis(run.alarmMillis()),
-                new Invocation(event, run.earlier(), run.redelivery(), cluster, new RemoteCalls(link))));
+                new Invocation(event, run.earlier(), run.redelivery(), cluster, functions)));
     }
 
     /** The daemon holds our standard input open for as long as it lives, however it ends. */

@@ -21,7 +21,7 @@ public record Destination(PbsObject queue, PbsObject server) {
      * @param queue as a job names it; empty for the default queue
      */
     public static List<Destination> of(String queue, Cluster cluster) {
-        PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+        PbsObject server = cluster.findKept(ObjectKind.SERVER, "").orElseThrow();
         String name = queue.split("@", -1)[0];
         List<Destination> found = new ArrayList<>();
         follow(name.isEmpty() ? server.get("default_queue").orElse("") : name, cluster, new HashSet<>())
@@ -31,7 +31,7 @@ public record Destination(PbsObject queue, PbsObject server) {
 
     private static List<PbsObject> follow(String name, Cluster cluster, Set<String> seen) {
         Optional<PbsObject> queue =
-                name.isEmpty() || !seen.add(name) ? Optional.empty() : cluster.find(ObjectKind.QUEUE, name);
+                name.isEmpty() || !seen.add(name) ? Optional.empty() : cluster.findKept(ObjectKind.QUEUE, name);
         if (queue.isEmpty() || !isRouting(queue.get())) {
             return queue.stream().toList();
         }

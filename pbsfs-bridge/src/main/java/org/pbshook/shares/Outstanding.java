@@ -57,11 +57,11 @@ public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Du
             return Optional.of("the job's %s cpu-hours are more than the %s that %s may have outstanding; ask for less"
                     .formatted(hours(needed), hours(cap), user));
         }
-        BigDecimal ahead = cluster.list(ObjectKind.JOB, "").stream()
+        BigDecimal ahead = cluster.listKept(ObjectKind.JOB).stream()
                 .filter(other -> Jobs.user(other).equals(user)
                         && STARTED.contains(Jobs.state(other))
                         && !other.name().equals(job.name()))
-                .map(other -> cpuSeconds(other, elapsed(other, now)))
+                .map(other -> cpuSeconds(other, elapsed(other, cluster, now)))
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
         return ahead.add(needed).compareTo(cap) <= 0
                 ? Optional.empty()
@@ -112,12 +112,15 @@ public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Du
     }
 
     /** Time spent suspended does not count, and only {@code resources_used} knows of it. */
-    private static long elapsed(PbsObject job, Instant now) {
+    private static long elapsed(PbsObject job, Cluster cluster, Instant now) {
         return "R".equals(Jobs.state(job))
                 ? job.get("stime")
                         .map(start -> Math.max(0, now.getEpochSecond() - Long.parseLong(start)))
                         .orElse(0L)
-                : job.get("resources_used.walltime").map(Durations::parse).orElse(0L);
+                : cluster.find(ObjectKind.JOB, job.name())
+                        .flatMap(whole -> whole.get("resources_used.walltime"))
+                        .map(Durations::parse)
+                        .orElse(0L);
     }
 
     private BigDecimal cpuSeconds(PbsObject job, long elapsed) {

@@ -50,7 +50,7 @@ public final class Borrowing {
     private static Optional<String> borrowed(TagPolicy policy, PbsObject job, Cluster cluster) {
         Map<String, Boolean> looked = new HashMap<>();
         Predicate<String> exists = name -> looked.computeIfAbsent(
-                name, _ -> cluster.find(ObjectKind.VNODE, name).isPresent());
+                name, _ -> cluster.findKept(ObjectKind.VNODE, name).isPresent());
         List<TagPolicy.Rule> rules = job.get("schedselect").map(Select::parse).stream()
                 .flatMap(select -> select.chunks().stream())
                 .flatMap(chunk -> chunk.resources().stream())

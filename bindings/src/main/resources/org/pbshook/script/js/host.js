@@ -66,9 +66,38 @@
     share_accounts: (/** @type {unknown} */ accounts) => call("fairshare.share_accounts", accounts),
   };
 
+  /** JSON.stringify would drop these, or turn them into null or {}. @param {unknown} value */
+  const encode = (value) =>
+    JSON.stringify(value, (_, part) => {
+      const lost = typeof part === "number" ? !Number.isFinite(part) : part === undefined || part instanceof Function;
+      if (lost || part instanceof Map || part instanceof Set) throw new TypeError(`state holds JSON, not ${part}`);
+      return part;
+    });
+
+  /** @type {Record<string, (key: any, ...rest: any[]) => unknown>} */
+  const state = {
+    get(key, fallback = null) {
+      const text = call("state.get", key);
+      return text === null ? fallback : JSON.parse(text);
+    },
+    items: (prefix = "") =>
+      call("state.items", prefix).map((/** @type {string[]} */ [key, text]) => [key, JSON.parse(text)]),
+    set: (key, value) => void call("state.set", key, encode(value)),
+    delete: (key) => call("state.set", key, null),
+    add: (key, amount = 1) => JSON.parse(call("state.add", key, amount)),
+    update(key, change, fallback = null) {
+      for (;;) {
+        const before = call("state.get", key);
+        const after = call("state.swap", key, before, encode(change(JSON.parse(before ?? encode(fallback)))));
+        if (after !== null) return JSON.parse(after);
+      }
+    },
+  };
+
   const pbshook = {
     _call: call,
     fairshare,
+    state,
     config: () => JSON.parse(api.config()),
     read_text: (/** @type {unknown} */ path) => api.readText(String(path)),
     event_key: () => api.key(),

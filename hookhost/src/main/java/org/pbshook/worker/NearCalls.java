@@ -1,0 +1,65 @@
+package org.pbshook.worker;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.config.Setting;
+import org.pbshook.extension.Extensions;
+import org.pbshook.files.PbsConf;
+import org.pbshook.hooks.Header;
+import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.Problem;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Event;
+import org.pbshook.policy.Policies;
+import org.pbshook.policy.Surroundings;
+import org.pbshook.script.HostCalls;
+import org.pbshook.script.Script;
+import org.pbshook.wire.Json;
+
+/** Answers the host functions that change nothing in the worker, beside its view. The others go to the daemon. */
+final class NearCalls {
+    private final HostCalls daemon;
+    private final Map<String, Hook> hooks = new HashMap<>();
+    private @Nullable Extensions questions;
+
+    NearCalls(HostCalls daemon) {
+        this.daemon = daemon;
+    }
+
+    HostCalls forRun(Script script, Event event, List<Change> earlier, Cluster cluster) {
+        return (name, arguments) -> {
+            try {
+                return questions().has(name)
+                        ? questions()
+                                .forRun(hook(script), event, earlier, cluster, List.of())
+                                .call(name, arguments)
+                        : daemon.call(name, arguments);
+            } catch (IOException | Problem.Found e) {
+                throw new ClusterException(name + ": " + e.getMessage(), e);
+            }
+        };
+    }
+
+    private synchronized Extensions questions() throws IOException {
+        if (questions == null) {
+            questions = Policies.questions(Surroundings.Live.of(PbsConf.load(System.getenv())));
+        }
+        return questions;
+    }
+
+    private synchronized Hook hook(Script script) throws IOException, Problem.Found {
+        Hook known = hooks.get(script.name());
+        if (known == null || known.script() != script) {
+            Setting settings = Json.MAPPER.readValue(daemon.call(Policies.SETTINGS, "[]"), Setting.class);
+            known = new Hook(script, Header.parse(Path.of(script.path()), script.source()), settings);
+            hooks.put(script.name(), known);
+        }
+        return known;
+    }
+}
