@@ -3,17 +3,27 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.pbshook.daemon.Daemon;
+import org.pbshook.daemon.Service;
 import org.pbshook.files.PbsConf;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-@Command(name = "serve", description = "Runs the daemon in the foreground, logging to standard error.")
+@Command(
+        name = "serve",
+        description = "Runs the daemon in the foreground, logging to standard error.",
+        footer = "%nExample:%n  pbshook serve --hooks /etc/pbshook/hooks")
 final class ServeCommand implements Callable<Integer> {
     private static final int LEAST_MEMORY_MB = 192;
     private static final Duration WARM_UP = Duration.ofSeconds(8);
+
+    @Spec
+    private CommandSpec spec;
 
     @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
     private Path hooks;
@@ -24,6 +34,9 @@ final class ServeCommand implements Callable<Integer> {
             defaultValue = "512",
             description = "The most heap that one worker's hooks may take (default: ${DEFAULT-VALUE}).")
     private int workerMemory;
+
+    @Option(names = "--replace", description = "Takes over from a running daemon, refusing no request meanwhile.")
+    private boolean replace;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -36,9 +49,11 @@ final class ServeCommand implements Callable<Integer> {
             Runtime.getRuntime().halt(1);
         });
         PbsConf conf = PbsConf.load(System.getenv());
-        Daemon daemon = new Daemon(conf, new LibPbs(conf), new Daemon.Options(hooks, workerMemory, WARM_UP));
-        Runtime.getRuntime().addShutdownHook(new Thread(daemon::close));
-        Thread.currentThread().join();
+        List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
+        Daemon.Options options = new Daemon.Options(hooks, workerMemory, WARM_UP);
+        Service service = new Service(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
+        Runtime.getRuntime().addShutdownHook(new Thread(service::stop));
+        service.run();
         return 0;
     }
 }

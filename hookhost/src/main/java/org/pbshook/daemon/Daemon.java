@@ -4,40 +4,30 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.pbshook.dispatch.Chain;
-import org.pbshook.dispatch.Decision;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.host.LiveFairshare;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.ServerLog;
-import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookSet;
 import org.pbshook.hooks.Library;
 import org.pbshook.hooks.Mirror;
 import org.pbshook.hooks.Problem;
 import org.pbshook.hooks.Trust;
-import org.pbshook.model.ClusterException;
-import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Text;
 import org.pbshook.pbs.Batch;
 import org.pbshook.pbs.Forwarder;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
+import org.pbshook.pbs.Policy;
 import org.pbshook.policy.Policies;
 import org.pbshook.policy.Surroundings;
 import org.pbshook.posix.NameService;
-import org.pbshook.wire.Link;
-import org.pbshook.wire.Message;
 import org.pbshook.wire.Status;
 import org.pbshook.worker.Launch;
 import org.pbshook.worker.Supervisor;
@@ -45,19 +35,23 @@ import org.pbshook.worker.WorkerPool;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts the daemon's parts together, and keeps them going until it is closed. */
+/**
+ * Puts the daemon's parts together. It is built, listens, and then starts its duties; a predecessor may be at work
+ * until that last step. {@link Service} says when.
+ */
 public final class Daemon implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
     private static final Duration LOOK = Duration.ofMillis(250);
-    private static final Duration TICK = Duration.ofMillis(100);
-    private static final int PERIODIC_AT_ONCE = 4;
+    /** What finishing may take besides the hooks' own time. */
+    private static final Duration MARGIN = Duration.ofSeconds(30);
 
     private final long started = System.nanoTime();
     private final AtomicLong workerRestarts = new AtomicLong();
-    /** What to close, last in first out. */
-    private final Deque<AutoCloseable> parts = new ArrayDeque<>();
-
+    private final Parts parts = new Parts();
+    private final Chores chores = new Chores();
     private final Extensions extensions = new Extensions();
+    private final PbsConf conf;
+    private final Batch batch;
     private final Path directory;
     private final StateDirectory state;
     private final LiveFacts facts;
@@ -66,101 +60,145 @@ public final class Daemon implements AutoCloseable {
     private final LiveFairshare fairshare;
     private final Journal journal;
     private final Registrar registrar;
-    private final Spool spool;
     private final Supervisor answering;
+    private final Breaker breaker;
     private final WorkerPool background;
     private final Mirror mirror;
-    private volatile HookSet hooks;
+    private final Reception reception;
+    private volatile HookSet hooks = new HookSet(List.of(), Library.NONE, List.of());
+    private volatile boolean forwarderChecked;
+    private boolean listened;
+    private @Nullable Duties duties;
 
     /**
      * @param workerMemoryMb the most that a worker's heap may take
      * @param warmUp how long after starting it stops warming up and takes events
      */
-    public record Options(Path hooks, int workerMemoryMb, Duration warmUp) {}
-
-    @FunctionalInterface
-    private interface Chore {
-        void run() throws IOException;
-    }
-
-    /** Returns once it is taking events. */
-    public Daemon(PbsConf conf, Batch batch, Options options) throws IOException {
-        long began = System.nanoTime();
-        directory = options.hooks().toAbsolutePath().normalize();
-        Trust trust = new Trust(new NameService().effectiveUser());
-        requireSafe(trust);
-        state = StateDirectory.of(conf);
-        parts.push(state.claim(trust));
-        try {
-            facts = new LiveFacts(conf);
-            cluster = new LiveCluster(batch, facts);
-            surroundings = Surroundings.Live.of(conf);
-            Policies.addTo(extensions, surroundings);
-            fairshare = new LiveFairshare(conf, batch, extensions);
-            parts.push(fairshare);
-            journal = new Journal(new ServerLog(conf, facts.get().host()), cluster);
-            registrar = new Registrar(new Forwarder(batch, conf), state.policy());
-            spool = new Spool(state.spool());
-
-            Launch launch = new Launch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false);
-            answering = new Supervisor(launch, workerRestarts);
-            background = new WorkerPool(() -> new Supervisor(launch.inBackground(), workerRestarts));
-            parts.push(answering);
-            parts.push(background);
-            answering.awaitReady();
-
-            mirror = new Mirror(directory, state.running(), trust, answering::check);
-            hooks = new HookSet(List.of(), Library.NONE, List.of());
-            reload();
-            answering.warmUp(hooks.answeringLanguages(), options.warmUp().minusNanos(System.nanoTime() - began));
-            start();
-        } catch (IOException | RuntimeException e) {
-            close();
-            throw e;
+    public record Options(Path hooks, int workerMemoryMb, Duration warmUp) {
+        public Options {
+            hooks = hooks.toAbsolutePath().normalize();
         }
-        LOG.info("serving {} hooks from {}", hooks.hooks().size(), directory);
-    }
 
-    @Override
-    public synchronized void close() {
-        while (!parts.isEmpty()) {
+        Options withoutWarmUp() {
+            return new Options(hooks, workerMemoryMb, Duration.ZERO);
+        }
+
+        void requireSafe(Trust trust) throws IOException {
+            if (!Files.isDirectory(hooks)) {
+                throw new IOException(hooks + " is not a directory; --hooks takes the directory that holds the hooks");
+            }
             try {
-                parts.pop().close();
-            } catch (Exception e) {
-                LOG.warn("while stopping: {}", e.toString());
+                trust.require(hooks);
+            } catch (Problem.Found e) {
+                throw new IOException(e.problem().toString(), e);
             }
         }
     }
 
-    private void requireSafe(Trust trust) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
-        }
+    /** Returns once it is warm. */
+    Daemon(PbsConf conf, Batch batch, Options options) throws IOException {
+        this.conf = conf;
+        this.batch = batch;
+        directory = options.hooks();
+        state = StateDirectory.of(conf);
         try {
-            trust.require(directory);
-        } catch (Problem.Found e) {
-            throw new IOException(e.problem().toString(), e);
+            // A spool that this version cannot read must stop it before it takes over.
+            new Spool(state.spool());
+            facts = new LiveFacts(conf);
+            cluster = new LiveCluster(batch, facts);
+            surroundings = Surroundings.Live.of(conf);
+            Policies.addTo(extensions, surroundings);
+            fairshare = parts.add(new LiveFairshare(conf, batch, extensions));
+            journal = new Journal(new ServerLog(conf, facts.get().host()), cluster);
+            registrar = new Registrar(new Forwarder(batch, conf), state.policy());
+
+            Launch launch = new Launch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false);
+            answering = parts.add(new Supervisor(launch, workerRestarts));
+            background = parts.add(new WorkerPool(() -> new Supervisor(launch.inBackground(), workerRestarts)));
+            breaker = new Breaker(answering, System::nanoTime);
+            answering.awaitReady();
+
+            Trust trust = new Trust(new NameService().effectiveUser());
+            mirror = new Mirror(directory, state.running(), trust, answering::check);
+            reload();
+            tendWorkers();
+            answering.warmUp(hooks.answeringLanguages(), options.warmUp().minusNanos(System.nanoTime() - started));
+            var services =
+                    new ForwarderSession.Services(() -> hooks, breaker, extensions, facts, journal, registrar::alarm);
+            reception = parts.add(new Reception(state, services, this::status));
+            parts.add(chores);
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
         }
     }
 
-    private void start() throws IOException {
+    /** Starts to answer events. Called again, it takes the socket and the forwarder back. */
+    void listen() throws IOException {
+        if (!listened) {
+            // A hook may have been edited during the warm-up.
+            reload();
+        }
+        reception.listen();
         Files.deleteIfExists(state.missed());
-        parts.push(new Listener(state.socket(), this::serve));
+        forwarderChecked = false;
+        if (!listened) {
+            listened = true;
+            chores.every(LOOK, "reload", this::reload);
+            chores.every(LOOK, "workers", this::tendWorkers);
+            chores.every(Chores.TICK, "register", registrar::register);
+            chores.every(LOOK, "updating the forwarder", this::updateForwarder);
+            chores.every(Chores.TICK, "alive", () -> Files.deleteIfExists(state.missed()));
+            LOG.info("serving {} hooks from {}", hooks.hooks().size(), directory);
+        }
+    }
 
-        ExecutorService periodic = Executors.newFixedThreadPool(
-                PERIODIC_AT_ONCE, Thread.ofPlatform().daemon().name("periodic").factory());
-        parts.push(periodic::shutdownNow);
-        PeriodicTimer timer = new PeriodicTimer(periodic, this::runPeriodic);
-        spawn("spool", new SpoolReader(state.spool(), spool, () -> hooks, background, extensions, cluster, journal));
-        every(LOOK, "reload", this::reload);
-        every(TICK, "register", registrar::register);
-        every(TICK, "timer", () -> timer.tick(hooks.chain(EventType.PERIODIC), System.nanoTime(), isPrime()));
-        every(
-                TICK,
-                "fairshare",
-                () -> fairshare.tend(!hooks.chain(EventType.JOBOBIT).isEmpty()));
-        every(TICK, "accounts", fairshare::tendAccounts);
-        every(TICK, "alive", () -> Files.deleteIfExists(state.missed()));
+    boolean isListening() {
+        return reception.isListening();
+    }
+
+    /** Replaces a forwarder of another version. Only once, since the next one will be a successor's. */
+    synchronized void updateForwarder() throws IOException {
+        if (!forwarderChecked) {
+            Forwarder forwarder = new Forwarder(batch, conf);
+            if (Files.exists(Forwarder.storedFile(conf, Forwarder.NAME, "PY")) && !forwarder.isCurrent()) {
+                forwarder.install(Policy.of(hooks), Optional.empty());
+                LOG.info("replaced the forwarder with this version's");
+            }
+            forwarderChecked = true;
+        }
+    }
+
+    void startDuties() throws IOException {
+        var services = new SpoolReader.Services(() -> hooks, background, extensions, cluster, journal);
+        duties = parts.add(new Duties(state, services, cluster, surroundings, fairshare));
+    }
+
+    /** How long it may take to finish what has been started. */
+    Duration longestWork() {
+        return hooks.hooks().stream().map(hook -> hook.header().alarm()).reduce(MARGIN, Duration::plus);
+    }
+
+    /** Answers the event in hand, gives background hooks this long to end, and closes. */
+    void finish(Duration patience) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + patience.toNanos();
+        try {
+            chores.end();
+            if (duties != null) {
+                duties.end();
+            }
+            reception.close();
+            if (duties != null) {
+                duties.awaitEnd(deadline);
+            }
+        } finally {
+            close();
+        }
+    }
+
+    @Override
+    public void close() {
+        parts.close();
     }
 
     private void reload() throws IOException {
@@ -173,49 +211,15 @@ public final class Daemon implements AutoCloseable {
             journal.keepOnly(next.hooks());
         }
         facts.refresh();
-        answering.tend();
-        background.tend(Stream.of(EventType.values())
-                .anyMatch(event -> event.delivery() != EventType.Delivery.ANSWERED
-                        && !next.chain(event).isEmpty()));
         registrar.publish(next);
     }
 
-    /** A calendar that cannot be read must not stop the timer. The hooks that need it report the cause. */
-    private Optional<Boolean> isPrime() {
-        try {
-            return Optional.of(surroundings.isPrime(Instant.now()));
-        } catch (IOException _) {
-            return Optional.empty();
-        }
-    }
-
-    private void runPeriodic(Hook hook) {
-        Decision decision =
-                new Chain(Event.periodic(), hooks.library(), background, extensions).through(List.of(hook), cluster);
-        journal.recordBackground(decision);
-        try {
-            cluster.apply(decision.changes()).forEach(refusal -> journal.warn(hook.name(), refusal));
-            if (decision.restartCycle()) {
-                cluster.startCycle();
-            }
-        } catch (ClusterException e) {
-            journal.warn(hook.name(), "its changes were not all made: " + e.getMessage());
-        }
-    }
-
-    private void serve(Link link) throws IOException {
-        switch (link.receive()) {
-            case Message.Hello hello ->
-                new ForwarderSession(
-                                link,
-                                new ForwarderSession.Services(
-                                        () -> hooks, answering, extensions, facts, journal, registrar::alarm))
-                        .serve(hello);
-            case Message.AskStatus _ -> link.send(new Message.TellStatus(status()));
-            case Message other ->
-                throw new IOException(
-                        "a connection cannot start with " + other.getClass().getSimpleName());
-        }
+    private void tendWorkers() {
+        HookSet now = hooks;
+        answering.tend();
+        background.tend(Stream.of(EventType.values())
+                .anyMatch(event -> event.delivery() != EventType.Delivery.ANSWERED
+                        && !now.chain(event).isEmpty()));
     }
 
     private Status status() throws IOException {
@@ -227,36 +231,15 @@ public final class Daemon implements AutoCloseable {
                 directory.toString(),
                 registrar.summary(),
                 registrar.events(),
-                spool.backlog(),
+                new Spool(state.spool()).backlog(),
                 workerRestarts.get(),
                 now.hooks().stream().map(journal::report).toList(),
-                Stream.concat(now.problems().stream(), registrar.problems(now).stream())
+                Stream.of(
+                                now.problems().stream(),
+                                registrar.problems(now).stream(),
+                                breaker.problems(now).stream(),
+                                new Reserve(state.reserve()).problem().stream())
+                        .flatMap(problems -> problems)
                         .toList());
-    }
-
-    /** A chore that fails is tried again, and says so once. */
-    private void every(Duration interval, String name, Chore chore) {
-        spawn(name, () -> {
-            String complaint = "";
-            while (!Thread.currentThread().isInterrupted()) {
-                try {
-                    Thread.sleep(interval);
-                    chore.run();
-                    complaint = "";
-                } catch (InterruptedException _) {
-                    return;
-                } catch (IOException | RuntimeException e) {
-                    if (!complaint.equals(e.toString())
-                            && !Thread.currentThread().isInterrupted()) {
-                        LOG.error("{} failed, and is tried again: {}", name, e.toString());
-                    }
-                    complaint = e.toString();
-                }
-            }
-        });
-    }
-
-    private void spawn(String name, Runnable work) {
-        parts.push(Thread.ofPlatform().daemon().name(name).start(work)::interrupt);
     }
 }

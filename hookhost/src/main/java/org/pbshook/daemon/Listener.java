@@ -5,69 +5,77 @@ import java.io.IOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.pbshook.model.Text;
-import org.pbshook.wire.Link;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The daemon's socket. Each connection gets a thread. */
+/** A socket of the daemon's. Each connection gets a thread, and outlasts the listener. */
 final class Listener implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
-    private static final Duration AFTER_ERROR = Duration.ofMillis(100);
 
-    private final Path socket;
     private final ServerSocketChannel channel;
-    private final Set<Link> links = ConcurrentHashMap.newKeySet();
+    private final Object file;
 
     @FunctionalInterface
     interface Handler {
-        void serve(Link link) throws IOException;
+        void serve(SocketChannel connection) throws IOException;
     }
 
+    /** Takes the name from any other listener in one step, so that no client finds it missing. */
     Listener(Path socket, Handler handler) throws IOException {
-        this.socket = socket;
-        Files.deleteIfExists(socket);
-        channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket));
-        Files.setPosixFilePermissions(socket, PosixFilePermissions.fromString("rw-------"));
+        Path draft = socket.resolveSibling("." + socket.getFileName());
+        Files.deleteIfExists(draft);
+        channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(draft));
+        Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rw-------"));
+        file = identity(draft);
         Thread.ofPlatform().daemon().name("listener").start(() -> accept(handler));
+        Files.move(draft, socket, StandardCopyOption.ATOMIC_MOVE);
     }
 
+    boolean isAt(Path socket) {
+        try {
+            return file.equals(identity(socket));
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    /** Leaves the file, which may be a successor's by now. */
     @Override
     public void close() throws IOException {
         channel.close();
-        links.forEach(Link::close);
-        Files.deleteIfExists(socket);
+    }
+
+    private static Object identity(Path socket) throws IOException {
+        return Files.readAttributes(socket, BasicFileAttributes.class).fileKey();
     }
 
     private void accept(Handler handler) {
         while (channel.isOpen()) {
             try {
-                Link link = new Link(channel.accept());
-                links.add(link);
-                Thread.ofPlatform().daemon().name("connection").start(() -> serve(link, handler));
+                SocketChannel connection = channel.accept();
+                Thread.ofPlatform().daemon().name("connection").start(() -> serve(connection, handler));
             } catch (IOException e) {
                 complain(e);
-                LockSupport.parkNanos(AFTER_ERROR.toNanos());
+                LockSupport.parkNanos(Chores.TICK.toNanos());
             }
         }
     }
 
-    private void serve(Link link, Handler handler) {
-        try (link) {
-            handler.serve(link);
+    private void serve(SocketChannel connection, Handler handler) {
+        try (connection) {
+            handler.serve(connection);
         } catch (EOFException _) {
             // PBS has restarted its interpreter, as it often does.
         } catch (IOException | RuntimeException e) {
             complain(e);
-        } finally {
-            links.remove(link);
         }
     }
 

@@ -6,6 +6,7 @@ import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.hooks.AtomicFiles;
@@ -27,7 +29,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Spool {
     private static final int VERSION = 1;
+    private static final String SIDINGS = "sidings";
     private static final String ENDING = ".jsonl";
+    private static final long SEGMENT_BYTES = 8 << 20;
     private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
 
     private final Path directory;
@@ -48,8 +52,11 @@ final class Spool {
         }
     }
 
-    /** @param end where the next record starts */
-    record Entry(Event event, long end) {}
+    /**
+     * @param end where the next record starts
+     * @param again whether its hook had started on it before it was put on this siding
+     */
+    record Entry(Event event, long end, boolean again) {}
 
     Spool(Path directory) throws IOException {
         this.directory = directory;
@@ -104,10 +111,53 @@ final class Spool {
         save(Cursor.at(cursor.segment(), entry.end()));
     }
 
-    /** Counts the events that are not finished. */
+    /** Where a hook's own spool is. See {@link SpoolReader}. */
+    Path siding(String hook) {
+        return directory.resolve(SIDINGS).resolve(hook);
+    }
+
+    List<Path> sidings() throws IOException {
+        if (!Files.isDirectory(directory.resolve(SIDINGS))) {
+            return List.of();
+        }
+        try (Stream<Path> all = Files.list(directory.resolve(SIDINGS))) {
+            return all.toList();
+        }
+    }
+
+    /** Does the forwarder's part, for a spool that it does not write. One thread may append while another reads. */
+    void append(Event event, boolean again) throws IOException {
+        List<String> segments = segments();
+        long number = segments.isEmpty() ? 1 : Long.parseLong(segments.getLast().replace(ENDING, ""));
+        if (segment(number).toFile().length() >= SEGMENT_BYTES) {
+            number++;
+        }
+        try (OutputStream out = Files.newOutputStream(
+                segment(number), StandardOpenOption.CREATE, StandardOpenOption.APPEND, StandardOpenOption.DSYNC)) {
+            ByteArrayOutputStream line = new ByteArrayOutputStream();
+            line.write('\n');
+            line.write(Json.MAPPER.writeValueAsBytes(Map.of("version", VERSION, "event", event, "again", again)));
+            line.write('\n');
+            line.writeTo(out);
+        }
+    }
+
+    /** Whether every event is. */
+    boolean isFinished() throws IOException {
+        Cursor now = cursor;
+        List<String> segments = segments();
+        return segments.isEmpty()
+                || (segments.getLast().equals(now.segment())
+                        && now.offset() >= Files.size(directory.resolve(now.segment())));
+    }
+
+    /** Counts the events that are not finished, here and on the sidings. */
     long backlog() throws IOException {
         Cursor from = cursor;
         long count = 0;
+        for (Path siding : sidings()) {
+            count += new Spool(siding).backlog();
+        }
         for (String segment : segments()) {
             try (InputStream in =
                     open(directory.resolve(segment), segment.equals(from.segment()) ? from.offset() : 0)) {
@@ -127,26 +177,29 @@ final class Spool {
 
     private Optional<Entry> next(Path segment, boolean complete) throws IOException {
         long end = cursor.offset();
+        if (end == Files.size(segment)) {
+            return Optional.empty();
+        }
         try (InputStream in = open(segment, end)) {
             for (byte[] line = line(in); line.length > 0; line = line(in)) {
                 if (line[line.length - 1] != '\n' && !complete) {
                     break;
                 }
                 end += line.length;
-                Optional<Event> event = line.length > 1 ? parse(line, segment, end) : Optional.empty();
-                if (event.isPresent()) {
+                Optional<Entry> entry = line.length > 1 ? parse(line, segment, end) : Optional.empty();
+                if (entry.isPresent()) {
                     // The forwarder does not wait for the disk, so we do, before any hook acts on the event.
                     try (FileChannel channel = FileChannel.open(segment)) {
                         channel.force(false);
                     }
-                    return Optional.of(new Entry(event.get(), end));
+                    return entry;
                 }
             }
         }
         return Optional.empty();
     }
 
-    private Optional<Event> parse(byte[] line, Path segment, long end) throws IOException {
+    private Optional<Entry> parse(byte[] line, Path segment, long end) throws IOException {
         try {
             JsonNode record = Json.MAPPER.readTree(Json.text(line));
             if (record.path("version").asInt() > VERSION) {
@@ -154,7 +207,7 @@ final class Spool {
             }
             Event event = Json.MAPPER.treeToValue(record.path("event"), Event.class);
             if (event != null && event.type() != null && event.objects() != null && event.key() != null) {
-                return Optional.of(event);
+                return Optional.of(new Entry(event, end, record.path("again").asBoolean()));
             }
         } catch (JacksonException | IllegalArgumentException _) {
             // Set aside below.
@@ -164,6 +217,10 @@ final class Spool {
         Files.write(damaged, line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         save(Cursor.at(cursor.segment(), end));
         return Optional.empty();
+    }
+
+    private Path segment(long number) {
+        return directory.resolve("%012d%s".formatted(number, ENDING));
     }
 
     private List<String> segments() throws IOException {

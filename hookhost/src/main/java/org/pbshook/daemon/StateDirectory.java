@@ -1,16 +1,14 @@
 package org.pbshook.daemon;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.pbshook.files.PbsConf;
 import org.pbshook.hooks.Problem;
 import org.pbshook.hooks.Trust;
+import org.pbshook.wire.Message;
 
 /** {@code PBS_HOME/pbshook}, which the daemon and the forwarder share. Only the daemon's user and root can enter. */
 public record StateDirectory(Path root) {
@@ -18,8 +16,33 @@ public record StateDirectory(Path root) {
         return new StateDirectory(conf.home().resolve("pbshook"));
     }
 
+    /** A link to the socket of the daemon that started last. */
     public Path socket() {
         return root.resolve("socket");
+    }
+
+    /** A forwarder reaches only a daemon that speaks its protocol, so an upgrade can change both in one step. */
+    Path forwarderSocket() {
+        return root.resolve("socket." + Message.PROTOCOL);
+    }
+
+    /** See {@link Seat}. */
+    Path lock() {
+        return root.resolve("lock");
+    }
+
+    /** See {@link Restart}. */
+    Path control() {
+        return root.resolve("control");
+    }
+
+    Path reserve() {
+        return root.resolve("reserve");
+    }
+
+    /** Where the periodic hooks stood when the last daemon stopped. */
+    Path timers() {
+        return root.resolve("timers.json");
     }
 
     public Path policy() {
@@ -45,8 +68,13 @@ public record StateDirectory(Path root) {
         return root.resolve("work");
     }
 
-    /** Makes the directory ready and takes its lock, which lasts until the result is closed or the process ends. */
-    FileChannel claim(Trust trust) throws IOException {
+    void requireAccess() throws IOException {
+        if (Files.exists(root) && !Files.isExecutable(root)) {
+            throw new IOException("only root and the daemon's user can reach " + socket());
+        }
+    }
+
+    void prepare(Trust trust) throws IOException {
         var ownerOnly = PosixFilePermissions.fromString("rwx------");
         for (Path directory : List.of(root, spool(), work())) {
             Files.createDirectories(directory, PosixFilePermissions.asFileAttribute(ownerOnly));
@@ -57,15 +85,5 @@ public record StateDirectory(Path root) {
             }
             Files.setPosixFilePermissions(directory, ownerOnly);
         }
-        FileChannel lock = FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-        try {
-            if (lock.tryLock() != null) {
-                return lock;
-            }
-        } catch (OverlappingFileLockException _) {
-            // Held by this very process.
-        }
-        lock.close();
-        throw new IOException("another pbshook daemon is already serving " + root.getParent());
     }
 }

@@ -16,9 +16,7 @@ public final class StatusClient {
 
     /** @throws IOException saying why there is no answer, and what to do */
     public static Status ask(StateDirectory state) throws IOException {
-        if (Files.exists(state.root()) && !Files.isExecutable(state.root())) {
-            throw new IOException("only root and the daemon's user can reach " + state.socket());
-        }
+        state.requireAccess();
         try (Alarm alarm = new Alarm("status");
                 Link link = connect(state)) {
             alarm.set(PATIENCE, link::close);
@@ -36,9 +34,10 @@ public final class StatusClient {
         try {
             return Link.to(state.socket());
         } catch (IOException e) {
-            throw new IOException(
-                    "no daemon is listening at %s; start one with pbshook serve --hooks DIR".formatted(state.socket()),
-                    e);
+            String advice = Files.exists(Failover.secondarys(state.lock()))
+                    ? "of a failover pair, only the active server's host has one that does"
+                    : "start one with pbshook serve --hooks DIR";
+            throw new IOException("no daemon is listening at %s; %s".formatted(state.socket(), advice), e);
         }
     }
 }

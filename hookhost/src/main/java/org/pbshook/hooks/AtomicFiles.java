@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 
 /** Replaces a file so that readers, and a crash, leave either the old content or the new. */
 public final class AtomicFiles {
@@ -14,6 +15,10 @@ public final class AtomicFiles {
 
     /** A new file is private to its owner; an existing one keeps its permissions. */
     public static void write(Path file, byte[] content) throws IOException {
+        // This also lets the daemon start on a full disk.
+        if (holds(file, content)) {
+            return;
+        }
         Path draft = Files.createTempFile(file.getParent(), ".", ".new");
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.WRITE)) {
             for (ByteBuffer rest = ByteBuffer.wrap(content); rest.hasRemaining(); ) {
@@ -27,5 +32,9 @@ public final class AtomicFiles {
         } finally {
             Files.deleteIfExists(draft);
         }
+    }
+
+    static boolean holds(Path file, byte[] content) throws IOException {
+        return Files.isRegularFile(file) && Arrays.equals(Files.readAllBytes(file), content);
     }
 }

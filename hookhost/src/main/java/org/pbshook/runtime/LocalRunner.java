@@ -149,8 +149,10 @@ public final class LocalRunner implements Runner, AutoCloseable {
 
     /** @param place empty, or where it was, with a leading space */
     public static Verdict.Failed overrun(Duration alarm, String place) {
+        // Waiting for the worker has taken a little off.
+        long seconds = Math.ceilDiv(alarm.toMillis(), 1000);
         return new Verdict.Failed(
-                Verdict.Cause.ALARM, "still running%s after its alarm of %d s".formatted(place, alarm.toSeconds()));
+                Verdict.Cause.ALARM, "still running%s after its alarm of %d s".formatted(place, seconds));
     }
 
     private static Verdict.Failed crash(PolyglotException e) {

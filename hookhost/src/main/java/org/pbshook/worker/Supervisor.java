@@ -2,15 +2,19 @@ package org.pbshook.worker;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
@@ -23,34 +27,59 @@ import org.pbshook.wire.Message;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps one worker running. When it is lost, the next is started at once. Callers take turns. */
+/** Keeps one worker running, and after trouble a spare. Callers take turns. */
 public final class Supervisor implements Runner, AutoCloseable {
-    /** How long an event waits for a worker that is still starting. */
-    private static final Duration READY_TIME = Duration.ofSeconds(10);
     /** The most that a run can take beyond its alarm. */
-    public static final Duration OVERHEAD = READY_TIME.plus(Worker.GRACE);
+    public static final Duration OVERHEAD = Worker.GRACE.plusSeconds(1);
+
+    /** For how long after a worker was started the server may be made to wait for it. */
+    private static final Duration READY_TIME = Duration.ofSeconds(30);
+    /** A spare takes memory, so there is one only for this long after a worker was replaced. */
+    private static final Duration WARY_TIME = Duration.ofHours(1);
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final String NO_WORKER = "it could not be run: ";
     private static final int WARM_UP_ROUNDS = 10_000;
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Set<Script.Language> LANGUAGES = Set.of(Script.Language.values());
+    private static final AtomicLong STARTS = new AtomicLong();
+    private static final Executor STARTER =
+            work -> Thread.ofPlatform().daemon().name("worker-start").start(work);
 
     private final Launch launch;
     private final AtomicLong restarts;
     private final ReentrantLock turn = new ReentrantLock(true);
-    private volatile CompletableFuture<Worker> worker;
+    private volatile CompletableFuture<Hired> current;
+    private volatile long hiredAt = System.nanoTime();
     private volatile Set<ObjectKind> kept = Set.of();
     private volatile boolean closed;
+    private @Nullable CompletableFuture<Hired> spare;
+    private long waryUntil = System.nanoTime();
+    private Optional<String> clutter = Optional.empty();
 
-    /** @param restarts counts the workers that were lost */
+    private record Hired(Worker worker, Leftovers leftovers) {}
+
+    @FunctionalInterface
+    private interface Preparation {
+        void prepare(Worker worker) throws IOException;
+    }
+
+    /** @param restarts counts the workers that were replaced */
     public Supervisor(Launch launch, AtomicLong restarts) {
         this.launch = launch;
         this.restarts = restarts;
-        this.worker = start();
+        this.current = employ(start());
+    }
+
+    /** Whether a run failed before its hook had started, which is then not to blame. */
+    public static boolean foundNoWorker(Outcome outcome) {
+        return outcome.verdict() instanceof Verdict.Failed failed
+                && failed.cause() == Verdict.Cause.CRASH
+                && failed.detail().startsWith(NO_WORKER);
     }
 
     public void awaitReady() throws IOException {
-        ready(PATIENCE);
+        ready(PATIENCE.toNanos());
     }
 
     /** Only before events are taken. A successor goes without, since the server may be waiting for it. */
@@ -66,7 +95,7 @@ public final class Supervisor implements Runner, AutoCloseable {
         }
         turn.lock();
         try {
-            return ready(READY_TIME).check(script);
+            return ready(PATIENCE.toNanos()).check(script);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
@@ -84,7 +113,60 @@ public final class Supervisor implements Runner, AutoCloseable {
             kept = kinds;
             turn.lock();
             try {
-                ready(READY_TIME).keep(new Message.Keep(kinds, now));
+                ready(PATIENCE.toNanos()).keep(new Message.Keep(kinds, now));
+            } finally {
+                turn.unlock();
+            }
+        }
+    }
+
+    /** If the server is waiting, any wait for the worker is taken out of the alarm. */
+    @Override
+    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        long start = System.nanoTime();
+        boolean awaited = !launch.background();
+        long deadline = start + (awaited ? alarm : PATIENCE).toNanos();
+        try {
+            takeTurn(deadline - start);
+            try {
+                replaceIfLost();
+                long limit =
+                        awaited ? Math.min(deadline - start, hiredAt + READY_TIME.toNanos() - start) : deadline - start;
+                Worker worker = ready(start + limit - System.nanoTime());
+                Duration left = awaited ? Duration.ofNanos(deadline - System.nanoTime()) : alarm;
+                return worker.run(script, library, left, invocation);
+            } finally {
+                turn.unlock();
+                replaceIfLost();
+            }
+        } catch (IOException e) {
+            return Outcome.failed(Verdict.Cause.CRASH, NO_WORKER + e.getMessage());
+        }
+    }
+
+    /** Replaces a worker that was killed while idle, or that hooks have cluttered, before an event has to wait. */
+    public synchronized void tend() {
+        if (!current.isCompletedExceptionally()) {
+            replaceIfLost();
+        }
+        if (current.state() != CompletableFuture.State.SUCCESS || closed) {
+            return;
+        }
+        Hired hired = current.resultNow();
+        // While a hook runs, its threads may compute as they like.
+        if (clutter.isEmpty() && !turn.isLocked()) {
+            clutter = hired.leftovers().excess();
+        }
+        boolean wary = clutter.isPresent() || System.nanoTime() - waryUntil < 0;
+        if (wary && spare == null && !launch.background()) {
+            spare = start();
+        } else if (!wary && spare != null) {
+            dismiss(spare);
+            spare = null;
+        }
+        if (clutter.isPresent() && (spare == null || spare.isDone()) && turn.tryLock()) {
+            try {
+                replace("in which hooks have left " + clutter.get());
             } finally {
                 turn.unlock();
             }
@@ -92,72 +174,104 @@ public final class Supervisor implements Runner, AutoCloseable {
     }
 
     @Override
-    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
-        turn.lock();
-        try {
-            return ready(launch.background() ? PATIENCE : READY_TIME).run(script, library, alarm, invocation);
-        } catch (IOException e) {
-            return Outcome.failed(Verdict.Cause.CRASH, e.getMessage());
-        } finally {
-            turn.unlock();
-            replaceIfLost();
-        }
-    }
-
-    /** Also finds a worker that was killed while idle, before an event has to wait for its successor. */
-    public void tend() {
-        if (!worker.isCompletedExceptionally()) {
-            replaceIfLost();
-        }
-    }
-
-    @Override
     public synchronized void close() {
         closed = true;
-        worker.thenAccept(Worker::close);
+        dismiss(current);
+        Optional.ofNullable(spare).ifPresent(Supervisor::dismiss);
     }
 
-    private Worker ready(Duration wait) throws IOException {
-        replaceIfLost();
+    private void takeTurn(long nanos) throws IOException {
         try {
-            return worker.get(wait.toMillis(), TimeUnit.MILLISECONDS);
-        } catch (ExecutionException e) {
-            throw new IOException(e.getCause().getMessage(), e);
-        } catch (TimeoutException e) {
-            throw new IOException("no worker was ready within " + wait.toSeconds() + " s", e);
+            if (!turn.tryLock(nanos, TimeUnit.NANOSECONDS)) {
+                throw new IOException("its worker was busy");
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IOException("interrupted while waiting for a worker", e);
         }
     }
 
-    private synchronized void replaceIfLost() {
-        if (!closed
-                && worker.isDone()
-                && (worker.isCompletedExceptionally() || !worker.resultNow().isAlive())) {
-            LOG.warn("starting a new worker in place of one that was lost");
-            worker.thenAccept(Worker::close);
-            restarts.incrementAndGet();
-            worker = start();
+    private Worker ready(long nanos) throws IOException {
+        replaceIfLost();
+        try {
+            return current.get(nanos, TimeUnit.NANOSECONDS).worker();
+        } catch (ExecutionException e) {
+            throw new IOException(e.getCause().getMessage(), e);
+        } catch (TimeoutException e) {
+            throw new IOException("no worker was ready in time", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted while waiting for a worker", e);
         }
     }
 
-    private CompletableFuture<Worker> start() {
-        CompletableFuture<Worker> started = new CompletableFuture<>();
-        Thread.ofPlatform().daemon().name("worker-start").start(() -> {
-            Worker fresh = null;
-            try {
-                fresh = new Worker(launch);
-                WarmUp.run(fresh, LANGUAGES, 1, Duration.ZERO);
-                if (!launch.background()) {
-                    fresh.keep(new Message.Keep(kept, false));
+    private void replaceIfLost() {
+        if (isLost(current)) {
+            synchronized (this) {
+                if (!closed && isLost(current)) {
+                    replace("that was lost");
                 }
-                started.complete(fresh);
-            } catch (IOException | RuntimeException e) {
-                Optional.ofNullable(fresh).ifPresent(Worker::close);
-                started.completeExceptionally(e);
             }
-        });
-        return started;
+        }
+    }
+
+    private void replace(String which) {
+        LOG.warn("replacing a worker {}", which);
+        dismiss(current);
+        restarts.incrementAndGet();
+        current = employ(spare == null || isLost(spare) ? start() : spare);
+        hiredAt = System.nanoTime();
+        spare = null;
+        waryUntil = hiredAt + WARY_TIME.toNanos();
+        clutter = Optional.empty();
+    }
+
+    private static boolean isLost(CompletableFuture<Hired> hired) {
+        return hired.isDone()
+                && (hired.isCompletedExceptionally()
+                        || !hired.resultNow().worker().isAlive());
+    }
+
+    private static void dismiss(CompletableFuture<Hired> hired) {
+        hired.thenAccept(started -> started.worker().close());
+    }
+
+    private CompletableFuture<Hired> employ(CompletableFuture<Hired> started) {
+        return launch.background()
+                ? started
+                : started.thenApplyAsync(
+                        hired -> prepared(hired, worker -> worker.keep(new Message.Keep(kept, false))), STARTER);
+    }
+
+    private CompletableFuture<Hired> start() {
+        return CompletableFuture.supplyAsync(
+                () -> prepared(hire(), worker -> WarmUp.run(worker, LANGUAGES, 1, Duration.ZERO)), STARTER);
+    }
+
+    private Hired hire() {
+        // Two daemons share the directory while one takes over.
+        Path socket = launch.directory()
+                .resolve(".w%d.%d".formatted(ProcessHandle.current().pid(), STARTS.incrementAndGet()));
+        AtomicLong pid = new AtomicLong();
+        try {
+            Worker worker = new Worker(socket, launch.memoryMb(), path -> {
+                Process process = launch.start(path);
+                pid.set(process.pid());
+                return process;
+            });
+            return new Hired(worker, new Leftovers(pid.get()));
+        } catch (IOException e) {
+            throw new CompletionException(e);
+        }
+    }
+
+    private static Hired prepared(Hired hired, Preparation preparation) {
+        try {
+            preparation.prepare(hired.worker());
+            return hired;
+        } catch (IOException | RuntimeException e) {
+            hired.worker().close();
+            throw new CompletionException(e);
+        }
     }
 }

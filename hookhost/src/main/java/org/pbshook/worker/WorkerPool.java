@@ -45,6 +45,7 @@ public final class WorkerPool implements Runner, AutoCloseable {
         if (wanted && all.isEmpty()) {
             giveBack(borrow());
         }
+        idle.forEach(waiting -> waiting.supervisor().tend());
         Idle oldest = idle.peekLast();
         if (oldest != null && (all.size() > 1 || !wanted) && System.nanoTime() - oldest.since() > IDLE_TIME.toNanos()) {
             all.remove(idle.removeLast().supervisor());

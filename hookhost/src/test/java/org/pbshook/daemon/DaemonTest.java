@@ -98,6 +98,33 @@ class DaemonTest {
     }
 
     @Test
+    void aHookThatKeepsOverrunningForOneUserIsPausedUntilItIsEdited() throws Exception {
+        python("stuck", "event=queuejob alarm=1", "while True: pass");
+        Await.until(() -> {
+            assertThat(server.refusal("x")).contains("'stuck'");
+            assertThat(daemon.status().problems().toString()).contains("paused for the queuejob events of user alice");
+        });
+        python("stuck", "event=queuejob", "pass");
+        assertThat(server.refusal("mended")).isNull();
+        assertThat(daemon.status().problems()).isEmpty();
+    }
+
+    @Test
+    void aWorkerInWhichAThreadKeepsComputingIsReplaced() throws Exception {
+        python("spin", "event=queuejob", """
+                import threading
+                def spin():
+                    while True: pass
+                if name == "trigger": threading.Thread(target=spin).start()
+                e.reject(str(os.getpid()))
+                """);
+        String cluttered = server.refusal("trigger");
+        Await.until(
+                () -> assertThat(server.refusal("next")).containsOnlyDigits().isNotEqualTo(cluttered));
+        assertThat(daemon.log()).contains("threads that keep computing");
+    }
+
+    @Test
     void theChainGoesOnAfterALenientHookTakesItsWorkerDown() throws Exception {
         python("first", "event=queuejob order=1", "e.job.Account_Name = 'kept'");
         python("lenient", "event=queuejob order=2 on_error=accept", "e.job.Account_Name = 'lost'\nos._exit(1)");

@@ -1,11 +1,14 @@
 package org.pbshook.testing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.pbshook.cli.Main;
@@ -16,10 +19,13 @@ import org.pbshook.wire.Status;
 
 /** {@code pbshook serve} in a process of its own, which tests can freeze and kill. */
 public final class DaemonProcess implements AutoCloseable {
+    /** Set over the usual variables. */
+    public final Map<String, String> environment = new HashMap<>();
+
     private final Path conf;
     private final Path hooks;
     private final Path log;
-    private Process process;
+    private ProcessHandle process;
 
     public DaemonProcess(Path conf, Path hooks, Path log) {
         this.conf = conf;
@@ -44,16 +50,55 @@ public final class DaemonProcess implements AutoCloseable {
         return builder;
     }
 
+    /** Does not wait for it to serve. */
+    public void launch() throws IOException {
+        ProcessBuilder builder = pbshook(conf, "serve", "--hooks", hooks.toString(), "--worker-memory", "256");
+        builder.environment().putAll(environment);
+        process = builder.redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                .start()
+                .toHandle();
+    }
+
     public void start() throws Exception {
-        process = pbshook(conf, "serve", "--hooks", hooks.toString(), "--worker-memory", "256")
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
-                .start();
+        launch();
         Await.until(() -> {
             if (!process.isAlive()) {
                 throw new IllegalStateException("the daemon did not start:\n" + log());
             }
             status();
         });
+    }
+
+    /** Runs {@code pbshook restart}, and returns what it printed. From then on, this stands for the successor. */
+    public String restart(String... arguments) {
+        return upgrade(pbshook(conf).command(), arguments);
+    }
+
+    /** @param version the command that runs some version of pbshook */
+    public String upgrade(List<String> version, String... arguments) {
+        try {
+            Path launcher = Files.writeString(
+                    Files.createTempFile(log.getParent(), "launcher", ""),
+                    "#!/bin/sh\nexec '%s' \"$@\"\n".formatted(String.join("' '", version)));
+            launcher.toFile().setExecutable(true);
+            List<String> command = new ArrayList<>(version);
+            command.add(1, "-Dpbshook.launcher=" + launcher);
+            command.add("restart");
+            command.addAll(List.of(arguments));
+            String output = new String(
+                    pbshook(conf).command(command).start().getInputStream().readAllBytes(), UTF_8);
+            if (output.contains("taken over")) {
+                process = ProcessHandle.of(Long.parseLong(output.replaceAll("\\D", "")))
+                        .orElseThrow();
+            }
+            return output;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public long pid() {
+        return process.pid();
     }
 
     public Status status() throws IOException {
@@ -112,7 +157,8 @@ public final class DaemonProcess implements AutoCloseable {
     }
 
     public void kill() {
-        process.destroyForcibly().onExit().join();
+        process.destroyForcibly();
+        process.onExit().join();
     }
 
     @Override

@@ -54,7 +54,7 @@ public final class AccountKeeper {
     }
 
     void tend(Supplier<List<LiveBook>> books) throws IOException {
-        if (Instant.now().isBefore(nextReload) || !requested.getAndSet(false)) {
+        if (Steady.now().isBefore(nextReload) || !requested.getAndSet(false)) {
             return;
         }
         Set<String> members = Set.copyOf(newMembers);
@@ -69,17 +69,17 @@ public final class AccountKeeper {
                                     : Accounts.of(book.files()).among(only));
                 }
             }
-            if (wanted.equals(scanned) && Instant.now().isBefore(nextScan)) {
+            if (wanted.equals(scanned) && Steady.now().isBefore(nextScan)) {
                 startCycles(arrange(wanted, members, "pbshook"));
             } else {
                 Outcome outcome = reconcile(wanted, members, "pbshook");
                 scanned = wanted;
-                nextScan = Instant.now().plus(outcome.left > 0 ? RETRY_EVERY : SCAN_EVERY);
+                nextScan = Steady.now().plus(outcome.left > 0 ? RETRY_EVERY : SCAN_EVERY);
             }
             newMembers.removeAll(members);
         } catch (IOException | RuntimeException e) {
             requested.set(true);
-            nextReload = Instant.now().plus(RELOAD_EVERY);
+            nextReload = Steady.now().plus(RELOAD_EVERY);
             throw e;
         }
     }
@@ -128,7 +128,7 @@ public final class AccountKeeper {
             if (new AccountEntries(entry.getKey()).arrange(entry.getValue(), members, who)) {
                 entry.getKey().push();
                 reloaded.add(entry.getKey());
-                nextReload = Instant.now().plus(RELOAD_EVERY);
+                nextReload = Steady.now().plus(RELOAD_EVERY);
             }
         }
         return reloaded;

@@ -1,0 +1,102 @@
+package org.pbshook.daemon;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.pbshook.dispatch.Chain;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.fairshare.host.LiveFairshare;
+import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.HookSet;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.policy.Surroundings;
+
+/** What only one daemon may do at a time: the spool, the periodic hooks and the ledger's upkeep. */
+final class Duties implements AutoCloseable {
+    private static final int PERIODIC_AT_ONCE = 4;
+
+    private final Chores chores = new Chores();
+    private final ExecutorService periodic = Executors.newFixedThreadPool(
+            PERIODIC_AT_ONCE, Thread.ofPlatform().daemon().name("periodic").factory());
+    private final PeriodicTimer timer = new PeriodicTimer(periodic, this::runPeriodic);
+    private final StateDirectory state;
+    private final SpoolReader.Services services;
+    private final LiveCluster cluster;
+    private final Surroundings surroundings;
+
+    Duties(
+            StateDirectory state,
+            SpoolReader.Services services,
+            LiveCluster cluster,
+            Surroundings surroundings,
+            LiveFairshare fairshare)
+            throws IOException {
+        this.state = state;
+        this.services = services;
+        this.cluster = cluster;
+        this.surroundings = surroundings;
+        SpoolReader.start(state.spool(), services, chores);
+        chores.every(Chores.TICK, "timer", () -> timer.tick(chain(EventType.PERIODIC), System.nanoTime(), isPrime()));
+        chores.every(
+                Chores.TICK,
+                "fairshare",
+                () -> fairshare.tend(!chain(EventType.JOBOBIT).isEmpty()));
+        chores.every(Chores.TICK, "accounts", fairshare::tendAccounts);
+        chores.every(Duration.ofSeconds(1), "reserve", new Reserve(state.reserve())::tend);
+    }
+
+    /** Starts nothing new. */
+    void end() {
+        chores.end();
+    }
+
+    /** Waits for what is running, and leaves the timers for the next daemon. */
+    void awaitEnd(long deadline) throws IOException, InterruptedException {
+        chores.awaitEnd(deadline);
+        periodic.shutdown();
+        periodic.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public void close() {
+        chores.close();
+        periodic.shutdownNow();
+    }
+
+    private List<Hook> chain(EventType event) {
+        return services.hooks().get().chain(event);
+    }
+
+    /** A calendar that cannot be read must not stop the timer. The hooks that need it report the cause. */
+    private Optional<Boolean> isPrime() {
+        try {
+            return Optional.of(surroundings.isPrime(Instant.now()));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
+    private void runPeriodic(Hook hook) {
+        HookSet hooks = services.hooks().get();
+        Journal journal = services.journal();
+        Decision decision = new Chain(Event.periodic(), hooks.library(), services.runner(), services.extensions())
+                .through(List.of(hook), cluster);
+        journal.recordBackground(decision);
+        try {
+            cluster.apply(decision.changes()).forEach(refusal -> journal.warn(hook.name(), refusal));
+            if (decision.restartCycle()) {
+                cluster.startCycle();
+            }
+        } catch (ClusterException e) {
+            journal.warn(hook.name(), "its changes were not all made: " + e.getMessage());
+        }
+    }
+}

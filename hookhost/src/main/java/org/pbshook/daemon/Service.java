@@ -1,0 +1,154 @@
+package org.pbshook.daemon;
+
+import java.io.IOException;
+import java.nio.channels.FileLock;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.files.PbsConf;
+import org.pbshook.hooks.Trust;
+import org.pbshook.pbs.Batch;
+import org.pbshook.posix.NameService;
+import org.pbshook.wire.Message;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The life of a {@code serve} process: it takes over from its predecessor, runs a {@link Daemon} whenever the server
+ * is to run on this host, and makes way for its successor.
+ */
+public final class Service {
+    /** How long running hooks are given when no successor on this host waits for them. */
+    private static final Duration STOP_TIME = Duration.ofSeconds(5);
+
+    private static final Duration WATCHDOG = Duration.ofSeconds(2);
+    private static final Logger LOG = LoggerFactory.getLogger(Service.class);
+
+    private final PbsConf conf;
+    private final Batch batch;
+    private final Daemon.Options options;
+    private final List<String> arguments;
+    private final StateDirectory state;
+    private final Failover failover;
+    private final Seat seat;
+    private boolean seated;
+    private boolean stopped;
+    private @Nullable Daemon daemon;
+
+    /**
+     * @param arguments the options as they were typed, for a successor
+     * @param replace whether to take over from a running daemon
+     */
+    public Service(PbsConf conf, Batch batch, Daemon.Options options, List<String> arguments, boolean replace)
+            throws IOException {
+        this.conf = conf;
+        this.batch = batch;
+        this.options = options;
+        this.arguments = arguments;
+        Trust trust = new Trust(new NameService().effectiveUser());
+        options.requireSafe(trust);
+        failover = Failover.of(conf);
+        state = StateDirectory.of(conf);
+        state.prepare(trust);
+        seat = new Seat(failover.own(state.lock()), options.hooks(), replace);
+    }
+
+    /** Ends only by an exception, or with the process. */
+    public void run() throws IOException, InterruptedException {
+        new Chores().every(WATCHDOG, "watchdog", () -> Systemd.tell("WATCHDOG=1"));
+        while (true) {
+            if (failover.isActive()) {
+                serve();
+            } else {
+                standBy();
+            }
+        }
+    }
+
+    /** Lets running hooks finish. The process should exit after this. */
+    public synchronized void stop() {
+        stopped = true;
+        try {
+            if (daemon != null) {
+                boolean replaced = seat.hasSuccessor();
+                LOG.info(replaced ? "handing over" : "stopping");
+                daemon.finish(replaced ? daemon.longestWork() : STOP_TIME);
+            }
+        } catch (IOException | InterruptedException e) {
+            LOG.warn("while stopping: {}", e.toString());
+        }
+    }
+
+    private void standBy() throws IOException, InterruptedException {
+        LOG.info("standing by, since the server of the other host is active");
+        sitDown("Standing by", STOP_TIME.multipliedBy(2));
+        while (!failover.isActive()) {
+            Thread.sleep(Chores.TICK);
+        }
+    }
+
+    private void serve() throws IOException, InterruptedException {
+        Optional<Path> partner = failover.partners(state.lock());
+        if (partner.isPresent() && (seated || seat.predecessor().isEmpty())) {
+            Seat.awaitInactive(partner.get(), STOP_TIME.multipliedBy(2));
+        }
+        // After a failover, users have waited long enough.
+        try (FileLock _ = seat.beActive();
+                Daemon started = new Daemon(conf, batch, seated ? options.withoutWarmUp() : options)) {
+            if (!failover.isActive()) {
+                return;
+            }
+            unlessStopped(() -> {
+                daemon = started;
+                started.listen();
+            });
+            if (!seated && seat.predecessor().filter(Service::speaksOtherwise).isPresent()) {
+                // The installed forwarder needs the old daemon until this has succeeded.
+                started.updateForwarder();
+            }
+            sitDown("Serving " + options.hooks(), started.longestWork().plus(STOP_TIME));
+            unlessStopped(started::startDuties);
+            while (failover.isActive()) {
+                unlessStopped(() -> {
+                    // A successor may have died halfway, or the other host have had a turn that we did not see.
+                    if (!started.isListening() && !seat.hasSuccessor() && failover.isActive()) {
+                        LOG.warn("the socket was taken away, and is made again");
+                        started.listen();
+                    }
+                });
+                Thread.sleep(Chores.TICK);
+            }
+            unlessStopped(() -> {
+                daemon = null;
+                started.finish(STOP_TIME);
+            });
+        }
+    }
+
+    private static boolean speaksOtherwise(Seat.Holder holder) {
+        return holder.protocol() != Message.PROTOCOL;
+    }
+
+    /** Becomes this host's one daemon, if it is not yet. */
+    private void sitDown(String status, Duration patience) throws IOException, InterruptedException {
+        // Before the old one exits, or systemd would think that the service has.
+        Systemd.tell("READY=1", "MAINPID=" + ProcessHandle.current().pid(), "STATUS=" + status);
+        if (!seated) {
+            seated = true;
+            new Listener(failover.own(state.control()), channel -> Restart.serve(channel, arguments));
+            seat.predecessor()
+                    .ifPresent(old ->
+                            LOG.info("taking over from pid {}", old.process().pid()));
+            seat.take(patience);
+        }
+    }
+
+    private synchronized void unlessStopped(Chores.Chore step) throws IOException, InterruptedException {
+        while (stopped) {
+            wait();
+        }
+        step.run();
+    }
+}
