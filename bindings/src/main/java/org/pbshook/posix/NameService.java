@@ -13,6 +13,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Users and groups through the system's name service, so LDAP and SSSD answer too. The C functions return shared
@@ -26,31 +28,47 @@ public final class NameService {
     private static final long ID_OFFSET = 16;
 
     public Optional<User> user(String name) {
-        return byName("getpwnam", name, NameService::readUser);
+        return first(MadeUpUsers.current().users(), user -> user.name().equals(name))
+                .or(() -> byName("getpwnam", name, NameService::readUser));
     }
 
     public Optional<User> userWithId(long uid) {
-        return entry(NameService::readUser, "getpwuid", (int) uid);
+        return first(MadeUpUsers.current().users(), user -> user.uid() == uid)
+                .or(() -> entry(NameService::readUser, "getpwuid", (int) uid));
     }
 
     public Optional<Group> group(String name) {
-        return byName("getgrnam", name, NameService::readGroup);
+        return first(MadeUpUsers.current().groups(), group -> group.name().equals(name))
+                .or(() -> byName("getgrnam", name, NameService::readGroup).map(MadeUpUsers.current()::withoutThem));
     }
 
     public Optional<Group> groupWithId(long gid) {
-        return entry(NameService::readGroup, "getgrgid", (int) gid);
+        return first(MadeUpUsers.current().groups(), group -> group.gid() == gid)
+                .or(() -> entry(NameService::readGroup, "getgrgid", (int) gid).map(MadeUpUsers.current()::withoutThem));
     }
 
     public List<User> users() {
-        return all("pwent", NameService::readUser);
+        return hiding(MadeUpUsers.current().users().toList(), all("pwent", NameService::readUser), User::name);
     }
 
     public List<Group> groups() {
-        return all("grent", NameService::readGroup);
+        return hiding(
+                MadeUpUsers.current().groups().toList(),
+                all("grent", NameService::readGroup).stream()
+                        .map(MadeUpUsers.current()::withoutThem)
+                        .toList(),
+                Group::name);
     }
 
     /** The ids of all groups that a user is in, starting with the given one. */
     public List<Long> groupsOf(String user, long gid) {
+        return MadeUpUsers.current()
+                .groupIdsOf(user)
+                .map(ids -> Stream.concat(Stream.of(gid), ids).distinct().toList())
+                .orElseGet(() -> systemGroupsOf(user, gid));
+    }
+
+    private static List<Long> systemGroupsOf(String user, long gid) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = arena.allocateFrom(user);
             MemorySegment count = arena.allocateFrom(JAVA_INT, 64);
@@ -70,6 +88,16 @@ public final class NameService {
 
     public long effectiveGroup() {
         return Integer.toUnsignedLong(LIBC.integer("getegid"));
+    }
+
+    private static <T> Optional<T> first(Stream<T> entries, Predicate<T> wanted) {
+        return entries.filter(wanted).findFirst();
+    }
+
+    private static <T> List<T> hiding(List<T> madeUp, List<T> real, Function<T, String> name) {
+        List<String> hidden = madeUp.stream().map(name).toList();
+        return Stream.concat(madeUp.stream(), real.stream().filter(entry -> !hidden.contains(name.apply(entry))))
+                .toList();
     }
 
     private static <T> Optional<T> byName(String function, String name, Function<MemorySegment, T> reader) {

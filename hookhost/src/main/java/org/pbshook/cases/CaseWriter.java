@@ -36,18 +36,24 @@ public final class CaseWriter {
         StringBuilder text = new StringBuilder();
         text.append("case %s\n  hooks *\n  at %s\n  event %s\n"
                 .formatted(
-                        Words.literal(Text.oneLine(name)),
+                        Text.oneLine(name),
                         DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.truncatedTo(ChronoUnit.SECONDS)),
                         EventWords.of(event).stream().map(Words::literal).collect(Collectors.joining(" \\\n    "))));
-        // A periodic event has no verdict of its own.
-        boolean refused = refusal.isPresent() && event.type() != EventType.PERIODIC;
-        text.append(refused ? "  => reject message=" + Words.literal(refusal.get()) : "  => accept");
         Map<String, String> expected = new LinkedHashMap<>();
         changes.forEach(change -> expected.put(key(change), wanted(change)));
-        text.append(" changes=").append(expected.size()).append('\n');
+        if (event.type() == EventType.PERIODIC) {
+            // This was one hook's run, and the case runs them all.
+            text.append("  => accept\n");
+        } else {
+            text.append("  => %s changes=%d\n"
+                    .formatted(
+                            refusal.map(message -> "reject message=" + Fact.shown(message))
+                                    .orElse("accept"),
+                            expected.size()));
+        }
         expected.forEach((key, wanted) -> {
             if (key.matches("[^=~!]+")) {
-                text.append("  => ").append(Words.literal(key + wanted)).append('\n');
+                text.append("  => ").append(Words.literal(key)).append(wanted).append('\n');
             }
         });
         return text.toString();
@@ -63,6 +69,6 @@ public final class CaseWriter {
 
     private static String wanted(Change change) {
         String value = Objects.requireNonNullElse(change.after(), "");
-        return Variables.ATTRIBUTE.equals(change.attribute()) && !value.isEmpty() ? "!=" : "=" + value;
+        return Variables.ATTRIBUTE.equals(change.attribute()) && !value.isEmpty() ? "!=" : "=" + Fact.shown(value);
     }
 }

@@ -19,7 +19,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-@Command(name = "demo", description = "Runs the sample hooks through a day on a built-in 16-node site. Needs no PBS.")
+@Command(
+        name = "demo",
+        description = "Runs the sample hooks through a day on a built-in 16-node site. Needs no PBS.",
+        footer = "%nExample:%n  pbshook demo")
 final class DemoCommand implements Callable<Integer> {
     private static final LocalDate MONDAY = LocalDate.of(2027, 1, 4);
 

@@ -37,7 +37,17 @@ final class SiteOptions {
                     + " Default: the snapshot's, or no usage yet.")
     private Optional<Path> schedPriv = Optional.empty();
 
+    /** Whether there is a site other than the built-in one. */
+    boolean isGiven() {
+        return !files.isEmpty();
+    }
+
     SavedSite read() throws IOException {
+        return read(Optional.empty());
+    }
+
+    /** @param suggested the server's name, unless the user gives one */
+    SavedSite read(Optional<String> suggested) throws IOException {
         SiteFiles site = new SiteFiles();
         try {
             for (Path file : files) {
@@ -49,7 +59,8 @@ final class SiteOptions {
             if (schedPriv.isPresent()) {
                 site.addFairshare(schedPriv.get());
             }
-            return site.toSite(server.map(name -> TryUser.checked("--server", name)));
+            return site.toSite(
+                    server.map(name -> TryUser.checked("--server", name)).or(() -> suggested));
         } catch (IllegalArgumentException e) {
             throw new UserError(e.getMessage());
         }

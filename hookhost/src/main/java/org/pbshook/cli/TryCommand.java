@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.pbshook.dispatch.LocalHooks;
+import org.pbshook.posix.MadeUpUsers;
 import org.pbshook.sandbox.Answer;
 import org.pbshook.sandbox.CommandFile;
 import org.pbshook.sandbox.Sandbox;
@@ -63,7 +64,7 @@ final class TryCommand implements Callable<Integer> {
     @Option(
             names = "--at",
             paramLabel = "TIME",
-            description = "Sets the clock, as 2027-01-08T17:30, with or without an offset.")
+            description = "Sets the clock, as 2027-01-08T17:30. Default: the snapshot's time, or now.")
     private Optional<String> at = Optional.empty();
 
     @Option(
@@ -115,7 +116,8 @@ final class TryCommand implements Callable<Integer> {
         Caller owner = groups.isEmpty() ? caller : caller.withGroups(groups);
         try (LocalHooks loaded = LocalHooks.open(hooks)) {
             loaded.requireLoaded();
-            Sandbox sandbox = site.open(loaded);
+            MadeUpUsers madeUp = TryUser.madeUp(owner, !groups.isEmpty());
+            Sandbox sandbox = site.open(loaded, (event, cluster) -> madeUp.during(() -> loaded.decide(event, cluster)));
             time.ifPresent(sandbox::setTime);
             Consumer<Answer> report = report();
             for (List<String> command : commands) {

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.pbshook.posix.MadeUpUsers;
 import org.pbshook.posix.NameService;
 import org.pbshook.sandbox.protocol.Caller;
 
@@ -34,6 +35,13 @@ final class TryUser {
         Path here = Path.of("").toAbsolutePath();
         return (name.isEmpty() || user.equals(self) ? caller.in(here.toString(), here) : caller)
                 .withVariables(environment);
+    }
+
+    /** What hooks find with {@code pwd} and {@code grp}, unless this machine has the user as they are. */
+    static MadeUpUsers madeUp(Caller caller, boolean groupsAreGiven) {
+        boolean isReal =
+                !groupsAreGiven && new NameService().user(caller.user()).isPresent();
+        return new MadeUpUsers(isReal ? Map.of() : Map.of(caller.user(), caller.groups()));
     }
 
     static String checked(String option, String name) {

@@ -3,8 +3,12 @@ package org.pbshook.dispatch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TimeZone;
 import java.util.stream.Collectors;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.ShareTree;
@@ -21,13 +25,19 @@ import org.pbshook.model.EventType;
 import org.pbshook.policy.Policies;
 import org.pbshook.policy.Surroundings;
 import org.pbshook.runtime.LocalRunner;
+import org.pbshook.script.Script;
+import org.pbshook.state.MemoryState;
+import org.pbshook.state.StateFunctions;
 
 /** A hook directory, run inside this process, for the sandbox. */
 public final class LocalHooks implements Decider, AutoCloseable {
     private final Path directory;
-    private final LocalRunner runner = new LocalRunner();
+    private final TimeZone machineZone = TimeZone.getDefault();
+    private final Set<Script> compiled = new HashSet<>();
+    private LocalRunner runner = new LocalRunner();
     private final Extensions extensions = new Extensions();
     private SandboxFairshare fairshare;
+    private MemoryState state;
     private HookSet hooks;
     private long loads;
 
@@ -46,15 +56,52 @@ public final class LocalHooks implements Decider, AutoCloseable {
 
     /** Reads the directory again, keeping the interpreters that have been started. */
     public void reload() throws IOException {
+        hooks = HookDirectory.read(directory, newLibrary(), runner::check);
+    }
+
+    /** Has the modules in {@code lib/} imported afresh, without what their globals have come to hold. */
+    public void forgetModules() {
+        hooks = new HookSet(hooks.hooks(), newLibrary(), hooks.problems());
+    }
+
+    private Library newLibrary() {
         Path modules = directory.resolve(HookFiles.LIBRARY);
-        Library library = Files.exists(modules) ? new Library(modules.toString(), ++loads) : Library.NONE;
-        hooks = HookDirectory.read(directory, library, runner::check);
+        return Files.exists(modules) ? new Library(modules.toString(), ++loads) : Library.NONE;
+    }
+
+    public HookSet hooks() {
+        return hooks;
+    }
+
+    /** Runs these hooks in place of the directory's, until the next reload. */
+    public void use(List<Hook> chosen) throws Problem.Found {
+        HookFiles.Compiler compiler = runner::check;
+        for (Hook hook : chosen) {
+            if (hook.header().enabled() && !compiled.contains(hook.script())) {
+                compiler.require(hook.script());
+                compiled.add(hook.script());
+            }
+        }
+        hooks = new HookSet(chosen, hooks.library(), hooks.problems());
     }
 
     /** Gives the hooks another site, and forgets all that they have kept through host functions. */
     public void startAfresh(Surroundings surroundings, ShareTree tree) {
+        if (!surroundings.zone().equals(ZoneId.systemDefault())) {
+            // An interpreter takes its local time from the JVM, once, as it starts.
+            TimeZone.setDefault(TimeZone.getTimeZone(surroundings.zone()));
+            runner.close();
+            runner = new LocalRunner();
+        }
         fairshare = new SandboxFairshare(tree);
         Policies.addTo(fairshare.addTo(extensions), surroundings);
+        state = new MemoryState();
+        StateFunctions.addTo(extensions, state);
+    }
+
+    /** What the hooks keep in {@code pbshook.state}. */
+    public MemoryState state() {
+        return state;
     }
 
     public SandboxFairshare fairshare() {
@@ -79,7 +126,7 @@ public final class LocalHooks implements Decider, AutoCloseable {
         hooks = new HookSet(
                 hooks.hooks().stream()
                         .map(hook -> hook.name().equals(name)
-                                ? new Hook(hook.script(), hook.header().switchedOn(), hook.settings())
+                                ? new Hook(hook.script(), hook.header().switchedOn(), hook.settings(), hook.digest())
                                 : hook)
                         .toList(),
                 hooks.library(),
@@ -93,11 +140,11 @@ public final class LocalHooks implements Decider, AutoCloseable {
     @Override
     public Decision decide(Event event, Cluster cluster) {
         if (event.type() != EventType.PERIODIC) {
-            return new Chain(event, hooks.library(), runner, extensions).through(hooks.chain(event.type()), cluster);
+            return decide(event, hooks.chain(event.type()), cluster);
         }
         // Periodic hooks have timers of their own, so none depends on another's verdict.
         List<Decision> each = hooks.chain(EventType.PERIODIC).stream()
-                .map(hook -> new Chain(event, hooks.library(), runner, extensions).through(List.of(hook), cluster))
+                .map(hook -> decide(event, List.of(hook), cluster))
                 .toList();
         return new Decision(
                 event,
@@ -106,8 +153,14 @@ public final class LocalHooks implements Decider, AutoCloseable {
                 each.stream().flatMap(decision -> decision.steps().stream()).toList());
     }
 
+    /** Runs just these hooks, as one chain. */
+    public Decision decide(Event event, List<Hook> chain, Cluster cluster) {
+        return new Chain(event, hooks.library(), runner, extensions).through(chain, cluster);
+    }
+
     @Override
     public void close() {
+        TimeZone.setDefault(machineZone);
         runner.close();
     }
 }

@@ -133,6 +133,27 @@ public final class LiveCluster implements Cluster {
         });
     }
 
+    /** Passes on every job that a hook would see, or only the unfinished ones, which spares the server its history. */
+    public void scanJobs(boolean withFinished, Consumer<PbsObject> each) {
+        if (withFinished) {
+            scan(ObjectKind.JOB, "", List.of(), each);
+            return;
+        }
+        try {
+            batch.scan(
+                    Batch.Subject.JOB,
+                    "",
+                    "t",
+                    List.of(),
+                    entry -> Optional.of(object(ObjectKind.JOB, entry))
+                            .filter(job -> exists(job)
+                                    && !job.get("job_state").orElse("").equals("X"))
+                            .ifPresent(each));
+        } catch (Batch.Refused e) {
+            throw new ClusterException("the PBS server refused to show its jobs: " + e.getMessage());
+        }
+    }
+
     /** A status request also shows the subjobs that have never started, which a hook does not see. */
     private static boolean exists(PbsObject object) {
         return !SUBJOB.matcher(object.name()).lookingAt()

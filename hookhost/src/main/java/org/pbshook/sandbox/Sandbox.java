@@ -7,9 +7,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 import org.pbshook.dispatch.Decider;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
 import org.pbshook.sandbox.client.Terminal;
 import org.pbshook.sandbox.client.Words;
 import org.pbshook.sandbox.protocol.Caller;
@@ -41,6 +44,7 @@ public final class Sandbox {
 
     public Sandbox(Site site, Workload workload, Decider hooks) {
         this.server = new Server(site, hooks);
+        workload.addTo(server);
     }
 
     /** The names of the commands that {@link #run} takes. */
@@ -106,10 +110,55 @@ public final class Sandbox {
         if (creates && refusal.isEmpty()) {
             latest.put(isResv ? RESV : JOB, id);
         }
-        Map<String, String> status = server.find(isResv ? ObjectKind.RESV : ObjectKind.JOB, id)
-                .map(object -> Status.of(server, object))
-                .orElse(Map.of());
+        Map<String, String> status = shown(id).map(PbsObject::attributes).orElse(Map.of());
         return new Answer(command, refusal.isEmpty(), refusal.orElse(""), id, status, server.takeDecisions());
+    }
+
+    /**
+     * Gives the hooks an event that no command has raised, and applies nothing that they decide. The job or reservation
+     * that it is about joins the server's, so that they can look it up.
+     */
+    public Answer raise(Event event) {
+        Stream.of("job_o", "job", "resv_o", "resv")
+                .map(event.objects()::get)
+                .filter(object -> object != null
+                        && !object.name().isEmpty()
+                        && !object.attributes().isEmpty())
+                .findFirst()
+                .ifPresent(object -> Workload.of(server.site(), List.of(object)).addTo(server));
+        Optional<String> refusal = server.raise(event).refusal();
+        return new Answer(
+                List.of(event.type().toString()),
+                refusal.isEmpty(),
+                refusal.orElse(""),
+                "",
+                Map.of(),
+                server.takeDecisions());
+    }
+
+    /** An object as commands show it. A job or reservation needs only its number. */
+    public Optional<PbsObject> show(ObjectKind kind, String name) {
+        return kind == ObjectKind.JOB || kind == ObjectKind.RESV
+                ? shown(Keys.before(name, '.') + "." + server.site().name())
+                : server.find(kind, name);
+    }
+
+    /** The job or reservation that a command was about. */
+    public Optional<PbsObject> subject(Answer answer) {
+        return Optional.of(new PbsObject(kindOf(answer.id()), answer.id(), answer.status()))
+                .filter(object -> !object.attributes().isEmpty());
+    }
+
+    public Optional<PbsObject> latestJob() {
+        return shown(latest.getOrDefault(JOB, ""));
+    }
+
+    private Optional<PbsObject> shown(String id) {
+        return server.find(kindOf(id), id).map(object -> new PbsObject(object.kind(), id, Status.of(server, object)));
+    }
+
+    private static ObjectKind kindOf(String id) {
+        return Terminal.isResvId(id) ? ObjectKind.RESV : ObjectKind.JOB;
     }
 
     /** Also replaces {@code JOB[3]}, {@code depend=afterok:JOB}, and {@code RESV} as the name of its queue. */

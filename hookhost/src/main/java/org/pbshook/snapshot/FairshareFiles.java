@@ -1,7 +1,5 @@
 package org.pbshook.snapshot;
 
-import java.util.Map;
-import java.util.TreeMap;
 import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.fairshare.ShareTree;
@@ -25,11 +23,5 @@ public record FairshareFiles(String schedConfig, String resourceGroup, UsageFile
     /** With a further line in {@code resource_group}. */
     public FairshareFiles withEntity(String line) {
         return new FairshareFiles(schedConfig, resourceGroup + "\n" + line + "\n", usage);
-    }
-
-    public FairshareFiles withUsage(String entity, double amount) {
-        Map<String, Double> balances = new TreeMap<>(usage.balances());
-        balances.put(entity, amount);
-        return new FairshareFiles(schedConfig, resourceGroup, UsageFile.of(usage.lastDecay(), balances));
     }
 }

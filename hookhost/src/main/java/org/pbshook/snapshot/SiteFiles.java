@@ -6,27 +6,37 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.files.SchedConfig;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
 import org.pbshook.policy.Cgroups;
 import org.pbshook.policy.Surroundings;
 import org.pbshook.prime.Holidays;
 import org.pbshook.sandbox.server.Workload;
+import org.pbshook.sandbox.site.Directive;
 import org.pbshook.sandbox.site.PrintOuts;
 import org.pbshook.sandbox.site.Site;
+import org.pbshook.sandbox.site.SiteEditor;
 
 /**
  * Puts a site together from files, each of which is known by its name. What no file tells is as in the built-in site.
  * Bad content is an {@link IllegalArgumentException} that names the file.
  */
 public final class SiteFiles {
-    static final String SCHED_PRIV = "sched_priv";
+    private static final String SCHED_PRIV = "sched_priv";
     static final String RESOURCE_GROUP = "resource_group";
-    static final String USAGE = "usage";
-    static final List<String> SCHEDULER_FILES = List.of(Holidays.FILE, SchedConfig.FILE, RESOURCE_GROUP, USAGE);
+    private static final String USAGE = "usage";
+    private static final List<String> SCHEDULER_FILES = List.of(Holidays.FILE, SchedConfig.FILE, RESOURCE_GROUP, USAGE);
+
+    /** Read before a sandbox can have put the JVM into a snapshot's. */
+    private static final ZoneId MACHINE_ZONE = ZoneId.systemDefault();
 
     private final PrintOuts printOuts = new PrintOuts();
     private boolean hasPrintOuts;
@@ -34,19 +44,23 @@ public final class SiteFiles {
     private String schedConfig = FairshareFiles.BUILT_IN.schedConfig();
     private String resourceGroup = "";
     private UsageFile usage = UsageFile.EMPTY;
+    private Optional<Snapshot> snapshot = Optional.empty();
 
-    /** Adds a print-out of {@code qmgr}'s, one of the scheduler's files, or a directory of either. */
+    /** Adds a snapshot, a print-out of {@code qmgr}'s, one of the scheduler's files, or a directory of the last two. */
     public SiteFiles add(Path path) throws IOException {
         if (Files.isDirectory(path)) {
             List<Path> files = filesIn(path);
             if (files.isEmpty()) {
                 throw new IllegalArgumentException(
-                        path + " holds no site: expected a snapshot, .qmgr files or a scheduler's files");
+                        path + " holds no site: expected .qmgr files or a scheduler's files");
             }
             for (Path file : files) {
                 add(file);
             }
             return this;
+        }
+        if (Snapshot.isOne(path)) {
+            return addSnapshot(path);
         }
         switch (path.getFileName().toString()) {
             case Holidays.FILE -> addHolidays(path);
@@ -59,6 +73,46 @@ public final class SiteFiles {
             }
         }
         return this;
+    }
+
+    private SiteFiles addSnapshot(Path file) throws IOException {
+        if (snapshot.isPresent()) {
+            throw new IllegalArgumentException(file + " is a second snapshot; a site can have but one");
+        }
+        snapshot = Optional.of(Snapshot.read(file));
+        Snapshot.Heading heading = snapshot.get().heading();
+        printOuts.addFirst(file.toString(), directives(snapshot.get()));
+        hasPrintOuts = true;
+        holidays = Holidays.parse(heading.schedPriv().getOrDefault(Holidays.FILE, ""));
+        schedConfig = heading.schedPriv().getOrDefault(SchedConfig.FILE, "");
+        resourceGroup = heading.schedPriv().getOrDefault(RESOURCE_GROUP, "");
+        usage = heading.usage();
+        return this;
+    }
+
+    /** Those that would make the snapshot's resources, server, queues and vnodes, each on its line of the file. */
+    private static List<Directive> directives(Snapshot snapshot) {
+        List<Directive> directives = new ArrayList<>();
+        for (Snapshot.Resource resource : snapshot.heading().resources()) {
+            Map<String, String> settings = Map.of("type", resource.type(), "flag", resource.flags());
+            directives.add(creating(Directive.Target.RESOURCE, resource.name(), settings, 1));
+        }
+        for (int i = 0; i < snapshot.objects().size(); i++) {
+            PbsObject object = snapshot.objects().get(i);
+            for (Directive.Target target : Directive.Target.values()) {
+                if (SiteEditor.kindOf(target).equals(Optional.of(object.kind()))) {
+                    directives.add(creating(target, object.name(), object.attributes(), i + 2));
+                }
+            }
+        }
+        return directives;
+    }
+
+    private static Directive creating(Directive.Target target, String name, Map<String, String> attributes, int line) {
+        List<Directive.Setting> settings = attributes.entrySet().stream()
+                .map(each -> new Directive.Setting(each.getKey(), Directive.Operator.SET, each.getValue()))
+                .toList();
+        return new Directive(Directive.Verb.CREATE, target, List.of(name), settings, line);
     }
 
     public SiteFiles addHolidays(Path file) throws IOException {
@@ -82,16 +136,24 @@ public final class SiteFiles {
     /** @param server its name, if not what the files suggest */
     public SavedSite toSite(Optional<String> server) {
         PrintOuts source = hasPrintOuts ? printOuts : new PrintOuts().addBuiltIn();
-        Site site = server.map(source::toSite).orElseGet(source::toSite);
+        Site site = server.or(() -> snapshot.flatMap(saved -> saved.all(ObjectKind.SERVER).stream()
+                        .map(PbsObject::name)
+                        .findFirst()))
+                .map(source::toSite)
+                .orElseGet(source::toSite);
+        Optional<ZonedDateTime> time = snapshot.map(Snapshot::time);
         return new SavedSite(
                 site,
                 new Surroundings.Given(
                         holidays,
-                        ZoneId.systemDefault(),
-                        source.enabledHooks().stream().anyMatch(Cgroups::isTheHook)),
+                        time.map(ZonedDateTime::getZone).orElse(MACHINE_ZONE),
+                        snapshot.filter(saved -> saved.heading().enforcesMemory())
+                                        .isPresent()
+                                || source.enabledHooks().stream().anyMatch(Cgroups::isTheHook)),
                 new FairshareFiles(schedConfig, resourceGroup, usage),
-                Optional.empty(),
-                Workload.NONE);
+                time,
+                snapshot.map(saved -> Workload.of(site, saved.all(ObjectKind.RESV, ObjectKind.JOB)))
+                        .orElse(Workload.NONE));
     }
 
     private static List<Path> filesIn(Path directory) throws IOException {

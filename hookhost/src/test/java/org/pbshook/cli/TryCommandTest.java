@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,36 +13,21 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.pbshook.sandbox.client.Words;
 
 class TryCommandTest {
-    private record Result(int status, String out, String err) {
-        List<JsonNode> json() throws IOException {
-            return new ObjectMapper()
-                    .readerFor(JsonNode.class)
-                    .<JsonNode>readValues(out)
-                    .readAll();
-        }
-    }
-
     @TempDir
     private Path hooks;
 
     @TempDir
     private Path files;
 
-    private Result run(String line) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        String[] arguments = Words.ofShell("try --hooks " + hooks + " " + line.replace("FILES", files.toString()))
-                .toArray(String[]::new);
-        int status = Main.run(new PrintWriter(out), new PrintWriter(err), arguments);
-        return new Result(status, out.toString(), err.toString());
+    private Console run(String line) {
+        return Console.of("try --hooks " + hooks + " " + line.replace("FILES", files.toString()));
     }
 
     @Test
     void printsOneLineOfJsonWithStringValues() throws IOException {
-        Result result = run(
+        Console result = run(
                 "--user dora --at 2027-01-08T17:30 --json -- -N 123 -v A=005 -l select=2:ncpus=4 -- /bin/echo -- hi");
         assertThat(result.out()).hasLineCount(1).startsWith("{\"verdict\":\"accept\",\"message\":\"\",\"job\":{");
         assertThat(new ObjectMapper()
@@ -63,7 +46,7 @@ class TryCommandTest {
     @Test
     void aRefusalIsAnAnswerNotAnError() {
         assertThat(run("--json -- -q nosuch"))
-                .isEqualTo(new Result(
+                .isEqualTo(new Console(
                         0, "{\"verdict\":\"reject\",\"message\":\"Unknown queue\",\"job\":{},\"log\":[]}\n", ""));
     }
 
@@ -133,7 +116,7 @@ class TryCommandTest {
     @Test
     void aHookThatDoesNotLoadStopsTheRun() throws IOException {
         Files.writeString(hooks.resolve("bare.py"), "pass\n");
-        Result result = run("--json");
+        Console result = run("--json");
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.out()).isEmpty();
         assertThat(result.err()).contains("bare.py:1: no header");
@@ -151,7 +134,7 @@ class TryCommandTest {
             """)
     void badInputGetsOneClearLine(String arguments, String cause) throws IOException {
         Files.writeString(files.resolve("each"), "-h\n-N 'a\n");
-        Result result = run("--json " + arguments);
+        Console result = run("--json " + arguments);
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.out()).isEmpty();
         assertThat(result.err()).hasLineCount(1).contains(cause);

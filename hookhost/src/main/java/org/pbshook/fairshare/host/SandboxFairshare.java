@@ -2,12 +2,13 @@ package org.pbshook.fairshare.host;
 
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.pbshook.accounting.Recent;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.Adjustment;
@@ -42,10 +43,12 @@ public final class SandboxFairshare implements Books, Book {
             """;
 
     private static final long CYCLE = 600;
+    /** How many runs and keys are kept, so that a replay of years needs no more memory than one of weeks. */
+    private static final int REMEMBERED = 200_000;
 
-    private final Set<String> keys = new HashSet<>();
+    private final Set<String> keys = Collections.newSetFromMap(new Recent<>(REMEMBERED));
     /** By the run's key. */
-    private final Map<String, Double> charged = new HashMap<>();
+    private final Map<String, Double> charged = new Recent<>(REMEMBERED);
 
     private ShareTree tree;
 
@@ -68,6 +71,12 @@ public final class SandboxFairshare implements Books, Book {
     public ShareTree tree(Cluster cluster) {
         running(DEFAULT, cluster).forEach(job -> JobRun.of(job).ifPresent(run -> charge(run, false, cluster)));
         return tree;
+    }
+
+    /** As {@code pbsfs -s} does. What running jobs have been charged so far is included. */
+    public void setUsage(String entity, double amount, Cluster cluster) {
+        tree(cluster).requireLeaf(entity);
+        apply(List.of(new Adjustment("", Adjustment.Kind.SET, entity, amount, "pbshook", "")));
     }
 
     @Override
@@ -103,6 +112,8 @@ public final class SandboxFairshare implements Books, Book {
         double before = charged.getOrDefault(run.key(), 0.0);
         double total = Math.max(before, seenFor > 0 ? formula.cost(seen) : 0);
         if (total > before) {
+            // A run that is still being charged is not among the oldest.
+            charged.remove(run.key());
             charged.put(run.key(), total);
             apply(List.of(new Adjustment("", Adjustment.Kind.ADD, entity, total - before, "scheduler", "")));
         }

@@ -15,7 +15,12 @@ public final class Words {
             Pattern.compile("\\\\(?:x(\\p{XDigit}{1,2})|u(\\p{XDigit}{4})|([ntr'\"\\\\]))");
 
     /** @param written as it stands in the line, with its quotes */
-    public record Word(String text, String written) {}
+    public record Word(String text, String written) {
+        /** Whether it starts with a quote. */
+        public boolean isQuoted() {
+            return written.startsWith("\"") || written.startsWith("'") || written.startsWith("$'");
+        }
+    }
 
     private Words() {}
 

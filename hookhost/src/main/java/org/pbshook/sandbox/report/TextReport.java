@@ -1,6 +1,7 @@
 package org.pbshook.sandbox.report;
 
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -43,7 +44,7 @@ public final class TextReport {
             "Rerunable=True",
             "Job_Name=STDIN",
             "project=_pbs_project_default");
-    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]");
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF]");
     private static final String DETAIL_INDENT = " ".repeat(6);
 
     private final PrintWriter out;
@@ -56,9 +57,7 @@ public final class TextReport {
 
     public void print(Answer answer) {
         line("$ " + Words.join(answer.command()));
-        for (Decision decision : answer.decisions()) {
-            decision.steps().forEach(step -> print(decision.event().type(), step));
-        }
+        printSteps(answer.decisions());
         if (answer.accepted()) {
             line("  Accepted" + (answer.id().isEmpty() ? "" : ": " + answer.id()) + whereabouts(answer.status()));
         } else {
@@ -69,6 +68,13 @@ public final class TextReport {
         }
         out.println();
         out.flush();
+    }
+
+    /** What each hook did. */
+    public void printSteps(List<Decision> decisions) {
+        for (Decision decision : decisions) {
+            decision.steps().forEach(step -> print(decision.event().type(), step));
+        }
     }
 
     /** Only the hooks that failed, each with its traceback. */
@@ -101,6 +107,7 @@ public final class TextReport {
             line(DETAIL_INDENT + object + change.key() + ": " + value(change, change.before()) + " -> "
                     + value(change, change.after()));
         }
+        step.effects().forEach(effect -> line(DETAIL_INDENT + effect));
         outcome.log().forEach(logged -> paragraph(DETAIL_INDENT + "log: ", logged.message()));
         if (!outcome.output().isEmpty()) {
             paragraph(DETAIL_INDENT + "printed: ", outcome.output());
@@ -149,11 +156,16 @@ public final class TextReport {
         }
     }
 
-    private void line(String text) {
-        out.println(UNPRINTABLE
+    public void line(String text) {
+        out.println(printable(text));
+    }
+
+    /** Spells out whatever a terminal would act on or XML cannot hold. */
+    public static String printable(String text) {
+        return UNPRINTABLE
                 .matcher(text)
                 .replaceAll(
-                        found -> Matcher.quoteReplacement(escaped(found.group().codePointAt(0)))));
+                        found -> Matcher.quoteReplacement(escaped(found.group().codePointAt(0))));
     }
 
     private static String escaped(int character) {

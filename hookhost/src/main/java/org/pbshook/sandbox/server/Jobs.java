@@ -56,6 +56,13 @@ final class Jobs {
         count(stored, 1);
     }
 
+    /** Stores a new job as it is, which nobody may then change. */
+    void adopt(Job job) {
+        if (byId.putIfAbsent(job.id(), job) == null) {
+            count(job, 1);
+        }
+    }
+
     void remove(String id) {
         find(id).ifPresent(job -> count(byId.remove(id), -1));
     }

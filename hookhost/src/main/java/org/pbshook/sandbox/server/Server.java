@@ -136,7 +136,10 @@ public final class Server implements Cluster {
 
     @Override
     public Duration clockOffset() {
-        return clockIsSet ? Duration.between(Instant.now(), clock.instant()) : Duration.ZERO;
+        // In whole milliseconds, as JavaScript counts, or its clock could read one before the time that was set.
+        return clockIsSet
+                ? Duration.between(Instant.now().truncatedTo(ChronoUnit.MILLIS), clock.instant())
+                : Duration.ZERO;
     }
 
     /** The clock stands still from here on, until it is set again. */
@@ -151,6 +154,10 @@ public final class Server implements Cluster {
 
     public void startSequenceAt(long number) {
         sequence = number;
+    }
+
+    void skipNumbersBelow(long number) {
+        sequence = Math.max(sequence, number);
     }
 
     /** The decisions since the last call. */
@@ -198,7 +205,7 @@ public final class Server implements Cluster {
         return lastRank;
     }
 
-    Decision raise(Event event) {
+    public Decision raise(Event event) {
         Decision decision = decider.decide(event, this);
         decisions.add(decision);
         return decision;

@@ -1,8 +1,92 @@
 package org.pbshook.sandbox.server;
 
-/** The jobs and reservations that a sandbox starts with. */
-public final class Workload {
-    public static final Workload NONE = new Workload();
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.pbshook.model.Codes;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ValueType;
+import org.pbshook.model.Variables;
+import org.pbshook.sandbox.protocol.Attributes;
+import org.pbshook.sandbox.protocol.Caller;
+import org.pbshook.sandbox.protocol.Keys;
+import org.pbshook.sandbox.site.Site;
 
-    private Workload() {}
+/** Jobs and reservations of a real server, for sandboxes to start with. They share these, and change only copies. */
+public final class Workload {
+    public static final Workload NONE = new Workload(List.of());
+
+    private final List<Job> jobs;
+    private final long nextNumber;
+
+    private Workload(List<Job> jobs) {
+        this.jobs = jobs;
+        this.nextNumber = jobs.stream()
+                .mapToLong(job -> Long.parseLong("0" + job.id().replaceFirst("(?s)^[A-Z]?([0-9]{0,18}).*", "$1")) + 1)
+                .max()
+                .orElse(0);
+    }
+
+    /** What running jobs use must be counted in the site already. */
+    public static Workload of(Site site, List<PbsObject> objects) {
+        return new Workload(objects.stream().map(object -> job(site, object)).toList());
+    }
+
+    /** Leaves alone those that the server has. */
+    public void addTo(Server server) {
+        for (Job job : jobs) {
+            if (job.snapshot().kind() == ObjectKind.RESV) {
+                server.reservations().putIfAbsent(job.id(), job);
+            } else {
+                server.jobs().adopt(job);
+            }
+        }
+        server.skipNumbersBelow(nextNumber);
+    }
+
+    private static Job job(Site site, PbsObject object) {
+        String owner =
+                object.get("Job_Owner").or(() -> object.get("Reserve_Owner")).orElse("");
+        Job job = new Job(object.name(), Caller.of(Keys.before(owner, '@'), Keys.after(owner, '@')));
+        object.attributes().forEach((key, value) -> {
+            if (!value.isEmpty() || key.startsWith(Variables.ATTRIBUTE)) {
+                job.set(key, Keys.STATE.equals(key) ? Codes.toWord(ValueType.JOB_STATE, value) : value);
+            }
+        });
+        markDefaults(site, job);
+        return job;
+    }
+
+    /** A server does not tell which resources it supplied itself, so this goes by what it would have supplied. */
+    private static void markDefaults(Site site, Job job) {
+        Map<String, String> resources = job.resources();
+        String select = resources.getOrDefault("select", "");
+        boolean selectIsOwn = !resources.containsKey("nodes")
+                && !("pack".equals(resources.get("place")) && select.matches("1(:[^+]*)?"));
+        Attributes queue = site.queue(job.queue()).orElseGet(Attributes::new);
+        resources.forEach((name, value) -> {
+            boolean supplied = switch (name) {
+                case "select" -> !selectIsOwn;
+                case "place" -> value.equals(selectIsOwn ? "free" : "pack");
+                case "nodect" -> true;
+                default ->
+                    (selectIsOwn
+                                    && site.resources()
+                                            .find(name)
+                                            .filter(ResourceDef::isHostLevel)
+                                            .isPresent())
+                            || Stream.of("resources_default.", "resources_max.")
+                                    .flatMap(list ->
+                                            Stream.of(queue, site.server()).map(level -> level.text(list + name)))
+                                    .filter(text -> !text.isEmpty())
+                                    .limit(1)
+                                    .anyMatch(value::equals);
+            };
+            if (supplied) {
+                job.setDefault(name, value);
+            }
+        });
+    }
 }

@@ -40,6 +40,12 @@ public final class PrintOuts {
         return this;
     }
 
+    /** Adds directives that every print-out may amend. */
+    public PrintOuts addFirst(String source, List<Directive> directives) {
+        all.addAll(0, directives.stream().map(each -> new Sourced(source, each)).toList());
+        return this;
+    }
+
     public PrintOuts addBuiltIn() {
         return add("built-in site", Bundled.text(PrintOuts.class, "built-in.qmgr"));
     }

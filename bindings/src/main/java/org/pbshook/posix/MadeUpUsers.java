@@ -1,0 +1,76 @@
+package org.pbshook.posix;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * Users who exist only for a rehearsal. To the {@link NameService}, they and their groups hide the system's of the same
+ * names.
+ *
+ * @param groupsByUser the primary one first. A user with none has a group of their own name.
+ */
+public record MadeUpUsers(Map<String, List<String>> groupsByUser) {
+    private static final MadeUpUsers NONE = new MadeUpUsers(Map.of());
+    private static final ScopedValue<MadeUpUsers> CURRENT = ScopedValue.newInstance();
+    /** Ids start where systems have none. */
+    private static final long FIRST_ID = 2_100_000_000L;
+
+    /** Makes them known to this thread for the length of some work. */
+    public <T> T during(Supplier<T> work) {
+        return ScopedValue.where(CURRENT, this).call(work::get);
+    }
+
+    static MadeUpUsers current() {
+        return CURRENT.orElse(NONE);
+    }
+
+    Stream<NameService.User> users() {
+        return groupsByUser.keySet().stream()
+                .map(name -> new NameService.User(
+                        name, "x", id(name), id(groupsOf(name).getFirst()), "", "/home/" + name, "/bin/bash"));
+    }
+
+    Stream<NameService.Group> groups() {
+        return groupsByUser.keySet().stream()
+                .flatMap(user -> groupsOf(user).stream())
+                .distinct()
+                .map(name -> new NameService.Group(
+                        name,
+                        "x",
+                        id(name),
+                        groupsByUser.keySet().stream()
+                                .filter(user -> groupsOf(user).contains(name))
+                                .toList()));
+    }
+
+    /** One of the system's groups, in which their namesakes do not count. */
+    NameService.Group withoutThem(NameService.Group group) {
+        return new NameService.Group(
+                group.name(),
+                group.password(),
+                group.gid(),
+                group.members().stream()
+                        .filter(member -> !groupsByUser.containsKey(member))
+                        .toList());
+    }
+
+    /** Empty for a user who is not made up. */
+    Optional<Stream<Long>> groupIdsOf(String user) {
+        return Optional.of(user)
+                .filter(groupsByUser::containsKey)
+                .map(name -> groupsOf(name).stream().map(MadeUpUsers::id));
+    }
+
+    private List<String> groupsOf(String user) {
+        List<String> groups = groupsByUser.get(user);
+        return groups.isEmpty() ? List.of(user) : groups;
+    }
+
+    /** The same for a name in every rehearsal, since hooks may keep it. */
+    private static long id(String name) {
+        return FIRST_ID + Math.floorMod(name.hashCode(), Integer.MAX_VALUE - FIRST_ID);
+    }
+}

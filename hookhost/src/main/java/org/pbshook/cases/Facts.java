@@ -1,0 +1,152 @@
+package org.pbshook.cases;
+
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.dispatch.LocalHooks;
+import org.pbshook.model.Change;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ValueType;
+import org.pbshook.model.Variables;
+import org.pbshook.model.Verdict;
+import org.pbshook.sandbox.Answer;
+import org.pbshook.sandbox.Sandbox;
+import org.pbshook.sandbox.protocol.Keys;
+import org.pbshook.sandbox.protocol.Values;
+import org.pbshook.sandbox.site.SiteEditor;
+
+/**
+ * How things stand after a line, by the keys that expectations use. A key that names nothing is an {@link
+ * IllegalArgumentException}, so that a misspelt one never passes for unset.
+ *
+ * @param subject the job or reservation that the line was about
+ * @param pending changes that the sandbox has not been given, which are those of an {@code event} line
+ */
+record Facts(
+        Sandbox sandbox,
+        LocalHooks hooks,
+        HookChoices choices,
+        Answer answer,
+        Optional<PbsObject> subject,
+        List<Change> pending) {
+    static final String LOG = "log";
+    static final String MESSAGE = "message";
+
+    private static final String OTHER_KEYS = "message, by, log, changes, restart_cycle, usage/ENTITY, state/HOOK/KEY,"
+            + " vnode/NAME/KEY, queue/NAME/KEY, job/NUMBER/KEY or server/KEY";
+
+    Fact of(String key) {
+        return switch (key) {
+            case MESSAGE -> Fact.of(answer.message(), ValueType.STR);
+            case "by" -> Fact.of(rejectingHook().orElse(""), ValueType.STR);
+            case LOG -> new Fact(answer.log(), ValueType.STR, Fact.Form.SINGLE);
+            case "changes" -> Fact.of(Long.toString(changeCount()), ValueType.PBS_FLOAT);
+            case "restart_cycle" ->
+                Fact.of(Values.word(answer.decisions().stream().anyMatch(Decision::restartCycle)), ValueType.PBS_BOOL);
+            default ->
+                key.matches("[a-z]+/.*")
+                        ? elsewhere(key)
+                        : attribute(
+                                subject.orElseThrow(() -> new IllegalArgumentException(
+                                        "cannot expect %s, since there is no job here: expected %s"
+                                                .formatted(key, OTHER_KEYS))),
+                                key);
+        };
+    }
+
+    Stream<Decision.Step> steps() {
+        return answer.decisions().stream().flatMap(decision -> decision.steps().stream());
+    }
+
+    Optional<String> rejectingHook() {
+        return steps().filter(step -> !step.audited() && step.outcome().verdict() instanceof Verdict.Rejected)
+                .map(Decision.Step::hook)
+                .findFirst();
+    }
+
+    /** An attribute that several hooks assign counts once. */
+    private long changeCount() {
+        return answer.decisions().stream()
+                .flatMap(decision -> decision.changes().stream())
+                .map(change -> List.of(change.kind(), change.object(), change.key()))
+                .distinct()
+                .count();
+    }
+
+    private Fact elsewhere(String key) {
+        String path = Keys.after(key, '/');
+        return switch (Keys.before(key, '/')) {
+            case "usage" -> usage(path);
+            case "state" -> state(Keys.before(path, '/'), Keys.after(path, '/'));
+            case "server" -> attribute(find(ObjectKind.SERVER, ""), path);
+            case "vnode", "queue", "job", "resv" ->
+                attribute(find(ObjectKind.named(Keys.before(key, '/')), Keys.before(path, '/')), Keys.after(path, '/'));
+            default -> throw new IllegalArgumentException("unknown key \"%s\": expected %s".formatted(key, OTHER_KEYS));
+        };
+    }
+
+    private Fact usage(String entity) {
+        double usage =
+                hooks.fairshare().tree(sandbox.cluster()).findOrNew(entity).usage();
+        return Fact.of(BigDecimal.valueOf(usage).stripTrailingZeros().toPlainString(), ValueType.PBS_FLOAT);
+    }
+
+    private Fact state(String hook, String key) {
+        return Fact.of(hooks.state().get(choices.named(hook).name(), key).orElse(""), ValueType.STR, Fact.Form.JSON);
+    }
+
+    private PbsObject find(ObjectKind kind, String name) {
+        return sandbox.show(kind, name)
+                .orElseThrow(() -> new IllegalArgumentException("there is no %s \"%s\"".formatted(kind, name)))
+                .with(pending);
+    }
+
+    /** A resource's name alone means the one that a job asks for, or that anything else has. */
+    private Fact attribute(PbsObject object, String key) {
+        Map<String, String> values = object.attributes();
+        Optional<ObjectKind.Attribute> known = SiteEditor.attribute(object.kind(), key);
+        if (known.isEmpty() && !values.containsKey(key)) {
+            boolean asks = object.kind() == ObjectKind.JOB || object.kind() == ObjectKind.RESV;
+            return resource(object, asks ? Keys.RESOURCE_LIST : "resources_available", key)
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "unknown key \"%s\": expected a resource, an attribute of a %s, %s"
+                                    .formatted(key, object.kind(), OTHER_KEYS)));
+        }
+        String attribute = known.map(ObjectKind.Attribute::name).orElse(key);
+        ValueType type = known.map(ObjectKind.Attribute::type).orElse(ValueType.STR);
+        String entry = known.isPresent() ? Keys.entry(key) : "";
+        boolean hasEntries = type == ValueType.PBS_RESOURCE || Variables.ATTRIBUTE.equals(attribute);
+        if (hasEntries == entry.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "unknown key \"%s\": expected %s%s".formatted(key, attribute, hasEntries ? ".NAME" : ""));
+        }
+        if (type == ValueType.PBS_RESOURCE) {
+            return resource(object, attribute, entry)
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "unknown key \"%s\": the site has no resource %s".formatted(key, entry)));
+        }
+        return hasEntries
+                ? Fact.of(values.getOrDefault(Keys.variable(entry), ""), ValueType.STR)
+                : Fact.of(values.getOrDefault(attribute, ""), type);
+    }
+
+    private Optional<Fact> resource(PbsObject object, String attribute, String name) {
+        Optional<ResourceDef> known = sandbox.cluster().facts().resources().findIgnoringCase(name);
+        Optional<String> value =
+                object.get(attribute + "." + known.map(ResourceDef::name).orElse(name));
+        // A limit such as max_run_res.mem holds a list of entities, whatever its resource.
+        boolean isLimit = attribute.contains("_res");
+        return known.filter(_ -> !isLimit)
+                .map(resource -> Fact.of(
+                        value.orElse(""),
+                        resource.valueType(),
+                        "string_array".equals(resource.type()) ? Fact.Form.LIST : Fact.Form.SINGLE))
+                .or(() -> value.or(() -> known.map(_ -> ""))
+                        .map(text -> Fact.of(text, ValueType.STR, isLimit ? Fact.Form.LIST : Fact.Form.SINGLE)));
+    }
+}

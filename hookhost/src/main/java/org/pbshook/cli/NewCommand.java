@@ -1,0 +1,88 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.pbshook.cases.CaseWriter;
+import org.pbshook.cases.Starter;
+import org.pbshook.model.EventType;
+import org.pbshook.sandbox.client.Words;
+import org.pbshook.script.Script;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "new",
+        description = "Writes a starter hook, in audit mode, and its passing cases. Overwrites nothing.",
+        sortOptions = false,
+        footer = "%nExamples:%n  pbshook new hooks/walltime%n  pbshook new --event jobobit hooks/failures.js")
+final class NewCommand implements Callable<Integer> {
+    private static final String PYTHON = Starter.ending(Script.Language.PYTHON);
+    private static final String JAVASCRIPT = Starter.ending(Script.Language.JAVASCRIPT);
+
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "NAME",
+            description = "The hook's name or path. NAME.js is JavaScript; NAME and NAME.py are Python.")
+    private String given;
+
+    @Option(
+            names = "--hooks",
+            paramLabel = "DIR",
+            description = "Where to write. It is made if need be. Default: here.")
+    private Path hooks = Path.of("");
+
+    @Option(
+            names = "--event",
+            paramLabel = "EVENT",
+            description = "One of ${COMPLETION-CANDIDATES}. Default: queuejob.")
+    private EventType event = EventType.QUEUEJOB;
+
+    @Override
+    public Integer call() throws IOException {
+        Script.Language language = given.endsWith(JAVASCRIPT) ? Script.Language.JAVASCRIPT : Script.Language.PYTHON;
+        String name = given.substring(given.lastIndexOf('/') + 1).replaceFirst("\\.(py|js)$", "");
+        if (!name.matches("\\w[\\w-]{0,99}")) {
+            throw new UserError("invalid name \"%s\": expected letters, digits, _ and -, then .py, .js or no ending"
+                    .formatted(given));
+        }
+        Path place = hooks.resolve(given);
+        for (String ending : List.of(PYTHON, JAVASCRIPT, CaseWriter.ENDING)) {
+            if (Files.exists(place.resolveSibling(name + ending), LinkOption.NOFOLLOW_LINKS)) {
+                throw new UserError(place.resolveSibling(name + ending) + " exists already; choose another name");
+            }
+        }
+        Path directory = place.resolveSibling(".").normalize();
+        if (Files.exists(directory) && !Files.isDirectory(directory)) {
+            throw new UserError(directory + " is not a directory");
+        }
+        if (!Files.exists(directory)) {
+            Files.createDirectories(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
+        }
+        Starter starter = Starter.of(name, event, language);
+        Path script = create(place.resolveSibling(name + Starter.ending(language)), starter.script());
+        Path cases = create(place.resolveSibling(name + CaseWriter.ENDING), starter.cases());
+        spec.commandLine()
+                .getOut()
+                .printf(
+                        "Wrote %s and %s. Edit them, then run: %s%n",
+                        script, cases, Words.join(List.of("pbshook", "test", cases.toString())));
+        return 0;
+    }
+
+    /** Whatever the umask, since the daemon runs no file that others may write. */
+    private static Path create(Path file, String text) throws IOException {
+        Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-r--r--")));
+        return Files.writeString(file, text);
+    }
+}

@@ -1,0 +1,74 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.snapshot.Camera;
+import org.pbshook.snapshot.Snapshot;
+import org.pbshook.wire.Json;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "snapshot",
+        description = {
+            "Saves the live site in one file, for the --site of try, test and replay.",
+            "Run it as root on the server's host. Jobs' variables and arguments are masked."
+        },
+        footer = "%nExamples:%n  pbshook snapshot site.snapshot%n  pbshook snapshot --jobs none hooks/site.snapshot")
+final class SnapshotCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "FILE", description = "Where to save it. Only an earlier snapshot is replaced.")
+    private Path file;
+
+    @Option(
+            names = "--jobs",
+            paramLabel = "WHICH",
+            description = "none, current (the default), or all, which adds the finished ones.")
+    private Camera.Jobs jobs = Camera.Jobs.CURRENT;
+
+    @Option(names = "--json", description = "Prints one line of JSON.")
+    private boolean json;
+
+    private record Saved(String file, String time, int queues, int vnodes, int jobs, int reservations) {}
+
+    @Override
+    public Integer call() throws IOException {
+        boolean exists = Files.exists(file, LinkOption.NOFOLLOW_LINKS);
+        if (exists && !Snapshot.isOne(file)) {
+            throw new UserError(file + " exists and is no snapshot; name a new file");
+        }
+        if (!Files.isDirectory(file.toAbsolutePath().getParent())) {
+            throw new NoSuchFileException(file.getParent().toString());
+        }
+        PbsConf conf = PbsConf.load(System.getenv());
+        Snapshot snapshot = Camera.take(conf, new LibPbs(conf), jobs);
+        snapshot.write(exists ? file.toRealPath() : file);
+        Saved saved = new Saved(
+                file.toString(),
+                snapshot.time().toOffsetDateTime().toString(),
+                snapshot.all(ObjectKind.QUEUE).size(),
+                snapshot.all(ObjectKind.VNODE).size(),
+                snapshot.all(ObjectKind.JOB).size(),
+                snapshot.all(ObjectKind.RESV).size());
+        spec.commandLine()
+                .getOut()
+                .println(
+                        json
+                                ? Json.MAPPER.writeValueAsString(saved)
+                                : "Saved the site in %s (queues: %d, vnodes: %d, jobs: %d, reservations: %d)."
+                                        .formatted(file, saved.queues, saved.vnodes, saved.jobs, saved.reservations));
+        return 0;
+    }
+}

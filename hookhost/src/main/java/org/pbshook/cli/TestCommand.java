@@ -1,0 +1,113 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.pbshook.cases.JunitXml;
+import org.pbshook.cases.Reports;
+import org.pbshook.cases.Result;
+import org.pbshook.cases.Suite;
+import org.pbshook.model.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "test",
+        description = {
+            "Runs the case files (NAME.cases) beside the hooks. Needs no PBS.",
+            "A case is a line such as: qsub -l select=5:ncpus=16 => queue=large",
+            "Exits with 1 if a case fails or a hook crashes, and with 2 if a file is invalid."
+        },
+        sortOptions = false,
+        footer = "%nExamples:%n  pbshook test hooks%n  pbshook test hooks/walltime.cases --verbose"
+                + "%n  pbshook test hooks --site site.snapshot --junit results.xml")
+final class TestCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Parameters(paramLabel = "PATH", description = "A hook directory, or case files. Default: --hooks, or here.")
+    private List<Path> paths = new ArrayList<>();
+
+    @Option(names = "--hooks", paramLabel = "DIR", description = "The hook directory. Default: where the cases are.")
+    private Optional<Path> hooks = Optional.empty();
+
+    @Mixin
+    private SiteOptions site;
+
+    @Option(names = "--only", paramLabel = "TEXT", description = "Runs only the cases whose names contain this.")
+    private String only = "";
+
+    @Option(names = "--junit", paramLabel = "FILE", description = "Also writes the results as JUnit XML.")
+    private Optional<Path> junit = Optional.empty();
+
+    @Option(
+            names = {"-v", "--verbose"},
+            description = "Lists the cases that pass too.")
+    private boolean verbose;
+
+    @Option(names = "--json", description = "Prints one line of JSON for each case, and then a summary.")
+    private boolean json;
+
+    private final List<Result> results = new ArrayList<>();
+    private final Set<String> printed = new HashSet<>();
+
+    @Override
+    public Integer call() throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        if (junit.filter(Files::isRegularFile).isPresent()) {
+            // An earlier run's results must not stand for a run that cannot start.
+            JunitXml.discard(junit.get());
+        }
+        Suite suite = Suite.find(paths.isEmpty() ? List.of(hooks.orElse(Path.of("."))) : paths, hooks);
+        Set<String> idle = suite.run(site.read(), only, result -> report(out, result));
+        if (results.isEmpty()) {
+            throw new UserError("no case has \"%s\" in its name".formatted(only));
+        }
+        if (json) {
+            out.println(Reports.jsonSummary(results, idle));
+        } else {
+            out.println(Reports.summary(results));
+            if (!idle.isEmpty() && only.isEmpty() && paths.stream().allMatch(Files::isDirectory)) {
+                out.println(Text.oneLine("No case ran these hooks: " + String.join(", ", idle)));
+            }
+        }
+        if (junit.isPresent()) {
+            JunitXml.write(junit.get(), results);
+        }
+        return results.stream().mapToInt(TestCommand::exitStatus).max().orElseThrow();
+    }
+
+    private void report(PrintWriter out, Result result) {
+        results.add(result);
+        boolean passed = result.status() == Result.Status.PASSED;
+        if (json) {
+            out.println(Reports.json(result));
+        } else if (verbose || !passed) {
+            String text = Reports.text(result);
+            // A mistake in a line that all cases share is told once.
+            if (printed.add(text)) {
+                out.print(passed ? text : text + "\n");
+                out.flush();
+            }
+        }
+    }
+
+    private static int exitStatus(Result result) {
+        return switch (result.status()) {
+            case PASSED -> 0;
+            case FAILED, CRASHED -> 1;
+            case INVALID -> 2;
+        };
+    }
+}
