@@ -28,6 +28,7 @@ SPOOL_VERSION = 1
 SEGMENT_BYTES = 8 << 20
 SILENCE = 0.9  # Seconds without a word from the daemon, after which it counts as frozen.
 STATE = pbs.pbs_conf["PBS_HOME"] + "/pbshook"
+SOCKET = f"{STATE}/socket.{PROTOCOL}"  # During an upgrade, another version's daemon listens too.
 UNAVAILABLE = "The site's hooks are not available just now (pbshook is not answering). Please try again shortly."
 
 # Each event's objects, and whether the server waits for its verdict.
@@ -183,7 +184,7 @@ def receive(link: socket.socket, unread: bytearray) -> "Json":
 
 def greet(link: socket.socket) -> None:
     link.settimeout(SILENCE)
-    link.connect(STATE + "/socket")
+    link.connect(SOCKET)
     # PBS restarts its interpreter whenever a resource is defined, so these hold for as long as the connection.
     names = [name for name in pbs.pbs_resource.attributes if name not in NOT_ATTRIBUTES]
     types = {name: getattr(pbs.pbs_resource, name)._value_type[0].__name__ for name in names}
@@ -228,7 +229,7 @@ def ask(event: "Any", name: str, tries: int = 3) -> "Optional[Json]":
     except OSError as error:
         if tries > 1:  # That daemon may have made way for another.
             return ask(event, name, tries - 1)
-        pbs.logmsg(pbs.LOG_ERROR, f"pbshook: cannot reach the daemon at {STATE}/socket: {error}")
+        pbs.logmsg(pbs.LOG_ERROR, f"pbshook: cannot reach the daemon at {SOCKET}: {error}")
     return None
 
 

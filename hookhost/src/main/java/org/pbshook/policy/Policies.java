@@ -52,26 +52,27 @@ public final class Policies {
     /** Adds the functions, or replaces those of other surroundings. */
     public static Extensions addTo(Extensions extensions, Surroundings site) {
         Policies policies = new Policies(site);
-        return policies.addQuestionsTo(extensions)
+        policies.questions().forEach(extensions::add);
+        return extensions
                 .add(SETTINGS, call -> call.hook().settings())
                 .add("tags.reconcile", policies::reconcileTags)
                 .add("shares.reconcile", Policies::reconcileSoftLimits);
     }
 
     /** The functions that change nothing, and so can be answered wherever the cluster is nearest. */
-    public static Extensions questions(Surroundings site) {
-        return new Policies(site).addQuestionsTo(new Extensions());
+    public static Map<String, Extensions.Function> questions(Surroundings site) {
+        return new Policies(site).questions();
     }
 
-    private Extensions addQuestionsTo(Extensions extensions) {
-        return extensions
-                .add("prime.is_prime", call -> site.isPrime(timeAskedFor(call)))
-                .add("prime.next_change", this::nextChange)
-                .add("chunks.list", Policies::chunks)
-                .add("tags.borrowing_refusal", this::borrowingRefusal)
-                .add("memory.plan", this::memoryPlan)
-                .add("shares.subjob_limit", Policies::subjobLimit)
-                .add("shares.outstanding_refusal", Policies::outstandingRefusal);
+    private Map<String, Extensions.Function> questions() {
+        return Map.of(
+                "prime.is_prime", call -> site.isPrime(timeAskedFor(call)),
+                "prime.next_change", this::nextChange,
+                "chunks.list", Policies::chunks,
+                "tags.borrowing_refusal", this::borrowingRefusal,
+                "memory.plan", this::memoryPlan,
+                "shares.subjob_limit", Policies::subjobLimit,
+                "shares.outstanding_refusal", Policies::outstandingRefusal);
     }
 
     private @Nullable Long nextChange(Call call) throws IOException {

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import org.pbshook.config.Setting;
 import org.pbshook.extension.Extensions;
 import org.pbshook.files.PbsConf;
@@ -26,7 +26,8 @@ import org.pbshook.wire.Json;
 final class NearCalls {
     private final HostCalls daemon;
     private final Map<String, Hook> hooks = new HashMap<>();
-    private @Nullable Extensions questions;
+    private final Extensions questions = new Extensions();
+    private Set<String> names = Set.of();
 
     NearCalls(HostCalls daemon) {
         this.daemon = daemon;
@@ -35,8 +36,8 @@ final class NearCalls {
     HostCalls forRun(Script script, Event event, List<Change> earlier, Cluster cluster) {
         return (name, arguments) -> {
             try {
-                return questions().has(name)
-                        ? questions()
+                return isQuestion(name)
+                        ? questions
                                 .forRun(hook(script), event, earlier, cluster, List.of())
                                 .call(name, arguments)
                         : daemon.call(name, arguments);
@@ -46,11 +47,13 @@ final class NearCalls {
         };
     }
 
-    private synchronized Extensions questions() throws IOException {
-        if (questions == null) {
-            questions = Policies.questions(Surroundings.Live.of(PbsConf.load(System.getenv())));
+    private synchronized boolean isQuestion(String name) throws IOException {
+        if (names.isEmpty()) {
+            var functions = Policies.questions(Surroundings.Live.of(PbsConf.load(System.getenv())));
+            functions.forEach(questions::add);
+            names = functions.keySet();
         }
-        return questions;
+        return names.contains(name);
     }
 
     private synchronized Hook hook(Script script) throws IOException, Problem.Found {
