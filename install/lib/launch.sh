@@ -26,11 +26,13 @@ set_options() {
 # with the jars, but holds only for this JVM and while the jars keep their modification times.
 make_caches() {
   set_options
+  "$java" "${options[@]}" org.pbshook.worker.Rehearsal "$lib" &
   # Cached adapters are machine code, for the processor that made them.
   options+=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching)
   "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/pbshook.aot" org.pbshook.cli.Training &&
     # Scripts call fs in loops, and a small cache loads faster.
-    "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.fairshare.command.FsTraining
+    "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.fairshare.command.FsTraining &&
+    wait $!
 }
 
 launch() {
@@ -45,6 +47,6 @@ launch() {
   [[ ${1:-} == serve ]] && options+=(-Xms32m) || options+=(-XX:TieredStopAtLevel=1 -Xmn256m)
   # With its links as they are, since a daemon's successor must come from whichever release they lead to by then.
   [[ $0 == /* ]] && options+=("-Dpbshook.launcher=$0") || options+=("-Dpbshook.launcher=$PWD/$0")
-  exec "$java" "${options[@]}" -XX:AOTCache="$lib/pbshook.aot" -Dpbshook.aot="$lib/pbshook.aot" \
+  exec "$java" "${options[@]}" -XX:AOTCache="$lib/pbshook.aot" -Dpbshook.caches="$lib" \
     org.pbshook.cli.Main "$@"
 }

@@ -5,6 +5,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.pbshook.daemon.Restart;
 import org.pbshook.daemon.StateDirectory;
 import org.pbshook.daemon.StatusClient;
 import org.pbshook.files.PbsConf;
@@ -37,6 +38,9 @@ final class InstallCommand implements Callable<Integer> {
         }
         PrintWriter out = spec.commandLine().getOut();
         PbsConf conf = PbsConf.load(System.getenv());
+        if (Restart.isNeeded(conf)) {
+            throw new UserError("the running daemon is of another version; run pbshook restart, which updates both");
+        }
         StateDirectory state = StateDirectory.of(conf);
         Forwarder.Registration done = new Forwarder(new LibPbs(conf), conf).install(Policy.read(state.policy()), order);
         List<String> events = done.hook().events();

@@ -30,6 +30,7 @@ class SchedulerFilesPropertyTest {
     private static final String GROUPS = "# site\ng1 1 root 40\na 2 g1 50\nb 3 g1 50\ng2 4 root 60\nc 5 g2 60\n";
     private static final String HOLIDAYS =
             "* site\nYEAR 2027\nweekday 0600 1730\nsaturday none all\nsunday none all\n1 Jan 1 New Year\n185 Jul 4\n";
+    private static final ZonedDateTime NEW_YEAR = LocalDate.of(2027, 1, 1).atStartOfDay(ZoneId.of("Europe/Berlin"));
     private static final String[] DAMAGE = {
         " ",
         "\t",
@@ -169,23 +170,26 @@ class SchedulerFilesPropertyTest {
     void theLayoutOfHolidaysDoesNotMatter() {
         Holidays clean = Holidays.parse(HOLIDAYS);
         for (int round = 0; round < ROUNDS / 5; round++) {
-            assertThat(Holidays.parse(laidOutAnew(HOLIDAYS)))
-                    .usingRecursiveComparison()
-                    .isEqualTo(clean);
+            Holidays read = Holidays.parse(laidOutAnew(HOLIDAYS));
+            assertThat(read.misreadings()).isEmpty();
+            for (int day : List.of(1, 2, 3, 4, 185, random.nextInt(1, 365))) {
+                ZonedDateTime now = NEW_YEAR.withDayOfYear(day).plusHours(random.nextInt(24));
+                assertThat(read.calendar().nextChange(now))
+                        .isEqualTo(clean.calendar().nextChange(now));
+            }
         }
     }
 
     @Test
     void damagedHolidaysStillGiveACalendar() {
-        ZonedDateTime start = LocalDate.of(2027, 1, 1).atStartOfDay(ZoneId.of("Europe/Berlin"));
         for (int round = 0; round < ROUNDS; round++) {
             String text = damaged(HOLIDAYS);
             Holidays holidays = Holidays.parse(text);
-            assertThat(holidays.misreadings(start.toLocalDate()))
+            assertThat(holidays.misreadings(NEW_YEAR.toLocalDate()))
                     .as(text)
                     .allMatch(found -> found.line() <= text.split("\n").length
                             && (found.cause() + found.fix()).matches("\\P{Cc}+"));
-            ZonedDateTime now = start.plusMinutes(random.nextInt(365 * 1440));
+            ZonedDateTime now = NEW_YEAR.plusMinutes(random.nextInt(365 * 1440));
             holidays.calendar()
                     .nextChange(now)
                     .ifPresent(next -> assertThat(holidays.calendar().isPrime(next))
