@@ -43,6 +43,8 @@ public record Launch(
                 .redirectOutput(ProcessBuilder.Redirect.DISCARD)
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().putAll(environment);
+        // A hook's subprocess must not speak to systemd for the daemon.
+        builder.environment().keySet().removeAll(List.of("NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC"));
         // A service often has no locale, and Java would then mangle file names and arguments that are not ASCII.
         builder.environment().putIfAbsent("LC_CTYPE", "C.UTF-8");
         return builder.start();
