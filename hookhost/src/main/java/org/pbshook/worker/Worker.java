@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Outcome;
@@ -38,7 +37,6 @@ final class Worker implements Runner, AutoCloseable {
     private static final Duration CHECK_TIME = Duration.ofSeconds(30);
     private static final Duration KEEP_TIME = Duration.ofMinutes(5);
     private static final int OUT_OF_MEMORY = 3;
-    private static final AtomicLong STARTS = new AtomicLong();
 
     private final Alarm timer = new Alarm("worker-deadline");
     private final Map<String, Script> sent = new HashMap<>();
@@ -53,14 +51,6 @@ final class Worker implements Runner, AutoCloseable {
     @FunctionalInterface
     interface Starter {
         Process start(Path socket) throws IOException;
-    }
-
-    Worker(Launch launch) throws IOException {
-        // Two daemons share the directory while one takes over from the other.
-        this(
-                launch.directory().resolve(".w" + ProcessHandle.current().pid() + "-" + STARTS.incrementAndGet()),
-                launch.memoryMb(),
-                launch::start);
     }
 
     Worker(Path socket, int memoryMb, Starter starter) throws IOException {
