@@ -25,6 +25,9 @@ public final class EntryText {
     /** A heading, and under it what each hook did, unless that was only to accept. */
     public static String brief(Entry entry, ZoneId zone) {
         List<String> lines = new ArrayList<>(List.of(heading(entry, zone)));
+        if (entry.hooks().isEmpty() && entry.message() != null) {
+            lines.add("    " + entry.message());
+        }
         for (Entry.Run run : entry.hooks()) {
             String who = "    " + run.name() + (run.audit() ? " (audit, no effect)" : "") + ": ";
             List<String> did = new ArrayList<>();

@@ -35,6 +35,7 @@ public final class Recorder implements AutoCloseable {
     // These belong to the thread that writes.
     private final List<Item> namedLate = new ArrayList<>();
     private @Nullable DecisionFile file;
+    private boolean started;
 
     private static final class Item {
         private final Decision decision;
@@ -84,7 +85,7 @@ public final class Recorder implements AutoCloseable {
 
     /** Timers would fill the log with runs that found nothing to do. */
     private static boolean isIdle(Decision decision) {
-        return decision.steps().isEmpty()
+        return decision.isVoid()
                 || (decision.event().type() == EventType.PERIODIC
                         && decision.steps().stream()
                                 .allMatch(step -> Result.of(step) == Result.ACCEPTED
@@ -94,6 +95,10 @@ public final class Recorder implements AutoCloseable {
     }
 
     private void round(Batches<Item> source) {
+        if (!started) {
+            started = true;
+            prepare();
+        }
         if (source.isEmpty() && !submissions.isWaiting()) {
             return;
         }
@@ -117,10 +122,24 @@ public final class Recorder implements AutoCloseable {
         } catch (IOException | RuntimeException | LinkageError e) {
             items.subList(written, items.size()).forEach(item -> item.id = 0);
             lost.addAndGet(items.size() - written);
-            namedLate.clear();
-            closeFile();
-            report(Optional.of(e instanceof IOException ? String.valueOf(e.getMessage()) : e.toString()));
+            fail(e);
         }
+    }
+
+    /** Loads SQLite before events come, brings the file within its limit, and finds out early if it is of no use. */
+    private void prepare() {
+        try {
+            submissions.mark();
+            file().prune(limit, limit);
+        } catch (IOException | RuntimeException | LinkageError e) {
+            fail(e);
+        }
+    }
+
+    private void fail(Throwable cause) {
+        namedLate.clear();
+        closeFile();
+        report(Optional.of(cause instanceof IOException ? String.valueOf(cause.getMessage()) : cause.toString()));
     }
 
     private void findJobs(List<Item> items, Submissions.Mark end) {

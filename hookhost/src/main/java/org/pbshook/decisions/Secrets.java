@@ -15,6 +15,8 @@ final class Secrets {
     static final int SHORTEST = 6;
     /** This much of a value's start counts as the value, since text gets cut. */
     private static final int TELLING = 16;
+    /** With more values that start alike, the rest of the text is hidden unread, which bounds the work. */
+    private static final int MAX_ALIKE = 256;
     /** PBS, Python and JSON each escape these in their own way, so the pieces between them are looked for too. */
     private static final Pattern ESCAPED = Pattern.compile("[\\\\,'\"\\p{Cntrl}]+");
 
@@ -47,8 +49,13 @@ final class Secrets {
         int end = Math.min(text.length(), limit);
         BitSet hidden = new BitSet();
         for (int at = 0; at < end && at + SHORTEST <= text.length(); at++) {
-            if (starts.get(hash(text, at))) {
-                for (String value : byStart.getOrDefault(text.substring(at, at + SHORTEST), List.of())) {
+            if (starts.get(hash(text, at)) && !hidden.get(at + TELLING)) {
+                List<String> alike = byStart.getOrDefault(text.substring(at, at + SHORTEST), List.of());
+                if (alike.size() > MAX_ALIKE) {
+                    hidden.set(at, end);
+                    break;
+                }
+                for (String value : alike) {
                     hidden.set(at, at + matching(text, at, value, end));
                 }
             }
@@ -79,12 +86,15 @@ final class Secrets {
         if (text.startsWith(value, at)) {
             return value.length();
         }
+        if (value.startsWith("/")) {
+            return 0;
+        }
         int length = 0;
         int most = Math.min(value.length(), Math.min(text.length(), end + TELLING) - at);
         while (length < most && text.charAt(at + length) == value.charAt(length)) {
             length++;
         }
-        return length >= TELLING && !value.startsWith("/") ? length : 0;
+        return length >= TELLING ? length : 0;
     }
 
     private static void markNamed(String text, Map.Entry<String, String> variable, BitSet hidden) {

@@ -37,12 +37,12 @@ final class Submissions {
     private static final Pattern REQUEST = Pattern.compile("Type (\\d+) request received from (.*), sock=(\\d+)");
 
     private final File directory;
-    private volatile Newest newest = new Newest(-1, new File(""));
+    private volatile Newest newest;
 
     // These belong to the thread that reads.
     private final byte[] buffer = new byte[1 << 16];
     private final Map<String, Waiting> bySocket = new HashMap<>();
-    private File file = new File("");
+    private File file;
     private long position;
     private @Nullable Request current;
 
@@ -59,6 +59,8 @@ final class Submissions {
 
     Submissions(Path serverLogs) {
         directory = serverLogs.toFile();
+        file = new File(directory, "0");
+        newest = new Newest(-1, file);
     }
 
     static boolean isSubmission(EventType event) {

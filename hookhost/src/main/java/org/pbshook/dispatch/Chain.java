@@ -12,6 +12,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Outcome;
+import org.pbshook.model.RequestSize;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Runner;
 import org.pbshook.script.Invocation;
@@ -34,6 +35,9 @@ public final class Chain {
     }
 
     public Decision through(List<Hook> hooks, Cluster cluster) {
+        if (hooks.stream().anyMatch(hook -> !hook.header().audit())) {
+            refusal = RequestSize.refusal(event);
+        }
         for (int i = 0; i < hooks.size() && !isRefused(); i++) {
             take(hooks.get(i), attempt(hooks.get(i), cluster, false));
         }
@@ -68,8 +72,11 @@ public final class Chain {
         refusal = switch (step.outcome().verdict()) {
             case Verdict.Accepted _ -> Optional.empty();
             case Verdict.Rejected(String message) -> Optional.of(message);
+            // A spooled event cannot be refused, so a failure would only keep it from the other hooks.
             case Verdict.Failed failed ->
-                hook.header().guards() ? Optional.of(failed.cause().message(hook.name())) : Optional.empty();
+                hook.header().guards() && event.type().delivery() != EventType.Delivery.SPOOLED
+                        ? Optional.of(failed.cause().message(hook.name()))
+                        : Optional.empty();
         };
     }
 

@@ -35,6 +35,11 @@ public record Decision(Event event, Optional<String> refusal, List<Change> chang
         }
     }
 
+    /** Whether the event had no hooks after all. */
+    public boolean isVoid() {
+        return steps.isEmpty() && refusal.isEmpty();
+    }
+
     public List<LogLine> log() {
         return steps.stream().flatMap(step -> step.outcome().log().stream()).toList();
     }

@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.pbshook.model.Bound;
+import org.pbshook.model.Text;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Script;
 
@@ -21,18 +24,20 @@ import org.pbshook.script.Script;
  */
 public record HookFiles(File script, Optional<File> config) {
     public static final String LIBRARY = "lib";
-    static final String BYTE_ORDER_MARK = "\u00EF\u00BB\u00BF";
-    static final long MAX_BYTES = 16 << 20;
+    static final String BYTE_ORDER_MARK = Text.BYTE_ORDER_MARK;
 
     private static final List<String> CONFIG_ENDINGS = List.of("json", "yaml", "yml", "ini", "CF");
 
     public record File(Path path, String content) {
         public static File read(Path path) throws Problem.Found {
             try {
-                if (Files.size(path) > MAX_BYTES) {
-                    throw new Problem.Found(path, 0, "larger than the limit of %d MB".formatted(MAX_BYTES >> 20));
+                // Opening a pipe would wait for a writer.
+                if (Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
+                    throw new Problem.Found(path, 0, "is not a regular file");
                 }
-                return new File(path, Files.readString(path, ISO_8859_1));
+                return new File(path, new String(Bound.HOOK_FILE.read(path), ISO_8859_1));
+            } catch (Bound.Exceeded e) {
+                throw new Problem.Found(path, 0, e.getReason());
             } catch (IOException e) {
                 throw new Problem.Found(
                         path, 0, "cannot be read (%s)".formatted(e.getClass().getSimpleName()));

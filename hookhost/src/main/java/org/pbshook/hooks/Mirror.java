@@ -9,7 +9,6 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -186,7 +185,7 @@ public final class Mirror {
             }
             // A new module has no good version to protect, and a package may hold files that nothing imports.
             Optional<Script.Language> language = HookFiles.language(target);
-            if (language.isPresent() && Files.exists(target) && !holds(target, file.bytes())) {
+            if (language.isPresent() && Files.exists(target) && !AtomicFiles.holds(target, file.bytes())) {
                 compiler.require(new Script(name, language.get(), file.path().toString(), file.content(), 0, null));
             }
             changed = store(target, file.bytes());
@@ -217,16 +216,12 @@ public final class Mirror {
     }
 
     private static boolean store(Path target, byte[] content) throws IOException {
-        if (holds(target, content)) {
+        if (AtomicFiles.holds(target, content)) {
             return false;
         }
         Files.createDirectories(target.getParent());
         AtomicFiles.write(target, content);
         return true;
-    }
-
-    private static boolean holds(Path file, byte[] content) throws IOException {
-        return Files.isRegularFile(file) && Arrays.equals(Files.readAllBytes(file), content);
     }
 
     /** Each file under lib/, by its path from the hook directory. */

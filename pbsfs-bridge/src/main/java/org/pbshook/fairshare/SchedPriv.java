@@ -1,6 +1,6 @@
 package org.pbshook.fairshare;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.files.Reread;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.files.Work;
+import org.pbshook.model.Bound;
 
 /** One scheduler's directory, for reading. This loads neither the ledger nor native code. */
 public final class SchedPriv {
@@ -154,8 +155,8 @@ public final class SchedPriv {
 
     /** The scheduler rewrites the file in place, so one reading alone could be part old and part new. */
     static UsageFile readWhole(Path file) throws IOException {
-        byte[] bytes = Files.readAllBytes(file);
-        if (!Arrays.equals(bytes, Files.readAllBytes(file))) {
+        byte[] bytes = Bound.PBS_FILE.read(file);
+        if (!Arrays.equals(bytes, Bound.PBS_FILE.read(file))) {
             throw new DamagedUsage(file, "it keeps changing");
         }
         return UsageFile.parse(bytes, file);
@@ -174,6 +175,6 @@ public final class SchedPriv {
     }
 
     private static String text(Path file) throws IOException {
-        return new String(Files.readAllBytes(file), UTF_8);
+        return new String(Bound.PBS_FILE.read(file), ISO_8859_1);
     }
 }

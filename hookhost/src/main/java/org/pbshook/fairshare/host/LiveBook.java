@@ -120,8 +120,8 @@ final class LiveBook implements Book, AutoCloseable {
         } else {
             open().charges.stop();
         }
-        if (Instant.now().isAfter(forgotten.plus(FORGET_EVERY))) {
-            forgotten = Instant.now();
+        if (Steady.now().isAfter(forgotten.plus(FORGET_EVERY))) {
+            forgotten = Steady.now();
             ledger.forget();
         }
     }
@@ -132,7 +132,7 @@ final class LiveBook implements Book, AutoCloseable {
 
     /** The next cycle takes one batch. Changes that wait behind it would miss that cycle, so start one, once. */
     private void hurry(Ledger ledger) throws IOException {
-        Instant now = Instant.now();
+        Instant now = Steady.now();
         if (!directory.hasPendingChanges() || !ledger.hasQueued()) {
             generation = -1;
         } else if (generation != ledger.generation()) {

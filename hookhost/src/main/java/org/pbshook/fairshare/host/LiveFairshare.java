@@ -42,7 +42,7 @@ public final class LiveFairshare implements Books, AutoCloseable {
      * @param watching whether any hook may ask what a run was charged
      */
     public void tend(boolean watching) throws IOException {
-        if (Instant.now().isAfter(refreshed.plus(REFRESH_EVERY))) {
+        if (Steady.now().isAfter(refreshed.plus(REFRESH_EVERY))) {
             refresh();
         }
         List<String> failures = new ArrayList<>();
@@ -130,7 +130,7 @@ public final class LiveFairshare implements Books, AutoCloseable {
 
     private void refresh() {
         try {
-            refreshed = Instant.now();
+            refreshed = Steady.now();
             schedulers.refresh();
         } catch (ClusterException _) {
             // The schedulers stay as they were last known. The daemon reports a server that is down.

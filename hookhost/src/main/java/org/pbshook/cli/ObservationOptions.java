@@ -1,0 +1,49 @@
+package org.pbshook.cli;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.pbshook.daemon.Observation;
+import picocli.CommandLine.Option;
+
+/** The options of {@code serve} for the decision log and the metrics. */
+final class ObservationOptions {
+    private static final Pattern ADDRESS = Pattern.compile("(?:(\\[.+]|[^:]*):)?([0-9]{1,5})");
+    private static final int LAST_PORT = 65_535;
+
+    @Option(
+            names = "--log-size",
+            paramLabel = "MB",
+            defaultValue = "256",
+            description = "The most disk that past decisions may take; 0 records none (default: ${DEFAULT-VALUE}).")
+    private int logSize;
+
+    @Option(
+            names = "--metrics",
+            paramLabel = "[HOST:]PORT",
+            description = "Serves Prometheus metrics at /metrics, on loopback unless a host is named.")
+    private Optional<String> metrics = Optional.empty();
+
+    Observation.Options read() {
+        if (logSize < 0) {
+            throw new UserError("--log-size cannot be negative");
+        }
+        return new Observation.Options((long) logSize << 20, metrics.map(ObservationOptions::address));
+    }
+
+    static InetSocketAddress address(String text) {
+        Matcher parts = ADDRESS.matcher(text);
+        if (!parts.matches() || Integer.parseInt(parts.group(2)) > LAST_PORT) {
+            throw new UserError("invalid --metrics \"%s\": expected a port such as 9715, or HOST:9715".formatted(text));
+        }
+        try {
+            // With no host, this is the loopback address.
+            return new InetSocketAddress(InetAddress.getByName(parts.group(1)), Integer.parseInt(parts.group(2)));
+        } catch (UnknownHostException _) {
+            throw new UserError("invalid --metrics \"%s\": there is no host %s".formatted(text, parts.group(1)));
+        }
+    }
+}

@@ -1,0 +1,15 @@
+package org.pbshook.metrics;
+
+import java.util.List;
+import java.util.Map;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.files.Work;
+import org.pbshook.wire.Status;
+
+/**
+ * How to read the daemon's state. None of these may ask the PBS server, which a scrape must neither load nor wait for.
+ *
+ * @param pending the fairshare changes that are on their way, by scheduler
+ * @param unrecorded how many decisions are missing from the log
+ */
+public record Readings(Work<Status> status, Work<Map<String, List<Posting>>> pending, Work<Long> unrecorded) {}

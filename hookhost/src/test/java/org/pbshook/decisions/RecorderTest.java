@@ -1,0 +1,150 @@
+package org.pbshook.decisions;
+
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.pbshook.decisions.Decisions.accepted;
+import static org.pbshook.decisions.Decisions.event;
+import static org.pbshook.decisions.Decisions.step;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.dispatch.Result;
+import org.pbshook.model.Change;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Verdict;
+import org.pbshook.testing.Await;
+import org.pbshook.wire.Json;
+
+class RecorderTest {
+    private static final int LIMIT = 1 << 20;
+
+    @TempDir
+    Path directory;
+
+    private Path path;
+    private Recorder recorder;
+
+    @BeforeEach
+    void start() throws IOException {
+        path = directory.resolve(DecisionFile.NAME);
+        recorder = new Recorder(path, LIMIT, Files.createDirectory(directory.resolve("logs")));
+    }
+
+    @AfterEach
+    void stop() {
+        recorder.close();
+    }
+
+    private List<Entry> entries(Query query) throws IOException {
+        assertThat(path).isNotEmptyFile();
+        try (DecisionFile file = new DecisionFile(path)) {
+            return file.page(query, 0, file.last(), 10_000);
+        }
+    }
+
+    private List<Long> ids(Query query) throws IOException {
+        return entries(query).stream().map(Entry::id).toList();
+    }
+
+    @Test
+    void decisionsAreFoundByEachCondition() throws Exception {
+        Change project = new Change(ObjectKind.JOB, "", "project", null, "p");
+        Verdict yes = new Verdict.Accepted();
+        Verdict no = new Verdict.Rejected("no");
+        Verdict failure = new Verdict.Failed(Verdict.Cause.ALARM, "slow");
+        recorder.record(
+                Decisions.of(event(EventType.QUEUEJOB, "alice", ""), step("a", yes, false), step("b", no, false)));
+        recorder.record(Decisions.of(
+                event(EventType.QUEUEJOB, "o'b", ""), step("b", no, true), step("a", yes, false, project)));
+        recorder.record(accepted(Event.periodic()));
+        recorder.record(Decisions.of(
+                event(EventType.RUNJOB, "Scheduler", "7[1].head", "Job_Owner=alice@x"), step("ab", failure, false)));
+        recorder.record(accepted(event(EventType.JOBOBIT, "", "7[12].head")));
+        recorder.record(accepted(event(EventType.JOBOBIT, "", "7[].head")));
+        recorder.record(accepted(event(EventType.JOBOBIT, "", "70.head")));
+        Await.until(() -> assertThat(ids(new Query())).hasSize(6));
+
+        assertThat(ids(new Query().user("alice"))).containsExactly(1L, 3L);
+        assertThat(ids(new Query().user("o'b"))).containsExactly(2L);
+        assertThat(ids(new Query().verdict(Result.REJECTED))).containsExactly(1L);
+        assertThat(ids(new Query().verdict(Result.CHANGED))).containsExactly(2L);
+        assertThat(ids(new Query().verdict(Result.FAILED))).containsExactly(3L);
+        assertThat(ids(new Query().hook("b", List.of(Result.values())))).containsExactly(1L, 2L);
+        assertThat(ids(new Query().hook("a", List.of(Result.ACCEPTED)))).containsExactly(1L);
+        assertThat(ids(new Query().job("7.other.example"))).containsExactly(3L, 4L, 5L);
+        assertThat(ids(new Query().job("7[1]"))).containsExactly(3L, 5L);
+        assertThat(ids(new Query().event(EventType.RUNJOB).since(Instant.EPOCH)))
+                .containsExactly(3L);
+        assertThat(ids(new Query().until(Instant.EPOCH))).isEmpty();
+        assertThat(Files.getPosixFilePermissions(path)).isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
+
+    @Test
+    void aSubmissionIsNamedEvenAfterItHasBeenWritten() throws Exception {
+        String start = "01/02/2027 11:19:31;0100;Server@head;";
+        Path log = Files.writeString(
+                directory.resolve("logs/20270102"), start + "Req;;Type 1 request received from alice@head, sock=18\n");
+        recorder.record(accepted(event(EventType.QUEUEJOB, "alice", "")));
+        Await.until(() -> assertThat(entries(new Query())).map(Entry::job).containsExactly(""));
+        Files.writeString(log, start + "Job;5.head;Job Queued at request of alice@head\n", APPEND);
+        Await.until(
+                () -> assertThat(entries(new Query().job("5"))).map(Entry::job).containsExactly("5.head"));
+    }
+
+    @Test
+    void theOldestGoWhenTheFileIsAtItsLimit() throws Exception {
+        for (int i = 1; i <= 1500; i++) {
+            recorder.record(accepted(event(EventType.JOBOBIT, "", i + ".head", "comment=" + "c".repeat(2000))));
+        }
+        Await.until(() -> assertThat(ids(new Query().job("1500"))).containsExactly(1500L));
+        recorder.close();
+        Await.until(() -> assertThat(Files.size(path)).isBetween(LIMIT * 9L / 10, (long) LIMIT));
+        List<Long> kept = ids(new Query());
+        assertThat(kept).hasSize(1501 - kept.getFirst().intValue());
+    }
+
+    @Test
+    void aFileThatCannotBeWrittenIsReportedUntilItCan() throws Exception {
+        Files.writeString(path, "This is no database, and is left as it is.".repeat(10));
+        recorder.record(accepted(event(EventType.JOBOBIT, "", "1.head")));
+        Await.until(() -> assertThat(recorder.lost()).isEqualTo(1));
+        Await.until(() -> assertThat(recorder.trouble().orElse("")).contains("not a database"));
+        Files.delete(path);
+        recorder.record(accepted(event(EventType.JOBOBIT, "", "2.head")));
+        Await.until(() -> assertThat(recorder.trouble()).isEmpty());
+        assertThat(entries(new Query())).map(Entry::job).containsExactly("2.head");
+    }
+
+    /** Never change this record: every later release must read it. */
+    @Test
+    void format1IsReadWholeAndUsersTextStaysText() throws IOException {
+        String stored = """
+                {"id":3,"time":"2027-01-08T17:30:00.25Z","user":"alice","job":"5.head","verdict":"changed","message":null,\
+                "changes":[{"kind":"job","object":"","key":"queue","before":"","after":"gpu"}],\
+                "hooks":[{"name":"route","version":"0123456789ab","lib":null,"audit":false,"verdict":"changed",\
+                "message":null,"ms":0.25,"changes":[{"kind":"job","object":"","key":"queue","before":"","after":"gpu"}],\
+                "effects":["state n set"],"log":["a\\nb"],"omitted":0}],\
+                "input":{"type":"queuejob","requestor":"alice","requestor_host":"login","objects":{"job":{"kind":"job",\
+                "name":"","attributes":{"Job_Name":"\\u001B[2J\\nx","Variable_List.A":"***"}}},"management":null,"key":""}}""";
+        Entry entry = Json.MAPPER.readValue(stored, Entry.class);
+        assertThat(Json.MAPPER.valueToTree(entry).toString()).isEqualTo(stored);
+        assertThat(EntryText.brief(entry, ZoneOffset.ofHours(1))).isEqualTo("""
+                3  2027-01-08 18:30:00  queuejob  changed  alice  5.head (\\x1b[2J\\nx)
+                    route: queue = gpu
+                    route: state n set""");
+        assertThat(EntryText.full(entry, ZoneOffset.UTC))
+                .contains("hook route: changed in 0.25 ms, version 0123456789ab", "Variable_List has A", "log: b")
+                .doesNotContain("\u001b");
+    }
+}
