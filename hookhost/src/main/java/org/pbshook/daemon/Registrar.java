@@ -26,6 +26,7 @@ final class Registrar {
     private static final Duration CALM = Duration.ofSeconds(30);
 
     private static final Duration EAGER = Duration.ofSeconds(1);
+    private static final String NOT_INSTALLED = "not installed, so the server sends no events; run pbshook install";
     private static final Logger LOG = LoggerFactory.getLogger(Registrar.class);
 
     private final Forwarder forwarder;
@@ -85,6 +86,14 @@ final class Registrar {
         return state.registration().map(found -> found.hook().events()).orElse(List.of());
     }
 
+    /** Whether job ends must be taken from the accounting log; empty until the server has been asked. */
+    Optional<Boolean> needsAccountingLog() {
+        State now = state;
+        return now.registration()
+                .map(found -> found.lacksJobobit() && found.hook().isEnabled())
+                .or(() -> Optional.of(false).filter(_ -> NOT_INSTALLED.equals(now.summary())));
+    }
+
     /** As last seen on the server; failing that, as it should be. */
     Duration alarm() {
         return Duration.ofSeconds(state.registration()
@@ -108,7 +117,7 @@ final class Registrar {
         try {
             Optional<Forwarder.Registration> found = forwarder.register(policy);
             if (found.isEmpty()) {
-                return new State("not installed, so the server sends no events; run pbshook install", found);
+                return new State(NOT_INSTALLED, found);
             }
             if (!found.get().hook().isEnabled()) {
                 return new State("switched off; to switch it on: qmgr -c 'set hook pbshook enabled=true'", found);

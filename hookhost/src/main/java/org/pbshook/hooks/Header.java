@@ -1,6 +1,6 @@
 package org.pbshook.hooks;
 
-import static org.pbshook.hooks.HookFiles.BYTE_ORDER_MARK;
+import static org.pbshook.model.Text.BYTE_ORDER_MARK;
 
 import java.nio.file.Path;
 import java.time.Duration;

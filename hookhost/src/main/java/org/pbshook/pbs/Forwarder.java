@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.Bundled;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.EventType;
 
 /** The forwarder as the server knows it: one native hook, registered for the events that our hooks want. */
 public final class Forwarder {
@@ -31,9 +32,10 @@ public final class Forwarder {
     /**
      * The forwarder's state on the server.
      *
-     * @param unknownEvents wanted by some hook, but not among this server's
+     * @param unknownEvents wanted by some hook, but not among this server's, and not to be had otherwise
+     * @param lacksJobobit whether that event is wanted and unknown, so that the accounting log must stand in for it
      */
-    public record Registration(NativeHook hook, Set<String> unknownEvents) {}
+    public record Registration(NativeHook hook, Set<String> unknownEvents, boolean lacksJobobit) {}
 
     public Forwarder(Batch batch, PbsConf conf) {
         this.batch = batch;
@@ -89,6 +91,8 @@ public final class Forwarder {
             return Optional.empty();
         }
         Set<String> events = new HashSet<>(before.get().events());
+        // The server may have been upgraded meanwhile.
+        unknownEvents.removeAll(events);
         try {
             if (before.get().number("alarm") != policy.alarm()) {
                 NativeHook.set(batch, NAME, "alarm", Long.toString(policy.alarm()));
@@ -115,7 +119,8 @@ public final class Forwarder {
         }
         Set<String> unknown = new TreeSet<>(unknownEvents);
         unknown.retainAll(policy.onError().keySet());
-        return find().map(hook -> new Registration(hook, unknown));
+        boolean lacksJobobit = unknown.remove(EventType.JOBOBIT.toString());
+        return find().map(hook -> new Registration(hook, unknown, lacksJobobit));
     }
 
     /** Whether the server's copy of the script is this version's. */

@@ -1,0 +1,155 @@
+package org.pbshook.replay;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.accounting.Logs;
+import org.pbshook.accounting.Timeline;
+import org.pbshook.dispatch.LocalHooks;
+import org.pbshook.sandbox.site.Site;
+import org.pbshook.snapshot.SavedSite;
+
+/** One replay: a first reading of the logs, then a reading for each hook directory. */
+public final class Replay {
+    private final Options options;
+    private final Progress progress;
+    private final Survey survey = new Survey();
+
+    /**
+     * @param against the directory to compare with
+     * @param siteIsKnown false if the site's queues and vnodes are to be taken from the logs
+     * @param examples how many to keep of each kind
+     */
+    public record Options(
+            Path hooks,
+            Optional<Path> against,
+            SiteSource site,
+            boolean siteIsKnown,
+            boolean undoDefaults,
+            int examples) {}
+
+    @FunctionalInterface
+    public interface SiteSource {
+        /** @param server the name in the jobs' ids */
+        SavedSite read(Optional<String> server) throws IOException;
+    }
+
+    /** Is told of each event that was rejected or changed; in a comparison, of each job that fares differently. */
+    public interface Listener {
+        void affected(Report.Example event);
+
+        void differs(Report.Pair job);
+    }
+
+    /** @param stop why it ended early */
+    record Pass(Totals totals, Player player, PastServer server, Map<String, Double> usage, Optional<String> stop) {}
+
+    public Replay(Options options, Progress progress) {
+        this.options = options;
+        this.progress = progress;
+    }
+
+    public Report run(List<Path> paths, Optional<Listener> listener) throws IOException {
+        try (Logs logs = new Logs(paths);
+                Timeline timeline = new Timeline(logs);
+                Comparison comparison = options.against().isEmpty()
+                        ? null
+                        : new Comparison(options.examples(), pair -> listener.ifPresent(it -> it.differs(pair)))) {
+            SavedSite site;
+            Pass pass;
+            // A process has one Python interpreter, so the directories take turns.
+            try (LocalHooks hooks = LocalHooks.open(options.hooks())) {
+                hooks.requireLoaded();
+                site = survey(timeline);
+                pass = play(hooks, options.hooks(), site, timeline, finding -> {
+                    if (comparison != null) {
+                        comparison.keep(finding);
+                    } else if (listener.isPresent() && (finding.isRejected() || finding.isChanged())) {
+                        listener.get().affected(finding.example());
+                    }
+                });
+            }
+            if (comparison == null || pass.stop().isPresent()) {
+                return report(site, pass, pass.stop(), null);
+            }
+            Path against = options.against().orElseThrow();
+            try (LocalHooks hooks = LocalHooks.open(against)) {
+                hooks.requireLoaded();
+                comparison.turn();
+                Pass other = play(hooks, against, site, timeline, comparison::compare);
+                return report(site, pass, other.stop(), comparison.difference(against.toString(), other.totals()));
+            }
+        } finally {
+            progress.clear();
+        }
+    }
+
+    private SavedSite survey(Timeline timeline) throws IOException {
+        progress.begin("reading the logs", "records", () -> survey.records);
+        timeline.survey(survey::note, survey::note, progress::show);
+        if (survey.records == 0 && survey.unreadable > 0) {
+            throw new IOException(
+                    "found no accounting records, plain or gzipped: " + survey.firstUnreadable.getFirst());
+        }
+        return options.site().read(survey.server()).withoutJobs();
+    }
+
+    private Pass play(LocalHooks hooks, Path directory, SavedSite saved, Timeline timeline, Consumer<Finding> also)
+            throws IOException {
+        boolean known = options.siteIsKnown();
+        Site site = saved.site().copy();
+        if (known) {
+            survey.complete(site);
+        } else {
+            survey.sketch(site);
+        }
+        hooks.startAfresh(saved.surroundings(), saved.fairshare().tree());
+        Totals totals = new Totals(hooks.hooks(), options.examples());
+        Consumer<Finding> findings = also.andThen(totals::add);
+        PastServer server = new PastServer(site, !known);
+        Stage stage = new Stage(hooks, server, saved.surroundings(), findings);
+        Requests requests = new Requests(site, options.undoDefaults());
+        Player player =
+                new Player(timeline, server, stage, requests, new Admission(site.copy(), requests, known), findings);
+        Optional<String> stop = Optional.empty();
+        progress.begin("replaying " + directory, "jobs", () -> totals.submissions.events);
+        try {
+            timeline.play(player::play, progress::show);
+            progress.end();
+        } catch (Totals.Stalled e) {
+            stop = Optional.of(e.getMessage());
+        }
+        return new Pass(totals, player, server, stage.usage(), stop);
+    }
+
+    private Report report(SavedSite site, Pass pass, Optional<String> stop, Report.@Nullable Difference difference) {
+        Totals totals = pass.totals();
+        return new Report(
+                totals.submissions.events,
+                totals.submissions.rejected,
+                totals.submissions.changed,
+                totals.refusedByServer,
+                totals.failures,
+                pass.player().earlier,
+                pass.player().unknown,
+                survey.records,
+                survey.unreadable,
+                survey.records == 0 ? null : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(survey.from),
+                survey.records == 0 ? null : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(survey.to),
+                stop.isEmpty(),
+                totals.byEvent(),
+                totals.byHook(),
+                totals.byMessage(),
+                Counts.rows(totals.users),
+                Counts.rows(totals.queues),
+                pass.usage(),
+                difference,
+                survey.firstUnreadable,
+                Caveats.of(options, survey, site.zone(), pass, stop));
+    }
+}
