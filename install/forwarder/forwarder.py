@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 
     Json = Dict[str, Any]
 
-PROTOCOL = 3
+PROTOCOL = 4
 SPOOL_VERSION = 1
 SEGMENT_BYTES = 8 << 20
+PAGE = 500  # Objects in one message.
 SILENCE = 0.9  # Seconds without a word from the daemon, after which it counts as frozen.
 STATE = pbs.pbs_conf["PBS_HOME"] + "/pbshook"
 SOCKET = f"{STATE}/socket.{PROTOCOL}"  # During an upgrade, another version's daemon listens too.
@@ -107,7 +108,7 @@ def describe_event(event: "Any", name: str) -> "Json":
     return described
 
 
-def look_up(request: "Json") -> "Json":
+def look_up(request: "Json") -> "Iterator[Json]":
     server = pbs.server()
     if request["kind"] == "server":
         found = [server]
@@ -115,7 +116,7 @@ def look_up(request: "Json") -> "Json":
         found = [getattr(server, request["kind"])(request["name"])]
     else:
         found = getattr(server.queue(request["queue"]) if request["queue"] else server, request["kind"] + "s")()
-    return {"is": "Found", "objects": [describe(owner) for owner in found if owner is not None]}
+    return (describe(owner) for owner in found if owner is not None)
 
 
 def fetch(request: "Json") -> "Iterator[Json]":
@@ -204,12 +205,11 @@ def converse(described: "Json") -> "Json":
             if message["is"] == "Answer":
                 kept["connection"] = link, unread
                 return message
-            if message["is"] == "Lookup":
-                send(link, look_up(message))
-            elif message["is"] == "Fetch":
-                if message["first"]:
-                    unsent = fetch(message)
-                send(link, {"is": "Found", "objects": list(itertools.islice(unsent, message["limit"]))})
+            if message["is"] in ("Lookup", "Fetch"):
+                unsent = look_up(message) if message["is"] == "Lookup" else fetch(message)
+            if message["is"] != "Working":
+                page = list(itertools.islice(unsent, PAGE))
+                send(link, {"is": "Found", "objects": page, "more": len(page) == PAGE})
     except BaseException:
         link.close()
         raise

@@ -18,6 +18,11 @@ public record PbsObject(ObjectKind kind, String name, Map<String, String> attrib
         return new PbsObject(kind, name, Map.of());
     }
 
+    /** An equal object that takes less memory, for long lists. */
+    public PbsObject packed() {
+        return new PbsObject(kind, name, new PackedMap(attributes));
+    }
+
     public Optional<String> get(String key) {
         return Optional.ofNullable(attributes.get(key));
     }

@@ -25,6 +25,7 @@ import picocli.CommandLine.ScopeType;
             TryCommand.class,
             TestCommand.class,
             SnapshotCommand.class,
+            ReplayCommand.class,
             PrimeCommand.class,
             TagsCommand.class,
             ServeCommand.class,

@@ -20,7 +20,7 @@ import org.pbshook.script.Script;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 public sealed interface Message {
     /** The version of what the forwarder and the daemon say to each other. */
-    int PROTOCOL = 3;
+    int PROTOCOL = 4;
 
     /**
      * The forwarder's first message.
@@ -49,12 +49,9 @@ public sealed interface Message {
     /**
      * From the answering worker, through the daemon, to the forwarder.
      *
-     * @param first false for the next page of the last one's answer
-     * @param limit the size of a page; a shorter one is the last
      * @see org.pbshook.view.ClusterView.Source
      */
-    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes, boolean first, int limit)
-            implements Message {}
+    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes) implements Message {}
 
     /**
      * Has a worker keep these kinds of object in its view.
@@ -65,8 +62,16 @@ public sealed interface Message {
 
     record Kept() implements Message {}
 
-    /** @param error why the server could not be asked */
-    record Found(List<PbsObject> objects, @Nullable String error) implements Message {}
+    /**
+     * A page of the answer to a look-up or a fetch. A large site's jobs would not fit into memory as one message.
+     *
+     * @param more whether another page may follow, if it is asked for
+     * @param error why the server could not be asked
+     */
+    record Found(
+            List<PbsObject> objects, boolean more, @Nullable String error) implements Message {}
+
+    record More() implements Message {}
 
     /** From a worker to the daemon. See {@link org.pbshook.script.HostCalls}. */
     record Call(String function, String arguments) implements Message {}

@@ -1,11 +1,12 @@
 package org.pbshook.wire;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
@@ -23,24 +24,13 @@ public final class RemoteCluster implements Cluster {
         this.facts = facts;
     }
 
-    /** The other end's part. */
-    public static Message.Found answer(Message.Lookup lookup, Cluster cluster) {
-        return answer(() -> lookup.name().isEmpty() && lookup.kind() != ObjectKind.SERVER
-                ? cluster.list(lookup.kind(), lookup.queue())
-                : cluster.find(lookup.kind(), lookup.name()).stream().toList());
-    }
-
-    public static Message.Found answer(Supplier<List<PbsObject>> objects) {
-        try {
-            return new Message.Found(objects.get(), null);
-        } catch (ClusterException e) {
-            return new Message.Found(List.of(), e.getMessage());
-        }
-    }
-
-    /** Asks afresh each time. */
-    public List<PbsObject> fetch(Message.Fetch fetch) {
-        return request(fetch);
+    /**
+     * Asks afresh each time.
+     *
+     * @param shrink is applied to each object as it arrives
+     */
+    public List<PbsObject> fetch(Message.Fetch fetch, UnaryOperator<PbsObject> shrink) {
+        return request(fetch, shrink);
     }
 
     @Override
@@ -63,7 +53,7 @@ public final class RemoteCluster implements Cluster {
         if (known != null) {
             return known;
         }
-        List<PbsObject> found = request(lookup);
+        List<PbsObject> found = request(lookup, PbsObject::packed);
         answers.put(lookup, found);
         if (lookup.name().isEmpty()) {
             found.forEach(each -> answers.put(new Message.Lookup(each.kind(), each.name(), ""), List.of(each)));
@@ -71,16 +61,21 @@ public final class RemoteCluster implements Cluster {
         return found;
     }
 
-    private List<PbsObject> request(Message question) {
-        Message.Found found;
+    private synchronized List<PbsObject> request(Message question, UnaryOperator<PbsObject> shrink) {
+        List<PbsObject> all = new ArrayList<>();
         try {
-            found = link.ask(question, Message.Found.class);
+            for (Message next = question; ; next = new Message.More()) {
+                Message.Found found = link.ask(next, Message.Found.class);
+                if (found.error() != null) {
+                    throw new ClusterException(found.error());
+                }
+                found.objects().forEach(object -> all.add(shrink.apply(object)));
+                if (!found.more()) {
+                    return all;
+                }
+            }
         } catch (IOException e) {
             throw new ClusterException("the connection to the server was lost: " + e, e);
         }
-        if (found.error() != null) {
-            throw new ClusterException(found.error());
-        }
-        return found.objects();
     }
 }

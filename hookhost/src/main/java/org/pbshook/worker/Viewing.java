@@ -1,8 +1,6 @@
 package org.pbshook.worker;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -23,9 +21,6 @@ import org.pbshook.wire.RemoteCluster;
 
 /** A worker's view of the cluster. Only a worker that answers the server ever starts one. */
 final class Viewing {
-    /** Objects arrive in pages, since a large site's would not fit into memory before they are compacted. */
-    private static final int PAGE = 500;
-
     private @Nullable ClusterView view;
     private @Nullable Keeper keeper;
 
@@ -48,15 +43,8 @@ final class Viewing {
         if (view == null) {
             return server;
         }
-        ClusterView.Source source = (kind, names, attributes) -> {
-            List<PbsObject> all = new ArrayList<>();
-            List<PbsObject> page;
-            do {
-                page = server.fetch(new Message.Fetch(kind, names, attributes, all.isEmpty(), PAGE));
-                page.forEach(object -> all.add(FastPath.compact(object)));
-            } while (page.size() == PAGE);
-            return all;
-        };
+        ClusterView.Source source = (kind, names, attributes) ->
+                server.fetch(new Message.Fetch(kind, names, attributes), FastPath::compact);
         Optional<String> job = Optional.ofNullable(event.objects().get("job")).map(PbsObject::name);
         synchronized (view) {
             return view.during(server, source, job);

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Outcome;
+import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Alarm;
@@ -25,6 +26,7 @@ import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 import org.pbshook.wire.Link;
 import org.pbshook.wire.Message;
+import org.pbshook.wire.Pages;
 import org.pbshook.wire.RemoteCalls;
 import org.pbshook.wire.RemoteCluster;
 
@@ -161,12 +163,14 @@ final class Worker implements Runner, AutoCloseable {
 
     /** Serves the running hook until it ends. */
     private Message.Ran attend(Invocation invocation) throws IOException {
+        Pages pages = new Pages();
         while (true) {
             switch (link.receive()) {
-                case Message.Lookup lookup -> link.send(RemoteCluster.answer(lookup, invocation.cluster()));
+                case Message.Lookup lookup -> link.send(pages.first(lookup, invocation.cluster()));
                 case Message.Fetch fetch
                 when invocation.cluster() instanceof RemoteCluster server ->
-                    link.send(RemoteCluster.answer(() -> server.fetch(fetch)));
+                    link.send(pages.first(() -> server.fetch(fetch, PbsObject::packed)));
+                case Message.More _ -> link.send(pages.next());
                 case Message.Call call -> link.send(RemoteCalls.answer(call, invocation.functions()));
                 case Message.Ran ran -> {
                     return ran;

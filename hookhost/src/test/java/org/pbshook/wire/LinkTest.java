@@ -49,7 +49,7 @@ class LinkTest {
             for (int i = 0; i < 500; i++) {
                 PbsObject job =
                         new PbsObject(ObjectKind.JOB, anyText(), Map.of("Variable_List." + anyText(), anyText()));
-                Message sent = new Message.Found(List.of(job), anyText());
+                Message sent = new Message.Found(List.of(job.packed()), false, anyText());
                 near.send(sent);
                 assertThat(far.receive()).isEqualTo(sent);
             }

@@ -19,6 +19,7 @@ _directory = os.getcwd()
 _path_length = 0
 _tidy_due = False
 _clock_offset = 0.0
+_environment = vars(os.environ)["_data"]  # Asking os.environ for what it lacks raises two exceptions.
 _sources: dict[str, bytes] = {}
 
 gaps.fill()
@@ -96,7 +97,7 @@ def _prepare(config: str, clock_offset: float) -> None:
     pbs.hook_config_filename = config or None
     if config:
         os.environ["PBS_HOOK_CONFIG_FILE"] = config
-    elif "PBS_HOOK_CONFIG_FILE" in os.environ:
+    elif b"PBS_HOOK_CONFIG_FILE" in _environment:
         del os.environ["PBS_HOOK_CONFIG_FILE"]
     # Many hooks append to sys.path on every run.
     if len(sys.path) != _path_length:
