@@ -15,6 +15,11 @@ import client
 PBSHOOK = str(Path(__file__).resolve().parent.parent / "pbshook")
 
 
+def cpu_seconds(pid: str) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 class Server:
     def __init__(self, name: str, user: str) -> None:
         conf = Path(os.environ.get("PBS_CONF_FILE", "/etc/pbs.conf")).read_text()
@@ -22,6 +27,10 @@ class Server:
         if settings["PBS_SERVER"] != name:
             raise SystemExit(f"this host's server is {settings['PBS_SERVER']}, not {name}")
         self.name, self.user, self.exec = name, user, settings["PBS_EXEC"]
+        self.home = Path(settings["PBS_HOME"])
+
+    def cpu_seconds(self) -> float:
+        return cpu_seconds((self.home / "server_priv/server.lock").read_text().strip())
 
     def run(self, command: str, *arguments: str, input: str = "", user: str = "root") -> str:
         words = [f"{self.exec}/bin/{command}", *arguments]
@@ -109,10 +118,13 @@ class Daemon:
         status: dict[str, object] = json.loads(subprocess.check_output([PBSHOOK, "status", "--json"]))
         return status
 
+    def pids(self) -> list[str]:
+        return [str(self.process.pid), *subprocess.getoutput(f"pgrep -P {self.process.pid} java").split()]
+
+    def cpu_seconds(self) -> float:
+        return sum(map(cpu_seconds, self.pids()))
+
     def resident_mb(self) -> int:
-        """Sum the resident sets of the daemon and its workers. Pages that they share count once for each."""
-        pids = [str(self.process.pid), *subprocess.getoutput(f"pgrep -P {self.process.pid} java").split()]
-        return (
-            sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids) * os.sysconf("SC_PAGESIZE")
-            >> 20
-        )
+        """Sum the proportional resident sets of the daemon and its workers, so that a page they share counts once."""
+        summaries = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self.pids())
+        return sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", summaries))) >> 10
