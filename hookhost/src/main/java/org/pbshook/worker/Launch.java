@@ -33,6 +33,10 @@ public record Launch(
         List<String> command = new ArrayList<>(background ? List.of("nice", "-n", "5") : List.of());
         WorkerJvm jvm = compiling ? WorkerJvm.COMPILING : WorkerJvm.INTERPRETING;
         command.addAll(jvm.command(memoryMb));
+        if (background) {
+            // The optimising compiler would take a core from the answering worker, for hooks that nobody waits for.
+            command.add("-XX:TieredStopAtLevel=1");
+        }
         String caches = System.getProperty("pbshook.caches");
         if (caches != null) {
             command.add("-XX:AOTCache=" + jvm.cacheIn(Path.of(caches)));

@@ -34,7 +34,7 @@ public final class Rehearsal {
     private static void step(String... arguments) throws IOException, InterruptedException {
         List<String> command = WorkerJvm.COMPILING.command(MEMORY_MB);
         // Cached adapters are machine code, for the processor that made them.
-        command.addAll(List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTAdapterCaching"));
+        command.add("-XX:-AOTAdapterCaching");
         command.addAll(List.of(arguments));
         if (new ProcessBuilder(command).inheritIO().start().waitFor() != 0) {
             throw new IOException("this failed: " + command);
