@@ -10,6 +10,7 @@ import org.pbshook.daemon.Service;
 import org.pbshook.files.PbsConf;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -38,6 +39,9 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--replace", description = "Takes over from a running daemon, refusing no request meanwhile.")
     private boolean replace;
 
+    @Mixin
+    private ObservationOptions observing;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (workerMemory < LEAST_MEMORY_MB) {
@@ -50,7 +54,7 @@ final class ServeCommand implements Callable<Integer> {
         });
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
-        Daemon.Options options = new Daemon.Options(hooks, workerMemory, WARM_UP);
+        Daemon.Options options = new Daemon.Options(hooks, workerMemory, WARM_UP, observing.read());
         Service service = new Service(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
         Runtime.getRuntime().addShutdownHook(new Thread(service::stop));
         service.run();

@@ -13,6 +13,7 @@ import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.host.LiveFairshare;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.ServerLog;
+import org.pbshook.hooks.HookDirectory;
 import org.pbshook.hooks.HookSet;
 import org.pbshook.hooks.Library;
 import org.pbshook.hooks.Mirror;
@@ -28,6 +29,8 @@ import org.pbshook.pbs.Policy;
 import org.pbshook.policy.Policies;
 import org.pbshook.policy.Surroundings;
 import org.pbshook.posix.NameService;
+import org.pbshook.state.StateFile;
+import org.pbshook.state.StateFunctions;
 import org.pbshook.wire.Status;
 import org.pbshook.worker.Launch;
 import org.pbshook.worker.Supervisor;
@@ -59,6 +62,7 @@ public final class Daemon implements AutoCloseable {
     private final Surroundings surroundings;
     private final LiveFairshare fairshare;
     private final Journal journal;
+    private final Observation observation;
     private final Registrar registrar;
     private final Supervisor answering;
     private final Breaker breaker;
@@ -74,13 +78,13 @@ public final class Daemon implements AutoCloseable {
      * @param workerMemoryMb the most that a worker's heap may take
      * @param warmUp how long after starting it stops warming up and takes events
      */
-    public record Options(Path hooks, int workerMemoryMb, Duration warmUp) {
+    public record Options(Path hooks, int workerMemoryMb, Duration warmUp, Observation.Options observing) {
         public Options {
             hooks = hooks.toAbsolutePath().normalize();
         }
 
         Options withoutWarmUp() {
-            return new Options(hooks, workerMemoryMb, Duration.ZERO);
+            return new Options(hooks, workerMemoryMb, Duration.ZERO, observing);
         }
 
         void requireSafe(Trust trust) throws IOException {
@@ -109,11 +113,15 @@ public final class Daemon implements AutoCloseable {
             surroundings = Surroundings.Live.of(conf);
             Policies.addTo(extensions, surroundings);
             fairshare = parts.add(new LiveFairshare(conf, batch, extensions));
-            journal = new Journal(new ServerLog(conf, facts.get().host()), cluster);
+            StateFunctions.addTo(
+                    extensions, parts.add(new StateFile(state.root().resolve(StateFile.NAME))));
+            journal = parts.add(new Journal(new ServerLog(conf, facts.get().host()), cluster));
+            observation = parts.add(new Observation(options.observing(), conf, this::lastKnownStatus, fairshare));
+            journal.add(observation);
             registrar = new Registrar(new Forwarder(batch, conf), state.policy());
 
             Launch launch = new Launch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false);
-            answering = parts.add(new Supervisor(launch, workerRestarts));
+            answering = parts.add(new Supervisor(launch.compiling(scans()), workerRestarts));
             background = parts.add(new WorkerPool(() -> new Supervisor(launch.inBackground(), workerRestarts)));
             breaker = new Breaker(answering, System::nanoTime);
             answering.awaitReady();
@@ -171,7 +179,8 @@ public final class Daemon implements AutoCloseable {
 
     void startDuties() throws IOException {
         var services = new SpoolReader.Services(() -> hooks, background, extensions, cluster, journal);
-        duties = parts.add(new Duties(state, services, cluster, surroundings, fairshare));
+        duties = parts.add(new Duties(state, services, cluster, surroundings, fairshare, registrar));
+        parts.add(observation.export());
     }
 
     /** How long it may take to finish what has been started. */
@@ -201,13 +210,21 @@ public final class Daemon implements AutoCloseable {
         parts.close();
     }
 
+    /** A first guess, from files that have not been compiled yet. */
+    private boolean scans() throws IOException {
+        return !HookDirectory.read(directory, Library.NONE, _ -> Optional.empty())
+                .scanned()
+                .isEmpty();
+    }
+
     private void reload() throws IOException {
         HookSet next = mirror.sync();
         if (!next.equals(hooks)) {
             Changes.between(hooks, next).forEach(change -> LOG.info("{}", Text.oneLine(change)));
             boolean starting = hooks.library() == Library.NONE;
             hooks = next;
-            answering.keep(next.scanned(), starting);
+            answering.expect(next.answeringLanguages(), !next.scanned().isEmpty());
+            answering.keep(next.kept(), starting);
             journal.keepOnly(next.hooks());
         }
         facts.refresh();
@@ -224,6 +241,11 @@ public final class Daemon implements AutoCloseable {
 
     private Status status() throws IOException {
         registrar.refresh();
+        return lastKnownStatus();
+    }
+
+    /** Asks nothing of the server. */
+    private Status lastKnownStatus() throws IOException {
         HookSet now = hooks;
         return new Status(
                 ProcessHandle.current().pid(),
@@ -231,13 +253,14 @@ public final class Daemon implements AutoCloseable {
                 directory.toString(),
                 registrar.summary(),
                 registrar.events(),
-                new Spool(state.spool()).backlog(),
+                new Spool(state.spool()).backlog() + AccountingFeed.backlog(state),
                 workerRestarts.get(),
                 now.hooks().stream().map(journal::report).toList(),
                 Stream.of(
                                 now.problems().stream(),
                                 registrar.problems(now).stream(),
                                 breaker.problems(now).stream(),
+                                observation.problems().stream(),
                                 new Reserve(state.reserve()).problem().stream())
                         .flatMap(problems -> problems)
                         .toList());

@@ -37,13 +37,16 @@ final class Duties implements AutoCloseable {
             SpoolReader.Services services,
             LiveCluster cluster,
             Surroundings surroundings,
-            LiveFairshare fairshare)
+            LiveFairshare fairshare,
+            Registrar registrar)
             throws IOException {
         this.state = state;
         this.services = services;
         this.cluster = cluster;
         this.surroundings = surroundings;
         SpoolReader.start(state.spool(), services, chores);
+        AccountingFeed.start(state, registrar, services, chores);
+        timer.resume(state.timers());
         chores.every(Chores.TICK, "timer", () -> timer.tick(chain(EventType.PERIODIC), System.nanoTime(), isPrime()));
         chores.every(
                 Chores.TICK,
@@ -63,6 +66,7 @@ final class Duties implements AutoCloseable {
         chores.awaitEnd(deadline);
         periodic.shutdown();
         periodic.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        timer.leave(state.timers(), System.nanoTime());
     }
 
     @Override

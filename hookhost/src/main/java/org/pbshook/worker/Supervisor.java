@@ -34,28 +34,32 @@ public final class Supervisor implements Runner, AutoCloseable {
 
     /** For how long after a worker was started the server may be made to wait for it. */
     private static final Duration READY_TIME = Duration.ofSeconds(30);
-    /** A spare takes memory, so there is one only for this long after a worker was replaced. */
+    /** A spare takes memory, so there is one only for this long after a worker was lost. */
     private static final Duration WARY_TIME = Duration.ofHours(1);
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
     private static final String NO_WORKER = "it could not be run: ";
     private static final int WARM_UP_ROUNDS = 10_000;
+    private static final int SPARE_ROUNDS = 2000;
+    private static final int BURST = 50;
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final Set<Script.Language> LANGUAGES = Set.of(Script.Language.values());
     private static final AtomicLong STARTS = new AtomicLong();
     private static final Executor STARTER =
             work -> Thread.ofPlatform().daemon().name("worker-start").start(work);
 
-    private final Launch launch;
     private final AtomicLong restarts;
     private final ReentrantLock turn = new ReentrantLock(true);
+    private volatile Launch launch;
     private volatile CompletableFuture<Hired> current;
     private volatile long hiredAt = System.nanoTime();
     private volatile Set<ObjectKind> kept = Set.of();
+    private volatile Set<Script.Language> languages = Set.of();
+    private volatile boolean hurry;
     private volatile boolean closed;
     private @Nullable CompletableFuture<Hired> spare;
     private long waryUntil = System.nanoTime();
-    private Optional<String> clutter = Optional.empty();
+    private Optional<String> flaw = Optional.empty();
 
     private record Hired(Worker worker, Leftovers leftovers) {}
 
@@ -64,7 +68,7 @@ public final class Supervisor implements Runner, AutoCloseable {
         void prepare(Worker worker) throws IOException;
     }
 
-    /** @param restarts counts the workers that were replaced */
+    /** @param restarts counts the workers that were lost */
     public Supervisor(Launch launch, AtomicLong restarts) {
         this.launch = launch;
         this.restarts = restarts;
@@ -144,7 +148,21 @@ public final class Supervisor implements Runner, AutoCloseable {
         }
     }
 
-    /** Replaces a worker that was killed while idle, or that hooks have cluttered, before an event has to wait. */
+    /**
+     * Says what the hooks need of a worker. One that has to start compiling is replaced, once its successor is warm.
+     *
+     * @param used the languages in which to warm a spare up
+     */
+    public synchronized void expect(Set<Script.Language> used, boolean compiling) {
+        languages = used;
+        if (compiling && !launch.compiling()) {
+            launch = launch.compiling(true);
+            dismissSpare();
+            flaw = Optional.of("by one that compiles");
+        }
+    }
+
+    /** Replaces a worker that was killed while idle, or that has a flaw, before an event has to wait. */
     public synchronized void tend() {
         if (!current.isCompletedExceptionally()) {
             replaceIfLost();
@@ -152,21 +170,24 @@ public final class Supervisor implements Runner, AutoCloseable {
         if (current.state() != CompletableFuture.State.SUCCESS || closed) {
             return;
         }
-        Hired hired = current.resultNow();
         // While a hook runs, its threads may compute as they like.
-        if (clutter.isEmpty() && !turn.isLocked()) {
-            clutter = hired.leftovers().excess();
+        if (flaw.isEmpty() && !turn.isLocked()) {
+            flaw = current.resultNow().leftovers().excess().map("in which hooks have left "::concat);
         }
-        boolean wary = clutter.isPresent() || System.nanoTime() - waryUntil < 0;
-        if (wary && spare == null && !launch.background()) {
-            spare = start();
-        } else if (!wary && spare != null) {
-            dismiss(spare);
-            spare = null;
+        if (flaw.isEmpty() && System.nanoTime() - waryUntil >= 0) {
+            dismissSpare();
+        } else if (spare == null && !launch.background()) {
+            hurry = false;
+            spare = start().thenApplyAsync(hired -> prepared(hired, this::warmUpSpare), STARTER);
         }
-        if (clutter.isPresent() && (spare == null || spare.isDone()) && turn.tryLock()) {
+        if (flaw.isPresent() && spare != null && isLost(spare)) {
+            LOG.warn("keeping a worker, since its successor did not start");
+            dismissSpare();
+            flaw = Optional.empty();
+        }
+        if (flaw.isPresent() && (spare == null || spare.isDone()) && turn.tryLock()) {
             try {
-                replace("in which hooks have left " + clutter.get());
+                replace(flaw.get());
             } finally {
                 turn.unlock();
             }
@@ -177,7 +198,7 @@ public final class Supervisor implements Runner, AutoCloseable {
     public synchronized void close() {
         closed = true;
         dismiss(current);
-        Optional.ofNullable(spare).ifPresent(Supervisor::dismiss);
+        dismissSpare();
     }
 
     private void takeTurn(long nanos) throws IOException {
@@ -209,6 +230,8 @@ public final class Supervisor implements Runner, AutoCloseable {
         if (isLost(current)) {
             synchronized (this) {
                 if (!closed && isLost(current)) {
+                    restarts.incrementAndGet();
+                    waryUntil = System.nanoTime() + WARY_TIME.toNanos();
                     replace("that was lost");
                 }
             }
@@ -218,12 +241,23 @@ public final class Supervisor implements Runner, AutoCloseable {
     private void replace(String which) {
         LOG.warn("replacing a worker {}", which);
         dismiss(current);
-        restarts.incrementAndGet();
+        hurry = true;
         current = employ(spare == null || isLost(spare) ? start() : spare);
         hiredAt = System.nanoTime();
         spare = null;
-        waryUntil = hiredAt + WARY_TIME.toNanos();
-        clutter = Optional.empty();
+        flaw = Optional.empty();
+    }
+
+    private void dismissSpare() {
+        Optional.ofNullable(spare).ifPresent(Supervisor::dismiss);
+        spare = null;
+    }
+
+    /** In short bursts, since an event may come to wait for it. */
+    private void warmUpSpare(Worker worker) throws IOException {
+        for (int done = 0; done < SPARE_ROUNDS && !hurry && !closed; done += BURST) {
+            WarmUp.run(worker, languages, BURST, Duration.ofMillis(100));
+        }
     }
 
     private static boolean isLost(CompletableFuture<Hired> hired) {
