@@ -16,6 +16,8 @@ set_options() {
   java=$lib/runtime/bin/java
   options=(-XX:+UseSerialGC -XX:-UsePerfData -Xss16m --enable-native-access=ALL-UNNAMED
     --sun-misc-unsafe-memory-access=allow -Xlog:disable "-Dpbshook.samples=$samples" -cp "$lib/pbshook.jar")
+  # A cache that is mapped where it was made loads faster, and processes share its pages.
+  options+=(-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
   # Without these, GraalPy unpacks its library into the user's home, and SQLite its own into /tmp.
   if [[ -d $lib/unpacked ]]; then
     options+=("-Dpolyglot.engine.resourcePath=$lib/unpacked" "-Dorg.sqlite.lib.path=$lib/unpacked")
@@ -26,9 +28,10 @@ set_options() {
 # with the jars, but holds only for this JVM and while the jars keep their modification times.
 make_caches() {
   set_options
+  # The worker that compiles scripts has a JVM of another kind, and so a cache of its own.
   "$java" "${options[@]}" org.pbshook.worker.Rehearsal "$lib" &
   # Cached adapters are machine code, for the processor that made them.
-  options+=(-XX:+UnlockDiagnosticVMOptions -XX:-AOTAdapterCaching)
+  options+=(-XX:-AOTAdapterCaching)
   "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/pbshook.aot" org.pbshook.cli.Training &&
     # Scripts call fs in loops, and a small cache loads faster.
     "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.fairshare.command.FsTraining &&
@@ -44,7 +47,7 @@ launch() {
       org.pbshook.fairshare.command.Fs "${@:2}"
   fi
   # Short commands end before the optimising compiler would pay off.
-  [[ ${1:-} == serve ]] && options+=(-Xms32m) || options+=(-XX:TieredStopAtLevel=1 -Xmn256m)
+  [[ ${1:-} == serve ]] && options+=(-Xms32m -XX:TrimNativeHeapInterval=10000) || options+=(-XX:TieredStopAtLevel=1 -Xmn256m)
   # With its links as they are, since a daemon's successor must come from whichever release they lead to by then.
   [[ $0 == /* ]] && options+=("-Dpbshook.launcher=$0") || options+=("-Dpbshook.launcher=$PWD/$0")
   exec "$java" "${options[@]}" -XX:AOTCache="$lib/pbshook.aot" -Dpbshook.caches="$lib" \

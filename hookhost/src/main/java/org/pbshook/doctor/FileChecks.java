@@ -1,5 +1,8 @@
 package org.pbshook.doctor;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +30,8 @@ final class FileChecks {
         holidays(site, scheduler, findings);
         config(scheduler, findings);
         Path groups = scheduler.directory().resolve("resource_group");
-        for (String problem : ResourceGroup.parse(Scheduler.text(groups)).problems()) {
+        String text = new String(Scheduler.text(groups).getBytes(ISO_8859_1), UTF_8);
+        for (String problem : ResourceGroup.parse(text).problems()) {
             findings.add(
                     Finding.problem(
                             "resource_group",

@@ -28,12 +28,11 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
 
     public record Declaration(String name, int id, String parent, int shares) {}
 
-    /** @param text the file's bytes, one to a character */
     public static ResourceGroup parse(String text) {
         ResourceGroup group = new ResourceGroup(new ArrayList<>(), new ArrayList<>());
         Set<String> names = new HashSet<>(List.of(ROOT, UNKNOWN));
         int number = 0;
-        for (String line : text.split("\n")) {
+        for (String line : new String(text.getBytes(UTF_8), ISO_8859_1).split("\n")) {
             number++;
             for (int from = 0; from < line.length(); from += MAX_LINE) {
                 String part = line.substring(from, Math.min(from + MAX_LINE, line.length()));

@@ -1,7 +1,5 @@
 package org.pbshook.files;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -129,13 +127,13 @@ class SchedulerFilesPropertyTest {
 
     @Test
     void resourceGroupIsMeasuredInBytesAndNamesAByteOrderMark() {
-        String comment = new String(("# " + "é".repeat(130)).getBytes(UTF_8), ISO_8859_1);
+        String comment = "# " + "é".repeat(130);
         assertThat(ResourceGroup.parse(comment).problems())
                 .singleElement()
                 .asString()
                 .endsWith("after 255 bytes)");
         for (String text : List.of(GROUPS, "a 2 root 1")) {
-            assertThat(ResourceGroup.parse(Text.BYTE_ORDER_MARK + text).problems())
+            assertThat(ResourceGroup.parse("\uFEFF" + text).problems())
                     .singleElement()
                     .asString()
                     .startsWith("resource_group:1: PBS takes the byte-order mark");
