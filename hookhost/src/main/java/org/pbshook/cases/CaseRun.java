@@ -13,6 +13,7 @@ import org.pbshook.dispatch.LocalHooks;
 import org.pbshook.hooks.Hook;
 import org.pbshook.model.Change;
 import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
 import org.pbshook.model.PbsObject;
 import org.pbshook.sandbox.Answer;
 import org.pbshook.sandbox.Sandbox;
@@ -71,7 +72,12 @@ final class CaseRun {
         current = 0;
         choices.use(chosen, configured);
         people = new People(site.site().name(), base);
-        sandbox = site.open(hooks, (event, cluster) -> people.around(() -> decider.decide(event, cluster)));
+        sandbox = site.open(hooks, (event, cluster) -> {
+            if (event.type() == EventType.JOBOBIT) {
+                hooks.fairshare().settle(event.objects().get("job"), cluster);
+            }
+            return people.around(() -> decider.decide(event, cluster));
+        });
         sandbox.setTime(site.time().orElse(Times.USUAL.atZone(site.zone())));
     }
 

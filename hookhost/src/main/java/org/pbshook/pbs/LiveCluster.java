@@ -162,7 +162,7 @@ public final class LiveCluster implements Cluster {
 
     private List<PbsObject> status(ObjectKind kind, String name, String extend) {
         List<PbsObject> objects = new ArrayList<>();
-        scan(kind, name, extend, List.of(), objects::add);
+        scan(kind, name, extend, List.of(), object -> objects.add(object.packed()));
         return objects;
     }
 

@@ -3,6 +3,7 @@ package org.pbshook.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -50,6 +51,8 @@ public final class Camera {
         for (String name : List.of(Holidays.FILE, SchedConfig.FILE, SiteFiles.RESOURCE_GROUP)) {
             files.put(name, text(conf.schedPriv().resolve(name)));
         }
+        // Most of it is the comments that it came with.
+        files.compute(SchedConfig.FILE, (_, text) -> text.replaceAll("(?md)^[ \t]*(#.*)?\n", ""));
         Surroundings surroundings = Surroundings.Live.of(conf);
         ZonedDateTime time = ZonedDateTime.now(surroundings.zone()).truncatedTo(ChronoUnit.SECONDS);
         List<PbsObject> objects = objects(new LiveCluster(batch, new LiveFacts(conf)), jobs);
@@ -91,6 +94,8 @@ public final class Camera {
             return new String(Files.readAllBytes(file), UTF_8);
         } catch (NoSuchFileException _) {
             return "";
+        } catch (AccessDeniedException e) {
+            throw new IOException(file + ": permission denied; take a snapshot as root", e);
         }
     }
 }

@@ -28,7 +28,9 @@ public record SavedSite(
     }
 
     public SavedSite withoutJobs() {
-        return new SavedSite(site, surroundings, fairshare, time, Workload.NONE);
+        return time.isEmpty()
+                ? this
+                : new SavedSite(Workload.vacated(site), surroundings, fairshare, time, Workload.NONE);
     }
 
     public SavedSite with(FairshareFiles files) {
@@ -43,6 +45,7 @@ public record SavedSite(
     /** @param decider stands between the sandbox and the hooks */
     public Sandbox open(LocalHooks hooks, Decider decider) {
         hooks.startAfresh(surroundings, fairshare.tree());
+        hooks.fairshare().assumeCharged(workload::find);
         return new Sandbox(site.copy(), workload, decider);
     }
 }

@@ -142,18 +142,19 @@ public final class SiteFiles {
                 .map(source::toSite)
                 .orElseGet(source::toSite);
         Optional<ZonedDateTime> time = snapshot.map(Snapshot::time);
-        return new SavedSite(
+        boolean enforcesMemory =
+                snapshot.filter(saved -> saved.heading().enforcesMemory()).isPresent()
+                        || source.enabledHooks().stream().anyMatch(Cgroups::isTheHook);
+        List<PbsObject> jobs = snapshot.map(saved -> saved.all(ObjectKind.RESV, ObjectKind.JOB))
+                .orElse(List.of());
+        SavedSite saved = new SavedSite(
                 site,
                 new Surroundings.Given(
-                        holidays,
-                        time.map(ZonedDateTime::getZone).orElse(MACHINE_ZONE),
-                        snapshot.filter(saved -> saved.heading().enforcesMemory())
-                                        .isPresent()
-                                || source.enabledHooks().stream().anyMatch(Cgroups::isTheHook)),
+                        holidays, time.map(ZonedDateTime::getZone).orElse(MACHINE_ZONE), enforcesMemory),
                 new FairshareFiles(schedConfig, resourceGroup, usage),
                 time,
-                snapshot.map(saved -> Workload.of(site, saved.all(ObjectKind.RESV, ObjectKind.JOB)))
-                        .orElse(Workload.NONE));
+                Workload.of(site, jobs));
+        return jobs.isEmpty() ? saved.withoutJobs() : saved;
     }
 
     private static List<Path> filesIn(Path directory) throws IOException {

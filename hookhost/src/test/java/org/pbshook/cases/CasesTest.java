@@ -54,6 +54,19 @@ class CasesTest {
             case but no longer
               qsub -N count => log=0 vnode/node1/comment= usage/alice=1 state/keep/seen=
 
+            case a run is charged though no hook asks
+              qsub
+              qrun JOB
+              wait 700
+              end JOB => usage/alice=601
+              event jobobit job=9.head job.stime=1 => accept
+
+            case a formula that is more than arithmetic matters only to those who ask
+              sched_config fairshare_usage_res: "ncpus if ncpus else 1"
+              qsub
+              qrun JOB
+              end JOB => accept
+
             case the clock
               at sat 9:30
               wait 01:00:00

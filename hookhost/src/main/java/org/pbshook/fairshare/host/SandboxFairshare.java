@@ -6,8 +6,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.Recent;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.Accounts;
@@ -50,7 +53,9 @@ public final class SandboxFairshare implements Books, Book {
     /** By the run's key. */
     private final Map<String, Double> charged = new Recent<>(REMEMBERED);
 
+    private @Nullable Formula formula;
     private ShareTree tree;
+    private Function<String, Optional<PbsObject>> earlier = _ -> Optional.empty();
 
     /** Starts with no usage, and charges each user's cpu-seconds. */
     public SandboxFairshare() {
@@ -62,6 +67,11 @@ public final class SandboxFairshare implements Books, Book {
         tree = start;
     }
 
+    /** @param jobs by id, as they were when the usage was saved, which has what they had used by then */
+    public void assumeCharged(Function<String, Optional<PbsObject>> jobs) {
+        earlier = jobs;
+    }
+
     public Extensions addTo(Extensions extensions) {
         FairshareFunctions.addTo(extensions, this);
         return extensions;
@@ -69,8 +79,17 @@ public final class SandboxFairshare implements Books, Book {
 
     /** The tree at the sandbox's time, with the running jobs charged. */
     public ShareTree tree(Cluster cluster) {
-        running(DEFAULT, cluster).forEach(job -> JobRun.of(job).ifPresent(run -> charge(run, false, cluster)));
+        List<Adjustment> due = new ArrayList<>();
+        running(DEFAULT, cluster).forEach(job -> JobRun.of(job).ifPresent(run -> accrue(run, false, cluster, due)));
+        apply(due);
         return tree;
+    }
+
+    /** Charges a run that has ended, as the scheduler has all along whether or not anyone looked. */
+    public void settle(PbsObject job, Cluster cluster) {
+        if (Formula.isSupported(tree.settings().formula())) {
+            JobRun.of(job).ifPresent(run -> charge(run, true, cluster));
+        }
     }
 
     /** As {@code pbsfs -s} does. What running jobs have been charged so far is included. */
@@ -98,10 +117,17 @@ public final class SandboxFairshare implements Books, Book {
 
     @Override
     public Charge charge(JobRun run, boolean ended, Cluster cluster) {
-        Formula formula = new Formula(tree.settings().formula());
-        boolean estimated = ended && run.used().isEmpty();
+        List<Adjustment> due = new ArrayList<>();
+        Charge charge = accrue(run, ended, cluster, due);
+        apply(due);
+        return charge;
+    }
+
+    /** @param due takes what the scheduler would add to usage now */
+    private Charge accrue(JobRun run, boolean ended, Cluster cluster, List<Adjustment> due) {
+        boolean reported = ended && !run.used().isEmpty();
         Map<String, Double> used =
-                run.used().isEmpty() ? run.estimate(Map.of(), Instant.now().plus(cluster.clockOffset())) : run.used();
+                reported ? run.used() : run.estimate(run.used(), Instant.now().plus(cluster.clockOffset()));
         double walltime = used.getOrDefault("walltime", 0.0);
         double seenFor = walltime - walltime % CYCLE;
         Map<String, Double> seen = new HashMap<>(used);
@@ -109,21 +135,37 @@ public final class SandboxFairshare implements Books, Book {
         seen.computeIfPresent("cput", (_, cput) -> cput * seenFor / walltime);
 
         String entity = Accounts.payer(tree, tree.settings().entityOf(run.job()));
-        double before = charged.getOrDefault(run.key(), 0.0);
-        double total = Math.max(before, seenFor > 0 ? formula.cost(seen) : 0);
+        double before = Objects.requireNonNullElseGet(charged.get(run.key()), () -> chargedEarlier(run));
+        double total = Math.max(before, seenFor > 0 ? formula().cost(seen) : 0);
         if (total > before) {
             // A run that is still being charged is not among the oldest.
             charged.remove(run.key());
             charged.put(run.key(), total);
-            apply(List.of(new Adjustment("", Adjustment.Kind.ADD, entity, total - before, "scheduler", "")));
+            due.add(new Adjustment("", Adjustment.Kind.ADD, entity, total - before, "scheduler", ""));
         }
         return new Charge(
                 run.key(),
                 entity,
                 total,
-                Math.max(0, formula.cost(used) - total),
-                estimated,
+                Math.max(0, formula().cost(used) - total),
+                ended && !reported,
                 tree.usage().lastDecay());
+    }
+
+    /** Read on first use, since a site whose formula is beyond us can still try hooks that do not ask. */
+    private Formula formula() {
+        if (formula == null) {
+            formula = new Formula(tree.settings().formula());
+        }
+        return formula;
+    }
+
+    private double chargedEarlier(JobRun run) {
+        return earlier.apply(run.job().name())
+                .flatMap(JobRun::of)
+                .filter(saved -> saved.key().equals(run.key()) && !saved.used().isEmpty())
+                .map(saved -> formula().cost(saved.used()))
+                .orElse(0.0);
     }
 
     @Override
@@ -181,6 +223,9 @@ public final class SandboxFairshare implements Books, Book {
     }
 
     private int apply(List<Adjustment> adjustments) {
+        if (adjustments.isEmpty()) {
+            return 0;
+        }
         long epoch = tree.usage().lastDecay();
         Balances balances = new Balances(tree);
         adjustments.forEach(adjustment -> balances.apply(adjustment, epoch));

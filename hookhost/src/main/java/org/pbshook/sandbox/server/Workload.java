@@ -1,14 +1,17 @@
 package org.pbshook.sandbox.server;
 
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.model.Codes;
-import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
+import org.pbshook.sandbox.client.Terminal;
 import org.pbshook.sandbox.protocol.Attributes;
 import org.pbshook.sandbox.protocol.Caller;
 import org.pbshook.sandbox.protocol.Keys;
@@ -18,11 +21,13 @@ import org.pbshook.sandbox.site.Site;
 public final class Workload {
     public static final Workload NONE = new Workload(List.of());
 
-    private final List<Job> jobs;
+    private static final String ASSIGNED = "resources_assigned";
+
+    private final Map<String, Job> byId = new LinkedHashMap<>();
     private final long nextNumber;
 
     private Workload(List<Job> jobs) {
-        this.jobs = jobs;
+        jobs.forEach(job -> byId.put(job.id(), job));
         this.nextNumber = jobs.stream()
                 .mapToLong(job -> Long.parseLong("0" + job.id().replaceFirst("(?s)^[A-Z]?([0-9]{0,18}).*", "$1")) + 1)
                 .max()
@@ -34,10 +39,31 @@ public final class Workload {
         return new Workload(objects.stream().map(object -> job(site, object)).toList());
     }
 
+    /** A copy of a real server's site, without the traces of its jobs and reservations. */
+    public static Site vacated(Site busy) {
+        Site site = busy.copy();
+        site.queues().keySet().removeIf(Terminal::isResvId);
+        Stream.of(List.of(site.server()), site.queues().values(), site.vnodes().values())
+                .flatMap(Collection::stream)
+                .forEach(object -> object.entries(ASSIGNED)
+                        .forEach((name, _) ->
+                                object.set(ASSIGNED + "." + name, site.typeOf(name) == ValueType.SIZE ? "0kb" : "0")));
+        for (Attributes vnode : site.vnodes().values()) {
+            vnode.unset("jobs", "resv");
+            Vnodes.setState(site, vnode, "job-busy,job-exclusive,resv-exclusive", false);
+        }
+        return site;
+    }
+
+    /** As it was saved. */
+    public Optional<PbsObject> find(String id) {
+        return Optional.ofNullable(byId.get(id)).map(Job::snapshot);
+    }
+
     /** Leaves alone those that the server has. */
     public void addTo(Server server) {
-        for (Job job : jobs) {
-            if (job.snapshot().kind() == ObjectKind.RESV) {
+        for (Job job : byId.values()) {
+            if (!job.has(Keys.STATE) && Terminal.isResvId(job.id())) {
                 server.reservations().putIfAbsent(job.id(), job);
             } else {
                 server.jobs().adopt(job);
