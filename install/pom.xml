@@ -13,6 +13,8 @@
     <!-- True to make the archive alone. -->
     <packages.skip>false</packages.skip>
     <packages.root>${project.build.directory}/root</packages.root>
+    <!-- The start-up caches depend on the jars' times, and the .rpm gives all its files this one. -->
+    <packages.time>${maven.build.timestamp}</packages.time>
     <deb.arch>amd64</deb.arch>
     <rpm.arch>x86_64</rpm.arch>
   </properties>
@@ -61,6 +63,7 @@
               <executable>${project.basedir}/assemble</executable>
               <arguments>
                 <argument>${project.version}</argument>
+                <argument>${packages.time}</argument>
                 <classpath/>
               </arguments>
             </configuration>
@@ -110,6 +113,7 @@
               <architecture>${rpm.arch}</architecture>
               <attach>false</attach>
               <skipSigning>true</skipSigning>
+              <outputTimestamp>${packages.time}</outputTimestamp>
               <evalHostname>false</evalHostname>
               <requires>
                 <require>bash</require>
@@ -128,6 +132,32 @@
               <afterRemoval>
                 <file>${project.basedir}/packages/postrm</file>
               </afterRemoval>
+              <defaultRuleset>programs</defaultRuleset>
+              <rulesets>
+                <ruleset>
+                  <id>programs</id>
+                  <rules>
+                    <rule>
+                      <when>
+                        <prefix>/opt/pbshook/package/bin/</prefix>
+                      </when>
+                      <mode>0755</mode>
+                    </rule>
+                    <rule>
+                      <when>
+                        <prefix>/opt/pbshook/package/lib/runtime/bin/</prefix>
+                      </when>
+                      <mode>0755</mode>
+                    </rule>
+                    <rule>
+                      <when>
+                        <suffix>/jspawnhelper</suffix>
+                      </when>
+                      <mode>0755</mode>
+                    </rule>
+                  </rules>
+                </ruleset>
+              </rulesets>
               <entries>
                 <entry>
                   <name>/opt</name>
@@ -155,8 +185,12 @@
                   <collect>
                     <from>${packages.root}/usr</from>
                     <directories>false</directories>
-                    <symbolicLinks>true</symbolicLinks>
                   </collect>
+                </entry>
+                <entry>
+                  <name>/usr/bin/pbshook</name>
+                  <linkTo>/opt/pbshook/current/bin/pbshook</linkTo>
+                  <mode>0777</mode>
                 </entry>
               </entries>
             </configuration>
