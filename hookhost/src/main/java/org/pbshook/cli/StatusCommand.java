@@ -68,11 +68,12 @@ final class StatusCommand implements Callable<Integer> {
 
     static void print(Status status, PrintWriter out) {
         out.printf(
-                "%s %s (pid %d, up %s)%n",
-                status.isServing() ? "Serving" : "Not serving: the forwarder is not in force. The daemon has",
+                "%s %s (pid %d, up %s)%s%n",
+                status.isServing() ? "Serving" : "Loaded",
                 status.directory(),
                 status.pid(),
-                Durations.format(status.uptimeSeconds()));
+                Durations.format(status.uptimeSeconds()),
+                status.isServing() ? "" : ", but these hooks are not in force");
         out.printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
         out.printf("Backlog: %d spooled events%n", status.backlog());
         out.printf("Workers replaced: %d%n%n", status.workerRestarts());

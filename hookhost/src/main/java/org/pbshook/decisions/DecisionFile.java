@@ -29,8 +29,10 @@ public final class DecisionFile implements AutoCloseable {
                     "journal_size_limit = 4194304"));
 
     private static final int PAGE = 16 << 10;
-    /** PBS's own data is on the same disk, so the last of it is never taken: this much, or a tenth if that is less. */
+    /** PBS's own data is on the same disk, so the last of it is never taken: a tenth, but no more than this. */
     private static final long RESERVE = 256 << 20;
+    /** Half of this is more than the spool's own reserve, which is given up on a full disk but is not meant for us. */
+    private static final long LEAST_RESERVE = 80 << 20;
     /** The most entries that go at once, which bounds the write-ahead log. */
     private static final int PRUNE = 500;
 
@@ -103,7 +105,7 @@ public final class DecisionFile implements AutoCloseable {
                 id);
     }
 
-    /** Whether there is room to write at all. Below the reserve, the file is kept as it is, but no longer written. */
+    /** Whether there is room to write at all. Below half the reserve, the file is kept as it is, but no longer written. */
     boolean hasRoom() throws IOException {
         return disk.getUsableSpace() >= reserve() / 2;
     }
@@ -140,7 +142,7 @@ public final class DecisionFile implements AutoCloseable {
     }
 
     private long reserve() throws IOException {
-        return Math.min(RESERVE, disk.getTotalSpace() / 10);
+        return Math.clamp(disk.getTotalSpace() / 10, LEAST_RESERVE, RESERVE);
     }
 
     /** A vnode or a queue may be named like a job. */

@@ -114,7 +114,7 @@ public record Entry(
         return changes.stream().limit(MAX_CHANGES).map(mask::change).toList();
     }
 
-    private static String subject(Event event) {
+    static String subject(Event event) {
         if (event.management() != null) {
             return event.management().objname();
         }

@@ -177,11 +177,7 @@ final class Mask {
             }
             String known = String.join("\0", open);
             Secrets found = new Secrets();
-            eachVariable((name, value) -> {
-                if (!typed.contains(value) && (value.length() < Secrets.SHORTEST || !known.contains(value))) {
-                    found.add(name, value);
-                }
-            });
+            eachVariable((name, value) -> found.add(name, value, typed.contains(value) || known.contains(value)));
             secrets = found;
         }
         return secrets;

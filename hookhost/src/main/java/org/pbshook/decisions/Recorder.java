@@ -11,9 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.dispatch.Decision;
-import org.pbshook.dispatch.Result;
 import org.pbshook.model.Event;
-import org.pbshook.model.EventType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,6 +32,7 @@ public final class Recorder implements AutoCloseable {
 
     // These belong to the thread that writes.
     private final List<Item> namedLate = new ArrayList<>();
+    private final Noise noise = new Noise();
     private @Nullable DecisionFile file;
     private boolean started;
 
@@ -60,11 +59,9 @@ public final class Recorder implements AutoCloseable {
 
     /** If the server is waiting for the decision, this must come before the answer: see {@link Submissions}. */
     public void record(Decision decision) {
-        if (!isIdle(decision)) {
-            boolean submitted = Submissions.isSubmission(decision.event().type())
-                    && decision.refusal().isEmpty();
-            batches.add(new Item(decision, submitted ? submissions.mark() : null));
-        }
+        boolean submitted = Submissions.isSubmission(decision.event().type())
+                && decision.refusal().isEmpty();
+        batches.add(new Item(decision, submitted ? submissions.mark() : null));
     }
 
     /** How many decisions could not be recorded. */
@@ -83,17 +80,6 @@ public final class Recorder implements AutoCloseable {
         closeFile();
     }
 
-    /** Timers would fill the log with runs that found nothing to do. */
-    private static boolean isIdle(Decision decision) {
-        return decision.isVoid()
-                || (decision.event().type() == EventType.PERIODIC
-                        && decision.steps().stream()
-                                .allMatch(step -> Result.of(step) == Result.ACCEPTED
-                                        && step.effects().isEmpty()
-                                        && step.outcome().log().isEmpty()
-                                        && !step.outcome().restartCycle()));
-    }
-
     private void round(Batches<Item> source) {
         if (!started) {
             started = true;
@@ -103,7 +89,9 @@ public final class Recorder implements AutoCloseable {
             return;
         }
         Submissions.Mark end = submissions.mark();
-        List<Item> items = source.take();
+        List<Item> items = source.take().stream()
+                .filter(item -> !noise.isNoise(item.decision))
+                .toList();
         long dropped = source.takeDropped();
         if (dropped > 0) {
             lost.addAndGet(dropped);
@@ -137,6 +125,7 @@ public final class Recorder implements AutoCloseable {
     }
 
     private void fail(Throwable cause) {
+        noise.forget();
         namedLate.clear();
         closeFile();
         report(Optional.of(cause instanceof IOException ? String.valueOf(cause.getMessage()) : cause.toString()));

@@ -26,11 +26,12 @@ final class Secrets {
     /** Rules out most places in a text without looking them up. */
     private final BitSet starts = new BitSet();
 
-    private final List<Map.Entry<String, String>> shortOnes = new ArrayList<>();
+    private final List<Map.Entry<String, String>> named = new ArrayList<>();
 
-    void add(String name, String value) {
-        if (value.length() < SHORTEST) {
-            shortOnes.add(Map.entry(name, value));
+    /** @param common whether the value stands in other text by right, and so counts only after its name */
+    void add(String name, String value, boolean common) {
+        if (common || value.length() < SHORTEST) {
+            named.add(Map.entry(name, value));
             return;
         }
         index(value);
@@ -43,9 +44,9 @@ final class Secrets {
 
     /**
      * @param limit how much of the text to keep
-     * @param named whether to look for short values too, which are known by their name in front of them
+     * @param byName whether to look for short and common values too, which are known by their name in front of them
      */
-    String hide(String text, int limit, boolean named) {
+    String hide(String text, int limit, boolean byName) {
         int end = Math.min(text.length(), limit);
         BitSet hidden = new BitSet();
         for (int at = 0; at < end && at + SHORTEST <= text.length(); at++) {
@@ -60,9 +61,8 @@ final class Secrets {
                 }
             }
         }
-        if (named) {
-            shortOnes.forEach(variable ->
-                    markNamed(text.substring(0, Math.min(text.length(), end + SHORTEST)), variable, hidden));
+        if (byName) {
+            named.forEach(variable -> markNamed(text, end, variable, hidden));
         }
         StringBuilder shown = new StringBuilder();
         int from = 0;
@@ -97,9 +97,9 @@ final class Secrets {
         return length >= TELLING ? length : 0;
     }
 
-    private static void markNamed(String text, Map.Entry<String, String> variable, BitSet hidden) {
+    private static void markNamed(String text, int end, Map.Entry<String, String> variable, BitSet hidden) {
         String name = variable.getKey();
-        for (int at = name.isEmpty() ? -1 : text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+        for (int at = name.isEmpty() ? -1 : text.indexOf(name, 0, end); at >= 0; at = text.indexOf(name, at + 1, end)) {
             var joint = JOINT.matcher(text).region(at + name.length(), text.length());
             boolean whole = at == 0 || !Character.isJavaIdentifierPart(text.charAt(at - 1));
             if (whole && joint.lookingAt() && text.startsWith(variable.getValue(), joint.end())) {

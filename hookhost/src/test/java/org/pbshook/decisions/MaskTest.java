@@ -74,6 +74,7 @@ class MaskTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             alice1 may not use proj123 in /home/alice1/x | alice1 may not use proj123 in /home/alice1/x
+            HOME=/home/alice1,USER=alice1                | HOME=***,USER=***
             1 of 4 nodes                                 | 1 of 4 nodes
             {'PIN': '4', 'N': '1'} PIN=4 SPIN=4          | {'PIN': '***', 'N': '***'} PIN=*** SPIN=4
             starts 0123456789abcdefgh, I think           | starts ***, I think

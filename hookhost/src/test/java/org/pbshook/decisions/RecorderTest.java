@@ -91,6 +91,21 @@ class RecorderTest {
     }
 
     @Test
+    void aJobThatIsKeptWaitingIsRecordedOnlyWhenTheReasonChanges() throws Exception {
+        for (String each : List.of("1:over by 10", "2:over by 10", "1:over by 9", "1:closed", "1:", "1:closed", "3:")) {
+            Event start = event(EventType.RUNJOB, "Scheduler", each.charAt(0) + ".head");
+            String why = each.substring(2);
+            recorder.record(
+                    why.isEmpty() ? accepted(start) : Decisions.of(start, step("h", new Verdict.Rejected(why), false)));
+        }
+        Await.until(() -> assertThat(ids(new Query().job("3"))).hasSize(1));
+        assertThat(entries(new Query().job("1")))
+                .map(Entry::message)
+                .containsExactly("over by 10", "closed", null, "closed");
+        assertThat(ids(new Query().job("2"))).hasSize(1);
+    }
+
+    @Test
     void aSubmissionIsNamedEvenAfterItHasBeenWritten() throws Exception {
         String start = "01/02/2027 11:19:31;0100;Server@head;";
         Path log = Files.writeString(

@@ -1,6 +1,6 @@
 package org.pbshook.fairshare;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -175,6 +175,6 @@ public final class SchedPriv {
     }
 
     private static String text(Path file) throws IOException {
-        return new String(Bound.PBS_FILE.read(file), ISO_8859_1);
+        return new String(Bound.PBS_FILE.read(file), UTF_8);
     }
 }

@@ -1,0 +1,143 @@
+package org.pbshook.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.pbshook.decisions.Decisions.event;
+import static org.pbshook.decisions.Decisions.step;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.decisions.DecisionFile;
+import org.pbshook.decisions.Decisions;
+import org.pbshook.decisions.Recorder;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Verdict;
+import org.pbshook.state.StateFile;
+import org.pbshook.testing.Await;
+import org.pbshook.testing.DaemonProcess;
+import org.pbshook.wire.Json;
+import org.pbshook.wire.Status;
+
+/** {@code log} and {@code state} on files that no daemon holds, and the rules of {@code status} and {@code serve}. */
+class ObservingCommandsTest {
+    @TempDir
+    Path home;
+
+    private Path conf;
+    private Path files;
+
+    @BeforeEach
+    void site() throws IOException {
+        conf = Files.writeString(
+                home.resolve("pbs.conf"), "PBS_SERVER=head\nPBS_EXEC=%1$s\nPBS_HOME=%1$s\n".formatted(home));
+        files = Files.createDirectory(home.resolve("pbshook"));
+    }
+
+    private String run(int status, String... arguments) throws Exception {
+        Process process = DaemonProcess.pbshook(conf, arguments).start();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        assertThat(process.waitFor()).as(output).isEqualTo(status);
+        return output;
+    }
+
+    private static Decision refusal(String user, String message) {
+        return Decisions.of(event(EventType.QUEUEJOB, user, ""), step("h", new Verdict.Rejected(message), false));
+    }
+
+    @Test
+    void logShowsTheNewestMatchesAndFollowsAcrossANewFile() throws Exception {
+        Path seen = home.resolve("seen");
+        Path path = files.resolve(DecisionFile.NAME);
+        Process follower = DaemonProcess.pbshook(conf, "log", "-f", "--all", "--user", "alice", "--json")
+                .redirectOutput(seen.toFile())
+                .start();
+        try (Recorder recorder = new Recorder(path, 1 << 20, home)) {
+            for (int i = 1; i <= 450; i++) {
+                recorder.record(refusal(i % 2 == 0 ? "alice" : "bob", "no é " + i));
+            }
+            Await.until(() -> assertThat(Files.readAllLines(seen)).hasSize(225));
+            assertThat(Json.MAPPER
+                            .readTree(Files.readAllLines(seen).getLast())
+                            .get("message")
+                            .asText())
+                    .isEqualTo("no é 450");
+            assertThat(run(0, "log", "-n", "2", "--user", "bob", "--hook", "h", "--verdict", "reject", "--since", "1d"))
+                    .contains("h: rejected: no é 447", "h: rejected: no é 449", "--all shows the rest")
+                    .doesNotContain("445", "448");
+
+            Files.delete(path);
+            Await.until(() -> {
+                recorder.record(refusal("alice", "afresh"));
+                assertThat(seen).content().contains("afresh");
+            });
+        } finally {
+            follower.destroy();
+        }
+    }
+
+    @Test
+    void stateListsAndClears() throws Exception {
+        try (StateFile state = new StateFile(files.resolve(StateFile.NAME))) {
+            state.put("h", "a\u001b", Optional.of("[1]"));
+            state.put("h", "b", Optional.of("2"));
+            assertThat(run(0, "state", "h", "b", "--clear")).isEqualTo("Cleared 1 key.\n");
+            assertThat(run(0, "state", "h", "--json")).isEqualTo("{\"key\":\"a\\u001B\",\"value\":[1]}\n");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            log --verdict refused | one of [accepted, changed, rejected, failed]
+            log --job alice       | expected an id such as 12
+            log --since tuesday   | invalid --since "tuesday"
+            log --event execjob   | invalid --event
+            state --clear         | needs the name of a hook
+            """)
+    void aBadOptionIsNamed(String line, String message) {
+        var errors = new StringWriter();
+        var writer = new PrintWriter(errors);
+        assertThat(Main.run(writer, writer, line.split(" "))).isEqualTo(2);
+        assertThat(errors.toString()).contains(message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"9715", ":9715", "[::1]:9715"})
+    void metricsAreOnLoopbackUnlessAHostIsNamed(String text) {
+        InetSocketAddress address = ObservationOptions.address(text);
+        assertThat(List.of(address.getAddress().isLoopbackAddress(), address.getPort()))
+                .isEqualTo(List.of(true, 9715));
+        assertThatThrownBy(() -> ObservationOptions.address(text + "0")).hasMessageContaining("expected a port");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "installed,queuejob,true",
+        "not installed,queuejob,false",
+        "switched off,jobobit,false",
+        "from another version,queuejob,false",
+        "not checked yet,queuejob,false",
+        "not installed,periodic,true",
+        "unknown: the server is down,queuejob,true"
+    })
+    void servingTakesAForwarderIfAHookNeedsOne(String forwarder, String event, boolean serving) throws IOException {
+        String status = "{\"forwarder\": \"%s\", \"hooks\": [{\"enabled\": true, \"events\": [\"%s\"]}]}";
+        assertThat(Json.MAPPER
+                        .readValue(status.formatted(forwarder, event), Status.class)
+                        .isServing())
+                .isEqualTo(serving);
+    }
+}
