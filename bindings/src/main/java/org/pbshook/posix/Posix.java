@@ -4,4 +4,5 @@ package org.pbshook.posix;
 public final class Posix {
     public final NameService names = new NameService();
     public final Syslog syslog = new Syslog();
+    public final Times times = new Times();
 }

@@ -23,6 +23,7 @@ public final class Training {
                 "--",
                 "-l",
                 "walltime=1");
+        Main.run(nowhere, nowhere, "test", System.getProperty("pbshook.samples"));
         Main.run(nowhere, nowhere, "prime", "--json", "--holidays", "/dev/null");
         Rehearsal.run();
         System.exit(0);

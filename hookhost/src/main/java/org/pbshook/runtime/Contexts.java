@@ -34,7 +34,11 @@ final class Contexts {
             // The Java back end only imitates POSIX: it loses a subprocess's redirections and a directory's mode, and
             // its process ids and locks are not the system's. The native one shares the process's working directory,
             // umask and environment, which is why a process has only one Python context.
-            case PYTHON -> builder.option("python.PosixModuleBackend", "native").build();
+            case PYTHON ->
+                builder.option("python.PosixModuleBackend", "native")
+                        // With the Java back end, bz2 crashes the interpreter.
+                        .option("python.CompressionModulesBackend", "native")
+                        .build();
             case JAVASCRIPT ->
                 builder.option("js.esm-eval-returns-exports", "true")
                         .option("js.unhandled-rejections", "handler")

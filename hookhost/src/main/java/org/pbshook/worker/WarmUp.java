@@ -29,7 +29,7 @@ import org.pbshook.script.Script;
  * this, since they may have side effects.
  */
 final class WarmUp implements Cluster {
-    private static final Duration ALARM = Duration.ofSeconds(60);
+    private static final Duration ALARM = Duration.ofMinutes(3);
     private static final ServerFacts FACTS = new ServerFacts(Map.of(), "head", ResourceTable.BUILT_IN);
     private static final PbsObject REQUEST = new PbsObject(
             ObjectKind.JOB,

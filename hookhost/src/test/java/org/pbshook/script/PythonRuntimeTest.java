@@ -176,6 +176,29 @@ class PythonRuntimeTest {
                 .containsExactly("(1,)");
     }
 
+    /** The expected values are CPython's. */
+    @Test
+    void timesAndCompressionAreAsInCPython() {
+        assertThat(log("""
+                        import bz2, datetime, gzip, lzma, time, zoneinfo
+                        log(time.strftime("%F %T %z %Z|%e|%-d %u %V %r é 100%% %%s", time.gmtime(1767225605)))
+                        log(datetime.datetime(2026, 3, 8, 9, 5, 7, 12).strftime("%D %R %k.%f"))
+                        log(time.strftime("%s", time.localtime(1783000000)))
+                        log(time.localtime(time.mktime((2026, 13, 40, 25, 61, 61, 0, 0, -1)))[:6])
+                        log(time.localtime(time.mktime((2026, 0, 0, -1, 0, 0, 0, 0, -1)))[:6])
+                        log(zoneinfo.TZPATH[0])
+                        log(*(m.decompress(m.compress(b"a")) for m in (bz2, gzip, lzma)))
+                        """))
+                .containsExactly(
+                        "2026-01-01 00:00:05 +0000 GMT| 1|1 4 01 12:00:05 AM é 100% %s",
+                        "03/08/26 09:05  9.000012",
+                        "1783000000",
+                        "(2027, 2, 10, 2, 2, 1)",
+                        "(2025, 11, 29, 23, 0, 0)",
+                        "/usr/share/zoneinfo",
+                        "b'a' b'a' b'a'");
+    }
+
     @Test
     void syslogKeepsItsMask() {
         assertThat(log("""

@@ -22,6 +22,8 @@ MENDERS = {
     "socket": "_pbshook.leftovers",
     "sqlite3": "_pbshook.databases",
     "subprocess": "_pbshook.processes",
+    "time": "_pbshook.times",
+    "zoneinfo": "_pbshook.times",
 }
 _nowhere = os.open(os.devnull, os.O_WRONLY)
 _bootstrap: Any = sys.modules["_frozen_importlib"]
@@ -137,11 +139,13 @@ def fill() -> None:
     vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
     _write_through()
     sys.meta_path.insert(0, Mender())
+    sys.modules.pop("time", None)  # So that it is mended when a hook first wants it.
     sys.meta_path.append(ExtensionNamer())
     _refuse_foreign_extensions()
     names = posix.names
     vars(os).update(
         getegid=lambda: names.effectiveGroup(),
         getgrouplist=lambda user, group: list(names.groupsOf(str(user), int(group))),
+        fdatasync=os.fsync,
         system=_system,
     )
