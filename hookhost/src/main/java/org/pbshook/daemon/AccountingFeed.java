@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 import org.pbshook.accounting.AccountingRecord;
 import org.pbshook.accounting.LogFile;
 import org.pbshook.accounting.LoggedJob;
+import org.pbshook.accounting.Recent;
 import org.pbshook.accounting.Unreadable;
 import org.pbshook.hooks.AtomicFiles;
 import org.pbshook.model.Event;
@@ -36,6 +37,7 @@ final class AccountingFeed {
     /** So that a daemon which is asked to stop need not first catch up with a month. */
     private static final int ENDS_PER_TURN = 500;
 
+    private static final int REMEMBERED = 10_000;
     private static final Duration LOOK = Duration.ofMillis(250);
     private static final Logger LOG = LoggerFactory.getLogger(AccountingFeed.class);
 
@@ -45,6 +47,8 @@ final class AccountingFeed {
     private final Supplier<Optional<Boolean>> needed;
     /** The size of each file when it was last read to its end. */
     private final Map<Path, Long> finished = new TreeMap<>();
+    /** By key. PBS 20 logs a forced requeue twice. */
+    private final Map<String, String> spooled = new Recent<>(REMEMBERED);
 
     /**
      * How far the logs have been read.
@@ -152,11 +156,13 @@ final class AccountingFeed {
                 if (record.isEmpty()) {
                     break;
                 }
-                if (AccountingRecord.endsRun(record.get().type())) {
+                if (AccountingRecord.endsRun(record.get().type())
+                        && !spooled.containsKey(LoggedJob.keyOfEnd(record.get()))) {
                     Event event = LoggedJob.obituary(record.get());
                     boolean again = event.key().equals(position.appending());
                     position = save(position.at(day, before, event.key()));
                     spool.append(event, again);
+                    spooled.put(event.key(), day);
                     ends++;
                 }
             }

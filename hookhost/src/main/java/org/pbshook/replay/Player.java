@@ -76,7 +76,13 @@ final class Player {
                 }
             }
             case STARTED -> start(job == null ? appear(record) : job, record);
-            case REQUEUED, ENDED -> end(job == null ? appear(record) : job, record);
+            case ENDED -> end(job == null ? appear(record) : job, record);
+            case REQUEUED -> {
+                // PBS 20 can log one requeue twice.
+                if (job != null && job.isUnderWay()) {
+                    end(job, record);
+                }
+            }
             default -> {
                 if (job != null) {
                     follow(job, record);
@@ -91,7 +97,8 @@ final class Player {
             case SUSPENDED -> server.change(job, it -> it.state = State.SUSPEND);
             case CHECKPOINTED -> server.change(job, it -> it.state = State.HELD);
             case RESUMED, RESTARTED -> server.change(job, it -> it.state = State.RUNNING);
-            case DELETED, ABORTED, SENT_AWAY -> {
+            case SENT_AWAY -> server.remove(job);
+            case DELETED, ABORTED -> {
                 if (!job.isUnderWay()) {
                     server.remove(job);
                 }

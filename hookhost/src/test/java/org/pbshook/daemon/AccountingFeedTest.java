@@ -73,6 +73,13 @@ class AccountingFeedTest {
     }
 
     @Test
+    void aRequeueThatPbs20LogsTwiceIsOneEvent() throws IOException {
+        feed.follow();
+        Files.copy(Path.of("src/test/resources/recorded/accounting/20.0.log"), logs.resolve("20270102"));
+        assertThat(delivered()).filteredOn(job -> job.startsWith("10.")).containsExactly("10.head", "10.head");
+    }
+
+    @Test
     void itStartsAtThePresentAndGoesOnAcrossMidnightsAndRestarts() throws IOException {
         write("20261231", end(0));
         assertThat(delivered()).isEmpty();
@@ -114,10 +121,10 @@ class AccountingFeedTest {
         write("20270102", end(1));
         String key = entries().getFirst().event().key();
         Files.writeString(directory.resolve("position.json"), """
-                {"version": 1, "from": "", "offsets": {"20270102": 0}, "appending": "1.head/5/1/E9"}""");
+                {"version": 1, "from": "", "offsets": {"20270102": 0}, "appending": "1.head/5/1/E6"}""");
         write("20270102", end(2));
         restart();
-        assertThat(key).isEqualTo("1.head/5/1/E9");
+        assertThat(key).isEqualTo("1.head/5/1/E6");
         assertThat(delivered()).containsExactly("1.head again", "2.head");
     }
 

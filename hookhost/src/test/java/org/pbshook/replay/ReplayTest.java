@@ -85,7 +85,7 @@ class ReplayTest {
                     e.job.Job_Name = e.job.Job_Name
                     e.job.project = e.job.project or "misc"
                     if e.job.Account_Name:
-                        pbs.logmsg(pbs.LOG_DEBUG, f"{e.job.Account_Name}|{e.job.Resource_List['note']}|{time.strftime('%T')}")
+                        pbs.logmsg(pbs.LOG_DEBUG, f"{e.job.Account_Name}|{e.job.Resource_List['note']}|{time.strftime('%H:%M:%S')}")
                 elif e.type == pbs.JOBOBIT and e.job.id in ("8.head", "4[2].head"):
                     pbs.logmsg(pbs.LOG_DEBUG, f"{e.job.project} {e.job.run_count} {e.job.Exit_status}")
                 """);
@@ -135,6 +135,22 @@ class ReplayTest {
         assertThat(logged(cut)).containsAll(late);
         assertThat(List.of(cut.get("jobs").asInt(), cut.get("earlier_jobs").asInt()))
                 .containsExactly(4, 2);
+    }
+
+    @Test
+    void pbs20sMissingEndsAndDoubledRequeuesAreAllowedFor() throws IOException {
+        write("hooks/scan.js", """
+                // hook: event=queuejob,runjob,jobobit
+                const { type, job } = pbs.event();
+                if (type === pbs.QUEUEJOB || job.id === '10.head') {
+                  pbs.logmsg(pbs.LOG_DEBUG, `${job.run_count ?? 0} ${[...pbs.server().jobs()].map(other => other.id)}`);
+                }
+                """);
+        assertThat(logged(summary(RECORDED.resolve("20.0.log").toString())))
+                .filteredOn(line -> line.startsWith("10."))
+                .noneMatch(line -> line.contains("9.head"))
+                .map(line -> line.replaceFirst("\\.head( \\d).*", "$1"))
+                .containsExactlyInAnyOrder("10 0", "10 0", "10 1", "10 1", "10 2");
     }
 
     @Test

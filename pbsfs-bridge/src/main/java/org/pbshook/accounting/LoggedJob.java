@@ -71,14 +71,14 @@ public final class LoggedJob {
         return new Event(EventType.JOBOBIT, "", "", Map.of("job", job), null, keyOfEnd(record));
     }
 
-    /** The same whenever and from whichever file the record is read. */
+    /** The same whenever the record is read, and for both of the R records that PBS 20 can write for one run. */
     public static String keyOfEnd(AccountingRecord record) {
         return String.join(
                 "/",
                 record.id(),
                 record.field("ctime"),
                 record.field("run_count"),
-                record.type() + record.field("end"));
+                record.type() + record.field("start"));
     }
 
     public static State stateOf(AccountingRecord record) {

@@ -34,7 +34,7 @@ public final class Timeline implements AutoCloseable {
 
     private final Logs logs;
     private final Supplement supplement = new Supplement();
-    private final Map<String, Trace> unfinished = new Recent<>(MAX_JOBS);
+    private final Map<String, Trace> unfinished = new Recent<>(MAX_JOBS, this::abandon);
     /** The {@code ctime} of jobs that have just left, whose late records must not bring them back. */
     private final Map<String, String> departed = new Recent<>(MAX_DEPARTED);
 
@@ -52,6 +52,10 @@ public final class Timeline implements AutoCloseable {
         private String firstQueue = "";
 
         private boolean running;
+        /** The key of its last R record. */
+        private String requeued = "";
+        /** Its id, if it was deleted while running. Its E record should follow, but PBS 20 writes none after a forced deletion. */
+        private String dying = "";
 
         Trace(Place place, long time) {
             this.place = place;
@@ -67,11 +71,12 @@ public final class Timeline implements AutoCloseable {
     public void survey(Consumer<AccountingRecord> each, Consumer<Unreadable> complaints, DoubleConsumer progress)
             throws IOException {
         read(each.andThen(this::trace), complaints, progress);
+        unfinished.values().forEach(this::abandon);
         unfinished.clear();
         departed.clear();
     }
 
-    /** Gives the records with those that were missing, which have the text of the record that told of them. */
+    /** Gives the records with those that were missing, which have the text of the record that told of them. A running job that vanished gets an M record. */
     public void play(Consumer<AccountingRecord> each, DoubleConsumer progress) throws IOException {
         supplement.rewind();
         read(
@@ -132,11 +137,21 @@ public final class Timeline implements AutoCloseable {
                 if (known != null && !known.running) {
                     unfinished.remove(record.id());
                     departed.put(record.id(), "");
+                } else if (known != null) {
+                    known.dying = record.id();
+                    known.place = place;
+                    known.time = seconds(record);
                 }
             }
             default -> {
                 // It tells nothing of a job's request.
             }
+        }
+    }
+
+    private void abandon(Trace trace) {
+        if (!trace.dying.isEmpty()) {
+            supplement.add(trace.place, trace.time, SENT_AWAY, trace.dying, "");
         }
     }
 
@@ -164,12 +179,20 @@ public final class Timeline implements AutoCloseable {
             supplement.add(trace.place, trace.time, QUEUED, record.id(), text);
             trace.firstQueue = "";
         }
+        if (record.type() == REQUEUED) {
+            String key = LoggedJob.keyOfEnd(record);
+            if (key.equals(trace.requeued)) {
+                return;
+            }
+            trace.requeued = key;
+        }
         if (record.type() != STARTED && !trace.running && record.moment("start").isPresent()) {
             long started = Math.max(trace.time, timeOf(record, "start"));
             long clock = Math.clamp(started, trace.place.clock(), place.clock());
             supplement.add(new Place(clock, place.ordinal()), started, STARTED, record.id(), record.text());
         }
         trace.running = record.type() == STARTED;
+        trace.dying = "";
         trace.place = place;
         trace.time = seconds(record);
         if (record.type() == ENDED) {
