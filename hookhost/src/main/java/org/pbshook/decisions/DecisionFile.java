@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.files.Sqlite;
@@ -15,19 +16,7 @@ import org.pbshook.wire.Json;
 public final class DecisionFile implements AutoCloseable {
     public static final String NAME = "decisions.db";
 
-    /** The file shrinks when entries go. A power cut may cost the last ones, but never the file. */
-    private static final Sqlite.Format FORMAT = new Sqlite.Format(
-            1,
-            Bundled.text(DecisionFile.class, "decisions.sql"),
-            List.of(
-                    "busy_timeout = 5000",
-                    "page_size = " + DecisionFile.PAGE,
-                    "auto_vacuum = FULL",
-                    "journal_mode = WAL",
-                    "synchronous = NORMAL",
-                    "wal_autocheckpoint = 128",
-                    "journal_size_limit = 4194304"));
-
+    private static final int VERSION = 1;
     private static final int PAGE = 16 << 10;
     /** PBS's own data is on the same disk, so the last of it is never taken: a tenth, but no more than this. */
     private static final long RESERVE = 256 << 20;
@@ -43,7 +32,22 @@ public final class DecisionFile implements AutoCloseable {
     public DecisionFile(Path file) throws IOException {
         this.file = file;
         disk = Files.getFileStore(Sqlite.createPrivate(file));
-        database = new Sqlite(file, FORMAT);
+        database = new Sqlite(file, format(Files.size(file) == 0));
+    }
+
+    /** The file shrinks when entries go. A power cut may cost the last ones, but never the file. */
+    private static Sqlite.Format format(boolean fresh) {
+        List<String> pragmas = new ArrayList<>(List.of("busy_timeout = 5000"));
+        if (fresh) {
+            // Later on, these would make every reader write.
+            pragmas.addAll(List.of("page_size = " + PAGE, "auto_vacuum = FULL"));
+        }
+        pragmas.addAll(List.of(
+                "journal_mode = WAL",
+                "synchronous = NORMAL",
+                "wal_autocheckpoint = 128",
+                "journal_size_limit = 4194304"));
+        return new Sqlite.Format(VERSION, Bundled.text(DecisionFile.class, "decisions.sql"), pragmas);
     }
 
     /** The id of the newest entry; 0 if there is none. */

@@ -197,6 +197,7 @@ class ObservingLiveTest {
             assertThat(daemon.status().problems().toString()).contains("decisions are not being recorded");
         });
         assertThat(pbs.job(pbs.qsub("alice"))).containsEntry("project", "decided");
+        assertThat(pbs.pbshook("log", "--user", "nobody").output()).isEqualTo("No decision matches.");
 
         Files.delete(filler);
         String id = pbs.qsub("alice");

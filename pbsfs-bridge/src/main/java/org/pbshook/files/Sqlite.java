@@ -55,6 +55,11 @@ public class Sqlite implements AutoCloseable {
 
     /** Makes an empty file that only its owner can read, unless there is one. SQLite's side files copy its mode. */
     public static Path createPrivate(Path file) throws IOException {
+        if (Files.notExists(file)) {
+            // Those of a deleted file may still be open in another process, and must not be taken for this one's.
+            Files.deleteIfExists(Path.of(file + "-wal"));
+            Files.deleteIfExists(Path.of(file + "-shm"));
+        }
         try {
             return Files.createFile(
                     file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
