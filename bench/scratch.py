@@ -85,14 +85,14 @@ class Server:
             self.delete_hooks()
 
     @contextlib.contextmanager
-    def hosted(self, directory: Path) -> Iterator["Daemon"]:
+    def hosted(self, directory: Path, *options: str) -> Iterator["Daemon"]:
         """Serve a private copy of a directory, from a daemon that has only just started."""
         with tempfile.TemporaryDirectory() as scratch:
             for file in directory.iterdir():
                 if file.is_file():
                     Path(scratch, file.name).write_bytes(file.read_bytes())
             subprocess.run([PBSHOOK, "install"], check=True, stdout=subprocess.DEVNULL)
-            daemon = Daemon(scratch)
+            daemon = Daemon(scratch, *options)
             try:
                 yield daemon
             finally:
@@ -102,11 +102,11 @@ class Server:
 
 
 class Daemon:
-    def __init__(self, hooks: str) -> None:
+    def __init__(self, hooks: str, *options: str) -> None:
         started = time.perf_counter()
         self.log = Path(hooks, "log")
         with self.log.open("w") as log:
-            self.process = subprocess.Popen([PBSHOOK, "serve", "--hooks", hooks], stderr=log)
+            self.process = subprocess.Popen([PBSHOOK, "serve", "--hooks", hooks, *options], stderr=log)
         while "forwarder: installed" not in self.log.read_text():
             if self.process.poll() is not None:
                 raise SystemExit(self.log.read_text())

@@ -3,6 +3,7 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
+import org.pbshook.decisions.LogTraining;
 import org.pbshook.worker.Rehearsal;
 
 /** Run once by the build, under the JVM's recorder: what this loads, later commands and workers start with. */
@@ -25,6 +26,7 @@ public final class Training {
                 "walltime=1");
         Main.run(nowhere, nowhere, "test", System.getProperty("pbshook.samples"));
         Main.run(nowhere, nowhere, "prime", "--json", "--holidays", "/dev/null");
+        LogTraining.run();
         Rehearsal.run();
         System.exit(0);
     }
