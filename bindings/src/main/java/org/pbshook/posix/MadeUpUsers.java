@@ -3,6 +3,7 @@ package org.pbshook.posix;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -11,9 +12,10 @@ import java.util.stream.Stream;
  * names.
  *
  * @param groupsByUser the primary one first. A user with none has a group of their own name.
+ * @param otherGroups those that exist even without a member
  */
-public record MadeUpUsers(Map<String, List<String>> groupsByUser) {
-    private static final MadeUpUsers NONE = new MadeUpUsers(Map.of());
+public record MadeUpUsers(Map<String, List<String>> groupsByUser, Set<String> otherGroups) {
+    private static final MadeUpUsers NONE = new MadeUpUsers(Map.of(), Set.of());
     private static final ScopedValue<MadeUpUsers> CURRENT = ScopedValue.newInstance();
     /** Ids start where systems have none. */
     private static final long FIRST_ID = 2_100_000_000L;
@@ -34,8 +36,8 @@ public record MadeUpUsers(Map<String, List<String>> groupsByUser) {
     }
 
     Stream<NameService.Group> groups() {
-        return groupsByUser.keySet().stream()
-                .flatMap(user -> groupsOf(user).stream())
+        return Stream.concat(
+                        groupsByUser.keySet().stream().flatMap(user -> groupsOf(user).stream()), otherGroups.stream())
                 .distinct()
                 .map(name -> new NameService.Group(
                         name,

@@ -120,6 +120,8 @@ final class CaseRun {
                 choices.use(chosen, configured);
             }
             case USER -> people.become(words.getFirst(), words.subList(1, words.size()));
+            case GROUP -> people.addGroups(words);
+            case CD -> people.moveTo(line.rest(0));
             case USAGE -> words.forEach(this::setUsage);
             case STATE ->
                 hooks.state()

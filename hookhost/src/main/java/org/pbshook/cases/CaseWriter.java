@@ -34,7 +34,8 @@ public final class CaseWriter {
     public static String of(
             String name, ZonedDateTime time, Event event, Optional<String> refusal, List<Change> changes) {
         StringBuilder text = new StringBuilder();
-        text.append("case %s\n  hooks *\n  at %s\n  event %s\n"
+        // The file that this is appended to may lack its last line break.
+        text.append("\ncase %s\n  hooks *\n  at %s\n  event %s\n"
                 .formatted(
                         Text.oneLine(name),
                         DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.truncatedTo(ChronoUnit.SECONDS)),

@@ -12,6 +12,8 @@ enum Keyword {
     HOOKS(1, "NAME..."),
     CONFIG(2, "HOOK {YAML}, or config HOOK FILE"),
     USER(1, "NAME[@HOST] [GROUP...]"),
+    GROUP(1, "NAME..."),
+    CD(1, "/DIRECTORY"),
     USAGE(1, "ENTITY=AMOUNT..."),
     STATE(3, "HOOK KEY VALUE"),
     AT(1, "2027-01-08T17:30, at 17:30 or at Saturday 17:30"),

@@ -60,7 +60,12 @@ final class LineReader {
             entries.add(new Instruction(line, Character.isWhitespace(text.charAt(0))));
         }
         if (arrow >= 0) {
-            expect(Expectation.parse(first, words.subList(arrow + 1, words.size())));
+            expect(Expectation.parse(
+                    first,
+                    words.stream()
+                            .skip(arrow)
+                            .filter(word -> !ARROW.equals(word.written()))
+                            .toList()));
         }
     }
 

@@ -2,9 +2,11 @@ package org.pbshook.cases;
 
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.pbshook.posix.MadeUpUsers;
 import org.pbshook.sandbox.Sandbox;
@@ -21,7 +23,10 @@ final class People {
     /** Each user who has been named, with no groups if none were. */
     private final Map<String, List<String>> groups = new LinkedHashMap<>();
 
+    private final Set<String> otherGroups = new LinkedHashSet<>();
     private String current = USUAL;
+    /** Empty for each user's home. */
+    private Optional<String> directory = Optional.empty();
 
     /** @param files where job scripts are */
     People(String server, Path files) {
@@ -32,14 +37,32 @@ final class People {
     /** @param names of groups, separated by spaces or commas; none to keep those given earlier */
     void become(String address, List<String> names) {
         Caller caller = meet(address);
-        List<String> each = List.of(String.join(",", names).split(",+"));
         if (!names.isEmpty()) {
-            if (each.isEmpty() || !each.stream().allMatch(group -> group.matches("[^\\p{Cc},:]+"))) {
-                throw Keyword.USER.misuse();
-            }
-            groups.put(caller.user(), each);
+            // A group outlasts its last member.
+            otherGroups.addAll(caller.groups());
+            groups.put(caller.user(), split(names, Keyword.USER));
         }
         current = address;
+    }
+
+    /** Makes groups exist, whether or not anyone is in them. */
+    void addGroups(List<String> names) {
+        otherGroups.addAll(split(names, Keyword.GROUP));
+    }
+
+    void moveTo(String path) {
+        if (!path.startsWith("/")) {
+            throw Keyword.CD.misuse();
+        }
+        directory = Optional.of(path);
+    }
+
+    private static List<String> split(List<String> groupNames, Keyword source) {
+        List<String> each = List.of(String.join(",", groupNames).split(",+"));
+        if (each.isEmpty() || !each.stream().allMatch(group -> group.matches("[^\\p{Cc},:]+"))) {
+            throw source.misuse();
+        }
+        return each;
     }
 
     Caller current() {
@@ -53,7 +76,7 @@ final class People {
 
     /** Runs hooks, which find these users with {@code pwd} and {@code grp}. */
     <T> T around(Supplier<T> hooks) {
-        return new MadeUpUsers(groups).during(hooks);
+        return new MadeUpUsers(groups, otherGroups).during(hooks);
     }
 
     private Caller meet(String address) {
@@ -70,6 +93,6 @@ final class People {
     private Caller caller(String address) {
         String user = Keys.before(address, '@');
         Caller caller = Caller.of(user, address.contains("@") ? Keys.after(address, '@') : server);
-        return caller.in(caller.directory(), files).withGroups(groups.getOrDefault(user, List.of()));
+        return caller.in(directory.orElse(caller.directory()), files).withGroups(groups.getOrDefault(user, List.of()));
     }
 }

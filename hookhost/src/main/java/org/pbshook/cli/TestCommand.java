@@ -78,7 +78,10 @@ final class TestCommand implements Callable<Integer> {
             out.println(Reports.jsonSummary(results, idle));
         } else {
             out.println(Reports.summary(results));
-            if (!idle.isEmpty() && only.isEmpty() && paths.stream().allMatch(Files::isDirectory)) {
+            boolean ranAll = only.isEmpty()
+                    && paths.stream().allMatch(Files::isDirectory)
+                    && results.stream().noneMatch(result -> result.status() == Result.Status.INVALID);
+            if (ranAll && !idle.isEmpty()) {
                 out.println(Text.oneLine("No case ran these hooks: " + String.join(", ", idle)));
             }
         }

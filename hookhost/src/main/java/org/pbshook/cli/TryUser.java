@@ -41,7 +41,7 @@ final class TryUser {
     static MadeUpUsers madeUp(Caller caller, boolean groupsAreGiven) {
         boolean isReal =
                 !groupsAreGiven && new NameService().user(caller.user()).isPresent();
-        return new MadeUpUsers(isReal ? Map.of() : Map.of(caller.user(), caller.groups()));
+        return new MadeUpUsers(isReal ? Map.of() : Map.of(caller.user(), caller.groups()), Set.of());
     }
 
     static String checked(String option, String name) {

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.files.SchedConfig;
+import org.pbshook.model.Bound;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.policy.Cgroups;
@@ -64,9 +65,9 @@ public final class SiteFiles {
         }
         switch (path.getFileName().toString()) {
             case Holidays.FILE -> addHolidays(path);
-            case SchedConfig.FILE -> schedConfig = new String(Files.readAllBytes(path), UTF_8);
-            case RESOURCE_GROUP -> resourceGroup = new String(Files.readAllBytes(path), UTF_8);
-            case USAGE -> usage = UsageFile.parse(Files.readAllBytes(path), path);
+            case SchedConfig.FILE -> schedConfig = new String(Bound.PBS_FILE.read(path), UTF_8);
+            case RESOURCE_GROUP -> resourceGroup = new String(Bound.PBS_FILE.read(path), UTF_8);
+            case USAGE -> usage = UsageFile.parse(Bound.PBS_FILE.read(path), path);
             default -> {
                 printOuts.add(path);
                 hasPrintOuts = true;

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.hooks.AtomicFiles;
+import org.pbshook.model.Bound;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.wire.Json;
@@ -75,7 +76,7 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
 
     /** @throws IllegalArgumentException naming the line that is damaged */
     static Snapshot read(Path file) throws IOException {
-        List<String> lines = Json.text(Files.readAllBytes(file))
+        List<String> lines = Json.text(Bound.SANDBOX_FILE.read(file))
                 .replaceFirst("^\uFEFF", "")
                 .stripTrailing()
                 .lines()
@@ -112,6 +113,10 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
             lines.write(WRITER.writeValueAsBytes(object));
         }
         lines.write('\n');
+        if (lines.size() > Bound.SANDBOX_FILE.bytes()) {
+            throw new IOException("the snapshot would be larger than the limit of %s; save fewer jobs with --jobs"
+                    .formatted(Bound.SANDBOX_FILE));
+        }
         AtomicFiles.write(file.toAbsolutePath(), lines.toByteArray());
     }
 }

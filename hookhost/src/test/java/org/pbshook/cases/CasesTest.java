@@ -85,6 +85,12 @@ class CasesTest {
               qsub       => log="['wings', 'root'] ['wings', 'root']" egroup=wings
               dora: qsub => log="['dora'] ['dora']"
 
+            case a group needs no member, and a job has a working directory
+              hooks groups
+              group empty
+              cd /scratch/a b
+              qsub -A empty => log="[]" => Variable_List.PBS_O_WORKDIR="/scratch/a b"
+
             case another configuration
               config policy wide.json
               qsub -l ncpus=9 => accept
@@ -142,6 +148,7 @@ class CasesTest {
             => accept ¦ must follow a command
             # Only a comment. ¦ holds no case
             q\\000s\\000 ¦ UTF-16
+            cd here\\nqsub => accept ¦ expected cd /DIRECTORY
             usr bob ¦ unknown word "usr"
             wait 10 ¦ belongs in a case
             case c\\n  wait 10 => accept ¦ has no verdict
@@ -194,6 +201,8 @@ class CasesTest {
         write("groups.py", """
                 # hook: event=queuejob enabled=false
                 import grp, os, pwd, pbs
+                if pbs.event().job.Account_Name:
+                    pbs.logmsg(pbs.LOG_DEBUG, str(grp.getgrnam(pbs.event().job.Account_Name).gr_mem))
                 user = pwd.getpwnam(pbs.event().requestor)
                 names = [grp.getgrgid(gid).gr_name for gid in os.getgrouplist(user.pw_name, user.pw_gid)]
                 pbs.logmsg(pbs.LOG_DEBUG, f"{names} {[g.gr_name for g in grp.getgrall() if user.pw_name in g.gr_mem]}")

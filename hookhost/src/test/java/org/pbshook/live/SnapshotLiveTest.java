@@ -13,8 +13,11 @@ import java.util.TreeMap;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.pbshook.cases.Starter;
 import org.pbshook.cli.Console;
+import org.pbshook.model.EventType;
 import org.pbshook.sandbox.client.Words;
+import org.pbshook.script.Script;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.LiveServer;
 
@@ -102,6 +105,40 @@ class SnapshotLiveTest extends LiveTest {
         softly.assertAll();
         assertThat(Files.readString(snapshot)).contains("TOKEN").doesNotContain("hunter2");
         assertThat(Files.getPosixFilePermissions(snapshot)).hasSize(2);
+    }
+
+    @Test
+    void theServersOwnEventsPassAsCases() throws Exception {
+        for (EventType event : List.of(
+                EventType.QUEUEJOB,
+                EventType.POSTQUEUEJOB,
+                EventType.MODIFYJOB,
+                EventType.MOVEJOB,
+                EventType.RUNJOB,
+                EventType.JOBOBIT,
+                EventType.RESVSUB,
+                EventType.MANAGEMENT)) {
+            Files.writeString(
+                    directory.resolve("hooks/" + event + ".py"),
+                    Starter.of("", event, Script.Language.PYTHON).script().replace(" mode=audit", ""));
+        }
+        daemon.drop("last.py", "# hook: event=queuejob\n");
+        String job = pbs.qsub("alice", "-V", "-v", "A='x,y'", "-l", "scratch=1gb");
+        assertThat(pbs.run("alice", "qalter", "-l", "walltime=49:00:00", job).output())
+                .contains("At most 48");
+        pbs.run("alice", "qmove", "p_queue", job).require();
+        assertThat(pbs.run("bob", "pbs_rsub", "-R", "2359", "-D", "60").output())
+                .contains("Name the reservation");
+        pbs.qmgr("set queue workq max_queued = \"[u:bob=1]\"");
+        runJob("/bin/false");
+        Path cases = directory.resolve("hooks/past.cases");
+        Await.until(() -> {
+            Files.writeString(cases, Console.of("log --case").out());
+            assertThat(cases).content().contains("event jobobit", "event management", "event movejob", "event runjob");
+        });
+        assertThat(Console.of("snapshot " + snapshot).status()).isZero();
+        Console tested = Console.of("test " + cases + " --site " + snapshot);
+        assertThat(tested.status()).as(tested.toString()).isZero();
     }
 
     private void compare(SoftAssertions softly, String line) throws Exception {

@@ -44,8 +44,13 @@ class SnapshotTest {
               end 0       => usage/alice=6175 vnode/head/state=free server/resources_assigned.ncpus=1
               qrun 1[2]   => job/1[]/array_state_count~Running:2
 
+            case counts follow the changes to saved jobs
+              carol: qdel 3
+              bob: qrls 2
+              carol: qsub   => server/total_jobs=5 queue/workq/state_count~"Queued:2 Held:0 Waiting:0 Running:2"
+
             case but only in its own case
-              at Monday 7:59
+              at Monday 7:59  => queue/workq/state_count~"Queued:0 Held:2"
               qsub -N clock   => log="Python 07:59 +0900 False" job/0/job_state=R
               at 8:00
               qsub -N clock   => log="Python 08:00 +0900 True"

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.sandbox.protocol.Keys;
 
 /** The jobs that a server holds, with running totals so that no request has to walk them all. */
@@ -28,6 +29,8 @@ final class Jobs {
 
     private final Map<String, Job> byId = new LinkedHashMap<>();
     private final Map<Meter, Map<String, BigDecimal>> totals = new HashMap<>();
+    /** What these started as. Its totals are worked out once, for all the sandboxes that start from it. */
+    private @Nullable Jobs origin;
 
     static boolean isWithin(String scope, Job job) {
         return WHOLE_SERVER.equals(scope) || scope.equals(job.queue());
@@ -56,10 +59,13 @@ final class Jobs {
         count(stored, 1);
     }
 
-    /** Stores a new job as it is, which nobody may then change. */
-    void adopt(Job job) {
-        if (byId.putIfAbsent(job.id(), job) == null) {
-            count(job, 1);
+    /** Takes on others' jobs, which nobody may change from then on. Those that are here already stay as they are. */
+    void adopt(Jobs others) {
+        if (byId.isEmpty() && totals.isEmpty() && !others.byId.isEmpty()) {
+            origin = others;
+            byId.putAll(others.byId);
+        } else {
+            others.stream().filter(job -> !byId.containsKey(job.id())).forEach(this::save);
         }
     }
 
@@ -68,12 +74,22 @@ final class Jobs {
     }
 
     BigDecimal total(Meter meter, String figure) {
+        return figures(meter).getOrDefault(figure, BigDecimal.ZERO);
+    }
+
+    private Map<String, BigDecimal> figures(Meter meter) {
         return totals.computeIfAbsent(meter, _ -> {
-                    Map<String, BigDecimal> figures = new HashMap<>();
-                    byId.values().forEach(job -> add(figures, meter, job, 1));
-                    return figures;
-                })
-                .getOrDefault(figure, BigDecimal.ZERO);
+            Map<String, BigDecimal> figures = new HashMap<>(origin == null ? Map.of() : origin.figures(meter));
+            Map<String, Job> counted = origin == null ? Map.of() : origin.byId;
+            missing(counted, byId).forEach(job -> add(figures, meter, job, -1));
+            missing(byId, counted).forEach(job -> add(figures, meter, job, 1));
+            return figures;
+        });
+    }
+
+    /** A job that has changed is another object. */
+    private static Stream<Job> missing(Map<String, Job> jobs, Map<String, Job> from) {
+        return jobs.values().stream().filter(job -> from.get(job.id()) != job);
     }
 
     /** How many jobs are in any of the states, given by their letters. */

@@ -1,7 +1,7 @@
 package org.pbshook.sandbox.server;
 
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,12 +23,19 @@ public final class Workload {
 
     private static final String ASSIGNED = "resources_assigned";
 
-    private final Map<String, Job> byId = new LinkedHashMap<>();
+    private final Jobs jobs = new Jobs();
+    private final List<Job> reservations = new ArrayList<>();
     private final long nextNumber;
 
-    private Workload(List<Job> jobs) {
-        jobs.forEach(job -> byId.put(job.id(), job));
-        this.nextNumber = jobs.stream()
+    private Workload(List<Job> all) {
+        for (Job job : all) {
+            if (Terminal.isResvId(job.id())) {
+                reservations.add(job);
+            } else {
+                jobs.save(job);
+            }
+        }
+        this.nextNumber = all.stream()
                 .mapToLong(job -> Long.parseLong("0" + job.id().replaceFirst("(?s)^[A-Z]?([0-9]{0,18}).*", "$1")) + 1)
                 .max()
                 .orElse(0);
@@ -57,18 +64,13 @@ public final class Workload {
 
     /** As it was saved. */
     public Optional<PbsObject> find(String id) {
-        return Optional.ofNullable(byId.get(id)).map(Job::snapshot);
+        return jobs.find(id).map(Job::snapshot);
     }
 
     /** Leaves alone those that the server has. */
     public void addTo(Server server) {
-        for (Job job : byId.values()) {
-            if (!job.has(Keys.STATE) && Terminal.isResvId(job.id())) {
-                server.reservations().putIfAbsent(job.id(), job);
-            } else {
-                server.jobs().adopt(job);
-            }
-        }
+        server.jobs().adopt(jobs);
+        reservations.forEach(resv -> server.reservations().putIfAbsent(resv.id(), resv));
         server.skipNumbersBelow(nextNumber);
     }
 
