@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /** Watches, from outside, the threads and processes that hooks leave in a worker, where they slow every other hook. */
 final class Leftovers {
-    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    static final Duration INTERVAL = Duration.ofSeconds(1);
+
     private static final int MOST_THREADS = 200;
     private static final int MOST_PROCESSES = 500;
     /** Hundredths of a second between two looks. */

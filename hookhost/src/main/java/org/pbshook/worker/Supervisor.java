@@ -55,7 +55,9 @@ public final class Supervisor implements Runner, AutoCloseable {
     private volatile long hiredAt = System.nanoTime();
     private volatile Set<ObjectKind> kept = Set.of();
     private volatile Set<Script.Language> languages = Set.of();
+    private volatile long runStart;
     private volatile boolean hurry;
+    private volatile boolean reliefDue;
     private volatile boolean closed;
     private @Nullable CompletableFuture<Hired> spare;
     private long waryUntil = System.nanoTime();
@@ -133,6 +135,10 @@ public final class Supervisor implements Runner, AutoCloseable {
         try {
             takeTurn(deadline - start);
             try {
+                runStart = start;
+                if (reliefDue) {
+                    relieve();
+                }
                 replaceIfLost();
                 long limit =
                         awaited ? Math.min(deadline - start, hiredAt + READY_TIME.toNanos() - start) : deadline - start;
@@ -170,14 +176,15 @@ public final class Supervisor implements Runner, AutoCloseable {
         if (current.state() != CompletableFuture.State.SUCCESS || closed) {
             return;
         }
-        // While a hook runs, its threads may compute as they like.
-        if (flaw.isEmpty() && !turn.isLocked()) {
+        hurry &= flaw.isPresent();
+        // While a hook runs, its own threads may compute as they like.
+        if (flaw.isEmpty() && (!turn.isLocked() || System.nanoTime() - runStart < Leftovers.INTERVAL.toNanos())) {
             flaw = current.resultNow().leftovers().excess().map("in which hooks have left "::concat);
+            hurry |= flaw.isPresent();
         }
         if (flaw.isEmpty() && System.nanoTime() - waryUntil >= 0) {
             dismissSpare();
         } else if (spare == null && !launch.background()) {
-            hurry = false;
             spare = start().thenApplyAsync(hired -> prepared(hired, this::warmUpSpare), STARTER);
         }
         if (flaw.isPresent() && spare != null && isLost(spare)) {
@@ -185,9 +192,10 @@ public final class Supervisor implements Runner, AutoCloseable {
             dismissSpare();
             flaw = Optional.empty();
         }
-        if (flaw.isPresent() && (spare == null || spare.isDone()) && turn.tryLock()) {
+        reliefDue = flaw.isPresent() && (spare == null || spare.isDone());
+        if (reliefDue && turn.tryLock()) {
             try {
-                replace(flaw.get());
+                relieve();
             } finally {
                 turn.unlock();
             }
@@ -238,6 +246,13 @@ public final class Supervisor implements Runner, AutoCloseable {
         }
     }
 
+    /** The caller must have the turn. */
+    private synchronized void relieve() {
+        if (reliefDue && !closed) {
+            replace(flaw.orElseThrow());
+        }
+    }
+
     private void replace(String which) {
         LOG.warn("replacing a worker {}", which);
         dismiss(current);
@@ -246,11 +261,13 @@ public final class Supervisor implements Runner, AutoCloseable {
         hiredAt = System.nanoTime();
         spare = null;
         flaw = Optional.empty();
+        reliefDue = false;
     }
 
     private void dismissSpare() {
         Optional.ofNullable(spare).ifPresent(Supervisor::dismiss);
         spare = null;
+        reliefDue = false;
     }
 
     /** In short bursts, since an event may come to wait for it. */
@@ -279,7 +296,10 @@ public final class Supervisor implements Runner, AutoCloseable {
 
     private CompletableFuture<Hired> start() {
         return CompletableFuture.supplyAsync(
-                () -> prepared(hire(), worker -> WarmUp.run(worker, LANGUAGES, 1, Duration.ZERO)), STARTER);
+                () -> prepared(
+                        hire(),
+                        worker -> WarmUp.run(worker, languages.isEmpty() ? LANGUAGES : languages, 1, Duration.ZERO)),
+                STARTER);
     }
 
     private Hired hire() {
