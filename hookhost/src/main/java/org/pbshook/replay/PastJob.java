@@ -13,6 +13,7 @@ import org.pbshook.sandbox.protocol.Keys;
 final class PastJob {
     final String id;
     final String user;
+    final String group;
     final String created;
     /** False if the hooks refused it, or if the logs never tell what it asked for. Then hooks never see it. */
     boolean exists = true;
@@ -32,6 +33,7 @@ final class PastJob {
     PastJob(AccountingRecord record) {
         id = record.id();
         user = record.field("user");
+        group = record.field("group");
         created = record.field("ctime");
         describe(record);
     }

@@ -129,9 +129,9 @@ final class Player {
     private void submit(PastJob job, AccountingRecord record) {
         Map<String, String> request = stage.has(EventType.QUEUEJOB) ? requests.of(record) : Map.of();
         Decision decision = stage.decide(
-                event(EventType.QUEUEJOB, job.user, Map.of("job", new PbsObject(ObjectKind.JOB, "", request))));
+                event(EventType.QUEUEJOB, job.user, Map.of("job", new PbsObject(ObjectKind.JOB, "", request))), job);
         List<Change> changes = Finding.net(decision.changes());
-        Admission.Answer answer = admission.of(job.user, record.field("group"), request, changes);
+        Admission.Answer answer = admission.of(job.user, job.group, request, changes);
         job.exists = decision.refusal().isEmpty() && answer.refusal().isEmpty();
         job.impose(values(changes));
         job.impose(answer.consequences());
@@ -221,7 +221,7 @@ final class Player {
     }
 
     private Decision raise(PastJob job, AccountingRecord record, Event event) {
-        Decision decision = stage.decide(event);
+        Decision decision = stage.decide(event, job);
         List<Change> changes = Finding.net(decision.changes());
         if (!changes.isEmpty() && decision.refusal().isEmpty()) {
             server.change(job, it -> it.impose(values(changes)));

@@ -22,13 +22,13 @@ import org.pbshook.sandbox.site.Site;
 /** Works back from a Q record to what {@code qsub} sent. */
 final class Requests {
     static final String SELECT = Keys.resource("select");
+    static final int MAX_USERS = 10_000;
 
     private static final String PLACE = Keys.resource("place");
     private static final String RESOURCE = Keys.resource("");
     private static final String NO_PROJECT = "_pbs_project_default";
     private static final Set<String> SENT =
             Set.of(Keys.NAME, "Account_Name", "project", Keys.QUEUE, Keys.DEPEND, Keys.INDICES);
-    private static final int MAX_USERS = 10_000;
 
     private final Site site;
     private final boolean undoDefaults;

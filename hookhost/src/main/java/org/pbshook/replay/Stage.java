@@ -13,8 +13,10 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.pbshook.accounting.Recent;
 import org.pbshook.daemon.PeriodicTimer;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.dispatch.LocalHooks;
@@ -26,6 +28,8 @@ import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.PbsObject;
 import org.pbshook.policy.Surroundings;
+import org.pbshook.posix.MadeUpUsers;
+import org.pbshook.posix.NameService;
 
 /** The hooks of a replay, and all that goes by its clock: the periodic ones among them, and fairshare. */
 final class Stage {
@@ -39,6 +43,7 @@ final class Stage {
     private final Map<EventType, List<Hook>> chains = new EnumMap<>(EventType.class);
 
     private final PeriodicTimer timer = new PeriodicTimer(Runnable::run, this::runPeriodic);
+    private final Map<List<String>, MadeUpUsers> owners = new Recent<>(Requests.MAX_USERS);
     private final boolean keepsUsage;
     private LocalDateTime time = LocalDateTime.MIN;
     private Instant now = Instant.MIN;
@@ -64,8 +69,16 @@ final class Stage {
         return !chains.get(event).isEmpty();
     }
 
-    Decision decide(Event event) {
-        return hooks.decide(event, chains.get(event.type()), server);
+    /** If the job's owner is unknown on this machine, hooks find them all the same, in the job's group. */
+    Decision decide(Event event, PastJob job) {
+        MadeUpUsers owner = owners.computeIfAbsent(
+                List.of(job.user, job.group),
+                _ -> new MadeUpUsers(
+                        new NameService().user(job.user).isPresent()
+                                ? Map.of()
+                                : Map.of(job.user, job.group.isEmpty() ? List.of() : List.of(job.group)),
+                        Set.of()));
+        return owner.during(() -> hooks.decide(event, chains.get(event.type()), server));
     }
 
     /** @param ticking whether periodic hooks that have fallen due are run, each once */

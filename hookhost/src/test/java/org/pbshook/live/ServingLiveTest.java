@@ -50,8 +50,10 @@ class ServingLiveTest extends LiveTest {
                 variables["COPY"] = variables.get("G", "") + variables.get("C", "")
                 """);
         pbs.qsub("alice");
-        assertThat(withoutHooks).contains("Job_Name = 123", "A=005", "G=cafM-i");
-        assertThat(pbs.shell("alice", submit).require().replace(",COPY=cafM-ix\\,y", "+"))
+        // PBS 20's qstat takes the byte for a control character.
+        String odd = withoutHooks.contains("G=caf^)") ? "caf^)" : "cafM-i";
+        assertThat(withoutHooks).contains("Job_Name = 123", "A=005", "G=" + odd);
+        assertThat(pbs.shell("alice", submit).require().replace(",COPY=" + odd + "x\\,y", "+"))
                 .containsOnlyOnce("+")
                 .satisfies(seen -> assertThat(seen.replace("+", "")).isEqualTo(withoutHooks));
     }

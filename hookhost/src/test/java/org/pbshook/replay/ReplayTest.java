@@ -79,9 +79,10 @@ class ReplayTest {
         write("hooks/no_bob.js", NO_BOB.replace("queuejob", "queuejob mode=audit"));
         write("hooks/project.py", """
                 # hook: event=queuejob,runjob,jobobit,movejob order=2
-                import pbs, time
+                import grp, pbs, pwd, time
                 e = pbs.event()
                 if e.type == pbs.QUEUEJOB:
+                    assert grp.getgrgid(pwd.getpwnam(e.requestor).pw_gid).gr_name
                     e.job.Job_Name = e.job.Job_Name
                     e.job.project = e.job.project or "misc"
                     if e.job.Account_Name:
@@ -89,7 +90,8 @@ class ReplayTest {
                 elif e.type == pbs.JOBOBIT and e.job.id in ("8.head", "4[2].head"):
                     pbs.logmsg(pbs.LOG_DEBUG, f"{e.job.project} {e.job.run_count} {e.job.Exit_status}")
                 """);
-        JsonNode summary = summary("--list", LOG);
+        JsonNode summary =
+                summary("--list", write("log", Files.readString(Path.of(LOG)).replace("carol", "no_such_user")));
         assertThat(totals(summary)).containsExactly(14L, 6L, 6L, 0L, 0L);
         assertThat(out.toString().lines()).hasSize(13);
         assertThat(rows(summary.get("by_hook"), "hook", "event", "audit", "runs", "rejected", "changed"))
@@ -100,7 +102,7 @@ class ReplayTest {
                         "project runjob false 16 0 0",
                         "project jobobit false 18 0 0");
         assertThat(rows(summary.get("by_user"), "name", "jobs", "rejected", "changed"))
-                .containsExactly("bob 6 6 0", "alice 5 0 4", "carol 3 0 2");
+                .containsExactly("bob 6 6 0", "alice 5 0 4", "no_such_user 3 0 2");
         assertThat(rows(summary.get("by_queue"), "name", "jobs")).containsExactly("workq 13", "router 1");
         assertThat(logged(summary))
                 .containsExactlyInAnyOrder(
