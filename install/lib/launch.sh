@@ -46,8 +46,12 @@ launch() {
     exec "$java" "${options[@]}" -XX:TieredStopAtLevel=1 -XX:AOTCache="$lib/fs.aot" \
       org.pbshook.fairshare.command.Fs "${@:2}"
   fi
-  # Short commands end before the optimising compiler would pay off.
-  [[ ${1:-} == serve ]] && options+=(-Xms32m -XX:TrimNativeHeapInterval=10000) || options+=(-XX:TieredStopAtLevel=1 -Xmn256m)
+  case ${1:-} in
+    serve) options+=(-Xms32m -XX:TrimNativeHeapInterval=10000) ;;
+    replay) options+=(-Xms256m -Xmn128m) ;;
+    # Short commands end before the optimising compiler would pay off.
+    *) options+=(-XX:TieredStopAtLevel=1 -Xmn256m) ;;
+  esac
   # With its links as they are, since a daemon's successor must come from whichever release they lead to by then.
   [[ $0 == /* ]] && options+=("-Dpbshook.launcher=$0") || options+=("-Dpbshook.launcher=$PWD/$0")
   exec "$java" "${options[@]}" -XX:AOTCache="$lib/pbshook.aot" -Dpbshook.caches="$lib" \

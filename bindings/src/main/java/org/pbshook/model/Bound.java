@@ -42,7 +42,8 @@ public enum Bound {
         if (Files.size(file) <= bytes()) {
             try (InputStream in = Files.newInputStream(file)) {
                 byte[] content = in.readNBytes(bytes());
-                if (in.read() < 0) {
+                // A file that is being written can grow after we have seen its end.
+                if (content.length < bytes() || in.read() < 0) {
                     return content;
                 }
             }
