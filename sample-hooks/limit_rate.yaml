@@ -1,0 +1,2 @@
+jobs: 1000
+seconds: 60
