@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -24,7 +25,6 @@ import org.pbshook.script.Script;
  */
 public record HookFiles(File script, Optional<File> config) {
     public static final String LIBRARY = "lib";
-    static final String BYTE_ORDER_MARK = Text.BYTE_ORDER_MARK;
 
     private static final List<String> CONFIG_ENDINGS = List.of("json", "yaml", "yml", "ini", "CF");
 
@@ -96,7 +96,8 @@ public record HookFiles(File script, Optional<File> config) {
         }
         Optional<File> config = Optional.empty();
         for (Path path : configs) {
-            config = Optional.of(new File(path, File.read(path).content().replaceFirst("^" + BYTE_ORDER_MARK, "")));
+            String content = File.read(path).content();
+            config = Optional.of(new File(path, content.replaceFirst("^" + Text.BYTE_ORDER_MARK, "")));
         }
         return new HookFiles(File.read(scripts.getFirst()), config);
     }
@@ -136,9 +137,11 @@ public record HookFiles(File script, Optional<File> config) {
         };
     }
 
+    /** In its usual case, whichever the name has. */
     static String ending(Path file) {
-        String name = file.getFileName().toString();
-        return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
+        String name = file.getFileName().toString().toLowerCase(Locale.ROOT);
+        String ending = name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
+        return "cf".equals(ending) ? "CF" : ending;
     }
 
     static String stem(Path file) {
