@@ -38,7 +38,7 @@ final class Caveats {
         add(
                 !options.undoDefaults(),
                 "Requests are logged after the server's defaults and the hooks of the time, not as they were typed."
-                        + " A live queuejob hook sees no default walltime, and either a select or job-wide ncpus and"
+                        + " A live queuejob hook sees no default queue or walltime, and either a select or job-wide ncpus and"
                         + " mem; here it saw them all. --undo-defaults takes out what the server probably added.");
         add(
                 options.undoDefaults(),
