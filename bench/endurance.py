@@ -69,12 +69,12 @@ def main() -> None:
         for name, text in SETTINGS.items():
             (hooks / name).write_text(text)
         with server.hosted(hooks) as daemon:
-            heading("Events", "Median ms an event", "Resident MB")
+            heading("Events", "Median ms an event", "Resident MB", "Counting shared pages again")
             jobs = options.events // REPORTS // (1 + ALTERATIONS)
             for report in range(1, REPORTS + 1):
                 times = client.timed(server.exec, server.user, live_and_die, jobs, 3600)
                 events = report * jobs * (1 + ALTERATIONS)
-                row(events, statistics.median(times) / (1 + ALTERATIONS), daemon.resident_mb())
+                row(events, statistics.median(times) / (1 + ALTERATIONS), daemon.resident_mb(), daemon.resident_mb("Rss"))
             at_rest(server, daemon)
     if not options.keep:
         server.set_jobs(0)

@@ -124,7 +124,7 @@ class Daemon:
     def cpu_seconds(self) -> float:
         return sum(map(cpu_seconds, self.pids()))
 
-    def resident_mb(self) -> int:
-        """Sum the proportional resident sets of the daemon and its workers, so that a page they share counts once."""
+    def resident_mb(self, measure: str = "Pss") -> int:
+        """Sum over the daemon and its workers. A page that they share counts once, or with "Rss" once for each."""
         summaries = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self.pids())
-        return sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", summaries))) >> 10
+        return sum(map(int, re.findall(rf"(?m)^{measure}: +(\d+)", summaries))) >> 10

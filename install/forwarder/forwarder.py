@@ -138,7 +138,7 @@ def queue_named(name: str, queue_type: "Any", server: "Any" = pbs.server, getatt
     """
     methods = {
         "__str__": lambda _: name,
-        "__getattribute__": lambda _, attribute: getattr(server().queue(name), attribute),
+        "__getattribute__": lambda _, key: queue_type if key == "__class__" else getattr(server().queue(name), key),
     }
     return object.__new__(type("_queue", (queue_type,), methods))
 

@@ -47,7 +47,8 @@ launch() {
       org.pbshook.fairshare.command.Fs "${@:2}"
   fi
   case ${1:-} in
-    serve) options+=(-Xms32m -XX:TrimNativeHeapInterval=10000) ;;
+    # The daemon runs no scripts, and leaves the cores and the memory to its workers.
+    serve) options+=(-Xms32m -XX:TieredStopAtLevel=1 -XX:TrimNativeHeapInterval=10000) ;;
     replay) options+=(-Xms256m -Xmn128m) ;;
     # Short commands end before the optimising compiler would pay off.
     *) options+=(-XX:TieredStopAtLevel=1 -Xmn256m) ;;

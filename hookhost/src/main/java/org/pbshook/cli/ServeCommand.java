@@ -21,7 +21,7 @@ import picocli.CommandLine.Spec;
         footer = "%nExample:%n  pbshook serve --hooks /etc/pbshook/hooks")
 final class ServeCommand implements Callable<Integer> {
     private static final int LEAST_MEMORY_MB = 192;
-    private static final Duration WARM_UP = Duration.ofSeconds(8);
+    private static final Duration WARM_UP = Duration.ofSeconds(9);
 
     @Spec
     private CommandSpec spec;

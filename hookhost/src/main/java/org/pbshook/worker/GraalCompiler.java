@@ -46,8 +46,8 @@ final class GraalCompiler {
                 "-XX:+UnlockExperimentalVMOptions",
                 "-XX:+EnableJVMCI",
                 "--add-modules=" + MODULE,
-                // Counted in calls and turns of loops. Compiling small hooks would cost far more than it saves.
-                "-Dpolyglot.engine.FirstTierCompilationThreshold=50000",
+                // Counted in calls and turns of loops. A scan gets there in a few events, a small hook in thousands.
+                "-Dpolyglot.engine.FirstTierCompilationThreshold=5000",
                 "-Dpolyglot.engine.LastTierCompilationThreshold=20000000",
                 "-Dpolyglot.engine.Splitting=false"));
         return command;

@@ -33,10 +33,9 @@ public record Launch(
         List<String> command = new ArrayList<>(background ? List.of("nice", "-n", "5") : List.of());
         WorkerJvm jvm = compiling ? WorkerJvm.COMPILING : WorkerJvm.INTERPRETING;
         command.addAll(jvm.command(memoryMb));
-        if (background) {
-            // The optimising compiler would take a core from the answering worker, for hooks that nobody waits for.
-            command.add("-XX:TieredStopAtLevel=1");
-        }
+        // The JVM's optimising compiler needs a core for ten seconds. That is wasted on hooks that nobody waits for,
+        // and on an interpreter that Graal replaces. Otherwise it is spared compiling the interpreter's loop twice.
+        command.add(background || compiling ? "-XX:TieredStopAtLevel=1" : "-XX:-UseOnStackReplacement");
         String caches = System.getProperty("pbshook.caches");
         if (caches != null) {
             command.add("-XX:AOTCache=" + jvm.cacheIn(Path.of(caches)));
