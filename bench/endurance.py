@@ -74,7 +74,12 @@ def main() -> None:
             for report in range(1, REPORTS + 1):
                 times = client.timed(server.exec, server.user, live_and_die, jobs, 3600)
                 events = report * jobs * (1 + ALTERATIONS)
-                row(events, statistics.median(times) / (1 + ALTERATIONS), daemon.resident_mb(), daemon.resident_mb("Rss"))
+                row(
+                    events,
+                    statistics.median(times) / (1 + ALTERATIONS),
+                    daemon.resident_mb(),
+                    daemon.resident_mb("Rss"),
+                )
             at_rest(server, daemon)
     if not options.keep:
         server.set_jobs(0)

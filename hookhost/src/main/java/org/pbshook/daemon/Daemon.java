@@ -131,8 +131,7 @@ public final class Daemon implements AutoCloseable {
             reload();
             tendWorkers();
             answering.warmUp(hooks.answeringLanguages(), options.warmUp().minusNanos(System.nanoTime() - started));
-            var services =
-                    new ForwarderSession.Services(() -> hooks, breaker, extensions, facts, journal, registrar::alarm);
+            var services = new ForwarderSession.Services(() -> hooks, breaker, extensions, facts, journal, registrar);
             reception = parts.add(new Reception(state, services, this::status));
             parts.add(chores);
         } catch (IOException | RuntimeException e) {

@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.pbshook.accounting.Forgery;
 import org.pbshook.dispatch.Chain;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.extension.Extensions;
@@ -36,14 +38,13 @@ final class ForwarderSession {
     private volatile boolean working;
     private volatile boolean open = true;
 
-    /** @param forwarderAlarm the alarm that the server has for the forwarder just now */
     record Services(
             Supplier<HookSet> hooks,
             Runner runner,
             Extensions extensions,
             LiveFacts facts,
             Journal journal,
-            Supplier<Duration> forwarderAlarm) {}
+            Registrar registrar) {}
 
     ForwarderSession(Link link, Services services) {
         this.link = link;
@@ -88,11 +89,17 @@ final class ForwarderSession {
     }
 
     private Decision decide(Event event) {
+        if (services.registrar().needsAccountingLog().orElse(false)) {
+            Optional<String> forgery = Forgery.refusal(event);
+            if (forgery.isPresent()) {
+                return new Decision(event, forgery, List.of(), List.of());
+            }
+        }
         HookSet hooks = services.hooks().get();
-        // That alarm is normally longer than any chain. It lags for a moment after a hook is added.
+        // The forwarder's alarm is normally longer than any chain. It lags for a moment after a hook is added.
         long deadline = System.nanoTime()
-                + services.forwarderAlarm()
-                        .get()
+                + services.registrar()
+                        .alarm()
                         .minus(Supervisor.OVERHEAD)
                         .minusSeconds(2)
                         .toNanos();

@@ -51,6 +51,11 @@ public final class Batches<T> implements AutoCloseable {
         return dropped.getAndSet(0);
     }
 
+    /** False if closing gave up waiting for the last round. */
+    public boolean hasEnded() {
+        return !thread.isAlive();
+    }
+
     @Override
     public void close() {
         closed = true;

@@ -77,7 +77,9 @@ public final class Recorder implements AutoCloseable {
     @Override
     public void close() {
         batches.close();
-        closeFile();
+        if (batches.hasEnded()) {
+            closeFile();
+        }
     }
 
     private void round(Batches<Item> source) {

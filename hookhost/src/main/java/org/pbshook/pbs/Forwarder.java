@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import org.pbshook.accounting.Forgery;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.Bundled;
 import org.pbshook.model.ClusterException;
@@ -93,18 +94,19 @@ public final class Forwarder {
         Set<String> events = new HashSet<>(before.get().events());
         // The server may have been upgraded meanwhile.
         unknownEvents.removeAll(events);
+        Set<String> wanted = wanted(policy);
         try {
             if (before.get().number("alarm") != policy.alarm()) {
                 NativeHook.set(batch, NAME, "alarm", Long.toString(policy.alarm()));
             }
-            if (events.retainAll(policy.onError().keySet())) {
+            if (events.retainAll(wanted)) {
                 setEvents(events);
             }
         } catch (Batch.Refused e) {
             throw refused(e);
         }
         // One at a time, since that is how to learn which events this server has, whatever its version says.
-        for (String event : policy.onError().keySet()) {
+        for (String event : wanted) {
             try {
                 if (!unknownEvents.contains(event) && events.add(event)) {
                     setEvents(events);
@@ -117,6 +119,9 @@ public final class Forwarder {
                 unknownEvents.add(event);
             }
         }
+        if (!wanted.equals(wanted(policy))) {
+            return register(policy);
+        }
         Set<String> unknown = new TreeSet<>(unknownEvents);
         unknown.retainAll(policy.onError().keySet());
         boolean lacksJobobit = unknown.remove(EventType.JOBOBIT.toString());
@@ -126,6 +131,16 @@ public final class Forwarder {
     /** Whether the server's copy of the script is this version's. */
     public boolean isCurrent() throws IOException {
         return storedScript().equals(script());
+    }
+
+    /** Where the accounting log stands in for jobobit, the daemon also guards what is written there. */
+    private Set<String> wanted(Policy policy) {
+        Set<String> wanted = new TreeSet<>(policy.onError().keySet());
+        String jobobit = EventType.JOBOBIT.toString();
+        if (wanted.contains(jobobit) && unknownEvents.contains(jobobit)) {
+            Forgery.EVENTS.forEach(event -> wanted.add(event.toString()));
+        }
+        return wanted;
     }
 
     private static ClusterException refused(Batch.Refused e) {

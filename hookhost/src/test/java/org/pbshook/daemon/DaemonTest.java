@@ -125,6 +125,22 @@ class DaemonTest {
     }
 
     @Test
+    void aHookThatScansGetsAWorkerThatCompiles(@TempDir Path elsewhere) throws Exception {
+        try (FakeServer other = new FakeServer(elsewhere);
+                DaemonProcess own = new DaemonProcess(
+                        other.conf, Files.createDirectories(elsewhere.resolve("hooks")), elsewhere.resolve("log"))) {
+            own.start();
+            own.drop("scan.js", """
+                    // hook: event=queuejob
+                    if (pbs.event().job.Job_Name === "scan") pbs.server().jobs();
+                    pbs.event().reject(Java.type("com.oracle.truffle.api.Truffle").getRuntime().getName());
+                    """);
+            assertThat(other.refusal("a")).isEqualTo("Interpreted");
+            Await.until(() -> assertThat(other.refusal("a")).startsWith("GraalVM"));
+        }
+    }
+
+    @Test
     void theChainGoesOnAfterALenientHookTakesItsWorkerDown() throws Exception {
         python("first", "event=queuejob order=1", "e.job.Account_Name = 'kept'");
         python("lenient", "event=queuejob order=2 on_error=accept", "e.job.Account_Name = 'lost'\nos._exit(1)");

@@ -71,6 +71,10 @@ class JobEndsLiveTest extends SchedulerTest {
                     _ -> {});
         }
         assertThat(Files.readAllLines(seen)).hasSameElementsAs(logged.values());
+
+        boolean fromTheLog = !daemon().status().events().contains("jobobit");
+        assertThat(pbs.run("alice", "qsub", "-h", "-A", "a\nb").output().contains("must not hold a line break"))
+                .isEqualTo(fromTheLog);
     }
 
     private static String shown(AccountingRecord record) {
