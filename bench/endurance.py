@@ -4,7 +4,6 @@
 Run it as root on the server's host. It deletes the server's jobs and hooks, and adds queues and vnodes.
 """
 
-import argparse
 import shutil
 import statistics
 import tempfile
@@ -12,7 +11,7 @@ import time
 from pathlib import Path
 
 import client
-from scratch import Daemon, Server
+from scratch import Daemon, Server, arguments
 from table import heading, row
 
 SAMPLES = Path(__file__).resolve().parent.parent / "sample-hooks"
@@ -51,9 +50,7 @@ def at_rest(server: Server, daemon: Daemon) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scratch-server", required=True, metavar="NAME", help="confirms that it may be changed")
-    parser.add_argument("--user", default="alice", help="who submits (default: alice)")
+    parser = arguments(__doc__)
     parser.add_argument("--jobs", type=int, default=10_000)
     parser.add_argument("--vnodes", type=int, default=1000)
     parser.add_argument("--events", type=int, default=1_000_000)

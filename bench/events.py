@@ -4,7 +4,6 @@
 Run it as root on the server's host. It deletes the server's jobs and hooks, and needs a MoM on that host.
 """
 
-import argparse
 import functools
 import itertools
 import statistics
@@ -14,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import client
-from scratch import Server
+from scratch import Server, arguments
 from table import heading, row
 
 SET, SERVER, NODE = 2, 0, 3  # MGR_CMD_SET, MGR_OBJ_SERVER, MGR_OBJ_NODE
@@ -53,9 +52,7 @@ def rehearse(event: str, request: Callable[[client.Client], object], pbs: client
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scratch-server", required=True, metavar="NAME", help="confirms that it may be changed")
-    parser.add_argument("--user", default="alice", help="who submits (default: alice)")
+    parser = arguments(__doc__)
     parser.add_argument("--requests", type=int, default=300)
     options = parser.parse_args()
 

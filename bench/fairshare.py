@@ -4,7 +4,6 @@
 Run it as root on the server's host. It deletes the server's jobs and hooks, and needs a MoM on that host.
 """
 
-import argparse
 import os
 import statistics
 import struct
@@ -14,7 +13,7 @@ import time
 from pathlib import Path
 
 import client
-from scratch import PBSHOOK, Server
+from scratch import PBSHOOK, Server, arguments
 from table import heading, row
 
 HERE = Path(__file__).resolve().parent
@@ -95,11 +94,7 @@ def compare_ends(server: Server, count: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--scratch-server", required=True, metavar="NAME", help="confirms that this server may be changed"
-    )
-    parser.add_argument("--user", default="alice", help="who submits; must be declared in resource_group")
+    parser = arguments(f"{__doc__} The user must be declared in resource_group.")
     parser.add_argument("--entities", type=int, nargs="*", default=[1000, 10_000, 30_000, 100_000])
     parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--jobs", type=int, default=100)

@@ -4,7 +4,6 @@
 Run it as root on the server's host. It deletes the server's jobs and hooks, and adds to its decision log and state.
 """
 
-import argparse
 import statistics
 import subprocess
 import tempfile
@@ -12,7 +11,7 @@ import time
 from pathlib import Path
 
 import client
-from scratch import PBSHOOK, Server
+from scratch import PBSHOOK, Server, arguments
 from table import heading, row
 
 # Each setting's options of serve, and its hook.
@@ -25,16 +24,14 @@ SETTINGS = {
 }
 
 
-def seconds(*arguments: str) -> float:
+def seconds(*words: str) -> float:
     started = time.perf_counter()
-    subprocess.run([PBSHOOK, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
+    subprocess.run([PBSHOOK, *words], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
     return time.perf_counter() - started
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scratch-server", required=True, metavar="NAME", help="confirms that it may be changed")
-    parser.add_argument("--user", default="alice", help="who submits (default: alice)")
+    parser = arguments(__doc__)
     parser.add_argument("--requests", type=int, default=3000)
     options = parser.parse_args()
 

@@ -4,14 +4,13 @@
 Run it as root on the server's host. It deletes the server's jobs and hooks, and adds queues and vnodes.
 """
 
-import argparse
 import math
 import statistics
 import tempfile
 from pathlib import Path
 
 import client
-from scratch import Server
+from scratch import Server, arguments
 from table import heading, row
 
 HERE = Path(__file__).resolve().parent
@@ -34,11 +33,7 @@ def repeated(workload: Path, copies: int, scratch: Path) -> Path:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--scratch-server", required=True, metavar="NAME", help="confirms that this server may be changed"
-    )
-    parser.add_argument("--user", default="alice", help="who submits (default: alice)")
+    parser = arguments(__doc__)
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=WORKLOADS)
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--submissions", type=int, default=1000)

@@ -1,5 +1,6 @@
 """Sets up a scratch PBS server, and pbshook beside it, for a measurement."""
 
+import argparse
 import contextlib
 import json
 import os
@@ -13,6 +14,13 @@ from pathlib import Path
 import client
 
 PBSHOOK = str(Path(__file__).resolve().parent.parent / "pbshook")
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--scratch-server", required=True, metavar="NAME", help="confirms that it may be changed")
+    parser.add_argument("--user", default="alice", help="who submits (default: alice)")
+    return parser
 
 
 def cpu_seconds(pid: str) -> float:
