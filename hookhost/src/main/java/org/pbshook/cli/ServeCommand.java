@@ -21,7 +21,6 @@ import picocli.CommandLine.Spec;
         footer = "%nExample:%n  pbshook serve --hooks /etc/pbshook/hooks")
 final class ServeCommand implements Callable<Integer> {
     private static final int LEAST_MEMORY_MB = 192;
-    private static final Duration WARM_UP = Duration.ofSeconds(9);
 
     @Spec
     private CommandSpec spec;
@@ -36,6 +35,13 @@ final class ServeCommand implements Callable<Integer> {
             description = "The most heap that one worker's hooks may take (default: ${DEFAULT-VALUE}).")
     private int workerMemory;
 
+    @Option(
+            names = "--warm-up",
+            paramLabel = "SECONDS",
+            defaultValue = "9",
+            description = "How long after starting it stops warming up and takes events (default: ${DEFAULT-VALUE}).")
+    private int warmUp;
+
     @Option(names = "--replace", description = "Takes over from a running daemon, refusing no request meanwhile.")
     private boolean replace;
 
@@ -47,6 +53,9 @@ final class ServeCommand implements Callable<Integer> {
         if (workerMemory < LEAST_MEMORY_MB) {
             throw new UserError("--worker-memory must be at least " + LEAST_MEMORY_MB);
         }
+        if (warmUp < 0) {
+            throw new UserError("--warm-up cannot be negative");
+        }
         // A daemon that has lost a thread would look alive and do nothing. Ending it lets its service restart it.
         Thread.setDefaultUncaughtExceptionHandler((_, error) -> {
             error.printStackTrace();
@@ -54,7 +63,7 @@ final class ServeCommand implements Callable<Integer> {
         });
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
-        Daemon.Options options = new Daemon.Options(hooks, workerMemory, WARM_UP, observing.read());
+        Daemon.Options options = new Daemon.Options(hooks, workerMemory, Duration.ofSeconds(warmUp), observing.read());
         Service service = new Service(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
         Runtime.getRuntime().addShutdownHook(new Thread(service::stop));
         service.run();

@@ -52,7 +52,8 @@ public final class DaemonProcess implements AutoCloseable {
 
     /** Does not wait for it to serve. */
     public void launch() throws IOException {
-        ProcessBuilder builder = pbshook(conf, "serve", "--hooks", hooks.toString(), "--worker-memory", "256");
+        ProcessBuilder builder =
+                pbshook(conf, "serve", "--hooks", hooks.toString(), "--worker-memory", "256", "--warm-up", "0");
         builder.environment().putAll(environment);
         process = builder.redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                 .start()
