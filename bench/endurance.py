@@ -15,9 +15,10 @@ from scratch import Daemon, Server, arguments
 from table import heading, row
 
 SAMPLES = Path(__file__).resolve().parent.parent / "sample-hooks"
-# Two of the samples' settings do not fit this site.
+# Some of the samples' settings do not fit this site.
 SETTINGS = {
     "limit_queued.yaml": "limit: 1000000\n",
+    "limit_rate.yaml": "jobs: 1000000\nseconds: 60\n",
     "prime_qlist.yaml": "resource: qlist\ntags:\n  app: {always: 'bench[0-9]', non_prime: 'bench[10-19]'}\n",
 }
 JOB = client.attributes([*client.JOB, ("project", None, "bench")])

@@ -9,6 +9,7 @@ import org.pbshook.daemon.Daemon;
 import org.pbshook.daemon.Service;
 import org.pbshook.files.PbsConf;
 import org.pbshook.pbs.LibPbs;
+import org.pbshook.runtime.HeapKeeper;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -61,6 +62,7 @@ final class ServeCommand implements Callable<Integer> {
             error.printStackTrace();
             Runtime.getRuntime().halt(1);
         });
+        HeapKeeper.start();
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
         Daemon.Options options = new Daemon.Options(hooks, workerMemory, Duration.ofSeconds(warmUp), observing.read());

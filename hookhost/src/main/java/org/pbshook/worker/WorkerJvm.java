@@ -34,6 +34,7 @@ enum WorkerJvm {
                 "-Xss16m",
                 "-XX:+ExitOnOutOfMemoryError",
                 "-XX:+UseSerialGC",
+                "-XX:-ShrinkHeapInSteps",
                 "-XX:-UsePerfData",
                 // The cache's pages are then shared between processes, and what the compilers free goes back.
                 "-XX:+UnlockDiagnosticVMOptions",

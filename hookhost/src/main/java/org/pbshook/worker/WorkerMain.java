@@ -10,6 +10,7 @@ import org.pbshook.model.Event;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
+import org.pbshook.runtime.HeapKeeper;
 import org.pbshook.runtime.LocalRunner;
 import org.pbshook.runtime.Processes;
 import org.pbshook.script.HostCalls;
@@ -40,6 +41,7 @@ public final class WorkerMain {
 
     public static void main(String[] arguments) {
         Thread.ofPlatform().daemon().name("orphan").start(WorkerMain::exitWithDaemon);
+        HeapKeeper.start();
         int status = 0;
         try (Link link = Link.to(Path.of(arguments[0]))) {
             new WorkerMain(link).serve();
