@@ -217,17 +217,24 @@ public final class Daemon implements AutoCloseable {
     }
 
     private void reload() throws IOException {
-        HookSet next = mirror.sync();
-        if (!next.equals(hooks)) {
-            Changes.between(hooks, next).forEach(change -> LOG.info("{}", Text.oneLine(change)));
-            boolean starting = hooks.library() == Library.NONE;
-            hooks = next;
-            answering.expect(next.answeringLanguages(), !next.scanned().isEmpty());
-            answering.keep(next.kept(), starting);
-            journal.keepOnly(next.hooks());
+        HookSet before = hooks;
+        HookSet next = Optional.of(mirror.sync())
+                .filter(synced -> !synced.equals(before))
+                .orElse(before);
+        hooks = next;
+        try {
+            // First, so that whoever hears of a new hook and asks for the status waits until the server sends its
+            // event.
+            registrar.publish(next);
+        } finally {
+            if (next != before) {
+                Changes.between(before, next).forEach(change -> LOG.info("{}", Text.oneLine(change)));
+                answering.expect(next.answeringLanguages(), !next.scanned().isEmpty());
+                answering.keep(next.kept(), before.library() == Library.NONE);
+                journal.keepOnly(next.hooks());
+            }
         }
         facts.refresh();
-        registrar.publish(next);
     }
 
     private void tendWorkers() {

@@ -55,9 +55,9 @@ final class Registrar {
 
     /** Waits for the server, which may in turn be waiting for a hook, so this has a thread of its own. */
     void register() {
+        List<CompletableFuture<Boolean>> waiting = List.copyOf(askers);
         Optional<Policy> wanted = written;
         Duration interval = state.summary().equals(INSTALLED) ? CALM : EAGER;
-        List<CompletableFuture<Boolean>> waiting = List.copyOf(askers);
         if (!waiting.isEmpty() || !wanted.equals(registered) || System.nanoTime() - checked >= interval.toNanos()) {
             State next = attempt(wanted.orElseThrow());
             if (!next.summary().equals(state.summary())) {
