@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.files.LogRecord;
 import org.pbshook.model.EventType;
 
 /**
@@ -141,7 +142,8 @@ final class Submissions {
                 String text = new String(buffer, 0, Math.max(count, 0), ISO_8859_1);
                 int start = 0;
                 for (int stop = text.indexOf('\n'); stop >= 0; start = stop + 1, stop = text.indexOf('\n', start)) {
-                    parse(text.substring(start, stop), position + stop + 1);
+                    long after = position + stop + 1;
+                    LogRecord.parse(text.substring(start, stop)).ifPresent(record -> take(record, after));
                 }
                 if (start == 0 && count < buffer.length) {
                     return;
@@ -151,14 +153,9 @@ final class Submissions {
         }
     }
 
-    /** A record is {@code time;event type;daemon;kind;name;message}. */
-    private void parse(String line, long end) {
-        String[] fields = line.split(";", 6);
-        if (fields.length < 6) {
-            return;
-        }
-        String message = fields[5];
-        switch (fields[3]) {
+    private void take(LogRecord record, long end) {
+        String message = record.message();
+        switch (record.kind()) {
             case "Req" -> {
                 Matcher request = REQUEST.matcher(message);
                 if (request.matches()) {
@@ -170,9 +167,10 @@ final class Submissions {
                     }
                 }
             }
-            case "Job" -> found(QUEUE_JOB, message.startsWith("Job Queued at request of "), fields[4]);
+            case "Job" -> found(QUEUE_JOB, message.startsWith("Job Queued at request of "), record.name());
             // A reservation's own line is not logged by default, but its queue has the same name.
-            case "Que" -> found(SUBMIT_RESERVATION, message.startsWith("created at request of pbs_server@"), fields[4]);
+            case "Que" ->
+                found(SUBMIT_RESERVATION, message.startsWith("created at request of pbs_server@"), record.name());
             default -> {
                 // Of no interest.
             }

@@ -10,6 +10,7 @@ import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.files.LogRecord;
 
 /** Follows the server's log, from one day's file to the next. */
 final class LogTail {
@@ -115,21 +116,19 @@ final class LogTail {
             String text = partial + new String(buffer, 0, count, ISO_8859_1);
             int start = 0;
             for (int end = text.indexOf('\n'); end >= 0; start = end + 1, end = text.indexOf('\n', start)) {
-                parse(text.substring(start, end));
+                LogRecord.parse(text.substring(start, end)).ifPresent(this::take);
             }
             partial = text.substring(start);
         }
         return grew;
     }
 
-    /** A record is {@code time;event type;daemon;kind;name;message}. A message can run on over further lines. */
-    private void parse(String line) {
-        String[] fields = line.split(";", 6);
-        if (fields.length == 6 && fields[1].length() == 4) {
-            if (fields[4].equals("Log")) {
-                closed = fields[5].equals("Log closed");
+    private void take(LogRecord record) {
+        if (record.eventType().length() == 4) {
+            if (record.name().equals("Log")) {
+                closed = record.message().equals("Log closed");
             }
-            listener.record(fields[3], fields[4], fields[5]);
+            listener.record(record.kind(), record.name(), record.message());
         }
     }
 }
