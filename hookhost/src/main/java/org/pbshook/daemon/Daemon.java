@@ -72,7 +72,7 @@ public final class Daemon implements AutoCloseable {
     private volatile HookSet hooks = new HookSet(List.of(), Library.NONE, List.of());
     private volatile boolean forwarderChecked;
     private boolean listened;
-    private @Nullable Duties duties;
+    private volatile @Nullable Duties duties;
 
     /**
      * @param workerMemoryMb the most that a worker's heap may take
@@ -107,7 +107,7 @@ public final class Daemon implements AutoCloseable {
         state = StateDirectory.of(conf);
         try {
             // A spool that this version cannot read must stop it before it takes over.
-            new Spool(state.spool());
+            Duties.requireReadable(state);
             facts = new LiveFacts(conf);
             cluster = new LiveCluster(batch, facts);
             surroundings = Surroundings.Live.of(conf);
@@ -259,7 +259,7 @@ public final class Daemon implements AutoCloseable {
                 directory.toString(),
                 registrar.summary(),
                 registrar.events(),
-                new Spool(state.spool()).backlog() + AccountingFeed.backlog(state),
+                duties == null ? 0 : duties.backlog(),
                 workerRestarts.get(),
                 now.hooks().stream().map(journal::report).toList(),
                 Stream.of(
@@ -267,7 +267,7 @@ public final class Daemon implements AutoCloseable {
                                 registrar.problems(now).stream(),
                                 breaker.problems(now).stream(),
                                 observation.problems().stream(),
-                                new Reserve(state.reserve()).problem().stream())
+                                duties == null ? Stream.<Problem>empty() : duties.problems().stream())
                         .flatMap(problems -> problems)
                         .toList());
     }

@@ -13,6 +13,7 @@ import org.pbshook.dispatch.Decision;
 import org.pbshook.fairshare.host.LiveFairshare;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookSet;
+import org.pbshook.hooks.Problem;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -54,6 +55,21 @@ final class Duties implements AutoCloseable {
                 () -> fairshare.tend(!chain(EventType.JOBOBIT).isEmpty()));
         chores.every(Chores.TICK, "accounts", fairshare::tendAccounts);
         chores.every(Duration.ofSeconds(1), "reserve", new Reserve(state.reserve())::tend);
+    }
+
+    /** @throws IOException if the files are from a newer release */
+    static void requireReadable(StateDirectory state) throws IOException {
+        new Spool(state.spool());
+    }
+
+    /** The spooled events that are not done yet. */
+    long backlog() throws IOException {
+        return new Spool(state.spool()).backlog() + AccountingFeed.backlog(state);
+    }
+
+    /** What is wrong with the background work now. */
+    List<Problem> problems() {
+        return new Reserve(state.reserve()).problem().stream().toList();
     }
 
     /** Starts nothing new. */

@@ -20,6 +20,7 @@ import org.pbshook.script.Invocation;
 /** One event on its way through its hooks. Each hook sees what those before it changed; the first refusal ends it. */
 public final class Chain {
     private final Event event;
+    private final String key;
     private final Library library;
     private final Runner runner;
     private final Extensions extensions;
@@ -28,7 +29,13 @@ public final class Chain {
     private Optional<String> refusal = Optional.empty();
 
     public Chain(Event event, Library library, Runner runner, Extensions extensions) {
+        this(event, event.key(), library, runner, extensions);
+    }
+
+    /** @param key see {@link org.pbshook.extension.Call#key()} */
+    public Chain(Event event, String key, Library library, Runner runner, Extensions extensions) {
         this.event = event;
+        this.key = key;
         this.library = library;
         this.runner = runner;
         this.extensions = extensions;
@@ -49,7 +56,7 @@ public final class Chain {
         long start = System.nanoTime();
         List<Change> earlier = List.copyOf(changes);
         List<Change> made = new ArrayList<>();
-        Extensions.Run functions = extensions.forRun(hook, event, earlier, cluster, made);
+        Extensions.Run functions = extensions.forRun(hook, event, key, earlier, cluster, made);
         Invocation invocation = new Invocation(event, earlier, redelivery, cluster, functions);
         Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation)
                 .after(made);

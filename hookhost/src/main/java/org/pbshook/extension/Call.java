@@ -12,6 +12,8 @@ import org.pbshook.model.Event;
 /**
  * A hook's call of a host function.
  *
+ * @param key identifies the event if it can arrive again, as a spooled one can, and one that the forwarder sends again
+ *     after losing its connection; otherwise empty
  * @param earlier what the hooks before this one have changed
  * @param cluster the only way to the server while it waits for an answer
  * @param arguments an array
@@ -22,6 +24,7 @@ import org.pbshook.model.Event;
 public record Call(
         Hook hook,
         Event event,
+        String key,
         List<Change> earlier,
         Cluster cluster,
         JsonNode arguments,

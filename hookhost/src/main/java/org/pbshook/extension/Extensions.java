@@ -38,8 +38,8 @@ public final class Extensions {
         return this;
     }
 
-    public Run forRun(Hook hook, Event event, List<Change> earlier, Cluster cluster, List<Change> made) {
-        return new Run(hook, event, earlier, cluster, made);
+    public Run forRun(Hook hook, Event event, String key, List<Change> earlier, Cluster cluster, List<Change> made) {
+        return new Run(hook, event, key, earlier, cluster, made);
     }
 
     /** The functions as one run of one hook sees them. */
@@ -48,6 +48,7 @@ public final class Extensions {
 
         private final Hook hook;
         private final Event event;
+        private final String key;
         private final List<Change> earlier;
         private final Cluster cluster;
         private final List<Change> made;
@@ -55,9 +56,10 @@ public final class Extensions {
         private final List<String> effects = new ArrayList<>();
         private long effectCount;
 
-        private Run(Hook hook, Event event, List<Change> earlier, Cluster cluster, List<Change> made) {
+        private Run(Hook hook, Event event, String key, List<Change> earlier, Cluster cluster, List<Change> made) {
             this.hook = hook;
             this.event = event;
+            this.key = key;
             this.earlier = earlier;
             this.cluster = cluster;
             this.made = made;
@@ -84,7 +86,8 @@ public final class Extensions {
                 return HostCalls.NONE.call(name, arguments);
             }
             try {
-                Call call = new Call(hook, event, earlier, cluster, parse(name, arguments), made, notes, this::note);
+                Call call =
+                        new Call(hook, event, key, earlier, cluster, parse(name, arguments), made, notes, this::note);
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;

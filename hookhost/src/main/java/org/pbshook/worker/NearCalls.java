@@ -38,7 +38,7 @@ final class NearCalls {
             try {
                 return isQuestion(name)
                         ? questions
-                                .forRun(hook(script), event, earlier, cluster, List.of())
+                                .forRun(hook(script), event, "", earlier, cluster, List.of())
                                 .call(name, arguments)
                         : daemon.call(name, arguments);
             } catch (IOException | Problem.Found e) {

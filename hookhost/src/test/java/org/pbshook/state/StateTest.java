@@ -66,7 +66,7 @@ class StateTest {
     private static HostCalls calls(StateStore store, String eventKey) {
         Event event = new Event(EventType.JOBOBIT, "", "", Map.of(), null, eventKey);
         return StateFunctions.addTo(new Extensions(), store)
-                .forRun(Hooks.with("h", "event=jobobit"), event, List.of(), new Rig(), new ArrayList<>());
+                .forRun(Hooks.with("h", "event=jobobit"), event, event.key(), List.of(), new Rig(), new ArrayList<>());
     }
 
     private static String call(HostCalls calls, String function, Object... arguments) throws IOException {

@@ -94,7 +94,7 @@ class FairshareHooksTest {
         Hook hook = Hooks.with("h", "event=jobobit");
         Event event = new Event(EventType.JOBOBIT, "", "", Map.of(), null, "key");
         for (int delivery = 0; delivery < 2; delivery++) {
-            HostCalls calls = extensions.forRun(hook, event, List.of(), cluster, new ArrayList<>());
+            HostCalls calls = extensions.forRun(hook, event, event.key(), List.of(), cluster, new ArrayList<>());
             calls.call("fairshare.add", "[\"alice\", 1]");
             calls.call("fairshare.add", "[\"alice\", 1]");
         }
