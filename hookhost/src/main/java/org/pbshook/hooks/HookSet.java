@@ -10,8 +10,16 @@ import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.script.Script;
 
-/** A hook directory at one moment: what runs, in order, and what could not be loaded. */
-public record HookSet(List<Hook> hooks, Library library, List<Problem> problems) {
+/**
+ * A hook directory at one moment: what runs, in order, and what could not be loaded.
+ *
+ * @param revision grows whenever the daemon puts a change in force, and outlasts restarts; 0 outside the daemon
+ */
+public record HookSet(List<Hook> hooks, Library library, List<Problem> problems, long revision) {
+    public HookSet(List<Hook> hooks, Library library, List<Problem> problems) {
+        this(hooks, library, problems, 0);
+    }
+
     public HookSet {
         hooks = hooks.stream()
                 .sorted(Comparator.comparingInt((Hook hook) -> hook.header().order())
