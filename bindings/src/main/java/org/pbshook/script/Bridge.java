@@ -3,21 +3,25 @@ package org.pbshook.script;
 import static org.pbshook.script.ScriptError.Kind.ASSERTION;
 import static org.pbshook.script.ScriptError.Kind.RUNTIME;
 
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.graalvm.polyglot.Value;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Bundled;
 import org.pbshook.model.ClusterException;
 
-/** What a face calls: groups of functions that share the current run. Public members are for the faces. */
+/** What a face calls: groups of functions that share the calling thread's run. Public members are for the faces. */
 public final class Bridge {
     public final ValueApi values = new ValueApi(this);
     public final ObjectApi objects = new ObjectApi(this);
     public final RosterApi rosters = new RosterApi(this);
     public final EventApi events = new EventApi(this);
 
-    private volatile @Nullable HookRun run;
+    private final ThreadLocal<RunAccess> access = new InheritableThreadLocal<>() {
+        @Override
+        protected RunAccess initialValue() {
+            return new RunAccess(null);
+        }
+    };
     private @Nullable Value raiser;
 
     /** Takes the face's function that raises an error, given its class name and message. */
@@ -30,19 +34,20 @@ public final class Bridge {
         return Bundled.text(Bridge.class, path);
     }
 
-    void enter(@Nullable HookRun current) {
-        run = current;
+    /** The calling thread's access, for a task that it hands to a pool. */
+    public RunAccess access() {
+        return access.get();
     }
 
-    /** Empty between runs, when a thread that a hook left behind may still be at work. */
-    Optional<HookRun> runIfAny() {
-        return Optional.ofNullable(run);
+    /** Makes the calling thread work for that run, as do the threads that it starts from now on. */
+    public void adopt(RunAccess given) {
+        access.set(given);
     }
 
     HookRun run() {
-        HookRun current = run;
+        HookRun current = access.get().run();
         if (current == null) {
-            throw raise(ASSERTION.of("Event not found"));
+            throw raise(ASSERTION.of("Event not found: this thread was started for a hook that has ended"));
         }
         return current;
     }
@@ -50,7 +55,7 @@ public final class Bridge {
     /** Runs a rule, and turns its objection into the script's own kind of exception. */
     <T> T guarded(Supplier<T> rule) {
         try {
-            return rule.get();
+            return access.get().exclusively(rule);
         } catch (ScriptError e) {
             throw raise(e);
         } catch (ClusterException e) {

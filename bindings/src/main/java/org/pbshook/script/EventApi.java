@@ -36,6 +36,11 @@ public final class EventApi {
         this.bridge = bridge;
     }
 
+    /** Raises if the calling thread's run has ended. */
+    public void requireRun() {
+        bridge.run();
+    }
+
     public int type() {
         return event().type().code();
     }
@@ -103,24 +108,24 @@ public final class EventApi {
         if (!LOG_LEVELS.contains(level)) {
             throw bridge.raise(TYPE.of("Invalid severity or eventtype value <%d>", level));
         }
-        bridge.run().log.add(new LogLine(level, "", message));
+        record(new LogLine(level, "", message));
     }
 
     public void logJob(String job, String message) {
         if (job.isEmpty()) {
             throw bridge.raise(VALUE.of("no jobid given!"));
         }
-        bridge.run().log.add(new LogLine(Constants.get("EVENT_JOB"), job, message));
+        record(new LogLine(Constants.get("EVENT_JOB"), job, message));
     }
 
     /** @param bytes one to a character */
     public void print(String bytes) {
-        bridge.runIfAny().ifPresent(run -> run.log.write(bytes.getBytes(ISO_8859_1), 0, bytes.length()));
+        bridge.access().ifRunning(run -> run.log.write(bytes.getBytes(ISO_8859_1), 0, bytes.length()));
     }
 
     /** Notes a subprocess, so that an alarm can end it too. */
     public void started(long pid) {
-        bridge.runIfAny().ifPresent(run -> run.subprocesses.add(pid));
+        bridge.access().ifRunning(run -> run.subprocesses.add(pid));
     }
 
     /** Names and values, alternating and each followed by NUL. */
@@ -172,6 +177,11 @@ public final class EventApi {
             throw bridge.raise(
                     RUNTIME.of("cannot read %s (%s)", path, e.getClass().getSimpleName()));
         }
+    }
+
+    private void record(LogLine line) {
+        requireRun();
+        bridge.access().ifRunning(run -> run.log.add(line));
     }
 
     private boolean isPeriodic() {

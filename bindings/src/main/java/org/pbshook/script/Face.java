@@ -69,7 +69,8 @@ public abstract sealed class Face permits PythonFace, JavaScriptFace {
 
     /** @return how the script failed, unless it ran to its end or exited */
     public Optional<Verdict.Failed> run(HookRun run) {
-        bridge.enter(run);
+        RunAccess access = new RunAccess(run);
+        bridge.adopt(access);
         try {
             if (facts != run.invocation.cluster().facts()) {
                 host().invokeMember("use_facts");
@@ -83,7 +84,7 @@ public abstract sealed class Face permits PythonFace, JavaScriptFace {
         } catch (NotCompiled e) {
             return failure("%s:%d: %s".formatted(run.script.path(), e.error.line(), e.error.message()));
         } finally {
-            bridge.enter(null);
+            access.end();
         }
     }
 

@@ -105,6 +105,7 @@ public final class ObjectApi {
 
     /** Names and values, alternating and each followed by NUL. */
     public String variables(Draft draft) {
+        bridge.events.requireRun();
         return ValueApi.pairs(draft.entries(Variables.ATTRIBUTE));
     }
 
@@ -119,6 +120,7 @@ public final class ObjectApi {
 
     /** Python's {@code del}: the request goes on as if it had never held this. */
     public void forget(Draft draft, String key) {
+        bridge.events.requireRun();
         bridge.guard(() -> draft.put(key, null));
     }
 

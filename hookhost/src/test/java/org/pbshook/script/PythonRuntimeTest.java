@@ -270,6 +270,7 @@ class PythonRuntimeTest {
             strings = {
                 "while True: pass",
                 "import time; time.sleep(600)",
+                "import time; time.sleep(600.5)",
                 "import subprocess; subprocess.check_output(['sleep', '601'])",
                 "import os; os.system('sleep 601')",
                 "import socket; a, b = socket.socketpair(); a.recv(1)",

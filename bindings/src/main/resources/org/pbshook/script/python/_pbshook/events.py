@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from _thread import get_ident
 
 from _pbshook import bridge, objects, values
 from _pbshook.errors import BadAttributeValueError, require_str
@@ -125,12 +126,16 @@ def _parameter(name: str) -> object:
 
 _event.__module__ = _management.__module__ = _server_attribute.__module__ = "pbs.v1._svr_types"
 _current = _event()
+_main_thread = 0
 
 
 def begin_run() -> None:
-    global _current
-    _current = _event()
+    global _current, _main_thread
+    _current, _main_thread = _event(), get_ident()
 
 
 def event() -> _event:
-    return _current
+    current = _current
+    if get_ident() != _main_thread:
+        api.requireRun()
+    return current

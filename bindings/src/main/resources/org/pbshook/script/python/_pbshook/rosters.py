@@ -30,9 +30,13 @@ def everything(kind: str) -> list[Any] | None:
         return None
     if version != _versions.get(kind):
         cls: Any = TYPES["_" + kind]
+        known = _versions.get(kind, 0)
+        edits = [(edit.index(), edit.removed(), list(map(cls._around, edit.added()))) for edit in api.edits(kind, known)]
+        if known != _versions.get(kind, 0):  # Another thread has applied them meanwhile.
+            return everything(kind)
         wrappers = _wrappers.setdefault(kind, [])
-        for edit in api.edits(kind, _versions.get(kind, 0)):
-            wrappers[edit.index() : edit.index() + edit.removed()] = map(cls._around, edit.added())
+        for start, removed, added in edits:
+            wrappers[start : start + removed] = added
         if kind == "queue":
             forget()
             _wrappers[kind] = wrappers

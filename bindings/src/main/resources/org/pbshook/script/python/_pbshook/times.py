@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from _operator import index
+from _thread import TIMEOUT_MAX, allocate_lock
+
 from _pbshook import posix
 
 TYPE_CHECKING = False
@@ -11,6 +14,8 @@ if TYPE_CHECKING:
 
 # The field, and its least and greatest value. A month or day of 0 counts as 1.
 RANGES = {"month": (1, 0, 12), "day of month": (2, 0, 31), "hour": (3, 0, 23), "minute": (4, 0, 59)}
+LOCK_PRECISION = 0.001
+LONGEST_SLEEP = 2**63 // 10**9  # CPython counts nanoseconds in 64 bits.
 
 
 def mend(module: ModuleType) -> None:
@@ -21,7 +26,21 @@ def mend(module: ModuleType) -> None:
 
 
 def _mend_time(time: ModuleType) -> None:
-    plain_mktime = time.mktime
+    plain_mktime, plain_sleep, monotonic = time.mktime, time.sleep, time.monotonic
+
+    def sleep(seconds: Any, /) -> None:
+        """GraalPy rounds an integer's wait up to its clock's next second, and no alarm can end a float's."""
+        length = seconds if isinstance(seconds, float) else index(seconds)
+        if abs(length) > LONGEST_SLEEP:
+            raise OverflowError("timestamp out of range for platform time_t")
+        if not length >= 0:
+            raise ValueError("sleep length must be non-negative")
+        end = monotonic() + length
+        lock = allocate_lock()
+        lock.acquire()
+        while (left := end - monotonic()) > LOCK_PRECISION:
+            lock.acquire(timeout=min(left, TIMEOUT_MAX))
+        plain_sleep(max(left, 0.0))
 
     def mktime(moment: Any) -> float:
         year, month, day, hour, minute, second, _, _, summer = moment
@@ -45,4 +64,4 @@ def _mend_time(time: ModuleType) -> None:
         zone = getattr(moment, "tm_zone", None) or ("" if summer < 0 else time.tzname[summer > 0])
         return str(posix.times.format(pattern, fields, getattr(moment, "tm_gmtoff", None) or 0, zone))
 
-    vars(time).update(mktime=mktime, strftime=strftime)
+    vars(time).update(mktime=mktime, sleep=sleep, strftime=strftime)
