@@ -2,6 +2,7 @@ package org.pbshook.posix;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -16,17 +17,23 @@ import java.util.stream.Stream;
  */
 public record MadeUpUsers(Map<String, List<String>> groupsByUser, Set<String> otherGroups) {
     private static final MadeUpUsers NONE = new MadeUpUsers(Map.of(), Set.of());
-    private static final ScopedValue<MadeUpUsers> CURRENT = ScopedValue.newInstance();
+    private static final ThreadLocal<MadeUpUsers> CURRENT = new InheritableThreadLocal<>();
     /** Ids start where systems have none. */
     private static final long FIRST_ID = 2_100_000_000L;
 
-    /** Makes them known to this thread for the length of some work. */
+    /** Makes them known to this thread, and to those that it starts, for the length of some work. */
     public <T> T during(Supplier<T> work) {
-        return ScopedValue.where(CURRENT, this).call(work::get);
+        MadeUpUsers before = current();
+        CURRENT.set(this);
+        try {
+            return work.get();
+        } finally {
+            CURRENT.set(before);
+        }
     }
 
     static MadeUpUsers current() {
-        return CURRENT.orElse(NONE);
+        return Objects.requireNonNullElse(CURRENT.get(), NONE);
     }
 
     Stream<NameService.User> users() {

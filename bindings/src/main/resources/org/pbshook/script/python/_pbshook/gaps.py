@@ -6,6 +6,7 @@ import builtins
 import io
 import os
 import sys
+from _thread import get_ident
 
 from _pbshook import bridge, posix
 
@@ -18,13 +19,24 @@ if TYPE_CHECKING:
 
 # Standard modules, and the module of ours whose mend() completes each once it is imported.
 MENDERS = {
+    "concurrent.futures.thread": "_pbshook.pools",
     "fcntl": "_pbshook.leftovers",
+    "resource": "_pbshook.gaps",
+    "signal": "_pbshook.gaps",
     "socket": "_pbshook.leftovers",
     "sqlite3": "_pbshook.databases",
     "subprocess": "_pbshook.processes",
     "time": "_pbshook.times",
     "zoneinfo": "_pbshook.times",
 }
+# The functions of os that a preexec_fn must not apply to this process, or use with its real user id. See preexec.py.
+PROCESS_CALLS = (
+    *("setuid", "seteuid", "setreuid", "setresuid", "setgid", "setegid", "setregid", "setresgid"),
+    *("setgroups", "initgroups", "setsid", "setpgrp", "setpgid", "nice", "getuid", "access", "kill", "killpg"),
+    *("chdir", "fchdir", "umask", "putenv", "unsetenv", "close", "dup2", "execv", "_exit"),
+)
+originals: dict[str, Any] = {}
+children: dict[int, Any] = {}  # By thread: the preexec.Child whose function it is running.
 _nowhere = os.open(os.devnull, os.O_WRONLY)
 _bootstrap: Any = sys.modules["_frozen_importlib"]
 _machinery: Any = sys.modules["_frozen_importlib_external"]
@@ -33,10 +45,10 @@ _machinery: Any = sys.modules["_frozen_importlib_external"]
 class Mender:
     """Mends a standard module as it is imported."""
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
         if name not in MENDERS:
             return None
-        spec: ModuleSpec = _bootstrap.BuiltinImporter.find_spec(name) or _machinery.PathFinder.find_spec(name)
+        spec: ModuleSpec = _bootstrap.BuiltinImporter.find_spec(name) or _machinery.PathFinder.find_spec(name, path)
         spec.loader = MendingLoader(spec.loader)  # type: ignore[assignment]
         return spec
 
@@ -88,6 +100,25 @@ def _system(command: str | bytes) -> int:
 
     code = subprocess.call(command, shell=True)
     return code << 8 if code >= 0 else -code
+
+
+def _divert_in_preexec(module: ModuleType, name: str) -> None:
+    """Replace a function by one that acts on the child when a preexec_fn calls it."""
+    original = originals[name] = None if name in ("setsid", "setpgrp") else getattr(module, name, None)
+
+    def call(*arguments: object, **options: object) -> Any:
+        if children and get_ident() in children:
+            return children[get_ident()].call(name, *arguments, **options)
+        if original is None:
+            raise PermissionError(f"under pbshook, {module.__name__}.{name}() works only in a subprocess's preexec_fn")
+        return original(*arguments, **options)
+
+    call.__name__ = call.__qualname__ = name
+    setattr(module, name, call)
+
+
+def mend(module: ModuleType) -> None:
+    _divert_in_preexec(module, "signal" if module.__name__ == "signal" else "setrlimit")
 
 
 def _write_through() -> None:
@@ -142,6 +173,8 @@ def fill() -> None:
     sys.modules.pop("time", None)  # So that it is mended when a hook first wants it.
     sys.meta_path.append(ExtensionNamer())
     _refuse_foreign_extensions()
+    for name in PROCESS_CALLS:
+        _divert_in_preexec(os, name)
     names = posix.names
     vars(os).update(
         getegid=lambda: names.effectiveGroup(),
