@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.pbshook.model.Owner;
 import org.pbshook.posix.MadeUpUsers;
 import org.pbshook.sandbox.Sandbox;
 import org.pbshook.sandbox.protocol.Caller;
-import org.pbshook.sandbox.protocol.Keys;
 
 /** The users of one case. They owe nothing to this machine's, so that the case gives the same result on any. */
 final class People {
@@ -91,8 +91,9 @@ final class People {
     }
 
     private Caller caller(String address) {
-        String user = Keys.before(address, '@');
-        Caller caller = Caller.of(user, address.contains("@") ? Keys.after(address, '@') : server);
+        Owner owner = Owner.parse(address);
+        String user = owner.user();
+        Caller caller = Caller.of(user, owner.host().isEmpty() ? server : owner.host());
         return caller.in(directory.orElse(caller.directory()), files).withGroups(groups.getOrDefault(user, List.of()));
     }
 }

@@ -12,6 +12,7 @@ import org.pbshook.hooks.Digests;
 import org.pbshook.model.Change;
 import org.pbshook.model.Event;
 import org.pbshook.model.Outcome;
+import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Verdict;
 
@@ -129,6 +130,6 @@ public record Entry(
                         .getOrDefault(first + "_o", event.objects().get(first)))
                 .filter(object -> !object.name().isEmpty())
                 .flatMap(object -> object.get("Job_Owner").or(() -> object.get("Reserve_Owner")))
-                .map(owner -> owner.split("@", 2)[0]);
+                .map(owner -> Owner.parse(owner).user());
     }
 }

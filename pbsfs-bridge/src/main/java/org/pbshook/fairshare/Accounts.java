@@ -11,6 +11,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Owner;
 import org.pbshook.model.Text;
 
 /**
@@ -73,9 +74,9 @@ public final class Accounts {
         return accountName.split(":", 2)[0];
     }
 
-    /** @param owner as in {@code Job_Owner}, where a host follows the last "@" */
+    /** @param owner as in {@code Job_Owner} */
     public static String userOf(String owner) {
-        return owner.contains("@") ? owner.substring(0, owner.lastIndexOf('@')) : owner;
+        return Owner.parse(owner).user();
     }
 
     /** The {@code Account_Name} for a user's job; empty if it asks for an entry that is not the user's own. */

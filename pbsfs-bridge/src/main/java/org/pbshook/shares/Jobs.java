@@ -1,6 +1,7 @@
 package org.pbshook.shares;
 
 import org.pbshook.model.Codes;
+import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ValueType;
 
@@ -15,6 +16,7 @@ final class Jobs {
 
     /** Whom the job runs as, and so whom PBS's limits count it for. */
     static String user(PbsObject job) {
-        return job.get("euser").orElseGet(() -> job.get("Job_Owner").orElse("").split("@", -1)[0]);
+        return job.get("euser")
+                .orElseGet(() -> Owner.parse(job.get("Job_Owner").orElse("")).user());
     }
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.model.Codes;
+import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ValueType;
@@ -75,9 +76,9 @@ public final class Workload {
     }
 
     private static Job job(Site site, PbsObject object) {
-        String owner =
-                object.get("Job_Owner").or(() -> object.get("Reserve_Owner")).orElse("");
-        Job job = new Job(object.name(), Caller.of(Keys.before(owner, '@'), Keys.after(owner, '@')));
+        Owner owner = Owner.parse(
+                object.get("Job_Owner").or(() -> object.get("Reserve_Owner")).orElse(""));
+        Job job = new Job(object.name(), Caller.of(owner.user(), owner.host()));
         object.attributes().forEach((key, value) -> {
             if (!value.isEmpty() || key.startsWith(Variables.ATTRIBUTE)) {
                 job.set(key, Keys.STATE.equals(key) ? Codes.toWord(ValueType.JOB_STATE, value) : value);
