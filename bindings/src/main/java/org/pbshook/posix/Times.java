@@ -9,6 +9,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.zone.LocalZone;
+import org.pbshook.zone.Offset;
 
 /** Times as the C library treats them. */
 public final class Times {
@@ -18,6 +23,25 @@ public final class Times {
     private static final int ZONE = 48;
     /** CPython, too, allows a format this much room for each of its characters. */
     private static final int GROWTH = 256;
+
+    private final LocalZone initialZone = LocalZone.current();
+    private final String initialSetting = Objects.toString(System.getenv("TZ"), LocalZone.MACHINE);
+    private volatile LocalZone localZone = initialZone;
+
+    /** As {@code tzset}. A hook that restores {@code TZ} gets its first zone back, which may be a snapshot's. */
+    public void useZone(@Nullable String setting, String directory) {
+        String value = Objects.toString(setting, LocalZone.MACHINE);
+        localZone = value.equals(initialSetting) ? initialZone : LocalZone.of(Map.of("TZ", value, "TZDIR", directory));
+    }
+
+    public Offset offsetAt(long time) {
+        return localZone.at(time);
+    }
+
+    /** See {@link LocalZone#timeOf}. */
+    public long timeOf(long local, int summer) {
+        return localZone.timeOf(local, summer);
+    }
 
     /** @param fields the ints of a {@code struct tm} */
     public String format(String format, int[] fields, long offset, String zone) {

@@ -11,6 +11,7 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.hooks.Problem;
 import org.pbshook.policy.Surroundings;
 import org.pbshook.prime.Holidays;
+import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Option;
 
 /** Which prime calendar a command goes by. */
@@ -30,10 +31,8 @@ final class CalendarOptions {
     }
 
     /** {@code TZ} if it is set; for the scheduler's own file, otherwise the scheduler's. */
-    ZoneId zone() throws IOException {
-        return given.isPresent() || System.getenv("TZ") != null
-                ? ZoneId.systemDefault()
-                : Surroundings.Live.of(PbsConf.load(System.getenv())).zone();
+    ZoneId zone() {
+        return (given.isPresent() ? LocalZone.ofProcess() : PbsConf.zoneToShow(System.getenv())).id();
     }
 
     /** Reads the file, and tells what the scheduler misreads in it. */

@@ -5,7 +5,6 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.pbshook.dispatch.Decision;
@@ -15,6 +14,7 @@ import org.pbshook.model.Verdict;
 import org.pbshook.sandbox.Sandbox;
 import org.pbshook.sandbox.report.TextReport;
 import org.pbshook.sandbox.site.PrintOuts;
+import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -49,7 +49,8 @@ final class DemoCommand implements Callable<Integer> {
                     out.println(line);
                 } else {
                     String[] step = line.split(" +", 3);
-                    sandbox.setTime(MONDAY.atTime(LocalTime.parse(step[0])).atZone(ZoneId.systemDefault()));
+                    sandbox.setTime(MONDAY.atTime(LocalTime.parse(step[0]))
+                            .atZone(LocalZone.ofProcess().id()));
                     out.printf("[%s %s] ", step[0], step[1]);
                     report.print(sandbox.run(sandbox.user(step[1]), step[2]));
                 }

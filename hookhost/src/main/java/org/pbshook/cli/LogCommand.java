@@ -16,6 +16,7 @@ import org.pbshook.decisions.DecisionFile;
 import org.pbshook.decisions.Entry;
 import org.pbshook.decisions.EntryText;
 import org.pbshook.decisions.Query;
+import org.pbshook.files.PbsConf;
 import org.pbshook.model.EventType;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -73,12 +74,13 @@ final class LogCommand implements Callable<Integer> {
     @Option(names = "--case", description = "Prints each decision as a case for pbshook test.")
     private boolean asCase;
 
-    private final ZoneId zone = ZoneId.systemDefault();
+    private ZoneId zone;
     private long shown;
     private boolean sawSubmission;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        zone = PbsConf.zoneToShow(System.getenv()).id();
         if (json && asCase) {
             throw new UserError("--json and --case cannot be combined");
         }

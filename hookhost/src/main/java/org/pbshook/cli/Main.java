@@ -7,7 +7,9 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.time.DateTimeException;
 import org.pbshook.model.ClusterException;
+import org.pbshook.zone.LocalZone;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -53,6 +55,7 @@ public final class Main {
     }
 
     public static void main(String[] arguments) {
+        LocalZone.ofProcess().makeCurrent();
         System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), arguments));
     }
 
@@ -79,7 +82,7 @@ public final class Main {
             case UncheckedIOException e -> explain(e.getCause());
             case NoSuchFileException e -> e.getFile() + " does not exist";
             case AccessDeniedException e -> e.getFile() + ": permission denied";
-            case UserError _, ClusterException _, IOException _ -> error.getMessage();
+            case UserError _, ClusterException _, IOException _, DateTimeException _ -> error.getMessage();
             default -> throw error;
         };
     }

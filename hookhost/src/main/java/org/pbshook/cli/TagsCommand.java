@@ -28,6 +28,7 @@ import org.pbshook.sandbox.site.PrintOuts;
 import org.pbshook.tags.TagPlan;
 import org.pbshook.tags.TagPolicy;
 import org.pbshook.wire.Json;
+import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -93,7 +94,7 @@ final class TagsCommand implements Callable<Integer> {
 
     private Report plan(TagPolicy policy) throws IOException {
         boolean builtIn = !siteFiles.isEmpty() && !source.isGiven();
-        ZoneId zone = builtIn ? ZoneId.systemDefault() : source.zone();
+        ZoneId zone = builtIn ? LocalZone.ofProcess().id() : source.zone();
         ZonedDateTime time = at.map(text -> Moments.parse(text, zone)).orElseGet(() -> ZonedDateTime.now(zone));
         Holidays holidays = builtIn
                 ? Surroundings.OFFICE_HOURS

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,6 +15,7 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Verdict;
+import org.pbshook.zone.LocalZone;
 
 /** Writes and reads a scratch log, so that the build's start-up cache holds what the daemon and {@code log} need. */
 public final class LogTraining {
@@ -37,8 +37,8 @@ public final class LogTraining {
         try (DecisionFile file = new DecisionFile(path)) {
             Query query = new Query().user("user");
             for (Entry entry : file.page(query, file.before(query, file.last(), 1), file.last(), 1)) {
-                EntryText.brief(entry, ZoneId.systemDefault());
-                EntryText.full(entry, ZoneId.systemDefault());
+                EntryText.brief(entry, LocalZone.ofProcess().id());
+                EntryText.full(entry, LocalZone.ofProcess().id());
             }
         }
         // On a busy machine the recorder may still be at work, and the directory is then left behind.

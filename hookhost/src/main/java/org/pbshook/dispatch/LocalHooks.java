@@ -3,12 +3,10 @@ package org.pbshook.dispatch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TimeZone;
 import java.util.stream.Collectors;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.ShareTree;
@@ -28,11 +26,12 @@ import org.pbshook.runtime.LocalRunner;
 import org.pbshook.script.Script;
 import org.pbshook.state.MemoryState;
 import org.pbshook.state.StateFunctions;
+import org.pbshook.zone.LocalZone;
 
 /** A hook directory, run inside this process, for the sandbox. */
 public final class LocalHooks implements Decider, AutoCloseable {
     private final Path directory;
-    private final TimeZone machineZone = TimeZone.getDefault();
+    private final LocalZone zoneBefore = LocalZone.current();
     private final Set<Script> compiled = new HashSet<>();
     private LocalRunner runner = new LocalRunner();
     private final Extensions extensions = new Extensions();
@@ -87,9 +86,9 @@ public final class LocalHooks implements Decider, AutoCloseable {
 
     /** Gives the hooks another site, and forgets all that they have kept through host functions. */
     public void startAfresh(Surroundings surroundings, ShareTree tree) {
-        if (!surroundings.zone().equals(ZoneId.systemDefault())) {
-            // An interpreter takes its local time from the JVM, once, as it starts.
-            TimeZone.setDefault(TimeZone.getTimeZone(surroundings.zone()));
+        if (!surroundings.zone().equals(LocalZone.current().id())) {
+            // An interpreter takes the current zone once, as it starts.
+            LocalZone.of(surroundings.zone()).makeCurrent();
             runner.close();
             runner = new LocalRunner();
         }
@@ -160,7 +159,7 @@ public final class LocalHooks implements Decider, AutoCloseable {
 
     @Override
     public void close() {
-        TimeZone.setDefault(machineZone);
+        zoneBefore.makeCurrent();
         runner.close();
     }
 }

@@ -5,11 +5,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.util.Optional;
-import java.util.TimeZone;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.Reread;
 import org.pbshook.prime.Holidays;
+import org.pbshook.zone.LocalZone;
 
 /** What the policies must know of a site that its server does not tell. */
 public sealed interface Surroundings {
@@ -27,19 +26,17 @@ public sealed interface Surroundings {
     /** A sandbox's. */
     record Given(Holidays holidays, ZoneId zone, boolean enforcesMemory) implements Surroundings {
         public static Given builtIn() {
-            return new Given(OFFICE_HOURS, ZoneId.systemDefault(), false);
+            return new Given(OFFICE_HOURS, LocalZone.ofProcess().id(), false);
         }
     }
 
     /** Read from PBS's files, since the server may be waiting for the hook that asks. */
     record Live(PbsConf conf, Reread<Holidays> file, ZoneId zone) implements Surroundings {
-        /** The scheduler's zone is that of {@code pbs_environment}, or else the machine's. */
         public static Live of(PbsConf conf) throws IOException {
-            ZoneId zone = Optional.ofNullable(conf.daemonEnvironment().get("TZ"))
-                    .map(name ->
-                            TimeZone.getTimeZone(name.replaceFirst("^:", "")).toZoneId())
-                    .orElse(ZoneId.systemDefault());
-            return new Live(conf, new Reread<>(holidaysIn(conf), Holidays::read), zone);
+            return new Live(
+                    conf,
+                    new Reread<>(holidaysIn(conf), Holidays::read),
+                    conf.zone().id());
         }
 
         public static Path holidaysIn(PbsConf conf) {

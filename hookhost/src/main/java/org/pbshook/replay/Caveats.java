@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.pbshook.accounting.Timeline;
 import org.pbshook.model.EventType;
+import org.pbshook.zone.LocalZone;
 
 /** Says what the logs cannot tell, as far as it bears on this replay. */
 final class Caveats {
@@ -77,7 +78,7 @@ final class Caveats {
                         "The logs were written at %s but read as %s, so time.time() and a job's own times disagree."
                                 + " Set TZ to the server's zone.",
                         ZoneId.ofOffset("UTC", offset),
-                        zone));
+                        LocalZone.of(zone)));
     }
 
     private void aboutHooks(Replay.Pass pass) {

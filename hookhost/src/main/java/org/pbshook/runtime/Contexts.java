@@ -7,12 +7,16 @@ import org.graalvm.polyglot.EnvironmentAccess;
 import org.graalvm.polyglot.HostAccess;
 import org.graalvm.polyglot.io.IOAccess;
 import org.pbshook.script.Script;
+import org.pbshook.zone.LocalZone;
 
 /** Builds every polyglot context. A hook is trusted as a native hook is, so none of this is a security boundary. */
 final class Contexts {
     private Contexts() {}
 
     static Context create(Script.Language language, OutputStream output) {
+        LocalZone zone = LocalZone.current();
+        // A JavaScript hook can also ask Java for the time.
+        zone.makeCurrent();
         Context.Builder builder = Context.newBuilder(language == Script.Language.PYTHON ? "python" : "js")
                 // The faces call our Java objects, and JavaScript reaches files and sockets through Java.type.
                 .allowHostAccess(HostAccess.ALL)
@@ -24,6 +28,7 @@ final class Contexts {
                 .allowCreateProcess(true)
                 // GraalPy's sqlite3 and ctypes are native code.
                 .allowNativeAccess(true)
+                .timeZone(zone.id())
                 .in(InputStream.nullInputStream())
                 .out(output)
                 .err(output)
@@ -42,6 +47,8 @@ final class Contexts {
             case JAVASCRIPT ->
                 builder.option("js.esm-eval-returns-exports", "true")
                         .option("js.unhandled-rejections", "handler")
+                        // Date otherwise looks the zone's id up in ICU's tables.
+                        .option("js.zone-rules-based-time-zones", Boolean.toString(zone.hasOwnId()))
                         .build();
         };
     }

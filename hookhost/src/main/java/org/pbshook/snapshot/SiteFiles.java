@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +24,7 @@ import org.pbshook.sandbox.site.Directive;
 import org.pbshook.sandbox.site.PrintOuts;
 import org.pbshook.sandbox.site.Site;
 import org.pbshook.sandbox.site.SiteEditor;
+import org.pbshook.zone.LocalZone;
 
 /**
  * Puts a site together from files, each of which is known by its name. What no file tells is as in the built-in site.
@@ -35,9 +35,6 @@ public final class SiteFiles {
     static final String RESOURCE_GROUP = "resource_group";
     private static final String USAGE = "usage";
     private static final List<String> SCHEDULER_FILES = List.of(Holidays.FILE, SchedConfig.FILE, RESOURCE_GROUP, USAGE);
-
-    /** Read before a sandbox can have put the JVM into a snapshot's. */
-    private static final ZoneId MACHINE_ZONE = ZoneId.systemDefault();
 
     private final PrintOuts printOuts = new PrintOuts();
     private boolean hasPrintOuts;
@@ -151,7 +148,9 @@ public final class SiteFiles {
         SavedSite saved = new SavedSite(
                 site,
                 new Surroundings.Given(
-                        holidays, time.map(ZonedDateTime::getZone).orElse(MACHINE_ZONE), enforcesMemory),
+                        holidays,
+                        time.map(ZonedDateTime::getZone).orElseGet(LocalZone.ofProcess()::id),
+                        enforcesMemory),
                 new FairshareFiles(schedConfig, resourceGroup, usage),
                 time,
                 Workload.of(site, jobs));

@@ -24,6 +24,7 @@ import org.pbshook.model.Bound;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.wire.Json;
+import org.pbshook.zone.LocalZone;
 
 /** A live site at one moment. As a file it is lines of JSON: the heading, then each object. */
 public record Snapshot(Heading heading, List<PbsObject> objects) {
@@ -55,7 +56,7 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
     public record Resource(String name, String type, String flags) {}
 
     public ZonedDateTime time() {
-        return ZonedDateTime.parse(heading.time());
+        return LocalZone.parseTime(heading.time());
     }
 
     public List<PbsObject> all(ObjectKind... kinds) {

@@ -12,6 +12,8 @@ import java.io.StringWriter;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
@@ -56,6 +58,31 @@ class ObservingCommandsTest {
 
     private static Decision refusal(String user, String message) {
         return Decisions.of(event(EventType.QUEUEJOB, user, ""), step("h", new Verdict.Rejected(message), false));
+    }
+
+    @Test
+    void logFindsAUserWhoseNameHasAnAtAndShowsTheSchedulersTime() throws Exception {
+        Files.writeString(home.resolve("pbs_environment"), "TZ=GMT+5\n");
+        try (Recorder recorder = new Recorder(files.resolve(DecisionFile.NAME), 1 << 20, home)) {
+            recorder.record(refusal("ann@corp", "submitted"));
+            for (String owner : List.of("ann@corp@login", "ann@login")) {
+                recorder.record(Decisions.of(
+                        event(EventType.RUNJOB, "Scheduler", "1.head", "Job_Owner=" + owner),
+                        step("h", new Verdict.Rejected("run for " + owner), false)));
+            }
+            Await.until(() -> assertThat(run(0, "log", "--all")).contains("run for ann@login"));
+        }
+        String time = Json.MAPPER
+                .readTree(run(0, "log", "--user", "ann", "--json"))
+                .get("time")
+                .asText();
+        ProcessBuilder log = DaemonProcess.pbshook(conf, "log", "--all", "--user", "ann");
+        log.environment().remove("TZ");
+        assertThat(new String(log.start().getInputStream().readAllBytes(), UTF_8))
+                .contains("%tT".formatted(OffsetDateTime.parse(time).withOffsetSameInstant(ZoneOffset.ofHours(-5))));
+        assertThat(run(0, "log", "--all", "--user", "ann@corp"))
+                .contains("submitted", "run for ann@corp@login")
+                .doesNotContain("run for ann@login");
     }
 
     @Test

@@ -85,6 +85,14 @@ class SnapshotTest {
     }
 
     @Test
+    void aPosixRuleOutlastsTheProcessThatSavedIt() throws IOException {
+        String saved = Files.readString(RECORDED).replace("[Asia/Tokyo]", "[TZ/JST-9JDT~2CM4.1.0~2CM10.1.0]");
+        Path file = Files.writeString(directory.resolve("rule.snapshot"), saved);
+        assertThat(Snapshot.read(file).time().plusMonths(6).toOffsetDateTime())
+                .hasToString("2027-07-02T20:59:32+10:00");
+    }
+
+    @Test
     void withoutItsJobsTheSiteIsIdle() throws IOException {
         Site site = new SiteFiles()
                 .add(RECORDED)

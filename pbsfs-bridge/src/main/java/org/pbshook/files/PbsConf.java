@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.pbshook.model.Bound;
+import org.pbshook.zone.LocalZone;
 
 /** {@code pbs.conf}, which says where everything else is. As in PBS, the environment overrides the file. */
 public record PbsConf(Map<String, String> settings) {
@@ -69,18 +70,52 @@ public record PbsConf(Map<String, String> settings) {
         return conf;
     }
 
-    /** The variables that PBS gives its daemons, and so its hooks. */
+    /**
+     * The variables that PBS gives its daemons, and so its hooks, to be set over our own. The daemons inherit nothing,
+     * so a {@code TZ} of ours is overridden even if the file has none.
+     */
     public Map<String, String> daemonEnvironment() throws IOException {
+        Map<String, String> variables = new LinkedHashMap<>();
         try {
-            return assignments(Path.of(forHooks().get("PBS_ENVIRONMENT")));
+            for (String line : text(Path.of(forHooks().get("PBS_ENVIRONMENT"))).split("\n")) {
+                // PBS skips an indented line and trims nothing. Of two lines for a name, the C library finds the first.
+                String[] sides = line.split("=", 2);
+                if (sides.length == 2 && sides[0].matches("[^# ].*")) {
+                    variables.putIfAbsent(sides[0], sides[1]);
+                }
+            }
         } catch (NoSuchFileException _) {
-            return Map.of();
+            // To PBS, it is an empty file.
         }
+        if (System.getenv("TZ") != null) {
+            variables.putIfAbsent("TZ", LocalZone.MACHINE);
+        }
+        return variables;
+    }
+
+    /** The server's and the scheduler's. */
+    public LocalZone zone() throws IOException {
+        return LocalZone.of(daemonEnvironment());
+    }
+
+    /** A command's zone: {@code TZ} if it is set, or else the scheduler's, or without a PBS to read the machine's. */
+    public static LocalZone zoneToShow(Map<String, String> environment) {
+        try {
+            return environment.containsKey("TZ")
+                    ? LocalZone.of(environment)
+                    : load(environment).zone();
+        } catch (IOException _) {
+            return LocalZone.of(environment);
+        }
+    }
+
+    private static String text(Path file) throws IOException {
+        return new String(Bound.PBS_FILE.read(file), UTF_8);
     }
 
     private static Map<String, String> assignments(Path file) throws IOException {
         Map<String, String> values = new LinkedHashMap<>();
-        for (String line : new String(Bound.PBS_FILE.read(file), UTF_8).lines().toList()) {
+        for (String line : text(file).lines().toList()) {
             String[] sides = line.strip().split("=", 2);
             if (sides.length == 2 && !sides[0].isEmpty() && !sides[0].startsWith("#")) {
                 values.put(sides[0], sides[1]);

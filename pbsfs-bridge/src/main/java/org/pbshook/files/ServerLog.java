@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Constants;
 import org.pbshook.model.LogLine;
 
@@ -17,12 +19,24 @@ public final class ServerLog {
     private final PbsConf conf;
     private final String daemon;
     private final DateTimeFormatter stamp;
+    private @Nullable ZoneId zone;
 
     public ServerLog(PbsConf conf, String host) {
         this.conf = conf;
         this.daemon = "Server@" + host;
         this.stamp = DateTimeFormatter.ofPattern(
                 "MM/dd/yyyy HH:mm:ss" + (conf.isOn("PBS_LOG_HIGHRES_TIMESTAMP", false) ? ".SSSSSS" : ""));
+    }
+
+    /** Stamps the lines, and chooses the day's file, by the server's local time. */
+    public void append(List<LogLine> lines, int logEvents) throws IOException {
+        if (!conf.isOn("PBS_LOCALLOG", true)) {
+            return;
+        }
+        if (zone == null) {
+            zone = conf.zone().id();
+        }
+        append(lines, logEvents, LocalDateTime.now(zone));
     }
 
     /**

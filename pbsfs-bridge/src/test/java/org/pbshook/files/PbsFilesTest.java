@@ -7,8 +7,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.model.Constants;
@@ -39,6 +42,38 @@ class PbsFilesTest {
                         ResourceDef.custom("qlist", "string_array", "h"),
                         ResourceDef.custom("type", "size", ""),
                         ResourceDef.custom("seats", "long", ""));
+    }
+
+    /** With these lines, OpenPBS 23.06 logs at five hours behind UTC, whatever the zone of whoever started it. */
+    @Test
+    void theDaemonsZoneIsTheFirstInPbsEnvironment() throws IOException {
+        Files.writeString(home.resolve("pbs_environment"), "#TZ=GMT-2\n TZ=GMT-1\nTZ=GMT+5\nTZ=GMT-9\n");
+        Path conf = Files.writeString(home.resolve("pbs.conf"), "PBS_HOME=" + home + "\nPBS_EXEC=/\nPBS_SERVER=head");
+        Map<String, String> environment = Map.of("PBS_CONF_FILE", conf.toString());
+        assertThat(PbsConf.load(environment).zone().at(0).seconds()).isEqualTo(-5 * 3600);
+        assertThat(PbsConf.zoneToShow(environment)).hasToString("GMT+5");
+        assertThat(PbsConf.zoneToShow(Map.of("PBS_CONF_FILE", conf.toString(), "TZ", "<+03>-3")))
+                .hasToString("<+03>-3");
+    }
+
+    @Test
+    void logRecordsAndTheirFileFollowTheServersZone() throws IOException {
+        Path logs = Files.createDirectory(home.resolve("server_logs"));
+        // Never on the same day, so that at least one is on another than this machine.
+        for (int hours : List.of(-13, 13)) {
+            Files.writeString(home.resolve("pbs_environment"), "TZ=ABC" + -hours + "\n");
+            LocalDateTime before = LocalDateTime.now(ZoneOffset.ofHours(hours)).withNano(0);
+            new ServerLog(new PbsConf(Map.of("PBS_HOME", home.toString(), "PBS_EXEC", "/")), "head")
+                    .append(List.of(new LogLine(Constants.get("LOG_DEBUG"), "", "plain")), 511);
+            try (Stream<Path> files = Files.list(logs)) {
+                Path file = files.findFirst().orElseThrow();
+                LocalDateTime stamp = LocalDateTime.parse(
+                        Files.readString(file).split(";")[0], DateTimeFormatter.ofPattern("MM/dd/yyyy HH:mm:ss"));
+                assertThat(stamp).isBetween(before, LocalDateTime.now(ZoneOffset.ofHours(hours)));
+                assertThat(file).hasFileName(DateTimeFormatter.BASIC_ISO_DATE.format(stamp));
+                Files.delete(file);
+            }
+        }
     }
 
     /** The expected records are as OpenPBS 23.06 writes them for a native hook. */

@@ -10,6 +10,7 @@ import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Posting;
 import org.pbshook.fairshare.Share;
 import org.pbshook.fairshare.ShareTree;
+import org.pbshook.files.PbsConf;
 import org.pbshook.model.Text;
 
 /** Fairshare for people to read. */
@@ -17,6 +18,11 @@ final class Views {
     private static final int BAR_WIDTH = 20;
     private static final String EIGHTHS = " ▏▎▍▌▋▊▉";
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
+
+    /** Holds the zone, so that it is read only when a time is shown. */
+    private static final class Shown {
+        static final ZoneId ZONE = PbsConf.zoneToShow(System.getenv()).id();
+    }
 
     private Views() {}
 
@@ -75,7 +81,7 @@ final class Views {
     }
 
     static String time(Instant time) {
-        return TIME.format(time.atZone(ZoneId.systemDefault()));
+        return TIME.format(time.atZone(Shown.ZONE));
     }
 
     /** With as many of six decimals as it needs. */

@@ -29,6 +29,7 @@ import org.pbshook.sandbox.protocol.PbsError;
 import org.pbshook.sandbox.protocol.Refusal;
 import org.pbshook.sandbox.site.AccessLists;
 import org.pbshook.sandbox.site.Site;
+import org.pbshook.zone.LocalZone;
 
 /** Everything that a server holds, and its line to the hooks. The other classes here are the requests that it serves. */
 public final class Server implements Cluster {
@@ -49,7 +50,7 @@ public final class Server implements Cluster {
     private final Map<String, Job> reservations = new LinkedHashMap<>();
     private final List<Decision> decisions = new ArrayList<>();
     private ServerFacts facts;
-    private Clock clock = Clock.systemDefaultZone();
+    private Clock clock = Clock.system(LocalZone.current().id());
     private boolean clockIsSet;
     private long sequence;
     private long lastRank;

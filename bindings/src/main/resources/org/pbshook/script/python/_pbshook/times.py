@@ -1,7 +1,11 @@
-"""Completes time and zoneinfo. GraalPy's strftime lacks half of the directives, and its mktime takes no overflow."""
+"""Completes time and zoneinfo.
+
+GraalPy reads TZ as Java does, its strftime lacks half of the directives, and its mktime takes no overflow.
+"""
 
 from __future__ import annotations
 
+import os
 from _operator import index
 from _thread import TIMEOUT_MAX, allocate_lock
 
@@ -14,6 +18,7 @@ if TYPE_CHECKING:
 
 # The field, and its least and greatest value. A month or day of 0 counts as 1.
 RANGES = {"month": (1, 0, 12), "day of month": (2, 0, 31), "hour": (3, 0, 23), "minute": (4, 0, 59)}
+YEAR = 31_557_600
 LOCK_PRECISION = 0.001
 LONGEST_SLEEP = 2**63 // 10**9  # CPython counts nanoseconds in 64 bits.
 
@@ -26,7 +31,7 @@ def mend(module: ModuleType) -> None:
 
 
 def _mend_time(time: ModuleType) -> None:
-    plain_mktime, plain_sleep, monotonic = time.mktime, time.sleep, time.monotonic
+    plain_sleep, monotonic, now, gmtime = time.sleep, time.monotonic, time.time, time.gmtime
 
     def sleep(seconds: Any, /) -> None:
         """GraalPy rounds an integer's wait up to its clock's next second, and no alarm can end a float's."""
@@ -42,14 +47,34 @@ def _mend_time(time: ModuleType) -> None:
             lock.acquire(timeout=min(left, TIMEOUT_MAX))
         plain_sleep(max(left, 0.0))
 
+    def localtime(seconds: Any = None, /) -> Any:
+        moment = now() if seconds is None else seconds
+        whole = int(moment // 1) if isinstance(moment, float) else int(index(moment))
+        if abs(whole) > YEAR * 999_000_000:
+            raise OverflowError("timestamp out of range for platform time_t")
+        offset = posix.times.offsetAt(whole)
+        east = offset.seconds()
+        return time.struct_time((*gmtime(whole + east)[:8], int(offset.summer()), offset.name(), east))
+
     def mktime(moment: Any) -> float:
         year, month, day, hour, minute, second, _, _, summer = moment
-        seconds = float(
-            plain_mktime(time.gmtime(posix.times.seconds(year, month, day, hour * 3600 + minute * 60 + second)))
+        local = posix.times.seconds(year, month, day, hour * 3600 + minute * 60 + second)
+        return float(posix.times.timeOf(local, int(summer)))
+
+    def describe_zone() -> None:
+        """CPython takes January and July of this year, and calls the one that is further west standard time."""
+        january = int(now()) // YEAR * YEAR
+        west, east = sorted(map(localtime, (january, january + YEAR // 2)), key=lambda moment: moment.tm_gmtoff)
+        vars(time).update(
+            timezone=-west.tm_gmtoff,
+            altzone=-east.tm_gmtoff,
+            daylight=int(west.tm_gmtoff != east.tm_gmtoff),
+            tzname=(west.tm_zone, east.tm_zone),
         )
-        if summer >= 0 and bool(summer) != bool(time.localtime(seconds).tm_isdst):
-            seconds += (time.altzone - time.timezone) * (1 if summer else -1)
-        return seconds
+
+    def tzset() -> None:
+        posix.times.useZone(os.environ.get("TZ"), os.environ.get("TZDIR", ""))
+        describe_zone()
 
     def strftime(pattern: str, moment: Any = None) -> str:
         moment = time.localtime() if moment is None else moment
@@ -64,4 +89,14 @@ def _mend_time(time: ModuleType) -> None:
         zone = getattr(moment, "tm_zone", None) or ("" if summer < 0 else time.tzname[summer > 0])
         return str(posix.times.format(pattern, fields, getattr(moment, "tm_gmtoff", None) or 0, zone))
 
-    vars(time).update(mktime=mktime, sleep=sleep, strftime=strftime)
+    plain_asctime = time.asctime
+    describe_zone()
+    vars(time).update(
+        asctime=lambda moment=None: plain_asctime(localtime() if moment is None else moment),
+        ctime=lambda seconds=None: plain_asctime(localtime(seconds)),
+        localtime=localtime,
+        mktime=mktime,
+        sleep=sleep,
+        strftime=strftime,
+        tzset=tzset,
+    )
