@@ -8,7 +8,6 @@ PBS runs this whole file for every event. docs/architecture.md describes the pro
 import codecs
 import contextlib
 import errno
-import itertools
 import json
 import os
 import socket
@@ -19,14 +18,17 @@ import pbs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Container, Dict, Iterable, Iterator, Optional, Tuple
+    from typing import Any, Callable, Container, Dict, Iterable, Iterator, List, Optional, Tuple
 
     Json = Dict[str, Any]
 
-PROTOCOL = 4
+PROTOCOL = 5
 SPOOL_VERSION = 1
 SEGMENT_BYTES = 8 << 20
-PAGE = 500  # Objects in one message.
+MAX_BYTES = 32 << 20  # Of one event or object, as JSON.
+MAX_ATTRIBUTES = 100_000  # Of one object. Each variable counts.
+PAGE_BYTES = 1 << 20
+PAGE_SECONDS = 0.05  # The daemon can stop a scan only between two pages.
 SILENCE = 0.9  # Seconds without a word from the daemon, after which it counts as frozen.
 STATE = pbs.pbs_conf["PBS_HOME"] + "/pbshook"
 SOCKET = f"{STATE}/socket.{PROTOCOL}"  # During an upgrade, another version's daemon listens too.
@@ -116,7 +118,7 @@ def look_up(request: "Json") -> "Iterator[Json]":
         found = [getattr(server, request["kind"])(request["name"])]
     else:
         found = getattr(server.queue(request["queue"]) if request["queue"] else server, request["kind"] + "s")()
-    return (describe(owner) for owner in found if owner is not None)
+    yield from (describe(owner) for owner in found if owner is not None)
 
 
 def fetch(request: "Json") -> "Iterator[Json]":
@@ -143,32 +145,81 @@ def queue_named(name: str, queue_type: "Any", server: "Any" = pbs.server, getatt
     return object.__new__(type("_queue", (queue_type,), methods))
 
 
-def apply_change(event: "Any", change: "Json") -> None:
+def prepare_change(event: "Any", change: "Json") -> "Callable[[], None]":
+    """Have the server check the value, and return the function that assigns it."""
     owner: Any = pbs.server().vnode(change["object"]) if change["kind"] == "vnode" else getattr(event, change["kind"])
     name, _, entry = change["key"].partition(".")
     text = change["after"]
+    if b"\0" in (entry + (text or "")).encode("utf-8", "surrogateescape"):
+        raise ValueError("embedded null character")
     if name == "Variable_List":
         # The daemon has checked the name and escaped the value already.
-        owner.Variable_List.update({entry: text})
-        return
+        variables = owner.Variable_List
+        return lambda: variables.update({entry: text})
     if entry:
         owner, name = getattr(owner, name), entry
     value_type = getattr(type(owner), name)._value_type[0]
     if text is None:
-        delattr(owner, name)
-    elif not text:
-        setattr(owner, name, None)
+        return lambda: delattr(owner, name)
+    if not text:
+        value = None
     elif value_type.__name__ == "_queue":
-        setattr(owner, name, queue_named(text, value_type))
+        value = queue_named(text, value_type)
     elif value_type.__name__ != "_vnode":
-        setattr(owner, name, value_type(text))
+        value = value_type(text)
     elif text != str(getattr(owner, name)):
-        setattr(owner, name, pbs.server().vnode(text))
+        value = pbs.server().vnode(text)
+    else:
+        return lambda: None
+    return lambda: setattr(owner, name, value)
 
 
-def send(link: socket.socket, message: "Json") -> None:
-    body = json.dumps(message, separators=(",", ":")).encode("ascii")
-    link.sendall(len(body).to_bytes(4, "big") + body, socket.MSG_NOSIGNAL)
+def first_failure(changes: "List[Json]", action: "Callable[[Json], object]") -> "Optional[Json]":
+    for change in changes:
+        try:
+            action(change)
+        except Exception as error:
+            return {"is": "Invalid", "change": change, "error": f"{type(error).__name__}: {error}"}
+    return None
+
+
+def encode(value: "Json") -> bytes:
+    # Lone surrogates, which stand for bytes that are not UTF-8, become JSON's own escapes.
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "backslashreplace")
+
+
+def encode_within_limits(value: "Json", objects: "Iterable[Json]", mark: str = "") -> bytes:
+    """Encode a value. If it is too large, its objects lose their variables and the ends of long values."""
+    if all(len(each["attributes"]) <= MAX_ATTRIBUTES for each in objects):
+        body = encode(value)
+        if len(body) <= MAX_BYTES:
+            return body
+    for each in objects:
+        attributes = each["attributes"].items()
+        each["attributes"] = {key: text[: 1 << 16] for key, text in attributes if not key.startswith("Variable_List.")}
+    return encode(dict(value, **{mark: True}) if mark else value)
+
+
+def next_page(unsent: "Iterator[Json]") -> bytes:
+    parts: List[bytes] = []
+    size, end, more = 0, time.monotonic() + PAGE_SECONDS, b"false"
+    try:
+        for each in unsent:
+            parts.append(encode_within_limits(each, [each]))
+            size += len(parts[-1])
+            if size > PAGE_BYTES or time.monotonic() > end:
+                more = b"true"
+                break
+    except Exception as error:
+        return encode({"is": "Found", "objects": [], "error": f"the server's look-up failed: {error!r}"})
+    return b'{"is":"Found","objects":[%b],"more":%b}' % (b",".join(parts), more)
+
+
+def send(link: socket.socket, body: bytes) -> None:
+    # Not sendall(), whose time limit is for the whole message.
+    unsent = memoryview(len(body).to_bytes(4, "big") + body)
+    while unsent:
+        unsent = unsent[link.send(unsent, socket.MSG_NOSIGNAL) :]
 
 
 def receive(link: socket.socket, unread: bytearray) -> "Json":
@@ -189,17 +240,17 @@ def greet(link: socket.socket) -> None:
     # PBS restarts its interpreter whenever a resource is defined, so these hold for as long as the connection.
     names = [name for name in pbs.pbs_resource.attributes if name not in NOT_ATTRIBUTES]
     types = {name: getattr(pbs.pbs_resource, name)._value_type[0].__name__ for name in names}
-    send(link, {"is": "Hello", "protocol": PROTOCOL, "resources": types})
+    send(link, encode({"is": "Hello", "protocol": PROTOCOL, "resources": types}))
 
 
-def converse(described: "Json") -> "Json":
-    """Take one event to its answer. The connection is kept only if that succeeds."""
+def converse(event: "Any", question: bytes) -> "Json":
+    """Take one question to its answer. The connection is kept only if that succeeds."""
     link, unread = kept.pop("connection", None) or (socket.socket(socket.AF_UNIX), None)
     try:
         if unread is None:
             unread = bytearray()
             greet(link)
-        send(link, {"is": "Occurred", "event": described, "sent": int(time.monotonic() * 1e9)})
+        send(link, question)
         while True:
             message = receive(link, unread)
             if message["is"] == "Answer":
@@ -207,20 +258,22 @@ def converse(described: "Json") -> "Json":
                 return message
             if message["is"] in ("Lookup", "Fetch"):
                 unsent = look_up(message) if message["is"] == "Lookup" else fetch(message)
-            if message["is"] != "Working":
-                page = list(itertools.islice(unsent, PAGE))
-                send(link, {"is": "Found", "objects": page, "more": len(page) == PAGE})
+            if message["is"] == "Validate":
+                failure = first_failure(message["changes"], lambda change: prepare_change(event, change))
+                send(link, encode(failure or {"is": "Valid"}))
+            elif message["is"] != "Working":
+                send(link, next_page(unsent))
     except BaseException:
         link.close()
         raise
 
 
-def ask(event: "Any", name: str, tries: int = 3) -> "Optional[Json]":
-    """Return the daemon's answer, or None if there is none to be had."""
+def ask(event: "Any", question: bytes, tries: int = 3) -> "Optional[Json]":
+    """Return the daemon's answer, or None if the daemon is away."""
     if "connection" not in kept and os.path.exists(STATE + "/missed"):
         return None
     try:
-        return converse(describe_event(event, name))
+        return converse(event, question)
     except socket.timeout:
         pbs.logmsg(pbs.LOG_ERROR, "pbshook: the daemon is silent; applying on_error until it is heard from")
         # The daemon removes this as soon as it runs again.
@@ -228,8 +281,11 @@ def ask(event: "Any", name: str, tries: int = 3) -> "Optional[Json]":
             os.close(os.open(STATE + "/missed", os.O_CREAT | os.O_WRONLY, 0o600))
     except OSError as error:
         if tries > 1:  # That daemon may have made way for another.
-            return ask(event, name, tries - 1)
+            return ask(event, question, tries - 1)
         pbs.logmsg(pbs.LOG_ERROR, f"pbshook: cannot reach the daemon at {SOCKET}: {error}")
+        if isinstance(error, (ConnectionResetError, BrokenPipeError)):
+            # The daemon is there and drops this very request, which must not get past the hooks that way.
+            return {"refusal": UNAVAILABLE, "changes": [], "log": [], "restart_cycle": False}
     return None
 
 
@@ -242,23 +298,33 @@ def accepts_unseen(name: str) -> bool:
         return False
 
 
-def decide(event: "Any", name: str) -> None:
-    answer = ask(event, name)
-    if answer is None:
-        if not accepts_unseen(name):
-            event.reject(UNAVAILABLE)
-        return
+def carry_out(event: "Any", answer: "Json") -> "Optional[str]":
+    """Apply an answer, and return its refusal."""
     for line in answer["log"]:
         if line["job"]:
             pbs.logjobmsg(line["job"], line["message"])
         else:
             pbs.logmsg(line["level"], line["message"])
-    for change in answer["changes"]:
-        apply_change(event, change)
+    failure = first_failure(answer["changes"], lambda change: prepare_change(event, change)())
+    if failure:
+        correction = ask(event, encode(failure))
+        return carry_out(event, correction) if correction else UNAVAILABLE
     if answer["restart_cycle"]:
         pbs.server().scheduler_restart_cycle()
-    if answer["refusal"] is not None:
-        event.reject(answer["refusal"])
+    refusal: Optional[str] = answer["refusal"]
+    return refusal
+
+
+def decide(event: "Any", name: str) -> None:
+    described = describe_event(event, name)
+    message = {"is": "Occurred", "event": described, "key": os.urandom(12).hex(), "sent": int(time.monotonic() * 1e9)}
+    answer = ask(event, encode_within_limits(message, described["objects"].values(), "oversized"))
+    refusal = carry_out(event, answer) if answer else None if accepts_unseen(name) else UNAVAILABLE
+    if refusal is not None:
+        if name == "runjob" and event.requestor == "Scheduler" and "[" in event.job.id:
+            # The scheduler would try a refused subjob again without end.
+            pbs.server().scheduler_restart_cycle()
+        event.reject(refusal)
 
 
 def newest_segment() -> str:
@@ -279,8 +345,8 @@ def spool(event: "Any", name: str) -> None:
     """Append the event to the newest segment. Only the server writes here, so there is no lock to wait for."""
     described = dict(describe_event(event, name), key=os.urandom(16).hex())
     # The first line break ends any record that a crash or a full disk left torn.
-    record = "\n" + json.dumps({"version": SPOOL_VERSION, "event": described}, separators=(",", ":")) + "\n"
-    unwritten, path, reserve = record.encode("ascii"), "", STATE + "/reserve"
+    record = encode_within_limits({"version": SPOOL_VERSION, "event": described}, described["objects"].values())
+    unwritten, path, reserve = b"\n" + record + b"\n", "", STATE + "/reserve"
     while unwritten:
         try:
             path = path or newest_segment()

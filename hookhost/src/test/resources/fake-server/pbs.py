@@ -1,5 +1,7 @@
 """A stand-in for the parts of PBS's module that the forwarder uses. The live tests use the real one."""
 
+import time
+
 QUEUEJOB, MODIFYJOB, RUNJOB, JOBOBIT, MANAGEMENT = 1, 2, 16, 8388608, 2097152
 LOG_ERROR = 7
 
@@ -18,6 +20,8 @@ class Field:
 
     def __set__(self, owner, value):
         assert value is None or isinstance(value, self._value_type), f"{self.name} takes {self._value_type}"
+        if isinstance(value, moment):
+            raise ValueError("not in the future")
         owner.values[self.name] = "" if value is None else value
 
 
@@ -42,7 +46,19 @@ class pbs_resource(Object):
 
 
 class _job(Object):
-    pass
+    @property
+    def id(self):
+        return self.label
+
+
+class path(str):
+    def __init__(self, text):
+        if text.startswith("nosuchhost:"):
+            raise ValueError("invalid host")
+
+
+class moment(int):
+    """As Execution_Time, which the server checks only when it is assigned."""
 
 
 class _queue(Object):
@@ -56,10 +72,22 @@ class _server(Object):
     def queue(self, name):
         return next((queue for queue in self.queues() if str(queue) == name), None)
 
+    def vnode(self, name):
+        name.encode()
+
+    def jobs(self):
+        """A scan that outlasts any alarm."""
+        while True:
+            time.sleep(0.01)
+            yield _job("1.head")
+
+    def scheduler_restart_cycle(self):
+        log.append("cycle ended")
+
 
 pbs_str, pbs_int, select = type("pbs_str", (str,), {}), type("pbs_int", (int,), {}), type("select", (str,), {})
 define(pbs_resource, ncpus=pbs_int, select=select, licences=pbs_int)
-define(_job, Job_Name=pbs_str, Account_Name=pbs_str, queue=_queue, Resource_List=pbs_resource, Variable_List=dict)
+define(_job, Job_Name=pbs_str, Account_Name=pbs_str, queue=_queue, Resource_List=pbs_resource, Variable_List=dict, Output_Path=path, Execution_Time=moment)
 define(_queue, enabled=pbs_int, resources_max=pbs_resource)
 define(_server)
 

@@ -19,6 +19,7 @@ for line in sys.stdin:
         continue
     pbs.current = event = pbs.Event()
     event.type = getattr(pbs, request["event"].upper())
+    event.requestor = request.get("requestor", "alice")
     event.job = event.job_o = job = pbs._job(
         request["id"],
         Job_Name=request["name"],
@@ -26,8 +27,11 @@ for line in sys.stdin:
         Resource_List=pbs.pbs_resource(select="1:ncpus=1"),
         Variable_List={"ODD": "005 \udcff é\\,x"},
     )
+    padding = {f"PAD{i}": request["text"] * request["length"] for i in range(request.get("variables", 0))}
+    job.Variable_List.update(padding)
     pbs.log.clear()
     with contextlib.suppress(SystemExit):
         exec(forwarder, {})
     values = {name: str(value) for name, value in {**job.values, **job.Resource_List.values}.items()}
-    print(json.dumps({**values, **job.Variable_List, "refusal": event.refusal, "log": pbs.log}), flush=True)
+    variables = {name: value for name, value in job.Variable_List.items() if name not in padding}
+    print(json.dumps({**values, **variables, "refusal": event.refusal, "log": pbs.log}), flush=True)

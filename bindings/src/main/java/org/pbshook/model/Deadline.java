@@ -21,6 +21,10 @@ public record Deadline(long nanoTime) {
         return own.orEarlier(CURRENT.orElse(own));
     }
 
+    public static boolean hasCurrentPassed() {
+        return CURRENT.isBound() && CURRENT.get().hasPassed();
+    }
+
     public Deadline orEarlier(Deadline other) {
         return other.nanoTime - nanoTime < 0 ? other : this;
     }

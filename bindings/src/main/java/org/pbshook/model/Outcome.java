@@ -19,6 +19,15 @@ public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, 
                         verdict, Stream.concat(made.stream(), changes.stream()).toList(), log, output, restartCycle);
     }
 
+    public boolean failedBy(Verdict.Cause cause) {
+        return verdict instanceof Verdict.Failed failed && failed.cause() == cause;
+    }
+
+    /** The same run, counted as a failure after all. */
+    public Outcome failed(Verdict.Failed failure) {
+        return new Outcome(failure, List.of(), log, output, false);
+    }
+
     /** A run of which nothing is known but its failure. */
     public static Outcome failed(Verdict.Cause cause, String detail) {
         return new Outcome(new Verdict.Failed(cause, detail), List.of(), List.of(), "", false);

@@ -11,7 +11,27 @@ public final class RequestSize {
     private static final Set<EventType> REQUESTS =
             EnumSet.of(EventType.QUEUEJOB, EventType.MODIFYJOB, EventType.RESVSUB, EventType.MODIFYRESV);
 
+    /** From this many characters on, a hook's failure may be due to the size of the event. */
+    private static final int LARGE = 1 << 20;
+
+    /** For an event that the forwarder could not send whole. */
+    public static final String OVERSIZED = ("The request is larger than the limit of %s, or has more than 100,000"
+                    + " variables. Pass fewer variables, or put the data in a file.")
+            .formatted(Bound.REQUEST);
+
+    /** For a large event on which a hook has run out of time or memory. */
+    public static final String UNCHECKED =
+            "The request is too large for the site's hooks to check. Pass fewer variables, or put the data in a file.";
+
     private RequestSize() {}
+
+    public static boolean isLarge(Event event) {
+        long size = event.objects().values().stream()
+                .flatMap(object -> object.attributes().entrySet().stream())
+                .mapToLong(entry -> entry.getKey().length() + entry.getValue().length())
+                .sum();
+        return size >= LARGE;
+    }
 
     /** The message for the user, if the event is a request that exceeds a {@link Bound}. */
     public static Optional<String> refusal(Event event) {

@@ -26,4 +26,7 @@ public interface Roster {
 
     /** Whether its objects have this attribute, if it is set. */
     boolean holds(String attribute);
+
+    /** Whether this one of its objects has the attribute, if it is set. */
+    boolean holds(PbsObject object, String attribute);
 }

@@ -33,19 +33,20 @@ public final class RosterApi {
 
     /** What brings a face's copy from that version to the current one. */
     public List<Edit> edits(String kindName, long version) {
-        ObjectKind kind = ObjectKind.named(kindName);
-        Roster roster = roster(kind).orElseThrow();
-        Predicate<String> lasts = attribute -> roster.holds(attribute) || attribute.equals(kind.nameAttribute());
-        Draft.Access access = kind == ObjectKind.VNODE ? Draft.Access.LOOSE : Draft.Access.READ_ONLY;
+        Roster roster = bridge.guarded(() -> roster(ObjectKind.named(kindName)).orElseThrow());
         return roster.since(version).stream()
                 .map(splice -> new Edit(
                         splice.index(),
                         splice.removed(),
-                        splice.added().stream()
-                                .map(kept -> new Draft(
-                                        kind, access, name -> lasts.test(name) ? kept : whole(kept, roster), lasts))
-                                .toList()))
+                        splice.added().stream().map(kept -> draft(kept, roster)).toList()))
                 .toList();
+    }
+
+    private Draft draft(PbsObject kept, Roster roster) {
+        ObjectKind kind = kept.kind();
+        Predicate<String> lasts = attribute -> roster.holds(kept, attribute) || attribute.equals(kind.nameAttribute());
+        Draft.Access access = kind == ObjectKind.VNODE ? Draft.Access.LOOSE : Draft.Access.READ_ONLY;
+        return new Draft(kind, access, name -> lasts.test(name) ? kept : whole(kept, roster), lasts);
     }
 
     /** The server itself. Nothing is fetched until an attribute is read, since most hooks only want its methods. */

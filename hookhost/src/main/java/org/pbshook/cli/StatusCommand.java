@@ -3,9 +3,13 @@ package org.pbshook.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.pbshook.daemon.StateDirectory;
 import org.pbshook.daemon.StatusClient;
@@ -22,13 +26,13 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "status",
         description = {
-            "Shows hooks, counts, latencies and backlog. Exits 0 only when serving.",
-            "Exits 1 if no daemon answers, and 3 if one does but the forwarder that its hooks need is missing,"
-                    + " switched off or from another version."
+            "Shows hooks, counts, latencies, backlog and problems. Exits 0 only when all is well.",
+            "Exits 1 if no daemon answers; 3 if the forwarder that its hooks need is missing, switched off or from"
+                    + " another version; and 4 if it is serving, but has a problem."
         },
         footer = "%nExamples:%n  pbshook status%n  pbshook status --json")
 final class StatusCommand implements Callable<Integer> {
-    private static final int PASSED_BY = 3;
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
 
     @Spec
     private CommandSpec spec;
@@ -42,41 +46,60 @@ final class StatusCommand implements Callable<Integer> {
         StateDirectory state = StateDirectory.of(PbsConf.load(System.getenv()));
         Status status;
         try {
-            status = StatusClient.ask(state);
+            status = state.isClosed() ? StatusClient.askAsAnyone(state) : StatusClient.ask(state);
         } catch (IOException e) {
             out.println(
                     json
                             ? Json.MAPPER
                                     .createObjectNode()
                                     .put("serving", false)
+                                    .put("healthy", false)
                                     .put("reason", e.getMessage())
                             : "Not serving: " + e.getMessage());
             return 1;
         }
         if (json) {
-            ObjectNode line = Json.MAPPER.createObjectNode().put("serving", status.isServing());
+            ObjectNode line = Json.MAPPER
+                    .createObjectNode()
+                    .put("serving", status.isServing())
+                    .put("healthy", status.exitStatus() == 0);
             if (!status.isServing()) {
                 line.put("reason", "the forwarder is " + status.forwarder());
             }
             line.setAll(Json.MAPPER.<ObjectNode>valueToTree(status));
+            if (state.isClosed()) {
+                line.remove("hooks");
+            }
             out.println(line);
         } else {
-            print(status, out);
+            printSummary(status, out);
+            if (!state.isClosed()) {
+                printHooks(status, out);
+            }
+            printProblems(status, out);
         }
-        return status.isServing() ? 0 : PASSED_BY;
+        return status.exitStatus();
     }
 
-    static void print(Status status, PrintWriter out) {
+    private static void printSummary(Status status, PrintWriter out) {
         out.printf(
                 "%s %s (pid %d, up %s)%s%n",
                 status.isServing() ? "Serving" : "Loaded",
                 status.directory(),
                 status.pid(),
                 Durations.format(status.uptimeSeconds()),
-                status.isServing() ? "" : ", but these hooks are not in force");
+                !status.isServing()
+                        ? ", but these hooks are not in force"
+                        : status.problems().isEmpty() ? "" : ", with problems");
+        out.printf("Revision: %d%n", status.revision());
         out.printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
         out.printf("Backlog: %d spooled events%n", status.backlog());
-        out.printf("Workers replaced: %d%n%n", status.workerRestarts());
+        out.printf("Workers replaced: %d%n", status.workerRestarts());
+        out.printf("Cached objects repaired: %d%n", status.cacheRepairs());
+    }
+
+    private static void printHooks(Status status, PrintWriter out) {
+        out.println();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("HOOK", "EVENTS", "ORDER", "MODE", "RUNS", "REJECTED", "FAILED", "MEDIAN", "P99"));
         for (Status.Hook hook : status.hooks()) {
@@ -94,14 +117,25 @@ final class StatusCommand implements Callable<Integer> {
         out.print(status.hooks().isEmpty() ? "No hooks.\n" : Table.of(rows));
         for (Status.Hook hook : status.hooks()) {
             if (!hook.lastFailure().isEmpty()) {
-                out.printf("%nLast failure of %s:%n", Text.oneLine(hook.name()));
+                out.printf("%nLast failure of %s%s:%n", Text.oneLine(hook.name()), when(hook));
                 hook.lastFailure().lines().forEach(line -> out.println("  " + Text.oneLine(line)));
             }
         }
+    }
+
+    private static void printProblems(Status status, PrintWriter out) {
         if (!status.problems().isEmpty()) {
             out.printf("%nProblems:%n");
             status.problems().forEach(problem -> out.println("  " + Text.oneLine(problem.toString())));
         }
+    }
+
+    /** A daemon of an earlier version does not say. */
+    private static String when(Status.Hook hook) {
+        return Optional.ofNullable(hook.lastFailureTime())
+                .map(time -> ", at "
+                        + Instant.parse(time).atZone(ZoneId.systemDefault()).format(TIME))
+                .orElse("");
     }
 
     private static String time(Status.Hook hook, double milliseconds) {

@@ -19,6 +19,7 @@ import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.RequestSize;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Runner;
 import org.pbshook.script.Invocation;
@@ -44,7 +45,12 @@ final class Breaker implements Runner {
     private final LongSupplier clock;
     private final Map<Key, Trouble> troubles = new ConcurrentHashMap<>();
 
-    private record Key(String hook, EventType event) {}
+    /** @param large such requests are counted apart, so that they cannot pause a hook for ordinary ones */
+    private record Key(String hook, EventType event, boolean large) {
+        static Key of(Script script, Event event) {
+            return new Key(script.name(), event.type(), RequestSize.isLarge(event));
+        }
+    }
 
     /** @param scopes by the start of a {@linkplain #whose path} */
     private record Trouble(Script script, Library library, Map<List<String>, Scope> scopes) {
@@ -87,17 +93,17 @@ final class Breaker implements Runner {
         return outcome;
     }
 
-    /** The pauses of these hooks that are in force, or that no good run has yet ended. */
+    /** The pauses of these hooks that are in force. A pause for everyone counts until a good run has ended it. */
     synchronized List<Problem> problems(HookSet hooks) {
         long now = clock.getAsLong();
         forget(now);
         List<Problem> problems = new ArrayList<>();
         for (Hook hook : hooks.hooks()) {
             for (EventType event : hook.header().events()) {
-                Trouble trouble = troubles.get(new Key(hook.name(), event));
+                Trouble trouble = troubles.get(new Key(hook.name(), event, false));
                 if (trouble != null && trouble.isOf(hook.script(), hooks.library())) {
                     trouble.scopes.forEach((who, scope) -> {
-                        if (scope.pause > 0) {
+                        if (scope.pause > 0 && (who.isEmpty() || now - scope.last < scope.pause)) {
                             problems.add(new Problem(hook.script().path(), 0, describe(event, who, scope, now)));
                         }
                     });
@@ -108,7 +114,7 @@ final class Breaker implements Runner {
     }
 
     private synchronized Optional<Outcome> paused(Script script, Library library, Event event, long now) {
-        Key key = new Key(script.name(), event.type());
+        Key key = Key.of(script, event);
         Trouble trouble = troubles.get(key);
         if (trouble == null || !trouble.isOf(script, library)) {
             troubles.remove(key);
@@ -130,8 +136,8 @@ final class Breaker implements Runner {
     private synchronized void blame(Script script, Library library, Event event, Verdict.Cause cause, long start) {
         long now = clock.getAsLong();
         forget(now);
-        Trouble trouble = troubles.computeIfAbsent(
-                new Key(script.name(), event.type()), _ -> new Trouble(script, library, new HashMap<>()));
+        Trouble trouble =
+                troubles.computeIfAbsent(Key.of(script, event), _ -> new Trouble(script, library, new HashMap<>()));
         List<String> path = whose(event);
         long cost = now - start;
         for (int depth = 0; depth <= path.size(); depth++) {
@@ -149,7 +155,7 @@ final class Breaker implements Runner {
     }
 
     private synchronized void forgive(Script script, Event event) {
-        troubles.computeIfPresent(new Key(script.name(), event.type()), (_, trouble) -> {
+        troubles.computeIfPresent(Key.of(script, event), (_, trouble) -> {
             List<String> path = whose(event);
             for (int depth = 0; depth <= path.size(); depth++) {
                 trouble.scopes.remove(path.subList(0, depth));

@@ -3,6 +3,7 @@ package org.pbshook.daemon;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import org.pbshook.hooks.Library;
 import org.pbshook.hooks.Mirror;
 import org.pbshook.hooks.Problem;
 import org.pbshook.hooks.Trust;
+import org.pbshook.model.ClusterException;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Text;
 import org.pbshook.pbs.Batch;
@@ -29,6 +31,8 @@ import org.pbshook.pbs.Policy;
 import org.pbshook.policy.Policies;
 import org.pbshook.policy.Surroundings;
 import org.pbshook.posix.NameService;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Script;
 import org.pbshook.state.StateFile;
 import org.pbshook.state.StateFunctions;
 import org.pbshook.wire.Status;
@@ -47,6 +51,9 @@ public final class Daemon implements AutoCloseable {
     private static final Duration LOOK = Duration.ofMillis(250);
     /** What finishing may take besides the hooks' own time. */
     private static final Duration MARGIN = Duration.ofSeconds(30);
+
+    /** Compiling a longer script would keep the server waiting, so a background worker does it. */
+    private static final int QUICK_TO_COMPILE = 32 << 10;
 
     private final long started = System.nanoTime();
     private final AtomicLong workerRestarts = new AtomicLong();
@@ -69,9 +76,12 @@ public final class Daemon implements AutoCloseable {
     private final WorkerPool background;
     private final Mirror mirror;
     private final Reception reception;
+    private final PublicStatus publicStatus;
+    private final RefusedArrays refusedArrays;
+    private final CacheHealth cache;
     private volatile HookSet hooks = new HookSet(List.of(), Library.NONE, List.of());
     private volatile boolean forwarderChecked;
-    private boolean listened;
+    private volatile boolean listened;
     private volatile @Nullable Duties duties;
 
     /**
@@ -118,21 +128,25 @@ public final class Daemon implements AutoCloseable {
             journal = parts.add(new Journal(new ServerLog(conf, facts.get().host()), cluster));
             observation = parts.add(new Observation(options.observing(), conf, this::lastKnownStatus, fairshare));
             journal.add(observation);
+            refusedArrays = new RefusedArrays(batch, cluster, Clock.system(surroundings.zone()));
+            journal.add(refusedArrays);
             registrar = new Registrar(new Forwarder(batch, conf), state.policy());
 
             Launch launch = new Launch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false);
             answering = parts.add(new Supervisor(launch.compiling(scans()), workerRestarts));
             background = parts.add(new WorkerPool(() -> new Supervisor(launch.inBackground(), workerRestarts)));
             breaker = new Breaker(answering, System::nanoTime);
+            cache = new CacheHealth(answering);
             answering.awaitReady();
 
             Trust trust = new Trust(new NameService().effectiveUser());
-            mirror = new Mirror(directory, state.running(), trust, answering::check);
+            mirror = new Mirror(directory, state.running(), trust, this::check);
             reload();
             tendWorkers();
             answering.warmUp(hooks.answeringLanguages(), options.warmUp().minusNanos(System.nanoTime() - started));
             var services = new ForwarderSession.Services(() -> hooks, breaker, extensions, facts, journal, registrar);
             reception = parts.add(new Reception(state, services, this::status));
+            publicStatus = parts.add(new PublicStatus(state.publicSocket(), this::lastKnownStatus));
             parts.add(chores);
         } catch (IOException | RuntimeException e) {
             close();
@@ -147,6 +161,7 @@ public final class Daemon implements AutoCloseable {
             reload();
         }
         reception.listen();
+        publicStatus.listen();
         Files.deleteIfExists(state.missed());
         forwarderChecked = false;
         if (!listened) {
@@ -155,13 +170,20 @@ public final class Daemon implements AutoCloseable {
             chores.every(LOOK, "workers", this::tendWorkers);
             chores.every(Chores.TICK, "register", registrar::register);
             chores.every(LOOK, "updating the forwarder", this::updateForwarder);
-            chores.every(Chores.TICK, "alive", () -> Files.deleteIfExists(state.missed()));
+            chores.every(Chores.TICK, "alive", this::showLife);
+            chores.every(Duration.ofSeconds(1), "cache", cache::refresh);
+            chores.every(Chores.TICK, "refused arrays", this::tendArrays);
             LOG.info("serving {} hooks from {}", hooks.hooks().size(), directory);
         }
     }
 
     boolean isListening() {
         return reception.isListening();
+    }
+
+    /** Whether an event is stuck in the daemon, which then gives no signs of life. */
+    boolean isStuck() {
+        return reception.isStuck();
     }
 
     /** Replaces a forwarder of another version. Only once, since the next one will be a successor's. */
@@ -216,6 +238,29 @@ public final class Daemon implements AutoCloseable {
                 .isEmpty();
     }
 
+    private Optional<CompileError> check(Script script) {
+        return listened && script.source().length() > QUICK_TO_COMPILE
+                ? background.check(script)
+                : answering.check(script);
+    }
+
+    private void showLife() throws IOException {
+        if (!isStuck()) {
+            Files.deleteIfExists(state.missed());
+        }
+    }
+
+    private void tendArrays() throws InterruptedException {
+        try {
+            refusedArrays.tend(!hooks.chain(EventType.RUNJOB).isEmpty());
+        } catch (ClusterException e) {
+            if (!e.isOutage()) {
+                throw e;
+            }
+            Thread.sleep(Duration.ofSeconds(1));
+        }
+    }
+
     private void reload() throws IOException {
         HookSet before = hooks;
         HookSet next = Optional.of(mirror.sync())
@@ -247,28 +292,34 @@ public final class Daemon implements AutoCloseable {
 
     private Status status() throws IOException {
         registrar.refresh();
+        cache.refresh();
         return lastKnownStatus();
     }
 
     /** Asks nothing of the server. */
     private Status lastKnownStatus() throws IOException {
         HookSet now = hooks;
+        Optional<Duties> active = Optional.ofNullable(duties);
         return new Status(
                 ProcessHandle.current().pid(),
                 Duration.ofNanos(System.nanoTime() - started).toSeconds(),
                 directory.toString(),
+                now.revision(),
                 registrar.summary(),
                 registrar.events(),
                 duties == null ? 0 : duties.backlog(),
                 workerRestarts.get(),
-                now.hooks().stream().map(journal::report).toList(),
+                cache.repairs(),
+                journal.report(now),
                 Stream.of(
-                                now.problems().stream(),
-                                registrar.problems(now).stream(),
-                                breaker.problems(now).stream(),
-                                observation.problems().stream(),
-                                duties == null ? Stream.<Problem>empty() : duties.problems().stream())
-                        .flatMap(problems -> problems)
+                                now.problems(),
+                                registrar.problems(now),
+                                journal.problems(now),
+                                breaker.problems(now),
+                                cache.problems(),
+                                observation.problems(),
+                                active.map(Duties::problems).orElse(List.of()))
+                        .flatMap(List::stream)
                         .toList());
     }
 }

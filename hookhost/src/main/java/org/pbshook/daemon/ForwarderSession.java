@@ -3,19 +3,24 @@ package org.pbshook.daemon;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.Forgery;
 import org.pbshook.dispatch.Chain;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.extension.Extensions;
+import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookSet;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.LogLine;
 import org.pbshook.model.Outcome;
+import org.pbshook.model.RequestSize;
 import org.pbshook.model.Text;
 import org.pbshook.model.Verdict;
 import org.pbshook.pbs.LiveFacts;
@@ -33,9 +38,16 @@ final class ForwarderSession {
     /** The forwarder gives up after 0.9 s of silence. */
     private static final Duration HEARTBEAT = Duration.ofMillis(200);
 
+    /** The most that a step of our own takes, such as reading a request. */
+    private static final Duration OWN_STEP = Duration.ofSeconds(10);
+
     private final Link link;
     private final Services services;
-    private volatile boolean working;
+    private final ChangeValidator validator;
+    private @Nullable Decision last;
+    /** When the current step of the event in hand must be over; null between events. */
+    private volatile @Nullable Deadline stepEnd;
+
     private volatile boolean open = true;
 
     record Services(
@@ -49,6 +61,7 @@ final class ForwarderSession {
     ForwarderSession(Link link, Services services) {
         this.link = link;
         this.services = services;
+        this.validator = new ChangeValidator(link);
     }
 
     void serve(Message.Hello hello) throws IOException {
@@ -60,7 +73,10 @@ final class ForwarderSession {
         Thread.ofPlatform().daemon().name("heartbeat").start(this::beat);
         try {
             while (open) {
-                attend(link.receive(Message.Occurred.class));
+                link.awaitMessage();
+                // A large request can take longer to read than the forwarder waits in silence.
+                stepEnd = Deadline.after(OWN_STEP);
+                attend(link.receive());
             }
         } finally {
             open = false;
@@ -73,46 +89,66 @@ final class ForwarderSession {
         link.close();
     }
 
-    private synchronized void attend(Message.Occurred occurred) throws IOException {
+    /** Whether an event is stuck in the daemon, beyond any alarm. The daemon then gives no signs of life. */
+    boolean isStuck() {
+        Deadline end = stepEnd;
+        return end != null && end.hasPassed() && !link.isAwaitingAnswer();
+    }
+
+    private synchronized void attend(Message message) throws IOException {
         if (!open) {
             return;
         }
+        Decision decision = switch (message) {
+            case Message.Occurred occurred -> decide(occurred);
+            case Message.Invalid invalid when last != null -> ChangeValidator.corrected(last, invalid);
+            default ->
+                throw new IOException(
+                        "the forwarder cannot say " + message.getClass().getSimpleName());
+        };
+        last = decision;
+        services.journal().record(decision);
+        link.send(answer(decision));
+        stepEnd = null;
+    }
+
+    private Decision decide(Message.Occurred occurred) throws IOException {
         if (System.nanoTime() - occurred.sent() > HEARTBEAT.toNanos()) {
             // This fails if the forwarder has given up, so that no hook runs for a request that is over.
             link.send(new Message.Working());
         }
-        working = true;
-        Decision decision = decide(occurred.event());
-        working = false;
-        services.journal().record(decision);
-        link.send(answer(decision));
+        Event event = occurred.event();
+        HookSet hooks = services.hooks().get();
+        List<Hook> chain = hooks.chain(event.type());
+        Optional<String> refusal =
+                services.registrar().needsAccountingLog().orElse(false) ? Forgery.refusal(event) : Optional.empty();
+        // A refusal does not undo a postqueuejob event, so its hooks get what there is of the job.
+        if (occurred.oversized()
+                && event.type() != EventType.POSTQUEUEJOB
+                && chain.stream().anyMatch(hook -> !hook.header().audit())) {
+            refusal = Optional.of(RequestSize.OVERSIZED);
+        }
+        if (refusal.isPresent()) {
+            return new Decision(event, refusal, List.of(), List.of());
+        }
+        // The forwarder's alarm is normally longer than any chain. It lags for a moment after a hook is added.
+        Deadline deadline = Deadline.after(
+                services.registrar().alarm().minus(Supervisor.OVERHEAD).minusSeconds(2));
+        return new Chain(event, occurred.key(), hooks.library(), runnerUntil(deadline), services.extensions())
+                .through(chain, new RemoteCluster(link, services.facts().get()));
     }
 
-    private Decision decide(Event event) {
-        if (services.registrar().needsAccountingLog().orElse(false)) {
-            Optional<String> forgery = Forgery.refusal(event);
-            if (forgery.isPresent()) {
-                return new Decision(event, forgery, List.of(), List.of());
+    private Runner runnerUntil(Deadline eventEnd) {
+        return (script, library, alarm, invocation) -> {
+            if (eventEnd.hasPassed()) {
+                return Outcome.failed(Verdict.Cause.ALARM, "the hooks before it used up the forwarder's alarm");
             }
-        }
-        HookSet hooks = services.hooks().get();
-        // The forwarder's alarm is normally longer than any chain. It lags for a moment after a hook is added.
-        long deadline = System.nanoTime()
-                + services.registrar()
-                        .alarm()
-                        .minus(Supervisor.OVERHEAD)
-                        .minusSeconds(2)
-                        .toNanos();
-        Runner bounded = (script, library, alarm, invocation) -> {
-            Duration left = Duration.ofNanos(deadline - System.nanoTime());
-            return left.isPositive()
-                    ? services.runner().run(script, library, left.compareTo(alarm) < 0 ? left : alarm, invocation)
-                    : Outcome.failed(Verdict.Cause.ALARM, "the hooks before it used up the forwarder's alarm");
+            Duration allowed = Collections.min(List.of(alarm, eventEnd.left()));
+            stepEnd = Deadline.after(allowed.plus(Supervisor.OVERHEAD));
+            Outcome outcome = services.runner().run(script, library, allowed, invocation);
+            stepEnd = Deadline.after(OWN_STEP);
+            return validator.validated(outcome);
         };
-        return new Chain(event, hooks.library(), bounded, services.extensions())
-                .through(
-                        hooks.chain(event.type()),
-                        new RemoteCluster(link, services.facts().get()));
     }
 
     private static Message.Answer answer(Decision decision) {
@@ -132,7 +168,7 @@ final class ForwarderSession {
         try {
             while (open) {
                 LockSupport.parkNanos(HEARTBEAT.toNanos());
-                if (working) {
+                if (stepEnd != null && !isStuck()) {
                     link.send(new Message.Working());
                 }
             }

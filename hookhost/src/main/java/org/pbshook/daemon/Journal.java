@@ -12,6 +12,8 @@ import org.pbshook.decisions.Batches;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.files.ServerLog;
 import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.HookSet;
+import org.pbshook.hooks.Problem;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Constants;
@@ -81,7 +83,8 @@ final class Journal implements AutoCloseable {
     void record(Decision decision) {
         boolean quiet = true;
         for (Decision.Step step : decision.steps()) {
-            tallies.computeIfAbsent(step.hook(), _ -> new Tally()).add(step);
+            tallies.computeIfAbsent(step.hook(), _ -> new Tally())
+                    .add(decision.event().type(), step);
             quiet &= step.outcome().verdict() instanceof Verdict.Accepted
                     && step.outcome().log().isEmpty()
                     && step.outcome().output().isEmpty();
@@ -109,8 +112,21 @@ final class Journal implements AutoCloseable {
         readers.forEach(reader -> reader.keepOnly(hooks));
     }
 
-    Status.Hook report(Hook hook) {
-        return tallies.getOrDefault(hook.name(), new Tally()).report(hook);
+    List<Status.Hook> report(HookSet hooks) {
+        return hooks.hooks().stream()
+                .map(hook -> tally(hook).report(hook, hooks.library()))
+                .toList();
+    }
+
+    /** The hooks that fail on most events. */
+    List<Problem> problems(HookSet hooks) {
+        return hooks.hooks().stream()
+                .flatMap(hook -> tally(hook).problems(hook, hooks.library()).stream())
+                .toList();
+    }
+
+    private Tally tally(Hook hook) {
+        return tallies.getOrDefault(hook.name(), new Tally());
     }
 
     @Override

@@ -11,12 +11,13 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.pbshook.model.Text;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A socket of the daemon's. Each connection gets a thread, and outlasts the listener. */
+/** A socket of the daemon's. A connection outlasts the listener. */
 final class Listener implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Listener.class);
 
@@ -28,15 +29,25 @@ final class Listener implements AutoCloseable {
         void serve(SocketChannel connection) throws IOException;
     }
 
-    /** Takes the name from any other listener in one step, so that no client finds it missing. */
+    /** For the daemon's own user and root. */
     Listener(Path socket, Handler handler) throws IOException {
+        this(socket, "rw-------", Thread.ofPlatform().daemon().name("connection")::start, handler);
+    }
+
+    /** Takes the name from any other listener in one step, so that no client finds it missing. */
+    private Listener(Path socket, String mode, Executor connections, Handler handler) throws IOException {
         Path draft = socket.resolveSibling("." + socket.getFileName());
         Files.deleteIfExists(draft);
         channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(draft));
-        Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString("rw-------"));
+        Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
         file = identity(draft);
-        Thread.ofPlatform().daemon().name("listener").start(() -> accept(handler));
+        Thread.ofPlatform().daemon().name("listener").start(() -> accept(connections, handler));
         Files.move(draft, socket, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** For all users, one at a time, so that none can cost the daemon more than one thread. */
+    static Listener forEveryone(Path socket, Handler handler) throws IOException {
+        return new Listener(socket, "rw-rw-rw-", Runnable::run, handler);
     }
 
     boolean isAt(Path socket) {
@@ -57,11 +68,11 @@ final class Listener implements AutoCloseable {
         return Files.readAttributes(socket, BasicFileAttributes.class).fileKey();
     }
 
-    private void accept(Handler handler) {
+    private void accept(Executor connections, Handler handler) {
         while (channel.isOpen()) {
             try {
                 SocketChannel connection = channel.accept();
-                Thread.ofPlatform().daemon().name("connection").start(() -> serve(connection, handler));
+                connections.execute(() -> serve(connection, handler));
             } catch (IOException e) {
                 complain(e);
                 LockSupport.parkNanos(Chores.TICK.toNanos());

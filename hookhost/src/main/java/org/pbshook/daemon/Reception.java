@@ -48,6 +48,10 @@ final class Reception implements AutoCloseable {
         return listener != null && listener.isAt(state.socket());
     }
 
+    boolean isStuck() {
+        return sessions.stream().anyMatch(ForwarderSession::isStuck);
+    }
+
     /** Waits for the event that is being answered, and takes no other. */
     @Override
     public void close() throws IOException {
@@ -59,7 +63,12 @@ final class Reception implements AutoCloseable {
     }
 
     private void serve(SocketChannel connection) throws IOException {
-        Link link = new Link(connection);
+        try (Link link = new Link(connection)) {
+            serve(link);
+        }
+    }
+
+    private void serve(Link link) throws IOException {
         switch (link.receive()) {
             case Message.Hello hello -> {
                 ForwarderSession session = new ForwarderSession(link, services);

@@ -33,7 +33,7 @@ final class Registrar {
     private final Path policyFile;
     private final Queue<CompletableFuture<Boolean>> askers = new ConcurrentLinkedQueue<>();
     private volatile Optional<Policy> written = Optional.empty();
-    private Optional<Policy> registered = Optional.empty();
+    private volatile Optional<Policy> registered = Optional.empty();
     private long checked;
     private volatile State state = new State("not checked yet", Optional.empty());
 
@@ -71,11 +71,12 @@ final class Registrar {
         waiting.forEach(asker -> asker.complete(true));
     }
 
-    /** Has the server looked at again, and waits a little for that. */
+    /** Has the server looked at again, and waits a little for that: longer if a change has yet to be registered. */
     void refresh() {
         CompletableFuture<Boolean> looked = new CompletableFuture<>();
         askers.add(looked);
-        looked.completeOnTimeout(false, 2, TimeUnit.SECONDS).join();
+        looked.completeOnTimeout(false, written.equals(registered) ? 500 : 2000, TimeUnit.MILLISECONDS)
+                .join();
     }
 
     String summary() {

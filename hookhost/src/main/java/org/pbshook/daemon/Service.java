@@ -35,7 +35,7 @@ public final class Service {
     private final Seat seat;
     private boolean seated;
     private boolean stopped;
-    private @Nullable Daemon daemon;
+    private volatile @Nullable Daemon daemon;
 
     /**
      * @param arguments the options as they were typed, for a successor
@@ -57,7 +57,7 @@ public final class Service {
 
     /** Ends only by an exception, or with the process. */
     public void run() throws IOException, InterruptedException {
-        new Chores().every(WATCHDOG, "watchdog", () -> Systemd.tell("WATCHDOG=1"));
+        new Chores().every(WATCHDOG, "watchdog", this::showLife);
         while (true) {
             if (failover.isActive()) {
                 serve();
@@ -78,6 +78,14 @@ public final class Service {
             }
         } catch (IOException | InterruptedException e) {
             LOG.warn("while stopping: {}", e.toString());
+        }
+    }
+
+    /** Without this, systemd replaces the process. */
+    private void showLife() {
+        Daemon serving = daemon;
+        if (serving == null || !serving.isStuck()) {
+            Systemd.tell("WATCHDOG=1");
         }
     }
 

@@ -21,6 +21,11 @@ public record StateDirectory(Path root) {
         return root.resolve("socket");
     }
 
+    /** Tells any user whether the daemon is serving. It is beside this directory, which they cannot enter. */
+    Path publicSocket() {
+        return root.resolveSibling("pbshook.status");
+    }
+
     /** A forwarder reaches only a daemon that speaks its protocol, so an upgrade can change both in one step. */
     Path forwarderSocket() {
         return root.resolve("socket." + Message.PROTOCOL);
@@ -68,8 +73,13 @@ public record StateDirectory(Path root) {
         return root.resolve("work");
     }
 
+    /** Whether this process's user is neither root nor the daemon's. */
+    public boolean isClosed() {
+        return Files.exists(root) && !Files.isExecutable(root);
+    }
+
     void requireAccess() throws IOException {
-        if (Files.exists(root) && !Files.isExecutable(root)) {
+        if (isClosed()) {
             throw new IOException("only root and the daemon's user can reach " + socket());
         }
     }

@@ -2,6 +2,7 @@ package org.pbshook.daemon;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import org.pbshook.runtime.Alarm;
 import org.pbshook.wire.Link;
@@ -17,27 +18,38 @@ public final class StatusClient {
     /** @throws IOException saying why there is no answer, and what to do */
     public static Status ask(StateDirectory state) throws IOException {
         state.requireAccess();
+        return ask(state, state.socket());
+    }
+
+    /** For a user to whom the state directory is closed. See {@link Status#forEveryone}. */
+    public static Status askAsAnyone(StateDirectory state) throws IOException {
+        return ask(state, state.publicSocket());
+    }
+
+    private static Status ask(StateDirectory state, Path socket) throws IOException {
         try (Alarm alarm = new Alarm("status");
-                Link link = connect(state)) {
+                Link link = connect(state, socket)) {
             alarm.set(PATIENCE, link::close);
             try {
-                link.send(new Message.AskStatus());
+                if (socket.equals(state.socket())) {
+                    link.send(new Message.AskStatus());
+                }
                 return link.receive(Message.TellStatus.class).status();
             } catch (IOException e) {
                 String why = alarm.clear() ? "has not answered for " + PATIENCE.toSeconds() + " s" : "failed: " + e;
-                throw new IOException("the daemon at %s %s".formatted(state.socket(), why), e);
+                throw new IOException("the daemon at %s %s".formatted(socket, why), e);
             }
         }
     }
 
-    private static Link connect(StateDirectory state) throws IOException {
+    private static Link connect(StateDirectory state, Path socket) throws IOException {
         try {
-            return Link.to(state.socket());
+            return Link.to(socket);
         } catch (IOException e) {
             String advice = Files.exists(Failover.secondarys(state.lock()))
                     ? "of a failover pair, only the active server's host has one that does"
                     : "start one with pbshook serve --hooks DIR";
-            throw new IOException("no daemon is listening at %s; %s".formatted(state.socket(), advice), e);
+            throw new IOException("no daemon is listening at %s; %s".formatted(socket, advice), e);
         }
     }
 }

@@ -79,12 +79,21 @@ public final class Chain {
         refusal = switch (step.outcome().verdict()) {
             case Verdict.Accepted _ -> Optional.empty();
             case Verdict.Rejected(String message) -> Optional.of(message);
-            // A spooled event cannot be refused, so a failure would only keep it from the other hooks.
-            case Verdict.Failed failed ->
-                hook.header().guards() && event.type().delivery() != EventType.Delivery.SPOOLED
-                        ? Optional.of(failed.cause().message(hook.name()))
-                        : Optional.empty();
+            case Verdict.Failed failed -> refusalAfter(hook, failed.cause());
         };
+    }
+
+    private Optional<String> refusalAfter(Hook hook, Verdict.Cause cause) {
+        // A spooled event cannot be refused, so a failure would only keep it from the other hooks.
+        if (event.type().delivery() == EventType.Delivery.SPOOLED) {
+            return Optional.empty();
+        }
+        if (hook.header().guards()) {
+            return Optional.of(cause.message(hook.name()));
+        }
+        // Otherwise, padding a request would get it past a hook with on_error=accept.
+        return Optional.of(RequestSize.UNCHECKED)
+                .filter(_ -> cause != Verdict.Cause.EXCEPTION && RequestSize.isLarge(event));
     }
 
     public boolean isRefused() {

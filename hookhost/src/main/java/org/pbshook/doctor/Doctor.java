@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.pbshook.daemon.StateDirectory;
 import org.pbshook.daemon.StatusClient;
@@ -21,6 +22,7 @@ import org.pbshook.hooks.Library;
 import org.pbshook.hooks.Problem;
 import org.pbshook.hooks.Trust;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.ObjectKind;
 import org.pbshook.pbs.Batch;
 import org.pbshook.pbs.Forwarder;
 import org.pbshook.pbs.LiveCluster;
@@ -28,10 +30,13 @@ import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.policy.Surroundings;
 import org.pbshook.posix.NameService;
+import org.pbshook.view.LogNeeds;
 import org.pbshook.wire.Status;
 
 /** Runs every check that can be run: with the server down, those of the files still are. */
 public final class Doctor {
+    private static final String CORRECT = "correct the file; the daemon then loads it by itself";
+
     private final PbsConf conf;
     private final Batch batch;
     private final List<Finding> findings = new ArrayList<>();
@@ -61,6 +66,16 @@ public final class Doctor {
             findings.addAll(SchedulingChecks.of(site, scheduler));
         }
         if (site.server().isPresent()) {
+            if (daemon.isEmpty()
+                    && !new HookSet(hooks, Library.NONE, List.of()).kept().isEmpty()) {
+                site.server()
+                        .get()
+                        .cluster()
+                        .find(ObjectKind.SERVER, "")
+                        .flatMap(LogNeeds::lack)
+                        .map(why -> ofDaemon(new Problem(LogNeeds.FILE, 0, why), directory.orElseThrow()))
+                        .ifPresent(findings::add);
+            }
             findings.addAll(ResourceChecks.of(site, site.server().get().cluster(), schedulers));
         }
         return findings.stream()
@@ -129,16 +144,30 @@ public final class Doctor {
                 byFile.put(e.problem().file(), permission(e.problem()));
             }
         }
-        Stream.concat(
-                        daemon.filter(status -> Path.of(status.directory()).equals(directory)).stream()
-                                .flatMap(status -> status.problems().stream()),
-                        read.problems().stream())
-                .forEach(problem -> byFile.putIfAbsent(
-                        problem.file(),
-                        Finding.problem(
-                                "hook", problem.toString(), "correct the file; the daemon then loads it by itself")));
+        List<Problem> reported = daemon.map(Status::problems).orElse(List.of());
+        Set<String> explained = Set.copyOf(byFile.keySet());
+        reported.stream()
+                .filter(problem -> !explained.contains(problem.file()))
+                .forEach(problem -> findings.add(ofDaemon(problem, directory)));
+        read.problems().stream()
+                .filter(problem ->
+                        reported.stream().noneMatch(known -> known.file().equals(problem.file())))
+                .forEach(problem ->
+                        byFile.putIfAbsent(problem.file(), Finding.problem("hook", problem.toString(), CORRECT)));
         findings.addAll(byFile.values());
         return read.hooks().stream().filter(hook -> hook.header().enabled()).toList();
+    }
+
+    /** Whatever makes {@code status} exit with 4 is a problem here too. Its message ends with its cure, if it has one. */
+    private static Finding ofDaemon(Problem problem, Path directory) {
+        if (Path.of(problem.file()).startsWith(directory)) {
+            return Finding.problem("hook", problem.toString(), CORRECT);
+        }
+        String text = problem.toString();
+        int cure = text.indexOf("; ");
+        return cure < 0
+                ? Finding.problem("daemon", text, "see the daemon's log")
+                : Finding.problem("daemon", text.substring(0, cure), text.substring(cure + 2));
     }
 
     /** What nobody else may be able to change. */

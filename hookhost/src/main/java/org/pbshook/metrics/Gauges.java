@@ -42,6 +42,12 @@ record Gauges(Readings readings) implements MultiCollector {
                         "pbshook_serving",
                         "1 unless the server is known to pass the hooks by.",
                         status.isServing() ? 1 : 0),
+                gauge("pbshook_healthy", "1 when pbshook status would exit with 0.", status.exitStatus() == 0 ? 1 : 0),
+                gauge("pbshook_revision", "The revision of the hook directory that is in force.", status.revision()),
+                counter(
+                        "pbshook_cache_repairs",
+                        "Cached objects that were found to differ from the server's.",
+                        status.cacheRepairs()),
                 gauge("pbshook_uptime_seconds", "Since this daemon started.", status.uptimeSeconds()),
                 gauge("pbshook_backlog_events", "Spooled events that are not done yet.", status.backlog()),
                 gauge(

@@ -66,6 +66,9 @@ public interface Batch {
     /** What {@code qalter} does. */
     void alterJob(String id, List<Attribute> attributes) throws Refused;
 
+    /** As {@link #alterJob}, but no modifyjob hook runs, and the server does not say whether it agreed. */
+    void alterJobWithoutHooks(String id, List<Attribute> attributes) throws Refused;
+
     /**
      * What {@code qmgr} does.
      *

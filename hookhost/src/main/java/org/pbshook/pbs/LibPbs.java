@@ -9,6 +9,7 @@ import static org.pbshook.posix.CLibrary.text;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,14 +26,15 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Constants;
+import org.pbshook.model.Deadline;
 import org.pbshook.posix.CLibrary;
 
 /**
- * PBS's own client library, on one lasting connection that is reopened when the server has dropped it. The library
- * keeps its state for each thread, so all calls are made on one.
+ * PBS's own client library, on one lasting connection that is reopened when the server has dropped it. A caller waits
+ * no longer than its {@link Deadline}.
  */
 public final class LibPbs implements Batch {
-    private static final Duration PATIENCE = Duration.ofSeconds(120);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
     /** Numbers up to this are the system's errors. */
     private static final int FIRST_PBS_ERROR = 15000;
     /** PBSE_SYSTEM, PBSE_PROTOCOL, PBSE_NOCONNECTS, PBSE_NOSERVER and PBSE_SVRDOWN. */
@@ -44,38 +46,99 @@ public final class LibPbs implements Batch {
 
     private static final int EQUALS = 4;
 
-    private final Path file;
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(
-            Thread.ofPlatform().daemon().name("libpbs").factory());
-    private @Nullable CLibrary library;
-    private int connection = -1;
+    private final Path exec;
+    private volatile @Nullable CLibrary library;
+    private Session session = new Session();
 
     @FunctionalInterface
     private interface Request<T> {
-        T send(Arena arena) throws Refused;
+        T send(int connection, Arena arena) throws Refused;
+    }
+
+    /** A connection and its thread. The library keeps its state for each thread, so all calls are made on one. */
+    private final class Session {
+        private final ExecutorService thread = Executors.newSingleThreadExecutor(
+                Thread.ofPlatform().daemon().name("libpbs").factory());
+        private int connection = -1;
+        private volatile @Nullable Deadline callEnd;
+
+        boolean isHung() {
+            Deadline end = callEnd;
+            return end != null && end.hasPassed();
+        }
+
+        /** A call in C cannot be stopped, so the thread ends whenever its call does. */
+        void abandon() {
+            thread.execute(this::disconnect);
+            thread.shutdown();
+        }
+
+        <T> T send(Request<T> request) throws Refused {
+            callEnd = Deadline.after(PATIENCE);
+            try {
+                return reconnecting(request);
+            } finally {
+                callEnd = null;
+            }
+        }
+
+        private <T> T reconnecting(Request<T> request) throws Refused {
+            while (true) {
+                boolean fresh = connection < 0;
+                if (fresh) {
+                    connection = connect();
+                }
+                try (Arena arena = Arena.ofConfined()) {
+                    errno().set(JAVA_INT, 0, 0);
+                    return request.send(connection, arena);
+                } catch (Refused e) {
+                    if (e.code > FIRST_PBS_ERROR && !CONNECTION_ERRORS.contains(e.code)) {
+                        throw e;
+                    }
+                    disconnect();
+                    if (fresh) {
+                        throw new ClusterException("the PBS server dropped the connection: " + e.getMessage());
+                    }
+                }
+            }
+        }
+
+        private void disconnect() {
+            if (connection >= 0) {
+                library.integer("pbs_disconnect", connection);
+                connection = -1;
+            }
+        }
     }
 
     public LibPbs(PbsConf conf) {
-        file = conf.exec().resolve("lib/libpbs.so");
+        exec = conf.exec();
+    }
+
+    /** PBS installs its libraries in {@code lib64} on some distributions. */
+    static Path libraryIn(Path exec) {
+        Path wide = exec.resolve("lib64/libpbs.so");
+        return Files.exists(wide) ? wide : exec.resolve("lib/libpbs.so");
     }
 
     @Override
     public void scan(Subject subject, String name, String extend, List<String> wanted, Consumer<Entry> each)
             throws Refused {
-        call(arena -> {
+        call((connection, arena) -> {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
             MemorySegment only = names(wanted, arena);
             MemorySegment first = subject == Subject.SERVER || subject == Subject.SCHED
                     ? library.pointer(subject.function, connection, only, options)
                     : library.pointer(subject.function, connection, arena.allocateFrom(name), only, options);
-            return read(first, each);
+            return read(connection, first, each);
         });
     }
 
     @Override
     public List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused {
         List<Entry> jobs = new ArrayList<>();
-        call(arena -> read(
+        call((connection, arena) -> read(
+                connection,
                 library.pointer(
                         "pbs_selstat",
                         connection,
@@ -88,15 +151,24 @@ public final class LibPbs implements Batch {
 
     @Override
     public void alterJob(String id, List<Attribute> attributes) throws Refused {
-        call(arena -> {
+        alter("pbs_alterjob", id, attributes);
+    }
+
+    @Override
+    public void alterJobWithoutHooks(String id, List<Attribute> attributes) throws Refused {
+        alter("pbs_asyalterjob", id, attributes);
+    }
+
+    private void alter(String function, String id, List<Attribute> attributes) throws Refused {
+        call((connection, arena) -> {
             if (library.integer(
-                            "pbs_alterjob",
+                            function,
                             connection,
                             arena.allocateFrom(id),
                             list(attributes, SET, arena),
                             MemorySegment.NULL)
                     != 0) {
-                throw refusal();
+                throw refusal(connection);
             }
             return id;
         });
@@ -104,23 +176,23 @@ public final class LibPbs implements Batch {
 
     @Override
     public void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused {
-        call(arena -> {
+        call((connection, arena) -> {
             MemorySegment list = list(attributes, SET, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
             if (library.integer(
                             "pbs_manager", connection, verb, type, arena.allocateFrom(name), list, MemorySegment.NULL)
                     != 0) {
-                throw refusal();
+                throw refusal(connection);
             }
             return name;
         });
     }
 
     /** Reads and frees the answer to a status request. */
-    private MemorySegment read(MemorySegment first, Consumer<Entry> each) throws Refused {
+    private MemorySegment read(int connection, MemorySegment first, Consumer<Entry> each) throws Refused {
         if (isNull(first) && errno().get(JAVA_INT, 0) != 0) {
-            throw refusal();
+            throw refusal(connection);
         }
         // struct batch_status: next, name, attribs.
         for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
@@ -151,9 +223,10 @@ public final class LibPbs implements Batch {
     }
 
     private <T> T call(Request<T> request) throws Refused {
-        Future<T> result = thread.submit(() -> connected(request));
+        Duration limit = Deadline.within(PATIENCE).left();
+        Future<T> result = submit(request);
         try {
-            return result.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return result.get(limit.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
             if (e.getCause() instanceof Refused refused) {
                 throw refused;
@@ -161,55 +234,45 @@ public final class LibPbs implements Batch {
             throw new ClusterException(e.getCause().getMessage(), e.getCause());
         } catch (TimeoutException e) {
             result.cancel(false);
-            throw new ClusterException("the PBS server has not answered for " + PATIENCE.toSeconds() + " s", e);
+            throw new ClusterException(
+                    "the PBS server has not answered for " + Math.ceilDiv(limit.toMillis(), 1000) + " s", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ClusterException("interrupted while waiting for the PBS server", e);
         }
     }
 
-    private <T> T connected(Request<T> request) throws Refused {
-        while (true) {
-            boolean fresh = connection < 0;
-            if (fresh) {
-                connect();
-            }
-            try (Arena arena = Arena.ofConfined()) {
-                errno().set(JAVA_INT, 0, 0);
-                return request.send(arena);
-            } catch (Refused e) {
-                if (e.code > FIRST_PBS_ERROR && !CONNECTION_ERRORS.contains(e.code)) {
-                    throw e;
-                }
-                library.integer("pbs_disconnect", connection);
-                connection = -1;
-                if (fresh) {
-                    throw new ClusterException("the PBS server dropped the connection: " + e.getMessage());
-                }
-            }
+    private synchronized <T> Future<T> submit(Request<T> request) {
+        if (session.isHung()) {
+            session.abandon();
+            session = new Session();
         }
+        Session current = session;
+        return current.thread.submit(() -> current.send(request));
     }
 
-    private void connect() {
+    private int connect() {
         if (library == null) {
+            Path file = libraryIn(exec);
             try {
                 library = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
             } catch (IllegalArgumentException e) {
                 throw new ClusterException("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
             }
         }
-        connection = library.integer("pbs_connect", MemorySegment.NULL);
+        int connection = library.integer("pbs_connect", MemorySegment.NULL);
         if (connection < 0) {
             throw new ClusterException("cannot connect to the PBS server; is it running? libpbs says: "
                     + describe(errno().get(JAVA_INT, 0)));
         }
+        return connection;
     }
 
     private MemorySegment errno() {
         return library.pointer("__pbs_errno_location");
     }
 
-    private Refused refusal() {
+    private Refused refusal(int connection) {
         int code = errno().get(JAVA_INT, 0);
         String message = text(library.pointer("pbs_geterrmsg", connection));
         return new Refused(code, message.isEmpty() ? describe(code) : message);

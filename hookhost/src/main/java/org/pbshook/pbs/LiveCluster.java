@@ -1,14 +1,15 @@
 package org.pbshook.pbs;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -18,14 +19,14 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
+import org.pbshook.view.Keeper;
 
 /** The live server, for hooks that it is not waiting for. Using this while it waits would deadlock. */
-public final class LiveCluster implements Cluster {
-    /** PBSE_UNKJOBID, PBSE_IVALREQ, PBSE_UNKQUE, PBSE_UNKNODE, PBSE_NONODES and PBSE_UNKRESVID. */
-    private static final Set<Integer> NOT_FOUND = Set.of(15001, 15004, 15018, 15062, 15064, 15084);
+public final class LiveCluster implements Cluster, Keeper.Source {
+    /** PBSE_UNKJOBID, PBSE_IVALREQ, PBSE_UNKQUE, PBSE_UNKNODE, PBSE_NONODES, PBSE_UNKRESVID and PBSE_HISTJOBID. */
+    private static final Set<Integer> NOT_FOUND = Set.of(15001, 15004, 15018, 15062, 15064, 15084, 15139);
 
     private static final int NO_JOB_HISTORY = 15140;
-    private static final Pattern SUBJOB = Pattern.compile("[0-9]+\\[[0-9]+]");
 
     private final Batch batch;
     private final LiveFacts facts;
@@ -44,7 +45,13 @@ public final class LiveCluster implements Cluster {
     public Optional<PbsObject> find(ObjectKind kind, String name) {
         // The server takes other names for lists: a job's for a queue's, and "@host" for everything.
         boolean named = kind == ObjectKind.SERVER || (kind == ObjectKind.JOB && Character.isDigit(name.charAt(0)));
-        return status(kind, name, "").stream()
+        List<PbsObject> found = new ArrayList<>();
+        if (kind != ObjectKind.JOB) {
+            request(kind, name, "", List.of(), found::add);
+        } else if (named) {
+            new JobListing(this::request).asStatusShows(name, found::add);
+        }
+        return found.stream()
                 .filter(object ->
                         named || object.name().equals(name) || object.name().startsWith(name + "."))
                 .findFirst();
@@ -52,9 +59,15 @@ public final class LiveCluster implements Cluster {
 
     @Override
     public List<PbsObject> list(ObjectKind kind, String queue) {
-        return status(kind, queue, kind == ObjectKind.JOB ? "t" : "").stream()
-                .filter(LiveCluster::exists)
-                .toList();
+        List<PbsObject> objects = new ArrayList<>();
+        if (kind == ObjectKind.JOB) {
+            new JobListing(this::request).all(queue, true, List.of(), job -> objects.add(job.packed()));
+            objects.sort(Comparator.comparingLong(
+                    job -> Long.parseLong(job.get("queue_rank").orElse("0"))));
+        } else {
+            request(kind, "", "", List.of(), object -> objects.add(object.packed()));
+        }
+        return objects;
     }
 
     /**
@@ -119,67 +132,43 @@ public final class LiveCluster implements Cluster {
         return text == null ? "" : Codes.toWord(type, text);
     }
 
-    /**
-     * Passes on the objects that a hook would see, without holding them all.
-     *
-     * @param name empty for all
-     * @param attributes those to ask for
-     */
-    public void scan(ObjectKind kind, String name, List<String> attributes, Consumer<PbsObject> each) {
-        scan(kind, name, kind == ObjectKind.JOB && name.isEmpty() ? "t" : "", attributes, object -> {
-            if (exists(object)) {
-                each.accept(object);
+    /** Passes on the objects that a hook would see, without holding them all. */
+    @Override
+    public void scan(ObjectKind kind, @Nullable List<String> names, List<String> attributes, Consumer<PbsObject> each) {
+        if (kind != ObjectKind.JOB) {
+            (names == null ? List.of("") : names).forEach(name -> request(kind, name, "", attributes, each));
+        } else if (names == null) {
+            new JobListing(this::request).all("", true, attributes, each);
+        } else {
+            new JobListing(this::request).named(names, attributes, each);
+        }
+    }
+
+    @Override
+    public void scanRanks(Consumer<PbsObject> each) {
+        new JobListing(this::request).withoutSubjobs(List.of("queue_rank"), each);
+    }
+
+    /** Passes on every job, or only the unfinished ones, which spares the server its history. No queued subjob is. */
+    public void scanJobs(boolean withFinished, Consumer<PbsObject> each) {
+        new JobListing(this::request).all("", withFinished, List.of(), job -> {
+            String state = job.get("job_state").orElse("");
+            if (!JobListing.isSubjob(job.name()) || !(state.equals("Q") || (state.equals("X") && !withFinished))) {
+                each.accept(job);
             }
         });
     }
 
-    /** Passes on every job that a hook would see, or only the unfinished ones, which spares the server its history. */
-    public void scanJobs(boolean withFinished, Consumer<PbsObject> each) {
-        if (withFinished) {
-            scan(ObjectKind.JOB, "", List.of(), each);
-            return;
-        }
-        try {
-            batch.scan(
-                    Batch.Subject.JOB,
-                    "",
-                    "t",
-                    List.of(),
-                    entry -> Optional.of(object(ObjectKind.JOB, entry))
-                            .filter(job -> exists(job)
-                                    && !job.get("job_state").orElse("").equals("X"))
-                            .ifPresent(each));
-        } catch (Batch.Refused e) {
-            throw new ClusterException("the PBS server refused to show its jobs: " + e.getMessage());
-        }
-    }
-
-    /** A status request also shows the subjobs that have never started, which a hook does not see. */
-    private static boolean exists(PbsObject object) {
-        return !SUBJOB.matcher(object.name()).lookingAt()
-                || !object.get("run_count").orElse("0").equals("0");
-    }
-
-    private List<PbsObject> status(ObjectKind kind, String name, String extend) {
-        List<PbsObject> objects = new ArrayList<>();
-        scan(kind, name, extend, List.of(), object -> objects.add(object.packed()));
-        return objects;
-    }
-
-    private void scan(ObjectKind kind, String name, String extend, List<String> attributes, Consumer<PbsObject> each) {
+    private void request(
+            ObjectKind kind, String name, String extend, List<String> attributes, Consumer<PbsObject> each) {
         Batch.Subject subject = Batch.Subject.valueOf(kind.name());
-        Consumer<Batch.Entry> converted = entry -> each.accept(object(kind, entry));
         try {
-            try {
-                batch.scan(subject, name, kind == ObjectKind.JOB ? extend + "x" : extend, attributes, converted);
-            } catch (Batch.Refused e) {
-                if (e.code != NO_JOB_HISTORY) {
-                    throw e;
-                }
-                batch.scan(subject, name, extend, attributes, converted);
-            }
+            batch.scan(subject, name, extend, attributes, entry -> each.accept(object(kind, entry)));
         } catch (Batch.Refused e) {
-            if (!NOT_FOUND.contains(e.code)) {
+            if (e.code == NO_JOB_HISTORY && !extend.isEmpty()) {
+                // History was switched off a moment ago.
+                request(kind, name, "", attributes, each);
+            } else if (!NOT_FOUND.contains(e.code)) {
                 throw new ClusterException(
                         "the PBS server refused to show %s %s: %s".formatted(kind, name, e.getMessage()));
             }

@@ -11,6 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
 import org.pbshook.hooks.Library;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
 import org.pbshook.posix.SystemCalls;
@@ -46,12 +47,15 @@ public final class LocalRunner implements Runner, AutoCloseable {
 
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        Deadline deadline = Deadline.after(alarm);
+        // A worker has started its interpreters beforehand. Elsewhere, that takes longer than a short alarm.
+        boolean started = interpreters.containsKey(script.language());
         Interpreter interpreter = interpreter(script.language(), library);
         HookRun run = new HookRun(script, invocation, log);
         Optional<Verdict.Failed> failure;
         boolean usable = true;
         SystemCalls calls = SystemCalls.ofThisThread();
-        timer.set(alarm, () -> stop(interpreter.context(), calls, run));
+        timer.set(started ? deadline.left() : alarm, () -> stop(interpreter.context(), calls, run));
         try {
             failure = interpreter.face().run(run);
         } catch (PolyglotException e) {

@@ -1,38 +1,44 @@
 package org.pbshook.view;
 
 import java.nio.file.Path;
-import java.time.Instant;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Roster;
-import org.pbshook.model.ServerFacts;
+import org.pbshook.wire.CacheReport;
 
 /**
  * Keeps the rosters, and makes each exact before a hook sees it. Where that cannot be shown, there is no roster, and
  * the hook asks the server. Callers synchronize on the view: a worker for each run, the {@link Keeper} between runs.
  */
-public final class ClusterView implements LogTail.Listener {
-    /** The server must log these kinds of event, as it does by default. */
-    private static final long NEEDED_LOG_EVENTS = 0x1 | 0x2 | 0x4 | 0x8 | 0x10 | 0x80 | 0x100;
-    /** After a Manager request, {@code log_events} may be what no longer lets the server tell us. */
-    private static final String MANAGER = "Type 9 ";
-    /** qorder and pbs_release_nodes. */
-    private static final Set<String> UNLOGGED_JOB_REQUESTS = Set.of("Type 50", "Type 90");
+public final class ClusterView {
+    /** How long an event waits for a sign that the server has answered the keeper. */
+    private static final Duration KEEPER_SILENCE = Duration.ofMillis(40);
 
-    private final Shelf server = new Shelf(ObjectKind.SERVER);
-    private final Shelf queues = new Shelf(ObjectKind.QUEUE);
-    private final JobShelf jobs = new JobShelf();
-    private final VnodeShelf vnodes = new VnodeShelf();
+    final Shelf server = new Shelf(ObjectKind.SERVER);
+    final Shelf queues = new Shelf(ObjectKind.QUEUE);
+    final JobShelf jobs = new JobShelf();
+    final VnodeShelf vnodes = new VnodeShelf();
+    final Path logDirectory;
+    private final List<Shelf> shelves = List.of(server, queues, jobs, vnodes);
     private final Set<ObjectKind> wanted = EnumSet.noneOf(ObjectKind.class);
+    private final LogRouter router;
     private final LogTail log;
-    private @Nullable ServerFacts facts;
-    private boolean heard;
+    private long requestsAtLastEvent;
+    private boolean loggingInDoubt;
+    private boolean active;
+    private Optional<String> trouble = Optional.empty();
 
     /** Asks the server while it is stopped. */
     @FunctionalInterface
@@ -44,8 +50,11 @@ public final class ClusterView implements LogTail.Listener {
         List<PbsObject> fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes);
     }
 
-    public ClusterView(Path serverLogs) {
-        log = new LogTail(serverLogs, this);
+    /** @param home {@code PBS_HOME} */
+    public ClusterView(Path home) {
+        logDirectory = home.resolve("server_logs");
+        router = new LogRouter(this, home);
+        log = new LogTail(logDirectory, router);
         log.poll();
     }
 
@@ -56,81 +65,109 @@ public final class ClusterView implements LogTail.Listener {
      * @param subject the stored job that the event is about, which the rest of its request may change
      */
     public Cluster during(Cluster whole, Source source, Optional<String> subject) {
-        if (facts != whole.facts() && facts != null) {
-            gap();
-        }
-        facts = whole.facts();
+        subject.ifPresent(this::doubtIfKnown);
         return new Moment(whole, source, subject);
     }
 
-    @Override
-    public void record(String kind, String name, String message) {
-        switch (kind) {
-            case "Job" -> {
-                if (!name.isEmpty() && Character.isDigit(name.charAt(0))) {
-                    jobs.logged(name, message);
-                }
+    /** Has these kinds kept current between events. A kind that a hook then reads is added. */
+    public void want(Set<ObjectKind> kinds) {
+        wanted.clear();
+        wanted.addAll(kinds);
+    }
+
+    public CacheReport report() {
+        return new CacheReport(
+                isWanted() ? trouble.orElse(null) : null,
+                shelves.stream().mapToLong(Shelf::takeRepairs).sum());
+    }
+
+    /** Whether hooks scan jobs or vnodes. */
+    boolean isWanted() {
+        return wanted.contains(ObjectKind.JOB) || wanted.contains(ObjectKind.VNODE);
+    }
+
+    /** The shelves that are worth keeping current. */
+    List<Shelf> kept() {
+        return Stream.<Shelf>of(jobs, vnodes)
+                .filter(shelf -> wanted.contains(shelf.kind) && trouble.isEmpty())
+                .toList();
+    }
+
+    /** @return a number that grows with each request that the server logs */
+    long readLog() {
+        log.poll();
+        return router.requestsLogged();
+    }
+
+    void doubtAll() {
+        shelves.forEach(Shelf::doubtAll);
+        loggingInDoubt = true;
+    }
+
+    /** For a change that is unlikely, or that a user may have made up, and so is not worth a full scan in an event. */
+    void suspectAll() {
+        jobs.suspectAll();
+        vnodes.suspectAll();
+        queues.doubtAll();
+        doubtLogging();
+    }
+
+    void doubtLogging() {
+        server.doubtAll();
+        loggingInDoubt = true;
+    }
+
+    boolean isLoggingInDoubt() {
+        return loggingInDoubt;
+    }
+
+    void beginLoggingCheck() {
+        loggingInDoubt = false;
+    }
+
+    boolean hasTrouble() {
+        return trouble.isPresent();
+    }
+
+    /**
+     * Switches the view on or off, by whether the server logs all that it needs.
+     *
+     * @param requestsBefore from {@link #readLog}, before the server took the request that brought its attributes
+     */
+    void judgeLogging(PbsObject attributes, long requestsBefore) {
+        boolean written = router.requestsLogged() > requestsBefore && log.isAtEndOfRecord();
+        trouble = LogNeeds.lack(attributes)
+                .or(() -> Optional.of(LogNeeds.NOT_WRITTEN).filter(_ -> !written));
+        if (trouble.isPresent()) {
+            if (!written) {
+                log.restart();
             }
-            case "Req" -> {
-                if (message.startsWith(MANAGER)) {
-                    server.doubtAll();
-                } else if (message.length() > 7 && UNLOGGED_JOB_REQUESTS.contains(message.substring(0, 7))) {
-                    jobs.doubtAll();
-                }
-            }
-            case "Node" -> vnodes.logged(name, message);
-            case "Que", "Resv" -> queues.doubtAll();
-            case "Resc" -> gap();
-            case "Svr" -> {
-                if (message.startsWith("Server pid = ")
-                        || message.startsWith("attributes") && message.contains("log_events")) {
-                    gap();
-                } else if (message.startsWith("attributes")) {
-                    server.doubtAll();
-                }
-            }
-            default -> {
-                // Hooks, schedulers, files: nothing that we keep.
-            }
+            doubtAll();
         }
+        loggingInDoubt = false;
     }
 
-    @Override
-    public void gap() {
-        List.of(server, queues, jobs, vnodes).forEach(Shelf::doubtAll);
+    void noteActivity() {
+        active = true;
     }
 
-    /** Has jobs or vnodes kept current between events, from now on. */
-    public void want(ObjectKind kind) {
-        wanted.add(kind);
+    /** Whether jobs or vnodes have changed, or have been read by a hook, since the last call. */
+    boolean takeActivity() {
+        boolean was = active;
+        active = false;
+        return was;
     }
 
-    /** Reads the log, and returns the shelves that are worth keeping current. */
-    List<Shelf> catchUp() {
-        heard |= log.poll();
-        jobs.dropDequeued();
-        boolean useless = server.isLoaded() && !logsEnough();
-        return useless
-                ? List.of()
-                : List.<Shelf>of(jobs, vnodes).stream()
-                        .filter(shelf -> wanted.contains(shelf.kind))
-                        .toList();
-    }
-
-    private boolean logsEnough() {
-        long logged = server.table
-                .objects()
-                .getFirst()
-                .get("log_events")
-                .map(Long::parseLong)
-                .orElse(0L);
-        return (logged & NEEDED_LOG_EVENTS) == NEEDED_LOG_EVENTS;
+    private void doubtIfKnown(String id) {
+        jobs.hear(() -> jobs.table.find(id).ifPresent(_ -> jobs.doubt(id)));
     }
 
     private final class Moment extends Overlay {
         private final Source source;
         private final Optional<String> subject;
-        private final Set<ObjectKind> exact = EnumSet.noneOf(ObjectKind.class);
+        /** The versions that have been made exact. Between two hooks, the keeper can bring in an older one. */
+        private final Map<ObjectKind, Long> exact = new EnumMap<>(ObjectKind.class);
+
         private Optional<Boolean> trusted = Optional.empty();
 
         Moment(Cluster whole, Source source, Optional<String> subject) {
@@ -141,6 +178,7 @@ public final class ClusterView implements LogTail.Listener {
 
         @Override
         public Optional<Roster> roster(ObjectKind kind) {
+            wanted.add(kind);
             if (trusted.isEmpty()) {
                 trusted = Optional.of(logIsComplete());
             }
@@ -153,61 +191,93 @@ public final class ClusterView implements LogTail.Listener {
                 case QUEUE -> queues;
                 default -> server;
             };
-            if (!exact.contains(kind)) {
-                want(kind);
-                if (shelf == jobs) {
-                    makeJobsExact();
-                } else {
-                    makeExact(shelf, shelf.doubtful());
-                }
-                exact.add(kind);
+            if (exact.getOrDefault(kind, 0L) != shelf.table.version()) {
+                makeExact(shelf);
+                exact.put(kind, shelf.table.version());
             }
             return Optional.of(shelf.table);
         }
 
         /** Every event follows a logged request, so a log that has not grown is not being written. */
         private boolean logIsComplete() {
-            boolean grew = log.poll() || heard;
-            heard = false;
-            if (!grew || !log.isAtEndOfRecord()) {
-                log.lose();
-                log.poll();
+            long before = requestsAtLastEvent;
+            requestsAtLastEvent = readLog();
+            if (trouble.isPresent() && !loggingInDoubt && requestsAtLastEvent == before) {
                 return false;
             }
-            makeExact(server, List.of());
-            if (!logsEnough()) {
-                List.of(queues, jobs, vnodes).forEach(Shelf::doubtAll);
+            makeExact(server);
+            judgeLogging(server.table.objects().getFirst(), before);
+            return trouble.isEmpty();
+        }
+
+        private void makeExact(Shelf shelf) {
+            awaitKeeper(shelf);
+            if (shelf == jobs) {
+                makeJobsExact();
+            } else if (needsLoad(shelf)) {
+                fetch(shelf, null);
+            } else if (!shelf.dueInEvent().isEmpty()) {
+                fetch(shelf, shelf.dueInEvent());
             }
-            return logsEnough();
+            active |= shelf == jobs || shelf == vnodes;
         }
 
         private void makeJobsExact() {
-            boolean afresh = !jobs.isLoaded();
-            PbsObject counts = makeExact(jobs, jobs.uncertain(Instant.now())).getLast();
-            // A job that has changed puts its relatives in doubt.
-            while (!jobs.doubtful().isEmpty()) {
-                makeExact(jobs, jobs.doubtful());
+            PbsObject counts =
+                    fetch(jobs, needsLoad(jobs) ? null : jobs.dueInEvent()).getLast();
+            // A job that has changed or gone puts its relatives in doubt.
+            while (!jobs.doubtful().isEmpty() || jobs.hasDequeued()) {
+                if (jobs.doubtful().isEmpty()) {
+                    jobs.settleDequeued(counts);
+                } else {
+                    fetch(jobs, jobs.doubtful());
+                }
             }
-            if (!jobs.agreesWith(counts) && !afresh) {
-                jobs.doubtAll();
-                jobs.agreesWith(makeExact(jobs, List.of()).getLast());
+            jobs.compareCounts(counts);
+            if (needsLoad(jobs)) {
+                fetch(jobs, null);
             }
-            subject.filter(id -> jobs.table.find(id).isPresent()).ifPresent(jobs::doubt);
+            subject.ifPresent(ClusterView.this::doubtIfKnown);
         }
 
-        /** Returns all that the server sent. */
-        private List<PbsObject> makeExact(Shelf shelf, List<String> uncertain) {
-            if (shelf.isLoaded() && uncertain.isEmpty() && shelf != jobs) {
-                return List.of();
+        /** The keeper looks after many suspect jobs or vnodes, but not after queues. */
+        private boolean needsLoad(Shelf shelf) {
+            boolean leftToKeeper = shelf.table.size() > Shelf.FEW && (shelf == jobs || shelf == vnodes);
+            return !shelf.isLoaded() || (shelf.isAllSuspect() && !leftToKeeper);
+        }
+
+        /** An answer that the server gave the keeper before this event is cheaper than asking again. */
+        private void awaitKeeper(Shelf shelf) {
+            Optional<Shelf.Flight> flight = shelf.flight().filter(_ -> shelf.isFarBehind());
+            if (flight.isEmpty() || !Thread.holdsLock(ClusterView.this)) {
+                return;
             }
+            long arrived = -1;
+            while (shelf.flight().equals(flight)
+                    && arrived != flight.get().progress.get()) {
+                arrived = flight.get().progress.get();
+                try {
+                    ClusterView.this.wait(KEEPER_SILENCE.toMillis());
+                } catch (InterruptedException e) {
+                    Thread.currentThread().interrupt();
+                    throw new ClusterException("the hook's alarm has rung", e);
+                }
+            }
+        }
+
+        /**
+         * @param names null for all
+         * @return all that the server sent
+         */
+        private List<PbsObject> fetch(Shelf shelf, @Nullable Collection<String> names) {
             List<PbsObject> sent =
-                    source.fetch(shelf.kind, shelf.isLoaded() ? uncertain : null, FastPath.fetched(shelf.kind));
+                    source.fetch(shelf.kind, names == null ? null : List.copyOf(names), FastPath.fetched(shelf.kind));
             List<PbsObject> found =
                     sent.stream().filter(object -> object.kind() == shelf.kind).toList();
-            if (shelf.isLoaded()) {
-                shelf.update(uncertain, found);
-            } else {
+            if (names == null) {
                 shelf.load(found);
+            } else {
+                shelf.update(names, found);
             }
             return sent;
         }

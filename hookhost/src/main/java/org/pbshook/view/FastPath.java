@@ -36,6 +36,12 @@ public final class FastPath {
             "schedselect",
             "stime",
             "substate");
+    /** A hook on the execution host can change these on a running job, and so can a {@code qhold} that fails. */
+    private static final Set<String> UNLOGGED_WHILE_RUNNING = Set.of("Execution_Time", "Hold_Types");
+
+    /** A status request shows a suspended job in a state of its own. To a hook, it is running. */
+    private static final Set<String> SUSPENDED = Set.of("S", "U");
+
     private static final Set<String> VNODE =
             Set.of("Mom", "Priority", "partition", "queue", "resources_available", "resv_enable", "sharing");
     private static final Set<String> COUNTED = Set.of("resources_assigned", "state_count", "total_jobs");
@@ -70,14 +76,23 @@ public final class FastPath {
                 : List.copyOf(held(kind));
     }
 
+    /** Whether an attribute that is held for other objects of its kind is not for this one. */
+    static boolean isLeftOut(PbsObject object, String attribute) {
+        return UNLOGGED_WHILE_RUNNING.contains(attribute) && JobStates.isRunning(object);
+    }
+
     /** The same object, in little memory and in one spelling, whether it came from the forwarder or from libpbs. */
     public static PbsObject compact(PbsObject object) {
         Map<String, String> attributes = new HashMap<>();
         object.attributes().forEach((key, value) -> {
+            String text = key.equals("job_state") && SUSPENDED.contains(value) ? "R" : value;
             ObjectKind.Attribute attribute = object.kind().attributes().get(key);
-            attributes.put(
-                    key.intern(), (attribute == null ? value : Codes.toNumber(attribute.type(), value)).intern());
+            attributes.put(key.intern(), (attribute == null ? text : Codes.toNumber(attribute.type(), text)).intern());
         });
+        attributes.remove("array_indices_submitted");
+        if (JobStates.isRunning(new PbsObject(object.kind(), object.name(), attributes))) {
+            attributes.keySet().removeAll(UNLOGGED_WHILE_RUNNING);
+        }
         return new PbsObject(object.kind(), object.name(), Map.copyOf(attributes));
     }
 

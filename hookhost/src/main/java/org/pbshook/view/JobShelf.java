@@ -2,201 +2,332 @@ package org.pbshook.view;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.pbshook.model.Constants;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.model.Change;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
 /** The jobs. Besides those that the log names, it doubts the ones that can change without a word. */
 final class JobShelf extends Shelf {
-    /** A job stays in one of these until something is logged. The others are steps of starting, ending or moving. */
-    private static final Set<String> AT_REST = codes(
-            "JOB_SUBSTATE_",
-            "QUEUED HELD DEPNHOLD WAITING RUNNING BEGUN EXPIRED TERMINATED FINISHED FAILED MOVED SUSPEND SCHSUSP");
-
-    private static final Set<String> SUSPENDED = codes("JOB_SUBSTATE_", "SUSPEND SCHSUSP");
-    private static final Set<String> HISTORY = codes("JOB_STATE_", "FINISHED MOVED");
     /** These are logged when they are asked for, and take effect when a MoM has answered. */
     private static final Pattern TAKES_A_WHILE =
             Pattern.compile("signal|suspend|resum|preempt|checkpoint|rerun|Holds", Pattern.CASE_INSENSITIVE);
 
     private static final Duration WHILE = Duration.ofSeconds(60);
-    private static final String RUNNING = Integer.toString(Constants.get("JOB_STATE_RUNNING"));
-    private static final Pattern JOB_ID = Pattern.compile("(?<=:)[0-9]+(?:\\[])?\\.[^:,@\\\\]+");
-    private static final Pattern SUBJOB_INDEX = Pattern.compile("\\[[^]]+]");
-    /** The states that the server counts, in the order of its {@code state_count}. */
-    private static final List<String> COUNTED = Stream.of(
-                    "TRANSIT", "QUEUED", "HELD", "WAITING", "RUNNING", "EXITING", "BEGUN")
-            .map(state -> Integer.toString(Constants.get("JOB_STATE_" + state)))
-            .toList();
+    /** For how long after a job's last line, or after its {@code Execution_Time}, the keeper watches it change. */
+    private static final Duration WATCH = Duration.ofSeconds(10);
 
-    private final Set<String> moving = new HashSet<>();
+    private final JobRelatives relatives = new JobRelatives(table);
+    private final JobCounts counts = new JobCounts();
+    /** With the time until which the keeper watches each. */
+    private final Map<String, Deadline> changing = new HashMap<>();
+
     private final Map<String, Long> waitingUntil = new HashMap<>();
-    private final Map<String, Long> restlessUntil = new HashMap<>();
+    private final Map<String, Deadline> signalled = new HashMap<>();
+    /** Said to have left the server. They are not asked for, since that would put errors into its log. */
     private final Set<String> dequeued = new HashSet<>();
-    private final long[] counts = new long[COUNTED.size()];
-    /** By how much the server's own counts differ from the jobs that it has. Empty until that has been seen. */
-    private Optional<List<Long>> drift = Optional.empty();
+    /** Those to which a modify request would give no further defaults. */
+    private final Set<String> withCurrentDefaults = new HashSet<>();
+    /** Who has run {@code qorder} since the order was last known. The log does not say on which jobs. */
+    private final Set<String> reorderedBy = new HashSet<>();
+
+    private long reorderings;
 
     JobShelf() {
         super(ObjectKind.JOB);
     }
 
-    /** Takes note of a line of the log. */
+    /** Takes note of a line of the log. Users can forge lines, so none makes a job more than doubtful. */
     void logged(String id, String message) {
         Optional<PbsObject> known = table.find(id);
-        // The scheduler writes comments and estimates all day. Of what we keep, it changes only a shrunk walltime.
-        if (message.startsWith("Job Modified at request of Scheduler@")
-                && known.filter(job -> job.get("Resource_List.min_walltime").isEmpty())
-                        .isPresent()) {
-            return;
-        }
-        doubt(id);
-        if (isLoaded() && message.startsWith("dequeuing from ")) {
-            dequeued.add(id);
-        } else if (message.startsWith("enqueuing into ")) {
+        if (message.startsWith("enqueuing into ")) {
             dequeued.remove(id);
-        }
-        doubtArrayOf(id);
-        known.ifPresent(job -> {
-            dependents(job).forEach(this::doubt);
-            if (!job.get("exec_vnode").isEmpty()
+            if (known.isEmpty()) {
+                withCurrentDefaults.add(id);
+            }
+            doubt(id);
+        } else if (message.startsWith("dequeuing from ")) {
+            dequeued.add(id);
+            setAside(id);
+        } else if (message.startsWith("Job Modified at request of ")) {
+            known.ifPresent(job -> modified(job, message.startsWith("Job Modified at request of Scheduler@")));
+        } else if (known.isPresent() && !id.contains("[]")) {
+            doubt(id);
+            if (known.get().get("exec_vnode").isPresent()
                     && TAKES_A_WHILE.matcher(message).find()) {
-                restlessUntil.put(id, System.nanoTime() + WHILE.toNanos());
+                signalled.put(id, Deadline.after(WHILE));
             }
-        });
+        } else {
+            // An array, a range of subjobs, a subjob that is not a job yet, or a short id.
+            relatives.meantBy(id).forEach(job -> {
+                if (job.get("array_id").isEmpty()) {
+                    doubt(job.name());
+                } else if (!JobStates.hasEnded(job) && !id.matches("[0-9]+\\[[0-9]+]\\..*")) {
+                    suspect(job.name());
+                }
+            });
+        }
+        relatives.arrayOf(id).ifPresent(this::doubt);
     }
 
-    /** Drops the jobs that have left the server. Asking for one would put an error into its log. */
-    void dropDequeued() {
-        update(List.copyOf(dequeued), List.of());
-        dequeued.clear();
+    /** The server's or a queue's defaults have changed. Any modify request gives a job the current ones. */
+    void defaultsChanged() {
+        withCurrentDefaults.clear();
     }
 
-    /** The jobs that must be fetched for this event. */
-    List<String> uncertain(Instant now) {
-        dropDequeued();
-        Set<String> names = new LinkedHashSet<>(doubtful());
-        names.addAll(moving);
-        restlessUntil.values().removeIf(until -> System.nanoTime() - until > 0);
-        names.addAll(restlessUntil.keySet());
-        waitingUntil.forEach((id, time) -> {
-            if (time <= now.getEpochSecond() + 1) {
-                names.add(id);
-            }
-        });
-        return List.copyOf(names);
+    void reordered(String user) {
+        reorderedBy.add(user);
+        reorderings++;
     }
 
-    /** A cross-check and no proof, since two changes can cancel out. */
-    boolean agreesWith(PbsObject server) {
-        List<Long> theirs = Pattern.compile("[0-9]+")
-                .matcher(server.get("state_count").orElse("") + " "
-                        + server.get("total_jobs").orElse(""))
-                .results()
-                .map(number -> Long.valueOf(number.group()))
-                .toList();
-        List<Long> difference = IntStream.range(0, theirs.size())
-                .mapToObj(i -> theirs.get(i) - (i < counts.length ? counts[i] : table.size()))
-                .toList();
-        boolean agrees = drift.orElse(difference).equals(difference);
-        drift = Optional.of(difference);
-        return agrees;
+    /** For a request that changes one such job, and that the log does not tie to it. */
+    void suspectWhere(Predicate<PbsObject> possible) {
+        names(possible).forEach(this::suspect);
     }
 
     @Override
-    void load(List<PbsObject> jobs) {
-        super.load(jobs);
-        Stream.of(moving, dequeued, waitingUntil.keySet()).forEach(Set::clear);
-        Arrays.fill(counts, 0);
-        jobs.forEach(this::enter);
-        drift = Optional.empty();
+    void doubt(String id) {
+        if (!dequeued.contains(id)) {
+            super.doubt(id);
+        }
+    }
+
+    @Override
+    Set<String> dueInEvent() {
+        Set<String> ids = super.dueInEvent();
+        ids.addAll(changing.keySet());
+        signalled.values().removeIf(Deadline::hasPassed);
+        ids.addAll(signalled.size() <= FEW ? signalled.keySet() : Set.of());
+        ids.addAll(startTimesFrom(Long.MIN_VALUE));
+        ids.addAll(reorderedBy.isEmpty() ? List.of() : perhapsReordered());
+        ids.removeAll(dequeued);
+        return ids;
+    }
+
+    @Override
+    Set<String> dueInBackground() {
+        Set<String> ids = super.dueInBackground();
+        ids.removeAll(dequeued);
+        return ids;
+    }
+
+    /** The jobs that are likely to have changed without a line lately. Nothing is watched for long. */
+    List<String> watched() {
+        signalled.values().removeIf(Deadline::hasPassed);
+        return Stream.of(
+                        changing.keySet().stream()
+                                .filter(id -> !changing.get(id).hasPassed()),
+                        signalled.size() <= FEW ? Stream.<String>empty() : signalled.keySet().stream(),
+                        startTimesFrom(Instant.now().minus(WATCH).getEpochSecond()).stream())
+                .flatMap(ids -> ids)
+                .filter(id -> !dequeued.contains(id))
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    boolean isFarBehind() {
+        return super.isFarBehind() || !reorderedBy.isEmpty();
+    }
+
+    boolean isOrderInDoubt() {
+        return !reorderedBy.isEmpty();
+    }
+
+    /** Grows with each {@code qorder}. */
+    long reorderings() {
+        return reorderings;
+    }
+
+    /**
+     * Takes the result of a fetch of every job's rank.
+     *
+     * @param reorderingsBefore {@link #reorderings} when the fetch began
+     */
+    void landRanks(Flight flight, long reorderingsBefore, List<PbsObject> found) {
+        if (!endFetch(flight)) {
+            return;
+        }
+        Map<String, PbsObject> ranks = byName(found);
+        for (String id : notOvertaken(flight, ranks.keySet())) {
+            Optional<PbsObject> known = table.find(id);
+            Optional<String> rank = ranks.get(id).get("queue_rank");
+            if (known.isEmpty()) {
+                compare(id, ranks.get(id));
+                doubt(id);
+            } else if (!known.get().get("queue_rank").equals(rank)) {
+                PbsObject moved = withRank(known.get(), rank);
+                compare(id, moved);
+                put(moved);
+            }
+        }
+        if (reorderings == reorderingsBefore) {
+            reorderedBy.clear();
+        }
+    }
+
+    boolean isPresent(String id) {
+        return isLoaded() && table.find(id).isPresent() && !dequeued.contains(id);
+    }
+
+    boolean hasDequeued() {
+        return !dequeued.isEmpty();
+    }
+
+    /** How many jobs the server has, if the log has told the truth. */
+    long expectedTotal() {
+        return table.size()
+                + doubtful().stream().filter(id -> table.find(id).isEmpty()).count()
+                - dequeued.stream().filter(id -> table.find(id).isPresent()).count();
+    }
+
+    /** Drops the jobs that are said to have left, if the server's count bears that out. Otherwise they are asked for. */
+    void settleDequeued(PbsObject server) {
+        boolean confirmed = total(server) == expectedTotal();
+        List<String> ids = List.copyOf(dequeued);
+        dequeued.clear();
+        if (confirmed) {
+            update(ids, List.of());
+        } else {
+            ids.forEach(this::doubt);
+        }
+    }
+
+    /** Suspects every job if the server's counts show that something has been missed. */
+    void compareCounts(PbsObject server) {
+        if (counts.differAnew(server) | total(server) != table.size()) {
+            suspectAll();
+        }
+    }
+
+    @Override
+    boolean mayDiffer(String id) {
+        Stream<String> family = Stream.concat(
+                id.contains("[") ? relatives.meantBy(id).map(PbsObject::name) : Stream.empty(),
+                table.find(id).stream().flatMap(job -> relatives.dependencies(job).stream()));
+        return !reorderedBy.isEmpty() || isUnsettled(id) || family.anyMatch(this::isUnsettled);
+    }
+
+    @Override
+    void reindex() {
+        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, withCurrentDefaults, reorderedBy)
+                .forEach(Collection::clear);
+        relatives.clear();
+        counts.clear();
+        table.objects().forEach(this::enter);
     }
 
     @Override
     void put(PbsObject job) {
         Optional<PbsObject> old = table.find(job.name());
-        old.ifPresent(this::leave);
-        // The steps that a job takes without a word also start its array and release its dependents.
-        if (!old.equals(Optional.of(job))) {
-            doubtArrayOf(job.name());
-            Stream.concat(old.stream(), Stream.of(job))
-                    .flatMap(this::dependents)
-                    .forEach(this::doubt);
+        if (old.equals(Optional.of(job))) {
+            return;
         }
+        old.ifPresent(this::leave);
+        // The steps that a job takes without a word also start its array and release the jobs that wait for it.
+        relatives.arrayOf(job.name()).ifPresent(this::doubt);
+        Set<String> before = old.map(relatives::dependencies).orElse(Set.of());
+        Set<String> after = relatives.dependencies(job);
+        boolean advanced = !JobStates.isPending(job)
+                && !old.flatMap(was -> was.get("substate")).equals(job.get("substate"));
+        Stream.concat(before.stream(), after.stream())
+                .filter(id -> advanced || before.contains(id) != after.contains(id))
+                .forEach(this::doubt);
         super.put(job);
         enter(job);
     }
 
     @Override
     void remove(String id) {
-        table.find(id).ifPresent(this::leave);
-        restlessUntil.remove(id);
+        table.find(id).ifPresent(job -> {
+            leave(job);
+            relatives.dependencies(job).forEach(this::doubt);
+        });
+        signalled.remove(id);
+        withCurrentDefaults.remove(id);
+        setAside(id);
         super.remove(id);
     }
 
-    @Override
-    void fetchedInBackground(PbsObject job) {
-        if (SUSPENDED.contains(job.get("substate").orElse(""))
-                || job.get("job_state").orElse("").length() > 1) {
+    /** The scheduler writes comments and estimates all day. Of what is cached, it sets only a shrunk walltime. */
+    private void modified(PbsObject job, boolean byScheduler) {
+        if (withCurrentDefaults.add(job.name())
+                || !byScheduler
+                || job.get("Resource_List.min_walltime").isPresent()) {
             doubt(job.name());
         }
     }
 
-    private void doubtArrayOf(String id) {
-        String array = SUBJOB_INDEX.matcher(id).replaceFirst("[]");
-        if (!array.equals(id)) {
-            doubt(array);
+    private boolean isUnsettled(String id) {
+        return super.mayDiffer(id)
+                || dequeued.contains(id)
+                || changing.containsKey(id)
+                || signalled.containsKey(id)
+                || waitingUntil.containsKey(id);
+    }
+
+    /** The jobs whose {@code Execution_Time} has come. The server then unsets it, even if the job is held. */
+    private List<String> startTimesFrom(long earliest) {
+        long now = Instant.now().getEpochSecond();
+        return waitingUntil.entrySet().stream()
+                .filter(start -> earliest <= start.getValue() && start.getValue() <= now + 1)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** If they are few. An ordinary user can reorder only their own jobs. */
+    private List<String> perhapsReordered() {
+        Predicate<PbsObject> movable = job -> !JobStates.isRunning(job) && !JobStates.hasEnded(job);
+        List<String> all = names(movable);
+        if (all.size() <= FEW) {
+            all.forEach(this::doubt);
+            reorderedBy.clear();
+            return all;
         }
+        List<String> own = names(movable.and(
+                job -> reorderedBy.contains(Accounts.userOf(job.get("Job_Owner").orElse("")))));
+        return own.size() <= FEW ? own : List.of();
+    }
+
+    private List<String> names(Predicate<PbsObject> wanted) {
+        return table.objects().stream().filter(wanted).map(PbsObject::name).toList();
     }
 
     private void enter(PbsObject job) {
-        String state = job.get("job_state").orElse("");
-        count(state, 1);
-        if (!AT_REST.contains(job.get("substate").orElse(""))
-                || (state.equals(RUNNING) && job.get("stime").isEmpty())) {
-            moving.add(job.name());
+        counts.add(job, 1);
+        relatives.add(job.name());
+        if (JobStates.isChanging(job)) {
+            changing.put(job.name(), Deadline.after(WATCH));
         }
-        // At that time the server unsets it, even if the job is held.
-        if (!HISTORY.contains(state)) {
+        if (!JobStates.hasEnded(job)) {
             job.get("Execution_Time").ifPresent(time -> waitingUntil.put(job.name(), Long.valueOf(time)));
         }
     }
 
     private void leave(PbsObject job) {
-        count(job.get("job_state").orElse(""), -1);
-        moving.remove(job.name());
+        counts.add(job, -1);
+        relatives.remove(job.name());
+        changing.remove(job.name());
         waitingUntil.remove(job.name());
     }
 
-    private void count(String state, int change) {
-        if (COUNTED.contains(state)) {
-            counts[COUNTED.indexOf(state)] += change;
-        }
+    private static long total(PbsObject server) {
+        return Long.parseLong(server.get("total_jobs").orElse("0"));
     }
 
-    /** The jobs that this one's fate can hold or release. */
-    private Stream<String> dependents(PbsObject job) {
-        return job.get("depend").stream()
-                .flatMap(depend -> JOB_ID.matcher(depend).results())
-                .map(id -> id.group())
-                .filter(id -> table.find(id).isPresent());
-    }
-
-    private static Set<String> codes(String prefix, String names) {
-        return Stream.of(names.split(" "))
-                .map(name -> Integer.toString(Constants.get(prefix + name)))
-                .collect(Collectors.toUnmodifiableSet());
+    private static PbsObject withRank(PbsObject job, Optional<String> rank) {
+        return FastPath.compact(
+                job.with(List.of(new Change(ObjectKind.JOB, job.name(), "queue_rank", null, rank.orElse(null)))));
     }
 }

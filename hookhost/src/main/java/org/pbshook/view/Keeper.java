@@ -1,45 +1,75 @@
 package org.pbshook.view;
 
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Catches the view up between events, through libpbs, which costs the server far less than the forwarder does. It asks
- * only for what the log has named, so an idle server hears nothing from it.
+ * only after something has happened, so an idle server hears nothing from it.
  */
 public final class Keeper {
     private static final Duration INTERVAL = Duration.ofMillis(500);
-    private static final Duration AFTER_FAILURE = Duration.ofSeconds(5);
-    /** Asking for one object costs about as much as listing this many. */
+    private static final Duration LEAST_PAUSE = Duration.ofMillis(5);
+    /** Asking for one vnode costs about as much as listing this many. */
     private static final int LIST_ADVANTAGE = 8;
 
+    private static final Logger LOG = LoggerFactory.getLogger(Keeper.class);
+
     private final ClusterView view;
-    private final Source source;
+    private final BackgroundFetch fetch;
+    private final Comparison comparison;
+    // Users can cause these requests at will, so each kind has its share of the server's time.
+    private final Map<ObjectKind, Pace> reloads = new EnumMap<>(ObjectKind.class);
+    private final Pace reorderings;
+    private final Pace watching;
+    private final Pace troubleChecks;
 
     /** Asks the running server. */
-    @FunctionalInterface
     public interface Source {
-        /** @param name empty for all */
-        void scan(ObjectKind kind, String name, List<String> attributes, Consumer<PbsObject> each);
+        /** @param names null for all */
+        void scan(ObjectKind kind, @Nullable List<String> names, List<String> attributes, Consumer<PbsObject> each);
+
+        /** Every job but the subjobs, with only its {@code queue_rank}. */
+        void scanRanks(Consumer<PbsObject> each);
     }
 
-    public Keeper(ClusterView view, Source source) {
+    /** @param clock monotonic, in nanoseconds */
+    public Keeper(ClusterView view, Source source, LongSupplier clock) {
         this.view = view;
-        this.source = source;
+        fetch = new BackgroundFetch(view, source);
+        comparison = new Comparison(view, fetch, clock);
+        Stream.of(ObjectKind.JOB, ObjectKind.VNODE)
+                .forEach(kind -> reloads.put(kind, new Pace(20, Duration.ZERO, clock)));
+        reorderings = new Pace(4, Duration.ZERO, clock);
+        watching = new Pace(20, Duration.ofSeconds(1), clock);
+        troubleChecks = new Pace(0, Duration.ofSeconds(5), clock);
     }
 
     public void start() {
-        Thread.ofPlatform().daemon().name("keeper").start(() -> {
+        Thread keeper = Thread.ofPlatform().daemon().name("keeper").start(() -> {
             while (true) {
-                LockSupport.parkNanos((catchUp() ? INTERVAL : AFTER_FAILURE).toNanos());
+                Deadline earliest = Deadline.after(catchUp() ? LEAST_PAUSE : INTERVAL);
+                LockSupport.parkNanos(INTERVAL.toNanos());
+                while (!earliest.hasPassed()) {
+                    LockSupport.parkNanos(earliest.left().toNanos());
+                }
             }
         });
+        new LogWatcher(view, () -> LockSupport.unpark(keeper)).start();
     }
 
     /**
@@ -48,37 +78,63 @@ public final class Keeper {
      * @return whether the server could be asked
      */
     public synchronized boolean catchUp() {
-        List<Shelf> shelves;
-        synchronized (view) {
-            shelves = view.catchUp();
-        }
         try {
-            shelves.forEach(this::refresh);
+            if (!read(view::isWanted)) {
+                return true;
+            }
+            if (read(view::isLoggingInDoubt)) {
+                fetch.logging();
+            } else if (read(view::hasTrouble)) {
+                troubleChecks.ifDue(fetch::logging);
+            }
+            read(view::kept).forEach(this::refresh);
+            comparison.proceed();
             return true;
         } catch (ClusterException _) {
             // Events do without, by asking the forwarder.
+            return false;
+        } catch (RuntimeException e) {
+            LOG.error("the cluster cache failed, and is loaded again", e);
+            synchronized (view) {
+                view.doubtAll();
+            }
             return false;
         }
     }
 
     private void refresh(Shelf shelf) {
-        List<String> names;
-        synchronized (view) {
-            List<String> doubtful = shelf.doubtful();
-            if (shelf.isLoaded() && doubtful.isEmpty()) {
-                return;
-            }
-            boolean few = shelf.isLoaded() && doubtful.size() * LIST_ADVANTAGE <= shelf.table.size() + 1000;
-            names = few ? doubtful : null;
-            shelf.beginFetch();
+        if (!read(shelf::isLoaded)) {
+            fetch.all(shelf);
+        } else if (read(shelf::isAllSuspect)) {
+            reloads.get(shelf.kind).ifDue(() -> fetch.all(shelf));
         }
-        List<PbsObject> found = new ArrayList<>();
-        for (String name : names == null ? List.of("") : names) {
-            source.scan(shelf.kind, name, FastPath.fetched(shelf.kind), object -> found.add(FastPath.compact(object)));
+        if (shelf instanceof JobShelf jobs) {
+            refreshJobs(jobs);
+            return;
         }
+        List<String> due = List.copyOf(read(shelf::dueInBackground));
+        if (due.size() * LIST_ADVANTAGE > read(shelf.table::size) + 1000) {
+            fetch.all(shelf);
+        } else {
+            fetch.some(shelf, due);
+        }
+    }
+
+    private void refreshJobs(JobShelf jobs) {
+        if (read(jobs::isOrderInDoubt)) {
+            reorderings.ifDue(fetch::ranks);
+        }
+        fetch.some(jobs, List.copyOf(read(jobs::dueInBackground)));
+        if (read(() -> jobs.isLoaded() && jobs.hasDequeued())) {
+            fetch.dequeued();
+        }
+        watching.ifDue(() -> fetch.some(jobs, read(jobs::watched)));
+    }
+
+    private <T> T read(Supplier<T> question) {
         synchronized (view) {
-            view.catchUp();
-            shelf.endFetch(names, found);
+            view.readLog();
+            return question.get();
         }
     }
 }

@@ -2,65 +2,147 @@ package org.pbshook.view;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.Text;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A table, and what is known about how stale it is. */
+/**
+ * A table, and what is known about how stale it is. An object is <em>doubted</em> if the log has named it; an event
+ * then fetches it before any hook sees it. It is <em>suspected</em> if it is one of many that something may have
+ * changed. The server would wait too long for many, so an event fetches suspects only if they are {@linkplain #FEW few},
+ * and otherwise leaves them to the {@link Keeper}.
+ */
 class Shelf {
+    /** This many take the server about 50 ms through the forwarder. */
+    static final int FEW = 200;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Shelf.class);
+
     final ObjectKind kind;
     final Table table;
-    /** Objects that may have changed, in the order in which the log named them. */
+    /** In the order in which the log named them. */
     private final Set<String> doubtful = new LinkedHashSet<>();
-    /** What has been doubted or fetched since a background fetch began, whose result is then no good for it. */
-    private final Set<String> overtaken = new HashSet<>();
 
+    private final Set<String> suspects = new LinkedHashSet<>();
     private boolean loaded;
-    private boolean fetching;
+    private boolean allSuspect;
+    private long repairs;
+    private @Nullable Flight flight;
+
+    /** A fetch in the background. The server runs meanwhile, so the log may overtake it. */
+    static final class Flight {
+        /** What has been doubted or fetched since it began, for which its result is no good. */
+        private final Set<String> overtaken = new HashSet<>();
+        /** What the log has said since it began. */
+        private final List<Runnable> news = new ArrayList<>();
+        /** How many objects have arrived. */
+        final AtomicLong progress = new AtomicLong();
+    }
 
     Shelf(ObjectKind kind) {
         this.kind = kind;
         this.table = new Table(kind);
     }
 
-    /** Whether it holds every object but the doubtful ones. */
+    /** Whether it holds every object, but for those that are doubted or suspected. */
     final boolean isLoaded() {
         return loaded;
     }
 
-    final void doubtAll() {
-        loaded = false;
-        fetching = false;
-        doubtful.clear();
+    final boolean isAllSuspect() {
+        return allSuspect;
     }
 
-    final void doubt(String name) {
+    /** Acts on a line of the log: now, and again on the objects of a load that the line overtakes. */
+    final void hear(Runnable effect) {
+        if (flight != null) {
+            flight.news.add(effect);
+        }
         if (loaded) {
-            doubtful.add(name);
+            effect.run();
         }
-        if (fetching) {
-            overtaken.add(name);
-        }
+    }
+
+    final void doubtAll() {
+        loaded = false;
+        allSuspect = false;
+        flight = null;
+        doubtful.clear();
+        suspects.clear();
+    }
+
+    final void suspectAll() {
+        hear(() -> allSuspect = true);
+    }
+
+    void doubt(String name) {
+        doubtful.add(name);
+        overtake(name);
+    }
+
+    final void suspect(String name) {
+        suspects.add(name);
+        overtake(name);
+    }
+
+    /** Takes an object out of doubt, because a subclass has another way to settle it. */
+    final void setAside(String name) {
+        doubtful.remove(name);
+        suspects.remove(name);
+        overtake(name);
     }
 
     final List<String> doubtful() {
         return new ArrayList<>(doubtful);
     }
 
+    /** What an event fetches. */
+    Set<String> dueInEvent() {
+        Set<String> names = new LinkedHashSet<>(doubtful);
+        names.addAll(suspects.size() <= FEW ? suspects : Set.of());
+        return names;
+    }
+
+    /** What the keeper fetches. */
+    Set<String> dueInBackground() {
+        Set<String> names = new LinkedHashSet<>(doubtful);
+        names.addAll(suspects);
+        return names;
+    }
+
+    /** Whether there is so much to fetch that an event had better not come before the keeper. */
+    boolean isFarBehind() {
+        return !loaded || allSuspect || doubtful.size() + suspects.size() > FEW / 10;
+    }
+
     /** Takes everything, as it is now. */
-    void load(List<PbsObject> objects) {
+    final void load(List<PbsObject> objects) {
+        if (loaded) {
+            Map<String, PbsObject> byName = byName(objects);
+            table.differences(objects).forEach(name -> compare(name, byName.get(name)));
+        }
         table.replaceAll(objects);
         doubtAll();
         loaded = true;
+        reindex();
     }
 
     /** Takes some objects as they are now. Those that were asked for and not found are gone. */
     final void update(Collection<String> asked, List<PbsObject> found) {
-        Set<String> gone = new HashSet<>(asked);
-        doubtful.removeAll(gone);
+        Set<String> gone = new LinkedHashSet<>(asked);
+        gone.forEach(this::setAside);
         for (PbsObject object : found) {
             // For a subjob that does not exist, the server gives its array.
             if (gone.remove(object.name())) {
@@ -68,10 +150,83 @@ class Shelf {
             }
         }
         gone.forEach(this::remove);
-        if (fetching) {
-            overtaken.addAll(asked);
+    }
+
+    final Flight beginFetch() {
+        flight = new Flight();
+        return flight;
+    }
+
+    /** The keeper's fetch, if one is under way. */
+    final Optional<Flight> flight() {
+        return Optional.ofNullable(flight);
+    }
+
+    /** @return whether its result is any good */
+    final boolean endFetch(Flight ended) {
+        boolean current = flight == ended;
+        flight = null;
+        return current;
+    }
+
+    /** Takes the result of a fetch of everything. */
+    final void land(Flight ended, List<PbsObject> found) {
+        if (flight == ended) {
+            load(found);
+            ended.news.forEach(Runnable::run);
         }
     }
+
+    /** Takes the result of a fetch of some objects. */
+    final void land(Flight ended, Collection<String> asked, List<PbsObject> found) {
+        if (endFetch(ended)) {
+            List<String> current = notOvertaken(ended, asked);
+            Map<String, PbsObject> byName = byName(found);
+            current.forEach(name -> compare(name, byName.get(name)));
+            update(current, found);
+        }
+    }
+
+    static List<String> notOvertaken(Flight flight, Collection<String> names) {
+        return names.stream().filter(name -> !flight.overtaken.contains(name)).toList();
+    }
+
+    /** How many objects were found to be wrong since the last call. */
+    final long takeRepairs() {
+        long taken = repairs;
+        repairs = 0;
+        return taken;
+    }
+
+    /**
+     * Counts an object that differs from the server's, unless there was a reason to think that it might.
+     *
+     * @param actual null if the server has no such object
+     */
+    final void compare(String name, @Nullable PbsObject actual) {
+        PbsObject cached = table.find(name).orElse(null);
+        Optional<String> difference =
+                Objects.equals(cached, actual) ? Optional.empty() : Differences.between(cached, actual);
+        if (difference.isPresent() && !mayDiffer(name)) {
+            repairs++;
+            LOG.warn("the cache is repaired: {} {} {}", kind, Text.oneLine(name), difference.get());
+        }
+    }
+
+    static Map<String, PbsObject> byName(List<PbsObject> objects) {
+        Map<String, PbsObject> byName = HashMap.newHashMap(objects.size());
+        objects.forEach(object -> byName.put(object.name(), object));
+        return byName;
+    }
+
+    boolean mayDiffer(String name) {
+        return doubtful.contains(name)
+                || suspects.contains(name)
+                || (flight != null && flight.overtaken.contains(name));
+    }
+
+    /** The table has been replaced. */
+    void reindex() {}
 
     void put(PbsObject object) {
         table.put(object);
@@ -81,27 +236,9 @@ class Shelf {
         table.remove(name);
     }
 
-    /** A fetch begins while the server is running, so the log may overtake it. */
-    final void beginFetch() {
-        fetching = true;
-        overtaken.clear();
-    }
-
-    /** @param asked null if it was for everything */
-    final void endFetch(List<String> asked, List<PbsObject> found) {
-        if (!fetching) {
-            return;
+    private void overtake(String name) {
+        if (flight != null) {
+            flight.overtaken.add(name);
         }
-        fetching = false;
-        if (asked == null) {
-            load(found);
-            overtaken.forEach(this::doubt);
-        } else {
-            update(asked.stream().filter(name -> !overtaken.contains(name)).toList(), found);
-        }
-        found.forEach(this::fetchedInBackground);
     }
-
-    /** For what a status request shows differently from a hook. */
-    void fetchedInBackground(PbsObject object) {}
 }

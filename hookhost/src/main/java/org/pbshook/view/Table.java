@@ -5,11 +5,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Roster;
@@ -24,6 +26,7 @@ public final class Table implements Roster {
             Comparator.comparingLong(Row::rank).thenComparingLong(Row::arrival);
 
     private final Set<String> held;
+    private final BiPredicate<PbsObject, String> leftOut;
     private final List<Row> rows = new ArrayList<>();
     private final Map<String, Row> byName = new HashMap<>();
     /** Each change, with the version that it was made to. */
@@ -37,16 +40,30 @@ public final class Table implements Roster {
     private record Step(long from, Splice splice) {}
 
     Table(ObjectKind kind) {
-        this(FastPath.held(kind));
+        this(FastPath.held(kind), FastPath::isLeftOut);
     }
 
     /** @param held the attributes of which whoever fills it reports every change */
     public Table(Set<String> held) {
-        this.held = held;
+        this(held, (_, _) -> false);
     }
 
+    private Table(Set<String> held, BiPredicate<PbsObject, String> leftOut) {
+        this.held = held;
+        this.leftOut = leftOut;
+    }
+
+    /** Where few objects differ, only those are replaced, so that the faces keep what they have read of the rest. */
     public void replaceAll(List<PbsObject> objects) {
-        if (objects.equals(objects())) {
+        Set<String> differing = differences(objects);
+        if (differing.size() <= MAX_HISTORY / 2 && !rows.isEmpty()) {
+            differing.forEach(this::remove);
+            objects.forEach(this::put);
+        }
+        if (objects.stream()
+                .sorted(Comparator.comparingLong(Table::rank))
+                .toList()
+                .equals(objects())) {
             return;
         }
         rows.clear();
@@ -56,6 +73,19 @@ public final class Table implements Roster {
         rows.sort(ORDER);
         rows.forEach(row -> byName.put(row.object().name(), row));
         version = VERSIONS.incrementAndGet();
+    }
+
+    /** The names of the objects that are new, changed or missing in this list of all objects. */
+    Set<String> differences(List<PbsObject> objects) {
+        Set<String> names = new HashSet<>(byName.keySet());
+        for (PbsObject object : objects) {
+            if (find(object.name()).filter(object::equals).isPresent()) {
+                names.remove(object.name());
+            } else {
+                names.add(object.name());
+            }
+        }
+        return names;
     }
 
     public void put(PbsObject object) {
@@ -136,6 +166,11 @@ public final class Table implements Roster {
     @Override
     public boolean holds(String attribute) {
         return held.contains(attribute);
+    }
+
+    @Override
+    public boolean holds(PbsObject object, String attribute) {
+        return holds(attribute) && !leftOut.test(object, attribute);
     }
 
     private void record(Splice splice) {

@@ -4,10 +4,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.pbshook.model.ObjectKind;
 
 /** The vnodes. The log names a vnode when {@code qmgr} changes it, and its host when a MoM does. */
 final class VnodeShelf extends Shelf {
+    private static final Pattern NAMES_A_VNODE = Pattern.compile("autocreated vnode (\\S+)|Updated vnode (\\S+)'s ");
+
     private final Map<String, List<String>> byMom = new HashMap<>();
     private long indexed;
 
@@ -17,15 +21,19 @@ final class VnodeShelf extends Shelf {
 
     /** Takes note of a line of the log. */
     void logged(String name, String message) {
+        Matcher other = NAMES_A_VNODE.matcher(message);
+        if (other.lookingAt()) {
+            // A hook on one host can change the vnodes of another.
+            doubt(other.group(1) == null ? other.group(2) : other.group(1));
+            return;
+        }
         List<String> served = servedBy(name);
-        boolean known = table.find(name).isPresent() || !served.isEmpty();
-        if (message.startsWith("created at ")) {
+        served.forEach(this::doubt);
+        // The first line about a new vnode says that its attributes are set.
+        if (table.find(name).isPresent() || message.startsWith("attributes set") || message.startsWith("created ")) {
             doubt(name);
-        } else if (!isLoaded() || !known || message.contains("autocreated") || message.startsWith("deleted")) {
-            doubtAll();
-        } else {
-            doubt(name);
-            served.forEach(this::doubt);
+        } else if (served.isEmpty()) {
+            suspectAll();
         }
     }
 

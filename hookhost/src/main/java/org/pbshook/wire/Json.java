@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import java.util.regex.Pattern;
+import java.util.HexFormat;
 import org.pbshook.config.Setting;
 import org.pbshook.model.Verdict;
 
@@ -45,8 +45,6 @@ public final class Json {
     @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
     private interface Tagged {}
 
-    private static final Pattern ESCAPE = Pattern.compile("\\\\\\\\|\\\\u([dD][89a-fA-F]\\p{XDigit}{2})");
-
     private Json() {}
 
     /**
@@ -55,11 +53,23 @@ public final class Json {
      */
     public static String text(byte[] json) {
         String text = new String(json, UTF_8);
-        if (!text.contains("\\u")) {
-            return text;
+        StringBuilder plain = new StringBuilder();
+        int copied = 0;
+        for (int at = text.indexOf('\\'); at >= 0; at = text.indexOf('\\', at + 2)) {
+            if (isSurrogateEscape(text, at)) {
+                plain.append(text, copied, at).append((char) HexFormat.fromHexDigits(text, at + 2, at + 6));
+                copied = at + 6;
+            }
         }
-        return ESCAPE.matcher(text)
-                .replaceAll(escape ->
-                        escape.group(1) == null ? "$0" : Character.toString(Integer.parseInt(escape.group(1), 16)));
+        return copied == 0 ? text : plain.append(text, copied, text.length()).toString();
+    }
+
+    private static boolean isSurrogateEscape(String text, int at) {
+        return at + 6 <= text.length()
+                && text.charAt(at + 1) == 'u'
+                && "dD".indexOf(text.charAt(at + 2)) >= 0
+                && Character.digit(text.charAt(at + 3), 16) >= 8
+                && HexFormat.isHexDigit(text.charAt(at + 4))
+                && HexFormat.isHexDigit(text.charAt(at + 5));
     }
 }

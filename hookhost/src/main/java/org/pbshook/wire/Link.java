@@ -6,25 +6,34 @@ import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 
-/** Messages over a Unix socket. Each is a 4-byte big-endian length, then that much JSON. */
+/**
+ * Messages over a Unix socket. Each is a 4-byte big-endian length, then that much JSON. A caller synchronizes on the
+ * link to keep other threads' questions out of an exchange of several messages.
+ */
 public final class Link implements AutoCloseable {
     static final int MAX_BYTES = 512 << 20;
 
     private static final ObjectReader READER = Json.MAPPER.readerFor(Message.class);
     private static final ObjectWriter WRITER = Json.MAPPER.writerFor(Message.class);
 
-    private final SocketChannel channel;
+    private final LastingChannel channel;
     private final DataInputStream in;
+    private final Object sending = new Object();
+    /** Answers that are still to come, for questions whose threads were interrupted. */
+    private int abandoned;
 
-    public Link(SocketChannel channel) {
-        this.channel = channel;
-        this.in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel), 1 << 16));
+    private volatile boolean awaitingAnswer;
+
+    public Link(SocketChannel socket) throws IOException {
+        channel = new LastingChannel(socket);
+        in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel), 1 << 16));
     }
 
     public static Link to(Path socket) throws IOException {
@@ -38,25 +47,28 @@ public final class Link implements AutoCloseable {
                 .putInt(body.length)
                 .put(body)
                 .flip();
-        synchronized (this) {
-            while (frame.hasRemaining()) {
-                channel.write(frame);
-            }
+        synchronized (sending) {
+            channel.writeFully(frame);
+        }
+    }
+
+    /**
+     * Waits until the next message begins to arrive.
+     *
+     * @throws InterruptedIOException which leaves the link usable
+     */
+    public synchronized void awaitMessage() throws IOException {
+        if (in.available() == 0) {
+            channel.awaitReadable();
         }
     }
 
     /** @throws EOFException if the other side has closed the socket */
-    public Message receive() throws IOException {
-        int length = in.readInt();
-        if (length < 0 || length > MAX_BYTES) {
-            throw new IOException("a message of %s bytes is over the limit of %d MB"
-                    .formatted(Integer.toUnsignedString(length), MAX_BYTES >> 20));
+    public synchronized Message receive() throws IOException {
+        for (; abandoned > 0; abandoned--) {
+            nextBody();
         }
-        byte[] body = in.readNBytes(length);
-        if (body.length < length) {
-            throw new EOFException("the connection ended inside a message");
-        }
-        Message message = READER.readValue(Json.text(body));
+        Message message = READER.readValue(Json.text(nextBody()));
         if (message == null) {
             throw new IOException("received null instead of a message");
         }
@@ -72,12 +84,23 @@ public final class Link implements AutoCloseable {
         return expected.cast(message);
     }
 
-    /** A question and its answer. Threads that ask at once take turns. */
-    public <T extends Message> T ask(Message question, Class<T> expected) throws IOException {
-        synchronized (in) {
-            send(question);
+    /** A question and its answer. Threads that ask at once take turns. An interrupt abandons the question. */
+    public synchronized <T extends Message> T ask(Message question, Class<T> expected) throws IOException {
+        send(question);
+        awaitingAnswer = true;
+        try {
             return receive(expected);
+        } catch (InterruptedIOException e) {
+            abandoned++;
+            throw e;
+        } finally {
+            awaitingAnswer = false;
         }
+    }
+
+    /** Whether some thread waits for the other side to answer a question. */
+    public boolean isAwaitingAnswer() {
+        return awaitingAnswer;
     }
 
     @Override
@@ -87,5 +110,19 @@ public final class Link implements AutoCloseable {
         } catch (IOException _) {
             // Nothing was left to write.
         }
+    }
+
+    private byte[] nextBody() throws IOException {
+        awaitMessage();
+        int length = in.readInt();
+        if (length < 0 || length > MAX_BYTES) {
+            throw new IOException("a message of %s bytes is over the limit of %d MB"
+                    .formatted(Integer.toUnsignedString(length), MAX_BYTES >> 20));
+        }
+        byte[] body = in.readNBytes(length);
+        if (body.length < length) {
+            throw new EOFException("the connection ended inside a message");
+        }
+        return body;
     }
 }

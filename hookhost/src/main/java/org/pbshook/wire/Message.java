@@ -7,6 +7,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Change;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.model.LogLine;
 import org.pbshook.model.ObjectKind;
@@ -20,7 +21,7 @@ import org.pbshook.script.Script;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 public sealed interface Message {
     /** The version of what the forwarder and the daemon say to each other. */
-    int PROTOCOL = 4;
+    int PROTOCOL = 5;
 
     /**
      * The forwarder's first message.
@@ -29,8 +30,20 @@ public sealed interface Message {
      */
     record Hello(int protocol, Map<String, String> resources) implements Message {}
 
-    /** @param sent the sender's monotonic clock, in nanoseconds */
-    record Occurred(Event event, long sent) implements Message {}
+    /**
+     * @param key the same when the forwarder sends the event again
+     * @param oversized whether the event's objects were too large to be sent whole
+     * @param sent the sender's monotonic clock, in nanoseconds
+     */
+    record Occurred(Event event, String key, boolean oversized, long sent) implements Message {}
+
+    /** Asks the forwarder whether the server would take these values. */
+    record Validate(List<Change> changes) implements Message {}
+
+    record Valid() implements Message {}
+
+    /** The server does not take a change. This replies to {@link Validate}, or asks for a corrected {@link Answer}. */
+    record Invalid(Change change, String error) implements Message {}
 
     /** Tells the forwarder that the daemon is alive, and that hooks are still running. */
     record Working() implements Message {}
@@ -62,6 +75,10 @@ public sealed interface Message {
 
     record Kept() implements Message {}
 
+    record AskCache() implements Message {}
+
+    record TellCache(CacheReport report) implements Message {}
+
     /**
      * A page of the answer to a look-up or a fetch. A large site's jobs would not fit into memory as one message.
      *
@@ -90,13 +107,14 @@ public sealed interface Message {
      * Has a worker run a script. What it already has is left out.
      *
      * @param script null if it is as when this hook last ran
+     * @param deadline when its alarm rings. Both processes have the same monotonic clock.
      * @param event null if it is the last run's, whose look-ups then still hold
      */
     record Run(
             String hook,
             @Nullable Script script,
             Library library,
-            long alarmMillis,
+            Deadline deadline,
             @Nullable Event event,
             List<Change> earlier,
             boolean redelivery,

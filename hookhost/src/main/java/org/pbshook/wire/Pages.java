@@ -1,7 +1,6 @@
 package org.pbshook.wire;
 
 import java.util.List;
-import java.util.function.Supplier;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
@@ -14,14 +13,10 @@ public final class Pages {
     private List<PbsObject> unsent = List.of();
 
     public Message.Found first(Message.Lookup lookup, Cluster cluster) {
-        return first(() -> lookup.name().isEmpty() && lookup.kind() != ObjectKind.SERVER
-                ? cluster.list(lookup.kind(), lookup.queue())
-                : cluster.find(lookup.kind(), lookup.name()).stream().toList());
-    }
-
-    public Message.Found first(Supplier<List<PbsObject>> objects) {
         try {
-            unsent = objects.get();
+            unsent = lookup.name().isEmpty() && lookup.kind() != ObjectKind.SERVER
+                    ? cluster.list(lookup.kind(), lookup.queue())
+                    : cluster.find(lookup.kind(), lookup.name()).stream().toList();
             return next();
         } catch (ClusterException e) {
             return new Message.Found(List.of(), false, e.getMessage());

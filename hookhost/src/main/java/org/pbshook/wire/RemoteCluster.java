@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
@@ -61,11 +62,24 @@ public final class RemoteCluster implements Cluster {
         return found;
     }
 
-    private synchronized List<PbsObject> request(Message question, UnaryOperator<PbsObject> shrink) {
+    /** Asks for one page, unless the thread's {@link Deadline} has passed. A failure is the page's error. */
+    public Message.Found page(Message question) {
+        synchronized (link) {
+            try {
+                return Deadline.hasCurrentPassed()
+                        ? new Message.Found(List.of(), false, "the hook's alarm has rung")
+                        : link.ask(question, Message.Found.class);
+            } catch (IOException e) {
+                return new Message.Found(List.of(), false, "the connection to the server was lost: " + e);
+            }
+        }
+    }
+
+    private List<PbsObject> request(Message question, UnaryOperator<PbsObject> shrink) {
         List<PbsObject> all = new ArrayList<>();
-        try {
+        synchronized (link) {
             for (Message next = question; ; next = new Message.More()) {
-                Message.Found found = link.ask(next, Message.Found.class);
+                Message.Found found = page(next);
                 if (found.error() != null) {
                     throw new ClusterException(found.error());
                 }
@@ -74,8 +88,6 @@ public final class RemoteCluster implements Cluster {
                     return all;
                 }
             }
-        } catch (IOException e) {
-            throw new ClusterException("the connection to the server was lost: " + e, e);
         }
     }
 }

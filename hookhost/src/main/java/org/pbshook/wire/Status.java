@@ -7,18 +7,22 @@ import org.pbshook.model.EventType;
 /**
  * What a daemon says about itself. {@code pbshook status --json} prints this.
  *
+ * @param revision of the hook directory, as it is in force
  * @param forwarder {@code installed} when all is well; otherwise what is wrong
  * @param events those that the forwarder is registered for
  * @param backlog spooled events that are not done yet
+ * @param cacheRepairs objects in the cluster cache that were found to differ from the server's
  */
 public record Status(
         long pid,
         long uptimeSeconds,
         String directory,
+        long revision,
         String forwarder,
         List<String> events,
         long backlog,
         long workerRestarts,
+        long cacheRepairs,
         List<Hook> hooks,
         List<Problem> problems) {
     public static final String INSTALLED = "installed";
@@ -33,7 +37,39 @@ public record Status(
         return !needed || forwarder.equals(INSTALLED) || forwarder.startsWith("unknown");
     }
 
-    /** @param medianMs over its last 1,024 runs, like {@code p99Ms} */
+    /** The exit status of {@code pbshook status}. */
+    public int exitStatus() {
+        return !isServing() ? 3 : problems.isEmpty() ? 0 : 4;
+    }
+
+    /** What any user may know: no hook's name, and nothing that a hook has said. */
+    public Status forEveryone() {
+        List<Problem> hidden = problems.isEmpty()
+                ? List.of()
+                : List.of(new Problem(directory, 0, "something is wrong; pbshook status tells root what"));
+        List<Hook> nameless = hooks.stream()
+                .map(hook -> new Hook("", hook.events(), 0, hook.enabled(), "", 0, 0, 0, 0, 0, "", ""))
+                .distinct()
+                .toList();
+        return new Status(
+                pid,
+                uptimeSeconds,
+                directory,
+                revision,
+                forwarder,
+                events,
+                backlog,
+                workerRestarts,
+                cacheRepairs,
+                nameless,
+                hidden);
+    }
+
+    /**
+     * @param medianMs over its last 1,024 runs, like {@code p99Ms}
+     * @param lastFailure empty unless one of the last 20 runs of this version, for some event, has failed
+     * @param lastFailureTime in ISO 8601; empty likewise
+     */
     public record Hook(
             String name,
             List<String> events,
@@ -45,5 +81,6 @@ public record Status(
             long failed,
             double medianMs,
             double p99Ms,
-            String lastFailure) {}
+            String lastFailure,
+            String lastFailureTime) {}
 }

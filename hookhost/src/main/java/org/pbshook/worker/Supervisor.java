@@ -23,6 +23,7 @@ import org.pbshook.runtime.Runner;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
+import org.pbshook.wire.CacheReport;
 import org.pbshook.wire.Message;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,7 @@ public final class Supervisor implements Runner, AutoCloseable {
     private static final Duration WARY_TIME = Duration.ofHours(1);
 
     private static final Duration PATIENCE = Duration.ofMinutes(3);
+    private static final Duration REPORT_WAIT = Duration.ofMillis(200);
     private static final String NO_WORKER = "it could not be run: ";
     private static final int WARM_UP_ROUNDS = 10_000;
     private static final int SPARE_ROUNDS = 2000;
@@ -101,7 +103,7 @@ public final class Supervisor implements Runner, AutoCloseable {
         }
         turn.lock();
         try {
-            return ready(PATIENCE.toNanos()).check(script);
+            return ready(0).check(script);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
@@ -115,14 +117,27 @@ public final class Supervisor implements Runner, AutoCloseable {
      * @param now whether to wait until they are loaded, which is safe only while the server cannot be waiting for us
      */
     public void keep(Set<ObjectKind> kinds, boolean now) throws IOException {
-        if (!kinds.equals(kept)) {
-            kept = kinds;
-            turn.lock();
+        kept = kinds;
+        awaitReady();
+        turn.lock();
+        try {
+            ready(0).keep(new Message.Keep(kinds, now));
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    /** Asks the worker about its view. Empty if there is no worker just now, or if it stays busy. */
+    public Optional<CacheReport> cacheReport() {
+        try {
+            takeTurn(REPORT_WAIT.toNanos());
             try {
-                ready(PATIENCE.toNanos()).keep(new Message.Keep(kinds, now));
+                return Optional.of(ready(0).cacheReport());
             } finally {
                 turn.unlock();
             }
+        } catch (IOException _) {
+            return Optional.empty();
         }
     }
 
@@ -272,6 +287,8 @@ public final class Supervisor implements Runner, AutoCloseable {
 
     /** In short bursts, since an event may come to wait for it. */
     private void warmUpSpare(Worker worker) throws IOException {
+        // Its view loads meanwhile, so that no event has to load it.
+        worker.keep(new Message.Keep(kept, false));
         for (int done = 0; done < SPARE_ROUNDS && !hurry && !closed; done += BURST) {
             WarmUp.run(worker, languages, BURST, Duration.ofMillis(100));
         }

@@ -16,6 +16,7 @@ import org.pbshook.pbs.LiveFacts;
 import org.pbshook.view.ClusterView;
 import org.pbshook.view.FastPath;
 import org.pbshook.view.Keeper;
+import org.pbshook.wire.CacheReport;
 import org.pbshook.wire.Message;
 import org.pbshook.wire.RemoteCluster;
 
@@ -27,16 +28,20 @@ final class Viewing {
     void keep(Set<ObjectKind> kinds, boolean now) throws IOException {
         if (view == null) {
             PbsConf conf = PbsConf.load(System.getenv());
-            view = new ClusterView(conf.home().resolve("server_logs"));
-            keeper = new Keeper(view, new LiveCluster(new LibPbs(conf), new LiveFacts(conf))::scan);
+            view = new ClusterView(conf.home());
+            keeper = new Keeper(view, new LiveCluster(new LibPbs(conf), new LiveFacts(conf)), System::nanoTime);
             keeper.start();
         }
         synchronized (view) {
-            kinds.forEach(view::want);
+            view.want(kinds);
         }
         if (now) {
             keeper.catchUp();
         }
+    }
+
+    CacheReport report() {
+        return view == null ? CacheReport.NONE : undisturbed(view::report);
     }
 
     Cluster during(Event event, RemoteCluster server) {

@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Library;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Outcome;
-import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Alarm;
@@ -24,10 +24,9 @@ import org.pbshook.runtime.Runner;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
+import org.pbshook.wire.CacheReport;
 import org.pbshook.wire.Link;
 import org.pbshook.wire.Message;
-import org.pbshook.wire.Pages;
-import org.pbshook.wire.RemoteCalls;
 import org.pbshook.wire.RemoteCluster;
 
 /** The daemon's end of one worker process. It does one thing at a time, and kills the process if that overruns. */
@@ -106,19 +105,35 @@ final class Worker implements Runner, AutoCloseable {
         }
     }
 
+    CacheReport cacheReport() throws IOException {
+        timer.set(CHECK_TIME, this::kill);
+        try {
+            return link.ask(new Message.AskCache(), Message.TellCache.class).report();
+        } catch (IOException e) {
+            close();
+            throw e;
+        } finally {
+            timer.clear();
+        }
+    }
+
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
-        long start = System.nanoTime();
+        Deadline deadline = Deadline.after(alarm);
+        RunRequests requests = new RunRequests(invocation, deadline);
         timer.set(alarm.plus(GRACE), this::kill);
         try {
-            request(script, library, alarm, invocation);
-            Message.Ran ran = attend(invocation);
+            request(script, library, deadline, invocation);
+            Message.Ran ran = attend(requests, deadline);
             if (ran.retiring()) {
                 close();
             }
-            return ran.outcome();
+            // The hook may have caught the error of a request that its alarm cut off.
+            return requests.wasCutOff() && !ran.outcome().failedBy(Verdict.Cause.ALARM)
+                    ? ran.outcome().failed(LocalRunner.overrun(alarm, ""))
+                    : ran.outcome();
         } catch (IOException _) {
-            Verdict.Failed failure = System.nanoTime() - start >= alarm.toNanos()
+            Verdict.Failed failure = deadline.hasPassed()
                     ? LocalRunner.overrun(alarm, "")
                     : new Verdict.Failed(Verdict.Cause.CRASH, fate());
             close();
@@ -134,7 +149,7 @@ final class Worker implements Runner, AutoCloseable {
         timer.close();
     }
 
-    private void request(Script script, Library library, Duration alarm, Invocation invocation) throws IOException {
+    private void request(Script script, Library library, Deadline deadline, Invocation invocation) throws IOException {
         ServerFacts current = invocation.cluster().facts();
         boolean known = last != null
                 && last.event() == invocation.event()
@@ -150,7 +165,7 @@ final class Worker implements Runner, AutoCloseable {
                 script.name(),
                 sent.put(script.name(), script) == script ? null : script,
                 library,
-                alarm.toMillis(),
+                deadline,
                 known ? null : invocation.event(),
                 invocation.earlier(),
                 invocation.redelivery(),
@@ -162,21 +177,20 @@ final class Worker implements Runner, AutoCloseable {
     }
 
     /** Serves the running hook until it ends. */
-    private Message.Ran attend(Invocation invocation) throws IOException {
-        Pages pages = new Pages();
+    private Message.Ran attend(RunRequests requests, Deadline deadline) throws IOException {
+        Deadline limit = deadline.plus(GRACE);
         while (true) {
-            switch (link.receive()) {
-                case Message.Lookup lookup -> link.send(pages.first(lookup, invocation.cluster()));
-                case Message.Fetch fetch
-                when invocation.cluster() instanceof RemoteCluster server ->
-                    link.send(pages.first(() -> server.fetch(fetch, PbsObject::packed)));
-                case Message.More _ -> link.send(pages.next());
-                case Message.Call call -> link.send(RemoteCalls.answer(call, invocation.functions()));
-                case Message.Ran ran -> {
-                    return ran;
-                }
-                case Message other -> throw new IOException("a worker cannot say " + other);
+            Message message = link.receive();
+            if (message instanceof Message.Ran ran) {
+                return ran;
             }
+            // The worker is not to blame for a slow answer of ours.
+            timer.clear();
+            boolean inTime = !deadline.hasPassed();
+            Message answer = requests.answer(message);
+            limit = inTime && deadline.hasPassed() ? Deadline.after(GRACE) : limit;
+            timer.set(limit.left(), this::kill);
+            link.send(answer);
         }
     }
 

@@ -2,9 +2,9 @@ package org.pbshook.worker;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.Outcome;
@@ -56,20 +56,38 @@ public final class WorkerMain {
     }
 
     void serve() throws IOException {
-        while (!runner.isDamaged()) {
-            switch (link.receive()) {
-                case Message.Facts told ->
-                    facts = new ServerFacts(told.conf(), told.host(), new ResourceTable(told.resources()));
-                case Message.Check check ->
-                    link.send(new Message.Checked(runner.check(check.script()).orElse(null)));
-                case Message.Keep keep -> {
-                    viewing.keep(keep.kinds(), keep.now());
-                    link.send(new Message.Kept());
+        Message request = link.receive();
+        while (true) {
+            Optional<Message> reply = reply(request);
+            // A thread that a hook has left behind must not ask anything between two runs.
+            synchronized (link) {
+                if (reply.isPresent()) {
+                    link.send(reply.get());
                 }
-                case Message.Run run -> link.send(new Message.Ran(run(run), runner.isDamaged()));
-                case Message other -> throw new IllegalStateException("a worker cannot take " + other);
+                if (runner.isDamaged()) {
+                    return;
+                }
+                request = link.receive();
             }
         }
+    }
+
+    private Optional<Message> reply(Message request) throws IOException {
+        return switch (request) {
+            case Message.Facts told -> {
+                facts = new ServerFacts(told.conf(), told.host(), new ResourceTable(told.resources()));
+                yield Optional.empty();
+            }
+            case Message.Check check ->
+                Optional.of(new Message.Checked(runner.check(check.script()).orElse(null)));
+            case Message.Keep keep -> {
+                viewing.keep(keep.kinds(), keep.now());
+                yield Optional.of(new Message.Kept());
+            }
+            case Message.AskCache _ -> Optional.of(new Message.TellCache(viewing.report()));
+            case Message.Run run -> Optional.of(new Message.Ran(run(run), runner.isDamaged()));
+            case Message other -> throw new IllegalStateException("a worker cannot take " + other);
+        };
     }
 
     private Outcome run(Message.Run run) {
@@ -92,7 +110,7 @@ public final class WorkerMain {
         return viewing.undisturbed(() -> runner.run(
                 script,
                 run.library(),
-                Duration.ofMillis(run.alarmMillis()),
+                run.deadline().left(),
                 new Invocation(event, run.earlier(), run.redelivery(), cluster, functions)));
     }
 

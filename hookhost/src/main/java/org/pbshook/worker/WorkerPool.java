@@ -4,11 +4,13 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Outcome;
 import org.pbshook.runtime.Runner;
+import org.pbshook.script.CompileError;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 
@@ -35,6 +37,15 @@ public final class WorkerPool implements Runner, AutoCloseable {
         Supervisor supervisor = borrow();
         try {
             return supervisor.run(script, library, alarm, invocation);
+        } finally {
+            giveBack(supervisor);
+        }
+    }
+
+    public Optional<CompileError> check(Script script) {
+        Supervisor supervisor = borrow();
+        try {
+            return supervisor.check(script);
         } finally {
             giveBack(supervisor);
         }

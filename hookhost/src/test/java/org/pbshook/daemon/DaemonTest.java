@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -15,8 +16,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.state.StateFile;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
+import org.pbshook.wire.Status;
 
 /** The daemon, its workers and the forwarder, each in its own process, with no PBS. */
 class DaemonTest {
@@ -95,6 +99,113 @@ class DaemonTest {
                 .isEqualTo("request rejected as filter hook 'bad' " + message + ". Please inform Admin");
         assertThat(daemon.hook("bad").lastFailure()).contains(logged);
         Await.until(() -> assertThat(server.refusal("next")).isNull());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"list(pbs.server().jobs())", "pbshook.state.add('n')"})
+    void whatAHookWaitsForEndsAtItsAlarmAndCostsNoWorker(String call) throws Exception {
+        python("slow", "event=queuejob alarm=2", """
+                if name == "create": pbshook.state.set("n", 1)
+                try:
+                    if name == "wait": %s
+                except RuntimeError: e.accept()
+                e.reject(str(os.getpid()))
+                """.formatted(call));
+        Await.until(() -> assertThat(server.refusal("create")).containsOnlyDigits());
+        String worker = server.refusal("a");
+
+        try (StateFile state = new StateFile(home.resolve("pbshook/" + StateFile.NAME))) {
+            assertThat(state.atomically(() -> server.refusal("wait"))).contains("'slow' got an alarm call");
+        }
+
+        assertThat(server.refusal("b")).isEqualTo(worker);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            é      | 4000000  | 1      | ran
+            é      | 20000000 | 1      | The request is larger than the limit of 32 MB
+            \udce9 | 2000000  | 1      | ran
+            \udce9 | 8000000  | 1      | The request is larger than the limit of 32 MB
+            x      | 17000000 | 1      | The environment is larger than the limit of 16 MB
+            x      | 1        | 100001 | more than 100,000 variables
+            """)
+    void noRequestIsTooLargeOrTooOddForALenientHook(String text, int length, int variables, String refusal)
+            throws Exception {
+        python("guard", "event=queuejob on_error=accept", "e.reject('ran')");
+
+        JsonNode job =
+                server.raise("queuejob", "", "x", Map.of("text", text, "length", length, "variables", variables));
+
+        assertThat(job.get("refusal").textValue()).contains(refusal);
+    }
+
+    @Test
+    void aLargeRequestOnWhichALenientHookOverrunsIsRefused() throws Exception {
+        python("guard", "event=queuejob on_error=accept alarm=1", "while True: pass");
+
+        JsonNode large = server.raise("queuejob", "", "x", Map.of("text", "x", "length", 2 << 20, "variables", 1));
+
+        assertThat(large.get("refusal").textValue()).contains("too large for the site's hooks to check");
+        assertThat(server.refusal("small")).isNull();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            e.job.Output_Path = "nosuchhost:/x"  | the server does not take Output_Path = nosuchhost:/x
+            pbs.server().vnode("caf\\udce9")     | the server's look-up failed: UnicodeEncodeError
+            e.job.Variable_List["A"] = "\\ud800" | the server does not take Variable_List.A
+            e.job.project = "p"                  | the server does not take project = p (AttributeError
+            """)
+    void whatTheServerDoesNotTakeIsAFailureOfThatHook(String code, String logged) throws Exception {
+        python("lenient", "event=queuejob on_error=accept", "e.job.Account_Name = 'lost'\n" + code);
+        python("next", "event=queuejob order=2", "e.job.Job_Name = 'saw_' + str(e.job.Account_Name)");
+
+        JsonNode job = server.submit("x");
+
+        assertThat(job.get("refusal").textValue()).isNull();
+        assertThat(job.get("Job_Name").textValue()).isEqualTo("saw_None");
+        assertThat(job.get("log").toString()).contains("hook 'lenient' failed");
+        assertThat(daemon.hook("lenient").lastFailure()).contains(logged);
+    }
+
+    @Test
+    void aChangeThatFailsOnlyAsItIsAssignedIsRefusedInItsHooksName() throws Exception {
+        python("late", "event=queuejob", "e.job.Execution_Time = 4102444800");
+
+        assertThat(server.refusal("x")).contains("'late' encountered an exception");
+        assertThat(daemon.hook("late").lastFailure()).contains("Execution_Time", "not in the future");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1[2].head, Scheduler, true", "1.head, Scheduler, false", "1[2].head, root, false"})
+    void aRefusedSubjobEndsTheSchedulersCycle(String id, String requestor, boolean ended) throws Exception {
+        python("no", "event=runjob", "e.reject('no')");
+
+        JsonNode job = server.raise("runjob", id, "x", Map.of("requestor", requestor));
+
+        assertThat(job.get("log").toString().contains("cycle ended")).isEqualTo(ended);
+    }
+
+    @Test
+    void statusExitsWithFourWhileAHookFailsOnMostEvents() throws Exception {
+        python("flaky", "event=queuejob on_error=accept", "if name == 'bad': 1 / 0");
+        server.submit("bad");
+        server.submit("bad");
+        Process status = DaemonProcess.pbshook(server.conf, "status").start();
+        assertThat(status.inputReader().lines().toList())
+                .anyMatch(line -> line.endsWith("with problems"))
+                .anyMatch(line -> line.matches("Last failure of flaky, at [-0-9]+ [:0-9]+:"))
+                .anyMatch(line -> line.contains("failed on 2 of its last 2 queuejob events"));
+        assertThat(status.waitFor()).isEqualTo(4);
+        Status anyones = StatusClient.askAsAnyone(new StateDirectory(home.resolve("pbshook")));
+        assertThat(anyones.exitStatus()).isEqualTo(4);
+        assertThat(anyones.toString()).doesNotContain("flaky", "ZeroDivisionError");
+
+        python("flaky", "event=queuejob", "pass");
+
+        assertThat(daemon.status().exitStatus()).isZero();
+        assertThat(daemon.hook("flaky").lastFailure()).isEmpty();
     }
 
     @Test
@@ -292,6 +403,10 @@ class DaemonTest {
             assertThat(absent.inputReader().readLine()).startsWith("{\"serving\":false,");
             assertThat(absent.waitFor()).isEqualTo(1);
             assertThat(other.refusal("x")).as("with no word on on_error").contains("try again");
+            assertThat(other.raise("runjob", "1[2].head", "x", Map.of("requestor", "Scheduler"))
+                            .get("log")
+                            .toString())
+                    .contains("cycle ended");
         }
     }
 }

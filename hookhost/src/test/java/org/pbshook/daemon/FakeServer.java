@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import org.pbshook.pbs.Forwarder;
 import org.pbshook.wire.Json;
@@ -37,8 +38,15 @@ final class FakeServer implements AutoCloseable {
     }
 
     /** Returns the job's attributes, resources and variables afterwards, with {@code refusal} and {@code log}. */
-    synchronized JsonNode raise(String event, String id, String name) throws IOException {
-        requests.write(Json.MAPPER.writeValueAsString(Map.of("event", event, "id", id, "name", name)) + "\n");
+    JsonNode raise(String event, String id, String name) throws IOException {
+        return raise(event, id, name, Map.of());
+    }
+
+    /** @param more {@code requestor}; or {@code variables} more, each with {@code length} times {@code text} */
+    synchronized JsonNode raise(String event, String id, String name, Map<String, Object> more) throws IOException {
+        Map<String, Object> request = new HashMap<>(more);
+        request.putAll(Map.of("event", event, "id", id, "name", name));
+        requests.write(new String(Json.MAPPER.writeValueAsBytes(request), UTF_8) + "\n");
         requests.flush();
         return Json.MAPPER.readTree(replies.readLine());
     }

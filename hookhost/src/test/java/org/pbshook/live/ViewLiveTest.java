@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -17,17 +18,30 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.testing.Await;
 import org.pbshook.view.FastPath;
 import org.pbshook.wire.Json;
+import org.pbshook.wire.Status;
 
-/** The view's answers are the server's. Set {@code -Dseed} and {@code -Dsteps} for another or a longer walk. */
+/** The view's answers are the server's. Set {@code -Dseed}, {@code -Dseeds} and {@code -Dsteps} for other, more or longer walks. */
 class ViewLiveTest extends LiveTest {
     private static final int RESTART_EVERY = 100;
+    private static final String TRUNCATE = "truncate the log";
     private static final List<String> QUIET = List.of("-o", "/dev/null", "-e", "/dev/null");
 
-    private final Random random = new Random(Long.getLong("seed", 1));
+    private static final String REFUSER = """
+            # hook: event=runjob
+            import pbs
+            if str(pbs.event().job.Job_Name) == "refuse":
+                pbs.event().reject("not now")
+            """;
+
+    private final Random random = new Random();
     private final List<String> ids = new ArrayList<>();
 
     @Test
@@ -54,34 +68,68 @@ class ViewLiveTest extends LiveTest {
         assertThat(pbs.run("root", "qselect").output().lines()).hasSize(100);
     }
 
-    @Test
-    void aHostedHookSeesWhatANativeOneSeesAfterRandomChanges() throws Exception {
+    static LongStream seeds() {
+        return LongStream.iterate(Long.getLong("seed", 1), seed -> seed + 1).limit(Long.getLong("seeds", 1));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void aHostedHookSeesWhatANativeOneSeesAfterRandomChanges(long seed) throws Exception {
+        random.setSeed(seed);
         Path hosted = directory.resolve("hosted.txt");
         Path seen = directory.resolve("native.txt");
         daemon.drop("witness.py", "# hook: event=queuejob\n" + witness(hosted, "False"));
+        daemon.drop("refuser.py", REFUSER);
         // Both run in one request, between which nothing can change.
         Path script = Files.writeString(directory.resolve("witness.py"), witness(seen, "True"));
         pbs.addNativeHook("witness", "event=queuejob,order=1000", script);
+        pbs.qmgr("set node %s resources_available.ncpus = 4".formatted(pbs.name));
         try {
             List<String> done = new ArrayList<>();
             for (int step = 1; step <= Integer.getInteger("steps", 150); step++) {
+                // A small site is loaded again whenever the counts disagree, which would hide a fault but for this.
+                long repairs = daemon.status().cacheRepairs();
+                List<String> latest = new ArrayList<>();
                 for (int i = random.nextInt(3); i >= 0; i--) {
-                    done.add(change());
+                    latest.add(change());
                 }
                 if (step % RESTART_EVERY == 0) {
                     pbs.restart();
-                    done.add("restart");
+                    latest.add("restart");
                 }
+                done.addAll(latest);
                 Files.deleteIfExists(hosted);
+
                 assertThat(pbs.run("bob", "qsub", "-N", "look").output()).isEqualTo("qsub: seen");
-                assertThat(Files.readAllLines(hosted))
-                        .as("step %d, after %s", step, done.subList(Math.max(0, done.size() - 6), done.size()))
-                        .containsExactlyElementsOf(Files.readAllLines(seen));
+
+                String after =
+                        "step %d, after %s".formatted(step, done.subList(Math.max(0, done.size() - 8), done.size()));
+                assertThat(Files.readAllLines(hosted)).as(after).containsExactlyElementsOf(Files.readAllLines(seen));
+                Status status = daemon.status();
+                assertThat(status.problems()).as(after).isEmpty();
+                if (!latest.contains(TRUNCATE)) {
+                    assertThat(status.cacheRepairs())
+                            .as(
+                                    "%s%n%s",
+                                    after,
+                                    daemon.log()
+                                            .lines()
+                                            .filter(line -> line.contains("repaired"))
+                                            .toList())
+                            .isEqualTo(repairs);
+                }
             }
         } finally {
             pbs.qmgrAll("set server scheduling = false\ndelete hook witness\n");
             pbs.deleteJobs();
-            pbs.qmgrAll("delete queue extra\ndelete node extra\nunset server comment\nunset queue workq Priority\n");
+            pbs.qmgrAll("""
+                    delete node extra
+                    delete queue extra
+                    unset server comment,resources_default.walltime,default_chunk.mem
+                    unset queue workq Priority,resources_max.walltime
+                    set server job_history_enable = true
+                    set node %s resources_available.ncpus = %d
+                    """.formatted(pbs.name, Runtime.getRuntime().availableProcessors()));
         }
     }
 
@@ -100,10 +148,10 @@ class ViewLiveTest extends LiveTest {
         String number = Integer.toString(1 + random.nextInt(9));
         String soon = DateTimeFormatter.ofPattern("yyyyMMddHHmm.ss")
                 .format(LocalDateTime.now().plusSeconds(2));
-        return switch (random.nextInt(24)) {
+        return switch (random.nextInt(38)) {
             case 0, 1, 2 -> submit("-l", "ncpus=1");
             case 3 -> submit("-h");
-            case 4 -> submit("-J", "1-3");
+            case 4 -> submit("-J", "1-4", "-N", oneOf("refuse", "array"));
             case 5 -> submit("-W", "depend=" + oneOf("afterok:", "afterany:", "after:", "afternotok:") + id);
             case 6 -> submit("-a", soon);
             case 7 -> submit("-q", oneOf("router", "extra"));
@@ -116,8 +164,27 @@ class ViewLiveTest extends LiveTest {
             case 15, 16 -> command("qrun", "-H", "(" + pbs.name + ":ncpus=1)", id.replace("[]", "[1]"));
             case 17 -> command("qsig", "-s", oneOf("suspend", "resume", "SIGTERM"), id);
             case 18 -> command("qrerun", id);
-            case 19 -> command("qorder", id, anyJob());
+            case 19, 21 -> command("qorder", id, anyJob());
             case 20 -> command("qdel", "-x", id);
+            case 22, 23 -> command("qdel", anyArray().replace("[]", oneOf("[1-4]", "[2-3]", "[1-3:2]")));
+            case 24 ->
+                command("qrun", "-H", "(" + pbs.name + ":ncpus=1)", anyArray().replace("[]", "[3-4]"));
+            case 25 -> command(oneOf("qrerun", "qdel"), anyArray().replace("[]", oneOf("[]", "[1]", "[1-2]")));
+            case 26 -> command("qsig", "-s", oneOf("suspend", "resume"), anyRunningJob());
+            case 27 -> command(oneOf("qhold", "qrerun"), anyRunningJob());
+            case 28 -> submit("-N", "refuse");
+            case 29 -> submit("-l", "ncpus=64");
+            case 30 -> rotateLog();
+            case 31, 32 ->
+                command(
+                        "qmgr",
+                        "-c",
+                        oneOf(
+                                "set server resources_default.walltime=0" + number + ":00:00",
+                                "unset server resources_default.walltime",
+                                "set queue workq resources_max.walltime=1" + number + ":00:00",
+                                "set server default_chunk.mem=" + number + "mb"));
+            case 33 -> command("qmgr", "-c", "set server scheduling=true");
             default ->
                 command(
                         "qmgr",
@@ -151,6 +218,30 @@ class ViewLiveTest extends LiveTest {
 
     private static String command(String... words) throws Exception {
         return String.join(" ", words) + ": " + pbs.run("root", words).status();
+    }
+
+    /** As logrotate does: with copytruncate, or by renaming the file and signalling the server. */
+    private String rotateLog() throws Exception {
+        if (random.nextBoolean()) {
+            Files.write(pbs.logFile(), new byte[0]);
+            return TRUNCATE;
+        }
+        Files.move(pbs.logFile(), directory.resolveSibling(pbs.logFile() + ".1"), StandardCopyOption.REPLACE_EXISTING);
+        pbs.signal("HUP");
+        Await.until(() -> assertThat(pbs.logFile()).exists());
+        return "rename the log";
+    }
+
+    private String anyArray() {
+        return ids.reversed().stream()
+                .filter(id -> id.contains("[]"))
+                .findFirst()
+                .orElse("0[]");
+    }
+
+    private String anyRunningJob() throws Exception {
+        String[] running = pbs.run("root", "qselect", "-T", "-s", "RS").output().split("\n");
+        return running[0].isEmpty() ? anyJob() : oneOf(running);
     }
 
     private String anyJob() {

@@ -123,10 +123,19 @@ public final class LiveServer {
     }
 
     /** Today's. */
+    public Path logFile() {
+        return conf.home().resolve("server_logs").resolve(DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.now()));
+    }
+
     public String log() throws IOException {
-        Path file =
-                conf.home().resolve("server_logs").resolve(DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.now()));
-        return new String(Files.readAllBytes(file), UTF_8);
+        return new String(Files.readAllBytes(logFile()), UTF_8);
+    }
+
+    public void signal(String signal) throws Exception {
+        String pid =
+                Files.readString(conf.home().resolve("server_priv/server.lock")).strip();
+        finish(new ProcessBuilder("bash", "-c", "kill -" + signal + " " + Long.parseLong(pid)), "")
+                .require();
     }
 
     /** Deletes every site hook, job and reservation, and stops scheduling. */

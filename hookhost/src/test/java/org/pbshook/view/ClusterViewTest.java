@@ -2,22 +2,28 @@ package org.pbshook.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.pbshook.hooks.Library;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.Roster;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.LocalRunner;
 import org.pbshook.script.HostCalls;
@@ -38,14 +44,42 @@ class ClusterViewTest {
             ).join(";") + ".");
             """);
 
+    private static final int MANY = 3 * Shelf.FEW;
+
     private final Random random = new Random(6);
     private PaperServer server;
     private ClusterView view;
+    private Keeper keeper;
+    private long clock;
 
     @BeforeEach
-    void start(@TempDir Path logs) {
-        server = new PaperServer(logs, random);
-        view = new ClusterView(logs);
+    void start(@TempDir Path home) throws IOException {
+        server = new PaperServer(home, random);
+        view = new ClusterView(home);
+        keeper = new Keeper(view, server, () -> clock);
+    }
+
+    /** A site with more jobs than an event may fetch, which a hook has scanned. */
+    private List<String> manyJobs() {
+        List<String> ids =
+                IntStream.range(0, MANY).mapToObj(_ -> server.submit("alice")).toList();
+        assertExact();
+        server.jobsFetched = 0;
+        return ids;
+    }
+
+    private void assertExact() {
+        Cluster cluster = server.event(view);
+        for (ObjectKind kind : List.of(ObjectKind.JOB, ObjectKind.VNODE, ObjectKind.QUEUE)) {
+            assertThat(cluster.roster(kind).orElseThrow().objects()).isEqualTo(server.cached(kind));
+        }
+    }
+
+    private void passMinutes(int minutes) {
+        for (int second = 0; second < 60 * minutes; second++) {
+            clock += Duration.ofSeconds(1).toNanos();
+            keeper.catchUp();
+        }
     }
 
     private String expected() {
@@ -65,11 +99,7 @@ class ClusterViewTest {
     @ParameterizedTest
     @EnumSource
     void aHookSeesEveryChangeThoughTheKeeperIsOvertaken(Script.Language language) {
-        Keeper keeper = new Keeper(view, (kind, name, attributes, each) -> {
-            var found = server.fetch(kind, name.isEmpty() ? null : List.of(name), attributes);
-            server.change();
-            found.stream().filter(object -> object.kind() == kind).forEach(each);
-        });
+        server.meanwhile = server::change;
         Script script = new Script("scan", language, "/scan", SCANS.get(language), 0, null);
         Event event = Event.of(EventType.QUEUEJOB, "alice", "head", Map.of("job", PbsObject.stub(ObjectKind.JOB, "")));
         try (LocalRunner runner = new LocalRunner()) {
@@ -89,27 +119,224 @@ class ClusterViewTest {
         }
     }
 
+    static IntStream seeds() {
+        return IntStream.rangeClosed(1, 40);
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void everyEventSeesTheServerAsItIs(int seed) {
+        random.setSeed(seed);
+        server.meanwhile = () -> {
+            if (random.nextBoolean()) {
+                server.change();
+            }
+            if (random.nextInt(4) == 0) {
+                assertExact();
+            }
+        };
+        for (int step = 0; step < 150; step++) {
+            clock += Duration.ofSeconds(1).toNanos();
+            switch (random.nextInt(5)) {
+                case 0 -> assertThat(keeper.catchUp()).isTrue();
+                case 1 -> assertExact();
+                default -> server.change();
+            }
+        }
+    }
+
     @Test
     void onlyWhatTheLogNamesIsFetched() {
-        for (int i = 0; i < 50; i++) {
-            server.submit();
-        }
-        server.event(view).roster(ObjectKind.JOB);
-        server.submit();
-        server.jobsFetched = 0;
-        assertThat(server.event(view).roster(ObjectKind.JOB).orElseThrow().size())
-                .isEqualTo(51);
+        List<String> ids = manyJobs();
+        server.submit("alice");
+        server.delete(ids.getFirst());
+
+        assertExact();
+
+        assertThat(server.jobsFetched).isEqualTo(1);
+        assertThat(server.missingJobsAskedFor).isZero();
+    }
+
+    @Test
+    void theSchedulersCommentGivesAJobTheCurrentDefaultsOnce() {
+        String id = manyJobs().getFirst();
+        server.setDefaultWalltime("01:00:00");
+        server.modify(id, "Scheduler");
+        assertExact();
+        server.modify(id, "Scheduler");
+        assertExact();
+
         assertThat(server.jobsFetched).isEqualTo(1);
     }
 
     @Test
+    void aUserWithFewJobsHasOnlyThoseFetchedAfterQorder() {
+        List<String> own = List.of(server.submit("bob"), server.submit("bob"));
+        manyJobs();
+        server.reorder(own.getFirst(), own.getLast(), "bob");
+
+        assertExact();
+
+        assertThat(server.jobsFetched).isEqualTo(2);
+    }
+
+    @Test
+    void theKeeperFetchesTheOrderOfManyJobs() {
+        List<String> ids = manyJobs();
+        server.reorder(ids.getFirst(), ids.getLast(), "alice");
+        server.event(view).roster(ObjectKind.JOB);
+
+        keeper.catchUp();
+
+        assertExact();
+        assertThat(server.jobsFetched).isZero();
+        assertThat(view.report().repairs()).isZero();
+    }
+
+    @Test
+    void anArrayFinishesWhenItsWholeRangeIsDeleted() {
+        String array = server.submitArray();
+        List<String> ids = manyJobs();
+        server.reorder(ids.getFirst(), ids.getLast(), "alice");
+        keeper.catchUp();
+        server.deleteRange(array);
+
+        assertExact();
+
+        assertThat(server.jobsFetched).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            Job  | 1.head      | dequeuing from workq, state Q
+            Job  | 999999.head | enqueuing into workq
+            Svr  | Server@head | Server pid = 1 ready
+            Svr  | Server@head | attributes set: log_events = 511
+            Svr  | Log         | Log closed
+            Resc | walltime    | created
+            Node | nosuch      | deleted
+            Req  | x           | Type 50 request received from alice@head, sock=1
+            Req  | x           | Type 90 request received from alice@head, sock=1
+            """)
+    void aForgedLineChangesNothingAndCausesNoScan(String kind, String name, String message) {
+        manyJobs();
+        server.log("0008", kind, name, message);
+
+        assertExact();
+
+        assertThat(server.jobsFetched).isLessThan(2);
+    }
+
+    @Test
+    void aTruncatedLogIsFollowedOnWithoutAScanInTheEvent() {
+        List<String> ids = manyJobs();
+        server.set(ids.getFirst(), "Job_Name", "lost");
+        server.modify(ids.getFirst(), "alice");
+        server.truncateLog();
+        server.submit("alice");
+        server.event(view).roster(ObjectKind.JOB);
+
+        keeper.catchUp();
+
+        assertExact();
+        assertThat(server.jobsFetched).isEqualTo(1);
+    }
+
+    @Test
+    void aJobThatEndsOnAnotherServerIsSeenToEnd() {
+        String id = server.submit("alice");
+        server.set(id, "job_state", "8");
+        server.set(id, "substate", "94");
+        manyJobs();
+        server.log("0100", "Req", "", "Type 22 request received from Server@other, sock=17");
+        server.set(id, "substate", "92");
+
+        assertExact();
+    }
+
+    @Test
+    void theHoldsOfARunningJobAreNotTakenFromTheCache() {
+        String queued = server.submit("alice");
+        String running = server.submit("alice");
+        server.set(running, "job_state", PaperServer.RUNNING);
+
+        Roster jobs = server.event(view).roster(ObjectKind.JOB).orElseThrow();
+
+        assertThat(List.of(queued, running))
+                .map(id -> jobs.holds(jobs.find(id).orElseThrow(), "Hold_Types"))
+                .containsExactly(true, false);
+    }
+
+    @Test
+    void aChangeThatNothingTellsOfIsRepairedAndCounted() {
+        server.set(manyJobs().getLast(), "project", "unannounced");
+
+        passMinutes(1);
+
+        assertExact();
+        assertThat(server.jobsFetched).isZero();
+        assertThat(List.of(view.report().repairs(), view.report().repairs())).containsExactly(1L, 0L);
+    }
+
+    @Test
+    void anIdleServerIsLeftAloneThoughAJobIsSuspended() {
+        String id = server.submit("alice");
+        server.set(id, "job_state", "S");
+        server.set(id, "substate", "43");
+        server.set(id, "stime", "1");
+        server.delete(manyJobs().getFirst());
+        passMinutes(1);
+        server.requests = 0;
+
+        passMinutes(10);
+
+        assertThat(server.requests).isZero();
+        assertThat(server.missingJobsAskedFor).isZero();
+    }
+
+    @Test
+    void theComparisonTakesUnderOnePercentOfTheServersTime() {
+        manyJobs();
+        Duration cost = Duration.ofMillis(100);
+        server.meanwhile = () -> clock += cost.toNanos();
+        keeper.catchUp();
+        server.requests = 0;
+        long start = clock;
+
+        for (int minute = 0; minute < 30; minute++) {
+            assertExact();
+            passMinutes(1);
+        }
+
+        assertThat(server.requests * cost.toNanos()).isPositive().isLessThan((clock - start) / 100);
+    }
+
+    @Test
     void thereIsNoRosterWhileTheServerLogsTooLittle() {
-        assertThat(server.event(view).roster(ObjectKind.JOB)).isPresent();
-        server.setLogEvents("256");
+        assertExact();
+        server.setLogEvents(255);
+        keeper.catchUp();
+        assertThat(view.report().trouble()).contains("log_events is 255", "set server log_events = 511");
         assertThat(server.event(view).roster(ObjectKind.JOB)).isEmpty();
-        server.submit();
-        server.setLogEvents("511");
-        assertThat(server.event(view).roster(ObjectKind.JOB).orElseThrow().size())
-                .isEqualTo(1);
+
+        server.submit("alice");
+        server.setLogEvents(511);
+        keeper.catchUp();
+
+        assertThat(view.report().trouble()).isNull();
+        assertExact();
+    }
+
+    @Test
+    void aLogThatIsReplacedIsNamedAndThenFollowedAgain() throws IOException {
+        assertExact();
+        server.removeLog();
+        server.submit("alice");
+
+        assertThat(server.event(view).roster(ObjectKind.JOB)).isEmpty();
+        assertThat(view.report().trouble()).contains("not being written");
+
+        assertExact();
+        assertThat(view.report().trouble()).isNull();
     }
 }

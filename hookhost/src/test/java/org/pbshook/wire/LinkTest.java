@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -53,6 +54,22 @@ class LinkTest {
                 near.send(sent);
                 assertThat(far.receive()).isEqualTo(sent);
             }
+        }
+    }
+
+    @Test
+    void anInterruptAbandonsAQuestionAndLeavesTheLinkUsable() throws IOException {
+        try (Link near = new Link(SocketChannel.open(listener.getLocalAddress()));
+                Link far = new Link(listener.accept())) {
+            Thread.currentThread().interrupt();
+            assertThatThrownBy(() -> near.ask(new Message.More(), Message.Found.class))
+                    .isInstanceOf(InterruptedIOException.class);
+            assertThat(Thread.interrupted()).isTrue();
+
+            assertThat(far.receive()).isEqualTo(new Message.More());
+            far.send(new Message.Found(List.of(), false, "too late"));
+            far.send(new Message.Kept());
+            assertThat(near.receive()).isEqualTo(new Message.Kept());
         }
     }
 

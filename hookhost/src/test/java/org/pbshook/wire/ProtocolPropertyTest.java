@@ -46,7 +46,7 @@ class ProtocolPropertyTest {
 
     private static Message submission(Map<String, String> attributes) {
         PbsObject job = new PbsObject(ObjectKind.JOB, "", attributes);
-        return new Message.Occurred(Event.of(EventType.QUEUEJOB, "alice", "head", Map.of("job", job)), 1);
+        return new Message.Occurred(Event.of(EventType.QUEUEJOB, "alice", "head", Map.of("job", job)), "key", false, 1);
     }
 
     private static byte[] body(Message message) throws IOException {

@@ -1,6 +1,8 @@
 package org.pbshook.wire;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -15,6 +17,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -44,9 +47,12 @@ class RemoteClusterTest {
 
     private static void serve(Link link, List<PbsObject> jobs) {
         Pages pages = new Pages();
+        Cluster cluster = mock(Cluster.class);
+        when(cluster.list(ObjectKind.JOB, "")).thenReturn(jobs);
         try {
             while (true) {
-                link.send(link.receive() instanceof Message.More ? pages.next() : pages.first(() -> jobs));
+                link.send(
+                        link.receive() instanceof Message.Lookup lookup ? pages.first(lookup, cluster) : pages.next());
             }
         } catch (IOException _) {
             // The test is over.

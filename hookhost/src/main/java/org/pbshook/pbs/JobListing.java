@@ -1,0 +1,108 @@
+package org.pbshook.pbs;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+/**
+ * Lists the jobs that a hook sees. A hook sees a subjob once the server has tried to run it. A status request also
+ * makes up an answer for every other subjob, which lacks {@code array_id}.
+ */
+final class JobListing {
+    private static final String ARRAY_ID = "array_id";
+    private static final String INDICES = "array_indices_submitted";
+    private static final int IDS_PER_REQUEST = 1000;
+
+    private final Requests requests;
+    private final ServerState before;
+
+    /** Status requests for which an unknown name is no error. */
+    @FunctionalInterface
+    interface Requests {
+        void scan(ObjectKind kind, String name, String extend, List<String> attributes, Consumer<PbsObject> each);
+    }
+
+    private record ServerState(boolean keepsHistory, long jobs) {}
+
+    /** Asks whether the server keeps history, since asking for history that it lacks puts an error into its log. */
+    JobListing(Requests requests) {
+        this.requests = requests;
+        this.before = serverState();
+    }
+
+    /** @param attributes empty for all */
+    void named(List<String> ids, List<String> attributes, Consumer<PbsObject> each) {
+        for (int from = 0; from < ids.size(); from += IDS_PER_REQUEST) {
+            String list = String.join(",", ids.subList(from, Math.min(from + IDS_PER_REQUEST, ids.size())));
+            scan(list, true, including(attributes, ARRAY_ID), job -> {
+                if (!isSubjob(job.name()) || job.get(ARRAY_ID).isPresent()) {
+                    each.accept(job);
+                }
+            });
+        }
+    }
+
+    /** One job with all its attributes. A subjob that has not been tried has its array's. */
+    void asStatusShows(String id, Consumer<PbsObject> each) {
+        scan(id, true, List.of(), each);
+    }
+
+    void withoutSubjobs(List<String> attributes, Consumer<PbsObject> each) {
+        scan("", true, attributes, each);
+    }
+
+    /**
+     * Subjobs come after all other jobs.
+     *
+     * @param queue empty for all
+     */
+    void all(String queue, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {
+        List<String> ranges = new ArrayList<>();
+        AtomicLong listed = new AtomicLong();
+        scan(queue, withHistory, including(attributes, INDICES), job -> {
+            listed.incrementAndGet();
+            job.get(INDICES).ifPresent(indices -> ranges.add(job.name().replace("[]", "[" + indices + "]")));
+            each.accept(job);
+        });
+        // Going through an array costs the server time for each index, so stop when no job can be missing.
+        boolean countHolds = !ranges.isEmpty() && serverState().equals(before);
+        for (String range : ranges) {
+            if (countHolds && listed.get() == before.jobs()) {
+                return;
+            }
+            List<String> subjobs = new ArrayList<>();
+            named(List.of(range), List.of(ARRAY_ID), subjob -> subjobs.add(subjob.name()));
+            named(subjobs, attributes, each);
+            listed.addAndGet(subjobs.size());
+        }
+    }
+
+    static boolean isSubjob(String id) {
+        return id.contains("[") && !id.contains("[]");
+    }
+
+    private void scan(String name, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {
+        requests.scan(ObjectKind.JOB, name, withHistory && before.keepsHistory() ? "x" : "", attributes, each);
+    }
+
+    private ServerState serverState() {
+        Map<String, String> server = new HashMap<>();
+        List<String> attributes = List.of("job_history_enable", "total_jobs");
+        requests.scan(ObjectKind.SERVER, "", "", attributes, found -> server.putAll(found.attributes()));
+        return new ServerState(
+                Boolean.parseBoolean(server.get("job_history_enable")),
+                Long.parseLong(server.getOrDefault("total_jobs", "0")));
+    }
+
+    private static List<String> including(List<String> attributes, String needed) {
+        return attributes.isEmpty() || attributes.contains(needed)
+                ? attributes
+                : Stream.concat(attributes.stream(), Stream.of(needed)).toList();
+    }
+}

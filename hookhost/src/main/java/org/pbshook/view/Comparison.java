@@ -1,0 +1,72 @@
+package org.pbshook.view;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.function.LongSupplier;
+import java.util.stream.Gatherers;
+import org.pbshook.model.PbsObject;
+
+/**
+ * Compares the whole view with the server, a part at a time, so that a change which nothing told of cannot last. A
+ * round starts only if something has happened since the last one started.
+ */
+final class Comparison {
+    /** The pause after a request, as a multiple of its time. That keeps it under 1% of the server's. */
+    private static final int PAUSE_FACTOR = 150;
+
+    private static final int JOBS_AT_ONCE = 500;
+
+    private final ClusterView view;
+    private final BackgroundFetch fetch;
+    private final Pace steps;
+    private final Pace rounds;
+    private final Queue<Runnable> round = new ArrayDeque<>();
+
+    Comparison(ClusterView view, BackgroundFetch fetch, LongSupplier clock) {
+        this.view = view;
+        this.fetch = fetch;
+        steps = new Pace(PAUSE_FACTOR, Duration.ofSeconds(1), clock);
+        rounds = new Pace(0, Duration.ofSeconds(15), clock);
+    }
+
+    /** Makes the next request, if it is due. */
+    void proceed() {
+        if (round.isEmpty()) {
+            rounds.ifDue(this::plan);
+        } else {
+            steps.ifDue(() -> round.remove().run());
+        }
+    }
+
+    private void plan() {
+        synchronized (view) {
+            if (!view.takeActivity()) {
+                return;
+            }
+            // Only the forwarder shows these as hooks see them, so the next event compares them.
+            view.server.suspectAll();
+            view.queues.suspectAll();
+            if (view.kept().contains(view.vnodes)) {
+                round.add(() -> fetch.all(view.vnodes));
+            }
+            if (view.kept().contains(view.jobs)) {
+                // The ranks come with every id, and so show a job that is missing.
+                round.add(fetch::ranks);
+                view.jobs.table.objects().stream()
+                        .map(PbsObject::name)
+                        .gather(Gatherers.windowFixed(JOBS_AT_ONCE))
+                        .forEach(ids -> round.add(() -> compareJobs(ids)));
+            }
+        }
+    }
+
+    private void compareJobs(List<String> ids) {
+        List<String> present;
+        synchronized (view) {
+            present = ids.stream().filter(view.jobs::isPresent).toList();
+        }
+        fetch.some(view.jobs, present);
+    }
+}
