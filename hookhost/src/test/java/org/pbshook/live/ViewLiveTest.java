@@ -120,14 +120,13 @@ class ViewLiveTest extends LiveTest {
                 }
             }
         } finally {
-            pbs.qmgrAll("set server scheduling = false\ndelete hook witness\n");
+            pbs.qmgrAll("set server scheduling = false, job_history_enable = true\ndelete hook witness\n");
             pbs.deleteJobs();
             pbs.qmgrAll("""
                     delete node extra
                     delete queue extra
                     unset server comment,resources_default.walltime,default_chunk.mem
                     unset queue workq Priority,resources_max.walltime
-                    set server job_history_enable = true
                     set node %s resources_available.ncpus = %d
                     """.formatted(pbs.name, Runtime.getRuntime().availableProcessors()));
         }
