@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringTokenizer;
+import org.pbshook.files.LineEnds;
 import org.pbshook.model.Text;
 
 /**
@@ -34,13 +35,18 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
         int number = 0;
         for (String line : new String(text.getBytes(UTF_8), ISO_8859_1).split("\n")) {
             number++;
+            boolean joined = LineEnds.joinsLines(line);
+            if (joined) {
+                group.problems.add(
+                        "resource_group:%d: %s; %s".formatted(number, LineEnds.CAUSE, LineEnds.fix("resource_group")));
+            }
             for (int from = 0; from < line.length(); from += MAX_LINE) {
                 String part = line.substring(from, Math.min(from + MAX_LINE, line.length()));
                 Optional<String> cause = group.take(new String(part.getBytes(ISO_8859_1), UTF_8), names);
                 if (cause.isPresent() && part.startsWith(Text.BYTE_ORDER_MARK)) {
                     cause = Optional.of("PBS takes the byte-order mark for part of a name; save the file without one");
                 }
-                if (cause.isPresent()) {
+                if (cause.isPresent() && !joined) {
                     group.problems.add("resource_group:" + number + ": " + Text.oneLine(cause.get())
                             + (from > 0 ? " (PBS starts a new line after " + MAX_LINE + " bytes)" : ""));
                 }

@@ -9,8 +9,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@code sched_config}, split into fields as the scheduler splits it. */
-public record SchedConfig(List<Line> lines) {
+/**
+ * {@code sched_config}, split into fields as the scheduler splits it.
+ *
+ * @param joinedLines the numbers of the lines that are {@linkplain LineEnds several to their author}
+ */
+public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
     public static final String FILE = "sched_config";
 
     private static final String FIELD = "(?:\\s*+(\"[^\"]*+\"?|'[^']*+'?|\\S++))?";
@@ -40,15 +44,27 @@ public record SchedConfig(List<Line> lines) {
 
     public static SchedConfig parse(String text) {
         List<Line> lines = new ArrayList<>();
-        int number = 0;
-        for (String line : text.split("\n")) {
-            number++;
-            Matcher fields = LINE.matcher(line);
-            if (fields.lookingAt()) {
-                lines.add(new Line(number, fields.group(1), unquoted(fields.group(2)), unquoted(fields.group(3))));
+        List<Integer> joinedLines = new ArrayList<>();
+        String[] texts = text.split("\n");
+        String begun = "";
+        int first = 1;
+        for (int number = 1; number <= texts.length; number++) {
+            if (LineEnds.joinsLines(texts[number - 1])) {
+                joinedLines.add(number);
+            }
+            String line = begun + texts[number - 1];
+            // A backslash continues any line, a comment too.
+            boolean continued = line.stripTrailing().endsWith("\\");
+            begun = continued ? line.substring(0, line.lastIndexOf('\\')) : "";
+            if (!continued || number == texts.length) {
+                Matcher fields = LINE.matcher(continued ? begun : line);
+                if (fields.lookingAt()) {
+                    lines.add(new Line(first, fields.group(1), unquoted(fields.group(2)), unquoted(fields.group(3))));
+                }
+                first = number + 1;
             }
         }
-        return new SchedConfig(List.copyOf(lines));
+        return new SchedConfig(List.copyOf(lines), List.copyOf(joinedLines));
     }
 
     /** The lines that give a key a value, in their order. */

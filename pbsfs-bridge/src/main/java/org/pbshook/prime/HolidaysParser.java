@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -21,6 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.files.LineEnds;
 import org.pbshook.model.Text;
 
 /** Reads a {@code holidays} file as the scheduler does, mistakes included, and notes each mistake. */
@@ -45,12 +47,19 @@ final class HolidaysParser {
     private final Map<DayOfWeek, Integer> lineOfDay = new EnumMap<>(DayOfWeek.class);
     private final List<Holiday> holidays = new ArrayList<>();
     private final List<Holidays.Misreading> misreadings = new ArrayList<>();
+    /** Their other mistakes only follow from their line ends. */
+    private final Set<Integer> joinedLines = new HashSet<>();
+
     private int year;
     private int line;
 
     Holidays parse(String text) {
         for (String whole : text.split("\n")) {
             line++;
+            if (LineEnds.joinsLines(whole)) {
+                note(line, LineEnds.CAUSE, LineEnds.fix(Holidays.FILE));
+                joinedLines.add(line);
+            }
             if (whole.length() > LONGEST_LINE) {
                 note(line, "the scheduler reads each " + LONGEST_LINE + " bytes as a line of their own", "shorten it");
             }
@@ -214,7 +223,8 @@ final class HolidaysParser {
 
     private void note(int at, String cause, String fix) {
         Holidays.Misreading misreading = new Holidays.Misreading(at, cause, fix);
-        if (misreadings.isEmpty() || !misreadings.getLast().equals(misreading)) {
+        if (!joinedLines.contains(at)
+                && (misreadings.isEmpty() || !misreadings.getLast().equals(misreading))) {
             misreadings.add(misreading);
         }
     }

@@ -152,4 +152,17 @@ class FairshareFilesTest {
                 .hasMessageContaining("fairshare_usage_res")
                 .hasMessageContaining(text);
     }
+
+    @Test
+    void carriageReturnsAloneAreNamedOnce() {
+        String rest = "bob 2 root 20\r".repeat(3);
+        for (String first : new String[] {"# shares\r", "ann 1 root 10\r", "ann 1 root 10 \r"}) {
+            ResourceGroup group = ResourceGroup.parse(first + rest);
+            assertThat(group.declarations()).hasSize(first.endsWith(" \r") ? 1 : 0);
+            assertThat(group.problems())
+                    .singleElement()
+                    .asString()
+                    .startsWith("resource_group:1: a carriage return (CR)");
+        }
+    }
 }

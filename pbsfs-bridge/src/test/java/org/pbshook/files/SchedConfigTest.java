@@ -31,4 +31,20 @@ class SchedConfigTest {
                 .containsExactly("mem", "host", "ngpus");
         assertThat(SchedConfig.parse("").heeds("qlist")).isTrue();
     }
+
+    @Test
+    void carriageReturnsAloneEndNoLine() {
+        SchedConfig hidden = SchedConfig.parse("a: 1\r\n# note\rb: true\r");
+        assertThat(hidden.lines()).containsExactly(new SchedConfig.Line(1, "a", "1", ""));
+        assertThat(hidden.joinedLines()).containsExactly(2);
+        assertThat(SchedConfig.parse("a: 1\rb: true\r").lines())
+                .containsExactly(new SchedConfig.Line(1, "a", "1", "b:"));
+    }
+
+    @Test
+    void aBackslashContinuesALine() {
+        assertThat(SchedConfig.parse("a: \"x, \\\r\ny\"\n# note \\\nb: 1\nc: 2 \\")
+                        .lines())
+                .containsExactly(new SchedConfig.Line(1, "a", "x, y", ""), new SchedConfig.Line(5, "c", "2", ""));
+    }
 }

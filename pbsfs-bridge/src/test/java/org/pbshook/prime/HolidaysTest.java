@@ -118,4 +118,13 @@ class HolidaysTest {
     private static String pick(Random random, List<String> choices) {
         return choices.get(random.nextInt(choices.size()));
     }
+
+    @Test
+    void carriageReturnsAloneAreNamedOnce() {
+        for (String start : new String[] {"", "* calendar\r"}) {
+            Holidays holidays = Holidays.parse(start + "YEAR 2027\rweekday 0600 1730\r");
+            assertThat(holidays.year()).isEmpty();
+            assertThat(holidays.misreadings()).singleElement().asString().contains("line=1", "(CR)", "sed -i");
+        }
+    }
 }
