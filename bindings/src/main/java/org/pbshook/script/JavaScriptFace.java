@@ -22,12 +22,14 @@ import org.jspecify.annotations.Nullable;
  * under {@code js/} in this package's resources.
  */
 public final class JavaScriptFace extends Face {
+    private static final String SCRIPT = "application/javascript";
     private static final String MODULE = "application/javascript+module";
     private static final String COMMENT = "\\s++|//[^\\n]*+|/\\*.*?\\*/";
     private static final String IMPORT = "import(?![\\w$(.])[^'\";()]*+(?:'[^'\\n]*+'|\"[^\"\\n]*+\")[ \\t]*+;?";
     /** The import declarations with which a file begins. */
     private static final Pattern IMPORTS = Pattern.compile("(?:(?:" + COMMENT + ")*+" + IMPORT + ")*+", Pattern.DOTALL);
 
+    private static final Pattern IMPORT_CALL = Pattern.compile("\\bimport\\s*\\(");
     private static final Pattern EXPORTS = Pattern.compile("^\\s*export\\s", Pattern.MULTILINE);
 
     private final Context context;
@@ -38,7 +40,7 @@ public final class JavaScriptFace extends Face {
     JavaScriptFace(Context context) {
         this.context = context;
         Value face = context.eval("js", "({})");
-        for (String part : List.of("values", "rosters", "objects", "event", "modules", "host")) {
+        for (String part : List.of("values", "rosters", "objects", "event", "modules", "host", "config")) {
             Source source = Source.newBuilder("js", bridge.source("js/" + part + ".js"), "<pbshook>/" + part + ".js")
                     .buildLiteral();
             context.eval(source).executeVoid(face, bridge, new Loader());
@@ -46,16 +48,27 @@ public final class JavaScriptFace extends Face {
         host = face.getMember("host");
     }
 
+    /**
+     * The files that {@code require(name)} tries, in order. Relative names start from the requiring module, and others
+     * from lib/.
+     *
+     * @param from the requiring module; empty for a hook
+     */
+    public static List<Path> candidates(Path library, String name, String from) {
+        boolean relative = name.startsWith(".") && !from.isEmpty();
+        String inLibrary = from.isEmpty() ? name.replaceFirst("^(\\./)?lib/", "") : name;
+        Path base = relative ? Path.of(from).resolveSibling(name) : library.resolve(inLibrary);
+        return Stream.of("", ".js", ".json", "/index.js")
+                .map(ending -> Path.of(base + ending).normalize())
+                .toList();
+    }
+
     /** Finds and compiles what hooks {@code require}. */
     public final class Loader {
-        /** @return the module's file, or null. Relative names start from the requiring file, others from lib/. */
+        /** @return the module's file, or null */
         public @Nullable String resolve(String name, String from) {
             usedLibrary = true;
-            boolean relative = name.startsWith(".") && !from.isEmpty();
-            String inLibrary = from.isEmpty() ? name.replaceFirst("^(\\./)?lib/", "") : name;
-            Path base = relative ? Path.of(from).resolveSibling(name) : library.resolve(inLibrary);
-            return Stream.of("", ".js", ".json", "/index.js")
-                    .map(ending -> Path.of(base + ending).normalize())
+            return candidates(library, name, from).stream()
                     .filter(Files::isRegularFile)
                     .map(Path::toString)
                     .findFirst()
@@ -68,7 +81,7 @@ public final class JavaScriptFace extends Face {
 
         /** A function of {@code require}, {@code module} and {@code exports}. */
         public Value compile(String file) throws IOException {
-            return context.eval(function(read(file), file));
+            return context.eval(function(read(file), file, Path.of(file)));
         }
     }
 
@@ -95,7 +108,7 @@ public final class JavaScriptFace extends Face {
         boolean module = importsEnd(text) > 0 || EXPORTS.matcher(text).find();
         try {
             // Evaluating a module would run what it imports, so it is only parsed.
-            context.parse(module ? module(text, script.path()) : function(text, script.path()));
+            context.parse(module ? module(text, script.path()) : function(text, script.path(), beside(script.path())));
             return Optional.empty();
         } catch (PolyglotException e) {
             return Optional.of(notCompiled(e).error);
@@ -108,7 +121,8 @@ public final class JavaScriptFace extends Face {
         int body = importsEnd(text);
         try {
             if (body == 0) {
-                return context.eval(function(text, script.path()));
+                usedLibrary |= IMPORT_CALL.matcher(text).find();
+                return context.eval(function(text, script.path(), beside(script.path())));
             }
             usedLibrary = true;
             String wrapped = text.substring(0, body) + ";export default function (require) {" + text.substring(body);
@@ -137,17 +151,28 @@ public final class JavaScriptFace extends Face {
         return imports.lookingAt() ? imports.end() : 0;
     }
 
-    private static Source function(String text, String path) {
-        return Source.newBuilder("js", "(function (require, module, exports) {" + text + "\n})", path)
+    /** @param place where {@code import()} starts to look */
+    private static Source function(String text, String path, Path place) {
+        String wrapped = "(function (require, module, exports) {" + text + "\n})";
+        if (!IMPORT_CALL.matcher(text).find()) {
+            // Stack traces show a source's place if it has one, and not the path that its author knows.
+            return Source.newBuilder("js", wrapped, path).cached(false).buildLiteral();
+        }
+        return Source.newBuilder("js", place.toFile())
+                .content(wrapped)
+                .name(path)
+                .mimeType(SCRIPT)
                 .cached(false)
                 .buildLiteral();
     }
 
-    /** Placed beside the lib/ in use, which is where its imports are looked for. */
+    /** A hook is placed beside the lib/ in use, so that its imports come from there and not from the hook directory. */
+    private Path beside(String path) {
+        return library.resolveSibling(Path.of(path).getFileName());
+    }
+
     private Source module(String text, String path) {
-        return Source.newBuilder(
-                        "js",
-                        library.resolveSibling(Path.of(path).getFileName()).toFile())
+        return Source.newBuilder("js", beside(path).toFile())
                 .content(text)
                 .name(path)
                 .mimeType(MODULE)

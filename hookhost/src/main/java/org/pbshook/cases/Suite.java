@@ -5,8 +5,10 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -19,31 +21,25 @@ import org.pbshook.hooks.HookFiles;
 import org.pbshook.hooks.Problem;
 import org.pbshook.snapshot.SavedSite;
 
-/** Case files, and the hook directory that they test. */
-public record Suite(Path hookDirectory, List<Path> files) {
-    /** Case files may be in the hook directory or in a directory inside it. */
-    private static final int DEPTH = 2;
-
+/** Case files, by the hook directory that they test. */
+public record Suite(Map<Path, Set<Path>> files) {
     /**
      * @param paths case files, and directories to search for them
-     * @param hooks the hook directory, if it is not the one that holds them
+     * @param hooks the hook directory, if it is not the one beside each case file
      */
     public static Suite find(List<Path> paths, Optional<Path> hooks) throws IOException {
-        List<Path> files = new ArrayList<>();
-        Path directory = hooks.orElse(null);
+        Map<Path, Set<Path>> files = new LinkedHashMap<>();
         for (Path path : paths) {
-            files.addAll(casesIn(path));
-            Path own = hooks.isPresent() ? hooks.get() : hooksAround(path);
-            if (directory != null && !Files.isSameFile(directory, own)) {
-                throw new IOException(
-                        "%s and %s are two hook directories; test one at a time".formatted(directory, own));
+            for (Path file : casesIn(path)) {
+                Path directory = hooks.isPresent() ? hooks.get() : hooksFor(file, path);
+                files.computeIfAbsent(directory, _ -> new LinkedHashSet<>()).add(file);
             }
-            directory = own;
         }
-        if (Files.isDirectory(directory) && HookFiles.byName(directory).isEmpty()) {
-            throw new IOException(directory + " holds no hook");
+        if (hooks.filter(Files::isDirectory).isPresent()
+                && HookFiles.byName(hooks.get()).isEmpty()) {
+            throw new IOException(hooks.get() + " holds no hook");
         }
-        return new Suite(directory, files.stream().distinct().toList());
+        return new Suite(files);
     }
 
     private static List<Path> casesIn(Path path) throws IOException {
@@ -69,30 +65,72 @@ public record Suite(Path hookDirectory, List<Path> files) {
         }
     }
 
-    /** Hidden files are editors' and version control's. */
+    /** Hidden files are editors' and version control's, and those in lib/ belong to its packages. */
     private static boolean isCaseFile(Path relative) {
         String name = "/" + relative;
-        return name.endsWith(CaseWriter.ENDING) && !name.contains("/.") && !relative.startsWith(HookFiles.LIBRARY);
-    }
-
-    private static Path hooksAround(Path path) throws IOException {
-        Path directory = Files.isDirectory(path) ? path : path.resolveSibling(".");
-        for (int i = 0; i < DEPTH; i++, directory = directory.resolve("..")) {
-            if (!HookFiles.byName(directory).isEmpty()) {
-                return directory.toAbsolutePath().normalize();
-            }
-        }
-        throw new IOException("there is no hook beside %s; name their directory with --hooks".formatted(path));
+        return name.endsWith(CaseWriter.ENDING)
+                && !name.contains("/.")
+                && !name.contains("/" + HookFiles.LIBRARY + "/");
     }
 
     /**
-     * Runs the cases, unless a hook does not load.
+     * The nearest directory with hooks, from the file's own up to the one that was named. The one above that counts
+     * too, as for {@code hooks/tests}, unless there are hooks further down that the cases may be meant for.
+     */
+    private static Path hooksFor(Path file, Path named) throws IOException {
+        Path own = file.toAbsolutePath().normalize().getParent();
+        Path top = Files.isDirectory(named) ? named.toAbsolutePath().normalize() : own;
+        List<Path> around = Stream.iterate(own, path -> path != null && path.startsWith(top), Path::getParent)
+                .toList();
+        for (Path directory : around) {
+            if (holdsHooks(directory)) {
+                return directory;
+            }
+        }
+        for (Path directory : around) {
+            // Loading these scripts will say that they have no header.
+            if (!HookFiles.byName(directory).isEmpty()) {
+                return directory;
+            }
+        }
+        if (top.getParent() != null && holdsHooks(top.getParent()) && !hasHooksInside(top)) {
+            return top.getParent();
+        }
+        throw new IOException("there is no hook beside %s; name their directory with --hooks".formatted(file));
+    }
+
+    private static boolean hasHooksInside(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            for (Path entry : entries.filter(Files::isDirectory).toList()) {
+                if (holdsHooks(entry)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean holdsHooks(Path directory) throws IOException {
+        return Files.isReadable(directory) && HookFiles.holdsHooks(directory, CaseWriter.ENDING);
+    }
+
+    /**
+     * Runs the cases of each directory in which every hook loads.
      *
      * @param site for cases that name none
      * @param only a part of the names of those to run
      * @return the hooks that no case ran
      */
     public Set<String> run(SavedSite site, String only, Consumer<Result> results) throws IOException {
+        Set<String> idle = new TreeSet<>();
+        for (Path directory : files.keySet()) {
+            idle.addAll(run(directory, site, only, results));
+        }
+        return idle;
+    }
+
+    private Set<String> run(Path hookDirectory, SavedSite site, String only, Consumer<Result> results)
+            throws IOException {
         Set<String> idle = new TreeSet<>();
         try (LocalHooks hooks = LocalHooks.open(hookDirectory);
                 HookChoices choices = new HookChoices(hooks)) {
@@ -107,7 +145,7 @@ public record Suite(Path hookDirectory, List<Path> files) {
                 return decision;
             };
             Sites sites = new Sites(site);
-            for (Path file : files) {
+            for (Path file : files.get(hookDirectory)) {
                 try {
                     for (Case test : CaseFile.read(file)) {
                         if (test.name().contains(only)) {

@@ -25,6 +25,9 @@ final class Changes {
         if (before.library().version() != after.library().version()) {
             lines.add("loaded lib/");
         }
+        if (before.revision() != after.revision()) {
+            lines.add("revision " + after.revision() + " of the hooks is in force");
+        }
         after.problems().stream()
                 .filter(problem -> !before.problems().contains(problem))
                 .forEach(problem -> lines.add(problem.toString()));

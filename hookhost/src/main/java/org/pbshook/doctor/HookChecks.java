@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.pbshook.hooks.Dependencies;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookFiles;
 import org.pbshook.model.EventType;
@@ -29,15 +30,17 @@ final class HookChecks {
 
     static List<Finding> of(Inspection site, Optional<Path> directory) throws IOException {
         List<Finding> findings = new ArrayList<>();
-        List<Path> modules = directory.isPresent() ? libraryFiles(directory.get()) : List.of();
+        Optional<Dependencies> imports =
+                directory.isPresent() ? Optional.of(Dependencies.read(directory.get())) : Optional.empty();
         for (Hook hook : site.hooks()) {
             if (hook.header().events().stream().anyMatch(event -> event.delivery() == EventType.Delivery.ANSWERED)) {
                 pbsCommand(Path.of(hook.script().path()), hook.script().source())
                         .ifPresent(findings::add);
-                for (Path module : modules) {
-                    if (imports(hook, directory.get().resolve(HookFiles.LIBRARY).relativize(module))) {
-                        pbsCommand(module, Scheduler.text(module)).ifPresent(findings::add);
-                    }
+                for (String name : imports.isPresent() ? imports.get().modules(hook.name()) : List.<String>of()) {
+                    Path module = directory.get().resolve(name);
+                    pbsCommand(module, Scheduler.text(module))
+                            .filter(found -> !findings.contains(found))
+                            .ifPresent(findings::add);
                 }
             }
             if (hook.header().guards() && hook.header().events().contains(EventType.RUNJOB)) {
@@ -64,14 +67,6 @@ final class HookChecks {
         try (Stream<Path> files = Files.walk(library)) {
             return files.filter(Files::isRegularFile).sorted().toList();
         }
-    }
-
-    private static boolean imports(Hook hook, Path module) {
-        String top = module.getName(0).toString().replaceFirst("\\.py$", "");
-        return module.toString().endsWith(".py")
-                && Pattern.compile("(?m)^\\s*(?:from|import)\\b.*\\b" + Pattern.quote(top) + "\\b")
-                        .matcher(hook.script().source())
-                        .find();
     }
 
     private static List<Finding> ofNative(Inspection site, NativeHook hook) throws IOException {

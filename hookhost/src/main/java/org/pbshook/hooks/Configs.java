@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import java.io.IOException;
@@ -25,10 +26,14 @@ public final class Configs {
             .loaderOptions(upToTheBound())
             .build();
 
-    /** Takes what Python's json module takes. */
-    private static final JsonFactory JSON = JsonFactory.builder()
+    /** Takes and writes what Python's json module does. */
+    static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
             .build();
+
+    /** @param json what {@code pbshook.config()} returns, if the file has such a form */
+    record Loaded(Setting settings, Optional<String> json) {}
 
     private Configs() {}
 
@@ -76,21 +81,31 @@ public final class Configs {
     }
 
     /** A hook's configuration, checked against what its header declares. */
-    static Setting checked(HookFiles files, Header header) throws Problem.Found {
+    static Loaded load(HookFiles files, Header header) throws Problem.Found {
+        Optional<HookFiles.File> file = files.config();
         if (header.config().isEmpty()) {
-            return Setting.NONE;
+            return new Loaded(Setting.NONE, file.isPresent() ? toJson(file.get()) : Optional.empty());
         }
         Consumer<Setting> check = Schema.check(header.config());
-        Function<Setting, Setting> checking = settings -> {
-            check.accept(settings);
-            return settings;
-        };
+        if (file.isPresent()) {
+            requireContent(file.get());
+            return read(
+                    file.get(), settings -> new Loaded(settings, Optional.of(Settings.json(settings.checked(check)))));
+        }
         try {
-            return files.config().isPresent() ? read(files.config().get(), checking) : checking.apply(Setting.NONE);
+            check.accept(Setting.NONE);
+            return new Loaded(Setting.NONE, Optional.empty());
         } catch (Setting.Invalid e) {
             Path script = files.script().path();
             throw new Problem.Found(
                     script, 0, "needs %s.yaml beside it: %s".formatted(HookFiles.stem(script), e.getMessage()));
+        }
+    }
+
+    /** An empty YAML file is valid, but an empty JSON file has been cut short. */
+    private static void requireContent(HookFiles.File file) throws Problem.Found {
+        if (file.content().isBlank()) {
+            toJson(file);
         }
     }
 
@@ -112,7 +127,7 @@ public final class Configs {
             while (parser.nextToken() != null) {
                 // The parser gives a YAML alias as its name, not as what it stands for.
                 exact &= !(parser instanceof YAMLParser yaml && yaml.isCurrentAlias());
-                generator.copyCurrentEvent(parser);
+                copy(parser, generator);
                 documents += parser.getParsingContext().inRoot() ? 1 : 0;
             }
             if (format == JSON && documents != 1) {
@@ -120,5 +135,27 @@ public final class Configs {
             }
         }
         return exact && documents <= 1 ? Optional.of(documents == 0 ? "null" : json.toString()) : Optional.empty();
+    }
+
+    /** Jackson does not know YAML's spellings of the numbers that are not finite. */
+    private static void copy(JsonParser parser, JsonGenerator generator) throws IOException {
+        if (parser instanceof YAMLParser yaml && yaml.currentToken().isScalarValue() && isUnquoted(yaml)) {
+            if (yaml.getText().matches("\\.(?:nan|NaN|NAN)")) {
+                generator.writeNumber(Double.NaN);
+                return;
+            }
+            if (yaml.getText().matches("[-+]?\\.(?:inf|Inf|INF)")) {
+                generator.writeNumber(
+                        yaml.getText().startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
+                return;
+            }
+        }
+        generator.copyCurrentEvent(parser);
+    }
+
+    private static boolean isUnquoted(YAMLParser yaml) throws IOException {
+        long length = yaml.currentLocation().getCharOffset()
+                - yaml.currentTokenLocation().getCharOffset();
+        return length == yaml.getTextLength();
     }
 }

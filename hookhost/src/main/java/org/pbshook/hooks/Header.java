@@ -164,6 +164,13 @@ public record Header(
         return rejectsOnError && !audit;
     }
 
+    /** Whether a script has a header, valid or not. */
+    static boolean isIn(String source) {
+        return source.lines()
+                .limit(FIRST_LINES)
+                .anyMatch(line -> LINE.matcher(line).lookingAt());
+    }
+
     /** Whether PBS knows the event but runs its hooks elsewhere than in the server. */
     private static boolean staysNative(String event) {
         return event.startsWith("execjob_") || event.startsWith("exechost_") || event.equals("provision");

@@ -63,16 +63,44 @@ public record HookFiles(File script, Optional<File> config) {
         }
     }
 
-    /** Each script in a directory, with the files that share its stem, by that stem. Hidden files are editors'. */
-    public static Map<String, List<Path>> byName(Path directory) throws IOException {
-        Map<String, List<Path>> groups = new TreeMap<>();
+    /** Gives the content of a file. */
+    @FunctionalInterface
+    interface Reader {
+        File read(Path path) throws Problem.Found;
+    }
+
+    /** The scripts and configuration files in a directory. Hidden files are editors'. */
+    static List<Path> list(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
-            entries.filter(path -> language(path).isPresent() || CONFIG_ENDINGS.contains(ending(path)))
+            return entries.filter(path -> language(path).isPresent() || CONFIG_ENDINGS.contains(ending(path)))
                     .filter(path -> !path.getFileName().toString().startsWith(".") && !Files.isDirectory(path))
                     .sorted()
-                    .forEach(path -> groups.computeIfAbsent(stem(path), _ -> new ArrayList<>())
-                            .add(path));
+                    .toList();
         }
+    }
+
+    /** Whether a script in the directory has a header or cases of its own, which other programs' scripts lack. */
+    public static boolean holdsHooks(Path directory, String casesEnding) throws IOException {
+        return list(directory).stream()
+                .filter(path -> language(path).isPresent())
+                .anyMatch(path -> Files.exists(path.resolveSibling(stem(path) + casesEnding)) || hasHeader(path));
+    }
+
+    private static boolean hasHeader(Path script) {
+        try {
+            return Header.isIn(File.read(script).content());
+        } catch (Problem.Found _) {
+            // Loading it will name the cause.
+            return true;
+        }
+    }
+
+    /** Each script in a directory, with the files that share its stem, by that stem. */
+    public static Map<String, List<Path>> byName(Path directory) throws IOException {
+        Map<String, List<Path>> groups = new TreeMap<>();
+        list(directory)
+                .forEach(path -> groups.computeIfAbsent(stem(path), _ -> new ArrayList<>())
+                        .add(path));
         groups.values()
                 .removeIf(
                         group -> group.stream().allMatch(path -> language(path).isEmpty()));
@@ -81,6 +109,10 @@ public record HookFiles(File script, Optional<File> config) {
 
     /** @param group from {@link #byName} */
     public static HookFiles read(List<Path> group) throws Problem.Found {
+        return read(group, File::read);
+    }
+
+    static HookFiles read(List<Path> group, Reader reader) throws Problem.Found {
         List<Path> scripts =
                 group.stream().filter(path -> language(path).isPresent()).toList();
         List<Path> configs =
@@ -96,10 +128,10 @@ public record HookFiles(File script, Optional<File> config) {
         }
         Optional<File> config = Optional.empty();
         for (Path path : configs) {
-            String content = File.read(path).content();
+            String content = reader.read(path).content();
             config = Optional.of(new File(path, content.replaceFirst("^" + Text.BYTE_ORDER_MARK, "")));
         }
-        return new HookFiles(File.read(scripts.getFirst()), config);
+        return new HookFiles(reader.read(scripts.getFirst()), config);
     }
 
     /**
@@ -108,12 +140,11 @@ public record HookFiles(File script, Optional<File> config) {
      */
     public Hook toHook(Path shownIn, Path configIn) throws Problem.Found {
         Header header = Header.parse(script.path(), script.content());
-        Script.Config settings = null;
-        if (config.isPresent()) {
-            Path copy = configIn.resolve(config.get().path().getFileName());
-            settings = new Script.Config(
-                    copy.toString(), Configs.toJson(config.get()).orElse(null));
-        }
+        Configs.Loaded loaded = Configs.load(this, header);
+        Script.Config settings = config.map(file -> new Script.Config(
+                        configIn.resolve(file.path().getFileName()).toString(),
+                        loaded.json().orElse(null)))
+                .orElse(null);
         Path path = shownIn.resolve(script.path().getFileName());
         return new Hook(
                 new Script(
@@ -124,7 +155,7 @@ public record HookFiles(File script, Optional<File> config) {
                         header.freq(),
                         settings),
                 header,
-                Configs.checked(this, header),
+                loaded.settings(),
                 Digests.text(Digests.of(
                         List.of(script.content(), config.map(File::content).orElse("")))));
     }

@@ -1,250 +1,277 @@
 package org.pbshook.hooks;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.script.Script;
+import org.pbshook.hooks.Groups.Group;
+import org.pbshook.hooks.Update.Held;
 
 /**
- * The last good version of everything in a hook directory, kept as a private copy. The daemon runs from the copy, so a
- * broken or half-written file changes nothing, even across a restart.
+ * Follows a hook directory with a series of {@linkplain Revision revisions}, which are private copies. The daemon runs
+ * from the latest, so a broken or half-copied change has no effect, even across a restart.
  */
 public final class Mirror {
-    /** A change counts once the files have been the same for this many further looks. */
-    private static final int STILL_LOOKS = 2;
+    private static final Duration START_LOOK = Duration.ofMillis(100);
+    private static final Duration UPKEEP = Duration.ofSeconds(2);
+    /** After this long, a change that is still settling is a problem. */
+    private static final Duration RESTLESS = Duration.ofSeconds(30);
 
     private final Path source;
     private final Path copy;
-    private final Trust trust;
-    private final HookFiles.Compiler compiler;
-    private final Map<String, Hook> hooks = new TreeMap<>();
-    private final Map<String, Problem> problems = new TreeMap<>();
-    private final Watch hookWatch;
-    private final Watch libraryWatch;
-    private long libraryVersion;
-    private boolean libraryChanged = true;
-    private boolean started;
-    private @Nullable Writers writers;
+    private final Clock clock;
+    private final Watch watch;
+    private final Scans scans;
+    private final RevisionStore store;
+    /** Since when each changed file has been waiting for its group to be still. */
+    private final Map<String, Long> settling = new HashMap<>();
 
-    @FunctionalInterface
-    private interface Update {
-        void apply(String name, List<Path> files) throws Problem.Found, IOException;
+    private Revision current;
+    /** Whether the files of the current revision are all in private copies. */
+    private boolean whole;
+    /** Whether the store is known to hold the current revision. */
+    private boolean stored;
+
+    private @Nullable Update update;
+    private List<Held> held = List.of();
+    private Optional<Problem> unreadable = Optional.empty();
+    private Optional<Problem> unstorable = Optional.empty();
+    private long lastRead;
+    private long lastUpkeep;
+    private boolean started;
+
+    interface Clock {
+        Clock SYSTEM = new Clock() {
+            @Override
+            public long nanos() {
+                return System.nanoTime();
+            }
+
+            @Override
+            public void sleep(Duration time) {
+                LockSupport.parkNanos(time.toNanos());
+            }
+        };
+
+        long nanos();
+
+        void sleep(Duration time);
     }
 
     public Mirror(Path source, Path copy, Trust trust, HookFiles.Compiler compiler) throws IOException {
+        this(source, copy, trust, compiler, Clock.SYSTEM);
+    }
+
+    Mirror(Path source, Path copy, Trust trust, HookFiles.Compiler compiler, Clock clock) {
         this.source = source;
         this.copy = copy;
-        this.trust = trust;
-        this.compiler = compiler;
-        // Another directory's hooks are not earlier versions of these.
-        Path origin = copy.resolve(".origin");
-        if (!Files.exists(origin) || !Files.readString(origin).equals(source.toString())) {
-            deleteTree(copy);
-            Files.createDirectories(copy);
-            AtomicFiles.write(origin, source.toString().getBytes(UTF_8));
-        }
-        Map<String, List<Path>> kept = HookFiles.byName(copy);
-        for (List<Path> group : kept.values()) {
-            try {
-                Hook hook = HookFiles.read(group).toHook(source, copy);
-                hooks.put(hook.name(), hook);
-            } catch (Problem.Found _) {
-                // The first look replaces or removes it.
-            }
-        }
-        hookWatch = new Watch(STILL_LOOKS, kept.keySet());
-        libraryWatch = new Watch(STILL_LOOKS, libraryFiles(copy).keySet());
+        this.clock = clock;
+        watch = new Watch(source, trust, clock::nanos);
+        scans = new Scans(compiler);
+        store = new RevisionStore(source, copy);
+        RevisionStore.Loaded loaded = store.load();
+        current = loaded.revision();
+        whole = loaded.whole();
+        lastUpkeep = clock.nanos();
     }
 
     /**
-     * Looks at the directory, takes over what has changed and is good, and returns what runs now.
+     * Looks at the directory, takes over what has changed and is good, and returns what runs now. The first call waits
+     * for files that are being copied.
      *
-     * @throws IOException only from the first look, since starting without the site's hooks would be no start
+     * @throws IOException only from the first call, since starting without the site's hooks would be no start
      */
     public HookSet sync() throws IOException {
-        writers = null;
-        try {
-            trust.require(source);
-            update(libraryWatch, libraryFiles(source), this::updateLibraryFile);
-            if (libraryChanged) {
-                libraryVersion = digest(libraryFiles(copy));
-                libraryChanged = false;
-            }
-            update(hookWatch, HookFiles.byName(source), this::updateHook);
-            problems.remove("");
-        } catch (Problem.Found e) {
-            problems.put("", e.problem());
-        } catch (IOException | UncheckedIOException e) {
-            problems.put("", new Problem(source.toString(), 0, "changes cannot be taken over: " + e));
+        long start = clock.nanos();
+        look();
+        while (!started && (!settling.isEmpty() || unreadable.isPresent()) && !hasPassed(patience(), start)) {
+            clock.sleep(START_LOOK);
+            look();
         }
-        if (!started && problems.containsKey("")) {
-            throw new IOException(problems.get("").toString());
+        if (!started && unreadable.isPresent()) {
+            throw new IOException(unreadable.get().toString());
         }
         started = true;
-        Library library = new Library(copy.resolve(HookFiles.LIBRARY).toString(), libraryVersion);
-        return new HookSet(
-                List.copyOf(hooks.values()),
-                library,
-                problems.keySet().stream().map(this::explained).toList());
+        return new HookSet(current.hooks(), current.library(), problems(), current.number());
     }
 
-    private Problem explained(String name) {
-        Problem problem = problems.get(name);
-        boolean kept =
-                name.contains("/") ? Files.exists(copy.resolve(name)) : name.isEmpty() || hooks.containsKey(name);
-        String effect = kept ? " (the last good version is running)" : " (not loaded)";
-        return new Problem(problem.file(), problem.line(), problem.message() + effect);
+    private Duration patience() {
+        return unreadable.isPresent() ? Groups.GROUP_WAIT : Groups.LONGEST_WAIT;
     }
 
-    private void update(Watch watch, Map<String, List<Path>> groups, Update update) throws IOException {
-        for (Map.Entry<String, List<Path>> due : watch.due(groups, !started).entrySet()) {
-            String name = due.getKey();
-            try {
-                for (Path file : due.getValue()) {
-                    trust.require(file);
-                    requireClosed(file);
-                }
-            } catch (Problem.Found e) {
-                // This can be put right without touching the file, so it stays due.
-                problems.put(name, e.problem());
-                continue;
+    private boolean hasPassed(Duration time, long since) {
+        return clock.nanos() - since >= time.toNanos();
+    }
+
+    private void look() {
+        try {
+            takeOver(watch.look());
+            unreadable = Optional.empty();
+            lastRead = clock.nanos();
+        } catch (Problem.Found e) {
+            unreadable = Optional.of(e.problem());
+        } catch (IOException | UncheckedIOException e) {
+            if (e instanceof FileTree.Changed) {
+                watch.distrustContents();
+                stored = false;
             }
-            try {
-                update.apply(name, due.getValue());
-                problems.remove(name);
-            } catch (Problem.Found e) {
-                problems.put(name, e.problem());
-            }
-            watch.done(name);
-        }
-        problems.keySet().removeIf(name -> isOf(watch, name) && !groups.containsKey(name));
-    }
-
-    private boolean isOf(Watch watch, String name) {
-        return !name.isEmpty() && name.contains("/") == (watch == libraryWatch);
-    }
-
-    private void requireClosed(Path file) throws Problem.Found {
-        if (writers == null) {
-            writers = new Writers();
-        }
-        if (writers.hasOpen(file)) {
-            throw new Problem.Found(file, 0, "is still being written");
+            unreadable = Optional.of(new Problem(source.toString(), 0, "changes cannot be taken over: " + e));
         }
     }
 
-    private void updateHook(String name, List<Path> group) throws Problem.Found, IOException {
-        List<HookFiles.File> files = List.of();
-        if (group.isEmpty()) {
-            hooks.remove(name);
-        } else {
-            HookFiles read = HookFiles.read(group);
-            if (!hookWatch.isUnchanged(name, group)) {
-                return;
+    private void takeOver(FileTree directory) throws FileTree.Changed {
+        boolean upkeep = hasPassed(UPKEEP, lastUpkeep);
+        if (upkeep) {
+            lastUpkeep = clock.nanos();
+            stored = stored && store.holds(current);
+        }
+        boolean writable = upkeep || unstorable.isEmpty();
+        FileTree running = current.tree();
+        if (!stored && writable) {
+            running = current.salvaged(directory);
+            whole = whole && running.equals(current.tree());
+        }
+        Set<String> taken = stored || writable ? decide(running, directory) : Set.of();
+        if (writable && (!taken.isEmpty() || !stored)) {
+            save(running.with(taken, directory));
+        } else if (stored && taken.isEmpty()) {
+            unstorable = Optional.empty();
+        }
+        if (upkeep && stored) {
+            prune();
+        }
+        if (!started) {
+            compileHooks();
+        }
+    }
+
+    /** Returns the changed files that may take effect now. */
+    private Set<String> decide(FileTree running, FileTree directory) throws FileTree.Changed {
+        if (update == null || !update.isBetween(running, directory)) {
+            update = new Update(source, scans, running, directory);
+        }
+        Update.Result result = new Update.Result();
+        Set<String> waiting = new HashSet<>();
+        for (Group group : update.groups().all()) {
+            // Without an earlier version to run meanwhile, waiting would leave the site without its hooks.
+            if (!whole || update.groups().isStill(group, watch)) {
+                result.add(update.decide(group));
+            } else {
+                waiting.addAll(group.files());
             }
-            Hook hook = read.toHook(source, copy);
+        }
+        held.stream()
+                .filter(each -> !Collections.disjoint(each.files(), waiting))
+                .forEach(result.held()::add);
+        held = result.held();
+        settling.keySet().retainAll(waiting);
+        waiting.forEach(name -> settling.putIfAbsent(name, clock.nanos()));
+        return result.taken();
+    }
+
+    private void save(FileTree tree) throws FileTree.Changed {
+        try {
+            current = store.save(tree, current, besideLibrary(tree));
+            whole = true;
+            stored = true;
+            unstorable = Optional.empty();
+        } catch (FileTree.Changed e) {
+            throw e;
+        } catch (IOException | UncheckedIOException e) {
+            if (!whole && !tree.equals(current.tree())) {
+                current = current.next(store.numberAfter(current), tree, source, source.resolve(HookFiles.LIBRARY));
+            }
+            String effect = whole ? "the last good version is running" : "hooks read their files from " + source;
+            unstorable = Optional.of(new Problem(
+                    copy.toString(),
+                    0,
+                    "cannot store a copy of the hooks: %s; make room on that disk, or repair it (%s)"
+                            .formatted(e.getMessage(), effect)));
+        }
+    }
+
+    private Set<String> besideLibrary(FileTree tree) throws FileTree.Changed {
+        Dependencies dependencies = new Dependencies(tree, scans);
+        Set<String> hooks = new HashSet<>();
+        for (String hook : tree.hooks()) {
+            if (tree.filesOf(hook).size() > 1 && dependencies.namesLibrary(hook)) {
+                hooks.add(hook);
+            }
+        }
+        return hooks;
+    }
+
+    /** Spares the first event the start of an interpreter. */
+    private void compileHooks() throws FileTree.Changed {
+        for (Hook hook : current.hooks()) {
             if (hook.header().enabled()) {
-                compiler.require(hook.script());
-            }
-            files = Stream.concat(read.config().stream(), Stream.of(read.script()))
-                    .toList();
-            for (HookFiles.File file : files) {
-                store(copy.resolve(file.path().getFileName()), file.bytes());
-            }
-            hooks.put(name, hook);
-        }
-        for (Path old : HookFiles.byName(copy).getOrDefault(name, List.of())) {
-            if (files.stream().noneMatch(file -> file.path().endsWith(old.getFileName()))) {
-                Files.delete(old);
+                scans.fault(
+                        current.tree(),
+                        Path.of(hook.script().path()).getFileName().toString(),
+                        source);
             }
         }
     }
 
-    private void updateLibraryFile(String name, List<Path> group) throws Problem.Found, IOException {
-        Path target = copy.resolve(name);
-        boolean changed;
-        if (group.isEmpty()) {
-            changed = Files.deleteIfExists(target);
-        } else {
-            HookFiles.File file = HookFiles.File.read(group.getFirst());
-            if (!libraryWatch.isUnchanged(name, group)) {
-                return;
-            }
-            // A new module has no good version to protect, and a package may hold files that nothing imports.
-            Optional<Script.Language> language = HookFiles.language(target);
-            if (language.isPresent() && Files.exists(target) && !AtomicFiles.holds(target, file.bytes())) {
-                compiler.require(new Script(name, language.get(), file.path().toString(), file.content(), 0, null));
-            }
-            changed = store(target, file.bytes());
-        }
-        if (changed) {
-            // Python trusts its cache if the source has the same size and the same second.
-            deleteTree(target.resolveSibling("__pycache__"));
-            deleteEmptyParents(target);
-            libraryChanged = true;
+    private void prune() {
+        try {
+            store.prune(current, clock.nanos());
+        } catch (IOException | UncheckedIOException _) {
+            // What is left over does no harm, and the next upkeep tries again.
         }
     }
 
-    private static long digest(Map<String, List<Path>> files) throws IOException {
-        List<String> parts = new ArrayList<>();
-        for (Map.Entry<String, List<Path>> file : files.entrySet()) {
-            String content = Files.readString(file.getValue().getFirst(), ISO_8859_1);
-            parts.add(file.getKey() + Digests.text(Digests.of(List.of(content))));
+    private List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>();
+        // Swapping two directories by renaming leaves a moment without one.
+        unreadable
+                .filter(_ -> hasPassed(Groups.GROUP_WAIT, lastRead))
+                .ifPresent(problem -> problems.add(explained(problem, "", true)));
+        unstorable.ifPresent(problems::add);
+        Map<Problem, Set<String>> hooksByCause = new LinkedHashMap<>();
+        held.forEach(each ->
+                hooksByCause.computeIfAbsent(each.cause(), _ -> new TreeSet<>()).addAll(each.hooks()));
+        hooksByCause.forEach((cause, hooks) -> problems.add(explained(cause, hooks)));
+        List<String> restless = settling.keySet().stream()
+                .filter(name -> hasPassed(RESTLESS, settling.get(name)))
+                .sorted()
+                .toList();
+        if (!restless.isEmpty()) {
+            problems.add(new Problem(
+                    source.toString(),
+                    0,
+                    "changes to %s cannot take effect, because files keep being rewritten; leave 2 s between writes"
+                            .formatted(String.join(", ", restless))));
         }
-        return parts.isEmpty() ? 0 : Digests.of(parts);
+        return problems;
     }
 
-    /** Python would import an empty directory as a package. */
-    private void deleteEmptyParents(Path file) {
-        Path directory = file.getParent();
-        while (!directory.equals(copy) && directory.toFile().delete()) {
-            directory = directory.getParent();
-        }
+    private Problem explained(Problem cause, Set<String> hooks) {
+        String name = cause.file().replace(source + "/", "");
+        boolean obvious = hooks.isEmpty()
+                || (FileTree.isName(name)
+                        && !FileTree.isInLibrary(name)
+                        && hooks.equals(Set.of(FileTree.hookOf(name))));
+        boolean running = hooks.isEmpty()
+                ? current.tree().has(name)
+                : !Collections.disjoint(hooks, current.tree().hooks());
+        return explained(cause, obvious ? "" : "; this holds back " + String.join(", ", hooks), running);
     }
 
-    private static boolean store(Path target, byte[] content) throws IOException {
-        if (AtomicFiles.holds(target, content)) {
-            return false;
-        }
-        Files.createDirectories(target.getParent());
-        AtomicFiles.write(target, content);
-        return true;
-    }
-
-    /** Each file under lib/, by its path from the hook directory. */
-    private static Map<String, List<Path>> libraryFiles(Path directory) throws IOException {
-        Map<String, List<Path>> files = new TreeMap<>();
-        Path library = directory.resolve(HookFiles.LIBRARY);
-        if (Files.isDirectory(library)) {
-            try (Stream<Path> tree = Files.walk(library, FileVisitOption.FOLLOW_LINKS)) {
-                tree.filter(Files::isRegularFile)
-                        .forEach(file -> files.put(directory.relativize(file).toString(), List.of(file)));
-            }
-        }
-        files.keySet().removeIf(name -> name.contains("/.") || name.contains("/__pycache__/"));
-        return files;
-    }
-
-    private static void deleteTree(Path root) throws IOException {
-        if (Files.exists(root)) {
-            try (Stream<Path> tree = Files.walk(root)) {
-                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.deleteIfExists(path);
-                }
-            }
-        }
+    private static Problem explained(Problem cause, String heldBack, boolean running) {
+        String effect = running ? " (the last good version is running)" : " (not loaded)";
+        return new Problem(cause.file(), cause.line(), cause.message() + heldBack + effect);
     }
 }

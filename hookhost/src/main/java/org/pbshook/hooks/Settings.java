@@ -1,22 +1,58 @@
 package org.pbshook.hooks;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.config.Setting;
 
-/** Reads JSON or YAML into a tree that remembers its lines. */
+/** Reads JSON or YAML into a tree that remembers its lines, and writes the checked values as JSON. */
 final class Settings {
     private Settings() {}
 
     /** @throws Setting.Invalid for a repeated key or an alias */
     static Setting read(JsonParser parser) throws IOException {
         return parser.nextToken() == null ? Setting.NONE : value(parser, "", line(parser));
+    }
+
+    /** @param checked from {@link Setting#checked} */
+    static String json(@Nullable Object checked) {
+        StringWriter json = new StringWriter();
+        try (JsonGenerator generator = Configs.JSON.createGenerator(json)) {
+            write(checked, generator);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return json.toString();
+    }
+
+    private static void write(@Nullable Object value, JsonGenerator generator) throws IOException {
+        switch (value) {
+            case Map<?, ?> table -> {
+                generator.writeStartObject();
+                for (Map.Entry<?, ?> entry : table.entrySet()) {
+                    generator.writeFieldName(entry.getKey().toString());
+                    write(entry.getValue(), generator);
+                }
+                generator.writeEndObject();
+            }
+            case List<?> items -> {
+                generator.writeStartArray();
+                for (Object item : items) {
+                    write(item, generator);
+                }
+                generator.writeEndArray();
+            }
+            case null, default -> generator.writeObject(value);
+        }
     }
 
     private static Setting value(JsonParser parser, String key, int line) throws IOException {

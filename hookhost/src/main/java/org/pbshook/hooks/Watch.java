@@ -3,74 +3,158 @@ package org.pbshook.hooks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
-/** Notices which groups of files have changed, and waits until each has stopped changing. */
+/** Looks at the hook directory: what each file holds, whether it may be used, and when it last changed. */
 final class Watch {
+    /** Longer than anyone waits for a file. */
+    private static final Duration LONG_AGO = Duration.ofMinutes(1);
+
+    private final Path directory;
+    private final Trust trust;
+    private final LongSupplier clock;
     private final Map<String, Seen> seen = new HashMap<>();
-    private final Map<String, String> handled = new HashMap<>();
-    private final int stillLooks;
+    private FileTree tree = FileTree.EMPTY;
+    private long lookedAt;
+    private boolean looked;
+    private @Nullable Writers writers;
 
-    private record Seen(String fingerprint, int looks) {}
+    private static final class Seen {
+        /** Empty once the file is gone. */
+        Map<String, Object> fingerprint = Map.of();
 
-    /** @param known groups that exist from before, so that their absence is a change */
-    Watch(int stillLooks, Set<String> known) {
-        this.stillLooks = stillLooks;
-        known.forEach(name -> handled.put(name, "unknown"));
+        long appearedAt;
+        long changedAt;
+        /** Between its last two changes. */
+        Duration interval = LONG_AGO;
+
+        FileTree.@Nullable Entry entry;
+        boolean approved;
+    }
+
+    /** @param clock in nanoseconds */
+    Watch(Path directory, Trust trust, LongSupplier clock) {
+        this.directory = directory;
+        this.trust = trust;
+        this.clock = clock;
+    }
+
+    /** Returns the same tree as long as nothing changes. */
+    FileTree look() throws IOException, Problem.Found {
+        trust.require(directory);
+        writers = null;
+        lookedAt = clock.getAsLong();
+        Set<String> names = FileTree.list(directory);
+        Map<String, Map<String, Object>> fingerprints = new HashMap<>();
+        seen.keySet().forEach(name -> fingerprints.put(name, Map.of()));
+        names.forEach(name -> fingerprints.put(name, fingerprint(directory.resolve(name))));
+        long now = clock.getAsLong();
+        fingerprints.forEach((name, fingerprint) -> note(name, fingerprint, now));
+        seen.values().removeIf(file -> file.fingerprint.isEmpty() && now - file.changedAt > LONG_AGO.toNanos());
+        NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
+        FileTree.withoutStrayConfigs(names).forEach(name -> entries.put(name, entry(name)));
+        looked = true;
+        if (!entries.equals(tree.entries())) {
+            tree = new FileTree(entries);
+        }
+        return tree;
+    }
+
+    /** For how long none of these files had been written, added or removed at the last look. */
+    Duration stillFor(Collection<String> names) {
+        return names.stream()
+                .filter(seen::containsKey)
+                .map(name -> Duration.ofNanos(lookedAt - seen.get(name).changedAt))
+                .reduce(LONG_AGO, (one, other) -> one.compareTo(other) < 0 ? one : other);
+    }
+
+    /** Whether a file's last change came within this time of the one before. */
+    boolean wasRewrittenWithin(String name, Duration time) {
+        return seen.containsKey(name) && seen.get(name).interval.compareTo(time) < 0;
+    }
+
+    /** The files that have appeared within this time, stray configuration files included. */
+    Collection<String> addedWithin(Duration time) {
+        return seen.keySet().stream()
+                .filter(name -> lookedAt - seen.get(name).appearedAt < time.toNanos())
+                .filter(name -> !seen.get(name).fingerprint.isEmpty())
+                .toList();
+    }
+
+    /** Has the next look read every file again. */
+    void distrustContents() {
+        seen.values().forEach(file -> file.approved = false);
+    }
+
+    private void note(String name, Map<String, Object> fingerprint, long now) {
+        Seen file = seen.computeIfAbsent(name, _ -> new Seen());
+        if (!fingerprint.equals(file.fingerprint)) {
+            file.interval = file.fingerprint.isEmpty() ? LONG_AGO : Duration.ofNanos(now - file.changedAt);
+            file.changedAt = looked ? now : now - age(fingerprint).toNanos();
+            file.appearedAt = file.fingerprint.isEmpty() ? file.changedAt : file.appearedAt;
+            file.fingerprint = fingerprint;
+            file.entry = null;
+            file.approved = false;
+        }
     }
 
     /**
-     * Takes a look. A group stays due until it is marked as {@link #done}.
-     *
-     * @param atOnce whether to trust what is there without waiting
-     * @return the groups that are due; a removed one has no files
+     * A file is read again once it is still, since a write in the same tick of the clock leaves its fingerprint as it
+     * was. A refused one is checked at each look, since that can be put right without touching the file.
      */
-    Map<String, List<Path>> due(Map<String, List<Path>> groups, boolean atOnce) {
-        Set<String> names = new TreeSet<>(groups.keySet());
-        names.addAll(handled.keySet());
-        seen.keySet().retainAll(new HashSet<>(names));
-        Map<String, List<Path>> due = new TreeMap<>();
-        for (String name : names) {
-            List<Path> files = groups.getOrDefault(name, List.of());
-            String fingerprint =
-                    String.join("\n", files.stream().map(Watch::fingerprint).toList());
-            Seen before = seen.get(name);
-            int looks = before != null && before.fingerprint().equals(fingerprint) ? before.looks() + 1 : 0;
-            seen.put(name, new Seen(fingerprint, Math.min(looks, stillLooks)));
-            if ((atOnce || looks >= stillLooks) && !fingerprint.equals(handled.get(name))) {
-                due.put(name, files);
+    private FileTree.Entry entry(String name) {
+        Seen file = seen.get(name);
+        boolean still = !looked || lookedAt - file.changedAt >= Groups.SCRIPT_WAIT.toNanos();
+        if (file.entry == null || (still && !file.approved)) {
+            Path path = directory.resolve(name);
+            file.entry = FileTree.Entry.read(name, path);
+            try {
+                trust.require(path);
+                if (still) {
+                    requireClosed(path);
+                    file.approved = looked && file.entry.fault().isEmpty();
+                }
+            } catch (Problem.Found e) {
+                file.entry = file.entry.refused(e.problem());
             }
         }
-        return due;
+        return file.entry;
     }
 
-    /** Whether the group is still as it was at the last look. */
-    boolean isUnchanged(String name, List<Path> files) {
-        return String.join("\n", files.stream().map(Watch::fingerprint).toList())
-                .equals(seen.get(name).fingerprint());
-    }
-
-    void done(String name) {
-        String fingerprint = seen.get(name).fingerprint();
-        if (fingerprint.isEmpty()) {
-            handled.remove(name);
-        } else {
-            handled.put(name, fingerprint);
+    private void requireClosed(Path file) throws Problem.Found {
+        if (writers == null) {
+            writers = new Writers();
         }
+        if (writers.hasOpen(file)) {
+            throw new Problem.Found(file, 0, "is still being written");
+        }
+    }
+
+    /** At the first look, only the file system knows when a file changed. Its clock may be another host's. */
+    private static Duration age(Map<String, Object> fingerprint) {
+        if (fingerprint.get("ctime") instanceof FileTime changed) {
+            long millis = Duration.between(changed.toInstant(), Instant.now()).toMillis();
+            return Duration.ofMillis(Math.clamp(millis, 0, LONG_AGO.toMillis()));
+        }
+        return LONG_AGO;
     }
 
     /** The change time moves with every write, chmod and chown, even where the modification time is kept. */
-    private static String fingerprint(Path file) {
+    private static Map<String, Object> fingerprint(Path file) {
         try {
-            return file + " " + new TreeMap<>(Files.readAttributes(file, "unix:ino,size,ctime"));
+            return Files.readAttributes(file, "unix:dev,ino,size,ctime");
         } catch (IOException _) {
-            return file + " unreadable";
+            return Map.of("readable", false);
         }
     }
 }

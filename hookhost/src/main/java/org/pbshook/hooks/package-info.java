@@ -1,2 +1,2 @@
-/** The hook directory: headers, configuration files, lib/, and the last good copy of each. */
+/** The hook directory: headers, configuration files, lib/, and the numbered revisions of it that the daemon runs. */
 package org.pbshook.hooks;

@@ -78,6 +78,28 @@ class TestCommandTest {
     }
 
     @Test
+    void casesRunAgainstTheHooksBesideThem() throws IOException {
+        for (String folder : List.of("site/hooks/tests/deep", "site/hooks/lib/pkg", "site/other")) {
+            Files.createDirectories(directory.resolve(folder));
+        }
+        write("guard.js", "// hook: event=queuejob\npbs.event().reject('old')");
+        write("site/setup.py", "print()");
+        write("site/hooks/guard.js", "// hook: event=queuejob\npbs.event().reject('new')");
+        write("site/hooks/guard.cases", "qsub => reject message=new");
+        write("site/hooks/tests/generate.py", "print()");
+        write("site/hooks/tests/deep/more.cases", "qsub => reject message=new");
+        write("site/hooks/lib/pkg/theirs.cases", "not ours");
+        write("site/other/guard.js", "// hook: event=queuejob\npbs.event().reject('other')");
+        write("site/other/guard.cases", "qsub => reject message=other");
+        assertThat(run("test DIR/site")).isEqualTo(new Console(0, "3 passed\n", ""));
+        Files.delete(directory.resolve("site/hooks/tests/generate.py"));
+        assertThat(run("test DIR/site/hooks/tests")).isEqualTo(new Console(0, "1 passed\n", ""));
+        write("site/stray.cases", "qsub => reject message=old");
+        Files.delete(directory.resolve("site/setup.py"));
+        assertThat(run("test DIR/site").err()).contains("there is no hook beside", "stray.cases");
+    }
+
+    @Test
     void aHookThatDoesNotLoadFailsTheRun() throws IOException {
         write("h.py", "import pbs");
         write("a.cases", "qsub => accept");

@@ -11,6 +11,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.cases.Result;
+import org.pbshook.cases.Runs;
 import org.pbshook.posix.NameService;
 
 class CheckedConfigTest {
@@ -49,6 +52,57 @@ class CheckedConfigTest {
             })
     void namesTheFileLineAndKey(String declared, String yaml, String message) throws IOException {
         assertThat(problem(declared, "h.yaml", yaml)).startsWith(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {a: count, b: count, c: count} | json | {"a": "1000", "b": 1e3, "c": 2.0}     | {"a":1000,"b":1000,"c":2}
+            {ANY: number}                  | json | {"a": 1.5E+00, "b": "2", "c": 0.33333333} | {"a":1.5,"b":2,"c":0.33333333}
+            {a: count, b: [flag]}          | yaml | a: 010\\nb: ["true", FALSE]          | {"a":10,"b":[true,false]}
+            {a: [text], b: name}           | yaml | a: [1.10, 007, 1e3, no]\\nb: true    | {"a":["1.10","007","1e3","no"],"b":"true"}
+            {a: [duration], b: size}       | yaml | a: [3600, 1:30:00, 6e1]\\nb: 4gb     | {"a":["01:00:00","01:30:00","00:01:00"],"b":"4gb"}
+            {a?: {ANY: count}}             | yaml | a:                                    | {"a":{}}
+            max_outstanding                | json | {"cpu_hours": "6e2"}                  | {"cpu_hours":600}
+            """)
+    void theHookGetsTheCheckedValues(String declared, String ending, String content, String json) throws IOException {
+        assertThat(problem(declared, "h." + ending, content)).isEmpty();
+        assertThat(hook().script().config().json()).isEqualTo(json);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1.5", "1e-3", "-1", "1e13", "1e999999999", "NaN", "true"})
+    void aCountIsAWholeNumberInRange(String value) throws IOException {
+        assertThat(problem("{a: count}", "h.json", "{\"a\": " + value + "}"))
+                .startsWith("h.json:1: a: expected a whole");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            h.json | [NaN, -Infinity, "NaN", 1.5E+00]
+            h.yaml | [.nan, -.inf, "NaN", 1.5E+00]
+            """)
+    void numbersThatAreNotFiniteAreNumbersInBothLanguages(String file, String content) throws IOException {
+        Files.writeString(directory.resolve(file), content);
+        Files.writeString(directory.resolve(file.replace("h.", "j.")), content);
+        Files.writeString(directory.resolve("h.py"), """
+                # hook: event=queuejob
+                import pbs, pbshook
+                pbs.event().reject(repr(pbshook.config()))
+                """);
+        Files.writeString(directory.resolve("j.js"), """
+                // hook: event=queuejob
+                pbs.event().reject(pbshook.config().map((value) => `${typeof value} ${value}`).join());
+                """);
+        Files.writeString(directory.resolve("h.cases"), "qsub => reject \"[nan, -inf, 'NaN', 1.5]\"");
+        Files.writeString(
+                directory.resolve("j.cases"), "qsub => reject 'number NaN,number -Infinity,string NaN,number 1.5'");
+        assertThat(Runs.of(directory).results()).hasSize(2).allMatch(result -> result.status() == Result.Status.PASSED);
+    }
+
+    private Hook hook() throws IOException {
+        return HookDirectory.read(directory, Library.NONE, _ -> Optional.empty())
+                .hooks()
+                .getFirst();
     }
 
     @Test

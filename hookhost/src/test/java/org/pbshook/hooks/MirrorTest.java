@@ -7,59 +7,10 @@ import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Optional;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.model.EventType;
-import org.pbshook.posix.NameService;
-import org.pbshook.script.CompileError;
 
-class MirrorTest {
-    private static final String HEADER = "# hook: event=queuejob\n";
-
-    @TempDir
-    Path root;
-
-    private Path hooks;
-    private Mirror mirror;
-
-    @BeforeEach
-    void open() throws IOException {
-        hooks = root.resolve("hooks");
-        write("lib/.keep", "");
-        restart();
-    }
-
-    private HookSet restart() throws IOException {
-        mirror = new Mirror(
-                hooks,
-                root.resolve("copy"),
-                new Trust(new NameService().effectiveUser()),
-                script -> script.source().contains("broken")
-                        ? Optional.of(new CompileError(2, "bad"))
-                        : Optional.empty());
-        return mirror.sync();
-    }
-
-    private Path write(String file, String content) throws IOException {
-        Path path = hooks.resolve(file);
-        Files.createDirectories(
-                path.getParent(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-        return chmod(Files.writeString(path, content), "rw-r--r--");
-    }
-
-    private static Path chmod(Path path, String mode) throws IOException {
-        return Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(mode));
-    }
-
-    private HookSet settled() throws IOException {
-        mirror.sync();
-        mirror.sync();
-        return mirror.sync();
-    }
-
+class MirrorTest extends MirrorFixture {
     private static String source(HookSet set) {
         return set.hooks().getFirst().script().source();
     }
@@ -135,7 +86,7 @@ class MirrorTest {
         assertThat(settled().problems()).singleElement().asString().contains("h.json has the same name");
         Files.delete(hooks.resolve("h.json"));
         assertThat(settled().hooks().getFirst().script().config().json()).isEqualTo("{\"a\":[2]}");
-        assertThat(given).doesNotExist();
+        assertThat(given).content().isEqualTo("{\"a\": 1}\r\n");
     }
 
     @Test
@@ -150,7 +101,7 @@ class MirrorTest {
         Files.delete(hooks.resolve("lib/pkg/m.py"));
         assertThat(settled().library()).isNotEqualTo(first);
         assertThat(settled().problems()).isEmpty();
-        assertThat(copy.getParent()).doesNotExist();
+        assertThat(Path.of(settled().library().directory(), "pkg")).doesNotExist();
     }
 
     @Test
@@ -180,6 +131,7 @@ class MirrorTest {
         write("h.py", HEADER);
         settled();
         Files.move(hooks, root.resolve("away"));
+        assertThat(after(250).problems()).isEmpty();
         assertThat(settled().hooks()).hasSize(1);
         assertThat(settled().problems()).hasSize(1);
     }

@@ -2,11 +2,14 @@ package org.pbshook.config;
 
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Durations;
 import org.pbshook.model.Size;
 
@@ -18,6 +21,13 @@ import org.pbshook.model.Size;
 public record Setting(String key, int line, Value value) {
     /** The configuration of a hook that has no file. */
     public static final Setting NONE = new Setting("", 0, new Value.Table(Map.of()));
+
+    private static final String NUMBER =
+            "[-+]?(?:[0-9]{1,40}(?:\\.[0-9]{0,40})?|\\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?";
+    private static final BigDecimal LARGEST = new BigDecimal("999999999999");
+
+    /** During {@link #checked}: what each value has been read as, if not as text. */
+    private static final ScopedValue<Map<Setting, Object>> READ_AS = ScopedValue.newInstance();
 
     public sealed interface Value {
         /** Text, a number or a boolean, as written. A key with nothing after it has empty text. */
@@ -46,10 +56,20 @@ public record Setting(String key, int line, Value value) {
         return new Invalid(line, key.isEmpty() ? cause : key + ": " + cause);
     }
 
+    /**
+     * Runs a check, and returns this value as the check read it: maps, lists, numbers, booleans and text. So a hook
+     * gets the values that were checked, however they were spelled.
+     */
+    public @Nullable Object checked(Consumer<Setting> check) {
+        Map<Setting, Object> readAs = new IdentityHashMap<>();
+        ScopedValue.where(READ_AS, readAs).run(() -> check.accept(this));
+        return plain(readAs);
+    }
+
     public Map<String, Setting> entries() {
         return switch (value) {
             case Value.Table(Map<String, Setting> entries) -> entries;
-            case Value.Scalar(String text) when text.isEmpty() -> Map.of();
+            case Value.Scalar(String text) when text.isEmpty() -> readAs(Map.of());
             default -> throw expected("keys with values");
         };
     }
@@ -101,15 +121,19 @@ public record Setting(String key, int line, Value value) {
     }
 
     public boolean flag() {
-        return Boolean.parseBoolean(matching("(?i)true|false", "true or false"));
+        return readAs(Boolean.parseBoolean(matching("(?i)true|false", "true or false")));
     }
 
     public long count() {
-        return Long.parseLong(matching("[0-9]{1,12}", "a whole number"));
+        BigDecimal number = decimal("a whole number");
+        if (number.stripTrailingZeros().scale() > 0) {
+            throw expected("a whole number");
+        }
+        return readAs(number.longValueExact());
     }
 
     public BigDecimal number() {
-        return new BigDecimal(matching("[0-9]{1,12}(?:\\.[0-9]{1,6})?", "a number"));
+        return readAs(decimal("a number"));
     }
 
     /** PBS would take a size without a unit for bytes, which nobody means. */
@@ -118,7 +142,10 @@ public record Setting(String key, int line, Value value) {
     }
 
     public Duration duration() {
-        return Duration.ofSeconds(parsed(Durations::parse));
+        long seconds =
+                parsed(text -> Durations.parse(text.matches(NUMBER) ? new BigDecimal(text).toPlainString() : text));
+        readAs(Durations.format(seconds));
+        return Duration.ofSeconds(seconds);
     }
 
     /** @param parser throws {@link IllegalArgumentException} saying what is wrong */
@@ -136,6 +163,34 @@ public record Setting(String key, int line, Value value) {
             return text;
         }
         throw expected(description);
+    }
+
+    private BigDecimal decimal(String description) {
+        BigDecimal number = new BigDecimal(matching(NUMBER, description));
+        if (number.signum() < 0 || number.compareTo(LARGEST) > 0) {
+            throw expected(description + " from 0 to " + LARGEST);
+        }
+        return number.setScale(Math.max(number.scale(), 0));
+    }
+
+    private <T> T readAs(T read) {
+        if (READ_AS.isBound()) {
+            READ_AS.get().put(this, read);
+        }
+        return read;
+    }
+
+    private @Nullable Object plain(Map<Setting, Object> readAs) {
+        return switch (value) {
+            case Value.Scalar(String text) -> readAs.getOrDefault(this, text.isEmpty() ? null : text);
+            case Value.Items(List<Setting> items) ->
+                items.stream().map(item -> item.plain(readAs)).toList();
+            case Value.Table(Map<String, Setting> entries) -> {
+                Map<String, @Nullable Object> table = new LinkedHashMap<>();
+                entries.forEach((name, entry) -> table.put(name, entry.plain(readAs)));
+                yield table;
+            }
+        };
     }
 
     private Invalid expected(String description) {

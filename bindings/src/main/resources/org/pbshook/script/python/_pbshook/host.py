@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from types import CodeType
 
 _library = ""
+_library_names: set[str] = set()
+_redirected: dict[str, str] = {}
 _directory = os.getcwd()
 _path_length = 0
 _tidy_due = False
@@ -26,17 +28,45 @@ gaps.fill()
 
 
 def use_library(directory: str) -> None:
-    global _library
+    global _library, _library_names
     if _library:
-        for name, module in list(sys.modules.items()):
-            places = [getattr(module, "__file__", None) or "", *getattr(module, "__path__", ())]
-            if any(place.startswith(_library + "/") for place in places):
-                del sys.modules[name]
-        sys.path[:] = [entry for entry in sys.path if entry != _library]
-        for entry in [entry for entry in sys.path_importer_cache if entry.startswith(_library)]:
-            del sys.path_importer_cache[entry]
+        _forget_library()
     _library = directory
+    _library_names = {name.partition(".")[0] for name in os.listdir(directory)} if os.path.isdir(directory) else set()
     sys.path.insert(0, directory)
+
+
+def _forget_library() -> None:
+    # A namespace package needs its parent to tell its path, so nothing is removed until all are known.
+    names = {name for name, module in list(sys.modules.items()) if _is_from_library(name, module)}
+    for name in names:
+        del sys.modules[name]
+    sys.meta_path[:] = [finder for finder in sys.meta_path if getattr(finder, "__module__", None) not in names]
+    sys.path[:] = [entry for entry in sys.path if not _is_in_library(entry)]
+    for entry in [entry for entry in sys.path_importer_cache if _is_in_library(entry) or entry in _redirected.values()]:
+        del sys.path_importer_cache[entry]
+    _redirected.clear()
+
+
+def _is_from_library(name: str, module: object) -> bool:
+    # A module may have put any object in its place, and getattr() would run that object's code.
+    attributes = vars(module) if isinstance(module, type(sys)) else {}
+    places = [place for place in (attributes.get("__file__"), *(attributes.get("__path__") or ())) if place]
+    if places:
+        return any(_is_in_library(place) for place in places)
+    top = name.partition(".")[0]
+    return top in _library_names and top not in sys.builtin_module_names and top not in ("pbs", "pbshook")
+
+
+def _is_in_library(path: object) -> bool:
+    return f"{path}/".startswith(_library + "/")
+
+
+def _redirect_library(script: str) -> None:
+    """Give a hook that puts its own directory's lib/ on sys.path the modules of the lib/ in use."""
+    original = _redirected[script] = os.path.join(os.path.dirname(script), "lib")
+    if original != _library and os.path.isdir(_library):
+        sys.path_importer_cache[original] = sys.path_hooks[-1](_library)
 
 
 def use_facts() -> None:
@@ -47,13 +77,16 @@ def use_facts() -> None:
 
 def compile_hook(source: str, path: str) -> CodeType | tuple[int, str]:
     """Return the code, or the line and message of the error."""
-    _sources[path] = source.encode("latin-1")
+    content = source.encode("latin-1")
     try:
-        return compile(_sources[path], path, "exec", dont_inherit=True)
+        code = compile(content, path, "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
         from _pbshook import failures
 
-        return getattr(error, "lineno", None) or 1, failures.describe_syntax(error, _sources[path])
+        return getattr(error, "lineno", None) or 1, failures.describe_syntax(error, content)
+    # A version that does not compile must not be quoted in the tracebacks of the one that runs.
+    _sources[path] = content
+    return code
 
 
 def missing_imports(source: str) -> list[tuple[int, str]]:
@@ -65,6 +98,8 @@ def missing_imports(source: str) -> list[tuple[int, str]]:
 def run(code: CodeType, config: str, clock_offset: float) -> str | None:
     """Run a hook with fresh globals. Return its traceback if it fails."""
     _prepare(config, clock_offset)
+    if code.co_filename not in _redirected:
+        _redirect_library(code.co_filename)
     try:
         try:  # noqa: SIM105 - importing contextlib would slow every start
             exec(code, {"__builtins__": builtins.__dict__, "_pbs_v1": pbs})

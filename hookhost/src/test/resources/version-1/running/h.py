@@ -1,0 +1,5 @@
+# hook: event=queuejob
+import pbs
+import rules
+
+pbs.event().reject(str(rules.LIMIT))
