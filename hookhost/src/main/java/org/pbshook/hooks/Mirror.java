@@ -170,6 +170,10 @@ public final class Mirror {
                 result.add(update.decide(group));
             } else {
                 waiting.addAll(group.files());
+                if (watch.stillFor(group.files()).compareTo(Groups.SCRIPT_WAIT) >= 0) {
+                    // Compiles during the wait, so that the answer is ready at its end.
+                    update.decide(group);
+                }
             }
         }
         held.stream()
