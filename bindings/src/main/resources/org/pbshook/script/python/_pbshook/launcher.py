@@ -7,12 +7,14 @@ and its environment. Both arrive on a pipe, as Python literals. Errors go back i
 import errno
 import os
 import resource
-import signal
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from typing import Any
+else:
+    import _signal as signal  # The signal module would add a third to the start-up time.
 
 
 def take(name: str, *arguments: "Any") -> None:
@@ -31,7 +33,10 @@ def launch(request: int, steps_size: int, errors: int) -> str:
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     text = b""
-    for part in iter(lambda: os.read(request, steps_size - len(text)), b""):
+    while len(text) < steps_size:
+        part = os.read(request, steps_size - len(text))
+        if not part:
+            raise EOFError
         text += part
     own_steps, preexec_steps = eval(text)
     try:

@@ -31,7 +31,9 @@ def everything(kind: str) -> list[Any] | None:
     if version != _versions.get(kind):
         cls: Any = TYPES["_" + kind]
         known = _versions.get(kind, 0)
-        edits = [(edit.index(), edit.removed(), list(map(cls._around, edit.added()))) for edit in api.edits(kind, known)]
+        edits = [
+            (edit.index(), edit.removed(), list(map(cls._around, edit.added()))) for edit in api.edits(kind, known)
+        ]
         if known != _versions.get(kind, 0):  # Another thread has applied them meanwhile.
             return everything(kind)
         wrappers = _wrappers.setdefault(kind, [])
