@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.pbshook.prime.PrimeCalendar;
 import org.pbshook.wire.Json;
+import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = "%nExample:%n  pbshook prime --at 2027-01-08T17:00 --json")
 final class PrimeCommand implements Callable<Integer> {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE yyyy-MM-dd HH:mm z", Locale.ENGLISH);
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE yyyy-MM-dd HH:mm", Locale.ENGLISH);
 
     @Spec
     private CommandSpec spec;
@@ -76,10 +77,15 @@ final class PrimeCommand implements Callable<Integer> {
     private static String asText(PrimeCalendar calendar, ZonedDateTime time) {
         return "%s is %s time, %s."
                 .formatted(
-                        TIME.format(time),
+                        shown(time),
                         calendar.isPrime(time) ? "prime" : "non-prime",
                         calendar.nextChange(time)
-                                .map(change -> "until " + TIME.format(change))
+                                .map(change -> "until " + shown(change))
                                 .orElse("and that never changes"));
+    }
+
+    private static String shown(ZonedDateTime time) {
+        return TIME.format(time) + " "
+                + LocalZone.of(time.getZone()).at(time.toEpochSecond()).name();
     }
 }

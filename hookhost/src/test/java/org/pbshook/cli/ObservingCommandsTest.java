@@ -86,6 +86,18 @@ class ObservingCommandsTest {
     }
 
     @Test
+    void primeFollowsAPosixRuleInPbsEnvironment() throws Exception {
+        Files.writeString(home.resolve("pbs_environment"), "TZ=CET-1CEST,M3.5.0,M10.5.0/3\n");
+        Files.writeString(
+                Files.createDirectory(home.resolve("sched_priv")).resolve("holidays"),
+                "YEAR 9999\nweekday 0600 1730\nsaturday none all\nsunday none all\n");
+        ProcessBuilder prime = DaemonProcess.pbshook(conf, "prime", "--at", "2027-07-08T15:00Z");
+        prime.environment().remove("TZ");
+        assertThat(new String(prime.start().getInputStream().readAllBytes(), UTF_8))
+                .contains("Thu 2027-07-08 17:00 CEST is prime time", "until Thu 2027-07-08 17:30 CEST");
+    }
+
+    @Test
     void logShowsTheNewestMatchesAndFollowsAcrossANewFile() throws Exception {
         Path seen = home.resolve("seen");
         Path path = files.resolve(DecisionFile.NAME);
