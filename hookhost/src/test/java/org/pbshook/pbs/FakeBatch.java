@@ -132,6 +132,7 @@ public final class FakeBatch implements Batch {
         changes.add(change);
     }
 
+    @Override
     public synchronized void alterJobWithoutHooks(String id, List<Attribute> attributes) {
         requireUp();
         try {
@@ -158,7 +159,7 @@ public final class FakeBatch implements Batch {
                 hooks.put(name, hook);
             }
             case "DELETE HOOK" -> deleteHook(name);
-            case "SET SERVER" -> {
+            case "SET SERVER", "SET SCHED" -> {
                 if (!attributes.equals(List.of(new Attribute("scheduling", "", "True")))) {
                     throw new AssertionError("not modelled: " + change);
                 }
