@@ -33,7 +33,8 @@ Attribute._fields_ = [
 def attributes(settings: list[Setting]) -> object:
     first = None
     for name, resource, value in reversed(settings):
-        first = ctypes.pointer(Attribute(first, name.encode(), resource and resource.encode(), value.encode()))
+        text = value.encode(errors="surrogateescape")
+        first = ctypes.pointer(Attribute(first, name.encode(), resource and resource.encode(), text))
     return first
 
 
@@ -49,8 +50,8 @@ class Client:
         if not succeeded:
             raise RuntimeError(f"the server says: {self.library.pbs_geterrmsg(self.connection)}")
 
-    def submit(self) -> bytes:
-        job: bytes = self.library.pbs_submit(self.connection, self.job, None, None, None)
+    def submit(self, queue: bytes | None = None) -> bytes:
+        job: bytes = self.library.pbs_submit(self.connection, self.job, None, queue, None)
         self.check(job)
         return job
 

@@ -21,7 +21,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import client
 import faults
+import mishaps
 import scratch
 import stream
 
@@ -30,11 +32,13 @@ set server scheduling = true, job_history_enable = false, scheduler_iteration = 
 set server python_restart_min_interval = 10
 create queue soak queue_type=execution,enabled=true,started=true
 create queue parked queue_type=execution,enabled=true,started=false
+create queue stock queue_type=route,route_destinations=parked,enabled=true,started=false
 set node {} resources_available.ncpus = 16
 """
 # Usage does not decay measurably, so that its sum is known.
 FAIRSHARE = "\nfair_share: true ALL\nfairshare_decay_factor: 0.9999999\n"
 QUIET = "between faults"
+FAULTS = faults.FAULTS + mishaps.MISHAPS
 
 
 class Spell(NamedTuple):
@@ -61,11 +65,12 @@ class Growth:
 
 
 @contextlib.contextmanager
-def prepared(site: faults.Site) -> Iterator[None]:
+def prepared(site: faults.Site, stock: int) -> Iterator[None]:
     server, priv = site.server, site.home / "sched_priv"
     server.delete_hooks()
     server.set_jobs(0)
     server.qmgr(SETUP.format(server.name))
+    client.timed(server.exec, "carol", lambda connected: connected.submit(b"stock"), stock, 3600)
     originals = {file: file.read_text() for file in (priv / "sched_config", priv / "resource_group")}
     (priv / "sched_config").write_text(originals[priv / "sched_config"] + FAIRSHARE)
     (priv / "resource_group").write_text("ends 10 root 1\nalice 11 root 1\nbob 12 root 1\ncarol 13 root 1\n")
@@ -74,9 +79,10 @@ def prepared(site: faults.Site) -> Iterator[None]:
     (priv / "usage").unlink(missing_ok=True)
     server.run("../sbin/pbs_sched")
     shutil.copytree(Path(__file__).with_suffix(""), site.hooks)
-    for hook, note in (("record", "ends"), ("tick", "ticks")):
+    for hook, note in (("record", "ends"), ("tick", "ticks"), ("count", "counted"), ("lenient", "refusing")):
         (site.directory / note).touch()
         (site.hooks / f"{hook}.json").write_text(json.dumps({note: str(site.directory / note)}))
+    (site.hooks / "census.json").write_text(json.dumps({"stock": stock}))
     site.state.mkdir(exist_ok=True)
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=512m,mode=700", "tmpfs", site.state], check=True)
     try:
@@ -90,7 +96,7 @@ def prepared(site: faults.Site) -> Iterator[None]:
         subprocess.run(["umount", "--lazy", site.state], check=True)
         server.qmgr("set server scheduling = false")
         server.set_jobs(0)
-        server.qmgr("delete queue soak\ndelete queue parked")
+        server.qmgr("delete queue soak\ndelete queue stock\ndelete queue parked")
         for file, text in originals.items():
             file.write_text(text)
 
@@ -136,7 +142,7 @@ def tabulate(spells: list[Spell], requests: list[stream.Request]) -> dict[str, l
         during[next(overlaps, QUIET)].append(request)
     print("| Fault | Times | Submissions | Told to try again | Refused by a failed hook | Longest wait, s |")
     print("|---|---|---|---|---|---|")
-    for name in [*(fault.name for fault in faults.FAULTS if fault.name in during), QUIET]:
+    for name in [*(fault.name for fault in FAULTS if fault.name in during), QUIET]:
         answered = [request for request in during[name] if request.outcome != stream.DOWN]
         outcomes = collections.Counter(request.outcome for request in answered)
         longest = max((request.end - request.start for request in answered), default=0)
@@ -150,11 +156,12 @@ def judge(
     site: faults.Site, spells: list[Spell], requests: list[stream.Request], accounting: str, usage: float
 ) -> bool:
     during = tabulate(spells, requests)
-    harmless = [QUIET, *(fault.name for fault in faults.FAULTS if not fault.may_refuse)]
+    harmless = [QUIET, *(fault.name for fault in FAULTS if not fault.may_refuse)]
     troubles = (stream.UNAVAILABLE, stream.FAILED)
     queued = re.findall(r"(?m)^[^;]*;Q;[^;]*;(.*)$", accounting)
     ended = set(re.findall(r"(?m)^[^;]*;[ER];([^;]*);", accounting))
     seen = (site.directory / "ends").read_text().split()
+    counted = (site.directory / "counted").read_text().split()
     ticks = (site.directory / "ticks").read_text().split()
     facts = {
         "Submissions that reached the server": sum(request.outcome != stream.DOWN for request in requests),
@@ -167,6 +174,8 @@ def judge(
         "Jobs queued without the guarding hook's mark": sum("guarded" not in record for record in queued),
         "Jobs queued that it should have refused": sum("jobname=refuse" in record for record in queued),
         "Ends that never reached their hook": len(ended - set(seen)),
+        "Ends that never reached the hook whose state was damaged": len(ended - set(counted)),
+        "Problems that status still lists": len(site.status()["problems"]),
         "Fairshare changes lost or repeated": abs(round(usage) - 1 - len(set(seen))),
         "Freezes for which the server waited more than once": sum(spell.silences > 1 for spell in spells),
         "Refusals that their fault does not excuse": sum(r.outcome in troubles for n in harmless for r in during[n]),
@@ -183,15 +192,16 @@ def main() -> None:
     parser.add_argument("--scratch-server", required=True, metavar="NAME")
     parser.add_argument("--submissions", type=int, default=100_000, help="at least so many (default: %(default)s)")
     parser.add_argument("--faults", default="", metavar="PATTERN", help="only those whose names match")
+    parser.add_argument("--jobs", type=int, default=10_000, help="so many stay queued (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    chosen = [fault for fault in faults.FAULTS if re.search(options.faults, fault.name)]
+    chosen = [fault for fault in FAULTS if re.search(options.faults, fault.name)]
     if not chosen:
         parser.error("no such fault; there are: " + "; ".join(fault.name for fault in faults.FAULTS))
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     server = scratch.Server(options.scratch_server, "alice")
     site = faults.Site(server, server.home, Path(tempfile.mkdtemp(prefix="soak")), options.seed)
-    with prepared(site):
+    with prepared(site, options.jobs):
         accounting = Growth(site.home / "server_priv/accounting")
         streams = [stream.Stream(server.exec, user, site.directory / user) for user in ("alice", "bob")]
         multiprocessing.get_context("fork").Process(target=sweep, args=(server,), daemon=True).start()

@@ -25,12 +25,13 @@ class Request(NamedTuple):
 class Submitter:
     """One connection of the current user's, made again when the server has been away."""
 
-    def __init__(self, pbs_exec: str) -> None:
+    def __init__(self, pbs_exec: str, padding: str = "") -> None:
         self.client = client.Client(pbs_exec)
         self.common: list[client.Setting] = [
             ("Remove_Files", None, "oe"),
             ("Mail_Points", None, "n"),
-            *(setting for setting in client.JOB if setting[0] in ("Variable_List", "executable")),
+            *((name, None, value) for name, _, value in client.JOB if name == "executable"),
+            *((name, None, f"{value},PAD=x{padding}") for name, _, value in client.JOB if name == "Variable_List"),
         ]
 
     def submit(self, name: str) -> Request:
@@ -55,10 +56,10 @@ def become(user: str) -> None:
     os.setuid(account.pw_uid)
 
 
-def submit_once(pbs_exec: str, user: str, *names: str) -> None:
+def submit_once(pbs_exec: str, user: str, *names: str, padding: str = "") -> None:
     def work() -> None:
         become(user)
-        submitter = Submitter(pbs_exec)
+        submitter = Submitter(pbs_exec, padding)
         for name in names:
             submitter.submit(name)
 

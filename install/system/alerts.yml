@@ -61,10 +61,16 @@ groups:
 
       - alert: PbshookProblems
         expr: pbshook_problems > 0 or pbshook_scrape_errors > 0
-        for: 15m
+        for: 2m
         labels: { severity: warning }
         annotations:
-          summary: A hook did not load, or one of the daemon's files cannot be used. See pbshook status.
+          summary: pbshook status exits with 4, and names the problem and its cure.
+
+      - alert: PbshookCacheRepairs
+        expr: increase(pbshook_cache_repairs_total[1h]) > 10
+        labels: { severity: warning }
+        annotations:
+          summary: Hooks may have read outdated values. The daemon's log names the objects and attributes.
 
       - alert: PbshookDecisionsLost
         expr: increase(pbshook_decisions_unrecorded_total[15m]) > 0
