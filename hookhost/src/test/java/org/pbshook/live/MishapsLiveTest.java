@@ -87,7 +87,7 @@ class MishapsLiveTest extends LiveTest {
 
         Await.until(() -> assertThat(pbs.job(array)).doesNotContainKey("Execution_Time"));
         awaitState(submit("bob"), "F");
-        assertThat(pbs.job(array)).containsEntry("job_state", "H").containsEntry("Hold_Types", "uos");
+        assertThat(pbs.job(array)).containsEntry("job_state", "H").containsEntry("Hold_Types", "sou");
     }
 
     @Test
