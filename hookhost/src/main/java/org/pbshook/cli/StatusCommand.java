@@ -98,7 +98,7 @@ final class StatusCommand implements Callable<Integer> {
         out.printf("Cached objects repaired: %d%n", status.cacheRepairs());
     }
 
-    private static void printHooks(Status status, PrintWriter out) {
+    private static void printHooks(Status status, PrintWriter out) throws IOException {
         out.println();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("HOOK", "EVENTS", "ORDER", "MODE", "RUNS", "REJECTED", "FAILED", "MEDIAN", "P99"));
@@ -117,7 +117,10 @@ final class StatusCommand implements Callable<Integer> {
         out.print(status.hooks().isEmpty() ? "No hooks.\n" : Table.of(rows));
         for (Status.Hook hook : status.hooks()) {
             if (!hook.lastFailure().isEmpty()) {
-                out.printf("%nLast failure of %s%s:%n", Text.oneLine(hook.name()), when(hook));
+                out.printf(
+                        "%nLast failure of %s%s:%n",
+                        Text.oneLine(hook.name()),
+                        when(hook, PbsConf.zoneToShow(System.getenv()).id()));
                 hook.lastFailure().lines().forEach(line -> out.println("  " + Text.oneLine(line)));
             }
         }
@@ -131,10 +134,9 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     /** A daemon of an earlier version does not say. */
-    private static String when(Status.Hook hook) {
+    private static String when(Status.Hook hook, ZoneId zone) {
         return Optional.ofNullable(hook.lastFailureTime())
-                .map(time -> ", at "
-                        + Instant.parse(time).atZone(ZoneId.systemDefault()).format(TIME))
+                .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME))
                 .orElse("");
     }
 

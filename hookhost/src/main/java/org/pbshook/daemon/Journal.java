@@ -2,7 +2,6 @@ package org.pbshook.daemon;
 
 import java.io.IOException;
 import java.time.Duration;
-import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -137,7 +136,7 @@ final class Journal implements AutoCloseable {
     private synchronized void toServerLog(List<LogLine> lines) {
         try {
             if (!lines.isEmpty()) {
-                serverLog.append(lines, logEvents(), LocalDateTime.now());
+                serverLog.append(lines, logEvents());
             }
         } catch (IOException e) {
             LOG.warn("cannot write to the PBS server's log: {}", e.toString());

@@ -124,7 +124,13 @@ final class Registrar {
                 return new State("switched off; to switch it on: qmgr -c 'set hook pbshook enabled=true'", found);
             }
             return new State(forwarder.isCurrent() ? INSTALLED : "from another version; run pbshook install", found);
-        } catch (ClusterException | IOException e) {
+        } catch (ClusterException e) {
+            if (!e.isOutage()) {
+                return new State("not in force: " + e.getMessage(), state.registration());
+            }
+            forwarder.forgetUnknownEvents();
+            return new State("unknown: " + e.getMessage(), state.registration());
+        } catch (IOException e) {
             return new State("unknown: " + e.getMessage(), state.registration());
         }
     }

@@ -128,6 +128,11 @@ public final class Forwarder {
         return find().map(hook -> new Registration(hook, unknown, lacksJobobit));
     }
 
+    /** Has every event tried again, since a server that was down may have been upgraded. */
+    public void forgetUnknownEvents() {
+        unknownEvents.clear();
+    }
+
     /** Whether the server's copy of the script is this version's. */
     public boolean isCurrent() throws IOException {
         return storedScript().equals(script());

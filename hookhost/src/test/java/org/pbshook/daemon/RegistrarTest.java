@@ -61,7 +61,7 @@ class RegistrarTest {
         assertThat(registrar.summary()).startsWith("switched off");
         Files.writeString(script, "import pbs");
         serve("queuejob");
-        assertThat(registrar.summary()).contains("not ours");
+        assertThat(registrar.summary()).startsWith("not in force").contains("not ours");
     }
 
     @Test

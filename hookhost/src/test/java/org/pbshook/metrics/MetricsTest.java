@@ -81,6 +81,7 @@ class MetricsTest {
                             "pbshook_hook_duration_seconds_bucket{event=\"queuejob\",hook=\"a\",le=\"0.001\"} 0",
                             "pbshook_hook_duration_seconds_bucket{event=\"queuejob\",hook=\"a\",le=\"0.0025\"} 1",
                             "pbshook_serving 0.0",
+                            "pbshook_healthy 0.0",
                             "pbshook_backlog_events 4.0",
                             "pbshook_worker_restarts_total 2.0",
                             "pbshook_decisions_unrecorded_total 3.0",

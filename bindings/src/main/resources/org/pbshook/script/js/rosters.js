@@ -17,6 +17,8 @@
     if (!version) return null;
     const copy = copies.get(kind) ?? { version: 0, wrappers: [] };
     if (version !== copy.version) {
+      // An alarm may stop this halfway, and the next run must then start afresh.
+      copies.delete(kind);
       for (const edit of api.edits(kind, copy.version)) {
         const added = Array.from(edit.added(), face.wrap);
         if (added.length > 1)

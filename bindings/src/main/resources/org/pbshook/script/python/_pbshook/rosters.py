@@ -37,6 +37,7 @@ def everything(kind: str) -> list[Any] | None:
         if known != _versions.get(kind, 0):  # Another thread has applied them meanwhile.
             return everything(kind)
         wrappers = _wrappers.setdefault(kind, [])
+        _versions[kind] = 0  # An alarm may stop this halfway, and the next run must then start afresh.
         for start, removed, added in edits:
             wrappers[start : start + removed] = added
         if kind == "queue":
