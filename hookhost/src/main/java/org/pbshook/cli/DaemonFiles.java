@@ -3,6 +3,7 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.pbshook.daemon.Failover;
 import org.pbshook.daemon.StateDirectory;
 import org.pbshook.files.PbsConf;
 
@@ -12,10 +13,12 @@ final class DaemonFiles {
 
     /** The file need not exist. */
     static Path find(String name) throws IOException {
-        Path root = StateDirectory.of(PbsConf.load(System.getenv())).root();
+        PbsConf conf = PbsConf.load(System.getenv());
+        Path root = StateDirectory.of(conf).root();
         if (Files.exists(root) && !Files.isExecutable(root)) {
             throw new UserError("only root and the daemon's user can read " + root);
         }
+        Failover.refuseOnStandby(conf);
         return root.resolve(name);
     }
 }

@@ -14,15 +14,33 @@ import org.pbshook.pbs.LiveFacts;
  *
  * @param flag exists while the secondary server is the active one
  */
-record Failover(Role role, Path flag) {
-    enum Role {
+public record Failover(Role role, Path flag) {
+    public enum Role {
         ALONE,
         PRIMARY,
         SECONDARY
     }
 
     static Failover of(PbsConf conf) throws IOException {
-        return new Failover(role(conf), conf.home().resolve("server_priv/secondary_active"));
+        Optional<Role> role = role(conf);
+        if (role.isEmpty()) {
+            throw new IOException("this host, %s, is neither PBS_PRIMARY (%s) nor PBS_SECONDARY (%s)"
+                    .formatted(
+                            host(conf),
+                            conf.settings().get("PBS_PRIMARY"),
+                            conf.settings().get("PBS_SECONDARY")));
+        }
+        return new Failover(role.get(), flag(conf));
+    }
+
+    /** For commands that open the daemon's SQLite files, which two hosts at once would damage. */
+    public static void refuseOnStandby(PbsConf conf) throws IOException {
+        Optional<Role> role = role(conf);
+        if (role.isPresent() && !new Failover(role.get(), flag(conf)).isActive()) {
+            throw new IOException(("this host is the standby of a failover pair, and only one host may open pbshook's"
+                            + " databases; run this command on %s")
+                    .formatted(conf.settings().get(role.get() == Role.PRIMARY ? "PBS_SECONDARY" : "PBS_PRIMARY")));
+        }
     }
 
     /** Whether the server is to run on this host. It may be down all the same. */
@@ -47,28 +65,33 @@ record Failover(Role role, Path flag) {
         return file.resolveSibling(file.getFileName() + ".secondary");
     }
 
-    private static Role role(PbsConf conf) throws IOException {
+    private static Path flag(PbsConf conf) {
+        return conf.home().resolve("server_priv/secondary_active");
+    }
+
+    /** Empty on a host that is neither of the pair. */
+    private static Optional<Role> role(PbsConf conf) throws IOException {
         String primary = conf.settings().getOrDefault("PBS_PRIMARY", "");
         String secondary = conf.settings().getOrDefault("PBS_SECONDARY", "");
         if (primary.isEmpty() || secondary.isEmpty()) {
-            return Role.ALONE;
+            return Optional.of(Role.ALONE);
         }
-        String leaf = conf.settings().getOrDefault("PBS_LEAF_NAME", "");
-        String host = leaf.isEmpty() ? new LiveFacts(conf).get().host() : leaf.split("[,:]")[0];
+        String host = host(conf);
         boolean first = isNamed(host, primary);
         if (first != isNamed(host, secondary)) {
-            return first ? Role.PRIMARY : Role.SECONDARY;
+            return Optional.of(first ? Role.PRIMARY : Role.SECONDARY);
         }
         // They may be aliases.
         InetAddress address = InetAddress.getByName(host);
         if (address.equals(InetAddress.getByName(primary))) {
-            return Role.PRIMARY;
+            return Optional.of(Role.PRIMARY);
         }
-        if (address.equals(InetAddress.getByName(secondary))) {
-            return Role.SECONDARY;
-        }
-        throw new IOException("this host, %s, is neither PBS_PRIMARY (%s) nor PBS_SECONDARY (%s)"
-                .formatted(host, primary, secondary));
+        return address.equals(InetAddress.getByName(secondary)) ? Optional.of(Role.SECONDARY) : Optional.empty();
+    }
+
+    private static String host(PbsConf conf) throws IOException {
+        String leaf = conf.settings().getOrDefault("PBS_LEAF_NAME", "");
+        return leaf.isEmpty() ? new LiveFacts(conf).get().host() : leaf.split("[,:]")[0];
     }
 
     private static boolean isNamed(String host, String name) {

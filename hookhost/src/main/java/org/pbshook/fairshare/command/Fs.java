@@ -7,10 +7,12 @@ import java.io.PrintWriter;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.pbshook.daemon.Failover;
 import org.pbshook.fairshare.Ledger;
 import org.pbshook.fairshare.Posting;
 import org.pbshook.fairshare.ResourceGroup;
@@ -143,12 +145,28 @@ public final class Fs {
 
     private SchedPriv directory() throws IOException {
         if (options.directory.isPresent()) {
+            refuseSharedOnStandby(options.directory.get());
             return new SchedPriv(options.directory.get());
         }
         PbsConf conf = PbsConf.load(environment);
+        Failover.refuseOnStandby(conf);
         return new SchedPriv(
                 options.scheduler.equals(Schedulers.DEFAULT)
                         ? conf.schedPriv()
                         : Schedulers.connect(conf).refresh().directory(options.scheduler));
+    }
+
+    /** A directory outside {@code PBS_HOME}, such as a copy, may be used anywhere, even on a host without PBS. */
+    private void refuseSharedOnStandby(Path directory) throws IOException {
+        PbsConf conf;
+        try {
+            conf = PbsConf.load(environment);
+            if (!directory.toRealPath().startsWith(conf.home().toRealPath())) {
+                return;
+            }
+        } catch (IOException _) {
+            return;
+        }
+        Failover.refuseOnStandby(conf);
     }
 }
