@@ -8,11 +8,14 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Hands items to a thread that looks for them now and then. Adding one never waits, and wakes nobody. */
 public final class Batches<T> implements AutoCloseable {
     private static final int CAPACITY = 8192;
     private static final Duration LAST_ROUND = Duration.ofSeconds(3);
+    private static final Logger LOG = LoggerFactory.getLogger(Batches.class);
 
     private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(CAPACITY);
     private final AtomicLong dropped = new AtomicLong();
@@ -22,12 +25,21 @@ public final class Batches<T> implements AutoCloseable {
     /** @param round is called after each interval, and once more on closing */
     public Batches(String name, Duration interval, Consumer<Batches<T>> round) {
         thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> {
-            for (boolean last = false; !last; round.accept(this)) {
+            for (boolean last = false; !last; attempt(name, round)) {
                 LockSupport.parkNanos(closed ? 0 : interval.toNanos());
                 last = closed;
             }
         });
         thread.start();
+    }
+
+    /** An exception that left the thread would end the daemon. */
+    private void attempt(String name, Consumer<Batches<T>> round) {
+        try {
+            round.accept(this);
+        } catch (RuntimeException | Error e) {
+            LOG.error("{} failed, and goes on with the next items", name, e);
+        }
     }
 
     public void add(T item) {

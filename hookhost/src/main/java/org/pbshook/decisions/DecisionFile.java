@@ -4,17 +4,21 @@ import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.files.Reopener;
 import org.pbshook.files.Sqlite;
 import org.pbshook.files.Work;
 import org.pbshook.model.Bundled;
 import org.pbshook.wire.Json;
 
 /** The file of decisions. Two daemons may write it while any number of commands read. */
-public final class DecisionFile implements AutoCloseable {
+public final class DecisionFile implements AutoCloseable, Reopener.Handle {
     public static final String NAME = "decisions.db";
+
+    static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private static final int VERSION = 1;
     private static final int PAGE = 16 << 10;
@@ -25,19 +29,17 @@ public final class DecisionFile implements AutoCloseable {
     /** The most entries that go at once, which bounds the write-ahead log. */
     private static final int PRUNE = 500;
 
-    private final Path file;
     private final Sqlite database;
     private final FileStore disk;
 
     public DecisionFile(Path file) throws IOException {
-        this.file = file;
         disk = Files.getFileStore(Sqlite.createPrivate(file));
         database = new Sqlite(file, format(Files.size(file) == 0));
     }
 
     /** The file shrinks when entries go. A power cut may cost the last ones, but never the file. */
     private static Sqlite.Format format(boolean fresh) {
-        List<String> pragmas = new ArrayList<>(List.of("busy_timeout = 5000"));
+        List<String> pragmas = new ArrayList<>();
         if (fresh) {
             // Later on, these would make every reader write.
             pragmas.addAll(List.of("page_size = " + PAGE, "auto_vacuum = FULL"));
@@ -47,7 +49,12 @@ public final class DecisionFile implements AutoCloseable {
                 "synchronous = NORMAL",
                 "wal_autocheckpoint = 128",
                 "journal_size_limit = 4194304"));
-        return new Sqlite.Format(VERSION, Bundled.text(DecisionFile.class, "decisions.sql"), pragmas);
+        return new Sqlite.Format(
+                VERSION,
+                Bundled.text(DecisionFile.class, "decisions.sql"),
+                pragmas,
+                PATIENCE,
+                "the earlier decisions are lost.");
     }
 
     /** The id of the newest entry; 0 if there is none. */
@@ -135,9 +142,9 @@ public final class DecisionFile implements AutoCloseable {
         return PAGE * database.first("PRAGMA page_count", row -> row.getLong(1)).orElseThrow();
     }
 
-    /** An administrator may delete it at any time. */
-    boolean exists() {
-        return Files.exists(file);
+    @Override
+    public Sqlite sqlite() {
+        return database;
     }
 
     @Override

@@ -11,6 +11,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.dispatch.Decision;
+import org.pbshook.files.DamagedDatabase;
+import org.pbshook.files.Reopener;
 import org.pbshook.model.Event;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +25,7 @@ public final class Recorder implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(Recorder.class);
 
-    private final Path path;
+    private final Reopener<DecisionFile> file;
     private final long limit;
     private final Submissions submissions;
     private final Batches<Item> batches;
@@ -33,7 +35,6 @@ public final class Recorder implements AutoCloseable {
     // These belong to the thread that writes.
     private final List<Item> namedLate = new ArrayList<>();
     private final Noise noise = new Noise();
-    private @Nullable DecisionFile file;
     private boolean started;
 
     private static final class Item {
@@ -51,7 +52,7 @@ public final class Recorder implements AutoCloseable {
 
     /** @param limit of the file's size, in bytes */
     public Recorder(Path path, long limit, Path serverLogs) {
-        this.path = path;
+        file = new Reopener<>(path, DecisionFile.PATIENCE, () -> new DecisionFile(path));
         this.limit = limit;
         submissions = new Submissions(serverLogs);
         batches = new Batches<>("decisions", INTERVAL, this::round);
@@ -69,7 +70,7 @@ public final class Recorder implements AutoCloseable {
         return lost.get();
     }
 
-    /** Why the last attempt to write failed, if it did. */
+    /** Why nothing can be written now, if that is so. */
     public Optional<String> trouble() {
         return trouble;
     }
@@ -77,13 +78,17 @@ public final class Recorder implements AutoCloseable {
     @Override
     public void close() {
         batches.close();
-        if (batches.hasEnded()) {
-            closeFile();
+        try {
+            if (batches.hasEnded()) {
+                file.close();
+            }
+        } catch (IOException e) {
+            LOG.debug("while closing the decision log", e);
         }
     }
 
     private void round(Batches<Item> source) {
-        if (!started) {
+        if (!started || (trouble.isPresent() && source.isEmpty())) {
             started = true;
             prepare();
         }
@@ -106,7 +111,7 @@ public final class Recorder implements AutoCloseable {
                 List<Item> chunk = items.subList(written, Math.min(items.size(), written + CHUNK));
                 long before = write(chunk);
                 written += chunk.size();
-                file().prune(limit, before);
+                file.get().prune(limit, before);
                 report(Optional.empty());
             }
         } catch (IOException | RuntimeException | LinkageError e) {
@@ -116,11 +121,13 @@ public final class Recorder implements AutoCloseable {
         }
     }
 
-    /** Loads SQLite before events come, brings the file within its limit, and finds out early if it is of no use. */
+    /** Loads SQLite, brings the file within its limit, and finds out whether it can be written, without an event. */
     private void prepare() {
         try {
             submissions.mark();
-            file().prune(limit, limit);
+            file.get().prune(limit, limit);
+            write(List.of());
+            report(Optional.empty());
         } catch (IOException | RuntimeException | LinkageError e) {
             fail(e);
         }
@@ -129,8 +136,12 @@ public final class Recorder implements AutoCloseable {
     private void fail(Throwable cause) {
         noise.forget();
         namedLate.clear();
-        closeFile();
-        report(Optional.of(cause instanceof IOException ? String.valueOf(cause.getMessage()) : cause.toString()));
+        report(Optional.of(
+                switch (cause) {
+                    case DamagedDatabase damaged -> damaged.advice();
+                    case IOException _ -> String.valueOf(cause.getMessage());
+                    default -> cause.toString();
+                }));
     }
 
     private void findJobs(List<Item> items, Submissions.Mark end) {
@@ -154,7 +165,7 @@ public final class Recorder implements AutoCloseable {
 
     /** Returns the size that the file had. */
     private long write(List<Item> items) throws IOException {
-        DecisionFile open = file();
+        DecisionFile open = file.get();
         if (!open.hasRoom()) {
             throw new IOException("its disk is nearly full");
         }
@@ -172,27 +183,6 @@ public final class Recorder implements AutoCloseable {
         });
         namedLate.clear();
         return before;
-    }
-
-    private DecisionFile file() throws IOException {
-        if (file != null && !file.exists()) {
-            closeFile();
-        }
-        if (file == null) {
-            file = new DecisionFile(path);
-        }
-        return file;
-    }
-
-    private void closeFile() {
-        try {
-            if (file != null) {
-                file.close();
-            }
-        } catch (IOException e) {
-            LOG.debug("while closing the decision log", e);
-        }
-        file = null;
     }
 
     private void report(Optional<String> now) {

@@ -41,12 +41,12 @@ public final class MemoryState implements StateStore {
 
     /** The crash that has an event delivered again would take this state with it. */
     @Override
-    public boolean remembers(String write) {
+    public boolean remembers(Receipt write) {
         return false;
     }
 
     @Override
-    public void remember(String write) {
+    public void remember(Receipt write) {
         // See remembers.
     }
 

@@ -4,14 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import org.pbshook.files.Reopener;
 import org.pbshook.files.Sqlite;
 import org.pbshook.files.Work;
+import org.pbshook.hooks.Problem;
 import org.pbshook.model.Bundled;
 import org.pbshook.wire.Json;
 
@@ -25,28 +28,47 @@ public final class StateFile implements StateStore, AutoCloseable {
     private static final Sqlite.Format FORMAT = new Sqlite.Format(
             1,
             Bundled.text(StateFile.class, "state.sql"),
-            List.of("busy_timeout = 2000", "journal_mode = WAL", "synchronous = FULL"));
-    private static final int RECEIPTS = 20_000;
+            List.of("journal_mode = WAL", "synchronous = FULL"),
+            Duration.ofSeconds(2),
+            "what hooks have kept in pbshook.state is lost.");
 
-    private final Path file;
-    private volatile @Nullable Sqlite open;
+    private final Reopener<Sqlite> database;
+    private final Receipts receipts;
+    private final StateWatch watch;
 
     /** @param size as in {@link StateStore#size} */
     public record Summary(String hook, long keys, long size) {}
 
+    @FunctionalInterface
+    private interface Use<T> {
+        T of(Sqlite open) throws IOException;
+    }
+
     public StateFile(Path file) {
-        this.file = file;
+        this(file, _ -> false);
+    }
+
+    /** @param hasPostponed whether a hook has an event that will arrive again after any number of later ones */
+    public StateFile(Path file, Predicate<String> hasPostponed) {
+        database = new Reopener<>(file, FORMAT.patience(), () -> open(file));
+        receipts = new Receipts(hasPostponed);
+        watch = new StateWatch(file, database, () -> new Sqlite(file, FORMAT));
+    }
+
+    /** What is wrong with the file, as last seen. This never waits, and has the file looked at again if need be. */
+    public Optional<Problem> problem() {
+        return watch.problem();
     }
 
     @Override
     public <T> T atomically(Work<T> work) throws IOException {
-        return database().transaction(work);
+        return using(open -> open.transaction(work));
     }
 
     @Override
     public Optional<String> get(String hook, String key) throws IOException {
-        return database()
-                .first("SELECT value FROM entry WHERE hook = ? AND key = ?", row -> row.getString(1), hook, quote(key));
+        return using(open -> open.first(
+                "SELECT value FROM entry WHERE hook = ? AND key = ?", row -> row.getString(1), hook, quote(key)));
     }
 
     @Override
@@ -54,52 +76,46 @@ public final class StateFile implements StateStore, AutoCloseable {
         SortedMap<String, String> entries = new TreeMap<>();
         Sqlite.Row<Map.Entry<String, String>> reader =
                 row -> Map.entry(Json.MAPPER.readValue(row.getString(1), String.class), row.getString(2));
-        database()
-                .list("SELECT key, value FROM entry WHERE hook = ?", reader, hook)
+        using(open -> open.list("SELECT key, value FROM entry WHERE hook = ?", reader, hook))
                 .forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
         return entries;
     }
 
     @Override
     public long size(String hook) throws IOException {
-        return database()
-                .first("SELECT size FROM total WHERE hook = ?", row -> row.getLong(1), hook)
+        return using(open -> open.first("SELECT size FROM total WHERE hook = ?", row -> row.getLong(1), hook))
                 .orElse(0L);
     }
 
     @Override
     public void put(String hook, String key, Optional<String> value) throws IOException {
-        Sqlite database = database();
         String quoted = quote(key);
-        database.transaction(() -> {
-            database.update("DELETE FROM entry WHERE hook = ? AND key = ?", hook, quoted);
+        using(open -> open.transaction(() -> {
+            open.update("DELETE FROM entry WHERE hook = ? AND key = ?", hook, quoted);
             return value.isEmpty()
                     ? 0
-                    : database.update(
+                    : open.update(
                             "INSERT INTO entry VALUES (?, ?, ?, ?)",
                             hook,
                             quoted,
                             value.get(),
                             StateStore.sizeOf(key, value));
-        });
+        }));
     }
 
     @Override
-    public boolean remembers(String write) throws IOException {
-        return database()
-                .first("SELECT 1 FROM receipt WHERE write = ?", _ -> true, quote(write))
-                .isPresent();
+    public boolean remembers(Receipt write) throws IOException {
+        return using(open -> receipts.contains(open, write));
     }
 
     @Override
-    public void remember(String write) throws IOException {
-        database().update("INSERT INTO receipt (write) VALUES (?)", quote(write));
-        database().update("DELETE FROM receipt WHERE id <= last_insert_rowid() - ?", RECEIPTS);
+    public void remember(Receipt write) throws IOException {
+        using(open -> receipts.add(open, write));
     }
 
     /** The hooks that keep anything, whether or not they still exist. */
     public List<Summary> summaries() throws IOException {
-        return database()
+        return database.get()
                 .list(
                         "SELECT hook, count(*), sum(size) FROM entry GROUP BY hook ORDER BY hook",
                         row -> new Summary(row.getString(1), row.getLong(2), row.getLong(3)));
@@ -109,27 +125,39 @@ public final class StateFile implements StateStore, AutoCloseable {
     public int clear(String hook) throws IOException {
         return atomically(() -> {
             int keys = entries(hook).size();
-            database().update("DELETE FROM entry WHERE hook = ?", hook);
+            database.get().update("DELETE FROM entry WHERE hook = ?", hook);
             return keys;
         });
     }
 
     @Override
-    public synchronized void close() throws IOException {
-        if (open != null) {
-            open.close();
+    public void close() throws IOException {
+        watch.close();
+        database.close();
+    }
+
+    private static Sqlite open(Path file) throws IOException {
+        Sqlite opened = new Sqlite(Sqlite.createPrivate(file), FORMAT);
+        try {
+            Receipts.setUp(opened);
+            return opened;
+        } catch (IOException e) {
+            opened.close();
+            throw e;
         }
     }
 
-    private synchronized Sqlite database() throws IOException {
-        if (open == null) {
-            open = new Sqlite(Sqlite.createPrivate(file), FORMAT);
+    private <T> T using(Use<T> use) throws IOException {
+        try {
+            return use.of(database.get());
+        } catch (IOException e) {
+            watch.failed(e);
+            throw e;
         }
-        return open;
     }
 
     /** A key may hold what SQLite's text cannot: NUL, and the lone surrogates that stand for bytes. */
-    private static String quote(String text) throws IOException {
+    static String quote(String text) throws IOException {
         return new String(Json.MAPPER.writeValueAsBytes(text), UTF_8);
     }
 }

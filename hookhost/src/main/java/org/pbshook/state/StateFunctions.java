@@ -2,13 +2,14 @@ package org.pbshook.state;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
+import org.pbshook.model.EventType;
 import org.pbshook.wire.Json;
 
 /**
@@ -23,7 +24,7 @@ public final class StateFunctions {
     private static final String WRITES = "state writes ";
 
     private final StateStore store;
-    private final Map<String, Copy> copies = new HashMap<>();
+    private final Map<String, Copy> copies = new ConcurrentHashMap<>();
 
     /** What an audited hook works on, until it is changed. */
     private record Copy(String digest, MemoryState state) {}
@@ -86,15 +87,16 @@ public final class StateFunctions {
         return write(call, Optional.empty(), change);
     }
 
-    /** A spooled event's writes are known by their key and order, so that its redelivery repeats none. */
+    /** An event's writes are known by their key and order, so that none is repeated if the event arrives again. */
     private Written write(Call call, Optional<Optional<String>> expected, UnaryOperator<Optional<String>> change)
             throws IOException {
         String hook = call.hook().name();
         String key = key(call);
         int ordinal = (int) call.notes().getOrDefault(WRITES + key, 0);
-        Optional<String> receipt = Optional.of(call.event().key())
+        boolean spooled = call.event().type().delivery() == EventType.Delivery.SPOOLED;
+        Optional<StateStore.Receipt> receipt = Optional.of(call.key())
                 .filter(event -> !event.isEmpty())
-                .map(event -> event + "/" + hook + "/" + ordinal + "/" + key);
+                .map(event -> new StateStore.Receipt(event, hook, key, ordinal, spooled));
         StateStore own = storeOf(call);
         Written written = own.atomically(() -> {
             Optional<String> before = own.get(hook, key);
@@ -109,7 +111,9 @@ public final class StateFunctions {
                 requireRoom(own, hook, key, before, after);
                 own.put(hook, key, after);
             }
-            if (receipt.isPresent()) {
+            // The server need not wait for the disk for a write that changes nothing, since no other event comes
+            // between.
+            if (receipt.isPresent() && (spooled || !after.equals(before))) {
                 own.remember(receipt.get());
             }
             return new Written(true, before, after);
@@ -162,20 +166,18 @@ public final class StateFunctions {
     /** An audited hook gets a copy, so that it behaves as it would in force and yet changes nothing. */
     private StateStore storeOf(Call call) throws IOException {
         String hook = call.hook().name();
-        synchronized (copies) {
-            if (!call.isAudited()) {
-                copies.remove(hook);
-                return store;
-            }
-            Copy copy = copies.get(hook);
-            if (copy == null || !copy.digest().equals(call.hook().digest())) {
-                MemoryState state = new MemoryState();
-                store.entries(hook).forEach((key, value) -> state.put(hook, key, Optional.of(value)));
-                copy = new Copy(call.hook().digest(), state);
-                copies.put(hook, copy);
-            }
+        if (!call.isAudited()) {
+            copies.remove(hook);
+            return store;
+        }
+        Copy copy = copies.get(hook);
+        if (copy != null && copy.digest().equals(call.hook().digest())) {
             return copy.state();
         }
+        Copy fresh = new Copy(call.hook().digest(), new MemoryState());
+        store.entries(hook).forEach((key, value) -> fresh.state().put(hook, key, Optional.of(value)));
+        return copies.merge(hook, fresh, (other, _) -> other.digest().equals(fresh.digest()) ? other : fresh)
+                .state();
     }
 
     private static String key(Call call) {

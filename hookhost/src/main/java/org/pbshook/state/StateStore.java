@@ -7,6 +7,14 @@ import org.pbshook.files.Work;
 
 /** Where hooks' values are kept, as JSON text. {@link StateFunctions} has the rules. */
 public interface StateStore {
+    /**
+     * Names a write for an event that can arrive again.
+     *
+     * @param ordinal how many writes of this key the hook's run has made before
+     * @param spooled false for an event that the server waits for, which arrives again at once or never
+     */
+    record Receipt(String event, String hook, String key, int ordinal, boolean spooled) {}
+
     /** Does the work while nothing else writes. */
     <T> T atomically(Work<T> work) throws IOException;
 
@@ -20,10 +28,10 @@ public interface StateStore {
     /** @param value empty to remove the key */
     void put(String hook, String key, Optional<String> value) throws IOException;
 
-    /** Whether the write of this name has been {@linkplain #remember made}. */
-    boolean remembers(String write) throws IOException;
+    /** Whether this write, or a later one of the same run and key, has been {@linkplain #remember made}. */
+    boolean remembers(Receipt write) throws IOException;
 
-    void remember(String write) throws IOException;
+    void remember(Receipt write) throws IOException;
 
     /** What an entry adds to {@link #size}. */
     static long sizeOf(String key, Optional<String> value) {

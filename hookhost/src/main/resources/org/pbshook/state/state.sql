@@ -11,5 +11,5 @@ CREATE TRIGGER added AFTER INSERT ON entry BEGIN
   INSERT INTO total VALUES (new.hook, new.size) ON CONFLICT DO UPDATE SET size = size + new.size; END;
 CREATE TRIGGER removed AFTER DELETE ON entry BEGIN
   UPDATE total SET size = size - old.size WHERE hook = old.hook; END;
--- The latest writes for spooled events, so that a redelivery repeats none.
+-- Only read now: the writes that the first release remembered. Receipts.java adds the table that has taken its place.
 CREATE TABLE receipt (id INTEGER PRIMARY KEY, write TEXT NOT NULL UNIQUE);

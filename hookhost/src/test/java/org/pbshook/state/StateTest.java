@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,6 +36,7 @@ import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Rig;
+import org.pbshook.testing.Await;
 import org.pbshook.testing.Hooks;
 import org.pbshook.wire.Json;
 
@@ -67,6 +70,22 @@ class StateTest {
         Event event = new Event(EventType.JOBOBIT, "", "", Map.of(), null, eventKey);
         return StateFunctions.addTo(new Extensions(), store)
                 .forRun(Hooks.with("h", "event=jobobit"), event, event.key(), List.of(), new Rig(), new ArrayList<>());
+    }
+
+    /** One run of hook h for a submission that the forwarder may send again. */
+    private HostCalls submission(String key) {
+        Event event = Event.of(EventType.QUEUEJOB, "", "", Map.of());
+        return StateFunctions.addTo(new Extensions(), file)
+                .forRun(Hooks.with("h", "event=queuejob"), event, key, List.of(), new Rig(), new ArrayList<>());
+    }
+
+    private void flood(String hook, boolean spooled) throws IOException {
+        file.atomically(() -> {
+            for (int i = 0; i < Receipts.KEPT + 200; i++) {
+                file.remember(new StateStore.Receipt(spooled + "" + i, hook, "k", 0, spooled));
+            }
+            return true;
+        });
     }
 
     private static String call(HostCalls calls, String function, Object... arguments) throws IOException {
@@ -185,6 +204,48 @@ class StateTest {
     }
 
     @Test
+    void aSubmissionThatIsSentAgainRepeatsNoWrite() throws IOException {
+        call(submission("first"), "set", "n", "5");
+        for (int delivery = 0; delivery < 2; delivery++) {
+            HostCalls calls = submission("second");
+            call(calls, "set", "n", "5");
+            assertThat(call(calls, "add", "n", 1)).isEqualTo("\"6\"");
+        }
+    }
+
+    @Test
+    void nothingPushesOutTheReceiptsOfAnEventThatWaits() throws IOException {
+        AtomicBoolean postponed = new AtomicBoolean();
+        file = new StateFile(path, _ -> postponed.get());
+        call(calls(file, "waiting"), "add", "n", 1);
+        flood("h", false);
+        flood("other", true);
+        assertThat(file.remembers(new StateStore.Receipt("false0", "h", "k", 0, false)))
+                .isFalse();
+        postponed.set(true);
+        flood("h", true);
+        assertThat(call(calls(file, "waiting"), "add", "n", 1)).isEqualTo("\"1\"");
+    }
+
+    @Test
+    void aFileOfTheFirstReleaseKeepsItsValuesAndReceipts() throws IOException {
+        Files.copy(Path.of("src/test/resources/recorded/version-1.state.db"), path);
+        HostCalls again = calls(file, "event1");
+        assertThat(call(again, "add", "ends", 1)).isEqualTo("\"2\"");
+        assertThat(call(again, "add", "ends", 1)).isEqualTo("\"3\"");
+    }
+
+    @Test
+    void damageIsNoticedAndSoIsItsEndWithoutAnyHook() throws Exception {
+        Files.writeString(path, "garbage ".repeat(999));
+        Await.until(() -> assertThat(file.problem().toString()).contains("Move state.db away"));
+        assertThatThrownBy(() -> call(submission(""), "add", "n", 1)).hasMessageContaining("Move state.db away");
+        Files.delete(path);
+        Await.until(() -> assertThat(file.problem()).isEmpty());
+        assertThat(call(submission(""), "add", "n", 1)).isEqualTo("\"1\"");
+    }
+
+    @Test
     void whatIsPastALimitIsRefusedAndChangesNothing() throws IOException {
         MemoryState store = new MemoryState();
         HostCalls calls = calls(store, "");
@@ -228,7 +289,11 @@ class StateTest {
 
     @Test
     void aNewerFileIsRefusedAndLeftAlone() throws IOException {
-        new Sqlite(path, new Sqlite.Format(2, "CREATE TABLE later (x)", List.of("journal_mode = WAL"))).close();
+        new Sqlite(
+                        path,
+                        new Sqlite.Format(
+                                2, "CREATE TABLE later (x)", List.of("journal_mode = WAL"), Duration.ofSeconds(9), ""))
+                .close();
         byte[] before = Files.readAllBytes(path);
         assertThatThrownBy(() -> call(calls(file, ""), "get", "k"))
                 .isInstanceOf(ClusterException.class)

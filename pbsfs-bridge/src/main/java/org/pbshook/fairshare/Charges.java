@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.pbshook.fairshare.Runs.Run;
+import org.pbshook.files.TimedLock;
 import org.pbshook.model.PbsObject;
 
 /**
@@ -26,6 +27,7 @@ public final class Charges {
     private final Database database;
     private final Accruals accruals;
     private final Runs runs;
+    private final TimedLock lock = new TimedLock("the record of charges", Database.PATIENCE);
 
     public Charges(Ledger ledger) {
         this.ledger = ledger;
@@ -39,7 +41,14 @@ public final class Charges {
      *
      * @param running is asked only if there is something to share
      */
-    public synchronized void follow(Supplier<List<PbsObject>> running) throws IOException {
+    public void follow(Supplier<List<PbsObject>> running) throws IOException {
+        lock.holding(() -> {
+            share(running);
+            return this;
+        });
+    }
+
+    private void share(Supplier<List<PbsObject>> running) throws IOException {
         boolean starting = accruals.watchedSince().isEmpty();
         List<Accruals.Accrual> fresh = accruals.fresh();
         if (!starting && fresh.isEmpty()) {
@@ -82,13 +91,13 @@ public final class Charges {
     }
 
     /** Stops keeping the scheduler's charges. */
-    public synchronized void stop() throws IOException {
+    public void stop() throws IOException {
         if (accruals.watchedSince().isPresent()) {
-            database.transaction(() -> {
+            lock.holding(() -> database.transaction(() -> {
                 accruals.stopWatching();
                 runs.forgetUnfinished();
                 return this;
-            });
+            }));
         }
     }
 
@@ -105,7 +114,11 @@ public final class Charges {
     }
 
     /** The charge of a run that has ended. Asking again gives the same answer, apart from later decay. */
-    public synchronized Charge close(JobRun job) throws IOException {
+    public Charge close(JobRun job) throws IOException {
+        return lock.holding(() -> settle(job));
+    }
+
+    private Charge settle(JobRun job) throws IOException {
         ShareTree tree = ledger.files();
         Formula formula = new Formula(tree.settings().formula());
         Instant now = ledger.clock().instant();

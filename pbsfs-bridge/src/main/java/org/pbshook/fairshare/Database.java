@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.files.Sqlite;
@@ -12,11 +13,14 @@ import org.pbshook.model.Bundled;
 /** The SQLite file behind a scheduler's ledger. Each transaction is on the disk when it returns. */
 final class Database extends Sqlite {
     static final String FILE = "ledger.db";
+    static final Duration PATIENCE = Duration.ofSeconds(20);
 
     private static final Format FORMAT = new Format(
             1,
             Bundled.text(Database.class, "ledger.sql"),
-            List.of("busy_timeout = 20000", "journal_mode = WAL", "synchronous = FULL"));
+            List.of("journal_mode = WAL", "synchronous = FULL"),
+            PATIENCE,
+            "the history of changes is lost, with any that have not landed. The scheduler's usage stays as it is.");
 
     private final Path file;
 
@@ -27,6 +31,7 @@ final class Database extends Sqlite {
     }
 
     private static Path created(Path file) throws IOException {
+        deleteOrphans(file);
         OwnFiles.create(file);
         return file;
     }

@@ -14,10 +14,12 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.files.Reopener;
+import org.pbshook.files.Sqlite;
 import org.pbshook.files.Work;
 
 /** One scheduler's durable list of changes to usage, in its own directory. Threads and processes may share it. */
-public final class Ledger implements AutoCloseable {
+public final class Ledger implements AutoCloseable, Reopener.Handle {
     /** For how long history is kept, and so for how long a key is remembered. */
     public static final Duration MEMORY = Duration.ofDays(90);
 
@@ -30,6 +32,7 @@ public final class Ledger implements AutoCloseable {
     private final Postings postings;
     private final Checkpoint checkpoint;
     private final Courier courier;
+    private final Charges charges;
     private volatile @Nullable FileChannel keeper;
 
     public Ledger(SchedPriv directory) throws IOException {
@@ -40,7 +43,7 @@ public final class Ledger implements AutoCloseable {
         this.directory = directory;
         this.swap = swap;
         this.clock = clock;
-        Path home = directory.own(Database.FILE).getParent();
+        Path home = directory.ledgerFile().getParent();
         try {
             Files.createDirectory(
                     home, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
@@ -48,14 +51,24 @@ public final class Ledger implements AutoCloseable {
         } catch (FileAlreadyExistsException _) {
             // Whoever came first has made it.
         }
-        database = locked(() -> new Database(directory.own(Database.FILE)));
+        database = locked(() -> new Database(directory.ledgerFile()));
         postings = new Postings(database);
         checkpoint = new Checkpoint(database);
         courier = new Courier(directory, swap, database, clock);
+        charges = new Charges(this);
+    }
+
+    /** For a process that lasts, during which the ledger's file may be damaged, replaced or removed. */
+    public static Reopener<Ledger> reopener(SchedPriv directory) {
+        return new Reopener<>(directory.ledgerFile(), Database.PATIENCE, () -> new Ledger(directory));
     }
 
     public SchedPriv directory() {
         return directory;
+    }
+
+    public Charges charges() {
+        return charges;
     }
 
     /**
@@ -195,6 +208,11 @@ public final class Ledger implements AutoCloseable {
         try (FileChannel _ = keeper) {
             database.close();
         }
+    }
+
+    @Override
+    public Sqlite sqlite() {
+        return database;
     }
 
     Database database() {

@@ -15,15 +15,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
+import org.pbshook.files.TimedLock;
 import org.pbshook.files.Work;
+import org.pbshook.model.Deadline;
 
 /** Writes files in a scheduler's directory so that the scheduler, which may not run as root, can still use them. */
 final class OwnFiles {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Duration PAUSE = Duration.ofMillis(2);
     /** Closing any channel to a file drops the whole process's lock on it, so threads take turns first. */
-    private static final Map<Path, ReentrantLock> TURNS = new ConcurrentHashMap<>();
+    private static final Map<Path, TimedLock> TURNS = new ConcurrentHashMap<>();
 
     private OwnFiles() {}
 
@@ -73,27 +74,23 @@ final class OwnFiles {
 
     /** Does the work while no other thread or process holds this lock. A thread may take it again. */
     static <T> T locked(Path lock, Work<T> work) throws IOException {
-        ReentrantLock turn = TURNS.computeIfAbsent(
-                lock.getParent().toRealPath().resolve(lock.getFileName()), _ -> new ReentrantLock(true));
+        TimedLock turn = TURNS.computeIfAbsent(
+                lock.getParent().toRealPath().resolve(lock.getFileName()), _ -> new TimedLock(lock, PATIENCE));
         if (turn.isHeldByCurrentThread()) {
             return work.run();
         }
-        turn.lock();
-        try {
+        Deadline end = Deadline.within(PATIENCE);
+        return turn.holding(() -> {
             create(lock);
             try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
-                for (long start = System.nanoTime();
-                        channel.tryLock() == null;
-                        LockSupport.parkNanos(PAUSE.toNanos())) {
-                    if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                        throw new IOException(
-                                "another process has held " + lock + " for " + PATIENCE.toSeconds() + " s");
+                while (channel.tryLock() == null) {
+                    if (end.hasPassed()) {
+                        throw new IOException("another process has held " + lock + " for too long");
                     }
+                    LockSupport.parkNanos(PAUSE.toNanos());
                 }
                 return work.run();
             }
-        } finally {
-            turn.unlock();
-        }
+        });
     }
 }

@@ -15,6 +15,7 @@ import org.pbshook.files.Reread;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.files.Work;
 import org.pbshook.model.Bound;
+import org.pbshook.model.Deadline;
 
 /** One scheduler's directory, for reading. This loads neither the ledger nor native code. */
 public final class SchedPriv {
@@ -80,8 +81,12 @@ public final class SchedPriv {
         return Files.exists(mergedFlag());
     }
 
+    Path ledgerFile() {
+        return own(Database.FILE);
+    }
+
     public boolean hasLedger() {
-        return Files.exists(own(Database.FILE));
+        return Files.exists(ledgerFile());
     }
 
     public boolean hasPendingChanges() {
@@ -163,11 +168,11 @@ public final class SchedPriv {
     }
 
     private static UsageFile patiently(Duration patience, Work<UsageFile> reading) throws IOException {
-        for (long start = System.nanoTime(); ; LockSupport.parkNanos(PAUSE.toNanos())) {
+        for (Deadline end = Deadline.within(patience); ; LockSupport.parkNanos(PAUSE.toNanos())) {
             try {
                 return reading.run();
             } catch (DamagedUsage e) {
-                if (System.nanoTime() - start > patience.toNanos()) {
+                if (end.hasPassed()) {
                     throw e;
                 }
             }

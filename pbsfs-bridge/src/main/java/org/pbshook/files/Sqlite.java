@@ -10,25 +10,50 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import org.pbshook.model.Deadline;
+import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteConnection;
+import org.sqlite.SQLiteErrorCode;
 
-/** A SQLite file of ours, with a version. Threads and processes may share it. */
-public class Sqlite implements AutoCloseable {
+/**
+ * A SQLite file of ours, with a version. Threads and processes may share it. No wait outlasts the current {@link
+ * Deadline}, and nothing is committed after it.
+ */
+public class Sqlite implements AutoCloseable, Reopener.Handle {
+    private static final Pattern TABLE = Pattern.compile("CREATE TABLE (\\w+)");
+    private static final Duration CHECK_TIME = Duration.ofHours(1);
+    private static final int STEPS_BETWEEN_LOOKS = 10_000;
+
     private final Path file;
-    private final Connection connection;
+    private final Format format;
+    private final TimedLock lock;
+    private final SQLiteConnection connection;
+    private final Optional<Object> identity;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
+    private volatile Optional<DamagedDatabase> damage = Optional.empty();
     private boolean inTransaction;
+    private boolean closed;
 
     /**
      * @param schema the statements that set up a new file, each ending its line with a semicolon
      * @param pragmas set in this order whenever the file is opened
+     * @param patience the longest wait for another thread or process
+     * @param loss what it costs to start again with an empty file
      */
-    public record Format(int version, String schema, List<String> pragmas) {}
+    public record Format(int version, String schema, List<String> pragmas, Duration patience, String loss) {}
+
+    @FunctionalInterface
+    private interface Query<T> {
+        T run() throws SQLException, IOException;
+    }
 
     @FunctionalInterface
     public interface Row<T> {
@@ -38,15 +63,21 @@ public class Sqlite implements AutoCloseable {
     /** @throws IOException also if the file is from a newer release */
     public Sqlite(Path file, Format format) throws IOException {
         this.file = file;
+        this.format = format;
+        lock = new TimedLock(file, format.patience());
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw damaged("it is not a regular file");
+        }
         SQLiteConfig config = new SQLiteConfig();
         config.setGetGeneratedKeys(false);
         try {
-            connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+            connection = config.createConnection("jdbc:sqlite:" + file.toUri()).unwrap(SQLiteConnection.class);
         } catch (SQLException e) {
             throw failure(e);
         }
+        identity = identity();
         try {
-            prepare(format);
+            setUp();
         } catch (IOException e) {
             close();
             throw e;
@@ -55,11 +86,7 @@ public class Sqlite implements AutoCloseable {
 
     /** Makes an empty file that only its owner can read, unless there is one. SQLite's side files copy its mode. */
     public static Path createPrivate(Path file) throws IOException {
-        if (Files.notExists(file)) {
-            // Those of a deleted file may still be open in another process, and must not be taken for this one's.
-            Files.deleteIfExists(Path.of(file + "-wal"));
-            Files.deleteIfExists(Path.of(file + "-shm"));
-        }
+        deleteOrphans(file);
         try {
             return Files.createFile(
                     file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
@@ -68,13 +95,17 @@ public class Sqlite implements AutoCloseable {
         }
     }
 
-    private void prepare(Format format) throws IOException {
-        try (Statement statement = connection.createStatement()) {
-            for (String pragma : format.pragmas()) {
-                statement.execute("PRAGMA " + pragma);
-            }
-        } catch (SQLException e) {
-            throw failure(e);
+    /** The side files of a deleted file may still be open in another process, and must not be taken for a new one's. */
+    public static void deleteOrphans(Path file) throws IOException {
+        if (Files.notExists(file)) {
+            Files.deleteIfExists(Path.of(file + "-wal"));
+            Files.deleteIfExists(Path.of(file + "-shm"));
+        }
+    }
+
+    private void setUp() throws IOException {
+        for (String pragma : format.pragmas()) {
+            query(() -> execute("PRAGMA " + pragma));
         }
         int version = version();
         if (version > format.version()) {
@@ -90,6 +121,10 @@ public class Sqlite implements AutoCloseable {
                 return update("PRAGMA user_version = " + format.version());
             });
         }
+        List<String> tables = list("SELECT name FROM sqlite_schema", row -> row.getString(1));
+        if (!TABLE.matcher(format.schema()).results().allMatch(table -> tables.contains(table.group(1)))) {
+            throw damaged("it lacks one of its tables");
+        }
     }
 
     private int version() throws IOException {
@@ -97,63 +132,158 @@ public class Sqlite implements AutoCloseable {
     }
 
     /** Makes all of the work's changes, or none. It may be part of a larger one. */
-    public final synchronized <T> T transaction(Work<T> work) throws IOException {
-        if (inTransaction) {
-            return work.run();
-        }
-        update("BEGIN IMMEDIATE");
-        inTransaction = true;
-        try {
-            T result = work.run();
-            update("COMMIT");
-            return result;
-        } catch (IOException | RuntimeException | Error e) {
-            try {
-                update("ROLLBACK");
-            } catch (IOException alreadyRolledBack) {
-                e.addSuppressed(alreadyRolledBack);
+    public final <T> T transaction(Work<T> work) throws IOException {
+        return query(() -> {
+            if (inTransaction) {
+                return work.run();
             }
-            throw e;
-        } finally {
-            inTransaction = false;
-        }
+            prepare("BEGIN IMMEDIATE").executeUpdate();
+            inTransaction = true;
+            try {
+                T result = work.run();
+                update("COMMIT");
+                return result;
+            } catch (IOException | RuntimeException | Error e) {
+                try {
+                    execute("ROLLBACK");
+                } catch (SQLException alreadyRolledBack) {
+                    e.addSuppressed(alreadyRolledBack);
+                }
+                throw e;
+            } finally {
+                inTransaction = false;
+            }
+        });
     }
 
     /** Returns the number of rows changed. */
-    public final synchronized int update(String sql, Object... values) throws IOException {
-        try {
-            return prepare(sql, values).executeUpdate();
-        } catch (SQLException e) {
-            throw failure(e);
-        }
+    public final int update(String sql, Object... values) throws IOException {
+        return query(() -> prepare(sql, values).executeUpdate());
     }
 
-    public final synchronized <T> List<T> list(String sql, Row<T> reader, Object... values) throws IOException {
-        try (ResultSet rows = prepare(sql, values).executeQuery()) {
-            List<T> results = new ArrayList<>();
-            while (rows.next()) {
-                results.add(reader.read(rows));
+    public final <T> List<T> list(String sql, Row<T> reader, Object... values) throws IOException {
+        return query(() -> {
+            try (ResultSet rows = prepare(sql, values).executeQuery()) {
+                List<T> results = new ArrayList<>();
+                while (rows.next()) {
+                    results.add(reader.read(rows));
+                }
+                return results;
             }
-            return results;
-        } catch (SQLException e) {
-            throw failure(e);
-        }
+        });
     }
 
     public final <T> Optional<T> first(String sql, Row<T> reader, Object... values) throws IOException {
         return list(sql, reader, values).stream().findFirst();
     }
 
+    /**
+     * Reads the whole file.
+     *
+     * @throws DamagedDatabase if it is not sound
+     */
+    public final void verify() throws IOException {
+        Deadline end = Deadline.within(CHECK_TIME);
+        query(() -> {
+            ProgressHandler.setHandler(connection, STEPS_BETWEEN_LOOKS, new ProgressHandler() {
+                @Override
+                protected int progress() {
+                    return end.hasPassed() ? 1 : 0;
+                }
+            });
+            try {
+                if (!list("PRAGMA quick_check(1)", row -> row.getString(1)).equals(List.of("ok"))) {
+                    throw damaged("it fails SQLite's integrity check");
+                }
+            } finally {
+                ProgressHandler.clearHandler(connection);
+            }
+            return true;
+        });
+    }
+
+    /** Closes this connection because of damage that another has found. */
+    public final void abandon(DamagedDatabase found) throws IOException {
+        damage = Optional.of(found);
+        close();
+    }
+
     @Override
-    public final synchronized void close() throws IOException {
+    public final Sqlite sqlite() {
+        return this;
+    }
+
+    @Override
+    public final void close() throws IOException {
+        lock.holding(() -> {
+            if (!closed) {
+                closed = true;
+                try (Connection _ = connection) {
+                    if (!identity.equals(identity())) {
+                        emptyLog();
+                    }
+                } catch (SQLException e) {
+                    throw failure(e);
+                }
+            }
+            return this;
+        });
+    }
+
+    /** False once the file has proved damaged, or its name has come to mean another file or none. */
+    final boolean isCurrent() {
+        return lock.isHeldByCurrentThread() || (damage.isEmpty() && identity.equals(identity()));
+    }
+
+    final Optional<DamagedDatabase> damage() {
+        return damage;
+    }
+
+    private Optional<Object> identity() {
+        return FileStamp.of(file).map(FileStamp::identity);
+    }
+
+    /** SQLite leaves the write-ahead log of a file that has been moved, and would apply it to the file's successor. */
+    private void emptyLog() {
         try {
-            connection.close();
-        } catch (SQLException e) {
-            throw failure(e);
+            connection.setBusyTimeout(0);
+            execute("PRAGMA wal_checkpoint(TRUNCATE)");
+        } catch (SQLException _) {
+            // The old file is no longer needed, so its faults must not keep the new one from being opened.
         }
     }
 
-    private PreparedStatement prepare(String sql, Object[] values) throws SQLException {
+    private <T> T query(Query<T> query) throws IOException {
+        boolean outermost = !lock.isHeldByCurrentThread();
+        Deadline end = Deadline.within(format.patience());
+        return lock.holding(() -> {
+            try {
+                if (damage.isPresent()) {
+                    throw new DamagedDatabase(file, damage.get().advice());
+                }
+                if (end.hasPassed()) {
+                    throw new IOException(file + ": the time for this request has run out");
+                }
+                connection.setBusyTimeout((int) end.left().toMillis());
+                return query.run();
+            } catch (SQLException e) {
+                throw failure(e);
+            } finally {
+                // At once, or the write-ahead log would later be applied to a backup that was copied over the file.
+                if (outermost && damage.isPresent()) {
+                    close();
+                }
+            }
+        });
+    }
+
+    private boolean execute(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            return statement.execute(sql);
+        }
+    }
+
+    private PreparedStatement prepare(String sql, Object... values) throws SQLException {
         PreparedStatement statement = statements.get(sql);
         if (statement == null) {
             statement = connection.prepareStatement(sql);
@@ -168,6 +298,21 @@ public class Sqlite implements AutoCloseable {
     private IOException failure(SQLException cause) {
         // The driver closes a statement that has failed.
         statements.clear();
-        return new IOException(file + ": " + cause.getMessage(), cause);
+        return switch (SQLiteErrorCode.getErrorCode(cause.getErrorCode())) {
+            case SQLITE_NOTADB -> damaged("it is not a database");
+            case SQLITE_CORRUPT -> damaged("its pages are corrupt");
+            default -> new IOException(file + ": " + cause.getMessage(), cause);
+        };
+    }
+
+    private DamagedDatabase damaged(String fault) {
+        String name = file.getFileName().toString();
+        DamagedDatabase found = new DamagedDatabase(
+                file,
+                ("the file is damaged (%s). Move %2$s away, with any %2$s-wal and %2$s-shm, and move a backup into its"
+                                + " place. Without a backup, pbshook starts an empty file, and %3$s")
+                        .formatted(fault, name, format.loss()));
+        damage = Optional.of(found);
+        return found;
     }
 }

@@ -19,6 +19,7 @@ import org.pbshook.fairshare.AccountEntries;
 import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.Ledger;
+import org.pbshook.model.ClusterException;
 import org.pbshook.model.PbsObject;
 
 /** Keeps the entries of accounts, and the names on queued jobs, as a hook wants them. */
@@ -39,6 +40,8 @@ public final class AccountKeeper {
     private Map<Ledger, Set<String>> scanned = Map.of();
     private Instant nextScan = Instant.MIN;
     private Instant nextReload = Instant.MIN;
+    /** Why the last attempt failed, unless the server was merely down. */
+    private Optional<Exception> failure = Optional.empty();
 
     /** @param left jobs that could not be renamed, as those that are running cannot */
     public record Outcome(int renamed, int left) {}
@@ -55,8 +58,12 @@ public final class AccountKeeper {
 
     void tend(Supplier<List<LiveBook>> books) throws IOException {
         if (Steady.now().isBefore(nextReload) || !requested.getAndSet(false)) {
+            if (failure.isPresent()) {
+                throw new IOException(failure.get().getMessage(), failure.get());
+            }
             return;
         }
+        failure = Optional.empty();
         Set<String> members = Set.copyOf(newMembers);
         try {
             Map<Ledger, Set<String>> wanted = new HashMap<>();
@@ -80,6 +87,7 @@ public final class AccountKeeper {
         } catch (IOException | RuntimeException e) {
             requested.set(true);
             nextReload = Steady.now().plus(RELOAD_EVERY);
+            failure = e instanceof ClusterException cluster && cluster.isOutage() ? Optional.empty() : Optional.of(e);
             throw e;
         }
     }

@@ -31,6 +31,7 @@ final class FairshareFunctions {
     private static final String EPOCH = "fairshare epoch";
 
     private static final String CHANGES = "fairshare changes";
+    private static final String SET_ALLS = "fairshare calls of set_all";
 
     private final Books books;
 
@@ -84,6 +85,8 @@ final class FairshareFunctions {
             throw new IllegalArgumentException(
                     "expected usage by entity, not " + call.arguments().path(0));
         }
+        Object ordinal = call.notes().merge(SET_ALLS, 1, (count, _) -> (int) count + 1);
+        String prefix = (call.key().isEmpty() ? Adjustment.newKey() : call.key()) + "/all" + ordinal + "/";
         List<Adjustment> differing = call.arguments()
                 .path(0)
                 .propertyStream()
@@ -94,7 +97,7 @@ final class FairshareFunctions {
                         entry.getKey(),
                         entry.getValue(),
                         1,
-                        Optional.of(Adjustment.newKey())))
+                        Optional.of(prefix + entry.getKey())))
                 .filter(set -> set.amount()
                         != tree.find(set.entity()).map(Share::usage).orElse(UsageFile.FLOOR))
                 .toList();
@@ -116,7 +119,7 @@ final class FairshareFunctions {
         return recorded;
     }
 
-    /** Without a key, a spooled event's changes are known by their order, so that its redelivery repeats none. */
+    /** Without a key, an event's changes are known by their order, so that none is repeated if it arrives again. */
     private static Adjustment adjustment(
             Call call,
             ShareTree tree,
@@ -130,7 +133,7 @@ final class FairshareFunctions {
             throw new IllegalArgumentException("usage must be a number, not " + amount);
         }
         Object ordinal = call.notes().merge(CHANGES, 1, (count, _) -> (int) count + 1);
-        String event = call.event().key();
+        String event = call.key();
         String own = key.orElseGet(() -> event.isEmpty() ? Adjustment.newKey() : event + "/" + ordinal);
         String hook = call.hook().name();
         return new Adjustment(

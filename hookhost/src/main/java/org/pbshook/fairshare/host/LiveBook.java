@@ -9,14 +9,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Charge;
-import org.pbshook.fairshare.Charges;
 import org.pbshook.fairshare.DamagedUsage;
 import org.pbshook.fairshare.Formula;
 import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.Ledger;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareTree;
+import org.pbshook.files.DamagedDatabase;
+import org.pbshook.files.Reopener;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.Deadline;
 
 /** A real scheduler's fairshare, in the daemon. Its ledger is made only once there is a use for one. */
 final class LiveBook implements Book, AutoCloseable {
@@ -30,20 +32,20 @@ final class LiveBook implements Book, AutoCloseable {
     private final String name;
     private final SchedPriv directory;
     private final Schedulers schedulers;
-    private volatile @Nullable Open open;
+    private final Reopener<Ledger> ledger;
 
     // These belong to the thread that tends.
+    private @Nullable Ledger tended;
     private @Nullable ShareTree pushed;
     private long generation;
     private Instant waitingSince = Instant.MAX;
     private Instant forgotten = Instant.MIN;
 
-    private record Open(Ledger ledger, Charges charges) {}
-
     LiveBook(String name, Path directory, Schedulers schedulers) {
         this.name = name;
         this.directory = new SchedPriv(directory);
         this.schedulers = schedulers;
+        ledger = Ledger.reopener(this.directory);
     }
 
     String name() {
@@ -55,17 +57,29 @@ final class LiveBook implements Book, AutoCloseable {
     }
 
     Ledger ledger() throws IOException {
-        return open().ledger;
+        return ledger.get();
     }
 
     @Override
     public ShareTree files() throws IOException {
-        return directory.hasLedger() ? ledger().files() : directory.readOrLast();
+        try {
+            return directory.readOrLast();
+        } catch (DamagedUsage e) {
+            if (!directory.hasLedger()) {
+                throw e;
+            }
+            return ledger().files();
+        }
     }
 
     @Override
     public ShareTree standing(Cluster cluster) throws IOException {
-        return directory.hasPendingChanges() ? ledger().standing() : files();
+        try {
+            return directory.hasPendingChanges() ? ledger().standing() : files();
+        } catch (DamagedDatabase _) {
+            // No change is on its way from a damaged ledger, so the files have the scheduler's own figures.
+            return files();
+        }
     }
 
     @Override
@@ -76,13 +90,15 @@ final class LiveBook implements Book, AutoCloseable {
     @Override
     public Charge charge(JobRun run, boolean ended, Cluster cluster) throws IOException {
         if (!ended) {
-            return open().charges.soFar(run);
+            return ledger().charges().soFar(run);
         }
         Instant now = Instant.now();
         Duration left =
                 Duration.between(now, Instant.ofEpochSecond(run.endOr(now)).plus(LAST_CHARGE));
         try {
-            Thread.sleep(Math.clamp(left.toMillis(), 0, LAST_CHARGE.toMillis()));
+            // If the deadline cuts this short, the ledger refuses what follows, and the event is delivered again.
+            Thread.sleep(Deadline.within(Duration.ofMillis(Math.clamp(left.toMillis(), 0, LAST_CHARGE.toMillis())))
+                    .left());
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the daemon is stopping");
@@ -93,7 +109,7 @@ final class LiveBook implements Book, AutoCloseable {
             // What was charged before the damage is known, and other events should not wait for a repair.
         }
         follow();
-        return open().charges.close(run);
+        return ledger().charges().close(run);
     }
 
     @Override
@@ -107,36 +123,37 @@ final class LiveBook implements Book, AutoCloseable {
         if (!accrues && !directory.hasLedger()) {
             return;
         }
-        Ledger ledger = ledger();
-        ledger.keep();
+        Ledger open = ledger();
+        open.keep();
         ShareTree tree = directory.read();
-        if (tree != pushed || directory.hasPendingChanges()) {
-            ledger.push();
+        if (open != tended || tree != pushed || directory.hasPendingChanges()) {
+            open.push();
+            tended = open;
             pushed = tree;
         }
-        hurry(ledger);
+        hurry(open);
         if (watching && accrues && Formula.isSupported(tree.settings().formula())) {
             follow();
         } else {
-            open().charges.stop();
+            open.charges().stop();
         }
         if (Steady.now().isAfter(forgotten.plus(FORGET_EVERY))) {
             forgotten = Steady.now();
-            ledger.forget();
+            open.forget();
         }
     }
 
     private void follow() throws IOException {
-        open().charges.follow(() -> schedulers.running(name, JobRun.ATTRIBUTES));
+        ledger().charges().follow(() -> schedulers.running(name, JobRun.ATTRIBUTES));
     }
 
     /** The next cycle takes one batch. Changes that wait behind it would miss that cycle, so start one, once. */
-    private void hurry(Ledger ledger) throws IOException {
+    private void hurry(Ledger open) throws IOException {
         Instant now = Steady.now();
-        if (!directory.hasPendingChanges() || !ledger.hasQueued()) {
+        if (!directory.hasPendingChanges() || !open.hasQueued()) {
             generation = -1;
-        } else if (generation != ledger.generation()) {
-            generation = ledger.generation();
+        } else if (generation != open.generation()) {
+            generation = open.generation();
             waitingSince = now;
         } else if (now.minus(PATIENCE).isAfter(waitingSince)) {
             waitingSince = Instant.MAX;
@@ -144,23 +161,8 @@ final class LiveBook implements Book, AutoCloseable {
         }
     }
 
-    private Open open() throws IOException {
-        Open opened = open;
-        return opened != null ? opened : openOnce();
-    }
-
-    private synchronized Open openOnce() throws IOException {
-        if (open == null) {
-            Ledger ledger = new Ledger(directory);
-            open = new Open(ledger, new Charges(ledger));
-        }
-        return open;
-    }
-
     @Override
-    public synchronized void close() throws IOException {
-        if (open != null) {
-            open.ledger.close();
-        }
+    public void close() throws IOException {
+        ledger.close();
     }
 }

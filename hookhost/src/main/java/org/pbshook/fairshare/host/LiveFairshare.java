@@ -46,15 +46,25 @@ public final class LiveFairshare implements Books, AutoCloseable {
             refresh();
         }
         List<String> failures = new ArrayList<>();
+        Optional<ClusterException> outage = Optional.empty();
         for (LiveBook book : local()) {
             try {
                 book.tend(watching);
-            } catch (IOException | ClusterException e) {
+            } catch (IOException e) {
                 failures.add(e.getMessage());
+            } catch (ClusterException e) {
+                if (e.isOutage()) {
+                    outage = Optional.of(e);
+                } else {
+                    failures.add(e.getMessage());
+                }
             }
         }
         if (!failures.isEmpty()) {
             throw new IOException(String.join("; ", failures));
+        }
+        if (outage.isPresent()) {
+            throw outage.get();
         }
     }
 

@@ -92,12 +92,15 @@ class FairshareHooksTest {
         Extensions extensions = fairshare.addTo(new Extensions());
         Cluster cluster = new Sandbox(Site.builtIn(), Decider.NONE).cluster();
         Hook hook = Hooks.with("h", "event=jobobit");
-        Event event = new Event(EventType.JOBOBIT, "", "", Map.of(), null, "key");
+        Event event = Event.of(EventType.JOBOBIT, "", "", Map.of());
         for (int delivery = 0; delivery < 2; delivery++) {
-            HostCalls calls = extensions.forRun(hook, event, event.key(), List.of(), cluster, new ArrayList<>());
+            HostCalls calls = extensions.forRun(hook, event, "key", List.of(), cluster, new ArrayList<>());
             calls.call("fairshare.add", "[\"alice\", 1]");
             calls.call("fairshare.add", "[\"alice\", 1]");
+            calls.call("fairshare.set_all", "[{\"bob\": 10}]");
+            calls.call("fairshare.add", "[\"bob\", 1]");
         }
+        assertThat(fairshare.tree(cluster).findOrNew("bob").usage()).isEqualTo(11);
         assertThat(fairshare.tree(cluster).findOrNew("alice").usage()).isEqualTo(3);
     }
 }

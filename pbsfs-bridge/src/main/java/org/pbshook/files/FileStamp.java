@@ -1,0 +1,25 @@
+package org.pbshook.files;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.util.Optional;
+
+/**
+ * What tells that a file has changed, without opening it.
+ *
+ * @param identity differs once another file has taken the name
+ */
+public record FileStamp(Object identity, long size, FileTime modified) {
+    /** Empty if the file is missing or out of reach. */
+    public static Optional<FileStamp> of(Path file) {
+        try {
+            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            return Optional.of(new FileStamp(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime()));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+}
