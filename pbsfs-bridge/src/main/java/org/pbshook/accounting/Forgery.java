@@ -7,7 +7,10 @@ import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Variables;
 
-/** PBS copies line breaks from a request into the accounting log, so a user could write a job's end there. */
+/**
+ * PBS copies line breaks from a request into the accounting log, so a user could write a job's end there. Refusing them
+ * also keeps the job's own records readable. Some requests skip hooks, so each end still needs its {@link Confirmation}.
+ */
 public final class Forgery {
     /** The events whose requests reach the log. */
     public static final Set<EventType> EVENTS = Set.of(EventType.QUEUEJOB, EventType.MODIFYJOB, EventType.RESVSUB);

@@ -6,6 +6,7 @@ import static org.pbshook.accounting.AccountingRecord.STARTED;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -79,6 +80,48 @@ public final class LoggedJob {
                 record.field("ctime"),
                 record.field("run_count"),
                 record.type() + record.field("start"));
+    }
+
+    /** The part of such a key that names the run and the kind of its end, without the time of its start. */
+    public static String runOf(String keyOfEnd) {
+        return keyOfEnd.substring(0, Math.min(keyOfEnd.length(), keyOfEnd.lastIndexOf('/') + 2));
+    }
+
+    /** The record of a finished job's last run, with the server's values in place of its own. */
+    static AccountingRecord corrected(AccountingRecord record, PbsObject job) {
+        Map<String, String> fields =
+                new HashMap<>(withValues(record, job, ATTRIBUTES.keySet()).fields());
+        fields.keySet().removeIf(LoggedJob::isResource);
+        job.attributes().forEach((name, value) -> {
+            if (isResource(name)) {
+                fields.put(name, value);
+            }
+        });
+        return new AccountingRecord(record.time(), record.type(), record.id(), record.text(), fields);
+    }
+
+    /** The record of an earlier run, with the server's values for what does not change from run to run. */
+    static AccountingRecord withOwnerOf(AccountingRecord record, PbsObject job) {
+        return withValues(record, job, Set.of("user", "group", "ctime"));
+    }
+
+    private static AccountingRecord withValues(AccountingRecord record, PbsObject job, Set<String> keys) {
+        Map<String, String> fields = new HashMap<>(record.fields());
+        for (String key : keys) {
+            Optional<String> value = job.get(ATTRIBUTES.get(key));
+            if (value.isPresent()) {
+                fields.put(key, value.get());
+            } else if (key.equals("account")) {
+                fields.remove(key);
+            } else if (key.equals("run_count")) {
+                fields.put(key, "0");
+            }
+        }
+        return new AccountingRecord(record.time(), record.type(), record.id(), record.text(), fields);
+    }
+
+    private static boolean isResource(String key) {
+        return key.startsWith("Resource_List.") || key.startsWith("resources_used.");
     }
 
     public static State stateOf(AccountingRecord record) {
