@@ -3,9 +3,16 @@ package org.pbshook.daemon;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.pbshook.hooks.Problem;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,10 +20,14 @@ import org.slf4j.LoggerFactory;
 final class Chores implements AutoCloseable {
     static final Duration TICK = Duration.ofMillis(100);
 
+    /** A chore is a problem once it has failed twice in a row, and for this long. */
+    private static final Duration TOLERANCE = Duration.ofSeconds(2);
+
     private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
 
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final CountDownLatch ending = new CountDownLatch(1);
+    private final Map<Thread, Problem> problems = new ConcurrentHashMap<>();
 
     @FunctionalInterface
     interface Chore {
@@ -28,6 +39,11 @@ final class Chores implements AutoCloseable {
         Thread thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> repeat(interval, name, chore));
         threads.add(thread);
         thread.start();
+    }
+
+    /** The chores that keep failing. One that only lacks the PBS server is not among them. */
+    List<Problem> problems() {
+        return threads.stream().map(problems::get).filter(Objects::nonNull).toList();
     }
 
     boolean isEnding() {
@@ -54,6 +70,8 @@ final class Chores implements AutoCloseable {
 
     private void repeat(Duration interval, String name, Chore chore) {
         String complaint = "";
+        Optional<Trouble> trouble = Optional.empty();
+        Deadline tolerated = Deadline.after(TOLERANCE);
         while (true) {
             try {
                 if (ending.await(interval.toNanos(), TimeUnit.NANOSECONDS)) {
@@ -61,13 +79,26 @@ final class Chores implements AutoCloseable {
                 }
                 chore.run();
                 complaint = "";
+                trouble = Optional.empty();
             } catch (InterruptedException _) {
                 return;
-            } catch (IOException | RuntimeException e) {
+            } catch (IOException | RuntimeException | Error e) {
                 if (!complaint.equals(e.toString()) && !isEnding()) {
                     LOG.error("{} failed, and is tried again: {}", name, e.toString());
                 }
                 complaint = e.toString();
+                if (trouble.isEmpty()) {
+                    tolerated = Deadline.after(TOLERANCE);
+                }
+                boolean outage = e instanceof ClusterException cluster && cluster.isOutage();
+                trouble = outage ? Optional.empty() : Trouble.after(trouble, Trouble.describe(e));
+            }
+            if (trouble.isPresent() && tolerated.hasPassed()) {
+                String message = "this background task has been failing since %s: %s"
+                        .formatted(trouble.get().since(), trouble.get().cause());
+                problems.put(Thread.currentThread(), new Problem(name, 0, message));
+            } else {
+                problems.remove(Thread.currentThread());
             }
         }
     }

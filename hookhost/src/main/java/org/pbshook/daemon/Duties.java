@@ -1,6 +1,7 @@
 package org.pbshook.daemon;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.pbshook.dispatch.Chain;
 import org.pbshook.dispatch.Decision;
 import org.pbshook.fairshare.host.LiveFairshare;
@@ -32,6 +34,8 @@ final class Duties implements AutoCloseable {
     private final SpoolReader.Services services;
     private final LiveCluster cluster;
     private final Surroundings surroundings;
+    private final Backlog backlog;
+    private final List<SpoolReader> readers;
 
     Duties(
             StateDirectory state,
@@ -45,8 +49,10 @@ final class Duties implements AutoCloseable {
         this.services = services;
         this.cluster = cluster;
         this.surroundings = surroundings;
-        SpoolReader.start(state.spool(), services, chores);
-        AccountingFeed.start(state, registrar, services, chores);
+        backlog = new Backlog(state);
+        readers = List.of(
+                SpoolReader.start(state.spool(), services, chores, RetryQueue.Pace.USUAL),
+                AccountingFeed.start(state, registrar, services, chores));
         timer.resume(state.timers());
         chores.every(Chores.TICK, "timer", () -> timer.tick(chain(EventType.PERIODIC), System.nanoTime(), isPrime()));
         chores.every(
@@ -59,17 +65,27 @@ final class Duties implements AutoCloseable {
 
     /** @throws IOException if the files are from a newer release */
     static void requireReadable(StateDirectory state) throws IOException {
-        new Spool(state.spool());
+        for (Path spool : Backlog.spools(state)) {
+            Progress.requireReadable(spool);
+        }
+        AccountingFeed.positionIn(AccountingFeed.directoryIn(state)).read();
+        PeriodicTimer.stored(state.timers()).read();
     }
 
     /** The spooled events that are not done yet. */
-    long backlog() throws IOException {
-        return new Spool(state.spool()).backlog() + AccountingFeed.backlog(state);
+    long backlog() {
+        return backlog.count();
     }
 
-    /** What is wrong with the background work now. */
+    /** What is wrong with the background work now. This waits for no hook, and does not ask the server. */
     List<Problem> problems() {
-        return new Reserve(state.reserve()).problem().stream().toList();
+        return Stream.of(
+                        readers.stream().flatMap(reader -> reader.problems().stream()),
+                        chores.problems().stream(),
+                        timer.problems().stream(),
+                        new Reserve(state.reserve()).problem().stream())
+                .flatMap(problems -> problems)
+                .toList();
     }
 
     /** Starts nothing new. */

@@ -1,10 +1,12 @@
 package org.pbshook.daemon;
 
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.pbshook.dispatch.Chain;
+import org.pbshook.dispatch.Decision;
+import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Library;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -19,41 +21,66 @@ import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
 import org.pbshook.worker.Supervisor;
 
-/** Notes whether a run lacked a worker, the server or a host function, which a hook might catch and hide. */
+/** Runs spooled hooks, and notes whether a run lacked a worker, the server or a host function, which a hook might hide. */
 final class Outages implements Runner {
+    private static final String SLOW_CURE = ". Fix the hook, or raise its alarm or --worker-memory.";
+
     private final Runner runner;
-    private Optional<ClusterException> outage = Optional.empty();
+    private volatile Optional<String> outage = Optional.empty();
+    /** The time that the run spent on requests which failed. */
+    private volatile Duration waited = Duration.ZERO;
 
     Outages(Runner runner) {
         this.runner = runner;
     }
 
+    /** @param chain must run its hooks with this runner */
+    Attempt attempt(Chain chain, Hook hook, Cluster cluster, boolean redelivery) throws InterruptedException {
+        outage = Optional.empty();
+        waited = Duration.ZERO;
+        Decision.Step step;
+        try {
+            step = chain.attempt(hook, cluster, redelivery);
+        } catch (RuntimeException e) {
+            return new Attempt.Outage(Trouble.describe(e));
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        // Whatever the hook made of an outage, it did not get what it asked for. A rehearsal is not worth repeating.
+        Optional<String> lacked = outage.filter(_ -> !hook.header().audit());
+        if (step.outcome().verdict() instanceof Verdict.Failed failed) {
+            if (Supervisor.foundNoWorker(step.outcome())) {
+                return new Attempt.Outage(failed.detail());
+            }
+            // Requests also fail when the hook itself has used up its time, and that is no outage.
+            Duration alarm = hook.header().alarm();
+            boolean overran = lacked.isPresent() && step.time().compareTo(alarm) >= 0;
+            if ((overran || failed.cause() != Verdict.Cause.EXCEPTION)
+                    && (lacked.isEmpty() || waited.compareTo(alarm.dividedBy(2)) < 0)) {
+                return new Attempt.CutShort(
+                        step, lacked.orElse(failed.detail()).lines().findFirst().orElse("") + SLOW_CURE);
+            }
+        }
+        return lacked.<Attempt>map(Attempt.Outage::new).orElse(new Attempt.Delivered(step));
+    }
+
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation given) {
-        outage = Optional.empty();
         HostCalls functions = (name, arguments) -> watch(() -> given.functions().call(name, arguments));
         Invocation watched = new Invocation(
                 given.event(), given.earlier(), given.redelivery(), new Watched(given.cluster()), functions);
-        Outcome outcome = runner.run(script, library, alarm, watched);
-        if (Supervisor.foundNoWorker(outcome) && outcome.verdict() instanceof Verdict.Failed failed) {
-            outage = Optional.of(new ClusterException(failed.detail(), new IOException()));
-        }
-        return outcome;
-    }
-
-    /** @throws ClusterException if the last run met one */
-    void requireNone() {
-        if (outage.isPresent()) {
-            throw outage.get();
-        }
+        return runner.run(script, library, alarm, watched);
     }
 
     private <T> T watch(Supplier<T> request) {
+        long start = System.nanoTime();
         try {
             return request.get();
         } catch (ClusterException e) {
             if (e.isOutage()) {
-                outage = Optional.of(e);
+                outage = outage.or(() -> Optional.of(Trouble.describe(e)));
+                waited = waited.plusNanos(System.nanoTime() - start);
             }
             throw e;
         }

@@ -1,6 +1,5 @@
 package org.pbshook.daemon;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,13 +11,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.hooks.AtomicFiles;
 import org.pbshook.hooks.Header;
 import org.pbshook.hooks.Hook;
-import org.pbshook.wire.Json;
+import org.pbshook.hooks.Problem;
+import org.pbshook.model.Text;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Says when periodic hooks run: every {@code freq} seconds and whenever their {@code wake} says, never twice at once,
@@ -27,11 +29,15 @@ import org.pbshook.wire.Json;
 public final class PeriodicTimer {
     private static final int VERSION = 1;
     private static final Standing FRESH = new Standing(VERSION, Map.of(), Set.of(), null);
+    private static final Logger LOG = LoggerFactory.getLogger(PeriodicTimer.class);
 
     private final Executor executor;
     private final Consumer<Hook> run;
     private final Map<String, Schedule> schedules = new HashMap<>();
     private final Set<String> running = ConcurrentHashMap.newKeySet();
+    /** By hook, why the daemon could not carry out its last run. */
+    private final Map<String, Problem> failures = new ConcurrentSkipListMap<>();
+
     private Optional<Boolean> wasPrime = Optional.empty();
     private Standing inherited = FRESH;
 
@@ -58,7 +64,14 @@ public final class PeriodicTimer {
             int version,
             Map<String, Long> waited,
             Set<String> woken,
-            @Nullable Boolean prime) {}
+            @Nullable Boolean prime) {
+        private boolean isWhole() {
+            return waited != null
+                    && woken != null
+                    && waited.values().stream()
+                            .allMatch(nanos -> nanos != null && nanos >= 0 && nanos < Long.MAX_VALUE / 2);
+        }
+    }
 
     public PeriodicTimer(Executor executor, Consumer<Hook> run) {
         this.executor = executor;
@@ -75,6 +88,7 @@ public final class PeriodicTimer {
         boolean primeChanged = prime.isPresent() && wasPrime.isPresent() && !prime.equals(wasPrime);
         wasPrime = prime.isPresent() ? prime : wasPrime;
         schedules.keySet().retainAll(hooks.stream().map(Hook::name).toList());
+        failures.keySet().retainAll(schedules.keySet());
         for (Hook hook : hooks) {
             Schedule schedule = schedules.computeIfAbsent(hook.name(), _ -> schedule(hook, now));
             Set<Header.Wake> wake = hook.header().wake();
@@ -94,6 +108,14 @@ public final class PeriodicTimer {
         inherited = FRESH;
     }
 
+    List<Problem> problems() {
+        return List.copyOf(failures.values());
+    }
+
+    static JsonFile<Standing> stored(Path file) {
+        return new JsonFile<>(file, VERSION, Standing.class, Standing::isWhole);
+    }
+
     synchronized void leave(Path file, long now) throws IOException {
         Map<String, Long> waited = new HashMap<>(inherited.waited());
         Set<String> woken = new HashSet<>(inherited.woken());
@@ -103,19 +125,25 @@ public final class PeriodicTimer {
                 woken.add(name);
             }
         });
-        AtomicFiles.write(
-                file, Json.MAPPER.writeValueAsBytes(new Standing(VERSION, waited, woken, wasPrime.orElse(null))));
+        stored(file).write(new Standing(VERSION, waited, woken, wasPrime.orElse(null)));
     }
 
-    /** Goes on from where the last daemon left off. The file is used up, since it would be wrong after a crash. */
-    synchronized void resume(Path file) throws IOException {
-        if (Files.exists(file)) {
-            JsonNode left = Json.MAPPER.readTree(file.toFile());
-            if (left.path("version").asInt() == VERSION) {
-                inherited = Json.MAPPER.treeToValue(left, Standing.class);
+    /**
+     * Goes on from where the last daemon left off, or afresh if the file is of no use. The file is used up, since it
+     * would be wrong after a crash.
+     */
+    synchronized void resume(Path file) {
+        try {
+            Optional<Standing> left = stored(file).read();
+            if (left.isPresent()) {
+                inherited = left.get();
                 wasPrime = Optional.ofNullable(inherited.prime());
+                Files.delete(file);
+            } else if (stored(file).exists()) {
+                JsonFile.setAside(file);
             }
-            Files.delete(file);
+        } catch (IOException e) {
+            LOG.warn("the timers of periodic hooks may start afresh: {}", Trouble.describe(e));
         }
     }
 
@@ -129,6 +157,15 @@ public final class PeriodicTimer {
         executor.execute(() -> {
             try {
                 run.accept(hook);
+                failures.remove(hook.name());
+            } catch (RuntimeException | Error e) {
+                LOG.error("the periodic run of {} failed", hook.name(), e);
+                failures.put(
+                        hook.name(),
+                        new Problem(
+                                hook.script().path(),
+                                0,
+                                "its last periodic run was not completed: " + Text.oneLine(Trouble.describe(e))));
             } finally {
                 running.remove(hook.name());
             }

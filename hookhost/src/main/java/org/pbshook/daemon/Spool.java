@@ -2,252 +2,293 @@ package org.pbshook.daemon;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.io.BufferedInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.channels.Channels;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.daemon.Cursor.Place;
 import org.pbshook.hooks.AtomicFiles;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.wire.Json;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The daemon's end of the spool. The forwarder appends one line of JSON for each event to numbered segments; this
- * reads them in order, and records how far it has got. A segment is complete once a later one exists.
+ * The reading end of a spool, for one thread. It reads the {@link Segments} in order, and records its {@link Progress}.
+ * To wait for the disk less often, it claims several events at once while hooks are quick.
  */
 final class Spool {
-    private static final int VERSION = 1;
-    private static final String SIDINGS = "sidings";
-    private static final String ENDING = ".jsonl";
-    private static final long SEGMENT_BYTES = 8 << 20;
+    private static final int READ_BYTES = 1 << 20;
+    /** The most events that a power cut can cause to be delivered again. */
+    private static final int LARGEST_CLAIM = 512;
+    /** A claim is halved if the last one took longer than this, and otherwise doubled. */
+    private static final Duration CLAIM_TIME = Duration.ofMillis(200);
+
     private static final Logger LOG = LoggerFactory.getLogger(Spool.class);
 
     private final Path directory;
-    private volatile Cursor cursor;
+    private final String boot;
+    private final Sync effects;
+    /** The lines that follow the cursor. They are on the disk. */
+    private final Deque<Line> ahead = new ArrayDeque<>();
 
-    /**
-     * Where the first unfinished event starts.
-     *
-     * @param key that event's, if some hook has started on it
-     * @param done the hooks that have finished it
-     * @param running the hook that has started it and not finished; empty if none
-     * @param attempts how often that hook has started it
-     */
-    record Cursor(
-            int version, String segment, long offset, String key, List<String> done, String running, int attempts) {
-        static Cursor at(String segment, long offset) {
-            return new Cursor(VERSION, segment, offset, "", List.of(), "", 0);
-        }
-    }
+    private boolean recovered;
+    private Cursor cursor = Cursor.START;
+    private Cursor saved = Cursor.START;
+    private Place claimed = Place.START;
+    private Place doubted = Place.START;
+    private int claimSize = 1;
+    private Deadline claimDue = Deadline.after(Duration.ZERO);
+    /** Open from a claim until the reader pauses. */
+    private @Nullable FileChannel progress;
 
     /**
      * @param end where the next record starts
-     * @param again whether its hook had started on it before it was put on this siding
+     * @param again whether a hook may have seen the event before it was put into this spool
+     * @param overruns how often that hook has been cut short on it
      */
-    record Entry(Event event, long end, boolean again) {}
+    record Entry(Event event, long end, boolean again, int overruns) {}
+
+    @FunctionalInterface
+    interface Sync {
+        void run() throws IOException;
+    }
+
+    private record Line(byte[] bytes, long end) {}
 
     Spool(Path directory) throws IOException {
+        this(directory, () -> {});
+    }
+
+    /** @param effects puts on the disk whatever finished events have left to be written */
+    Spool(Path directory, Sync effects) throws IOException {
+        this(directory, effects, Progress.thisBoot());
+    }
+
+    Spool(Path directory, Sync effects, String boot) {
         this.directory = directory;
-        Path file = directory.resolve("cursor.json");
-        cursor = Files.exists(file) ? Json.MAPPER.readValue(file.toFile(), Cursor.class) : Cursor.at("", 0);
-        if (cursor.version() != VERSION) {
-            throw new IOException(file + " is from a newer pbshook (version " + cursor.version() + ")");
-        }
+        this.effects = effects;
+        this.boot = boot;
     }
 
     /** The first unfinished event. */
     Optional<Entry> peek() throws IOException {
-        while (true) {
-            // Listed before reading, so that nothing can be appended after we have seen a segment's end.
-            List<String> segments = segments();
-            if (segments.isEmpty()) {
-                return Optional.empty();
+        while (!ahead.isEmpty() || readAhead()) {
+            Line line = ahead.getFirst();
+            Optional<Entry> entry;
+            try {
+                entry = parse(line.bytes(), line.end(), directory);
+            } catch (IOException e) {
+                pause();
+                throw e;
             }
-            Path segment = directory.resolve(segments.getFirst());
-            if (!segments.getFirst().equals(cursor.segment()) || cursor.offset() > Files.size(segment)) {
-                save(Cursor.at(segments.getFirst(), 0));
-            }
-            Optional<Entry> entry = next(segment, segments.size() > 1);
-            if (entry.isPresent() || segments.size() == 1) {
+            if (entry.isPresent()) {
                 return entry;
             }
-            Files.delete(segment);
+            Path damaged = directory.resolve("damaged");
+            LOG.error("a torn record in {} cannot be delivered; it is kept in {}", directory, damaged);
+            Files.write(damaged, line.bytes(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            advance();
         }
+        return Optional.empty();
     }
 
     boolean isDone(Entry entry, String hook) {
-        return isAbout(entry) && cursor.done().contains(hook);
+        return cursor.key().equals(entry.event().key()) && cursor.done().contains(hook);
     }
 
     /**
      * Records that a hook starts on the event, and that the one before it has finished.
      *
-     * @return how often it has started on this event before
+     * @return whether the hook may have seen the event before
      */
-    int begin(Entry entry, String hook) throws IOException {
-        Cursor now = isAbout(entry) ? cursor : Cursor.at(cursor.segment(), cursor.offset());
-        boolean again = now.running().equals(hook);
-        List<String> done = again || now.running().isEmpty()
-                ? now.done()
-                : Stream.concat(now.done().stream(), Stream.of(now.running())).toList();
-        int before = again ? now.attempts() : 0;
-        save(new Cursor(VERSION, now.segment(), now.offset(), entry.event().key(), done, hook, before + 1));
-        return before;
-    }
-
-    void finish(Entry entry) throws IOException {
-        save(Cursor.at(cursor.segment(), entry.end()));
-    }
-
-    /** Where a hook's own spool is. See {@link SpoolReader}. */
-    Path siding(String hook) {
-        return directory.resolve(SIDINGS).resolve(hook);
-    }
-
-    List<Path> sidings() throws IOException {
-        if (!Files.isDirectory(directory.resolve(SIDINGS))) {
-            return List.of();
+    boolean begin(Entry entry, String hook) throws IOException {
+        if (progress == null || !cursor.place().isBefore(claimed)) {
+            claim();
         }
-        try (Stream<Path> all = Files.list(directory.resolve(SIDINGS))) {
-            return all.toList();
+        Cursor begun = cursor.begun(entry.event().key(), hook);
+        record(begun);
+        cursor = begun;
+        return entry.again() || begun.attempts() > 1 || begun.place().isBefore(doubted);
+    }
+
+    /** Moves past the event that {@link #peek} has returned. */
+    void advance() throws IOException {
+        cursor = Cursor.at(cursor.segment(), ahead.removeFirst().end());
+        record(cursor);
+    }
+
+    /** Puts the exact position on the disk, and gives up the rest of the claim. Call this before any wait. */
+    void pause() throws IOException {
+        ahead.clear();
+        if (progress != null || !cursor.equals(saved)) {
+            save(cursor.place());
+            closeProgress();
         }
     }
 
-    /** Does the forwarder's part, for a spool that it does not write. One thread may append while another reads. */
-    void append(Event event, boolean again) throws IOException {
-        List<String> segments = segments();
-        long number = segments.isEmpty() ? 1 : Long.parseLong(segments.getLast().replace(ENDING, ""));
-        if (segment(number).toFile().length() >= SEGMENT_BYTES) {
-            number++;
-        }
-        try (OutputStream out = Files.newOutputStream(
-                segment(number), StandardOpenOption.CREATE, StandardOpenOption.APPEND, StandardOpenOption.DSYNC)) {
-            ByteArrayOutputStream line = new ByteArrayOutputStream();
-            line.write('\n');
-            line.write(Json.MAPPER.writeValueAsBytes(Map.of("version", VERSION, "event", event, "again", again)));
-            line.write('\n');
-            line.writeTo(out);
-        }
-    }
-
-    /** Whether every event is. */
-    boolean isFinished() throws IOException {
-        Cursor now = cursor;
-        List<String> segments = segments();
-        return segments.isEmpty()
-                || (segments.getLast().equals(now.segment())
-                        && now.offset() >= Files.size(directory.resolve(now.segment())));
-    }
-
-    /** Counts the events that are not finished, here and on the sidings. */
-    long backlog() throws IOException {
-        Cursor from = cursor;
-        long count = 0;
-        for (Path siding : sidings()) {
-            count += new Spool(siding).backlog();
-        }
-        for (String segment : segments()) {
-            try (InputStream in =
-                    open(directory.resolve(segment), segment.equals(from.segment()) ? from.offset() : 0)) {
-                for (byte[] line = line(in); line.length > 0; line = line(in)) {
-                    count += line.length > 1 ? 1 : 0;
-                }
-            } catch (NoSuchFileException _) {
-                // It has been finished meanwhile.
-            }
-        }
-        return count;
-    }
-
-    private boolean isAbout(Entry entry) {
-        return cursor.key().equals(entry.event().key());
-    }
-
-    private Optional<Entry> next(Path segment, boolean complete) throws IOException {
-        long end = cursor.offset();
-        if (end == Files.size(segment)) {
-            return Optional.empty();
-        }
-        try (InputStream in = open(segment, end)) {
-            for (byte[] line = line(in); line.length > 0; line = line(in)) {
-                if (line[line.length - 1] != '\n' && !complete) {
-                    break;
-                }
-                end += line.length;
-                Optional<Entry> entry = line.length > 1 ? parse(line, segment, end) : Optional.empty();
-                if (entry.isPresent()) {
-                    // The forwarder does not wait for the disk, so we do, before any hook acts on the event.
-                    try (FileChannel channel = FileChannel.open(segment)) {
-                        channel.force(false);
-                    }
-                    return entry;
-                }
-            }
-        }
-        return Optional.empty();
-    }
-
-    private Optional<Entry> parse(byte[] line, Path segment, long end) throws IOException {
+    /** Empty if the record is torn. */
+    static Optional<Entry> parse(byte[] line, long end, Path directory) throws IOException {
         try {
             JsonNode record = Json.MAPPER.readTree(Json.text(line));
-            if (record.path("version").asInt() > VERSION) {
-                throw new IOException(segment + " holds events from a newer forwarder; run that version's daemon");
+            if (record.path("version").asInt() > Segments.VERSION) {
+                throw new IOException(directory + " holds events from a newer forwarder; run that version's daemon");
             }
             Event event = Json.MAPPER.treeToValue(record.path("event"), Event.class);
             if (event != null && event.type() != null && event.objects() != null && event.key() != null) {
-                return Optional.of(new Entry(event, end, record.path("again").asBoolean()));
+                return Optional.of(new Entry(
+                        event,
+                        end,
+                        record.path("again").asBoolean(),
+                        record.path("overruns").asInt()));
             }
+            return Optional.empty();
         } catch (JacksonException | IllegalArgumentException _) {
-            // Set aside below.
-        }
-        Path damaged = directory.resolve("damaged");
-        LOG.error("a torn record in {} cannot be delivered; it is kept in {}", segment, damaged);
-        Files.write(damaged, line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-        save(Cursor.at(cursor.segment(), end));
-        return Optional.empty();
-    }
-
-    private Path segment(long number) {
-        return directory.resolve("%012d%s".formatted(number, ENDING));
-    }
-
-    private List<String> segments() throws IOException {
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.map(file -> file.getFileName().toString())
-                    .filter(name -> name.endsWith(ENDING))
-                    .sorted()
-                    .toList();
+            return Optional.empty();
         }
     }
 
-    private void save(Cursor moved) throws IOException {
-        AtomicFiles.write(directory.resolve("cursor.json"), Json.MAPPER.writeValueAsBytes(moved));
-        cursor = moved;
-    }
-
-    private static InputStream open(Path segment, long offset) throws IOException {
-        return new BufferedInputStream(
-                Channels.newInputStream(FileChannel.open(segment).position(offset)));
-    }
-
-    /** With its line break, if it has one; empty at the end. */
-    private static byte[] line(InputStream in) throws IOException {
-        ByteArrayOutputStream line = new ByteArrayOutputStream();
-        for (int next = in.read(); next >= 0; next = next == '\n' ? -1 : in.read()) {
-            line.write(next);
+    private void recover() throws IOException {
+        Progress.Recovered found = Progress.recover(directory, boot);
+        cursor = found.cursor();
+        doubted = found.doubted();
+        if (found.damaged()) {
+            // In this order, a crash in between leaves the progress file to say what is in doubt.
+            saved = cursor;
+            writeProgress(cursor.place());
+            JsonFile.setAside(Cursor.fileIn(directory).path());
+            save(cursor.place());
+            closeProgress();
         }
-        return line.toByteArray();
+        recovered = true;
+    }
+
+    /** Returns whether there are lines now. */
+    private boolean readAhead() throws IOException {
+        if (!recovered) {
+            recover();
+        }
+        while (true) {
+            // Listed before reading, so that nothing can be appended after we have seen a segment's end.
+            List<String> segments = Segments.in(directory);
+            if (segments.isEmpty()) {
+                restartAt("");
+                return false;
+            }
+            Path segment = directory.resolve(segments.getFirst());
+            if (!segments.getFirst().equals(cursor.segment()) || cursor.offset() > Files.size(segment)) {
+                restartAt(segments.getFirst());
+            }
+            read(segment, segments.size() > 1);
+            if (!ahead.isEmpty() || segments.size() == 1) {
+                return !ahead.isEmpty();
+            }
+            effects.run();
+            Files.delete(segment);
+        }
+    }
+
+    private void restartAt(String segment) {
+        Cursor start = Cursor.at(segment, 0);
+        if (start.place().isBefore(cursor.place())) {
+            // Somebody has emptied the spool, so the same places now hold other events.
+            claimed = Place.START;
+            doubted = Place.START;
+        }
+        cursor = start;
+    }
+
+    private void read(Path segment, boolean complete) throws IOException {
+        long start = cursor.offset();
+        long left = Files.size(segment) - start;
+        long size = 0;
+        for (long wanted = READ_BYTES; ahead.isEmpty() && size < left; wanted *= 2) {
+            size = Math.min(wanted, left);
+            ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size));
+            try (FileChannel channel = FileChannel.open(segment)) {
+                for (int count = 0; count >= 0 && bytes.hasRemaining(); ) {
+                    count = channel.read(bytes, start + bytes.position());
+                }
+                // The forwarder does not wait for the disk, so we do, before any hook acts on the events.
+                channel.force(false);
+            }
+            split(bytes.array(), bytes.position(), start, complete && size == left);
+        }
+    }
+
+    /** @param last whether nothing will follow, so that a line without its line break is all there is of it */
+    private void split(byte[] bytes, int length, long start, boolean last) {
+        int from = 0;
+        for (int i = 0; i < length; i++) {
+            if (bytes[i] == '\n' || (last && i == length - 1)) {
+                if (bytes[from] != '\n') {
+                    ahead.add(new Line(Arrays.copyOfRange(bytes, from, i + 1), start + i + 1));
+                }
+                from = i + 1;
+            }
+        }
+    }
+
+    private void claim() throws IOException {
+        boolean quick = progress != null && !claimDue.hasPassed();
+        claimSize = Math.clamp(quick ? 2L * claimSize : claimSize / 2, 1, LARGEST_CLAIM);
+        Line last = ahead.stream().limit(claimSize).toList().getLast();
+        save(new Place(cursor.segment(), last.end()));
+        claimDue = Deadline.after(CLAIM_TIME);
+    }
+
+    private void save(Place claim) throws IOException {
+        effects.run();
+        Cursor.fileIn(directory).write(cursor);
+        saved = cursor;
+        writeProgress(claim);
+    }
+
+    private void writeProgress(Place claim) throws IOException {
+        closeProgress();
+        Path file = directory.resolve(Progress.FILE);
+        boolean there = Files.isRegularFile(file);
+        if (!there && Files.exists(file)) {
+            JsonFile.setAside(file);
+        }
+        ByteBuffer line = new Progress(Progress.VERSION, boot, saved, cursor, claim, doubted).encode();
+        if (there) {
+            try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+                overwrite(channel, line);
+                channel.force(false);
+            }
+        } else {
+            AtomicFiles.write(file, line.array());
+        }
+        progress = FileChannel.open(file, StandardOpenOption.WRITE);
+        claimed = claim;
+    }
+
+    private void record(Cursor now) throws IOException {
+        if (progress != null) {
+            overwrite(progress, new Progress(Progress.VERSION, boot, saved, now, claimed, doubted).encode());
+        }
+    }
+
+    private static void overwrite(FileChannel channel, ByteBuffer line) throws IOException {
+        while (line.hasRemaining()) {
+            channel.write(line, line.position());
+        }
+    }
+
+    private void closeProgress() throws IOException {
+        try (FileChannel _ = progress) {
+            progress = null;
+        }
     }
 }

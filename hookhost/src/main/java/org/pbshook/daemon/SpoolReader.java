@@ -1,85 +1,125 @@
 package org.pbshook.daemon;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.pbshook.dispatch.Chain;
-import org.pbshook.dispatch.Decision;
 import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookSet;
+import org.pbshook.hooks.Problem;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.ClusterException;
-import org.pbshook.model.Verdict;
 import org.pbshook.runtime.Runner;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes spooled events to their hooks, in order, each at least once. A hook that overruns or loses its worker goes on
- * a siding: a spool and a reader of its own, where it tries again and holds up no other hook, until it has caught up.
+ * Takes spooled events to their hooks, in order, each at least once. A hook that meets trouble gets its events from a
+ * {@link RetryQueue} until it has caught up.
  */
 final class SpoolReader {
-    /** A hook that is cut short this often on its siding is not given that event again. */
-    private static final int SIDING_TRIES = 2;
-
     private static final Duration LOOK = Duration.ofMillis(50);
-    private static final Duration RETRY_TIME = Duration.ofSeconds(1);
     private static final Logger LOG = LoggerFactory.getLogger(SpoolReader.class);
 
-    private final Spool spool;
+    private final Path directory;
     private final Services services;
     private final Chores chores;
-    /** The hook whose siding this is. */
-    private final Optional<String> only;
-
-    private final Map<String, Spool> sidings = new HashMap<>();
+    private final RetryQueue.Pace pace;
+    private final Spool spool;
+    private final SpoolCounter waiting;
     private final Outages outages;
-    private String complaint = "";
+    private final Backoff retry;
+    private final Map<String, RetryQueue> queues = new ConcurrentSkipListMap<>();
+    private volatile Optional<Trouble> trouble = Optional.empty();
+    private boolean resumed;
 
     record Services(Supplier<HookSet> hooks, Runner runner, Extensions extensions, Cluster cluster, Journal journal) {}
 
-    private SpoolReader(Spool spool, Services services, Chores chores, Optional<String> only) {
-        this.spool = spool;
+    private SpoolReader(Path directory, Services services, Chores chores, RetryQueue.Pace pace) throws IOException {
+        this.directory = directory;
         this.services = services;
         this.chores = chores;
-        this.only = only;
-        this.outages = new Outages(services.runner());
+        this.pace = pace;
+        spool = new Spool(directory, this::syncQueues);
+        waiting = new SpoolCounter(directory);
+        outages = new Outages(services.runner());
+        retry = new Backoff(pace.firstWait(), pace.longestWait());
     }
 
     /** Reads until the chores end. */
-    static void start(Path directory, Services services, Chores chores) throws IOException {
-        SpoolReader reader = new SpoolReader(new Spool(directory), services, chores, Optional.empty());
-        for (Path siding : reader.spool.sidings()) {
-            reader.siding(siding.getFileName().toString());
-        }
+    static SpoolReader start(Path directory, Services services, Chores chores, RetryQueue.Pace pace)
+            throws IOException {
+        SpoolReader reader = new SpoolReader(directory, services, chores, pace);
         chores.every(LOOK, "spool", reader::drain);
+        return reader;
     }
 
-    /** Delivers what there is. What cannot be delivered now stays first in line. */
+    /** What keeps events waiting now. */
+    List<Problem> problems() {
+        Optional<Problem> own = trouble.map(now -> new Problem(
+                directory.toString(),
+                0,
+                "the spool has been stuck since %s with %s waiting, and goes on by itself once this is cured: %s"
+                        .formatted(now.since(), events(waiting.count()), now.cause())));
+        return Stream.concat(own.stream(), queues.values().stream().flatMap(queue -> queue.problems().stream()))
+                .toList();
+    }
+
+    static String events(long count) {
+        return count + (count == 1 ? " event" : " events");
+    }
+
+    /** Delivers what there is. If the spool's own files fail, the event stays first in line. */
     private void drain() throws InterruptedException {
+        if (!retry.isDue()) {
+            return;
+        }
         try {
+            resume();
             while (!chores.isEnding()) {
+                for (RetryQueue queue : queues.values()) {
+                    queue.recallPostponed();
+                }
                 Optional<Spool.Entry> entry = spool.peek();
                 if (entry.isEmpty()) {
-                    return;
+                    break;
                 }
                 deliver(entry.get());
-                spool.finish(entry.get());
-                complaint = "";
+                spool.advance();
+                succeeded();
             }
-        } catch (IOException | ClusterException e) {
-            if (!chores.isEnding() && !complaint.equals(e.getClass().getName())) {
-                LOG.warn("spooled events are waiting: {}", e.getMessage());
-                complaint = e.getClass().getName();
+            spool.pause();
+            succeeded();
+        } catch (IOException | RuntimeException e) {
+            if (!chores.isEnding()) {
+                trouble = Trouble.after(trouble, Trouble.describe(e));
+                LOG.warn(
+                        "spooled events are tried again in {} s: {}",
+                        retry.failed().toSeconds(),
+                        Trouble.describe(e));
             }
-            Thread.sleep(RETRY_TIME);
         }
+    }
+
+    private void resume() throws IOException {
+        SpoolWriter.create(directory);
+        if (!resumed) {
+            for (String hook : RetryQueue.hooksIn(directory)) {
+                queue(hook);
+            }
+            resumed = true;
+        }
+    }
+
+    private void succeeded() {
+        retry.reset();
+        trouble = Optional.empty();
     }
 
     private void deliver(Spool.Entry entry) throws IOException, InterruptedException {
@@ -87,12 +127,8 @@ final class SpoolReader {
         Chain chain = new Chain(entry.event(), current.library(), outages, services.extensions());
         try {
             for (Hook hook : current.chain(entry.event().type())) {
-                if (only.isPresent()) {
-                    if (only.get().equals(hook.name())) {
-                        deliverOnSiding(chain, hook, entry);
-                    }
-                } else if (!chain.isRefused() && !spool.isDone(entry, hook.name())) {
-                    deliverOrShunt(chain, hook, entry);
+                if (!chain.isRefused() && !spool.isDone(entry, hook.name())) {
+                    deliver(chain, hook, entry);
                 }
             }
         } finally {
@@ -102,53 +138,35 @@ final class SpoolReader {
         }
     }
 
-    private void deliverOrShunt(Chain chain, Hook hook, Spool.Entry entry) throws IOException, InterruptedException {
-        boolean again = spool.begin(entry, hook.name()) > 0;
-        Spool siding = sidings.get(hook.name());
-        if (siding != null && !siding.isFinished()) {
-            siding.append(entry.event(), again);
+    private void deliver(Chain chain, Hook hook, Spool.Entry entry) throws IOException, InterruptedException {
+        boolean again = spool.begin(entry, hook.name());
+        RetryQueue queue = queues.get(hook.name());
+        if (queue != null && queue.isBehind()) {
+            queue.add(entry.event(), again, 0);
             return;
         }
-        Decision.Step step = attempt(chain, hook, again);
-        if (wasCutShort(step)) {
-            siding(hook.name()).append(entry.event(), true);
+        switch (outages.attempt(chain, hook, services.cluster(), again)) {
+            case Attempt.Delivered(var step) -> chain.take(hook, step);
+            case Attempt.Outage(String cause) -> queue(hook.name()).addFailed(entry.event(), cause, 0);
+            case Attempt.CutShort(var step, String cause) -> {
+                chain.take(hook, step);
+                queue(hook.name()).addFailed(entry.event(), cause, 1);
+            }
         }
-        chain.take(hook, step);
     }
 
-    private void deliverOnSiding(Chain chain, Hook hook, Spool.Entry entry) throws IOException, InterruptedException {
-        int tries = SIDING_TRIES + (entry.again() ? 0 : 1);
-        Decision.Step step;
-        do {
-            step = attempt(chain, hook, spool.begin(entry, hook.name()) > 0 || entry.again());
-            tries--;
-        } while (wasCutShort(step) && tries > 0);
-        chain.take(hook, step);
+    private RetryQueue queue(String hook) throws IOException {
+        if (!queues.containsKey(hook)) {
+            RetryQueue queue = new RetryQueue(directory, hook, services, chores, pace);
+            queues.put(hook, queue);
+            chores.every(LOOK, "retrying " + hook, queue::drain);
+        }
+        return queues.get(hook);
     }
 
-    private Decision.Step attempt(Chain chain, Hook hook, boolean again) throws InterruptedException {
-        Decision.Step step = chain.attempt(hook, services.cluster(), again);
-        if (Thread.interrupted()) {
-            throw new InterruptedException();
+    private void syncQueues() throws IOException {
+        for (RetryQueue queue : queues.values()) {
+            queue.sync();
         }
-        // Whatever the hook made of an outage, it did not get what it asked for. The event waits for that.
-        if (!hook.header().audit()) {
-            outages.requireNone();
-        }
-        return step;
-    }
-
-    /** That may be no fault of the hook's: the daemon may have been frozen, or the server slow. */
-    private static boolean wasCutShort(Decision.Step step) {
-        return step.outcome().verdict() instanceof Verdict.Failed failed && failed.cause() != Verdict.Cause.EXCEPTION;
-    }
-
-    private Spool siding(String hook) throws IOException {
-        if (!sidings.containsKey(hook)) {
-            Spool own = new Spool(Files.createDirectories(spool.siding(hook)));
-            sidings.put(hook, own);
-            chores.every(LOOK, "siding", new SpoolReader(own, services, chores, Optional.of(hook))::drain);
-        }
-        return sidings.get(hook);
     }
 }

@@ -13,7 +13,7 @@ import java.util.Arrays;
 public final class AtomicFiles {
     private AtomicFiles() {}
 
-    /** A new file is private to its owner; an existing one keeps its permissions. */
+    /** The content is on the disk when this returns. A new file is private to its owner; an existing one keeps its permissions. */
     public static void write(Path file, byte[] content) throws IOException {
         // This also lets the daemon start on a full disk.
         if (holds(file, content)) {
@@ -31,6 +31,14 @@ public final class AtomicFiles {
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(draft);
+        }
+        sync(file.getParent());
+    }
+
+    /** Waits until a file's content, or a directory's list of names, is on the disk. */
+    public static void sync(Path path) throws IOException {
+        try (FileChannel channel = FileChannel.open(path)) {
+            channel.force(true);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,10 +12,16 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.pbshook.accounting.Confirmation;
+import org.pbshook.model.ClusterException;
 
 class AccountingFeedTest {
     @TempDir
@@ -24,11 +31,12 @@ class AccountingFeedTest {
     Path directory;
 
     private Optional<Boolean> needed = Optional.of(true);
+    private AccountingFeed.Confirmer confirmer = (record, _) -> new Confirmation.Result.Confirmed(record);
     private AccountingFeed feed;
 
     @BeforeEach
     void restart() {
-        feed = new AccountingFeed(logs, directory, () -> needed);
+        feed = new AccountingFeed(logs, directory, () -> needed, (record, log) -> confirmer.confirm(record, log));
     }
 
     private static String end(int job) {
@@ -46,8 +54,9 @@ class AccountingFeedTest {
         List<Spool.Entry> entries = new ArrayList<>();
         for (Optional<Spool.Entry> entry = spool.peek(); entry.isPresent(); entry = spool.peek()) {
             entries.add(entry.get());
-            spool.finish(entry.get());
+            spool.advance();
         }
+        spool.pause();
         return entries;
     }
 
@@ -119,13 +128,72 @@ class AccountingFeedTest {
     void anEndThatWasBeingSpooledAtACrashIsMarkedAsARedelivery() throws IOException {
         feed.follow();
         write("20270102", end(1));
-        String key = entries().getFirst().event().key();
         Files.writeString(directory.resolve("position.json"), """
                 {"version": 1, "from": "", "offsets": {"20270102": 0}, "appending": "1.head/5/1/E6"}""");
         write("20270102", end(2));
         restart();
-        assertThat(key).isEqualTo("1.head/5/1/E6");
         assertThat(delivered()).containsExactly("1.head again", "2.head");
+    }
+
+    @Test
+    void aSecondRecordOfOneRunIsPassedOverEvenAfterARestart() throws IOException {
+        feed.follow();
+        write("20270102", end(1));
+        assertThat(delivered()).containsExactly("1.head");
+        write("20270102", end(1) + end(1).replace("start=6", "start=7") + end(2));
+        restart();
+        assertThat(delivered()).containsExactly("2.head");
+    }
+
+    @Test
+    void anEndWaitsForTheServerAndIsKeptAsideIfThatDeniesIt() throws IOException {
+        feed.follow();
+        write("20270102", end(1) + end(2));
+        confirmer = (_, _) -> {
+            throw new ClusterException("down", new IOException());
+        };
+        assertThatThrownBy(feed::follow).hasMessage("down");
+        confirmer = (record, _) -> record.id().equals("1.head")
+                ? new Confirmation.Result.Denied("it is running")
+                : new Confirmation.Result.Confirmed(record);
+        assertThat(delivered()).containsExactly("2.head");
+        assertThat(directory.resolve("unconfirmed")).content().hasLineCount(1).contains(";E;1.head;user=alice");
+
+        confirmer = (record, _) -> new Confirmation.Result.Confirmed(record);
+        write("20270102", end(1));
+        assertThat(delivered()).containsExactly("1.head");
+    }
+
+    static Stream<Arguments> damagedPositions() {
+        String position = "{\"version\":1,\"from\":%s,\"offsets\":%s,\"appending\":\"\"}";
+        return Stream.concat(
+                        Damage.ofAnyJson(),
+                        Stream.of(
+                                position.formatted("\"99999999\"", "{}"),
+                                position.formatted(null, "{}"),
+                                position.formatted("\"\"", null),
+                                position.formatted("\"\"", "{\"20270102\":-7}"),
+                                position.formatted("\"\"", "{\"20270102\":null}"),
+                                position.formatted("\"\"", "{\"20270102\":200}"),
+                                position.formatted("\"\"", "{\"20270102\":99999}")))
+                .flatMap(damage -> Stream.of(Arguments.of(damage, true), Arguments.of(damage, false)));
+    }
+
+    @ParameterizedTest
+    @MethodSource("damagedPositions")
+    void aDamagedPositionLosesNoEndAndRepeatsNone(String damage, boolean withCopy) throws IOException {
+        write("20270102", end(0));
+        feed.follow();
+        write("20270102", end(1));
+        assertThat(delivered()).containsExactly("1.head");
+        write("20270102", end(2));
+        write("20270103", end(3));
+        Damage.put(directory.resolve("position.json"), damage);
+        if (!withCopy) {
+            Files.delete(directory.resolve("position.copy.json"));
+        }
+        restart();
+        assertThat(delivered()).containsExactly("2.head", "3.head");
     }
 
     @Test
