@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -17,9 +18,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.decisions.Decisions;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
 import org.pbshook.state.StateFile;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
+import org.pbshook.wire.Link;
+import org.pbshook.wire.Message;
 import org.pbshook.wire.Status;
 
 /** The daemon, its workers and the forwarder, each in its own process, with no PBS. */
@@ -167,6 +173,27 @@ class DaemonTest {
         assertThat(job.get("Job_Name").textValue()).isEqualTo("saw_None");
         assertThat(job.get("log").toString()).contains("hook 'lenient' failed");
         assertThat(daemon.hook("lenient").lastFailure()).contains(logged);
+    }
+
+    @Test
+    void anEventThatIsSentAgainRepeatsNoWrite() throws Exception {
+        python("count", "event=queuejob", "e.reject(f'{pbshook.state.add(name)} {pbshook.event_key()!r}')");
+        Event event = Decisions.event(EventType.QUEUEJOB, "alice", "", "Job_Name=resent");
+        List<String> answers = new ArrayList<>();
+
+        for (String key : List.of("first", "first", "second")) {
+            try (Link link = Link.to(home.resolve("pbshook/socket"))) {
+                link.send(new Message.Hello(Message.PROTOCOL, Map.of()));
+                Message message = link.ask(new Message.Occurred(event, key, false, System.nanoTime()), Message.class);
+                while (message instanceof Message.Working) {
+                    message = link.receive();
+                }
+                answers.add(((Message.Answer) message).refusal());
+            }
+        }
+        server.restartInterpreter();
+
+        assertThat(answers).containsExactly("1 ''", "1 ''", "2 ''");
     }
 
     @Test

@@ -1,9 +1,11 @@
 package org.pbshook.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -11,6 +13,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.LiveFacts;
+import org.pbshook.pbs.NativeHook;
 import org.pbshook.testing.Await;
 
 /** What users and administrators do by accident costs nobody else anything. */
@@ -151,6 +159,30 @@ class MishapsLiveTest extends LiveTest {
                 .allMatch(output -> output.contains("set server log_events = 511"));
         pbs.qmgr("set server log_events = 511");
         Await.until(() -> assertThat(pbs.pbshook("status").status()).isZero());
+    }
+
+    @Test
+    void aCallOfAFrozenServerEndsAtTheCallersDeadline() throws Exception {
+        pbs.signal("STOP");
+        try {
+            assertThatThrownBy(() -> Deadline.after(Duration.ofSeconds(1)).apply(() -> NativeHook.list(pbs.batch)))
+                    .hasMessage("the PBS server has not answered for 1 s");
+        } finally {
+            pbs.signal("CONT");
+        }
+        assertThat(NativeHook.list(pbs.batch)).isNotEmpty();
+    }
+
+    @Test
+    void aPeriodicHookSeesTheSubjobsThatANativeOneSees() throws Exception {
+        daemon.drop("refuser.py", REFUSER.formatted(refusing));
+        String array = submit("alice", "-N", "refuse", "-J", "1-9:2");
+        String refused = array.replace("[]", "[5]");
+        pbs.run("root", "qrun", "-H", "(" + pbs.name + ":ncpus=1)", refused);
+
+        assertThat(new LiveCluster(pbs.batch, new LiveFacts(pbs.conf)).list(ObjectKind.JOB, ""))
+                .map(PbsObject::name)
+                .containsExactly(array, refused);
     }
 
     @Test
