@@ -20,7 +20,6 @@ import org.pbshook.hooks.Library;
 import org.pbshook.hooks.Mirror;
 import org.pbshook.hooks.Problem;
 import org.pbshook.hooks.Trust;
-import org.pbshook.model.ClusterException;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Text;
 import org.pbshook.pbs.Batch;
@@ -68,6 +67,8 @@ public final class Daemon implements AutoCloseable {
     private final LiveCluster cluster;
     private final Surroundings surroundings;
     private final LiveFairshare fairshare;
+    private final StateFile hookState;
+    private final Backlog backlog;
     private final Journal journal;
     private final Observation observation;
     private final Registrar registrar;
@@ -115,6 +116,7 @@ public final class Daemon implements AutoCloseable {
         this.batch = batch;
         directory = options.hooks();
         state = StateDirectory.of(conf);
+        backlog = new Backlog(state);
         try {
             // A spool that this version cannot read must stop it before it takes over.
             Duties.requireReadable(state);
@@ -123,8 +125,8 @@ public final class Daemon implements AutoCloseable {
             surroundings = Surroundings.Live.of(conf);
             Policies.addTo(extensions, surroundings);
             fairshare = parts.add(new LiveFairshare(conf, batch, extensions));
-            StateFunctions.addTo(
-                    extensions, parts.add(new StateFile(state.root().resolve(StateFile.NAME))));
+            hookState = parts.add(new StateFile(state.root().resolve(StateFile.NAME)));
+            StateFunctions.addTo(extensions, hookState);
             journal = parts.add(new Journal(new ServerLog(conf, facts.get().host()), cluster));
             observation = parts.add(new Observation(options.observing(), conf, this::lastKnownStatus, fairshare));
             journal.add(observation);
@@ -172,7 +174,10 @@ public final class Daemon implements AutoCloseable {
             chores.every(LOOK, "updating the forwarder", this::updateForwarder);
             chores.every(Chores.TICK, "alive", this::showLife);
             chores.every(Duration.ofSeconds(1), "cache", cache::refresh);
-            chores.every(Chores.TICK, "refused arrays", this::tendArrays);
+            chores.every(
+                    Chores.TICK,
+                    "refused arrays",
+                    () -> refusedArrays.tend(!hooks.chain(EventType.RUNJOB).isEmpty()));
             LOG.info("serving {} hooks from {}", hooks.hooks().size(), directory);
         }
     }
@@ -250,17 +255,6 @@ public final class Daemon implements AutoCloseable {
         }
     }
 
-    private void tendArrays() throws InterruptedException {
-        try {
-            refusedArrays.tend(!hooks.chain(EventType.RUNJOB).isEmpty());
-        } catch (ClusterException e) {
-            if (!e.isOutage()) {
-                throw e;
-            }
-            Thread.sleep(Duration.ofSeconds(1));
-        }
-    }
-
     private void reload() throws IOException {
         HookSet before = hooks;
         HookSet next = Optional.of(mirror.sync())
@@ -307,7 +301,7 @@ public final class Daemon implements AutoCloseable {
                 now.revision(),
                 registrar.summary(),
                 registrar.events(),
-                duties == null ? 0 : duties.backlog(),
+                backlog.count(),
                 workerRestarts.get(),
                 cache.repairs(),
                 journal.report(now),
@@ -317,6 +311,8 @@ public final class Daemon implements AutoCloseable {
                                 journal.problems(now),
                                 breaker.problems(now),
                                 cache.problems(),
+                                hookState.problem().stream().toList(),
+                                chores.problems(),
                                 observation.problems(),
                                 active.map(Duties::problems).orElse(List.of()))
                         .flatMap(List::stream)
