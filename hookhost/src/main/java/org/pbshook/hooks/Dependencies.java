@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 import org.pbshook.hooks.Imports.Import;
 import org.pbshook.hooks.Imports.Trait;
 import org.pbshook.script.JavaScriptFace;
@@ -24,6 +25,8 @@ public final class Dependencies {
 
     private final FileTree tree;
     private final Scans scans;
+    private final Map<String, List<String>> dataByFileName;
+    private final Map<String, Uses> usesByHook = new HashMap<>();
     private final Map<List<Object>, Target> targets = new HashMap<>();
 
     /**
@@ -48,6 +51,9 @@ public final class Dependencies {
     Dependencies(FileTree tree, Scans scans) {
         this.tree = tree;
         this.scans = scans;
+        dataByFileName = tree.library().stream()
+                .filter(Dependencies::isData)
+                .collect(Collectors.groupingBy(name -> name.substring(name.lastIndexOf('/') + 1)));
     }
 
     public static Dependencies read(Path directory) throws IOException {
@@ -90,6 +96,13 @@ public final class Dependencies {
     }
 
     Uses uses(String hook) throws FileTree.Changed {
+        if (!usesByHook.containsKey(hook)) {
+            usesByHook.put(hook, findUses(hook));
+        }
+        return usesByHook.get(hook);
+    }
+
+    private Uses findUses(String hook) throws FileTree.Changed {
         Set<String> files = new TreeSet<>();
         Set<Trait> traits = new TreeSet<>();
         boolean unbounded = false;
@@ -119,6 +132,13 @@ public final class Dependencies {
             roots = List.copyOf(unnamed);
         }
         seen.stream().filter(FileTree::isInLibrary).forEach(files::add);
+        seen.stream()
+                .filter(FileTree::isInPackage)
+                .map(FileTree::topOf)
+                .distinct()
+                .flatMap(top -> tree.startingWith(top + "/").stream())
+                .filter(Dependencies::isData)
+                .forEach(files::add);
         return new Uses(files, unbounded, expectsFiles || traits.contains(Trait.READS_CONFIG), traits);
     }
 
@@ -172,18 +192,17 @@ public final class Dependencies {
                 || (imports.has(Trait.CHANGES_SEARCH_PATH) && imports.has(Trait.LOCATES_FILES));
     }
 
-    /** Those of its package, and those that it names. Outside a package, code that locates files may read any. */
+    /** The data files that a file names. Outside a package, code that locates files may read any. */
     private List<String> dataFiles(String name, Imports imports) {
-        boolean inPackage = FileTree.isInPackage(name);
-        boolean all = !inPackage && imports.has(Trait.LOCATES_FILES);
-        String own = FileTree.topOf(name) + "/";
-        return (all || !imports.fileNames().isEmpty() ? tree.library() : tree.startingWith(own))
+        boolean all = !FileTree.isInPackage(name) && imports.has(Trait.LOCATES_FILES);
+        return (all ? dataByFileName.keySet() : imports.fileNames())
                 .stream()
-                        .filter(file -> !file.endsWith(".py") && !file.endsWith(".js"))
-                        .filter(file -> all
-                                || file.startsWith(own)
-                                || imports.fileNames().contains(file.substring(file.lastIndexOf('/') + 1)))
+                        .flatMap(fileName -> dataByFileName.getOrDefault(fileName, List.of()).stream())
                         .toList();
+    }
+
+    private static boolean isData(String name) {
+        return !name.endsWith(".py") && !name.endsWith(".js");
     }
 
     private Target python(String importer, Import each) throws FileTree.Changed {

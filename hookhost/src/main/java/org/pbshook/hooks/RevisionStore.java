@@ -248,15 +248,16 @@ final class RevisionStore {
 
     private FileTree.Entry store(FileTree.Entry entry, Path target) throws IOException {
         FileTree.Entry stored = entry.at(target);
-        if (stored.stored().isEmpty()) {
-            byte[] content = entry.content().getBytes(ISO_8859_1);
+        if (!Files.isRegularFile(target) || stored.stored().isEmpty()) {
             makeDirectory(target.getParent());
             deleteTree(target);
-            if (entry.kept() == null && entry.path().startsWith(root)) {
-                // A large lib/ with one changed file is stored at once.
+            if (entry.kept() == null
+                    && entry.path().startsWith(root)
+                    && !entry.path().equals(target)) {
+                // A large lib/ with one changed file is not copied again.
                 Files.createLink(target, entry.path());
             } else {
-                AtomicFiles.write(target, content);
+                AtomicFiles.write(target, entry.content().getBytes(ISO_8859_1));
             }
         }
         return stored;
