@@ -25,12 +25,19 @@ public final class RequestSize {
 
     private RequestSize() {}
 
+    /** The characters in the keys and values of an event's objects. */
+    public static long of(Event event) {
+        long size = 0;
+        for (PbsObject object : event.objects().values()) {
+            for (Map.Entry<String, String> attribute : object.attributes().entrySet()) {
+                size += attribute.getKey().length() + attribute.getValue().length();
+            }
+        }
+        return size;
+    }
+
     public static boolean isLarge(Event event) {
-        long size = event.objects().values().stream()
-                .flatMap(object -> object.attributes().entrySet().stream())
-                .mapToLong(entry -> entry.getKey().length() + entry.getValue().length())
-                .sum();
-        return size >= LARGE;
+        return of(event) >= LARGE;
     }
 
     /** The message for the user, if the event is a request that exceeds a {@link Bound}. */

@@ -62,7 +62,8 @@ final class ServeCommand implements Callable<Integer> {
             error.printStackTrace();
             Runtime.getRuntime().halt(1);
         });
-        HeapKeeper.start();
+        // Each large request leaves a hundred megabytes of garbage.
+        HeapKeeper.start(Duration.ofMillis(500));
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
         Daemon.Options options = new Daemon.Options(hooks, workerMemory, Duration.ofSeconds(warmUp), observing.read());

@@ -20,6 +20,7 @@ import org.pbshook.model.Event;
 import org.pbshook.model.LogLine;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.RequestSize;
 import org.pbshook.model.Text;
 import org.pbshook.model.Verdict;
 import org.pbshook.wire.Status;
@@ -89,7 +90,7 @@ final class Journal implements AutoCloseable {
                     && step.outcome().output().isEmpty();
         }
         if (!quiet) {
-            unlogged.add(decision);
+            unlogged.add(decision, RequestSize.of(decision.event()));
         }
         readers.forEach(reader -> reader.read(decision));
     }

@@ -14,11 +14,13 @@ import org.slf4j.LoggerFactory;
 /** Hands items to a thread that looks for them now and then. Adding one never waits, and wakes nobody. */
 public final class Batches<T> implements AutoCloseable {
     private static final int CAPACITY = 8192;
+    private static final long MOST_CHARACTERS = 64 << 20;
     private static final Duration LAST_ROUND = Duration.ofSeconds(3);
     private static final Logger LOG = LoggerFactory.getLogger(Batches.class);
 
     private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(CAPACITY);
     private final AtomicLong dropped = new AtomicLong();
+    private final AtomicLong characters = new AtomicLong();
     private final Thread thread;
     private volatile boolean closed;
 
@@ -42,8 +44,9 @@ public final class Batches<T> implements AutoCloseable {
         }
     }
 
-    public void add(T item) {
-        if (!queue.offer(item)) {
+    /** @param size roughly how many characters the item holds */
+    public void add(T item, long size) {
+        if (characters.getAndAdd(size) > MOST_CHARACTERS || !queue.offer(item)) {
             dropped.incrementAndGet();
         }
     }
@@ -54,6 +57,7 @@ public final class Batches<T> implements AutoCloseable {
 
     public List<T> take() {
         List<T> items = new ArrayList<>();
+        characters.set(0);
         queue.drainTo(items);
         return items;
     }

@@ -14,6 +14,7 @@ import org.pbshook.dispatch.Decision;
 import org.pbshook.files.DamagedDatabase;
 import org.pbshook.files.Reopener;
 import org.pbshook.model.Event;
+import org.pbshook.model.RequestSize;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -62,7 +63,7 @@ public final class Recorder implements AutoCloseable {
     public void record(Decision decision) {
         boolean submitted = Submissions.isSubmission(decision.event().type())
                 && decision.refusal().isEmpty();
-        batches.add(new Item(decision, submitted ? submissions.mark() : null));
+        batches.add(new Item(decision, submitted ? submissions.mark() : null), RequestSize.of(decision.event()));
     }
 
     /** How many decisions could not be recorded. */

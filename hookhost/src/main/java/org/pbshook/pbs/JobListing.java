@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -20,7 +21,7 @@ final class JobListing {
     private static final int IDS_PER_REQUEST = 1000;
 
     private final Requests requests;
-    private final ServerState before;
+    private @Nullable ServerState known;
 
     /** Status requests for which an unknown name is no error. */
     @FunctionalInterface
@@ -30,10 +31,8 @@ final class JobListing {
 
     private record ServerState(boolean keepsHistory, long jobs) {}
 
-    /** Asks whether the server keeps history, since asking for history that it lacks puts an error into its log. */
     JobListing(Requests requests) {
         this.requests = requests;
-        this.before = serverState();
     }
 
     /** @param attributes empty for all */
@@ -53,8 +52,9 @@ final class JobListing {
         scan(id, true, List.of(), each);
     }
 
+    /** In one request, and so without the finished jobs. */
     void withoutSubjobs(List<String> attributes, Consumer<PbsObject> each) {
-        scan("", true, attributes, each);
+        scan("", false, attributes, each);
     }
 
     /**
@@ -63,6 +63,7 @@ final class JobListing {
      * @param queue empty for all
      */
     void all(String queue, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {
+        ServerState before = known();
         List<String> ranges = new ArrayList<>();
         AtomicLong listed = new AtomicLong();
         scan(queue, withHistory, including(attributes, INDICES), job -> {
@@ -88,7 +89,15 @@ final class JobListing {
     }
 
     private void scan(String name, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {
-        requests.scan(ObjectKind.JOB, name, withHistory && before.keepsHistory() ? "x" : "", attributes, each);
+        requests.scan(ObjectKind.JOB, name, withHistory && known().keepsHistory() ? "x" : "", attributes, each);
+    }
+
+    /** Asking for history that the server does not keep would put an error into its log. */
+    private ServerState known() {
+        if (known == null) {
+            known = serverState();
+        }
+        return known;
     }
 
     private ServerState serverState() {

@@ -8,17 +8,17 @@ import java.util.concurrent.locks.LockSupport;
  * to its limit before it first collects what has survived for a while.
  */
 public final class HeapKeeper {
-    private static final Duration INTERVAL = Duration.ofSeconds(20);
     private static final long SLACK = 64L << 20;
 
     private HeapKeeper() {}
 
-    public static void start() {
+    /** @param interval between two looks at the heap */
+    public static void start(Duration interval) {
         Thread.ofPlatform().daemon().name("heap").start(() -> {
             Runtime runtime = Runtime.getRuntime();
             long settled = runtime.totalMemory();
             while (true) {
-                LockSupport.parkNanos(INTERVAL.toNanos());
+                LockSupport.parkNanos(interval.toNanos());
                 if (runtime.totalMemory() > settled + SLACK) {
                     runtime.gc();
                     settled = runtime.totalMemory();

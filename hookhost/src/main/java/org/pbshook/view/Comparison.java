@@ -52,7 +52,7 @@ final class Comparison {
                 round.add(() -> fetch.all(view.vnodes));
             }
             if (view.kept().contains(view.jobs)) {
-                // The ranks come with every id, and so show a job that is missing.
+                // The ranks come with the jobs' ids, and so show a job that is missing.
                 round.add(fetch::ranks);
                 view.jobs.table.objects().stream()
                         .map(PbsObject::name)

@@ -43,7 +43,7 @@ public final class Keeper {
         /** @param names null for all */
         void scan(ObjectKind kind, @Nullable List<String> names, List<String> attributes, Consumer<PbsObject> each);
 
-        /** Every job but the subjobs, with only its {@code queue_rank}. */
+        /** Every unfinished job but the subjobs, with only its {@code queue_rank}. */
         void scanRanks(Consumer<PbsObject> each);
     }
 
@@ -81,6 +81,10 @@ public final class Keeper {
         try {
             if (!read(view::isWanted)) {
                 return true;
+            }
+            // First, since the next event may be only milliseconds away.
+            if (read(() -> view.jobs.isLoaded() && view.jobs.isOrderInDoubt())) {
+                reorderings.ifDue(fetch::ranks);
             }
             if (read(view::isLoggingInDoubt)) {
                 fetch.logging();
@@ -121,9 +125,6 @@ public final class Keeper {
     }
 
     private void refreshJobs(JobShelf jobs) {
-        if (read(jobs::isOrderInDoubt)) {
-            reorderings.ifDue(fetch::ranks);
-        }
         fetch.some(jobs, List.copyOf(read(jobs::dueInBackground)));
         if (read(() -> jobs.isLoaded() && jobs.hasDequeued())) {
             fetch.dequeued();

@@ -2,6 +2,7 @@ package org.pbshook.worker;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +42,7 @@ public final class WorkerMain {
 
     public static void main(String[] arguments) {
         Thread.ofPlatform().daemon().name("orphan").start(WorkerMain::exitWithDaemon);
-        HeapKeeper.start();
+        HeapKeeper.start(Duration.ofSeconds(20));
         int status = 0;
         try (Link link = Link.to(Path.of(arguments[0]))) {
             new WorkerMain(link).serve();
