@@ -87,7 +87,16 @@ class _server(Object):
 
 pbs_str, pbs_int, select = type("pbs_str", (str,), {}), type("pbs_int", (int,), {}), type("select", (str,), {})
 define(pbs_resource, ncpus=pbs_int, select=select, licences=pbs_int)
-define(_job, Job_Name=pbs_str, Account_Name=pbs_str, queue=_queue, Resource_List=pbs_resource, Variable_List=dict, Output_Path=path, Execution_Time=moment)
+define(
+    _job,
+    Job_Name=pbs_str,
+    Account_Name=pbs_str,
+    queue=_queue,
+    Resource_List=pbs_resource,
+    Variable_List=dict,
+    Output_Path=path,
+    Execution_Time=moment,
+)
 define(_queue, enabled=pbs_int, resources_max=pbs_resource)
 define(_server)
 

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.files.LineEnds;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.hooks.Problem;
 import org.pbshook.hooks.Schema;
@@ -37,8 +38,8 @@ final class FileChecks {
                             "resource_group",
                             scheduler.directory() + "/" + problem,
                             scheduler.thenReload(
-                                    problem.contains("CRLF")
-                                            ? Finding.command("sed", "-i", "s/\\r$//", groups)
+                                    text.contains("\r")
+                                            ? LineEnds.fix(Finding.command(groups))
                                             : "write \"name id parent shares\", with a valid name of its own, below its parent")));
         }
         for (Path path : List.of(scheduler.directory(), scheduler.configFile(), groups)) {
@@ -71,6 +72,17 @@ final class FileChecks {
     }
 
     private static void config(Scheduler scheduler, List<Finding> findings) {
+        for (int line : scheduler.config().joinedLines()) {
+            String file = scheduler.configFile().toString();
+            findings.add(Finding.problem(
+                    "sched_config",
+                    new Problem(file, line, LineEnds.CAUSE).toString(),
+                    scheduler.thenReload(LineEnds.fix(Finding.command(file)))));
+        }
+        if (!scheduler.config().joinedLines().isEmpty()) {
+            // Any other finding would be about the joined lines.
+            return;
+        }
         for (SchedConfig.Line line : scheduler.config().lines()) {
             if (line.key().startsWith(Text.BYTE_ORDER_MARK)) {
                 findings.add(Finding.problem(

@@ -38,7 +38,7 @@ class HandOverTest {
                 # hook: %s
                 import os, pbs, time
                 e = pbs.event()
-                print(os.getppid(), e.job.Job_Name if e.type != pbs.PERIODIC else "", file=open("%s", "a"))
+                open("%s", "a").write(f"{os.getppid()} {e.job.Job_Name if e.type != pbs.PERIODIC else ''}\\n")
                 %s
                 """.formatted(header, home.resolve(file), more);
     }

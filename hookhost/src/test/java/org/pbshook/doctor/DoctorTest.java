@@ -89,6 +89,12 @@ class DoctorTest {
     }
 
     @Test
+    void namesCarriageReturnsAsLineEnds() throws IOException {
+        write("sched_priv/sched_config", PREFIXES.replace('\n', '\r'));
+        assertThat(findings()).singleElement().asString().contains("sched_config:1: a carriage return", "sed -i");
+    }
+
+    @Test
     void memoryTiersNeedTheOrderInBothPeriods() throws IOException {
         write("hooks/m.py", "# hook: event=queuejob config=memory_tiers");
         write(

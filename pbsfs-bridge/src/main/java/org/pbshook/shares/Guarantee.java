@@ -48,7 +48,10 @@ public sealed interface Guarantee {
                     switch (type) {
                         case "size" -> amount.size().toString();
                         case "long" -> Long.toString(amount.count());
-                        default -> amount.matching("(?i)[0-9]{1,12}(?:[kmgtp][bw]?)?", "a whole number or a size");
+                        default ->
+                            amount.text().matches("(?i).*[kmgtp][bw]?")
+                                    ? amount.size().toString()
+                                    : Long.toString(amount.count());
                     });
         });
         return new Fixed(amounts);

@@ -98,7 +98,6 @@
     _call: call,
     fairshare,
     state,
-    config: () => JSON.parse(api.config()),
     read_text: (/** @type {unknown} */ path) => api.readText(String(path)),
     event_key: () => api.key(),
     is_redelivery: () => api.isRedelivery(),
