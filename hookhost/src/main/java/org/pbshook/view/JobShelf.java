@@ -246,6 +246,15 @@ final class JobShelf extends Shelf {
                 .forEach(this::doubt);
         super.put(job);
         enter(job);
+        if (job.name().contains("[]") && JobStates.hasEnded(job)) {
+            // Its subjobs go from expired to finished with it.
+            List<String> subjobs = relatives
+                    .meantBy(job.name())
+                    .filter(subjob -> !JobStates.of(subjob).equals(JobStates.of(job)))
+                    .map(PbsObject::name)
+                    .toList();
+            subjobs.forEach(subjobs.size() <= FEW ? this::doubt : this::suspect);
+        }
     }
 
     @Override
@@ -260,10 +269,11 @@ final class JobShelf extends Shelf {
         super.remove(id);
     }
 
-    /** The scheduler writes comments and estimates all day. Of what is cached, it sets only a shrunk walltime. */
+    /** The scheduler writes comments and estimates all day. That can change an array's state, and a shrunk walltime. */
     private void modified(PbsObject job, boolean byScheduler) {
         if (withCurrentDefaults.add(job.name())
                 || !byScheduler
+                || job.name().contains("[]")
                 || job.get("Resource_List.min_walltime").isPresent()) {
             doubt(job.name());
         }

@@ -13,6 +13,7 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
+import org.pbshook.view.ChunkTotals;
 import org.pbshook.view.ClusterView;
 import org.pbshook.view.FastPath;
 import org.pbshook.view.Keeper;
@@ -29,7 +30,12 @@ final class Viewing {
         if (view == null) {
             PbsConf conf = PbsConf.load(System.getenv());
             view = new ClusterView(conf.home());
-            keeper = new Keeper(view, new LiveCluster(new LibPbs(conf), new LiveFacts(conf)), System::nanoTime);
+            LiveFacts facts = new LiveFacts(conf);
+            Keeper.Source server = new ChunkTotals(new LiveCluster(new LibPbs(conf), facts), () -> {
+                facts.refresh();
+                return facts.get().resources();
+            });
+            keeper = new Keeper(view, server, System::nanoTime);
             keeper.start();
         }
         synchronized (view) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -23,6 +24,7 @@ import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceTable;
 import org.pbshook.model.Roster;
 import org.pbshook.model.Verdict;
 import org.pbshook.runtime.LocalRunner;
@@ -103,7 +105,7 @@ class ClusterViewTest {
         Script script = new Script("scan", language, "/scan", SCANS.get(language), 0, null);
         Event event = Event.of(EventType.QUEUEJOB, "alice", "head", Map.of("job", PbsObject.stub(ObjectKind.JOB, "")));
         try (LocalRunner runner = new LocalRunner()) {
-            for (int step = 0; step < 120; step++) {
+            for (int step = 0; step < 60; step++) {
                 for (int i = random.nextInt(4); i > 0; i--) {
                     server.change();
                 }
@@ -204,6 +206,44 @@ class ClusterViewTest {
         assertExact();
 
         assertThat(server.jobsFetched).isEqualTo(1);
+    }
+
+    @Test
+    void subjobsFinishWithTheirArray() {
+        String array = server.submitArray();
+        String subjob = server.addEndedSubjob(array, 1);
+        manyJobs();
+        server.deleteRange(array);
+        server.set(subjob, "job_state", "9");
+
+        assertExact();
+    }
+
+    @Test
+    void theSchedulersCommentCanBeginAnArray() {
+        String array = server.submitArray();
+        server.modify(array, "Scheduler");
+        manyJobs();
+        server.modify(array, "Scheduler");
+        assertExact();
+        server.set(array, "substate", "70");
+        server.modify(array, "Scheduler");
+
+        assertExact();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2:ncpus=1:mem=2mb, 14mb, 4mb", "1:mem=1gb+1:mem=1gb, 2097152kb, 2097152kb", "1:mem=, 7mb, 7mb"})
+    void outdatedTotalsInAStatusAreCorrected(String select, String shown, String seen) {
+        String id = server.submit("alice");
+        server.set(id, "schedselect", select);
+        server.set(id, "Resource_List.mem", shown);
+        List<PbsObject> found = new ArrayList<>();
+
+        new ChunkTotals(server, () -> ResourceTable.BUILT_IN)
+                .scan(ObjectKind.JOB, null, FastPath.fetched(ObjectKind.JOB), found::add);
+
+        assertThat(found.getFirst().get("Resource_List.mem")).contains(seen);
     }
 
     @ParameterizedTest

@@ -131,6 +131,16 @@ final class PaperServer implements Cluster, ClusterView.Source, Keeper.Source {
         return add(++sequence + "[].head", "alice");
     }
 
+    /** A subjob that has run and ended. */
+    String addEndedSubjob(String array, int index) {
+        sequence++;
+        String id = add(array.replace("[]", "[" + index + "]"), "alice");
+        set(id, "array_id", array);
+        set(id, "job_state", "6");
+        set(id, "substate", "92");
+        return id;
+    }
+
     void delete(String id) {
         jobs.remove(id);
         logJob(id, "Job deleted at request of alice@head");
