@@ -24,6 +24,7 @@ final class JobShelf extends Shelf {
     private static final Pattern TAKES_A_WHILE =
             Pattern.compile("signal|suspend|resum|preempt|checkpoint|rerun|Holds", Pattern.CASE_INSENSITIVE);
 
+    private static final Pattern ONE_SUBJOB = Pattern.compile("[0-9]+\\[[0-9]+]\\.");
     private static final Duration WHILE = Duration.ofSeconds(60);
     /** For how long after a job's last line, or after its {@code Execution_Time}, the keeper watches it change. */
     private static final Duration WATCH = Duration.ofSeconds(10);
@@ -37,8 +38,6 @@ final class JobShelf extends Shelf {
     private final Map<String, Deadline> signalled = new HashMap<>();
     /** Said to have left the server. They are not asked for, since that would put errors into its log. */
     private final Set<String> dequeued = new HashSet<>();
-    /** Those to which a modify request would give no further defaults. */
-    private final Set<String> withCurrentDefaults = new HashSet<>();
     /** Who has run {@code qorder} since the order was last known. The log does not say on which jobs. */
     private final Set<String> reorderedBy = new HashSet<>();
 
@@ -53,15 +52,13 @@ final class JobShelf extends Shelf {
         Optional<PbsObject> known = table.find(id);
         if (message.startsWith("enqueuing into ")) {
             dequeued.remove(id);
-            if (known.isEmpty()) {
-                withCurrentDefaults.add(id);
-            }
             doubt(id);
         } else if (message.startsWith("dequeuing from ")) {
             dequeued.add(id);
             setAside(id);
         } else if (message.startsWith("Job Modified at request of ")) {
-            known.ifPresent(job -> modified(job, message.startsWith("Job Modified at request of Scheduler@")));
+            // Even the scheduler's comment counts: every modify request applies the current defaults.
+            known.ifPresent(_ -> doubt(id));
         } else if (known.isPresent() && !id.contains("[]")) {
             doubt(id);
             if (known.get().get("exec_vnode").isPresent()
@@ -70,20 +67,13 @@ final class JobShelf extends Shelf {
             }
         } else {
             // An array, a range of subjobs, a subjob that is not a job yet, or a short id.
-            relatives.meantBy(id).forEach(job -> {
-                if (job.get("array_id").isEmpty()) {
-                    doubt(job.name());
-                } else if (!JobStates.hasEnded(job) && !id.matches("[0-9]+\\[[0-9]+]\\..*")) {
-                    suspect(job.name());
-                }
-            });
+            Predicate<PbsObject> isSubjob = job -> job.get("array_id").isPresent();
+            relatives.meantBy(id).filter(isSubjob.negate()).forEach(job -> doubt(job.name()));
+            if (!ONE_SUBJOB.matcher(id).lookingAt()) {
+                doubtIfFew(relatives.meantBy(id).filter(isSubjob));
+            }
         }
         relatives.arrayOf(id).ifPresent(this::doubt);
-    }
-
-    /** The server's or a queue's defaults have changed. Any modify request gives a job the current ones. */
-    void defaultsChanged() {
-        withCurrentDefaults.clear();
     }
 
     void reordered(String user) {
@@ -221,7 +211,7 @@ final class JobShelf extends Shelf {
 
     @Override
     void reindex() {
-        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, withCurrentDefaults, reorderedBy)
+        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, reorderedBy)
                 .forEach(Collection::clear);
         relatives.clear();
         counts.clear();
@@ -248,12 +238,9 @@ final class JobShelf extends Shelf {
         enter(job);
         if (job.name().contains("[]") && JobStates.hasEnded(job)) {
             // Its subjobs go from expired to finished with it.
-            List<String> subjobs = relatives
+            doubtIfFew(relatives
                     .meantBy(job.name())
-                    .filter(subjob -> !JobStates.of(subjob).equals(JobStates.of(job)))
-                    .map(PbsObject::name)
-                    .toList();
-            subjobs.forEach(subjobs.size() <= FEW ? this::doubt : this::suspect);
+                    .filter(subjob -> !JobStates.of(subjob).equals(JobStates.of(job))));
         }
     }
 
@@ -264,19 +251,13 @@ final class JobShelf extends Shelf {
             relatives.dependencies(job).forEach(this::doubt);
         });
         signalled.remove(id);
-        withCurrentDefaults.remove(id);
         setAside(id);
         super.remove(id);
     }
 
-    /** The scheduler writes comments and estimates all day. That can change an array's state, and a shrunk walltime. */
-    private void modified(PbsObject job, boolean byScheduler) {
-        if (withCurrentDefaults.add(job.name())
-                || !byScheduler
-                || job.name().contains("[]")
-                || job.get("Resource_List.min_walltime").isPresent()) {
-            doubt(job.name());
-        }
+    private void doubtIfFew(Stream<PbsObject> jobs) {
+        List<String> ids = jobs.map(PbsObject::name).toList();
+        ids.forEach(ids.size() <= FEW ? this::doubt : this::suspect);
     }
 
     private boolean isUnsettled(String id) {

@@ -79,8 +79,6 @@ final class LogRouter implements LogTail.Listener {
         if (message.contains("log_events")) {
             // The server may have logged too little for a moment, too short for the keeper to see.
             view.suspectAll();
-        } else if (message.contains("default") || message.contains("resources_max")) {
-            view.jobs.hear(view.jobs::defaultsChanged);
         }
     }
 

@@ -160,12 +160,11 @@ class ClusterViewTest {
     }
 
     @Test
-    void theSchedulersCommentGivesAJobTheCurrentDefaultsOnce() {
+    void theSchedulersCommentGivesAJobTheCurrentDefaults() {
         String id = manyJobs().getFirst();
         server.setDefaultWalltime("01:00:00");
         server.modify(id, "Scheduler");
-        assertExact();
-        server.modify(id, "Scheduler");
+
         assertExact();
 
         assertThat(server.jobsFetched).isEqualTo(1);
@@ -220,14 +219,12 @@ class ClusterViewTest {
     }
 
     @Test
-    void theSchedulersCommentCanBeginAnArray() {
+    void rerunningAnArrayRequeuesItsEndedSubjobs() {
         String array = server.submitArray();
-        server.modify(array, "Scheduler");
+        String subjob = server.addEndedSubjob(array, 1);
         manyJobs();
-        server.modify(array, "Scheduler");
-        assertExact();
-        server.set(array, "substate", "70");
-        server.modify(array, "Scheduler");
+        server.logJob(array, "Job Rerun at request of root@head");
+        server.set(subjob, "job_state", PaperServer.QUEUED);
 
         assertExact();
     }
