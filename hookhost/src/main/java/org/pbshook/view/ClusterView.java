@@ -223,14 +223,13 @@ public final class ClusterView {
         }
 
         private void makeJobsExact() {
-            PbsObject counts =
-                    fetch(jobs, needsLoad(jobs) ? null : jobs.dueInEvent()).getLast();
+            PbsObject counts = needsLoad(jobs) ? fetch(jobs, null).getLast() : fetchJobs(jobs.dueInEvent());
             // A job that has changed or gone puts its relatives in doubt.
             while (!jobs.doubtful().isEmpty() || jobs.hasDequeued()) {
                 if (jobs.doubtful().isEmpty()) {
                     jobs.settleDequeued(counts);
                 } else {
-                    fetch(jobs, jobs.doubtful());
+                    fetchJobs(jobs.doubtful());
                 }
             }
             jobs.compareCounts(counts);
@@ -238,6 +237,19 @@ public final class ClusterView {
                 fetch(jobs, null);
             }
             subject.ifPresent(ClusterView.this::doubtIfKnown);
+        }
+
+        /**
+         * In parts, so that an alarm does not waste what has been fetched.
+         *
+         * @return the server, with its counts
+         */
+        private PbsObject fetchJobs(Collection<String> ids) {
+            List<String> rest = List.copyOf(ids);
+            for (; rest.size() > Shelf.FEW; rest = rest.subList(Shelf.FEW, rest.size())) {
+                fetch(jobs, rest.subList(0, Shelf.FEW));
+            }
+            return fetch(jobs, rest).getLast();
         }
 
         /** The keeper looks after many suspect jobs or vnodes, but not after queues. */

@@ -23,7 +23,8 @@ final class Differences {
         }
         List<String> keys = Stream.of(cached, actual)
                 .flatMap(object -> object.attributes().keySet().stream())
-                .filter(key -> !meaning(cached, key).equals(meaning(actual, key)))
+                // No hook reads the cached dependencies.
+                .filter(key -> !key.equals("depend") && !meaning(cached, key).equals(meaning(actual, key)))
                 .distinct()
                 .sorted()
                 .toList();

@@ -38,6 +38,8 @@ final class JobShelf extends Shelf {
     private final Map<String, Deadline> signalled = new HashMap<>();
     /** Said to have left the server. They are not asked for, since that would put errors into its log. */
     private final Set<String> dequeued = new HashSet<>();
+    /** Those of which only the forwarder can give the resources. */
+    private final Set<String> outdated = new HashSet<>();
     /** Who has run {@code qorder} since the order was last known. The log does not say on which jobs. */
     private final Set<String> reorderedBy = new HashSet<>();
 
@@ -97,6 +99,7 @@ final class JobShelf extends Shelf {
     Set<String> dueInEvent() {
         Set<String> ids = super.dueInEvent();
         ids.addAll(changing.keySet());
+        ids.addAll(outdated);
         signalled.values().removeIf(Deadline::hasPassed);
         ids.addAll(signalled.size() <= FEW ? signalled.keySet() : Set.of());
         ids.addAll(startTimesFrom(Long.MIN_VALUE));
@@ -210,8 +213,18 @@ final class JobShelf extends Shelf {
     }
 
     @Override
+    PbsObject fromStatus(PbsObject shown) {
+        return table.find(shown.name())
+                .filter(cached -> OutdatedResources.isMarked(shown)
+                        && isLoaded()
+                        && !super.mayDiffer(shown.name())
+                        && OutdatedResources.agreeOtherwise(cached, shown))
+                .orElse(shown);
+    }
+
+    @Override
     void reindex() {
-        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, reorderedBy)
+        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, outdated, reorderedBy)
                 .forEach(Collection::clear);
         relatives.clear();
         counts.clear();
@@ -263,6 +276,7 @@ final class JobShelf extends Shelf {
     private boolean isUnsettled(String id) {
         return super.mayDiffer(id)
                 || dequeued.contains(id)
+                || outdated.contains(id)
                 || changing.containsKey(id)
                 || signalled.containsKey(id)
                 || waitingUntil.containsKey(id);
@@ -298,6 +312,9 @@ final class JobShelf extends Shelf {
     private void enter(PbsObject job) {
         counts.add(job, 1);
         relatives.add(job.name());
+        if (OutdatedResources.isMarked(job)) {
+            outdated.add(job.name());
+        }
         if (JobStates.isChanging(job)) {
             changing.put(job.name(), Deadline.after(WATCH));
         }
@@ -310,6 +327,7 @@ final class JobShelf extends Shelf {
         counts.add(job, -1);
         relatives.remove(job.name());
         changing.remove(job.name());
+        outdated.remove(job.name());
         waitingUntil.remove(job.name());
     }
 

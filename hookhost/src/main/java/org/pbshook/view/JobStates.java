@@ -17,6 +17,7 @@ final class JobStates {
     private static final Set<String> PENDING = codes("JOB_STATE_", "QUEUED HELD WAITING");
     private static final Set<String> ENDED = codes("JOB_STATE_", "FINISHED MOVED EXPIRED");
     private static final String RUNNING = code("JOB_STATE_RUNNING");
+    private static final String EXPIRED = code("JOB_STATE_EXPIRED");
     private static final String MOVED = code("JOB_SUBSTATE_MOVED");
 
     private JobStates() {}
@@ -35,6 +36,11 @@ final class JobStates {
 
     static boolean hasEnded(PbsObject job) {
         return ENDED.contains(of(job));
+    }
+
+    /** A subjob that has ended while its array has not. */
+    static boolean isExpired(PbsObject job) {
+        return of(job).equals(EXPIRED);
     }
 
     /** Whether it has gone to another server, and has not finished there. */

@@ -172,14 +172,15 @@ class Shelf {
     /** Takes the result of a fetch of everything. */
     final void land(Flight ended, List<PbsObject> found) {
         if (flight == ended) {
-            load(found);
+            load(found.stream().map(this::fromStatus).toList());
             ended.news.forEach(Runnable::run);
         }
     }
 
     /** Takes the result of a fetch of some objects. */
-    final void land(Flight ended, Collection<String> asked, List<PbsObject> found) {
+    final void land(Flight ended, Collection<String> asked, List<PbsObject> shown) {
         if (endFetch(ended)) {
+            List<PbsObject> found = shown.stream().map(this::fromStatus).toList();
             List<String> current = notOvertaken(ended, asked);
             Map<String, PbsObject> byName = byName(found);
             current.forEach(name -> compare(name, byName.get(name)));
@@ -223,6 +224,11 @@ class Shelf {
         return doubtful.contains(name)
                 || suspects.contains(name)
                 || (flight != null && flight.overtaken.contains(name));
+    }
+
+    /** What to keep of an object as a status request has shown it. */
+    PbsObject fromStatus(PbsObject shown) {
+        return shown;
     }
 
     /** The table has been replaced. */

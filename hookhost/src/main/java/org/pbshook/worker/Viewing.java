@@ -13,10 +13,10 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
-import org.pbshook.view.ChunkTotals;
 import org.pbshook.view.ClusterView;
 import org.pbshook.view.FastPath;
 import org.pbshook.view.Keeper;
+import org.pbshook.view.OutdatedResources;
 import org.pbshook.wire.CacheReport;
 import org.pbshook.wire.Message;
 import org.pbshook.wire.RemoteCluster;
@@ -31,7 +31,7 @@ final class Viewing {
             PbsConf conf = PbsConf.load(System.getenv());
             view = new ClusterView(conf.home());
             LiveFacts facts = new LiveFacts(conf);
-            Keeper.Source server = new ChunkTotals(new LiveCluster(new LibPbs(conf), facts), () -> {
+            Keeper.Source server = new OutdatedResources(new LiveCluster(new LibPbs(conf), facts), () -> {
                 facts.refresh();
                 return facts.get().resources();
             });

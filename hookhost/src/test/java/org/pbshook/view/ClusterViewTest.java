@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -223,24 +223,36 @@ class ClusterViewTest {
         String array = server.submitArray();
         String subjob = server.addEndedSubjob(array, 1);
         manyJobs();
-        server.logJob(array, "Job Rerun at request of root@head");
+        server.log("0100", "Req", "", "Type 14 request received from root@head, sock=17");
         server.set(subjob, "job_state", PaperServer.QUEUED);
 
         assertExact();
     }
 
     @ParameterizedTest
-    @CsvSource({"2:ncpus=1:mem=2mb, 14mb, 4mb", "1:mem=1gb+1:mem=1gb, 2097152kb, 2097152kb", "1:mem=, 7mb, 7mb"})
-    void outdatedTotalsInAStatusAreCorrected(String select, String shown, String seen) {
+    @CsvSource({
+        "2:ncpus=1:mem=2mb, 2:ncpus=1, 14mb, 1",
+        "1:mem=6mb:ncpus=1, 1:ncpus=1, 6mb, 1",
+        "1:mem=1gb:ncpus=1+1:mem=1gb:ncpus=1, mem=1gb+mem=1gb, 2097152kb, 0",
+        "1:mem=, 1:mem=, 7mb, 0"
+    })
+    void resourcesThatAStatusMayShowWronglyAreFetchedByOneEvent(
+            String schedselect, String select, String mem, int fetched) {
         String id = server.submit("alice");
-        server.set(id, "schedselect", select);
-        server.set(id, "Resource_List.mem", shown);
-        List<PbsObject> found = new ArrayList<>();
+        server.set(id, "schedselect", schedselect);
+        server.set(id, "Resource_List.select", select);
+        server.set(id, "Resource_List.mem", mem);
+        server.set(id, "Resource_List.ncpus", schedselect.startsWith("1:mem=6") ? "1" : "2");
+        keeper = new Keeper(view, new OutdatedResources(server, () -> ResourceTable.BUILT_IN), () -> clock);
+        view.want(Set.of(ObjectKind.JOB));
 
-        new ChunkTotals(server, () -> ResourceTable.BUILT_IN)
-                .scan(ObjectKind.JOB, null, FastPath.fetched(ObjectKind.JOB), found::add);
+        for (int round = 0; round < 2; round++) {
+            passMinutes(1);
+            assertExact();
+        }
 
-        assertThat(found.getFirst().get("Resource_List.mem")).contains(seen);
+        assertThat(server.jobsFetched).isEqualTo(fetched);
+        assertThat(view.report().repairs()).isZero();
     }
 
     @ParameterizedTest
