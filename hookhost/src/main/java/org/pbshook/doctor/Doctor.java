@@ -25,11 +25,10 @@ import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.pbs.Batch;
 import org.pbshook.pbs.Forwarder;
-import org.pbshook.pbs.LiveCluster;
-import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.NativeHook;
-import org.pbshook.policy.Surroundings;
 import org.pbshook.posix.NameService;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Scheduler;
 import org.pbshook.view.LogNeeds;
 import org.pbshook.wire.Status;
 
@@ -56,9 +55,12 @@ public final class Doctor {
         Optional<Path> directory = given.map(path -> path.toAbsolutePath().normalize())
                 .or(() -> daemon.map(status -> Path.of(status.directory())));
         List<Hook> hooks = directory.isPresent() ? hooks(directory.get(), daemon) : List.of();
-        Inspection site = new Inspection(conf, Surroundings.Live.of(conf), hooks, server());
-        findings.addAll(HookChecks.of(site, directory));
-        List<Scheduler> schedulers = Scheduler.all(site);
+        LiveSite site = LiveSite.of(conf, hooks, server());
+        findings.addAll(HookChecks.of(
+                new Inspection(conf, hooks, site.server().map(server -> new Inspection.Server(server.nativeHooks()))),
+                directory));
+        findings.addAll(PolicyChecks.of(site));
+        List<Scheduler> schedulers = site.schedulers();
         for (Scheduler scheduler : schedulers) {
             findings.addAll(FileChecks.of(site, scheduler));
             findings.addAll(ReloadChecks.of(site, scheduler));
@@ -76,7 +78,7 @@ public final class Doctor {
                         .map(why -> ofDaemon(new Problem(LogNeeds.FILE, 0, why), directory.orElseThrow()))
                         .ifPresent(findings::add);
             }
-            findings.addAll(ResourceChecks.of(site, site.server().get().cluster(), schedulers));
+            findings.addAll(ResourceChecks.of(site.server().get().cluster(), schedulers));
         }
         return findings.stream()
                 .distinct()
@@ -97,10 +99,9 @@ public final class Doctor {
         }
     }
 
-    private Optional<Inspection.Server> server() throws IOException {
+    private Optional<LiveSite.Server> server() throws IOException {
         try {
-            LiveCluster cluster = new LiveCluster(batch, new LiveFacts(conf));
-            Inspection.Server server = new Inspection.Server(cluster, cluster.schedulers(), NativeHook.list(batch));
+            LiveSite.Server server = LiveSite.Server.ask(conf, batch);
             checkForwarder(server.nativeHooks());
             return Optional.of(server);
         } catch (ClusterException e) {

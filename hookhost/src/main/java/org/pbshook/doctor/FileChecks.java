@@ -14,9 +14,12 @@ import java.util.List;
 import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.hooks.Problem;
-import org.pbshook.hooks.Schema;
 import org.pbshook.model.Text;
+import org.pbshook.policy.Catalog;
+import org.pbshook.policy.Policy;
 import org.pbshook.prime.Holidays;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Scheduler;
 
 /** What a scheduler misreads in its files. */
 final class FileChecks {
@@ -25,7 +28,7 @@ final class FileChecks {
 
     private FileChecks() {}
 
-    static List<Finding> of(Inspection site, Scheduler scheduler) throws IOException {
+    static List<Finding> of(LiveSite site, Scheduler scheduler) throws IOException {
         List<Finding> findings = new ArrayList<>();
         holidays(site, scheduler, findings);
         config(scheduler, findings);
@@ -53,12 +56,12 @@ final class FileChecks {
     }
 
     /** A fault of the whole file is only a warning while no hook goes by the calendar. */
-    private static void holidays(Inspection site, Scheduler scheduler, List<Finding> findings) throws IOException {
+    private static void holidays(LiveSite site, Scheduler scheduler, List<Finding> findings) throws IOException {
         Path file = scheduler.directory().resolve(Holidays.FILE);
         Holidays holidays = Holidays.parse(Scheduler.text(file));
         boolean needed = site.hooks().stream()
-                .anyMatch(hook ->
-                        Schema.TAGS.isUsedBy(hook) || hook.script().source().contains("is_prime("));
+                .anyMatch(hook -> Catalog.policiesOf(hook).stream().anyMatch(Policy::followsPrimeTime)
+                        || hook.script().source().contains("is_prime("));
         ZonedDateTime now = ZonedDateTime.now(site.surroundings().zone());
         boolean constant = holidays.calendar().nextChange(now).isEmpty();
         for (Holidays.Misreading found : holidays.misreadings(now.toLocalDate())) {

@@ -1,8 +1,7 @@
 package org.pbshook.doctor;
 
 import java.util.Locale;
-import java.util.stream.Stream;
-import org.pbshook.sandbox.client.Words;
+import org.pbshook.setup.Shell;
 
 /**
  * Something that is wrong, and how to put it right.
@@ -33,10 +32,10 @@ public record Finding(Severity severity, String topic, String cause, String fix)
 
     /** A command to paste into a shell. */
     static String command(Object... words) {
-        return Words.join(Stream.of(words).map(String::valueOf).toList());
+        return Shell.command(words);
     }
 
     static String qmgr(String directive, Object... arguments) {
-        return command("qmgr", "-c", directive.formatted(arguments));
+        return Shell.qmgr(directive.formatted(arguments));
     }
 }

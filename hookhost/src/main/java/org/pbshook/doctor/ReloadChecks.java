@@ -25,6 +25,8 @@ import java.util.stream.Stream;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.prime.Holidays;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Scheduler;
 
 /** Edits that the scheduler has never seen. */
 final class ReloadChecks {
@@ -47,7 +49,7 @@ final class ReloadChecks {
 
     private ReloadChecks() {}
 
-    static List<Finding> of(Inspection site, Scheduler scheduler) throws IOException {
+    static List<Finding> of(LiveSite site, Scheduler scheduler) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Map<Path, Instant> edited = new TreeMap<>();
         for (Map.Entry<String, String> names : TEMPLATES.entrySet()) {

@@ -1,6 +1,5 @@
 package org.pbshook.doctor;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -11,22 +10,15 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.chunks.Destination;
 import org.pbshook.files.SchedConfig;
-import org.pbshook.hooks.Schema;
-import org.pbshook.memory.MemoryPolicy;
-import org.pbshook.memory.Node;
-import org.pbshook.memory.Tiers;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
-import org.pbshook.model.ResourceDef;
-import org.pbshook.tags.TagPlan;
-import org.pbshook.tags.TagPolicy;
+import org.pbshook.setup.Scheduler;
 
 /** Whether tags and tiers reach the scheduler: defined, requested by jobs, offered by vnodes, and heeded. */
 final class ResourceChecks {
     private static final Pattern RESERVATION_QUEUE = Pattern.compile("[RSM][0-9]+");
 
-    private final Inspection site;
     private final Cluster cluster;
     private final List<PbsObject> vnodes;
     private final List<Destination> queues;
@@ -35,8 +27,7 @@ final class ResourceChecks {
     /** The resources that the scheduler must heed. */
     private final Set<String> needed = new TreeSet<>();
 
-    private ResourceChecks(Inspection site, Cluster cluster) {
-        this.site = site;
+    private ResourceChecks(Cluster cluster) {
         this.cluster = cluster;
         this.vnodes = cluster.list(ObjectKind.VNODE, "");
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
@@ -47,78 +38,11 @@ final class ResourceChecks {
                 .toList();
     }
 
-    static List<Finding> of(Inspection site, Cluster cluster, List<Scheduler> schedulers) throws IOException {
-        ResourceChecks checks = new ResourceChecks(site, cluster);
-        site.policies(Schema.TAGS).forEach(checks::tags);
-        for (MemoryPolicy policy : site.policies(Schema.MEMORY)) {
-            checks.memory(policy);
-        }
+    static List<Finding> of(Cluster cluster, List<Scheduler> schedulers) {
+        ResourceChecks checks = new ResourceChecks(cluster);
         checks.queueDefaults();
         schedulers.forEach(checks::heeded);
         return checks.findings;
-    }
-
-    private void tags(TagPolicy policy) {
-        Optional<String> fault = TagPlan.resourceFault(policy, cluster);
-        if (fault.isPresent()) {
-            findings.add(Finding.problem(
-                    "tags",
-                    "prime_qlist cannot work: " + fault.get(),
-                    cluster.facts()
-                                    .resources()
-                                    .findIgnoringCase(policy.resource())
-                                    .isEmpty()
-                            ? Finding.qmgr("create resource %s type=string_array,flag=h", policy.resource())
-                            : "name a string_array host resource under \"resource\" in its configuration"));
-            return;
-        }
-        needed.add(policy.resource());
-        TagPlan.warnings(policy, cluster)
-                .forEach(warning -> findings.add(
-                        Finding.warning("tags", warning, "list its vnodes in the configuration of prime_qlist")));
-    }
-
-    private void memory(MemoryPolicy policy) throws IOException {
-        needed.add("mem");
-        if (site.surroundings().enforcesMemory() && !policy.namesDefault()) {
-            findings.add(Finding.warning(
-                    "memory",
-                    "cgroups enforce memory, so memory_tiers adds no default: it would be a hard limit",
-                    "name one in memory_tiers.yaml, such as mem_per_cpu: 2gb"));
-        }
-        policy.queues().keySet().stream()
-                .filter(queue -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
-                .forEach(queue -> findings.add(Finding.warning(
-                        "memory",
-                        "memory_tiers names queue %s, which does not exist".formatted(queue),
-                        "correct its name under queues")));
-        policy.pin().ifPresent(pin -> labels(policy, pin));
-    }
-
-    private void labels(MemoryPolicy policy, String pin) {
-        Optional<ResourceDef> resource = cluster.facts().resources().find(pin);
-        List<String> fix = new ArrayList<>();
-        if (resource.isEmpty()) {
-            fix.add(Finding.qmgr("create resource %s type=string,flag=h", pin));
-        }
-        for (Tiers.Group group : new Tiers(policy, vnodes).groups()) {
-            String tier = group.tier().name();
-            String unlabelled = group.nodes().stream()
-                    .filter(node -> resource.filter(found -> found.isText() && node.offers(found, tier))
-                            .isEmpty())
-                    .map(Node::name)
-                    .collect(Collectors.joining(","));
-            if (!unlabelled.isEmpty()) {
-                fix.add(Finding.qmgr("set node %s resources_available.%s = %s", unlabelled, pin, tier));
-            }
-        }
-        needed.add(pin);
-        if (!fix.isEmpty()) {
-            findings.add(Finding.problem(
-                    "memory",
-                    "some vnodes do not bear their tier in %s, so no job is pinned to them".formatted(pin),
-                    String.join("\n", fix)));
-        }
     }
 
     /** A chunk that names no tag runs anywhere, so once one queue is tied to nodes by a tag, all must be. */

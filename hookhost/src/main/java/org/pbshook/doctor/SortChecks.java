@@ -6,13 +6,12 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.pbshook.files.SchedConfig;
-import org.pbshook.hooks.Schema;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.ObjectKind;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Scheduler;
 
-/** {@code node_sort_key}: whether the scheduler can read it, and whether it fills the smallest nodes first. */
+/** {@code node_sort_key}: whether the scheduler can read it. */
 final class SortChecks {
     private static final String KEY = "node_sort_key";
     private static final String PRIORITY = "sort_priority";
@@ -23,23 +22,13 @@ final class SortChecks {
 
     private SortChecks() {}
 
-    static List<Finding> of(Inspection site, Scheduler scheduler) {
-        Optional<Cluster> cluster = site.server().map(Inspection.Server::cluster);
+    static List<Finding> of(LiveSite site, Scheduler scheduler) {
+        Optional<Cluster> cluster = site.server().map(LiveSite.Server::cluster);
         List<Finding> findings = new ArrayList<>();
-        List<SchedConfig.Line> sound = new ArrayList<>();
         for (SchedConfig.Line line : scheduler.config().all(KEY)) {
             if (line.hasValidPeriod()) {
-                fault(scheduler, line, cluster).ifPresentOrElse(findings::add, () -> sound.add(line));
+                fault(scheduler, line, cluster).ifPresent(findings::add);
             }
-        }
-        if (!site.policies(Schema.MEMORY).isEmpty()) {
-            if (cluster.filter(SortChecks::ranksVnodes).isEmpty()) {
-                sound.removeIf(line -> line.value().strip().startsWith(PRIORITY));
-            }
-            Stream.of(true, false)
-                    .flatMap(prime -> smallestFirst(scheduler, sound, prime).stream())
-                    .findFirst()
-                    .ifPresent(findings::add);
         }
         return findings;
     }
@@ -67,29 +56,5 @@ final class SortChecks {
                                 .isPresent())
                         .orElse(true);
         return numeric ? Optional.empty() : finding.apply("names no numeric resource, so it sorts nothing", "mem LOW");
-    }
-
-    /** While all vnodes have one priority, the key that PBS ships with decides nothing. */
-    private static boolean ranksVnodes(Cluster cluster) {
-        return cluster.list(ObjectKind.VNODE, "").stream()
-                        .map(vnode -> vnode.get("Priority").orElse("0"))
-                        .distinct()
-                        .count()
-                > 1;
-    }
-
-    private static Optional<Finding> smallestFirst(Scheduler scheduler, List<SchedConfig.Line> keys, boolean prime) {
-        Optional<SchedConfig.Line> first =
-                keys.stream().filter(line -> line.holdsIn(prime)).findFirst();
-        if (first.filter(line -> line.value().strip().matches("(?i)mem\\s+low(?:\\s+total)?"))
-                .isPresent()) {
-            return Optional.empty();
-        }
-        return Optional.of(Finding.problem(
-                KEY,
-                "memory_tiers is in force, but jobs do not fill the smallest nodes first: "
-                        + first.map(line -> "%s sorts by \"%s\" first".formatted(scheduler.where(line), line.value()))
-                                .orElse(scheduler.configFile() + " does not sort nodes by memory"),
-                scheduler.thenReload("write %s: \"mem LOW\" ALL above every other %1$s".formatted(KEY))));
     }
 }

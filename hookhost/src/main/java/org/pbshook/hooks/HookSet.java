@@ -8,6 +8,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.policy.Catalog;
 import org.pbshook.script.Script;
 
 /**
@@ -30,12 +31,10 @@ public record HookSet(List<Hook> hooks, Library library, List<Problem> problems,
     /** The kinds of object that hooks which the server waits for seem to read all of. Only a hint, to load them early. */
     public Set<ObjectKind> kept() {
         Set<ObjectKind> kinds = new HashSet<>(scanned());
-        if (hooks.stream().anyMatch(hook -> hook.header().enabled() && Schema.OUTSTANDING.isUsedBy(hook))) {
-            kinds.add(ObjectKind.JOB);
-        }
-        if (hooks.stream().anyMatch(hook -> hook.header().enabled() && Schema.MEMORY.isUsedBy(hook))) {
-            kinds.add(ObjectKind.VNODE);
-        }
+        hooks.stream()
+                .filter(hook -> hook.header().enabled())
+                .flatMap(hook -> Catalog.policiesOf(hook).stream())
+                .forEach(policy -> kinds.addAll(policy.kept()));
         return kinds;
     }
 

@@ -6,25 +6,15 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.pbshook.config.Setting;
-import org.pbshook.memory.MemoryPolicy;
-import org.pbshook.shares.Guarantee;
-import org.pbshook.shares.Outstanding;
-import org.pbshook.tags.TagPolicy;
+import org.pbshook.policy.Catalog;
 
 /** The configuration of a built-in policy, which a hook names in its header: {@code config=memory_tiers}. */
 public final class Schema<T> {
-    public static final Schema<TagPolicy> TAGS = new Schema<>("prime_qlist", TagPolicy::of);
-    public static final Schema<MemoryPolicy> MEMORY = new Schema<>("memory_tiers", MemoryPolicy::of);
-    public static final Schema<Guarantee> GUARANTEE = new Schema<>("guaranteed_share", Guarantee::of);
-    public static final Schema<Outstanding> OUTSTANDING = new Schema<>("max_outstanding", Outstanding::of);
-
-    private static final List<Schema<?>> ALL = List.of(TAGS, MEMORY, GUARANTEE, OUTSTANDING);
-
     private final String name;
     private final Function<Setting, T> reader;
     private Optional<Map.Entry<Setting, T>> last = Optional.empty();
 
-    private Schema(String name, Function<Setting, T> reader) {
+    public Schema(String name, Function<Setting, T> reader) {
         this.name = name;
         this.reader = reader;
     }
@@ -38,13 +28,16 @@ public final class Schema<T> {
         if (declared.startsWith("{")) {
             return Shape.parse(declared);
         }
-        return ALL.stream()
+        List<Schema<?>> all = Catalog.ALL.stream()
+                .<Schema<?>>flatMap(policy -> policy.schema().stream())
+                .toList();
+        return all.stream()
                 .filter(schema -> schema.name.equals(declared))
                 .findFirst()
                 .orElseThrow(
                         () -> new IllegalArgumentException("expected one of %s, or a shape such as \"{limit: count}\""
                                 .formatted(
-                                        ALL.stream().map(schema -> schema.name).toList())))
+                                        all.stream().map(schema -> schema.name).toList())))
                 .reader::apply;
     }
 

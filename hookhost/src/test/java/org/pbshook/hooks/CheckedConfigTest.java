@@ -14,6 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.cases.Result;
 import org.pbshook.cases.Runs;
+import org.pbshook.policy.MaxOutstanding;
 import org.pbshook.posix.NameService;
 
 class CheckedConfigTest {
@@ -126,7 +127,8 @@ class CheckedConfigTest {
         new Mirror(directory, state, trust, _ -> Optional.empty()).sync();
         problem("max_outstanding", "h.yaml", "cpu_huors: 1");
         HookSet hooks = new Mirror(directory, state, trust, _ -> Optional.empty()).sync();
-        assertThat(Schema.OUTSTANDING.of(hooks.hooks().getFirst()).cpuHours()).isEqualTo("600");
+        assertThat(MaxOutstanding.SCHEMA.of(hooks.hooks().getFirst()).cpuHours())
+                .isEqualTo("600");
         assertThat(hooks.problems()).singleElement().asString().contains("h.yaml:1: cpu_huors", "last good version");
     }
 }

@@ -1,0 +1,52 @@
+package org.pbshook.policy;
+
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.hooks.Hook;
+
+/** The shipped policies. A new one needs its sample, its {@link Policy} and a line here. */
+public final class Catalog {
+    public static final List<Policy> ALL = List.of(
+            new PrimeQlist(),
+            new MemoryTiers(),
+            new GuaranteedShare(),
+            new MaxOutstanding(),
+            new RefundAtEnd(),
+            new UsageIsRunningCpus(),
+            new ChargeInFull(),
+            new ShareWithinAccount(),
+            new TurnsWithinAccount(),
+            new RouteBySize(),
+            new RestrictQueue(),
+            new Simple("require_walltime", "Jobs without a walltime cannot be backfilled.", "Give a walltime, such as"),
+            new Simple("require_project", "Jobs without a project cannot be billed.", "Name a project, such as"),
+            new Simple("fill_mpiprocs", "MPI jobs get one rank a chunk unless they ask for more.", ":mpiprocs=${ranks"),
+            new Simple("limit_queued", "One user's waiting jobs flood the queues.", "jobs waiting, and the limit is"),
+            new Simple("limit_rate", "A runaway loop of qsub slows the server.", "s. Try again in {end - now}"),
+            new Simple("log_efficiency", "Nobody sees which jobs leave their cpus idle.", "cput / (walltime * ncpus)"));
+
+    /** A policy that needs nothing of the site. */
+    private record Simple(String name, String problem, String marker) implements Policy {
+        @Override
+        public List<String> markers() {
+            return List.of(marker);
+        }
+    }
+
+    private Catalog() {}
+
+    public static Optional<Policy> named(String name) {
+        return ALL.stream().filter(policy -> policy.name().equals(name)).findFirst();
+    }
+
+    /** The policies that a hook carries out: usually one or none. */
+    public static List<Policy> policiesOf(Hook hook) {
+        return ALL.stream().filter(policy -> policy.isImplementedBy(hook)).toList();
+    }
+
+    /** Why two policies cannot be in force together. */
+    public static Optional<String> conflict(Policy one, Policy other) {
+        return Optional.ofNullable(one.conflicts().get(other.name()))
+                .or(() -> Optional.ofNullable(other.conflicts().get(one.name())));
+    }
+}

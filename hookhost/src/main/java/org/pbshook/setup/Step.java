@@ -1,0 +1,68 @@
+package org.pbshook.setup;
+
+import org.pbshook.model.PbsObject;
+
+/** One change to PBS's settings, which {@code enable} can make and {@code disable} can take back. */
+public sealed interface Step permits ResourceStep, AttributeStep, FileStep {
+    /** {@code create resource}. It is done if the name exists, so check an existing one's type yourself. */
+    static Step resource(String name, String type, String flag) {
+        return new ResourceStep(name, type, flag);
+    }
+
+    /**
+     * {@code set server|queue|node}.
+     *
+     * @param key such as {@code default_chunk.mem}
+     * @param value as the server shows it; empty to unset
+     */
+    static Step set(PbsObject object, String key, String value) {
+        return AttributeStep.of(object, key, value, false);
+    }
+
+    /** {@code set sched}. */
+    static Step set(Scheduler scheduler, String key, String value) {
+        return new AttributeStep("sched", scheduler.name(), key, value, false);
+    }
+
+    /** {@code +=}: one tag of a string array, or one part of a limit, such as {@code [u:PBS_GENERIC=10]}. */
+    static Step add(PbsObject object, String key, String item) {
+        return AttributeStep.of(object, key, item, true);
+    }
+
+    /**
+     * A line of {@code sched_config} in place of all those with its key.
+     *
+     * @param line such as {@code fair_share: true ALL}
+     */
+    static Step config(Scheduler scheduler, String line) {
+        return new FileStep(scheduler.name(), FileStep.Kind.REPLACE, line);
+    }
+
+    /** A line of {@code sched_config} above the others with its key, as for the most important sort key. */
+    static Step configFirst(Scheduler scheduler, String line) {
+        return new FileStep(scheduler.name(), FileStep.Kind.FIRST, line);
+    }
+
+    /** A line of {@code sched_config} below the others with its key. */
+    static Step configLast(Scheduler scheduler, String line) {
+        return new FileStep(scheduler.name(), FileStep.Kind.LAST, line);
+    }
+
+    /** One more item in a list of {@code sched_config}, such as {@code resources}. */
+    static Step configItem(Scheduler scheduler, String key, String item) {
+        return new FileStep(scheduler.name(), FileStep.Kind.ITEM, key + ": " + item);
+    }
+
+    /** A line of {@code resource_group}. It is done if the file declares that name. */
+    static Step group(Scheduler scheduler, String line) {
+        return new FileStep(scheduler.name(), FileStep.Kind.GROUP, line);
+    }
+
+    boolean isDone(LiveSite site);
+
+    /** A command to paste, or an edit in words. */
+    String instruction(LiveSite site);
+
+    /** Names the setting that it changes. Two steps with one target cannot both decide its value. */
+    String target();
+}
