@@ -3,6 +3,7 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.migrate.Fitness;
@@ -27,14 +28,17 @@ final class ImportCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @ArgGroup(multiplicity = "1")
-    private Target target;
+    @ArgGroup(multiplicity = "0..1")
+    private Target target = new Target();
 
     @Option(names = "--json", description = "Prints one line of JSON.")
     private boolean json;
 
     static final class Target {
-        @Option(names = "--hooks", paramLabel = "DIR", description = "The hook directory. It is made if need be.")
+        @Option(
+                names = "--hooks",
+                paramLabel = "DIR",
+                description = "The hook directory. It is made if need be. Default: the daemon's.")
         private Path option;
 
         @Parameters(paramLabel = "DIR", description = "The same.")
@@ -44,7 +48,9 @@ final class ImportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
-        Path hooks = (target.option == null ? target.operand : target.option)
+        Path hooks = Optional.ofNullable(target.option == null ? target.operand : target.option)
+                .or(HooksOption::daemons)
+                .orElseThrow(HooksOption::missing)
                 .toAbsolutePath()
                 .normalize();
         PbsConf conf = PbsConf.load(System.getenv());

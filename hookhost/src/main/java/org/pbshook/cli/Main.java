@@ -34,6 +34,8 @@ import picocli.CommandLine.ScopeType;
             RestartCommand.class,
             InstallCommand.class,
             UninstallCommand.class,
+            EnableCommand.class,
+            DisableCommand.class,
             StatusCommand.class,
             LogCommand.class,
             StateCommand.class,

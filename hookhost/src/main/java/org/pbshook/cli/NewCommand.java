@@ -6,9 +6,11 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.pbshook.cases.CaseWriter;
 import org.pbshook.cases.Starter;
+import org.pbshook.hooks.Header;
 import org.pbshook.model.EventType;
 import org.pbshook.sandbox.client.Words;
 import org.pbshook.script.Script;
@@ -38,8 +40,9 @@ final class NewCommand implements Callable<Integer> {
     @Option(
             names = "--hooks",
             paramLabel = "DIR",
-            description = "Where to write. It is made if need be. Default: here.")
-    private Path hooks = Path.of("");
+            description =
+                    "Where to write. It is made if need be. Default: here, but for a bare NAME on the server's host the daemon's directory, with the hook switched off.")
+    private Optional<Path> hooks = Optional.empty();
 
     @Option(
             names = "--event",
@@ -55,7 +58,10 @@ final class NewCommand implements Callable<Integer> {
             throw new UserError("invalid name \"%s\": expected letters, digits, _ and -, then .py, .js or no ending"
                     .formatted(given));
         }
-        Path place = hooks.resolve(given);
+        Optional<Path> served = hooks.isPresent() || given.contains("/")
+                ? Optional.empty()
+                : HooksOption.daemons().filter(Files::isWritable);
+        Path place = hooks.or(() -> served).orElse(Path.of("")).resolve(given);
         for (String ending : List.of(PYTHON, JAVASCRIPT, CaseWriter.ENDING)) {
             if (Files.exists(place.resolveSibling(name + ending), LinkOption.NOFOLLOW_LINKS)) {
                 throw new UserError(place.resolveSibling(name + ending) + " exists already; choose another name");
@@ -70,13 +76,18 @@ final class NewCommand implements Callable<Integer> {
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
         }
         Starter starter = Starter.of(name, event, language);
-        Path script = create(place.resolveSibling(name + Starter.ending(language)), starter.script());
+        Path script = create(
+                place.resolveSibling(name + Starter.ending(language)),
+                served.isPresent() ? Header.withEnabled(starter.script(), false) : starter.script());
         Path cases = create(place.resolveSibling(name + CaseWriter.ENDING), starter.cases());
         spec.commandLine()
                 .getOut()
                 .printf(
                         "Wrote %s and %s. Edit them, then run: %s%n",
                         script, cases, Words.join(List.of("pbshook", "test", cases.toString())));
+        if (served.isPresent()) {
+            spec.commandLine().getOut().println("The daemon runs it once you remove enabled=false from its header.");
+        }
         return 0;
     }
 

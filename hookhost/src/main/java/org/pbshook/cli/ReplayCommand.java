@@ -37,8 +37,8 @@ final class ReplayCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
-    private Path hooks;
+    @Mixin
+    private HooksOption hooks;
 
     @Option(
             names = "--against",
@@ -100,7 +100,7 @@ final class ReplayCommand implements Callable<Integer> {
         }
         PrintWriter out = spec.commandLine().getOut();
         Replay replay = new Replay(
-                new Replay.Options(hooks, against, site::read, site.isGiven(), undoDefaults, examples),
+                new Replay.Options(hooks.require(), against, site::read, site.isGiven(), undoDefaults, examples),
                 new Progress(spec.commandLine().getErr(), !list && System.console() != null));
         Replay.Listener listener = json ? new JsonOutput(out) : new TextOutput(out);
         Report report = replay.run(logs, Optional.of(listener).filter(_ -> list));

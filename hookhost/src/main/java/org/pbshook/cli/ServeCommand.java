@@ -1,7 +1,6 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -26,8 +25,8 @@ final class ServeCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
-    private Path hooks;
+    @Mixin
+    private HooksOption hooks;
 
     @Option(
             names = "--worker-memory",
@@ -66,7 +65,8 @@ final class ServeCommand implements Callable<Integer> {
         HeapKeeper.start(Duration.ofMillis(500));
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
-        Daemon.Options options = new Daemon.Options(hooks, workerMemory, Duration.ofSeconds(warmUp), observing.read());
+        Daemon.Options options =
+                new Daemon.Options(hooks.require(), workerMemory, Duration.ofSeconds(warmUp), observing.read());
         Service service = new Service(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
         Runtime.getRuntime().addShutdownHook(new Thread(service::stop));
         service.run();

@@ -2,7 +2,6 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,8 +14,8 @@ import org.pbshook.model.Text;
 import org.pbshook.pbs.LibPbs;
 import org.pbshook.runtime.LocalRunner;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -43,14 +42,15 @@ final class SwapCommand implements Callable<Integer> {
     @Parameters(index = "1..*", paramLabel = "HOOK", description = "Default: all that are enabled on the other side.")
     private List<String> names = new ArrayList<>();
 
-    @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
-    private Path hooks;
+    @Mixin
+    private HooksOption hooks;
 
     @Override
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
         PbsConf conf = PbsConf.load(System.getenv());
-        Swap swap = new Swap(new LibPbs(conf), StateDirectory.of(conf), hooks.toRealPath());
+        Swap swap = new Swap(
+                new LibPbs(conf), StateDirectory.of(conf), hooks.require().toRealPath());
         Swap.Result result;
         try (LocalRunner runner = new LocalRunner()) {
             result = side == Side.HOSTED ? swap.toHosted(names, new Fitness(runner)) : swap.toNative(names);

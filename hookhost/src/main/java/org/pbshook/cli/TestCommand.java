@@ -10,10 +10,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.pbshook.cases.CaseWriter;
 import org.pbshook.cases.JunitXml;
 import org.pbshook.cases.Reports;
 import org.pbshook.cases.Result;
 import org.pbshook.cases.Suite;
+import org.pbshook.hooks.HookFiles;
 import org.pbshook.model.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,7 +39,9 @@ final class TestCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Parameters(paramLabel = "PATH", description = "A hook directory, or case files. Default: --hooks, or here.")
+    @Parameters(
+            paramLabel = "PATH",
+            description = "A hook directory, or case files. Default: --hooks, here, or else the daemon's.")
     private List<Path> paths = new ArrayList<>();
 
     @Option(names = "--hooks", paramLabel = "DIR", description = "The hook directory. Default: where the cases are.")
@@ -69,7 +74,8 @@ final class TestCommand implements Callable<Integer> {
             // An earlier run's results must not stand for a run that cannot start.
             JunitXml.discard(junit.get());
         }
-        Suite suite = Suite.find(paths.isEmpty() ? List.of(hooks.orElse(Path.of("."))) : paths, hooks);
+        Suite suite =
+                Suite.find(paths.isEmpty() ? List.of(hooks.isPresent() ? hooks.get() : hereOrDaemons()) : paths, hooks);
         Set<String> idle = suite.run(site.read(), only, result -> report(out, result));
         if (results.isEmpty()) {
             throw new UserError("no case has \"%s\" in its name".formatted(only));
@@ -89,6 +95,28 @@ final class TestCommand implements Callable<Integer> {
             JunitXml.write(junit.get(), results);
         }
         return results.stream().mapToInt(TestCommand::exitStatus).max().orElseThrow();
+    }
+
+    /** Cases at hand are run against the hooks beside them, also on the server's host. */
+    private static Path hereOrDaemons() throws IOException {
+        Path here = Path.of(".");
+        Optional<Path> served = HooksOption.daemons();
+        return served.isEmpty()
+                        || holdsCases(here)
+                        || holdsCases(here.resolve("hooks"))
+                        || holdsCases(here.resolve("tests"))
+                        || HookFiles.holdsHooks(here, CaseWriter.ENDING)
+                ? here
+                : served.get();
+    }
+
+    private static boolean holdsCases(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            return false;
+        }
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.anyMatch(file -> file.toString().endsWith(CaseWriter.ENDING));
+        }
     }
 
     private void report(PrintWriter out, Result result) {

@@ -39,8 +39,8 @@ final class TryCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Option(names = "--hooks", required = true, paramLabel = "DIR", description = "The hook directory.")
-    private Path hooks;
+    @Mixin
+    private HooksOption hooks;
 
     @Mixin
     private SiteOptions siteOptions;
@@ -114,7 +114,7 @@ final class TryCommand implements Callable<Integer> {
                 host.map(name -> TryUser.checked("--host", name))
                         .orElse(site.site().name()));
         Caller owner = groups.isEmpty() ? caller : caller.withGroups(groups);
-        try (LocalHooks loaded = LocalHooks.open(hooks)) {
+        try (LocalHooks loaded = LocalHooks.open(hooks.require())) {
             loaded.requireLoaded();
             MadeUpUsers madeUp = TryUser.madeUp(owner, !groups.isEmpty());
             Sandbox sandbox = site.open(loaded, (event, cluster) -> madeUp.during(() -> loaded.decide(event, cluster)));

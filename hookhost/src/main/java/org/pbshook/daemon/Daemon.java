@@ -80,6 +80,7 @@ public final class Daemon implements AutoCloseable {
     private final PublicStatus publicStatus;
     private final RefusedArrays refusedArrays;
     private final CacheHealth cache;
+    private final PolicyHealth policies;
     private volatile HookSet hooks = new HookSet(List.of(), Library.NONE, List.of());
     private volatile boolean forwarderChecked;
     private volatile boolean listened;
@@ -139,6 +140,7 @@ public final class Daemon implements AutoCloseable {
             background = parts.add(new WorkerPool(() -> new Supervisor(launch.inBackground(), workerRestarts)));
             breaker = new Breaker(answering, System::nanoTime);
             cache = new CacheHealth(answering);
+            policies = new PolicyHealth(conf, batch, () -> hooks);
             answering.awaitReady();
 
             Trust trust = new Trust(new NameService().effectiveUser());
@@ -174,6 +176,7 @@ public final class Daemon implements AutoCloseable {
             chores.every(LOOK, "updating the forwarder", this::updateForwarder);
             chores.every(Chores.TICK, "alive", this::showLife);
             chores.every(Duration.ofSeconds(1), "cache", cache::refresh);
+            chores.every(Chores.TICK, "policies", policies::tend);
             chores.every(
                     Chores.TICK,
                     "refused arrays",
@@ -287,6 +290,7 @@ public final class Daemon implements AutoCloseable {
     private Status status() throws IOException {
         registrar.refresh();
         cache.refresh();
+        policies.refresh();
         return lastKnownStatus();
     }
 
@@ -311,6 +315,7 @@ public final class Daemon implements AutoCloseable {
                                 journal.problems(now),
                                 breaker.problems(now),
                                 cache.problems(),
+                                policies.problems(),
                                 hookState.problem().stream().toList(),
                                 chores.problems(),
                                 observation.problems(),

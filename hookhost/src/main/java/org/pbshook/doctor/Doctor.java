@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.pbshook.daemon.ServedDirectory;
 import org.pbshook.daemon.StateDirectory;
 import org.pbshook.daemon.StatusClient;
 import org.pbshook.files.PbsConf;
@@ -26,8 +27,10 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.pbs.Batch;
 import org.pbshook.pbs.Forwarder;
 import org.pbshook.pbs.NativeHook;
+import org.pbshook.policy.Faults;
 import org.pbshook.posix.NameService;
 import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Prerequisite;
 import org.pbshook.setup.Scheduler;
 import org.pbshook.view.LogNeeds;
 import org.pbshook.wire.Status;
@@ -51,18 +54,25 @@ public final class Doctor {
     }
 
     private List<Finding> examine(Optional<Path> given) throws IOException {
-        Optional<Status> daemon = daemon(given);
-        Optional<Path> directory = given.map(path -> path.toAbsolutePath().normalize())
+        Optional<Path> known = given.or(() -> ServedDirectory.of(conf).filter(Files::isDirectory));
+        Optional<Status> daemon = daemon(known);
+        Optional<Path> directory = known.map(path -> path.toAbsolutePath().normalize())
                 .or(() -> daemon.map(status -> Path.of(status.directory())));
         List<Hook> hooks = directory.isPresent() ? hooks(directory.get(), daemon) : List.of();
         LiveSite site = LiveSite.of(conf, hooks, server());
-        findings.addAll(HookChecks.of(
-                new Inspection(conf, hooks, site.server().map(server -> new Inspection.Server(server.nativeHooks()))),
-                directory));
-        findings.addAll(PolicyChecks.of(site));
+        findings.addAll(HookChecks.of(site, directory));
+        for (Faults.Fault fault : Faults.of(site)) {
+            Prerequisite need = fault.need();
+            findings.add(new Finding(
+                    need.required() ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
+                    need.topic(),
+                    need.cause(),
+                    need.fix(site)));
+        }
         List<Scheduler> schedulers = site.schedulers();
         for (Scheduler scheduler : schedulers) {
             findings.addAll(FileChecks.of(site, scheduler));
+            findings.addAll(SettingChecks.of(site, scheduler));
             findings.addAll(ReloadChecks.of(site, scheduler));
             findings.addAll(SortChecks.of(site, scheduler));
             findings.addAll(SchedulingChecks.of(site, scheduler));
@@ -78,7 +88,7 @@ public final class Doctor {
                         .map(why -> ofDaemon(new Problem(LogNeeds.FILE, 0, why), directory.orElseThrow()))
                         .ifPresent(findings::add);
             }
-            findings.addAll(ResourceChecks.of(site.server().get().cluster(), schedulers));
+            findings.addAll(ResourceChecks.of(site));
         }
         return findings.stream()
                 .distinct()
@@ -148,7 +158,8 @@ public final class Doctor {
         List<Problem> reported = daemon.map(Status::problems).orElse(List.of());
         Set<String> explained = Set.copyOf(byFile.keySet());
         reported.stream()
-                .filter(problem -> !explained.contains(problem.file()))
+                .filter(problem ->
+                        !explained.contains(problem.file()) && !problem.file().startsWith(Faults.SOURCE))
                 .forEach(problem -> findings.add(ofDaemon(problem, directory)));
         read.problems().stream()
                 .filter(problem ->

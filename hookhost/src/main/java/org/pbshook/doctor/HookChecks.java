@@ -15,6 +15,8 @@ import org.pbshook.hooks.HookFiles;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.Forwarder;
 import org.pbshook.pbs.NativeHook;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Scheduler;
 
 /** Hooks that can stall the server, stop every job, or run twice. */
 final class HookChecks {
@@ -28,7 +30,7 @@ final class HookChecks {
 
     private HookChecks() {}
 
-    static List<Finding> of(Inspection site, Optional<Path> directory) throws IOException {
+    static List<Finding> of(LiveSite site, Optional<Path> directory) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Optional<Dependencies> imports =
                 directory.isPresent() ? Optional.of(Dependencies.read(directory.get())) : Optional.empty();
@@ -51,7 +53,7 @@ final class HookChecks {
                         "add on_error=accept to the header of " + hook.script().path()));
             }
         }
-        for (NativeHook hook : site.server().map(Inspection.Server::nativeHooks).orElse(List.of())) {
+        for (NativeHook hook : site.server().map(LiveSite.Server::nativeHooks).orElse(List.of())) {
             if (hook.isEnabled() && !hook.name().equals(Forwarder.NAME)) {
                 findings.addAll(ofNative(site, hook));
             }
@@ -69,7 +71,7 @@ final class HookChecks {
         }
     }
 
-    private static List<Finding> ofNative(Inspection site, NativeHook hook) throws IOException {
+    private static List<Finding> ofNative(LiveSite site, NativeHook hook) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Path file = Forwarder.storedFile(site.conf(), hook.name(), "PY");
         String source = Scheduler.text(file);

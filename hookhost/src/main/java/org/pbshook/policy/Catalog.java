@@ -44,6 +44,11 @@ public final class Catalog {
         return ALL.stream().filter(policy -> policy.isImplementedBy(hook)).toList();
     }
 
+    /** Whether there is any point in asking the server about a policy's prerequisites. */
+    public static boolean dependsOnSite(Policy policy) {
+        return !(policy instanceof Simple);
+    }
+
     /** Why two policies cannot be in force together. */
     public static Optional<String> conflict(Policy one, Policy other) {
         return Optional.ofNullable(one.conflicts().get(other.name()))

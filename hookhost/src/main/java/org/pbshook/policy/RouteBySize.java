@@ -1,6 +1,10 @@
 package org.pbshook.policy;
 
 import java.util.List;
+import org.pbshook.config.Setting;
+import org.pbshook.hooks.Hook;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Prerequisite;
 
 /** Sends a job to the first queue that takes its size. */
 final class RouteBySize implements Policy {
@@ -12,6 +16,17 @@ final class RouteBySize implements Policy {
     @Override
     public String problem() {
         return "Users pick the wrong queue for the size of their job.";
+    }
+
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
+        List<Setting> routes = hook.header().config().contains("routes: [{queue: name")
+                ? hook.settings().get("routes").map(Setting::items).orElse(List.of())
+                : List.of();
+        return routes.stream()
+                .flatMap(route ->
+                        Prerequisite.queue(site, name(), route.require("queue").text()).stream())
+                .toList();
     }
 
     @Override

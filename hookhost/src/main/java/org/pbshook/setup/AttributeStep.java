@@ -47,12 +47,13 @@ record AttributeStep(String type, String name, String key, String value, boolean
 
     @Override
     public boolean isDone(LiveSite site) {
-        return current(site)
-                .map(now -> adds
-                        ? items(now).contains(value)
-                        : items(now).equals(items(value))
-                                || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now)))
-                .orElse(true);
+        return current(site).map(this::isDone).orElse(true);
+    }
+
+    boolean isDone(String now) {
+        return adds
+                ? items(now).contains(value)
+                : items(now).equals(items(value)) || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now));
     }
 
     @Override
@@ -68,7 +69,7 @@ record AttributeStep(String type, String name, String key, String value, boolean
                         : "set %s %s %s %s".formatted(object(), key, operator, quote + operand + quote));
     }
 
-    private String object() {
+    String object() {
         return (type + " " + name).strip();
     }
 

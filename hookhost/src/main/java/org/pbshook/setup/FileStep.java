@@ -2,6 +2,7 @@ package org.pbshook.setup;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import org.pbshook.files.SchedConfig;
 
@@ -13,6 +14,10 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
         LAST,
         ITEM,
         GROUP
+    }
+
+    Path file(Scheduler owner) {
+        return kind == Kind.GROUP ? owner.groupFile() : owner.configFile();
     }
 
     SchedConfig.Line parsed() {

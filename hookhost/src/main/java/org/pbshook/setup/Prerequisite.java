@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.pbshook.model.ObjectKind;
 
 /**
  * Something that a policy needs of a site. A policy declares it whether it is met or not, since that is how {@code
@@ -43,6 +44,16 @@ public record Prerequisite(
                                 .formatted(where, resource),
                         Step.configItem(scheduler, "resources", resource))
                 .metIf(scheduler.config().heeds(resource));
+    }
+
+    /** That a queue which a policy's configuration names exists; empty if it does. */
+    public static Optional<Prerequisite> queue(LiveSite site, String policy, String queue) {
+        return site.cluster()
+                .filter(cluster -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
+                .map(_ -> manual(
+                        "queue",
+                        "%s names queue %s, which does not exist".formatted(policy, queue),
+                        "correct the name in the hook's configuration, or create the queue"));
     }
 
     /** For one that other values than its steps' also meet. */

@@ -1,8 +1,16 @@
 package org.pbshook.setup;
 
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import org.pbshook.model.PbsObject;
 
 /** One change to PBS's settings, which {@code enable} can make and {@code disable} can take back. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
+@JsonSubTypes({
+    @JsonSubTypes.Type(value = ResourceStep.class, name = "resource"),
+    @JsonSubTypes.Type(value = AttributeStep.class, name = "attribute"),
+    @JsonSubTypes.Type(value = FileStep.class, name = "line")
+})
 public sealed interface Step permits ResourceStep, AttributeStep, FileStep {
     /** {@code create resource}. It is done if the name exists, so check an existing one's type yourself. */
     static Step resource(String name, String type, String flag) {

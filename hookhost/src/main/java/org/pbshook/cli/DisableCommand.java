@@ -1,0 +1,27 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.pbshook.enable.Disabling;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "disable",
+        description = "Stops a policy, and takes back what enable added for it.",
+        sortOptions = false,
+        footer = {"%nExamples:", "  pbshook disable memory_tiers --dry-run", "  pbshook disable max_outstanding --yes"})
+final class DisableCommand implements Callable<Integer> {
+    @Spec
+    private CommandSpec spec;
+
+    @Mixin
+    private PolicyOptions options;
+
+    @Override
+    public Integer call() throws IOException {
+        return options.run(spec, Disabling::plan);
+    }
+}

@@ -1,0 +1,39 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.pbshook.daemon.ServedDirectory;
+import org.pbshook.files.PbsConf;
+import picocli.CommandLine.Option;
+
+/** {@code --hooks}, which on the server's host defaults to the daemon's directory. */
+final class HooksOption {
+    @Option(
+            names = "--hooks",
+            paramLabel = "DIR",
+            description = "The hook directory. Default, on the server's host: the daemon's.")
+    private Optional<Path> given = Optional.empty();
+
+    /** The directory that this host's daemon serves, or served last. A host without PBS has none. */
+    static Optional<Path> daemons() {
+        try {
+            return ServedDirectory.of(PbsConf.load(System.getenv()));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
+    static UserError missing() {
+        return new UserError(
+                "name the hook directory with --hooks DIR; there is no daemon on this host to take it from");
+    }
+
+    Optional<Path> find() {
+        return given.or(HooksOption::daemons);
+    }
+
+    Path require() {
+        return find().orElseThrow(HooksOption::missing);
+    }
+}

@@ -1,0 +1,125 @@
+package org.pbshook.cli;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.pbshook.daemon.Failover;
+import org.pbshook.daemon.StateDirectory;
+import org.pbshook.enable.Plan;
+import org.pbshook.enable.PolicyStates;
+import org.pbshook.enable.Workplace;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.Text;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.policy.Catalog;
+import org.pbshook.policy.Policy;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What {@code enable} and {@code disable} share: their options, the list of policies, and the confirmation. */
+final class PolicyOptions {
+    @Parameters(arity = "0..1", paramLabel = "POLICY", description = "Without one, the policies are listed.")
+    private Optional<String> name = Optional.empty();
+
+    @Mixin
+    private HooksOption hooks;
+
+    @Option(
+            names = {"-y", "--yes"},
+            description = "Makes the changes without asking.")
+    private boolean yes;
+
+    @Option(names = "--dry-run", description = "Shows the changes, and makes none.")
+    private boolean dryRun;
+
+    @FunctionalInterface
+    interface Planner {
+        Plan plan(Workplace place, Policy policy) throws IOException;
+    }
+
+    /** @return the exit status */
+    int run(CommandSpec spec, Planner planner) throws IOException {
+        PrintWriter out = spec.commandLine().getOut();
+        if (name.isEmpty()) {
+            list(out);
+            return 0;
+        }
+        Policy policy = Catalog.named(name.get())
+                .orElseThrow(() -> new UserError("unknown policy \"%s\": expected one of %s"
+                        .formatted(
+                                Text.oneLine(name.get()),
+                                Catalog.ALL.stream().map(Policy::name).collect(Collectors.joining(", ")))));
+        Workplace place = workplace(hooks.require());
+        if (StateDirectory.of(place.conf()).isClosed()) {
+            throw new UserError("run pbshook %s as root".formatted(spec.name()));
+        }
+        Failover.refuseOnStandby(place.conf());
+        Plan plan = planner.plan(place, policy);
+        out.println(
+                plan.changes().isEmpty()
+                        ? "%s is %sd already; there is nothing to change.".formatted(policy.name(), spec.name())
+                        : "To %s %s:".formatted(spec.name(), policy.name()));
+        plan.changes().forEach(change -> out.println("  " + Text.oneLine(change)));
+        plan.notes().forEach(note -> out.println("Note: " + note));
+        if (plan.changes().isEmpty() || dryRun) {
+            return 0;
+        }
+        if (!yes && !confirm(out)) {
+            out.println("Nothing was changed.");
+            return 1;
+        }
+        try (FileChannel _ = place.lock()) {
+            Plan fresh = planner.plan(place, policy);
+            if (!yes && !fresh.changes().equals(plan.changes())) {
+                throw new UserError(
+                        "the site has changed since the list was made, so nothing was changed; run this again");
+            }
+            return fresh.action().run(out::println) ? 0 : 1;
+        }
+    }
+
+    private static boolean confirm(PrintWriter out) {
+        out.flush();
+        var console = System.console();
+        if (console == null || !console.isTerminal()) {
+            throw new UserError("there is no terminal to ask, so nothing was changed; add --yes to make these changes");
+        }
+        String answer = console.readLine("Make these changes? [y/N] ");
+        return answer != null && answer.strip().matches("(?i)y|yes");
+    }
+
+    private void list(PrintWriter out) throws IOException {
+        Optional<Path> directory = hooks.find();
+        Map<Policy, String> states = directory.isPresent() ? PolicyStates.of(directory.get(), conf()) : Map.of();
+        List<List<String>> rows = new ArrayList<>(List.of(List.of("POLICY", "STATE", "THE PROBLEM THAT IT SOLVES")));
+        Catalog.ALL.forEach(
+                policy -> rows.add(List.of(policy.name(), states.getOrDefault(policy, "unknown"), policy.problem())));
+        out.print(Table.of(rows));
+        if (directory.isEmpty()) {
+            out.println("To see their states, name the hook directory with --hooks DIR.");
+        }
+    }
+
+    /** The policies can be listed on a host without PBS. */
+    private static Optional<PbsConf> conf() {
+        try {
+            return Optional.of(PbsConf.load(System.getenv()));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
+    private static Workplace workplace(Path directory) throws IOException {
+        PbsConf conf = PbsConf.load(System.getenv());
+        return new Workplace(
+                conf, new LibPbs(conf), directory, Path.of(System.getProperty("pbshook.samples", "sample-hooks")));
+    }
+}

@@ -1,0 +1,228 @@
+package org.pbshook.enable;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.pbshook.hooks.Header;
+import org.pbshook.hooks.Hook;
+import org.pbshook.model.EventType;
+import org.pbshook.pbs.Batch;
+import org.pbshook.policy.Catalog;
+import org.pbshook.policy.Policy;
+import org.pbshook.setup.Applied;
+import org.pbshook.setup.Cleanup;
+import org.pbshook.setup.Editor;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Prerequisite;
+import org.pbshook.setup.Scheduler;
+import org.pbshook.setup.SiteFile;
+
+/** Stops a policy's hook, removes what the hook wrote, and takes back what {@code enable} added. It can be run again. */
+public final class Disabling {
+    /** Lets a background run that has begun make its changes before they are cleaned up. */
+    private static final Duration LAST_RUN = Duration.ofSeconds(1);
+
+    private final Workplace place;
+    private final Policy policy;
+    private final Additions additions;
+    private final Additions.Entry entry;
+    private final List<Copy> copies;
+    private final List<Copy> running;
+    private final List<Copy> others;
+    private final List<Applied> toUndo = new ArrayList<>();
+    private final Map<Heir, List<Applied>> handedOver = new LinkedHashMap<>();
+    private final List<Path> toRemove = new ArrayList<>();
+    private final List<String> changes = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    /** Another policy in force that needs a setting, and whose own {@code disable} then takes it back. */
+    private record Heir(Policy policy, Path directory) {}
+
+    private Disabling(Workplace place, Policy policy) throws IOException {
+        this.place = place;
+        this.policy = policy;
+        additions = new Additions(place.state());
+        entry = additions.of(policy, place.directory());
+        copies = place.copiesOf(policy);
+        running = copies.stream().filter(copy -> copy.hook().header().enabled()).toList();
+        others = place.othersThan(copies);
+    }
+
+    public static Plan plan(Workplace place, Policy policy) throws IOException {
+        return new Disabling(place, policy).plan();
+    }
+
+    private Plan plan() throws IOException {
+        LiveSite site = site();
+        for (Copy copy : running) {
+            changes.add("set enabled=false in the header of " + copy.script());
+            Catalog.policiesOf(copy.hook()).stream()
+                    .filter(other -> !other.equals(policy))
+                    .forEach(other -> notes.add(
+                            "%s also carries out %s, which stops too".formatted(copy.script(), other.name())));
+        }
+        for (Copy writer : writers()) {
+            if (writer.problem().isPresent()) {
+                notes.add("what the hook wrote stays until its configuration is corrected: "
+                        + writer.problem().get());
+            } else {
+                policy.cleanups(site, writer.hook()).forEach(cleanup -> changes.add(cleanup.description()));
+            }
+        }
+        sortSettings(site);
+        sortFiles();
+        return new Plan(changes, notes, this::run);
+    }
+
+    private LiveSite site() throws IOException {
+        return place.site(others.stream()
+                .filter(other -> other.problem().isEmpty())
+                .map(Copy::hook)
+                .toList());
+    }
+
+    /** The hooks that may have written something. For one that was deleted by hand, the sample stands in. */
+    private List<Copy> writers() throws IOException {
+        if (others.stream().anyMatch(other -> policy.isImplementedBy(other.hook()))) {
+            return List.of();
+        }
+        List<Copy> inForce = copies.stream().filter(Copy::isInForce).toList();
+        if (!inForce.isEmpty() || !entry.started()) {
+            return inForce;
+        }
+        return copies.isEmpty() ? List.of(place.sampleOf(policy)) : copies;
+    }
+
+    private void sortSettings(LiveSite site) throws IOException {
+        Map<String, Heir> needed = new HashMap<>();
+        for (Copy other : entry.changes().isEmpty() ? List.<Copy>of() : others) {
+            for (Policy heir : Catalog.policiesOf(other.hook())) {
+                if (other.problem().isPresent() && Catalog.dependsOnSite(heir)) {
+                    throw new IOException("cannot tell which settings %s still needs; first correct %s"
+                            .formatted(heir.name(), other.problem().get()));
+                }
+                heir.prerequisites(site, other.hook()).stream()
+                        .filter(Prerequisite::required)
+                        .flatMap(need -> need.steps().stream())
+                        .forEach(step -> needed.putIfAbsent(
+                                step.target(), new Heir(heir, other.script().getParent())));
+            }
+        }
+        Set<String> seen = new HashSet<>();
+        Set<String> changedSince = new HashSet<>();
+        for (Applied change : entry.changes().reversed()) {
+            String target = change.step().target();
+            Heir heir = needed.get(target);
+            // Of several steps on one setting, only the last can be compared with the site.
+            if (seen.add(target) && Editor.wasChangedSince(site, change)) {
+                changedSince.add(target);
+                notes.add("%s has been changed since %s was enabled, so it stays as it is"
+                        .formatted(target, policy.name()));
+            }
+            if (changedSince.contains(target)) {
+                continue;
+            }
+            if (heir == null) {
+                toUndo.addFirst(change);
+                changes.add(Editor.undoing(site, change));
+            } else {
+                handedOver.computeIfAbsent(heir, _ -> new ArrayList<>()).addFirst(change);
+                notes.add("%s stays, because %s needs it"
+                        .formatted(target, heir.policy().name()));
+            }
+        }
+    }
+
+    private void sortFiles() throws IOException {
+        List<Path> unedited = new ArrayList<>();
+        for (Map.Entry<String, String> each : entry.copies().entrySet()) {
+            Path file = place.directory().resolve(each.getKey());
+            if (Header.withEnabled(Scheduler.text(file), true).equals(Header.withEnabled(each.getValue(), true))) {
+                unedited.add(file);
+            } else if (Files.exists(file)) {
+                notes.add(file + " has been edited, so it stays");
+            }
+        }
+        // A script that stays keeps its configuration.
+        boolean scriptStays = copies.stream().anyMatch(copy -> !unedited.contains(copy.script()));
+        for (Path file : unedited) {
+            if (!scriptStays || copies.stream().anyMatch(copy -> copy.script().equals(file))) {
+                toRemove.add(file);
+                changes.add("remove %s, which is still the sample".formatted(file));
+            }
+        }
+    }
+
+    private boolean run(Consumer<String> out) throws IOException {
+        List<Copy> writers = writers();
+        additions.save(new Additions.Entry(
+                entry.policy(), entry.directory(), entry.copies(), entry.changes(), !writers.isEmpty()));
+        stop();
+        boolean clean = true;
+        for (Copy writer : writers) {
+            clean &= writer.problem().isEmpty() && cleanUp(writer.hook(), out);
+        }
+        for (Map.Entry<Heir, List<Applied>> each : handedOver.entrySet()) {
+            Additions.Entry heirs =
+                    additions.of(each.getKey().policy(), each.getKey().directory());
+            additions.save(heirs.withChanges(Stream.concat(each.getValue().stream(), heirs.changes().stream())
+                    .distinct()
+                    .toList()));
+        }
+        List<Applied> left = new Editor(site(), place.batch(), out).undo(toUndo);
+        for (Path file : clean ? toRemove : List.<Path>of()) {
+            Files.deleteIfExists(file);
+        }
+        additions.save(new Additions.Entry(
+                entry.policy(), entry.directory(), clean ? Map.of() : entry.copies(), left, !clean));
+        out.accept(policy.name() + " is off."
+                + (clean && left.isEmpty() ? "" : " Run this again later to remove what is left."));
+        return clean && left.stream().allMatch(Editor::isHarmless);
+    }
+
+    private void stop() throws IOException {
+        for (Copy copy : running) {
+            SiteFile.replace(copy.script(), copy.source(false));
+        }
+        for (Copy copy : running) {
+            if (copy.problem().isPresent()) {
+                // The daemon holds back every edit of a hook whose configuration it refuses, but follows a removal.
+                Path hidden = copy.script().resolveSibling("." + copy.script().getFileName() + ".off");
+                Files.move(copy.script(), hidden);
+                try {
+                    place.await(copy.hook(), false);
+                } finally {
+                    Files.move(hidden, copy.script());
+                }
+            } else if (place.await(copy.hook(), false)
+                    && copy.hook().header().events().stream()
+                            .anyMatch(event -> event.delivery() != EventType.Delivery.ANSWERED)) {
+                LockSupport.parkNanos(LAST_RUN.toNanos());
+            }
+        }
+    }
+
+    private boolean cleanUp(Hook hook, Consumer<String> out) throws IOException {
+        boolean clean = true;
+        for (Cleanup cleanup : policy.cleanups(site(), hook)) {
+            try {
+                cleanup.action().run(place.batch());
+            } catch (IOException | Batch.Refused e) {
+                out.accept("Could not %s: %s".formatted(cleanup.description(), e.getMessage()));
+                clean = false;
+            }
+        }
+        return clean;
+    }
+}

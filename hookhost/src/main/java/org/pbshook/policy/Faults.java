@@ -1,0 +1,52 @@
+package org.pbshook.policy;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.hooks.Hook;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Prerequisite;
+import org.pbshook.setup.Shell;
+
+/** What the enabled policies lack on a site, and which of them conflict. {@code doctor} and {@code status} report this. */
+public final class Faults {
+    /** Starts the file name of each {@code status} problem that comes from here. */
+    public static final String SOURCE = "policy ";
+
+    public record Fault(Policy policy, Prerequisite need) {}
+
+    private Faults() {}
+
+    /** A hook in audit mode decides nothing, so what it lacks is only advice. */
+    public static List<Fault> of(LiveSite site) throws IOException {
+        List<Fault> faults = new ArrayList<>();
+        List<Policy> inForce = new ArrayList<>();
+        for (Hook hook : site.hooks()) {
+            for (Policy policy : Catalog.policiesOf(hook)) {
+                for (Prerequisite need : policy.prerequisites(site, hook)) {
+                    if (!need.isMet(site)) {
+                        faults.add(new Fault(policy, hook.header().audit() ? need.optional() : need));
+                    }
+                }
+                if (!hook.header().audit() && !inForce.contains(policy)) {
+                    inForce.stream()
+                            .flatMap(earlier -> conflict(policy, earlier).stream())
+                            .forEach(faults::add);
+                    inForce.add(policy);
+                }
+            }
+        }
+        return faults;
+    }
+
+    private static Optional<Fault> conflict(Policy policy, Policy other) {
+        return Catalog.conflict(policy, other)
+                .map(why -> new Fault(
+                        policy,
+                        Prerequisite.manual(
+                                "conflict",
+                                "%s and %s are both in force, but %s".formatted(other.name(), policy.name(), why),
+                                Shell.command("pbshook", "disable", policy.name()))));
+    }
+}
