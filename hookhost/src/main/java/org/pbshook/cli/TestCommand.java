@@ -2,6 +2,7 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.pbshook.cases.CaseWriter;
 import org.pbshook.cases.JunitXml;
 import org.pbshook.cases.Reports;
@@ -74,8 +74,7 @@ final class TestCommand implements Callable<Integer> {
             // An earlier run's results must not stand for a run that cannot start.
             JunitXml.discard(junit.get());
         }
-        Suite suite =
-                Suite.find(paths.isEmpty() ? List.of(hooks.isPresent() ? hooks.get() : hereOrDaemons()) : paths, hooks);
+        Suite suite = findSuite();
         Set<String> idle = suite.run(site.read(), only, result -> report(out, result));
         if (results.isEmpty()) {
             throw new UserError("no case has \"%s\" in its name".formatted(only));
@@ -97,26 +96,27 @@ final class TestCommand implements Callable<Integer> {
         return results.stream().mapToInt(TestCommand::exitStatus).max().orElseThrow();
     }
 
-    /** Cases at hand are run against the hooks beside them, also on the server's host. */
-    private static Path hereOrDaemons() throws IOException {
-        Path here = Path.of(".");
-        Optional<Path> served = HooksOption.daemons();
-        return served.isEmpty()
-                        || holdsCases(here)
-                        || holdsCases(here.resolve("hooks"))
-                        || holdsCases(here.resolve("tests"))
-                        || HookFiles.holdsHooks(here, CaseWriter.ENDING)
-                ? here
-                : served.get();
+    /** Cases are run against the hooks beside them. The daemon's directory stands in only for what is not at hand. */
+    private Suite findSuite() throws IOException {
+        try {
+            return Suite.find(paths.isEmpty() ? List.of(hooks.orElse(Path.of("."))) : paths, hooks);
+        } catch (IOException | UncheckedIOException e) {
+            Optional<Path> served = hooks.isPresent() ? Optional.empty() : HooksOption.daemons();
+            if (served.isEmpty() || (paths.isEmpty() && holdsHooks(Path.of("."), Path.of("hooks")))) {
+                throw e;
+            }
+            spec.commandLine().getErr().println("Using the daemon's hooks, in " + served.get());
+            return Suite.find(paths.isEmpty() ? List.of(served.get()) : paths, served);
+        }
     }
 
-    private static boolean holdsCases(Path directory) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            return false;
+    private static boolean holdsHooks(Path... directories) throws IOException {
+        for (Path directory : directories) {
+            if (Files.isDirectory(directory) && HookFiles.holdsHooks(directory, CaseWriter.ENDING)) {
+                return true;
+            }
         }
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.anyMatch(file -> file.toString().endsWith(CaseWriter.ENDING));
-        }
+        return false;
     }
 
     private void report(PrintWriter out, Result result) {

@@ -34,7 +34,7 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
         return site.scheduler(scheduler).map(this::isDone).orElse(true);
     }
 
-    private boolean isDone(Scheduler owner) {
+    boolean isDone(Scheduler owner) {
         if (kind == Kind.GROUP) {
             try {
                 return Scheduler.text(owner.groupFile())

@@ -81,6 +81,11 @@ class DoctorTest {
                 "node_sort_key: \"mem UP\" | is not a resource, HIGH or LOW",
                 "node_sort_key: mem LOW | drops this node_sort_key",
                 "job_sort_key: \"ncpus LOW\" # small first | move the comment",
+                "load_balancing: true ALL | load_balancing is unknown to the scheduler",
+                "fair_shar: true ALL | did you mean fair_share?",
+                "help_starving_jobs: true ALL | use eligible_time",
+                "preempt_order: \"R\" | set sched default preempt_order = \"R\"",
+                "strict_fifo: true | use strict_ordering",
                 "fair_share: no | \"no\" means true"
             })
     void namesALineOfSchedConfig(String line, String said) throws IOException {

@@ -9,18 +9,23 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
+import org.pbshook.files.ResourceDefFile;
 import org.pbshook.model.ClusterException;
 
 /**
- * A server's hooks, jobs and default scheduler, as libpbs shows them. {@link BatchContract} holds it to the answers of
+ * A server's hooks, jobs, settings and default scheduler, as libpbs shows them. {@link BatchContract} holds it to the answers of
  * OpenPBS 23.06. A request that it does not model fails the test.
  */
 public final class FakeBatch implements Batch {
     private static final int UNKNOWN_JOB = 15001;
     private static final int JOB_RUNNING = 15015;
+    private static final int RESOURCE_BUSY = 15174;
     private static final int HOOK_ERROR = 15136;
 
     /** Its {@code PBS_EXEC} has a {@code qmgr} that can import a hook's script. */
@@ -49,6 +54,8 @@ public final class FakeBatch implements Batch {
 
     private final Map<String, Map<String, String>> hooks = new LinkedHashMap<>();
     private final Map<String, Map<String, String>> jobs = new LinkedHashMap<>();
+    private final Map<String, Map<String, String>> settings = new TreeMap<>(
+            Map.of("SERVER ", new TreeMap<>(Map.of("log_events", "511")), "SCHED default", new TreeMap<>()));
     private final List<String> changes = new ArrayList<>();
 
     @FunctionalInterface
@@ -79,6 +86,15 @@ public final class FakeBatch implements Batch {
         return Map.copyOf(jobs.get(id));
     }
 
+    /**
+     * The attributes of an object, to read or change. A queue or vnode is made if need be.
+     *
+     * @param type SERVER, SCHED, QUEUE or NODE
+     */
+    public synchronized Map<String, String> settings(String type, String name) {
+        return settings.computeIfAbsent(type + " " + name, _ -> new TreeMap<>());
+    }
+
     public synchronized NativeHook hook(String name) {
         return new NativeHook(name, Map.copyOf(hooks.get(name)));
     }
@@ -97,18 +113,11 @@ public final class FakeBatch implements Batch {
         Map<String, Map<String, String>> objects = switch (subject) {
             case HOOK -> hooks;
             case JOB -> name.isEmpty() ? jobs : Map.of(name, existingJob(name));
-            case SERVER -> Map.of("head", Map.of("log_events", "511"));
-            case SCHED ->
-                Map.of(
-                        "default",
-                        Map.of(
-                                "partition",
-                                "pbs-default",
-                                "sched_priv",
-                                conf.schedPriv().toString(),
-                                "scheduling",
-                                scheduling ? "True" : "False"));
-            case QUEUE, VNODE, RESV -> Map.of();
+            case SERVER -> Map.of("head", settings("SERVER", ""));
+            case SCHED -> Map.of("default", scheduler());
+            case QUEUE -> named("QUEUE ", name);
+            case VNODE -> named("NODE ", name);
+            case RESV -> Map.of();
         };
         objects.forEach((key, values) -> each.accept(entry(key, values, attributes)));
     }
@@ -159,15 +168,63 @@ public final class FakeBatch implements Batch {
                 hooks.put(name, hook);
             }
             case "DELETE HOOK" -> deleteHook(name);
-            case "SET SERVER", "SET SCHED" -> {
-                if (!attributes.equals(List.of(new Attribute("scheduling", "", "True")))) {
-                    throw new AssertionError("not modelled: " + change);
+            case "CREATE RSC" -> defineResource(name, describe(name, attributes));
+            case "DELETE RSC" -> defineResource(name, null);
+            case "SET SERVER", "SET SCHED", "SET QUEUE", "SET NODE" -> {
+                for (Attribute attribute : attributes) {
+                    if (attribute.name().equals("scheduling")) {
+                        scheduling = Boolean.parseBoolean(attribute.value());
+                    } else {
+                        settings(objectType, name).put(key(attribute), attribute.value());
+                    }
                 }
-                scheduling = true;
             }
+            case "UNSET SERVER", "UNSET QUEUE", "UNSET NODE" ->
+                attributes.forEach(attribute -> settings(objectType, name).remove(key(attribute)));
             default -> throw new AssertionError("not modelled: " + change);
         }
         changes.add(change);
+    }
+
+    private Map<String, Map<String, String>> named(String type, String name) {
+        Map<String, Map<String, String>> objects = new TreeMap<>();
+        settings.forEach((key, values) -> {
+            if (name.isEmpty() ? key.startsWith(type) : key.equals(type + name)) {
+                objects.put(key.substring(type.length()), values);
+            }
+        });
+        return objects;
+    }
+
+    private Map<String, String> scheduler() {
+        Map<String, String> attributes = new TreeMap<>(settings("SCHED", "default"));
+        attributes.putAll(Map.of(
+                "partition",
+                "pbs-default",
+                "sched_priv",
+                conf.schedPriv().toString(),
+                "scheduling",
+                scheduling ? "True" : "False"));
+        return attributes;
+    }
+
+    /** @param definition null to delete it, which also removes every setting that names it */
+    private void defineResource(String name, @Nullable String definition) throws Refused {
+        if (definition == null) {
+            if (jobs.values().stream().anyMatch(job -> job.containsKey("Resource_List." + name))) {
+                throw new Refused(RESOURCE_BUSY, "Resource busy on job");
+            }
+            settings.values().forEach(values -> values.keySet().removeIf(key -> key.endsWith("." + name)));
+        }
+        try {
+            Path file = ResourceDefFile.in(conf);
+            List<String> lines = new ArrayList<>(Files.exists(file) ? Files.readAllLines(file) : List.of());
+            lines.removeIf(line -> line.startsWith(name + " "));
+            Stream.ofNullable(definition).forEach(lines::add);
+            Files.write(file, lines);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void alter(String id, List<Attribute> attributes) throws Refused {

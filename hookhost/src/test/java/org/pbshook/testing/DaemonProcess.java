@@ -40,6 +40,7 @@ public final class DaemonProcess implements AutoCloseable {
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 "-XX:TieredStopAtLevel=1",
+                "-Dpbshook.samples=" + System.getProperty("pbshook.samples"),
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName()));
