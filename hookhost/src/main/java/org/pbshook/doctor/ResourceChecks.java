@@ -3,12 +3,12 @@ package org.pbshook.doctor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.chunks.Destination;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.policy.PrimeQlist;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Prerequisite;
 import org.pbshook.setup.Scheduler;
@@ -31,21 +31,23 @@ final class ResourceChecks {
     static List<Finding> of(LiveSite site) {
         ResourceChecks checks = new ResourceChecks(site);
         for (String resource : checks.defaulted()) {
+            List<Scheduler> heeding = site.schedulers().stream()
+                    .filter(scheduler -> scheduler.config().heeds(resource))
+                    .toList();
             boolean offered = !checks.offers(resource).isEmpty();
-            if (checks.cluster
-                            .facts()
-                            .resources()
-                            .find(resource)
-                            .filter(found -> found.type().equals("string_array"))
-                            .isPresent()
-                    && offered) {
-                checks.queues.stream()
-                        .filter(each -> each.queue().get("hasnodes").isEmpty())
-                        .forEach(each -> checks.tags(each, resource));
+            if (checks.isTag(site, resource)) {
+                for (Destination each : checks.queues) {
+                    Optional<String> tag = each.first("default_chunk." + resource);
+                    if (tag.isEmpty() && offered && each.queue().get("hasnodes").isEmpty()) {
+                        checks.untied(each.queue(), resource);
+                    } else if (tag.isPresent() && !heeding.isEmpty() && !checks.isOffered(site, resource, tag.get())) {
+                        checks.stranded(each, resource, tag.get());
+                    }
+                }
             }
             for (Scheduler scheduler : site.schedulers()) {
-                Prerequisite heeded = Prerequisite.heeded(scheduler, resource);
-                if (offered && !heeded.isMet(site)) {
+                if (offered && !heeding.contains(scheduler)) {
+                    Prerequisite heeded = Prerequisite.heeded(scheduler, resource);
                     checks.findings.add(Finding.problem(heeded.topic(), heeded.cause(), heeded.fix(site)));
                 }
             }
@@ -74,12 +76,66 @@ final class ResourceChecks {
                 .toList();
     }
 
-    /** A chunk that names no tag runs anywhere, so once one queue is tied to nodes by a tag, all should be. */
-    private void tags(Destination destination, String resource) {
+    /** A resource that vnodes without a value match anyway does not tie jobs to nodes. */
+    private boolean isTag(LiveSite site, String resource) {
+        return cluster.facts()
+                        .resources()
+                        .find(resource)
+                        .filter(found -> found.type().equals("string_array"))
+                        .isPresent()
+                && site.schedulers().stream()
+                        .flatMap(scheduler -> scheduler.config().all("resource_unset_infinite").stream())
+                        .noneMatch(line ->
+                                List.of(line.value().strip().split("\\s*,\\s*")).contains(resource));
+    }
+
+    /** Now, or in another period of the calendar. */
+    private boolean isOffered(LiveSite site, String resource, String tag) {
+        return offers(resource).contains(tag)
+                || site.hooks().stream()
+                        .filter(PrimeQlist.SCHEMA::isUsedBy)
+                        .anyMatch(hook -> hook.settings()
+                                .get("tags")
+                                .flatMap(tags -> tags.get(tag))
+                                .isPresent());
+    }
+
+    /** It is only a warning while nobody uses the queue. */
+    private void stranded(Destination destination, String resource, String tag) {
         PbsObject queue = destination.queue();
-        if (destination.first("default_chunk." + resource).isPresent()) {
-            return;
-        }
+        String key = "default_chunk." + resource;
+        boolean used = !queue.get("total_jobs").orElse("0").equals("0")
+                || cluster.find(ObjectKind.SERVER, "")
+                        .flatMap(server -> server.get("default_queue"))
+                        .equals(Optional.of(queue.name()));
+        List<String> untagged = untagged(resource);
+        findings.add(new Finding(
+                used ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
+                TOPIC,
+                "queue %s asks for %s=%s, which no vnode has, so its jobs cannot run"
+                        .formatted(queue.name(), resource, tag),
+                untagged.isEmpty()
+                        ? Finding.qmgr(
+                                "unset %s %s", queue.get(key).isPresent() ? "queue " + queue.name() : "server", key)
+                        : tagging(untagged, resource, tag)));
+    }
+
+    /** The vnodes that could run jobs, and that neither a tag nor their own attribute gives to a queue. */
+    private List<String> untagged(String resource) {
+        return vnodes.stream()
+                .filter(vnode -> vnode.get("resources_available." + resource).isEmpty()
+                        && !vnode.get("resources_available.ncpus").orElse("0").equals("0")
+                        && vnode.get("queue").isEmpty())
+                .map(PbsObject::name)
+                .toList();
+    }
+
+    private static String tagging(List<String> vnodes, String resource, String tag) {
+        return Finding.qmgr("set node %s resources_available.%s += %s", String.join(",", vnodes), resource, tag);
+    }
+
+    /** A chunk that names no tag runs anywhere, so once one queue is tied to nodes by a tag, all should be. */
+    private void untied(PbsObject queue, String resource) {
         Optional<String> jobWide = queue.get("resources_default." + resource);
         String tag = jobWide.orElse(queue.name());
         String cause = "queue %s has no default_chunk.%s, so its jobs ignore the tags and run on any node%s"
@@ -88,14 +144,7 @@ final class ResourceChecks {
         List<String> fix = new ArrayList<>();
         if (!offers(resource).contains(tag)) {
             // A default that no vnode offers would stop the queue.
-            List<PbsObject> untagged = vnodes.stream()
-                    .filter(vnode ->
-                            vnode.get("resources_available." + resource).isEmpty()
-                                    && !vnode.get("resources_available.ncpus")
-                                            .orElse("0")
-                                            .equals("0")
-                                    && vnode.get("queue").isEmpty())
-                    .toList();
+            List<String> untagged = untagged(resource);
             if (untagged.isEmpty()) {
                 findings.add(Finding.warning(
                         TOPIC,
@@ -104,9 +153,7 @@ final class ResourceChecks {
                                 + resource));
                 return;
             }
-            fix.add(Finding.qmgr(
-                    "set node %s resources_available.%s += %s",
-                    untagged.stream().map(PbsObject::name).collect(Collectors.joining(",")), resource, tag));
+            fix.add(tagging(untagged, resource, tag));
         }
         fix.add(Finding.qmgr("set queue %s default_chunk.%s = %s", queue.name(), resource, tag));
         findings.add(Finding.warning(TOPIC, cause, String.join("\n", fix)));

@@ -14,6 +14,7 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Text;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Scheduler;
+import org.pbshook.setup.Shell;
 
 /** Lines of {@code sched_config} that the scheduler logs as unknown or obsolete, and resources that do not exist. */
 final class SettingChecks {
@@ -81,7 +82,9 @@ final class SettingChecks {
     private static Optional<Finding> fault(Scheduler scheduler, SchedConfig.Line line) {
         String key = line.key();
         String where = scheduler.where(line) + ": ";
-        String remove = edit(scheduler, line, "s/^/# /");
+        String remove = key.matches("\\w+") && !line.value().isEmpty()
+                ? Shell.sed(scheduler.configFile(), "s/^\\s*%s\\s*:/# &/".formatted(key))
+                : "remove the line";
         if (DEPRECATED.containsKey(key)) {
             return Optional.of(Finding.warning(
                     TOPIC,
@@ -132,20 +135,14 @@ final class SettingChecks {
                         .formatted(scheduler.where(line), name);
                 boolean plain = name.matches("[\\w-]+") && line.value().contains(",");
                 String fix = plain
-                        ? edit(
-                                scheduler,
-                                line,
-                                "s/,\\s*%1$s\\s*([,\"]|$)/\\1/;%2$ds/([\":]\\s*)%1$s\\s*,\\s*/\\1/"
-                                        .formatted(name, line.number()))
+                        ? Shell.sed(
+                                scheduler.configFile(),
+                                "/^\\s*resources\\s*:/s/,\\s*%1$s\\s*([,\"]|$)|([\":]\\s*)%1$s\\s*,\\s*/\\1\\2/"
+                                        .formatted(name))
                         : "correct or remove that name";
                 findings.add(Finding.problem("resources", cause, scheduler.thenReload(fix)));
             }
         }
-    }
-
-    /** A command that edits one line and moves no other, so that the fixes can be run in any order. */
-    private static String edit(Scheduler scheduler, SchedConfig.Line line, String script) {
-        return Finding.command("sed", "-E", "-i", line.number() + script, scheduler.configFile());
     }
 
     /** Levenshtein's. */

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.pbshook.files.SchedConfig;
 
 /** A line in one of a scheduler's files. */
@@ -36,13 +37,9 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
 
     boolean isDone(Scheduler owner) {
         if (kind == Kind.GROUP) {
-            try {
-                return Scheduler.text(owner.groupFile())
-                        .lines()
-                        .anyMatch(each -> entity(each).equals(entity(line)));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            return textOf(owner.groupFile())
+                    .lines()
+                    .anyMatch(each -> entity(each).equals(entity(line)));
         }
         List<SchedConfig.Line> lines = owner.config().all(parsed().key());
         return switch (kind) {
@@ -78,6 +75,41 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
                 "add %s to the list \"%s\" in %s".formatted(parsed().value(), parsed().key(), owner.configFile());
             case GROUP -> "add the line \"%s\" to %s".formatted(line, owner.groupFile());
         };
+    }
+
+    /** Finds lines by their key, never by their number, so that several fixes can be run in any order. */
+    @Override
+    public String command(LiveSite site) {
+        Scheduler owner = site.scheduler(scheduler).orElseThrow();
+        String text = textOf(file(owner));
+        String append = "$a " + line.replace("\\", "\\\\");
+        if (text.isEmpty()) {
+            return Shell.command("echo", line) + " >> " + Shell.command(file(owner));
+        }
+        if (kind == Kind.GROUP
+                || kind == Kind.LAST
+                || owner.config().all(parsed().key()).isEmpty()) {
+            return Shell.sed(file(owner), append);
+        }
+        String start = "^\\s*" + parsed().key() + "\\s*:";
+        String list = "(" + start + "\\s*\"[^\"]*)\"";
+        return switch (kind) {
+            case REPLACE -> Shell.sed(file(owner), "s/" + start + "/# &/", append);
+            case FIRST ->
+                Shell.sed(file(owner), "0,/%s/s//%s\\n&/".formatted(start, line.replaceAll("[\\\\/&]", "\\\\$0")));
+            default ->
+                text.lines().anyMatch(Pattern.compile(list).asPredicate())
+                        ? Shell.sed(file(owner), "s/%s/\\1, %s\"/".formatted(list, parsed().value()))
+                        : instruction(site);
+        };
+    }
+
+    private static String textOf(Path file) {
+        try {
+            return Scheduler.text(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     @Override

@@ -78,8 +78,8 @@ public record Prerequisite(
     /** How to meet it by hand, one step a line. */
     public String fix(LiveSite site) {
         List<Step> missing = missing(site);
-        List<String> lines = new ArrayList<>(
-                missing.stream().map(step -> step.instruction(site)).toList());
+        List<String> lines =
+                new ArrayList<>(missing.stream().map(step -> step.command(site)).toList());
         Stream.of(advice).filter(text -> !text.isEmpty()).forEach(lines::add);
         missing.stream()
                 .filter(FileStep.class::isInstance)

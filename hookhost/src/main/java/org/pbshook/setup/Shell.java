@@ -1,5 +1,7 @@
 package org.pbshook.setup;
 
+import java.nio.file.Path;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.sandbox.client.Words;
 
@@ -9,6 +11,13 @@ public final class Shell {
 
     public static String command(Object... words) {
         return Words.join(Stream.of(words).map(String::valueOf).toList());
+    }
+
+    /** Edits a file in place. */
+    public static String sed(Path file, String... scripts) {
+        return "sed -Ei "
+                + Stream.of(scripts).map(script -> command("-e", script) + " ").collect(Collectors.joining())
+                + command(file);
     }
 
     public static String qmgr(String directive) {

@@ -71,6 +71,11 @@ public sealed interface Step permits ResourceStep, AttributeStep, FileStep {
     /** A command to paste, or an edit in words. */
     String instruction(LiveSite site);
 
+    /** The same as a command, where an edit can be one. */
+    default String command(LiveSite site) {
+        return instruction(site);
+    }
+
     /** Names the setting that it changes. Two steps with one target cannot both decide its value. */
     String target();
 }

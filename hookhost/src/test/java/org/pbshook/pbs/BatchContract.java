@@ -62,6 +62,18 @@ abstract class BatchContract {
                 .containsExactly(new Batch.Entry(held, account));
     }
 
+    @Test
+    void deletingAResourceRemovesTheSettingsThatNameIt() throws Exception {
+        Batch.Attribute amount = new Batch.Attribute("resources_available", "contract", "3");
+        batch().manage("CREATE", "RSC", "contract", List.of(new Batch.Attribute("type", "", "long")));
+        batch().manage("SET", "SERVER", "", List.of(amount));
+        assertThat(batch().status(Batch.Subject.SERVER, "", "").getFirst().attributes())
+                .contains(amount);
+        batch().manage("DELETE", "RSC", "contract", List.of());
+        assertThat(batch().status(Batch.Subject.SERVER, "", "").getFirst().attributes())
+                .doesNotContain(amount);
+    }
+
     private NativeHook hook() {
         return NativeHook.list(batch()).getLast();
     }

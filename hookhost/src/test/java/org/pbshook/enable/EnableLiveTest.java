@@ -1,0 +1,313 @@
+package org.pbshook.enable;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.pbshook.cli.Console;
+import org.pbshook.doctor.Doctor;
+import org.pbshook.doctor.Finding;
+import org.pbshook.hooks.Header;
+import org.pbshook.hooks.Hook;
+import org.pbshook.policy.Catalog;
+import org.pbshook.policy.Policy;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Prerequisite;
+import org.pbshook.setup.Step;
+import org.pbshook.testing.Await;
+import org.pbshook.testing.DaemonProcess;
+import org.pbshook.testing.LiveScheduler;
+import org.pbshook.testing.LiveServer;
+import org.pbshook.wire.Status;
+
+/** {@code enable}, {@code disable}, {@code status} and {@code doctor} on a real server with stock settings. */
+@Tag("live")
+class EnableLiveTest {
+    @TempDir
+    static Path directory;
+
+    private static LiveServer pbs;
+    private static LiveScheduler scheduler;
+    private static DaemonProcess daemon;
+    private static Path hooks;
+
+    @BeforeAll
+    static void start() throws Exception {
+        pbs = new LiveServer();
+        pbs.reset();
+        scheduler = new LiveScheduler(pbs);
+        daemon = pbs.serve(directory);
+        hooks = directory.resolve("hooks");
+        pbs.qmgr("set server scheduling = true");
+    }
+
+    @AfterEach
+    void clear() throws Exception {
+        daemon.clear();
+        pbs.deleteJobs();
+        scheduler.restore();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        pbs.reset();
+        daemon.close();
+    }
+
+    private static String run(int status, String line) {
+        Console console = Console.of(line);
+        assertThat(console.status())
+                .as("%s: %s%s", line, console.out(), console.err())
+                .isEqualTo(status);
+        return console.out() + console.err();
+    }
+
+    private static List<String> settings() throws Exception {
+        return (pbs.qmgr("print server")
+                        + pbs.qmgr("print sched")
+                        + pbs.qmgr("print node @default")
+                        + Files.readString(scheduler.file("sched_config"))
+                        + Files.readString(scheduler.file("resource_group")))
+                .lines()
+                .filter(line -> !line.matches("set node \\S+ state = .*"))
+                .toList();
+    }
+
+    /** Deletes the job afterwards. */
+    private static void aJobRuns() throws Exception {
+        String id = pbs.qsub(
+                "alice",
+                "-l",
+                "walltime=60",
+                "-P",
+                "p",
+                "-A",
+                "physics",
+                "-o",
+                "/dev/null",
+                "-e",
+                "/dev/null",
+                "--",
+                "/bin/sleep",
+                "100");
+        Await.until(() -> assertThat(pbs.job(id)).containsKey("session_id"));
+        pbs.deleteJobs();
+    }
+
+    static Stream<String> policies() {
+        return Catalog.ALL.stream().filter(Catalog::dependsOnSite).map(Policy::name);
+    }
+
+    @ParameterizedTest
+    @MethodSource("policies")
+    void enablingTwiceChangesNothingAndDisablingRestores(String policy) throws Exception {
+        Map<String, String> configs = Map.of(
+                "prime_qlist",
+                "tags: {workq: {always: %s}}".formatted(pbs.name),
+                "route_by_size",
+                "routes: [{queue: workq}]",
+                "restrict_queue",
+                "queues: {workq: [alice]}");
+        if (configs.containsKey(policy)) {
+            Files.writeString(hooks.resolve(policy + ".yaml"), configs.get(policy));
+        }
+        scheduler.append("holidays", "YEAR 9999\nweekday 0600 1730\nsaturday none all\nsunday none all");
+        List<String> stock = settings();
+        String plan = run(0, "enable --dry-run " + policy);
+        assertThat(run(2, "enable " + policy)).startsWith(plan).contains("add --yes");
+        assertThat(settings()).isEqualTo(stock);
+
+        assertThat(run(0, "enable --yes " + policy)).contains(policy + " is in force.");
+        assertThat(run(0, "enable --yes " + policy)).contains("nothing to change");
+        assertThat(run(0, "enable")).containsPattern(policy + " +on  ");
+        aJobRuns();
+        run(0, "status");
+        run(0, "doctor");
+
+        run(0, "disable --yes " + policy);
+        if (policy.equals("prime_qlist")) {
+            // The vnodes keep their tags, and so the resource stays until they are gone.
+            pbs.qmgr("unset node %s resources_available.qlist".formatted(pbs.name));
+            run(0, "disable --yes " + policy);
+        }
+        assertThat(settings()).isEqualTo(stock);
+        assertThat(run(0, "disable --yes " + policy)).contains("nothing to change");
+    }
+
+    @Test
+    void statusFollowsPrerequisitesAndConflicts() throws Exception {
+        run(0, "enable --yes guaranteed_share");
+        pbs.qmgr("unset sched default preempt_prio");
+        Await.until(() -> assertThat(run(4, "status")).contains("preempt_prio"));
+        run(0, "enable --yes guaranteed_share");
+        Await.until(() -> run(0, "status"));
+        run(0, "disable --yes guaranteed_share");
+
+        run(0, "enable --yes refund_at_end");
+        assertThat(run(2, "enable --yes charge_in_full")).contains("conflicts with refund_at_end");
+        daemon.drop(
+                "ours.py",
+                Header.withEnabled(
+                        Files.readString(Path.of(System.getProperty("pbshook.samples"), "charge_in_full.py")), true));
+        Await.until(() -> assertThat(run(4, "status")).contains("are both in force"));
+        assertThat(run(1, "doctor")).contains("problem (conflict)");
+        run(0, "disable --yes charge_in_full");
+        Await.until(() -> run(0, "status"));
+        run(0, "disable --yes refund_at_end");
+    }
+
+    @Test
+    void aPolicyWhoseConfigurationIsRefusedCanBeDisabled() throws Exception {
+        run(0, "enable --yes limit_queued");
+        Files.writeString(hooks.resolve("limit_queued.yaml"), "limt: 1");
+        Await.until(() -> run(4, "status"));
+        assertThat(Console.of("disable --yes limit_queued").out()).contains("limit_queued is off");
+        assertThat(daemon.status().hooks()).noneMatch(Status.Hook::enabled);
+        Files.writeString(hooks.resolve("limit_queued.yaml"), "limit: 1");
+        run(0, "disable --yes limit_queued");
+        assertThat(hooks.toFile().list()).containsExactly("limit_queued.yaml");
+    }
+
+    @Test
+    void aLineThatTheSchedulerRefusesIsTakenBack() throws Exception {
+        Policy policy = new Policy() {
+            @Override
+            public String name() {
+                return "require_walltime";
+            }
+
+            @Override
+            public String problem() {
+                return "Needs a line that the scheduler refuses.";
+            }
+
+            @Override
+            public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
+                return List.of(Prerequisite.of(
+                        "test",
+                        "",
+                        Step.resource("spare", "long", ""),
+                        Step.config(site.schedulers().getFirst(), "fairshare_decay_factor: 2")));
+            }
+        };
+        List<String> stock = settings();
+        Plan plan = Enabling.plan(
+                new Workplace(pbs.conf, pbs.batch, hooks, Path.of(System.getProperty("pbshook.samples"))), policy);
+        assertThatThrownBy(() -> plan.action().run(_ -> {}))
+                .hasMessageContainingAll("refused the line 'fairshare_decay_factor: 2'", "All changes were taken back");
+        assertThat(settings()).isEqualTo(stock);
+        assertThat(hooks).isEmptyDirectory();
+    }
+
+    @Test
+    void everySchedulerIsSetUpAlsoWhileTheDaemonIsDown() throws Exception {
+        Path second = Files.createDirectories(pbs.conf.home().resolve("sched_priv_second"))
+                .resolve("sched_config");
+        Files.copy(scheduler.file("sched_config"), second, StandardCopyOption.REPLACE_EXISTING);
+        pbs.qmgr("create sched second");
+        daemon.kill();
+        try {
+            assertThat(run(0, "enable --yes memory_tiers"))
+                    .contains("no daemon is serving", "Scheduler second is not running");
+            assertThat(List.of(second, scheduler.file("sched_config")))
+                    .allSatisfy(file -> assertThat(file).content().contains("\nnode_sort_key: \"mem LOW\" ALL"));
+            assertThat(run(0, "try -- -l select=1:ncpus=2")).contains("memory_tiers");
+            run(0, "disable --yes memory_tiers");
+            assertThat(second).hasSameBinaryContentAs(scheduler.file("sched_config"));
+        } finally {
+            pbs.qmgr("delete sched second");
+            daemon.start();
+        }
+    }
+
+    @Test
+    void aNewHookInTheDaemonsDirectoryIsOffAndItsCasesRun() throws Exception {
+        run(0, "new draft");
+        assertThat(hooks.resolve("draft.py")).content().contains("enabled=false");
+        run(0, "test " + hooks.resolve("draft.cases"));
+    }
+
+    /** Runs the fixes of some topics as they are printed. */
+    private static void cure(List<String> topics, String... causes) throws Exception {
+        Callable<List<Finding>> found = () -> Doctor.examine(pbs.conf, pbs.batch, Optional.empty()).stream()
+                .filter(finding -> topics.contains(finding.topic()))
+                .toList();
+        List<Finding> findings = found.call();
+        assertThat(findings.toString()).contains(causes);
+        for (Finding finding : findings) {
+            ProcessBuilder shell = new ProcessBuilder("bash", "-ec", finding.fix());
+            shell.environment().put("PATH", pbs.conf.exec().resolve("bin") + ":/usr/bin:/bin");
+            assertThat(shell.start().waitFor()).as(finding.fix()).isZero();
+        }
+        assertThat(found.call()).isEmpty();
+        aJobRuns();
+    }
+
+    @Test
+    void doctorsFixesForDroppedSettingsWork() throws Exception {
+        scheduler.append("sched_config", """
+                load_balancing: true ALL
+                help_starving_jobs: true ALL
+                preempt_order: "R"
+                fair_shar: true ALL
+                resources: "ncpus, mem, host, vnode, nosuchresource"\
+                """);
+        cure(
+                List.of("sched_config", "resources"),
+                "load_balancing",
+                "help_starving_jobs",
+                "preempt_order",
+                "fair_shar ",
+                "nosuchresource");
+        assertThat(pbs.qmgr("list sched default")).contains("preempt_order = R");
+        pbs.qmgr("unset sched default preempt_order");
+    }
+
+    @Test
+    void doctorsFixesForTagsLeaveTheQueueRunning() throws Exception {
+        scheduler.addVnodes(List.of("node1", "node2"), 1, _ -> "4gb");
+        pbs.qmgrAll("""
+                create resource tag type=string_array,flag=h
+                create queue app queue_type=execution,default_chunk.tag=app
+                set node node1 resources_available.tag = app
+                """);
+        try {
+            List<String> topics = List.of("default_chunk", "resources");
+            cure(topics, "queue workq has no default_chunk.tag", "lacks tag");
+            pbs.qmgr("set queue workq default_chunk.tag = nowhere");
+            cure(topics, "tag=nowhere, which no vnode has");
+        } finally {
+            pbs.deleteJobs();
+            pbs.qmgrAll("delete queue app\ndelete resource tag\n");
+        }
+    }
+
+    @Test
+    void doctorsFixesForPoliciesCopiedByHandWork() throws Exception {
+        Path samples = Path.of(System.getProperty("pbshook.samples"));
+        for (String sample : List.of("memory_tiers.py", "refund_at_end.py")) {
+            daemon.drop(sample, Header.withEnabled(Files.readString(samples.resolve(sample)), true));
+        }
+        List<String> topics = Doctor.examine(pbs.conf, pbs.batch, Optional.empty()).stream()
+                .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)
+                .map(Finding::topic)
+                .toList();
+        cure(topics, "smallest nodes first");
+        Await.until(() -> run(0, "status"));
+    }
+}
