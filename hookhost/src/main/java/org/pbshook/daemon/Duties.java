@@ -123,8 +123,13 @@ final class Duties implements AutoCloseable {
     private void runPeriodic(Hook hook) {
         HookSet hooks = services.hooks().get();
         Journal journal = services.journal();
-        Decision decision = new Chain(Event.periodic(), hooks.library(), services.runner(), services.extensions())
+        PolicyRun run = new PolicyRun(hook, services.hooks());
+        Decision decision = new Chain(
+                        Event.periodic(), hooks.library(), run.guard(services.runner()), services.extensions())
                 .through(List.of(hook), cluster);
+        if (run.isObsolete()) {
+            return;
+        }
         journal.recordBackground(decision);
         try {
             cluster.apply(decision.changes()).forEach(refusal -> journal.warn(hook.name(), refusal));

@@ -61,8 +61,8 @@ final class Additions {
     /** An empty entry if nothing was added. */
     Entry of(Policy policy, Path directory) {
         return entries.stream()
-                .filter(entry -> entry.policy().equals(policy.name())
-                        && entry.directory().equals(directory.toString()))
+                .filter(entry ->
+                        entry.policy().equals(policy.name()) && Workplace.isSame(Path.of(entry.directory()), directory))
                 .findFirst()
                 .orElse(new Entry(policy.name(), directory.toString(), Map.of(), List.of(), false));
     }

@@ -30,7 +30,7 @@ import org.pbshook.setup.SiteFile;
 
 /** Stops a policy's hook, removes what the hook wrote, and takes back what {@code enable} added. It can be run again. */
 public final class Disabling {
-    /** Lets a background run that has begun make its changes before they are cleaned up. */
+    /** Lets changes that the daemon is already sending arrive before they are cleaned up. It drops later ones. */
     private static final Duration LAST_RUN = Duration.ofSeconds(1);
 
     private final Workplace place;

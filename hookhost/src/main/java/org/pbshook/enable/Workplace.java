@@ -39,7 +39,14 @@ public record Workplace(PbsConf conf, Batch batch, Path directory, Path samples)
     private static final Duration LOOK = Duration.ofMillis(200);
 
     public Workplace {
-        directory = real(directory);
+        // The daemon's name for it may be a link that each deployment replaces, and so outlasts the real one.
+        Path given = directory.toAbsolutePath().normalize();
+        directory =
+                ServedDirectory.of(conf).filter(served -> isSame(served, given)).orElse(given);
+    }
+
+    static boolean isSame(Path one, Path other) {
+        return real(one).equals(real(other));
     }
 
     private static Path real(Path path) {
@@ -83,7 +90,7 @@ public record Workplace(PbsConf conf, Batch batch, Path directory, Path samples)
     /** The other hooks in force. The daemon's count too, since PBS's settings are the same for every directory. */
     List<Copy> othersThan(List<Copy> own) throws IOException {
         List<Copy> all = new ArrayList<>(Copy.allIn(directory));
-        Optional<Path> served = ServedDirectory.of(conf).map(Workplace::real).filter(path -> !path.equals(directory));
+        Optional<Path> served = ServedDirectory.of(conf).filter(path -> !isSame(path, directory));
         if (served.isPresent()) {
             all.addAll(Copy.allIn(served.get()));
         }
@@ -121,7 +128,7 @@ public record Workplace(PbsConf conf, Batch batch, Path directory, Path samples)
     Optional<Status> daemon() {
         try {
             return Optional.of(StatusClient.ask(state()))
-                    .filter(status -> real(Path.of(status.directory())).equals(directory));
+                    .filter(status -> isSame(Path.of(status.directory()), directory));
         } catch (IOException _) {
             return Optional.empty();
         }

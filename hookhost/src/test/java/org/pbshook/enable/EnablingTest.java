@@ -223,6 +223,17 @@ class EnablingTest {
     }
 
     @Test
+    void theRecordFollowsALinkThatADeploymentReplaces() throws IOException {
+        Path first = hooks;
+        hooks = Files.createSymbolicLink(home.resolve("current"), first);
+        enable(EVERY_STEP);
+        Files.delete(hooks);
+        Files.createSymbolicLink(hooks, Files.move(first, home.resolve("second")));
+        disable(EVERY_STEP);
+        assertStock();
+    }
+
+    @Test
     void aRenamedCopyInForceConflicts() throws IOException {
         Files.writeString(
                 hooks.resolve("ours.py"),
