@@ -109,15 +109,18 @@ final class ResourceChecks {
                         .flatMap(server -> server.get("default_queue"))
                         .equals(Optional.of(queue.name()));
         List<String> untagged = untagged(resource);
+        String fix = Finding.qmgr("unset %s %s", queue.get(key).isPresent() ? "queue " + queue.name() : "server", key);
+        if (offers(resource).contains(queue.name())) {
+            fix = Finding.qmgr("set queue %1$s %2$s = %1$s", queue.name(), key);
+        } else if (!untagged.isEmpty()) {
+            fix = tagging(untagged, resource, tag);
+        }
         findings.add(new Finding(
                 used ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
                 TOPIC,
                 "queue %s asks for %s=%s, which no vnode has, so its jobs cannot run"
                         .formatted(queue.name(), resource, tag),
-                untagged.isEmpty()
-                        ? Finding.qmgr(
-                                "unset %s %s", queue.get(key).isPresent() ? "queue " + queue.name() : "server", key)
-                        : tagging(untagged, resource, tag)));
+                fix));
     }
 
     /** The vnodes that could run jobs, and that neither a tag nor their own attribute gives to a queue. */
