@@ -1,15 +1,20 @@
-# hook: event=runjob,queuejob,modifyjob order=60 on_error=accept config=max_outstanding
-"""Caps the cpu-hours that a user's running jobs still have ahead of them. A job over the cap waits in its queue."""
+# hook: event=queuejob,modifyjob,movejob,runjob,jobobit,periodic order=900 freq=60 wake=load
+# hook: on_error=accept guard=modifyjob,movejob config=max_outstanding
+"""Has the scheduler cap the cpu-hours that a user's running jobs and subjobs still have ahead of them."""
 
 import pbs
 import pbshook
 
 e = pbs.event()
-if e.type == pbs.RUNJOB:
-    if refusal := pbshook.outstanding_refusal():
-        e.reject(refusal)
-# PBS retries a refused subjob without pause, so an array is limited beforehand.
-elif (limit := pbshook.subjob_limit()) == 0:
-    e.reject("Each subjob has more cpu-hours than you may have outstanding; ask for less")
-elif limit:
-    e.job.max_run_subjobs = limit
+if e.type == pbs.PERIODIC:
+    if changed := pbshook.reconcile_outstanding():
+        pbs.logmsg(pbs.LOG_DEBUG, f"updating {changed} limits and job sizes")
+        pbs.server().scheduler_restart_cycle()
+else:
+    plan = pbshook.outstanding_plan()
+    if plan["review"]:
+        pbshook.wake()
+    if plan["refusal"]:
+        e.reject(plan["refusal"])
+    for name, value in plan["resources"].items():
+        e.job.Resource_List[name] = value

@@ -9,8 +9,8 @@ tags:
   appB:
     prime: node[11-16]
 
-# With true, a job starts on a borrowed vnode only if its walltime ends before prime time. Arrays are exempt.
-finish_before_prime: false
+# A job goes on a borrowed vnode only if its walltime ends before prime time. With false, any job does.
+finish_before_prime: true
 
-# How long before prime time the borrowed vnodes stop taking any job.
-drain: "00:00:00"
+# How long before prime time it must end. The daemon can be away for this long without harm.
+margin: "00:01:00"

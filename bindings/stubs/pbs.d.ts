@@ -934,17 +934,25 @@ declare namespace pbshook {
   /** In queuejob and modifyjob, the job's chunks with the defaults that the server will add. */
   function chunks(): { count: number; ncpus: number; resources: Record<string, string> }[];
   /** In a periodic hook with config=prime_qlist, makes the vnodes' tags those that are wanted now. */
-  function reconcile_tags(): { changed: number; warnings: string[] };
-  /** In runjob with config=prime_qlist, why the job may not start on its borrowed vnodes. */
-  function borrowing_refusal(): string | null;
+  function reconcile_tags(): { changed: number; windows: number; warnings: string[] };
+  /** What to set in Resource_List ("" unsets), or why to refuse, and whether to call wake(). */
+  interface JobPlan {
+    refusal: string | null;
+    resources: Record<string, string | number>;
+    review: boolean;
+  }
+  /** In a job's events with config=prime_qlist, what keeps the job off borrowed vnodes if it is too long. */
+  function borrowing_plan(): JobPlan;
   /** In queuejob and modifyjob with config=memory_tiers, what to set in Resource_List, or why to refuse. */
   function memory_plan(): { refusal: string | null; resources: Record<string, string> };
   /** In a periodic hook with config=guaranteed_share, sets the soft limits, and returns those that change. */
   function reconcile_soft_limits(): Record<string, string>;
-  /** In queuejob and modifyjob with config=max_outstanding, the max_run_subjobs that an array needs, or 0. */
-  function subjob_limit(): number | null;
-  /** In runjob with config=max_outstanding, why the job must wait. */
-  function outstanding_refusal(): string | null;
+  /** In a job's events with config=max_outstanding, what makes the scheduler count the job against its cap. */
+  function outstanding_plan(): JobPlan;
+  /** In a periodic hook with config=max_outstanding, sets the caps and the jobs' sizes, and counts the changes. */
+  function reconcile_outstanding(): number;
+  /** Asks for a periodic run of this hook, after a delay. */
+  function wake(seconds?: number): void;
 }
 
 /** Writes to the hook's log, as pbs.logmsg does. */

@@ -23,11 +23,17 @@ class _Chunk(TypedDict):
 
 class _TagsDone(TypedDict):
     changed: int
+    windows: int
     warnings: list[str]
 
 class _MemoryPlan(TypedDict):
     refusal: str | None
     resources: dict[str, str]
+
+class _JobPlan(TypedDict):
+    refusal: str | None
+    resources: dict[str, Any]
+    review: bool
 
 def is_prime(at: datetime | float | None = None) -> bool:
     """Whether it is prime time by the scheduler's holidays file: now, or at a time or seconds since 1970."""
@@ -41,8 +47,8 @@ def chunks() -> list[_Chunk]:
 def reconcile_tags() -> _TagsDone:
     """In a periodic hook with config=prime_qlist, makes the vnodes' tags those that are wanted now."""
 
-def borrowing_refusal() -> str | None:
-    """In runjob with config=prime_qlist, why the job may not start on its borrowed vnodes."""
+def borrowing_plan() -> _JobPlan:
+    """In a job's events with config=prime_qlist, what keeps the job off borrowed vnodes if it is too long."""
 
 def memory_plan() -> _MemoryPlan:
     """In queuejob and modifyjob with config=memory_tiers, what to set in Resource_List, or why to refuse."""
@@ -50,11 +56,14 @@ def memory_plan() -> _MemoryPlan:
 def reconcile_soft_limits() -> dict[str, str]:
     """In a periodic hook with config=guaranteed_share, sets the soft limits, and returns those that change."""
 
-def subjob_limit() -> int | None:
-    """In queuejob and modifyjob with config=max_outstanding, the max_run_subjobs that an array needs, or 0."""
+def outstanding_plan() -> _JobPlan:
+    """In a job's events with config=max_outstanding, what makes the scheduler count the job against its cap."""
 
-def outstanding_refusal() -> str | None:
-    """In runjob with config=max_outstanding, why the job must wait."""
+def reconcile_outstanding() -> int:
+    """In a periodic hook with config=max_outstanding, sets the caps and the jobs' sizes, and counts the changes."""
+
+def wake(seconds: float = 0) -> None:
+    """Asks for a periodic run of this hook, after a delay."""
 
 class _Charge:
     """What one run of a job has cost."""

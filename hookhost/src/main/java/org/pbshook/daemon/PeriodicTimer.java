@@ -18,18 +18,22 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Header;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Problem;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Text;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Says when periodic hooks run: every {@code freq} seconds and whenever their {@code wake} says, never twice at once,
- * and without catching up.
+ * Says when periodic hooks run: every {@code freq} seconds and whenever their {@code wake} says or they have
+ * {@linkplain Wakeups asked}, never twice at once, and without catching up.
  */
 public final class PeriodicTimer {
     private static final int VERSION = 1;
     private static final Standing FRESH = new Standing(VERSION, Map.of(), Set.of(), null);
     private static final Logger LOG = LoggerFactory.getLogger(PeriodicTimer.class);
+
+    /** A hook that asks to run again and again rests this many times as long as it runs. */
+    private static final int REST = 4;
 
     private final Executor executor;
     private final Consumer<Hook> run;
@@ -48,10 +52,26 @@ public final class PeriodicTimer {
         /** Unlike a turn of {@code freq}, this outlasts a run in progress, which may have started too early. */
         private boolean woken;
 
+        /** Whether the end of the last run has not been noticed yet. */
+        private boolean started;
+
+        private long lastStart;
+        private long lastLength;
+        private long restUntil;
+
         Schedule(Hook hook, long now) {
+            this.restUntil = now;
             this.hook = hook;
             this.lastDue = now;
             this.woken = hook.header().wake().contains(Header.Wake.LOAD);
+        }
+
+        /** The shorter of the last two runs counts, so that one slow run, such as a worker's first, delays nothing. */
+        void ended(long now) {
+            long length = now - lastStart;
+            restUntil = now + REST * Math.min(length, lastLength);
+            lastLength = length;
+            started = false;
         }
     }
 
@@ -95,6 +115,10 @@ public final class PeriodicTimer {
             schedule.woken |= primeChanged && wake.contains(Header.Wake.PRIME);
             schedule.woken |= wake.contains(Header.Wake.LOAD) && !hook.equals(schedule.hook);
             schedule.hook = hook;
+            if (schedule.started && !running.contains(hook.name())) {
+                schedule.ended(now);
+            }
+            schedule.woken |= !schedule.started && now - schedule.restUntil >= 0 && Wakeups.takeDue(hook.name(), now);
             long period = Duration.ofSeconds(hook.header().freq()).toNanos();
             long waited = now - schedule.lastDue;
             if (waited >= period) {
@@ -102,6 +126,8 @@ public final class PeriodicTimer {
             }
             if ((waited >= period || schedule.woken) && running.add(hook.name())) {
                 schedule.woken = false;
+                schedule.started = true;
+                schedule.lastStart = now;
                 start(hook);
             }
         }

@@ -22,6 +22,7 @@ import org.pbshook.model.EventType;
  *
  * @param freq seconds between the runs of a periodic hook
  * @param rejectsOnError whether an exception or an alarm refuses the event
+ * @param guarded the events that an exception or an alarm refuses even so
  * @param audit whether the hook only rehearses
  * @param wake when a periodic hook runs besides
  * @param config what its configuration is checked against on load; empty for nothing
@@ -33,12 +34,13 @@ public record Header(
         int freq,
         boolean enabled,
         boolean rejectsOnError,
+        Set<EventType> guarded,
         boolean audit,
         Set<Wake> wake,
         String config) {
     private static final int FIRST_LINES = 100;
     private static final List<String> NAMES =
-            List.of("event", "order", "alarm", "freq", "enabled", "on_error", "mode", "wake", "config");
+            List.of("event", "order", "alarm", "freq", "enabled", "on_error", "guard", "mode", "wake", "config");
     private static final Pattern LINE = Pattern.compile(
             "(?:" + BYTE_ORDER_MARK + ")?\\s*(?:#|//)\\s*hook\\s*:(?=\\s*\\w+\\s*=)", Pattern.CASE_INSENSITIVE);
 
@@ -102,6 +104,7 @@ public record Header(
                 given.get("freq").number(1),
                 Codes.bool(enabled.value()).orElseThrow(() -> enabled.invalid("true or false")),
                 given.get("on_error").isFirstOf("reject", "accept"),
+                given.containsKey("guard") ? guarded(given.get("guard"), events) : Set.of(),
                 given.get("mode").isFirstOf("audit", "enforce"),
                 given.containsKey("wake") ? wake(given.get("wake")) : Set.of(),
                 given.containsKey("config") ? config(given.get("config")) : "");
@@ -151,17 +154,22 @@ public record Header(
     }
 
     public Header switchedOn() {
-        return new Header(events, order, alarm, freq, true, rejectsOnError, audit, wake, config);
+        return new Header(events, order, alarm, freq, true, rejectsOnError, guarded, audit, wake, config);
     }
 
     /** As it would be without {@code mode=audit}. */
     public Header enforced() {
-        return new Header(events, order, alarm, freq, enabled, rejectsOnError, false, wake, config);
+        return new Header(events, order, alarm, freq, enabled, rejectsOnError, guarded, false, wake, config);
     }
 
     /** Whether a failure of this hook, or of the daemon, refuses its events. */
     public boolean guards() {
         return rejectsOnError && !audit;
+    }
+
+    /** Whether such a failure refuses this event. */
+    public boolean guards(EventType event) {
+        return guards() || (guarded.contains(event) && !audit);
     }
 
     /** Whether a script has a header, valid or not. */
@@ -205,6 +213,14 @@ public record Header(
             }
         }
         return given;
+    }
+
+    private static Set<EventType> guarded(Setting setting, Set<EventType> events) throws Problem.Found {
+        Set<EventType> guarded = events(setting);
+        if (!events.containsAll(guarded)) {
+            throw setting.invalid("some of the hook's events, " + events);
+        }
+        return guarded;
     }
 
     private static Set<Wake> wake(Setting setting) throws Problem.Found {

@@ -1,5 +1,6 @@
 package org.pbshook.pbs;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -27,6 +28,8 @@ public final class LiveCluster implements Cluster, Keeper.Source {
     private static final Set<Integer> NOT_FOUND = Set.of(15001, 15004, 15018, 15062, 15064, 15084, 15139);
 
     private static final int NO_JOB_HISTORY = 15140;
+    private static final Duration POLL = Duration.ofMillis(25);
+    private static final Duration READING_SETTINGS = Duration.ofSeconds(1);
 
     private final Batch batch;
     private final LiveFacts facts;
@@ -70,8 +73,16 @@ public final class LiveCluster implements Cluster, Keeper.Source {
         return objects;
     }
 
+    /** The unfinished jobs and the subjobs that have been tried, with only some of their attributes. */
+    public List<PbsObject> unfinishedJobs(List<String> attributes) {
+        List<PbsObject> jobs = new ArrayList<>();
+        new JobListing(this::request).all("", false, attributes, job -> jobs.add(job.packed()));
+        return jobs;
+    }
+
     /**
-     * Makes a periodic hook's changes to vnodes and the server. As in PBS, one that the server refuses does not stop the others.
+     * Makes a periodic hook's changes, in their order. As in PBS, one that the server refuses does not stop the others.
+     * Jobs are altered without modifyjob hooks, and the server does not say whether it agreed to that.
      *
      * @return a message for each refusal
      */
@@ -80,19 +91,53 @@ public final class LiveCluster implements Cluster, Keeper.Source {
         for (Change change : changes) {
             String value = spelled(change, change.after());
             if (!value.equals(spelled(change, change.before()))) {
-                Batch.Attribute attribute = new Batch.Attribute(change.attribute(), change.entry(), value);
+                List<Batch.Attribute> attribute =
+                        List.of(new Batch.Attribute(change.attribute(), change.entry(), value));
+                String command = value.isEmpty() ? "UNSET" : "SET";
                 try {
-                    boolean ofServer = change.kind() == ObjectKind.SERVER;
-                    batch.manage(
-                            value.isEmpty() ? "UNSET" : "SET",
-                            ofServer ? "SERVER" : "NODE",
-                            ofServer ? "" : change.object(),
-                            List.of(attribute));
+                    switch (change.kind()) {
+                        case JOB -> batch.alterJobWithoutHooks(change.object(), attribute);
+                        case SERVER -> batch.manage(command, "SERVER", "", attribute);
+                        case QUEUE -> batch.manage(command, "QUEUE", change.object(), attribute);
+                        default -> batch.manage(command, "NODE", change.object(), attribute);
+                    }
                 } catch (Batch.Refused e) {
                     refusals.add("%s %s: failed to set %s to %s: %s"
                             .formatted(change.kind(), change.object(), change.key(), value, e.getMessage()));
                 }
             }
+        }
+        return refusals;
+    }
+
+    /** Waits until no scheduler is in a cycle, and returns whether that happened in time. */
+    public boolean awaitIdleSchedulers(Duration longest) throws InterruptedException {
+        long end = System.nanoTime() + longest.toNanos();
+        while (schedulers().values().stream().anyMatch(each -> "scheduling".equals(each.get("state")))) {
+            if (System.nanoTime() - end > 0) {
+                return false;
+            }
+            Thread.sleep(POLL);
+        }
+        return true;
+    }
+
+    /**
+     * Makes a change, starts a cycle, and takes the change back. A scheduler reads the server's settings at the start of
+     * a cycle, and keeps to them until its end.
+     *
+     * @return a message for each refusal
+     */
+    public List<String> applyForOneCycle(Change change) throws InterruptedException {
+        List<String> refusals = new ArrayList<>();
+        try {
+            refusals.addAll(apply(List.of(change)));
+            startCycle();
+            Thread.sleep(POLL);
+            awaitIdleSchedulers(READING_SETTINGS);
+        } finally {
+            refusals.addAll(apply(List.of(
+                    new Change(change.kind(), change.object(), change.key(), change.after(), change.before()))));
         }
         return refusals;
     }

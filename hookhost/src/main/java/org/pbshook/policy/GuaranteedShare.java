@@ -1,27 +1,34 @@
 package org.pbshook.policy;
 
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
+import org.pbshook.files.SchedConfig;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
-import org.pbshook.model.ObjectKind;
-import org.pbshook.model.PbsObject;
+import org.pbshook.setup.Cleanup;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Prerequisite;
 import org.pbshook.setup.Scheduler;
 import org.pbshook.setup.Shell;
 import org.pbshook.setup.Step;
+import org.pbshook.shares.Demand;
 import org.pbshook.shares.Guarantee;
 import org.pbshook.shares.SoftLimits;
+import org.pbshook.tags.Window;
 
 /** A share for each user or group, which the scheduler takes back by preemption. */
 public final class GuaranteedShare implements Policy {
@@ -29,6 +36,9 @@ public final class GuaranteedShare implements Policy {
 
     private static final String TOPIC = "preemption";
     private static final String SOFT = "server_softlimits";
+
+    /** No event tells of a released hold or a start time that has come. */
+    private static final Duration WATCH_DEFERRED = Duration.ofSeconds(3);
 
     @Override
     public String name() {
@@ -47,15 +57,32 @@ public final class GuaranteedShare implements Policy {
 
     @Override
     public Map<String, Extensions.Function> actions(Surroundings site) {
-        return Map.of("shares.reconcile", GuaranteedShare::reconcileSoftLimits);
+        return Map.of("shares.reconcile", call -> reconcileSoftLimits(site, call));
     }
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         List<Prerequisite> needs = new ArrayList<>();
         site.schedulers().forEach(scheduler -> preemption(scheduler, needs));
+        if (SCHEMA.of(hook) instanceof Guarantee.Equal
+                && !hook.header().events().contains(EventType.QUEUEJOB)) {
+            needs.add(Prerequisite.manual(
+                            "upgrade",
+                            "hook %s does not hear of submissions, so a newcomer waits for its timer"
+                                    .formatted(hook.name()),
+                            Limiting.upgrade(hook, name()))
+                    .optional());
+        }
         site.cluster().ifPresent(cluster -> limits(site, SCHEMA.of(hook), cluster, needs));
         return needs;
+    }
+
+    @Override
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+        return site.cluster()
+                .map(cluster -> Cleanup.of(
+                        site, "remove the shares from max_run_res_soft", SoftLimits.removal(SCHEMA.of(hook), cluster)))
+                .orElse(List.of());
     }
 
     private static void preemption(Scheduler scheduler, List<Prerequisite> needs) {
@@ -86,25 +113,15 @@ public final class GuaranteedShare implements Policy {
         String cause = order.startsWith("S")
                 ? "preempt_order is %s: a suspended job keeps its memory, so that is not really given back"
                 : "preempt_order is %s, so jobs submitted with qsub -r n keep what they borrow";
-        needs.add(Prerequisite.of(TOPIC, cause.formatted(order), Step.set(scheduler, "preempt_order", "RD"))
-                .metIf(!order.startsWith("S") && (order.contains("D") || order.contains("S")))
-                .optional());
+        Prerequisite requeues = Prerequisite.of(
+                        TOPIC, cause.formatted(order), Step.set(scheduler, "preempt_order", "RD"))
+                .metIf(!order.startsWith("S") && (order.contains("D") || order.contains("S")));
+        // PBS's default is nobody's choice, and any other order is the site's.
+        needs.add(Set.of("SCR", "RD").contains(order) ? requeues : requeues.optional());
     }
 
     private static void limits(LiveSite site, Guarantee share, Cluster cluster, List<Prerequisite> needs) {
-        PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
-        for (PbsObject object : Stream.concat(Stream.of(server), cluster.list(ObjectKind.QUEUE, "").stream())
-                .toList()) {
-            String owner = object.kind() == ObjectKind.SERVER ? "server" : "queue " + object.name();
-            object.attributes().keySet().stream()
-                    .filter(key -> key.matches("max_running|max_queuable|max_(?:user|group)_(?:run|res).*"))
-                    .forEach(key -> needs.add(Prerequisite.manual(
-                            TOPIC,
-                            "%s has the old-style limit %s, beside which PBS refuses %s"
-                                    .formatted(owner, key, SoftLimits.ATTRIBUTE),
-                            Shell.qmgr("unset " + owner + " " + key)
-                                    + "\nset it again as max_run, max_run_res or max_queued")));
-        }
+        needs.addAll(Limiting.noOldStyleLimits(site, TOPIC, SoftLimits.ATTRIBUTE));
         boolean defaulted = site.hooks().stream().anyMatch(MemoryTiers.SCHEMA::isUsedBy)
                 || site.executionQueues().stream()
                         .allMatch(queue -> queue.first("default_chunk.mem").isPresent());
@@ -117,10 +134,34 @@ public final class GuaranteedShare implements Policy {
         }
     }
 
-    private static Map<String, String> reconcileSoftLimits(Call call) {
+    private static Map<String, String> reconcileSoftLimits(Surroundings site, Call call) throws IOException {
         Policies.require(call, EventType.PERIODIC);
-        List<Change> changes = SoftLimits.plan(SCHEMA.of(call.hook()), call.cluster());
+        Guarantee share = SCHEMA.of(call.hook());
+        Demand.Users users = share instanceof Guarantee.Equal
+                ? Demand.of(call.cluster(), Limiting.unfinishedJobs(call.cluster()), checkedResources(site))
+                : new Demand.Users(Set.of(), false);
+        List<Change> changes =
+                SoftLimits.plan(share, call.cluster(), users.active().size());
         call.made().addAll(changes);
+        if (users.expectsMore()) {
+            Wakeups.requestNext(call.hook().name(), WATCH_DEFERRED);
+        }
         return changes.stream().collect(Collectors.toMap(Change::key, Change::after));
+    }
+
+    /** Those that keep a chunk off a vnode that lacks them, by the default scheduler's file. */
+    private static Predicate<String> checkedResources(Surroundings site) throws IOException {
+        SchedConfig config = SchedConfig.parse(
+                site instanceof Surroundings.Live live
+                        ? Scheduler.text(
+                                live.conf().home().resolve("sched_priv").resolve(SchedConfig.FILE))
+                        : "");
+        Set<String> infinite = Stream.concat(
+                        Stream.of("mpiprocs", "ompthreads", Window.RESOURCE),
+                        config.all("resource_unset_infinite").stream()
+                                .flatMap(line -> Stream.of(line.value().split(","))))
+                .map(String::strip)
+                .collect(Collectors.toSet());
+        return resource -> config.heeds(resource) && !infinite.contains(resource);
     }
 }

@@ -1,18 +1,43 @@
 package org.pbshook.policy;
 
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
+import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
+import org.pbshook.hooks.Wakeups;
+import org.pbshook.model.Change;
+import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.setup.Cleanup;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Prerequisite;
+import org.pbshook.setup.Shell;
+import org.pbshook.setup.Step;
 import org.pbshook.shares.Outstanding;
+import org.pbshook.shares.OutstandingEvents;
+import org.pbshook.shares.OutstandingPlan;
 
 /** A cap on the cpu-hours that a user's running jobs still have ahead of them. */
 public final class MaxOutstanding implements Policy {
     public static final Schema<Outstanding> SCHEMA = new Schema<>("max_outstanding", Outstanding::of);
+
+    private static final String TOPIC = "limits";
+
+    /** The server learns only now and then how long a job has run, so asking more often would find nothing new. */
+    private static final Duration SOONEST_REVIEW = Duration.ofSeconds(2);
+
+    private static final Duration RETRY = Duration.ofSeconds(10);
+    private static final Duration LONGEST_CYCLE = Duration.ofSeconds(10);
 
     @Override
     public String name() {
@@ -37,21 +62,92 @@ public final class MaxOutstanding implements Policy {
     @Override
     public Map<String, Extensions.Function> questions(Surroundings site) {
         return Map.of(
+                "shares.outstanding_plan",
+                call -> OutstandingEvents.plan(
+                        SCHEMA.of(call.hook()), call.event(), call.earlier(), call.cluster(), Policies.now(call)),
                 "shares.subjob_limit",
-                MaxOutstanding::subjobLimit,
+                Limiting.removed("subjob_limit", name()),
                 "shares.outstanding_refusal",
-                MaxOutstanding::refusal);
+                Limiting.removed("outstanding_refusal", name()));
     }
 
-    private static @Nullable String refusal(Call call) {
-        return SCHEMA.of(call.hook())
-                .refusal(Policies.startingJob(call), call.cluster(), Policies.now(call))
-                .orElse(null);
+    @Override
+    public Map<String, Extensions.Function> actions(Surroundings site) {
+        return Map.of("shares.reconcile_outstanding", MaxOutstanding::reconcile, "timer.wake", Limiting::wake);
     }
 
-    private static @Nullable Long subjobLimit(Call call) {
-        return SCHEMA.of(call.hook())
-                .subjobLimit(call.event(), call.earlier(), call.cluster())
-                .orElse(null);
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
+        List<Prerequisite> needs =
+                new ArrayList<>(Limiting.current(hook, name(), "outstanding_refusal", "subjob_limit"));
+        needs.addAll(Limiting.noOldStyleLimits(site, TOPIC, "max_run_res"));
+        site.cluster().ifPresent(cluster -> {
+            Optional<String> fault = Outstanding.resourceFault(cluster);
+            String cause = "max_outstanding cannot work: " + fault.orElse("");
+            Step create = Step.resource(Outstanding.RESOURCE, "long", "r");
+            needs.add(
+                    fault.isPresent() && create.isDone(site)
+                            ? Prerequisite.manual(TOPIC, cause, Shell.qmgr("delete resource " + Outstanding.RESOURCE))
+                            : Prerequisite.of(TOPIC, cause, create));
+        });
+        return needs;
+    }
+
+    @Override
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+        return site.cluster()
+                .map(cluster -> Cleanup.of(
+                        site,
+                        "remove the limit on %s, its default, and its amounts on waiting jobs"
+                                .formatted(Outstanding.RESOURCE),
+                        OutstandingPlan.removal(cluster, Limiting.unfinishedJobs(cluster))))
+                .orElse(List.of());
+    }
+
+    /** @return the number of changes that stand */
+    private static int reconcile(Call call) throws IOException {
+        Policies.require(call, EventType.PERIODIC);
+        OutstandingPlan plan = plan(call);
+        Optional<Duration> next = plan.nextRoom();
+        if (plan.forOneCycle().isPresent() && !call.isAudited() && call.cluster() instanceof LiveCluster live) {
+            if (plan.changes().stream().anyMatch(change -> change.kind() == ObjectKind.JOB)) {
+                next = Optional.of(Duration.ZERO);
+            } else {
+                plan = grantRoom(call, live);
+                // Room that is still unused found no free vnodes, or no gap between two cycles.
+                next = plan.forOneCycle().isPresent() ? Optional.of(RETRY) : plan.nextRoom();
+            }
+        }
+        call.made().addAll(plan.changes());
+        next.ifPresent(wait -> Wakeups.requestNext(call.hook().name(), Collections.max(List.of(wait, SOONEST_REVIEW))));
+        return plan.changes().size();
+    }
+
+    private static OutstandingPlan plan(Call call) {
+        return OutstandingPlan.of(SCHEMA.of(call.hook()), call.cluster(), Limiting.unfinishedJobs(call.cluster()));
+    }
+
+    /**
+     * Gives one cycle the room that elapsed time has made. The room is worked out between two cycles, so that no job can
+     * end long before the scheduler reads it.
+     *
+     * @return the plan for afterwards
+     */
+    private static OutstandingPlan grantRoom(Call call, LiveCluster cluster) throws IOException {
+        try {
+            if (cluster.awaitIdleSchedulers(LONGEST_CYCLE)) {
+                Optional<Change> raised = plan(call).forOneCycle();
+                if (raised.isPresent() && cluster.awaitIdleSchedulers(Duration.ZERO)) {
+                    List<String> refusals = cluster.applyForOneCycle(raised.get());
+                    if (!refusals.isEmpty()) {
+                        throw new IOException(String.join("; ", refusals));
+                    }
+                }
+            }
+            return plan(call);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for the scheduler");
+        }
     }
 }

@@ -1,28 +1,49 @@
 package org.pbshook.policy;
 
 import java.io.IOException;
+import java.time.Duration;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.pbshook.chunks.Destination;
 import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
+import org.pbshook.hooks.Wakeups;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.prime.PrimeCalendar;
+import org.pbshook.setup.Cleanup;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Prerequisite;
+import org.pbshook.setup.Scheduler;
+import org.pbshook.setup.Shell;
 import org.pbshook.setup.Step;
 import org.pbshook.tags.Borrowing;
 import org.pbshook.tags.TagPlan;
 import org.pbshook.tags.TagPolicy;
+import org.pbshook.tags.Window;
+import org.pbshook.tags.WindowPlan;
 
 /** Node tags that follow the scheduler's prime-time calendar. */
 public final class PrimeQlist implements Policy {
     public static final Schema<TagPolicy> SCHEMA = new Schema<>("prime_qlist", TagPolicy::of);
 
-    private record TagsDone(int changed, List<String> warnings) {}
+    private static final String TOPIC = "tags";
+
+    /**
+     * @param changed the vnodes whose tags change
+     * @param windows the changes that keep long jobs off borrowed vnodes
+     */
+    private record TagsDone(int changed, int windows, List<String> warnings) {}
 
     @Override
     public String name() {
@@ -51,18 +72,28 @@ public final class PrimeQlist implements Policy {
 
     @Override
     public Map<String, Extensions.Function> questions(Surroundings site) {
-        return Map.of("tags.borrowing_refusal", call -> borrowingRefusal(site, call));
+        return Map.of(
+                "tags.borrowing_plan",
+                call -> Borrowing.plan(
+                        SCHEMA.of(call.hook()),
+                        call.event(),
+                        call.earlier(),
+                        call.cluster(),
+                        site.holidays().calendar(),
+                        Policies.now(call).atZone(site.zone())),
+                "tags.borrowing_refusal",
+                Limiting.removed("borrowing_refusal", name()));
     }
 
     @Override
     public Map<String, Extensions.Function> actions(Surroundings site) {
-        return Map.of("tags.reconcile", call -> reconcileTags(site, call));
+        return Map.of("tags.reconcile", new Reconciler(site));
     }
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         TagPolicy policy = SCHEMA.of(hook);
-        List<Prerequisite> needs = new ArrayList<>();
+        List<Prerequisite> needs = new ArrayList<>(Limiting.current(hook, name(), "borrowing_refusal"));
         site.cluster().ifPresent(cluster -> {
             Optional<String> fault = TagPlan.resourceFault(policy, cluster);
             String cause = "prime_qlist cannot work: " + fault.orElse("");
@@ -72,39 +103,115 @@ public final class PrimeQlist implements Policy {
                             .findIgnoringCase(policy.resource())
                             .isPresent()) {
                 needs.add(Prerequisite.manual(
-                        "tags", cause, "name a string_array host resource under \"resource\" in its configuration"));
+                        TOPIC, cause, "name a string_array host resource under \"resource\" in its configuration"));
                 return;
             }
-            needs.add(Prerequisite.of("tags", cause, Step.resource(policy.resource(), "string_array", "h")));
+            needs.add(Prerequisite.of(TOPIC, cause, Step.resource(policy.resource(), "string_array", "h")));
             site.schedulers().forEach(scheduler -> needs.add(Prerequisite.heeded(scheduler, policy.resource())));
+            if (policy.limitsBorrowers()) {
+                windows(site, cluster, needs);
+            }
+            queues(policy, site, cluster, needs);
             if (fault.isEmpty()) {
                 TagPlan.warnings(policy, cluster)
                         .forEach(warning -> needs.add(Prerequisite.manual(
-                                        "tags", warning, "list its vnodes in the configuration of prime_qlist")
+                                        TOPIC, warning, "list its vnodes in the configuration of prime_qlist")
                                 .optional()));
             }
         });
         return needs;
     }
 
-    private static TagsDone reconcileTags(Surroundings site, Call call) throws IOException {
-        Policies.require(call, EventType.PERIODIC);
-        TagPolicy policy = SCHEMA.of(call.hook());
-        TagPlan plan = TagPlan.of(
-                policy,
-                call.cluster(),
-                policy.periodAt(site.holidays().calendar(), Policies.now(call).atZone(site.zone())));
-        call.made().addAll(plan.changes());
-        return new TagsDone(plan.changes().size(), plan.warnings());
+    /** The tags are left as in prime time, so that no vnode stays lent. */
+    @Override
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+        TagPolicy policy = SCHEMA.of(hook);
+        List<Cleanup> cleanups = new ArrayList<>();
+        site.cluster().ifPresent(cluster -> {
+            if (TagPlan.resourceFault(policy, cluster).isEmpty()) {
+                cleanups.addAll(Cleanup.of(
+                        site,
+                        "give the vnodes their tags for prime time",
+                        TagPlan.of(policy, cluster, TagPolicy.Period.PRIME).changes()));
+            }
+            cleanups.addAll(Cleanup.of(
+                    site,
+                    "remove %s from vnodes, queues and waiting jobs".formatted(Window.RESOURCE),
+                    WindowPlan.removal(cluster, Limiting.unfinishedJobs(cluster))));
+        });
+        return cleanups;
     }
 
-    private static @Nullable String borrowingRefusal(Surroundings site, Call call) throws IOException {
-        return Borrowing.refusal(
-                        SCHEMA.of(call.hook()),
-                        Policies.startingJob(call),
-                        call.cluster(),
-                        site.holidays().calendar(),
-                        Policies.now(call).atZone(site.zone()))
-                .orElse(null);
+    private static void windows(LiveSite site, Cluster cluster, List<Prerequisite> needs) {
+        Optional<String> fault = Borrowing.resourceFault(cluster);
+        String cause = "prime_qlist cannot keep long jobs off borrowed vnodes: " + fault.orElse("");
+        Step create = Step.resource(Window.RESOURCE, "string_array", "hr");
+        needs.add(
+                fault.isPresent() && create.isDone(site)
+                        ? Prerequisite.manual(TOPIC, cause, Shell.qmgr("delete resource " + Window.RESOURCE))
+                        : Prerequisite.of(TOPIC, cause, create));
+        for (Scheduler scheduler : site.schedulers()) {
+            needs.add(Prerequisite.of(
+                    "resources",
+                    "%s: \"resource_unset_infinite\" lacks %s, so prime_qlist keeps jobs off their queue's own vnodes"
+                            .formatted(scheduler.configFile(), Window.RESOURCE),
+                    Step.configItem(scheduler, "resource_unset_infinite", Window.RESOURCE)));
+            needs.add(Prerequisite.heeded(scheduler, Window.RESOURCE));
+        }
+    }
+
+    /** A queue that is named after a tag asks for that tag, unless it has one, or no vnode would ever bear it. */
+    private static void queues(TagPolicy policy, LiveSite site, Cluster cluster, List<Prerequisite> needs) {
+        String key = "default_chunk." + policy.resource();
+        Set<String> vnodes =
+                cluster.list(ObjectKind.VNODE, "").stream().map(PbsObject::name).collect(Collectors.toSet());
+        site.executionQueues().stream()
+                .map(Destination::queue)
+                .filter(queue -> policy.isEverBorne(queue.name(), vnodes))
+                .forEach(queue -> needs.add(Prerequisite.of(
+                                TOPIC,
+                                "queue %s does not ask for its tag, so prime_qlist does not steer its jobs"
+                                        .formatted(queue.name()),
+                                Step.set(queue, key, queue.name()))
+                        .metIf(queue.get(key).isPresent())));
+    }
+
+    /** {@code reconcile_tags()}. */
+    private static final class Reconciler implements Extensions.Function {
+        private final Surroundings site;
+        private volatile Set<String> tried = Set.of();
+
+        Reconciler(Surroundings site) {
+            this.site = site;
+        }
+
+        @Override
+        public TagsDone apply(Call call) throws IOException {
+            Policies.require(call, EventType.PERIODIC);
+            TagPolicy policy = SCHEMA.of(call.hook());
+            Cluster cluster = call.cluster();
+            PrimeCalendar calendar = site.holidays().calendar();
+            ZonedDateTime now = Policies.now(call).atZone(site.zone());
+            TagPlan tags = TagPlan.of(policy, cluster, policy.periodAt(calendar, now));
+            List<String> warnings = new ArrayList<>(tags.warnings());
+            List<Change> windows = List.of();
+            Optional<String> fault = Borrowing.resourceFault(cluster);
+            if (fault.isEmpty()) {
+                WindowPlan plan =
+                        WindowPlan.of(policy, cluster, Limiting.unfinishedJobs(cluster), calendar, now, tried);
+                windows = plan.changes();
+                tried = call.isAudited() ? Set.of() : plan.tried();
+                (tried.isEmpty() ? plan.lasts() : Optional.of(Duration.ZERO))
+                        .ifPresent(wait -> Wakeups.requestNext(call.hook().name(), wait));
+            } else if (policy.limitsBorrowers()) {
+                warnings.add(
+                        "jobs may run into prime time on borrowed vnodes, since %s; run \"pbshook enable prime_qlist\""
+                                .formatted(fault.get()));
+            }
+            // A vnode must have its windows before it is lent. In prime time it is taken back first, which is urgent.
+            List<List<Change>> steps = List.of(windows, tags.changes());
+            (calendar.isPrime(now) ? steps.reversed() : steps).forEach(call.made()::addAll);
+            return new TagsDone(tags.changes().size(), windows.size(), warnings);
+        }
     }
 }

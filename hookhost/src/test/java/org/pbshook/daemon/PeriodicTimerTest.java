@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.junit.jupiter.api.Test;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.testing.Hooks;
 
 class PeriodicTimerTest {
@@ -15,6 +17,10 @@ class PeriodicTimerTest {
 
     /** The seconds at which a hook starts within a minute, if each run takes this long. */
     private List<Integer> starts(String settings, int seconds) {
+        return starts("h", settings, seconds, _ -> false);
+    }
+
+    private List<Integer> starts(String name, String settings, int seconds, IntPredicate asks) {
         List<Integer> starts = new ArrayList<>();
         TreeMap<Integer, Runnable> ending = new TreeMap<>();
         PeriodicTimer timer = new PeriodicTimer(
@@ -25,8 +31,11 @@ class PeriodicTimerTest {
                 _ -> {});
         for (now = 0; now <= 60; now++) {
             ending.getOrDefault(now, () -> {}).run();
+            if (asks.test(now)) {
+                Wakeups.request(name, Duration.ZERO, Duration.ofSeconds(now).toNanos());
+            }
             timer.tick(
-                    List.of(Hooks.with("h", "event=periodic " + settings)),
+                    List.of(Hooks.with(name, "event=periodic " + settings)),
                     Duration.ofSeconds(now).toNanos(),
                     Optional.of(now < 23));
         }
@@ -41,6 +50,17 @@ class PeriodicTimerTest {
     @Test
     void wakesOnLoadAndWhenPrimeTimeEnds() {
         assertThat(starts("freq=50 wake=load,prime", 1)).containsExactly(0, 23, 50);
+    }
+
+    @Test
+    void aRequestDuringARunIsNotLost() {
+        assertThat(starts("asks", "freq=99", 5, second -> second == 10 || second == 12))
+                .containsExactly(11, 16);
+    }
+
+    @Test
+    void aHookThatAsksWithoutPauseRestsBetweenItsRuns() {
+        assertThat(starts("insists", "freq=99", 3, _ -> true)).containsExactly(1, 4, 19, 34, 49);
     }
 
     @Test

@@ -20,7 +20,16 @@ class HeaderTest {
     void defaultsArePbs() throws Exception {
         assertThat(Header.parse(FILE, "# hook: event=periodic"))
                 .isEqualTo(new Header(
-                        Set.of(EventType.PERIODIC), 1, Duration.ofSeconds(30), 120, true, true, false, Set.of(), ""));
+                        Set.of(EventType.PERIODIC),
+                        1,
+                        Duration.ofSeconds(30),
+                        120,
+                        true,
+                        true,
+                        Set.of(),
+                        false,
+                        Set.of(),
+                        ""));
     }
 
     @ParameterizedTest
@@ -55,6 +64,7 @@ class HeaderTest {
             hook: event=queuejob alarm=0           | h.py:2: invalid alarm "0"
             hook: event=queuejob freq=5            | h.py:2: freq is only for event=periodic
             hook: event=queuejob on_error=ignore   | h.py:2: invalid on_error "ignore"
+            hook: event=queuejob guard=runjob      | h.py:2: invalid guard "runjob"
             hook: event=queuejob order=1 order=2   | h.py:2: order is set twice
             hook: event=queuejob modifyjob         | h.py:2: cannot read "modifyjob"
             """)
@@ -63,6 +73,15 @@ class HeaderTest {
                         .problem())
                 .asString()
                 .startsWith(problem);
+    }
+
+    @Test
+    void aGuardCoversOnlyItsEventsAndNeverARehearsal() throws Exception {
+        String line = "# hook: event=queuejob,modifyjob on_error=accept guard=modifyjob";
+        assertThat(Header.parse(FILE, line).guards(EventType.MODIFYJOB)).isTrue();
+        assertThat(Header.parse(FILE, line).guards(EventType.QUEUEJOB)).isFalse();
+        assertThat(Header.parse(FILE, line + " mode=audit").guards(EventType.MODIFYJOB))
+                .isFalse();
     }
 
     @Test

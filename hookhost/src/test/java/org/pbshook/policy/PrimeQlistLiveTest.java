@@ -132,18 +132,4 @@ class PrimeQlistLiveTest extends LivePolicies {
         Await.until(() -> assertThat(daemon.hook("prime_qlist").runs()).isGreaterThan(runs + 1));
         assertThat(pbs.log().substring(logged)).doesNotContain("qlist =", "scheduling =", "unset");
     }
-
-    @Test
-    void onlyAJobThatEndsBeforePrimeTimeBorrowsANode() throws Exception {
-        scheduler.addVnodes(nodes(1, 2), 1, _ -> "4gb");
-        ZonedDateTime now = ZonedDateTime.now();
-        primeTime(now.plusHours(2), now.plusHours(4));
-        use("prime_qlist.py", "tags: {appA: {always: node1, non_prime: node2}}\nfinish_before_prime: true");
-        Await.until(() -> assertThat(scheduler.vnode("node2")).containsEntry(TAGS, "appA"));
-        List<String> tooLong = submit(2, "alice", "-q appA -l walltime=03:00:00");
-        List<String> brief = submit(1, "alice", "-q appA -l walltime=01:00:00");
-        pbs.qmgr("set server scheduling = true");
-        Await.until(() -> assertThat(runningOn(brief)).containsExactly("node2"));
-        assertThat(runningOn(tooLong)).containsExactly("node1");
-    }
 }

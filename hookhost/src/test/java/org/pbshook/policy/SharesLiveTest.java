@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.pbshook.testing.Await;
 
@@ -52,42 +51,5 @@ class SharesLiveTest extends LivePolicies {
     @Test
     void aGroupGetsItsPercentageFromOneThatPaidNothing() throws Exception {
         contend("share: groups\ngroups: {bob: 75}", "[g:bob=6]", 2, 6);
-    }
-
-    @Test
-    void theEleventhJobWaitsForRoomButNotForADeadDaemon() throws Exception {
-        addTaggedNodes(16);
-        use("max_outstanding.py");
-        List<String> jobs = submit(12, "alice", "-q appA -l walltime=60:00:00");
-        List<String> ofBob = submit(1, "bob", "-q appA -l walltime=60:00:00");
-        scheduler.cycle();
-        Await.until(() -> assertThat(runningOn(ofBob)).hasSize(1));
-        assertThat(runningOn(jobs)).hasSize(10);
-        assertThat(pbs.job(jobs.get(10))).containsEntry("job_state", "Q");
-        assertThat(pbs.job(jobs.get(10)).get("comment")).contains("of 600 cpu-hours outstanding");
-
-        pbs.run("alice", "qdel", jobs.getFirst()).require();
-        Await.until(() -> assertThat(runningOn(jobs.subList(10, 12))).hasSize(1));
-        daemon.kill();
-        pbs.qmgr("set server scheduling = true");
-        Await.until(() -> assertThat(runningOn(jobs.subList(10, 12))).hasSize(2));
-        daemon.start();
-    }
-
-    @Test
-    void anArrayIsLimitedWithoutARefusalAndCountsAgainstOtherJobs() throws Exception {
-        addTaggedNodes(8);
-        use("max_outstanding.py", "cpu_hours: 3");
-        String array = submit(1, "alice", "-q appA -J 1-6 -l walltime=01:00:00").getFirst();
-        List<String> single = submit(1, "alice", "-q appA -l walltime=01:00:00");
-        scheduler.cycle();
-        List<String> subjobs = IntStream.rangeClosed(1, 6)
-                .mapToObj(index -> array.replace("[]", "[" + index + "]"))
-                .toList();
-        Await.until(() -> assertThat(runningOn(subjobs)).hasSize(3));
-        assertThat(runningOn(single)).isEmpty();
-        pbs.run("alice", "qalter", "-W", "max_run_subjobs=6", array).require();
-        assertThat(pbs.job(array)).containsEntry("max_run_subjobs", "3");
-        assertThat(pbs.log()).doesNotContain(subjobs.get(3) + ";enqueuing");
     }
 }

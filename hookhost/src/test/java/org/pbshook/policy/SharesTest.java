@@ -2,21 +2,20 @@ package org.pbshook.policy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.ZonedDateTime;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.pbshook.model.ObjectKind;
-import org.pbshook.model.PbsObject;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.pbshook.model.Change;
 import org.pbshook.sandbox.Sandbox;
+import org.pbshook.shares.Demand;
 import org.pbshook.shares.Guarantee;
-import org.pbshook.shares.Outstanding;
 import org.pbshook.shares.SoftLimits;
 
 class SharesTest {
-    private static final ZonedDateTime START = ZonedDateTime.parse("2027-01-04T08:00Z");
-
     private static List<String> limits(String config, Sandbox sandbox) {
-        return SoftLimits.plan(Sites.config(config, Guarantee::of), sandbox.cluster()).stream()
+        int users = users(sandbox).active().size();
+        return SoftLimits.plan(Sites.config(config, Guarantee::of), sandbox.cluster(), users).stream()
                 .map(change -> change.entry() + " " + change.after())
                 .toList();
     }
@@ -57,27 +56,58 @@ class SharesTest {
                 .isEmpty();
     }
 
-    @Test
-    void theEleventhJobWaitsUntilThereIsRoom() {
-        Sandbox sandbox = Sites.builtIn("");
-        sandbox.setTime(START);
-        for (int i = 0; i < 10; i++) {
-            assertThat(refusal(sandbox, "alice", "-l walltime=60:00:00", 0)).isEmpty();
-            Sites.run(sandbox, "root", "qrun JOB");
-        }
-        assertThat(refusal(sandbox, "alice", "-l walltime=60:00:00", 5)).contains("550 of 600 cpu-hours");
-        assertThat(refusal(sandbox, "alice", "-l walltime=60:00:00", 6)).isEmpty();
-        assertThat(refusal(sandbox, "bob", "-l walltime=60:00:00,ncpus=10", 0)).isEmpty();
-        assertThat(refusal(sandbox, "bob", "-l walltime=60:00:00,ncpus=11", 0)).contains("ask for less");
-        assertThat(refusal(sandbox, "carol", "-l walltime=60:00:00", 0)).contains("more than the 50");
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            -l select=2:ncpus=4                  | true
+            -l select=1:ncpus=5                  | false
+            -l select=3:ncpus=3                  | false
+            -l select=3:ncpus=1 -l place=scatter | false
+            -l select=5:ncpus=1 -l place=pack    | false
+            -l select=1:mem=9gb                  | false
+            -l select=1:host=n2                  | true
+            -l select=1:host=n3                  | false
+            -l select=1:unheeded=1               | true
+            -J 1-9 -l walltime=9:00:00           | true
+            -l bulk=11                           | false
+            -q stopped                           | false
+            -h                                   | false
+            """)
+    void onlyAJobThatCouldRunTakesAShare(String options, boolean takes) {
+        Sandbox sandbox = Sites.of("""
+                create resource bulk type=long
+                create resource unheeded type=long,flag=hn
+                create queue workq queue_type=execution,enabled=true,started=true
+                create queue stopped queue_type=execution,enabled=true,started=false
+                set server default_queue = workq
+                set server max_run_res.bulk = "[u:PBS_GENERIC=10]"
+                create node n1 resources_available.ncpus=4,resources_available.mem=8gb
+                create node n2 resources_available.ncpus=4,resources_available.mem=8gb
+                create node n3 resources_available.ncpus=64,state=offline
+                """);
+        Sites.run(sandbox, "bob", "qsub " + options);
+        assertThat(users(sandbox).active().contains("bob")).isEqualTo(takes);
     }
 
-    private static String refusal(Sandbox sandbox, String user, String arguments, int hoursLater) {
-        PbsObject job = sandbox.cluster()
-                .find(ObjectKind.JOB, Sites.run(sandbox, user, "qsub " + arguments))
-                .orElseThrow();
-        return Sites.config("cpu_hours: 600\nusers: {carol: 50}", Outstanding::of)
-                .refusal(job, sandbox.cluster(), START.plusHours(hoursLater).toInstant())
-                .orElse("");
+    @Test
+    void aHeldJobIsWatchedOnlyWhileOthersRun() {
+        Sandbox sandbox = Sites.builtIn("");
+        Sites.run(sandbox, "carol", "qsub -h");
+        assertThat(users(sandbox).expectsMore()).isFalse();
+        Sites.run(sandbox, "bob", "qsub");
+        Sites.run(sandbox, "root", "qrun JOB");
+        assertThat(users(sandbox).expectsMore()).isTrue();
+    }
+
+    @Test
+    void removalLeavesTheAdministratorsEntries() {
+        Sandbox sandbox = Sites.builtIn("set server max_run_res_soft.ncpus = \"[u:bob=64],[u:PBS_GENERIC=3]\"");
+        assertThat(SoftLimits.removal(Sites.config("share: equal", Guarantee::of), sandbox.cluster()))
+                .extracting(Change::after)
+                .containsExactly("[u:bob=64]");
+    }
+
+    private static Demand.Users users(Sandbox sandbox) {
+        return Demand.of(
+                sandbox.cluster(), Limiting.unfinishedJobs(sandbox.cluster()), name -> !name.equals("unheeded"));
     }
 }

@@ -3,25 +3,14 @@ package org.pbshook.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.time.LocalDate;
-import java.time.LocalTime;
-import java.time.ZoneOffset;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
-import org.pbshook.model.PbsObject;
-import org.pbshook.tags.Borrowing;
 import org.pbshook.tags.TagPlan;
 import org.pbshook.tags.TagPolicy;
 
@@ -60,14 +49,12 @@ class TagPlanTest {
                 .containsExactly("n2=A", "n3=x,B", "n4=");
     }
 
-    @ParameterizedTest
-    @CsvSource({"03:59, n3=A", "04:00, n3=", "06:00, n3=B"})
-    void borrowedNodesDrainBeforePrimeTime(LocalTime time, String change) {
-        TagPolicy policy = Sites.config(STANDARD + "\ndrain: 2:00:00", TagPolicy::of);
-        TagPolicy.Period period = policy.periodAt(
-                Surroundings.OFFICE_HOURS.calendar(),
-                LocalDate.of(2027, 1, 4).atTime(time).atZone(ZoneOffset.UTC));
-        assertThat(changes(TagPlan.of(policy, site("A", "A", "A,B"), period))).containsExactly(change);
+    @Test
+    void drainIsRefusedWithItsUpgradeStepUnlessItAsksForNothing() {
+        assertThatThrownBy(() -> Sites.config(STANDARD + "\ndrain: 2:00:00", TagPolicy::of))
+                .hasMessageContaining("pbshook enable prime_qlist");
+        assertThat(Sites.config(STANDARD + "\ndrain: '00:00:00'", TagPolicy::of).limitsBorrowers())
+                .isTrue();
     }
 
     @Test
@@ -116,28 +103,5 @@ class TagPlanTest {
                     .containsExactly("A", "A", prime ? "B" : "A", "");
             assertThat(plan(STANDARD, site(tags), prime).changes()).isEmpty();
         }
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "n3, A, 02:00:00, 04:00, false",
-        "n3, A, 02:00:01, 04:00, true",
-        "n3, A, , 04:00, true",
-        "n3, A, 00:01:00, 06:00, true",
-        "n1, A, 99:00:00, 04:00, false",
-        "n3, x, 99:00:00, 04:00, false"
-    })
-    void aBorrowerMustEndBeforePrimeTime(String vnode, String tag, String walltime, LocalTime time, boolean refused) {
-        Map<String, String> job = new HashMap<>(
-                Map.of("schedselect", "2:ncpus=1:qlist=" + tag, "exec_vnode", "(n2:ncpus=1)+(" + vnode + ":ncpus=1)"));
-        job.compute("Resource_List.walltime", (_, _) -> walltime);
-        Function<String, Optional<String>> refusal = setting -> Borrowing.refusal(
-                Sites.config(STANDARD + setting, TagPolicy::of),
-                new PbsObject(ObjectKind.JOB, "1.head", job),
-                site("", "", ""),
-                Surroundings.OFFICE_HOURS.calendar(),
-                LocalDate.of(2027, 1, 4).atTime(time).atZone(ZoneOffset.UTC));
-        assertThat(refusal.apply("\nfinish_before_prime: true").isPresent()).isEqualTo(refused);
-        assertThat(refusal.apply("")).isEmpty();
     }
 }

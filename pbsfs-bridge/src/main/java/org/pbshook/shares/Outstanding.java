@@ -4,133 +4,95 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.pbshook.chunks.JobRequest;
 import org.pbshook.config.Setting;
-import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.Durations;
-import org.pbshook.model.Event;
-import org.pbshook.model.EventType;
-import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Limits;
 import org.pbshook.model.PbsObject;
 
 /**
  * The configuration of {@code max_outstanding}: a cap on the cpu-hours that a user's running jobs have ahead of them.
+ * Each job carries its whole size in a resource, and the scheduler limits each user's sum of that. Amounts are in
+ * cpu-seconds.
  *
  * @param users caps that replace the general one
  * @param assumedWalltime what a job without a walltime always has ahead of it
  */
 public record Outstanding(BigDecimal cpuHours, Map<String, BigDecimal> users, Duration assumedWalltime) {
+    public static final String RESOURCE = "outstanding_cpu_seconds";
+
+    static final String ON_JOB = Jobs.RESOURCES + "." + RESOURCE;
+    static final String LIMIT = "max_run_res." + RESOURCE;
+    static final String DEFAULT = "resources_default." + RESOURCE;
+
+    /** The size of a job that no hook has measured. It is over every cap, so the job waits. */
+    static final long UNMEASURED = 999_999_999_999L;
+
     private static final BigDecimal HOUR = BigDecimal.valueOf(3600);
-    private static final String MAX_RUN = "max_run_subjobs";
-    private static final String NCPUS = "Resource_List.ncpus";
-    private static final String WALLTIME = "Resource_List.walltime";
-    private static final Set<String> STARTED = Set.of("R", "S", "U");
 
     public static Outstanding of(Setting config) {
         config.only("cpu_hours", "users", "assumed_walltime");
+        config.get("users")
+                .ifPresent(users -> users.entries().forEach((user, setting) -> {
+                    if (!user.matches("[\\w.@$-]+") || Limits.EVERYONE.equals(user)) {
+                        throw setting.invalid("expected the name of a user");
+                    }
+                }));
         return new Outstanding(
                 config.require("cpu_hours").number(),
                 config.each("users", Setting::number),
                 config.get("assumed_walltime").map(Setting::duration).orElse(Duration.ofDays(1)));
     }
 
-    /**
-     * Why the job may not start now; empty if it may. A subjob always may: the scheduler tries a refused one again
-     * at once, and gets to no other job until its cycle times out. Arrays have a {@link #subjobLimit} instead.
-     */
-    public Optional<String> refusal(PbsObject job, Cluster cluster, Instant now) {
-        if (job.get("array_index").isPresent()) {
-            return Optional.empty();
-        }
-        String user = Jobs.user(job);
-        BigDecimal cap = capOf(user);
-        BigDecimal needed = cpuSeconds(job, 0);
-        if (needed.compareTo(cap) > 0) {
-            return Optional.of("the job's %s cpu-hours are more than the %s that %s may have outstanding; ask for less"
-                    .formatted(hours(needed), hours(cap), user));
-        }
-        BigDecimal ahead = cluster.listKept(ObjectKind.JOB).stream()
-                .filter(other -> Jobs.user(other).equals(user)
-                        && STARTED.contains(Jobs.state(other))
-                        && !other.name().equals(job.name()))
-                .map(other -> cpuSeconds(other, elapsed(other, cluster, now)))
-                .reduce(BigDecimal.ZERO, BigDecimal::add);
-        return ahead.add(needed).compareTo(cap) <= 0
-                ? Optional.empty()
-                : Optional.of("%s has %s of %s cpu-hours outstanding, and the job waits until there is room for its %s"
-                        .formatted(user, hours(ahead), hours(cap), hours(needed)));
+    /** Why the server cannot count sizes; empty if it can. */
+    public static Optional<String> resourceFault(Cluster cluster) {
+        return cluster.facts()
+                .resources()
+                .find(RESOURCE)
+                .map(found -> found.type().equals("long") && found.flags().equals("r")
+                        ? Optional.<String>empty()
+                        : Optional.of("the resource %s is not of type=long,flag=r".formatted(RESOURCE)))
+                .orElse(Optional.of("the server has no resource " + RESOURCE));
     }
 
-    /**
-     * The {@code max_run_subjobs} that keeps an array under the cap, in a queuejob or modifyjob event.
-     *
-     * @return 0 if one subjob is too much; empty for a job that is no array, or whose own limit is low enough
-     */
-    public Optional<Long> subjobLimit(Event event, List<Change> earlier, Cluster cluster) {
-        JobRequest asked = JobRequest.of(event, earlier);
-        Map<String, String> job = new HashMap<>();
-        Stream.ofNullable(event.objects().get("job_o")).forEach(old -> job.putAll(old.attributes()));
-        job.putAll(event.objects().get("job").with(earlier).attributes());
-        job.values().removeIf(String::isEmpty);
-        boolean matters = asked.shapesChunks()
-                || asked.asked().containsKey("walltime")
-                || event.objects().get("job").get(MAX_RUN).isPresent();
-        if (!job.containsKey("array_indices_submitted") || !matters) {
-            return Optional.empty();
-        }
-        asked.requests(cluster).stream().findFirst().ifPresent(request -> {
-            job.put(
-                    NCPUS,
-                    request.chunks().stream()
-                            .map(chunk -> BigInteger.valueOf(chunk.count()).multiply(BigInteger.valueOf(chunk.ncpus())))
-                            .reduce(BigInteger.ZERO, BigInteger::add)
-                            .toString());
-            request.destination()
-                    .first("resources_default.walltime")
-                    .or(() -> request.destination().first("resources_max.walltime"))
-                    .ifPresent(walltime -> job.putIfAbsent(WALLTIME, walltime));
-        });
-        PbsObject array = new PbsObject(ObjectKind.JOB, "", job);
-        BigDecimal cap = capOf(event.type() == EventType.QUEUEJOB ? event.requestor() : Jobs.user(array));
-        long own = array.get(MAX_RUN).map(Long::valueOf).orElse((long) Integer.MAX_VALUE);
-        return Optional.of(cpuSeconds(array, 0))
-                .filter(each -> each.signum() > 0)
-                .map(each -> cap.divideToIntegralValue(each).longValue())
-                .filter(limit -> limit < own);
+    long capOf(String user) {
+        return users.getOrDefault(user, cpuHours)
+                .multiply(HOUR)
+                .min(BigDecimal.valueOf(UNMEASURED - 1))
+                .longValue();
     }
 
-    private BigDecimal capOf(String user) {
-        return users.getOrDefault(user, cpuHours).multiply(HOUR);
+    long size(BigInteger ncpus, Optional<Long> walltime) {
+        return ncpus.multiply(BigInteger.valueOf(walltime.orElse(assumedWalltime.toSeconds())))
+                .max(BigInteger.ZERO)
+                .min(BigInteger.valueOf(UNMEASURED))
+                .longValueExact();
     }
 
-    /** Time spent suspended does not count, and only {@code resources_used} knows of it. */
-    private static long elapsed(PbsObject job, Cluster cluster, Instant now) {
-        return "R".equals(Jobs.state(job))
-                ? job.get("stime")
-                        .map(start -> Math.max(0, now.getEpochSecond() - Long.parseLong(start)))
-                        .orElse(0L)
-                : cluster.find(ObjectKind.JOB, job.name())
-                        .flatMap(whole -> whole.get("resources_used.walltime"))
-                        .map(Durations::parse)
-                        .orElse(0L);
+    /** Of a job that has not started. */
+    long size(PbsObject job) {
+        return size(ncpus(job), Jobs.longestWalltime(job.entries(Jobs.RESOURCES)));
     }
 
-    private BigDecimal cpuSeconds(PbsObject job, long elapsed) {
-        long seconds = job.get(WALLTIME)
-                .map(walltime -> Math.max(0, Durations.parse(walltime) - elapsed))
-                .orElse(assumedWalltime.toSeconds());
-        return new BigDecimal(job.get(NCPUS).orElse("1")).multiply(BigDecimal.valueOf(seconds));
+    /** What a job that is starting or running still has ahead of it. */
+    long ahead(PbsObject job, long elapsedSeconds) {
+        return size(ncpus(job), Jobs.walltime(job).map(whole -> Math.max(0, whole - elapsedSeconds)));
     }
 
-    private static String hours(BigDecimal seconds) {
-        return seconds.divide(HOUR, 2, RoundingMode.UP).stripTrailingZeros().toPlainString();
+    /** What the scheduler counts for the job. */
+    static long counted(PbsObject job) {
+        return job.get(ON_JOB).map(Long::parseLong).orElse(0L);
+    }
+
+    static BigInteger ncpus(PbsObject job) {
+        return new BigInteger(job.get(Jobs.RESOURCES + ".ncpus").orElse("1"));
+    }
+
+    static String hours(long seconds) {
+        return BigDecimal.valueOf(seconds)
+                .divide(HOUR, 2, RoundingMode.UP)
+                .stripTrailingZeros()
+                .toPlainString();
     }
 }

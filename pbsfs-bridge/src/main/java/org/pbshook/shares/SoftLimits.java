@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
@@ -23,7 +22,6 @@ public final class SoftLimits {
     public static final String ATTRIBUTE = "max_run_res_soft";
 
     private static final String EACH_USER = "u:" + Limits.EVERYONE;
-    private static final Set<String> ACTIVE = Set.of("Q", "R", "B", "S");
     private static final Pattern UNUSABLE = Pattern.compile("down|offline|unknown|Stale|unresolvable");
 
     private SoftLimits() {}
@@ -31,11 +29,13 @@ public final class SoftLimits {
     /**
      * The changes to the server; none if its limits are right. A guarantee for users owns the limit for
      * {@code u:PBS_GENERIC}, and one for groups owns all of {@code g:}. Other entries stay.
+     *
+     * @param activeUsers among how many an equal share is divided
      */
-    public static List<Change> plan(Guarantee guarantee, Cluster cluster) {
+    public static List<Change> plan(Guarantee guarantee, Cluster cluster, int activeUsers) {
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
         List<PbsObject> vnodes = guarantee instanceof Guarantee.Fixed ? List.of() : cluster.list(ObjectKind.VNODE, "");
-        long users = guarantee instanceof Guarantee.Equal ? activeUsers(cluster) : 1;
+        long users = Math.max(1, activeUsers);
         List<Change> changes = new ArrayList<>();
         for (String name : guarantee.resources()) {
             ResourceDef resource = cluster.facts()
@@ -69,22 +69,33 @@ public final class SoftLimits {
         return changes;
     }
 
-    private static long activeUsers(Cluster cluster) {
-        return Math.max(
-                1,
-                cluster.list(ObjectKind.JOB, "").stream()
-                        .filter(job -> ACTIVE.contains(Jobs.state(job)))
-                        .map(Jobs::user)
-                        .distinct()
-                        .count());
+    /** Takes away the entries that a guarantee owns. */
+    public static List<Change> removal(Guarantee guarantee, Cluster cluster) {
+        PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+        List<Change> changes = new ArrayList<>();
+        for (String name : guarantee.resources()) {
+            String key = ATTRIBUTE + "." + name;
+            Map<String, String> limits = Limits.parse(server.get(key).orElse(""));
+            if (limits.keySet()
+                    .removeIf(entity -> guarantee instanceof Guarantee.ByGroup
+                            ? entity.startsWith("g:")
+                            : entity.equals(EACH_USER))) {
+                Edits.of(server, key, Limits.format(limits)).ifPresent(changes::add);
+            }
+        }
+        return changes;
+    }
+
+    static boolean isUsable(PbsObject vnode) {
+        return !UNUSABLE.matcher(
+                        Codes.toWord(ValueType.VNODE_STATE, vnode.get("state").orElse("")))
+                .find();
     }
 
     /** Of the vnodes that can take jobs. */
     private static BigDecimal capacity(List<PbsObject> vnodes, ResourceDef resource) {
         return vnodes.stream()
-                .filter(vnode -> !UNUSABLE.matcher(Codes.toWord(
-                                ValueType.VNODE_STATE, vnode.get("state").orElse("")))
-                        .find())
+                .filter(SoftLimits::isUsable)
                 .flatMap(vnode -> vnode.get("resources_available." + resource.name()).stream())
                 .filter(value -> !value.startsWith("@"))
                 .map(resource::amount)

@@ -3,40 +3,173 @@ package org.pbshook.tags;
 import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.pbshook.chunks.JobRequest;
+import org.pbshook.chunks.Request;
+import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.Durations;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Select;
 import org.pbshook.prime.PrimeCalendar;
+import org.pbshook.shares.ExpectedJob;
+import org.pbshook.shares.JobPlan;
+import org.pbshook.shares.Jobs;
 
-/** Keeps a job on a borrowed vnode from running into prime time. */
+/** What {@code prime_qlist} does when a job is submitted, altered or started: see {@link Window}. */
 public final class Borrowing {
+    static final String SELECT = Jobs.RESOURCES + ".select";
+    static final String JOB_WIDE = Jobs.RESOURCES + "." + Window.RESOURCE;
+
     private static final Pattern VNODE = Pattern.compile("(?:^|\\+)\\(?([^:+()]+)");
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE HH:mm", Locale.ENGLISH);
 
     private Borrowing() {}
 
-    /**
-     * @param job about to start, so with its {@code exec_vnode}
-     * @return why it may not; empty if it may
-     */
-    public static Optional<String> refusal(
-            TagPolicy policy, PbsObject job, Cluster cluster, PrimeCalendar calendar, ZonedDateTime now) {
-        // The scheduler tries a refused subjob again at once, and gets to no other job until its cycle times out.
-        if (!policy.finishBeforePrime() || job.get("array_index").isPresent()) {
-            return Optional.empty();
+    /** Why the server cannot hold windows; empty if it can. */
+    public static Optional<String> resourceFault(Cluster cluster) {
+        return cluster.facts()
+                .resources()
+                .find(Window.RESOURCE)
+                .map(found -> found.type().equals("string_array")
+                                && found.isHostLevel()
+                                && found.flags().contains("r")
+                        ? Optional.<String>empty()
+                        : Optional.of("the resource %s is not of type=string_array,flag=hr".formatted(Window.RESOURCE)))
+                .orElse(Optional.of("the server has no resource " + Window.RESOURCE));
+    }
+
+    /** @param earlier what hooks have changed so far */
+    public static JobPlan plan(
+            TagPolicy policy,
+            Event event,
+            List<Change> earlier,
+            Cluster cluster,
+            PrimeCalendar calendar,
+            ZonedDateTime now) {
+        if (!policy.limitsBorrowers() || resourceFault(cluster).isPresent()) {
+            return JobPlan.NOTHING;
         }
+        return switch (event.type()) {
+            case QUEUEJOB, MODIFYJOB -> ask(policy, event, earlier, cluster);
+            case RUNJOB ->
+                refusal(policy, event.objects().get("job").with(earlier), cluster, calendar, now)
+                        .map(JobPlan::refused)
+                        .orElse(JobPlan.NOTHING);
+            default -> JobPlan.REVIEW;
+        };
+    }
+
+    /** The window of each chunk; empty text where it needs none. */
+    static List<String> windows(TagPolicy policy, Request request, Optional<Long> walltime) {
+        String otherwise = request.destination()
+                        .first("default_chunk." + policy.resource())
+                        .filter(policy::isBorrower)
+                        .isPresent()
+                ? Window.ANY
+                : "";
+        return request.chunks().stream()
+                .map(chunk -> Optional.ofNullable(chunk.resources().get(policy.resource()))
+                        .filter(policy::isBorrower)
+                        .map(tag -> Window.asked(tag, walltime))
+                        .orElse(otherwise))
+                .toList();
+    }
+
+    static List<String> windowsIn(Select select) {
+        return select.chunks().stream()
+                .map(chunk -> chunk.resources().stream()
+                        .filter(Borrowing::isWindow)
+                        .map(Map.Entry::getValue)
+                        .collect(Collectors.joining(",")))
+                .toList();
+    }
+
+    /** @param windows by the chunk's position; empty text for none */
+    static String withWindows(Select select, IntFunction<String> windows) {
+        List<Select.Chunk> chunks = new ArrayList<>();
+        for (Select.Chunk chunk : select.chunks()) {
+            List<Map.Entry<String, String>> resources = new ArrayList<>(chunk.resources());
+            resources.removeIf(Borrowing::isWindow);
+            String window = windows.apply(chunks.size());
+            if (!window.isEmpty()) {
+                resources.add(Map.entry(Window.RESOURCE, window));
+            }
+            chunks.add(
+                    new Select.Chunk(resources.isEmpty() && chunk.count().isEmpty() ? "1" : chunk.count(), resources));
+        }
+        return new Select(chunks).toString();
+    }
+
+    private static boolean isWindow(Map.Entry<String, String> resource) {
+        return resource.getKey().equalsIgnoreCase(Window.RESOURCE);
+    }
+
+    /** Where the window is not certain, the job gets its queue's default, which is no borrowed vnode, until its review. */
+    private static JobPlan ask(TagPolicy policy, Event event, List<Change> earlier, Cluster cluster) {
+        PbsObject old = event.objects().getOrDefault("job_o", PbsObject.stub(ObjectKind.JOB, ""));
+        boolean isNew = event.type() == EventType.QUEUEJOB;
+        List<ExpectedJob> expected = ExpectedJob.of(event, earlier, cluster);
+        if (expected.isEmpty() || !(isNew || Jobs.isAlterable(old))) {
+            return JobPlan.REVIEW;
+        }
+        List<List<String>> choices = expected.stream()
+                .map(job -> windows(policy, job.request(), job.walltime()))
+                .distinct()
+                .toList();
+        boolean certain = choices.size() == 1;
+        IntFunction<String> windows = chunk -> certain ? choices.getFirst().get(chunk) : "";
+        Map<String, String> asked = JobRequest.of(event, earlier).asked();
+        Request.Form form = expected.getFirst().request().form();
+        boolean wasJobWide = old.get(JOB_WIDE).isPresent();
+        boolean wasSelected = !wasJobWide && old.get(SELECT).orElse("").contains(Window.RESOURCE);
+        Map<String, Object> resources = new HashMap<>();
+        if (wasJobWide || asked.containsKey(Window.RESOURCE)) {
+            resources.put(Window.RESOURCE, "");
+        }
+        if (asked.containsKey("nodes")) {
+            // The server makes the select of such a job, and leaves out job-wide resources.
+            if (wasSelected && old.get(Jobs.RESOURCES + ".nodes").isPresent()) {
+                resources.put("select", "");
+            }
+            return new JobPlan(null, resources, true);
+        }
+        if ((asked.containsKey("select") || wasSelected) && form instanceof Request.Form.Selected(Select select)) {
+            String wanted = withWindows(select, windows);
+            if (!wanted.equals(asked.getOrDefault("select", old.get(SELECT).orElse("")))) {
+                resources.put("select", wanted);
+            }
+            return new JobPlan(null, resources, !certain || !isNew);
+        }
+        boolean jobWide = wasJobWide || (isNew && form instanceof Request.Form.JobWide);
+        if (jobWide && !windows.apply(0).isEmpty()) {
+            resources.put(Window.RESOURCE, windows.apply(0));
+        }
+        return new JobPlan(null, resources, !certain || !isNew || !jobWide);
+    }
+
+    /**
+     * The scheduler places a job that is too long only if it was misled, as by a walltime that changed without a
+     * modifyjob event.
+     *
+     * @param job about to start, so with its {@code exec_vnode}
+     */
+    private static Optional<String> refusal(
+            TagPolicy policy, PbsObject job, Cluster cluster, PrimeCalendar calendar, ZonedDateTime now) {
         Optional<ZonedDateTime> due = calendar.isPrime(now) ? Optional.of(now) : calendar.nextChange(now);
-        Optional<Long> walltime = job.get("Resource_List.walltime").map(Durations::parse);
+        Optional<Long> walltime = Jobs.walltime(job);
         return due.filter(time -> walltime.isEmpty()
                         || walltime.get() > Duration.between(now, time).toSeconds())
                 .flatMap(time -> borrowed(policy, job, cluster)

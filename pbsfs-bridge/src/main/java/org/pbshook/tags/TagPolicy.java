@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -15,13 +16,12 @@ import org.pbshook.prime.PrimeCalendar;
  * The configuration of {@code prime_qlist}. It owns the tags that it names, on every vnode, and no others.
  *
  * @param finishBeforePrime whether a job may borrow a vnode only if it will have ended when prime time starts
- * @param drain how long before prime time the borrowed vnodes stop taking jobs
+ * @param margin how long before prime time such a job must end, which covers an outage of the daemon that long
  */
-public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishBeforePrime, Duration drain) {
+public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishBeforePrime, Duration margin) {
     public enum Period {
         PRIME("in prime time"),
-        NON_PRIME("outside prime time"),
-        DRAINING("shortly before prime time");
+        NON_PRIME("outside prime time");
 
         private final String words;
 
@@ -41,15 +41,17 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
             return Stream.concat(always.terms().stream(), (isPrime ? prime : nonPrime).terms().stream());
         }
 
-        /** While draining, those that have the tag in both periods. */
         Set<String> holders(Period period, Set<String> vnodes) {
-            Set<String> holders = terms(period == Period.PRIME)
+            return terms(period == Period.PRIME)
                     .flatMap(term -> term.among(vnodes).stream())
                     .collect(Collectors.toCollection(HashSet::new));
-            if (period == Period.DRAINING) {
-                holders.retainAll(holders(Period.PRIME, vnodes));
-            }
-            return holders;
+        }
+
+        /** The vnodes that lose the tag when prime time starts. */
+        Set<String> borrowed(Set<String> vnodes) {
+            Set<String> borrowed = holders(Period.NON_PRIME, vnodes);
+            borrowed.removeAll(holders(Period.PRIME, vnodes));
+            return borrowed;
         }
 
         /** Whether the vnode loses the tag when prime time starts. */
@@ -59,7 +61,17 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
     }
 
     public static TagPolicy of(Setting config) {
-        config.only("resource", "tags", "finish_before_prime", "drain");
+        Optional<Setting> drain = config.get("drain");
+        // Earlier samples had "drain: 00:00:00", which asks for nothing.
+        if (drain.filter(setting -> !setting.duration().isZero()).isPresent()) {
+            throw drain.get()
+                    .invalid("this key was removed, since finish_before_prime now covers subjobs: delete it, delete"
+                            + " prime_qlist.py, and run \"pbshook enable prime_qlist\"");
+        }
+        config.only(Stream.concat(
+                        Stream.of("resource", "tags", "finish_before_prime", "margin"),
+                        drain.map(_ -> "drain").stream())
+                .toArray(String[]::new));
         config.require("tags").entries().forEach((tag, setting) -> {
             if (!tag.matches("[^\\s,\"'@\\\\][^\\s,\"'\\\\]*")) {
                 throw setting.invalid("a tag cannot hold blanks, commas, quotes or backslashes, or start with @");
@@ -68,19 +80,29 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
         return new TagPolicy(
                 config.get("resource").map(Setting::name).orElse("qlist"),
                 config.each("tags", TagPolicy::rule),
-                config.get("finish_before_prime").map(Setting::flag).orElse(false),
-                config.get("drain").map(Setting::duration).orElse(Duration.ZERO));
+                config.get("finish_before_prime").map(Setting::flag).orElse(true),
+                config.get("margin").map(Setting::duration).orElse(Duration.ofMinutes(1)));
     }
 
     public Period periodAt(PrimeCalendar calendar, ZonedDateTime time) {
-        if (calendar.isPrime(time)) {
-            return Period.PRIME;
-        }
-        return calendar.nextChange(time)
-                        .filter(prime -> Duration.between(time, prime).compareTo(drain) <= 0)
-                        .isPresent()
-                ? Period.DRAINING
-                : Period.NON_PRIME;
+        return calendar.isPrime(time) ? Period.PRIME : Period.NON_PRIME;
+    }
+
+    /** Whether any job needs a {@link Window}. */
+    public boolean limitsBorrowers() {
+        return finishBeforePrime && tags.keySet().stream().anyMatch(this::isBorrower);
+    }
+
+    /** Whether the policy gives a tag to any of these vnodes in either period. */
+    public boolean isEverBorne(String tag, Set<String> vnodes) {
+        return tags.containsKey(tag)
+                && Stream.of(Period.values())
+                        .anyMatch(
+                                period -> !tags.get(tag).holders(period, vnodes).isEmpty());
+    }
+
+    boolean isBorrower(String tag) {
+        return tags.containsKey(tag) && !tags.get(tag).nonPrime().terms().isEmpty();
     }
 
     /** The vnode attribute that holds the tags. */

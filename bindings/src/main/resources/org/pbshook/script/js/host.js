@@ -108,12 +108,17 @@
     },
     chunks: () => call("chunks.list"),
     reconcile_tags: () => call("tags.reconcile"),
-    borrowing_refusal: () => call("tags.borrowing_refusal"),
+    borrowing_plan: () => call("tags.borrowing_plan"),
     memory_plan: () => call("memory.plan"),
     reconcile_soft_limits: () => call("shares.reconcile"),
-    subjob_limit: () => call("shares.subjob_limit"),
-    outstanding_refusal: () => call("shares.outstanding_refusal"),
+    outstanding_plan: () => call("shares.outstanding_plan"),
+    reconcile_outstanding: () => call("shares.reconcile_outstanding"),
+    wake: (/** @type {unknown} */ delay = 0) => void call("timer.wake", delay),
   };
+  // A function that was removed fails with the host's advice.
+  for (const removed of ["tags.borrowing_refusal", "shares.outstanding_refusal", "shares.subjob_limit"]) {
+    Object.defineProperty(pbshook, removed.split(".")[1], { value: () => call(removed) });
+  }
 
   /** @param {unknown} value */
   function show(value) {

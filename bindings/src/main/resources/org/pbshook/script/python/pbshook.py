@@ -73,9 +73,9 @@ def reconcile_tags() -> Any:
     return _call("tags.reconcile")
 
 
-def borrowing_refusal() -> Any:
-    """Return why the job may not start on its borrowed vnodes; None if it may."""
-    return _call("tags.borrowing_refusal")
+def borrowing_plan() -> Any:
+    """Return the resources that keep the job off borrowed vnodes if it is too long, or why it must be refused."""
+    return _call("tags.borrowing_plan")
 
 
 def memory_plan() -> Any:
@@ -88,14 +88,33 @@ def reconcile_soft_limits() -> Any:
     return _call("shares.reconcile")
 
 
-def subjob_limit() -> Any:
-    """Return the max_run_subjobs that keeps an array under its user's cap; None if it needs none."""
-    return _call("shares.subjob_limit")
+def outstanding_plan() -> Any:
+    """Return the resources by which the scheduler counts the job against its user's cap, or why it must be refused."""
+    return _call("shares.outstanding_plan")
 
 
-def outstanding_refusal() -> Any:
-    """Return why the job's cpu-hours do not fit under its user's cap; None if they do."""
-    return _call("shares.outstanding_refusal")
+def reconcile_outstanding() -> int:
+    """Give the scheduler the caps and the waiting jobs' sizes, and return the number of changes."""
+    return int(_call("shares.reconcile_outstanding"))
+
+
+def wake(seconds: float = 0) -> None:
+    """Ask for a periodic run of this hook, after a delay."""
+    _call("timer.wake", seconds)
+
+
+_REMOVED = {
+    "borrowing_refusal": "tags.borrowing_refusal",
+    "outstanding_refusal": "shares.outstanding_refusal",
+    "subjob_limit": "shares.subjob_limit",
+}
+
+
+def __getattr__(name: str) -> Callable[[], Any]:
+    """Let a function that was removed fail with the host's advice."""
+    if name not in _REMOVED:
+        raise AttributeError(f"module 'pbshook' has no attribute '{name}'")
+    return lambda: _call(_REMOVED[name])
 
 
 def _encode(value: object) -> str:

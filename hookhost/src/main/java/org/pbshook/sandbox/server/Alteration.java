@@ -1,9 +1,11 @@
 package org.pbshook.sandbox.server;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
@@ -52,8 +54,17 @@ public final class Alteration {
         Request request = new Request(site, ObjectKind.JOB, written);
         Optional<Job> current = server.jobs().find(id).or(() -> server.jobs().find(Subjobs.parentId(id)));
         request.amend(server.ask(EventType.MODIFYJOB, caller, request.viewBeside(id, current)));
+        apply(caller, server.openWhole(caller, id), request);
+    }
 
-        Job before = server.openWhole(caller, id);
+    /** The daemon's request for a periodic hook, which raises no event. */
+    void alterWithoutHooks(Job job, Change change) {
+        Request request = new Request(site, ObjectKind.JOB, Map.of());
+        request.amend(List.of(change));
+        apply(Caller.of(Caller.ROOT, server.facts().host()), job, request);
+    }
+
+    private void apply(Caller caller, Job before, Request request) {
         request.keys().forEach(key -> checkAlterable(before, request, key));
         Job job = before.copy();
         request.storeIn(job, server.rankOf(caller), false);

@@ -16,6 +16,7 @@ import org.pbshook.model.EventType;
 import org.pbshook.model.Management;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ValueType;
+import org.pbshook.sandbox.protocol.Attributes;
 import org.pbshook.sandbox.protocol.Caller;
 import org.pbshook.sandbox.protocol.Keys;
 import org.pbshook.sandbox.protocol.PbsError;
@@ -99,9 +100,30 @@ public final class Manager {
     public void runPeriodicHooks() {
         Decision decision = server.raise(Event.periodic());
         applyVnodeChanges(server, decision);
-        decision.changes().stream()
-                .filter(change -> change.kind() == ObjectKind.SERVER)
-                .forEach(change -> server.settings().set(change.key(), change.after()));
+        for (Change change : decision.changes()) {
+            switch (change.kind()) {
+                case SERVER -> store(server.settings(), change);
+                case QUEUE -> store(site.queues().get(change.object()), change);
+                case JOB -> server.jobs().find(change.object()).ifPresent(job -> alter(job, change));
+                default -> {}
+            }
+        }
+    }
+
+    private static void store(Attributes attributes, Change change) {
+        if (Objects.toString(change.after(), "").isEmpty()) {
+            attributes.unset(change.key());
+        } else {
+            attributes.set(change.key(), change.after());
+        }
+    }
+
+    private void alter(Job job, Change change) {
+        try {
+            new Alteration(server).alterWithoutHooks(job, change);
+        } catch (Refusal _) {
+            // The other changes still count.
+        }
     }
 
     /** Like the server, passes over a value that it cannot take. */

@@ -1,0 +1,142 @@
+package org.pbshook.shares;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pbshook.chunks.Destination;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Durations;
+import org.pbshook.model.Limits;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+/**
+ * What must change for the scheduler to enforce {@code max_outstanding}. Planning touches nothing.
+ *
+ * <p>The scheduler counts a running job in full, and the server does not let that amount change. So room for elapsed
+ * time has to be a higher limit. Such a limit must not stand: when the job ends, the scheduler would take off the job's
+ * whole size and still have the room. It is therefore raised for one cycle only.
+ *
+ * @param changes the jobs' sizes come before the limit, which is safe whichever jobs end
+ * @param forOneCycle a higher limit, if a waiting job fits only thanks to elapsed time
+ * @param nextRoom how soon elapsed time will make room for another waiting job
+ */
+public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle, Optional<Duration> nextRoom) {
+    private static final Set<String> READY = Set.of("Q", "B", "S");
+
+    /** One user's running jobs, and the sizes of those that are ready to run. */
+    private static final class Load {
+        private long counted;
+        private long ahead;
+        /** The part of {@code ahead} that the scheduler does not count, as of jobs that started before the policy. */
+        private long uncounted;
+        /** By how much {@code ahead} falls in a second. */
+        private long cpus;
+
+        private final List<Long> waiting = new ArrayList<>();
+    }
+
+    /**
+     * @param jobs all unfinished ones, with {@link Jobs#ATTRIBUTES}
+     * @throws IllegalArgumentException if the server lacks the resource
+     */
+    public static OutstandingPlan of(Outstanding policy, Cluster cluster, List<PbsObject> jobs) {
+        Outstanding.resourceFault(cluster).ifPresent(fault -> {
+            throw new IllegalArgumentException(fault + "; run \"pbshook enable max_outstanding\"");
+        });
+        PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+        List<Change> changes = new ArrayList<>();
+        Edits.of(server, Outstanding.DEFAULT, Long.toString(Outstanding.UNMEASURED))
+                .ifPresent(changes::add);
+        // A job in a routing queue does not have its defaults yet.
+        Set<String> routing = cluster.list(ObjectKind.QUEUE, "").stream()
+                .filter(Destination::isRouting)
+                .map(PbsObject::name)
+                .collect(Collectors.toSet());
+        Map<String, Load> loads = new TreeMap<>();
+        for (PbsObject job : jobs) {
+            if (!routing.contains(job.get("queue").orElse(""))) {
+                if (Jobs.isAlterable(job)) {
+                    Edits.of(job, Outstanding.ON_JOB, Long.toString(policy.size(job)))
+                            .ifPresent(changes::add);
+                }
+                add(policy, job, loads.computeIfAbsent(Jobs.user(job), _ -> new Load()));
+            }
+        }
+        Map<String, String> standing = withoutUsers(server);
+        standing.put("u:" + Limits.EVERYONE, Long.toString(policy.capOf(Limits.EVERYONE)));
+        policy.users().keySet().forEach(user -> standing.put("u:" + user, Long.toString(policy.capOf(user))));
+        Map<String, String> raised = new LinkedHashMap<>();
+        List<Duration> waits = new ArrayList<>();
+        loads.forEach((user, load) -> {
+            long cap = policy.capOf(user);
+            long limit = Math.max(0, cap - load.uncounted);
+            long room = cap - load.ahead;
+            if (load.uncounted > 0) {
+                standing.put("u:" + user, Long.toString(limit));
+            }
+            if (load.waiting.stream().anyMatch(size -> size <= room && load.counted + size > limit)) {
+                raised.put("u:" + user, Long.toString(load.counted + room));
+            }
+            load.waiting.stream()
+                    .filter(size -> size > room && size <= cap && load.cpus > 0)
+                    .forEach(size -> waits.add(Duration.ofSeconds(Math.ceilDiv(size - room, load.cpus))));
+        });
+        limitChange(server, standing).ifPresent(changes::add);
+        Map<String, String> higher = new LinkedHashMap<>(standing);
+        higher.putAll(raised);
+        return new OutstandingPlan(
+                List.copyOf(changes),
+                raised.isEmpty() ? Optional.empty() : limitChange(server, higher),
+                waits.stream().min(Comparator.naturalOrder()));
+    }
+
+    /** Takes away what the policy has written, as far as the server allows: a running job keeps its size. */
+    public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
+        PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+        return Stream.concat(
+                        Stream.of(limitChange(server, withoutUsers(server)), Edits.of(server, Outstanding.DEFAULT, "")),
+                        jobs.stream().filter(Jobs::isAlterable).map(job -> Edits.of(job, Outstanding.ON_JOB, "")))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** A suspended job counts as a waiting one, since the scheduler checks the limit before it resumes a job. */
+    private static void add(Outstanding policy, PbsObject job, Load load) {
+        String state = Jobs.state(job);
+        if (state.equals("R")) {
+            // Unlike the time since the start, this leaves out suspensions.
+            long elapsed =
+                    job.get("resources_used.walltime").map(Durations::parse).orElse(0L);
+            long ahead = policy.ahead(job, elapsed);
+            load.counted += Outstanding.counted(job);
+            load.ahead += ahead;
+            load.uncounted += Math.max(0, ahead - Outstanding.counted(job));
+            load.cpus += ahead - policy.ahead(job, elapsed + 1);
+        } else if (READY.contains(state)) {
+            load.waiting.add(Jobs.isAlterable(job) ? policy.size(job) : Outstanding.counted(job));
+        }
+    }
+
+    /** The policy owns the users' entries. Those for groups, projects and the whole server are the administrator's. */
+    private static Map<String, String> withoutUsers(PbsObject server) {
+        Map<String, String> limits = Limits.parse(server.get(Outstanding.LIMIT).orElse(""));
+        limits.keySet().removeIf(entity -> entity.startsWith("u:"));
+        return limits;
+    }
+
+    private static Optional<Change> limitChange(PbsObject server, Map<String, String> wanted) {
+        return Limits.parse(server.get(Outstanding.LIMIT).orElse("")).equals(wanted)
+                ? Optional.empty()
+                : Edits.of(server, Outstanding.LIMIT, Limits.format(wanted));
+    }
+}

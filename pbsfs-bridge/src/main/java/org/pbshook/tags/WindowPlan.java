@@ -1,0 +1,164 @@
+package org.pbshook.tags;
+
+import java.time.Duration;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pbshook.chunks.Destination;
+import org.pbshook.chunks.Request;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.Select;
+import org.pbshook.prime.PrimeCalendar;
+import org.pbshook.shares.Edits;
+import org.pbshook.shares.Jobs;
+
+/**
+ * What must change for the scheduler to keep long jobs off borrowed vnodes. Planning touches nothing.
+ *
+ * @param changes of queues, waiting jobs and vnodes; they must be made before any tag is lent
+ * @param lasts how long the vnodes' lists stay right; empty if they do until prime time starts or ends
+ * @param tried the jobs that are given a job-wide {@link Window}, which the server may refuse
+ */
+public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<String> tried) {
+    private static final String ON_VNODE = "resources_available." + Window.RESOURCE;
+    private static final String ON_QUEUE = "default_chunk." + Window.RESOURCE;
+
+    /**
+     * @param jobs all unfinished ones, with {@link Jobs#ATTRIBUTES}
+     * @param triedBefore the last plan's {@link #tried}
+     */
+    public static WindowPlan of(
+            TagPolicy policy,
+            Cluster cluster,
+            List<PbsObject> jobs,
+            PrimeCalendar calendar,
+            ZonedDateTime now,
+            Set<String> triedBefore) {
+        if (!policy.limitsBorrowers()) {
+            return new WindowPlan(removal(cluster, jobs), Optional.empty(), Set.of());
+        }
+        List<Change> changes = new ArrayList<>();
+        PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+        Map<String, Destination> queues = new HashMap<>();
+        for (PbsObject queue : cluster.list(ObjectKind.QUEUE, "")) {
+            if (!Destination.isRouting(queue)) {
+                Destination destination = new Destination(queue, server);
+                queues.put(queue.name(), destination);
+                // A job that no hook has seen stays on its queue's own vnodes.
+                String fallback = destination
+                        .first("default_chunk." + policy.resource())
+                        .filter(policy::isBorrower)
+                        .map(Window::unlimited)
+                        .orElse("");
+                Edits.of(queue, ON_QUEUE, fallback).ifPresent(changes::add);
+            }
+        }
+        Set<String> tried = new HashSet<>();
+        for (PbsObject job : jobs) {
+            Destination destination = queues.get(job.get("queue").orElse(""));
+            if (destination != null && Jobs.isAlterable(job)) {
+                List<Change> own = ofJob(policy, cluster, job, destination, triedBefore.contains(job.name()));
+                if (own.stream().anyMatch(change -> change.key().equals(Borrowing.JOB_WIDE))) {
+                    tried.add(job.name());
+                }
+                changes.addAll(own);
+            }
+        }
+        Optional<Duration> left = calendar.isPrime(now)
+                ? Optional.of(Duration.ZERO)
+                : calendar.nextChange(now)
+                        .map(prime -> Duration.between(now, prime).minus(policy.margin()));
+        changes.addAll(ofVnodes(policy, cluster.list(ObjectKind.VNODE, ""), left));
+        return new WindowPlan(List.copyOf(changes), left.flatMap(Window::lasts), Set.copyOf(tried));
+    }
+
+    /** Takes away what the policy has written, as far as the server allows: a running job keeps its select. */
+    public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
+        List<Change> changes = new ArrayList<>();
+        cluster.list(ObjectKind.VNODE, "")
+                .forEach(vnode -> Edits.of(vnode, ON_VNODE, "").ifPresent(changes::add));
+        cluster.list(ObjectKind.QUEUE, "")
+                .forEach(queue -> Edits.of(queue, ON_QUEUE, "").ifPresent(changes::add));
+        jobs.stream()
+                .filter(Jobs::isAlterable)
+                .forEach(job -> Edits.of(job, Borrowing.JOB_WIDE, "")
+                        .or(() -> job.get(Borrowing.SELECT)
+                                .filter(select -> select.contains(Window.RESOURCE))
+                                .flatMap(select -> Edits.of(
+                                        job, Borrowing.SELECT, Borrowing.withWindows(Select.parse(select), _ -> ""))))
+                        .ifPresent(changes::add));
+        return List.copyOf(changes);
+    }
+
+    /**
+     * A select that the server made of job-wide resources should stay the server's, so that {@code qalter -l ncpus}
+     * still works. The server does not show whose a select is, but refuses a job-wide resource beside a user's.
+     */
+    private static List<Change> ofJob(
+            TagPolicy policy, Cluster cluster, PbsObject job, Destination destination, boolean tried) {
+        Map<String, String> resources = job.entries(Jobs.RESOURCES);
+        Request request;
+        try {
+            request = Request.of(resources, destination, cluster.facts().resources());
+        } catch (IllegalArgumentException _) {
+            return List.of();
+        }
+        if (!(request.form() instanceof Request.Form.Selected(Select select))) {
+            return List.of();
+        }
+        List<String> wanted = Borrowing.windows(policy, request, Jobs.longestWalltime(resources));
+        if (wanted.equals(Borrowing.windowsIn(select))) {
+            return List.of();
+        }
+        boolean mayBeJobWide = wanted.size() == 1
+                && select.chunks().getFirst().count().equals("1")
+                && !resources.containsKey("nodes")
+                && !tried;
+        Optional<Change> jobWide =
+                mayBeJobWide ? Edits.of(job, Borrowing.JOB_WIDE, wanted.getFirst()) : Optional.empty();
+        if (jobWide.isPresent()) {
+            return List.of(jobWide.get());
+        }
+        return Stream.of(
+                        Edits.of(job, Borrowing.JOB_WIDE, ""),
+                        Edits.of(job, Borrowing.SELECT, Borrowing.withWindows(select, wanted::get)))
+                .flatMap(Optional::stream)
+                .toList();
+    }
+
+    /** Only a vnode that some tag borrows has a list. To the scheduler, the others offer everything. */
+    private static List<Change> ofVnodes(TagPolicy policy, List<PbsObject> vnodes, Optional<Duration> left) {
+        Set<String> names = vnodes.stream().map(PbsObject::name).collect(Collectors.toSet());
+        Map<String, Set<String>> borrowed = new HashMap<>();
+        List<String> tags =
+                policy.tags().keySet().stream().filter(policy::isBorrower).toList();
+        tags.forEach(tag -> borrowed.put(tag, policy.tags().get(tag).borrowed(names)));
+        Map<String, Set<String>> owned = new HashMap<>();
+        tags.forEach(tag -> owned.put(tag, policy.tags().get(tag).holders(TagPolicy.Period.PRIME, names)));
+        List<Change> changes = new ArrayList<>();
+        for (PbsObject vnode : vnodes) {
+            String list = "";
+            if (tags.stream().anyMatch(tag -> borrowed.get(tag).contains(vnode.name()))) {
+                Stream<String> windows = tags.stream()
+                        .flatMap(tag -> borrowed.get(tag).contains(vnode.name())
+                                ? Window.offered(tag, left)
+                                : owned.get(tag).contains(vnode.name())
+                                        ? Window.offered(tag, Optional.empty())
+                                        : Stream.empty());
+                list = Stream.concat(Stream.of(Window.ANY), windows).collect(Collectors.joining(","));
+            }
+            Edits.of(vnode, ON_VNODE, list).ifPresent(changes::add);
+        }
+        return changes;
+    }
+}
