@@ -61,6 +61,8 @@ def main() -> None:
     server = Server(options.scratch_server, options.user)
     server.prepare(options.vnodes)
     server.qmgr("create resource qlist type=string_array,flag=h")
+    server.qmgr("create resource prime_window type=string_array,flag=hr")
+    server.qmgr("create resource outstanding_cpu_seconds type=long,flag=r")
     server.set_jobs(options.jobs)
     with tempfile.TemporaryDirectory() as scratch:
         hooks = Path(shutil.copytree(SAMPLES, Path(scratch, "hooks")))
@@ -79,6 +81,8 @@ def main() -> None:
                     daemon.resident_mb("Rss"),
                 )
             at_rest(server, daemon)
+    for setting in ("max_run_res", "resources_default"):
+        server.qmgr(f"unset server {setting}.outstanding_cpu_seconds")
     if not options.keep:
         server.set_jobs(0)
         server.set_vnodes(0)

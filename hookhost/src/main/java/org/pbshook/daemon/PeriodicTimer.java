@@ -35,6 +35,9 @@ public final class PeriodicTimer {
     /** A hook that asks to run again and again rests this many times as long as it runs. */
     private static final int REST = 4;
 
+    /** So long, a requested run waits for another hook's. One event can wake several, and each overlap costs a worker. */
+    private static final Duration TURN = Duration.ofSeconds(1);
+
     private final Executor executor;
     private final Consumer<Hook> run;
     private final Map<String, Schedule> schedules = new HashMap<>();
@@ -118,7 +121,10 @@ public final class PeriodicTimer {
             if (schedule.started && !running.contains(hook.name())) {
                 schedule.ended(now);
             }
-            schedule.woken |= !schedule.started && now - schedule.restUntil >= 0 && Wakeups.takeDue(hook.name(), now);
+            schedule.woken |= !schedule.started
+                    && now - schedule.restUntil >= 0
+                    && !isAnyTurn(now)
+                    && Wakeups.takeDue(hook.name(), now);
             long period = Duration.ofSeconds(hook.header().freq()).toNanos();
             long waited = now - schedule.lastDue;
             if (waited >= period) {
@@ -171,6 +177,11 @@ public final class PeriodicTimer {
         } catch (IOException e) {
             LOG.warn("the timers of periodic hooks may start afresh: {}", Trouble.describe(e));
         }
+    }
+
+    private boolean isAnyTurn(long now) {
+        return schedules.values().stream()
+                .anyMatch(other -> running.contains(other.hook.name()) && now - other.lastStart < TURN.toNanos());
     }
 
     private Schedule schedule(Hook hook, long now) {

@@ -93,6 +93,9 @@ abstract class EnabledPolicies {
         command("enable", policy);
         enabled.add(policy);
         Await.until(() -> assertThat(daemon.hook(policy).enabled()).isTrue());
+        if (daemon.hook(policy).events().contains("periodic")) {
+            Await.until(() -> assertThat(daemon.hook(policy).runs()).isPositive());
+        }
     }
 
     void disable(String policy) throws Exception {

@@ -63,7 +63,7 @@ class PrimeQlistLiveTest extends LivePolicies {
                 .toList();
         Files.writeString(
                 hooks().resolve("prime_qlist.yaml"),
-                "tags: {appA: {non_prime: 'node[1-1000]'}, appB: {prime: 'node[1-1000]'}}");
+                "tags: {appA: {non_prime: 'node[1-1000]'}, appB: {prime: 'node[1-1000]'}}\nfinish_before_prime: false");
         daemon.drop("prime_qlist.py", withPoll(3600));
         awaitTag(vnodes, "appB");
         for (int round = 0; round < 6; round++) {
