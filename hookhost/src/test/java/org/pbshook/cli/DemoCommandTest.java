@@ -21,7 +21,7 @@ class DemoCommandTest {
                         "mem=192gb",
                         "the unit is missing",
                         "workq,p_queue,appB -> workq,p_queue,appA",
-                        "768 cpu-hours are more")
+                        "outstanding_cpu_seconds: (unset) -> 2764800")
                 .doesNotContain("failed");
     }
 }

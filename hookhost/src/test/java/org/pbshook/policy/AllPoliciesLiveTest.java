@@ -60,8 +60,6 @@ class AllPoliciesLiveTest extends EnabledPolicies {
         scheduler.addVnodes(nodes(1, 5), 2, node -> BORROWED.contains(node) ? "4gb" : "16gb");
         primeTimeFrom(ZonedDateTime.now().plusHours(1));
         scheduler.append("resource_group", "physics 100 root 10");
-        // Each run then costs its cpus, however long it lasts.
-        scheduler.append("sched_config", "fairshare_usage_res: ncpus");
         enable("max_outstanding", "cpu_hours: 0.05");
         enable("guaranteed_share", "share: equal");
         enable("prime_qlist", """
@@ -80,6 +78,8 @@ class AllPoliciesLiveTest extends EnabledPolicies {
                 "log_efficiency")) {
             enable(policy, "");
         }
+        // Each run then costs its cpus, however long it lasts.
+        scheduler.append("sched_config", "fairshare_usage_res: ncpus");
         Path seen = directory.resolve("starts");
         daemon.drop("observer.py", OBSERVER.formatted(seen));
         Map<String, Double> usageBefore = usage();

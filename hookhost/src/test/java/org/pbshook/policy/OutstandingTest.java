@@ -30,7 +30,6 @@ import org.pbshook.shares.OutstandingPlan;
 class OutstandingTest {
     private static final String SIZE = "Resource_List." + Outstanding.RESOURCE;
     private static final String SITE = """
-            create resource outstanding_cpu_seconds type=long,flag=r
             set server resources_default.outstanding_cpu_seconds = 999999999999
             set server max_run_res.outstanding_cpu_seconds = "[u:PBS_GENERIC=3600],[g:chem=5]"
             """;
@@ -118,7 +117,8 @@ class OutstandingTest {
             route |                                   | 300
             """)
     void aSubmissionIsMeasuredWithItsQueuesDefaults(String queue, String resources, long size) {
-        Cluster cluster = Sites.of(SITE + """
+        Cluster cluster = Sites.of("""
+                        create resource outstanding_cpu_seconds type=long,flag=r
                         create queue workq queue_type=execution
                         create queue brief queue_type=execution,resources_default.walltime=20
                         create queue wide queue_type=execution,resources_max.walltime=100,resources_default.ncpus=3
@@ -145,7 +145,8 @@ class OutstandingTest {
 
     @Test
     void nothingIsPlannedWithoutTheResourceOrForABadUser() {
-        assertThatThrownBy(() -> OutstandingPlan.of(POLICY, Sites.builtIn("").cluster(), List.of()))
+        assertThatThrownBy(() ->
+                        OutstandingPlan.of(POLICY, Sites.of("create node n1").cluster(), List.of()))
                 .hasMessageContaining("pbshook enable max_outstanding");
         assertThatThrownBy(() -> Sites.config("cpu_hours: 1\nusers: {'a=1],[o:PBS_ALL': 2}", Outstanding::of))
                 .hasMessageContaining("expected the name of a user");
