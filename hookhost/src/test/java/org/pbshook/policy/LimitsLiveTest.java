@@ -104,9 +104,10 @@ class LimitsLiveTest extends EnabledPolicies {
         assertThat(pbs.job(jobWide).get("schedselect")).contains("ncpus=2", "prime_window=appA/2h");
         String byNodes = submit("carol", "-h -l nodes=1 " + brief);
         Await.until(() -> assertThat(pbs.job(byNodes).get("schedselect")).contains("appA/2h"));
-        pbs.run("carol", "qalter", "-l", "nodes=2", byNodes).require();
-        Await.until(() ->
-                assertThat(pbs.job(byNodes).get("schedselect")).startsWith("2:").contains("appA/2h"));
+        assertThat(pbs.run("carol", "qalter", "-l", "nodes=2", byNodes).output())
+                .contains("change its size with -l select");
+        pbs.run("carol", "qalter", "-l", "select=2:ncpus=1", byNodes).require();
+        assertThat(pbs.job(byNodes).get("schedselect")).startsWith("2:").contains("appA/2h");
         pbs.qmgr("set server scheduling = true");
         awaitRunning("alice", 5);
         awaitRunning("bob", 4);

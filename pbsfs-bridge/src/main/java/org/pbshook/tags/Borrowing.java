@@ -140,11 +140,10 @@ public final class Borrowing {
             resources.put(Window.RESOURCE, "");
         }
         if (asked.containsKey("nodes")) {
-            // The server makes the select of such a job, and leaves out job-wide resources.
-            if (wasSelected && old.get(Jobs.RESOURCES + ".nodes").isPresent()) {
-                resources.put("select", "");
-            }
-            return new JobPlan(null, resources, true);
+            // The server makes such a job's select without job-wide resources, and ignores nodes once a select is set.
+            return wasSelected && !asked.containsKey("select")
+                    ? JobPlan.refused("This job has a select, which overrides nodes; change its size with -l select")
+                    : new JobPlan(null, resources, true);
         }
         if ((asked.containsKey("select") || wasSelected) && form instanceof Request.Form.Selected(Select select)) {
             String wanted = withWindows(select, windows);
