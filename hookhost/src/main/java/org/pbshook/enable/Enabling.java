@@ -170,7 +170,7 @@ public final class Enabling {
     private List<Step> steps(LiveSite site) throws IOException {
         List<Step> steps = new ArrayList<>();
         List<String> obstacles = new ArrayList<>();
-        for (Prerequisite need : policy.prerequisites(site, copy.switchedOn())) {
+        for (Prerequisite need : Faults.needs(policy, site, copy.switchedOn())) {
             if (!need.isMet(site)) {
                 String told = need.cause() + "\n  fix: " + need.fix(site).replace("\n", "\n       ");
                 if (!need.required()) {

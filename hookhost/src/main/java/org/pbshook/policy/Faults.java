@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.hooks.Hook;
+import org.pbshook.posix.NameService;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Prerequisite;
 import org.pbshook.setup.Shell;
@@ -24,7 +25,7 @@ public final class Faults {
         List<Policy> inForce = new ArrayList<>();
         for (Hook hook : site.hooks()) {
             for (Policy policy : Catalog.policiesOf(hook)) {
-                for (Prerequisite need : policy.prerequisites(site, hook)) {
+                for (Prerequisite need : needs(policy, site, hook)) {
                     if (!need.isMet(site)) {
                         faults.add(new Fault(policy, hook.header().audit() ? need.optional() : need));
                     }
@@ -38,6 +39,20 @@ public final class Faults {
             }
         }
         return faults;
+    }
+
+    /** A policy's own prerequisites, and those that follow from the rest of its declaration. */
+    public static List<Prerequisite> needs(Policy policy, LiveSite site, Hook hook) throws IOException {
+        List<Prerequisite> needs = new ArrayList<>(policy.prerequisites(site, hook));
+        NameService names = new NameService();
+        policy.unixGroups(hook).stream()
+                .distinct()
+                .filter(group -> names.group(group).isEmpty())
+                .forEach(group -> needs.add(Prerequisite.manual(
+                        "group",
+                        "%s names the Unix group %s, which does not exist".formatted(policy.name(), group),
+                        "correct the name in the hook's configuration, or create the group")));
+        return needs;
     }
 
     private static Optional<Fault> conflict(Policy policy, Policy other) {

@@ -69,6 +69,13 @@ public interface Policy {
         return List.of();
     }
 
+    /** The Unix groups that its configuration names, which must exist. */
+    default List<String> unixGroups(Hook hook) {
+        return schema().isEmpty()
+                ? List.of()
+                : List.copyOf(hook.settings().each("groups", group -> group).keySet());
+    }
+
     /** What its hook has written. {@code disable} removes that once the hook has stopped, before it undoes any step. */
     default List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
         return List.of();

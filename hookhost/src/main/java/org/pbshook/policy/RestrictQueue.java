@@ -1,11 +1,9 @@
 package org.pbshook.policy;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.pbshook.config.Setting;
 import org.pbshook.hooks.Hook;
-import org.pbshook.posix.NameService;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Prerequisite;
 
@@ -23,23 +21,25 @@ final class RestrictQueue implements Policy {
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
-        List<Prerequisite> needs = new ArrayList<>();
-        NameService names = new NameService();
-        Map<String, Setting> queues = hook.header().config().contains("{ANY: [text]}")
-                ? hook.settings().each("queues", groups -> groups)
+        return queues(hook).keySet().stream()
+                .flatMap(queue -> Prerequisite.queue(site, name(), queue).stream())
+                .map(Prerequisite::optional)
+                .toList();
+    }
+
+    @Override
+    public List<String> unixGroups(Hook hook) {
+        return queues(hook).values().stream()
+                .flatMap(List::stream)
+                .map(Setting::text)
+                .toList();
+    }
+
+    /** None if an adapted copy has another shape of configuration. */
+    private static Map<String, List<Setting>> queues(Hook hook) {
+        return hook.header().config().contains("queues: {ANY: [text]}")
+                ? hook.settings().each("queues", Setting::items)
                 : Map.of();
-        queues.forEach((queue, groups) -> {
-            Prerequisite.queue(site, name(), queue).map(Prerequisite::optional).ifPresent(needs::add);
-            groups.items().stream()
-                    .map(Setting::text)
-                    .filter(group -> names.group(group).isEmpty())
-                    .forEach(group -> needs.add(Prerequisite.manual(
-                            "group",
-                            "restrict_queue keeps queue %s for the Unix group %s, which does not exist"
-                                    .formatted(queue, group),
-                            "correct the name in the hook's configuration, or create the group")));
-        });
-        return needs;
     }
 
     @Override

@@ -119,6 +119,8 @@ class EnableLiveTest {
         Map<String, String> configs = Map.of(
                 "prime_qlist",
                 "tags: {workq: {always: %s}}".formatted(pbs.name),
+                "share_within_account",
+                "accounts: [physics]",
                 "route_by_size",
                 "routes: [{queue: workq}]",
                 "restrict_queue",

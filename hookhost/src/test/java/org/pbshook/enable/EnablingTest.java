@@ -260,6 +260,14 @@ class EnablingTest {
     }
 
     @Test
+    void aShareForAGroupThatDoesNotExistIsRefused() throws IOException {
+        Files.writeString(hooks.resolve("guaranteed_share.yaml"), "share: groups\ngroups: {root: 60, phisics: 40}");
+        assertThatThrownBy(() -> enable(shipped("guaranteed_share")))
+                .hasMessageContaining("group phisics, which does not exist")
+                .hasMessageNotContaining("group root");
+    }
+
+    @Test
     void aRecordOfANewerReleaseOrADamagedOneIsKept() throws IOException {
         Path record = Files.createDirectories(home.resolve("pbshook")).resolve("enabled.json");
         Files.writeString(record, "{\"version\": 2}");
