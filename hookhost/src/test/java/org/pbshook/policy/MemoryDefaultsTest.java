@@ -14,12 +14,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.pbshook.chunks.JobRequest;
+import org.pbshook.chunks.Request;
 import org.pbshook.memory.MemoryDefaults;
 import org.pbshook.memory.MemoryPolicy;
 import org.pbshook.memory.Tiers;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Select;
 import org.pbshook.model.Size;
+import org.pbshook.sandbox.Sandbox;
 
 class MemoryDefaultsTest {
     private static final String TIERS = "tiers: {small: {up_to: 96gb}, middle: {up_to: 384gb}, large: {}}\n";
@@ -90,6 +93,9 @@ class MemoryDefaultsTest {
                 "queue workq resources_default.ncpus=4 | workq; | mem=16gb",
                 "queue workq resources_default.select=2:ncpus=2 | workq; | select=2:ncpus=2:mem=8gb",
                 "queue workq resources_max.mem=8gb | select=2:ncpus=4 | select=2:ncpus=4:mem=4gb",
+                "queue workq resources_max.mem=100gb | ncpus=2 | mem=8gb",
+                "queue workq resources_max.mem=6gb | ncpus=2 | mem=6gb",
+                "server resources_max.ncpus=8 | select=1 | select=1:mem=4gb",
                 "queue workq resources_min.mem=8gb | select=1 | ''",
                 "queue router route_destinations=router | router;select=1 | ''",
                 "node node15 queue=workq | select=1 | select=1:mem=16gb",
@@ -113,6 +119,83 @@ class MemoryDefaultsTest {
             })
     void followsItsConfiguration(String config, String added) {
         assertThat(defaults("", TIERS + config, "select=ncpus=4")).isEqualTo(added);
+    }
+
+    /** One host, whose vnodes have these cpus and gigabytes. */
+    private static Cluster host(String vnodes, String more) {
+        StringBuilder site = new StringBuilder("create queue q queue_type=execution\n");
+        String[] each = vnodes.split(" ");
+        for (int i = 0; i < each.length; i++) {
+            String[] sizes = each[i].split("/");
+            site.append(
+                    "create node v%d resources_available.host=h,resources_available.ncpus=%s,resources_available.mem=%sgb\n"
+                            .formatted(i, sizes[0], sizes[1]));
+        }
+        return Sites.of(site + more).cluster();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "2/8 2/8 2/44 2/64, 2, 8gb",
+        "2/8 2/8 2/44 2/64, 3, 12gb",
+        "2/8 2/8 2/44 2/64, 4, 16gb",
+        "2/8 2/8 2/44 2/64, 6, 60gb",
+        "2/8 2/8 2/44 2/64, 8, 124gb",
+        "4/62 2/8 0/0 2/8, 4, 16gb",
+        "0/64 4/0 4/0, 2, 16gb"
+    })
+    void aChunkThatSpansVnodesIsSizedForTheSmallestThatHoldIt(String vnodes, int ncpus, String mem) {
+        assertThat(defaults(host(vnodes, ""), "", "q;ncpus=" + ncpus, false)).isEqualTo("mem=" + mem);
+    }
+
+    @Test
+    void aChunkSpansOnlyVnodesWithItsLabelsAndIsNotPinnedAcrossTiers() {
+        Cluster cluster = host("2/8 2/8 2/32", """
+                create resource memtier type=string,flag=h
+                create resource rack type=string,flag=h
+                set node v0,v1 resources_available.memtier=small
+                set node v2 resources_available.memtier=large
+                set node v1,v2 resources_available.rack=a
+                """);
+        String config = "tiers: {small: {up_to: 8gb}, large: {}}\npin: memtier";
+        assertThat(defaults(cluster, config, "q;select=ncpus=4+ncpus=6+ncpus=4:rack=a", false))
+                .isEqualTo("select=ncpus=4:mem=16gb:memtier=small+ncpus=6:mem=48gb+ncpus=4:rack=a:mem=40gb");
+    }
+
+    @Test
+    void chunksAreThoseThatTheServerMakes() {
+        Random random = new Random(13);
+        List<String> requests = List.of("", "ncpus=2", "mem=1gb", "select=2:ncpus=2", "select=1", "nodes=2:ppn=2");
+        for (int round = 0; round < 60; round++) {
+            StringBuilder site = new StringBuilder("unset server resources_default.ncpus\n");
+            for (String level : List.of("server", "queue workq")) {
+                for (String list : List.of("resources_max", "resources_default", "default_chunk")) {
+                    int amount = (list.endsWith("max") ? 32 : 4) * (1 + random.nextInt(2));
+                    for (String resource : List.of("ncpus=" + amount, "mem=" + amount + "gb")) {
+                        site.append(random.nextInt(3) == 0 ? "set %s %s.%s\n".formatted(level, list, resource) : "");
+                    }
+                }
+            }
+            String request = requests.get(round % requests.size());
+            Sandbox sandbox = Sites.builtIn(site.toString());
+            String[] sides = request.split("=", 2);
+            Request.Chunk ours = new JobRequest(
+                            "workq", request.isEmpty() ? Map.of() : Map.of(sides[0], sides[1]), true)
+                    .requests(sandbox.cluster())
+                    .getFirst()
+                    .chunks()
+                    .getFirst();
+            String id = Sites.run(sandbox, "alice", "qsub -q workq" + (request.isEmpty() ? "" : " -l " + request));
+            String made = sandbox.cluster()
+                    .find(ObjectKind.JOB, id)
+                    .orElseThrow()
+                    .get("schedselect")
+                    .orElseThrow();
+            assertThat(ours.resources().entrySet())
+                    .as(site + request)
+                    .containsExactlyInAnyOrderElementsOf(
+                            Select.parse(made).chunks().getFirst().resources());
+        }
     }
 
     @Test

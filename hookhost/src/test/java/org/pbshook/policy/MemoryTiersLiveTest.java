@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
@@ -18,7 +19,6 @@ class MemoryTiersLiveTest extends LivePolicies {
     void addTiers() throws Exception {
         scheduler.addVnodes(nodes(1, 4), 2, MEMORY::get);
         pbs.qmgr("set node node1,node2,node3,node4 resources_available.qlist = appA");
-        scheduler.append("sched_config", "node_sort_key: \"mem LOW\" ALL");
     }
 
     private static String chunks(String options) throws Exception {
@@ -27,8 +27,9 @@ class MemoryTiersLiveTest extends LivePolicies {
 
     @Test
     void jobsFillTheSmallestNodesFirst() throws Exception {
-        daemon.drop("memory_tiers.py", Files.readString(SAMPLES.resolve("memory_tiers.py")));
-        List<String> jobs = submit(8, "alice", "-q appA");
+        List<String> jobs = new ArrayList<>(submit(1, "alice", "-q appA"));
+        pbs.pbshook("enable", "memory_tiers", "--yes").require();
+        jobs.addAll(submit(7, "alice", "-q appA"));
         pbs.qmgr("set server scheduling = true");
         Await.until(() -> assertThat(runningOn(jobs))
                 .containsExactly("node4", "node4", "node3", "node3", "node2", "node2", "node1", "node1"));
@@ -36,6 +37,7 @@ class MemoryTiersLiveTest extends LivePolicies {
 
         assertThat(chunks("-l select=2:ncpus=2+mem=1gb")).contains("2:ncpus=2:mem=4000mb:", "+1:mem=1gb:");
         assertThat(chunks("-l ncpus=2 -l mem=4gb")).contains("mem=4gb");
+        assertThat(chunks("-l ncpus=1 -J 1-3")).contains("mem=2000mb");
         assertThat(chunks("-l nodes=2:ppn=2")).contains("2:ncpus=2:mem=4096000KB");
         pbs.run(
                         "alice",

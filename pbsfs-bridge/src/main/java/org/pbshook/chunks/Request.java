@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.pbshook.model.NodeSpec;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
@@ -14,7 +15,7 @@ import org.pbshook.model.Size;
 /**
  * A job's request as the server will complete it in one queue. A queuejob hook sees no defaults, and often no select.
  *
- * @param chunks with what {@code default_chunk} and {@code resources_default} will add
+ * @param chunks with what {@code default_chunk}, {@code resources_default} and {@code resources_max} will add
  */
 public record Request(Form form, List<Chunk> chunks, Destination destination) {
     /** How the job asks, which decides where a default must go. */
@@ -41,6 +42,11 @@ public record Request(Form form, List<Chunk> chunks, Destination destination) {
      * @throws IllegalArgumentException if it is malformed, which is for the server to say
      */
     public static Request of(Map<String, String> asked, Destination destination, ResourceTable table) {
+        return of(asked, destination, table, Set.of());
+    }
+
+    /** @param supplied the resources that a hook is about to supply, so that their maximum is not their default */
+    static Request of(Map<String, String> asked, Destination destination, ResourceTable table, Set<String> supplied) {
         Map<String, String> own = hostLevel(asked, table);
         Optional<String> select =
                 Optional.ofNullable(asked.get("select")).or(() -> destination.first("resources_default.select"));
@@ -52,18 +58,20 @@ public record Request(Form form, List<Chunk> chunks, Destination destination) {
             form = open ? new Form.Selected(statement) : new Form.Closed();
             statement.chunks().forEach(chunk -> chunks.add(selected(chunk, destination, table)));
         } else {
-            Map<String, String> jobWide = hostLevel(destination.merged("resources_default"), table);
+            Map<String, String> defaults = destination.merged("resources_max");
+            defaults.keySet().removeAll(supplied);
+            defaults.putAll(destination.merged("resources_default"));
+            Map<String, String> jobWide = hostLevel(defaults, table);
             jobWide.putAll(own);
-            Optional.ofNullable(asked.get("nodes"))
-                    .or(() -> destination.first("resources_default.nodes"))
+            Optional.ofNullable(asked.getOrDefault("nodes", defaults.get("nodes")))
                     .ifPresentOrElse(
-                            nodes -> chunks.addAll(fromNodes(NodeSpec.parse(nodes), own, jobWide)),
+                            nodes -> chunks.addAll(fromNodes(NodeSpec.parse(nodes), own)),
                             () -> chunks.add(new Chunk(1, jobWide)));
         }
-        Map<String, String> supplied = destination.merged("default_chunk");
-        supplied.remove("nchunk");
+        Map<String, String> chunkDefaults = destination.merged("default_chunk");
+        chunkDefaults.remove("nchunk");
         for (Chunk chunk : chunks) {
-            supplied.forEach(chunk.resources()::putIfAbsent);
+            chunkDefaults.forEach(chunk.resources()::putIfAbsent);
             chunk.resources().put("ncpus", Long.toString(chunk.ncpus()));
         }
         return new Request(form, List.copyOf(chunks), destination);
@@ -83,14 +91,17 @@ public record Request(Form form, List<Chunk> chunks, Destination destination) {
         return new Chunk(count, resources);
     }
 
-    /** The server shares out the job's cpus and memory, and nothing else. */
-    private static List<Chunk> fromNodes(NodeSpec nodes, Map<String, String> own, Map<String, String> jobWide) {
+    /** The server shares out the cpus and memory that the job asks for, and no default. */
+    private static List<Chunk> fromNodes(NodeSpec nodes, Map<String, String> own) {
         long factor = Math.max(1, Long.parseLong(own.getOrDefault("ncpus", "0")) / nodes.cpus());
         List<Chunk> chunks = new ArrayList<>();
         for (NodeSpec.Part part : nodes.parts()) {
             Map<String, String> resources = new LinkedHashMap<>(Map.of("ncpus", Long.toString(part.cpus() * factor)));
-            if (jobWide.containsKey("mem")) {
-                resources.put("mem", nodes.memoryOfEach(Size.parse(jobWide.get("mem"))));
+            if (own.containsKey("mem")) {
+                resources.put("mem", nodes.memoryOfEach(Size.parse(own.get("mem"))));
+            }
+            if (part.processes() != 1) {
+                resources.put("mpiprocs", Long.toString(part.processes()));
             }
             chunks.add(new Chunk(part.nodes(), resources));
         }

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -67,7 +68,7 @@ public final class MemoryDefaults {
         if (enforced && !policy.namesDefault()) {
             return Map.of();
         }
-        List<Request> requests = job.requests(cluster);
+        List<Request> requests = job.requests(cluster, Set.of(MEM));
         boolean open = !requests.isEmpty()
                 && !job.asked().containsKey(MEM)
                 && requests.stream().map(Request::form).distinct().count() == 1
@@ -87,6 +88,10 @@ public final class MemoryDefaults {
     private static boolean lacksMemory(List<Request> requests, int index) {
         return requests.stream()
                 .allMatch(request -> index < request.chunks().size()
+                        && !(request.form() instanceof Request.Form.JobWide
+                                && request.destination()
+                                        .first("resources_default.mem")
+                                        .isPresent())
                         && !request.chunks().get(index).resources().containsKey(MEM));
     }
 
@@ -150,7 +155,7 @@ public final class MemoryDefaults {
                 .filter(resource -> !chunk.resources().containsKey(resource))
                 .flatMap(table::find)
                 .filter(resource -> group.nodes().stream()
-                        .anyMatch(node -> node.kilobytes() >= kilobytes && node.offers(resource, tier)))
+                        .anyMatch(node -> node.kilobytes() >= kilobytes && node.offersThroughout(resource, tier)))
                 .map(_ -> tier);
     }
 

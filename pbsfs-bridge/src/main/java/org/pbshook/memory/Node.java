@@ -10,7 +10,7 @@ import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 
 /**
- * A place for a chunk: a vnode, or all the vnodes of a host.
+ * A place for a chunk: a vnode, or several vnodes of one host.
  *
  * @param kilobytes its memory
  * @param queue the one that it is tied to; empty if none
@@ -40,10 +40,27 @@ public record Node(String name, long ncpus, long kilobytes, String queue, List<P
         return true;
     }
 
+    /** Whether each of its vnodes that has cpus offers the value, as it must to take a part of a chunk. */
+    boolean offersThroughout(ResourceDef resource, String asked) {
+        return vnodes.stream()
+                .map(vnode -> of(vnode.name(), List.of(vnode)))
+                .allMatch(part -> part.ncpus == 0 || part.offers(resource, asked));
+    }
+
+    String host() {
+        return vnodes.getFirst().get(AVAILABLE + "host").orElse(name);
+    }
+
+    static boolean isAmount(ResourceDef resource) {
+        return List.of("long", "float", "size").contains(resource.type());
+    }
+
     public boolean offers(ResourceDef resource, String asked) {
+        if (isAmount(resource)) {
+            return total(vnodes, resource).compareTo(resource.amount(asked)) >= 0;
+        }
         Stream<String> values = values(vnodes, resource.name());
         return switch (resource.type()) {
-            case "long", "float", "size" -> total(vnodes, resource).compareTo(resource.amount(asked)) >= 0;
             case "boolean" ->
                 values.anyMatch(value -> Codes.bool(value).orElse(false))
                         == Codes.bool(asked).orElse(false);

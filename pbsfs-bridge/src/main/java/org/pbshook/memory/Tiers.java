@@ -23,6 +23,7 @@ public final class Tiers {
     private final MemoryPolicy policy;
     private final List<PbsObject> vnodes;
     private final List<Group> ofVnodes;
+    private final Map<String, List<Node>> byHost;
     private final Set<String> queuesWithNodes;
 
     public record Group(MemoryPolicy.Tier tier, List<Node> nodes) {}
@@ -30,7 +31,11 @@ public final class Tiers {
     public Tiers(MemoryPolicy policy, List<PbsObject> vnodes) {
         this.policy = policy;
         this.vnodes = vnodes;
-        this.ofVnodes = group(vnodes.stream().map(vnode -> Node.of(vnode.name(), List.of(vnode))));
+        List<Node> nodes = vnodes.stream()
+                .map(vnode -> Node.of(vnode.name(), List.of(vnode)))
+                .toList();
+        this.ofVnodes = group(nodes.stream());
+        this.byHost = nodes.stream().collect(Collectors.groupingBy(Node::host));
         this.queuesWithNodes =
                 vnodes.stream().flatMap(vnode -> vnode.get("queue").stream()).collect(Collectors.toSet());
     }
@@ -40,7 +45,7 @@ public final class Tiers {
         return ofVnodes;
     }
 
-    /** The lowest tier that can hold the chunk, with those of its nodes that can. */
+    /** The lowest tier that can hold the chunk, with its places that can: vnodes, or else several of one host. */
     Optional<Group> lowestFor(Request.Chunk chunk, String queue, Optional<String> from, ResourceTable table) {
         Map<ResourceDef, String> needs = new HashMap<>();
         // What no vnode offers, such as mpiprocs, is not something that the scheduler places by.
@@ -53,27 +58,66 @@ public final class Tiers {
         String tiedTo = queuesWithNodes.contains(queue) ? queue : "";
         Predicate<Node> fits =
                 node -> node.queue().equals(tiedTo) && node.ncpus() >= chunk.ncpus() && node.holds(needs);
-        // The scheduler spreads a chunk over a host's vnodes if it is too large for one.
-        return lowest(ofVnodes, from, fits).or(() -> lowest(group(hosts()), from, fits));
-    }
-
-    private static Optional<Group> lowest(List<Group> groups, Optional<String> from, Predicate<Node> fits) {
-        return groups.stream()
-                .dropWhile(group ->
-                        from.isPresent() && !from.get().equals(group.tier().name()))
+        Map<ResourceDef, String> labels = new HashMap<>(needs);
+        labels.keySet().removeIf(Node::isAmount);
+        Map<String, List<Node>> smaller = new HashMap<>();
+        for (Group group : from(ofVnodes, from)) {
+            List<Node> places = group.nodes().stream().filter(fits).toList();
+            if (places.isEmpty()) {
+                // The scheduler spreads a chunk over the vnodes of a host.
+                group.nodes().stream()
+                        .filter(node -> byHost.get(node.host()).size() > 1)
+                        .filter(node -> node.queue().equals(tiedTo) && node.holds(labels))
+                        .forEach(node -> smaller.computeIfAbsent(node.host(), _ -> new ArrayList<>())
+                                .add(node));
+                places = smaller.values().stream()
+                        .flatMap(parts -> spread(parts, chunk.ncpus(), fits).stream())
+                        .toList();
+            }
+            if (!places.isEmpty()) {
+                return Optional.of(new Group(group.tier(), places));
+            }
+        }
+        // Some hosts have their cpus on one vnode, and their memory or other resources on another.
+        return from(group(hosts()), from).stream()
                 .map(group -> new Group(
                         group.tier(), group.nodes().stream().filter(fits).toList()))
                 .filter(group -> !group.nodes().isEmpty())
                 .findFirst();
     }
 
+    /** The first few of a host's vnodes that hold a chunk together, with those that offer only other resources. */
+    private Optional<Node> spread(List<Node> smallestFirst, long ncpus, Predicate<Node> fits) {
+        String host = smallestFirst.getFirst().host();
+        List<Node> others = byHost.get(host).stream()
+                .filter(node -> node.ncpus() == 0 && node.kilobytes() == 0)
+                .toList();
+        long cpus = 0;
+        for (int count = 1; count <= smallestFirst.size(); count++) {
+            cpus += smallestFirst.get(count - 1).ncpus();
+            if (cpus >= ncpus) {
+                Node joined = join(host, Stream.concat(smallestFirst.stream().limit(count), others.stream()));
+                if (fits.test(joined)) {
+                    return Optional.of(joined);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static List<Group> from(List<Group> groups, Optional<String> tier) {
+        return groups.stream()
+                .dropWhile(group ->
+                        tier.isPresent() && !tier.get().equals(group.tier().name()))
+                .toList();
+    }
+
     private Stream<Node> hosts() {
-        return vnodes.stream()
-                .collect(Collectors.groupingBy(
-                        vnode -> vnode.get("resources_available.host").orElse(vnode.name())))
-                .entrySet()
-                .stream()
-                .map(host -> Node.of(host.getKey(), host.getValue()));
+        return byHost.entrySet().stream().map(host -> join(host.getKey(), host.getValue().stream()));
+    }
+
+    private static Node join(String host, Stream<Node> parts) {
+        return Node.of(host, parts.flatMap(part -> part.vnodes().stream()).toList());
     }
 
     private List<Group> group(Stream<Node> nodes) {
