@@ -1,20 +1,24 @@
 package org.pbshook.fairshare;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.DoubleBinaryOperator;
-import java.util.function.DoubleUnaryOperator;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** A {@code fairshare_usage_res}: Python arithmetic over a job's resources, in seconds and kilobytes. */
+/** A {@code fairshare_usage_res}: a Python expression over a job's resources, in seconds and kilobytes. */
 public final class Formula {
-    private static final Pattern TOKEN =
-            Pattern.compile("(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?|\\w+|\\*\\*|//|\\S");
+    private static final String NUMBER = "(?:\\d[\\d_]*\\.?[\\d_]*|\\.\\d[\\d_]*)(?:[eE][-+]?\\d+)?";
+    private static final Pattern TOKEN = Pattern.compile(NUMBER + "|\\w+|\\*\\*|//|[<>=!]=|\\S");
     /** The scheduler gives these values that depend on its own state. */
     private static final Set<String> SPECIAL = Set.of(
             "eligible_time",
@@ -28,52 +32,30 @@ public final class Formula {
 
     private static final Map<String, DoubleBinaryOperator> SUMS = Map.of("+", Double::sum, "-", (a, b) -> a - b);
     private static final Map<String, DoubleBinaryOperator> PRODUCTS = Map.of(
-            "*",
-            (a, b) -> a * b,
-            "/",
-            (a, b) -> a / b,
-            "//",
-            (a, b) -> Math.floor(a / b),
-            "%",
-            (a, b) -> a - b * Math.floor(a / b));
-    private static final Map<String, DoubleBinaryOperator> FOLDS =
-            Map.of("min", Math::min, "max", Math::max, "pow", Math::pow);
-    private static final Map<String, DoubleUnaryOperator> FUNCTIONS = Map.of(
-            "abs",
-            Math::abs,
-            "ceil",
-            Math::ceil,
-            "floor",
-            Math::floor,
-            "round",
-            Math::rint,
-            "sqrt",
-            Math::sqrt,
-            "log",
-            Math::log,
-            "log10",
-            Math::log10,
-            "exp",
-            Math::exp,
-            "float",
-            x -> x,
-            "int",
-            x -> x < 0 ? Math.ceil(x) : Math.floor(x));
+            "*", (a, b) -> a * b, "/", PythonMath::divide, "//", PythonMath::floorDivide, "%", PythonMath::modulo);
+    private static final Map<String, BiPredicate<Double, Double>> COMPARISONS = Map.of(
+            "<", (a, b) -> a < b,
+            "<=", (a, b) -> a <= b,
+            ">", (a, b) -> a > b,
+            ">=", (a, b) -> a >= b,
+            "==", (a, b) -> a.doubleValue() == b.doubleValue(),
+            "!=", (a, b) -> a.doubleValue() != b.doubleValue());
 
+    private final Set<String> resources = new TreeSet<>();
     private final String text;
     private final Deque<String> tokens;
     private final Term whole;
 
     private interface Term extends ToDoubleFunction<Map<String, Double>> {}
 
-    /** @throws IllegalArgumentException if it is more than arithmetic */
+    /** @throws IllegalArgumentException if a job's resources alone do not give its value */
     public Formula(String text) {
         this.text = text;
         tokens = TOKEN.matcher(text)
                 .results()
                 .map(match -> match.group())
                 .collect(Collectors.toCollection(ArrayDeque::new));
-        whole = sum();
+        whole = expression();
         if (!tokens.isEmpty()) {
             throw unsupported(tokens.peek());
         }
@@ -88,15 +70,75 @@ public final class Formula {
         }
     }
 
+    /** The names that it takes for resources. */
+    public Set<String> resources() {
+        return Collections.unmodifiableSet(resources);
+    }
+
     /** What the scheduler charges for this much use. It charges increases only, so a constant term costs nothing. */
     public double cost(Map<String, Double> used) {
         return Math.max(0, value(used) - value(Map.of()));
     }
 
     /** Where Python raises an exception, the scheduler takes 0. */
-    private double value(Map<String, Double> resources) {
-        double value = whole.applyAsDouble(resources);
-        return Double.isFinite(value) ? value : 0;
+    private double value(Map<String, Double> used) {
+        try {
+            double value = whole.applyAsDouble(used);
+            return Double.isFinite(value) ? value : 0;
+        } catch (ArithmeticException _) {
+            return 0;
+        }
+    }
+
+    private Term expression() {
+        Term value = either();
+        if (!skip("if")) {
+            return value;
+        }
+        Term condition = either();
+        expect("else");
+        Term otherwise = expression();
+        return used -> (condition.applyAsDouble(used) != 0 ? value : otherwise).applyAsDouble(used);
+    }
+
+    private Term either() {
+        Term left = both();
+        return skip("or") ? firstThatIs(true, left, either()) : left;
+    }
+
+    private Term both() {
+        Term left = negation();
+        return skip("and") ? firstThatIs(false, left, both()) : left;
+    }
+
+    private static Term firstThatIs(boolean truth, Term left, Term right) {
+        return used -> {
+            double value = left.applyAsDouble(used);
+            return (value != 0) == truth ? value : right.applyAsDouble(used);
+        };
+    }
+
+    private Term negation() {
+        if (!skip("not")) {
+            return comparison();
+        }
+        Term operand = negation();
+        return used -> PythonMath.truth(operand.applyAsDouble(used) == 0);
+    }
+
+    /** As in Python, {@code a < b < c} is {@code a < b and b < c}. */
+    private Term comparison() {
+        Term left = sum();
+        List<Term> tests = new ArrayList<>();
+        while (!tokens.isEmpty() && COMPARISONS.containsKey(tokens.peek())) {
+            BiPredicate<Double, Double> test = COMPARISONS.get(tokens.pop());
+            Term right = sum();
+            tests.add(join((a, b) -> PythonMath.truth(test.test(a, b)), left, right));
+            left = right;
+        }
+        return tests.stream()
+                .reduce((first, next) -> firstThatIs(false, first, next))
+                .orElse(left);
     }
 
     private Term sum() {
@@ -116,56 +158,79 @@ public final class Formula {
             return join(SUMS.get(tokens.pop()), _ -> 0, signed());
         }
         Term base = atom();
-        return skip("**") ? join(Math::pow, base, signed()) : base;
+        return skip("**") ? join(PythonMath::power, base, signed()) : base;
     }
 
     private Term atom() {
         String token = tokens.isEmpty() ? "" : tokens.pop();
         if (token.equals("(")) {
-            return closed(sum());
+            Term inner = expression();
+            expect(")");
+            return inner;
         }
-        if (token.matches("[0-9.]*[0-9][0-9.]*([eE].*)?")) {
-            double number = Double.parseDouble(token);
+        if (token.matches(NUMBER)) {
+            double number = Double.parseDouble(token.replace("_", ""));
             return _ -> number;
         }
         if (!token.matches("\\w+") || SPECIAL.contains(token)) {
             throw unsupported(token);
         }
-        return skip("(") ? call(token) : resources -> resources.getOrDefault(token, 0.0);
+        if (skip("(")) {
+            return call(token);
+        }
+        // In the scheduler, Python's constants hide resources of the same name.
+        if (PythonMath.CONSTANTS.containsKey(token)) {
+            double constant = PythonMath.CONSTANTS.get(token);
+            return _ -> constant;
+        }
+        resources.add(token);
+        return used -> used.getOrDefault(token, 0.0);
     }
 
-    private Term call(String function) {
-        Term term = sum();
-        if (FUNCTIONS.containsKey(function)) {
-            Term argument = closed(term);
-            return resources -> FUNCTIONS.get(function).applyAsDouble(argument.applyAsDouble(resources));
+    private Term call(String name) {
+        List<Term> numbers = new ArrayList<>();
+        int lists = 0;
+        while (skip("[")) {
+            numbers.addAll(itemsUpTo("]"));
+            lists++;
+            skip(",");
         }
-        if (!FOLDS.containsKey(function)) {
-            throw unsupported(function);
+        numbers.addAll(itemsUpTo(")"));
+        String index = "";
+        if (skip("[")) {
+            index = "[" + tokens.poll() + "]";
+            expect("]");
         }
-        while (skip(",")) {
-            term = join(FOLDS.get(function), term, sum());
-        }
-        return closed(term);
+        PythonMath.Function function = PythonMath.find(name + index, lists)
+                .filter(found -> found.least() <= numbers.size() && numbers.size() <= found.most())
+                .orElseThrow(() -> unsupported(name));
+        return used -> function.apply(
+                numbers.stream().mapToDouble(term -> term.applyAsDouble(used)).toArray());
     }
 
-    private Term closed(Term term) {
-        if (!skip(")")) {
+    private List<Term> itemsUpTo(String end) {
+        List<Term> items = new ArrayList<>();
+        while (!skip(end)) {
+            items.add(expression());
+            if (!end.equals(tokens.peek())) {
+                expect(",");
+            }
+        }
+        return items;
+    }
+
+    private void expect(String token) {
+        if (!skip(token)) {
             throw unsupported(tokens.isEmpty() ? "" : tokens.peek());
         }
-        return term;
     }
 
     private boolean skip(String token) {
         return token.equals(tokens.peek()) && tokens.remove(token);
     }
 
-    /** A step that is not finite stands for an exception, which no later step can undo. */
     private static Term join(DoubleBinaryOperator operator, Term left, Term right) {
-        return resources -> {
-            double value = operator.applyAsDouble(left.applyAsDouble(resources), right.applyAsDouble(resources));
-            return Double.isFinite(value) ? value : Double.NaN;
-        };
+        return used -> operator.applyAsDouble(left.applyAsDouble(used), right.applyAsDouble(used));
     }
 
     private IllegalArgumentException unsupported(String token) {
