@@ -7,6 +7,8 @@ from pbshook import fairshare
 
 job = pbs.event().job
 weights = (pbshook.config() or {}).get("weights") or {}
+if any(weight < 0 for weight in weights.values()):
+    raise ValueError("a weight cannot be negative")
 weight = float(weights.get(str(job.queue), 1))
 run = fairshare.charge(job)
 if run and (owed := weight * (run.charged + run.missed) - run.charged):

@@ -1,5 +1,5 @@
 # hook: event=periodic,jobobit freq=10 wake=load enabled=false
-"""Makes each entity's usage the cpus that it has running now, above PBS's floor of 1. This erases past usage."""
+"""Makes each entity's usage the cpus that it has running now, above PBS's floor of 1. Past usage is erased."""
 
 from pbshook import fairshare
 

@@ -15,7 +15,6 @@ public final class Catalog {
             new UsageIsRunningCpus(),
             new ChargeInFull(),
             new ShareWithinAccount(),
-            new TurnsWithinAccount(),
             new RouteBySize(),
             new RestrictQueue(),
             new Simple("require_walltime", "Jobs without a walltime cannot be backfilled.", "Give a walltime, such as"),

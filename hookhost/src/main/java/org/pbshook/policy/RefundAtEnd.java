@@ -1,7 +1,12 @@
 package org.pbshook.policy;
 
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.pbshook.hooks.Hook;
+import org.pbshook.setup.LiveSite;
+import org.pbshook.setup.Prerequisite;
 
 /** Gives an entity back what a run was charged, when the run ends. */
 final class RefundAtEnd implements Policy {
@@ -27,5 +32,12 @@ final class RefundAtEnd implements Policy {
                 "one gives back what the other charges",
                 "usage_is_running_cpus",
                 "one overwrites the usage that the other corrects");
+    }
+
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
+        List<Prerequisite> needs = new ArrayList<>();
+        FairshareNeeds.of(this, site).forEach(each -> needs.addAll(each.charging(site, "ncpus")));
+        return needs;
     }
 }

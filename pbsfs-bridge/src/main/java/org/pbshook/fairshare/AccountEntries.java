@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +18,8 @@ public final class AccountEntries {
             "# pbshook: the users of each account. It rewrites these lines; pbshook fs --merge-accounts removes them.";
     private static final String RELOAD = "reload due";
     private static final String SPLIT = "split ";
+    private static final String MERGED = "merged ";
+    private static final String LAST_MERGE = "last merge";
 
     private final Ledger ledger;
     private final SchedPriv directory;
@@ -40,22 +43,60 @@ public final class AccountEntries {
 
     /** The accounts that have had entries, whose jobs may still carry the longer names. */
     public Set<String> everSplit() throws IOException {
+        return marked(SPLIT);
+    }
+
+    private Set<String> marked(String prefix) throws IOException {
         return Set.copyOf(database.list(
                 "SELECT substr(name, length(?1) + 1) FROM setting WHERE name GLOB ?1 || '*'",
                 row -> row.getString(1),
-                SPLIT));
+                prefix));
     }
 
     /**
-     * Gives just these accounts entries: those that they have, and these members. Reloads the scheduler if that changes
-     * anything.
+     * Has the next {@link #arrange} merge these accounts. Nothing else lets it merge one.
+     *
+     * @return a copy of usage as it is now
+     */
+    public Path orderMerge(Set<String> accounts) throws IOException {
+        Path copy = UsageCopies.keep(ledger, "merge");
+        return database.transaction(() -> {
+            for (String account : accounts) {
+                database.set(MERGED + account, 1);
+            }
+            database.set(LAST_MERGE, ledger.clock().millis());
+            return copy;
+        });
+    }
+
+    public boolean hasMergedSince(Instant time) throws IOException {
+        return database.setting(LAST_MERGE)
+                .filter(merge -> merge > time.toEpochMilli())
+                .isPresent();
+    }
+
+    /** These accounts, and those that have entries and that nobody has ordered to be merged. */
+    public Set<String> sharedWith(Set<String> wanted) throws IOException {
+        if (directory.areAccountsMerged()) {
+            return Set.of();
+        }
+        Set<String> shared = new HashSet<>(Accounts.of(ledger.files()).split());
+        shared.removeAll(marked(MERGED));
+        shared.addAll(wanted);
+        return shared;
+    }
+
+    /**
+     * Gives {@linkplain #sharedWith the shared accounts} entries: those that they have, and these members. Reloads the
+     * scheduler if that changes anything.
      *
      * @return whether it did
      */
-    public boolean arrange(Set<String> accounts, Set<String> members, String who) throws IOException {
+    public boolean arrange(Set<String> wanted, Set<String> members, String who) throws IOException {
         return ledger.locked(() -> {
             directory.read();
             ShareTree tree = ledger.standing();
+            Set<String> accounts = sharedWith(wanted);
             // Each byte stands for itself, so that the administrator's lines come back as they were.
             String before = Files.readString(directory.resourceGroup(), ISO_8859_1);
             String after = rewritten(before, tree, accounts, members);
@@ -65,6 +106,7 @@ public final class AccountEntries {
                 database.transaction(() -> {
                     for (String account : accounts) {
                         database.set(SPLIT + account, 1);
+                        database.unset(MERGED + account);
                     }
                     database.set(RELOAD, 1);
                     return ledger.record(moves, tree.usage().lastDecay());
@@ -94,6 +136,10 @@ public final class AccountEntries {
 
     private static String rewritten(String text, ShareTree tree, Set<String> accounts, Set<String> members) {
         Set<String> entries = new HashSet<>(members);
+        // An entry that was deleted by hand comes back, so that its usage still counts for its account.
+        tree.usage().balances().keySet().stream()
+                .filter(entity -> entity.contains(":") && !entity.contains(" "))
+                .forEach(entries::add);
         StringBuilder kept = new StringBuilder();
         for (String line : text.split("(?<=\n)")) {
             String[] fields = line.strip().split("[ \t]+");
@@ -130,13 +176,13 @@ public final class AccountEntries {
                     own.add(line.name());
                     groups.add(line.parent());
                 });
-        Set<String> split = everSplit();
+        Set<String> merged = directory.areAccountsMerged() ? everSplit() : marked(MERGED);
         List<Adjustment> moves = new ArrayList<>();
         tree.usage().balances().forEach((entity, usage) -> {
             String account = Accounts.accountOf(entity);
             boolean merges = !own.contains(entity)
                     && own.contains(account)
-                    && split.contains(account)
+                    && merged.contains(account)
                     && !accounts.contains(account)
                     && !groups.contains(account);
             if (merges || accounts.contains(entity)) {

@@ -33,10 +33,14 @@ public final class Accounts {
 
     private final ResourceGroup group;
     private final Set<String> names = new HashSet<>();
+    private final Set<String> split = new HashSet<>();
 
     private Accounts(ResourceGroup group) {
         this.group = group;
         for (ResourceGroup.Declaration line : group.declarations()) {
+            if (line.id() == MEMBER_ID && line.name().startsWith(line.parent() + ":")) {
+                split.add(line.parent());
+            }
             if (line.id() != MEMBER_ID && !line.name().startsWith(line.parent() + ":")) {
                 names.remove(line.parent());
                 if (!line.name().contains(":")
@@ -62,6 +66,18 @@ public final class Accounts {
     public Set<String> among(Optional<List<String>> only) {
         return only.map(wanted -> wanted.stream().filter(names::contains).collect(Collectors.toSet()))
                 .orElse(Collections.unmodifiableSet(names));
+    }
+
+    /** The accounts that have entries. They stay shared until they are merged, whatever a hook asks for. */
+    public Set<String> split() {
+        return Collections.unmodifiableSet(split);
+    }
+
+    /** Whether a line of {@code resource_group} could declare an account of this name. */
+    public static boolean isValidName(String name) {
+        return name.length() <= MAX_LENGTH
+                && name.matches("[A-Za-z0-9_.-]+")
+                && !List.of("root", ResourceGroup.ROOT, ResourceGroup.UNKNOWN).contains(name);
     }
 
     public static String complaint(String name) {

@@ -3,6 +3,7 @@ package org.pbshook.fairshare;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -70,16 +71,15 @@ public final class Charges {
             for (JobRun job : jobs) {
                 Run run = known.containsKey(job.key()) ? known.get(job.key()) : find(job, tree, formula);
                 if (run.state() != Runs.State.ENDED) {
-                    current.put(job.key(), run.seen(job.used(), formula.cost(job.used()), false, Runs.State.RUNNING));
+                    current.put(
+                            job.key(),
+                            run.seen(job.used(), formula.cost(job.withRequest(job.used())), false, Runs.State.RUNNING));
                 }
             }
             Map<String, List<Run>> byEntity = current.values().stream()
                     .collect(Collectors.groupingBy(run -> run.charged().entity()));
             for (Accruals.Accrual accrual : fresh) {
-                offer(
-                        accrual,
-                        byEntity.getOrDefault(accrual.growth().entity(), new ArrayList<>()),
-                        tree.settings().decay());
+                offer(accrual, byEntity.getOrDefault(accrual.growth().entity(), new ArrayList<>()), tree.settings());
             }
             for (Run run : byEntity.values().stream().flatMap(List::stream).toList()) {
                 if (!run.equals(known.get(run.key()))) {
@@ -109,7 +109,11 @@ public final class Charges {
         return charge(
                 run.state() == Runs.State.ENDED
                         ? run
-                        : run.seen(job.used(), Math.max(run.due(), formula.cost(job.used())), false, run.state()),
+                        : run.seen(
+                                job.used(),
+                                Math.max(run.due(), formula.cost(job.withRequest(job.used()))),
+                                false,
+                                run.state()),
                 tree);
     }
 
@@ -127,7 +131,7 @@ public final class Charges {
             if (run.state() != Runs.State.ENDED) {
                 boolean unreported = job.used().isEmpty();
                 Map<String, Double> used = unreported ? job.estimate(run.used(), now) : job.used();
-                run = run.seen(used, formula.cost(used), unreported, Runs.State.ENDED);
+                run = run.seen(used, formula.cost(job.withRequest(used)), unreported, Runs.State.ENDED);
                 for (Accruals.Accrual accrual :
                         accruals.of(run.charged().entity(), job.start() - SLACK, job.endOr(now) + SLACK)) {
                     double taken = Math.min(run.uncharged(), accrual.growth().gross());
@@ -143,7 +147,8 @@ public final class Charges {
     }
 
     /** Offers a charge first to the runs most likely to have caused it. Among equals, it goes by what they owe. */
-    private void offer(Accruals.Accrual accrual, List<Run> siblings, Decay decay) throws IOException {
+    private void offer(Accruals.Accrual accrual, List<Run> siblings, FairshareSettings settings) throws IOException {
+        Decay decay = settings.decay();
         List<Predicate<Run>> likeliest = List.of(
                 run -> run.state() == Runs.State.RUNNING && run.start() < accrual.until() - 1,
                 run -> run.state() == Runs.State.GONE,
@@ -160,10 +165,22 @@ public final class Charges {
                 left -= taken;
             }
         }
+        // With a job_sort_formula, a scheduler whose fair_share was switched off charges the runs of that time again in
+        // every cycle, and so more than they have used. The oldest run is one of them.
+        Optional<Run> oldest = siblings.stream()
+                .filter(run -> run.state() == Runs.State.RUNNING)
+                .min(Comparator.comparingLong(Run::start));
+        if (left > 0 && !settings.accrues() && oldest.isPresent()) {
+            siblings.set(siblings.indexOf(oldest.get()), oldest.get().plus(accrual.growth(), left, decay));
+            left = 0;
+        }
         accruals.leave(accrual, left);
     }
 
-    /** A run that began before anyone watched is taken to have been charged, as early and so as little as can be. */
+    /**
+     * A run that began before anyone watched is taken to have been charged, as early and so as little as can be, if
+     * {@code fair_share} has been on all along. If it may have been on, that part counts as neither charged nor missed.
+     */
     private Run find(JobRun job, ShareTree tree, Formula formula) throws IOException {
         Optional<Run> known = runs.find(job.key());
         if (known.isPresent()) {
@@ -171,12 +188,15 @@ public final class Charges {
         }
         boolean unwatched =
                 accruals.watchedSince().map(since -> job.start() < since).orElse(true);
-        double gross = unwatched ? formula.cost(job.used()) : 0;
+        boolean sameSettings = unwatched && !ledger.directory().isConfiguredAfter(job.start());
+        boolean free = !unwatched || (sameSettings && !tree.settings().accrues());
+        double gross = free ? 0 : formula.cost(job.withRequest(job.used()));
+        double paid = sameSettings && tree.settings().accruesAlways() ? gross : 0;
         Decay decay = tree.settings().decay();
         long epoch = tree.usage().lastDecay();
         long decays = epoch > job.start() && decay.period() > 0 ? Math.ceilDiv(epoch - job.start(), decay.period()) : 0;
         Growth charged =
-                new Growth(tree.settings().entityOf(job.job()), gross * Math.pow(decay.factor(), decays), gross, epoch);
+                new Growth(tree.settings().entityOf(job.job()), paid * Math.pow(decay.factor(), decays), gross, epoch);
         return new Run(job.key(), job.start(), Map.of(), gross, charged, unwatched, Runs.State.GONE);
     }
 

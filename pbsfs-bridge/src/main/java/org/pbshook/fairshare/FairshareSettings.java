@@ -12,8 +12,10 @@ import org.pbshook.model.PbsObject;
  * @param formula {@code fairshare_usage_res}
  * @param entity {@code fairshare_entity}
  * @param accrues whether {@code fair_share} is on, in prime time or outside it
+ * @param accruesAlways whether it is on in both
  */
-public record FairshareSettings(String formula, String entity, Decay decay, int unknownShares, boolean accrues) {
+public record FairshareSettings(
+        String formula, String entity, Decay decay, int unknownShares, boolean accrues, boolean accruesAlways) {
     public static final String BY_ACCOUNT = "Account_Name";
 
     private static final long DAY = 86_400;
@@ -40,7 +42,13 @@ public record FairshareSettings(String formula, String entity, Decay decay, int 
             }
         }
         boolean accrues = config.isOn("fair_share", true) || config.isOn("fair_share", false);
-        return new FairshareSettings(formula, entity, new Decay(period, factor), unknownShares, accrues);
+        return new FairshareSettings(
+                formula,
+                entity,
+                new Decay(period, factor),
+                unknownShares,
+                accrues,
+                config.isOn("fair_share", true) && config.isOn("fair_share", false));
     }
 
     public boolean isByAccount() {

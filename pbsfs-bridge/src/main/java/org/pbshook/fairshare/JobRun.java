@@ -13,8 +13,16 @@ import org.pbshook.model.Size;
 /** One run of a job, from a start to its end or its requeue. */
 public record JobRun(PbsObject job) {
     /** The attributes that are read here. */
-    public static final List<String> ATTRIBUTES =
-            List.of("ctime", "stime", "run_count", "resources_used", "queue", "euser", "egroup", "Account_Name");
+    public static final List<String> ATTRIBUTES = List.of(
+            "ctime",
+            "stime",
+            "run_count",
+            "resources_used",
+            "Resource_List",
+            "queue",
+            "euser",
+            "egroup",
+            "Account_Name");
 
     /** Empty for a job that has not started, and for an array's parent, which runs nothing itself. */
     public static Optional<JobRun> of(PbsObject job) {
@@ -44,6 +52,16 @@ public record JobRun(PbsObject job) {
     /** Empty until its host has reported, and after a requeue or a forced deletion. */
     public Map<String, Double> used() {
         return numbers(job.entries("resources_used"));
+    }
+
+    /** What the scheduler gives its formula: once any use is reported, the request stands in for what is not. */
+    public Map<String, Double> withRequest(Map<String, Double> used) {
+        if (used.isEmpty()) {
+            return used;
+        }
+        Map<String, Double> values = numbers(job.entries("Resource_List"));
+        values.putAll(used);
+        return values;
     }
 
     /** What it has probably used in all, judging by its times, its request and what it was last seen to have used. */

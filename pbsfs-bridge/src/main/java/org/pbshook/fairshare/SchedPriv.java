@@ -85,6 +85,12 @@ public final class SchedPriv {
         return own(Database.FILE);
     }
 
+    /** Whether {@code sched_config} was last written after a time, in seconds since the epoch. */
+    boolean isConfiguredAfter(long time) throws IOException {
+        Path file = root.resolve(SchedConfig.FILE);
+        return Files.exists(file) && Files.getLastModifiedTime(file).toInstant().getEpochSecond() > time;
+    }
+
     public boolean hasLedger() {
         return Files.exists(ledgerFile());
     }

@@ -72,9 +72,32 @@ class AccountsTest {
         assertThat(arrange(Set.of("physics", "art"))).isFalse();
 
         ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "physics:alice", 20, "test", "")), 0);
+        Path copy = new AccountEntries(ledger).orderMerge(Set.of("physics", "art"));
         arrange(Set.of());
+        assertThat(SchedPriv.readWhole(copy).balances())
+                .containsAllEntriesOf(Map.of("physics", 1.0, "physics:.past", 501.0, "physics:alice", 21.0));
         assertThat(group()).isEqualTo(OWN);
         assertThat(ledger.files().usage().balances()).isEqualTo(Map.of("physics", 521.0, "chem", 9.0));
+    }
+
+    @Test
+    void noEditOfTheAccountsOrOfResourceGroupMergesUsage() throws IOException {
+        arrange(Set.of("physics"), "physics:alice");
+        ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "physics:alice", 20, "test", "")), 0);
+        Random random = new Random(2);
+        for (int step = 0; step < 40; step++) {
+            String text = List.of(group(), OWN, "", group().replace("physics 2", "phisics 2"))
+                    .get(random.nextInt(4));
+            Files.writeString(directory.resolve("resource_group"), text, ISO_8859_1);
+            arrange(Accounts.of(ledger.files())
+                    .among(Optional.of(random.nextBoolean() ? List.of("physics") : List.of("art"))));
+            assertThat(ledger.files().usage().balances())
+                    .isEqualTo(Map.of("physics:.past", 501.0, "physics:alice", 21.0, "chem", 9.0));
+        }
+        Files.writeString(directory.resolve("resource_group"), OWN, ISO_8859_1);
+        arrange(Set.of("physics"));
+        arrange(Set.of());
+        assertThat(group()).contains("physics:alice 999999 physics 10");
     }
 
     @Test

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -46,8 +48,17 @@ class ChargesTest {
         }
 
         JobRun status(boolean reported) {
-            Map<String, String> attributes = new HashMap<>(
-                    Map.of("euser", "alice", "stime", "" + start, "run_count", "1", "Resource_List.ncpus", "" + ncpus));
+            Map<String, String> attributes = new HashMap<>(Map.of(
+                    "euser",
+                    "alice",
+                    "stime",
+                    "" + start,
+                    "run_count",
+                    "1",
+                    "Resource_List.ncpus",
+                    "" + ncpus,
+                    "Resource_List.ngpus",
+                    "2"));
             if (reported) {
                 attributes.putAll(Map.of(
                         "resources_used.ncpus",
@@ -73,7 +84,8 @@ class ChargesTest {
         scheduler.charges = () -> {
             double total = 0;
             for (Job job : running) {
-                double now = formula.cost(job.status(true).used());
+                JobRun run = job.status(true);
+                double now = formula.cost(run.withRequest(run.used()));
                 total += now - job.seen;
                 job.seen = now;
             }
@@ -155,6 +167,7 @@ class ChargesTest {
     @Test
     void aRunFromBeforeAnyoneWatchedIsEstimatedAndNotChargedTwice() throws IOException {
         open("ncpus*walltime");
+        configure("true", scheduler.now - 1);
         charges.stop();
         Job job = new Job("1.head", 1);
         scheduler.now += 10;
@@ -164,6 +177,46 @@ class ChargesTest {
         assertThat(job.end(true))
                 .extracting(Charge::charged, Charge::missed, Charge::estimated)
                 .containsExactly(15.0, 0.0, true);
+    }
+
+    private void configure(String fairShare, long time) throws IOException {
+        Path file = directory.resolve("sched_config");
+        Files.writeString(file, "\nfair_share: " + fairShare + "\n", StandardOpenOption.APPEND);
+        Files.setLastModifiedTime(file, FileTime.fromMillis(time * 1000));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false,-1,10", "false,5,0", "true,5,0", "true prime,-1,0"})
+    void useThatMayNeverHaveBeenChargedIsNotCountedAsCharged(String fairShare, long configured, double missed)
+            throws IOException {
+        open("ncpus*walltime");
+        charges.stop();
+        configure("false", 0);
+        configure(fairShare, scheduler.now + configured);
+        Job job = new Job("1.head", 1);
+        scheduler.now += 10;
+        assertThat(job.end(true)).extracting(Charge::charged, Charge::missed).containsExactly(0.0, missed);
+    }
+
+    @Test
+    void whatIsChargedAgainAfterFairShareWentOffBelongsToTheOlderRun() throws IOException {
+        open("ncpus");
+        Job older = new Job("1.head", 2);
+        cycleAfter(5);
+        configure("false", scheduler.now);
+        scheduler.charges = () -> Map.of("alice", 3.0);
+        cycleAfter(5);
+        cycleAfter(5);
+        assertThat(older.end(true).charged()).isEqualTo(8);
+    }
+
+    @Test
+    void aResourceThatIsOnlyRequestedIsCharged() throws IOException {
+        open("ngpus*walltime");
+        Job job = new Job("1.head", 1);
+        cycleAfter(10);
+        scheduler.now += 3;
+        assertThat(job.end(true)).extracting(Charge::charged, Charge::missed).containsExactly(20.0, 6.0);
     }
 
     @ParameterizedTest

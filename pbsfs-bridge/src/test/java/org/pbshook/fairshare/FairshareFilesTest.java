@@ -122,7 +122,7 @@ class FairshareFilesTest {
         assertThat(
                         FairshareSettings.parse(
                                 "fair_share: no prime\nhalf_life: 10:00\nfairshare_decay_factor: 1.5\nunknown_shares: 7x\nfairshare_usage_res: \"a * b\""))
-                .isEqualTo(new FairshareSettings("a * b", "euser", new Decay(600, 0.5f), 7, true));
+                .isEqualTo(new FairshareSettings("a * b", "euser", new Decay(600, 0.5f), 7, true, false));
     }
 
     @ParameterizedTest
@@ -137,7 +137,17 @@ class FairshareFilesTest {
                 "ceil(sqrt(walltime));8",
                 "walltime/ngpus;0",
                 "100+ncpus*1e1;40",
-                "nodect;0"
+                "ncpus*(pi > 3.14 and e < 2.72 and tau == 2*pi);4",
+                "walltime if 2 < ncpus <= 4 else 1/0;60",
+                "ncpus*(ngpus or 1_000)*(not ngpus);4000",
+                "min(walltime, inf) + log2(ncpus) + log(ncpus, 2);64",
+                "round(gamma(ncpus) + erf(ncpus), 2);7",
+                "comb(ncpus, 2) + factorial(ncpus) + perm(ncpus, 2);41",
+                "gcd(walltime, 8*ncpus) + lcm(ncpus, 6) + isqrt(walltime);23",
+                "sum([ncpus, 1]) + prod([ncpus, 2]) + max([ncpus, 0]) + dist([ncpus, 0], [0, 0]);20",
+                "divmod(walltime, 7)[1] + frexp(ncpus)[1] + modf(ncpus/8)[0];7.5",
+                "walltime + sqrt(-ncpus);0",
+                "ncpus if nodect else 1e9;0"
             })
     void formulasHavePythonsValues(String text, double cost) {
         Map<String, Double> used =
@@ -146,7 +156,8 @@ class FairshareFilesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"cput if ncpus else 0", "(cput", "cput*", "cput*queue_priority", "open(cput)", ""})
+    @ValueSource(
+            strings = {"cput if ncpus", "sqrt(cput, 2)", "(cput", "cput*", "cput*queue_priority", "open(cput)", ""})
     void otherFormulasAreRefusedByName(String text) {
         assertThatThrownBy(() -> new Formula(text))
                 .hasMessageContaining("fairshare_usage_res")

@@ -5,12 +5,14 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.fairshare.AccountEntries;
+import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Balances;
 import org.pbshook.fairshare.Ledger;
@@ -18,6 +20,7 @@ import org.pbshook.fairshare.Posting;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.Share;
 import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageCopies;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.fairshare.host.AccountKeeper;
 import org.pbshook.fairshare.host.Schedulers;
@@ -57,6 +60,9 @@ final class Editor {
             return;
         }
         try (Ledger ledger = new Ledger(directory)) {
+            if (ledger.find(adjustment.key()).isEmpty()) {
+                keepCopy(ledger, adjustment.kind());
+            }
             if (ledger.record(List.of(adjustment), directory.read().usage().lastDecay()) == 0) {
                 err.println("A change with this key has been recorded before; it is not made again.");
             }
@@ -68,6 +74,14 @@ final class Editor {
             if (options.json) {
                 JsonText.postings(ledger.find(adjustment.key()).stream().toList(), out);
             }
+        }
+    }
+
+    private static void keepCopy(Ledger ledger, Adjustment.Kind change) throws IOException {
+        if (change == Adjustment.Kind.TRIM) {
+            UsageCopies.keep(ledger, "trim");
+        } else if (change != Adjustment.Kind.ADD) {
+            UsageCopies.keepAsPrevious(ledger);
         }
     }
 
@@ -100,6 +114,7 @@ final class Editor {
                                 "restored from " + source))
                         .toList();
                 directory.read();
+                UsageCopies.keep(ledger, "restore");
                 out.printf("Restored the usage of %d entities.%n", ledger.record(sets, saved.lastDecay()));
             }
             deliver(ledger, () -> !directory.hasPendingChanges());
@@ -109,26 +124,20 @@ final class Editor {
     void mergeAccounts() throws IOException {
         try (Ledger ledger = ledger()) {
             AccountEntries entries = new AccountEntries(ledger);
-            entries.setMerged(true);
-            try {
-                if (!schedulers().refresh().has(directory.root())) {
-                    throw new IOException("no scheduler of this server uses " + directory.root());
+            Set<String> split = new HashSet<>(entries.everSplit());
+            split.addAll(Accounts.of(ledger.files()).split());
+            for (String account : options.operands) {
+                if (!split.contains(account)) {
+                    throw new IllegalArgumentException(
+                            "\"%s\" has never been shared among its users".formatted(account));
                 }
-                AccountKeeper.Outcome outcome =
-                        new AccountKeeper(schedulers()).reconcile(Map.of(ledger, Set.of()), Set.of(), who());
-                out.printf(
-                        "Each account is one entity again, with its users' usage. %d jobs have their plain account names back.%n",
-                        outcome.renamed());
-                if (outcome.left() > 0) {
-                    out.printf(
-                            "%d jobs have started and cannot be renamed. Run this again when they have ended, to move their usage too.%n",
-                            outcome.left());
-                }
-            } catch (IOException | ClusterException e) {
-                entries.arrange(Set.of(), Set.of(), who());
-                ledger.push();
-                throw new IOException("No job was renamed, so run this again: " + e.getMessage(), e);
             }
+            if (options.operands.isEmpty()) {
+                entries.setMerged(true);
+            } else {
+                split.retainAll(options.operands);
+            }
+            new AccountKeeper(schedulers()).merge(ledger, split, who(), out::println);
             deliver(ledger, () -> !directory.hasPendingChanges());
         }
     }

@@ -16,7 +16,7 @@ enum Mode {
     HISTORY("--history", 0, 1, "Usage: pbshook fs --history [ENTITY] [--limit N]"),
     SYNC("--sync", 0, 0, "Usage: pbshook fs --sync"),
     RESTORE("--restore", 0, 1, "Usage: pbshook fs --restore [FILE]"),
-    MERGE_ACCOUNTS("--merge-accounts", 0, 0, "Usage: pbshook fs --merge-accounts"),
+    MERGE_ACCOUNTS("--merge-accounts", 0, Integer.MAX_VALUE, "Usage: pbshook fs --merge-accounts [ACCOUNT...]"),
     SPLIT_ACCOUNTS("--split-accounts", 0, 0, "Usage: pbshook fs --split-accounts"),
     VERSION("--version", 0, 0, "Usage: pbsfs --version"),
     HELP("--help", 0, Integer.MAX_VALUE, "");

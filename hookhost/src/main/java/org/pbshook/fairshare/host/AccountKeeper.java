@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.pbshook.fairshare.AccountEntries;
 import org.pbshook.fairshare.Accounts;
@@ -36,6 +37,7 @@ public final class AccountKeeper {
     private final Set<String> newMembers = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean requested = new AtomicBoolean();
     private volatile Optional<List<String>> only = Optional.empty();
+    private volatile Instant requestedAt = Instant.EPOCH;
 
     private Map<Ledger, Set<String>> scanned = Map.of();
     private Instant nextScan = Instant.MIN;
@@ -52,6 +54,7 @@ public final class AccountKeeper {
 
     void request(Optional<List<String>> accounts, Optional<String> member) {
         only = accounts;
+        requestedAt = Instant.now();
         member.ifPresent(newMembers::add);
         requested.set(true);
     }
@@ -68,12 +71,13 @@ public final class AccountKeeper {
         try {
             Map<Ledger, Set<String>> wanted = new HashMap<>();
             for (LiveBook book : books.get()) {
-                if (book.files().settings().isByAccount()) {
+                // A request that is older than a merge may be from a hook that has been disabled since.
+                if (book.files().settings().isByAccount()
+                        && !new AccountEntries(book.ledger()).hasMergedSince(requestedAt)) {
                     wanted.put(
                             book.ledger(),
-                            book.areAccountsMerged()
-                                    ? Set.of()
-                                    : Accounts.of(book.files()).among(only));
+                            new AccountEntries(book.ledger())
+                                    .sharedWith(Accounts.of(book.files()).among(only)));
                 }
             }
             if (wanted.equals(scanned) && Steady.now().isBefore(nextScan)) {
@@ -93,7 +97,36 @@ public final class AccountKeeper {
     }
 
     /**
-     * Gives just these accounts entries, and every job that can be altered the name that it should have.
+     * Makes each of these accounts one entity again, with its users' usage.
+     *
+     * @param out is told of the copy of usage, and of the jobs
+     */
+    public void merge(Ledger ledger, Set<String> accounts, String who, Consumer<String> out) throws IOException {
+        AccountEntries entries = new AccountEntries(ledger);
+        out.accept("Usage from before the merge is kept in " + entries.orderMerge(accounts) + ".");
+        try {
+            if (!schedulers.refresh().has(ledger.directory().root())) {
+                throw new IOException(
+                        "no scheduler of this server uses " + ledger.directory().root());
+            }
+            Outcome outcome = reconcile(Map.of(ledger, Set.of()), Set.of(), who);
+            out.accept(
+                    "Each merged account is one entity again, with its users' usage. %d jobs have their plain account names back."
+                            .formatted(outcome.renamed()));
+            if (outcome.left() > 0) {
+                out.accept(
+                        "%d jobs have started and cannot be renamed. Run this again when they have ended, to move their usage too."
+                                .formatted(outcome.left()));
+            }
+        } catch (IOException | ClusterException e) {
+            entries.arrange(Set.of(), Set.of(), who);
+            ledger.push();
+            throw new IOException("No job was renamed, so run this again: " + e.getMessage(), e);
+        }
+    }
+
+    /**
+     * Gives these accounts entries too, and every job that can be altered the name that it should have.
      *
      * @param wanted the accounts, for each scheduler's ledger
      */
@@ -101,7 +134,7 @@ public final class AccountKeeper {
         Set<String> shared = new HashSet<>();
         Set<String> former = new HashSet<>();
         for (Map.Entry<Ledger, Set<String>> entry : wanted.entrySet()) {
-            shared.addAll(entry.getValue());
+            shared.addAll(new AccountEntries(entry.getKey()).sharedWith(entry.getValue()));
             former.addAll(new AccountEntries(entry.getKey()).everSplit());
         }
         Set<String> members = new HashSet<>(more);

@@ -22,5 +22,8 @@ interface Book {
     /** @param ended whether this is the report of the run's end. The server is not waiting then. */
     Charge charge(JobRun run, boolean ended, Cluster cluster) throws IOException;
 
+    /** Keeps a copy of usage before a hook first replaces it. */
+    void keepCopyFor(String hook) throws IOException;
+
     boolean areAccountsMerged();
 }

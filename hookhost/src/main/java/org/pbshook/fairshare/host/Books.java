@@ -22,7 +22,7 @@ interface Books {
      */
     String schedulerOf(String queue, boolean mayAsk);
 
-    /** The running jobs of a scheduler, with {@link JobRun#ATTRIBUTES} and their requests. This may ask the server. */
+    /** The running jobs of a scheduler, with {@link JobRun#ATTRIBUTES}. This may ask the server. */
     List<PbsObject> running(String scheduler, Cluster cluster);
 
     /**

@@ -101,6 +101,9 @@ final class FairshareFunctions {
                 .filter(set -> set.amount()
                         != tree.find(set.entity()).map(Share::usage).orElse(UsageFile.FLOOR))
                 .toList();
+        if (!call.isAudited()) {
+            book.keepCopyFor(call.hook().name());
+        }
         return differing.isEmpty()
                 ? 0
                 : record(call, book, differing, tree.usage().lastDecay());
@@ -200,9 +203,11 @@ final class FairshareFunctions {
         String requested = text(call, 0, "the account");
         String user = text(call, 1, "the user");
         String account = Accounts.accountOf(requested);
+        // A list that share_accounts() refuses adds no account, and those that are shared already stay so.
+        Optional<List<String>> only = undeclared(only(call, 2)).isEmpty() ? only(call, 2) : Optional.of(List.of());
         for (Book book : byAccount()) {
             Accounts accounts = Accounts.of(book.files());
-            if (accounts.among(only(call, 2)).contains(account)) {
+            if (accounts.split().contains(account) || accounts.among(only).contains(account)) {
                 if (book.areAccountsMerged()) {
                     return account;
                 }
@@ -214,7 +219,7 @@ final class FairshareFunctions {
                                 .isEmpty()) {
                     call.effects().accept("fairshare entry for " + name.get());
                     if (!call.isAudited()) {
-                        books.shareAccounts(only(call, 2), name);
+                        books.shareAccounts(only, name);
                     }
                 }
                 return name.orElse(null);
@@ -225,24 +230,40 @@ final class FairshareFunctions {
 
     /** (accounts) */
     private Set<String> shareAccounts(Call call) throws IOException {
-        Set<String> shared = new TreeSet<>();
-        for (Book book : byAccount()) {
-            shared.addAll(Accounts.of(book.files()).among(only(call, 0)));
-        }
-        call.effects().accept("fairshare entries for the users of " + String.join(", ", shared));
-        if (!call.isAudited()) {
-            books.shareAccounts(only(call, 0), Optional.empty());
-        }
+        Optional<List<String>> only = only(call, 0);
         if (byAccount().isEmpty()) {
             throw new IllegalArgumentException(
                     "sharing within accounts needs \"fairshare_entity: Account_Name\" in sched_config");
         }
-        for (String name : only(call, 0).orElse(List.of())) {
-            if (!shared.contains(name)) {
-                throw new IllegalArgumentException(Accounts.complaint(name));
-            }
+        Optional<String> undeclared = undeclared(only);
+        if (undeclared.isPresent()) {
+            throw new IllegalArgumentException(Accounts.complaint(undeclared.get()));
+        }
+        Set<String> shared = shared(only);
+        call.effects().accept("fairshare entries for the users of " + String.join(", ", shared));
+        if (!call.isAudited()) {
+            books.shareAccounts(only, Optional.empty());
         }
         return shared;
+    }
+
+    private Set<String> shared(Optional<List<String>> only) throws IOException {
+        Set<String> shared = new TreeSet<>();
+        for (Book book : byAccount()) {
+            Accounts accounts = Accounts.of(book.files());
+            shared.addAll(accounts.among(only));
+            shared.addAll(accounts.split());
+        }
+        return shared;
+    }
+
+    /** The first name in the list that is no scheduler's account. */
+    private Optional<String> undeclared(Optional<List<String>> only) throws IOException {
+        if (only.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> shared = shared(only);
+        return only.get().stream().filter(name -> !shared.contains(name)).findFirst();
     }
 
     private List<Book> byAccount() throws IOException {

@@ -15,6 +15,7 @@ import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.Ledger;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageCopies;
 import org.pbshook.files.DamagedDatabase;
 import org.pbshook.files.Reopener;
 import org.pbshook.model.Cluster;
@@ -113,6 +114,11 @@ final class LiveBook implements Book, AutoCloseable {
     }
 
     @Override
+    public void keepCopyFor(String hook) throws IOException {
+        UsageCopies.keepOnce(ledger(), hook);
+    }
+
+    @Override
     public boolean areAccountsMerged() {
         return directory.areAccountsMerged();
     }
@@ -132,7 +138,7 @@ final class LiveBook implements Book, AutoCloseable {
             pushed = tree;
         }
         hurry(open);
-        if (watching && accrues && Formula.isSupported(tree.settings().formula())) {
+        if (watching && Formula.isSupported(tree.settings().formula())) {
             follow();
         } else {
             open.charges().stop();

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.pbshook.extension.Extensions;
 import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.Posting;
@@ -109,10 +108,7 @@ public final class LiveFairshare implements Books, AutoCloseable {
 
     @Override
     public List<PbsObject> running(String scheduler, Cluster cluster) {
-        return schedulers.running(
-                scheduler,
-                Stream.concat(JobRun.ATTRIBUTES.stream(), Stream.of("Resource_List"))
-                        .toList());
+        return schedulers.running(scheduler, JobRun.ATTRIBUTES);
     }
 
     @Override

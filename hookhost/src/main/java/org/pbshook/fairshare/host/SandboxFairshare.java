@@ -136,7 +136,8 @@ public final class SandboxFairshare implements Books, Book {
 
         String entity = Accounts.payer(tree, tree.settings().entityOf(run.job()));
         double before = Objects.requireNonNullElseGet(charged.get(run.key()), () -> chargedEarlier(run));
-        double total = Math.max(before, seenFor > 0 ? formula().cost(seen) : 0);
+        double total = Math.max(
+                before, seenFor > 0 && tree.settings().accrues() ? formula().cost(run.withRequest(seen)) : 0);
         if (total > before) {
             // A run that is still being charged is not among the oldest.
             charged.remove(run.key());
@@ -147,7 +148,7 @@ public final class SandboxFairshare implements Books, Book {
                 run.key(),
                 entity,
                 total,
-                Math.max(0, formula().cost(used) - total),
+                Math.max(0, formula().cost(run.withRequest(used)) - total),
                 ended && !reported,
                 tree.usage().lastDecay());
     }
@@ -164,8 +165,13 @@ public final class SandboxFairshare implements Books, Book {
         return earlier.apply(run.job().name())
                 .flatMap(JobRun::of)
                 .filter(saved -> saved.key().equals(run.key()) && !saved.used().isEmpty())
-                .map(saved -> formula().cost(saved.used()))
+                .map(saved -> formula().cost(saved.withRequest(saved.used())))
                 .orElse(0.0);
+    }
+
+    @Override
+    public void keepCopyFor(String hook) {
+        // The files that the sandbox started from are never written.
     }
 
     @Override

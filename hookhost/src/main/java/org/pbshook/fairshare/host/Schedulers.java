@@ -32,7 +32,7 @@ public final class Schedulers {
 
     private volatile boolean asked;
 
-    Schedulers(Batch batch, PbsConf conf) {
+    public Schedulers(Batch batch, PbsConf conf) {
         this.batch = batch;
         directories = Map.of(DEFAULT, conf.schedPriv());
     }

@@ -82,7 +82,8 @@ class AccountKeeperTest {
     void mergingGivesJobsAndUsageBackToTheAccount() throws IOException {
         job("1", "alice", "physics", "Q");
         share("physics");
-        assertThat(share()).isEqualTo(new AccountKeeper.Outcome(1, 0));
+        assertThat(share()).isEqualTo(new AccountKeeper.Outcome(0, 0));
+        keeper.merge(book.ledger(), Set.of("physics"), "test", _ -> {});
         assertThat(server.job("1")).containsEntry("Account_Name", "physics");
         assertThat(group).hasContent(DECLARED);
         assertThat(book.ledger().standing().usage().balances()).containsEntry("physics", 501.0);

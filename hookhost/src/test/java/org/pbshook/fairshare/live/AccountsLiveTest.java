@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.nio.file.Files;
-import java.util.ArrayList;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -109,24 +109,38 @@ class AccountsLiveTest extends SchedulerTest {
     }
 
     @Test
-    void usersTakeTurnsWithTheirAccountNamesUnchanged() throws Exception {
-        setCpus(1);
-        pbs.qmgrAll("create resource turn type = long\n");
-        configure(priv, SETTINGS + "job_sort_key: \"turn LOW\" ALL", GROUP, Map.of());
-        enable("turns_within_account");
-        queueMany("alice", 3, "physics");
-        queueMany("bob", 2, "physics");
+    void subjobsOfTwoUsersTakeTurnsOnAStockSchedulerAndNoEditMergesTheirUsage() throws Exception {
+        setCpus(4);
+        stock(Map.of());
+        String array = sleep("alice", 900, "-A physics -l ncpus=1 -J 1-20");
         cycle();
-        Await.until(() -> assertThat(select("-s", "R")).hasSize(1));
-        List<String> order = new ArrayList<>(select("-s", "R"));
-        while (order.size() < 5) {
-            order.addAll(nextToRun(1));
-        }
-        List<String> users = new ArrayList<>();
-        for (String job : order) {
-            assertThat(pbs.job(job)).containsEntry("Account_Name", "physics");
-            users.add(pbs.job(job).get("euser"));
-        }
-        assertThat(users).containsExactly("alice", "bob", "alice", "bob", "alice");
+        Await.until(() -> assertThat(select("-T", "-s", "R")).hasSize(4));
+        String other = sleep("bob", 900, "-A physics -l ncpus=1 -J 1-20");
+        daemon();
+        Path config =
+                Files.writeString(scratch.resolve("hooks/share_within_account.yaml"), "accounts: [physics, chem]");
+        enable("share_within_account");
+        Await.until(() -> assertThat(pbs.job(array)).containsEntry("Account_Name", "physics:alice"));
+        Await.until(() -> assertThat(pbs.job(other)).containsEntry("Account_Name", "physics:bob"));
+        setCpus(8);
+        cycle();
+        Await.until(() -> assertThat(select("-T", "-s", "R")).hasSize(8));
+        assertThat(select("-T", "-s", "R", "-u", "bob")).hasSize(2);
+
+        pbs.pbshook("fs", "-s", "physics:alice", "90000").require();
+        Files.writeString(config, "accounts: [phisics]");
+        Await.until(() -> assertThat(daemon().log()).contains("\"phisics\" is not an account"));
+        Files.writeString(config, "accounts: [chem]");
+        Await.until(() -> assertThat(pbs.pbshook("doctor").output()).contains("--merge-accounts physics"));
+        String plain = sleep("carol", 900, "-h -A physics");
+        assertThat(pbs.job(plain)).containsEntry("Account_Name", "physics:carol");
+        Await.until(() -> assertThat(priv.resolve("resource_group")).content().contains("physics:carol"));
+        assertThat(usage("physics:alice")).isGreaterThanOrEqualTo(90000);
+
+        pbs.pbshook("disable", "share_within_account", "--yes").require();
+        assertThat(pbs.job(plain)).containsEntry("Account_Name", "physics");
+        assertThat(priv.resolve("resource_group")).content().doesNotContain("physics:");
+        assertThat(pbs.pbshook("fs", "-g", "physics").require()).containsPattern(": 90[0-9]{3} ");
+        assertThat(copy("merge")).isNotEmptyFile();
     }
 }

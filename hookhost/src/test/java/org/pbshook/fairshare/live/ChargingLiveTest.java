@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Posting;
 import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.SchedulerProcess;
 import org.pbshook.testing.Await;
 
 class ChargingLiveTest extends SchedulerTest {
@@ -81,23 +83,39 @@ class ChargingLiveTest extends SchedulerTest {
 
     @Test
     void aOneCpuJobsEndLowersUsageByOneAndAnUnseenJobsByNothing() throws Exception {
-        configure("fairshare_usage_res: ncpus", GROUP, Map.of("alice", 100.0));
-        enable("refund_at_end");
+        setCpus(4);
+        stock(Map.of("alice", 100.0));
         String job = sleep("alice", 600, "-l ncpus=1");
+        String array = sleep("bob", 600, "-l ncpus=1 -J 1-2");
+        enable("refund_at_end");
         Await.until(() -> {
             cycle();
             assertThat(usage("alice")).isEqualTo(101);
+            assertThat(usage("bob")).isEqualTo(3);
         });
-        pbs.run("root", "qdel", job).require();
+        pbs.run("root", "qdel", job, array).require();
         settle();
-        assertThat(usage("alice")).isEqualTo(100);
+        assertThat(List.of(usage("alice"), usage("bob"))).containsExactly(100.0, 1.0);
 
         sleep("alice", 1, "-l ncpus=1");
         settle();
         assertThat(usage("alice")).isEqualTo(100);
-        assertThat(history())
-                .singleElement()
-                .matches(refund -> refund.adjustment().amount() == -1);
+        assertThat(history()).hasSize(3).allMatch(refund -> refund.adjustment().amount() == -1);
+
+        Files.writeString(priv.resolve("sched_config"), "fair_share: false ALL\n", StandardOpenOption.APPEND);
+        new SchedulerProcess(priv).reload();
+        pbs.qmgr("set server job_sort_formula = ncpus");
+        try {
+            String free = sleep("alice", 600, "-l ncpus=1");
+            Await.until(() -> assertThat(pbs.job(free)).containsKey("resources_used.ncpus"));
+            cycle();
+            pbs.run("root", "qdel", free).require();
+            settle();
+            assertThat(usage("alice")).isEqualTo(100);
+            assertThat(pbs.pbshook("doctor").output()).contains("refund_at_end needs fair_share");
+        } finally {
+            pbs.qmgr("unset server job_sort_formula");
+        }
     }
 
     @Test
@@ -120,19 +138,20 @@ class ChargingLiveTest extends SchedulerTest {
     @Test
     void everyRunIsChargedInFullAtItsQueuesWeight() throws Exception {
         setCpus(16);
-        configure("fairshare_usage_res: ncpus*walltime", GROUP, Map.of("bob", 50.0));
+        stock(Map.of("bob", 50.0));
         pbs.qmgrAll(
                 "create queue free queue_type = execution, enabled = true, started = true\ncreate queue dear queue_type = execution, enabled = true, started = true\n");
         try {
             daemon();
             Files.writeString(scratch.resolve("hooks/charge_in_full.yaml"), "weights: {free: 0, dear: 2.5}");
-            enable("charge_in_full");
             List<String> plain = new ArrayList<>();
             for (int seconds : List.of(1, 2, 5, 11)) {
                 plain.add(sleep("alice", seconds, "-l ncpus=2"));
             }
-            sleep("bob", 9, "-q free -l ncpus=2");
+            sleep("bob", 9, "-q free -l ncpus=1 -J 1-2");
             String dear = sleep("carol", 7, "-q dear -l ncpus=2");
+            enable("charge_in_full");
+            cycle();
             settle();
             double used = 0;
             for (String job : plain) {
@@ -150,13 +169,34 @@ class ChargingLiveTest extends SchedulerTest {
     @Test
     void usageIsTheCpusRunningNowEvenAfterAHandEdit() throws Exception {
         setCpus(8);
-        configure("fairshare_usage_res: nodect", GROUP, Map.of("bob", 50.0));
+        stock(Map.of("bob", 50.0));
         String job = sleep("alice", 600, "-l ncpus=3");
         sleep("alice", 600, "-l ncpus=1 -J 1-2");
-        enable("usage_is_running_cpus");
-        Await.until(() -> assertThat(List.of(usage("alice"), usage("bob"))).containsExactly(6.0, 1.0));
-        pbs.pbshook("fs", "-s", "bob", "9").require();
+        daemon();
+        assertThat(pbs.pbshook("enable", "usage_is_running_cpus", "--yes").require())
+                .contains("erases all past usage");
+        Await.until(() -> {
+            cycle();
+            assertThat(pbs.job(job)).containsKey("resources_used.ncpus");
+            assertThat(List.of(usage("alice"), usage("bob"))).containsExactly(6.0, 1.0);
+        });
+        pbs.pbshook("fs", "-s", "alice", "9").require();
         pbs.run("root", "qdel", job).require();
-        Await.until(() -> assertThat(List.of(usage("alice"), usage("bob"))).containsExactly(3.0, 1.0));
+        Await.until(() -> {
+            cycle();
+            assertThat(usage("alice")).isEqualTo(3);
+        });
+
+        // With the hook stopped, any rise would be the scheduler's own charge.
+        daemon().clear();
+        String unseen = sleep("carol", 600, "-l ncpus=2");
+        Await.until(() -> {
+            cycle();
+            assertThat(cpuSeconds(unseen)).isGreaterThan(6);
+        });
+        assertThat(usage("carol")).isEqualTo(1);
+        pbs.pbshook("disable", "usage_is_running_cpus", "--yes").require();
+        pbs.pbshook("fs", "--restore", copy("usage_is_running_cpus").toString()).require();
+        assertThat(pbs.pbshook("fs", "-g", "bob").require()).contains(": 50 (cput)");
     }
 }

@@ -21,7 +21,6 @@ import org.pbshook.fairshare.Posting;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.SchedulerProcess;
 import org.pbshook.fairshare.UsageFile;
-import org.pbshook.fairshare.host.Samples;
 import org.pbshook.model.Durations;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
@@ -99,7 +98,30 @@ abstract class SchedulerTest {
     }
 
     void enable(String sample) throws Exception {
-        daemon().drop(sample + ".py", Samples.enabled(sample));
+        daemon();
+        pbs.pbshook("enable", sample, "--yes").require();
+    }
+
+    /** Leaves the scheduler's settings as PBS ships them, with this usage and with scheduling off. */
+    void stock(Map<String, Double> usage) throws Exception {
+        pbs.qmgr("set server scheduling = false");
+        forgetUsage(priv);
+        Files.writeString(scheduler.file("resource_group"), "");
+        Files.write(
+                priv.resolve("usage"),
+                UsageFile.of(Instant.now().getEpochSecond(), usage).encode());
+        new SchedulerProcess(priv).reload();
+    }
+
+    /** The only copy of usage that was kept on this occasion. */
+    Path copy(String occasion) throws IOException {
+        try (Stream<Path> files = Files.list(priv.resolve("pbshook"))) {
+            List<Path> copies = files.filter(
+                            file -> file.getFileName().toString().startsWith("usage.before-" + occasion))
+                    .toList();
+            assertThat(copies).hasSize(1);
+            return copies.getFirst();
+        }
     }
 
     /** Submits a job that sleeps and writes no files. */

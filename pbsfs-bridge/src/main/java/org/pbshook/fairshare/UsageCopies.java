@@ -1,0 +1,88 @@
+package org.pbshook.fairshare;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** Copies of usage from before it is merged or erased, in the form that {@code fs --restore FILE} takes. */
+public final class UsageCopies {
+    private static final DateTimeFormatter STAMP =
+            DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss'Z'").withZone(ZoneOffset.UTC);
+
+    private UsageCopies() {}
+
+    /** Where a copy goes, in words. */
+    public static String pattern(SchedPriv directory, String occasion) {
+        return directory.own(name(occasion) + ".TIME").toString();
+    }
+
+    /** Keeps a copy that no later one replaces. */
+    public static Path keep(Ledger ledger, String occasion) throws IOException {
+        return ledger.locked(() -> {
+            String name = name(occasion) + "." + STAMP.format(ledger.clock().instant());
+            Path file = ledger.directory().own(name);
+            for (int number = 2; Files.exists(file); number++) {
+                file = ledger.directory().own(name + "." + number);
+            }
+            return write(ledger, file);
+        });
+    }
+
+    /** Keeps a copy in place of the last such one, for changes that scripts make often. */
+    public static void keepAsPrevious(Ledger ledger) throws IOException {
+        ledger.locked(() -> write(ledger, ledger.directory().own("usage.previous")));
+    }
+
+    /** Keeps a copy, unless one has been kept for this hook since {@link #release}. */
+    public static void keepOnce(Ledger ledger, String hook) throws IOException {
+        if (!isKeptFor(ledger.directory(), hook)) {
+            keep(ledger, hook);
+            OwnFiles.create(flag(ledger.directory(), hook));
+        }
+    }
+
+    public static boolean isKeptFor(SchedPriv directory, String hook) {
+        return Files.exists(flag(directory, hook));
+    }
+
+    public static void release(SchedPriv directory, String hook) throws IOException {
+        Files.deleteIfExists(flag(directory, hook));
+    }
+
+    private static Path flag(SchedPriv directory, String hook) {
+        return directory.own("copied-for-" + URLEncoder.encode(hook, UTF_8));
+    }
+
+    private static String name(String occasion) {
+        return "usage.before-" + URLEncoder.encode(occasion, UTF_8);
+    }
+
+    /** Entities at the floor are listed too, so that restoring takes back what has been moved to them. */
+    private static Path write(Ledger ledger, Path file) throws IOException {
+        ShareTree tree = ledger.standing();
+        Map<String, Double> balances = tree.usage().balances();
+        List<UsageFile.Entry> entries = Stream.concat(
+                        tree.group().declarations().stream()
+                                .filter(line -> !balances.containsKey(line.name()))
+                                .map(line -> new UsageFile.Entry(line.name(), UsageFile.FLOOR)),
+                        tree.usage().entries().stream())
+                .toList();
+        Path draft = ledger.directory().own("usage.copying");
+        OwnFiles.writeLike(
+                ledger.directory().usageFile(),
+                draft,
+                new UsageFile(tree.usage().lastDecay(), entries).encode());
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        OwnFiles.sync(file.getParent());
+        return file;
+    }
+}
