@@ -72,7 +72,7 @@ class WindowsTest {
     @Test
     void aVnodeLimitsItsBorrowersButNotItsOwner() {
         WindowPlan plan = plan(Duration.ofMinutes(150), Set.of());
-        assertThat(values(plan, "n1")).isEmpty();
+        assertThat(values(plan, "n1")).contains("A/2h", "A/72h", "A/unlimited");
         assertThat(values(plan, "n2"))
                 .contains("any", "A/2h", "C/3h", "C/unlimited")
                 .doesNotContain("A/3h", "A/unlimited");

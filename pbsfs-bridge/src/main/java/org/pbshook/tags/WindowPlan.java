@@ -136,7 +136,10 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                 .toList();
     }
 
-    /** Only a vnode that some tag borrows has a list. To the scheduler, the others offer everything. */
+    /**
+     * A tag's own vnodes list every window. An unset resource would match too, but the scheduler first checks a job
+     * against all vnodes' lists together, and takes a window that none has for one that can never be had.
+     */
     private static List<Change> ofVnodes(TagPolicy policy, List<PbsObject> vnodes, Optional<Duration> left) {
         Set<String> names = vnodes.stream().map(PbsObject::name).collect(Collectors.toSet());
         Map<String, Set<String>> borrowed = new HashMap<>();
@@ -148,7 +151,9 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
         List<Change> changes = new ArrayList<>();
         for (PbsObject vnode : vnodes) {
             String list = "";
-            if (tags.stream().anyMatch(tag -> borrowed.get(tag).contains(vnode.name()))) {
+            if (tags.stream()
+                    .anyMatch(tag -> borrowed.get(tag).contains(vnode.name())
+                            || owned.get(tag).contains(vnode.name()))) {
                 Stream<String> windows = tags.stream()
                         .flatMap(tag -> borrowed.get(tag).contains(vnode.name())
                                 ? Window.offered(tag, left)
