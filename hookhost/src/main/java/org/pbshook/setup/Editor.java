@@ -96,6 +96,8 @@ public final class Editor {
                         && step.current(site)
                                 .filter(now -> !step.isDone(now) && !now.equals(String.join("", applied.before())))
                                 .isPresent();
+            // A cleanup may yet remove a group's members, so only undo can tell.
+            case FileStep step when step.kind() == FileStep.Kind.GROUP -> false;
             case FileStep step -> {
                 Optional<Scheduler> owner = site.scheduler(step.scheduler());
                 yield owner.isPresent() && !new SchedulerText(Scheduler.text(step.file(owner.get()))).undo(applied);
@@ -145,7 +147,13 @@ public final class Editor {
         for (Applied change : changes.reversed()) {
             if (change.step() instanceof FileStep step
                     && site.scheduler(step.scheduler()).isPresent()) {
-                files.textFor(step, site.scheduler(step.scheduler()).get()).undo(change);
+                boolean undone = files.textFor(
+                                step, site.scheduler(step.scheduler()).get())
+                        .undo(change);
+                if (!undone && step.kind() == FileStep.Kind.GROUP) {
+                    out.accept("Left %s in resource_group, because it has been changed or has members."
+                            .formatted(FileStep.entity(step.line())));
+                }
             }
         }
         files.save(out);
