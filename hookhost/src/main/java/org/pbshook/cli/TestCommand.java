@@ -2,6 +2,7 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,10 +11,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.pbshook.cases.CaseWriter;
 import org.pbshook.cases.JunitXml;
 import org.pbshook.cases.Reports;
 import org.pbshook.cases.Result;
 import org.pbshook.cases.Suite;
+import org.pbshook.hooks.HookFiles;
 import org.pbshook.model.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -36,7 +39,9 @@ final class TestCommand implements Callable<Integer> {
     @Spec
     private CommandSpec spec;
 
-    @Parameters(paramLabel = "PATH", description = "A hook directory, or case files. Default: --hooks, or here.")
+    @Parameters(
+            paramLabel = "PATH",
+            description = "A hook directory, or case files. Default: --hooks, here, or else the daemon's.")
     private List<Path> paths = new ArrayList<>();
 
     @Option(names = "--hooks", paramLabel = "DIR", description = "The hook directory. Default: where the cases are.")
@@ -69,7 +74,7 @@ final class TestCommand implements Callable<Integer> {
             // An earlier run's results must not stand for a run that cannot start.
             JunitXml.discard(junit.get());
         }
-        Suite suite = Suite.find(paths.isEmpty() ? List.of(hooks.orElse(Path.of("."))) : paths, hooks);
+        Suite suite = findSuite();
         Set<String> idle = suite.run(site.read(), only, result -> report(out, result));
         if (results.isEmpty()) {
             throw new UserError("no case has \"%s\" in its name".formatted(only));
@@ -89,6 +94,29 @@ final class TestCommand implements Callable<Integer> {
             JunitXml.write(junit.get(), results);
         }
         return results.stream().mapToInt(TestCommand::exitStatus).max().orElseThrow();
+    }
+
+    /** Cases are run against the hooks beside them. The daemon's directory stands in only for what is not at hand. */
+    private Suite findSuite() throws IOException {
+        try {
+            return Suite.find(paths.isEmpty() ? List.of(hooks.orElse(Path.of("."))) : paths, hooks);
+        } catch (IOException | UncheckedIOException e) {
+            Optional<Path> served = hooks.isPresent() ? Optional.empty() : HooksOption.daemons();
+            if (served.isEmpty() || (paths.isEmpty() && holdsHooks(Path.of("."), Path.of("hooks")))) {
+                throw e;
+            }
+            spec.commandLine().getErr().println("Using the daemon's hooks, in " + served.get());
+            return Suite.find(paths.isEmpty() ? List.of(served.get()) : paths, served);
+        }
+    }
+
+    private static boolean holdsHooks(Path... directories) throws IOException {
+        for (Path directory : directories) {
+            if (Files.isDirectory(directory) && HookFiles.holdsHooks(directory, CaseWriter.ENDING)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private void report(PrintWriter out, Result result) {

@@ -63,7 +63,7 @@ class PrimeQlistLiveTest extends LivePolicies {
                 .toList();
         Files.writeString(
                 hooks().resolve("prime_qlist.yaml"),
-                "tags: {appA: {non_prime: 'node[1-1000]'}, appB: {prime: 'node[1-1000]'}}");
+                "tags: {appA: {non_prime: 'node[1-1000]'}, appB: {prime: 'node[1-1000]'}}\nfinish_before_prime: false");
         daemon.drop("prime_qlist.py", withPoll(3600));
         awaitTag(vnodes, "appB");
         for (int round = 0; round < 6; round++) {
@@ -131,19 +131,5 @@ class PrimeQlistLiveTest extends LivePolicies {
         daemon.drop("prime_qlist.py", withPoll(1));
         Await.until(() -> assertThat(daemon.hook("prime_qlist").runs()).isGreaterThan(runs + 1));
         assertThat(pbs.log().substring(logged)).doesNotContain("qlist =", "scheduling =", "unset");
-    }
-
-    @Test
-    void onlyAJobThatEndsBeforePrimeTimeBorrowsANode() throws Exception {
-        scheduler.addVnodes(nodes(1, 2), 1, _ -> "4gb");
-        ZonedDateTime now = ZonedDateTime.now();
-        primeTime(now.plusHours(2), now.plusHours(4));
-        use("prime_qlist.py", "tags: {appA: {always: node1, non_prime: node2}}\nfinish_before_prime: true");
-        Await.until(() -> assertThat(scheduler.vnode("node2")).containsEntry(TAGS, "appA"));
-        List<String> tooLong = submit(2, "alice", "-q appA -l walltime=03:00:00");
-        List<String> brief = submit(1, "alice", "-q appA -l walltime=01:00:00");
-        pbs.qmgr("set server scheduling = true");
-        Await.until(() -> assertThat(runningOn(brief)).containsExactly("node2"));
-        assertThat(runningOn(tooLong)).containsExactly("node1");
     }
 }

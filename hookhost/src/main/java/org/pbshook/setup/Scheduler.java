@@ -1,4 +1,4 @@
-package org.pbshook.doctor;
+package org.pbshook.setup;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -18,15 +18,13 @@ import org.pbshook.model.Bound;
  *
  * @param attributes none if the server could not be asked
  */
-record Scheduler(String name, Map<String, String> attributes, Path directory, Path logs, SchedConfig config) {
-    static final String DEFAULT = "default";
+public record Scheduler(String name, Map<String, String> attributes, Path directory, Path logs, SchedConfig config) {
+    public static final String DEFAULT = "default";
 
-    static List<Scheduler> all(Inspection site) throws IOException {
+    /** @param attributes of each scheduler, by its name */
+    static List<Scheduler> all(Path home, Map<String, Map<String, String>> attributes) throws IOException {
         List<Scheduler> found = new ArrayList<>();
-        Path home = site.conf().home();
-        for (Map.Entry<String, Map<String, String>> each : new TreeMap<>(
-                        site.server().map(Inspection.Server::schedulers).orElse(Map.of(DEFAULT, Map.of())))
-                .entrySet()) {
+        for (Map.Entry<String, Map<String, String>> each : new TreeMap<>(attributes).entrySet()) {
             Path directory = home.resolve(each.getValue().getOrDefault("sched_priv", "sched_priv"));
             if (Files.isDirectory(directory)) {
                 found.add(new Scheduler(
@@ -41,7 +39,7 @@ record Scheduler(String name, Map<String, String> attributes, Path directory, Pa
     }
 
     /** One byte to a character. To the scheduler, a missing file is an empty one. */
-    static String text(Path file) throws IOException {
+    public static String text(Path file) throws IOException {
         try {
             return new String(Bound.PBS_FILE.read(file), ISO_8859_1);
         } catch (NoSuchFileException _) {
@@ -49,25 +47,29 @@ record Scheduler(String name, Map<String, String> attributes, Path directory, Pa
         }
     }
 
-    Path configFile() {
+    public Path groupFile() {
+        return directory.resolve("resource_group");
+    }
+
+    public Path configFile() {
         return directory.resolve(SchedConfig.FILE);
     }
 
-    String where(SchedConfig.Line line) {
+    public String where(SchedConfig.Line line) {
         return configFile() + ":" + line.number();
     }
 
     /** It keeps its process id in this file, which it writes when it starts. */
-    Path lock() {
+    public Path lock() {
         return directory.resolve("sched.lock");
     }
 
-    String reload() {
-        return "kill -HUP $(" + Finding.command("cat", lock()) + ")";
+    public String reload() {
+        return "kill -HUP $(" + Shell.command("cat", lock()) + ")";
     }
 
     /** A fix that edits one of its files. */
-    String thenReload(String edit) {
+    public String thenReload(String edit) {
         return edit + "\n" + reload();
     }
 }
