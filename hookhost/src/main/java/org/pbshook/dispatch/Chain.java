@@ -88,7 +88,7 @@ public final class Chain {
         if (event.type().delivery() == EventType.Delivery.SPOOLED) {
             return Optional.empty();
         }
-        if (hook.header().guards()) {
+        if (hook.header().guards(event.type())) {
             return Optional.of(cause.message(hook.name()));
         }
         // Otherwise, padding a request would get it past a hook with on_error=accept.

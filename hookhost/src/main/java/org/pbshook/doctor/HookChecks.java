@@ -45,7 +45,7 @@ final class HookChecks {
                             .ifPresent(findings::add);
                 }
             }
-            if (hook.header().guards() && hook.header().events().contains(EventType.RUNJOB)) {
+            if (hook.header().guards(EventType.RUNJOB) && hook.header().events().contains(EventType.RUNJOB)) {
                 findings.add(Finding.warning(
                         "on_error",
                         "hook %s stops every job from starting while it fails or the daemon is down"

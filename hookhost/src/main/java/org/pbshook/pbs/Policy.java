@@ -33,7 +33,7 @@ public record Policy(int version, Map<String, String> onError, long alarm) {
             if (!chain.isEmpty() && event.delivery() != EventType.Delivery.TIMED) {
                 onError.put(
                         event.toString(),
-                        chain.stream().anyMatch(hook -> hook.header().guards()) ? "reject" : "accept");
+                        chain.stream().anyMatch(hook -> hook.header().guards(event)) ? "reject" : "accept");
             }
             Duration time = chain.stream()
                     .map(hook -> hook.header().alarm().plus(Supervisor.OVERHEAD))

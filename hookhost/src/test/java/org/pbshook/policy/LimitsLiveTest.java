@@ -46,6 +46,9 @@ class LimitsLiveTest extends EnabledPolicies {
         String meanwhile = submit("carol", "-l walltime=100");
         assertThat(pbs.run("carol", "qsub", "-l", "outstanding_cpu_seconds=1").status())
                 .isNotZero();
+        assertThat(pbs.run("carol", "qalter", "-l", "walltime=999:00:00", held).status())
+                .isNotZero();
+        assertThat(pbs.run("carol", "qmove", "workq", held).status()).isNotZero();
         scheduler.cycle();
         assertThat(pbs.job(meanwhile)).containsEntry("job_state", "Q");
         daemon.start();
