@@ -110,14 +110,13 @@ public final class GuaranteedShare implements Policy {
                 "preempt_prio does not have %s after normal_jobs, so nobody is preempted for a share".formatted(SOFT),
                 Step.set(scheduler, "preempt_prio", String.join(", ", levels))));
         String order = scheduler.attributes().getOrDefault("preempt_order", "SCR");
-        String cause = order.startsWith("S")
-                ? "preempt_order is %s: a suspended job keeps its memory, so that is not really given back"
-                : "preempt_order is %s, so jobs submitted with qsub -r n keep what they borrow";
+        String cause = "preempt_order is %s: a suspended job keeps its memory, so that is not really given back";
+        // Not RD, which would delete the jobs that cannot be requeued.
         Prerequisite requeues = Prerequisite.of(
-                        TOPIC, cause.formatted(order), Step.set(scheduler, "preempt_order", "RD"))
-                .metIf(!order.startsWith("S") && (order.contains("D") || order.contains("S")));
+                        TOPIC, cause.formatted(order), Step.set(scheduler, "preempt_order", "R"))
+                .metIf(!order.startsWith("S"));
         // PBS's default is nobody's choice, and any other order is the site's.
-        needs.add(Set.of("SCR", "RD").contains(order) ? requeues : requeues.optional());
+        needs.add(Set.of("SCR", "R").contains(order) ? requeues : requeues.optional());
     }
 
     private static void limits(LiveSite site, Guarantee share, Cluster cluster, List<Prerequisite> needs) {
