@@ -38,6 +38,7 @@ class SnapshotTest {
             bob: pbs_rdel R4                    => accept
 
             case a saved job ends and makes room
+              sched_config fair_share: true ALL
               qrun 1[2]   => reject "no free vnodes"
               wait 600
               # The saved usage has the first 13 and 12 seconds of the two runs.
