@@ -34,7 +34,6 @@ final class Duties implements AutoCloseable {
     private final SpoolReader.Services services;
     private final LiveCluster cluster;
     private final Surroundings surroundings;
-    private final Backlog backlog;
     private final List<SpoolReader> readers;
 
     Duties(
@@ -49,7 +48,6 @@ final class Duties implements AutoCloseable {
         this.services = services;
         this.cluster = cluster;
         this.surroundings = surroundings;
-        backlog = new Backlog(state);
         readers = List.of(
                 SpoolReader.start(state.spool(), services, chores, RetryQueue.Pace.USUAL),
                 AccountingFeed.start(state, registrar, services, chores));
@@ -70,11 +68,6 @@ final class Duties implements AutoCloseable {
         }
         AccountingFeed.positionIn(AccountingFeed.directoryIn(state)).read();
         PeriodicTimer.stored(state.timers()).read();
-    }
-
-    /** The spooled events that are not done yet. */
-    long backlog() {
-        return backlog.count();
     }
 
     /** What is wrong with the background work now. This waits for no hook, and does not ask the server. */

@@ -59,7 +59,8 @@ class ConfirmationLiveTest {
     }
 
     private void run(String id) throws Exception {
-        server.run("root", "qrun", id).require();
+        // After a restart of the server, the scheduler takes a while to connect.
+        Await.until(() -> server.run("root", "qrun", id).require());
         Await.until(() -> assertThat(LiveServer.attributes(
                         server.run("root", "qstat", "-f", id).output()))
                 .containsAllEntriesOf(Map.of("job_state", "R", "substate", "42")));
@@ -94,7 +95,7 @@ class ConfirmationLiveTest {
         run(job);
         server.run("root", "qrerun", "-W", "force", job).require();
         requireAllConfirmed(2);
-        Await.until(() -> run(job));
+        run(job);
         requireAllConfirmed(2);
         server.run("alice", "qdel", job).require();
         requireAllConfirmed(3);
@@ -108,7 +109,7 @@ class ConfirmationLiveTest {
             assertThat(confirmed(madeUp('E', array))).isEmpty();
             server.run("root", "qrerun", subjob).require();
             requireAllConfirmed(before + 1);
-            Await.until(() -> run(subjob));
+            run(subjob);
             server.run("bob", "qsig", "-s", "KILL", subjob).require();
             requireAllConfirmed(subjob.contains("[1]") ? 5 : 8);
         }
