@@ -45,13 +45,23 @@ def job_end(number: int) -> str:
     return "\n" + json.dumps({"version": 1, "event": event}, separators=(",", ":")) + "\n"
 
 
-def fill(spool: Path, events: int) -> None:
+def fill(spool: Path, events: int) -> tuple[str, int]:
+    """Return the last segment's name and size."""
     spool.mkdir(parents=True)
     per_segment = SEGMENT_BYTES // len(job_end(events))
     for index, first in enumerate(range(0, events, per_segment)):
         records = map(job_end, range(first, min(first + per_segment, events)))
         (spool / f"{index + 1:012}.jsonl").write_text("".join(records))
     os.sync()
+    last = max(spool.iterdir())
+    return last.name, last.stat().st_size
+
+
+def position(spool: Path) -> tuple[str, int]:
+    """Read the cursor, since asking `status` again and again would take a core from the hook."""
+    file = spool / "cursor.json"
+    cursor = json.loads(file.read_text()) if file.exists() else {"segment": "", "offset": 0}
+    return cursor["segment"], cursor["offset"]
 
 
 def processor_time(daemon: int) -> float:
@@ -65,7 +75,8 @@ def measure(home: Path, hook: str, events: int) -> str:
     (home / "hooks/ends.py").write_text(PRELUDE + HOOKS[hook])
     # This PBS_EXEC has no libpbs, so no server is ever asked.
     (home / "pbs.conf").write_text(f"PBS_SERVER=head\nPBS_EXEC={home}\nPBS_HOME={home}\n")
-    fill(home / "pbshook/spool", events)
+    spool = home / "pbshook/spool"
+    end = fill(spool, events)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PBS_")}
     environment["PBS_CONF_FILE"] = str(home / "pbs.conf")
 
@@ -84,10 +95,11 @@ def measure(home: Path, hook: str, events: int) -> str:
         start, used = time.perf_counter(), processor_time(daemon.pid)
         first = json.loads(ask("status", "--json"))["backlog"]
         answered = time.perf_counter() - start
-        spool = home / "pbshook/spool"
-        while len(list(spool.glob("*.jsonl"))) > 1 or json.loads(ask("status", "--json"))["backlog"]:
+        while position(spool) != end:
             time.sleep(0.1)
         seconds, used = time.perf_counter() - start, processor_time(daemon.pid) - used
+        if json.loads(ask("status", "--json"))["backlog"]:
+            raise SystemExit("events are left: " + ask("status"))
         if hook == "state.add" and json.loads(ask("state", "ends", "--json"))["value"] != events:
             raise SystemExit("the hook's count is wrong: " + ask("state", "ends"))
     finally:
