@@ -60,7 +60,9 @@ def fill(spool: Path, events: int) -> tuple[str, int]:
 def position(spool: Path) -> tuple[str, int]:
     """Read the cursor, since asking `status` again and again would take a core from the hook."""
     file = spool / "cursor.json"
-    cursor = json.loads(file.read_text()) if file.exists() else {"segment": "", "offset": 0}
+    if not file.exists():
+        return "", 0
+    cursor = json.loads(file.read_text())
     return cursor["segment"], cursor["offset"]
 
 

@@ -42,6 +42,8 @@ final class JobShelf extends Shelf {
     private final Set<String> outdated = new HashSet<>();
     /** Who has run {@code qorder} since the order was last known. The log does not say on which jobs. */
     private final Set<String> reorderedBy = new HashSet<>();
+    /** Who has asked to put a job into another queue since the last fetch. */
+    private final Set<String> movesAskedBy = new HashSet<>();
 
     private long reorderings;
 
@@ -81,6 +83,12 @@ final class JobShelf extends Shelf {
     void reordered(String user) {
         reorderedBy.add(user);
         reorderings++;
+        moveAsked(user);
+    }
+
+    /** Even a move that the queue refuses gives the job the current defaults, and no line names that job. */
+    void moveAsked(String user) {
+        movesAskedBy.add(user);
     }
 
     /** For a request that changes one such job, and that the log does not tie to it. */
@@ -97,6 +105,7 @@ final class JobShelf extends Shelf {
 
     @Override
     Set<String> dueInEvent() {
+        suspectMoved();
         Set<String> ids = super.dueInEvent();
         ids.addAll(changing.keySet());
         ids.addAll(outdated);
@@ -110,6 +119,7 @@ final class JobShelf extends Shelf {
 
     @Override
     Set<String> dueInBackground() {
+        suspectMoved();
         Set<String> ids = super.dueInBackground();
         ids.removeAll(dequeued);
         return ids;
@@ -209,7 +219,7 @@ final class JobShelf extends Shelf {
         Stream<String> family = Stream.concat(
                 id.contains("[") ? relatives.meantBy(id).map(PbsObject::name) : Stream.empty(),
                 table.find(id).stream().flatMap(job -> relatives.dependencies(job).stream()));
-        return !reorderedBy.isEmpty() || isUnsettled(id) || family.anyMatch(this::isUnsettled);
+        return !reorderedBy.isEmpty() || !movesAskedBy.isEmpty() || isUnsettled(id) || family.anyMatch(this::isUnsettled);
     }
 
     @Override
@@ -224,7 +234,7 @@ final class JobShelf extends Shelf {
 
     @Override
     void reindex() {
-        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, outdated, reorderedBy)
+        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, outdated, reorderedBy, movesAskedBy)
                 .forEach(Collection::clear);
         relatives.clear();
         counts.clear();
@@ -291,18 +301,33 @@ final class JobShelf extends Shelf {
                 .toList();
     }
 
-    /** If they are few. An ordinary user can reorder only their own jobs. */
     private List<String> perhapsReordered() {
-        Predicate<PbsObject> movable = job -> !JobStates.isRunning(job) && !JobStates.hasEnded(job);
-        List<String> all = names(movable);
+        List<String> all = names(JobShelf::isMovable);
         if (all.size() <= FEW) {
             all.forEach(this::doubt);
             reorderedBy.clear();
             return all;
         }
-        List<String> own = names(movable.and(
-                job -> reorderedBy.contains(Accounts.userOf(job.get("Job_Owner").orElse("")))));
+        return movableIfFew(reorderedBy);
+    }
+
+    private void suspectMoved() {
+        if (!movesAskedBy.isEmpty()) {
+            List<String> all = names(JobShelf::isMovable);
+            (all.size() <= FEW ? all : movableIfFew(movesAskedBy)).forEach(this::suspect);
+            movesAskedBy.clear();
+        }
+    }
+
+    /** An ordinary user can move or reorder only their own jobs. */
+    private List<String> movableIfFew(Set<String> owners) {
+        List<String> own = names(job -> isMovable(job)
+                && owners.contains(Accounts.userOf(job.get("Job_Owner").orElse(""))));
         return own.size() <= FEW ? own : List.of();
+    }
+
+    private static boolean isMovable(PbsObject job) {
+        return !JobStates.isRunning(job) && !JobStates.hasEnded(job);
     }
 
     private List<String> names(Predicate<PbsObject> wanted) {

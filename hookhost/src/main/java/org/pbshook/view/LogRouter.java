@@ -89,6 +89,8 @@ final class LogRouter implements LogTail.Listener {
         switch (request.matches() ? request.group(1) : "") {
             // After a Manager request, log_events may be what no longer lets the server say so.
             case "9" -> view.doubtLogging();
+            // qmove
+            case "12" -> jobs.hear(() -> jobs.moveAsked(Accounts.userOf(request.group(2))));
             // qrerun of an array requeues its ended subjobs.
             case "14" -> jobs.hear(() -> jobs.suspectWhere(JobStates::isExpired));
             // Another server tells of a job that was moved there.

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -179,6 +180,20 @@ class ClusterViewTest {
         assertExact();
 
         assertThat(server.jobsFetched).isEqualTo(2);
+    }
+
+    @ParameterizedTest(name = "request type {0}")
+    @ValueSource(ints = {12, 50})
+    void aRefusedMoveGivesTheJobTheCurrentDefaults(int type) {
+        String id = server.submit("bob");
+        manyJobs();
+        server.request(type, "bob");
+        server.set(id, "Resource_List.mem", "1mb");
+
+        keeper.catchUp();
+
+        assertExact();
+        assertThat(view.report().repairs()).isZero();
     }
 
     @Test

@@ -330,7 +330,7 @@ final class PaperServer implements Cluster, ClusterView.Source, Keeper.Source {
                         .toArray());
     }
 
-    private void request(int type, String user) {
+    void request(int type, String user) {
         log("0100", "Req", "", "Type %d request received from %s@head, sock=17".formatted(type, user));
     }
 
