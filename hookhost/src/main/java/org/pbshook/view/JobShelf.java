@@ -219,7 +219,10 @@ final class JobShelf extends Shelf {
         Stream<String> family = Stream.concat(
                 id.contains("[") ? relatives.meantBy(id).map(PbsObject::name) : Stream.empty(),
                 table.find(id).stream().flatMap(job -> relatives.dependencies(job).stream()));
-        return !reorderedBy.isEmpty() || !movesAskedBy.isEmpty() || isUnsettled(id) || family.anyMatch(this::isUnsettled);
+        return !reorderedBy.isEmpty()
+                || !movesAskedBy.isEmpty()
+                || isUnsettled(id)
+                || family.anyMatch(this::isUnsettled);
     }
 
     @Override
