@@ -126,7 +126,8 @@ public final class Daemon implements AutoCloseable {
             surroundings = Surroundings.Live.of(conf);
             Policies.addTo(extensions, surroundings);
             fairshare = parts.add(new LiveFairshare(conf, batch, extensions));
-            hookState = parts.add(new StateFile(state.root().resolve(StateFile.NAME)));
+            hookState = parts.add(
+                    new StateFile(state.root().resolve(StateFile.NAME), hook -> Backlog.hasPostponed(state, hook)));
             StateFunctions.addTo(extensions, hookState);
             journal = parts.add(new Journal(new ServerLog(conf, facts.get().host()), cluster));
             observation = parts.add(new Observation(options.observing(), conf, this::lastKnownStatus, fairshare));
