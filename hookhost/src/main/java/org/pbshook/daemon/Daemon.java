@@ -210,6 +210,8 @@ public final class Daemon implements AutoCloseable {
     void startDuties() throws IOException {
         var services = new SpoolReader.Services(() -> hooks, background, extensions, cluster, journal);
         duties = parts.add(new Duties(state, services, cluster, surroundings, fairshare, registrar));
+        RemovedPolicies removed = new RemovedPolicies(conf, batch);
+        chores.every(Duration.ofSeconds(2), "removed policies", () -> removed.tend(hooks));
         parts.add(observation.export());
     }
 

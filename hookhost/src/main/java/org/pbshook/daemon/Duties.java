@@ -29,7 +29,7 @@ final class Duties implements AutoCloseable {
     private final Chores chores = new Chores();
     private final ExecutorService periodic = Executors.newFixedThreadPool(
             PERIODIC_AT_ONCE, Thread.ofPlatform().daemon().name("periodic").factory());
-    private final PeriodicTimer timer = new PeriodicTimer(periodic, this::runPeriodic);
+    private final PeriodicTimer timer;
     private final StateDirectory state;
     private final SpoolReader.Services services;
     private final LiveCluster cluster;
@@ -51,6 +51,7 @@ final class Duties implements AutoCloseable {
         readers = List.of(
                 SpoolReader.start(state.spool(), services, chores, RetryQueue.Pace.USUAL),
                 AccountingFeed.start(state, registrar, services, chores));
+        timer = new PeriodicTimer(services.extensions().wakeups(), periodic, this::runPeriodic);
         timer.resume(state.timers());
         chores.every(Chores.TICK, "timer", () -> timer.tick(chain(EventType.PERIODIC), System.nanoTime(), isPrime()));
         chores.every(

@@ -38,6 +38,7 @@ public final class PeriodicTimer {
     /** So long, a requested run waits for another hook's. One event can wake several, and each overlap costs a worker. */
     private static final Duration TURN = Duration.ofSeconds(1);
 
+    private final Wakeups wakeups;
     private final Executor executor;
     private final Consumer<Hook> run;
     private final Map<String, Schedule> schedules = new HashMap<>();
@@ -96,7 +97,8 @@ public final class PeriodicTimer {
         }
     }
 
-    public PeriodicTimer(Executor executor, Consumer<Hook> run) {
+    public PeriodicTimer(Wakeups wakeups, Executor executor, Consumer<Hook> run) {
+        this.wakeups = wakeups;
         this.executor = executor;
         this.run = run;
     }
@@ -124,7 +126,7 @@ public final class PeriodicTimer {
             schedule.woken |= !schedule.started
                     && now - schedule.restUntil >= 0
                     && !isAnyTurn(now)
-                    && Wakeups.takeDue(hook.name(), now);
+                    && wakeups.takeDue(hook.name(), now);
             long period = Duration.ofSeconds(hook.header().freq()).toNanos();
             long waited = now - schedule.lastDue;
             if (waited >= period) {

@@ -27,7 +27,9 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.pbs.Batch;
 import org.pbshook.pbs.Forwarder;
 import org.pbshook.pbs.NativeHook;
+import org.pbshook.policy.Catalog;
 import org.pbshook.policy.Faults;
+import org.pbshook.policy.Policy;
 import org.pbshook.posix.NameService;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Prerequisite;
@@ -58,7 +60,11 @@ public final class Doctor {
         Optional<Status> daemon = daemon(known);
         Optional<Path> directory = known.map(path -> path.toAbsolutePath().normalize())
                 .or(() -> daemon.map(status -> Path.of(status.directory())));
-        List<Hook> hooks = directory.isPresent() ? hooks(directory.get(), daemon) : List.of();
+        Optional<HookSet> read = directory.isPresent() ? Optional.of(read(directory.get(), daemon)) : Optional.empty();
+        List<Hook> hooks = read.stream()
+                .flatMap(all -> all.hooks().stream())
+                .filter(hook -> hook.header().enabled())
+                .toList();
         LiveSite site = LiveSite.of(conf, hooks, server());
         findings.addAll(HookChecks.of(site, directory));
         for (Faults.Fault fault : Faults.of(site)) {
@@ -69,6 +75,7 @@ public final class Doctor {
                     need.cause(),
                     need.fix(site)));
         }
+        read.stream().flatMap(all -> Catalog.notInForce(all).stream()).forEach(policy -> checkLeftovers(site, policy));
         List<Scheduler> schedulers = site.schedulers();
         for (Scheduler scheduler : schedulers) {
             findings.addAll(FileChecks.of(site, scheduler));
@@ -94,6 +101,16 @@ public final class Doctor {
                 .distinct()
                 .sorted(Comparator.comparing(Finding::severity))
                 .toList();
+    }
+
+    private void checkLeftovers(LiveSite site, Policy policy) {
+        policy.leftovers(site)
+                .forEach(cleanup -> findings.add(new Finding(
+                        policy.leftoversHoldJobs() ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
+                        "leftovers",
+                        "%s is not in force, but its settings are still on the server; disabling it will %s"
+                                .formatted(policy.name(), cleanup.description()),
+                        Finding.command("pbshook", "disable", policy.name()))));
     }
 
     private Optional<Status> daemon(Optional<Path> directory) {
@@ -141,7 +158,7 @@ public final class Doctor {
     }
 
     /** Only the daemon has compiled the scripts, so its word is taken on them. */
-    private List<Hook> hooks(Path directory, Optional<Status> daemon) throws IOException {
+    private HookSet read(Path directory, Optional<Status> daemon) throws IOException {
         if (!Files.isDirectory(directory)) {
             throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
         }
@@ -167,7 +184,7 @@ public final class Doctor {
                 .forEach(problem ->
                         byFile.putIfAbsent(problem.file(), Finding.problem("hook", problem.toString(), CORRECT)));
         findings.addAll(byFile.values());
-        return read.hooks().stream().filter(hook -> hook.header().enabled()).toList();
+        return read;
     }
 
     /** Whatever makes {@code status} exit with 4 is a problem here too. Its message ends with its cure, if it has one. */

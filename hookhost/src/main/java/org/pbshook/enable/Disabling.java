@@ -15,7 +15,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.pbshook.hooks.Header;
-import org.pbshook.hooks.Hook;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.Batch;
 import org.pbshook.policy.Catalog;
@@ -80,6 +79,7 @@ public final class Disabling {
                 policy.cleanups(site, writer.hook()).forEach(cleanup -> changes.add(cleanup.description()));
             }
         }
+        leftovers(site).forEach(cleanup -> changes.add(cleanup.description()));
         sortSettings(site);
         sortFiles();
         return new Plan(changes, notes, this::run);
@@ -94,14 +94,33 @@ public final class Disabling {
 
     /** The hooks that may have written something. For one that was deleted by hand, the sample stands in. */
     private List<Copy> writers() throws IOException {
-        if (others.stream().anyMatch(other -> policy.isImplementedBy(other.hook()))) {
+        if (isStillInForce()) {
             return List.of();
         }
         List<Copy> inForce = copies.stream().filter(Copy::isInForce).toList();
         if (!inForce.isEmpty() || !entry.started()) {
             return inForce;
         }
-        return copies.isEmpty() ? List.of(place.sampleOf(policy)) : copies;
+        if (!copies.isEmpty()) {
+            return copies;
+        }
+        Copy sample = place.sampleOf(policy);
+        // The sample's own configuration would name the wrong vnodes or queues.
+        boolean foreign = policy.needsOwnConfiguration()
+                && sample.files()
+                        .config()
+                        .filter(file -> file.path().startsWith(place.directory()))
+                        .isEmpty();
+        return foreign ? List.of() : List.of(sample);
+    }
+
+    /** What can be removed although the hook and its configuration are gone. */
+    private List<Cleanup> leftovers(LiveSite site) throws IOException {
+        return isStillInForce() || !writers().isEmpty() ? List.of() : policy.leftovers(site);
+    }
+
+    private boolean isStillInForce() {
+        return others.stream().anyMatch(other -> policy.isImplementedBy(other.hook()));
     }
 
     private void sortSettings(LiveSite site) throws IOException {
@@ -169,9 +188,9 @@ public final class Disabling {
         additions.save(new Additions.Entry(
                 entry.policy(), entry.directory(), entry.copies(), entry.changes(), !writers.isEmpty()));
         stop();
-        boolean clean = true;
+        boolean clean = cleanUp(leftovers(site()), out);
         for (Copy writer : writers) {
-            clean &= writer.problem().isEmpty() && cleanUp(writer.hook(), out);
+            clean &= writer.problem().isEmpty() && cleanUp(policy.cleanups(site(), writer.hook()), out);
         }
         for (Map.Entry<Heir, List<Applied>> each : handedOver.entrySet()) {
             Additions.Entry heirs =
@@ -213,9 +232,9 @@ public final class Disabling {
         }
     }
 
-    private boolean cleanUp(Hook hook, Consumer<String> out) throws IOException {
+    private boolean cleanUp(List<Cleanup> cleanups, Consumer<String> out) {
         boolean clean = true;
-        for (Cleanup cleanup : policy.cleanups(site(), hook)) {
+        for (Cleanup cleanup : cleanups) {
             try {
                 cleanup.action().run(place.batch());
             } catch (IOException | Batch.Refused e) {

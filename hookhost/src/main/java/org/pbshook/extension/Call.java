@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
@@ -19,6 +20,7 @@ import org.pbshook.model.Event;
  * @param arguments an array
  * @param made takes changes to the server or its vnodes, which count as a periodic hook's own if it accepts
  * @param notes what functions keep from one call to the next, for the length of this run of the hook
+ * @param wakeups takes requests for a periodic run
  * @param effects is told, in words, of everything else that a function changes, or would but for audit mode
  */
 public record Call(
@@ -30,6 +32,7 @@ public record Call(
         JsonNode arguments,
         List<Change> made,
         Map<String, Object> notes,
+        Wakeups wakeups,
         Consumer<String> effects) {
     /** Whether the hook only rehearses. The function must then change nothing. */
     public boolean isAudited() {

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -20,6 +21,7 @@ import org.pbshook.wire.Json;
 /** Host functions by name. The daemon has one set, and each sandbox another. */
 public final class Extensions {
     private final Map<String, Function> functions = new ConcurrentHashMap<>();
+    private final Wakeups wakeups = new Wakeups();
 
     /** May be called by several threads at once, and must not wait long: the server may be waiting too. */
     @FunctionalInterface
@@ -36,6 +38,11 @@ public final class Extensions {
     public Extensions add(String name, Function function) {
         functions.put(name, function);
         return this;
+    }
+
+    /** The periodic runs that the functions have asked for. */
+    public Wakeups wakeups() {
+        return wakeups;
     }
 
     public Run forRun(Hook hook, Event event, String key, List<Change> earlier, Cluster cluster, List<Change> made) {
@@ -86,8 +93,8 @@ public final class Extensions {
                 return HostCalls.NONE.call(name, arguments);
             }
             try {
-                Call call =
-                        new Call(hook, event, key, earlier, cluster, parse(name, arguments), made, notes, this::note);
+                Call call = new Call(
+                        hook, event, key, earlier, cluster, parse(name, arguments), made, notes, wakeups, this::note);
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;

@@ -19,18 +19,16 @@ public final class Wakeups {
     /** Of more times than this, the latest are dropped. */
     private static final int MOST = 100;
 
-    private static final Map<String, NavigableSet<Long>> DUE = new HashMap<>();
+    private final Map<String, NavigableSet<Long>> requested = new HashMap<>();
 
-    private Wakeups() {}
-
-    public static void request(String hook, Duration after) {
+    public void request(String hook, Duration after) {
         request(hook, after, System.nanoTime());
     }
 
     /** @param now as {@link System#nanoTime} */
-    public static synchronized void request(String hook, Duration after, long now) {
+    public synchronized void request(String hook, Duration after, long now) {
         long wait = after.compareTo(LATEST) > 0 ? LATEST.toNanos() : Math.max(after.toNanos(), SOONEST.toNanos());
-        NavigableSet<Long> times = DUE.computeIfAbsent(hook, _ -> new TreeSet<>());
+        NavigableSet<Long> times = requested.computeIfAbsent(hook, _ -> new TreeSet<>());
         times.add(Math.ceilDiv(now + wait, GRAIN) * GRAIN);
         if (times.size() > MOST) {
             times.pollLast();
@@ -38,16 +36,17 @@ public final class Wakeups {
     }
 
     /** A run's own request for the next replaces that of the run before, which has a key of its own. */
-    public static synchronized void requestNext(String hook, Duration after) {
-        DUE.remove(next(hook));
+    public synchronized void requestNext(String hook, Duration after) {
+        requested.remove(next(hook));
         request(next(hook), after);
     }
 
     /** Whether a time has come, which is then forgotten. */
-    public static synchronized boolean takeDue(String hook, long now) {
+    public synchronized boolean takeDue(String hook, long now) {
         boolean due = false;
         for (String key : new String[] {hook, next(hook)}) {
-            NavigableSet<Long> past = DUE.getOrDefault(key, new TreeSet<>()).headSet(now, true);
+            NavigableSet<Long> past =
+                    requested.getOrDefault(key, new TreeSet<>()).headSet(now, true);
             due |= !past.isEmpty();
             past.clear();
         }

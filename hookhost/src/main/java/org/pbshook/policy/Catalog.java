@@ -3,6 +3,7 @@ package org.pbshook.policy;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.HookSet;
 
 /** The shipped policies. A new one needs its sample, its {@link Policy} and a line here. */
 public final class Catalog {
@@ -41,6 +42,17 @@ public final class Catalog {
     /** The policies that a hook carries out: usually one or none. */
     public static List<Policy> policiesOf(Hook hook) {
         return ALL.stream().filter(policy -> policy.isImplementedBy(hook)).toList();
+    }
+
+    /** The policies that no hook carries out. A policy whose own file has a problem may come back, and is left out. */
+    public static List<Policy> notInForce(HookSet hooks) {
+        return ALL.stream()
+                .filter(policy -> hooks.hooks().stream()
+                        .noneMatch(hook ->
+                                hook.header().enabled() && !hook.header().audit() && policy.isImplementedBy(hook)))
+                .filter(policy -> hooks.problems().stream()
+                        .noneMatch(problem -> problem.file().contains(policy.name() + ".")))
+                .toList();
     }
 
     /** Whether there is any point in asking the server about a policy's prerequisites. */

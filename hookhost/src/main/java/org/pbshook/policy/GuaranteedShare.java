@@ -15,7 +15,6 @@ import org.pbshook.extension.Extensions;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
-import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
@@ -143,7 +142,7 @@ public final class GuaranteedShare implements Policy {
                 SoftLimits.plan(share, call.cluster(), users.active().size());
         call.made().addAll(changes);
         if (users.expectsMore()) {
-            Wakeups.requestNext(call.hook().name(), WATCH_DEFERRED);
+            call.wakeups().requestNext(call.hook().name(), WATCH_DEFERRED);
         }
         return changes.stream().collect(Collectors.toMap(Change::key, Change::after));
     }

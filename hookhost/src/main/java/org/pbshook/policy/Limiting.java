@@ -1,18 +1,12 @@
 package org.pbshook.policy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.Hook;
-import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.LiveCluster;
@@ -33,19 +27,6 @@ final class Limiting {
                 ? live.unfinishedJobs(Jobs.ATTRIBUTES)
                 : cluster.list(ObjectKind.JOB, "");
         return jobs.stream().filter(job -> !FINISHED.contains(Jobs.state(job))).toList();
-    }
-
-    /** {@code pbshook.wake()}. */
-    static @Nullable Object wake(Call call) {
-        if (!call.hook().header().events().contains(EventType.PERIODIC)) {
-            throw new IllegalArgumentException("wake() needs periodic among the hook's events");
-        }
-        JsonNode seconds = call.arguments().path(0);
-        if (!seconds.isNumber() || seconds.asDouble() < 0) {
-            throw new IllegalArgumentException("invalid delay %s: expected seconds, 0 or more".formatted(seconds));
-        }
-        Wakeups.request(call.hook().name(), Duration.ofMillis((long) (seconds.asDouble() * 1000)));
-        return null;
     }
 
     /** In place of a function that an earlier release's sample calls. */

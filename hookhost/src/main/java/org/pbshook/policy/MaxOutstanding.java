@@ -13,7 +13,6 @@ import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
-import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
@@ -73,7 +72,7 @@ public final class MaxOutstanding implements Policy {
 
     @Override
     public Map<String, Extensions.Function> actions(Surroundings site) {
-        return Map.of("shares.reconcile_outstanding", MaxOutstanding::reconcile, "timer.wake", Limiting::wake);
+        return Map.of("shares.reconcile_outstanding", MaxOutstanding::reconcile);
     }
 
     @Override
@@ -95,6 +94,20 @@ public final class MaxOutstanding implements Policy {
 
     @Override
     public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+        return removal(site);
+    }
+
+    @Override
+    public List<Cleanup> leftovers(LiveSite site) {
+        return site.cluster().filter(OutstandingPlan::hasDefault).isPresent() ? removal(site) : List.of();
+    }
+
+    @Override
+    public boolean leftoversHoldJobs() {
+        return true;
+    }
+
+    private static List<Cleanup> removal(LiveSite site) {
         return site.cluster()
                 .map(cluster -> Cleanup.of(
                         site,
@@ -119,7 +132,8 @@ public final class MaxOutstanding implements Policy {
             }
         }
         call.made().addAll(plan.changes());
-        next.ifPresent(wait -> Wakeups.requestNext(call.hook().name(), Collections.max(List.of(wait, SOONEST_REVIEW))));
+        next.ifPresent(
+                wait -> call.wakeups().requestNext(call.hook().name(), Collections.max(List.of(wait, SOONEST_REVIEW))));
         return plan.changes().size();
     }
 

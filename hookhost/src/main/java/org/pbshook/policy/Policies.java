@@ -29,7 +29,9 @@ public final class Policies {
     public static Extensions addTo(Extensions extensions, Surroundings site) {
         questions(site).forEach(extensions::add);
         Catalog.ALL.forEach(policy -> policy.actions(site).forEach(extensions::add));
-        return extensions.add(SETTINGS, call -> call.hook().settings());
+        return extensions
+                .add("timer.wake", Policies::wake)
+                .add(SETTINGS, call -> call.hook().settings());
     }
 
     /** The functions that change nothing, and so can be answered wherever the cluster is nearest. */
@@ -40,6 +42,18 @@ public final class Policies {
         functions.put("chunks.list", Policies::chunks);
         Catalog.ALL.forEach(policy -> functions.putAll(policy.questions(site)));
         return functions;
+    }
+
+    private static @Nullable Object wake(Call call) {
+        if (!call.hook().header().events().contains(EventType.PERIODIC)) {
+            throw new IllegalArgumentException("wake() needs periodic among the hook's events");
+        }
+        JsonNode seconds = call.arguments().path(0);
+        if (!seconds.isNumber() || seconds.asDouble() < 0) {
+            throw new IllegalArgumentException("invalid delay %s: expected seconds, 0 or more".formatted(seconds));
+        }
+        call.wakeups().request(call.hook().name(), Duration.ofMillis((long) (seconds.asDouble() * 1000)));
+        return null;
     }
 
     private static @Nullable Long nextChange(Surroundings site, Call call) throws IOException {

@@ -81,6 +81,16 @@ public interface Policy {
         return List.of();
     }
 
+    /** Those cleanups that need no configuration, if the server shows that its hook has run. Asks little otherwise. */
+    default List<Cleanup> leftovers(LiveSite site) {
+        return List.of();
+    }
+
+    /** Whether its leftovers keep jobs from running. The daemon then removes them as soon as the hook is gone. */
+    default boolean leftoversHoldJobs() {
+        return false;
+    }
+
     /** Pieces of code that together mark a renamed or adapted copy of its sample, of this release or an earlier one. */
     default List<String> markers() {
         return List.of();

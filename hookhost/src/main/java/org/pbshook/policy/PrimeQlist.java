@@ -14,7 +14,6 @@ import org.pbshook.extension.Call;
 import org.pbshook.extension.Extensions;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.Schema;
-import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
@@ -134,12 +133,24 @@ public final class PrimeQlist implements Policy {
                         "give the vnodes their tags for prime time",
                         TagPlan.of(policy, cluster, TagPolicy.Period.PRIME).changes()));
             }
-            cleanups.addAll(Cleanup.of(
-                    site,
-                    "remove %s from vnodes, queues and waiting jobs".formatted(Window.RESOURCE),
-                    WindowPlan.removal(cluster, Limiting.unfinishedJobs(cluster))));
+            cleanups.addAll(windowRemoval(site, cluster));
         });
         return cleanups;
+    }
+
+    @Override
+    public List<Cleanup> leftovers(LiveSite site) {
+        return site.cluster()
+                .filter(WindowPlan::isOnServer)
+                .map(cluster -> windowRemoval(site, cluster))
+                .orElse(List.of());
+    }
+
+    private static List<Cleanup> windowRemoval(LiveSite site, Cluster cluster) {
+        return Cleanup.of(
+                site,
+                "remove %s from vnodes, queues and waiting jobs".formatted(Window.RESOURCE),
+                WindowPlan.removal(cluster, Limiting.unfinishedJobs(cluster)));
     }
 
     private static void windows(LiveSite site, Cluster cluster, List<Prerequisite> needs) {
@@ -202,7 +213,8 @@ public final class PrimeQlist implements Policy {
                 windows = plan.changes();
                 tried = call.isAudited() ? Set.of() : plan.tried();
                 (tried.isEmpty() ? plan.lasts() : Optional.of(Duration.ZERO))
-                        .ifPresent(wait -> Wakeups.requestNext(call.hook().name(), wait));
+                        .ifPresent(
+                                wait -> call.wakeups().requestNext(call.hook().name(), wait));
             } else if (policy.limitsBorrowers()) {
                 warnings.add(
                         "jobs may run into prime time on borrowed vnodes, since %s; run \"pbshook enable prime_qlist\""

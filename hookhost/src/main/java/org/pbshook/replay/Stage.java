@@ -24,6 +24,7 @@ import org.pbshook.fairshare.JobRun;
 import org.pbshook.hooks.Hook;
 import org.pbshook.hooks.HookSet;
 import org.pbshook.hooks.Library;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.PbsObject;
@@ -42,7 +43,7 @@ final class Stage {
     /** Audit hooks count here like any other, since nothing is real anyway. */
     private final Map<EventType, List<Hook>> chains = new EnumMap<>(EventType.class);
 
-    private final PeriodicTimer timer = new PeriodicTimer(Runnable::run, this::runPeriodic);
+    private final PeriodicTimer timer = new PeriodicTimer(new Wakeups(), Runnable::run, this::runPeriodic);
     private final Map<List<String>, MadeUpUsers> owners = new Recent<>(Requests.MAX_USERS);
     private final boolean keepsUsage;
     private LocalDateTime time = LocalDateTime.MIN;

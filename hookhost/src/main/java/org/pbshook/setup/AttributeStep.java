@@ -1,5 +1,6 @@
 package org.pbshook.setup;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -9,18 +10,18 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
 /**
- * The value of an attribute, or one item of it.
+ * The value of an attribute.
  *
  * @param type as {@code qmgr} names it: server, queue, node or sched
  * @param name empty for the server
- * @param adds whether the value joins the attribute's other items
  */
-record AttributeStep(String type, String name, String key, String value, boolean adds) implements Step {
-    static AttributeStep of(PbsObject object, String key, String value, boolean adds) {
+@JsonIgnoreProperties("adds") // Files of version 1 may have this member, always as false.
+record AttributeStep(String type, String name, String key, String value) implements Step {
+    static AttributeStep of(PbsObject object, String key, String value) {
         return switch (object.kind()) {
-            case SERVER -> new AttributeStep("server", "", key, value, adds);
-            case QUEUE -> new AttributeStep("queue", object.name(), key, value, adds);
-            case VNODE -> new AttributeStep("node", object.name(), key, value, adds);
+            case SERVER -> new AttributeStep("server", "", key, value);
+            case QUEUE -> new AttributeStep("queue", object.name(), key, value);
+            case VNODE -> new AttributeStep("node", object.name(), key, value);
             default -> throw new IllegalArgumentException("qmgr cannot change a " + object.kind());
         };
     }
@@ -51,22 +52,20 @@ record AttributeStep(String type, String name, String key, String value, boolean
     }
 
     boolean isDone(String now) {
-        return adds
-                ? items(now).contains(value)
-                : items(now).equals(items(value)) || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now));
+        return items(now).equals(items(value)) || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now));
     }
 
     @Override
     public String instruction(LiveSite site) {
-        return directive(adds ? "+=" : "=", value);
+        return directive(value);
     }
 
-    String directive(String operator, String operand) {
+    String directive(String operand) {
         String quote = operand.matches("[\\w.:+/@-]+") ? "" : operand.contains("\"") ? "'" : "\"";
         return Shell.qmgr(
                 operand.isEmpty()
                         ? "unset %s %s".formatted(object(), key)
-                        : "set %s %s %s %s".formatted(object(), key, operator, quote + operand + quote));
+                        : "set %s %s = %s".formatted(object(), key, quote + operand + quote));
     }
 
     String object() {
@@ -75,6 +74,6 @@ record AttributeStep(String type, String name, String key, String value, boolean
 
     @Override
     public String target() {
-        return object() + " " + key + (adds ? " " + value : "");
+        return object() + " " + key;
     }
 }

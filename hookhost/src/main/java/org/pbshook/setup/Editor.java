@@ -63,10 +63,7 @@ public final class Editor {
     public static String undoing(LiveSite site, Applied applied) {
         return switch (applied.step()) {
             case ResourceStep resource -> Shell.qmgr("delete resource " + resource.name());
-            case AttributeStep attribute ->
-                attribute.adds()
-                        ? attribute.directive("-=", attribute.value())
-                        : attribute.directive("=", String.join("", applied.before()));
+            case AttributeStep attribute -> attribute.directive(String.join("", applied.before()));
             case FileStep line -> {
                 String file = site.scheduler(line.scheduler())
                         .map(owner -> line.file(owner).toString())
@@ -92,10 +89,9 @@ public final class Editor {
         return switch (applied.step()) {
             case ResourceStep _ -> false;
             case AttributeStep step ->
-                !step.adds()
-                        && step.current(site)
-                                .filter(now -> !step.isDone(now) && !now.equals(String.join("", applied.before())))
-                                .isPresent();
+                step.current(site)
+                        .filter(now -> !step.isDone(now) && !now.equals(String.join("", applied.before())))
+                        .isPresent();
             // A cleanup may yet remove a group's members, so only undo can tell.
             case FileStep step when step.kind() == FileStep.Kind.GROUP -> false;
             case FileStep step -> {
@@ -124,7 +120,7 @@ public final class Editor {
             try {
                 switch (change.step()) {
                     case ResourceStep step -> create(step);
-                    case AttributeStep step -> set(step, step.adds() ? withItem(step) : step.value());
+                    case AttributeStep step -> set(step, step.value());
                     case FileStep step ->
                         files.textFor(step, site.scheduler(step.scheduler()).orElseThrow())
                                 .apply(step);
@@ -162,7 +158,7 @@ public final class Editor {
             try {
                 if (change.step() instanceof AttributeStep step
                         && current(step).filter(step::isDone).isPresent()) {
-                    set(step, step.adds() ? withoutItem(step) : String.join("", change.before()));
+                    set(step, String.join("", change.before()));
                 } else if (change.step() instanceof ResourceStep step && step.isDone(site)) {
                     Optional<String> user = userOf(step.name());
                     if (user.isPresent()) {
@@ -206,17 +202,6 @@ public final class Editor {
 
     private Optional<String> current(AttributeStep step) {
         return Optional.ofNullable(values.get(step.object() + " " + step.key())).or(() -> step.current(site));
-    }
-
-    private String withItem(AttributeStep step) {
-        return Stream.concat(AttributeStep.items(current(step).orElse("")).stream(), Stream.of(step.value()))
-                .collect(Collectors.joining(","));
-    }
-
-    private String withoutItem(AttributeStep step) {
-        return AttributeStep.items(current(step).orElse("")).stream()
-                .filter(item -> !item.equals(step.value()))
-                .collect(Collectors.joining(","));
     }
 
     private void set(AttributeStep step, String value) throws Batch.Refused {

@@ -12,7 +12,6 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
     enum Kind {
         REPLACE,
         FIRST,
-        LAST,
         ITEM,
         GROUP
     }
@@ -45,7 +44,6 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
         return switch (kind) {
             case REPLACE -> !lines.isEmpty() && says(lines.getLast());
             case FIRST -> !lines.isEmpty() && says(lines.getFirst());
-            case LAST -> lines.stream().anyMatch(this::says);
             default ->
                 lines.stream()
                         .anyMatch(each -> AttributeStep.items(each.value()).contains(parsed().value()));
@@ -70,7 +68,6 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
             case REPLACE ->
                 "write %s in %s, in place of any other %s".formatted(line, owner.configFile(), parsed().key());
             case FIRST -> "write %s in %s, above every other %s".formatted(line, owner.configFile(), parsed().key());
-            case LAST -> "write %s in %s, below every other %s".formatted(line, owner.configFile(), parsed().key());
             case ITEM ->
                 "add %s to the list \"%s\" in %s".formatted(parsed().value(), parsed().key(), owner.configFile());
             case GROUP -> "add the line \"%s\" to %s".formatted(line, owner.groupFile());
@@ -86,9 +83,7 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
         if (text.isEmpty()) {
             return Shell.command("echo", line) + " >> " + Shell.command(file(owner));
         }
-        if (kind == Kind.GROUP
-                || kind == Kind.LAST
-                || owner.config().all(parsed().key()).isEmpty()) {
+        if (kind == Kind.GROUP || owner.config().all(parsed().key()).isEmpty()) {
             return Shell.sed(file(owner), append);
         }
         String start = "^\\s*" + parsed().key() + "\\s*:";
@@ -117,7 +112,7 @@ record FileStep(String scheduler, Kind kind, String line) implements Step {
         return "sched " + scheduler
                 + switch (kind) {
                     case REPLACE, FIRST -> " sched_config " + parsed().key();
-                    case LAST, ITEM -> " sched_config " + parsed().key() + " " + parsed().value();
+                    case ITEM -> " sched_config " + parsed().key() + " " + parsed().value();
                     case GROUP -> " resource_group " + entity(line);
                 };
     }

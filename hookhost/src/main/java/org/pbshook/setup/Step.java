@@ -24,17 +24,12 @@ public sealed interface Step permits ResourceStep, AttributeStep, FileStep {
      * @param value as the server shows it; empty to unset
      */
     static Step set(PbsObject object, String key, String value) {
-        return AttributeStep.of(object, key, value, false);
+        return AttributeStep.of(object, key, value);
     }
 
     /** {@code set sched}. */
     static Step set(Scheduler scheduler, String key, String value) {
-        return new AttributeStep("sched", scheduler.name(), key, value, false);
-    }
-
-    /** {@code +=}: one tag of a string array, or one part of a limit, such as {@code [u:PBS_GENERIC=10]}. */
-    static Step add(PbsObject object, String key, String item) {
-        return AttributeStep.of(object, key, item, true);
+        return new AttributeStep("sched", scheduler.name(), key, value);
     }
 
     /**
@@ -49,11 +44,6 @@ public sealed interface Step permits ResourceStep, AttributeStep, FileStep {
     /** A line of {@code sched_config} above the others with its key, as for the most important sort key. */
     static Step configFirst(Scheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.FIRST, line);
-    }
-
-    /** A line of {@code sched_config} below the others with its key. */
-    static Step configLast(Scheduler scheduler, String line) {
-        return new FileStep(scheduler.name(), FileStep.Kind.LAST, line);
     }
 
     /** One more item in a list of {@code sched_config}, such as {@code resources}. */

@@ -93,7 +93,7 @@ final class JobShelf extends Shelf {
 
     /** For a request that changes one such job, and that the log does not tie to it. */
     void suspectWhere(Predicate<PbsObject> possible) {
-        names(possible).forEach(this::suspect);
+        table.objects().stream().filter(possible).map(PbsObject::name).forEach(this::suspect);
     }
 
     @Override
@@ -305,36 +305,39 @@ final class JobShelf extends Shelf {
     }
 
     private List<String> perhapsReordered() {
-        List<String> all = names(JobShelf::isMovable);
-        if (all.size() <= FEW) {
-            all.forEach(this::doubt);
+        List<PbsObject> movable = movable();
+        List<String> meant = perhapsMeant(movable, reorderedBy);
+        if (meant.size() == movable.size()) {
+            meant.forEach(this::doubt);
             reorderedBy.clear();
-            return all;
         }
-        return movableIfFew(reorderedBy);
+        return meant;
     }
 
     private void suspectMoved() {
         if (!movesAskedBy.isEmpty()) {
-            List<String> all = names(JobShelf::isMovable);
-            (all.size() <= FEW ? all : movableIfFew(movesAskedBy)).forEach(this::suspect);
+            perhapsMeant(movable(), movesAskedBy).forEach(this::suspect);
             movesAskedBy.clear();
         }
     }
 
-    /** An ordinary user can move or reorder only their own jobs. */
-    private List<String> movableIfFew(Set<String> owners) {
-        List<String> own = names(job -> isMovable(job)
-                && owners.contains(Accounts.userOf(job.get("Job_Owner").orElse(""))));
-        return own.size() <= FEW ? own : List.of();
+    /** All the jobs if they are few, or else the requesters' own if those are few. An ordinary user can move no others. */
+    private static List<String> perhapsMeant(List<PbsObject> movable, Set<String> requesters) {
+        List<String> ids = movable.stream()
+                .filter(job -> movable.size() <= FEW
+                        || requesters.contains(
+                                Accounts.userOf(job.get("Job_Owner").orElse(""))))
+                .map(PbsObject::name)
+                .toList();
+        return ids.size() <= FEW ? ids : List.of();
+    }
+
+    private List<PbsObject> movable() {
+        return table.objects().stream().filter(JobShelf::isMovable).toList();
     }
 
     private static boolean isMovable(PbsObject job) {
         return !JobStates.isRunning(job) && !JobStates.hasEnded(job);
-    }
-
-    private List<String> names(Predicate<PbsObject> wanted) {
-        return table.objects().stream().filter(wanted).map(PbsObject::name).toList();
     }
 
     private void enter(PbsObject job) {

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.model.ClusterException;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.Hooks;
@@ -53,7 +54,7 @@ class BackgroundTroubleTest {
     @Test
     void anExceptionInAPeriodicRunIsAProblemUntilARunSucceeds() {
         AtomicBoolean mended = new AtomicBoolean();
-        PeriodicTimer timer = new PeriodicTimer(Runnable::run, _ -> {
+        PeriodicTimer timer = new PeriodicTimer(new Wakeups(), Runnable::run, _ -> {
             if (!mended.getAndSet(true)) {
                 throw new IllegalStateException("odd");
             }
@@ -80,7 +81,7 @@ class BackgroundTroubleTest {
         Damage.put(state.timers(), damage);
         Duties.requireReadable(state);
         List<Hook> ran = new ArrayList<>();
-        PeriodicTimer timer = new PeriodicTimer(Runnable::run, ran::add);
+        PeriodicTimer timer = new PeriodicTimer(new Wakeups(), Runnable::run, ran::add);
         timer.resume(state.timers());
         timer.tick(hooks, 0, Optional.empty());
         assertThat(ran).isEmpty();

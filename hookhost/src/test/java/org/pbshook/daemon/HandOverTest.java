@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.hooks.Hook;
+import org.pbshook.hooks.Wakeups;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
 import org.pbshook.testing.Hooks;
@@ -139,12 +140,12 @@ class HandOverTest {
                 Hooks.with("tags", "event=periodic freq=999 wake=prime"));
         List<String> ran = new ArrayList<>();
         Path file = home.resolve("timers.json");
-        PeriodicTimer old = new PeriodicTimer(Runnable::run, hook -> ran.add(hook.name()));
+        PeriodicTimer old = new PeriodicTimer(new Wakeups(), Runnable::run, hook -> ran.add(hook.name()));
         old.tick(hooks, 0, Optional.of(true));
         old.leave(file, Duration.ofSeconds(90).toNanos());
         assertThat(file).content().contains("\"version\":1");
 
-        PeriodicTimer next = new PeriodicTimer(Runnable::run, hook -> ran.add(hook.name()));
+        PeriodicTimer next = new PeriodicTimer(new Wakeups(), Runnable::run, hook -> ran.add(hook.name()));
         next.resume(file);
         next.tick(hooks, 0, Optional.of(false));
         assertThat(ran).containsExactly("tags");

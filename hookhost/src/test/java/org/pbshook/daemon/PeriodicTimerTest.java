@@ -23,7 +23,9 @@ class PeriodicTimerTest {
     private List<Integer> starts(String name, String settings, int seconds, IntPredicate asks) {
         List<Integer> starts = new ArrayList<>();
         TreeMap<Integer, Runnable> ending = new TreeMap<>();
+        Wakeups wakeups = new Wakeups();
         PeriodicTimer timer = new PeriodicTimer(
+                wakeups,
                 run -> {
                     starts.add(now);
                     ending.put(now + seconds, run);
@@ -32,7 +34,7 @@ class PeriodicTimerTest {
         for (now = 0; now <= 60; now++) {
             ending.getOrDefault(now, () -> {}).run();
             if (asks.test(now)) {
-                Wakeups.request(name, Duration.ZERO, Duration.ofSeconds(now).toNanos());
+                wakeups.request(name, Duration.ZERO, Duration.ofSeconds(now).toNanos());
             }
             timer.tick(
                     List.of(Hooks.with(name, "event=periodic " + settings)),

@@ -1,5 +1,6 @@
 package org.pbshook.enable;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,75 +9,26 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.pbshook.cli.Console;
-import org.pbshook.doctor.Doctor;
-import org.pbshook.doctor.Finding;
 import org.pbshook.hooks.Header;
 import org.pbshook.hooks.Hook;
 import org.pbshook.policy.Catalog;
 import org.pbshook.policy.Policy;
+import org.pbshook.sandbox.client.Words;
 import org.pbshook.setup.LiveSite;
 import org.pbshook.setup.Prerequisite;
 import org.pbshook.setup.Step;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
-import org.pbshook.testing.LiveScheduler;
-import org.pbshook.testing.LiveServer;
+import org.pbshook.testing.StockServer;
 import org.pbshook.wire.Status;
 
-/** {@code enable}, {@code disable}, {@code status} and {@code doctor} on a real server with stock settings. */
-@Tag("live")
-class EnableLiveTest {
-    @TempDir
-    static Path directory;
-
-    private static LiveServer pbs;
-    private static LiveScheduler scheduler;
-    private static DaemonProcess daemon;
-    private static Path hooks;
-
-    @BeforeAll
-    static void start() throws Exception {
-        pbs = new LiveServer();
-        pbs.reset();
-        scheduler = new LiveScheduler(pbs);
-        daemon = pbs.serve(directory);
-        hooks = directory.resolve("hooks");
-        pbs.qmgr("set server scheduling = true");
-    }
-
-    @AfterEach
-    void clear() throws Exception {
-        daemon.clear();
-        pbs.deleteJobs();
-        scheduler.restore();
-    }
-
-    @AfterAll
-    static void stop() throws Exception {
-        pbs.reset();
-        daemon.close();
-    }
-
-    private static String run(int status, String line) {
-        Console console = Console.of(line);
-        assertThat(console.status())
-                .as("%s: %s%s", line, console.out(), console.err())
-                .isEqualTo(status);
-        return console.out() + console.err();
-    }
-
+/** {@code enable}, {@code disable} and {@code status} on a real server with stock settings. */
+class EnableLiveTest extends StockServer {
     private static List<String> settings() throws Exception {
         return (pbs.qmgr("print server")
                         + pbs.qmgr("print sched")
@@ -86,27 +38,6 @@ class EnableLiveTest {
                 .lines()
                 .filter(line -> !line.matches("set node \\S+ state = .*"))
                 .toList();
-    }
-
-    /** Deletes the job afterwards. */
-    private static void aJobRuns() throws Exception {
-        String id = pbs.qsub(
-                "alice",
-                "-l",
-                "walltime=60",
-                "-P",
-                "p",
-                "-A",
-                "physics",
-                "-o",
-                "/dev/null",
-                "-e",
-                "/dev/null",
-                "--",
-                "/bin/sleep",
-                "100");
-        Await.until(() -> assertThat(pbs.job(id)).containsKey("session_id"));
-        pbs.deleteJobs();
     }
 
     static Stream<String> policies() {
@@ -171,6 +102,23 @@ class EnableLiveTest {
         run(0, "disable --yes charge_in_full");
         Await.until(() -> run(0, "status"));
         run(0, "disable --yes refund_at_end");
+    }
+
+    @Test
+    void onATerminalOnlyAYesMakesTheChanges() throws Exception {
+        for (String answer : List.of("", "no", "y")) {
+            assertThat(hooks).isEmptyDirectory();
+            ProcessBuilder enable = DaemonProcess.pbshook(pbs.confFile, "enable", "require_walltime");
+            Process terminal = enable.command("script", "-qec", Words.join(enable.command()), "/dev/null")
+                    .start();
+            try (var keyboard = terminal.outputWriter()) {
+                keyboard.write(answer + "\n");
+                keyboard.flush();
+                assertThat(new String(terminal.getInputStream().readAllBytes(), UTF_8))
+                        .contains("[y/N]", answer.equals("y") ? "is in force" : "Nothing was changed");
+            }
+        }
+        run(0, "disable --yes require_walltime");
     }
 
     @Test
@@ -242,74 +190,5 @@ class EnableLiveTest {
         run(0, "new draft");
         assertThat(hooks.resolve("draft.py")).content().contains("enabled=false");
         run(0, "test " + hooks.resolve("draft.cases"));
-    }
-
-    /** Runs the fixes of some topics as they are printed. */
-    private static void cure(List<String> topics, String... causes) throws Exception {
-        Callable<List<Finding>> found = () -> Doctor.examine(pbs.conf, pbs.batch, Optional.empty()).stream()
-                .filter(finding -> topics.contains(finding.topic()))
-                .toList();
-        List<Finding> findings = found.call();
-        assertThat(findings.toString()).contains(causes);
-        for (Finding finding : findings) {
-            ProcessBuilder shell = new ProcessBuilder("bash", "-ec", finding.fix());
-            shell.environment().put("PATH", pbs.conf.exec().resolve("bin") + ":/usr/bin:/bin");
-            assertThat(shell.start().waitFor()).as(finding.fix()).isZero();
-        }
-        assertThat(found.call()).isEmpty();
-        aJobRuns();
-    }
-
-    @Test
-    void doctorsFixesForDroppedSettingsWork() throws Exception {
-        scheduler.append("sched_config", """
-                load_balancing: true ALL
-                help_starving_jobs: true ALL
-                preempt_order: "R"
-                fair_shar: true ALL
-                resources: "ncpus, mem, host, vnode, nosuchresource"\
-                """);
-        cure(
-                List.of("sched_config", "resources"),
-                "load_balancing",
-                "help_starving_jobs",
-                "preempt_order",
-                "fair_shar ",
-                "nosuchresource");
-        assertThat(pbs.qmgr("list sched default")).contains("preempt_order = R");
-        pbs.qmgr("unset sched default preempt_order");
-    }
-
-    @Test
-    void doctorsFixesForTagsLeaveTheQueueRunning() throws Exception {
-        scheduler.addVnodes(List.of("node1", "node2"), 1, _ -> "4gb");
-        pbs.qmgrAll("""
-                create resource tag type=string_array,flag=h
-                create queue app queue_type=execution,default_chunk.tag=app
-                set node node1 resources_available.tag = app
-                """);
-        try {
-            List<String> topics = List.of("default_chunk", "resources");
-            cure(topics, "queue workq has no default_chunk.tag", "lacks tag");
-            pbs.qmgr("set queue workq default_chunk.tag = nowhere");
-            cure(topics, "tag=nowhere, which no vnode has");
-        } finally {
-            pbs.deleteJobs();
-            pbs.qmgrAll("delete queue app\ndelete resource tag\n");
-        }
-    }
-
-    @Test
-    void doctorsFixesForPoliciesCopiedByHandWork() throws Exception {
-        Path samples = Path.of(System.getProperty("pbshook.samples"));
-        for (String sample : List.of("memory_tiers.py", "refund_at_end.py")) {
-            daemon.drop(sample, Header.withEnabled(Files.readString(samples.resolve(sample)), true));
-        }
-        List<String> topics = Doctor.examine(pbs.conf, pbs.batch, Optional.empty()).stream()
-                .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)
-                .map(Finding::topic)
-                .toList();
-        cure(topics, "smallest nodes first");
-        Await.until(() -> run(0, "status"));
     }
 }

@@ -16,6 +16,8 @@ import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.doctor.Doctor;
+import org.pbshook.doctor.Finding;
 import org.pbshook.hooks.Header;
 import org.pbshook.hooks.Hook;
 import org.pbshook.model.ObjectKind;
@@ -54,8 +56,7 @@ class EnablingTest {
                             "test",
                             "lacks something",
                             Step.resource("tag", "string_array", "h"),
-                            Step.add(PbsObject.stub(ObjectKind.VNODE, "n1"), "resources_available.tag", "a"),
-                            Step.add(PbsObject.stub(ObjectKind.VNODE, "n1"), "resources_available.tag", "b"),
+                            Step.set(PbsObject.stub(ObjectKind.VNODE, "n1"), "resources_available.tag", "a,b"),
                             Step.set(scheduler, "preempt_order", "R"),
                             Step.config(scheduler, "fair_share: true ALL"),
                             Step.configFirst(scheduler, "node_sort_key: \"mem LOW\" ALL")),
@@ -128,7 +129,7 @@ class EnablingTest {
                         "\n", Enabling.plan(place(EVERY_STEP), EVERY_STEP).changes()))
                 .containsSubsequence(
                         "qmgr -c 'create resource tag type=string_array,flag=h'",
-                        "qmgr -c 'set node n1 resources_available.tag += a'",
+                        "qmgr -c 'set node n1 resources_available.tag = \"a,b\"'",
                         "qmgr -c 'set sched default preempt_order = R'",
                         "write fair_share: true ALL",
                         "add tag to the list",
@@ -196,7 +197,7 @@ class EnablingTest {
         disable(EVERY_STEP);
         assertThat(Files.readString(config)).isEqualTo(STOCK.replace("false", "True"));
         assertThat(pbs.settings("SCHED", "default")).containsEntry("preempt_order", "RD");
-        assertThat(pbs.settings("NODE", "n1")).containsEntry("resources_available.tag", "mine");
+        assertThat(pbs.settings("NODE", "n1")).containsEntry("resources_available.tag", "a,mine,b");
         assertThat(hooks.resolve("every_step.py")).content().contains("enabled=false", "mine = 1");
         assertThat(hooks.resolve("every_step.yml")).hasContent("limit: 2");
         assertThat(String.join("\n", said))
@@ -257,6 +258,33 @@ class EnablingTest {
         assertThat(enable(policy)).isTrue();
         disable(policy);
         assertThat(hooks.toFile().list()).containsExactly("restrict_queue.yaml");
+    }
+
+    @Test
+    void windowsAreRemovedAfterTheHookAndItsConfigurationWereDeleted() throws IOException {
+        Map<String, String> vnode = pbs.settings("NODE", "n1");
+        vnode.putAll(Map.of("resources_available.prime_window", "any", "resources_available.qlist", "appA"));
+        assertThat(Doctor.examine(pbs.conf, pbs, Optional.of(hooks)))
+                .filteredOn(finding -> finding.topic().equals("leftovers"))
+                .extracting(Finding::fix)
+                .containsExactly("pbshook disable prime_qlist");
+        assertThat(disable(shipped("prime_qlist"))).isTrue();
+        assertThat(vnode)
+                .doesNotContainKey("resources_available.prime_window")
+                .containsEntry("resources_available.qlist", "appA");
+    }
+
+    @Test
+    void aRecordOfVersion1IsTakenBack() throws IOException {
+        pbs.settings("SCHED", "default").put("preempt_order", "R");
+        Files.writeString(
+                Files.createDirectories(home.resolve("pbshook")).resolve("enabled.json"), """
+                {"version": 1, "policies": [{"policy": "every_step", "directory": "%s", "copies": {}, "started": false,
+                 "changes": [{"before": ["SCR"], "ended_file": false, "step": {"is": "attribute", "type": "sched",
+                              "name": "default", "key": "preempt_order", "value": "R", "adds": false}}]}]}
+                """.formatted(hooks));
+        assertThat(disable(EVERY_STEP)).isTrue();
+        assertStock();
     }
 
     @Test

@@ -4,66 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
-import org.pbshook.doctor.Doctor;
-import org.pbshook.doctor.Finding;
 import org.pbshook.testing.Await;
 
 class DoctorLiveTest extends LivePolicies {
-    private static List<Finding> findings() throws Exception {
-        return Doctor.examine(pbs.conf, pbs.batch, Optional.of(hooks()));
-    }
-
-    private static List<Finding> problems() throws Exception {
-        return findings().stream()
-                .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)
-                .toList();
-    }
-
-    /** Expects these problems alone, runs their fixes as printed, and expects none. */
-    private static void cure(String... topics) throws Exception {
-        List<Finding> found = problems();
-        assertThat(found).extracting(Finding::topic).as(found.toString()).containsExactlyInAnyOrder(topics);
-        for (Finding finding : found) {
-            ProcessBuilder shell = new ProcessBuilder("bash", "-ec", finding.fix());
-            shell.environment().put("PATH", pbs.conf.exec().resolve("bin") + ":/usr/bin:/bin");
-            assertThat(shell.start().waitFor()).as(finding.fix()).isZero();
-        }
-        Await.until(() -> assertThat(problems()).isEmpty());
-    }
-
-    @Test
-    void itsFixesCureWhatItFinds() throws Exception {
-        Await.until(() -> assertThat(problems()).isEmpty());
-        assertThat(pbs.pbshook("doctor").require()).contains("always prime time", "Problems: 0");
-
-        pbs.qmgr("set hook pbshook enabled = false");
-        assertThat(pbs.pbshook("doctor").status()).isEqualTo(1);
-        cure("forwarder");
-
-        use("guaranteed_share.py");
-        cure("preemption");
-
-        Files.setPosixFilePermissions(
-                hooks().resolve("guaranteed_share.yaml"), PosixFilePermissions.fromString("rw-rw-rw-"));
-        cure("permissions");
-
-        // The log has whole seconds.
-        Thread.sleep(Duration.ofSeconds(1));
-        Files.writeString(scheduler.file("resource_group"), "physics 1 root 10\r\n", StandardOpenOption.APPEND);
-        cure("reload", "resource_group");
-
-        use("require_walltime.py");
-        pbs.addNativeHook("renamed", "event=queuejob", SAMPLES.resolve("require_walltime.py"));
-        cure("duplicate");
-        pbs.qmgr("delete hook renamed");
-    }
-
     @Test
     void namesEachMistakeAndChangesNothing() throws Exception {
         addTaggedNodes(2);

@@ -68,6 +68,19 @@ class LimitsLiveTest extends EnabledPolicies {
     }
 
     @Test
+    void deletingTheHookLiftsTheCap() throws Exception {
+        scheduler.addVnodes(nodes(1, 1), 8, _ -> "4gb");
+        enable("max_outstanding", "cpu_hours: 2");
+        pbs.qmgr("set server scheduling = true");
+        submit("alice", "-l walltime=01:00:00 -J 1-4");
+        awaitRunning("alice", 2);
+        Files.delete(directory.resolve("hooks/max_outstanding.py"));
+        awaitRunning("alice", 4);
+        submit("bob", "-l walltime=09:00:00");
+        awaitRunning("bob", 1);
+    }
+
+    @Test
     void elapsedTimeMakesRoomThatIsNotSpentTwice() throws Exception {
         scheduler.addVnodes(nodes(1, 1), 200, _ -> "4gb");
         enable("max_outstanding", "cpu_hours: 1");

@@ -29,8 +29,7 @@ class SchedulerTextTest {
             step(FileStep.Kind.REPLACE, "fair_share: false ALL"),
             step(FileStep.Kind.ITEM, "resources: qlist"),
             step(FileStep.Kind.ITEM, "resources: window"),
-            step(FileStep.Kind.FIRST, "node_sort_key: \"mem LOW\" ALL"),
-            step(FileStep.Kind.LAST, "job_sort_key: \"b LOW\" ALL"));
+            step(FileStep.Kind.FIRST, "node_sort_key: \"mem LOW\" ALL"));
 
     private static FileStep step(FileStep.Kind kind, String line) {
         return new FileStep("default", kind, line);

@@ -100,6 +100,13 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
                 waits.stream().min(Comparator.naturalOrder()));
     }
 
+    /** Whether the server has the policy's default size, with which no job starts. */
+    public static boolean hasDefault(Cluster cluster) {
+        return cluster.find(ObjectKind.SERVER, "")
+                .flatMap(server -> server.get(Outstanding.DEFAULT))
+                .isPresent();
+    }
+
     /** Takes away what the policy has written, as far as the server allows: a running job keeps its size. */
     public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();

@@ -82,6 +82,11 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
         return new WindowPlan(List.copyOf(changes), left.flatMap(Window::lasts), Set.copyOf(tried));
     }
 
+    /** Whether any vnode or queue has a window. */
+    public static boolean isOnServer(Cluster cluster) {
+        return !removal(cluster, List.of()).isEmpty();
+    }
+
     /** Takes away what the policy has written, as far as the server allows: a running job keeps its select. */
     public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
         List<Change> changes = new ArrayList<>();
