@@ -1,4 +1,4 @@
-# hook: event=queuejob order=3 alarm=10
+# hook: event=queuejob order=3
 """Scans every job, and fails unless it sees all that wait in the queue named stock."""
 
 import pbs

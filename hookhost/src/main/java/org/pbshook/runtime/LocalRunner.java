@@ -24,13 +24,17 @@ import org.pbshook.script.Script;
 
 /** Runs scripts in this process, one at a time. A language is started when it is first needed. */
 public final class LocalRunner implements Runner, AutoCloseable {
-    private static final Duration INTERRUPT_TIME = Duration.ofMillis(700);
+    private static final Duration INTERRUPT_TIME = Duration.ofMillis(100);
+    private static final int INTERRUPT_ATTEMPTS = 7;
     private static final Duration SIGNAL_INTERVAL = Duration.ofMillis(20);
 
     private final Map<Script.Language, Interpreter> interpreters = new EnumMap<>(Script.Language.class);
     private final RunLog log = new RunLog();
     private final Alarm timer = new Alarm("alarm");
     private boolean damaged;
+
+    /** Whether the alarm has closed the running script's context. The script may have ended by itself all the same. */
+    private volatile boolean cancelled;
 
     private record Interpreter(Context context, Face face, Library library) {}
 
@@ -68,7 +72,8 @@ public final class LocalRunner implements Runner, AutoCloseable {
             failure = Optional.of(overrun(alarm, ""));
         }
         Thread.interrupted();
-        if (!usable) {
+        if (!usable || cancelled) {
+            cancelled = false;
             damaged = true;
             discard(script.language());
         }
@@ -109,7 +114,7 @@ public final class LocalRunner implements Runner, AutoCloseable {
         }
     }
 
-    private static void stop(Context context, SystemCalls calls, HookRun run) {
+    private void stop(Context context, SystemCalls calls, HookRun run) {
         // The script sees the interruption only once it is out of any read, lock or wait in native code.
         Thread signals = Thread.ofPlatform().daemon().name("signals").start(() -> {
             LockSupport.parkNanos(SIGNAL_INTERVAL.toNanos());
@@ -119,13 +124,31 @@ public final class LocalRunner implements Runner, AutoCloseable {
             }
         });
         try {
-            context.interrupt(INTERRUPT_TIME);
-        } catch (TimeoutException _) {
-            cancel(context);
+            if (!interrupt(context)) {
+                cancelled = true;
+                cancel(context);
+            }
         } finally {
             signals.interrupt();
             run.subprocesses().forEach(Processes::killTree);
         }
+    }
+
+    /**
+     * Makes several short attempts, since Truffle does not notice when compiled code leaves during an attempt.
+     *
+     * @return whether the script has left its context
+     */
+    private static boolean interrupt(Context context) {
+        for (int attempt = 0; attempt < INTERRUPT_ATTEMPTS; attempt++) {
+            try {
+                context.interrupt(INTERRUPT_TIME);
+                return true;
+            } catch (TimeoutException _) {
+                // The next attempt succeeds at once if the script has left.
+            }
+        }
+        return false;
     }
 
     /** On a thread of its own, since closing waits for the hook's threads, which may never stop. */
