@@ -91,6 +91,12 @@
       <version>2.0.20</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -101,7 +107,7 @@
       </resource>
       <resource>
         <directory>../install/forwarder</directory>
-        <targetPath>org/pbshook/pbs</targetPath>
+        <targetPath>org/pbshook/forwarder</targetPath>
         <includes>
           <include>forwarder.py</include>
         </includes>

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     Json = Dict[str, Any]
 
-PROTOCOL = 5
+PROTOCOL = 6
 SPOOL_VERSION = 1
 SEGMENT_BYTES = 8 << 20
 MAX_BYTES = 32 << 20  # Of one event or object, as JSON.
@@ -261,7 +261,7 @@ def converse(event: "Any", question: bytes) -> "Json":
             if message["is"] == "Validate":
                 failure = first_failure(message["changes"], lambda change: prepare_change(event, change))
                 send(link, encode(failure or {"is": "Valid"}))
-            elif message["is"] != "Working":
+            elif message["is"] != "Heartbeat":
                 send(link, next_page(unsent))
     except BaseException:
         link.close()
@@ -317,7 +317,7 @@ def carry_out(event: "Any", answer: "Json") -> "Optional[str]":
 
 def decide(event: "Any", name: str) -> None:
     described = describe_event(event, name)
-    message = {"is": "Occurred", "event": described, "key": os.urandom(12).hex(), "sent": int(time.monotonic() * 1e9)}
+    message = {"is": "EventRequest", "event": described, "key": os.urandom(12).hex(), "sent": int(time.monotonic() * 1e9)}
     answer = ask(event, encode_within_limits(message, described["objects"].values(), "oversized"))
     refusal = carry_out(event, answer) if answer else None if accepts_unseen(name) else UNAVAILABLE
     if refusal is not None:

@@ -29,12 +29,12 @@ set_options() {
 make_caches() {
   set_options
   # The worker that compiles scripts has a JVM of another kind, and so a cache of its own.
-  "$java" "${options[@]}" org.pbshook.worker.Rehearsal "$lib" &
+  "$java" "${options[@]}" org.pbshook.training.WorkerTraining "$lib" &
   # Cached adapters are machine code, for the processor that made them.
   options+=(-XX:-AOTAdapterCaching)
-  "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/pbshook.aot" org.pbshook.cli.Training &&
+  "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/pbshook.aot" org.pbshook.training.StartupTraining &&
     # Scripts call fs in loops, and a small cache loads faster.
-    "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.fairshare.command.FsTraining &&
+    "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.cli.fs.FsTraining &&
     wait $!
 }
 
@@ -44,7 +44,7 @@ launch() {
   [[ ${0##*/} != pbsfs ]] || set -- fs "$@"
   if [[ ${1:-} == fs ]]; then
     exec "$java" "${options[@]}" -XX:TieredStopAtLevel=1 -XX:AOTCache="$lib/fs.aot" \
-      org.pbshook.fairshare.command.Fs "${@:2}"
+      org.pbshook.cli.fs.FsMain "${@:2}"
   fi
   case ${1:-} in
     # The daemon runs no scripts, and leaves the cores and the memory to its workers.

@@ -20,20 +20,21 @@ public interface Cluster {
     List<PbsObject> list(ObjectKind kind, String queue);
 
     /** A quicker way to the same objects, where there is one. It is exact for as long as this cluster is. */
-    default Optional<Roster> roster(ObjectKind kind) {
+    default Optional<CachedList> roster(ObjectKind kind) {
         return Optional.empty();
     }
 
     /** All objects of a kind, for a caller that reads only attributes that a roster would hold. */
     default List<PbsObject> listKept(ObjectKind kind) {
-        return roster(kind).map(Roster::objects).orElseGet(() -> list(kind, ""));
+        return roster(kind).map(CachedList::objects).orElseGet(() -> list(kind, ""));
     }
 
     /** One object, for such a caller. */
     default Optional<PbsObject> findKept(ObjectKind kind, String name) {
         return roster(kind)
-                .map(roster ->
-                        kind == ObjectKind.SERVER ? roster.objects().stream().findFirst() : roster.find(name))
+                .map(cachedList -> kind == ObjectKind.SERVER
+                        ? cachedList.objects().stream().findFirst()
+                        : cachedList.find(name))
                 .orElseGet(() -> find(kind, name));
     }
 

@@ -45,7 +45,7 @@ public final class Constants {
 
     private static Map<String, Integer> load() {
         Map<String, Integer> values = new LinkedHashMap<>();
-        for (String[] row : Bundled.table("constants.tsv")) {
+        for (String[] row : JarResources.table("constants.tsv")) {
             values.put(row[0], Integer.valueOf(row[1]));
         }
         return Collections.unmodifiableMap(values);

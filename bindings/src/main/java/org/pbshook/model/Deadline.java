@@ -6,13 +6,13 @@ import java.time.Duration;
  * The moment at which a wait must end. A hook's run sets the current deadline, and every wait made on the hook's behalf
  * takes its limit from {@link #within}.
  *
- * @param nanoTime by {@link System#nanoTime}
+ * @param nanoTime by the clock
  */
-public record Deadline(long nanoTime) {
+public record Deadline(MonotonicClock clock, long nanoTime) {
     private static final ScopedValue<Deadline> CURRENT = ScopedValue.newInstance();
 
     public static Deadline after(Duration time) {
-        return new Deadline(System.nanoTime() + time.toNanos());
+        return MonotonicClock.SYSTEM.after(time);
     }
 
     /** After this time, or at the thread's current deadline if that comes first. */
@@ -30,16 +30,16 @@ public record Deadline(long nanoTime) {
     }
 
     public Deadline plus(Duration time) {
-        return new Deadline(nanoTime + time.toNanos());
+        return new Deadline(clock, nanoTime + time.toNanos());
     }
 
     /** Zero once the deadline has passed. */
     public Duration left() {
-        return Duration.ofNanos(Math.max(0, nanoTime - System.nanoTime()));
+        return Duration.ofNanos(Math.max(0, nanoTime - clock.nanoTime()));
     }
 
     public boolean hasPassed() {
-        return System.nanoTime() - nanoTime >= 0;
+        return clock.nanoTime() - nanoTime >= 0;
     }
 
     /** Does the work with this as the thread's current deadline. */

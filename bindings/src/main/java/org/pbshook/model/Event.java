@@ -16,7 +16,7 @@ public record Event(
         String requestor,
         String requestorHost,
         Map<String, PbsObject> objects,
-        @Nullable Management management,
+        @Nullable ManagementRequest management,
         String key) {
     public static Event of(EventType type, String requestor, String requestorHost, Map<String, PbsObject> objects) {
         return new Event(type, requestor, requestorHost, objects, null, "");

@@ -22,7 +22,7 @@ public enum ObjectKind {
     private final Map<String, Attribute> attributes = new LinkedHashMap<>();
 
     static {
-        for (String[] row : Bundled.table("attributes.tsv")) {
+        for (String[] row : JarResources.table("attributes.tsv")) {
             Attribute attribute =
                     new Attribute(row[1], ValueType.named(row[2]).orElseThrow(), Set.of(row[3].split(",")));
             named(row[0]).attributes.put(attribute.name(), attribute);

@@ -7,6 +7,10 @@ package org.pbshook.model;
  * @param host empty if the text names none
  */
 public record Owner(String user, String host) {
+    public static Owner of(PbsObject job) {
+        return parse(job.get("Job_Owner").orElse(""));
+    }
+
     public static Owner parse(String text) {
         int at = text.lastIndexOf('@');
         return at < 0 ? new Owner(text, "") : new Owner(text.substring(0, at), text.substring(at + 1));

@@ -10,7 +10,7 @@ import java.util.Optional;
  *
  * @param attributes the attributes that are set, as text. A resource's key is {@code Resource_List.mem}, a variable's
  *     {@code Variable_List.HOME} (see {@link Variables}). Times are seconds since the epoch; states and flags have
- *     either spelling of {@link Codes}. An empty value is one that a hook has unset.
+ *     either spelling of {@link StateCodes}. An empty value is one that a hook has unset.
  */
 public record PbsObject(ObjectKind kind, String name, Map<String, String> attributes) {
     /** An object of which only the name is known. */

@@ -17,7 +17,7 @@ public final class RequestSize {
     /** For an event that the forwarder could not send whole. */
     public static final String OVERSIZED = ("The request is larger than the limit of %s, or has more than 100,000"
                     + " variables. Pass fewer variables, or put the data in a file.")
-            .formatted(Bound.REQUEST);
+            .formatted(InputLimit.REQUEST);
 
     /** For a large event on which a hook has run out of time or memory. */
     public static final String UNCHECKED =
@@ -40,7 +40,7 @@ public final class RequestSize {
         return of(event) >= LARGE;
     }
 
-    /** The message for the user, if the event is a request that exceeds a {@link Bound}. */
+    /** The message for the user, if the event is a request that exceeds a {@link InputLimit}. */
     public static Optional<String> refusal(Event event) {
         PbsObject request = event.objects().get(event.type().parameters().getFirst());
         if (request == null || !REQUESTS.contains(event.type())) {
@@ -54,18 +54,19 @@ public final class RequestSize {
             whole += size;
             environment += key.startsWith(Variables.ATTRIBUTE) ? size - Variables.ATTRIBUTE.length() : 0;
         }
-        if (request.get("Resource_List.select").orElse("").length() > Bound.SELECT.bytes()) {
-            return beyond("The select statement", Bound.SELECT, "Give like chunks a count, as in 100:ncpus=8.");
+        if (request.get("Resource_List.select").orElse("").length() > InputLimit.SELECT.bytes()) {
+            return beyond("The select statement", InputLimit.SELECT, "Give like chunks a count, as in 100:ncpus=8.");
         }
-        if (environment > Bound.ENVIRONMENT.bytes()) {
-            return beyond("The environment", Bound.ENVIRONMENT, "Pass fewer variables, or put the data in a file.");
+        if (environment > InputLimit.ENVIRONMENT.bytes()) {
+            return beyond(
+                    "The environment", InputLimit.ENVIRONMENT, "Pass fewer variables, or put the data in a file.");
         }
-        return whole > Bound.REQUEST.bytes()
-                ? beyond("The request", Bound.REQUEST, "Shorten its longest attributes.")
+        return whole > InputLimit.REQUEST.bytes()
+                ? beyond("The request", InputLimit.REQUEST, "Shorten its longest attributes.")
                 : Optional.empty();
     }
 
-    private static Optional<String> beyond(String what, Bound bound, String advice) {
+    private static Optional<String> beyond(String what, InputLimit bound, String advice) {
         return Optional.of("%s is larger than the limit of %s. %s".formatted(what, bound, advice));
     }
 }

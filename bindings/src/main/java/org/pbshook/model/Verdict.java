@@ -1,5 +1,7 @@
 package org.pbshook.model;
 
+import java.time.Duration;
+
 /** How one run of one hook ended. */
 public sealed interface Verdict {
     record Accepted() implements Verdict {}
@@ -8,7 +10,14 @@ public sealed interface Verdict {
     record Rejected(String message) implements Verdict {}
 
     /** @param detail for the administrator: the script's traceback, or what became of its process */
-    record Failed(Cause cause, String detail) implements Verdict {}
+    record Failed(Cause cause, String detail) implements Verdict {
+        /** @param place empty, or where it was, with a leading space */
+        public static Failed overrun(Duration alarm, String place) {
+            // Waiting for the worker has taken a little off.
+            long seconds = Math.ceilDiv(alarm.toMillis(), 1000);
+            return new Failed(Cause.ALARM, "still running%s after its alarm of %d s".formatted(place, seconds));
+        }
+    }
 
     enum Cause {
         EXCEPTION,

@@ -28,41 +28,42 @@ public final class NameService {
     private static final long ID_OFFSET = 16;
 
     public Optional<User> user(String name) {
-        return first(MadeUpUsers.current().users(), user -> user.name().equals(name))
+        return first(SimulatedUsers.current().users(), user -> user.name().equals(name))
                 .or(() -> byName("getpwnam", name, NameService::readUser));
     }
 
     public Optional<User> userWithId(long uid) {
-        return first(MadeUpUsers.current().users(), user -> user.uid() == uid)
+        return first(SimulatedUsers.current().users(), user -> user.uid() == uid)
                 .or(() -> entry(NameService::readUser, "getpwuid", (int) uid));
     }
 
     public Optional<Group> group(String name) {
-        return first(MadeUpUsers.current().groups(), group -> group.name().equals(name))
-                .or(() -> byName("getgrnam", name, NameService::readGroup).map(MadeUpUsers.current()::withoutThem));
+        return first(SimulatedUsers.current().groups(), group -> group.name().equals(name))
+                .or(() -> byName("getgrnam", name, NameService::readGroup).map(SimulatedUsers.current()::withoutThem));
     }
 
     public Optional<Group> groupWithId(long gid) {
-        return first(MadeUpUsers.current().groups(), group -> group.gid() == gid)
-                .or(() -> entry(NameService::readGroup, "getgrgid", (int) gid).map(MadeUpUsers.current()::withoutThem));
+        return first(SimulatedUsers.current().groups(), group -> group.gid() == gid)
+                .or(() -> entry(NameService::readGroup, "getgrgid", (int) gid)
+                        .map(SimulatedUsers.current()::withoutThem));
     }
 
     public List<User> users() {
-        return hiding(MadeUpUsers.current().users().toList(), all("pwent", NameService::readUser), User::name);
+        return hiding(SimulatedUsers.current().users().toList(), all("pwent", NameService::readUser), User::name);
     }
 
     public List<Group> groups() {
         return hiding(
-                MadeUpUsers.current().groups().toList(),
+                SimulatedUsers.current().groups().toList(),
                 all("grent", NameService::readGroup).stream()
-                        .map(MadeUpUsers.current()::withoutThem)
+                        .map(SimulatedUsers.current()::withoutThem)
                         .toList(),
                 Group::name);
     }
 
     /** The ids of all groups that a user is in, starting with the given one. */
     public List<Long> groupsOf(String user, long gid) {
-        return MadeUpUsers.current()
+        return SimulatedUsers.current()
                 .groupIdsOf(user)
                 .map(ids -> Stream.concat(Stream.of(gid), ids).distinct().toList())
                 .orElseGet(() -> systemGroupsOf(user, gid));

@@ -17,7 +17,7 @@ import org.pbshook.model.Constants;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.LogLine;
-import org.pbshook.model.Management;
+import org.pbshook.model.ManagementRequest;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ServerFacts;
 
@@ -30,15 +30,15 @@ public final class EventApi {
         LOG_LEVELS.addAll(Constants.named("LOG_").keySet());
     }
 
-    private final Bridge bridge;
+    private final ScriptApi api;
 
-    EventApi(Bridge bridge) {
-        this.bridge = bridge;
+    EventApi(ScriptApi api) {
+        this.api = api;
     }
 
     /** Raises if the calling thread's run has ended. */
     public void requireRun() {
-        bridge.run();
+        api.run();
     }
 
     public int type() {
@@ -46,7 +46,7 @@ public final class EventApi {
     }
 
     public String hookName() {
-        return bridge.run().script.name();
+        return api.run().script.name();
     }
 
     public @Nullable String requestor() {
@@ -58,7 +58,7 @@ public final class EventApi {
     }
 
     public @Nullable Integer freq() {
-        return isPeriodic() ? bridge.run().script.freq() : null;
+        return isPeriodic() ? api.run().script.freq() : null;
     }
 
     public boolean has(String parameter) {
@@ -68,64 +68,64 @@ public final class EventApi {
     /** Raises unless this kind of event has the parameter. */
     public void require(String parameter) {
         if (!has(parameter)) {
-            throw bridge.raise(EVENT_INCOMPATIBLE.of("a %s event has no \"%s\"", event().type(), parameter));
+            throw api.raise(EVENT_INCOMPATIBLE.of("a %s event has no \"%s\"", event().type(), parameter));
         }
     }
 
-    public @Nullable Draft object(String parameter) {
-        return bridge.run().parameter(parameter).orElse(null);
+    public @Nullable HookObject object(String parameter) {
+        return api.run().parameter(parameter).orElse(null);
     }
 
     /** A periodic event's list of this kind. */
-    public List<Draft> list(String kind) {
-        return bridge.guarded(() -> bridge.run().parameterList(ObjectKind.named(kind)));
+    public List<HookObject> list(String kind) {
+        return api.guarded(() -> api.run().parameterList(ObjectKind.named(kind)));
     }
 
-    public @Nullable Management management() {
+    public @Nullable ManagementRequest management() {
         return event().management();
     }
 
     /** Always raises. */
     public void assign(String name) {
-        bridge.guard(() -> {
-            throw bridge.run().eventAssignment(name);
+        api.guard(() -> {
+            throw api.run().eventAssignment(name);
         });
     }
 
     public void accept() {
-        bridge.run().accept();
+        api.run().accept();
     }
 
     public void reject(String message) {
-        bridge.guard(() -> bridge.run().reject(message));
+        api.guard(() -> api.run().reject(message));
     }
 
     public void restartCycle() {
-        bridge.run().restartCycle = true;
+        api.run().restartCycle = true;
     }
 
     public void log(int level, String message) {
         if (!LOG_LEVELS.contains(level)) {
-            throw bridge.raise(TYPE.of("Invalid severity or eventtype value <%d>", level));
+            throw api.raise(TYPE.of("Invalid severity or eventtype value <%d>", level));
         }
         record(new LogLine(level, "", message));
     }
 
     public void logJob(String job, String message) {
         if (job.isEmpty()) {
-            throw bridge.raise(VALUE.of("no jobid given!"));
+            throw api.raise(VALUE.of("no jobid given!"));
         }
         record(new LogLine(Constants.get("EVENT_JOB"), job, message));
     }
 
     /** @param bytes one to a character */
     public void print(String bytes) {
-        bridge.access().ifRunning(run -> run.log.write(bytes.getBytes(ISO_8859_1), 0, bytes.length()));
+        api.access().ifRunning(run -> run.log.write(bytes.getBytes(ISO_8859_1), 0, bytes.length()));
     }
 
     /** Notes a subprocess, so that an alarm can end it too. */
     public void started(long pid) {
-        bridge.access().ifRunning(run -> run.subprocesses.add(pid));
+        api.access().ifRunning(run -> run.subprocesses.add(pid));
     }
 
     /** Names and values, alternating and each followed by NUL. */
@@ -147,23 +147,23 @@ public final class EventApi {
     }
 
     public boolean isRedelivery() {
-        return bridge.run().invocation.redelivery();
+        return api.run().invocation.redelivery();
     }
 
     /** The hook's configuration as JSON; {@code null} in JSON if it has none. */
     public String config() {
-        Script.Config config = bridge.run().script.config();
+        Script.Config config = api.run().script.config();
         if (config != null && config.json() == null) {
-            throw bridge.raise(VALUE.of("%s is neither JSON nor YAML", config.path()));
+            throw api.raise(VALUE.of("%s is neither JSON nor YAML", config.path()));
         }
         return config == null ? "null" : config.json();
     }
 
     /** @param arguments a JSON array. The result is JSON too. */
     public String call(String function, String arguments) {
-        return bridge.guarded(() -> {
+        return api.guarded(() -> {
             try {
-                return bridge.run().invocation.functions().call(function, arguments);
+                return api.run().invocation.functions().call(function, arguments);
             } catch (IllegalArgumentException e) {
                 throw VALUE.of("%s", e.getMessage());
             }
@@ -174,14 +174,13 @@ public final class EventApi {
         try {
             return Files.readString(Path.of(path));
         } catch (IOException e) {
-            throw bridge.raise(
-                    RUNTIME.of("cannot read %s (%s)", path, e.getClass().getSimpleName()));
+            throw api.raise(RUNTIME.of("cannot read %s (%s)", path, e.getClass().getSimpleName()));
         }
     }
 
     private void record(LogLine line) {
         requireRun();
-        bridge.access().ifRunning(run -> run.log.add(line));
+        api.access().ifRunning(run -> run.log.add(line));
     }
 
     private boolean isPeriodic() {
@@ -189,10 +188,10 @@ public final class EventApi {
     }
 
     private ServerFacts facts() {
-        return bridge.run().invocation.cluster().facts();
+        return api.run().invocation.cluster().facts();
     }
 
     private Event event() {
-        return bridge.run().invocation.event();
+        return api.run().invocation.event();
     }
 }

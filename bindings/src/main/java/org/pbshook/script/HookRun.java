@@ -25,7 +25,7 @@ import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Verdict;
-import org.pbshook.script.Draft.Access;
+import org.pbshook.script.HookObject.Access;
 
 /** One run of one hook: the objects that it holds, its assignments and its verdict. */
 public final class HookRun {
@@ -42,7 +42,7 @@ public final class HookRun {
     final Set<String> askedOneByOne = new HashSet<>();
     boolean restartCycle;
     private final EventType event;
-    private final List<Draft> tracked = new ArrayList<>();
+    private final List<HookObject> tracked = new ArrayList<>();
     private Optional<Verdict> verdict = Optional.empty();
 
     public HookRun(Script script, Invocation invocation, RunLog log) {
@@ -55,9 +55,10 @@ public final class HookRun {
     /** @param failure how the script ended, unless it ran to its end or exited */
     public Outcome finish(Optional<Verdict.Failed> failure) {
         Verdict given = failure.<Verdict>map(failed -> failed).or(() -> verdict).orElseGet(Verdict.Accepted::new);
-        List<Change> changes =
-                tracked.stream().flatMap(draft -> draft.changes().stream()).toList();
-        Settlement settled = Settlement.of(invocation.event(), script.name(), given, changes, resources());
+        List<Change> changes = tracked.stream()
+                .flatMap(hookObject -> hookObject.changes().stream())
+                .toList();
+        EffectiveChanges settled = EffectiveChanges.of(invocation.event(), script.name(), given, changes, resources());
         RunLog.Contents logged = log.take();
         return new Outcome(
                 settled.verdict(),
@@ -95,7 +96,7 @@ public final class HookRun {
     }
 
     /** One of the event's own objects. The faces ask once a run. */
-    Optional<Draft> parameter(String name) {
+    Optional<HookObject> parameter(String name) {
         return Optional.ofNullable(invocation.event().objects().get(name)).map(object -> {
             boolean subject = event.delivery() == EventType.Delivery.ANSWERED
                     && name.equals(event.parameters().getFirst());
@@ -104,40 +105,40 @@ public final class HookRun {
     }
 
     /** A periodic event's {@code vnode_list} or {@code resv_list}. */
-    List<Draft> parameterList(ObjectKind kind) {
+    List<HookObject> parameterList(ObjectKind kind) {
         return invocation.cluster().list(kind, "").stream()
-                .map(object -> kind == ObjectKind.VNODE ? track(object) : new Draft(object, Access.LOOSE))
+                .map(object -> kind == ObjectKind.VNODE ? track(object) : new HookObject(object, Access.LOOSE))
                 .toList();
     }
 
     /** An object that was looked up. PBS leaves vnodes open, but only a runjob event takes note of them. */
-    Draft stored(PbsObject object) {
+    HookObject stored(PbsObject object) {
         if (object.kind() != ObjectKind.VNODE) {
-            return new Draft(object, Access.READ_ONLY);
+            return new HookObject(object, Access.READ_ONLY);
         }
-        return event == EventType.RUNJOB ? track(object) : new Draft(object, Access.LOOSE);
+        return event == EventType.RUNJOB ? track(object) : new HookObject(object, Access.LOOSE);
     }
 
     /** Whether an attribute leads to a whole object. Where it holds a requested or default name, PBS gives no more. */
-    boolean isResolved(Draft draft, String attribute) {
-        boolean destination = draft.access == Access.TRACKED
+    boolean isResolved(HookObject hookObject, String attribute) {
+        boolean destination = hookObject.access == Access.TRACKED
                 && attribute.equals("queue")
                 && (event == EventType.QUEUEJOB || event == EventType.MOVEJOB);
         if (destination) {
-            return Stream.concat(invocation.earlier().stream(), draft.changes().stream())
+            return Stream.concat(invocation.earlier().stream(), hookObject.changes().stream())
                     .anyMatch(change -> change.key().equals(attribute));
         }
-        return draft.kind != ObjectKind.SERVER;
+        return hookObject.kind != ObjectKind.SERVER;
     }
 
-    void assign(Draft draft, String attribute, Given given) {
-        ObjectKind.Attribute definition = draft.kind.attributes().get(attribute);
+    void assign(HookObject hookObject, String attribute, AssignedValue given) {
+        ObjectKind.Attribute definition = hookObject.kind.attributes().get(attribute);
         if (definition == null) {
-            throw UNSET_ATTRIBUTE.of("%s attribute '%s' not found", draft.kind(), attribute);
+            throw UNSET_ATTRIBUTE.of("%s attribute '%s' not found", hookObject.kind(), attribute);
         }
         checkOpen(attribute);
-        WriteRules.checkTarget(event, draft, attribute, false);
-        String text = Values.assign(definition.type(), given, attribute, false, resources());
+        WriteRules.checkTarget(event, hookObject, attribute, false);
+        String text = ValueFactory.assign(definition.type(), given, attribute, false, resources());
         WriteRules.checkValue(
                 attribute, text, Instant.now().plus(invocation.cluster().clockOffset()));
         boolean unknownQueue = definition.type() == ValueType.QUEUE
@@ -151,19 +152,19 @@ public final class HookRun {
         if (unknownQueue) {
             throw BAD_ATTRIBUTE_VALUE.of("there is no queue '%s'", text);
         }
-        draft.put(attribute, text);
+        hookObject.put(attribute, text);
     }
 
     /** @return the resource's proper name */
-    String assignResource(Draft draft, String attribute, String name, Given given) {
+    String assignResource(HookObject hookObject, String attribute, String name, AssignedValue given) {
         ResourceDef resource = resources()
                 .findIgnoringCase(name)
                 .orElseThrow(() -> UNSET_RESOURCE.of("resource attribute '%s' not found", name));
         checkOpen(attribute);
-        WriteRules.checkTarget(event, draft, attribute, true);
-        draft.put(
+        WriteRules.checkTarget(event, hookObject, attribute, true);
+        hookObject.put(
                 attribute + "." + resource.name(),
-                Values.assign(resource.valueType(), given, resource.name(), true, resources()));
+                ValueFactory.assign(resource.valueType(), given, resource.name(), true, resources()));
         return resource.name();
     }
 
@@ -187,9 +188,9 @@ public final class HookRun {
         }
     }
 
-    private Draft track(PbsObject object) {
-        Draft draft = new Draft(object, Access.TRACKED);
-        tracked.add(draft);
-        return draft;
+    private HookObject track(PbsObject object) {
+        HookObject hookObject = new HookObject(object, Access.TRACKED);
+        tracked.add(hookObject);
+        return hookObject;
     }
 }

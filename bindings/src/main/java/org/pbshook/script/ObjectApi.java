@@ -10,19 +10,19 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.Codes;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
+import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
 
 /** Jobs, reservations, queues, vnodes and the server, for the faces. Null stands for "not set" and "not found". */
 public final class ObjectApi {
-    private final Bridge bridge;
+    private final ScriptApi api;
 
-    ObjectApi(Bridge bridge) {
-        this.bridge = bridge;
+    ObjectApi(ScriptApi api) {
+        this.api = api;
     }
 
     /** Lines of attribute name and type. */
@@ -34,59 +34,59 @@ public final class ObjectApi {
 
     /** Lines of resource name and type. */
     public String resourceTypes() {
-        return bridge.run().resources().definitions().stream()
+        return api.run().resources().definitions().stream()
                 .map(resource -> resource.name() + " " + resource.valueType().scriptName())
                 .collect(Collectors.joining("\n"));
     }
 
     /** The text of an attribute that holds a value, or the name of the object that it leads to. */
-    public @Nullable String read(Draft draft, String attribute) {
-        ObjectKind kind = draft.kind;
+    public @Nullable String read(HookObject hookObject, String attribute) {
+        ObjectKind kind = hookObject.kind;
         if (attribute.equals(kind.nameAttribute())) {
-            return draft.name();
+            return hookObject.name();
         }
-        String text = draft.get(attribute);
+        String text = hookObject.get(attribute);
         return text == null
                 ? null
-                : Codes.toNumber(kind.attributes().get(attribute).type(), text);
+                : StateCodes.toNumber(kind.attributes().get(attribute).type(), text);
     }
 
     /** The object that an attribute such as {@code queue} leads to. It must be set. */
-    public Draft follow(Draft draft, String attribute, String kind) {
+    public HookObject follow(HookObject hookObject, String attribute, String kind) {
         if (kind.equals(ObjectKind.SERVER.toString())) {
             return server();
         }
-        String name = draft.get(attribute);
-        Draft whole = bridge.run().isResolved(draft, attribute) ? find(kind, name, "") : null;
+        String name = hookObject.get(attribute);
+        HookObject whole = api.run().isResolved(hookObject, attribute) ? find(kind, name, "") : null;
         return whole == null ? stub(kind, name) : whole;
     }
 
     /** Whether {@link #follow} gives a whole object, and not only a name. */
-    public boolean isResolved(Draft draft, String attribute) {
-        return bridge.run().isResolved(draft, attribute);
+    public boolean isResolved(HookObject hookObject, String attribute) {
+        return api.run().isResolved(hookObject, attribute);
     }
 
-    public Draft stub(String kind, String name) {
-        return new Draft(PbsObject.stub(ObjectKind.named(kind), name), Draft.Access.LOOSE);
+    public HookObject stub(String kind, String name) {
+        return new HookObject(PbsObject.stub(ObjectKind.named(kind), name), HookObject.Access.LOOSE);
     }
 
     /** @param typed false to get it as commands print it, which is how Python reads a queue's or the server's */
-    public @Nullable String readResource(Draft draft, String attribute, String name, boolean typed) {
-        Optional<ResourceDef> resource = bridge.run().resources().find(name);
+    public @Nullable String readResource(HookObject hookObject, String attribute, String name, boolean typed) {
+        Optional<ResourceDef> resource = api.run().resources().find(name);
         if (resource.isEmpty()) {
-            throw bridge.raise(Values.undefinedResource(name));
+            throw api.raise(ValueFactory.undefinedResource(name));
         }
-        String text = draft.get(attribute, attribute + "." + name);
+        String text = hookObject.get(attribute, attribute + "." + name);
         if (text == null || resource.get().valueType() != ValueType.PBS_BOOL) {
             return text;
         }
-        return typed ? Codes.toNumber(ValueType.PBS_BOOL, text) : Codes.toWord(ValueType.PBS_BOOL, text);
+        return typed ? StateCodes.toNumber(ValueType.PBS_BOOL, text) : StateCodes.toWord(ValueType.PBS_BOOL, text);
     }
 
     /** The resources that are set, in the order of their definitions, separated by spaces. */
-    public String resourceNames(Draft draft, String attribute) {
-        Map<String, String> set = draft.entries(attribute);
-        return bridge.run().resources().definitions().stream()
+    public String resourceNames(HookObject hookObject, String attribute) {
+        Map<String, String> set = hookObject.entries(attribute);
+        return api.run().resources().definitions().stream()
                 .map(ResourceDef::name)
                 .filter(set::containsKey)
                 .collect(Collectors.joining(" "));
@@ -104,62 +104,62 @@ public final class ObjectApi {
     }
 
     /** Names and values, alternating and each followed by NUL. */
-    public String variables(Draft draft) {
-        bridge.events.requireRun();
-        return ValueApi.pairs(draft.entries(Variables.ATTRIBUTE));
+    public String variables(HookObject hookObject) {
+        api.events.requireRun();
+        return ValueApi.pairs(hookObject.entries(Variables.ATTRIBUTE));
     }
 
-    public void write(Draft draft, String attribute, String type, String text) {
-        bridge.guard(() -> bridge.run().assign(draft, attribute, new Given(type, text)));
+    public void write(HookObject hookObject, String attribute, String type, String text) {
+        api.guard(() -> api.run().assign(hookObject, attribute, new AssignedValue(type, text)));
     }
 
     /** @return the resource's proper name */
-    public String writeResource(Draft draft, String attribute, String name, String type, String text) {
-        return bridge.guarded(() -> bridge.run().assignResource(draft, attribute, name, new Given(type, text)));
+    public String writeResource(HookObject hookObject, String attribute, String name, String type, String text) {
+        return api.guarded(() -> api.run().assignResource(hookObject, attribute, name, new AssignedValue(type, text)));
     }
 
     /** Python's {@code del}: the request goes on as if it had never held this. */
-    public void forget(Draft draft, String key) {
-        bridge.events.requireRun();
-        bridge.guard(() -> draft.put(key, null));
+    public void forget(HookObject hookObject, String key) {
+        api.events.requireRun();
+        api.guard(() -> hookObject.put(key, null));
     }
 
     /** @param value null to remove the variable */
-    public void writeVariable(Draft draft, String name, @Nullable String value) {
+    public void writeVariable(HookObject hookObject, String name, @Nullable String value) {
         // A stored job's variables take changes, as they do in PBS, and lose them.
-        if (draft.access == Draft.Access.TRACKED) {
-            draft.put(Variables.ATTRIBUTE + "." + name, value);
+        if (hookObject.access == HookObject.Access.TRACKED) {
+            hookObject.put(Variables.ATTRIBUTE + "." + name, value);
         }
     }
 
     /** @param queue for a job, the queue that it must be in; otherwise empty */
-    public @Nullable Draft find(String kind, String name, String queue) {
-        return bridge.guarded(() -> lookUp(ObjectKind.named(kind), name)
+    public @Nullable HookObject find(String kind, String name, String queue) {
+        return api.guarded(() -> lookUp(ObjectKind.named(kind), name)
                 .filter(found -> queue.isEmpty() || found.get("queue").equals(Optional.of(queue)))
-                .map(bridge.run()::stored)
+                .map(api.run()::stored)
                 .orElse(null));
     }
 
     /** @param queue for jobs, the queue to list; otherwise empty */
-    public List<Draft> list(String kind, String queue) {
-        return bridge.guarded(() -> {
+    public List<HookObject> list(String kind, String queue) {
+        return api.guarded(() -> {
             if (!queue.isEmpty() && cluster().find(ObjectKind.QUEUE, queue).isEmpty()) {
                 throw VALUE.of("queue %s not found", queue);
             }
             return cluster().list(ObjectKind.named(kind), queue).stream()
-                    .map(bridge.run()::stored)
+                    .map(api.run()::stored)
                     .toList();
         });
     }
 
-    public Draft server() {
-        return bridge.rosters.server();
+    public HookObject server() {
+        return api.rosters.server();
     }
 
     /** {@code pbs.server().queue(name)}, which takes no server name. */
-    public @Nullable Draft queue(String name) {
+    public @Nullable HookObject queue(String name) {
         if (name.contains("@")) {
-            throw bridge.raise(ASSERTION.of("Got '%s', please specify a queue name only (no @)", name));
+            throw api.raise(ASSERTION.of("Got '%s', please specify a queue name only (no @)", name));
         }
         return find(ObjectKind.QUEUE.toString(), name, "");
     }
@@ -173,6 +173,6 @@ public final class ObjectApi {
     }
 
     private Cluster cluster() {
-        return bridge.run().invocation.cluster();
+        return api.run().invocation.cluster();
     }
 }

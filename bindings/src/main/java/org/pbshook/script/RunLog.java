@@ -10,7 +10,7 @@ import org.pbshook.model.LogLine;
 
 /** Collects what a run logs and prints, up to a limit. Any of a hook's threads may write to it. */
 public final class RunLog extends OutputStream {
-    static final int MAX_BYTES = 4 << 20;
+    public static final int MAX_BYTES = 4 << 20;
     private static final int LINE_OVERHEAD = 64;
 
     private final List<LogLine> lines = new ArrayList<>();

@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.model.Codes;
 import org.pbshook.model.Constants;
 import org.pbshook.model.Select;
+import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
 
@@ -16,10 +16,10 @@ import org.pbshook.model.Variables;
  * string of lines and words, which is much quicker to start with than a call for each entry.
  */
 public final class ValueApi {
-    private final Bridge bridge;
+    private final ScriptApi api;
 
-    ValueApi(Bridge bridge) {
-        this.bridge = bridge;
+    ValueApi(ScriptApi api) {
+        this.api = api;
     }
 
     /** Lines of name and value. */
@@ -51,75 +51,75 @@ public final class ValueApi {
     }
 
     public String construct(String type, String text) {
-        return bridge.guarded(
-                () -> Values.construct(type(type), text, bridge.run().resources()));
+        return api.guarded(
+                () -> ValueFactory.construct(type(type), text, api.run().resources()));
     }
 
     public String size(String text) {
-        return bridge.guarded(() -> Values.size(text).toString());
+        return api.guarded(() -> ValueFactory.size(text).toString());
     }
 
     public int compareSizes(String left, String right) {
-        return bridge.guarded(() -> Operators.compare(Values.size(left), Values.size(right)));
+        return api.guarded(() -> ValueOperators.compare(ValueFactory.size(left), ValueFactory.size(right)));
     }
 
     public String addSizes(String left, String right, boolean subtract) {
-        return bridge.guarded(() ->
-                Operators.add(Values.size(left), Values.size(right), subtract).toString());
+        return api.guarded(() -> ValueOperators.add(ValueFactory.size(left), ValueFactory.size(right), subtract)
+                .toString());
     }
 
     /** In decimal digits, as {@code pbs.to_bytes} counts. */
     public String toBytes(String size) {
-        return bridge.guarded(() -> Operators.bytes(Values.size(size)).toString());
+        return api.guarded(() -> ValueOperators.bytes(ValueFactory.size(size)).toString());
     }
 
     /** As the server counts. */
     public double bytes(String size) {
-        return bridge.guarded(() -> Values.size(size).bytes().doubleValue());
+        return api.guarded(() -> ValueFactory.size(size).bytes().doubleValue());
     }
 
     /** In decimal digits. */
     public String kilobytes(String size) {
-        return bridge.guarded(() -> Values.size(size).kilobytes()).toString();
+        return api.guarded(() -> ValueFactory.size(size).kilobytes()).toString();
     }
 
     public long seconds(String duration) {
-        return bridge.guarded(() -> Values.seconds(duration));
+        return api.guarded(() -> ValueFactory.seconds(duration));
     }
 
     public String addHolds(String holds, String others, boolean subtract) {
-        return construct(ValueType.HOLD_TYPES.scriptName(), Operators.addHolds(holds, others, subtract));
+        return construct(ValueType.HOLD_TYPES.scriptName(), ValueOperators.addHolds(holds, others, subtract));
     }
 
     /** @param increment a number or a percentage, for every chunk; null if the script gave neither */
     public String incrementChunks(String select, @Nullable String increment) {
-        return bridge.guarded(() -> {
+        return api.guarded(() -> {
             if (increment == null) {
-                throw Operators.badIncrement();
+                throw ValueOperators.badIncrement();
             }
             // PBS takes an increment of zero for a missing one.
-            return Operators.incrementChunks(Select.parse(select), _ -> increment.equals("0") ? null : increment);
+            return ValueOperators.incrementChunks(Select.parse(select), _ -> increment.equals("0") ? null : increment);
         });
     }
 
     /** @param increments by chunk index; null where there is none */
     public String incrementEachChunk(String select, List<@Nullable String> increments) {
-        return bridge.guarded(() -> Operators.incrementChunks(Select.parse(select), increments::get));
+        return api.guarded(() -> ValueOperators.incrementChunks(Select.parse(select), increments::get));
     }
 
     /** Each has the vnode's name, and its resources under {@code Resource_List}. */
-    public List<Draft> chunks(String execVnode) {
-        return Values.chunks(execVnode).stream()
-                .map(chunk -> new Draft(chunk, Draft.Access.LOOSE))
+    public List<HookObject> chunks(String execVnode) {
+        return ValueFactory.chunks(execVnode).stream()
+                .map(chunk -> new HookObject(chunk, HookObject.Access.LOOSE))
                 .toList();
     }
 
     public String toWord(String type, String number) {
-        return Codes.toWord(type(type), number);
+        return StateCodes.toWord(type(type), number);
     }
 
     public String toNumber(String type, String word) {
-        return Codes.toNumber(type(type), word);
+        return StateCodes.toNumber(type(type), word);
     }
 
     /** The names of the constants with this prefix that have a bit in common with the value, lowest first. */
@@ -140,7 +140,7 @@ public final class ValueApi {
     /** The value as a variable keeps it. */
     public String variable(String name, String value, boolean mayBeReserved) {
         if (!mayBeReserved && Variables.isReserved(name)) {
-            throw bridge.raise(ScriptError.Kind.BAD_ATTRIBUTE_VALUE.of("env variable '%s' is readonly", name));
+            throw api.raise(ScriptError.Kind.BAD_ATTRIBUTE_VALUE.of("env variable '%s' is readonly", name));
         }
         return Variables.escapeStrayBackslashes(value);
     }

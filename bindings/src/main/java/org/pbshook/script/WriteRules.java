@@ -15,14 +15,14 @@ final class WriteRules {
     private WriteRules() {}
 
     /** @param resource whether the assignment is to one resource inside the attribute */
-    static void checkTarget(EventType event, Draft draft, String attribute, boolean resource) {
-        if (isReadOnly(event, draft, attribute, resource)) {
+    static void checkTarget(EventType event, HookObject hookObject, String attribute, boolean resource) {
+        if (isReadOnly(event, hookObject, attribute, resource)) {
             throw BAD_ATTRIBUTE_VALUE.of("attribute '%s' is part of a readonly object", attribute);
         }
         if (attribute.equals(Variables.ATTRIBUTE)) {
             throw BAD_ATTRIBUTE_VALUE.of("attribute '%s' cannot be directly set.", attribute);
         }
-        ObjectKind kind = draft.kind;
+        ObjectKind kind = hookObject.kind;
         switch (event) {
             case QUEUEJOB, POSTQUEUEJOB, MODIFYJOB -> checkRequest(event, ObjectKind.JOB, kind, attribute, resource);
             case RESVSUB, MODIFYRESV -> checkRequest(event, ObjectKind.RESV, kind, attribute, resource);
@@ -53,15 +53,15 @@ final class WriteRules {
     }
 
     /** An event about a stored job opens the job itself, but few of its resource lists. */
-    private static boolean isReadOnly(EventType event, Draft draft, String attribute, boolean resource) {
-        if (resource && draft.access == Draft.Access.TRACKED && draft.kind == ObjectKind.JOB) {
+    private static boolean isReadOnly(EventType event, HookObject hookObject, String attribute, boolean resource) {
+        if (resource && hookObject.access == HookObject.Access.TRACKED && hookObject.kind == ObjectKind.JOB) {
             return switch (event) {
                 case MOVEJOB -> true;
                 case POSTQUEUEJOB, RUNJOB -> !attribute.equals("Resource_List");
                 default -> false;
             };
         }
-        return draft.access == Draft.Access.READ_ONLY;
+        return hookObject.access == HookObject.Access.READ_ONLY;
     }
 
     private static void checkRequest(

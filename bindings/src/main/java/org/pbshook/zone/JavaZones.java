@@ -36,11 +36,11 @@ final class JavaZones {
     private JavaZones() {}
 
     /** Java's own data, for a zone that this machine has no file for. */
-    record Known(ZoneId id) implements Rules {
+    record Known(ZoneId id) implements OffsetSource {
         @Override
-        public Offset at(long time) {
+        public UtcOffset at(long time) {
             Instant instant = Instant.ofEpochSecond(time);
-            return new Offset(
+            return new UtcOffset(
                     id.getRules().getOffset(instant).getTotalSeconds(),
                     id.getRules().isDaylightSavings(instant),
                     DateTimeFormatter.ofPattern("zzz", Locale.US).format(instant.atZone(id)));
@@ -59,7 +59,7 @@ final class JavaZones {
     }
 
     /** Whether Java has a zone of this name with the same offsets since 1970. Its data may be older or newer. */
-    static boolean agrees(String name, Rules rules) {
+    static boolean agrees(String name, OffsetSource rules) {
         if (!ZoneRulesProvider.getAvailableZoneIds().contains(name)) {
             return false;
         }
@@ -71,7 +71,7 @@ final class JavaZones {
     }
 
     /** Teaches Java a zone under a new id. */
-    static synchronized ZoneId register(String id, Rules rules) {
+    static synchronized ZoneId register(String id, OffsetSource rules) {
         if (!ZoneRulesProvider.getAvailableZoneIds().contains(id)) {
             LongToIntFunction wall = time -> rules.at(time).seconds();
             // To Java, summer time is never behind standard time, though in Ireland's file it is.
@@ -95,7 +95,7 @@ final class JavaZones {
         return ZoneId.of(id);
     }
 
-    private static List<ZoneOffsetTransition> transitions(Rules rules, LongToIntFunction seconds) {
+    private static List<ZoneOffsetTransition> transitions(OffsetSource rules, LongToIntFunction seconds) {
         long latest = LocalDate.of(LAST_YEAR, 1, 1).atStartOfDay().toEpochSecond(ZoneOffset.UTC);
         List<ZoneOffsetTransition> transitions = new ArrayList<>();
         ZoneOffset before = offset(seconds.applyAsInt(EARLIEST));

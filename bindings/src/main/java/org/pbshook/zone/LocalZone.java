@@ -40,10 +40,10 @@ public final class LocalZone {
     /** A value of {@code TZ} that gives this zone on other machines too. */
     private final String name;
 
-    private final Rules rules;
+    private final OffsetSource rules;
     private volatile @Nullable ZoneId id;
 
-    private LocalZone(String name, Rules rules) {
+    private LocalZone(String name, OffsetSource rules) {
         this.name = name;
         this.rules = rules;
     }
@@ -128,7 +128,7 @@ public final class LocalZone {
     }
 
     /** As {@code localtime}. */
-    public Offset at(long time) {
+    public UtcOffset at(long time) {
         return rules.at(time);
     }
 
@@ -140,13 +140,13 @@ public final class LocalZone {
      * @param summer as {@code tm_isdst}: negative for unknown
      */
     public long timeOf(long local, int summer) {
-        Offset before = at(local - DAY);
-        List<Offset> fitting = LongStream.of(local - DAY, local + DAY)
+        UtcOffset before = at(local - DAY);
+        List<UtcOffset> fitting = LongStream.of(local - DAY, local + DAY)
                 .mapToObj(this::at)
                 .filter(offset -> at(local - offset.seconds()).equals(offset))
                 .sorted(Comparator.comparing(offset -> summer >= 0 && offset.summer() != summer > 0))
                 .toList();
-        Offset found = fitting.isEmpty() ? before : fitting.getFirst();
+        UtcOffset found = fitting.isEmpty() ? before : fitting.getFirst();
         long time = local - found.seconds();
         if (summer < 0 || found.summer() == summer > 0) {
             return time;

@@ -14,7 +14,7 @@ import java.util.stream.LongStream;
  * A rule such as {@code CET-1CEST,M3.5.0,M10.5.0/3}. Like glibc, it refuses nothing: what cannot be read is left at
  * zero, so an unknown zone's name means UTC.
  */
-final class PosixRule implements Rules {
+final class PosixRule implements OffsetSource {
     private static final int FIRST_YEAR = 1970;
     private static final int HOUR = 3600;
     private static final int DAY = 24 * HOUR;
@@ -30,13 +30,13 @@ final class PosixRule implements Rules {
     private record Change(IntFunction<LocalDate> date, int seconds) {
         static final Change UNREAD = new Change(year -> LocalDate.of(year, 1, 1), 0);
 
-        long in(int year, Offset before) {
+        long in(int year, UtcOffset before) {
             return date.apply(year).toEpochDay() * DAY + seconds - before.seconds();
         }
     }
 
-    private Offset standard = new Offset(0, false, "");
-    private Offset summer = new Offset(0, true, "");
+    private UtcOffset standard = new UtcOffset(0, false, "");
+    private UtcOffset summer = new UtcOffset(0, true, "");
     private Change start = Change.UNREAD;
     private Change end = Change.UNREAD;
     private String rest;
@@ -44,20 +44,20 @@ final class PosixRule implements Rules {
     PosixRule(String text) {
         rest = text;
         String name = name();
-        standard = new Offset(0, false, name);
+        standard = new UtcOffset(0, false, name);
         Matcher offset = OFFSET.matcher(rest);
         if (name.isEmpty() || !take(offset)) {
             return;
         }
-        standard = new Offset(-seconds(offset, 24), false, name);
+        standard = new UtcOffset(-seconds(offset, 24), false, name);
         if (rest.isEmpty()) {
-            summer = new Offset(standard.seconds(), true, name);
+            summer = new UtcOffset(standard.seconds(), true, name);
             return;
         }
         String summerName = name();
         if (!summerName.isEmpty()) {
             offset = OFFSET.matcher(rest);
-            summer = new Offset(take(offset) ? -seconds(offset, 24) : standard.seconds() + HOUR, true, summerName);
+            summer = new UtcOffset(take(offset) ? -seconds(offset, 24) : standard.seconds() + HOUR, true, summerName);
             rest = rest.matches(",?") ? USA : rest;
         }
         start = change();
@@ -68,7 +68,7 @@ final class PosixRule implements Rules {
     }
 
     @Override
-    public Offset at(long time) {
+    public UtcOffset at(long time) {
         int year = LocalDate.ofEpochDay(Math.floorDiv(time, DAY)).getYear();
         long from = start.in(Math.max(year, FIRST_YEAR), standard);
         long until = end.in(Math.max(year, FIRST_YEAR), summer);

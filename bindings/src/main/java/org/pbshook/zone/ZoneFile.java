@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.stream.LongStream;
 
 /** A file of {@code /usr/share/zoneinfo}, in the format of RFC 8536. Leap seconds are ignored. */
-final class ZoneFile implements Rules {
+final class ZoneFile implements OffsetSource {
     private static final int MAGIC = 0x545a6966;
     private static final int COUNTS_AT = 20;
     private static final int MAX_BYTES = 1 << 20;
@@ -26,8 +26,8 @@ final class ZoneFile implements Rules {
     final int checksum;
     private final Optional<PosixRule> rule;
     private final long[] times;
-    private final List<Offset> offsets = new ArrayList<>();
-    private final Offset first;
+    private final List<UtcOffset> offsets = new ArrayList<>();
+    private final UtcOffset first;
 
     /** The six counts of a header. */
     private record Counts(int universal, int standard, int leaps, int times, int types, int characters) {
@@ -68,9 +68,9 @@ final class ZoneFile implements Rules {
         byte[] typeOfTime = new byte[times.length];
         in.get(typeOfTime);
         String names = new String(in.array(), in.position() + counts.types() * 6, counts.characters(), ISO_8859_1);
-        List<Offset> types = new ArrayList<>();
+        List<UtcOffset> types = new ArrayList<>();
         for (int i = 0; i < counts.types(); i++) {
-            types.add(new Offset(
+            types.add(new UtcOffset(
                     in.getInt(),
                     in.get() != 0,
                     names.substring(Byte.toUnsignedInt(in.get())).split("\0", 2)[0]));
@@ -84,7 +84,7 @@ final class ZoneFile implements Rules {
     }
 
     @Override
-    public Offset at(long time) {
+    public UtcOffset at(long time) {
         int found = Arrays.binarySearch(times, time);
         int index = found >= 0 ? found : -found - 2;
         if (index < 0) {

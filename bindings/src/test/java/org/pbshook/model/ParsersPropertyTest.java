@@ -87,10 +87,10 @@ class ParsersPropertyTest {
             Map<String, String> limits = new LinkedHashMap<>();
             for (int left = random.nextInt(4); left > 0; left--) {
                 limits.put(
-                        pick("u:", "g:", "p:") + pick("alice", Limits.EVERYONE, "domain users", "a.b-c@d", "1"),
+                        pick("u:", "g:", "p:") + pick("alice", EntityLimits.EVERYONE, "domain users", "a.b-c@d", "1"),
                         pick("0", "4", "10gb", "01:00:00"));
             }
-            assertThat(Limits.parse(Limits.format(limits))).isEqualTo(limits);
+            assertThat(EntityLimits.parse(EntityLimits.format(limits))).isEqualTo(limits);
         }
     }
 
@@ -100,7 +100,7 @@ class ParsersPropertyTest {
                 "size", Size::parse,
                 "duration", Durations::parse,
                 "select", Select::parse,
-                "limits", Limits::parse,
+                "limits", EntityLimits::parse,
                 "nodes", text -> NodeSpec.parse(text).cpus(),
                 "variables", Variables::parse);
         for (int i = 0; i < ROUNDS; i++) {
@@ -122,7 +122,7 @@ class ParsersPropertyTest {
             // A long run of one piece is what makes a regular expression run out of stack.
             String text = noise() + noise().repeat(i % 20 == 0 ? 3000 : 1) + noise();
             for (ValueType type : ValueType.values()) {
-                accepted += Formats.accepts(type, text, ResourceTable.BUILT_IN) ? 1 : 0;
+                accepted += AttributeFormats.accepts(type, text, ResourceTable.BUILT_IN) ? 1 : 0;
             }
         }
         assertThat(accepted).isBetween(ROUNDS, ROUNDS * (ValueType.values().length - 1));

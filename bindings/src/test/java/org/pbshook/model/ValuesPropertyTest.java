@@ -107,13 +107,13 @@ class ValuesPropertyTest {
     void nodeStatesSurviveBothSpellings() {
         for (int i = 0; i < ROUNDS; i++) {
             String state = Integer.toString(random.nextInt(1 << 19) & ~(4 | 512 | 32768 | 65536));
-            assertThat(Codes.toNumber(ValueType.VNODE_STATE, Codes.toWord(ValueType.VNODE_STATE, state)))
+            assertThat(StateCodes.toNumber(ValueType.VNODE_STATE, StateCodes.toWord(ValueType.VNODE_STATE, state)))
                     .isEqualTo(state);
         }
     }
 
     @Test
     void shownTextHoldsNoControlCharacter() {
-        assertThat(Text.oneLine("a\n\r\u001b[2Jé\udcff")).isEqualTo("a\\n\\x0d\\x1b[2Jé\\udcff");
+        assertThat(SafeText.oneLine("a\n\r\u001b[2Jé\udcff")).isEqualTo("a\\n\\x0d\\x1b[2Jé\\udcff");
     }
 }

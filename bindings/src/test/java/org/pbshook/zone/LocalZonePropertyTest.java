@@ -60,7 +60,7 @@ class LocalZonePropertyTest {
             for (int i = 0; i < times.size(); i++) {
                 long time = times.get(i);
                 ZonedDateTime java = Instant.ofEpochSecond(time).atZone(zone.id());
-                Offset offset = zone.at(time);
+                UtcOffset offset = zone.at(time);
                 String where = "TZ=" + value + " at " + time;
                 assertThat("%tF %<tT %s".formatted(java, offset.name()))
                         .as(where)
@@ -77,7 +77,7 @@ class LocalZonePropertyTest {
         for (String value : NAMED.subList(0, 11)) {
             LocalZone zone = LocalZone.of(Map.of("TZ", value));
             for (long time : timesIn(zone.id())) {
-                Offset offset = zone.at(time);
+                UtcOffset offset = zone.at(time);
                 long found = zone.timeOf(time + offset.seconds(), offset.summer() ? 1 : 0);
                 assertThat(found + zone.at(found).seconds()).as(value).isEqualTo(time + offset.seconds());
                 assertThat(zone.at(found).summer()).as(value).isEqualTo(offset.summer());
@@ -102,7 +102,7 @@ class LocalZonePropertyTest {
     void javasOwnIdsKeepJavasMeaning() {
         assertThat(LocalZone.of(ZoneId.of("GMT+05:00")).at(0).seconds()).isEqualTo(5 * 3600);
         assertThat(LocalZone.of(ZoneId.of("Europe/Berlin")).at(1_783_000_000))
-                .isEqualTo(new Offset(7200, true, "CEST"));
+                .isEqualTo(new UtcOffset(7200, true, "CEST"));
     }
 
     @Test

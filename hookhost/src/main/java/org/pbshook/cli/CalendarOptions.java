@@ -8,8 +8,8 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Optional;
 import org.pbshook.files.PbsConf;
-import org.pbshook.hooks.Problem;
-import org.pbshook.policy.Surroundings;
+import org.pbshook.model.Problem;
+import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.prime.Holidays;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Option;
@@ -27,7 +27,7 @@ final class CalendarOptions {
     }
 
     Path file() throws IOException {
-        return given.isPresent() ? given.get() : Surroundings.Live.holidaysIn(PbsConf.load(System.getenv()));
+        return given.isPresent() ? given.get() : SiteEnvironment.Live.holidaysIn(PbsConf.load(System.getenv()));
     }
 
     /** {@code TZ} if it is set; for the scheduler's own file, otherwise the scheduler's. */

@@ -3,8 +3,8 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.pbshook.daemon.Failover;
-import org.pbshook.daemon.StateDirectory;
+import org.pbshook.control.Failover;
+import org.pbshook.control.StateDirectory;
 import org.pbshook.files.PbsConf;
 
 /** Finds the daemon's files for the commands that open them themselves, and so work while it is down. */

@@ -7,13 +7,13 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.pbshook.dispatch.Decision;
-import org.pbshook.dispatch.LocalHooks;
-import org.pbshook.model.Bundled;
+import org.pbshook.chain.Decision;
+import org.pbshook.model.JarResources;
 import org.pbshook.model.Verdict;
-import org.pbshook.sandbox.Sandbox;
-import org.pbshook.sandbox.report.TextReport;
-import org.pbshook.sandbox.site.PrintOuts;
+import org.pbshook.offline.hooks.OfflineHooks;
+import org.pbshook.offline.sandbox.Sandbox;
+import org.pbshook.offline.sandbox.report.TextReport;
+import org.pbshook.offline.sandbox.site.QmgrOutput;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -33,18 +33,18 @@ final class DemoCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
         Path samples = Path.of(System.getProperty("pbshook.samples", "sample-hooks"));
-        try (LocalHooks hooks = LocalHooks.open(samples)) {
+        try (OfflineHooks hooks = OfflineHooks.open(samples)) {
             hooks.requireLoaded();
             // The fairshare samples exclude each other, so they ship switched off.
             hooks.switchOn("refund_at_end");
             Sandbox sandbox = new Sandbox(
-                    new PrintOuts().addBuiltIn().toSite(),
+                    new QmgrOutput().addBuiltIn().toSite(),
                     (event, cluster) -> withoutIdleSteps(hooks.decide(event, cluster)));
             TextReport report = new TextReport(out, TextReport.Detail.NONE);
             out.printf("A day on a 16-node site that exists only in memory, with the hooks in %s.%n%n", samples);
             // Each line is a remark, or a time, a user and a command.
             for (String line :
-                    Bundled.text(DemoCommand.class, "demo.txt").lines().toList()) {
+                    JarResources.text(DemoCommand.class, "demo.txt").lines().toList()) {
                 if (line.startsWith("#")) {
                     out.println(line);
                 } else {

@@ -2,7 +2,7 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.pbshook.enable.Disabling;
+import org.pbshook.cli.enable.DisablePlanner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -22,6 +22,6 @@ final class DisableCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        return options.run(spec, Disabling::plan);
+        return options.run(spec, DisablePlanner::plan);
     }
 }

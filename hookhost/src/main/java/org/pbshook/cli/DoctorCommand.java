@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import org.pbshook.doctor.Doctor;
-import org.pbshook.doctor.Finding;
+import org.pbshook.cli.doctor.Doctor;
+import org.pbshook.cli.doctor.Finding;
 import org.pbshook.files.PbsConf;
-import org.pbshook.model.Text;
+import org.pbshook.format.Json;
+import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
-import org.pbshook.wire.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -52,8 +52,8 @@ final class DoctorCommand implements Callable<Integer> {
     }
 
     private static String asText(Finding finding) {
-        String fix = finding.fix().lines().map(Text::oneLine).collect(Collectors.joining("\n       "));
+        String fix = finding.fix().lines().map(SafeText::oneLine).collect(Collectors.joining("\n       "));
         return "%s (%s): %s\n  fix: %s\n"
-                .formatted(finding.severity(), finding.topic(), Text.oneLine(finding.cause()), fix);
+                .formatted(finding.severity(), finding.topic(), SafeText.oneLine(finding.cause()), fix);
     }
 }

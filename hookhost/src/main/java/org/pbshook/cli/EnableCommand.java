@@ -2,7 +2,7 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.pbshook.enable.Enabling;
+import org.pbshook.cli.enable.EnablePlanner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,6 +28,6 @@ final class EnableCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        return options.run(spec, Enabling::plan);
+        return options.run(spec, EnablePlanner::plan);
     }
 }

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Stack;
 import java.util.concurrent.Callable;
-import org.pbshook.fairshare.command.Fs;
+import org.pbshook.cli.fs.FsMain;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** Lists {@code fs} among the commands. {@link Fs} reads its own arguments, as {@code pbsfs} does. */
+/** Lists {@code fs} among the commands. {@link FsMain} reads its own arguments, as {@code pbsfs} does. */
 @Command(
         name = "fs",
         description = "Reads and changes fairshare usage, as pbsfs does but safely.",
@@ -34,7 +34,7 @@ final class FsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        return Fs.run(
+        return FsMain.run(
                 arguments,
                 System.getenv(),
                 spec.commandLine().getOut(),

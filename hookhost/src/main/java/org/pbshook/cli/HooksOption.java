@@ -3,7 +3,7 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
-import org.pbshook.daemon.ServedDirectory;
+import org.pbshook.control.ServedDirectory;
 import org.pbshook.files.PbsConf;
 import picocli.CommandLine.Option;
 

@@ -5,14 +5,14 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import org.pbshook.cli.migrate.CompatibilityCheck;
+import org.pbshook.cli.migrate.Importer;
 import org.pbshook.files.PbsConf;
-import org.pbshook.migrate.Fitness;
-import org.pbshook.migrate.Importer;
-import org.pbshook.model.Text;
+import org.pbshook.format.Json;
+import org.pbshook.interpreter.InProcessRunner;
+import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.NativeHook;
-import org.pbshook.runtime.LocalRunner;
-import org.pbshook.wire.Json;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -55,18 +55,18 @@ final class ImportCommand implements Callable<Integer> {
                 .normalize();
         PbsConf conf = PbsConf.load(System.getenv());
         Importer.Report report;
-        try (LocalRunner runner = new LocalRunner()) {
-            report = new Importer(conf, hooks, new Fitness(runner)).copy(NativeHook.list(new LibPbs(conf)));
+        try (InProcessRunner runner = new InProcessRunner()) {
+            report = new Importer(conf, hooks, new CompatibilityCheck(runner)).copy(NativeHook.list(new LibPbs(conf)));
         }
         if (json) {
             out.println(Json.MAPPER.writeValueAsString(report));
             return 0;
         }
         for (Importer.Result result : report.results()) {
-            out.printf("%s: %s%n", Text.oneLine(result.hook()), result.ready() ? "will run" : "stays native");
-            result.remarks().forEach(remark -> out.println("    " + Text.oneLine(remark)));
+            out.printf("%s: %s%n", SafeText.oneLine(result.hook()), result.ready() ? "will run" : "stays native");
+            result.remarks().forEach(remark -> out.println("    " + SafeText.oneLine(remark)));
         }
-        report.warnings().forEach(warning -> out.println("warning: " + Text.oneLine(warning)));
+        report.warnings().forEach(warning -> out.println("warning: " + SafeText.oneLine(warning)));
         if (!report.warnings().isEmpty()) {
             out.println("pbshook install --order N moves the forwarder among the native hooks.");
         }

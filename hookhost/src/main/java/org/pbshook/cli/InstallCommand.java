@@ -5,13 +5,13 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.daemon.Restart;
-import org.pbshook.daemon.StateDirectory;
-import org.pbshook.daemon.StatusClient;
+import org.pbshook.control.RestartProtocol;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.control.StatusClient;
 import org.pbshook.files.PbsConf;
-import org.pbshook.pbs.Forwarder;
+import org.pbshook.forwarder.Forwarder;
+import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.pbs.LibPbs;
-import org.pbshook.pbs.Policy;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -38,11 +38,12 @@ final class InstallCommand implements Callable<Integer> {
         }
         PrintWriter out = spec.commandLine().getOut();
         PbsConf conf = PbsConf.load(System.getenv());
-        if (Restart.isNeeded(conf)) {
+        if (RestartProtocol.isNeeded(conf)) {
             throw new UserError("the running daemon is of another version; run pbshook restart, which updates both");
         }
         StateDirectory state = StateDirectory.of(conf);
-        Forwarder.Registration done = new Forwarder(new LibPbs(conf), conf).install(Policy.read(state.policy()), order);
+        Forwarder.Registration done =
+                new Forwarder(new LibPbs(conf), conf).install(ForwarderSettings.read(state.policy()), order);
         List<String> events = done.hook().events();
         out.printf(
                 "The forwarder is installed as hook \"%s\", for %s.%n",

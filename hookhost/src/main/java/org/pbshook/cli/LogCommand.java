@@ -11,13 +11,14 @@ import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.cases.CaseWriter;
+import org.pbshook.decisions.DecisionEntry;
 import org.pbshook.decisions.DecisionFile;
-import org.pbshook.decisions.Entry;
-import org.pbshook.decisions.EntryText;
-import org.pbshook.decisions.Query;
+import org.pbshook.decisions.DecisionQuery;
+import org.pbshook.decisions.DecisionText;
 import org.pbshook.files.PbsConf;
+import org.pbshook.format.JsonLines;
 import org.pbshook.model.EventType;
+import org.pbshook.offline.cases.CaseWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -87,7 +88,7 @@ final class LogCommand implements Callable<Integer> {
         if (last < 0) {
             throw new UserError("--last cannot be negative");
         }
-        Query query = filters.query(zone);
+        DecisionQuery query = filters.query(zone);
         number.ifPresent(query::id);
         Path path = DaemonFiles.find(DecisionFile.NAME);
         long skipped = 0;
@@ -115,7 +116,8 @@ final class LogCommand implements Callable<Integer> {
     }
 
     /** Returns once the file has been deleted or replaced. */
-    private void follow(DecisionFile file, Path path, Query query, long from) throws IOException, InterruptedException {
+    private void follow(DecisionFile file, Path path, DecisionQuery query, long from)
+            throws IOException, InterruptedException {
         Object identity = identity(path);
         for (long seen = from;
                 !isOutputClosed() && Files.exists(path) && identity.equals(identity(path));
@@ -126,11 +128,11 @@ final class LogCommand implements Callable<Integer> {
         }
     }
 
-    private void show(DecisionFile file, Query query, long after, long through) throws IOException {
+    private void show(DecisionFile file, DecisionQuery query, long after, long through) throws IOException {
         for (long at = after; at < through && !isOutputClosed(); ) {
-            List<Entry> page = file.page(query, at, through, PAGE);
+            List<DecisionEntry> page = file.page(query, at, through, PAGE);
             StringBuilder text = new StringBuilder();
-            for (Entry entry : page) {
+            for (DecisionEntry entry : page) {
                 text.append(text(entry)).append('\n');
                 sawSubmission |= entry.input().type() == EventType.QUEUEJOB
                         || entry.input().type() == EventType.RESVSUB;
@@ -142,7 +144,7 @@ final class LogCommand implements Callable<Integer> {
         }
     }
 
-    private String text(Entry entry) {
+    private String text(DecisionEntry entry) {
         if (asCase) {
             return CaseWriter.of(
                     "decision " + entry.id(),
@@ -154,7 +156,7 @@ final class LogCommand implements Callable<Integer> {
         if (json) {
             return JsonLines.of(entry);
         }
-        return full || number.isPresent() ? EntryText.full(entry, zone) : EntryText.brief(entry, zone);
+        return full || number.isPresent() ? DecisionText.full(entry, zone) : DecisionText.brief(entry, zone);
     }
 
     private void explain(boolean earlier) {

@@ -9,8 +9,8 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.pbshook.decisions.Query;
-import org.pbshook.dispatch.Result;
+import org.pbshook.chain.DecisionSummary;
+import org.pbshook.decisions.DecisionQuery;
 import org.pbshook.model.EventType;
 import picocli.CommandLine.Option;
 
@@ -42,17 +42,17 @@ final class LogFilters {
     @Option(names = "--until", paramLabel = "TIME", description = "Likewise.")
     private Optional<String> until = Optional.empty();
 
-    Query query(ZoneId zone) {
-        Query query = new Query();
+    DecisionQuery query(ZoneId zone) {
+        DecisionQuery query = new DecisionQuery();
         user.ifPresent(query::user);
         try {
             job.ifPresent(query::job);
         } catch (IllegalArgumentException e) {
             throw new UserError(e.getMessage());
         }
-        Optional<Result> result = verdict.map(LogFilters::result);
+        Optional<DecisionSummary> result = verdict.map(LogFilters::result);
         if (hook.isPresent()) {
-            query.hook(hook.get(), result.map(List::of).orElse(List.of(Result.values())));
+            query.hook(hook.get(), result.map(List::of).orElse(List.of(DecisionSummary.values())));
         } else {
             result.ifPresent(query::verdict);
         }
@@ -68,12 +68,12 @@ final class LogFilters {
     }
 
     /** {@code try} and {@code test} say accept and reject, so those will do too. */
-    private static Result result(String word) {
+    private static DecisionSummary result(String word) {
         String lower = word.toLowerCase(Locale.ROOT);
-        return Arrays.stream(Result.values())
+        return Arrays.stream(DecisionSummary.values())
                 .filter(result -> List.of(lower, lower + "d", lower + "ed").contains(result.toString()))
                 .findFirst()
-                .orElseThrow(() -> invalid("--verdict", word, Result.values()));
+                .orElseThrow(() -> invalid("--verdict", word, DecisionSummary.values()));
     }
 
     private static Instant time(String option, String text, ZoneId zone) {
@@ -82,7 +82,7 @@ final class LogFilters {
             return Instant.now().minus(Duration.parse((ago.group(2).equals("d") ? "P" : "PT") + text));
         }
         try {
-            return Moments.parse(text, zone).toInstant();
+            return TimeOption.parse(text, zone).toInstant();
         } catch (UserError _) {
             throw new UserError("invalid %s \"%s\": expected a time such as 2027-01-08T17:30, or an age such as 2h"
                     .formatted(option, text));

@@ -8,11 +8,11 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.cases.CaseWriter;
-import org.pbshook.cases.Starter;
-import org.pbshook.hooks.Header;
+import org.pbshook.format.ShellWords;
+import org.pbshook.hookdir.HeaderSyntax;
 import org.pbshook.model.EventType;
-import org.pbshook.sandbox.client.Words;
+import org.pbshook.offline.cases.CaseWriter;
+import org.pbshook.offline.cases.HookTemplate;
 import org.pbshook.script.Script;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -26,8 +26,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = "%nExamples:%n  pbshook new hooks/walltime%n  pbshook new --event jobobit hooks/failures.js")
 final class NewCommand implements Callable<Integer> {
-    private static final String PYTHON = Starter.ending(Script.Language.PYTHON);
-    private static final String JAVASCRIPT = Starter.ending(Script.Language.JAVASCRIPT);
+    private static final String PYTHON = HookTemplate.ending(Script.Language.PYTHON);
+    private static final String JAVASCRIPT = HookTemplate.ending(Script.Language.JAVASCRIPT);
 
     @Spec
     private CommandSpec spec;
@@ -75,16 +75,16 @@ final class NewCommand implements Callable<Integer> {
             Files.createDirectories(
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
         }
-        Starter starter = Starter.of(name, event, language);
+        HookTemplate starter = HookTemplate.of(name, event, language);
         Path script = create(
-                place.resolveSibling(name + Starter.ending(language)),
-                served.isPresent() ? Header.withEnabled(starter.script(), false) : starter.script());
+                place.resolveSibling(name + HookTemplate.ending(language)),
+                served.isPresent() ? HeaderSyntax.withEnabled(starter.script(), false) : starter.script());
         Path cases = create(place.resolveSibling(name + CaseWriter.ENDING), starter.cases());
         spec.commandLine()
                 .getOut()
                 .printf(
                         "Wrote %s and %s. Edit them, then run: %s%n",
-                        script, cases, Words.join(List.of("pbshook", "test", cases.toString())));
+                        script, cases, ShellWords.join(List.of("pbshook", "test", cases.toString())));
         if (served.isPresent()) {
             spec.commandLine().getOut().println("The daemon runs it once you remove enabled=false from its header.");
         }

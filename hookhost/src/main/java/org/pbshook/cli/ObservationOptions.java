@@ -6,7 +6,7 @@ import java.net.UnknownHostException;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.pbshook.daemon.Observation;
+import org.pbshook.daemon.lifecycle.Monitoring;
 import picocli.CommandLine.Option;
 
 /** The options of {@code serve} for the decision log and the metrics. */
@@ -27,11 +27,11 @@ final class ObservationOptions {
             description = "Serves Prometheus metrics at /metrics, on loopback unless a host is named.")
     private Optional<String> metrics = Optional.empty();
 
-    Observation.Options read() {
+    Monitoring.Options read() {
         if (logSize < 0) {
             throw new UserError("--log-size cannot be negative");
         }
-        return new Observation.Options((long) logSize << 20, metrics.map(ObservationOptions::address));
+        return new Monitoring.Options((long) logSize << 20, metrics.map(ObservationOptions::address));
     }
 
     static InetSocketAddress address(String text) {

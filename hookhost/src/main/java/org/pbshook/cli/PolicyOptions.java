@@ -9,16 +9,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import org.pbshook.daemon.Failover;
-import org.pbshook.daemon.StateDirectory;
-import org.pbshook.enable.Plan;
-import org.pbshook.enable.PolicyStates;
-import org.pbshook.enable.Workplace;
+import org.pbshook.cli.enable.PolicyDirectory;
+import org.pbshook.cli.enable.PolicyPlan;
+import org.pbshook.cli.enable.PolicyStates;
+import org.pbshook.control.Failover;
+import org.pbshook.control.StateDirectory;
 import org.pbshook.files.PbsConf;
-import org.pbshook.model.Text;
+import org.pbshook.format.TextTable;
+import org.pbshook.functions.policy.Policy;
+import org.pbshook.functions.policy.PolicyCatalog;
+import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
-import org.pbshook.policy.Catalog;
-import org.pbshook.policy.Policy;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -42,7 +43,7 @@ final class PolicyOptions {
 
     @FunctionalInterface
     interface Planner {
-        Plan plan(Workplace place, Policy policy) throws IOException;
+        PolicyPlan plan(PolicyDirectory policyDirectory, Policy policy) throws IOException;
     }
 
     /** @return the exit status */
@@ -52,22 +53,22 @@ final class PolicyOptions {
             list(out);
             return 0;
         }
-        Policy policy = Catalog.named(name.get())
+        Policy policy = PolicyCatalog.named(name.get())
                 .orElseThrow(() -> new UserError("unknown policy \"%s\": expected one of %s"
                         .formatted(
-                                Text.oneLine(name.get()),
-                                Catalog.ALL.stream().map(Policy::name).collect(Collectors.joining(", ")))));
-        Workplace place = workplace(hooks.require());
-        if (StateDirectory.of(place.conf()).isClosed()) {
+                                SafeText.oneLine(name.get()),
+                                PolicyCatalog.ALL.stream().map(Policy::name).collect(Collectors.joining(", ")))));
+        PolicyDirectory policyDirectory = workplace(hooks.require());
+        if (StateDirectory.of(policyDirectory.conf()).isClosed()) {
             throw new UserError("run pbshook %s as root".formatted(spec.name()));
         }
-        Failover.refuseOnStandby(place.conf());
-        Plan plan = planner.plan(place, policy);
+        Failover.refuseOnStandby(policyDirectory.conf());
+        PolicyPlan plan = planner.plan(policyDirectory, policy);
         out.println(
                 plan.changes().isEmpty()
                         ? "%s is %sd already; there is nothing to change.".formatted(policy.name(), spec.name())
                         : "To %s %s:".formatted(spec.name(), policy.name()));
-        plan.changes().forEach(change -> out.println("  " + Text.oneLine(change)));
+        plan.changes().forEach(change -> out.println("  " + SafeText.oneLine(change)));
         plan.notes().forEach(note -> out.println("Note: " + note));
         if (plan.changes().isEmpty() || dryRun) {
             return 0;
@@ -76,8 +77,8 @@ final class PolicyOptions {
             out.println("Nothing was changed.");
             return 1;
         }
-        try (FileChannel _ = place.lock()) {
-            Plan fresh = planner.plan(place, policy);
+        try (FileChannel _ = policyDirectory.lock()) {
+            PolicyPlan fresh = planner.plan(policyDirectory, policy);
             if (!yes && !fresh.changes().equals(plan.changes())) {
                 throw new UserError(
                         "the site has changed since the list was made, so nothing was changed; run this again");
@@ -100,9 +101,9 @@ final class PolicyOptions {
         Optional<Path> directory = hooks.find();
         Map<Policy, String> states = directory.isPresent() ? PolicyStates.of(directory.get(), conf()) : Map.of();
         List<List<String>> rows = new ArrayList<>(List.of(List.of("POLICY", "STATE", "THE PROBLEM THAT IT SOLVES")));
-        Catalog.ALL.forEach(
+        PolicyCatalog.ALL.forEach(
                 policy -> rows.add(List.of(policy.name(), states.getOrDefault(policy, "unknown"), policy.problem())));
-        out.print(Table.of(rows));
+        out.print(TextTable.of(rows));
         if (directory.isEmpty()) {
             out.println("To see their states, name the hook directory with --hooks DIR.");
         }
@@ -117,9 +118,9 @@ final class PolicyOptions {
         }
     }
 
-    private static Workplace workplace(Path directory) throws IOException {
+    private static PolicyDirectory workplace(Path directory) throws IOException {
         PbsConf conf = PbsConf.load(System.getenv());
-        return new Workplace(
+        return new PolicyDirectory(
                 conf, new LibPbs(conf), directory, Path.of(System.getProperty("pbshook.samples", "sample-hooks")));
     }
 }

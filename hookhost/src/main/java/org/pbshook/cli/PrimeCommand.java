@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
+import org.pbshook.format.Json;
 import org.pbshook.prime.PrimeCalendar;
-import org.pbshook.wire.Json;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -48,7 +48,7 @@ final class PrimeCommand implements Callable<Integer> {
         ZoneId zone = source.zone();
         List<ZonedDateTime> times = at.isEmpty()
                 ? List.of(ZonedDateTime.now(zone))
-                : at.stream().map(text -> Moments.parse(text, zone)).toList();
+                : at.stream().map(text -> TimeOption.parse(text, zone)).toList();
         PrimeCalendar calendar = source.read(
                         times.getFirst().toLocalDate(), spec.commandLine().getErr())
                 .calendar();
@@ -57,7 +57,7 @@ final class PrimeCommand implements Callable<Integer> {
         }
         if (!json) {
             out.println();
-            Week.draw(calendar, times.getFirst()).forEach(out::println);
+            WeekChart.draw(calendar, times.getFirst()).forEach(out::println);
         }
         return 0;
     }

@@ -8,11 +8,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.replay.Progress;
-import org.pbshook.replay.Replay;
-import org.pbshook.replay.Report;
-import org.pbshook.replay.TextOutput;
-import org.pbshook.wire.Json;
+import org.pbshook.format.Json;
+import org.pbshook.offline.replay.ProgressLine;
+import org.pbshook.offline.replay.Replay;
+import org.pbshook.offline.replay.ReplayReport;
+import org.pbshook.offline.replay.ReplayText;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -75,12 +75,12 @@ final class ReplayCommand implements Callable<Integer> {
 
     private record JsonOutput(PrintWriter out) implements Replay.Listener {
         @Override
-        public void affected(Report.Example event) {
+        public void affected(ReplayReport.Example event) {
             print(event);
         }
 
         @Override
-        public void differs(Report.Pair job) {
+        public void differs(ReplayReport.Pair job) {
             print(job);
         }
 
@@ -101,13 +101,13 @@ final class ReplayCommand implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         Replay replay = new Replay(
                 new Replay.Options(hooks.require(), against, site::read, site.isGiven(), undoDefaults, examples),
-                new Progress(spec.commandLine().getErr(), !list && System.console() != null));
-        Replay.Listener listener = json ? new JsonOutput(out) : new TextOutput(out);
-        Report report = replay.run(logs, Optional.of(listener).filter(_ -> list));
+                new ProgressLine(spec.commandLine().getErr(), !list && System.console() != null));
+        Replay.Listener listener = json ? new JsonOutput(out) : new ReplayText(out);
+        ReplayReport report = replay.run(logs, Optional.of(listener).filter(_ -> list));
         if (json) {
             new JsonOutput(out).print(report);
         } else {
-            new TextOutput(out).print(report);
+            new ReplayText(out).print(report);
         }
         if (!report.complete()) {
             throw new UserError(report.notes().getFirst());

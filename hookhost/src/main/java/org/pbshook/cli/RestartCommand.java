@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.pbshook.daemon.Restart;
+import org.pbshook.control.RestartProtocol;
 import org.pbshook.files.PbsConf;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -30,7 +30,7 @@ final class RestartCommand implements Callable<Integer> {
         if (launcher == null) {
             throw new UserError("restart works only through the pbshook launcher");
         }
-        long pid = Restart.request(PbsConf.load(System.getenv()), Path.of(launcher), options);
+        long pid = RestartProtocol.request(PbsConf.load(System.getenv()), Path.of(launcher), options);
         spec.commandLine().getOut().printf("The new daemon has taken over, as pid %d.%n", pid);
         return 0;
     }

@@ -4,11 +4,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.pbshook.daemon.Daemon;
-import org.pbshook.daemon.Service;
+import org.pbshook.daemon.lifecycle.Daemon;
+import org.pbshook.daemon.lifecycle.DaemonService;
 import org.pbshook.files.PbsConf;
 import org.pbshook.pbs.LibPbs;
-import org.pbshook.runtime.HeapKeeper;
+import org.pbshook.process.HeapTrimmer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -62,12 +62,13 @@ final class ServeCommand implements Callable<Integer> {
             Runtime.getRuntime().halt(1);
         });
         // Each large request leaves a hundred megabytes of garbage.
-        HeapKeeper.start(Duration.ofMillis(500));
+        HeapTrimmer.start(Duration.ofMillis(500));
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
         Daemon.Options options =
                 new Daemon.Options(hooks.require(), workerMemory, Duration.ofSeconds(warmUp), observing.read());
-        Service service = new Service(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
+        DaemonService service =
+                new DaemonService(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
         Runtime.getRuntime().addShutdownHook(new Thread(service::stop));
         service.run();
         return 0;

@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.pbshook.snapshot.SavedSite;
-import org.pbshook.snapshot.SiteFiles;
+import org.pbshook.offline.snapshot.SavedSite;
+import org.pbshook.offline.snapshot.SiteFiles;
 import picocli.CommandLine.Option;
 
 /** Which site a command's sandbox starts from. */

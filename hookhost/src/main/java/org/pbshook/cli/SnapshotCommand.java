@@ -7,11 +7,11 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.pbshook.files.PbsConf;
+import org.pbshook.format.Json;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.offline.snapshot.Snapshot;
+import org.pbshook.offline.snapshot.SnapshotTaker;
 import org.pbshook.pbs.LibPbs;
-import org.pbshook.snapshot.Camera;
-import org.pbshook.snapshot.Snapshot;
-import org.pbshook.wire.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -36,7 +36,7 @@ final class SnapshotCommand implements Callable<Integer> {
             names = "--jobs",
             paramLabel = "WHICH",
             description = "none, current (the default), or all, which adds the finished ones.")
-    private Camera.Jobs jobs = Camera.Jobs.CURRENT;
+    private SnapshotTaker.Jobs jobs = SnapshotTaker.Jobs.CURRENT;
 
     @Option(names = "--json", description = "Prints one line of JSON.")
     private boolean json;
@@ -53,7 +53,7 @@ final class SnapshotCommand implements Callable<Integer> {
             throw new NoSuchFileException(file.getParent().toString());
         }
         PbsConf conf = PbsConf.load(System.getenv());
-        Snapshot snapshot = Camera.take(conf, new LibPbs(conf), jobs);
+        Snapshot snapshot = SnapshotTaker.take(conf, new LibPbs(conf), jobs);
         snapshot.write(exists ? file.toRealPath() : file);
         Saved saved = new Saved(
                 file.toString(),

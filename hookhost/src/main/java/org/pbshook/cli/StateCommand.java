@@ -10,9 +10,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.model.Text;
-import org.pbshook.state.StateFile;
-import org.pbshook.wire.Json;
+import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
+import org.pbshook.format.TextTable;
+import org.pbshook.functions.state.StateFile;
+import org.pbshook.model.SafeText;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -63,7 +65,7 @@ final class StateCommand implements Callable<Integer> {
             if (entries.isEmpty()) {
                 spec.commandLine()
                         .getErr()
-                        .println(Text.oneLine("Hook %s keeps %s."
+                        .println(SafeText.oneLine("Hook %s keeps %s."
                                 .formatted(
                                         hook.get(),
                                         key.map(name -> "no key " + name).orElse("nothing"))));
@@ -81,12 +83,12 @@ final class StateCommand implements Callable<Integer> {
     private void summarize(List<StateFile.Summary> hooks, PrintWriter out) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("HOOK", "KEYS", "SIZE")));
         for (StateFile.Summary each : hooks) {
-            rows.add(List.of(Text.oneLine(each.hook()), Long.toString(each.keys()), Long.toString(each.size())));
+            rows.add(List.of(SafeText.oneLine(each.hook()), Long.toString(each.keys()), Long.toString(each.size())));
         }
         if (json) {
             hooks.forEach(each -> out.println(JsonLines.of(each)));
         } else {
-            out.print(hooks.isEmpty() ? "No hook keeps anything.\n" : Table.of(rows));
+            out.print(hooks.isEmpty() ? "No hook keeps anything.\n" : TextTable.of(rows));
         }
     }
 
@@ -97,10 +99,10 @@ final class StateCommand implements Callable<Integer> {
                 out.println(JsonLines.of(
                         Json.MAPPER.createObjectNode().put("key", name).putRawValue("value", new RawValue(value))));
             } else {
-                rows.add(List.of(Text.oneLine(name), Text.oneLine(value)));
+                rows.add(List.of(SafeText.oneLine(name), SafeText.oneLine(value)));
             }
         });
-        out.print(json ? "" : Table.of(rows));
+        out.print(json ? "" : TextTable.of(rows));
     }
 
     private void clear(StateFile state, PrintWriter out) throws IOException {

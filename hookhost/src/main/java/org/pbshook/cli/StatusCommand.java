@@ -11,13 +11,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.daemon.StateDirectory;
-import org.pbshook.daemon.StatusClient;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.control.StatusClient;
 import org.pbshook.files.PbsConf;
+import org.pbshook.format.Json;
+import org.pbshook.format.TextTable;
 import org.pbshook.model.Durations;
-import org.pbshook.model.Text;
-import org.pbshook.wire.Json;
-import org.pbshook.wire.Status;
+import org.pbshook.model.SafeText;
+import org.pbshook.protocol.DaemonStatus;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -44,7 +45,7 @@ final class StatusCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
         StateDirectory state = StateDirectory.of(PbsConf.load(System.getenv()));
-        Status status;
+        DaemonStatus status;
         try {
             status = state.isClosed() ? StatusClient.askAsAnyone(state) : StatusClient.ask(state);
         } catch (IOException e) {
@@ -81,7 +82,7 @@ final class StatusCommand implements Callable<Integer> {
         return status.exitStatus();
     }
 
-    private static void printSummary(Status status, PrintWriter out) {
+    private static void printSummary(DaemonStatus status, PrintWriter out) {
         out.printf(
                 "%s %s (pid %d, up %s)%s%n",
                 status.isServing() ? "Serving" : "Loaded",
@@ -98,13 +99,13 @@ final class StatusCommand implements Callable<Integer> {
         out.printf("Cached objects repaired: %d%n", status.cacheRepairs());
     }
 
-    private static void printHooks(Status status, PrintWriter out) throws IOException {
+    private static void printHooks(DaemonStatus status, PrintWriter out) throws IOException {
         out.println();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("HOOK", "EVENTS", "ORDER", "MODE", "RUNS", "REJECTED", "FAILED", "MEDIAN", "P99"));
-        for (Status.Hook hook : status.hooks()) {
+        for (DaemonStatus.Hook hook : status.hooks()) {
             rows.add(List.of(
-                    Text.oneLine(hook.name()),
+                    SafeText.oneLine(hook.name()),
                     String.join(",", hook.events()),
                     Integer.toString(hook.order()),
                     hook.enabled() ? hook.mode() : "disabled",
@@ -114,33 +115,33 @@ final class StatusCommand implements Callable<Integer> {
                     time(hook, hook.medianMs()),
                     time(hook, hook.p99Ms())));
         }
-        out.print(status.hooks().isEmpty() ? "No hooks.\n" : Table.of(rows));
-        for (Status.Hook hook : status.hooks()) {
+        out.print(status.hooks().isEmpty() ? "No hooks.\n" : TextTable.of(rows));
+        for (DaemonStatus.Hook hook : status.hooks()) {
             if (!hook.lastFailure().isEmpty()) {
                 out.printf(
                         "%nLast failure of %s%s:%n",
-                        Text.oneLine(hook.name()),
+                        SafeText.oneLine(hook.name()),
                         when(hook, PbsConf.zoneToShow(System.getenv()).id()));
-                hook.lastFailure().lines().forEach(line -> out.println("  " + Text.oneLine(line)));
+                hook.lastFailure().lines().forEach(line -> out.println("  " + SafeText.oneLine(line)));
             }
         }
     }
 
-    private static void printProblems(Status status, PrintWriter out) {
+    private static void printProblems(DaemonStatus status, PrintWriter out) {
         if (!status.problems().isEmpty()) {
             out.printf("%nProblems:%n");
-            status.problems().forEach(problem -> out.println("  " + Text.oneLine(problem.toString())));
+            status.problems().forEach(problem -> out.println("  " + SafeText.oneLine(problem.toString())));
         }
     }
 
     /** A daemon of an earlier version does not say. */
-    private static String when(Status.Hook hook, ZoneId zone) {
+    private static String when(DaemonStatus.Hook hook, ZoneId zone) {
         return Optional.ofNullable(hook.lastFailureTime())
                 .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME))
                 .orElse("");
     }
 
-    private static String time(Status.Hook hook, double milliseconds) {
+    private static String time(DaemonStatus.Hook hook, double milliseconds) {
         return hook.runs() == 0 ? "-" : String.format(Locale.ROOT, "%.2f ms", milliseconds);
     }
 }

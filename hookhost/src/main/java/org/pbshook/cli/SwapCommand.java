@@ -6,13 +6,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
-import org.pbshook.daemon.StateDirectory;
+import org.pbshook.cli.migrate.CompatibilityCheck;
+import org.pbshook.cli.migrate.Swap;
+import org.pbshook.control.StateDirectory;
 import org.pbshook.files.PbsConf;
-import org.pbshook.migrate.Fitness;
-import org.pbshook.migrate.Swap;
-import org.pbshook.model.Text;
+import org.pbshook.interpreter.InProcessRunner;
+import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
-import org.pbshook.runtime.LocalRunner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -52,15 +52,15 @@ final class SwapCommand implements Callable<Integer> {
         Swap swap = new Swap(
                 new LibPbs(conf), StateDirectory.of(conf), hooks.require().toRealPath());
         Swap.Result result;
-        try (LocalRunner runner = new LocalRunner()) {
-            result = side == Side.HOSTED ? swap.toHosted(names, new Fitness(runner)) : swap.toNative(names);
+        try (InProcessRunner runner = new InProcessRunner()) {
+            result = side == Side.HOSTED ? swap.toHosted(names, new CompatibilityCheck(runner)) : swap.toNative(names);
         }
         out.println(
                 result.switched().isEmpty()
                         ? "No hook was switched."
                         : "Now %s: %s"
                                 .formatted(side.name().toLowerCase(Locale.ROOT), String.join(", ", result.switched())));
-        result.left().forEach(line -> out.println(Text.oneLine(line)));
+        result.left().forEach(line -> out.println(SafeText.oneLine(line)));
         return result.left().isEmpty() ? 0 : 1;
     }
 }

@@ -10,24 +10,24 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.dispatch.Decider;
+import org.pbshook.chain.Decider;
 import org.pbshook.files.PbsConf;
-import org.pbshook.hooks.Configs;
-import org.pbshook.hooks.HookFiles;
-import org.pbshook.hooks.Problem;
+import org.pbshook.format.Json;
+import org.pbshook.hookdir.ConfigLoader;
+import org.pbshook.hookdir.HookFiles;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.Text;
+import org.pbshook.model.Problem;
+import org.pbshook.model.SafeText;
+import org.pbshook.offline.sandbox.Sandbox;
+import org.pbshook.offline.sandbox.site.QmgrOutput;
 import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
-import org.pbshook.policy.Surroundings;
+import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.prime.Holidays;
-import org.pbshook.sandbox.Sandbox;
-import org.pbshook.sandbox.site.PrintOuts;
 import org.pbshook.tags.TagPlan;
 import org.pbshook.tags.TagPolicy;
-import org.pbshook.wire.Json;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -73,7 +73,7 @@ final class TagsCommand implements Callable<Integer> {
         PrintWriter out = spec.commandLine().getOut();
         Report report;
         try {
-            report = plan(Configs.read(HookFiles.File.read(config), TagPolicy::of));
+            report = plan(ConfigLoader.read(HookFiles.File.read(config), TagPolicy::of));
         } catch (Problem.Found e) {
             throw new UserError(e.problem().toString());
         } catch (IllegalArgumentException e) {
@@ -85,19 +85,19 @@ final class TagsCommand implements Callable<Integer> {
         }
         out.printf("%d vnodes would change %s.%n", report.changes().size(), report.period());
         for (Change change : report.changes()) {
-            out.println(Text.oneLine("  %s %s: %s -> %s"
+            out.println(SafeText.oneLine("  %s %s: %s -> %s"
                     .formatted(change.object(), change.entry(), shown(change.before()), shown(change.after()))));
         }
-        report.warnings().forEach(warning -> out.println("Warning: " + Text.oneLine(warning)));
+        report.warnings().forEach(warning -> out.println("Warning: " + SafeText.oneLine(warning)));
         return 0;
     }
 
     private Report plan(TagPolicy policy) throws IOException {
         boolean builtIn = !siteFiles.isEmpty() && !source.isGiven();
         ZoneId zone = builtIn ? LocalZone.ofProcess().id() : source.zone();
-        ZonedDateTime time = at.map(text -> Moments.parse(text, zone)).orElseGet(() -> ZonedDateTime.now(zone));
+        ZonedDateTime time = at.map(text -> TimeOption.parse(text, zone)).orElseGet(() -> ZonedDateTime.now(zone));
         Holidays holidays = builtIn
-                ? Surroundings.OFFICE_HOURS
+                ? SiteEnvironment.OFFICE_HOURS
                 : source.read(time.toLocalDate(), spec.commandLine().getErr());
         TagPolicy.Period period = policy.periodAt(holidays.calendar(), time);
         Cluster cluster = cluster();
@@ -110,7 +110,7 @@ final class TagsCommand implements Callable<Integer> {
             PbsConf conf = PbsConf.load(System.getenv());
             return new LiveCluster(new LibPbs(conf), new LiveFacts(conf));
         }
-        PrintOuts printOuts = new PrintOuts();
+        QmgrOutput printOuts = new QmgrOutput();
         siteFiles.forEach(printOuts::add);
         return new Sandbox(printOuts.toSite(), Decider.NONE).cluster();
     }

@@ -11,13 +11,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
-import org.pbshook.cases.CaseWriter;
-import org.pbshook.cases.JunitXml;
-import org.pbshook.cases.Reports;
-import org.pbshook.cases.Result;
-import org.pbshook.cases.Suite;
-import org.pbshook.hooks.HookFiles;
-import org.pbshook.model.Text;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.model.SafeText;
+import org.pbshook.offline.cases.CaseReports;
+import org.pbshook.offline.cases.CaseResult;
+import org.pbshook.offline.cases.CaseWriter;
+import org.pbshook.offline.cases.JunitXml;
+import org.pbshook.offline.cases.Suite;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -64,7 +64,7 @@ final class TestCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Prints one line of JSON for each case, and then a summary.")
     private boolean json;
 
-    private final List<Result> results = new ArrayList<>();
+    private final List<CaseResult> results = new ArrayList<>();
     private final Set<String> printed = new HashSet<>();
 
     @Override
@@ -80,14 +80,14 @@ final class TestCommand implements Callable<Integer> {
             throw new UserError("no case has \"%s\" in its name".formatted(only));
         }
         if (json) {
-            out.println(Reports.jsonSummary(results, idle));
+            out.println(CaseReports.jsonSummary(results, idle));
         } else {
-            out.println(Reports.summary(results));
+            out.println(CaseReports.summary(results));
             boolean ranAll = only.isEmpty()
                     && paths.stream().allMatch(Files::isDirectory)
-                    && results.stream().noneMatch(result -> result.status() == Result.Status.INVALID);
+                    && results.stream().noneMatch(result -> result.status() == CaseResult.Status.INVALID);
             if (ranAll && !idle.isEmpty()) {
-                out.println(Text.oneLine("No case ran these hooks: " + String.join(", ", idle)));
+                out.println(SafeText.oneLine("No case ran these hooks: " + String.join(", ", idle)));
             }
         }
         if (junit.isPresent()) {
@@ -119,13 +119,13 @@ final class TestCommand implements Callable<Integer> {
         return false;
     }
 
-    private void report(PrintWriter out, Result result) {
+    private void report(PrintWriter out, CaseResult result) {
         results.add(result);
-        boolean passed = result.status() == Result.Status.PASSED;
+        boolean passed = result.status() == CaseResult.Status.PASSED;
         if (json) {
-            out.println(Reports.json(result));
+            out.println(CaseReports.json(result));
         } else if (verbose || !passed) {
-            String text = Reports.text(result);
+            String text = CaseReports.text(result);
             // A mistake in a line that all cases share is told once.
             if (printed.add(text)) {
                 out.print(passed ? text : text + "\n");
@@ -134,7 +134,7 @@ final class TestCommand implements Callable<Integer> {
         }
     }
 
-    private static int exitStatus(Result result) {
+    private static int exitStatus(CaseResult result) {
         return switch (result.status()) {
             case PASSED -> 0;
             case FAILED, CRASHED -> 1;

@@ -9,15 +9,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import org.pbshook.dispatch.LocalHooks;
-import org.pbshook.posix.MadeUpUsers;
-import org.pbshook.sandbox.Answer;
-import org.pbshook.sandbox.CommandFile;
-import org.pbshook.sandbox.Sandbox;
-import org.pbshook.sandbox.protocol.Caller;
-import org.pbshook.sandbox.report.JsonReport;
-import org.pbshook.sandbox.report.TextReport;
-import org.pbshook.snapshot.SavedSite;
+import org.pbshook.offline.hooks.OfflineHooks;
+import org.pbshook.offline.sandbox.CommandFile;
+import org.pbshook.offline.sandbox.CommandResult;
+import org.pbshook.offline.sandbox.Sandbox;
+import org.pbshook.offline.sandbox.protocol.Caller;
+import org.pbshook.offline.sandbox.report.JsonReport;
+import org.pbshook.offline.sandbox.report.TextReport;
+import org.pbshook.offline.snapshot.SavedSite;
+import org.pbshook.posix.SimulatedUsers;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Mixin;
@@ -108,18 +108,18 @@ final class TryCommand implements Callable<Integer> {
             throw new UserError(e.getMessage());
         }
         Optional<ZonedDateTime> time =
-                at.map(text -> Moments.parse(text, site.zone())).or(site::time);
+                at.map(text -> TimeOption.parse(text, site.zone())).or(site::time);
         Caller caller = TryUser.named(
                 user,
                 host.map(name -> TryUser.checked("--host", name))
                         .orElse(site.site().name()));
         Caller owner = groups.isEmpty() ? caller : caller.withGroups(groups);
-        try (LocalHooks loaded = LocalHooks.open(hooks.require())) {
+        try (OfflineHooks loaded = OfflineHooks.open(hooks.require())) {
             loaded.requireLoaded();
-            MadeUpUsers madeUp = TryUser.madeUp(owner, !groups.isEmpty());
+            SimulatedUsers madeUp = TryUser.madeUp(owner, !groups.isEmpty());
             Sandbox sandbox = site.open(loaded, (event, cluster) -> madeUp.during(() -> loaded.decide(event, cluster)));
             time.ifPresent(sandbox::setTime);
-            Consumer<Answer> report = report();
+            Consumer<CommandResult> report = report();
             for (List<String> command : commands) {
                 report.accept(sandbox.run(
                         Sandbox.isAdministrative(command.getFirst()) ? sandbox.user(Caller.ROOT) : owner, command));
@@ -145,12 +145,12 @@ final class TryCommand implements Callable<Integer> {
         return commands;
     }
 
-    private Consumer<Answer> report() {
+    private Consumer<CommandResult> report() {
         PrintWriter out = spec.commandLine().getOut();
         if (!json) {
             return new TextReport(out, full ? TextReport.Detail.FULL : TextReport.Detail.BRIEF)::print;
         }
-        Consumer<Answer> lines = new JsonReport(out)::print;
+        Consumer<CommandResult> lines = new JsonReport(out)::print;
         return lines.andThen(new TextReport(spec.commandLine().getErr(), TextReport.Detail.NONE)::printFailures);
     }
 }

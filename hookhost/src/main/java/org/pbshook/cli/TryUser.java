@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import org.pbshook.posix.MadeUpUsers;
+import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.posix.NameService;
-import org.pbshook.sandbox.protocol.Caller;
+import org.pbshook.posix.SimulatedUsers;
 
 /** The user on whose behalf {@code try} submits. */
 final class TryUser {
@@ -38,10 +38,10 @@ final class TryUser {
     }
 
     /** What hooks find with {@code pwd} and {@code grp}, unless this machine has the user as they are. */
-    static MadeUpUsers madeUp(Caller caller, boolean groupsAreGiven) {
+    static SimulatedUsers madeUp(Caller caller, boolean groupsAreGiven) {
         boolean isReal =
                 !groupsAreGiven && new NameService().user(caller.user()).isPresent();
-        return new MadeUpUsers(isReal ? Map.of() : Map.of(caller.user(), caller.groups()), Set.of());
+        return new SimulatedUsers(isReal ? Map.of() : Map.of(caller.user(), caller.groups()), Set.of());
     }
 
     static String checked(String option, String name) {

@@ -2,9 +2,9 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.util.concurrent.Callable;
-import org.pbshook.daemon.StateDirectory;
+import org.pbshook.control.StateDirectory;
 import org.pbshook.files.PbsConf;
-import org.pbshook.pbs.Forwarder;
+import org.pbshook.forwarder.Forwarder;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;

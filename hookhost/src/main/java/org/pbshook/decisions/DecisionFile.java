@@ -8,14 +8,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.pbshook.files.Reopener;
+import org.pbshook.files.DatabaseHolder;
+import org.pbshook.files.IoSupplier;
 import org.pbshook.files.Sqlite;
-import org.pbshook.files.Work;
-import org.pbshook.model.Bundled;
-import org.pbshook.wire.Json;
+import org.pbshook.format.Json;
+import org.pbshook.model.JarResources;
 
 /** The file of decisions. Two daemons may write it while any number of commands read. */
-public final class DecisionFile implements AutoCloseable, Reopener.Handle {
+public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle {
     public static final String NAME = "decisions.db";
 
     static final Duration PATIENCE = Duration.ofSeconds(5);
@@ -51,7 +51,7 @@ public final class DecisionFile implements AutoCloseable, Reopener.Handle {
                 "journal_size_limit = 4194304"));
         return new Sqlite.Format(
                 VERSION,
-                Bundled.text(DecisionFile.class, "decisions.sql"),
+                JarResources.text(DecisionFile.class, "decisions.sql"),
                 pragmas,
                 PATIENCE,
                 "the earlier decisions are lost.");
@@ -64,7 +64,7 @@ public final class DecisionFile implements AutoCloseable, Reopener.Handle {
     }
 
     /** The id after which the last so many matches up to an id begin. */
-    public long before(Query query, long through, long count) throws IOException {
+    public long before(DecisionQuery query, long through, long count) throws IOException {
         return database.first(
                         "SELECT id FROM decision WHERE %s AND id <= ? ORDER BY id DESC LIMIT 1 OFFSET ?"
                                 .formatted(query.condition()),
@@ -74,24 +74,24 @@ public final class DecisionFile implements AutoCloseable, Reopener.Handle {
     }
 
     /** Oldest first. Readers take a page at a time, since a long read would make the write-ahead log grow. */
-    public List<Entry> page(Query query, long after, long through, int limit) throws IOException {
+    public List<DecisionEntry> page(DecisionQuery query, long after, long through, int limit) throws IOException {
         return database.list(
                 "SELECT id, job, record FROM decision WHERE %s AND id > ? AND id <= ? ORDER BY id LIMIT ?"
                         .formatted(query.condition()),
                 row -> Json.MAPPER
-                        .readValue(Json.text(row.getBytes(3)), Entry.class)
+                        .readValue(Json.text(row.getBytes(3)), DecisionEntry.class)
                         .known(row.getLong(1), row.getString(2)),
                 query.values(after, through, limit));
     }
 
-    <T> T transaction(Work<T> work) throws IOException {
+    <T> T transaction(IoSupplier<T> work) throws IOException {
         return database.transaction(work);
     }
 
     /** Returns its id. */
-    long add(Entry entry, long millis) throws IOException {
+    long add(DecisionEntry entry, long millis) throws IOException {
         StringBuilder hooks = new StringBuilder("/");
-        entry.hooks().forEach(run -> hooks.append(Query.tag(run.name(), run.verdict())));
+        entry.hooks().forEach(run -> hooks.append(DecisionQuery.tag(run.name(), run.verdict())));
         return database.first(
                         "INSERT INTO decision VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
                         row -> row.getLong(1),
@@ -112,7 +112,7 @@ public final class DecisionFile implements AutoCloseable, Reopener.Handle {
         database.update(
                 "UPDATE decision SET job = ?, number = ? WHERE id = ?",
                 job,
-                Query.number(job).orElse(null),
+                DecisionQuery.number(job).orElse(null),
                 id);
     }
 
@@ -157,9 +157,9 @@ public final class DecisionFile implements AutoCloseable, Reopener.Handle {
     }
 
     /** A vnode or a queue may be named like a job. */
-    private static Optional<Long> number(Entry entry) {
+    private static Optional<Long> number(DecisionEntry entry) {
         boolean numbered = entry.input().objects().containsKey("job")
                 || entry.input().objects().containsKey("resv");
-        return numbered ? Query.number(entry.job()) : Optional.empty();
+        return numbered ? DecisionQuery.number(entry.job()) : Optional.empty();
     }
 }

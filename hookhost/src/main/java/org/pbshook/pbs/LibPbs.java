@@ -33,7 +33,7 @@ import org.pbshook.posix.CLibrary;
  * PBS's own client library, on one lasting connection that is reopened when the server has dropped it. A caller waits
  * no longer than its {@link Deadline}.
  */
-public final class LibPbs implements Batch {
+public final class LibPbs implements PbsClient {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     /** Numbers up to this are the system's errors. */
     private static final int FIRST_PBS_ERROR = 15000;

@@ -14,16 +14,15 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
-import org.pbshook.model.Codes;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
+import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
-import org.pbshook.view.Keeper;
 
 /** The live server, for hooks that it is not waiting for. Using this while it waits would deadlock. */
-public final class LiveCluster implements Cluster, Keeper.Source {
+public final class LiveCluster implements Cluster, ObjectScanner {
     /** PBSE_UNKJOBID, PBSE_IVALREQ, PBSE_UNKQUE, PBSE_UNKNODE, PBSE_NONODES, PBSE_UNKRESVID and PBSE_HISTJOBID. */
     private static final Set<Integer> NOT_FOUND = Set.of(15001, 15004, 15018, 15062, 15064, 15084, 15139);
 
@@ -31,11 +30,11 @@ public final class LiveCluster implements Cluster, Keeper.Source {
     private static final Duration POLL = Duration.ofMillis(25);
     private static final Duration READING_SETTINGS = Duration.ofSeconds(1);
 
-    private final Batch batch;
+    private final PbsClient pbsClient;
     private final LiveFacts facts;
 
-    public LiveCluster(Batch batch, LiveFacts facts) {
-        this.batch = batch;
+    public LiveCluster(PbsClient pbsClient, LiveFacts facts) {
+        this.pbsClient = pbsClient;
         this.facts = facts;
     }
 
@@ -91,17 +90,17 @@ public final class LiveCluster implements Cluster, Keeper.Source {
         for (Change change : changes) {
             String value = spelled(change, change.after());
             if (!value.equals(spelled(change, change.before()))) {
-                List<Batch.Attribute> attribute =
-                        List.of(new Batch.Attribute(change.attribute(), change.entry(), value));
+                List<PbsClient.Attribute> attribute =
+                        List.of(new PbsClient.Attribute(change.attribute(), change.entry(), value));
                 String command = value.isEmpty() ? "UNSET" : "SET";
                 try {
                     switch (change.kind()) {
-                        case JOB -> batch.alterJobWithoutHooks(change.object(), attribute);
-                        case SERVER -> batch.manage(command, "SERVER", "", attribute);
-                        case QUEUE -> batch.manage(command, "QUEUE", change.object(), attribute);
-                        default -> batch.manage(command, "NODE", change.object(), attribute);
+                        case JOB -> pbsClient.alterJobWithoutHooks(change.object(), attribute);
+                        case SERVER -> pbsClient.manage(command, "SERVER", "", attribute);
+                        case QUEUE -> pbsClient.manage(command, "QUEUE", change.object(), attribute);
+                        default -> pbsClient.manage(command, "NODE", change.object(), attribute);
                     }
-                } catch (Batch.Refused e) {
+                } catch (PbsClient.Refused e) {
                     refusals.add("%s %s: failed to set %s to %s: %s"
                             .formatted(change.kind(), change.object(), change.key(), value, e.getMessage()));
                 }
@@ -145,11 +144,11 @@ public final class LiveCluster implements Cluster, Keeper.Source {
     /** Each scheduler's attributes, by its name. */
     public Map<String, Map<String, String>> schedulers() {
         try {
-            return batch.status(Batch.Subject.SCHED, "", "").stream()
+            return pbsClient.status(PbsClient.Subject.SCHED, "", "").stream()
                     .collect(Collectors.toMap(
-                            Batch.Entry::name,
+                            PbsClient.Entry::name,
                             entry -> object(ObjectKind.SERVER, entry).attributes()));
-        } catch (Batch.Refused e) {
+        } catch (PbsClient.Refused e) {
             throw new ClusterException("the PBS server does not list its schedulers: " + e.getMessage());
         }
     }
@@ -159,8 +158,8 @@ public final class LiveCluster implements Cluster, Keeper.Source {
         schedulers().forEach((name, attributes) -> {
             if (Boolean.parseBoolean(attributes.get("scheduling"))) {
                 try {
-                    batch.manage("SET", "SCHED", name, List.of(new Batch.Attribute("scheduling", "", "True")));
-                } catch (Batch.Refused e) {
+                    pbsClient.manage("SET", "SCHED", name, List.of(new PbsClient.Attribute("scheduling", "", "True")));
+                } catch (PbsClient.Refused e) {
                     throw new ClusterException("scheduler %s was not started: %s".formatted(name, e.getMessage()));
                 }
             }
@@ -174,7 +173,7 @@ public final class LiveCluster implements Cluster, Keeper.Source {
                         .find(change.entry())
                         .map(resource -> resource.valueType())
                         .orElse(ValueType.STR);
-        return text == null ? "" : Codes.toWord(type, text);
+        return text == null ? "" : StateCodes.toWord(type, text);
     }
 
     /** Passes on the objects that a hook would see, without holding them all. */
@@ -206,10 +205,10 @@ public final class LiveCluster implements Cluster, Keeper.Source {
 
     private void request(
             ObjectKind kind, String name, String extend, List<String> attributes, Consumer<PbsObject> each) {
-        Batch.Subject subject = Batch.Subject.valueOf(kind.name());
+        PbsClient.Subject subject = PbsClient.Subject.valueOf(kind.name());
         try {
-            batch.scan(subject, name, extend, attributes, entry -> each.accept(object(kind, entry)));
-        } catch (Batch.Refused e) {
+            pbsClient.scan(subject, name, extend, attributes, entry -> each.accept(object(kind, entry)));
+        } catch (PbsClient.Refused e) {
             if (e.code == NO_JOB_HISTORY && !extend.isEmpty()) {
                 // History was switched off a moment ago.
                 request(kind, name, "", attributes, each);
@@ -220,9 +219,9 @@ public final class LiveCluster implements Cluster, Keeper.Source {
         }
     }
 
-    public static PbsObject object(ObjectKind kind, Batch.Entry entry) {
+    public static PbsObject object(ObjectKind kind, PbsClient.Entry entry) {
         Map<String, String> attributes = new LinkedHashMap<>();
-        for (Batch.Attribute attribute : entry.attributes()) {
+        for (PbsClient.Attribute attribute : entry.attributes()) {
             if (attribute.name().equals(Variables.ATTRIBUTE)) {
                 Variables.parse(attribute.value())
                         .forEach((name, value) -> attributes.put(Variables.ATTRIBUTE + "." + name, value));

@@ -10,22 +10,22 @@ import org.pbshook.model.ClusterException;
 /** A hook that the server runs itself, with its attributes as {@code qmgr} lists them. */
 public record NativeHook(String name, Map<String, String> attributes) {
     /** The site's hooks in the server's order, which is the order of creation. PBS's own are not among them. */
-    public static List<NativeHook> list(Batch batch) {
+    public static List<NativeHook> list(PbsClient pbsClient) {
         try {
             List<NativeHook> hooks = new ArrayList<>();
-            for (Batch.Entry entry : batch.status(Batch.Subject.HOOK, "", "hook")) {
+            for (PbsClient.Entry entry : pbsClient.status(PbsClient.Subject.HOOK, "", "hook")) {
                 Map<String, String> attributes = new LinkedHashMap<>();
                 entry.attributes().forEach(attribute -> attributes.put(attribute.name(), attribute.value()));
                 hooks.add(new NativeHook(entry.name(), attributes));
             }
             return hooks;
-        } catch (Batch.Refused e) {
+        } catch (PbsClient.Refused e) {
             throw new ClusterException("the PBS server does not list its hooks: " + e.getMessage());
         }
     }
 
-    public static void set(Batch batch, String hook, String attribute, String value) throws Batch.Refused {
-        batch.manage("SET", "HOOK", hook, List.of(new Batch.Attribute(attribute, "", value)));
+    public static void set(PbsClient pbsClient, String hook, String attribute, String value) throws PbsClient.Refused {
+        pbsClient.manage("SET", "HOOK", hook, List.of(new PbsClient.Attribute(attribute, "", value)));
     }
 
     public List<String> events() {

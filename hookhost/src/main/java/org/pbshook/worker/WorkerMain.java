@@ -6,46 +6,48 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.pbshook.interpreter.InProcessRunner;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
-import org.pbshook.runtime.HeapKeeper;
-import org.pbshook.runtime.LocalRunner;
-import org.pbshook.runtime.Processes;
+import org.pbshook.process.HeapTrimmer;
+import org.pbshook.process.ProcessTrees;
+import org.pbshook.protocol.Connection;
+import org.pbshook.protocol.Message;
+import org.pbshook.protocol.RemoteCalls;
+import org.pbshook.protocol.RemoteCluster;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
-import org.pbshook.view.Practice;
-import org.pbshook.wire.Link;
-import org.pbshook.wire.Message;
-import org.pbshook.wire.RemoteCalls;
-import org.pbshook.wire.RemoteCluster;
+import org.pbshook.worker.cache.WarmUpCache;
 
 /** A worker process: connects to the socket that it is given, and does what the daemon asks. */
 public final class WorkerMain {
-    private final Link link;
-    private final LocalRunner runner = new LocalRunner();
+    private final Connection connection;
+    private final InProcessRunner runner = new InProcessRunner();
     private final Map<String, Script> scripts = new HashMap<>();
-    private final Viewing viewing = new Viewing();
-    private final NearCalls near;
-    private final Practice practice = new Practice();
+    private final WorkerCache viewing = new WorkerCache();
+    private final WorkerFunctions near;
+    private final WarmUpCache practice = new WarmUpCache();
     private ServerFacts facts;
     private Event event;
     private Cluster cluster;
 
-    WorkerMain(Link link) {
-        this.link = link;
-        this.near = new NearCalls(new RemoteCalls(link));
+    public WorkerMain(Connection connection) {
+        this.connection = connection;
+        this.near = new WorkerFunctions(new RemoteCalls(connection));
     }
 
     public static void main(String[] arguments) {
         Thread.ofPlatform().daemon().name("orphan").start(WorkerMain::exitWithDaemon);
-        HeapKeeper.start(Duration.ofSeconds(20));
+        HeapTrimmer.start(Duration.ofSeconds(20));
         int status = 0;
-        try (Link link = Link.to(Path.of(arguments[0]))) {
-            new WorkerMain(link).serve();
+        try (Connection connection = Connection.to(Path.of(arguments[0]))) {
+            new WorkerMain(connection).serve();
         } catch (IOException _) {
             // The daemon has let go of us.
         } catch (RuntimeException | Error e) {
@@ -56,19 +58,19 @@ public final class WorkerMain {
         Runtime.getRuntime().halt(status);
     }
 
-    void serve() throws IOException {
-        Message request = link.receive();
+    public void serve() throws IOException {
+        Message request = connection.receive();
         while (true) {
             Optional<Message> reply = reply(request);
             // A thread that a hook has left behind must not ask anything between two runs.
-            synchronized (link) {
+            synchronized (connection) {
                 if (reply.isPresent()) {
-                    link.send(reply.get());
+                    connection.send(reply.get());
                 }
                 if (runner.isDamaged()) {
                     return;
                 }
-                request = link.receive();
+                request = connection.receive();
             }
         }
     }
@@ -81,12 +83,12 @@ public final class WorkerMain {
             }
             case Message.Check check ->
                 Optional.of(new Message.Checked(runner.check(check.script()).orElse(null)));
-            case Message.Keep keep -> {
+            case Message.KeepCached keep -> {
                 viewing.keep(keep.kinds(), keep.now());
                 yield Optional.of(new Message.Kept());
             }
             case Message.AskCache _ -> Optional.of(new Message.TellCache(viewing.report()));
-            case Message.Run run -> Optional.of(new Message.Ran(run(run), runner.isDamaged()));
+            case Message.Run run -> Optional.of(new Message.RunResult(run(run), runner.isDamaged()));
             case Message other -> throw new IllegalStateException("a worker cannot take " + other);
         };
     }
@@ -97,7 +99,7 @@ public final class WorkerMain {
         }
         if (run.event() != null) {
             event = run.event();
-            RemoteCluster remote = new RemoteCluster(link, facts);
+            RemoteCluster remote = new RemoteCluster(connection, facts);
             cluster = switch (run.view()) {
                 case NONE -> remote;
                 case LIVE -> viewing.during(event, remote);
@@ -107,11 +109,11 @@ public final class WorkerMain {
         Script script = scripts.get(run.hook());
         HostCalls functions = run.view() == Message.View.LIVE
                 ? near.forRun(script, event, run.earlier(), cluster)
-                : new RemoteCalls(link);
+                : new RemoteCalls(connection);
         return viewing.undisturbed(() -> runner.run(
                 script,
                 run.library(),
-                run.deadline().left(),
+                new Deadline(MonotonicClock.SYSTEM, run.alarmNanos()).left(),
                 new Invocation(event, run.earlier(), run.redelivery(), cluster, functions)));
     }
 
@@ -122,7 +124,7 @@ public final class WorkerMain {
         } catch (IOException _) {
             // As good as its end.
         }
-        ProcessHandle.current().children().forEach(Processes::killTree);
+        ProcessHandle.current().children().forEach(ProcessTrees::killTree);
         Runtime.getRuntime().halt(0);
     }
 }

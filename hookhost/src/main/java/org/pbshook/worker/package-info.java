@@ -1,2 +1,2 @@
-/** Runs scripts in supervised processes, which can be lost without harm. */
+/** A worker process, which runs scripts for the daemon and can be lost without harm. */
 package org.pbshook.worker;

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
-import org.pbshook.sandbox.client.Words;
+import org.pbshook.format.ShellWords;
 
 /** What a command printed when it ran in this process. */
 public record Console(int status, String out, String err) {
@@ -15,7 +15,9 @@ public record Console(int status, String out, String err) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int status = Main.run(
-                new PrintWriter(out), new PrintWriter(err), Words.ofShell(line).toArray(String[]::new));
+                new PrintWriter(out),
+                new PrintWriter(err),
+                ShellWords.ofShell(line).toArray(String[]::new));
         return new Console(status, out.toString(), err.toString());
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.pbshook.sandbox.client.Words;
+import org.pbshook.format.ShellWords;
 import picocli.CommandLine;
 
 class ExamplesTest {
@@ -30,7 +30,7 @@ class ExamplesTest {
         assertThat(examples).isNotEmpty();
         for (String example : examples) {
             // Up to a pipe, a redirection or a comment.
-            List<String> words = Words.ofShell(example.split(" [|>#]")[0]);
+            List<String> words = ShellWords.ofShell(example.split(" [|>#]")[0]);
             var parsed = new CommandLine(Main.class)
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .parseArgs(words.stream().skip(1).toArray(String[]::new));

@@ -22,17 +22,17 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.chain.Decision;
 import org.pbshook.decisions.DecisionFile;
+import org.pbshook.decisions.DecisionRecorder;
 import org.pbshook.decisions.Decisions;
-import org.pbshook.decisions.Recorder;
-import org.pbshook.dispatch.Decision;
+import org.pbshook.format.Json;
+import org.pbshook.functions.state.StateFile;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Verdict;
-import org.pbshook.state.StateFile;
+import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
-import org.pbshook.wire.Json;
-import org.pbshook.wire.Status;
 
 /** {@code log} and {@code state} on files that no daemon holds, and the rules of {@code status} and {@code serve}. */
 class ObservingCommandsTest {
@@ -63,7 +63,7 @@ class ObservingCommandsTest {
     @Test
     void logFindsAUserWhoseNameHasAnAtAndShowsTheSchedulersTime() throws Exception {
         Files.writeString(home.resolve("pbs_environment"), "TZ=GMT+5\n");
-        try (Recorder recorder = new Recorder(files.resolve(DecisionFile.NAME), 1 << 20, home)) {
+        try (DecisionRecorder recorder = new DecisionRecorder(files.resolve(DecisionFile.NAME), 1 << 20, home)) {
             recorder.record(refusal("ann@corp", "submitted"));
             for (String owner : List.of("ann@corp@login", "ann@login")) {
                 recorder.record(Decisions.of(
@@ -104,7 +104,7 @@ class ObservingCommandsTest {
         Process follower = DaemonProcess.pbshook(conf, "log", "-f", "--all", "--user", "alice", "--json")
                 .redirectOutput(seen.toFile())
                 .start();
-        try (Recorder recorder = new Recorder(path, 1 << 20, home)) {
+        try (DecisionRecorder recorder = new DecisionRecorder(path, 1 << 20, home)) {
             for (int i = 1; i <= 450; i++) {
                 recorder.record(refusal(i % 2 == 0 ? "alice" : "bob", "no é " + i));
             }
@@ -175,7 +175,7 @@ class ObservingCommandsTest {
     void servingTakesAForwarderIfAHookNeedsOne(String forwarder, String event, boolean serving) throws IOException {
         String status = "{\"forwarder\": \"%s\", \"hooks\": [{\"enabled\": true, \"events\": [\"%s\"]}]}";
         assertThat(Json.MAPPER
-                        .readValue(status.formatted(forwarder, event), Status.class)
+                        .readValue(status.formatted(forwarder, event), DaemonStatus.class)
                         .isServing())
                 .isEqualTo(serving);
     }

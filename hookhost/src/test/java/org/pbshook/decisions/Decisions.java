@@ -4,21 +4,21 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.pbshook.dispatch.Decision;
+import org.pbshook.chain.Decision;
+import org.pbshook.interpreter.ScriptFixture;
 import org.pbshook.model.Change;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
-import org.pbshook.script.Rig;
 
 /** Decisions that no script has made. */
 public final class Decisions {
     private Decisions() {}
 
     public static Event event(EventType type, String requestor, String job, String... attributes) {
-        return Event.of(type, requestor, "head", Map.of("job", Rig.object(ObjectKind.JOB, job, attributes)));
+        return Event.of(type, requestor, "head", Map.of("job", ScriptFixture.object(ObjectKind.JOB, job, attributes)));
     }
 
     public static Decision.Step step(String hook, Verdict verdict, boolean audited, Change... changes) {

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.accounting.AccountingRecord;
-import org.pbshook.accounting.Confirmation;
+import org.pbshook.accounting.EndConfirmation;
 import org.pbshook.accounting.LoggedJob;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
@@ -37,10 +37,10 @@ class ConfirmationLiveTest {
     }
 
     private Optional<AccountingRecord> confirmed(AccountingRecord record) throws Exception {
-        Confirmation confirmation = new Confirmation(
+        EndConfirmation confirmation = new EndConfirmation(
                 new LiveCluster(server.batch, new LiveFacts(server.conf)),
                 server.conf.home().resolve("server_logs"));
-        return confirmation.of(record, log) instanceof Confirmation.Result.Confirmed(var own)
+        return confirmation.of(record, log) instanceof EndConfirmation.Result.Confirmed(var own)
                 ? Optional.of(own)
                 : Optional.empty();
     }

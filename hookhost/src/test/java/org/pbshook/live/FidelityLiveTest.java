@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.pbshook.format.Json;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Variables;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.LiveServer;
-import org.pbshook.wire.Json;
 
 /** Hosted hooks against native ones, on a real server. */
 class FidelityLiveTest extends LiveTest {

@@ -17,10 +17,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.format.Json;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
 import org.pbshook.testing.LiveServer;
-import org.pbshook.wire.Json;
 
 /** Audit mode, the decision log and state on a real server, with the daemon's files on a small disk of their own. */
 @Tag("live")

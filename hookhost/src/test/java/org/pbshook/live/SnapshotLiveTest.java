@@ -13,10 +13,10 @@ import java.util.TreeMap;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.pbshook.cases.Starter;
 import org.pbshook.cli.Console;
+import org.pbshook.format.ShellWords;
 import org.pbshook.model.EventType;
-import org.pbshook.sandbox.client.Words;
+import org.pbshook.offline.cases.HookTemplate;
 import org.pbshook.script.Script;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.LiveServer;
@@ -120,7 +120,7 @@ class SnapshotLiveTest extends LiveTest {
                 EventType.MANAGEMENT)) {
             Files.writeString(
                     directory.resolve("hooks/" + event + ".py"),
-                    Starter.of("", event, Script.Language.PYTHON).script().replace(" mode=audit", ""));
+                    HookTemplate.of("", event, Script.Language.PYTHON).script().replace(" mode=audit", ""));
         }
         daemon.drop("last.py", "# hook: event=queuejob\n");
         String job = pbs.qsub("alice", "-V", "-v", "A='x,y'", "-l", "scratch=1gb");
@@ -150,7 +150,7 @@ class SnapshotLiveTest extends LiveTest {
         assertThat(tried.err()).isEmpty();
         JsonNode foretold = tried.json().getFirst();
 
-        List<String> words = Words.ofShell(parts[1]);
+        List<String> words = ShellWords.ofShell(parts[1]);
         LiveServer.Result real = pbs.run(parts[0], words.toArray(String[]::new));
         softly.assertThat(foretold.get("message").asText())
                 .as(line)

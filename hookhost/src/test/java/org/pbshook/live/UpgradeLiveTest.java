@@ -11,10 +11,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
-import org.pbshook.pbs.Forwarder;
+import org.pbshook.forwarder.Forwarder;
+import org.pbshook.protocol.Message;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
-import org.pbshook.wire.Message;
 
 /** An upgrade to a version whose forwarder speaks another protocol, and the way back. */
 class UpgradeLiveTest extends LiveTest {

@@ -22,11 +22,11 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.pbshook.format.Json;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.testing.Await;
-import org.pbshook.view.FastPath;
-import org.pbshook.wire.Json;
-import org.pbshook.wire.Status;
+import org.pbshook.worker.cache.CachedAttributes;
 
 /** The view's answers are the server's. Set {@code -Dseed}, {@code -Dseeds} and {@code -Dsteps} for other, more or longer walks. */
 class ViewLiveTest extends LiveTest {
@@ -105,7 +105,7 @@ class ViewLiveTest extends LiveTest {
                 String after =
                         "step %d, after %s".formatted(step, done.subList(Math.max(0, done.size() - 8), done.size()));
                 assertThat(Files.readAllLines(hosted)).as(after).containsExactlyElementsOf(Files.readAllLines(seen));
-                Status status = daemon.status();
+                DaemonStatus status = daemon.status();
                 assertThat(status.problems()).as(after).isEmpty();
                 if (!latest.contains(TRUNCATE)) {
                     assertThat(status.cacheRepairs())
@@ -135,7 +135,7 @@ class ViewLiveTest extends LiveTest {
     private static String witness(Path output, String refuse) throws Exception {
         Map<String, Object> attributes = new TreeMap<>();
         for (ObjectKind kind : List.of(ObjectKind.SERVER, ObjectKind.QUEUE, ObjectKind.VNODE, ObjectKind.JOB)) {
-            attributes.put(kind.toString(), new TreeSet<>(FastPath.held(kind)));
+            attributes.put(kind.toString(), new TreeSet<>(CachedAttributes.held(kind)));
         }
         return Files.readString(Path.of("src/test/resources/live/witness.py"))
                 + "witness('%s', %s, %s)\n".formatted(output, Json.MAPPER.writeValueAsString(attributes), refuse);

@@ -12,10 +12,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.pbshook.cli.Main;
-import org.pbshook.daemon.StateDirectory;
-import org.pbshook.daemon.StatusClient;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.control.StatusClient;
 import org.pbshook.files.PbsConf;
-import org.pbshook.wire.Status;
+import org.pbshook.protocol.DaemonStatus;
 
 /** {@code pbshook serve} in a process of its own, which tests can freeze and kill. */
 public final class DaemonProcess implements AutoCloseable {
@@ -103,11 +103,11 @@ public final class DaemonProcess implements AutoCloseable {
         return process.pid();
     }
 
-    public Status status() throws IOException {
+    public DaemonStatus status() throws IOException {
         return StatusClient.ask(StateDirectory.of(PbsConf.load(Map.of("PBS_CONF_FILE", conf.toString()))));
     }
 
-    public Status.Hook hook(String name) throws IOException {
+    public DaemonStatus.Hook hook(String name) throws IOException {
         return status().hooks().stream()
                 .filter(hook -> hook.name().equals(name))
                 .findFirst()

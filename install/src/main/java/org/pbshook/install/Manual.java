@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.pbshook.cli.Main;
-import org.pbshook.fairshare.command.Fs;
-import org.pbshook.model.Bundled;
+import org.pbshook.cli.fs.FsMain;
+import org.pbshook.model.JarResources;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -20,7 +20,7 @@ final class Manual {
     private final CommandLine pbshook = new CommandLine(Main.class);
     // This one reads its own arguments, as pbsfs does, so its help is its definition.
     private final CommandSpec fs = pbshook.getSubcommands().get("fs").getCommandSpec();
-    private final String fsHelp = Bundled.text(Fs.class, "help.txt");
+    private final String fsHelp = JarResources.text(FsMain.class, "help.txt");
 
     void writePages(Path directory) throws IOException {
         writePages(pbshook.getCommandSpec(), directory);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import org.pbshook.model.Formats;
+import org.pbshook.model.AttributeFormats;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
@@ -72,7 +72,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     /** @throws IllegalArgumentException if the text does not suit the type */
     public static AccountingRecord of(LocalDateTime time, char type, String id, String text) {
         AccountingRecord record = new AccountingRecord(
-                time, type, id, text, describesJob(type) || type == ALTERED ? Fields.parse(text) : Map.of());
+                time, type, id, text, describesJob(type) || type == ALTERED ? RecordFields.parse(text) : Map.of());
         if (describesJob(type)) {
             record.check();
         }
@@ -155,7 +155,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
             if (resource.valueType() == ValueType.PBS_INT) {
                 requireNumber(CHECKED_KEYS.get(i));
             } else if (value != null && KNOWN_GOOD.get(value) != resource) {
-                if (!Formats.accepts(resource.valueType(), value, ResourceTable.BUILT_IN)) {
+                if (!AttributeFormats.accepts(resource.valueType(), value, ResourceTable.BUILT_IN)) {
                     throw invalid(CHECKED_KEYS.get(i));
                 }
                 if (KNOWN_GOOD.size() < MOST_KNOWN && value.length() < LONGEST_KNOWN) {

@@ -107,8 +107,8 @@ public final class LoggedEnds {
             day.offset = 0;
         }
         if (size > day.offset) {
-            try (Lines lines = new Lines(file, day.offset)) {
-                for (Lines.Line line = lines.next(); line != null; line = lines.next()) {
+            try (LineReader lines = new LineReader(file, day.offset)) {
+                for (LineReader.Line line = lines.next(); line != null; line = lines.next()) {
                     if (line.whole()) {
                         LogRecord.parse(line.text()).ifPresent(record -> note(day, record));
                         day.offset = line.end();

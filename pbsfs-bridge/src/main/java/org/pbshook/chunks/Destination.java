@@ -7,9 +7,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.Codes;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
 
 /** An execution queue that a job may end up in, and its server. The queue's settings come before the server's. */
@@ -47,7 +47,7 @@ public record Destination(PbsObject queue, PbsObject server) {
     }
 
     public static boolean isRouting(PbsObject queue) {
-        return Codes.toWord(ValueType.QUEUE_TYPE, queue.get("queue_type").orElse(""))
+        return StateCodes.toWord(ValueType.QUEUE_TYPE, queue.get("queue_type").orElse(""))
                 .equalsIgnoreCase("Route");
     }
 

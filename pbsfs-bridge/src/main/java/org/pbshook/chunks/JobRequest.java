@@ -41,17 +41,17 @@ public record JobRequest(String queue, Map<String, String> asked, boolean shapes
     }
 
     /** The request in each queue that the job may end up in. None if the server is going to refuse it as malformed. */
-    public List<Request> requests(Cluster cluster) {
+    public List<CompletedRequest> requests(Cluster cluster) {
         return requests(cluster, Set.of());
     }
 
     /** @param supplied the resources that the caller is about to supply, so that their maximum is not their default */
-    public List<Request> requests(Cluster cluster, Set<String> supplied) {
+    public List<CompletedRequest> requests(Cluster cluster, Set<String> supplied) {
         List<Destination> destinations = shapesChunks ? Destination.of(queue, cluster) : List.of();
         try {
             return destinations.stream()
-                    .map(destination ->
-                            Request.of(asked, destination, cluster.facts().resources(), supplied))
+                    .map(destination -> CompletedRequest.of(
+                            asked, destination, cluster.facts().resources(), supplied))
                     .toList();
         } catch (IllegalArgumentException _) {
             return List.of();

@@ -23,7 +23,7 @@ public final class AccountEntries {
 
     private final Ledger ledger;
     private final SchedPriv directory;
-    private final Database database;
+    private final LedgerDatabase database;
 
     public AccountEntries(Ledger ledger) {
         this.ledger = ledger;
@@ -34,11 +34,11 @@ public final class AccountEntries {
     /** Turns the sharing off, whatever hooks ask, or lets them have it again. */
     public void setMerged(boolean merged) throws IOException {
         if (merged) {
-            OwnFiles.create(directory.mergedFlag());
+            SchedulerOwnedFiles.create(directory.mergedFlag());
         } else {
             Files.deleteIfExists(directory.mergedFlag());
         }
-        OwnFiles.sync(directory.mergedFlag().getParent());
+        SchedulerOwnedFiles.sync(directory.mergedFlag().getParent());
     }
 
     /** The accounts that have had entries, whose jobs may still carry the longer names. */
@@ -127,7 +127,7 @@ public final class AccountEntries {
     private void install(String before, String after) throws IOException {
         Path file = directory.resourceGroup().toRealPath();
         Path draft = file.resolveSibling(".resource_group.new");
-        OwnFiles.writeLike(file, draft, after.getBytes(ISO_8859_1));
+        SchedulerOwnedFiles.writeLike(file, draft, after.getBytes(ISO_8859_1));
         if (!Files.readString(file, ISO_8859_1).equals(before)) {
             throw new IOException(file + " is being edited");
         }

@@ -12,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Owner;
-import org.pbshook.model.Text;
+import org.pbshook.model.SafeText;
 
 /**
  * Fairshare by account, then by user. An account that the administrator has declared becomes a group, with an entry
@@ -82,7 +82,7 @@ public final class Accounts {
 
     public static String complaint(String name) {
         return "\"%s\" is not an account: resource_group must declare it, with no members of other names, in at most %d characters"
-                .formatted(Text.oneLine(name), MAX_LENGTH);
+                .formatted(SafeText.oneLine(name), MAX_LENGTH);
     }
 
     /** The account that an {@code Account_Name} names, itself or by one of its entries. */
@@ -103,7 +103,7 @@ public final class Accounts {
     }
 
     /** Whether an entity is declared under the account that its name starts with. */
-    public static boolean isMember(Share share) {
+    public static boolean isMember(ShareNode share) {
         return share.parent()
                 .filter(parent -> parent.name().equals(accountOf(share.name())))
                 .isPresent();

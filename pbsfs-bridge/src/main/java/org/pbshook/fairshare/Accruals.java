@@ -12,12 +12,12 @@ final class Accruals {
     private static final String SINCE = "watching since";
     private static final double NOTHING = 1e-9;
 
-    private final Database database;
+    private final LedgerDatabase database;
 
     /** The scheduler made the charge at some time from {@code since} to {@code until}. */
-    record Accrual(long id, Growth growth, long since, long until) {}
+    record Accrual(long id, UsageGrowth growth, long since, long until) {}
 
-    Accruals(Database database) {
+    Accruals(LedgerDatabase database) {
         this.database = database;
     }
 
@@ -35,9 +35,9 @@ final class Accruals {
         database.update("DELETE FROM accrual");
     }
 
-    void add(List<Growth> growths, Instant since, Instant until) throws IOException {
+    void add(List<UsageGrowth> growths, Instant since, Instant until) throws IOException {
         if (watchedSince().isPresent()) {
-            for (Growth growth : growths) {
+            for (UsageGrowth growth : growths) {
                 database.update(
                         "INSERT INTO accrual VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)",
                         growth.entity(),
@@ -88,7 +88,7 @@ final class Accruals {
     }
 
     private static Accrual read(ResultSet row) throws SQLException {
-        Growth growth = new Growth(
+        UsageGrowth growth = new UsageGrowth(
                 row.getString("entity"), row.getDouble("amount"), row.getDouble("gross"), row.getLong("epoch"));
         return new Accrual(row.getLong("id"), growth, row.getLong("since"), row.getLong("until"));
     }

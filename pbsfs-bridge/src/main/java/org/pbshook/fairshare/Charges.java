@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.pbshook.fairshare.Runs.Run;
+import org.pbshook.fairshare.RunTable.Run;
 import org.pbshook.files.TimedLock;
 import org.pbshook.model.PbsObject;
 
@@ -25,16 +25,16 @@ public final class Charges {
     private static final long SLACK = 300;
 
     private final Ledger ledger;
-    private final Database database;
+    private final LedgerDatabase database;
     private final Accruals accruals;
-    private final Runs runs;
-    private final TimedLock lock = new TimedLock("the record of charges", Database.PATIENCE);
+    private final RunTable runs;
+    private final TimedLock lock = new TimedLock("the record of charges", LedgerDatabase.PATIENCE);
 
     public Charges(Ledger ledger) {
         this.ledger = ledger;
         database = ledger.database();
         accruals = new Accruals(database);
-        runs = new Runs(database);
+        runs = new RunTable(database);
     }
 
     /**
@@ -67,13 +67,17 @@ public final class Charges {
             Map<String, Run> known = new HashMap<>();
             runs.running().forEach(run -> known.put(run.key(), run));
             Map<String, Run> current = new HashMap<>();
-            known.forEach((key, run) -> current.put(key, run.seen(run.used(), run.due(), false, Runs.State.GONE)));
+            known.forEach((key, run) -> current.put(key, run.seen(run.used(), run.due(), false, RunTable.State.GONE)));
             for (JobRun job : jobs) {
                 Run run = known.containsKey(job.key()) ? known.get(job.key()) : find(job, tree, formula);
-                if (run.state() != Runs.State.ENDED) {
+                if (run.state() != RunTable.State.ENDED) {
                     current.put(
                             job.key(),
-                            run.seen(job.used(), formula.cost(job.withRequest(job.used())), false, Runs.State.RUNNING));
+                            run.seen(
+                                    job.used(),
+                                    formula.cost(job.withRequest(job.used())),
+                                    false,
+                                    RunTable.State.RUNNING));
                 }
             }
             Map<String, List<Run>> byEntity = current.values().stream()
@@ -107,7 +111,7 @@ public final class Charges {
         Formula formula = new Formula(tree.settings().formula());
         Run run = find(job, tree, formula);
         return charge(
-                run.state() == Runs.State.ENDED
+                run.state() == RunTable.State.ENDED
                         ? run
                         : run.seen(
                                 job.used(),
@@ -128,10 +132,10 @@ public final class Charges {
         Instant now = ledger.clock().instant();
         return database.transaction(() -> {
             Run run = find(job, tree, formula);
-            if (run.state() != Runs.State.ENDED) {
+            if (run.state() != RunTable.State.ENDED) {
                 boolean unreported = job.used().isEmpty();
                 Map<String, Double> used = unreported ? job.estimate(run.used(), now) : job.used();
-                run = run.seen(used, formula.cost(job.withRequest(used)), unreported, Runs.State.ENDED);
+                run = run.seen(used, formula.cost(job.withRequest(used)), unreported, RunTable.State.ENDED);
                 for (Accruals.Accrual accrual :
                         accruals.of(run.charged().entity(), job.start() - SLACK, job.endOr(now) + SLACK)) {
                     double taken = Math.min(run.uncharged(), accrual.growth().gross());
@@ -150,8 +154,8 @@ public final class Charges {
     private void offer(Accruals.Accrual accrual, List<Run> siblings, FairshareSettings settings) throws IOException {
         Decay decay = settings.decay();
         List<Predicate<Run>> likeliest = List.of(
-                run -> run.state() == Runs.State.RUNNING && run.start() < accrual.until() - 1,
-                run -> run.state() == Runs.State.GONE,
+                run -> run.state() == RunTable.State.RUNNING && run.start() < accrual.until() - 1,
+                run -> run.state() == RunTable.State.GONE,
                 run -> run.start() <= accrual.until());
         double left = accrual.growth().gross();
         for (Predicate<Run> likely : likeliest) {
@@ -168,7 +172,7 @@ public final class Charges {
         // With a job_sort_formula, a scheduler whose fair_share was switched off charges the runs of that time again in
         // every cycle, and so more than they have used. The oldest run is one of them.
         Optional<Run> oldest = siblings.stream()
-                .filter(run -> run.state() == Runs.State.RUNNING)
+                .filter(run -> run.state() == RunTable.State.RUNNING)
                 .min(Comparator.comparingLong(Run::start));
         if (left > 0 && !settings.accrues() && oldest.isPresent()) {
             siblings.set(siblings.indexOf(oldest.get()), oldest.get().plus(accrual.growth(), left, decay));
@@ -195,13 +199,13 @@ public final class Charges {
         Decay decay = tree.settings().decay();
         long epoch = tree.usage().lastDecay();
         long decays = epoch > job.start() && decay.period() > 0 ? Math.ceilDiv(epoch - job.start(), decay.period()) : 0;
-        Growth charged =
-                new Growth(tree.settings().entityOf(job.job()), paid * Math.pow(decay.factor(), decays), gross, epoch);
-        return new Run(job.key(), job.start(), Map.of(), gross, charged, unwatched, Runs.State.GONE);
+        UsageGrowth charged = new UsageGrowth(
+                tree.settings().entityOf(job.job()), paid * Math.pow(decay.factor(), decays), gross, epoch);
+        return new Run(job.key(), job.start(), Map.of(), gross, charged, unwatched, RunTable.State.GONE);
     }
 
     private static Charge charge(Run run, ShareTree tree) {
-        Growth charged = run.charged();
+        UsageGrowth charged = run.charged();
         double amount = tree.settings()
                 .decay()
                 .carry(charged.amount(), charged.epoch(), tree.usage().lastDecay());

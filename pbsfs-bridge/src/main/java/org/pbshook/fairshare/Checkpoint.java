@@ -8,12 +8,12 @@ import java.util.Optional;
 final class Checkpoint {
     private static final String GENERATION = "generation";
 
-    private final Database database;
+    private final LedgerDatabase database;
 
     /** @param pbsfsEdit {@link SchedPriv#lastPbsfsEdit} at the time */
     record Copy(Instant time, long pbsfsEdit, UsageFile usage) {}
 
-    Checkpoint(Database database) {
+    Checkpoint(LedgerDatabase database) {
         this.database = database;
     }
 
@@ -34,10 +34,10 @@ final class Checkpoint {
                 copy.usage.encode());
     }
 
-    Optional<Shipment> shipment() throws IOException {
+    Optional<PendingBatch> shipment() throws IOException {
         return database.first(
                 "SELECT epoch_before, epoch_after, period, direct, touched FROM batch",
-                row -> new Shipment(
+                row -> new PendingBatch(
                         row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4), row.getBoolean(5)));
     }
 
@@ -46,14 +46,14 @@ final class Checkpoint {
                 .orElseThrow();
     }
 
-    void begin(Shipment shipment, UsageFile written) throws IOException {
+    void begin(PendingBatch batch, UsageFile written) throws IOException {
         database.update(
                 "INSERT INTO batch VALUES (1, ?, ?, ?, ?, ?, 0)",
                 written.encode(),
-                shipment.epochBefore(),
-                shipment.epochAfter(),
-                shipment.period(),
-                shipment.direct());
+                batch.epochBefore(),
+                batch.epochAfter(),
+                batch.period(),
+                batch.direct());
         database.set(GENERATION, generation() + 1);
     }
 

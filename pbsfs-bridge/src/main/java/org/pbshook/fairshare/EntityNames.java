@@ -1,6 +1,6 @@
 package org.pbshook.fairshare;
 
-import org.pbshook.model.Text;
+import org.pbshook.model.SafeText;
 
 /** Which names survive in the usage file. The scheduler forgets any other entity's usage at each reload. */
 public final class EntityNames {
@@ -22,7 +22,7 @@ public final class EntityNames {
     }
 
     static String complaint(String name) {
-        return "PBS cannot keep usage for \"" + Text.oneLine(name) + "\": a name has 1 to " + MAX_LENGTH
+        return "PBS cannot keep usage for \"" + SafeText.oneLine(name) + "\": a name has 1 to " + MAX_LENGTH
                 + " letters, digits, spaces and . - _ :";
     }
 }

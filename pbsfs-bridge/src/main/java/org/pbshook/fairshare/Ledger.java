@@ -14,12 +14,12 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.files.Reopener;
+import org.pbshook.files.DatabaseHolder;
+import org.pbshook.files.IoSupplier;
 import org.pbshook.files.Sqlite;
-import org.pbshook.files.Work;
 
 /** One scheduler's durable list of changes to usage, in its own directory. Threads and processes may share it. */
-public final class Ledger implements AutoCloseable, Reopener.Handle {
+public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
     /** For how long history is kept, and so for how long a key is remembered. */
     public static final Duration MEMORY = Duration.ofDays(90);
 
@@ -28,10 +28,10 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
     private final SchedPriv directory;
     private final UsageSwap swap;
     private final InstantSource clock;
-    private final Database database;
-    private final Postings postings;
+    private final LedgerDatabase database;
+    private final PostingTable postings;
     private final Checkpoint checkpoint;
-    private final Courier courier;
+    private final UsageFileWriter writer;
     private final Charges charges;
     private volatile @Nullable FileChannel keeper;
 
@@ -47,20 +47,20 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
         try {
             Files.createDirectory(
                     home, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            OwnFiles.giveToOwnerOf(directory.root(), home);
+            SchedulerOwnedFiles.giveToOwnerOf(directory.root(), home);
         } catch (FileAlreadyExistsException _) {
             // Whoever came first has made it.
         }
-        database = locked(() -> new Database(directory.ledgerFile()));
-        postings = new Postings(database);
+        database = locked(() -> new LedgerDatabase(directory.ledgerFile()));
+        postings = new PostingTable(database);
         checkpoint = new Checkpoint(database);
-        courier = new Courier(directory, swap, database, clock);
+        writer = new UsageFileWriter(directory, swap, database, clock);
         charges = new Charges(this);
     }
 
     /** For a process that lasts, during which the ledger's file may be damaged, replaced or removed. */
-    public static Reopener<Ledger> reopener(SchedPriv directory) {
-        return new Reopener<>(directory.ledgerFile(), Database.PATIENCE, () -> new Ledger(directory));
+    public static DatabaseHolder<Ledger> reopener(SchedPriv directory) {
+        return new DatabaseHolder<>(directory.ledgerFile(), LedgerDatabase.PATIENCE, () -> new Ledger(directory));
     }
 
     public SchedPriv directory() {
@@ -84,7 +84,7 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
                 added += postings.add(adjustment, epoch, clock.instant()) ? 1 : 0;
             }
             if (added > 0) {
-                OwnFiles.create(directory.pendingFlag());
+                SchedulerOwnedFiles.create(directory.pendingFlag());
             }
             return added;
         });
@@ -93,10 +93,10 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
     /** Moves changes towards the scheduler as far as they go without waiting. Returns whether all have landed. */
     public boolean push() throws IOException {
         return locked(() -> {
-            courier.step();
+            writer.step();
             return database.transaction(() -> {
                 if (postings.hasPending()) {
-                    OwnFiles.create(directory.pendingFlag());
+                    SchedulerOwnedFiles.create(directory.pendingFlag());
                     return false;
                 }
                 Files.deleteIfExists(directory.pendingFlag());
@@ -109,7 +109,7 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
     public ShareTree standing() throws IOException {
         while (true) {
             long generation = checkpoint.generation();
-            Optional<Shipment> shipment = checkpoint.shipment();
+            Optional<PendingBatch> shipment = checkpoint.shipment();
             List<Posting> pending = postings.pending();
             boolean installed = !swap.hasDraft();
             ShareTree tree = files();
@@ -118,7 +118,7 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
             }
             boolean inFile = installed
                     && shipment.filter(sent ->
-                                    sent.in(tree.usage(), tree.settings().decay()) != Shipment.Sighting.ABSENT)
+                                    sent.in(tree.usage(), tree.settings().decay()) != PendingBatch.BatchStatus.ABSENT)
                             .isPresent();
             List<Posting> missing = pending.stream()
                     .filter(posting -> !inFile || posting.state() == Posting.State.QUEUED)
@@ -126,7 +126,7 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
             if (missing.isEmpty()) {
                 return tree;
             }
-            Balances balances = new Balances(tree);
+            UsageDraft balances = new UsageDraft(tree);
             missing.forEach(posting -> balances.apply(posting.adjustment(), posting.epoch()));
             return tree.with(balances.toFile(balances.lastDecay(clock.instant())));
         }
@@ -166,14 +166,14 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
 
     /** Replaces a damaged or missing usage file with its last good copy, and returns when that was made. */
     public Instant restore() throws IOException {
-        return locked(courier::restore);
+        return locked(writer::restore);
     }
 
     /** Drops some of what is older than {@link #MEMORY}. */
     public void forget() throws IOException {
         Instant limit = clock.instant().minus(MEMORY);
         postings.forgetBefore(limit, FORGET_AT_ONCE);
-        new Runs(database).forgetBefore(limit, FORGET_AT_ONCE);
+        new RunTable(database).forgetBefore(limit, FORGET_AT_ONCE);
         new Accruals(database).forgetBefore(limit);
     }
 
@@ -199,7 +199,7 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
 
     private FileChannel openKeeperLock() throws IOException {
         Path file = directory.own("daemon");
-        OwnFiles.create(file);
+        SchedulerOwnedFiles.create(file);
         return FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
     }
 
@@ -215,7 +215,7 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
         return database;
     }
 
-    Database database() {
+    LedgerDatabase database() {
         return database;
     }
 
@@ -223,7 +223,7 @@ public final class Ledger implements AutoCloseable, Reopener.Handle {
         return clock;
     }
 
-    <T> T locked(Work<T> work) throws IOException {
-        return OwnFiles.locked(directory.own("lock"), work);
+    <T> T locked(IoSupplier<T> work) throws IOException {
+        return SchedulerOwnedFiles.locked(directory.own("lock"), work);
     }
 }

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringTokenizer;
 import org.pbshook.files.LineEnds;
-import org.pbshook.model.Text;
+import org.pbshook.model.SafeText;
 
 /**
  * {@code sched_priv/resource_group} as the scheduler reads it.
@@ -43,11 +43,11 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
             for (int from = 0; from < line.length(); from += MAX_LINE) {
                 String part = line.substring(from, Math.min(from + MAX_LINE, line.length()));
                 Optional<String> cause = group.take(new String(part.getBytes(ISO_8859_1), UTF_8), names);
-                if (cause.isPresent() && part.startsWith(Text.BYTE_ORDER_MARK)) {
+                if (cause.isPresent() && part.startsWith(SafeText.BYTE_ORDER_MARK)) {
                     cause = Optional.of("PBS takes the byte-order mark for part of a name; save the file without one");
                 }
                 if (cause.isPresent() && !joined) {
-                    group.problems.add("resource_group:" + number + ": " + Text.oneLine(cause.get())
+                    group.problems.add("resource_group:" + number + ": " + SafeText.oneLine(cause.get())
                             + (from > 0 ? " (PBS starts a new line after " + MAX_LINE + " bytes)" : ""));
                 }
             }

@@ -11,11 +11,11 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.files.Reread;
+import org.pbshook.files.IoSupplier;
+import org.pbshook.files.ParsedFile;
 import org.pbshook.files.SchedConfig;
-import org.pbshook.files.Work;
-import org.pbshook.model.Bound;
 import org.pbshook.model.Deadline;
+import org.pbshook.model.InputLimit;
 
 /** One scheduler's directory, for reading. This loads neither the ledger nor native code. */
 public final class SchedPriv {
@@ -23,16 +23,16 @@ public final class SchedPriv {
     private static final Duration PAUSE = Duration.ofMillis(2);
 
     private final Path root;
-    private final Reread<FairshareSettings> settings;
-    private final Reread<ResourceGroup> group;
-    private final Reread<UsageFile> usage;
+    private final ParsedFile<FairshareSettings> settings;
+    private final ParsedFile<ResourceGroup> group;
+    private final ParsedFile<UsageFile> usage;
     private volatile @Nullable ShareTree tree;
 
     public SchedPriv(Path root) {
         this.root = root;
-        settings = new Reread<>(root.resolve(SchedConfig.FILE), file -> FairshareSettings.parse(text(file)));
-        group = new Reread<>(resourceGroup(), file -> ResourceGroup.parse(text(file)));
-        usage = new Reread<>(usageFile(), SchedPriv::readWhole);
+        settings = new ParsedFile<>(root.resolve(SchedConfig.FILE), file -> FairshareSettings.parse(text(file)));
+        group = new ParsedFile<>(resourceGroup(), file -> ResourceGroup.parse(text(file)));
+        usage = new ParsedFile<>(usageFile(), SchedPriv::readWhole);
     }
 
     public Path root() {
@@ -82,7 +82,7 @@ public final class SchedPriv {
     }
 
     Path ledgerFile() {
-        return own(Database.FILE);
+        return own(LedgerDatabase.FILE);
     }
 
     /** Whether {@code sched_config} was last written after a time, in seconds since the epoch. */
@@ -166,14 +166,14 @@ public final class SchedPriv {
 
     /** The scheduler rewrites the file in place, so one reading alone could be part old and part new. */
     static UsageFile readWhole(Path file) throws IOException {
-        byte[] bytes = Bound.PBS_FILE.read(file);
-        if (!Arrays.equals(bytes, Bound.PBS_FILE.read(file))) {
+        byte[] bytes = InputLimit.PBS_FILE.read(file);
+        if (!Arrays.equals(bytes, InputLimit.PBS_FILE.read(file))) {
             throw new DamagedUsage(file, "it keeps changing");
         }
         return UsageFile.parse(bytes, file);
     }
 
-    private static UsageFile patiently(Duration patience, Work<UsageFile> reading) throws IOException {
+    private static UsageFile patiently(Duration patience, IoSupplier<UsageFile> reading) throws IOException {
         for (Deadline end = Deadline.within(patience); ; LockSupport.parkNanos(PAUSE.toNanos())) {
             try {
                 return reading.run();
@@ -186,6 +186,6 @@ public final class SchedPriv {
     }
 
     private static String text(Path file) throws IOException {
-        return new String(Bound.PBS_FILE.read(file), UTF_8);
+        return new String(InputLimit.PBS_FILE.read(file), UTF_8);
     }
 }

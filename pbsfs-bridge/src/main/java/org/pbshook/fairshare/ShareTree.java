@@ -5,7 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.pbshook.model.Text;
+import org.pbshook.model.SafeText;
 
 /** The tree that a scheduler builds from its three files. Immutable. */
 public final class ShareTree {
@@ -14,26 +14,26 @@ public final class ShareTree {
     private final FairshareSettings settings;
     private final ResourceGroup group;
     private final UsageFile usage;
-    private final Map<String, Share> byName = new HashMap<>();
+    private final Map<String, ShareNode> byName = new HashMap<>();
 
     public ShareTree(FairshareSettings settings, ResourceGroup group, UsageFile usage) {
         this.settings = settings;
         this.group = group;
         this.usage = usage;
-        Share root = add(new Share(ResourceGroup.ROOT, 0, NONE, null));
-        Share unknown = add(new Share(ResourceGroup.UNKNOWN, 1, settings.unknownShares(), root));
+        ShareNode root = add(new ShareNode(ResourceGroup.ROOT, 0, NONE, null));
+        ShareNode unknown = add(new ShareNode(ResourceGroup.UNKNOWN, 1, settings.unknownShares(), root));
         for (ResourceGroup.Declaration line : group.declarations()) {
-            add(new Share(line.name(), line.id(), line.shares(), byName.get(line.parent())));
+            add(new ShareNode(line.name(), line.id(), line.shares(), byName.get(line.parent())));
         }
         for (UsageFile.Entry entry : usage.entries()) {
             if (entry.isValid()) {
-                Share declared = byName.get(entry.name());
-                (declared != null ? declared : add(new Share(entry.name(), NONE, 1, unknown))).load(entry.usage());
+                ShareNode declared = byName.get(entry.name());
+                (declared != null ? declared : add(new ShareNode(entry.name(), NONE, 1, unknown))).load(entry.usage());
             }
         }
     }
 
-    private Share add(Share share) {
+    private ShareNode add(ShareNode share) {
         byName.put(share.name(), share);
         return share;
     }
@@ -54,12 +54,12 @@ public final class ShareTree {
         return new ShareTree(settings, group, changed);
     }
 
-    public Optional<Share> find(String name) {
+    public Optional<ShareNode> find(String name) {
         return Optional.ofNullable(byName.get(name));
     }
 
     /** The entity, or what the scheduler would make of it at its first job: a child of {@code unknown}. */
-    public Share findOrNew(String name) {
+    public ShareNode findOrNew(String name) {
         requireValid(name);
         return find(name).orElseGet(() -> {
             List<ResourceGroup.Declaration> declarations = new ArrayList<>(group.declarations());
@@ -69,15 +69,15 @@ public final class ShareTree {
     }
 
     /** Each entity before its children, as PBS lists them. */
-    public List<Share> all() {
-        List<Share> all = new ArrayList<>(byName.size());
+    public List<ShareNode> all() {
+        List<ShareNode> all = new ArrayList<>(byName.size());
         collect(byName.get(ResourceGroup.ROOT), all);
         return all;
     }
 
-    private static void collect(Share share, List<Share> all) {
+    private static void collect(ShareNode share, List<ShareNode> all) {
         all.add(share);
-        for (Share child : share.children()) {
+        for (ShareNode child : share.children()) {
             collect(child, all);
         }
     }
@@ -85,7 +85,7 @@ public final class ShareTree {
     /** @throws IllegalArgumentException if the scheduler would not keep a change to this entity's usage */
     public void requireLeaf(String name) {
         requireValid(name);
-        if (find(name).filter(Share::isGroup).isPresent()) {
+        if (find(name).filter(ShareNode::isGroup).isPresent()) {
             throw new IllegalArgumentException(
                     name + " is a group, whose usage is the sum of its members'; change one of them");
         }
@@ -105,7 +105,7 @@ public final class ShareTree {
                 problems.add("usage: "
                         + (entry.usage() >= 0
                                 ? EntityNames.complaint(entry.name())
-                                : "PBS skips the usage of " + Text.oneLine(entry.name()) + ", which is "
+                                : "PBS skips the usage of " + SafeText.oneLine(entry.name()) + ", which is "
                                         + entry.usage()));
             }
         }

@@ -46,7 +46,7 @@ public final class UsageCopies {
     public static void keepOnce(Ledger ledger, String hook) throws IOException {
         if (!isKeptFor(ledger.directory(), hook)) {
             keep(ledger, hook);
-            OwnFiles.create(flag(ledger.directory(), hook));
+            SchedulerOwnedFiles.create(flag(ledger.directory(), hook));
         }
     }
 
@@ -77,12 +77,12 @@ public final class UsageCopies {
                         tree.usage().entries().stream())
                 .toList();
         Path draft = ledger.directory().own("usage.copying");
-        OwnFiles.writeLike(
+        SchedulerOwnedFiles.writeLike(
                 ledger.directory().usageFile(),
                 draft,
                 new UsageFile(tree.usage().lastDecay(), entries).encode());
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        OwnFiles.sync(file.getParent());
+        SchedulerOwnedFiles.sync(file.getParent());
         return file;
     }
 }

@@ -35,8 +35,8 @@ class UsageSwap {
     }
 
     void touch() throws IOException {
-        OwnFiles.create(touch);
-        OwnFiles.sync(directory.root());
+        SchedulerOwnedFiles.create(touch);
+        SchedulerOwnedFiles.sync(directory.root());
     }
 
     ShareTree read() throws IOException {
@@ -78,7 +78,7 @@ class UsageSwap {
     }
 
     void writeDraft(UsageFile file) throws IOException {
-        OwnFiles.writeLike(usage, draft, file.encode());
+        SchedulerOwnedFiles.writeLike(usage, draft, file.encode());
     }
 
     /** A draft is there until it is installed, so it tells whether that happened before a crash. */

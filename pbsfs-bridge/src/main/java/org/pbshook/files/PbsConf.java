@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.pbshook.model.Bound;
+import org.pbshook.model.InputLimit;
 import org.pbshook.zone.LocalZone;
 
 /** {@code pbs.conf}, which says where everything else is. As in PBS, the environment overrides the file. */
@@ -110,7 +110,7 @@ public record PbsConf(Map<String, String> settings) {
     }
 
     private static String text(Path file) throws IOException {
-        return new String(Bound.PBS_FILE.read(file), UTF_8);
+        return new String(InputLimit.PBS_FILE.read(file), UTF_8);
     }
 
     private static Map<String, String> assignments(Path file) throws IOException {

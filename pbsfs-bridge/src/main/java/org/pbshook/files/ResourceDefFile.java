@@ -7,7 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.pbshook.model.Bound;
+import org.pbshook.model.InputLimit;
 import org.pbshook.model.ResourceDef;
 
 /** {@code server_priv/resourcedef}, where the server keeps the site's resources: {@code ngpus type=long flag=hn}. */
@@ -20,7 +20,7 @@ public final class ResourceDefFile {
 
     /** A site that has defined no resource has no such file. */
     public static List<ResourceDef> read(Path file) throws IOException {
-        return Files.exists(file) ? parse(new String(Bound.PBS_FILE.read(file), UTF_8)) : List.of();
+        return Files.exists(file) ? parse(new String(InputLimit.PBS_FILE.read(file), UTF_8)) : List.of();
     }
 
     static List<ResourceDef> parse(String text) {

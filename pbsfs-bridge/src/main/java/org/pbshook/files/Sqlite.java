@@ -27,7 +27,7 @@ import org.sqlite.SQLiteErrorCode;
  * A SQLite file of ours, with a version. Threads and processes may share it. No wait outlasts the current {@link
  * Deadline}, and nothing is committed after it.
  */
-public class Sqlite implements AutoCloseable, Reopener.Handle {
+public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     private static final Pattern TABLE = Pattern.compile("CREATE TABLE (\\w+)");
     private static final Duration CHECK_TIME = Duration.ofHours(1);
     private static final int STEPS_BETWEEN_LOOKS = 10_000;
@@ -132,7 +132,7 @@ public class Sqlite implements AutoCloseable, Reopener.Handle {
     }
 
     /** Makes all of the work's changes, or none. It may be part of a larger one. */
-    public final <T> T transaction(Work<T> work) throws IOException {
+    public final <T> T transaction(IoSupplier<T> work) throws IOException {
         return query(() -> {
             if (inTransaction) {
                 return work.run();

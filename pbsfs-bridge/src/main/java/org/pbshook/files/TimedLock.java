@@ -22,7 +22,7 @@ public final class TimedLock {
         this.patience = patience;
     }
 
-    public <T> T holding(Work<T> work) throws IOException {
+    public <T> T holding(IoSupplier<T> work) throws IOException {
         try {
             if (!lock.tryLock(Deadline.within(patience).left().toNanos(), TimeUnit.NANOSECONDS)) {
                 throw new IOException(subject + " was in use for too long");

@@ -15,9 +15,9 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.chunks.Destination;
 import org.pbshook.chunks.JobRequest;
-import org.pbshook.chunks.Request;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.Select;
@@ -68,10 +68,10 @@ public final class MemoryDefaults {
         if (enforced && !policy.namesDefault()) {
             return Map.of();
         }
-        List<Request> requests = job.requests(cluster, Set.of(MEM));
+        List<CompletedRequest> requests = job.requests(cluster, Set.of(MEM));
         boolean open = !requests.isEmpty()
                 && !job.asked().containsKey(MEM)
-                && requests.stream().map(Request::form).distinct().count() == 1
+                && requests.stream().map(CompletedRequest::form).distinct().count() == 1
                 && IntStream.range(0, requests.getFirst().chunks().size())
                         .anyMatch(index -> lacksMemory(requests, index));
         try {
@@ -85,19 +85,19 @@ public final class MemoryDefaults {
     }
 
     /** The site's own default wins, in whichever queue the job may end up. */
-    private static boolean lacksMemory(List<Request> requests, int index) {
+    private static boolean lacksMemory(List<CompletedRequest> requests, int index) {
         return requests.stream()
                 .allMatch(request -> index < request.chunks().size()
-                        && !(request.form() instanceof Request.Form.JobWide
+                        && !(request.form() instanceof CompletedRequest.Form.JobWide
                                 && request.destination()
                                         .first("resources_default.mem")
                                         .isPresent())
                         && !request.chunks().get(index).resources().containsKey(MEM));
     }
 
-    private Map<String, String> plan(String queue, List<Request> requests) {
+    private Map<String, String> plan(String queue, List<CompletedRequest> requests) {
         Map<Integer, Choice> choices = new TreeMap<>();
-        Request first = requests.getFirst();
+        CompletedRequest first = requests.getFirst();
         for (int index = 0; index < first.chunks().size(); index++) {
             int at = index;
             if (lacksMemory(requests, index)) {
@@ -116,13 +116,13 @@ public final class MemoryDefaults {
         return choices.isEmpty()
                 ? Map.of()
                 : switch (first.form()) {
-                    case Request.Form.Selected(Select select) -> Map.of("select", inChunks(select, choices));
-                    case Request.Form.JobWide _ -> jobWide(first.chunks(), choices);
-                    case Request.Form.Closed _ -> Map.of();
+                    case CompletedRequest.Form.Selected(Select select) -> Map.of("select", inChunks(select, choices));
+                    case CompletedRequest.Form.JobWide _ -> jobWide(first.chunks(), choices);
+                    case CompletedRequest.Form.Closed _ -> Map.of();
                 };
     }
 
-    private Optional<Choice> choose(Request.Chunk chunk, String named, Destination destination) {
+    private Optional<Choice> choose(CompletedRequest.Chunk chunk, String named, Destination destination) {
         String queue = destination.queue().name();
         MemoryPolicy.QueueRule rule =
                 policy.queues().getOrDefault(queue, policy.queues().getOrDefault(named, MemoryPolicy.QueueRule.NONE));
@@ -139,7 +139,7 @@ public final class MemoryDefaults {
     }
 
     /** In whole megabytes, rounded down, so that chunks for all of a node's cpus fit any node of the tier. */
-    private static long shareOf(Tiers.Group group, Request.Chunk chunk) {
+    private static long shareOf(Tiers.Group group, CompletedRequest.Chunk chunk) {
         return group.nodes().stream()
                         .mapToLong(
                                 node -> Math.multiplyExact(node.kilobytes(), chunk.ncpus()) / node.ncpus() / KB_IN_MB)
@@ -149,7 +149,7 @@ public final class MemoryDefaults {
     }
 
     /** Only where some node of the tier bears the label and has the memory: else the job would never start. */
-    private Optional<String> pin(Tiers.Group group, Request.Chunk chunk, long kilobytes) {
+    private Optional<String> pin(Tiers.Group group, CompletedRequest.Chunk chunk, long kilobytes) {
         String tier = group.tier().name();
         return policy.pin()
                 .filter(resource -> !chunk.resources().containsKey(resource))
@@ -160,8 +160,8 @@ public final class MemoryDefaults {
     }
 
     /** A default must not get a job refused: it shrinks to {@code resources_max}, and yields to {@code resources_min}. */
-    private static void fitLimits(Map<Integer, Choice> choices, List<Request> requests) {
-        List<Request.Chunk> chunks = requests.getFirst().chunks();
+    private static void fitLimits(Map<Integer, Choice> choices, List<CompletedRequest> requests) {
+        List<CompletedRequest.Chunk> chunks = requests.getFirst().chunks();
         long named = chunks.stream()
                 .mapToLong(chunk -> Math.multiplyExact(
                         chunk.count(), kilobytes(chunk.resources().getOrDefault(MEM, "0"))))
@@ -179,13 +179,13 @@ public final class MemoryDefaults {
         }
     }
 
-    private static LongStream limits(List<Request> requests, String key) {
+    private static LongStream limits(List<CompletedRequest> requests, String key) {
         return requests.stream()
                 .flatMap(request -> request.destination().first(key).stream())
                 .mapToLong(MemoryDefaults::kilobytes);
     }
 
-    private static long total(List<Request.Chunk> chunks, Map<Integer, Choice> choices) {
+    private static long total(List<CompletedRequest.Chunk> chunks, Map<Integer, Choice> choices) {
         return choices.entrySet().stream()
                 .mapToLong(choice -> Math.multiplyExact(
                         chunks.get(choice.getKey()).count(), choice.getValue().kilobytes()))
@@ -204,8 +204,8 @@ public final class MemoryDefaults {
     }
 
     /** The server divides a job-wide amount evenly among {@code nodes=}, so each gets the least that any would. */
-    private Map<String, String> jobWide(List<Request.Chunk> chunks, Map<Integer, Choice> choices) {
-        long nodes = chunks.stream().mapToLong(Request.Chunk::count).sum();
+    private Map<String, String> jobWide(List<CompletedRequest.Chunk> chunks, Map<Integer, Choice> choices) {
+        long nodes = chunks.stream().mapToLong(CompletedRequest.Chunk::count).sum();
         Choice least = Collections.min(choices.values(), Comparator.comparingLong(Choice::kilobytes));
         return entries(nodes == 1 ? least : new Choice(least.kilobytes() * nodes, Optional.empty()));
     }

@@ -10,7 +10,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.pbshook.chunks.Request;
+import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
@@ -23,19 +23,19 @@ public final class Tiers {
     private final MemoryPolicy policy;
     private final List<PbsObject> vnodes;
     private final List<Group> ofVnodes;
-    private final Map<String, List<Node>> byHost;
+    private final Map<String, List<ChunkHost>> byHost;
     private final Set<String> queuesWithNodes;
 
-    public record Group(MemoryPolicy.Tier tier, List<Node> nodes) {}
+    public record Group(MemoryPolicy.Tier tier, List<ChunkHost> nodes) {}
 
     public Tiers(MemoryPolicy policy, List<PbsObject> vnodes) {
         this.policy = policy;
         this.vnodes = vnodes;
-        List<Node> nodes = vnodes.stream()
-                .map(vnode -> Node.of(vnode.name(), List.of(vnode)))
+        List<ChunkHost> nodes = vnodes.stream()
+                .map(vnode -> ChunkHost.of(vnode.name(), List.of(vnode)))
                 .toList();
         this.ofVnodes = group(nodes.stream());
-        this.byHost = nodes.stream().collect(Collectors.groupingBy(Node::host));
+        this.byHost = nodes.stream().collect(Collectors.groupingBy(ChunkHost::host));
         this.queuesWithNodes =
                 vnodes.stream().flatMap(vnode -> vnode.get("queue").stream()).collect(Collectors.toSet());
     }
@@ -46,23 +46,23 @@ public final class Tiers {
     }
 
     /** The lowest tier that can hold the chunk, with its places that can: vnodes, or else several of one host. */
-    Optional<Group> lowestFor(Request.Chunk chunk, String queue, Optional<String> from, ResourceTable table) {
+    Optional<Group> lowestFor(CompletedRequest.Chunk chunk, String queue, Optional<String> from, ResourceTable table) {
         Map<ResourceDef, String> needs = new HashMap<>();
         // What no vnode offers, such as mpiprocs, is not something that the scheduler places by.
         chunk.resources()
                 .forEach((name, value) -> table.find(name)
                         .filter(_ -> "vnode".equals(name)
-                                || Node.values(vnodes, name).findAny().isPresent())
+                                || ChunkHost.values(vnodes, name).findAny().isPresent())
                         .ifPresent(resource -> needs.put(resource, value)));
         needs.keySet().removeIf(resource -> resource.name().equals("ncpus"));
         String tiedTo = queuesWithNodes.contains(queue) ? queue : "";
-        Predicate<Node> fits =
+        Predicate<ChunkHost> fits =
                 node -> node.queue().equals(tiedTo) && node.ncpus() >= chunk.ncpus() && node.holds(needs);
         Map<ResourceDef, String> labels = new HashMap<>(needs);
-        labels.keySet().removeIf(Node::isAmount);
-        Map<String, List<Node>> smaller = new HashMap<>();
+        labels.keySet().removeIf(ChunkHost::isAmount);
+        Map<String, List<ChunkHost>> smaller = new HashMap<>();
         for (Group group : from(ofVnodes, from)) {
-            List<Node> places = group.nodes().stream().filter(fits).toList();
+            List<ChunkHost> places = group.nodes().stream().filter(fits).toList();
             if (places.isEmpty()) {
                 // The scheduler spreads a chunk over the vnodes of a host.
                 group.nodes().stream()
@@ -87,16 +87,17 @@ public final class Tiers {
     }
 
     /** The first few of a host's vnodes that hold a chunk together, with those that offer only other resources. */
-    private Optional<Node> spread(List<Node> smallestFirst, long ncpus, Predicate<Node> fits) {
+    private Optional<ChunkHost> spread(List<ChunkHost> smallestFirst, long ncpus, Predicate<ChunkHost> fits) {
         String host = smallestFirst.getFirst().host();
-        List<Node> others = byHost.get(host).stream()
+        List<ChunkHost> others = byHost.get(host).stream()
                 .filter(node -> node.ncpus() == 0 && node.kilobytes() == 0)
                 .toList();
         long cpus = 0;
         for (int count = 1; count <= smallestFirst.size(); count++) {
             cpus += smallestFirst.get(count - 1).ncpus();
             if (cpus >= ncpus) {
-                Node joined = join(host, Stream.concat(smallestFirst.stream().limit(count), others.stream()));
+                ChunkHost joined =
+                        join(host, Stream.concat(smallestFirst.stream().limit(count), others.stream()));
                 if (fits.test(joined)) {
                     return Optional.of(joined);
                 }
@@ -112,25 +113,25 @@ public final class Tiers {
                 .toList();
     }
 
-    private Stream<Node> hosts() {
+    private Stream<ChunkHost> hosts() {
         return byHost.entrySet().stream().map(host -> join(host.getKey(), host.getValue().stream()));
     }
 
-    private static Node join(String host, Stream<Node> parts) {
-        return Node.of(host, parts.flatMap(part -> part.vnodes().stream()).toList());
+    private static ChunkHost join(String host, Stream<ChunkHost> parts) {
+        return ChunkHost.of(host, parts.flatMap(part -> part.vnodes().stream()).toList());
     }
 
-    private List<Group> group(Stream<Node> nodes) {
+    private List<Group> group(Stream<ChunkHost> nodes) {
         List<Group> groups = new ArrayList<>();
         policy.tiers().forEach(tier -> groups.add(new Group(tier, new ArrayList<>())));
         nodes.filter(node -> node.ncpus() > 0 && node.kilobytes() > 0)
-                .sorted(Comparator.comparingLong(Node::kilobytes))
+                .sorted(Comparator.comparingLong(ChunkHost::kilobytes))
                 .forEachOrdered(node -> (policy.tiers().isEmpty() ? derived(groups, node) : configured(groups, node))
                         .ifPresent(group -> group.nodes().add(node)));
         return groups;
     }
 
-    private static Optional<Group> configured(List<Group> groups, Node node) {
+    private static Optional<Group> configured(List<Group> groups, ChunkHost node) {
         return groups.stream()
                 .filter(group -> group.tier()
                         .upTo()
@@ -139,7 +140,7 @@ public final class Tiers {
                 .findFirst();
     }
 
-    private static Optional<Group> derived(List<Group> groups, Node node) {
+    private static Optional<Group> derived(List<Group> groups, ChunkHost node) {
         if (groups.isEmpty()
                 || node.kilobytes()
                         > NEAR_EQUAL * groups.getLast().nodes().getFirst().kilobytes()) {

@@ -8,7 +8,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.pbshook.model.Bound;
+import org.pbshook.model.InputLimit;
 
 /**
  * A {@code holidays} file.
@@ -28,7 +28,7 @@ public record Holidays(PrimeCalendar calendar, Optional<Integer> year, List<Misr
     }
 
     public static Holidays read(Path file) throws IOException {
-        return parse(new String(Bound.PBS_FILE.read(file), ISO_8859_1));
+        return parse(new String(InputLimit.PBS_FILE.read(file), ISO_8859_1));
     }
 
     /** The misreadings, with those that depend on the date. */

@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.files.LineEnds;
-import org.pbshook.model.Text;
+import org.pbshook.model.SafeText;
 
 /** Reads a {@code holidays} file as the scheduler does, mistakes included, and notes each mistake. */
 final class HolidaysParser {
@@ -155,7 +155,7 @@ final class HolidaysParser {
                     line,
                     "keywords are case-sensitive, so the scheduler ignores " + quoted(first),
                     "write " + ("year".equals(lower) ? "YEAR" : lower));
-        } else if (first.startsWith(Text.BYTE_ORDER_MARK)) {
+        } else if (first.startsWith(SafeText.BYTE_ORDER_MARK)) {
             note(line, "a byte-order mark makes the scheduler ignore the line", "save the file without one");
         } else {
             note(
@@ -238,6 +238,6 @@ final class HolidaysParser {
     }
 
     private static String quoted(String field) {
-        return '"' + Text.oneLine(field) + '"';
+        return '"' + SafeText.oneLine(field) + '"';
     }
 }

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.chunks.Destination;
 import org.pbshook.chunks.JobRequest;
-import org.pbshook.chunks.Request;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
@@ -19,14 +19,14 @@ import org.pbshook.model.PbsObject;
  *
  * @param walltime the most seconds that it can be given; empty for no limit
  */
-public record ExpectedJob(Request request, Optional<Long> walltime) {
+public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
     /** One for each queue that the job may end up in. None if the server is going to refuse it. */
     public static List<ExpectedJob> of(Event event, List<Change> earlier, Cluster cluster) {
         JobRequest asked = JobRequest.of(event, earlier);
         Map<String, String> resources = new HashMap<>();
         PbsObject old = event.objects().get("job_o");
-        Stream.ofNullable(old).forEach(job -> resources.putAll(job.entries(Jobs.RESOURCES)));
-        resources.putAll(event.objects().get("job").with(earlier).entries(Jobs.RESOURCES));
+        Stream.ofNullable(old).forEach(job -> resources.putAll(job.entries(JobAttributes.RESOURCES)));
+        resources.putAll(event.objects().get("job").with(earlier).entries(JobAttributes.RESOURCES));
         resources.values().removeIf(String::isEmpty);
         JobRequest shaped = asked.shapesChunks() ? asked : new JobRequest(asked.queue(), resources, true);
         return shaped.requests(cluster).stream()
@@ -49,6 +49,6 @@ public record ExpectedJob(Request request, Optional<Long> walltime) {
                     .ifPresent(value -> resources.putIfAbsent(name, value));
         }
         destination.first("resources_max.walltime").ifPresent(most -> resources.putIfAbsent("max_walltime", most));
-        return Jobs.longestWalltime(resources);
+        return JobAttributes.longestWalltime(resources);
     }
 }

@@ -5,7 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.pbshook.config.Setting;
-import org.pbshook.model.Limits;
+import org.pbshook.model.EntityLimits;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 
@@ -60,7 +60,7 @@ public sealed interface Guarantee {
     private static ByGroup byGroup(Setting config) {
         Setting groups = config.require("groups");
         groups.entries().forEach((group, setting) -> {
-            if (!group.matches("[\\w.@ -]+") || Limits.EVERYONE.equals(group)) {
+            if (!group.matches("[\\w.@ -]+") || EntityLimits.EVERYONE.equals(group)) {
                 throw setting.invalid("expected the name of a Unix group");
             }
         });

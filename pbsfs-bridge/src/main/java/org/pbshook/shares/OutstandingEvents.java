@@ -7,8 +7,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.EntityLimits;
 import org.pbshook.model.Event;
-import org.pbshook.model.Limits;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -17,8 +17,8 @@ public final class OutstandingEvents {
     private OutstandingEvents() {}
 
     /** @param earlier what hooks have changed so far */
-    public static JobPlan plan(Outstanding policy, Event event, List<Change> earlier, Cluster cluster, Instant now) {
-        if (Outstanding.resourceFault(cluster).isPresent()) {
+    public static JobPlan plan(OutstandingCap policy, Event event, List<Change> earlier, Cluster cluster, Instant now) {
+        if (OutstandingCap.resourceFault(cluster).isPresent()) {
             return JobPlan.NOTHING;
         }
         return switch (event.type()) {
@@ -29,9 +29,9 @@ public final class OutstandingEvents {
     }
 
     /** Behind a routing queue, the job counts as its largest until it has been reviewed. */
-    private static JobPlan measure(Outstanding policy, Event event, List<Change> earlier, Cluster cluster) {
+    private static JobPlan measure(OutstandingCap policy, Event event, List<Change> earlier, Cluster cluster) {
         PbsObject old = event.objects().get("job_o");
-        if (old != null && !Jobs.isAlterable(old)) {
+        if (old != null && !JobAttributes.isAlterable(old)) {
             return JobPlan.REVIEW;
         }
         LongSummaryStatistics sizes = ExpectedJob.of(event, earlier, cluster).stream()
@@ -46,52 +46,52 @@ public final class OutstandingEvents {
                 && event.objects().get("job").get("array_indices_submitted").isPresent();
         if (newArray && sizes.getMin() > cap) {
             return JobPlan.refused("Each subjob has %s cpu-hours, and you may have %s outstanding; ask for less"
-                    .formatted(Outstanding.hours(sizes.getMin()), Outstanding.hours(cap)));
+                    .formatted(OutstandingCap.hours(sizes.getMin()), OutstandingCap.hours(cap)));
         }
-        return new JobPlan(null, Map.of(Outstanding.RESOURCE, sizes.getMax()), true);
+        return new JobPlan(null, Map.of(OutstandingCap.RESOURCE, sizes.getMax()), true);
     }
 
     /**
      * Refuses a start only if the scheduler was misled, as by a walltime that changed without a modifyjob event. A job
      * that is over the limit by the scheduler's own count comes from {@code qrun}, which may have preempted for it.
      */
-    private static JobPlan checkStart(Outstanding policy, PbsObject job, Cluster cluster, Instant now) {
-        String user = Jobs.user(job);
+    private static JobPlan checkStart(OutstandingCap policy, PbsObject job, Cluster cluster, Instant now) {
+        String user = JobAttributes.user(job);
         long size = policy.ahead(job, 0);
         long counted = job.get("array_id")
                 .flatMap(array -> cluster.findKept(ObjectKind.JOB, array))
-                .map(Outstanding::counted)
-                .orElseGet(() -> Outstanding.counted(job));
+                .map(OutstandingCap::counted)
+                .orElseGet(() -> OutstandingCap.counted(job));
         long ahead = 0;
         for (PbsObject other : cluster.listKept(ObjectKind.JOB)) {
-            if (Jobs.state(other).equals("R")
-                    && Jobs.user(other).equals(user)
+            if (JobAttributes.state(other).equals("R")
+                    && JobAttributes.user(other).equals(user)
                     && !other.name().equals(job.name())) {
                 long start = other.get("stime").map(Long::parseLong).orElse(now.getEpochSecond());
                 ahead += policy.ahead(other, Math.max(0, now.getEpochSecond() - start));
-                counted += Outstanding.counted(other);
+                counted += OutstandingCap.counted(other);
             }
         }
         long cap = policy.capOf(user);
         if (ahead + size <= cap) {
-            return size > Outstanding.counted(job) ? JobPlan.REVIEW : JobPlan.NOTHING;
+            return size > OutstandingCap.counted(job) ? JobPlan.REVIEW : JobPlan.NOTHING;
         }
         return counted <= limitOf(user, cluster).orElse(-1L)
                 ? JobPlan.refused(
                         "%s has %s of %s cpu-hours outstanding, and the job waits until there is room for its %s"
                                 .formatted(
                                         user,
-                                        Outstanding.hours(ahead),
-                                        Outstanding.hours(cap),
-                                        Outstanding.hours(size)))
+                                        OutstandingCap.hours(ahead),
+                                        OutstandingCap.hours(cap),
+                                        OutstandingCap.hours(size)))
                 : JobPlan.REVIEW;
     }
 
     private static Optional<Long> limitOf(String user, Cluster cluster) {
-        Map<String, String> limits = Limits.parse(cluster.findKept(ObjectKind.SERVER, "")
-                .flatMap(server -> server.get(Outstanding.LIMIT))
+        Map<String, String> limits = EntityLimits.parse(cluster.findKept(ObjectKind.SERVER, "")
+                .flatMap(server -> server.get(OutstandingCap.LIMIT))
                 .orElse(""));
-        return Optional.ofNullable(limits.getOrDefault("u:" + user, limits.get("u:" + Limits.EVERYONE)))
+        return Optional.ofNullable(limits.getOrDefault("u:" + user, limits.get("u:" + EntityLimits.EVERYONE)))
                 .map(Long::valueOf);
     }
 }

@@ -15,7 +15,7 @@ import org.pbshook.chunks.Destination;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Durations;
-import org.pbshook.model.Limits;
+import org.pbshook.model.EntityLimits;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -46,16 +46,16 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
     }
 
     /**
-     * @param jobs all unfinished ones, with {@link Jobs#ATTRIBUTES}
+     * @param jobs all unfinished ones, with {@link JobAttributes#ATTRIBUTES}
      * @throws IllegalArgumentException if the server lacks the resource
      */
-    public static OutstandingPlan of(Outstanding policy, Cluster cluster, List<PbsObject> jobs) {
-        Outstanding.resourceFault(cluster).ifPresent(fault -> {
+    public static OutstandingPlan of(OutstandingCap policy, Cluster cluster, List<PbsObject> jobs) {
+        OutstandingCap.resourceFault(cluster).ifPresent(fault -> {
             throw new IllegalArgumentException(fault + "; run \"pbshook enable max_outstanding\"");
         });
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
         List<Change> changes = new ArrayList<>();
-        Edits.of(server, Outstanding.DEFAULT, Long.toString(Outstanding.UNMEASURED))
+        NeededChanges.of(server, OutstandingCap.DEFAULT, Long.toString(OutstandingCap.UNMEASURED))
                 .ifPresent(changes::add);
         // A job in a routing queue does not have its defaults yet.
         Set<String> routing = cluster.list(ObjectKind.QUEUE, "").stream()
@@ -65,15 +65,15 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
         Map<String, Load> loads = new TreeMap<>();
         for (PbsObject job : jobs) {
             if (!routing.contains(job.get("queue").orElse(""))) {
-                if (Jobs.isAlterable(job)) {
-                    Edits.of(job, Outstanding.ON_JOB, Long.toString(policy.size(job)))
+                if (JobAttributes.isAlterable(job)) {
+                    NeededChanges.of(job, OutstandingCap.ON_JOB, Long.toString(policy.size(job)))
                             .ifPresent(changes::add);
                 }
-                add(policy, job, loads.computeIfAbsent(Jobs.user(job), _ -> new Load()));
+                add(policy, job, loads.computeIfAbsent(JobAttributes.user(job), _ -> new Load()));
             }
         }
         Map<String, String> standing = withoutUsers(server);
-        standing.put("u:" + Limits.EVERYONE, Long.toString(policy.capOf(Limits.EVERYONE)));
+        standing.put("u:" + EntityLimits.EVERYONE, Long.toString(policy.capOf(EntityLimits.EVERYONE)));
         policy.users().keySet().forEach(user -> standing.put("u:" + user, Long.toString(policy.capOf(user))));
         Map<String, String> raised = new LinkedHashMap<>();
         List<Duration> waits = new ArrayList<>();
@@ -103,7 +103,7 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
     /** Whether the server has the policy's default size, with which no job starts. */
     public static boolean hasDefault(Cluster cluster) {
         return cluster.find(ObjectKind.SERVER, "")
-                .flatMap(server -> server.get(Outstanding.DEFAULT))
+                .flatMap(server -> server.get(OutstandingCap.DEFAULT))
                 .isPresent();
     }
 
@@ -111,39 +111,44 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
     public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
         return Stream.concat(
-                        Stream.of(limitChange(server, withoutUsers(server)), Edits.of(server, Outstanding.DEFAULT, "")),
-                        jobs.stream().filter(Jobs::isAlterable).map(job -> Edits.of(job, Outstanding.ON_JOB, "")))
+                        Stream.of(
+                                limitChange(server, withoutUsers(server)),
+                                NeededChanges.of(server, OutstandingCap.DEFAULT, "")),
+                        jobs.stream()
+                                .filter(JobAttributes::isAlterable)
+                                .map(job -> NeededChanges.of(job, OutstandingCap.ON_JOB, "")))
                 .flatMap(Optional::stream)
                 .toList();
     }
 
     /** A suspended job counts as a waiting one, since the scheduler checks the limit before it resumes a job. */
-    private static void add(Outstanding policy, PbsObject job, Load load) {
-        String state = Jobs.state(job);
+    private static void add(OutstandingCap policy, PbsObject job, Load load) {
+        String state = JobAttributes.state(job);
         if (state.equals("R")) {
             // Unlike the time since the start, this leaves out suspensions.
             long elapsed =
                     job.get("resources_used.walltime").map(Durations::parse).orElse(0L);
             long ahead = policy.ahead(job, elapsed);
-            load.counted += Outstanding.counted(job);
+            load.counted += OutstandingCap.counted(job);
             load.ahead += ahead;
-            load.uncounted += Math.max(0, ahead - Outstanding.counted(job));
+            load.uncounted += Math.max(0, ahead - OutstandingCap.counted(job));
             load.cpus += ahead - policy.ahead(job, elapsed + 1);
         } else if (READY.contains(state)) {
-            load.waiting.add(Jobs.isAlterable(job) ? policy.size(job) : Outstanding.counted(job));
+            load.waiting.add(JobAttributes.isAlterable(job) ? policy.size(job) : OutstandingCap.counted(job));
         }
     }
 
     /** The policy owns the users' entries. Those for groups, projects and the whole server are the administrator's. */
     private static Map<String, String> withoutUsers(PbsObject server) {
-        Map<String, String> limits = Limits.parse(server.get(Outstanding.LIMIT).orElse(""));
+        Map<String, String> limits =
+                EntityLimits.parse(server.get(OutstandingCap.LIMIT).orElse(""));
         limits.keySet().removeIf(entity -> entity.startsWith("u:"));
         return limits;
     }
 
     private static Optional<Change> limitChange(PbsObject server, Map<String, String> wanted) {
-        return Limits.parse(server.get(Outstanding.LIMIT).orElse("")).equals(wanted)
+        return EntityLimits.parse(server.get(OutstandingCap.LIMIT).orElse("")).equals(wanted)
                 ? Optional.empty()
-                : Edits.of(server, Outstanding.LIMIT, Limits.format(wanted));
+                : NeededChanges.of(server, OutstandingCap.LIMIT, EntityLimits.format(wanted));
     }
 }

@@ -9,19 +9,19 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.Codes;
-import org.pbshook.model.Limits;
+import org.pbshook.model.EntityLimits;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.Size;
+import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
 
 /** Turns a guarantee into the server's soft limits. The scheduler preempts whoever is over them. */
 public final class SoftLimits {
     public static final String ATTRIBUTE = "max_run_res_soft";
 
-    private static final String EACH_USER = "u:" + Limits.EVERYONE;
+    private static final String EACH_USER = "u:" + EntityLimits.EVERYONE;
     private static final Pattern UNUSABLE = Pattern.compile("down|offline|unknown|Stale|unresolvable");
 
     private SoftLimits() {}
@@ -45,7 +45,7 @@ public final class SoftLimits {
                     .orElseThrow(() -> new IllegalArgumentException(
                             "the server has no resource %s of type long or size".formatted(name)));
             String key = ATTRIBUTE + "." + name;
-            Map<String, String> actual = Limits.parse(server.get(key).orElse(""));
+            Map<String, String> actual = EntityLimits.parse(server.get(key).orElse(""));
             Map<String, String> wanted = new LinkedHashMap<>(actual);
             BigDecimal capacity = capacity(vnodes, resource);
             switch (guarantee) {
@@ -55,7 +55,7 @@ public final class SoftLimits {
                             EACH_USER, part(resource, capacity.max(BigDecimal.valueOf(users)), BigDecimal.ONE, users));
                 case Guarantee.ByGroup groups -> {
                     wanted.keySet().removeIf(entity -> entity.startsWith("g:"));
-                    wanted.put("g:" + Limits.EVERYONE, part(resource, capacity, BigDecimal.ZERO, 100));
+                    wanted.put("g:" + EntityLimits.EVERYONE, part(resource, capacity, BigDecimal.ZERO, 100));
                     groups.percentages()
                             .forEach((group, paid) -> wanted.put("g:" + group, part(resource, capacity, paid, 100)));
                 }
@@ -63,7 +63,11 @@ public final class SoftLimits {
             // While no vnode is up, as after a restart, the last limits are better than none.
             if ((guarantee instanceof Guarantee.Fixed || capacity.signum() > 0) && !same(actual, wanted, resource)) {
                 changes.add(new Change(
-                        ObjectKind.SERVER, server.name(), key, server.get(key).orElse(null), Limits.format(wanted)));
+                        ObjectKind.SERVER,
+                        server.name(),
+                        key,
+                        server.get(key).orElse(null),
+                        EntityLimits.format(wanted)));
             }
         }
         return changes;
@@ -75,20 +79,20 @@ public final class SoftLimits {
         List<Change> changes = new ArrayList<>();
         for (String name : guarantee.resources()) {
             String key = ATTRIBUTE + "." + name;
-            Map<String, String> limits = Limits.parse(server.get(key).orElse(""));
+            Map<String, String> limits = EntityLimits.parse(server.get(key).orElse(""));
             if (limits.keySet()
                     .removeIf(entity -> guarantee instanceof Guarantee.ByGroup
                             ? entity.startsWith("g:")
                             : entity.equals(EACH_USER))) {
-                Edits.of(server, key, Limits.format(limits)).ifPresent(changes::add);
+                NeededChanges.of(server, key, EntityLimits.format(limits)).ifPresent(changes::add);
             }
         }
         return changes;
     }
 
     static boolean isUsable(PbsObject vnode) {
-        return !UNUSABLE.matcher(
-                        Codes.toWord(ValueType.VNODE_STATE, vnode.get("state").orElse("")))
+        return !UNUSABLE.matcher(StateCodes.toWord(
+                        ValueType.VNODE_STATE, vnode.get("state").orElse("")))
                 .find();
     }
 

@@ -14,8 +14,8 @@ import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.chunks.JobRequest;
-import org.pbshook.chunks.Request;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
@@ -25,13 +25,13 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.Select;
 import org.pbshook.prime.PrimeCalendar;
 import org.pbshook.shares.ExpectedJob;
+import org.pbshook.shares.JobAttributes;
 import org.pbshook.shares.JobPlan;
-import org.pbshook.shares.Jobs;
 
-/** What {@code prime_qlist} does when a job is submitted, altered or started: see {@link Window}. */
+/** What {@code prime_qlist} does when a job is submitted, altered or started: see {@link PrimeWindow}. */
 public final class Borrowing {
-    static final String SELECT = Jobs.RESOURCES + ".select";
-    static final String JOB_WIDE = Jobs.RESOURCES + "." + Window.RESOURCE;
+    static final String SELECT = JobAttributes.RESOURCES + ".select";
+    static final String JOB_WIDE = JobAttributes.RESOURCES + "." + PrimeWindow.RESOURCE;
 
     private static final Pattern VNODE = Pattern.compile("(?:^|\\+)\\(?([^:+()]+)");
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE HH:mm", Locale.ENGLISH);
@@ -42,13 +42,14 @@ public final class Borrowing {
     public static Optional<String> resourceFault(Cluster cluster) {
         return cluster.facts()
                 .resources()
-                .find(Window.RESOURCE)
+                .find(PrimeWindow.RESOURCE)
                 .map(found -> found.type().equals("string_array")
                                 && found.isHostLevel()
                                 && found.flags().contains("r")
                         ? Optional.<String>empty()
-                        : Optional.of("the resource %s is not of type=string_array,flag=hr".formatted(Window.RESOURCE)))
-                .orElse(Optional.of("the server has no resource " + Window.RESOURCE));
+                        : Optional.of(
+                                "the resource %s is not of type=string_array,flag=hr".formatted(PrimeWindow.RESOURCE)))
+                .orElse(Optional.of("the server has no resource " + PrimeWindow.RESOURCE));
     }
 
     /** @param earlier what hooks have changed so far */
@@ -73,17 +74,17 @@ public final class Borrowing {
     }
 
     /** The window of each chunk; empty text where it needs none. */
-    static List<String> windows(TagPolicy policy, Request request, Optional<Long> walltime) {
+    static List<String> windows(TagPolicy policy, CompletedRequest request, Optional<Long> walltime) {
         String otherwise = request.destination()
                         .first("default_chunk." + policy.resource())
                         .filter(policy::isBorrower)
                         .isPresent()
-                ? Window.ANY
+                ? PrimeWindow.ANY
                 : "";
         return request.chunks().stream()
                 .map(chunk -> Optional.ofNullable(chunk.resources().get(policy.resource()))
                         .filter(policy::isBorrower)
-                        .map(tag -> Window.asked(tag, walltime))
+                        .map(tag -> PrimeWindow.asked(tag, walltime))
                         .orElse(otherwise))
                 .toList();
     }
@@ -105,7 +106,7 @@ public final class Borrowing {
             resources.removeIf(Borrowing::isWindow);
             String window = windows.apply(chunks.size());
             if (!window.isEmpty()) {
-                resources.add(Map.entry(Window.RESOURCE, window));
+                resources.add(Map.entry(PrimeWindow.RESOURCE, window));
             }
             chunks.add(
                     new Select.Chunk(resources.isEmpty() && chunk.count().isEmpty() ? "1" : chunk.count(), resources));
@@ -114,7 +115,7 @@ public final class Borrowing {
     }
 
     private static boolean isWindow(Map.Entry<String, String> resource) {
-        return resource.getKey().equalsIgnoreCase(Window.RESOURCE);
+        return resource.getKey().equalsIgnoreCase(PrimeWindow.RESOURCE);
     }
 
     /** Where the window is not certain, the job gets its queue's default, which is no borrowed vnode, until its review. */
@@ -122,7 +123,7 @@ public final class Borrowing {
         PbsObject old = event.objects().getOrDefault("job_o", PbsObject.stub(ObjectKind.JOB, ""));
         boolean isNew = event.type() == EventType.QUEUEJOB;
         List<ExpectedJob> expected = ExpectedJob.of(event, earlier, cluster);
-        if (expected.isEmpty() || !(isNew || Jobs.isAlterable(old))) {
+        if (expected.isEmpty() || !(isNew || JobAttributes.isAlterable(old))) {
             return JobPlan.REVIEW;
         }
         List<List<String>> choices = expected.stream()
@@ -132,12 +133,12 @@ public final class Borrowing {
         boolean certain = choices.size() == 1;
         IntFunction<String> windows = chunk -> certain ? choices.getFirst().get(chunk) : "";
         Map<String, String> asked = JobRequest.of(event, earlier).asked();
-        Request.Form form = expected.getFirst().request().form();
+        CompletedRequest.Form form = expected.getFirst().request().form();
         boolean wasJobWide = old.get(JOB_WIDE).isPresent();
-        boolean wasSelected = !wasJobWide && old.get(SELECT).orElse("").contains(Window.RESOURCE);
+        boolean wasSelected = !wasJobWide && old.get(SELECT).orElse("").contains(PrimeWindow.RESOURCE);
         Map<String, Object> resources = new HashMap<>();
-        if (wasJobWide || asked.containsKey(Window.RESOURCE)) {
-            resources.put(Window.RESOURCE, "");
+        if (wasJobWide || asked.containsKey(PrimeWindow.RESOURCE)) {
+            resources.put(PrimeWindow.RESOURCE, "");
         }
         if (asked.containsKey("nodes")) {
             // The server makes such a job's select without job-wide resources, and ignores nodes once a select is set.
@@ -145,16 +146,17 @@ public final class Borrowing {
                     ? JobPlan.refused("This job has a select, which overrides nodes; change its size with -l select")
                     : new JobPlan(null, resources, true);
         }
-        if ((asked.containsKey("select") || wasSelected) && form instanceof Request.Form.Selected(Select select)) {
+        if ((asked.containsKey("select") || wasSelected)
+                && form instanceof CompletedRequest.Form.Selected(Select select)) {
             String wanted = withWindows(select, windows);
             if (!wanted.equals(asked.getOrDefault("select", old.get(SELECT).orElse("")))) {
                 resources.put("select", wanted);
             }
             return new JobPlan(null, resources, !certain || !isNew);
         }
-        boolean jobWide = wasJobWide || (isNew && form instanceof Request.Form.JobWide);
+        boolean jobWide = wasJobWide || (isNew && form instanceof CompletedRequest.Form.JobWide);
         if (jobWide && !windows.apply(0).isEmpty()) {
-            resources.put(Window.RESOURCE, windows.apply(0));
+            resources.put(PrimeWindow.RESOURCE, windows.apply(0));
         }
         return new JobPlan(null, resources, !certain || !isNew || !jobWide);
     }
@@ -168,7 +170,7 @@ public final class Borrowing {
     private static Optional<String> refusal(
             TagPolicy policy, PbsObject job, Cluster cluster, PrimeCalendar calendar, ZonedDateTime now) {
         Optional<ZonedDateTime> due = calendar.isPrime(now) ? Optional.of(now) : calendar.nextChange(now);
-        Optional<Long> walltime = Jobs.walltime(job);
+        Optional<Long> walltime = JobAttributes.walltime(job);
         return due.filter(time -> walltime.isEmpty()
                         || walltime.get() > Duration.between(now, time).toSeconds())
                 .flatMap(time -> borrowed(policy, job, cluster)

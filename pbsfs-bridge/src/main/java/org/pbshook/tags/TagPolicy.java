@@ -88,7 +88,7 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
         return calendar.isPrime(time) ? Period.PRIME : Period.NON_PRIME;
     }
 
-    /** Whether any job needs a {@link Window}. */
+    /** Whether any job needs a {@link PrimeWindow}. */
     public boolean limitsBorrowers() {
         return finishBeforePrime && tags.keySet().stream().anyMatch(this::isBorrower);
     }

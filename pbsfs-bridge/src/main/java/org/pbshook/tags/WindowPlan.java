@@ -11,30 +11,30 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.chunks.Destination;
-import org.pbshook.chunks.Request;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Select;
 import org.pbshook.prime.PrimeCalendar;
-import org.pbshook.shares.Edits;
-import org.pbshook.shares.Jobs;
+import org.pbshook.shares.JobAttributes;
+import org.pbshook.shares.NeededChanges;
 
 /**
  * What must change for the scheduler to keep long jobs off borrowed vnodes. Planning touches nothing.
  *
  * @param changes of queues, waiting jobs and vnodes; they must be made before any tag is lent
  * @param lasts how long the vnodes' lists stay right; empty if they do until prime time starts or ends
- * @param tried the jobs that are given a job-wide {@link Window}, which the server may refuse
+ * @param tried the jobs that are given a job-wide {@link PrimeWindow}, which the server may refuse
  */
 public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<String> tried) {
-    private static final String ON_VNODE = "resources_available." + Window.RESOURCE;
-    private static final String ON_QUEUE = "default_chunk." + Window.RESOURCE;
+    private static final String ON_VNODE = "resources_available." + PrimeWindow.RESOURCE;
+    private static final String ON_QUEUE = "default_chunk." + PrimeWindow.RESOURCE;
 
     /**
-     * @param jobs all unfinished ones, with {@link Jobs#ATTRIBUTES}
+     * @param jobs all unfinished ones, with {@link JobAttributes#ATTRIBUTES}
      * @param triedBefore the last plan's {@link #tried}
      */
     public static WindowPlan of(
@@ -58,15 +58,15 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                 String fallback = destination
                         .first("default_chunk." + policy.resource())
                         .filter(policy::isBorrower)
-                        .map(Window::unlimited)
+                        .map(PrimeWindow::unlimited)
                         .orElse("");
-                Edits.of(queue, ON_QUEUE, fallback).ifPresent(changes::add);
+                NeededChanges.of(queue, ON_QUEUE, fallback).ifPresent(changes::add);
             }
         }
         Set<String> tried = new HashSet<>();
         for (PbsObject job : jobs) {
             Destination destination = queues.get(job.get("queue").orElse(""));
-            if (destination != null && Jobs.isAlterable(job)) {
+            if (destination != null && JobAttributes.isAlterable(job)) {
                 List<Change> own = ofJob(policy, cluster, job, destination, triedBefore.contains(job.name()));
                 if (own.stream().anyMatch(change -> change.key().equals(Borrowing.JOB_WIDE))) {
                     tried.add(job.name());
@@ -79,7 +79,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                 : calendar.nextChange(now)
                         .map(prime -> Duration.between(now, prime).minus(policy.margin()));
         changes.addAll(ofVnodes(policy, cluster.list(ObjectKind.VNODE, ""), left));
-        return new WindowPlan(List.copyOf(changes), left.flatMap(Window::lasts), Set.copyOf(tried));
+        return new WindowPlan(List.copyOf(changes), left.flatMap(PrimeWindow::lasts), Set.copyOf(tried));
     }
 
     /** Whether any vnode or queue has a window. */
@@ -91,15 +91,15 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
     public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
         List<Change> changes = new ArrayList<>();
         cluster.list(ObjectKind.VNODE, "")
-                .forEach(vnode -> Edits.of(vnode, ON_VNODE, "").ifPresent(changes::add));
+                .forEach(vnode -> NeededChanges.of(vnode, ON_VNODE, "").ifPresent(changes::add));
         cluster.list(ObjectKind.QUEUE, "")
-                .forEach(queue -> Edits.of(queue, ON_QUEUE, "").ifPresent(changes::add));
+                .forEach(queue -> NeededChanges.of(queue, ON_QUEUE, "").ifPresent(changes::add));
         jobs.stream()
-                .filter(Jobs::isAlterable)
-                .forEach(job -> Edits.of(job, Borrowing.JOB_WIDE, "")
+                .filter(JobAttributes::isAlterable)
+                .forEach(job -> NeededChanges.of(job, Borrowing.JOB_WIDE, "")
                         .or(() -> job.get(Borrowing.SELECT)
-                                .filter(select -> select.contains(Window.RESOURCE))
-                                .flatMap(select -> Edits.of(
+                                .filter(select -> select.contains(PrimeWindow.RESOURCE))
+                                .flatMap(select -> NeededChanges.of(
                                         job, Borrowing.SELECT, Borrowing.withWindows(Select.parse(select), _ -> ""))))
                         .ifPresent(changes::add));
         return List.copyOf(changes);
@@ -111,17 +111,18 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
      */
     private static List<Change> ofJob(
             TagPolicy policy, Cluster cluster, PbsObject job, Destination destination, boolean tried) {
-        Map<String, String> resources = job.entries(Jobs.RESOURCES);
-        Request request;
+        Map<String, String> resources = job.entries(JobAttributes.RESOURCES);
+        CompletedRequest request;
         try {
-            request = Request.of(resources, destination, cluster.facts().resources());
+            request =
+                    CompletedRequest.of(resources, destination, cluster.facts().resources());
         } catch (IllegalArgumentException _) {
             return List.of();
         }
-        if (!(request.form() instanceof Request.Form.Selected(Select select))) {
+        if (!(request.form() instanceof CompletedRequest.Form.Selected(Select select))) {
             return List.of();
         }
-        List<String> wanted = Borrowing.windows(policy, request, Jobs.longestWalltime(resources));
+        List<String> wanted = Borrowing.windows(policy, request, JobAttributes.longestWalltime(resources));
         if (wanted.equals(Borrowing.windowsIn(select))) {
             return List.of();
         }
@@ -130,13 +131,13 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                 && !resources.containsKey("nodes")
                 && !tried;
         Optional<Change> jobWide =
-                mayBeJobWide ? Edits.of(job, Borrowing.JOB_WIDE, wanted.getFirst()) : Optional.empty();
+                mayBeJobWide ? NeededChanges.of(job, Borrowing.JOB_WIDE, wanted.getFirst()) : Optional.empty();
         if (jobWide.isPresent()) {
             return List.of(jobWide.get());
         }
         return Stream.of(
-                        Edits.of(job, Borrowing.JOB_WIDE, ""),
-                        Edits.of(job, Borrowing.SELECT, Borrowing.withWindows(select, wanted::get)))
+                        NeededChanges.of(job, Borrowing.JOB_WIDE, ""),
+                        NeededChanges.of(job, Borrowing.SELECT, Borrowing.withWindows(select, wanted::get)))
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -161,13 +162,13 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                             || owned.get(tag).contains(vnode.name()))) {
                 Stream<String> windows = tags.stream()
                         .flatMap(tag -> borrowed.get(tag).contains(vnode.name())
-                                ? Window.offered(tag, left)
+                                ? PrimeWindow.offered(tag, left)
                                 : owned.get(tag).contains(vnode.name())
-                                        ? Window.offered(tag, Optional.empty())
+                                        ? PrimeWindow.offered(tag, Optional.empty())
                                         : Stream.empty());
-                list = Stream.concat(Stream.of(Window.ANY), windows).collect(Collectors.joining(","));
+                list = Stream.concat(Stream.of(PrimeWindow.ANY), windows).collect(Collectors.joining(","));
             }
-            Edits.of(vnode, ON_VNODE, list).ifPresent(changes::add);
+            NeededChanges.of(vnode, ON_VNODE, list).ifPresent(changes::add);
         }
         return changes;
     }

@@ -37,7 +37,7 @@ class AccountingTest {
     @TempDir
     Path directory;
 
-    private final List<Unreadable> complaints = new ArrayList<>();
+    private final List<UnreadableLine> complaints = new ArrayList<>();
 
     private static String line(long time, char type, String id, String text) {
         // The server is two hours ahead of UTC.
@@ -88,7 +88,7 @@ class AccountingTest {
 
     private List<AccountingRecord> read(List<Path> paths) throws IOException {
         List<AccountingRecord> records = new ArrayList<>();
-        try (Logs logs = new Logs(paths)) {
+        try (MergedLogs logs = new MergedLogs(paths)) {
             logs.read(records::add, complaints::add, share -> assertThat(share).isBetween(0.0, 1.0));
         }
         return records;
@@ -102,8 +102,8 @@ class AccountingTest {
     /** What each record tells of its job's request and progress. */
     private List<String> story(List<String> lines) throws IOException {
         List<String> story = new ArrayList<>();
-        try (Logs logs = new Logs(List.of(Files.write(directory.resolve("log"), lines)));
-                Timeline timeline = new Timeline(logs)) {
+        try (MergedLogs logs = new MergedLogs(List.of(Files.write(directory.resolve("log"), lines)));
+                CompletedLogs timeline = new CompletedLogs(logs)) {
             timeline.survey(_ -> {}, complaints::add, _ -> {});
             timeline.play(
                     record -> {
@@ -255,7 +255,7 @@ class AccountingTest {
         long offset = 0;
         for (int size = 0; offset < content.length; size = Math.min(content.length, size + random.nextInt(400))) {
             Path file = Files.write(directory.resolve("log"), Arrays.copyOf(content, size));
-            try (LogFile log = LogFile.resume(file, offset, complaints::add)) {
+            try (AccountingLogFile log = AccountingLogFile.resume(file, offset, complaints::add)) {
                 for (Optional<AccountingRecord> next = log.next(); next.isPresent(); next = log.next()) {
                     records.add(next.get());
                 }
@@ -270,11 +270,11 @@ class AccountingTest {
     void oddBytesAndLineBreaksInValuesAreRead() throws IOException {
         String record =
                 line(EPOCH, 'Q', "1.head", "user=a account=\"caf\u00e9\n\nb\" queue=q Resource_List.select=1 \n");
-        String endless = "x".repeat(Lines.MAX_BYTES + 1) + "\n";
+        String endless = "x".repeat(LineReader.MAX_BYTES + 1) + "\n";
         assertThat(read(("\u00ef\u00bb\u00bf" + record + "stray\n" + endless + "\0\0" + record).getBytes(ISO_8859_1)))
                 .extracting(each -> each.field("account"))
                 .containsExactly("caf\ufffd\n\nb", "caf\ufffd\n\nb");
-        assertThat(complaints).extracting(Unreadable::line).containsExactly(4L, 5L);
+        assertThat(complaints).extracting(UnreadableLine::line).containsExactly(4L, 5L);
         assertThat(complaints.getLast().cause()).isEqualTo("the line is longer than 16 MB");
     }
 

@@ -16,10 +16,10 @@ import org.junit.jupiter.api.Test;
 import org.pbshook.fairshare.DamagedUsage;
 import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.ResourceGroup;
-import org.pbshook.fairshare.Share;
+import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageFile;
-import org.pbshook.model.Text;
+import org.pbshook.model.SafeText;
 import org.pbshook.prime.Holidays;
 
 /** The scheduler's files, in any layout and with any damage. */
@@ -49,7 +49,7 @@ class SchedulerFilesPropertyTest {
         "\"",
         "\u001b[2J",
         "\u00ff",
-        Text.BYTE_ORDER_MARK,
+        SafeText.BYTE_ORDER_MARK,
         "x".repeat(300)
     };
 
@@ -102,7 +102,7 @@ class SchedulerFilesPropertyTest {
             assertThat(group).isEqualTo(new ResourceGroup(declared, List.of()));
             assertThat(tree(group, UsageFile.EMPTY).all().stream()
                             .filter(share -> !share.isGroup())
-                            .mapToDouble(Share::target)
+                            .mapToDouble(ShareNode::target)
                             .sum())
                     .isCloseTo(1, within(1e-5));
         }

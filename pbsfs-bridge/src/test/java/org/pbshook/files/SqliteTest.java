@@ -30,12 +30,12 @@ class SqliteTest {
     Path directory;
 
     private Path file;
-    private Reopener<Sqlite> kept;
+    private DatabaseHolder<Sqlite> kept;
 
     @BeforeEach
     void prepare() {
         file = directory.resolve("notes.db");
-        kept = new Reopener<>(file, FORMAT.patience(), () -> new Sqlite(Sqlite.createPrivate(file), FORMAT));
+        kept = new DatabaseHolder<>(file, FORMAT.patience(), () -> new Sqlite(Sqlite.createPrivate(file), FORMAT));
     }
 
     @AfterEach

@@ -1,4 +1,4 @@
-// The globals that hooks see, and what org.pbshook.script.JavaScriptFace calls to run them.
+// The globals that hooks see, and what org.pbshook.script.JavaScriptBinding calls to run them.
 (function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.events;

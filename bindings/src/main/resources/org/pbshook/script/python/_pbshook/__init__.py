@@ -6,7 +6,7 @@ TYPE_CHECKING = False  # Importing typing would slow every start.
 if TYPE_CHECKING:
     from typing import Any
 
-# Java objects, set at boot: org.pbshook.script.Bridge and org.pbshook.posix.Posix.
+# Java objects, set at boot: org.pbshook.script.ScriptApi and org.pbshook.posix.PosixFunctions.
 bridge: Any
 posix: Any
 

@@ -1,4 +1,4 @@
-"""What org.pbshook.script.PythonFace calls to compile and run hooks."""
+"""What org.pbshook.script.PythonBinding calls to compile and run hooks."""
 
 from __future__ import annotations
 

@@ -1,0 +1,181 @@
+package org.pbshook.model;
+
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiPredicate;
+
+/** The objects of one kind, in the server's order: jobs by {@code queue_rank}, others as they were created. */
+public final class ObjectTable implements CachedList {
+    /** Beyond this many changes, a copy is better made afresh. */
+    private static final int MAX_HISTORY = 2048;
+
+    private static final AtomicLong VERSIONS = new AtomicLong();
+    private static final Comparator<Row> ORDER =
+            Comparator.comparingLong(Row::rank).thenComparingLong(Row::arrival);
+
+    private final Set<String> held;
+    private final BiPredicate<PbsObject, String> leftOut;
+    private final List<Row> rows = new ArrayList<>();
+    private final Map<String, Row> byName = new HashMap<>();
+    /** Each change, with the version that it was made to. */
+    private final List<Step> history = new ArrayList<>();
+
+    private long version = VERSIONS.incrementAndGet();
+    private long arrivals;
+
+    private record Row(PbsObject object, long rank, long arrival) {}
+
+    private record Step(long from, Splice splice) {}
+
+    /** @param held the attributes of which whoever fills it reports every change */
+    public ObjectTable(Set<String> held) {
+        this(held, (_, _) -> false);
+    }
+
+    /** @param leftOut whether an object lacks one of those attributes all the same */
+    public ObjectTable(Set<String> held, BiPredicate<PbsObject, String> leftOut) {
+        this.held = held;
+        this.leftOut = leftOut;
+    }
+
+    /** Where few objects differ, only those are replaced, so that the faces keep what they have read of the rest. */
+    public void replaceAll(List<PbsObject> objects) {
+        Set<String> differing = differences(objects);
+        if (differing.size() <= MAX_HISTORY / 2 && !rows.isEmpty()) {
+            differing.forEach(this::remove);
+            objects.forEach(this::put);
+        }
+        if (objects.stream()
+                .sorted(Comparator.comparingLong(ObjectTable::rank))
+                .toList()
+                .equals(objects())) {
+            return;
+        }
+        rows.clear();
+        byName.clear();
+        history.clear();
+        objects.forEach(object -> rows.add(new Row(object, rank(object), arrivals++)));
+        rows.sort(ORDER);
+        rows.forEach(row -> byName.put(row.object().name(), row));
+        version = VERSIONS.incrementAndGet();
+    }
+
+    /** The names of the objects that are new, changed or missing in this list of all objects. */
+    public Set<String> differences(List<PbsObject> objects) {
+        Set<String> names = new HashSet<>(byName.keySet());
+        for (PbsObject object : objects) {
+            if (find(object.name()).filter(object::equals).isPresent()) {
+                names.remove(object.name());
+            } else {
+                names.add(object.name());
+            }
+        }
+        return names;
+    }
+
+    public void put(PbsObject object) {
+        Row old = byName.get(object.name());
+        if (old != null && old.object().equals(object)) {
+            return;
+        }
+        boolean staysInPlace = old != null && old.rank() == rank(object);
+        if (!staysInPlace) {
+            remove(object.name());
+        }
+        Row row = new Row(object, rank(object), staysInPlace ? old.arrival() : arrivals++);
+        int found = Collections.binarySearch(rows, row, ORDER);
+        int index = staysInPlace ? found : -found - 1;
+        if (staysInPlace) {
+            rows.set(index, row);
+        } else {
+            rows.add(index, row);
+        }
+        byName.put(object.name(), row);
+        record(new Splice(index, staysInPlace ? 1 : 0, List.of(object)));
+    }
+
+    public void remove(String name) {
+        Row old = byName.remove(name);
+        if (old != null) {
+            int index = Collections.binarySearch(rows, old, ORDER);
+            rows.remove(index);
+            record(new Splice(index, 1, List.of()));
+        }
+    }
+
+    @Override
+    public List<PbsObject> objects() {
+        return new AbstractList<>() {
+            @Override
+            public PbsObject get(int index) {
+                return rows.get(index).object();
+            }
+
+            @Override
+            public int size() {
+                return rows.size();
+            }
+        };
+    }
+
+    @Override
+    public long version() {
+        return version;
+    }
+
+    @Override
+    public List<Splice> since(long known) {
+        if (known == version) {
+            return List.of();
+        }
+        for (int i = history.size() - 1; i >= 0 && history.get(i).from() >= known; i--) {
+            if (history.get(i).from() == known) {
+                return history.subList(i, history.size()).stream()
+                        .map(Step::splice)
+                        .toList();
+            }
+        }
+        return List.of(new Splice(0, Integer.MAX_VALUE, List.copyOf(objects())));
+    }
+
+    @Override
+    public Optional<PbsObject> find(String name) {
+        return Optional.ofNullable(byName.get(name)).map(Row::object);
+    }
+
+    @Override
+    public int size() {
+        return rows.size();
+    }
+
+    @Override
+    public boolean holds(String attribute) {
+        return held.contains(attribute);
+    }
+
+    @Override
+    public boolean holds(PbsObject object, String attribute) {
+        return holds(attribute) && !leftOut.test(object, attribute);
+    }
+
+    private void record(Splice splice) {
+        if (history.size() == 2 * MAX_HISTORY) {
+            history.subList(0, MAX_HISTORY).clear();
+        }
+        history.add(new Step(version, splice));
+        version = VERSIONS.incrementAndGet();
+    }
+
+    private static long rank(PbsObject object) {
+        return object.get("queue_rank").map(Long::parseLong).orElse(0L);
+    }
+}

@@ -1,0 +1,29 @@
+package org.pbshook.model;
+
+import java.nio.file.Path;
+
+/**
+ * Why a file in the hook directory cannot be used.
+ *
+ * @param line counted from 1; 0 if the fault is with the file as a whole
+ */
+public record Problem(String file, int line, String message) {
+    /** Carries a problem out of the code that finds it. */
+    public static final class Found extends Exception {
+        private final transient Problem problem;
+
+        public Found(Path file, int line, String message) {
+            super(message, null, false, false);
+            this.problem = new Problem(file.toString(), line, message);
+        }
+
+        public Problem problem() {
+            return problem;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return file + (line > 0 ? ":" + line : "") + ": " + message;
+    }
+}

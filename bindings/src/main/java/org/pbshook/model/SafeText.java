@@ -1,0 +1,26 @@
+package org.pbshook.model;
+
+/** Makes text that users wrote safe to show. */
+public final class SafeText {
+    /** As it starts a UTF-8 file that has been read one byte to a character. */
+    public static final String BYTE_ORDER_MARK = "\u00EF\u00BB\u00BF";
+
+    private SafeText() {}
+
+    /** Spells out control characters, so that the text can neither forge a log record nor drive a terminal. */
+    public static String oneLine(String text) {
+        StringBuilder safe = new StringBuilder(text.length());
+        text.codePoints().forEach(point -> {
+            if (point == '\n') {
+                safe.append("\\n");
+            } else if (point != '\t' && Character.isISOControl(point)) {
+                safe.append("\\x%02x".formatted(point));
+            } else if (Character.getType(point) == Character.SURROGATE) {
+                safe.append("\\u%04x".formatted(point));
+            } else {
+                safe.appendCodePoint(point);
+            }
+        });
+        return safe.toString();
+    }
+}

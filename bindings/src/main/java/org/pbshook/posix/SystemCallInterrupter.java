@@ -1,0 +1,34 @@
+package org.pbshook.posix;
+
+import static org.pbshook.posix.CLibrary.LIBC;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Breaks one thread out of a system call that blocks, which {@link Thread#interrupt} cannot do for native code. */
+public record SystemCallInterrupter(int threadId) {
+    private static final ThreadLocal<SystemCallInterrupter> OWN = ThreadLocal.withInitial(() -> {
+        try {
+            Path self = Files.readSymbolicLink(Path.of("/proc/thread-self"));
+            return new SystemCallInterrupter(Integer.parseInt(self.getFileName().toString()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    });
+
+    public static SystemCallInterrupter ofThisThread() {
+        return OWN.get();
+    }
+
+    /** Makes the call in which the thread waits, if any, fail with {@code EINTR}. */
+    public void interrupt() {
+        // A signal that the JVM does not use, with a handler that does nothing.
+        int signal = LIBC.integer("__libc_current_sigrtmax") - 5;
+        LIBC.pointer("signal", signal, LIBC.address("getpid"));
+        LIBC.integer("siginterrupt", signal, 1);
+        // Given a thread's id, Linux delivers to that thread.
+        LIBC.integer("kill", threadId, signal);
+    }
+}

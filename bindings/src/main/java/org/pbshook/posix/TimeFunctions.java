@@ -1,0 +1,69 @@
+package org.pbshook.posix;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.pbshook.posix.CLibrary.LIBC;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.zone.LocalZone;
+import org.pbshook.zone.UtcOffset;
+
+/** Times as the C library treats them. */
+public final class TimeFunctions {
+    /** In a {@code struct tm}, nine ints are followed by the offset and the zone's name. */
+    private static final int OFFSET = 40;
+
+    private static final int ZONE = 48;
+    /** CPython, too, allows a format this much room for each of its characters. */
+    private static final int GROWTH = 256;
+
+    private final LocalZone initialZone = LocalZone.current();
+    private final String initialSetting = Objects.toString(System.getenv("TZ"), LocalZone.MACHINE);
+    private volatile LocalZone localZone = initialZone;
+
+    /** As {@code tzset}. A hook that restores {@code TZ} gets its first zone back, which may be a snapshot's. */
+    public void useZone(@Nullable String setting, String directory) {
+        String value = Objects.toString(setting, LocalZone.MACHINE);
+        localZone = value.equals(initialSetting) ? initialZone : LocalZone.of(Map.of("TZ", value, "TZDIR", directory));
+    }
+
+    public UtcOffset offsetAt(long time) {
+        return localZone.at(time);
+    }
+
+    /** See {@link LocalZone#timeOf}. */
+    public long timeOf(long local, int summer) {
+        return localZone.timeOf(local, summer);
+    }
+
+    /** @param fields the ints of a {@code struct tm} */
+    public String format(String format, int[] fields, long offset, String zone) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment time = arena.allocate(ZONE + ADDRESS.byteSize(), ADDRESS.byteAlignment());
+            MemorySegment.copy(fields, 0, time, JAVA_INT, 0, Math.min(fields.length, OFFSET / Integer.BYTES));
+            time.set(JAVA_LONG, OFFSET, offset);
+            time.set(ADDRESS, ZONE, arena.allocateFrom(zone));
+            MemorySegment text = arena.allocate((format.length() + 1L) * GROWTH);
+            // A size_t is passed as a pointer is. One byte is kept back, so that the text ends even if it overflows.
+            MemorySegment room = MemorySegment.ofAddress(text.byteSize() - 1);
+            return LIBC.integer("strftime", text, room, arena.allocateFrom(format), time) == 0 ? "" : text.getString(0);
+        }
+    }
+
+    /** Seconds since 1970, for a time in UTC whose fields may overflow into each other, as on 32 January. */
+    public long seconds(int year, long month, long day, long seconds) {
+        return LocalDate.of(year, 1, 1)
+                        .plusMonths(month - 1)
+                        .plusDays(day - 1)
+                        .atStartOfDay()
+                        .toEpochSecond(ZoneOffset.UTC)
+                + seconds;
+    }
+}

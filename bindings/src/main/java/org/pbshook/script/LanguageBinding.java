@@ -1,0 +1,103 @@
+package org.pbshook.script;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.Value;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.model.Verdict;
+
+/**
+ * Runs one language's hooks in a polyglot context, one at a time. Each language has a host script with the functions
+ * {@code use_facts} and {@code run}.
+ */
+public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBinding {
+    final ScriptApi api = new ScriptApi();
+    private final Map<String, Compiled> compiled = new HashMap<>();
+    private @Nullable ServerFacts facts;
+    private @Nullable Value runner;
+
+    private record Compiled(String source, Value code) {}
+
+    /** Why a script does not compile. */
+    static final class NotCompiled extends Exception {
+        final CompileError error;
+
+        NotCompiled(int line, String message) {
+            super(message);
+            this.error = new CompileError(line, message);
+        }
+    }
+
+    public static LanguageBinding of(Script.Language language, Context context) {
+        return switch (language) {
+            case PYTHON -> new PythonBinding(context);
+            case JAVASCRIPT -> new JavaScriptBinding(context);
+        };
+    }
+
+    abstract Value host();
+
+    /** The traceback of the run that has just returned this result, or a null value if it did not fail. */
+    abstract Value traceback(Value result);
+
+    abstract Value compile(Script script) throws NotCompiled;
+
+    /** The modules that the script imports whatever happens, but which cannot be had here. Runs none of it. */
+    public abstract List<CompileError> missingImports(Script script);
+
+    /**
+     * Puts a directory on the import path, and forgets the modules loaded from the last one.
+     *
+     * @return false if they cannot be forgotten, so that it takes a new context
+     */
+    public abstract boolean useLibrary(Path directory);
+
+    /** Compiles the script, which makes its first run quicker. */
+    public Optional<CompileError> check(Script script) {
+        try {
+            code(script);
+            return Optional.empty();
+        } catch (NotCompiled e) {
+            return Optional.of(e.error);
+        }
+    }
+
+    /** @return how the script failed, unless it ran to its end or exited */
+    public Optional<Verdict.Failed> run(HookRun run) {
+        RunAccess access = new RunAccess(run);
+        api.adopt(access);
+        try {
+            if (facts != run.invocation.cluster().facts()) {
+                host().invokeMember("use_facts");
+                facts = run.invocation.cluster().facts();
+                runner = host().getMember("run");
+            }
+            Script.Config config = run.script.config();
+            double offset = run.invocation.cluster().clockOffset().toMillis() / 1000.0;
+            Value traceback = traceback(runner.execute(code(run.script), config == null ? "" : config.path(), offset));
+            return traceback.isNull() ? Optional.empty() : failure(traceback.asString());
+        } catch (NotCompiled e) {
+            return failure("%s:%d: %s".formatted(run.script.path(), e.error.line(), e.error.message()));
+        } finally {
+            access.end();
+        }
+    }
+
+    private Value code(Script script) throws NotCompiled {
+        Compiled known = compiled.get(script.path());
+        if (known == null || !known.source().equals(script.source())) {
+            known = new Compiled(script.source(), compile(script));
+            compiled.put(script.path(), known);
+        }
+        return known.code();
+    }
+
+    private static Optional<Verdict.Failed> failure(String traceback) {
+        return Optional.of(new Verdict.Failed(Verdict.Cause.EXCEPTION, traceback));
+    }
+}

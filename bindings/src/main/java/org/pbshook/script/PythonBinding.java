@@ -1,0 +1,63 @@
+package org.pbshook.script;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.Source;
+import org.graalvm.polyglot.Value;
+import org.pbshook.posix.PosixFunctions;
+
+/** Hooks in GraalPy. The Python side is under {@code python/} in this package's resources. */
+final class PythonBinding extends LanguageBinding {
+    private final Value host;
+
+    PythonBinding(Context context) {
+        String path = "python/_pbshook/boot.py";
+        context.eval(Source.newBuilder("python", api.source(path), "<pbshook>/boot.py")
+                .buildLiteral());
+        host = context.getBindings("python").getMember("boot").execute(api, new PosixFunctions());
+    }
+
+    @Override
+    Value host() {
+        return host;
+    }
+
+    @Override
+    public boolean useLibrary(Path directory) {
+        host.invokeMember("use_library", directory.toString());
+        return true;
+    }
+
+    @Override
+    Value traceback(Value result) {
+        return result;
+    }
+
+    @Override
+    Value compile(Script script) throws NotCompiled {
+        Value result = host.invokeMember("compile_hook", script.source(), script.path());
+        if (result.hasArrayElements()) {
+            CompileError error = error(result);
+            throw new NotCompiled(error.line(), error.message());
+        }
+        return result;
+    }
+
+    @Override
+    public List<CompileError> missingImports(Script script) {
+        Value found = host.invokeMember("missing_imports", script.source());
+        List<CompileError> errors = new ArrayList<>();
+        for (long i = 0; i < found.getArraySize(); i++) {
+            errors.add(error(found.getArrayElement(i)));
+        }
+        return errors;
+    }
+
+    private static CompileError error(Value lineAndMessage) {
+        return new CompileError(
+                lineAndMessage.getArrayElement(0).asInt(),
+                lineAndMessage.getArrayElement(1).asString());
+    }
+}

@@ -1,9 +1,0 @@
-package org.pbshook.zone;
-
-/**
- * What a zone's clocks show for a while, as in a {@code struct tm}.
- *
- * @param seconds east of UTC
- * @param name such as {@code CEST}
- */
-public record Offset(int seconds, boolean summer, String name) {}

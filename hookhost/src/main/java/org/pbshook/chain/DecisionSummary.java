@@ -1,0 +1,37 @@
+package org.pbshook.chain;
+
+import java.util.Locale;
+import org.pbshook.model.Verdict;
+
+/** A decision, or one hook's part in it, in one word. */
+public enum DecisionSummary {
+    /** With nothing changed. */
+    ACCEPTED,
+    CHANGED,
+    REJECTED,
+    /** Only of a hook. Its {@code on_error} then says what becomes of the event. */
+    FAILED;
+
+    private final String label = name().toLowerCase(Locale.ROOT);
+
+    public static DecisionSummary of(Decision decision) {
+        if (decision.refusal().isPresent()) {
+            return REJECTED;
+        }
+        return decision.steps().stream().anyMatch(step -> !step.audited() && of(step) == CHANGED) ? CHANGED : ACCEPTED;
+    }
+
+    /** Of an audited hook, what it would have been. */
+    public static DecisionSummary of(Decision.Step step) {
+        return switch (step.outcome().verdict()) {
+            case Verdict.Accepted _ -> step.outcome().changes().isEmpty() ? ACCEPTED : CHANGED;
+            case Verdict.Rejected _ -> REJECTED;
+            case Verdict.Failed _ -> FAILED;
+        };
+    }
+
+    @Override
+    public String toString() {
+        return label;
+    }
+}

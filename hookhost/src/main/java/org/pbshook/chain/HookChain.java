@@ -1,0 +1,109 @@
+package org.pbshook.chain;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.RequestSize;
+import org.pbshook.model.Verdict;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Runner;
+
+/** One event on its way through its hooks. Each hook sees what those before it changed; the first refusal ends it. */
+public final class HookChain {
+    private final Event event;
+    private final String key;
+    private final Library library;
+    private final Runner runner;
+    private final HostFunctions hostFunctions;
+    private final List<Change> changes = new ArrayList<>();
+    private final List<Decision.Step> steps = new ArrayList<>();
+    private Optional<String> refusal = Optional.empty();
+
+    public HookChain(Event event, Library library, Runner runner, HostFunctions hostFunctions) {
+        this(event, event.key(), library, runner, hostFunctions);
+    }
+
+    /** @param key see {@link org.pbshook.functions.FunctionCall#key()} */
+    public HookChain(Event event, String key, Library library, Runner runner, HostFunctions hostFunctions) {
+        this.event = event;
+        this.key = key;
+        this.library = library;
+        this.runner = runner;
+        this.hostFunctions = hostFunctions;
+    }
+
+    public Decision through(List<Hook> hooks, Cluster cluster) {
+        if (hooks.stream().anyMatch(hook -> !hook.header().audit())) {
+            refusal = RequestSize.refusal(event);
+        }
+        for (int i = 0; i < hooks.size() && !isRefused(); i++) {
+            take(hooks.get(i), attempt(hooks.get(i), cluster, false));
+        }
+        return decision();
+    }
+
+    /** Runs a hook. Its outcome does not count until the step is {@linkplain #take taken}. */
+    public Decision.Step attempt(Hook hook, Cluster cluster, boolean redelivery) {
+        long start = System.nanoTime();
+        List<Change> earlier = List.copyOf(changes);
+        List<Change> made = new ArrayList<>();
+        HostFunctions.Run functions = hostFunctions.forRun(hook, event, key, earlier, cluster, made);
+        Invocation invocation = new Invocation(event, earlier, redelivery, cluster, functions);
+        Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation)
+                .after(made);
+        return new Decision.Step(
+                hook.name(),
+                outcome,
+                Duration.ofNanos(System.nanoTime() - start),
+                hook.header().audit(),
+                functions.effects(),
+                hook.digest(),
+                library.version());
+    }
+
+    public void take(Hook hook, Decision.Step step) {
+        steps.add(step);
+        if (step.audited()) {
+            return;
+        }
+        changes.addAll(step.outcome().changes());
+        refusal = switch (step.outcome().verdict()) {
+            case Verdict.Accepted _ -> Optional.empty();
+            case Verdict.Rejected(String message) -> Optional.of(message);
+            case Verdict.Failed failed -> refusalAfter(hook, failed.cause());
+        };
+    }
+
+    private Optional<String> refusalAfter(Hook hook, Verdict.Cause cause) {
+        // A spooled event cannot be refused, so a failure would only keep it from the other hooks.
+        if (event.type().delivery() == EventType.Delivery.SPOOLED) {
+            return Optional.empty();
+        }
+        if (hook.header().guards(event.type())) {
+            return Optional.of(cause.message(hook.name()));
+        }
+        // Otherwise, padding a request would get it past a hook with on_error=accept.
+        return Optional.of(RequestSize.UNCHECKED)
+                .filter(_ -> cause != Verdict.Cause.EXCEPTION && RequestSize.isLarge(event));
+    }
+
+    public boolean isRefused() {
+        return refusal.isPresent();
+    }
+
+    public Decision decision() {
+        // For a job that already exists, PBS applies each hook's changes as that hook ends.
+        boolean applied = event.type() == EventType.RUNJOB || event.type() == EventType.POSTQUEUEJOB;
+        return new Decision(
+                event, refusal, isRefused() && !applied ? List.of() : List.copyOf(changes), List.copyOf(steps));
+    }
+}

@@ -1,0 +1,224 @@
+package org.pbshook.cli.doctor;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.pbshook.control.ServedDirectory;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.control.StatusClient;
+import org.pbshook.files.PbsConf;
+import org.pbshook.forwarder.Forwarder;
+import org.pbshook.functions.policy.Policy;
+import org.pbshook.functions.policy.PolicyCatalog;
+import org.pbshook.functions.policy.PolicyFaults;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.HookSet;
+import org.pbshook.hookdir.HookDirectory;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.hookdir.OwnershipCheck;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Problem;
+import org.pbshook.pbs.NativeHook;
+import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.posix.NameService;
+import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.script.Library;
+import org.pbshook.serverlog.LogRequirements;
+
+/** Runs every check that can be run: with the server down, those of the files still are. */
+public final class Doctor {
+    private static final String CORRECT = "correct the file; the daemon then loads it by itself";
+
+    private final PbsConf conf;
+    private final PbsClient pbsClient;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private Doctor(PbsConf conf, PbsClient pbsClient) {
+        this.conf = conf;
+        this.pbsClient = pbsClient;
+    }
+
+    /** @param directory of the hooks; empty for the one that the daemon serves */
+    public static List<Finding> examine(PbsConf conf, PbsClient pbsClient, Optional<Path> directory)
+            throws IOException {
+        return new Doctor(conf, pbsClient).examine(directory);
+    }
+
+    private List<Finding> examine(Optional<Path> given) throws IOException {
+        Optional<Path> known = given.or(() -> ServedDirectory.of(conf).filter(Files::isDirectory));
+        Optional<DaemonStatus> daemon = daemon(known);
+        Optional<Path> directory = known.map(path -> path.toAbsolutePath().normalize())
+                .or(() -> daemon.map(status -> Path.of(status.directory())));
+        Optional<HookSet> read = directory.isPresent() ? Optional.of(read(directory.get(), daemon)) : Optional.empty();
+        List<Hook> hooks = read.stream()
+                .flatMap(all -> all.hooks().stream())
+                .filter(hook -> hook.header().enabled())
+                .toList();
+        LiveSite site = LiveSite.of(conf, hooks, server());
+        findings.addAll(HookChecks.of(site, directory));
+        for (PolicyFaults.Fault fault : PolicyFaults.of(site)) {
+            Prerequisite need = fault.need();
+            findings.add(new Finding(
+                    need.required() ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
+                    need.topic(),
+                    need.cause(),
+                    need.fix(site)));
+        }
+        read.stream()
+                .flatMap(all -> PolicyCatalog.notInForce(all).stream())
+                .forEach(policy -> checkLeftovers(site, policy));
+        List<Scheduler> schedulers = site.schedulers();
+        for (Scheduler scheduler : schedulers) {
+            findings.addAll(FileChecks.of(site, scheduler));
+            findings.addAll(SettingChecks.of(site, scheduler));
+            findings.addAll(ReloadChecks.of(site, scheduler));
+            findings.addAll(SortChecks.of(site, scheduler));
+            findings.addAll(SchedulingChecks.of(site, scheduler));
+        }
+        if (site.server().isPresent()) {
+            if (daemon.isEmpty()
+                    && !PolicyCatalog.kindsToCache(new HookSet(hooks, Library.NONE, List.of()))
+                            .isEmpty()) {
+                site.server()
+                        .get()
+                        .cluster()
+                        .find(ObjectKind.SERVER, "")
+                        .flatMap(LogRequirements::lack)
+                        .map(why -> ofDaemon(new Problem(LogRequirements.FILE, 0, why), directory.orElseThrow()))
+                        .ifPresent(findings::add);
+            }
+            findings.addAll(ResourceChecks.of(site));
+        }
+        return findings.stream()
+                .distinct()
+                .sorted(Comparator.comparing(Finding::severity))
+                .toList();
+    }
+
+    private void checkLeftovers(LiveSite site, Policy policy) {
+        policy.leftovers(site)
+                .forEach(cleanup -> findings.add(new Finding(
+                        policy.leftoversHoldJobs() ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
+                        "leftovers",
+                        "%s is not in force, but its settings are still on the server; disabling it will %s"
+                                .formatted(policy.name(), cleanup.description()),
+                        Finding.command("pbshook", "disable", policy.name()))));
+    }
+
+    private Optional<DaemonStatus> daemon(Optional<Path> directory) {
+        try {
+            return Optional.of(StatusClient.ask(StateDirectory.of(conf)));
+        } catch (IOException e) {
+            findings.add(Finding.problem(
+                    "daemon",
+                    e.getMessage().split("; ", -1)[0]
+                            + (directory.isEmpty() ? "; without --hooks, no hook or policy is checked" : ""),
+                    Finding.command("pbshook", "serve", "--hooks", directory.orElse(Path.of("DIR")))));
+            return Optional.empty();
+        }
+    }
+
+    private Optional<LiveSite.Server> server() throws IOException {
+        try {
+            LiveSite.Server server = LiveSite.Server.ask(conf, pbsClient);
+            checkForwarder(server.nativeHooks());
+            return Optional.of(server);
+        } catch (ClusterException e) {
+            findings.add(Finding.problem(
+                    "server",
+                    e.getMessage() + "; only files are checked",
+                    "start PBS, and run this as root on its host"));
+            return Optional.empty();
+        }
+    }
+
+    private void checkForwarder(List<NativeHook> hooks) throws IOException {
+        Optional<NativeHook> forwarder = hooks.stream()
+                .filter(hook -> hook.name().equals(Forwarder.NAME))
+                .findFirst();
+        if (forwarder.isEmpty()) {
+            findings.add(Finding.problem(
+                    "forwarder", "the forwarder is not installed, so the server sends no events", "pbshook install"));
+        } else if (!forwarder.get().isEnabled()) {
+            findings.add(Finding.problem(
+                    "forwarder",
+                    "the forwarder is switched off, so the server sends no events",
+                    Finding.qmgr("set hook %s enabled=true", Forwarder.NAME)));
+        } else if (!new Forwarder(pbsClient, conf).isCurrent()) {
+            findings.add(Finding.problem("forwarder", "the forwarder is from another version", "pbshook install"));
+        }
+    }
+
+    /** Only the daemon has compiled the scripts, so its word is taken on them. */
+    private HookSet read(Path directory, Optional<DaemonStatus> daemon) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
+        }
+        HookSet read = HookDirectory.read(directory, Library.NONE, _ -> Optional.empty());
+        Map<String, Finding> byFile = new LinkedHashMap<>();
+        OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
+        for (Path path : guarded(directory)) {
+            try {
+                ownership.require(path);
+            } catch (Problem.Found e) {
+                byFile.put(e.problem().file(), permission(e.problem()));
+            }
+        }
+        List<Problem> reported = daemon.map(DaemonStatus::problems).orElse(List.of());
+        Set<String> explained = Set.copyOf(byFile.keySet());
+        reported.stream()
+                .filter(problem ->
+                        !explained.contains(problem.file()) && !problem.file().startsWith(PolicyFaults.SOURCE))
+                .forEach(problem -> findings.add(ofDaemon(problem, directory)));
+        read.problems().stream()
+                .filter(problem ->
+                        reported.stream().noneMatch(known -> known.file().equals(problem.file())))
+                .forEach(problem ->
+                        byFile.putIfAbsent(problem.file(), Finding.problem("hook", problem.toString(), CORRECT)));
+        findings.addAll(byFile.values());
+        return read;
+    }
+
+    /** Whatever makes {@code status} exit with 4 is a problem here too. Its message ends with its cure, if it has one. */
+    private static Finding ofDaemon(Problem problem, Path directory) {
+        if (Path.of(problem.file()).startsWith(directory)) {
+            return Finding.problem("hook", problem.toString(), CORRECT);
+        }
+        String text = problem.toString();
+        int cure = text.indexOf("; ");
+        return cure < 0
+                ? Finding.problem("daemon", text, "see the daemon's log")
+                : Finding.problem("daemon", text.substring(0, cure), text.substring(cure + 2));
+    }
+
+    /** What nobody else may be able to change. */
+    private List<Path> guarded(Path directory) throws IOException {
+        List<Path> paths = new ArrayList<>(List.of(directory));
+        HookFiles.byName(directory).values().forEach(paths::addAll);
+        paths.addAll(HookChecks.libraryFiles(directory));
+        Stream.of(StateDirectory.of(conf).root()).filter(Files::exists).forEach(paths::add);
+        return paths;
+    }
+
+    private static Finding permission(Problem problem) {
+        String[] parts = problem.message().split("; ", 2);
+        String fix = parts.length == 1
+                ? "make it readable, or remove it"
+                : parts[1].startsWith("chown")
+                        ? Finding.command("chown", "root", problem.file())
+                        : Finding.command("chmod", "go-w", problem.file());
+        return Finding.problem("permissions", problem.file() + ": " + parts[0], fix);
+    }
+}

@@ -1,0 +1,129 @@
+package org.pbshook.cli.doctor;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.files.LineEnds;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.functions.policy.Policy;
+import org.pbshook.functions.policy.PolicyCatalog;
+import org.pbshook.model.Problem;
+import org.pbshook.model.SafeText;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.prime.Holidays;
+
+/** What a scheduler misreads in its files. */
+final class FileChecks {
+    private static final List<String> PREFIXES =
+            List.of("primetime_prefix: p_", "nonprimetime_prefix: np_", "dedicated_prefix: ded");
+
+    private FileChecks() {}
+
+    static List<Finding> of(LiveSite site, Scheduler scheduler) throws IOException {
+        List<Finding> findings = new ArrayList<>();
+        holidays(site, scheduler, findings);
+        config(scheduler, findings);
+        Path groups = scheduler.directory().resolve("resource_group");
+        String text = new String(Scheduler.text(groups).getBytes(ISO_8859_1), UTF_8);
+        for (String problem : ResourceGroup.parse(text).problems()) {
+            findings.add(
+                    Finding.problem(
+                            "resource_group",
+                            scheduler.directory() + "/" + problem,
+                            scheduler.thenReload(
+                                    text.contains("\r")
+                                            ? LineEnds.fix(Finding.command(groups))
+                                            : "write \"name id parent shares\", with a valid name of its own, below its parent")));
+        }
+        for (Path path : List.of(scheduler.directory(), scheduler.configFile(), groups)) {
+            if (Files.exists(path)
+                    && !Collections.disjoint(
+                            Files.getPosixFilePermissions(path), PosixFilePermissions.fromString("----w--w-"))) {
+                findings.add(Finding.problem(
+                        "permissions", path + " is writable by other users", Finding.command("chmod", "go-w", path)));
+            }
+        }
+        return findings;
+    }
+
+    /** A fault of the whole file is only a warning while no hook goes by the calendar. */
+    private static void holidays(LiveSite site, Scheduler scheduler, List<Finding> findings) throws IOException {
+        Path file = scheduler.directory().resolve(Holidays.FILE);
+        Holidays holidays = Holidays.parse(Scheduler.text(file));
+        boolean needed = site.hooks().stream()
+                .anyMatch(hook -> PolicyCatalog.policiesOf(hook).stream().anyMatch(Policy::followsPrimeTime)
+                        || hook.script().source().contains("is_prime("));
+        ZonedDateTime now = ZonedDateTime.now(site.environment().zone());
+        boolean constant = holidays.calendar().nextChange(now).isEmpty();
+        for (Holidays.Misreading found : holidays.misreadings(now.toLocalDate())) {
+            findings.add(new Finding(
+                    found.line() > 0 || (needed && constant) ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
+                    "holidays",
+                    new Problem(file.toString(), found.line(), found.cause()).toString(),
+                    scheduler.thenReload(found.fix())));
+        }
+    }
+
+    private static void config(Scheduler scheduler, List<Finding> findings) {
+        for (int line : scheduler.config().joinedLines()) {
+            String file = scheduler.configFile().toString();
+            findings.add(Finding.problem(
+                    "sched_config",
+                    new Problem(file, line, LineEnds.CAUSE).toString(),
+                    scheduler.thenReload(LineEnds.fix(Finding.command(file)))));
+        }
+        if (!scheduler.config().joinedLines().isEmpty()) {
+            // Any other finding would be about the joined lines.
+            return;
+        }
+        for (SchedConfig.Line line : scheduler.config().lines()) {
+            if (line.key().startsWith(SafeText.BYTE_ORDER_MARK)) {
+                findings.add(Finding.problem(
+                        "sched_config",
+                        scheduler.where(line) + ": a byte-order mark makes the scheduler refuse this line",
+                        scheduler.thenReload("save the file without one")));
+            } else if (!line.hasValidPeriod()) {
+                boolean comment = line.period().startsWith("#");
+                findings.add(
+                        Finding.problem(
+                                "sched_config",
+                                "%s: the scheduler takes \"%s\" for a period, and %s"
+                                        .formatted(
+                                                scheduler.where(line),
+                                                line.period(),
+                                                line.key().endsWith("_sort_key")
+                                                        ? "drops this " + line.key()
+                                                        : "\"%s\" for the whole value".formatted(line.value())),
+                                scheduler.thenReload(
+                                        comment
+                                                ? "move the comment to a line of its own"
+                                                : "quote a value that has blanks; only prime, non_prime or all may follow it")));
+            } else if (line.value().matches("(?i)no|off")) {
+                findings.add(Finding.problem(
+                        "sched_config",
+                        "%s: to the scheduler, \"%s\" means true".formatted(scheduler.where(line), line.value()),
+                        scheduler.thenReload("write " + line.key() + ": false")));
+            }
+        }
+        for (String prefix : PREFIXES) {
+            String key = prefix.substring(0, prefix.indexOf(':'));
+            if (scheduler.config().all(key).isEmpty()) {
+                findings.add(Finding.problem(
+                        "sched_config",
+                        "%s has no %s, which since PBS 22 matches every queue and can stop all jobs"
+                                .formatted(scheduler.configFile(), key),
+                        scheduler.thenReload("add the line " + prefix)));
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package org.pbshook.cli.doctor;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pbshook.chunks.Destination;
+import org.pbshook.functions.policy.PrimeQlist;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+
+/** Whether the queues' tags reach the scheduler: requested by jobs, offered by vnodes, and heeded. */
+final class ResourceChecks {
+    private static final String TOPIC = "default_chunk";
+
+    private final Cluster cluster;
+    private final List<PbsObject> vnodes;
+    private final List<Destination> queues;
+    private final List<Finding> findings = new ArrayList<>();
+
+    private ResourceChecks(LiveSite site) {
+        cluster = site.cluster().orElseThrow();
+        vnodes = cluster.list(ObjectKind.VNODE, "");
+        queues = site.executionQueues();
+    }
+
+    static List<Finding> of(LiveSite site) {
+        ResourceChecks checks = new ResourceChecks(site);
+        for (String resource : checks.defaulted()) {
+            List<Scheduler> heeding = site.schedulers().stream()
+                    .filter(scheduler -> scheduler.config().heeds(resource))
+                    .toList();
+            boolean offered = !checks.offers(resource).isEmpty();
+            if (checks.isTag(site, resource)) {
+                for (Destination each : checks.queues) {
+                    Optional<String> tag = each.first("default_chunk." + resource);
+                    if (tag.isEmpty() && offered && each.queue().get("hasnodes").isEmpty()) {
+                        checks.untied(each.queue(), resource);
+                    } else if (tag.isPresent() && !heeding.isEmpty() && !checks.isOffered(site, resource, tag.get())) {
+                        checks.stranded(each, resource, tag.get());
+                    }
+                }
+            }
+            for (Scheduler scheduler : site.schedulers()) {
+                if (offered && !heeding.contains(scheduler)) {
+                    Prerequisite heeded = Prerequisite.heeded(scheduler, resource);
+                    checks.findings.add(Finding.problem(heeded.topic(), heeded.cause(), heeded.fix(site)));
+                }
+            }
+        }
+        return checks.findings;
+    }
+
+    /** The resources that some queue gives its jobs. */
+    private List<String> defaulted() {
+        return queues.stream()
+                .flatMap(each -> Stream.of("default_chunk", "resources_default")
+                        .flatMap(list -> each.queue().entries(list).keySet().stream()))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** The values that vnodes have. */
+    private List<String> offers(String resource) {
+        return vnodes.stream()
+                .flatMap(vnode -> vnode.get("resources_available." + resource).stream())
+                .flatMap(value -> Stream.of(value.split(",")))
+                .map(String::strip)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    /** A resource that vnodes without a value match anyway does not tie jobs to nodes. */
+    private boolean isTag(LiveSite site, String resource) {
+        return cluster.facts()
+                        .resources()
+                        .find(resource)
+                        .filter(found -> found.type().equals("string_array"))
+                        .isPresent()
+                && site.schedulers().stream()
+                        .flatMap(scheduler -> scheduler.config().all("resource_unset_infinite").stream())
+                        .noneMatch(line ->
+                                List.of(line.value().strip().split("\\s*,\\s*")).contains(resource));
+    }
+
+    /** Now, or in another period of the calendar. */
+    private boolean isOffered(LiveSite site, String resource, String tag) {
+        return offers(resource).contains(tag)
+                || site.hooks().stream()
+                        .filter(PrimeQlist.SCHEMA::isUsedBy)
+                        .anyMatch(hook -> hook.settings()
+                                .get("tags")
+                                .flatMap(tags -> tags.get(tag))
+                                .isPresent());
+    }
+
+    /** It is only a warning while nobody uses the queue. */
+    private void stranded(Destination destination, String resource, String tag) {
+        PbsObject queue = destination.queue();
+        String key = "default_chunk." + resource;
+        boolean used = !queue.get("total_jobs").orElse("0").equals("0")
+                || cluster.find(ObjectKind.SERVER, "")
+                        .flatMap(server -> server.get("default_queue"))
+                        .equals(Optional.of(queue.name()));
+        List<String> untagged = untagged(resource);
+        String fix = Finding.qmgr("unset %s %s", queue.get(key).isPresent() ? "queue " + queue.name() : "server", key);
+        if (offers(resource).contains(queue.name())) {
+            fix = Finding.qmgr("set queue %1$s %2$s = %1$s", queue.name(), key);
+        } else if (!untagged.isEmpty()) {
+            fix = tagging(untagged, resource, tag);
+        }
+        findings.add(new Finding(
+                used ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
+                TOPIC,
+                "queue %s asks for %s=%s, which no vnode has, so its jobs cannot run"
+                        .formatted(queue.name(), resource, tag),
+                fix));
+    }
+
+    /** The vnodes that could run jobs, and that neither a tag nor their own attribute gives to a queue. */
+    private List<String> untagged(String resource) {
+        return vnodes.stream()
+                .filter(vnode -> vnode.get("resources_available." + resource).isEmpty()
+                        && !vnode.get("resources_available.ncpus").orElse("0").equals("0")
+                        && vnode.get("queue").isEmpty())
+                .map(PbsObject::name)
+                .toList();
+    }
+
+    private static String tagging(List<String> vnodes, String resource, String tag) {
+        return Finding.qmgr("set node %s resources_available.%s += %s", String.join(",", vnodes), resource, tag);
+    }
+
+    /** A chunk that names no tag runs anywhere, so once one queue is tied to nodes by a tag, all should be. */
+    private void untied(PbsObject queue, String resource) {
+        Optional<String> jobWide = queue.get("resources_default." + resource);
+        String tag = jobWide.orElse(queue.name());
+        String cause = "queue %s has no default_chunk.%s, so its jobs ignore the tags and run on any node%s"
+                .formatted(
+                        queue.name(), resource, jobWide.isEmpty() ? "" : ": resources_default never reaches a select");
+        List<String> fix = new ArrayList<>();
+        if (!offers(resource).contains(tag)) {
+            // A default that no vnode offers would stop the queue.
+            List<String> untagged = untagged(resource);
+            if (untagged.isEmpty()) {
+                findings.add(Finding.warning(
+                        TOPIC,
+                        cause,
+                        "choose its nodes, give them a tag, and only then make that tag the queue's default_chunk."
+                                + resource));
+                return;
+            }
+            fix.add(tagging(untagged, resource, tag));
+        }
+        fix.add(Finding.qmgr("set queue %s default_chunk.%s = %s", queue.name(), resource, tag));
+        findings.add(Finding.warning(TOPIC, cause, String.join("\n", fix)));
+    }
+}

@@ -1,0 +1,166 @@
+package org.pbshook.cli.doctor;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.SafeText;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.ShellCommands;
+
+/** Lines of {@code sched_config} that the scheduler logs as unknown or obsolete, and resources that do not exist. */
+final class SettingChecks {
+    private static final String TOPIC = "sched_config";
+
+    private static final Set<String> KNOWN = words("""
+            allow_aoe_calendar backfill_prime by_queue dedicated_prefix fair_share fairshare_decay_factor
+            fairshare_decay_time fairshare_enforce_no_shares fairshare_entity fairshare_usage_res job_sort_key
+            max_job_check node_sort_key nonprimetime_prefix peer_queue preempt_attempts preemptive_sched
+            prime_exempt_anytime_queues prime_spill primetime_prefix provision_policy resource_unset_infinite resources
+            resv_confirm_ignore round_robin server_dyn_res smp_cluster_dist strict_ordering unknown_shares
+            update_comments""");
+
+    /** PBS 20 reads these too. */
+    private static final Set<String> UNTIL_20 = words("""
+            assign_ssinodes cpus_per_ssinode dont_preempt_starving help_starving_jobs load_balancing load_balancing_rr
+            max_starve mem_per_ssinode mom_resources opt_backfill_fuzzy_time preempt_checkpoint preempt_fairshare
+            preempt_requeue preempt_starving preempt_suspend""");
+
+    /** Each of these is now an attribute of the scheduler. */
+    private static final Set<String> MOVED = words("preempt_order preempt_prio preempt_queue_prio preempt_sort");
+
+    private static final String STARVING =
+            "to favour jobs that have waited long, use eligible_time in job_sort_formula";
+
+    /** Settings that have no effect, each with what replaces it. */
+    private static final Map<String, String> DROPPED = Map.of(
+            "help_starving_jobs", STARVING,
+            "max_starve", STARVING,
+            "log_filter", "to choose what is logged, set the scheduler's log_events with qmgr",
+            "node_group_key", "to group nodes, set the server's node_group_key with qmgr",
+            "sort_queues", "queues are always sorted by priority",
+            "sync_time", "usage is saved without it");
+
+    /** Settings that still work, each with what replaces it. */
+    private static final Map<String, String> DEPRECATED = Map.of(
+            "strict_fifo", "strict_ordering",
+            "backfill", "the server's backfill_depth",
+            "half_life", "fairshare_decay_time and fairshare_decay_factor",
+            "sort_nodes", "node_sort_key");
+
+    private SettingChecks() {}
+
+    static List<Finding> of(LiveSite site, Scheduler scheduler) {
+        // While the server is down, the release is taken to be a current one.
+        boolean old = site.cluster()
+                .flatMap(cluster -> cluster.find(ObjectKind.SERVER, ""))
+                .flatMap(server -> server.get("pbs_version"))
+                .filter(version -> version.matches("(?:1[0-9]|20)\\..*"))
+                .isPresent();
+        List<Finding> findings = new ArrayList<>();
+        for (SchedConfig.Line line : scheduler.config().lines()) {
+            if (!line.key().startsWith(SafeText.BYTE_ORDER_MARK) && !(old && UNTIL_20.contains(line.key()))) {
+                fault(scheduler, line).ifPresent(findings::add);
+            }
+        }
+        site.cluster()
+                .ifPresent(cluster -> scheduler
+                        .config()
+                        .all("resources")
+                        .forEach(line -> undefined(scheduler, line, cluster, findings)));
+        return findings;
+    }
+
+    private static Optional<Finding> fault(Scheduler scheduler, SchedConfig.Line line) {
+        String key = line.key();
+        String where = scheduler.where(line) + ": ";
+        String remove = key.matches("\\w+") && !line.value().isEmpty()
+                ? ShellCommands.sed(scheduler.configFile(), "s/^\\s*%s\\s*:/# &/".formatted(key))
+                : "remove the line";
+        if (DEPRECATED.containsKey(key)) {
+            return Optional.of(Finding.warning(
+                    TOPIC,
+                    where + key + " is obsolete",
+                    scheduler.thenReload("use %s instead".formatted(DEPRECATED.get(key)))));
+        }
+        if (MOVED.contains(key)) {
+            return Optional.of(Finding.problem(
+                    TOPIC,
+                    where + "%s is obsolete here, so the scheduler ignores it; it is now set with qmgr".formatted(key),
+                    scheduler.thenReload(Finding.qmgr("set sched %s %s = \"%s\"", scheduler.name(), key, line.value())
+                            + "\n" + remove)));
+        }
+        if (DROPPED.containsKey(key)) {
+            return Optional.of(Finding.problem(
+                    TOPIC,
+                    where + "%s is obsolete, so the scheduler ignores it; %s".formatted(key, DROPPED.get(key)),
+                    scheduler.thenReload(remove)));
+        }
+        if (KNOWN.contains(key)) {
+            return line.value().isEmpty()
+                    ? Optional.of(Finding.problem(
+                            TOPIC,
+                            where + key + " has no value, so the scheduler refuses the line",
+                            scheduler.thenReload(remove)))
+                    : Optional.empty();
+        }
+        Optional<String> meant = KNOWN.stream()
+                .filter(known -> key.matches("\\w+") && distance(known, key.toLowerCase(Locale.ROOT)) <= 2)
+                .min(Comparator.comparing((String known) -> distance(known, key))
+                        .thenComparing(Comparator.naturalOrder()));
+        // Correcting the name would switch on a setting that the site has never run with.
+        return Optional.of(Finding.problem(
+                TOPIC,
+                where
+                        + "%s is unknown to the scheduler, which ignores the line%s"
+                                .formatted(
+                                        key,
+                                        meant.map("; did you mean %s?"::formatted)
+                                                .orElse("")),
+                scheduler.thenReload(remove)));
+    }
+
+    private static void undefined(Scheduler scheduler, SchedConfig.Line line, Cluster cluster, List<Finding> findings) {
+        for (String name : line.value().strip().split("\\s*,\\s*")) {
+            if (!name.isEmpty() && cluster.facts().resources().find(name).isEmpty()) {
+                String cause = "%s: \"resources\" names %s, which the server does not define"
+                        .formatted(scheduler.where(line), name);
+                boolean plain = name.matches("[\\w-]+") && line.value().contains(",");
+                String fix = plain
+                        ? ShellCommands.sed(
+                                scheduler.configFile(),
+                                "/^\\s*resources\\s*:/s/,\\s*%1$s\\s*([,\"]|$)|([\":]\\s*)%1$s\\s*,\\s*/\\1\\2/"
+                                        .formatted(name))
+                        : "correct or remove that name";
+                findings.add(Finding.problem("resources", cause, scheduler.thenReload(fix)));
+            }
+        }
+    }
+
+    /** Levenshtein's. */
+    private static int distance(String one, String other) {
+        int[] row = IntStream.rangeClosed(0, other.length()).toArray();
+        for (int i = 1; i <= one.length(); i++) {
+            int diagonal = row[0];
+            row[0] = i;
+            for (int j = 1; j <= other.length(); j++) {
+                int replaced = diagonal + (one.charAt(i - 1) == other.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+            }
+        }
+        return row[other.length()];
+    }
+
+    private static Set<String> words(String text) {
+        return Set.of(text.strip().split("\\s+"));
+    }
+}

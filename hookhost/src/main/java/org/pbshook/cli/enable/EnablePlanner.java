@@ -1,0 +1,311 @@
+package org.pbshook.cli.enable;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pbshook.forwarder.Forwarder;
+import org.pbshook.functions.policy.Policy;
+import org.pbshook.functions.policy.PolicyCatalog;
+import org.pbshook.functions.policy.PolicyFaults;
+import org.pbshook.hook.Hook;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.hookdir.OwnershipCheck;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Problem;
+import org.pbshook.pbs.settings.AppliedStep;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SettingsEditor;
+import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.ShellCommands;
+import org.pbshook.pbs.settings.SiteFile;
+import org.pbshook.posix.NameService;
+import org.pbshook.protocol.DaemonStatus;
+
+/** Puts a policy in force: first its prerequisites, then its hook. A failure takes back what was done. */
+public final class EnablePlanner {
+    private final PolicyDirectory policyDirectory;
+    private final Policy policy;
+    private final EnabledRecord additions;
+    private final EnabledRecord.Entry earlier;
+    private final PolicyHook copy;
+    private final List<PolicyHook> others;
+    /** The texts to write, with the script last, so that the hook never loads without its configuration. */
+    private final Map<Path, String> writes = new LinkedHashMap<>();
+
+    private final List<String> changes = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+
+    private EnablePlanner(PolicyDirectory policyDirectory, Policy policy) throws IOException {
+        this.policyDirectory = policyDirectory;
+        this.policy = policy;
+        additions = new EnabledRecord(policyDirectory.state());
+        earlier = additions.of(policy, policyDirectory.directory());
+        copy = chooseCopy();
+        others = policyDirectory.othersThan(List.of(copy));
+    }
+
+    /** @throws IOException saying why the policy cannot be enabled */
+    public static PolicyPlan plan(PolicyDirectory policyDirectory, Policy policy) throws IOException {
+        return new EnablePlanner(policyDirectory, policy).plan();
+    }
+
+    private PolicyHook chooseCopy() throws IOException {
+        Optional<PolicyHook> own = policyDirectory.copiesOf(policy).stream()
+                .max(Comparator.comparing(PolicyHook::isInForce)
+                        .thenComparing(each -> each.hook().name().equals(policy.name())));
+        if (own.isPresent()) {
+            return own.get();
+        }
+        List<Path> namesakes = Files.isDirectory(policyDirectory.directory())
+                ? HookFiles.byName(policyDirectory.directory()).get(policy.name())
+                : null;
+        if (namesakes != null) {
+            try {
+                PolicyHook other = PolicyHook.of(HookFiles.read(namesakes), policyDirectory.directory());
+                throw new IOException("%s is a hook of your own, not the policy; rename it".formatted(other.script()));
+            } catch (Problem.Found e) {
+                throw new IOException(e.problem().toString(), e);
+            }
+        }
+        return policyDirectory.sampleOf(policy);
+    }
+
+    private PolicyPlan plan() throws IOException {
+        refuseUnsound();
+        refuseConflicts();
+        Optional<Path> config = copy.files()
+                .config()
+                .map(file -> policyDirectory.directory().resolve(file.path().getFileName()));
+        if (config.isPresent() && !Files.exists(config.get())) {
+            write(
+                    config.get(),
+                    copy.files().config().get().content(),
+                    "copy the sample configuration to " + config.get());
+        }
+        if (policy.needsOwnConfiguration()
+                && config.isPresent()
+                && !(copy.isInForce() && Files.exists(copy.script()))) {
+            if (!writes.isEmpty()) {
+                return copyForEditing(config.get());
+            }
+            if (Scheduler.text(config.get())
+                    .equals(earlier.copies().get(config.get().getFileName().toString()))) {
+                throw new IOException(config.get() + " is still the sample; edit it for this site, and run this again");
+            }
+        }
+        LiveSite site = policyDirectory.site(hooks());
+        List<SetupStep> steps = steps(site);
+        changes.addAll(steps.stream().map(step -> step.instruction(site)).toList());
+        if (!Files.exists(copy.script())) {
+            write(copy.script(), copy.source(true), "copy the sample to " + copy.script());
+        } else if (!copy.isInForce()) {
+            write(copy.script(), copy.source(true), "set enabled=true in the header of " + copy.script());
+        }
+        noteDaemon(site);
+        return new PolicyPlan(changes, notes, out -> run(site, steps, out));
+    }
+
+    private void refuseUnsound() throws IOException {
+        if (copy.problem().isPresent()) {
+            throw new IOException(copy.problem().get().toString());
+        }
+        if (copy.hook().header().audit()) {
+            throw new IOException("%s only rehearses; remove mode=audit from its header, and run this again"
+                    .formatted(copy.script()));
+        }
+        OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
+        List<Path> paths = new ArrayList<>(List.of(policyDirectory.directory(), copy.script()));
+        copy.files()
+                .config()
+                .ifPresent(file -> paths.add(
+                        policyDirectory.directory().resolve(file.path().getFileName())));
+        for (Path path : paths.stream().filter(Files::exists).toList()) {
+            try {
+                ownership.require(path);
+            } catch (Problem.Found e) {
+                throw new IOException(e.problem().toString(), e);
+            }
+        }
+    }
+
+    private void refuseConflicts() throws IOException {
+        List<String> conflicts = new ArrayList<>();
+        for (PolicyHook other : others) {
+            for (Policy rival : PolicyCatalog.policiesOf(other.hook())) {
+                PolicyCatalog.conflict(policy, rival)
+                        .ifPresent(why -> conflicts.add(
+                                "%s conflicts with %s, which is in force as %s: %s. First run: pbshook disable %2$s"
+                                        .formatted(policy.name(), rival.name(), other.script(), why)));
+            }
+        }
+        if (!conflicts.isEmpty()) {
+            throw new IOException(String.join("\n", conflicts));
+        }
+    }
+
+    private List<Hook> hooks() {
+        return Stream.concat(
+                        others.stream()
+                                .filter(other -> other.problem().isEmpty())
+                                .map(PolicyHook::hook),
+                        Stream.of(copy.switchedOn()))
+                .toList();
+    }
+
+    private List<SetupStep> steps(LiveSite site) throws IOException {
+        List<SetupStep> steps = new ArrayList<>();
+        List<String> obstacles = new ArrayList<>();
+        for (Prerequisite need : PolicyFaults.needs(policy, site, copy.switchedOn())) {
+            if (!need.isMet(site)) {
+                String told = need.cause() + "\n  fix: " + need.fix(site).replace("\n", "\n       ");
+                if (!need.required()) {
+                    notes.add(told);
+                } else if (need.missing(site).isEmpty()) {
+                    obstacles.add(told);
+                } else {
+                    steps.addAll(need.missing(site));
+                }
+            }
+        }
+        if (!obstacles.isEmpty()) {
+            throw new IOException(
+                    "%s needs what only you can change:\n%s".formatted(policy.name(), String.join("\n", obstacles)));
+        }
+        return steps.stream().distinct().toList();
+    }
+
+    private void noteDaemon(LiveSite site) {
+        Optional<DaemonStatus> daemon = policyDirectory.daemon();
+        if (daemon.isEmpty()) {
+            notes.add("no daemon is serving this directory, so the hook does not run until you start one: "
+                    + ShellCommands.command("pbshook", "serve", "--hooks", policyDirectory.directory()));
+        }
+        LiveSite.Server server = site.server().orElseThrow();
+        if (server.nativeHooks().stream().noneMatch(hook -> hook.name().equals(Forwarder.NAME) && hook.isEnabled())) {
+            notes.add("the forwarder is missing or switched off, so the server sends no events; run pbshook install");
+        }
+        server.schedulers().keySet().stream()
+                .sorted()
+                .filter(name -> site.schedulers().stream()
+                        .noneMatch(local -> local.name().equals(name)))
+                .forEach(name -> notes.add(
+                        "the files of scheduler %s are not on this host, so it is left as it is".formatted(name)));
+    }
+
+    private PolicyPlan copyForEditing(Path config) {
+        if (!Files.exists(copy.script())) {
+            write(copy.script(), copy.source(false), "copy the sample to %s, switched off".formatted(copy.script()));
+        }
+        notes.add("the sample configuration describes another site, so the policy stays off until you have edited it");
+        return new PolicyPlan(changes, notes, out -> {
+            additions.save(entry(List.of(), earlier.started()));
+            writeFiles();
+            out.accept("Edit %s for this site, and run this again.".formatted(config));
+            return false;
+        });
+    }
+
+    private void write(Path file, String text, String description) {
+        writes.put(file, text);
+        changes.add(description);
+    }
+
+    private void writeFiles() throws IOException {
+        if (!Files.isDirectory(policyDirectory.directory())) {
+            Files.createDirectories(
+                    policyDirectory.directory(),
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
+        }
+        for (Map.Entry<Path, String> each : writes.entrySet()) {
+            SiteFile.replace(each.getKey(), each.getValue());
+        }
+    }
+
+    /** What was added before, and what this run is about to add. A step that is made again has a new earlier value. */
+    private EnabledRecord.Entry entry(List<AppliedStep> made, boolean started) {
+        Map<String, String> copies = new TreeMap<>(earlier.copies());
+        writes.forEach((file, text) -> {
+            if (!Files.exists(file)) {
+                copies.put(file.getFileName().toString(), text);
+            }
+        });
+        Set<SetupStep> again = made.stream().map(AppliedStep::step).collect(Collectors.toSet());
+        List<AppliedStep> all = Stream.concat(
+                        earlier.changes().stream().filter(old -> !again.contains(old.step())), made.stream())
+                .toList();
+        return new EnabledRecord.Entry(earlier.policy(), earlier.directory(), copies, all, started);
+    }
+
+    private boolean run(LiveSite site, List<SetupStep> steps, Consumer<String> out) throws IOException {
+        List<AppliedStep> made = SettingsEditor.prepare(site, steps);
+        List<Path> created =
+                writes.keySet().stream().filter(file -> !Files.exists(file)).toList();
+        Set<String> faultsBefore = faultsOfOthers(site).keySet();
+        // Recorded first, so that disable can tidy up after a crash.
+        additions.save(entry(made, true));
+        boolean served;
+        try {
+            new SettingsEditor(site, policyDirectory.pbsClient(), out)
+                    .apply(made, policyDirectory.state().root().resolve("backups"));
+            Map<String, String> broken = faultsOfOthers(policyDirectory.site(hooks()));
+            broken.keySet().removeAll(faultsBefore);
+            if (!broken.isEmpty()) {
+                throw new IOException(
+                        "these settings conflict with a policy in force: " + String.join("; ", broken.values()));
+            }
+            writeFiles();
+            served = policyDirectory.await(copy.hook(), true);
+        } catch (IOException | UncheckedIOException | ClusterException e) {
+            throw new IOException(e.getMessage() + "\n" + rollBack(made, created, out), e);
+        }
+        out.accept(policy.name() + (served ? " is in force." : " is set up, and takes effect when the daemon starts."));
+        return true;
+    }
+
+    /** The causes, by policy and topic. A cause's own text may hold a line number, which an edit can move. */
+    private Map<String, String> faultsOfOthers(LiveSite site) throws IOException {
+        Map<String, String> causes = new TreeMap<>();
+        PolicyFaults.of(site).stream()
+                .filter(fault -> !fault.policy().equals(policy) && fault.need().required())
+                .forEach(fault -> causes.put(
+                        fault.policy().name() + " " + fault.need().topic(),
+                        fault.policy().name() + ": " + fault.need().cause()));
+        return causes;
+    }
+
+    /** @return how it went */
+    private String rollBack(List<AppliedStep> made, List<Path> created, Consumer<String> out) {
+        String rest = "To take back the rest, run: "
+                + ShellCommands.command("pbshook", "disable", policy.name(), "--hooks", policyDirectory.directory());
+        try {
+            if (writes.containsKey(copy.script()) && !created.contains(copy.script())) {
+                SiteFile.replace(copy.script(), copy.files().script().content());
+            }
+            for (Path file : created.reversed()) {
+                Files.deleteIfExists(file);
+            }
+            List<AppliedStep> left =
+                    new SettingsEditor(policyDirectory.site(List.of()), policyDirectory.pbsClient(), out).undo(made);
+            additions.save(earlier.withChanges(
+                    Stream.concat(earlier.changes().stream(), left.stream()).toList()));
+            return left.isEmpty() ? "All changes were taken back." : rest;
+        } catch (IOException | UncheckedIOException | ClusterException e) {
+            return "Taking the changes back failed too: %s\n%s".formatted(e.getMessage(), rest);
+        }
+    }
+}

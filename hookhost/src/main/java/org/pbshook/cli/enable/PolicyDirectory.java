@@ -1,0 +1,162 @@
+package org.pbshook.cli.enable;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pbshook.control.ServedDirectory;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.control.StatusClient;
+import org.pbshook.files.PbsConf;
+import org.pbshook.functions.policy.Policy;
+import org.pbshook.hook.Hook;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.Problem;
+import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.protocol.DaemonStatus;
+
+/**
+ * Where policies are enabled and disabled.
+ *
+ * @param directory of the hooks, which need not exist yet
+ * @param samples the directory of the shipped samples
+ */
+public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory, Path samples) {
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
+    private static final Duration LOOK = Duration.ofMillis(200);
+
+    public PolicyDirectory {
+        // The daemon's name for it may be a link that each deployment replaces, and so outlasts the real one.
+        Path given = directory.toAbsolutePath().normalize();
+        directory =
+                ServedDirectory.of(conf).filter(served -> isSame(served, given)).orElse(given);
+    }
+
+    static boolean isSame(Path one, Path other) {
+        return real(one).equals(real(other));
+    }
+
+    private static Path real(Path path) {
+        try {
+            return Files.exists(path)
+                    ? path.toRealPath()
+                    : path.toAbsolutePath().normalize();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Keeps a second {@code enable} or {@code disable} out until the result is closed. */
+    public FileChannel lock() throws IOException {
+        Files.createDirectories(
+                state().root(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        FileChannel file = FileChannel.open(
+                state().root().resolve("enabled.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (file.tryLock() == null) {
+            file.close();
+            throw new IOException("another pbshook enable or disable is at work; try again when it has ended");
+        }
+        return file;
+    }
+
+    StateDirectory state() {
+        return StateDirectory.of(conf);
+    }
+
+    LiveSite site(List<Hook> hooks) throws IOException {
+        return LiveSite.of(conf, hooks, Optional.of(LiveSite.Server.ask(conf, pbsClient)));
+    }
+
+    /** The directory's hooks that carry out a policy, whether enabled or not. */
+    List<PolicyHook> copiesOf(Policy policy) throws IOException {
+        return PolicyHook.allIn(directory).stream()
+                .filter(copy -> policy.isImplementedBy(copy.hook()))
+                .toList();
+    }
+
+    /** The other hooks in force. The daemon's count too, since PBS's settings are the same for every directory. */
+    List<PolicyHook> othersThan(List<PolicyHook> own) throws IOException {
+        List<PolicyHook> all = new ArrayList<>(PolicyHook.allIn(directory));
+        Optional<Path> served = ServedDirectory.of(conf).filter(path -> !isSame(path, directory));
+        if (served.isPresent()) {
+            all.addAll(PolicyHook.allIn(served.get()));
+        }
+        return all.stream()
+                .filter(copy -> copy.isInForce()
+                        && own.stream().noneMatch(mine -> mine.script().equals(copy.script())))
+                .toList();
+    }
+
+    /** The sample as it would be in the directory, with the configuration that is there, or else with its own. */
+    PolicyHook sampleOf(Policy policy) throws IOException {
+        List<Path> shipped = HookFiles.byName(samples).get(policy.name());
+        if (shipped == null) {
+            throw new IOException("%s has no sample of %s".formatted(samples, policy.name()));
+        }
+        try {
+            HookFiles sample = HookFiles.read(shipped);
+            List<Path> group = new ArrayList<>(List.of(sample.script().path()));
+            if (Files.isDirectory(directory)) {
+                try (Stream<Path> files = Files.list(directory)) {
+                    files.filter(file -> file.getFileName()
+                                    .toString()
+                                    .matches(Pattern.quote(policy.name()) + "\\.(?i:json|ya?ml|ini|cf)"))
+                            .sorted()
+                            .forEach(group::add);
+                }
+            }
+            return PolicyHook.of(group.size() > 1 ? HookFiles.read(group) : sample, directory);
+        } catch (Problem.Found e) {
+            throw new IOException(e.problem().toString(), e);
+        }
+    }
+
+    /** The status of the daemon, if one is serving this directory. */
+    Optional<DaemonStatus> daemon() {
+        try {
+            return Optional.of(StatusClient.ask(state()))
+                    .filter(status -> isSame(Path.of(status.directory()), directory));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
+    /**
+     * Waits until the daemon has switched a hook on or off.
+     *
+     * @return false if no daemon serves the directory
+     */
+    boolean await(Hook hook, boolean enabled) throws IOException {
+        for (Deadline end = Deadline.after(PATIENCE); ; LockSupport.parkNanos(LOOK.toNanos())) {
+            Optional<DaemonStatus> status = daemon();
+            if (status.isEmpty()
+                    || status.get().hooks().stream()
+                                    .anyMatch(each -> each.name().equals(hook.name()) && each.enabled())
+                            == enabled) {
+                return status.isPresent();
+            }
+            if (end.hasPassed()) {
+                throw new IOException("the daemon has not switched %s %s%s"
+                        .formatted(
+                                hook.name(),
+                                enabled ? "on" : "off",
+                                status.get().problems().stream()
+                                        .map(problem -> "; " + problem)
+                                        .collect(Collectors.joining())));
+            }
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package org.pbshook.cli.fs;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.ShareNode;
+import org.pbshook.fairshare.ShareTree;
+
+/** What {@code --json} prints: one object a line, with numbers unrounded. */
+final class JsonText {
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
+            .build();
+
+    private JsonText() {}
+
+    private interface Fields {
+        void write(JsonGenerator json) throws IOException;
+    }
+
+    static void shares(FsMode mode, ShareTree tree, List<ShareNode> named, PrintWriter out) throws IOException {
+        if (mode == FsMode.COMPARE) {
+            int rank = named.get(0).rankAgainst(named.get(1));
+            line(
+                    out,
+                    json -> json.writeStringField(
+                            "first",
+                            rank == 0 ? null : named.get(rank < 0 ? 0 : 1).name()));
+            return;
+        }
+        for (ShareNode share : mode == FsMode.GET ? named : tree.all()) {
+            if (share.path().containsAll(named)) {
+                line(out, json -> {
+                    json.writeStringField("entity", share.name());
+                    json.writeStringField(
+                            "parent", share.parent().map(ShareNode::name).orElse(null));
+                    json.writeNumberField("id", share.id());
+                    json.writeNumberField("shares", share.shares());
+                    json.writeNumberField("usage", share.usage());
+                    json.writeNumberField("share", share.target());
+                    json.writeNumberField("actual", share.actual());
+                    json.writeNumberField("tree_usage", share.treeUsage());
+                    json.writeNumberField("factor", share.factor());
+                });
+            }
+        }
+    }
+
+    static void postings(List<Posting> postings, PrintWriter out) throws IOException {
+        for (Posting posting : postings) {
+            Adjustment change = posting.adjustment();
+            line(out, json -> {
+                json.writeStringField("time", posting.time().toString());
+                json.writeStringField("who", change.who());
+                json.writeStringField("change", change.kind().toString());
+                json.writeStringField("entity", change.entity());
+                json.writeNumberField("amount", change.amount());
+                json.writeObjectField(
+                        "result",
+                        posting.result().isPresent() ? posting.result().getAsDouble() : null);
+                json.writeStringField("state", posting.state().toString());
+                json.writeStringField("why", change.why());
+                json.writeStringField("key", change.key());
+            });
+        }
+    }
+
+    static void rehearsal(String entity, double before, double after, PrintWriter out) throws IOException {
+        line(out, json -> {
+            json.writeStringField("entity", entity);
+            json.writeNumberField("before", before);
+            json.writeNumberField("after", after);
+        });
+    }
+
+    private static void line(PrintWriter out, Fields fields) throws IOException {
+        try (JsonGenerator json = JSON.createGenerator(out)) {
+            json.writeStartObject();
+            fields.write(json);
+            json.writeEndObject();
+        }
+        out.print('\n');
+    }
+}

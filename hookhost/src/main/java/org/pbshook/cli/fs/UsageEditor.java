@@ -1,0 +1,261 @@
+package org.pbshook.cli.fs;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.fairshare.AccountEntries;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Ledger;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.ShareNode;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageCopies;
+import org.pbshook.fairshare.UsageDraft;
+import org.pbshook.fairshare.UsageFile;
+import org.pbshook.files.PbsConf;
+import org.pbshook.functions.fairshare.AccountReconciler;
+import org.pbshook.functions.fairshare.Schedulers;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.InputLimit;
+
+/** The modes of {@code fs} that change something. */
+final class UsageEditor {
+    /** With no daemon, a change is seen through for this long before it is left to the scheduler's next cycle. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private static final Duration SYNC_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration PAUSE = Duration.ofMillis(20);
+    private static final Duration CYCLE_AFTER = Duration.ofMillis(100);
+
+    private final FsOptions options;
+    private final SchedPriv directory;
+    private final Map<String, String> environment;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private @Nullable Schedulers schedulers;
+
+    UsageEditor(
+            FsOptions options, SchedPriv directory, Map<String, String> environment, PrintWriter out, PrintWriter err) {
+        this.options = options;
+        this.directory = directory;
+        this.environment = environment;
+        this.out = out;
+        this.err = err;
+    }
+
+    void change() throws IOException {
+        ShareTree tree = FsMain.standing(directory);
+        Adjustment adjustment = adjustment(tree);
+        if (options.dryRun) {
+            rehearse(adjustment, tree);
+            return;
+        }
+        try (Ledger ledger = new Ledger(directory)) {
+            if (ledger.find(adjustment.key()).isEmpty()) {
+                keepCopy(ledger, adjustment.kind());
+            }
+            if (ledger.record(List.of(adjustment), directory.read().usage().lastDecay()) == 0) {
+                err.println("A change with this key has been recorded before; it is not made again.");
+            }
+            deliver(
+                    ledger,
+                    () -> ledger.find(adjustment.key())
+                            .filter(Posting::isPending)
+                            .isEmpty());
+            if (options.json) {
+                JsonText.postings(ledger.find(adjustment.key()).stream().toList(), out);
+            }
+        }
+    }
+
+    private static void keepCopy(Ledger ledger, Adjustment.Kind change) throws IOException {
+        if (change == Adjustment.Kind.TRIM) {
+            UsageCopies.keep(ledger, "trim");
+        } else if (change != Adjustment.Kind.ADD) {
+            UsageCopies.keepAsPrevious(ledger);
+        }
+    }
+
+    void sync() throws IOException {
+        try (Ledger ledger = ledger()) {
+            if (!seeThrough(ledger, SYNC_PATIENCE, () -> !directory.hasPendingChanges())) {
+                throw new IOException(ledger.pending().size()
+                        + " changes are still waiting for a scheduling cycle. Are scheduling and fair_share on?");
+            }
+        }
+    }
+
+    void restore() throws IOException {
+        try (Ledger ledger = ledger()) {
+            if (options.operands.isEmpty()) {
+                Instant made = ledger.restore();
+                out.printf(
+                        "Restored usage as it was at %s. What it replaced is in %s.%n",
+                        ShareReports.time(made), directory.damagedCopy());
+            } else {
+                Path source = Path.of(options.operands.getFirst());
+                UsageFile saved = UsageFile.parse(InputLimit.PBS_FILE.read(source), source);
+                List<Adjustment> sets = saved.balances().entrySet().stream()
+                        .map(entry -> new Adjustment(
+                                Adjustment.newKey(),
+                                Adjustment.Kind.SET,
+                                entry.getKey(),
+                                entry.getValue(),
+                                who(),
+                                "restored from " + source))
+                        .toList();
+                directory.read();
+                UsageCopies.keep(ledger, "restore");
+                out.printf("Restored the usage of %d entities.%n", ledger.record(sets, saved.lastDecay()));
+            }
+            deliver(ledger, () -> !directory.hasPendingChanges());
+        }
+    }
+
+    void mergeAccounts() throws IOException {
+        try (Ledger ledger = ledger()) {
+            AccountEntries entries = new AccountEntries(ledger);
+            Set<String> split = new HashSet<>(entries.everSplit());
+            split.addAll(Accounts.of(ledger.files()).split());
+            for (String account : options.operands) {
+                if (!split.contains(account)) {
+                    throw new IllegalArgumentException(
+                            "\"%s\" has never been shared among its users".formatted(account));
+                }
+            }
+            if (options.operands.isEmpty()) {
+                entries.setMerged(true);
+            } else {
+                split.retainAll(options.operands);
+            }
+            new AccountReconciler(schedulers()).merge(ledger, split, who(), out::println);
+            deliver(ledger, () -> !directory.hasPendingChanges());
+        }
+    }
+
+    void splitAccounts() throws IOException {
+        try (Ledger ledger = ledger()) {
+            new AccountEntries(ledger).setMerged(false);
+            out.println("A hook that shares within accounts now takes effect again.");
+        }
+    }
+
+    private Ledger ledger() throws IOException {
+        if (options.dryRun) {
+            throw new IllegalArgumentException("--dry-run goes with -s, -a, -d and -e, not with " + options.mode);
+        }
+        return new Ledger(directory);
+    }
+
+    private Adjustment adjustment(ShareTree tree) {
+        String key = options.key.map(given -> "/" + given).orElseGet(Adjustment::newKey);
+        if (options.entity().isEmpty()) {
+            return new Adjustment(
+                    key,
+                    options.mode == FsMode.DECAY ? Adjustment.Kind.DECAY : Adjustment.Kind.TRIM,
+                    "",
+                    0,
+                    who(),
+                    options.why);
+        }
+        String entity = FsMain.require(tree, options.entity().get()).name();
+        tree.requireLeaf(entity);
+        return new Adjustment(
+                key,
+                options.mode == FsMode.SET ? Adjustment.Kind.SET : Adjustment.Kind.ADD,
+                entity,
+                options.amount(),
+                who(),
+                options.why);
+    }
+
+    private void rehearse(Adjustment adjustment, ShareTree tree) throws IOException {
+        UsageDraft after = new UsageDraft(tree);
+        if (!isRepeat(adjustment)) {
+            after.apply(adjustment, tree.usage().lastDecay());
+        }
+        UsageDraft before = new UsageDraft(tree);
+        for (ShareNode share : tree.all()) {
+            String name = share.name();
+            if (before.of(name) != after.of(name) || name.equals(adjustment.entity())) {
+                if (options.json) {
+                    JsonText.rehearsal(name, before.of(name), after.of(name), out);
+                } else {
+                    out.println(name + ": " + ShareReports.number(before.of(name)) + " -> "
+                            + ShareReports.number(after.of(name)));
+                }
+            }
+        }
+    }
+
+    private boolean isRepeat(Adjustment adjustment) throws IOException {
+        if (options.key.isEmpty() || !directory.hasLedger()) {
+            return false;
+        }
+        try (Ledger ledger = new Ledger(directory)) {
+            return ledger.find(adjustment.key()).isPresent();
+        }
+    }
+
+    private interface Goal {
+        boolean isMet() throws IOException;
+    }
+
+    /** Sends what has been recorded on its way. A daemon, if there is one, does the waiting. */
+    private void deliver(Ledger ledger, Goal goal) throws IOException {
+        try {
+            if (!ledger.push() && !ledger.isKept() && !seeThrough(ledger, PATIENCE, goal)) {
+                err.println(
+                        "The change is recorded, but the scheduler has not taken it yet. The daemon would see it through; without one, run pbshook fs --sync.");
+            }
+        } catch (IOException e) {
+            throw new IOException(
+                    "The change is recorded, so do not repeat it, but it could not be written yet: " + e.getMessage(),
+                    e);
+        }
+    }
+
+    /** Pushes until the goal is met, starting one cycle for each batch that the scheduler does not take by itself. */
+    private boolean seeThrough(Ledger ledger, Duration patience, Goal goal) throws IOException {
+        long start = System.nanoTime();
+        long hurried = -1;
+        while (!ledger.push() && !goal.isMet()) {
+            long waited = System.nanoTime() - start;
+            if (waited > patience.toNanos()) {
+                return false;
+            }
+            if (waited > CYCLE_AFTER.toNanos() && hurried != ledger.generation()) {
+                hurried = ledger.generation();
+                try {
+                    schedulers().startCycle(directory.root());
+                } catch (IOException | ClusterException _) {
+                    // With no server to ask, the scheduler's own next cycle will do.
+                }
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+        return true;
+    }
+
+    private Schedulers schedulers() throws IOException {
+        if (schedulers == null) {
+            schedulers = Schedulers.connect(PbsConf.load(environment));
+        }
+        return schedulers;
+    }
+
+    private String who() {
+        String user = System.getProperty("user.name");
+        return environment.containsKey("SUDO_USER") ? environment.get("SUDO_USER") + " as " + user : user;
+    }
+}

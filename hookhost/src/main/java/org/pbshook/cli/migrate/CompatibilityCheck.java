@@ -1,0 +1,36 @@
+package org.pbshook.cli.migrate;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.pbshook.hook.Hook;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.interpreter.InProcessRunner;
+import org.pbshook.model.Problem;
+import org.pbshook.script.Library;
+import org.pbshook.script.Script;
+
+/** Finds out, without running it, what would keep a hook from running here. */
+public record CompatibilityCheck(InProcessRunner runner) {
+    /** Each names a file and line. */
+    List<String> faults(Path directory, String hook) throws IOException {
+        try {
+            Hook copy = HookFiles.read(HookFiles.byName(directory).get(hook)).toHook(directory, directory);
+            Script script = copy.script();
+            if (copy.header().audit()) {
+                return List.of(script.path() + ": with mode=audit, it would enforce nothing");
+            }
+            HookFiles.Compiler compiler = runner::check;
+            compiler.require(script);
+            return runner
+                    .missingImports(
+                            script,
+                            new Library(directory.resolve(HookFiles.LIBRARY).toString(), 0))
+                    .stream()
+                    .map(error -> new Problem(script.path(), error.line(), error.message()).toString())
+                    .toList();
+        } catch (Problem.Found e) {
+            return List.of(e.problem().toString());
+        }
+    }
+}

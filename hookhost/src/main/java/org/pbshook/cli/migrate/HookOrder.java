@@ -1,0 +1,85 @@
+package org.pbshook.cli.migrate;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.pbshook.forwarder.Forwarder;
+import org.pbshook.model.EventType;
+import org.pbshook.pbs.NativeHook;
+
+/** The order in which hooks run. PBS runs equal orders as they were created; we run them by name. */
+final class HookOrder {
+    private HookOrder() {}
+
+    /** Orders under which the copies run in the same sequence as the originals. Most are unchanged. */
+    static Map<String, Integer> preserving(List<NativeHook> hooks) {
+        Map<String, Integer> orders = new HashMap<>();
+        List<NativeHook> sequence = inSequence(hooks);
+        for (int i = 0; i < sequence.size(); i++) {
+            NativeHook hook = sequence.get(i);
+            int order = hook.number("order");
+            for (NativeHook earlier : sequence.subList(0, i)) {
+                if (!shared(earlier, hook).isEmpty()) {
+                    order = Math.max(
+                            order, orders.get(earlier.name()) + (earlier.name().compareTo(hook.name()) > 0 ? 1 : 0));
+                }
+            }
+            orders.put(hook.name(), order);
+        }
+        return orders;
+    }
+
+    /** All hosted hooks run in the forwarder's place, which may be on the other side of a hook that stays native. */
+    static List<String> warnings(List<NativeHook> all, List<String> moving) {
+        List<NativeHook> hooks = new ArrayList<>(all);
+        if (hooks.stream().noneMatch(hook -> hook.name().equals(Forwarder.NAME))) {
+            hooks.add(new NativeHook(Forwarder.NAME, Map.of("order", "1")));
+        }
+        List<NativeHook> sequence = inSequence(hooks);
+        int forwarder = sequence.stream().map(NativeHook::name).toList().indexOf(Forwarder.NAME);
+        List<String> warnings = new ArrayList<>();
+        for (int mover = 0; mover < sequence.size(); mover++) {
+            for (int stayer = 0; stayer < sequence.size(); stayer++) {
+                NativeHook moved = sequence.get(mover);
+                NativeHook staying = sequence.get(stayer);
+                boolean flips = moving.contains(moved.name())
+                        && !moving.contains(staying.name())
+                        && stayer != forwarder
+                        && (mover < stayer) != (forwarder < stayer);
+                if (flips
+                        && moved.isEnabled()
+                        && staying.isEnabled()
+                        && !shared(moved, staying).isEmpty()) {
+                    warnings.add(
+                            "%s runs %s %s (order %d) for %s, but would run %s it once hosted: the forwarder's order is %d"
+                                    .formatted(
+                                            moved.name(),
+                                            mover < stayer ? "before" : "after",
+                                            staying.name(),
+                                            staying.number("order"),
+                                            String.join(", ", shared(moved, staying)),
+                                            mover < stayer ? "after" : "before",
+                                            sequence.get(forwarder).number("order")));
+                }
+            }
+        }
+        return warnings;
+    }
+
+    private static List<NativeHook> inSequence(List<NativeHook> hooks) {
+        return hooks.stream()
+                .sorted(Comparator.comparingInt(hook -> hook.number("order")))
+                .toList();
+    }
+
+    /** The events for which the two are in one chain. */
+    private static List<String> shared(NativeHook first, NativeHook second) {
+        List<String> events = new ArrayList<>(first.events());
+        events.retainAll(second.events());
+        events.removeAll(Collections.singleton(EventType.PERIODIC.toString()));
+        return events;
+    }
+}

@@ -1,0 +1,109 @@
+package org.pbshook.cli.migrate;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.pbshook.files.AtomicFiles;
+import org.pbshook.files.PbsConf;
+import org.pbshook.forwarder.Forwarder;
+import org.pbshook.hookdir.HeaderSyntax;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.model.EventType;
+import org.pbshook.pbs.NativeHook;
+
+/** Copies native hooks into a hook directory, disabled. It changes nothing on the server, and overwrites nothing. */
+public final class Importer {
+    private final PbsConf conf;
+    private final Path directory;
+    private final CompatibilityCheck fitness;
+
+    /**
+     * @param ready whether its copy will run
+     * @param remarks what was done, or why not
+     */
+    public record Result(String hook, boolean ready, List<String> remarks) {}
+
+    public record Report(List<Result> results, List<String> warnings) {}
+
+    public Importer(PbsConf conf, Path directory, CompatibilityCheck fitness) {
+        this.conf = conf;
+        this.directory = directory;
+        this.fitness = fitness;
+    }
+
+    /** @param all the server's hooks, in its order */
+    public Report copy(List<NativeHook> all) throws IOException {
+        Files.createDirectories(
+                directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
+        List<NativeHook> hooks =
+                all.stream().filter(hook -> !hook.name().equals(Forwarder.NAME)).toList();
+        Map<String, Integer> orders = HookOrder.preserving(
+                hooks.stream().filter(hook -> obstacle(hook).isEmpty()).toList());
+        List<Result> results = new ArrayList<>();
+        for (NativeHook hook : hooks) {
+            Optional<String> obstacle = obstacle(hook);
+            results.add(
+                    obstacle.isPresent()
+                            ? new Result(hook.name(), false, List.of(obstacle.get()))
+                            : copy(hook, orders.get(hook.name())));
+        }
+        List<String> moving =
+                results.stream().filter(Result::ready).map(Result::hook).toList();
+        return new Report(results, HookOrder.warnings(all, moving));
+    }
+
+    private Optional<String> obstacle(NativeHook hook) {
+        List<String> foreign = hook.events().stream()
+                .filter(event -> EventType.named(event).isEmpty())
+                .toList();
+        if (!foreign.isEmpty()) {
+            return Optional.of("pbshook does not run " + String.join(", ", foreign) + " hooks");
+        }
+        if (hook.events().isEmpty()) {
+            return Optional.of("it has no event");
+        }
+        return Files.exists(Forwarder.storedFile(conf, hook.name(), "PY"))
+                ? Optional.empty()
+                : Optional.of("it has no script");
+    }
+
+    private Result copy(NativeHook hook, int order) throws IOException {
+        List<String> remarks = new ArrayList<>();
+        Path script = directory.resolve(hook.name() + ".py");
+        if (HookFiles.byName(directory).containsKey(hook.name())) {
+            remarks.add("the directory already has a hook of this name, which is left as it is");
+        } else {
+            Path config = Forwarder.storedFile(conf, hook.name(), "CF");
+            if (Files.exists(config) && !Files.exists(directory.resolve(config.getFileName()))) {
+                AtomicFiles.write(directory.resolve(config.getFileName()), Files.readAllBytes(config));
+                remarks.add("its configuration is " + config.getFileName());
+            }
+            String settings = "event=%s order=%d alarm=%d%s enabled=false"
+                    .formatted(
+                            String.join(",", hook.events()),
+                            order,
+                            hook.number("alarm"),
+                            hook.events().contains(EventType.PERIODIC.toString())
+                                    ? " freq=" + hook.number("freq")
+                                    : "");
+            String source = Files.readString(Forwarder.storedFile(conf, hook.name(), "PY"), ISO_8859_1);
+            AtomicFiles.write(script, HeaderSyntax.addedTo(source, settings).getBytes(ISO_8859_1));
+            if (order != hook.number("order")) {
+                remarks.add("its order is now %d, so that it keeps its place among the others".formatted(order));
+            }
+        }
+        if (!hook.isEnabled()) {
+            remarks.add("it is disabled on the server too");
+        }
+        List<String> faults = fitness.faults(directory, hook.name());
+        remarks.addAll(faults);
+        return new Result(hook.name(), faults.isEmpty(), remarks);
+    }
+}

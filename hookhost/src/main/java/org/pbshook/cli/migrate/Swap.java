@@ -1,0 +1,155 @@
+package org.pbshook.cli.migrate;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.control.StatusClient;
+import org.pbshook.files.AtomicFiles;
+import org.pbshook.hookdir.HeaderSyntax;
+import org.pbshook.model.EventType;
+import org.pbshook.pbs.NativeHook;
+import org.pbshook.pbs.PbsClient;
+import org.pbshook.protocol.DaemonStatus;
+
+/**
+ * Switches between native hooks and their copies. The new side is on before the old goes off, so that no event gets
+ * past both.
+ */
+public final class Swap {
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration LOOK = Duration.ofMillis(50);
+
+    private final PbsClient pbsClient;
+    private final StateDirectory state;
+    private final Path directory;
+
+    /** @param left a line for each hook that was not switched, saying why */
+    public record Result(List<String> switched, List<String> left) {}
+
+    public Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
+        this.pbsClient = pbsClient;
+        this.state = state;
+        this.directory = directory;
+    }
+
+    /** @param names empty for every enabled native hook that has a copy */
+    public Result toHosted(List<String> names, CompatibilityCheck fitness) throws IOException {
+        DaemonStatus status = StatusClient.ask(state);
+        if (!Files.isSameFile(Path.of(status.directory()), directory)) {
+            throw new IOException("the daemon serves " + status.directory() + ", not " + directory);
+        }
+        if (!status.forwarder().equals(DaemonStatus.INSTALLED)) {
+            throw new IOException("the forwarder is " + status.forwarder());
+        }
+        List<NativeHook> fit = new ArrayList<>();
+        List<String> left = new ArrayList<>();
+        for (NativeHook hook : pairs(names)) {
+            if (hook.isEnabled() || !names.isEmpty()) {
+                List<String> faults = fitness.faults(directory, hook.name());
+                faults.forEach(fault -> left.add(hook.name() + " stays native: " + fault));
+                if (faults.isEmpty()) {
+                    fit.add(hook);
+                }
+            }
+        }
+        setCopies(fit, true);
+        try {
+            awaitCopies(fit, true);
+        } catch (IOException e) {
+            setCopies(fit, false);
+            throw e;
+        }
+        setNative(fit, false);
+        return new Result(fit.stream().map(NativeHook::name).toList(), left);
+    }
+
+    /** @param names empty for every enabled copy of a native hook */
+    public Result toNative(List<String> names) throws IOException {
+        List<NativeHook> hosted = new ArrayList<>();
+        for (NativeHook hook : pairs(names)) {
+            String source = source(hook);
+            if (!names.isEmpty() || HeaderSyntax.isEnabled(source)) {
+                hosted.add(hook);
+            }
+        }
+        setNative(hosted, true);
+        setCopies(hosted, false);
+        List<String> left = new ArrayList<>();
+        try {
+            awaitCopies(hosted, false);
+        } catch (IOException e) {
+            left.add("the forwarder still stands in for the copies, since " + e.getMessage()
+                    + ". Or run pbshook uninstall");
+        }
+        return new Result(hosted.stream().map(NativeHook::name).toList(), left);
+    }
+
+    /** The native hooks that have a copy. */
+    private List<NativeHook> pairs(List<String> names) throws IOException {
+        List<NativeHook> pairs = NativeHook.list(pbsClient).stream()
+                .filter(hook -> Files.exists(copy(hook)) && (names.isEmpty() || names.contains(hook.name())))
+                .toList();
+        for (String name : names) {
+            if (pairs.stream().noneMatch(hook -> hook.name().equals(name))) {
+                throw new IOException("%s is not a native hook with a copy in %s".formatted(name, directory));
+            }
+        }
+        return pairs;
+    }
+
+    private Path copy(NativeHook hook) {
+        return directory.resolve(hook.name() + ".py");
+    }
+
+    private String source(NativeHook hook) throws IOException {
+        return Files.readString(copy(hook), ISO_8859_1);
+    }
+
+    private void setCopies(List<NativeHook> hooks, boolean enabled) throws IOException {
+        for (NativeHook hook : hooks) {
+            AtomicFiles.write(
+                    copy(hook).toRealPath(),
+                    HeaderSyntax.withEnabled(source(hook), enabled).getBytes(ISO_8859_1));
+        }
+    }
+
+    private void setNative(List<NativeHook> hooks, boolean enabled) throws IOException {
+        for (NativeHook hook : hooks) {
+            try {
+                NativeHook.set(pbsClient, hook.name(), "enabled", Boolean.toString(enabled));
+            } catch (PbsClient.Refused e) {
+                throw new IOException(
+                        "the server refused to switch hook %s: %s".formatted(hook.name(), e.getMessage()), e);
+            }
+        }
+    }
+
+    private void awaitCopies(List<NativeHook> hooks, boolean enabled) throws IOException {
+        long start = System.nanoTime();
+        while (true) {
+            DaemonStatus status = StatusClient.ask(state);
+            if (hooks.stream().allMatch(hook -> isInForce(hook.name(), status) == enabled)) {
+                return;
+            }
+            if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                throw new IOException("the daemon has not taken up the change; see pbshook status");
+            }
+            LockSupport.parkNanos(LOOK.toNanos());
+        }
+    }
+
+    private static boolean isInForce(String name, DaemonStatus status) {
+        return status.hooks().stream()
+                .filter(hook -> hook.name().equals(name) && hook.enabled())
+                .anyMatch(hook -> hook.events().stream()
+                        .allMatch(event ->
+                                status.events().contains(event) || event.equals(EventType.PERIODIC.toString())));
+    }
+}

@@ -1,0 +1,55 @@
+package org.pbshook.control;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.pbshook.process.Alarm;
+import org.pbshook.protocol.Connection;
+import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.protocol.Message;
+
+/** Asks a running daemon how it is. */
+public final class StatusClient {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private StatusClient() {}
+
+    /** @throws IOException saying why there is no answer, and what to do */
+    public static DaemonStatus ask(StateDirectory state) throws IOException {
+        state.requireAccess();
+        return ask(state, state.socket());
+    }
+
+    /** For a user to whom the state directory is closed. See {@link DaemonStatus#forEveryone}. */
+    public static DaemonStatus askAsAnyone(StateDirectory state) throws IOException {
+        return ask(state, state.publicSocket());
+    }
+
+    private static DaemonStatus ask(StateDirectory state, Path socket) throws IOException {
+        try (Alarm alarm = new Alarm("status");
+                Connection connection = connect(state, socket)) {
+            alarm.set(PATIENCE, connection::close);
+            try {
+                if (socket.equals(state.socket())) {
+                    connection.send(new Message.AskStatus());
+                }
+                return connection.receive(Message.TellStatus.class).status();
+            } catch (IOException e) {
+                String why = alarm.clear() ? "has not answered for " + PATIENCE.toSeconds() + " s" : "failed: " + e;
+                throw new IOException("the daemon at %s %s".formatted(socket, why), e);
+            }
+        }
+    }
+
+    private static Connection connect(StateDirectory state, Path socket) throws IOException {
+        try {
+            return Connection.to(socket);
+        } catch (IOException e) {
+            String advice = Files.exists(Failover.secondarys(state.lock()))
+                    ? "of a failover pair, only the active server's host has one that does"
+                    : "start one with pbshook serve --hooks DIR";
+            throw new IOException("no daemon is listening at %s; %s".formatted(socket, advice), e);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** Answers the events that the server waits for. */
+package org.pbshook.daemon.answer;

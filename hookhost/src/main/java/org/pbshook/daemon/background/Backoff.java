@@ -1,0 +1,35 @@
+package org.pbshook.daemon.background;
+
+import java.time.Duration;
+import org.pbshook.model.Deadline;
+
+/** Says when to try again: after a wait that doubles with each failure in a row. */
+public final class Backoff {
+    private final Duration first;
+    private final Duration longest;
+    private Duration wait;
+    private Deadline due = Deadline.after(Duration.ZERO);
+
+    public Backoff(Duration first, Duration longest) {
+        this.first = first;
+        this.longest = longest;
+        wait = first;
+    }
+
+    public synchronized boolean isDue() {
+        return due.hasPassed();
+    }
+
+    /** Returns the wait that starts now. */
+    public synchronized Duration failed() {
+        Duration now = wait;
+        due = Deadline.after(now);
+        wait = now.multipliedBy(2).compareTo(longest) < 0 ? now.multipliedBy(2) : longest;
+        return now;
+    }
+
+    public synchronized void reset() {
+        wait = first;
+        due = Deadline.after(Duration.ZERO);
+    }
+}

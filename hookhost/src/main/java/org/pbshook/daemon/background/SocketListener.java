@@ -1,0 +1,98 @@
+package org.pbshook.daemon.background;
+
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+import org.pbshook.model.SafeText;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A socket of the daemon's. A connection outlasts the listener. */
+public final class SocketListener implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(SocketListener.class);
+
+    private final ServerSocketChannel channel;
+    private final Object file;
+
+    @FunctionalInterface
+    public interface Handler {
+        void serve(SocketChannel connection) throws IOException;
+    }
+
+    /** For the daemon's own user and root. */
+    public SocketListener(Path socket, Handler handler) throws IOException {
+        this(socket, "rw-------", Thread.ofPlatform().daemon().name("connection")::start, handler);
+    }
+
+    /** Takes the name from any other listener in one step, so that no client finds it missing. */
+    private SocketListener(Path socket, String mode, Executor connections, Handler handler) throws IOException {
+        Path draft = socket.resolveSibling("." + socket.getFileName());
+        Files.deleteIfExists(draft);
+        channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(draft));
+        Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
+        file = identity(draft);
+        Thread.ofPlatform().daemon().name("listener").start(() -> accept(connections, handler));
+        Files.move(draft, socket, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** For all users, one at a time, so that none can cost the daemon more than one thread. */
+    public static SocketListener forEveryone(Path socket, Handler handler) throws IOException {
+        return new SocketListener(socket, "rw-rw-rw-", Runnable::run, handler);
+    }
+
+    public boolean isAt(Path socket) {
+        try {
+            return file.equals(identity(socket));
+        } catch (IOException _) {
+            return false;
+        }
+    }
+
+    /** Leaves the file, which may be a successor's by now. */
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+
+    private static Object identity(Path socket) throws IOException {
+        return Files.readAttributes(socket, BasicFileAttributes.class).fileKey();
+    }
+
+    private void accept(Executor connections, Handler handler) {
+        while (channel.isOpen()) {
+            try {
+                SocketChannel connection = channel.accept();
+                connections.execute(() -> serve(connection, handler));
+            } catch (IOException e) {
+                complain(e);
+                LockSupport.parkNanos(BackgroundTasks.TICK.toNanos());
+            }
+        }
+    }
+
+    private void serve(SocketChannel connection, Handler handler) {
+        try (connection) {
+            handler.serve(connection);
+        } catch (EOFException _) {
+            // PBS has restarted its interpreter, as it often does.
+        } catch (IOException | RuntimeException e) {
+            complain(e);
+        }
+    }
+
+    private void complain(Exception e) {
+        if (channel.isOpen()) {
+            LOG.warn("a connection was dropped: {}", SafeText.oneLine(e.toString()));
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package org.pbshook.daemon.lifecycle;
+
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pbshook.chain.Decision;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.daemon.metrics.DaemonReadings;
+import org.pbshook.daemon.metrics.Metrics;
+import org.pbshook.daemon.metrics.MetricsExporter;
+import org.pbshook.daemon.report.DecisionPublisher;
+import org.pbshook.decisions.DecisionFile;
+import org.pbshook.decisions.DecisionRecorder;
+import org.pbshook.files.IoSupplier;
+import org.pbshook.files.PbsConf;
+import org.pbshook.functions.fairshare.LiveFairshare;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.Problem;
+import org.pbshook.protocol.DaemonStatus;
+
+/** The daemon's decision log and metrics, each if it is switched on. */
+public final class Monitoring implements DecisionPublisher.Subscriber, AutoCloseable {
+    private final Options options;
+    private final Path file;
+    private final Optional<DecisionRecorder> recorder;
+    private final Optional<Metrics> metrics;
+    private volatile Optional<MetricsExporter> exporter = Optional.empty();
+
+    /** @param logBytes the limit of the decision log; 0 for none */
+    public record Options(long logBytes, Optional<InetSocketAddress> metrics) {}
+
+    /** @param status must not ask the server */
+    Monitoring(Options options, PbsConf conf, IoSupplier<DaemonStatus> status, LiveFairshare fairshare) {
+        this.options = options;
+        file = StateDirectory.of(conf).root().resolve(DecisionFile.NAME);
+        recorder = Optional.of(options.logBytes())
+                .filter(bytes -> bytes > 0)
+                .map(bytes -> new DecisionRecorder(file, bytes, conf.home().resolve("server_logs")));
+        metrics = options.metrics()
+                .map(_ -> new Metrics(new DaemonReadings(
+                        status,
+                        fairshare::pending,
+                        () -> recorder.map(DecisionRecorder::lost).orElse(0L))));
+    }
+
+    /** Opens the metrics' port, which only one daemon can have, until the result is closed. */
+    AutoCloseable export() {
+        exporter = metrics.map(
+                counts -> new MetricsExporter(counts, options.metrics().orElseThrow()));
+        return () -> exporter.ifPresent(MetricsExporter::close);
+    }
+
+    @Override
+    public void read(Decision decision) {
+        recorder.ifPresent(log -> log.record(decision));
+        metrics.ifPresent(counts -> counts.count(decision));
+    }
+
+    @Override
+    public void keepOnly(List<Hook> hooks) {
+        metrics.ifPresent(counts -> counts.keepOnly(hooks));
+    }
+
+    List<Problem> problems() {
+        return Stream.concat(
+                        recorder
+                                .flatMap(DecisionRecorder::trouble)
+                                .map(why -> new Problem(file.toString(), 0, "decisions are not being recorded: " + why))
+                                .stream(),
+                        exporter
+                                .flatMap(MetricsExporter::trouble)
+                                .map(why -> new Problem("--metrics", 0, why))
+                                .stream())
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        recorder.ifPresent(DecisionRecorder::close);
+    }
+}

@@ -1,0 +1,2 @@
+/** Runs the periodic hooks. */
+package org.pbshook.daemon.periodic;

@@ -1,0 +1,202 @@
+package org.pbshook.daemon.report;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.pbshook.chain.Decision;
+import org.pbshook.decisions.BatchQueue;
+import org.pbshook.files.ServerLog;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.HookSet;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Constants;
+import org.pbshook.model.Event;
+import org.pbshook.model.LogLine;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.Problem;
+import org.pbshook.model.RequestSize;
+import org.pbshook.model.SafeText;
+import org.pbshook.model.Verdict;
+import org.pbshook.protocol.DaemonStatus;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Tells what hooks have done: in the counts, in our log, and in the server's. No event waits for our log. */
+public final class DecisionPublisher implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(DecisionPublisher.class);
+    private static final Duration INTERVAL = Duration.ofMillis(100);
+    private static final Duration LOG_EVENTS_AGE = Duration.ofSeconds(10);
+
+    private final Map<String, HookStatistics> tallies = new ConcurrentHashMap<>();
+    private final BatchQueue<Decision> unlogged = new BatchQueue<>("journal", INTERVAL, DecisionPublisher::log);
+    private final List<Subscriber> readers = new CopyOnWriteArrayList<>();
+    private final ServerLog serverLog;
+    private final Cluster cluster;
+    private int logEvents = 511;
+    private long logEventsRead = System.nanoTime() - LOG_EVENTS_AGE.toNanos();
+
+    /** Is told of each decision while the server may still be waiting, and so must not wait itself. */
+    public interface Subscriber {
+        void read(Decision decision);
+
+        /** These are all the hooks that there are now. */
+        void keepOnly(List<Hook> hooks);
+    }
+
+    public DecisionPublisher(ServerLog serverLog, Cluster cluster) {
+        this.serverLog = serverLog;
+        this.cluster = cluster;
+    }
+
+    /**
+     * What the server's log should say about a decision. No line holds a line break, so none can forge a record. An
+     * audited hook has no say there, since it would tell of what has not happened.
+     */
+    public static List<LogLine> serverLines(Decision decision) {
+        List<LogLine> lines = new ArrayList<>();
+        for (Decision.Step step : decision.steps()) {
+            if (step.audited()) {
+                continue;
+            }
+            step.outcome().log().forEach(line -> split(line, lines));
+            if (step.outcome().verdict() instanceof Verdict.Failed failed) {
+                String what =
+                        "%s hook '%s' failed: %s".formatted(decision.event().type(), step.hook(), failed.detail());
+                split(LogLine.error(what), lines);
+            }
+        }
+        return lines;
+    }
+
+    public void add(Subscriber reader) {
+        readers.add(reader);
+    }
+
+    /** For an event that the server waits for, this must come before the answer. */
+    public void record(Decision decision) {
+        boolean quiet = true;
+        for (Decision.Step step : decision.steps()) {
+            tallies.computeIfAbsent(step.hook(), _ -> new HookStatistics())
+                    .add(decision.event().type(), step);
+            quiet &= step.outcome().verdict() instanceof Verdict.Accepted
+                    && step.outcome().log().isEmpty()
+                    && step.outcome().output().isEmpty();
+        }
+        if (!quiet) {
+            unlogged.add(decision, RequestSize.of(decision.event()));
+        }
+        readers.forEach(reader -> reader.read(decision));
+    }
+
+    /** For an event that the forwarder is not waiting for, and so cannot write to the server's log. */
+    public void recordBackground(Decision decision) {
+        record(decision);
+        toServerLog(serverLines(decision));
+    }
+
+    public void warn(String hook, String message) {
+        LOG.warn("{}: {}", hook, SafeText.oneLine(message));
+        toServerLog(List.of(LogLine.error("hook '%s': %s".formatted(hook, SafeText.oneLine(message)))));
+    }
+
+    /** Drops the counts of hooks that are gone. */
+    public void keepOnly(List<Hook> hooks) {
+        tallies.keySet().retainAll(hooks.stream().map(Hook::name).toList());
+        readers.forEach(reader -> reader.keepOnly(hooks));
+    }
+
+    public List<DaemonStatus.Hook> report(HookSet hooks) {
+        return hooks.hooks().stream()
+                .map(hook -> tally(hook).report(hook, hooks.library()))
+                .toList();
+    }
+
+    /** The hooks that fail on most events. */
+    public List<Problem> problems(HookSet hooks) {
+        return hooks.hooks().stream()
+                .flatMap(hook -> tally(hook).problems(hook, hooks.library()).stream())
+                .toList();
+    }
+
+    private HookStatistics tally(Hook hook) {
+        return tallies.getOrDefault(hook.name(), new HookStatistics());
+    }
+
+    @Override
+    public void close() {
+        unlogged.close();
+    }
+
+    private synchronized void toServerLog(List<LogLine> lines) {
+        try {
+            if (!lines.isEmpty()) {
+                serverLog.append(lines, logEvents());
+            }
+        } catch (IOException e) {
+            LOG.warn("cannot write to the PBS server's log: {}", e.toString());
+        }
+    }
+
+    private int logEvents() {
+        if (System.nanoTime() - logEventsRead >= LOG_EVENTS_AGE.toNanos()) {
+            logEventsRead = System.nanoTime();
+            try {
+                cluster.find(ObjectKind.SERVER, "")
+                        .flatMap(server -> server.get("log_events"))
+                        .ifPresent(mask -> logEvents = (int) Long.parseLong(mask));
+            } catch (ClusterException _) {
+                // The last known value will do.
+            }
+        }
+        return logEvents;
+    }
+
+    private static void log(BatchQueue<Decision> decisions) {
+        decisions.take().forEach(decision -> decision.steps().forEach(step -> log(decision.event(), step)));
+        long lost = decisions.takeDropped();
+        if (lost > 0) {
+            LOG.warn("this log could not keep up, and lacks {} events", lost);
+        }
+    }
+
+    private static void log(Event event, Decision.Step step) {
+        PbsObject subject = event.objects().get(event.type().parameters().getFirst());
+        String about = subject == null || subject.name().isEmpty() ? event.requestor() : subject.name();
+        String who = "%s%s [%s]"
+                .formatted(step.hook(), step.audited() ? " (audit)" : "", (event.type() + " " + about).strip());
+        step.outcome().log().forEach(line -> write(level(line), who, line.message()));
+        write(Level.INFO, who + " printed", step.outcome().output());
+        switch (step.outcome().verdict()) {
+            case Verdict.Accepted _ -> {
+                // Not worth a line.
+            }
+            case Verdict.Rejected(String message) -> write(Level.INFO, who + " rejected", message);
+            case Verdict.Failed failed -> write(Level.ERROR, who + " failed", failed.detail());
+        }
+    }
+
+    private static Level level(LogLine line) {
+        if (line.level() == Constants.get("LOG_ERROR") || line.level() == Constants.get("EVENT_ERROR")) {
+            return Level.ERROR;
+        }
+        return line.level() == Constants.get("LOG_WARNING") ? Level.WARN : Level.INFO;
+    }
+
+    private static void write(Level level, String who, String text) {
+        text.lines().forEach(line -> LOG.atLevel(level).log("{}: {}", SafeText.oneLine(who), SafeText.oneLine(line)));
+    }
+
+    private static void split(LogLine line, List<LogLine> into) {
+        for (String part :
+                line.message().isEmpty() ? List.of("") : line.message().lines().toList()) {
+            into.add(new LogLine(line.level(), SafeText.oneLine(line.job()), SafeText.oneLine(part)));
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package org.pbshook.daemon.report;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.pbshook.chain.Decision;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Problem;
+import org.pbshook.model.Verdict;
+import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.script.Library;
+
+/** One hook's counts and recent times, and the recent failures of its current version. */
+final class HookStatistics {
+    private final long[] recentNanos = new long[1024];
+    private final Map<EventType, RecentRuns> recent = new EnumMap<>(EventType.class);
+    private long runs;
+    private long rejected;
+    private long failed;
+    private String digest = "";
+    private long library;
+    private String lastFailure = "";
+    private Instant lastFailureTime = Instant.EPOCH;
+
+    synchronized void add(EventType event, Decision.Step step) {
+        if (!isVersion(step.digest(), step.library())) {
+            digest = step.digest();
+            library = step.library();
+            recent.clear();
+        }
+        recentNanos[(int) (runs++ % recentNanos.length)] = step.time().toNanos();
+        Verdict verdict = step.outcome().verdict();
+        recent.computeIfAbsent(event, _ -> new RecentRuns()).add(verdict instanceof Verdict.Failed);
+        switch (verdict) {
+            case Verdict.Accepted _ -> {
+                // Only a run.
+            }
+            case Verdict.Rejected _ -> rejected++;
+            case Verdict.Failed failure -> {
+                failed++;
+                lastFailure = failure.detail();
+                lastFailureTime = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+            }
+        }
+    }
+
+    synchronized DaemonStatus.Hook report(Hook hook, Library modules) {
+        long[] times = Arrays.copyOf(recentNanos, (int) Math.min(runs, recentNanos.length));
+        Arrays.sort(times);
+        boolean lately = isVersion(hook.digest(), modules.version())
+                && recent.values().stream().anyMatch(each -> each.failures() > 0);
+        return new DaemonStatus.Hook(
+                hook.name(),
+                hook.header().events().stream().map(Object::toString).toList(),
+                hook.header().order(),
+                hook.header().enabled(),
+                hook.header().audit() ? "audit" : "enforce",
+                runs,
+                rejected,
+                failed,
+                milliseconds(times, 0.5),
+                milliseconds(times, 0.99),
+                lately ? lastFailure : "",
+                lately ? lastFailureTime.toString() : "");
+    }
+
+    /** One for each event on which this version of the hook mostly fails. */
+    synchronized List<Problem> problems(Hook hook, Library modules) {
+        return recent.entrySet().stream()
+                .filter(event -> isVersion(hook.digest(), modules.version())
+                        && event.getValue().isFailing())
+                .map(event -> new Problem(
+                        hook.script().path(),
+                        0,
+                        "failed on %d of its last %d %s events; see pbshook log --hook %s --verdict failed"
+                                .formatted(
+                                        event.getValue().failures(),
+                                        event.getValue().size(),
+                                        event.getKey(),
+                                        hook.name())))
+                .toList();
+    }
+
+    private boolean isVersion(String itsDigest, long itsLibrary) {
+        return digest.equals(itsDigest) && library == itsLibrary;
+    }
+
+    private static double milliseconds(long[] sorted, double quantile) {
+        return sorted.length == 0 ? 0 : Math.round(sorted[(int) Math.ceil(quantile * sorted.length) - 1] / 1e3) / 1e3;
+    }
+}

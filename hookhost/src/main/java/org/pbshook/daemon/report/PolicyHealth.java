@@ -1,0 +1,149 @@
+package org.pbshook.daemon.report;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.pbshook.files.PbsConf;
+import org.pbshook.functions.policy.PolicyCatalog;
+import org.pbshook.functions.policy.PolicyFaults;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.HookSet;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.Problem;
+import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.serverlog.SettingsLog;
+
+/**
+ * The prerequisites that the policies in force lack, and their conflicts. The server is asked only after a sign of
+ * change in the hooks, the schedulers' files or its own log, and otherwise seldom.
+ */
+public final class PolicyHealth {
+    /** For changes that leave no sign, such as a new Unix group: while all is well, and while it is not. */
+    private static final Duration CALM = Duration.ofMinutes(10);
+
+    private static final Duration TROUBLED = Duration.ofSeconds(30);
+    private static final Duration LEAST_PAUSE = Duration.ofSeconds(2);
+    /** The pause after a check, as a multiple of the time that it took. */
+    private static final int PAUSE_FACTOR = 20;
+
+    private static final Duration ASKERS_PATIENCE = Duration.ofMillis(300);
+
+    private final PbsConf conf;
+    private final PbsClient pbsClient;
+    private final Supplier<HookSet> hooks;
+    private final SettingsLog log;
+    private final Queue<CompletableFuture<Boolean>> askers = new ConcurrentLinkedQueue<>();
+    private List<Hook> checkedHooks = List.of();
+    private boolean anyPolicy;
+    private List<Path> files = List.of();
+    private List<String> stamps = List.of();
+    private boolean stale;
+    private Deadline pause = Deadline.after(Duration.ZERO);
+    private Deadline due = Deadline.after(Duration.ZERO);
+    private volatile List<Problem> problems = List.of();
+
+    public PolicyHealth(PbsConf conf, PbsClient pbsClient, Supplier<HookSet> hooks) {
+        this.conf = conf;
+        this.pbsClient = pbsClient;
+        this.hooks = hooks;
+        log = new SettingsLog(conf.home().resolve("server_logs"));
+    }
+
+    public List<Problem> problems() {
+        return problems;
+    }
+
+    /** Has any change looked at now, and waits a little for that. */
+    public void refresh() {
+        if (hasPolicy(hooks.get().hooks()) || !problems.isEmpty()) {
+            CompletableFuture<Boolean> looked = new CompletableFuture<>();
+            askers.add(looked);
+            looked.completeOnTimeout(false, ASKERS_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                    .join();
+        }
+    }
+
+    /** Waits for the server, so this has a thread of its own. */
+    public void tend() throws IOException {
+        List<CompletableFuture<Boolean>> waiting = List.copyOf(askers);
+        try {
+            List<Hook> now = hooks.get().hooks();
+            if (!now.equals(checkedHooks)) {
+                checkedHooks = now;
+                anyPolicy = hasPolicy(now);
+                stale = true;
+            }
+            if (!anyPolicy) {
+                problems = List.of();
+                return;
+            }
+            stale |= log.hasChanged();
+            stale |= !stamps().equals(stamps) || due.hasPassed();
+            if (stale && (pause.hasPassed() || !waiting.isEmpty())) {
+                check();
+            }
+        } finally {
+            askers.removeAll(waiting);
+            waiting.forEach(asker -> asker.complete(true));
+        }
+    }
+
+    private static boolean hasPolicy(List<Hook> hooks) {
+        return hooks.stream()
+                .filter(hook -> hook.header().enabled())
+                .flatMap(hook -> PolicyCatalog.policiesOf(hook).stream())
+                .anyMatch(PolicyCatalog::dependsOnSite);
+    }
+
+    private void check() throws IOException {
+        long start = System.nanoTime();
+        try {
+            stamps = stamps();
+            LiveSite site = LiveSite.of(
+                    conf,
+                    checkedHooks.stream()
+                            .filter(hook -> hook.header().enabled())
+                            .toList(),
+                    Optional.of(LiveSite.Server.ask(conf, pbsClient)));
+            files = site.schedulers().stream()
+                    .flatMap(scheduler -> Stream.of(
+                            scheduler.configFile(),
+                            scheduler.groupFile(),
+                            scheduler.directory().resolve("holidays")))
+                    .toList();
+            problems = PolicyFaults.of(site).stream()
+                    .filter(fault -> fault.need().required())
+                    .map(fault -> new Problem(
+                            PolicyFaults.SOURCE + fault.policy().name(),
+                            0,
+                            fault.need().cause() + "; pbshook doctor prints the fix"))
+                    .distinct()
+                    .toList();
+            stale = false;
+            due = Deadline.after(problems.isEmpty() ? CALM : TROUBLED);
+        } catch (ClusterException _) {
+            // While the server cannot be asked, the last answer stands.
+            stale = true;
+        } finally {
+            pause = Deadline.after(
+                    LEAST_PAUSE.plusNanos(PAUSE_FACTOR * Math.min(System.nanoTime() - start, LEAST_PAUSE.toNanos())));
+        }
+    }
+
+    private List<String> stamps() {
+        return files.stream()
+                .map(Path::toFile)
+                .map(file -> file.lastModified() + " " + file.length())
+                .toList();
+    }
+}

@@ -1,0 +1,113 @@
+package org.pbshook.daemon.spool;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.pbshook.chain.Decision;
+import org.pbshook.chain.HookChain;
+import org.pbshook.daemon.workers.WorkerSupervisor;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.OngoingFailure;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.model.Verdict;
+import org.pbshook.script.HostCalls;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Runner;
+import org.pbshook.script.Script;
+
+/** Runs spooled hooks, and notes whether a run lacked a worker, the server or a host function, which a hook might hide. */
+final class OutageDetector implements Runner {
+    private static final String SLOW_CURE = ". Fix the hook, or raise its alarm or --worker-memory.";
+
+    private final Runner runner;
+    private volatile Optional<String> outage = Optional.empty();
+    /** The time that the run spent on requests which failed. */
+    private volatile Duration waited = Duration.ZERO;
+
+    OutageDetector(Runner runner) {
+        this.runner = runner;
+    }
+
+    /** @param chain must run its hooks with this runner */
+    DeliveryAttempt attempt(HookChain chain, Hook hook, Cluster cluster, boolean redelivery)
+            throws InterruptedException {
+        outage = Optional.empty();
+        waited = Duration.ZERO;
+        Decision.Step step;
+        try {
+            step = chain.attempt(hook, cluster, redelivery);
+        } catch (RuntimeException e) {
+            return new DeliveryAttempt.Outage(OngoingFailure.describe(e));
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        // Whatever the hook made of an outage, it did not get what it asked for. A rehearsal is not worth repeating.
+        Optional<String> lacked = outage.filter(_ -> !hook.header().audit());
+        if (step.outcome().verdict() instanceof Verdict.Failed failed) {
+            if (WorkerSupervisor.foundNoWorker(step.outcome())) {
+                return new DeliveryAttempt.Outage(failed.detail());
+            }
+            // Requests also fail when the hook itself has used up its time, and that is no outage.
+            Duration alarm = hook.header().alarm();
+            boolean overran = lacked.isPresent() && step.time().compareTo(alarm) >= 0;
+            if ((overran || failed.cause() != Verdict.Cause.EXCEPTION)
+                    && (lacked.isEmpty() || waited.compareTo(alarm.dividedBy(2)) < 0)) {
+                return new DeliveryAttempt.CutShort(
+                        step, lacked.orElse(failed.detail()).lines().findFirst().orElse("") + SLOW_CURE);
+            }
+        }
+        return lacked.<DeliveryAttempt>map(DeliveryAttempt.Outage::new).orElse(new DeliveryAttempt.Delivered(step));
+    }
+
+    @Override
+    public Outcome run(Script script, Library library, Duration alarm, Invocation given) {
+        HostCalls functions = (name, arguments) -> watch(() -> given.functions().call(name, arguments));
+        Invocation watched = new Invocation(
+                given.event(), given.earlier(), given.redelivery(), new Watched(given.cluster()), functions);
+        return runner.run(script, library, alarm, watched);
+    }
+
+    private <T> T watch(Supplier<T> request) {
+        long start = System.nanoTime();
+        try {
+            return request.get();
+        } catch (ClusterException e) {
+            if (e.isOutage()) {
+                outage = outage.or(() -> Optional.of(OngoingFailure.describe(e)));
+                waited = waited.plusNanos(System.nanoTime() - start);
+            }
+            throw e;
+        }
+    }
+
+    private final class Watched implements Cluster {
+        private final Cluster cluster;
+
+        Watched(Cluster cluster) {
+            this.cluster = cluster;
+        }
+
+        @Override
+        public ServerFacts facts() {
+            return cluster.facts();
+        }
+
+        @Override
+        public Optional<PbsObject> find(ObjectKind kind, String name) {
+            return watch(() -> cluster.find(kind, name));
+        }
+
+        @Override
+        public List<PbsObject> list(ObjectKind kind, String queue) {
+            return watch(() -> cluster.list(kind, queue));
+        }
+    }
+}

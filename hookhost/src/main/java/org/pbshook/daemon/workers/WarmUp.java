@@ -1,0 +1,97 @@
+package org.pbshook.daemon.workers;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.JarResources;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.model.Verdict;
+import org.pbshook.script.HostCalls;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Runner;
+import org.pbshook.script.Script;
+
+/**
+ * Starts a language and exercises it with a hook of our own, on a made-up cluster. A site's hooks are never used for
+ * this, since they may have side effects.
+ */
+public final class WarmUp implements Cluster {
+    private static final Duration ALARM = Duration.ofMinutes(3);
+    private static final ServerFacts FACTS = new ServerFacts(Map.of(), "head", ResourceTable.BUILT_IN);
+    private static final PbsObject REQUEST = new PbsObject(
+            ObjectKind.JOB,
+            "",
+            Map.of(
+                    "Job_Name", "warm",
+                    "queue", "",
+                    "Resource_List.select", "2:ncpus=4+1:ncpus=1:mem=1gb",
+                    "Resource_List.walltime", "01:00:00",
+                    "Variable_List.PBS_O_HOME", "/home/user"));
+    private static final List<Change> EARLIER = List.of(new Change(ObjectKind.JOB, "", "Account_Name", null, "a"));
+    private static final List<PbsObject> OBJECTS = Stream.of(
+                    Stream.of(new PbsObject(ObjectKind.SERVER, "head", Map.of("default_queue", "q0"))),
+                    several(8, ObjectKind.QUEUE, "q%d", Map.of("enabled", "1", "resources_max.walltime", "48:00:00")),
+                    several(40, ObjectKind.VNODE, "n%d", Map.of("resources_available.ncpus", "32")),
+                    several(200, ObjectKind.JOB, "%d.head", Map.of("job_state", "1", "euser", "user", "queue", "q0")))
+            .flatMap(objects -> objects)
+            .toList();
+
+    private WarmUp() {}
+
+    /** Takes turns between the languages: once, and then until the rounds or the time are used up. */
+    public static void run(Runner runner, Set<Script.Language> languages, int rounds, Duration time)
+            throws IOException {
+        long end = System.nanoTime() + time.toNanos();
+        List<Script> scripts = languages.stream().map(WarmUp::script).toList();
+        for (int i = 0; i == 0 || (i < rounds && System.nanoTime() - end < 0); i++) {
+            for (Script script : scripts) {
+                Event event = Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST));
+                Invocation invocation = new Invocation(event, EARLIER, false, new WarmUp(), HostCalls.NONE);
+                if (runner.run(script, Library.NONE, ALARM, invocation).verdict() instanceof Verdict.Failed failed) {
+                    throw new IOException("a worker could not start " + script.language() + ": " + failed.detail());
+                }
+            }
+        }
+    }
+
+    private static Script script(Script.Language language) {
+        String file = language == Script.Language.PYTHON ? "warm_up.py" : "warm_up.js";
+        return new Script("/" + file, language, "<pbshook>/" + file, JarResources.text(WarmUp.class, file), 0, null);
+    }
+
+    private static Stream<PbsObject> several(int count, ObjectKind kind, String name, Map<String, String> attributes) {
+        return IntStream.range(0, count).mapToObj(i -> new PbsObject(kind, name.formatted(i), attributes));
+    }
+
+    @Override
+    public ServerFacts facts() {
+        return FACTS;
+    }
+
+    @Override
+    public Optional<PbsObject> find(ObjectKind kind, String name) {
+        return all(kind).findFirst();
+    }
+
+    @Override
+    public List<PbsObject> list(ObjectKind kind, String queue) {
+        return all(kind).toList();
+    }
+
+    private static Stream<PbsObject> all(ObjectKind kind) {
+        return OBJECTS.stream().filter(object -> object.kind() == kind);
+    }
+}

@@ -1,0 +1,61 @@
+package org.pbshook.daemon.workers;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The two ways to start a worker's JVM. */
+public enum WorkerJvm {
+    /** Interprets scripts. It starts and warms up soonest, and needs least memory. */
+    INTERPRETING("pbshook.aot"),
+    /** Has the Graal compiler turn long loops into machine code, which makes a scan ten times as fast. */
+    COMPILING("compiling-worker.aot");
+
+    private final String cache;
+
+    WorkerJvm(String cache) {
+        this.cache = cache;
+    }
+
+    public Path cacheIn(Path directory) {
+        return directory.resolve(cache);
+    }
+
+    /** The command that starts it, as far as the main class. */
+    public List<String> command(int memoryMb) throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        List<String> command = new ArrayList<>(this == COMPILING ? GraalCompiler.command(java) : List.of(java));
+        command.addAll(List.of(
+                "-Xms64m",
+                "-Xmx" + memoryMb + "m",
+                "-Xss16m",
+                "-XX:+ExitOnOutOfMemoryError",
+                "-XX:+UseSerialGC",
+                "-XX:-ShrinkHeapInSteps",
+                "-XX:-UsePerfData",
+                // The cache's pages are then shared between processes, and what the compilers free goes back.
+                "-XX:+UnlockDiagnosticVMOptions",
+                "-XX:ArchiveRelocationMode=0",
+                "-XX:TrimNativeHeapInterval=10000",
+                "-Xlog:disable",
+                "--enable-native-access=ALL-UNNAMED",
+                "--sun-misc-unsafe-memory-access=allow",
+                "-cp",
+                classPath()));
+        System.getProperties().stringPropertyNames().stream()
+                .filter(name -> name.startsWith("polyglot."))
+                .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
+        return command;
+    }
+
+    private static String classPath() {
+        return String.join(
+                File.pathSeparator,
+                Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+                        .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                        .toList());
+    }
+}

@@ -1,0 +1,82 @@
+package org.pbshook.daemon.workers;
+
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.pbshook.model.Outcome;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Runner;
+import org.pbshook.script.Script;
+
+/**
+ * Workers for background hooks. Each run has a process to itself, so a slow or bad hook never touches another's run.
+ * One worker stays; the others exist only while runs overlap.
+ */
+public final class WorkerPool implements Runner, AutoCloseable {
+    private static final Duration IDLE_TIME = Duration.ofMinutes(5);
+
+    private final Supplier<WorkerSupervisor> factory;
+    private final Set<WorkerSupervisor> all = new HashSet<>();
+    /** The one used last comes first. */
+    private final Deque<Idle> idle = new ArrayDeque<>();
+
+    private record Idle(WorkerSupervisor supervisor, long since) {}
+
+    public WorkerPool(Supplier<WorkerSupervisor> factory) {
+        this.factory = factory;
+    }
+
+    @Override
+    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        WorkerSupervisor supervisor = borrow();
+        try {
+            return supervisor.run(script, library, alarm, invocation);
+        } finally {
+            giveBack(supervisor);
+        }
+    }
+
+    public Optional<CompileError> check(Script script) {
+        WorkerSupervisor supervisor = borrow();
+        try {
+            return supervisor.check(script);
+        } finally {
+            giveBack(supervisor);
+        }
+    }
+
+    /** @param wanted whether there are background hooks, for which a worker should stand ready */
+    public synchronized void tend(boolean wanted) {
+        if (wanted && all.isEmpty()) {
+            giveBack(borrow());
+        }
+        idle.forEach(waiting -> waiting.supervisor().tend());
+        Idle oldest = idle.peekLast();
+        if (oldest != null && (all.size() > 1 || !wanted) && System.nanoTime() - oldest.since() > IDLE_TIME.toNanos()) {
+            all.remove(idle.removeLast().supervisor());
+            oldest.supervisor().close();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        all.forEach(WorkerSupervisor::close);
+    }
+
+    private synchronized WorkerSupervisor borrow() {
+        WorkerSupervisor supervisor =
+                idle.isEmpty() ? factory.get() : idle.removeFirst().supervisor();
+        all.add(supervisor);
+        return supervisor;
+    }
+
+    private synchronized void giveBack(WorkerSupervisor supervisor) {
+        idle.addFirst(new Idle(supervisor, System.nanoTime()));
+    }
+}

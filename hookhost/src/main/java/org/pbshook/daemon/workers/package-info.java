@@ -1,0 +1,2 @@
+/** Starts, watches and replaces the worker processes. */
+package org.pbshook.daemon.workers;

@@ -1,0 +1,85 @@
+package org.pbshook.decisions;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands items to a thread that looks for them now and then. Adding one never waits, and wakes nobody. */
+public final class BatchQueue<T> implements AutoCloseable {
+    private static final int CAPACITY = 8192;
+    private static final long MOST_CHARACTERS = 64 << 20;
+    private static final Duration LAST_ROUND = Duration.ofSeconds(3);
+    private static final Logger LOG = LoggerFactory.getLogger(BatchQueue.class);
+
+    private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(CAPACITY);
+    private final AtomicLong dropped = new AtomicLong();
+    private final AtomicLong characters = new AtomicLong();
+    private final Thread thread;
+    private volatile boolean closed;
+
+    /** @param round is called after each interval, and once more on closing */
+    public BatchQueue(String name, Duration interval, Consumer<BatchQueue<T>> round) {
+        thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> {
+            for (boolean last = false; !last; attempt(name, round)) {
+                LockSupport.parkNanos(closed ? 0 : interval.toNanos());
+                last = closed;
+            }
+        });
+        thread.start();
+    }
+
+    /** An exception that left the thread would end the daemon. */
+    private void attempt(String name, Consumer<BatchQueue<T>> round) {
+        try {
+            round.accept(this);
+        } catch (RuntimeException | Error e) {
+            LOG.error("{} failed, and goes on with the next items", name, e);
+        }
+    }
+
+    /** @param size roughly how many characters the item holds */
+    public void add(T item, long size) {
+        if (characters.getAndAdd(size) > MOST_CHARACTERS || !queue.offer(item)) {
+            dropped.incrementAndGet();
+        }
+    }
+
+    public boolean isEmpty() {
+        return queue.isEmpty();
+    }
+
+    public List<T> take() {
+        List<T> items = new ArrayList<>();
+        characters.set(0);
+        queue.drainTo(items);
+        return items;
+    }
+
+    /** How many found no room since the last call. */
+    public long takeDropped() {
+        return dropped.getAndSet(0);
+    }
+
+    /** False if closing gave up waiting for the last round. */
+    public boolean hasEnded() {
+        return !thread.isAlive();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        LockSupport.unpark(thread);
+        try {
+            thread.join(LAST_ROUND);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

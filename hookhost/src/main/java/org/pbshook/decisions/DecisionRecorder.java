@@ -1,0 +1,196 @@
+package org.pbshook.decisions;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.chain.Decision;
+import org.pbshook.files.DamagedDatabase;
+import org.pbshook.files.DatabaseHolder;
+import org.pbshook.model.Event;
+import org.pbshook.model.RequestSize;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes decisions down, in batches, on a thread of its own. Whatever goes wrong there costs only the records. */
+public final class DecisionRecorder implements AutoCloseable {
+    private static final Duration INTERVAL = Duration.ofMillis(500);
+    /** Entries to a transaction, which bounds how far the file overshoots its limit. */
+    private static final int CHUNK = 200;
+
+    private static final Logger LOG = LoggerFactory.getLogger(DecisionRecorder.class);
+
+    private final DatabaseHolder<DecisionFile> file;
+    private final long limit;
+    private final SubmissionIds submissions;
+    private final BatchQueue<Item> batches;
+    private final AtomicLong lost = new AtomicLong();
+    private volatile Optional<String> trouble = Optional.empty();
+
+    // These belong to the thread that writes.
+    private final List<Item> namedLate = new ArrayList<>();
+    private final RepeatFilter noise = new RepeatFilter();
+    private boolean started;
+
+    private static final class Item {
+        private final Decision decision;
+        private final long millis = System.currentTimeMillis();
+        private final SubmissionIds.@Nullable Mark mark;
+        private String job = "";
+        private long id;
+
+        Item(Decision decision, SubmissionIds.@Nullable Mark mark) {
+            this.decision = decision;
+            this.mark = mark;
+        }
+    }
+
+    /** @param limit of the file's size, in bytes */
+    public DecisionRecorder(Path path, long limit, Path serverLogs) {
+        file = new DatabaseHolder<>(path, DecisionFile.PATIENCE, () -> new DecisionFile(path));
+        this.limit = limit;
+        submissions = new SubmissionIds(serverLogs);
+        batches = new BatchQueue<>("decisions", INTERVAL, this::round);
+    }
+
+    /** If the server is waiting for the decision, this must come before the answer: see {@link SubmissionIds}. */
+    public void record(Decision decision) {
+        boolean submitted = SubmissionIds.isSubmission(decision.event().type())
+                && decision.refusal().isEmpty();
+        batches.add(new Item(decision, submitted ? submissions.mark() : null), RequestSize.of(decision.event()));
+    }
+
+    /** How many decisions could not be recorded. */
+    public long lost() {
+        return lost.get();
+    }
+
+    /** Why nothing can be written now, if that is so. */
+    public Optional<String> trouble() {
+        return trouble;
+    }
+
+    @Override
+    public void close() {
+        batches.close();
+        try {
+            if (batches.hasEnded()) {
+                file.close();
+            }
+        } catch (IOException e) {
+            LOG.debug("while closing the decision log", e);
+        }
+    }
+
+    private void round(BatchQueue<Item> source) {
+        if (!started || (trouble.isPresent() && source.isEmpty())) {
+            started = true;
+            prepare();
+        }
+        if (source.isEmpty() && !submissions.isWaiting()) {
+            return;
+        }
+        SubmissionIds.Mark end = submissions.mark();
+        List<Item> items = source.take().stream()
+                .filter(item -> !noise.isNoise(item.decision))
+                .toList();
+        long dropped = source.takeDropped();
+        if (dropped > 0) {
+            lost.addAndGet(dropped);
+            LOG.warn("the decision log could not keep up, and lacks {} decisions", dropped);
+        }
+        findJobs(items, end);
+        int written = 0;
+        try {
+            while (written < items.size() || !namedLate.isEmpty()) {
+                List<Item> chunk = items.subList(written, Math.min(items.size(), written + CHUNK));
+                long before = write(chunk);
+                written += chunk.size();
+                file.get().prune(limit, before);
+                report(Optional.empty());
+            }
+        } catch (IOException | RuntimeException | LinkageError e) {
+            items.subList(written, items.size()).forEach(item -> item.id = 0);
+            lost.addAndGet(items.size() - written);
+            fail(e);
+        }
+    }
+
+    /** Loads SQLite, brings the file within its limit, and finds out whether it can be written, without an event. */
+    private void prepare() {
+        try {
+            submissions.mark();
+            file.get().prune(limit, limit);
+            write(List.of());
+            report(Optional.empty());
+        } catch (IOException | RuntimeException | LinkageError e) {
+            fail(e);
+        }
+    }
+
+    private void fail(Throwable cause) {
+        noise.forget();
+        namedLate.clear();
+        report(Optional.of(
+                switch (cause) {
+                    case DamagedDatabase damaged -> damaged.advice();
+                    case IOException _ -> String.valueOf(cause.getMessage());
+                    default -> cause.toString();
+                }));
+    }
+
+    private void findJobs(List<Item> items, SubmissionIds.Mark end) {
+        try {
+            for (Item item : items) {
+                Event event = item.decision.event();
+                if (item.mark != null) {
+                    submissions.expect(item.mark, event.type(), event.requestor(), job -> {
+                        item.job = job;
+                        if (item.id > 0) {
+                            namedLate.add(item);
+                        }
+                    });
+                }
+            }
+            submissions.catchUp(end);
+        } catch (IOException e) {
+            LOG.debug("these submissions go without their ids", e);
+        }
+    }
+
+    /** Returns the size that the file had. */
+    private long write(List<Item> items) throws IOException {
+        DecisionFile open = file.get();
+        if (!open.hasRoom()) {
+            throw new IOException("its disk is nearly full");
+        }
+        long before = open.size();
+        open.transaction(() -> {
+            for (Item item : items) {
+                DecisionEntry entry = DecisionEntry.of(
+                        item.decision, Instant.ofEpochMilli(item.millis).atZone(ZoneId.systemDefault()));
+                item.id = open.add(item.job.isEmpty() ? entry : entry.known(0, item.job), item.millis);
+            }
+            for (Item item : namedLate) {
+                open.name(item.id, item.job);
+            }
+            return true;
+        });
+        namedLate.clear();
+        return before;
+    }
+
+    private void report(Optional<String> now) {
+        if (now.isPresent() != trouble.isPresent()) {
+            LOG.warn(now.map(why -> "decisions are not being recorded: " + why)
+                    .orElse("decisions are being recorded again; " + lost() + " have been lost"));
+        }
+        trouble = now;
+    }
+}

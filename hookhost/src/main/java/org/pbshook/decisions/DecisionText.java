@@ -1,0 +1,156 @@
+package org.pbshook.decisions;
+
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.pbshook.chain.DecisionSummary;
+import org.pbshook.model.Change;
+import org.pbshook.model.Event;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.SafeText;
+import org.pbshook.model.Variables;
+
+/** A decision, for people. */
+public final class DecisionText {
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
+    private static final int BRIEF_LINES = 8;
+
+    private DecisionText() {}
+
+    /** A heading, and under it what each hook did, unless that was only to accept. */
+    public static String brief(DecisionEntry entry, ZoneId zone) {
+        List<String> lines = new ArrayList<>(List.of(heading(entry, zone)));
+        if (entry.hooks().isEmpty() && entry.message() != null) {
+            lines.add("    " + entry.message());
+        }
+        for (DecisionEntry.Run run : entry.hooks()) {
+            String who = "    " + run.name() + (run.audit() ? " (audit, no effect)" : "") + ": ";
+            List<String> did = new ArrayList<>();
+            if (run.message() != null) {
+                did.add(run.verdict() + ": " + gist(run));
+            }
+            run.changes().forEach(change -> did.add(change(change)));
+            did.addAll(run.effects());
+            did.stream().limit(BRIEF_LINES).forEach(line -> lines.add(who + line));
+            if (did.size() > BRIEF_LINES) {
+                lines.add(who + "and " + (did.size() - BRIEF_LINES + run.omitted()) + " more");
+            }
+        }
+        return join(lines);
+    }
+
+    public static String full(DecisionEntry entry, ZoneId zone) {
+        List<String> lines = new ArrayList<>(List.of(heading(entry, zone)));
+        if (entry.message() != null) {
+            add(lines, "  message: ", entry.message());
+        }
+        input(entry.input(), lines);
+        for (DecisionEntry.Run run : entry.hooks()) {
+            lines.add(String.format(
+                    Locale.ROOT,
+                    "  hook %s%s: %s in %.2f ms, version %s%s",
+                    run.name(),
+                    run.audit() ? " (audit, no effect)" : "",
+                    run.verdict(),
+                    run.ms(),
+                    run.version(),
+                    run.lib() == null ? "" : ", lib " + run.lib()));
+            if (run.message() != null) {
+                add(lines, "    ", run.message());
+            }
+            run.changes().forEach(change -> lines.add("    " + change(change)));
+            run.effects().forEach(effect -> lines.add("    " + effect));
+            run.log().forEach(message -> add(lines, "    log: ", message));
+            if (run.omitted() > 0) {
+                lines.add("    and " + run.omitted() + " more changes or lines, which were not kept");
+            }
+        }
+        return join(lines);
+    }
+
+    private static String heading(DecisionEntry entry, ZoneId zone) {
+        String time = TIME.format(OffsetDateTime.parse(entry.time()).atZoneSameInstant(zone));
+        PbsObject job = entry.input()
+                .objects()
+                .getOrDefault("job_o", entry.input().objects().get("job"));
+        return "%d  %s  %s  %s  %s  %s%s"
+                .formatted(
+                        entry.id(),
+                        time,
+                        entry.input().type(),
+                        entry.verdict(),
+                        entry.user().isEmpty() ? "-" : entry.user(),
+                        entry.job().isEmpty() ? "-" : entry.job(),
+                        job == null
+                                ? ""
+                                : job.get("Job_Name")
+                                        .map(name -> " (" + name + ")")
+                                        .orElse(""));
+    }
+
+    private static void input(Event event, List<String> lines) {
+        if (!event.requestor().isEmpty()) {
+            lines.add("  requestor: " + event.requestor() + "@" + event.requestorHost());
+        }
+        if (event.management() != null) {
+            lines.add("  directive: " + event.management());
+            event.management()
+                    .attribs()
+                    .forEach(each -> lines.add("    %s%s = %s"
+                            .formatted(
+                                    each.name(),
+                                    each.resource() == null ? "" : "." + each.resource(),
+                                    each.value() == null ? "" : each.value())));
+        }
+        event.objects().forEach((parameter, object) -> {
+            lines.add(("  " + parameter + ": " + object.name()).stripTrailing());
+            object.attributes().forEach((key, value) -> {
+                if (!key.startsWith(Variables.ATTRIBUTE + ".")) {
+                    lines.add("    " + key + " = " + plain(value));
+                }
+            });
+            var variables = object.entries(Variables.ATTRIBUTE).keySet();
+            if (!variables.isEmpty()) {
+                lines.add("    " + Variables.ATTRIBUTE + " has " + String.join(", ", variables));
+            }
+        });
+    }
+
+    /** A list of arguments, without its XML. */
+    private static String plain(String value) {
+        return value.startsWith(DecisionMasker.OPEN)
+                ? value.replace(DecisionMasker.OPEN, "")
+                        .replace(DecisionMasker.CLOSE, " ")
+                        .strip()
+                : value;
+    }
+
+    /** Python's traceback ends with the error, and JavaScript's begins with it. */
+    private static String gist(DecisionEntry.Run run) {
+        List<String> lines = run.message().lines().toList();
+        if (run.verdict() != DecisionSummary.FAILED || lines.isEmpty()) {
+            return run.message();
+        }
+        return lines.getFirst().startsWith("Traceback") ? lines.getLast() : lines.getFirst();
+    }
+
+    private static String change(Change change) {
+        boolean own = change.kind() == ObjectKind.JOB || change.kind() == ObjectKind.RESV;
+        String what = (own ? "" : change.kind() + " " + change.object() + ": ") + change.key();
+        String was = change.before() == null || change.before().isEmpty() ? "" : " (was " + change.before() + ")";
+        return what + (change.after() == null || change.after().isEmpty() ? " unset" : " = " + change.after()) + was;
+    }
+
+    private static void add(List<String> lines, String prefix, String text) {
+        text.lines().forEach(line -> lines.add(prefix + line));
+    }
+
+    private static String join(List<String> lines) {
+        return lines.stream().map(SafeText::oneLine).collect(Collectors.joining("\n"));
+    }
+}

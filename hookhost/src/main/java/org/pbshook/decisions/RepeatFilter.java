@@ -1,0 +1,56 @@
+package org.pbshook.decisions;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.regex.Pattern;
+import org.pbshook.chain.Decision;
+import org.pbshook.chain.DecisionSummary;
+import org.pbshook.model.EventType;
+
+/** Tells the decisions that timers and the scheduler repeat, and that would push all others out of the log. */
+final class RepeatFilter {
+    private static final int JOBS = 100_000;
+    private static final Pattern FIGURES = Pattern.compile("[0-9]+");
+
+    /** For each job that hooks keep from starting, a hash of the reason that was last recorded. */
+    private final SequencedMap<String, Integer> reasons = new LinkedHashMap<>();
+
+    boolean isNoise(Decision decision) {
+        EventType type = decision.event().type();
+        return decision.isVoid()
+                || (type == EventType.PERIODIC && decision.steps().stream().allMatch(RepeatFilter::isIdle))
+                || (type == EventType.RUNJOB && isRepeat(decision));
+    }
+
+    /** After a loss, what was taken as recorded may not be. */
+    void forget() {
+        reasons.clear();
+    }
+
+    private static boolean isIdle(Decision.Step step) {
+        return DecisionSummary.of(step) == DecisionSummary.ACCEPTED
+                && step.effects().isEmpty()
+                && step.outcome().log().isEmpty()
+                && !step.outcome().restartCycle();
+    }
+
+    private boolean isRepeat(Decision decision) {
+        String job = DecisionEntry.subject(decision.event());
+        Integer last = reasons.remove(job);
+        if (decision.refusal().isEmpty() || !decision.changes().isEmpty()) {
+            return false;
+        }
+        int reason = List.of(
+                        FIGURES.matcher(decision.refusal().get()).replaceAll(""),
+                        decision.steps().stream()
+                                .map(step -> step.digest() + DecisionSummary.of(step))
+                                .toList())
+                .hashCode();
+        reasons.put(job, reason);
+        if (reasons.size() > JOBS) {
+            reasons.pollFirstEntry();
+        }
+        return last != null && last == reason;
+    }
+}

@@ -1,2 +1,0 @@
-/** Checks the set-up that hooks and policies depend on. It only reads. */
-package org.pbshook.doctor;

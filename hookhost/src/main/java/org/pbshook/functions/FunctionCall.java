@@ -1,0 +1,41 @@
+package org.pbshook.functions;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.Wakeups;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+
+/**
+ * A hook's call of a host function.
+ *
+ * @param key identifies the event if it can arrive again, as a spooled one can, and one that the forwarder sends again
+ *     after losing its connection; otherwise empty
+ * @param earlier what the hooks before this one have changed
+ * @param cluster the only way to the server while it waits for an answer
+ * @param arguments an array
+ * @param made takes changes to the server or its vnodes, which count as a periodic hook's own if it accepts
+ * @param notes what functions keep from one call to the next, for the length of this run of the hook
+ * @param wakeups takes requests for a periodic run
+ * @param effects is told, in words, of everything else that a function changes, or would but for audit mode
+ */
+public record FunctionCall(
+        Hook hook,
+        Event event,
+        String key,
+        List<Change> earlier,
+        Cluster cluster,
+        JsonNode arguments,
+        List<Change> made,
+        Map<String, Object> notes,
+        Wakeups wakeups,
+        Consumer<String> effects) {
+    /** Whether the hook only rehearses. The function must then change nothing. */
+    public boolean isAudited() {
+        return hook.header().audit();
+    }
+}

@@ -1,0 +1,184 @@
+package org.pbshook.functions.fairshare;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.pbshook.fairshare.AccountEntries;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.FairshareSettings;
+import org.pbshook.fairshare.Ledger;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.PbsObject;
+
+/** Keeps the entries of accounts, and the names on queued jobs, as a hook wants them. */
+public final class AccountReconciler {
+    /** However many users arrive, a scheduler is reloaded no more often than this. */
+    private static final Duration RELOAD_EVERY = Duration.ofSeconds(5);
+    /** The hook names each new job itself, so looking through them all only repairs. */
+    private static final Duration SCAN_EVERY = Duration.ofMinutes(10);
+
+    private static final Duration RETRY_EVERY = Duration.ofMinutes(1);
+    private static final String OWNER = "Job_Owner";
+
+    private final Schedulers schedulers;
+    private final Set<String> newMembers = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean requested = new AtomicBoolean();
+    private volatile Optional<List<String>> only = Optional.empty();
+    private volatile Instant requestedAt = Instant.EPOCH;
+
+    private Map<Ledger, Set<String>> scanned = Map.of();
+    private Instant nextScan = Instant.MIN;
+    private Instant nextReload = Instant.MIN;
+    /** Why the last attempt failed, unless the server was merely down. */
+    private Optional<Exception> failure = Optional.empty();
+
+    /** @param left jobs that could not be renamed, as those that are running cannot */
+    public record Outcome(int renamed, int left) {}
+
+    public AccountReconciler(Schedulers schedulers) {
+        this.schedulers = schedulers;
+    }
+
+    void request(Optional<List<String>> accounts, Optional<String> member) {
+        only = accounts;
+        requestedAt = Instant.now();
+        member.ifPresent(newMembers::add);
+        requested.set(true);
+    }
+
+    void tend(Supplier<List<LiveSchedulerFairshare>> books) throws IOException {
+        if (SteadyTime.now().isBefore(nextReload) || !requested.getAndSet(false)) {
+            if (failure.isPresent()) {
+                throw new IOException(failure.get().getMessage(), failure.get());
+            }
+            return;
+        }
+        failure = Optional.empty();
+        Set<String> members = Set.copyOf(newMembers);
+        try {
+            Map<Ledger, Set<String>> wanted = new HashMap<>();
+            for (LiveSchedulerFairshare book : books.get()) {
+                // A request that is older than a merge may be from a hook that has been disabled since.
+                if (book.files().settings().isByAccount()
+                        && !new AccountEntries(book.ledger()).hasMergedSince(requestedAt)) {
+                    wanted.put(
+                            book.ledger(),
+                            new AccountEntries(book.ledger())
+                                    .sharedWith(Accounts.of(book.files()).among(only)));
+                }
+            }
+            if (wanted.equals(scanned) && SteadyTime.now().isBefore(nextScan)) {
+                startCycles(arrange(wanted, members, "pbshook"));
+            } else {
+                Outcome outcome = reconcile(wanted, members, "pbshook");
+                scanned = wanted;
+                nextScan = SteadyTime.now().plus(outcome.left > 0 ? RETRY_EVERY : SCAN_EVERY);
+            }
+            newMembers.removeAll(members);
+        } catch (IOException | RuntimeException e) {
+            requested.set(true);
+            nextReload = SteadyTime.now().plus(RELOAD_EVERY);
+            failure = e instanceof ClusterException cluster && cluster.isOutage() ? Optional.empty() : Optional.of(e);
+            throw e;
+        }
+    }
+
+    /**
+     * Makes each of these accounts one entity again, with its users' usage.
+     *
+     * @param out is told of the copy of usage, and of the jobs
+     */
+    public void merge(Ledger ledger, Set<String> accounts, String who, Consumer<String> out) throws IOException {
+        AccountEntries entries = new AccountEntries(ledger);
+        out.accept("Usage from before the merge is kept in " + entries.orderMerge(accounts) + ".");
+        try {
+            if (!schedulers.refresh().has(ledger.directory().root())) {
+                throw new IOException(
+                        "no scheduler of this server uses " + ledger.directory().root());
+            }
+            Outcome outcome = reconcile(Map.of(ledger, Set.of()), Set.of(), who);
+            out.accept(
+                    "Each merged account is one entity again, with its users' usage. %d jobs have their plain account names back."
+                            .formatted(outcome.renamed()));
+            if (outcome.left() > 0) {
+                out.accept(
+                        "%d jobs have started and cannot be renamed. Run this again when they have ended, to move their usage too."
+                                .formatted(outcome.left()));
+            }
+        } catch (IOException | ClusterException e) {
+            entries.arrange(Set.of(), Set.of(), who);
+            ledger.push();
+            throw new IOException("No job was renamed, so run this again: " + e.getMessage(), e);
+        }
+    }
+
+    /**
+     * Gives these accounts entries too, and every job that can be altered the name that it should have.
+     *
+     * @param wanted the accounts, for each scheduler's ledger
+     */
+    public Outcome reconcile(Map<Ledger, Set<String>> wanted, Set<String> more, String who) throws IOException {
+        Set<String> shared = new HashSet<>();
+        Set<String> former = new HashSet<>();
+        for (Map.Entry<Ledger, Set<String>> entry : wanted.entrySet()) {
+            shared.addAll(new AccountEntries(entry.getKey()).sharedWith(entry.getValue()));
+            former.addAll(new AccountEntries(entry.getKey()).everSplit());
+        }
+        Set<String> members = new HashSet<>(more);
+        Map<String, String> renames = new LinkedHashMap<>();
+        int left = 0;
+        for (PbsObject job : schedulers.jobs(List.of(), List.of(FairshareSettings.BY_ACCOUNT, OWNER, "job_state"))) {
+            String name = job.get(FairshareSettings.BY_ACCOUNT).orElse("");
+            String account = Accounts.accountOf(name);
+            String right = former.contains(account) ? account : name;
+            if (shared.contains(account)) {
+                right = Accounts.member(account, Accounts.userOf(job.get(OWNER).orElse("")));
+                members.add(right);
+            }
+            if (!right.equals(name)
+                    && job.get("job_state").filter("RESU"::contains).isPresent()) {
+                left++;
+            } else if (!right.equals(name)) {
+                renames.put(job.name(), right);
+            }
+        }
+        List<Ledger> reloaded = arrange(wanted, members, who);
+        int renamed = (int) renames.entrySet().stream()
+                .filter(job -> schedulers.setAccount(job.getKey(), job.getValue()))
+                .count();
+        startCycles(renamed > 0 ? wanted.keySet() : reloaded);
+        return new Outcome(renamed, left + renames.size() - renamed);
+    }
+
+    private List<Ledger> arrange(Map<Ledger, Set<String>> wanted, Set<String> members, String who) throws IOException {
+        List<Ledger> reloaded = new ArrayList<>();
+        for (Map.Entry<Ledger, Set<String>> entry : wanted.entrySet()) {
+            if (new AccountEntries(entry.getKey()).arrange(entry.getValue(), members, who)) {
+                entry.getKey().push();
+                reloaded.add(entry.getKey());
+                nextReload = SteadyTime.now().plus(RELOAD_EVERY);
+            }
+        }
+        return reloaded;
+    }
+
+    /** A job whose entry was missing has been passed over, and nothing else would bring the scheduler back to it. */
+    private void startCycles(Collection<Ledger> ledgers) throws IOException {
+        for (Ledger ledger : ledgers) {
+            schedulers.startCycle(ledger.directory().root());
+        }
+    }
+}

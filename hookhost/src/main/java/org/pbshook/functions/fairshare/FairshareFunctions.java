@@ -1,0 +1,318 @@
+package org.pbshook.functions.fairshare;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Charge;
+import org.pbshook.fairshare.EntityNames;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.ShareNode;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageFile;
+import org.pbshook.functions.FunctionCall;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+
+/** The functions of {@code pbshook.fairshare}. */
+public final class FairshareFunctions {
+    /** What a hook's run has noted: the epoch of the charges that it was told, and how many changes it has made. */
+    private static final String EPOCH = "fairshare epoch";
+
+    private static final String CHANGES = "fairshare changes";
+    private static final String SET_ALLS = "fairshare calls of set_all";
+
+    private final SiteFairshare books;
+
+    private FairshareFunctions(SiteFairshare books) {
+        this.books = books;
+    }
+
+    public static void addTo(HostFunctions hostFunctions, SiteFairshare books) {
+        FairshareFunctions functions = new FairshareFunctions(books);
+        hostFunctions
+                .add("fairshare.usage", call -> functions.share(call).usage())
+                .add("fairshare.share", call -> functions.share(call).target())
+                .add("fairshare.factor", call -> functions.share(call).factor())
+                .add("fairshare.add", call -> functions.change(call, Adjustment.Kind.ADD))
+                .add("fairshare.set", call -> functions.change(call, Adjustment.Kind.SET))
+                .add("fairshare.set_all", functions::setAll)
+                .add("fairshare.charge", functions::charge)
+                .add("fairshare.running", functions::running)
+                .add("fairshare.account_name", functions::accountName)
+                .add("fairshare.share_accounts", functions::shareAccounts);
+    }
+
+    /** (entity, scheduler) */
+    private ShareNode share(FunctionCall call) throws IOException {
+        return books.of(scheduler(call, 1)).standing(call.cluster()).findOrNew(text(call, 0, "the entity"));
+    }
+
+    /** (entity, amount, why, key, scheduler) */
+    private boolean change(FunctionCall call, Adjustment.Kind kind) throws IOException {
+        SchedulerFairshare book = books.of(scheduler(call, 4));
+        ShareTree tree = book.files();
+        Adjustment adjustment = adjustment(
+                call,
+                tree,
+                kind,
+                text(call, 0, "the entity"),
+                call.arguments().path(1),
+                2,
+                optional(call, 3, "the key"));
+        // An amount worked out from a charge is as old as that charge, should usage have decayed since.
+        long epoch = (long) call.notes()
+                .getOrDefault(EPOCH + scheduler(call, 4), tree.usage().lastDecay());
+        return record(call, book, List.of(adjustment), epoch) > 0;
+    }
+
+    /** (usage by entity, why, scheduler) */
+    private int setAll(FunctionCall call) throws IOException {
+        SchedulerFairshare book = books.of(scheduler(call, 2));
+        ShareTree tree = book.standing(call.cluster());
+        if (!call.arguments().path(0).isObject()) {
+            throw new IllegalArgumentException(
+                    "expected usage by entity, not " + call.arguments().path(0));
+        }
+        Object ordinal = call.notes().merge(SET_ALLS, 1, (count, _) -> (int) count + 1);
+        String prefix = (call.key().isEmpty() ? Adjustment.newKey() : call.key()) + "/all" + ordinal + "/";
+        List<Adjustment> differing = call.arguments()
+                .path(0)
+                .propertyStream()
+                .map(entry -> adjustment(
+                        call,
+                        tree,
+                        Adjustment.Kind.SET,
+                        entry.getKey(),
+                        entry.getValue(),
+                        1,
+                        Optional.of(prefix + entry.getKey())))
+                .filter(set -> set.amount()
+                        != tree.find(set.entity()).map(ShareNode::usage).orElse(UsageFile.FLOOR))
+                .toList();
+        if (!call.isAudited()) {
+            book.keepCopyFor(call.hook().name());
+        }
+        return differing.isEmpty()
+                ? 0
+                : record(call, book, differing, tree.usage().lastDecay());
+    }
+
+    /** Returns how many were new. */
+    private static int record(FunctionCall call, SchedulerFairshare book, List<Adjustment> adjustments, long epoch)
+            throws IOException {
+        int recorded = call.isAudited() ? adjustments.size() : book.record(adjustments, epoch);
+        for (Adjustment each : recorded > 0 ? adjustments : List.<Adjustment>of()) {
+            String amount =
+                    BigDecimal.valueOf(each.amount()).stripTrailingZeros().toPlainString();
+            call.effects()
+                    .accept("usage of " + each.entity() + (each.kind() == Adjustment.Kind.ADD ? " += " : " = ")
+                            + amount);
+        }
+        return recorded;
+    }
+
+    /** Without a key, an event's changes are known by their order, so that none is repeated if it arrives again. */
+    private static Adjustment adjustment(
+            FunctionCall call,
+            ShareTree tree,
+            Adjustment.Kind kind,
+            String entity,
+            JsonNode amount,
+            int why,
+            Optional<String> key) {
+        tree.requireLeaf(entity);
+        if (!amount.isNumber()) {
+            throw new IllegalArgumentException("usage must be a number, not " + amount);
+        }
+        Object ordinal = call.notes().merge(CHANGES, 1, (count, _) -> (int) count + 1);
+        String event = call.key();
+        String own = key.orElseGet(() -> event.isEmpty() ? Adjustment.newKey() : event + "/" + ordinal);
+        String hook = call.hook().name();
+        return new Adjustment(
+                hook + "/" + own,
+                kind,
+                entity,
+                amount.doubleValue(),
+                "hook " + hook,
+                optional(call, why, "the reason").orElse(""));
+    }
+
+    /** (job's id) */
+    private @Nullable Charge charge(FunctionCall call) throws IOException {
+        String id = text(call, 0, "the job");
+        Optional<PbsObject> own = eventJob(call).filter(job -> job.name().equals(id));
+        Optional<JobRun> run = own.or(
+                        () -> id.isEmpty() ? Optional.empty() : call.cluster().find(ObjectKind.JOB, id))
+                .flatMap(JobRun::of);
+        if (run.isEmpty()) {
+            return null;
+        }
+        String scheduler = books.schedulerOf(run.get().job().get("queue").orElse(""), !isWaitedFor(call));
+        SchedulerFairshare book = books.of(scheduler);
+        Charge charge =
+                book.charge(run.get(), own.isPresent() && call.event().type() == EventType.JOBOBIT, call.cluster());
+        call.notes().put(EPOCH + scheduler, charge.epoch());
+        return charge;
+    }
+
+    /** (resource, scheduler) */
+    private Map<String, Double> running(FunctionCall call) throws IOException {
+        if (isWaitedFor(call)) {
+            throw new IllegalArgumentException("running() asks the server, so it is for periodic and jobobit hooks");
+        }
+        String resource = text(call, 0, "the resource");
+        if (call.cluster()
+                .facts()
+                .resources()
+                .find(resource)
+                .filter(found -> !found.isText())
+                .isEmpty()) {
+            throw new IllegalArgumentException("there is no numeric resource " + resource);
+        }
+        ShareTree tree = books.of(scheduler(call, 1)).standing(call.cluster());
+        Map<String, Double> totals = new TreeMap<>();
+        tree.all().forEach(share -> totals.put(share.name(), 0.0));
+        String ending = call.event().type() == EventType.JOBOBIT
+                ? eventJob(call).flatMap(JobRun::of).map(JobRun::key).orElse("")
+                : "";
+        for (PbsObject job : books.running(scheduler(call, 1), call.cluster())) {
+            if (JobRun.of(job).filter(run -> !run.key().equals(ending)).isPresent()) {
+                double amount = JobRun.numbers(job.entries("Resource_List")).getOrDefault(resource, 0.0);
+                totals.merge(Accounts.payer(tree, tree.settings().entityOf(job)), amount, Double::sum);
+            }
+        }
+        totals.keySet()
+                .removeIf(name -> !EntityNames.isValid(name)
+                        || tree.find(name).filter(ShareNode::isGroup).isPresent());
+        return totals;
+    }
+
+    /** (requested name, user, accounts) */
+    private @Nullable String accountName(FunctionCall call) throws IOException {
+        String requested = text(call, 0, "the account");
+        String user = text(call, 1, "the user");
+        String account = Accounts.accountOf(requested);
+        // A list that share_accounts() refuses adds no account, and those that are shared already stay so.
+        Optional<List<String>> only = undeclared(only(call, 2)).isEmpty() ? only(call, 2) : Optional.of(List.of());
+        for (SchedulerFairshare book : byAccount()) {
+            Accounts accounts = Accounts.of(book.files());
+            if (accounts.split().contains(account) || accounts.among(only).contains(account)) {
+                if (book.areAccountsMerged()) {
+                    return account;
+                }
+                Optional<String> name = Accounts.nameFor(requested, user);
+                if (name.isPresent()
+                        && book.files()
+                                .find(name.get())
+                                .filter(Accounts::isMember)
+                                .isEmpty()) {
+                    call.effects().accept("fairshare entry for " + name.get());
+                    if (!call.isAudited()) {
+                        books.shareAccounts(only, name);
+                    }
+                }
+                return name.orElse(null);
+            }
+        }
+        return requested;
+    }
+
+    /** (accounts) */
+    private Set<String> shareAccounts(FunctionCall call) throws IOException {
+        Optional<List<String>> only = only(call, 0);
+        if (byAccount().isEmpty()) {
+            throw new IllegalArgumentException(
+                    "sharing within accounts needs \"fairshare_entity: Account_Name\" in sched_config");
+        }
+        Optional<String> undeclared = undeclared(only);
+        if (undeclared.isPresent()) {
+            throw new IllegalArgumentException(Accounts.complaint(undeclared.get()));
+        }
+        Set<String> shared = shared(only);
+        call.effects().accept("fairshare entries for the users of " + String.join(", ", shared));
+        if (!call.isAudited()) {
+            books.shareAccounts(only, Optional.empty());
+        }
+        return shared;
+    }
+
+    private Set<String> shared(Optional<List<String>> only) throws IOException {
+        Set<String> shared = new TreeSet<>();
+        for (SchedulerFairshare book : byAccount()) {
+            Accounts accounts = Accounts.of(book.files());
+            shared.addAll(accounts.among(only));
+            shared.addAll(accounts.split());
+        }
+        return shared;
+    }
+
+    /** The first name in the list that is no scheduler's account. */
+    private Optional<String> undeclared(Optional<List<String>> only) throws IOException {
+        if (only.isEmpty()) {
+            return Optional.empty();
+        }
+        Set<String> shared = shared(only);
+        return only.get().stream().filter(name -> !shared.contains(name)).findFirst();
+    }
+
+    private List<SchedulerFairshare> byAccount() throws IOException {
+        List<SchedulerFairshare> found = new ArrayList<>();
+        for (SchedulerFairshare book : books.all()) {
+            if (book.files().settings().isByAccount()) {
+                found.add(book);
+            }
+        }
+        return found;
+    }
+
+    private static Optional<List<String>> only(FunctionCall call, int index) {
+        JsonNode accounts = call.arguments().path(index);
+        if (!accounts.isArray() && !accounts.isNull() && !accounts.isMissingNode()) {
+            throw new IllegalArgumentException("the accounts must be a list, not " + accounts);
+        }
+        return accounts.isEmpty()
+                ? Optional.empty()
+                : Optional.of(accounts.valueStream().map(JsonNode::asText).toList());
+    }
+
+    /** The one named, or else the one that serves the event's job. */
+    private String scheduler(FunctionCall call, int index) {
+        return optional(call, index, "the scheduler")
+                .orElseGet(() -> books.schedulerOf(
+                        eventJob(call).flatMap(job -> job.get("queue")).orElse(""), !isWaitedFor(call)));
+    }
+
+    private static boolean isWaitedFor(FunctionCall call) {
+        return call.event().type().delivery() == EventType.Delivery.ANSWERED;
+    }
+
+    /** As it is stored: in a request to alter it, {@code job} holds only the changes. */
+    private static Optional<PbsObject> eventJob(FunctionCall call) {
+        Map<String, PbsObject> objects = call.event().objects();
+        return Optional.ofNullable(objects.getOrDefault("job_o", objects.get("job")));
+    }
+
+    private static String text(FunctionCall call, int index, String what) {
+        return optional(call, index, what).orElseThrow(() -> new IllegalArgumentException(what + " is missing"));
+    }
+
+    private static Optional<String> optional(FunctionCall call, int index, String what) {
+        JsonNode argument = call.arguments().path(index);
+        if (!argument.isTextual() && !argument.isNull() && !argument.isMissingNode()) {
+            throw new IllegalArgumentException(what + " must be text, not " + argument);
+        }
+        return Optional.ofNullable(argument.textValue());
+    }
+}

@@ -1,0 +1,145 @@
+package org.pbshook.functions.fairshare;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.files.PbsConf;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.PbsClient;
+
+/** The daemon's side of fairshare, for each scheduler whose directory is on this host. */
+public final class LiveFairshare implements SiteFairshare, AutoCloseable {
+    private static final Duration REFRESH_EVERY = Duration.ofSeconds(10);
+
+    private final Schedulers schedulers;
+    private final AccountReconciler accounts;
+    private final Map<Path, LiveSchedulerFairshare> books = new ConcurrentHashMap<>();
+    private Instant refreshed = Instant.MIN;
+
+    public LiveFairshare(PbsConf conf, PbsClient pbsClient, HostFunctions hostFunctions) {
+        schedulers = new Schedulers(pbsClient, conf);
+        accounts = new AccountReconciler(schedulers);
+        FairshareFunctions.addTo(hostFunctions, this);
+    }
+
+    /**
+     * Moves the ledgers on. One scheduler's trouble does not hold up the others.
+     *
+     * @param watching whether any hook may ask what a run was charged
+     */
+    public void tend(boolean watching) throws IOException {
+        if (SteadyTime.now().isAfter(refreshed.plus(REFRESH_EVERY))) {
+            refresh();
+        }
+        List<String> failures = new ArrayList<>();
+        Optional<ClusterException> outage = Optional.empty();
+        for (LiveSchedulerFairshare book : local()) {
+            try {
+                book.tend(watching);
+            } catch (IOException e) {
+                failures.add(e.getMessage());
+            } catch (ClusterException e) {
+                if (e.isOutage()) {
+                    outage = Optional.of(e);
+                } else {
+                    failures.add(e.getMessage());
+                }
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw new IOException(String.join("; ", failures));
+        }
+        if (outage.isPresent()) {
+            throw outage.get();
+        }
+    }
+
+    /** Does what hooks have asked for accounts. This can take long, so it needs a thread of its own. */
+    public void tendAccounts() throws IOException {
+        accounts.tend(this::local);
+    }
+
+    /** The changes that have not reached each scheduler yet, oldest first. This asks no server. */
+    public Map<String, List<Posting>> pending() throws IOException {
+        Map<String, List<Posting>> pending = new TreeMap<>();
+        for (LiveSchedulerFairshare book : local()) {
+            pending.put(
+                    book.name(),
+                    book.directory().hasPendingChanges() ? book.ledger().pending() : List.of());
+        }
+        return pending;
+    }
+
+    @Override
+    public LiveSchedulerFairshare of(String scheduler) {
+        Path directory = schedulers.directory(scheduler);
+        if (!isLocal(directory)) {
+            throw new IllegalArgumentException(
+                    "scheduler %s has no resource_group in %s on this host".formatted(scheduler, directory));
+        }
+        return books.computeIfAbsent(directory, _ -> new LiveSchedulerFairshare(scheduler, directory, schedulers));
+    }
+
+    @Override
+    public List<SchedulerFairshare> all() {
+        return List.copyOf(local());
+    }
+
+    @Override
+    public String schedulerOf(String queue, boolean mayAsk) {
+        if (mayAsk && !schedulers.knows(queue)) {
+            schedulers.refresh();
+        }
+        return schedulers.of(queue);
+    }
+
+    @Override
+    public List<PbsObject> running(String scheduler, Cluster cluster) {
+        return schedulers.running(scheduler, JobRun.ATTRIBUTES);
+    }
+
+    @Override
+    public void shareAccounts(Optional<List<String>> only, Optional<String> member) {
+        accounts.request(only, member);
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (LiveSchedulerFairshare book : books.values()) {
+            book.close();
+        }
+    }
+
+    private List<LiveSchedulerFairshare> local() {
+        return schedulers.directories().entrySet().stream()
+                .filter(entry -> isLocal(entry.getValue()))
+                .map(entry -> of(entry.getKey()))
+                .toList();
+    }
+
+    private static boolean isLocal(Path directory) {
+        return Files.exists(directory.resolve("resource_group"));
+    }
+
+    private void refresh() {
+        try {
+            refreshed = SteadyTime.now();
+            schedulers.refresh();
+        } catch (ClusterException _) {
+            // The schedulers stay as they were last known. The daemon reports a server that is down.
+        }
+    }
+}

@@ -1,0 +1,174 @@
+package org.pbshook.functions.fairshare;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Charge;
+import org.pbshook.fairshare.DamagedUsage;
+import org.pbshook.fairshare.Formula;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.Ledger;
+import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageCopies;
+import org.pbshook.files.DamagedDatabase;
+import org.pbshook.files.DatabaseHolder;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Deadline;
+
+/** A real scheduler's fairshare, in the daemon. Its ledger is made only once there is a use for one. */
+final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable {
+    /** A cycle that saw a job just before its end may take this long to write what it charged. */
+    private static final Duration LAST_CHARGE = Duration.ofSeconds(2);
+    /** For how long changes wait behind a batch before a cycle is started to take it. */
+    private static final Duration PATIENCE = Duration.ofSeconds(1);
+
+    private static final Duration FORGET_EVERY = Duration.ofMinutes(10);
+
+    private final String name;
+    private final SchedPriv directory;
+    private final Schedulers schedulers;
+    private final DatabaseHolder<Ledger> ledger;
+
+    // These belong to the thread that tends.
+    private @Nullable Ledger tended;
+    private @Nullable ShareTree pushed;
+    private long generation;
+    private Instant waitingSince = Instant.MAX;
+    private Instant forgotten = Instant.MIN;
+
+    LiveSchedulerFairshare(String name, Path directory, Schedulers schedulers) {
+        this.name = name;
+        this.directory = new SchedPriv(directory);
+        this.schedulers = schedulers;
+        ledger = Ledger.reopener(this.directory);
+    }
+
+    String name() {
+        return name;
+    }
+
+    SchedPriv directory() {
+        return directory;
+    }
+
+    Ledger ledger() throws IOException {
+        return ledger.get();
+    }
+
+    @Override
+    public ShareTree files() throws IOException {
+        try {
+            return directory.readOrLast();
+        } catch (DamagedUsage e) {
+            if (!directory.hasLedger()) {
+                throw e;
+            }
+            return ledger().files();
+        }
+    }
+
+    @Override
+    public ShareTree standing(Cluster cluster) throws IOException {
+        try {
+            return directory.hasPendingChanges() ? ledger().standing() : files();
+        } catch (DamagedDatabase _) {
+            // No change is on its way from a damaged ledger, so the files have the scheduler's own figures.
+            return files();
+        }
+    }
+
+    @Override
+    public int record(List<Adjustment> adjustments, long epoch) throws IOException {
+        return ledger().record(adjustments, epoch);
+    }
+
+    @Override
+    public Charge charge(JobRun run, boolean ended, Cluster cluster) throws IOException {
+        if (!ended) {
+            return ledger().charges().soFar(run);
+        }
+        Instant now = Instant.now();
+        Duration left =
+                Duration.between(now, Instant.ofEpochSecond(run.endOr(now)).plus(LAST_CHARGE));
+        try {
+            // If the deadline cuts this short, the ledger refuses what follows, and the event is delivered again.
+            Thread.sleep(Deadline.within(Duration.ofMillis(Math.clamp(left.toMillis(), 0, LAST_CHARGE.toMillis())))
+                    .left());
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("the daemon is stopping");
+        }
+        try {
+            ledger().push();
+        } catch (DamagedUsage _) {
+            // What was charged before the damage is known, and other events should not wait for a repair.
+        }
+        follow();
+        return ledger().charges().close(run);
+    }
+
+    @Override
+    public void keepCopyFor(String hook) throws IOException {
+        UsageCopies.keepOnce(ledger(), hook);
+    }
+
+    @Override
+    public boolean areAccountsMerged() {
+        return directory.areAccountsMerged();
+    }
+
+    /** @param watching whether any hook may ask what a run was charged */
+    void tend(boolean watching) throws IOException {
+        boolean accrues = directory.settings().accrues();
+        if (!accrues && !directory.hasLedger()) {
+            return;
+        }
+        Ledger open = ledger();
+        open.keep();
+        ShareTree tree = directory.read();
+        if (open != tended || tree != pushed || directory.hasPendingChanges()) {
+            open.push();
+            tended = open;
+            pushed = tree;
+        }
+        hurry(open);
+        if (watching && Formula.isSupported(tree.settings().formula())) {
+            follow();
+        } else {
+            open.charges().stop();
+        }
+        if (SteadyTime.now().isAfter(forgotten.plus(FORGET_EVERY))) {
+            forgotten = SteadyTime.now();
+            open.forget();
+        }
+    }
+
+    private void follow() throws IOException {
+        ledger().charges().follow(() -> schedulers.running(name, JobRun.ATTRIBUTES));
+    }
+
+    /** The next cycle takes one batch. Changes that wait behind it would miss that cycle, so start one, once. */
+    private void hurry(Ledger open) throws IOException {
+        Instant now = SteadyTime.now();
+        if (!directory.hasPendingChanges() || !open.hasQueued()) {
+            generation = -1;
+        } else if (generation != open.generation()) {
+            generation = open.generation();
+            waitingSince = now;
+        } else if (now.minus(PATIENCE).isAfter(waitingSince)) {
+            waitingSince = Instant.MAX;
+            schedulers.startCycle(directory.root());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        ledger.close();
+    }
+}

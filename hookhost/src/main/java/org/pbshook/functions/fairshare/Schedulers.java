@@ -1,0 +1,161 @@
+package org.pbshook.functions.fairshare;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.pbshook.fairshare.FairshareSettings;
+import org.pbshook.files.PbsConf;
+import org.pbshook.model.ClusterException;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.PbsClient;
+
+/** The server's schedulers, as they were when last asked about. Only methods that say so ask the server. */
+public final class Schedulers {
+    public static final String DEFAULT = SiteFairshare.DEFAULT;
+
+    private static final String PARTITION = "partition";
+    /** Real jobs and running subjobs. */
+    private static final String WITH_SUBJOBS = "S";
+
+    private final PbsClient pbsClient;
+    private volatile Map<String, Path> directories;
+    /** Empty where the default scheduler serves every queue. */
+    private volatile Map<String, String> byQueue = Map.of();
+
+    private volatile boolean asked;
+
+    public Schedulers(PbsClient pbsClient, PbsConf conf) {
+        this.pbsClient = pbsClient;
+        directories = Map.of(DEFAULT, conf.schedPriv());
+    }
+
+    /** With a connection of its own, made when it is first needed. */
+    public static Schedulers connect(PbsConf conf) {
+        return new Schedulers(new LibPbs(conf), conf);
+    }
+
+    /** Asks the server. */
+    public Schedulers refresh() {
+        Map<String, Path> found = new TreeMap<>(Map.of(DEFAULT, directories.get(DEFAULT)));
+        Map<String, String> byPartition = new HashMap<>();
+        for (PbsClient.Entry scheduler : status(PbsClient.Subject.SCHED)) {
+            if (!scheduler.name().equals(DEFAULT)) {
+                value(scheduler, "sched_priv").ifPresent(path -> found.put(scheduler.name(), Path.of(path)));
+                value(scheduler, PARTITION).ifPresent(partition -> byPartition.put(partition, scheduler.name()));
+            }
+        }
+        Map<String, String> queues = new HashMap<>();
+        for (PbsClient.Entry queue :
+                byPartition.isEmpty() ? List.<PbsClient.Entry>of() : status(PbsClient.Subject.QUEUE)) {
+            queues.put(
+                    queue.name(), value(queue, PARTITION).map(byPartition::get).orElse(DEFAULT));
+        }
+        directories = found;
+        byQueue = queues;
+        asked = true;
+        return this;
+    }
+
+    /** Each one's {@code sched_priv}, by its name. */
+    Map<String, Path> directories() {
+        return directories;
+    }
+
+    /** @throws IllegalArgumentException in the words of {@code pbsfs} */
+    public Path directory(String name) {
+        return Optional.ofNullable(directories.get(name))
+                .orElseThrow(() -> new IllegalArgumentException("Scheduler " + name + " does not exist"));
+    }
+
+    public boolean has(Path directory) throws IOException {
+        for (Path own : directories.values()) {
+            if (isSame(own, directory)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean knows(String queue) {
+        return asked && (byQueue.isEmpty() || queue.isEmpty() || byQueue.containsKey(queue));
+    }
+
+    String of(String queue) {
+        return byQueue.getOrDefault(queue, DEFAULT);
+    }
+
+    /** Asks the server for just these attributes of one scheduler's running jobs. */
+    List<PbsObject> running(String scheduler, List<String> attributes) {
+        return jobs(List.of(new PbsClient.Attribute("job_state", "", "R")), attributes).stream()
+                .filter(job -> of(job.get("queue").orElse("")).equals(scheduler))
+                .toList();
+    }
+
+    /** Asks the server. */
+    List<PbsObject> jobs(List<PbsClient.Attribute> criteria, List<String> attributes) {
+        try {
+            return pbsClient.selectJobs(criteria, attributes, WITH_SUBJOBS).stream()
+                    .map(entry -> LiveCluster.object(ObjectKind.JOB, entry))
+                    .toList();
+        } catch (PbsClient.Refused e) {
+            throw new ClusterException("the PBS server refused to list jobs: " + e.getMessage());
+        }
+    }
+
+    /** Asks the server, and returns whether it agreed. It does not for a job that has started. */
+    boolean setAccount(String job, String name) {
+        try {
+            pbsClient.alterJob(job, List.of(new PbsClient.Attribute(FairshareSettings.BY_ACCOUNT, "", name)));
+            return true;
+        } catch (PbsClient.Refused _) {
+            return false;
+        }
+    }
+
+    /** Asks the server to start a cycle of the scheduler in this directory, unless its scheduling is off. */
+    public void startCycle(Path directory) throws IOException {
+        for (PbsClient.Entry scheduler : status(PbsClient.Subject.SCHED)) {
+            Path own = value(scheduler, "sched_priv").map(Path::of).orElse(directories.get(DEFAULT));
+            if (isSame(own, directory)
+                    && value(scheduler, "scheduling").filter("True"::equals).isPresent()) {
+                try {
+                    boolean main = scheduler.name().equals(DEFAULT);
+                    pbsClient.manage(
+                            "SET",
+                            main ? "SERVER" : "SCHED",
+                            main ? "" : scheduler.name(),
+                            List.of(new PbsClient.Attribute("scheduling", "", "True")));
+                } catch (PbsClient.Refused e) {
+                    throw new ClusterException("the PBS server refused to start a cycle: " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    private static boolean isSame(Path own, Path directory) throws IOException {
+        return Files.exists(own) && Files.isSameFile(own, directory);
+    }
+
+    private List<PbsClient.Entry> status(PbsClient.Subject subject) {
+        try {
+            return pbsClient.status(subject, "", "");
+        } catch (PbsClient.Refused e) {
+            throw new ClusterException("the PBS server refused to show its schedulers: " + e.getMessage());
+        }
+    }
+
+    private static Optional<String> value(PbsClient.Entry entry, String name) {
+        return entry.attributes().stream()
+                .filter(attribute -> attribute.name().equals(name))
+                .map(PbsClient.Attribute::value)
+                .findFirst();
+    }
+}

@@ -1,0 +1,159 @@
+package org.pbshook.functions.policy;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.FairshareSettings;
+import org.pbshook.fairshare.Formula;
+import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.fairshare.SchedPriv;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageFile;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SetupStep;
+
+/**
+ * What the fairshare policies need of one scheduler.
+ *
+ * @param tree as declared, without usage
+ */
+record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
+    static final String TOPIC = "fairshare";
+
+    private static final String ENFORCE = "fairshare_enforce_no_shares";
+    private static final String STOCK_FORMULA = "cput";
+    private static final int MOST_NAMED = 10;
+
+    static List<FairshareNeeds> of(Policy policy, LiveSite site) throws IOException {
+        List<FairshareNeeds> all = new ArrayList<>();
+        for (Scheduler scheduler : site.schedulers()) {
+            all.add(new FairshareNeeds(
+                    policy.name(),
+                    scheduler,
+                    new ShareTree(
+                            new SchedPriv(scheduler.directory()).settings(),
+                            ResourceGroup.parse(Scheduler.text(scheduler.groupFile())),
+                            UsageFile.EMPTY)));
+        }
+        return all;
+    }
+
+    FairshareSettings settings() {
+        return tree.settings();
+    }
+
+    SchedPriv directory() {
+        return new SchedPriv(scheduler.directory());
+    }
+
+    /**
+     * That fairshare is on, and stops no job that runs today.
+     *
+     * @param newEntities whether the policy is about to change who is charged
+     */
+    List<Prerequisite> switchedOn(boolean newEntities) {
+        List<Prerequisite> needs = new ArrayList<>();
+        needs.add(Prerequisite.of(
+                        TOPIC,
+                        "%s needs fair_share, but it is off%s in %s, so the scheduler charges nothing for jobs that start then"
+                                .formatted(
+                                        policy,
+                                        settings().accrues() ? " for part of the day" : "",
+                                        scheduler.configFile()),
+                        SetupStep.config(scheduler, "fair_share: true ALL"))
+                .metIf(settings().accruesAlways()));
+        boolean enforced =
+                scheduler.config().all(ENFORCE).isEmpty() || scheduler.config().isOn(ENFORCE, true);
+        // A site that already shares among entities of its own may mean to keep all others out.
+        boolean deliberate = settings().accruesAlways()
+                && !newEntities
+                && !tree.group().declarations().isEmpty();
+        Prerequisite unknown = Prerequisite.of(
+                        "unknown_shares",
+                        "%s: unknown_shares is not above 0, so with %s every entity that resource_group does not declare has zero shares, and its jobs never run"
+                                .formatted(scheduler.configFile(), policy),
+                        SetupStep.config(scheduler, "unknown_shares: 10"))
+                .metIf(!enforced || settings().unknownShares() > 0);
+        needs.add(deliberate && unknown.met().equals(Optional.of(false)) ? unknown.optional() : unknown);
+        List<String> stopped = tree.group().declarations().stream()
+                .flatMap(line -> tree.find(line.name()).stream())
+                .filter(share -> !share.isGroup() && share.target() == 0)
+                .map(share -> share.name())
+                .filter(name -> !name.equals(Accounts.past(Accounts.accountOf(name))))
+                .toList();
+        if (enforced && !stopped.isEmpty()) {
+            needs.add(Prerequisite.manual(
+                            "shares",
+                            "%s gives zero shares to %s%s, so with %s their jobs never run"
+                                    .formatted(
+                                            scheduler.groupFile(),
+                                            String.join(", ", stopped.subList(0, Math.min(stopped.size(), MOST_NAMED))),
+                                            stopped.size() > MOST_NAMED ? " and others" : "",
+                                            policy),
+                            scheduler.thenReload("give them and their groups shares, or write " + ENFORCE
+                                    + ": false in sched_config"))
+                    .optional());
+        }
+        return needs;
+    }
+
+    /** A formula that suits the policy, where the site has not chosen one. */
+    List<Prerequisite> preferredFormula(String formula) {
+        boolean unchosen = !settings().accrues() && settings().formula().equals(STOCK_FORMULA);
+        return unchosen || settings().formula().equals(formula)
+                ? List.of(formula(formula, "is PBS's default"))
+                : List.of();
+    }
+
+    /** That the formula is this one. */
+    Prerequisite formula(String formula, String fault) {
+        return Prerequisite.of(
+                        "fairshare_usage_res",
+                        "%s: fairshare_usage_res, \"%s\", %s; %s needs another"
+                                .formatted(scheduler.configFile(), settings().formula(), fault, policy),
+                        SetupStep.config(
+                                scheduler,
+                                "fairshare_usage_res: " + (formula.contains(" ") ? '"' + formula + '"' : formula)))
+                .metIf(settings().formula().equals(formula));
+    }
+
+    /** That the scheduler charges runs, by a formula from which each run's charge can be worked out. */
+    List<Prerequisite> charging(LiveSite site, String preferred) {
+        List<Prerequisite> needs = switchedOn(false);
+        needs.addAll(preferredFormula(preferred));
+        formulaFault(site)
+                .ifPresent(fault -> needs.add(Prerequisite.manual(
+                        "fairshare_usage_res",
+                        "%s cannot work: %s".formatted(policy, fault),
+                        scheduler.thenReload(
+                                "write fairshare_usage_res: %s in %s".formatted(preferred, scheduler.configFile())))));
+        return needs;
+    }
+
+    private Optional<String> formulaFault(LiveSite site) {
+        Formula formula;
+        try {
+            formula = new Formula(settings().formula());
+        } catch (IllegalArgumentException e) {
+            return Optional.of(e.getMessage());
+        }
+        if (formula.resources().isEmpty() || settings().formula().equals(UsageIsRunningCpus.FORMULA)) {
+            return Optional.of("with this fairshare_usage_res, the scheduler charges nothing");
+        }
+        return site.cluster()
+                .flatMap(cluster -> formula.resources().stream()
+                        .filter(name -> cluster.facts()
+                                .resources()
+                                .find(name)
+                                .filter(found -> !found.isText())
+                                .isEmpty())
+                        .findFirst())
+                .map(
+                        "fairshare_usage_res names %s, which is no numeric resource, so the scheduler charges nothing"
+                                ::formatted);
+    }
+}

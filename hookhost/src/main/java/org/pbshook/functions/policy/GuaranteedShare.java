@@ -1,0 +1,166 @@
+package org.pbshook.functions.policy;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.functions.FunctionCall;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.PolicySchema;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.EventType;
+import org.pbshook.pbs.settings.Cleanup;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.ShellCommands;
+import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.shares.ActiveUsers;
+import org.pbshook.shares.Guarantee;
+import org.pbshook.shares.SoftLimits;
+import org.pbshook.tags.PrimeWindow;
+
+/** A share for each user or group, which the scheduler takes back by preemption. */
+public final class GuaranteedShare implements Policy {
+    public static final PolicySchema<Guarantee> SCHEMA = new PolicySchema<>("guaranteed_share", Guarantee::of);
+
+    private static final String TOPIC = "preemption";
+    private static final String SOFT = "server_softlimits";
+
+    /** No event tells of a released hold or a start time that has come. */
+    private static final Duration WATCH_DEFERRED = Duration.ofSeconds(3);
+
+    @Override
+    public String name() {
+        return "guaranteed_share";
+    }
+
+    @Override
+    public String problem() {
+        return "Users wait while others fill the whole cluster.";
+    }
+
+    @Override
+    public Optional<PolicySchema<?>> schema() {
+        return Optional.of(SCHEMA);
+    }
+
+    @Override
+    public Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+        return Map.of("shares.reconcile", call -> reconcileSoftLimits(site, call));
+    }
+
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
+        List<Prerequisite> needs = new ArrayList<>();
+        site.schedulers().forEach(scheduler -> preemption(scheduler, needs));
+        if (SCHEMA.of(hook) instanceof Guarantee.Equal
+                && !hook.header().events().contains(EventType.QUEUEJOB)) {
+            needs.add(Prerequisite.manual(
+                            "upgrade",
+                            "hook %s does not hear of submissions, so a newcomer waits for its timer"
+                                    .formatted(hook.name()),
+                            LimitPolicies.upgrade(hook, name()))
+                    .optional());
+        }
+        site.cluster().ifPresent(cluster -> limits(site, SCHEMA.of(hook), cluster, needs));
+        return needs;
+    }
+
+    @Override
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+        return site.cluster()
+                .map(cluster -> Cleanup.of(
+                        site, "remove the shares from max_run_res_soft", SoftLimits.removal(SCHEMA.of(hook), cluster)))
+                .orElse(List.of());
+    }
+
+    private static void preemption(Scheduler scheduler, List<Prerequisite> needs) {
+        needs.add(Prerequisite.of(
+                        TOPIC,
+                        scheduler.configFile()
+                                + " does not keep preemptive_sched on, so borrowed capacity is not taken back",
+                        SetupStep.config(scheduler, "preemptive_sched: true ALL"))
+                .metIf(Stream.of(true, false)
+                        .allMatch(prime -> scheduler.config().isOn("preemptive_sched", prime))));
+        if (scheduler.attributes().isEmpty()) {
+            return;
+        }
+        List<String> levels = new ArrayList<>(List.of(scheduler
+                .attributes()
+                .getOrDefault("preempt_prio", "normal_jobs")
+                .strip()
+                .split("\\s*,\\s*")));
+        if (!levels.contains("normal_jobs") || levels.indexOf(SOFT) < levels.indexOf("normal_jobs")) {
+            levels.remove(SOFT);
+            levels.addAll(levels.contains("normal_jobs") ? List.of(SOFT) : List.of("normal_jobs", SOFT));
+        }
+        needs.add(Prerequisite.of(
+                TOPIC,
+                "preempt_prio does not have %s after normal_jobs, so nobody is preempted for a share".formatted(SOFT),
+                SetupStep.set(scheduler, "preempt_prio", String.join(", ", levels))));
+        String order = scheduler.attributes().getOrDefault("preempt_order", "SCR");
+        String cause = "preempt_order is %s: a suspended job keeps its memory, so that is not really given back";
+        // Not RD, which would delete the jobs that cannot be requeued.
+        Prerequisite requeues = Prerequisite.of(
+                        TOPIC, cause.formatted(order), SetupStep.set(scheduler, "preempt_order", "R"))
+                .metIf(!order.startsWith("S"));
+        // PBS's default is nobody's choice, and any other order is the site's.
+        needs.add(Set.of("SCR", "R").contains(order) ? requeues : requeues.optional());
+    }
+
+    private static void limits(LiveSite site, Guarantee share, Cluster cluster, List<Prerequisite> needs) {
+        needs.addAll(LimitPolicies.noOldStyleLimits(site, TOPIC, SoftLimits.ATTRIBUTE));
+        boolean defaulted = site.hooks().stream().anyMatch(MemoryTiers.SCHEMA::isUsedBy)
+                || site.executionQueues().stream()
+                        .allMatch(queue -> queue.first("default_chunk.mem").isPresent());
+        if (!defaulted && share.resources().contains("mem")) {
+            needs.add(Prerequisite.manual(
+                            TOPIC,
+                            "only requested memory counts towards a share, and jobs need not request any",
+                            "add memory_tiers.py, or " + ShellCommands.qmgr("set server default_chunk.mem = 1gb"))
+                    .optional());
+        }
+    }
+
+    private static Map<String, String> reconcileSoftLimits(SiteEnvironment site, FunctionCall call) throws IOException {
+        PolicyFunctions.require(call, EventType.PERIODIC);
+        Guarantee share = SCHEMA.of(call.hook());
+        ActiveUsers.Users users = share instanceof Guarantee.Equal
+                ? ActiveUsers.of(call.cluster(), LimitPolicies.unfinishedJobs(call.cluster()), checkedResources(site))
+                : new ActiveUsers.Users(Set.of(), false);
+        List<Change> changes =
+                SoftLimits.plan(share, call.cluster(), users.active().size());
+        call.made().addAll(changes);
+        if (users.expectsMore()) {
+            call.wakeups().requestNext(call.hook().name(), WATCH_DEFERRED);
+        }
+        return changes.stream().collect(Collectors.toMap(Change::key, Change::after));
+    }
+
+    /** Those that keep a chunk off a vnode that lacks them, by the default scheduler's file. */
+    private static Predicate<String> checkedResources(SiteEnvironment site) throws IOException {
+        SchedConfig config = SchedConfig.parse(
+                site instanceof SiteEnvironment.Live live
+                        ? Scheduler.text(
+                                live.conf().home().resolve("sched_priv").resolve(SchedConfig.FILE))
+                        : "");
+        Set<String> infinite = Stream.concat(
+                        Stream.of("mpiprocs", "ompthreads", PrimeWindow.RESOURCE),
+                        config.all("resource_unset_infinite").stream()
+                                .flatMap(line -> Stream.of(line.value().split(","))))
+                .map(String::strip)
+                .collect(Collectors.toSet());
+        return resource -> config.heeds(resource) && !infinite.contains(resource);
+    }
+}

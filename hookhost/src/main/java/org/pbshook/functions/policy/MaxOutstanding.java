@@ -1,0 +1,173 @@
+package org.pbshook.functions.policy;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.pbshook.functions.FunctionCall;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.PolicySchema;
+import org.pbshook.model.Change;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.settings.Cleanup;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.ShellCommands;
+import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.shares.OutstandingCap;
+import org.pbshook.shares.OutstandingEvents;
+import org.pbshook.shares.OutstandingPlan;
+
+/** A cap on the cpu-hours that a user's running jobs still have ahead of them. */
+public final class MaxOutstanding implements Policy {
+    public static final PolicySchema<OutstandingCap> SCHEMA = new PolicySchema<>("max_outstanding", OutstandingCap::of);
+
+    private static final String TOPIC = "limits";
+
+    /** The server learns only now and then how long a job has run, so asking more often would find nothing new. */
+    private static final Duration SOONEST_REVIEW = Duration.ofSeconds(2);
+
+    private static final Duration RETRY = Duration.ofSeconds(10);
+    private static final Duration LONGEST_CYCLE = Duration.ofSeconds(10);
+
+    @Override
+    public String name() {
+        return "max_outstanding";
+    }
+
+    @Override
+    public String problem() {
+        return "One user's long jobs tie up the cluster for days.";
+    }
+
+    @Override
+    public Optional<PolicySchema<?>> schema() {
+        return Optional.of(SCHEMA);
+    }
+
+    @Override
+    public Set<ObjectKind> kept() {
+        return Set.of(ObjectKind.JOB);
+    }
+
+    @Override
+    public Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+        return Map.of(
+                "shares.outstanding_plan",
+                call -> OutstandingEvents.plan(
+                        SCHEMA.of(call.hook()),
+                        call.event(),
+                        call.earlier(),
+                        call.cluster(),
+                        PolicyFunctions.now(call)),
+                "shares.subjob_limit",
+                LimitPolicies.removed("subjob_limit", name()),
+                "shares.outstanding_refusal",
+                LimitPolicies.removed("outstanding_refusal", name()));
+    }
+
+    @Override
+    public Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+        return Map.of("shares.reconcile_outstanding", MaxOutstanding::reconcile);
+    }
+
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
+        List<Prerequisite> needs =
+                new ArrayList<>(LimitPolicies.current(hook, name(), "outstanding_refusal", "subjob_limit"));
+        needs.addAll(LimitPolicies.noOldStyleLimits(site, TOPIC, "max_run_res"));
+        site.cluster().ifPresent(cluster -> {
+            Optional<String> fault = OutstandingCap.resourceFault(cluster);
+            String cause = "max_outstanding cannot work: " + fault.orElse("");
+            SetupStep create = SetupStep.resource(OutstandingCap.RESOURCE, "long", "r");
+            needs.add(
+                    fault.isPresent() && create.isDone(site)
+                            ? Prerequisite.manual(
+                                    TOPIC, cause, ShellCommands.qmgr("delete resource " + OutstandingCap.RESOURCE))
+                            : Prerequisite.of(TOPIC, cause, create));
+        });
+        return needs;
+    }
+
+    @Override
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+        return removal(site);
+    }
+
+    @Override
+    public List<Cleanup> leftovers(LiveSite site) {
+        return site.cluster().filter(OutstandingPlan::hasDefault).isPresent() ? removal(site) : List.of();
+    }
+
+    @Override
+    public boolean leftoversHoldJobs() {
+        return true;
+    }
+
+    private static List<Cleanup> removal(LiveSite site) {
+        return site.cluster()
+                .map(cluster -> Cleanup.of(
+                        site,
+                        "remove the limit on %s, its default, and its amounts on waiting jobs"
+                                .formatted(OutstandingCap.RESOURCE),
+                        OutstandingPlan.removal(cluster, LimitPolicies.unfinishedJobs(cluster))))
+                .orElse(List.of());
+    }
+
+    /** @return the number of changes that stand */
+    private static int reconcile(FunctionCall call) throws IOException {
+        PolicyFunctions.require(call, EventType.PERIODIC);
+        OutstandingPlan plan = plan(call);
+        Optional<Duration> next = plan.nextRoom();
+        if (plan.forOneCycle().isPresent() && !call.isAudited() && call.cluster() instanceof LiveCluster live) {
+            if (plan.changes().stream().anyMatch(change -> change.kind() == ObjectKind.JOB)) {
+                next = Optional.of(Duration.ZERO);
+            } else {
+                plan = grantRoom(call, live);
+                // Room that is still unused found no free vnodes, or no gap between two cycles.
+                next = plan.forOneCycle().isPresent() ? Optional.of(RETRY) : plan.nextRoom();
+            }
+        }
+        call.made().addAll(plan.changes());
+        next.ifPresent(
+                wait -> call.wakeups().requestNext(call.hook().name(), Collections.max(List.of(wait, SOONEST_REVIEW))));
+        return plan.changes().size();
+    }
+
+    private static OutstandingPlan plan(FunctionCall call) {
+        return OutstandingPlan.of(SCHEMA.of(call.hook()), call.cluster(), LimitPolicies.unfinishedJobs(call.cluster()));
+    }
+
+    /**
+     * Gives one cycle the room that elapsed time has made. The room is worked out between two cycles, so that no job can
+     * end long before the scheduler reads it.
+     *
+     * @return the plan for afterwards
+     */
+    private static OutstandingPlan grantRoom(FunctionCall call, LiveCluster cluster) throws IOException {
+        try {
+            if (cluster.awaitIdleSchedulers(LONGEST_CYCLE)) {
+                Optional<Change> raised = plan(call).forOneCycle();
+                if (raised.isPresent() && cluster.awaitIdleSchedulers(Duration.ZERO)) {
+                    List<String> refusals = cluster.applyForOneCycle(raised.get());
+                    if (!refusals.isEmpty()) {
+                        throw new IOException(String.join("; ", refusals));
+                    }
+                }
+            }
+            return plan(call);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for the scheduler");
+        }
+    }
+}

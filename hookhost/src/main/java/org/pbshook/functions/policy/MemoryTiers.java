@@ -1,0 +1,184 @@
+package org.pbshook.functions.policy;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.chunks.JobRequest;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.functions.FunctionCall;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.PolicySchema;
+import org.pbshook.memory.MemoryDefaults;
+import org.pbshook.memory.MemoryPolicy;
+import org.pbshook.memory.Tiers;
+import org.pbshook.model.CachedList;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.SiteEnvironment;
+
+/** Default memory for a chunk, from the smallest nodes that can hold it. */
+public final class MemoryTiers implements Policy {
+    public static final PolicySchema<MemoryPolicy> SCHEMA = new PolicySchema<>("memory_tiers", MemoryPolicy::of);
+
+    private static final String SORT_KEY = "node_sort_key";
+
+    /** @param vnodes the version of their roster */
+    private record KnownTiers(MemoryPolicy policy, long vnodes, Tiers tiers) {}
+
+    private record MemoryPlan(@Nullable String refusal, Map<String, String> resources) {}
+
+    @Override
+    public String name() {
+        return "memory_tiers";
+    }
+
+    @Override
+    public String problem() {
+        return "Jobs that name no memory take the large nodes, or overfill the small ones.";
+    }
+
+    @Override
+    public Optional<PolicySchema<?>> schema() {
+        return Optional.of(SCHEMA);
+    }
+
+    @Override
+    public Set<ObjectKind> kept() {
+        return Set.of(ObjectKind.VNODE);
+    }
+
+    @Override
+    public Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+        return Map.of("memory.plan", new Planner(site));
+    }
+
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
+        MemoryPolicy policy = SCHEMA.of(hook);
+        List<Prerequisite> needs = new ArrayList<>();
+        if (site.environment().enforcesMemory() && !policy.namesDefault()) {
+            needs.add(Prerequisite.manual(
+                            "memory",
+                            "cgroups enforce memory, so memory_tiers adds no default: it would be a hard limit",
+                            "name one in memory_tiers.yaml, such as mem_per_cpu: 2gb")
+                    .optional());
+        }
+        site.cluster().ifPresent(cluster -> {
+            policy.queues().keySet().stream()
+                    .filter(queue -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
+                    .forEach(queue -> needs.add(Prerequisite.manual(
+                                    "memory",
+                                    "memory_tiers names queue %s, which does not exist".formatted(queue),
+                                    "correct its name under queues")
+                            .optional()));
+            policy.pin().ifPresent(pin -> needs.add(labels(policy, pin, cluster)));
+        });
+        for (Scheduler scheduler : site.schedulers()) {
+            needs.add(smallestFirst(site, scheduler));
+            needs.add(Prerequisite.heeded(scheduler, "mem"));
+            policy.pin().ifPresent(pin -> needs.add(Prerequisite.heeded(scheduler, pin)));
+        }
+        return needs;
+    }
+
+    private static Prerequisite labels(MemoryPolicy policy, String pin, Cluster cluster) {
+        Optional<ResourceDef> resource = cluster.facts().resources().find(pin);
+        List<SetupStep> steps = new ArrayList<>(List.of(SetupStep.resource(pin, "string", "h")));
+        for (Tiers.Group group : new Tiers(policy, cluster.list(ObjectKind.VNODE, "")).groups()) {
+            String tier = group.tier().name();
+            group.nodes().stream()
+                    .filter(node -> resource.filter(found -> found.isText() && node.offers(found, tier))
+                            .isEmpty())
+                    .forEach(node -> steps.add(SetupStep.set(
+                            PbsObject.stub(ObjectKind.VNODE, node.name()), "resources_available." + pin, tier)));
+        }
+        return Prerequisite.of(
+                "memory",
+                "some vnodes do not bear their tier in %s, so no job is pinned to them".formatted(pin),
+                steps);
+    }
+
+    private static Prerequisite smallestFirst(LiveSite site, Scheduler scheduler) {
+        boolean ranked = site.cluster().filter(MemoryTiers::ranksVnodes).isPresent();
+        List<SchedConfig.Line> keys = scheduler.config().all(SORT_KEY).stream()
+                .filter(line -> line.hasValidPeriod()
+                        && (ranked || !line.value().strip().startsWith("sort_priority")))
+                .toList();
+        List<Optional<SchedConfig.Line>> wrong = Stream.of(true, false)
+                .map(prime -> keys.stream().filter(line -> line.holdsIn(prime)).findFirst())
+                .filter(first -> first.filter(line -> line.value().strip().matches("(?i)mem\\s+low(?:\\s+total)?"))
+                        .isEmpty())
+                .toList();
+        String how = wrong.stream()
+                .findFirst()
+                .flatMap(first -> first)
+                .map(line -> "%s sorts by \"%s\" first".formatted(scheduler.where(line), line.value()))
+                .orElse(scheduler.configFile() + " does not sort nodes by memory");
+        return Prerequisite.of(
+                        SORT_KEY,
+                        "memory_tiers is in force, but jobs do not fill the smallest nodes first: " + how,
+                        SetupStep.configFirst(scheduler, SORT_KEY + ": \"mem LOW\" ALL"))
+                .metIf(wrong.isEmpty());
+    }
+
+    /** While all vnodes have one priority, the key that PBS ships with decides nothing. */
+    private static boolean ranksVnodes(Cluster cluster) {
+        return cluster.list(ObjectKind.VNODE, "").stream()
+                        .map(vnode -> vnode.get("Priority").orElse("0"))
+                        .distinct()
+                        .count()
+                > 1;
+    }
+
+    /** {@code memory_plan()}, which keeps the tiers until the vnodes or the configuration change. */
+    private static final class Planner implements HostFunctions.Function {
+        private final SiteEnvironment site;
+        private volatile @Nullable KnownTiers knownTiers;
+
+        Planner(SiteEnvironment site) {
+            this.site = site;
+        }
+
+        @Override
+        public MemoryPlan apply(FunctionCall call) throws IOException {
+            JobRequest job = JobRequest.of(call.event(), call.earlier());
+            Optional<String> refusal =
+                    MemoryDefaults.missingUnit(call.event().objects().get("job").entries("Resource_List"));
+            if (refusal.isPresent()) {
+                return new MemoryPlan(refusal.get(), Map.of());
+            }
+            MemoryPolicy policy = SCHEMA.of(call.hook());
+            return new MemoryPlan(
+                    null,
+                    MemoryDefaults.of(policy, job, call.cluster(), () -> tiers(call, policy), site.enforcesMemory()));
+        }
+
+        private Tiers tiers(FunctionCall call, MemoryPolicy policy) {
+            long vnodes = call.cluster()
+                    .roster(ObjectKind.VNODE)
+                    .map(CachedList::version)
+                    .orElse(0L);
+            KnownTiers known = knownTiers;
+            if (known == null || known.policy() != policy || vnodes == 0 || known.vnodes() != vnodes) {
+                known = new KnownTiers(
+                        policy,
+                        vnodes,
+                        new Tiers(policy, List.copyOf(call.cluster().listKept(ObjectKind.VNODE))));
+                knownTiers = known;
+            }
+            return known.tiers();
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package org.pbshook.functions.policy;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.PolicySchema;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.pbs.settings.Cleanup;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.SiteEnvironment;
+
+/**
+ * All that pbshook knows of one shipped policy. The hook loader, {@code enable}, {@code doctor} and {@code status} read
+ * it from the {@link PolicyCatalog}.
+ */
+public interface Policy {
+    /** Also the name of its sample in {@code sample-hooks}, without the ending. */
+    String name();
+
+    /** The problem that it solves, in one short sentence. */
+    String problem();
+
+    /** The check of its configuration, which a hook asks for with {@code config=NAME}. */
+    default Optional<PolicySchema<?>> schema() {
+        return Optional.empty();
+    }
+
+    /** Whether the sample's configuration only shows the form, so that {@code enable} wants it edited first. */
+    default boolean needsOwnConfiguration() {
+        return false;
+    }
+
+    /** Why it cannot be in force together with other policies, by their names. One side's word is enough. */
+    default Map<String, String> conflicts() {
+        return Map.of();
+    }
+
+    /** What its functions read all of while the server waits, and the cluster cache should so load early. */
+    default Set<ObjectKind> kept() {
+        return Set.of();
+    }
+
+    /** Whether it is useless unless the scheduler's calendar has both prime and non-prime time. */
+    default boolean followsPrimeTime() {
+        return false;
+    }
+
+    /** Its host functions that change nothing. These run in the answering worker, beside the cluster cache. */
+    default Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+        return Map.of();
+    }
+
+    /** Its host functions that change something. These run in the daemon. */
+    default Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+        return Map.of();
+    }
+
+    /**
+     * All that it needs of this site with this hook's configuration, met or not, in the order in which to meet them.
+     * {@code enable} asks once, before any is met. The daemon asks after each change of settings, so this must not list
+     * jobs.
+     */
+    default List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
+        return List.of();
+    }
+
+    /** The Unix groups that its configuration names, which must exist. */
+    default List<String> unixGroups(Hook hook) {
+        return schema().isEmpty()
+                ? List.of()
+                : List.copyOf(hook.settings().each("groups", group -> group).keySet());
+    }
+
+    /** What its hook has written. {@code disable} removes that once the hook has stopped, before it undoes any step. */
+    default List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
+        return List.of();
+    }
+
+    /** Those cleanups that need no configuration, if the server shows that its hook has run. Asks little otherwise. */
+    default List<Cleanup> leftovers(LiveSite site) {
+        return List.of();
+    }
+
+    /** Whether its leftovers keep jobs from running. The daemon then removes them as soon as the hook is gone. */
+    default boolean leftoversHoldJobs() {
+        return false;
+    }
+
+    /** Pieces of code that together mark a renamed or adapted copy of its sample, of this release or an earlier one. */
+    default List<String> markers() {
+        return List.of();
+    }
+
+    /** Whether a site's hook is this policy. */
+    default boolean isImplementedBy(Hook hook) {
+        if (schema().isPresent()) {
+            return schema().get().isUsedBy(hook);
+        }
+        List<String> code = hook.script()
+                .source()
+                .lines()
+                .filter(line -> !line.strip().matches("(?:#|//).*"))
+                .toList();
+        return hook.name().matches("(?:[0-9]+[-_])?" + Pattern.quote(name()))
+                || (!markers().isEmpty()
+                        && markers().stream()
+                                .allMatch(marker -> code.stream().anyMatch(line -> line.contains(marker))));
+    }
+}

@@ -1,0 +1,105 @@
+package org.pbshook.functions.policy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.chunks.JobRequest;
+import org.pbshook.functions.FunctionCall;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.model.EventType;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.settings.SiteEnvironment;
+
+/** The host functions that belong to no single policy, together with those that each {@link Policy} declares. */
+public final class PolicyFunctions {
+    /** Gives the calling hook's checked configuration. */
+    public static final String SETTINGS = "policy.settings";
+
+    private record ChunkView(long count, long ncpus, Map<String, String> resources) {}
+
+    private PolicyFunctions() {}
+
+    /** Adds the functions, or replaces those of other surroundings. */
+    public static HostFunctions addTo(HostFunctions hostFunctions, SiteEnvironment site) {
+        questions(site).forEach(hostFunctions::add);
+        PolicyCatalog.ALL.forEach(policy -> policy.actions(site).forEach(hostFunctions::add));
+        return hostFunctions
+                .add("timer.wake", PolicyFunctions::wake)
+                .add(SETTINGS, call -> call.hook().settings());
+    }
+
+    /** The functions that change nothing, and so can be answered wherever the cluster is nearest. */
+    public static Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+        Map<String, HostFunctions.Function> functions = new HashMap<>();
+        functions.put("prime.is_prime", call -> site.isPrime(timeAskedFor(call)));
+        functions.put("prime.next_change", call -> nextChange(site, call));
+        functions.put("chunks.list", PolicyFunctions::chunks);
+        PolicyCatalog.ALL.forEach(policy -> functions.putAll(policy.questions(site)));
+        return functions;
+    }
+
+    private static @Nullable Object wake(FunctionCall call) {
+        if (!call.hook().header().events().contains(EventType.PERIODIC)) {
+            throw new IllegalArgumentException("wake() needs periodic among the hook's events");
+        }
+        JsonNode seconds = call.arguments().path(0);
+        if (!seconds.isNumber() || seconds.asDouble() < 0) {
+            throw new IllegalArgumentException("invalid delay %s: expected seconds, 0 or more".formatted(seconds));
+        }
+        call.wakeups().request(call.hook().name(), Duration.ofMillis((long) (seconds.asDouble() * 1000)));
+        return null;
+    }
+
+    private static @Nullable Long nextChange(SiteEnvironment site, FunctionCall call) throws IOException {
+        return site.holidays()
+                .calendar()
+                .nextChange(timeAskedFor(call).atZone(site.zone()))
+                .map(ZonedDateTime::toEpochSecond)
+                .orElse(null);
+    }
+
+    /** In the first queue that the job can end up in. */
+    private static List<ChunkView> chunks(FunctionCall call) {
+        return JobRequest.of(call.event(), call.earlier()).requests(call.cluster()).stream()
+                .limit(1)
+                .flatMap(request -> request.chunks().stream())
+                .map(chunk -> new ChunkView(chunk.count(), chunk.ncpus(), chunk.resources()))
+                .toList();
+    }
+
+    static PbsObject startingJob(FunctionCall call) {
+        require(call, EventType.RUNJOB);
+        return call.event().objects().get("job").with(call.earlier());
+    }
+
+    static void require(FunctionCall call, EventType event) {
+        if (call.event().type() != event) {
+            throw new IllegalArgumentException("this is for %s events, not %s"
+                    .formatted(event, call.event().type()));
+        }
+    }
+
+    private static Instant timeAskedFor(FunctionCall call) {
+        JsonNode at = call.arguments().path(0);
+        if (at.isNull() || at.isMissingNode()) {
+            return now(call);
+        }
+        if (!at.isNumber() || Math.abs(at.asDouble()) > 1e11) {
+            throw new IllegalArgumentException("invalid time %s: expected a date, or seconds since 1970".formatted(at));
+        }
+        return Instant.ofEpochSecond((long) Math.floor(at.asDouble()));
+    }
+
+    /** The offset is read first, so that a stopped clock is never read as a moment before its time. */
+    static Instant now(FunctionCall call) {
+        Duration offset = call.cluster().clockOffset();
+        return Instant.now().plus(offset).truncatedTo(ChronoUnit.SECONDS);
+    }
+}

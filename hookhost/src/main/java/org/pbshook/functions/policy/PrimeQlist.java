@@ -1,0 +1,231 @@
+package org.pbshook.functions.policy;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.pbshook.chunks.Destination;
+import org.pbshook.functions.FunctionCall;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.PolicySchema;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.settings.Cleanup;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.ShellCommands;
+import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.prime.PrimeCalendar;
+import org.pbshook.tags.Borrowing;
+import org.pbshook.tags.PrimeWindow;
+import org.pbshook.tags.TagPlan;
+import org.pbshook.tags.TagPolicy;
+import org.pbshook.tags.WindowPlan;
+
+/** Node tags that follow the scheduler's prime-time calendar. */
+public final class PrimeQlist implements Policy {
+    public static final PolicySchema<TagPolicy> SCHEMA = new PolicySchema<>("prime_qlist", TagPolicy::of);
+
+    private static final String TOPIC = "tags";
+
+    /**
+     * @param changed the vnodes whose tags change
+     * @param windows the changes that keep long jobs off borrowed vnodes
+     */
+    private record TagsDone(int changed, int windows, List<String> warnings) {}
+
+    @Override
+    public String name() {
+        return "prime_qlist";
+    }
+
+    @Override
+    public String problem() {
+        return "Nodes that are set aside for daytime work stand idle at night.";
+    }
+
+    @Override
+    public Optional<PolicySchema<?>> schema() {
+        return Optional.of(SCHEMA);
+    }
+
+    @Override
+    public boolean needsOwnConfiguration() {
+        return true;
+    }
+
+    @Override
+    public boolean followsPrimeTime() {
+        return true;
+    }
+
+    @Override
+    public Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+        return Map.of(
+                "tags.borrowing_plan",
+                call -> Borrowing.plan(
+                        SCHEMA.of(call.hook()),
+                        call.event(),
+                        call.earlier(),
+                        call.cluster(),
+                        site.holidays().calendar(),
+                        PolicyFunctions.now(call).atZone(site.zone())),
+                "tags.borrowing_refusal",
+                LimitPolicies.removed("borrowing_refusal", name()));
+    }
+
+    @Override
+    public Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+        return Map.of("tags.reconcile", new Reconciler(site));
+    }
+
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
+        TagPolicy policy = SCHEMA.of(hook);
+        List<Prerequisite> needs = new ArrayList<>(LimitPolicies.current(hook, name(), "borrowing_refusal"));
+        site.cluster().ifPresent(cluster -> {
+            Optional<String> fault = TagPlan.resourceFault(policy, cluster);
+            String cause = "prime_qlist cannot work: " + fault.orElse("");
+            if (fault.isPresent()
+                    && cluster.facts()
+                            .resources()
+                            .findIgnoringCase(policy.resource())
+                            .isPresent()) {
+                needs.add(Prerequisite.manual(
+                        TOPIC, cause, "name a string_array host resource under \"resource\" in its configuration"));
+                return;
+            }
+            needs.add(Prerequisite.of(TOPIC, cause, SetupStep.resource(policy.resource(), "string_array", "h")));
+            site.schedulers().forEach(scheduler -> needs.add(Prerequisite.heeded(scheduler, policy.resource())));
+            if (policy.limitsBorrowers()) {
+                windows(site, cluster, needs);
+            }
+            queues(policy, site, cluster, needs);
+            if (fault.isEmpty()) {
+                TagPlan.warnings(policy, cluster)
+                        .forEach(warning -> needs.add(Prerequisite.manual(
+                                        TOPIC, warning, "list its vnodes in the configuration of prime_qlist")
+                                .optional()));
+            }
+        });
+        return needs;
+    }
+
+    /** The tags are left as in prime time, so that no vnode stays lent. */
+    @Override
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+        TagPolicy policy = SCHEMA.of(hook);
+        List<Cleanup> cleanups = new ArrayList<>();
+        site.cluster().ifPresent(cluster -> {
+            if (TagPlan.resourceFault(policy, cluster).isEmpty()) {
+                cleanups.addAll(Cleanup.of(
+                        site,
+                        "give the vnodes their tags for prime time",
+                        TagPlan.of(policy, cluster, TagPolicy.Period.PRIME).changes()));
+            }
+            cleanups.addAll(windowRemoval(site, cluster));
+        });
+        return cleanups;
+    }
+
+    @Override
+    public List<Cleanup> leftovers(LiveSite site) {
+        return site.cluster()
+                .filter(WindowPlan::isOnServer)
+                .map(cluster -> windowRemoval(site, cluster))
+                .orElse(List.of());
+    }
+
+    private static List<Cleanup> windowRemoval(LiveSite site, Cluster cluster) {
+        return Cleanup.of(
+                site,
+                "remove %s from vnodes, queues and waiting jobs".formatted(PrimeWindow.RESOURCE),
+                WindowPlan.removal(cluster, LimitPolicies.unfinishedJobs(cluster)));
+    }
+
+    private static void windows(LiveSite site, Cluster cluster, List<Prerequisite> needs) {
+        Optional<String> fault = Borrowing.resourceFault(cluster);
+        String cause = "prime_qlist cannot keep long jobs off borrowed vnodes: " + fault.orElse("");
+        SetupStep create = SetupStep.resource(PrimeWindow.RESOURCE, "string_array", "hr");
+        needs.add(
+                fault.isPresent() && create.isDone(site)
+                        ? Prerequisite.manual(
+                                TOPIC, cause, ShellCommands.qmgr("delete resource " + PrimeWindow.RESOURCE))
+                        : Prerequisite.of(TOPIC, cause, create));
+        for (Scheduler scheduler : site.schedulers()) {
+            needs.add(Prerequisite.of(
+                    "resources",
+                    "%s: \"resource_unset_infinite\" lacks %s, so prime_qlist keeps jobs off their queue's own vnodes"
+                            .formatted(scheduler.configFile(), PrimeWindow.RESOURCE),
+                    SetupStep.configItem(scheduler, "resource_unset_infinite", PrimeWindow.RESOURCE)));
+            needs.add(Prerequisite.heeded(scheduler, PrimeWindow.RESOURCE));
+        }
+    }
+
+    /** A queue that is named after a tag asks for that tag, unless it has one, or no vnode would ever bear it. */
+    private static void queues(TagPolicy policy, LiveSite site, Cluster cluster, List<Prerequisite> needs) {
+        String key = "default_chunk." + policy.resource();
+        Set<String> vnodes =
+                cluster.list(ObjectKind.VNODE, "").stream().map(PbsObject::name).collect(Collectors.toSet());
+        site.executionQueues().stream()
+                .map(Destination::queue)
+                .filter(queue -> policy.isEverBorne(queue.name(), vnodes))
+                .forEach(queue -> needs.add(Prerequisite.of(
+                                TOPIC,
+                                "queue %s does not ask for its tag, so prime_qlist does not steer its jobs"
+                                        .formatted(queue.name()),
+                                SetupStep.set(queue, key, queue.name()))
+                        .metIf(queue.get(key).isPresent())));
+    }
+
+    /** {@code reconcile_tags()}. */
+    private static final class Reconciler implements HostFunctions.Function {
+        private final SiteEnvironment site;
+        private volatile Set<String> tried = Set.of();
+
+        Reconciler(SiteEnvironment site) {
+            this.site = site;
+        }
+
+        @Override
+        public TagsDone apply(FunctionCall call) throws IOException {
+            PolicyFunctions.require(call, EventType.PERIODIC);
+            TagPolicy policy = SCHEMA.of(call.hook());
+            Cluster cluster = call.cluster();
+            PrimeCalendar calendar = site.holidays().calendar();
+            ZonedDateTime now = PolicyFunctions.now(call).atZone(site.zone());
+            TagPlan tags = TagPlan.of(policy, cluster, policy.periodAt(calendar, now));
+            List<String> warnings = new ArrayList<>(tags.warnings());
+            List<Change> windows = List.of();
+            Optional<String> fault = Borrowing.resourceFault(cluster);
+            if (fault.isEmpty()) {
+                WindowPlan plan =
+                        WindowPlan.of(policy, cluster, LimitPolicies.unfinishedJobs(cluster), calendar, now, tried);
+                windows = plan.changes();
+                tried = call.isAudited() ? Set.of() : plan.tried();
+                (tried.isEmpty() ? plan.lasts() : Optional.of(Duration.ZERO))
+                        .ifPresent(
+                                wait -> call.wakeups().requestNext(call.hook().name(), wait));
+            } else if (policy.limitsBorrowers()) {
+                warnings.add(
+                        "jobs may run into prime time on borrowed vnodes, since %s; run \"pbshook enable prime_qlist\""
+                                .formatted(fault.get()));
+            }
+            // A vnode must have its windows before it is lent. In prime time it is taken back first, which is urgent.
+            List<List<Change>> steps = List.of(windows, tags.changes());
+            (calendar.isPrime(now) ? steps.reversed() : steps).forEach(call.made()::addAll);
+            return new TagsDone(tags.changes().size(), windows.size(), warnings);
+        }
+    }
+}

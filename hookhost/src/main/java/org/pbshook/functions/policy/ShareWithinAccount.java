@@ -1,0 +1,147 @@
+package org.pbshook.functions.policy;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.pbshook.config.Setting;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.FairshareSettings;
+import org.pbshook.fairshare.Ledger;
+import org.pbshook.fairshare.UsageCopies;
+import org.pbshook.functions.fairshare.AccountReconciler;
+import org.pbshook.functions.fairshare.Schedulers;
+import org.pbshook.hook.Hook;
+import org.pbshook.pbs.settings.Cleanup;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.Prerequisite;
+import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.ShellCommands;
+
+/** Shares by account, then by user inside it. */
+final class ShareWithinAccount implements Policy {
+    /** A job that names no walltime still counts in the cycle that starts it, so that users who tie take turns. */
+    private static final String FORMULA = "ncpus*max(walltime,1)";
+
+    private static final String TOPIC = "accounts";
+    private static final int FIRST_ID = 100;
+
+    @Override
+    public String name() {
+        return "share_within_account";
+    }
+
+    @Override
+    public String problem() {
+        return "One user's jobs crowd out the other users of an account.";
+    }
+
+    @Override
+    public List<String> markers() {
+        return List.of("fairshare.share_accounts(");
+    }
+
+    @Override
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
+        List<Prerequisite> needs = new ArrayList<>();
+        List<String> named = hook.settings()
+                .get("accounts")
+                .map(list -> list.items().stream().map(Setting::text).distinct().toList())
+                .orElse(List.of());
+        List<FairshareNeeds> schedulers = FairshareNeeds.of(this, site);
+        Set<String> declared = new HashSet<>();
+        for (FairshareNeeds each : schedulers) {
+            boolean byAccount = each.settings().isByAccount();
+            needs.addAll(each.switchedOn(!byAccount));
+            needs.addAll(each.preferredFormula(FORMULA));
+            needs.add(Prerequisite.of(
+                            "fairshare_entity",
+                            "%s: fairshare_entity is %s, so share_within_account does nothing"
+                                    .formatted(
+                                            each.scheduler().configFile(),
+                                            each.settings().entity()),
+                            SetupStep.config(each.scheduler(), "fairshare_entity: " + FairshareSettings.BY_ACCOUNT))
+                    .metIf(byAccount));
+            needs.addAll(leftOver(each, named));
+            declared.addAll(Accounts.of(each.tree()).among(Optional.empty()));
+            declared.addAll(Accounts.of(each.tree()).split());
+        }
+        boolean blank = schedulers.stream()
+                .allMatch(each -> each.tree().group().declarations().isEmpty());
+        for (String account : named) {
+            if (blank && Accounts.isValidName(account)) {
+                schedulers.forEach(each -> needs.add(Prerequisite.of(
+                        TOPIC,
+                        "share_within_account names %s, but %s declares no account"
+                                .formatted(account, each.scheduler().groupFile()),
+                        SetupStep.group(
+                                each.scheduler(),
+                                "%s %d root 10".formatted(account, FIRST_ID + named.indexOf(account))))));
+            } else if (!declared.contains(account)) {
+                needs.add(Prerequisite.manual(
+                        TOPIC,
+                        "share_within_account's configuration is refused: " + Accounts.complaint(account),
+                        "correct the name under accounts, or add a line \"NAME ID root SHARES\" to resource_group"));
+            }
+        }
+        if (named.isEmpty() && declared.isEmpty()) {
+            needs.add(Prerequisite.manual(
+                            TOPIC,
+                            "share_within_account has no account to share, since resource_group declares none",
+                            "list yours under accounts in its configuration, and run pbshook enable share_within_account")
+                    .optional());
+        }
+        return needs;
+    }
+
+    /** Where what is shared differs from the configuration, and only a command can change that. */
+    private static List<Prerequisite> leftOver(FairshareNeeds each, List<String> named) {
+        String scheduler = each.scheduler().name();
+        String fs = scheduler.equals(Scheduler.DEFAULT)
+                ? "pbshook fs "
+                : ShellCommands.command("pbshook", "fs", "-I", scheduler) + " ";
+        if (each.directory().areAccountsMerged()) {
+            return List.of(Prerequisite.manual(
+                            TOPIC,
+                            "share_within_account does nothing, because the accounts have been merged",
+                            fs + "--split-accounts")
+                    .optional());
+        }
+        return Accounts.of(each.tree()).split().stream()
+                .filter(account -> !named.isEmpty() && !named.contains(account))
+                .sorted()
+                .map(account -> Prerequisite.manual(
+                                TOPIC,
+                                "%s is not in share_within_account's configuration, but stays shared until you merge it"
+                                        .formatted(account),
+                                "list it under accounts again, or run " + fs
+                                        + ShellCommands.command("--merge-accounts", account))
+                        .optional())
+                .toList();
+    }
+
+    /** Without the hook, jobs would be charged to their account as a group, whose usage the scheduler never saves. */
+    @Override
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
+        List<Cleanup> cleanups = new ArrayList<>();
+        for (FairshareNeeds each : FairshareNeeds.of(this, site)) {
+            Set<String> split = new TreeSet<>(Accounts.of(each.tree()).split());
+            if (!split.isEmpty()) {
+                cleanups.add(new Cleanup(
+                        "merge the users' usage into %s, keeping a copy as %s, and give waiting jobs their plain account names"
+                                .formatted(String.join(", ", split), UsageCopies.pattern(each.directory(), "merge")),
+                        pbsClient -> {
+                            try (Ledger ledger = new Ledger(each.directory())) {
+                                new AccountReconciler(new Schedulers(pbsClient, site.conf()))
+                                        .merge(ledger, split, "pbshook disable", _ -> {});
+                            }
+                        }));
+            }
+        }
+        return cleanups;
+    }
+}

@@ -1,0 +1,164 @@
+package org.pbshook.functions.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.pbshook.files.DatabaseHolder;
+import org.pbshook.files.IoSupplier;
+import org.pbshook.files.Sqlite;
+import org.pbshook.format.Json;
+import org.pbshook.functions.state.StateStore.Receipt;
+import org.pbshook.model.JarResources;
+import org.pbshook.model.Problem;
+
+/**
+ * The daemon's state, on disk before each write returns. Processes may share it. It is opened at first use, so that a
+ * file that cannot be had troubles only the hooks that need it.
+ */
+public final class StateFile implements StateStore, AutoCloseable {
+    public static final String NAME = "state.db";
+
+    private static final Sqlite.Format FORMAT = new Sqlite.Format(
+            1,
+            JarResources.text(StateFile.class, "state.sql"),
+            List.of("journal_mode = WAL", "synchronous = FULL"),
+            Duration.ofSeconds(2),
+            "what hooks have kept in pbshook.state is lost.");
+
+    private final DatabaseHolder<Sqlite> database;
+    private final Receipts receipts;
+    private final StateFileMonitor watch;
+
+    /** @param size as in {@link StateStore#size} */
+    public record Summary(String hook, long keys, long size) {}
+
+    @FunctionalInterface
+    private interface Use<T> {
+        T of(Sqlite open) throws IOException;
+    }
+
+    public StateFile(Path file) {
+        this(file, _ -> false);
+    }
+
+    /** @param hasPostponed whether a hook has an event that will arrive again after any number of later ones */
+    public StateFile(Path file, Predicate<String> hasPostponed) {
+        database = new DatabaseHolder<>(file, FORMAT.patience(), () -> open(file));
+        receipts = new Receipts(hasPostponed);
+        watch = new StateFileMonitor(file, database, () -> new Sqlite(file, FORMAT));
+    }
+
+    /** What is wrong with the file, as last seen. This never waits, and has the file looked at again if need be. */
+    public Optional<Problem> problem() {
+        return watch.problem();
+    }
+
+    @Override
+    public <T> T atomically(IoSupplier<T> work) throws IOException {
+        return using(open -> open.transaction(work));
+    }
+
+    @Override
+    public Optional<String> get(String hook, String key) throws IOException {
+        return using(open -> open.first(
+                "SELECT value FROM entry WHERE hook = ? AND key = ?", row -> row.getString(1), hook, quote(key)));
+    }
+
+    @Override
+    public SortedMap<String, String> entries(String hook) throws IOException {
+        SortedMap<String, String> entries = new TreeMap<>();
+        Sqlite.Row<Map.Entry<String, String>> reader =
+                row -> Map.entry(Json.MAPPER.readValue(row.getString(1), String.class), row.getString(2));
+        using(open -> open.list("SELECT key, value FROM entry WHERE hook = ?", reader, hook))
+                .forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
+        return entries;
+    }
+
+    @Override
+    public long size(String hook) throws IOException {
+        return using(open -> open.first("SELECT size FROM total WHERE hook = ?", row -> row.getLong(1), hook))
+                .orElse(0L);
+    }
+
+    @Override
+    public void put(String hook, String key, Optional<String> value) throws IOException {
+        String quoted = quote(key);
+        using(open -> open.transaction(() -> {
+            open.update("DELETE FROM entry WHERE hook = ? AND key = ?", hook, quoted);
+            return value.isEmpty()
+                    ? 0
+                    : open.update(
+                            "INSERT INTO entry VALUES (?, ?, ?, ?)",
+                            hook,
+                            quoted,
+                            value.get(),
+                            StateStore.sizeOf(key, value));
+        }));
+    }
+
+    @Override
+    public boolean remembers(Receipt write) throws IOException {
+        return using(open -> receipts.contains(open, write));
+    }
+
+    @Override
+    public void remember(Receipt write) throws IOException {
+        using(open -> receipts.add(open, write));
+    }
+
+    /** The hooks that keep anything, whether or not they still exist. */
+    public List<Summary> summaries() throws IOException {
+        return database.get()
+                .list(
+                        "SELECT hook, count(*), sum(size) FROM entry GROUP BY hook ORDER BY hook",
+                        row -> new Summary(row.getString(1), row.getLong(2), row.getLong(3)));
+    }
+
+    /** Returns how many keys it had. */
+    public int clear(String hook) throws IOException {
+        return atomically(() -> {
+            int keys = entries(hook).size();
+            database.get().update("DELETE FROM entry WHERE hook = ?", hook);
+            return keys;
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        watch.close();
+        database.close();
+    }
+
+    private static Sqlite open(Path file) throws IOException {
+        Sqlite opened = new Sqlite(Sqlite.createPrivate(file), FORMAT);
+        try {
+            Receipts.setUp(opened);
+            return opened;
+        } catch (IOException e) {
+            opened.close();
+            throw e;
+        }
+    }
+
+    private <T> T using(Use<T> use) throws IOException {
+        try {
+            return use.of(database.get());
+        } catch (IOException e) {
+            watch.failed(e);
+            throw e;
+        }
+    }
+
+    /** A key may hold what SQLite's text cannot: NUL, and the lone surrogates that stand for bytes. */
+    static String quote(String text) throws IOException {
+        return new String(Json.MAPPER.writeValueAsBytes(text), UTF_8);
+    }
+}

@@ -1,0 +1,53 @@
+package org.pbshook.hook;
+
+import java.time.Duration;
+import java.util.Set;
+import org.pbshook.model.EventType;
+
+/**
+ * A hook's settings, from the comment {@code # hook: event=queuejob order=10} in its first lines.
+ *
+ * @param freq seconds between the runs of a periodic hook
+ * @param rejectsOnError whether an exception or an alarm refuses the event
+ * @param guarded the events that an exception or an alarm refuses even so
+ * @param audit whether the hook only rehearses
+ * @param wake when a periodic hook runs besides
+ * @param config what its configuration is checked against on load; empty for nothing
+ */
+public record Header(
+        Set<EventType> events,
+        int order,
+        Duration alarm,
+        int freq,
+        boolean enabled,
+        boolean rejectsOnError,
+        Set<EventType> guarded,
+        boolean audit,
+        Set<Wake> wake,
+        String config) {
+    public enum Wake {
+        /** When the daemon starts, and when the hook or its configuration has changed. */
+        LOAD,
+        /** When prime time starts or ends. */
+        PRIME
+    }
+
+    public Header switchedOn() {
+        return new Header(events, order, alarm, freq, true, rejectsOnError, guarded, audit, wake, config);
+    }
+
+    /** As it would be without {@code mode=audit}. */
+    public Header enforced() {
+        return new Header(events, order, alarm, freq, enabled, rejectsOnError, guarded, false, wake, config);
+    }
+
+    /** Whether a failure of this hook, or of the daemon, refuses its events. */
+    public boolean guards() {
+        return rejectsOnError && !audit;
+    }
+
+    /** Whether such a failure refuses this event. */
+    public boolean guards(EventType event) {
+        return guards() || (guarded.contains(event) && !audit);
+    }
+}

@@ -1,0 +1,189 @@
+package org.pbshook.hookdir;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
+import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.pbshook.config.Setting;
+import org.pbshook.functions.policy.PolicyCatalog;
+import org.pbshook.hook.Header;
+import org.pbshook.hook.PolicySchema;
+import org.pbshook.model.InputLimit;
+import org.pbshook.model.Problem;
+import org.yaml.snakeyaml.LoaderOptions;
+
+/** Checks configuration files, so that a broken one never reaches its hook. */
+public final class ConfigLoader {
+    public static final YAMLFactory YAML = YAMLFactory.builder()
+            .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
+            .loaderOptions(upToTheBound())
+            .build();
+
+    /** Takes and writes what Python's json module does. */
+    public static final JsonFactory JSON = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
+            .build();
+
+    /** @param json what {@code pbshook.config()} returns, if the file has such a form */
+    record Loaded(Setting settings, Optional<String> json) {}
+
+    private ConfigLoader() {}
+
+    private static LoaderOptions upToTheBound() {
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(InputLimit.HOOK_FILE.bytes());
+        return options;
+    }
+
+    /** The content as JSON, if it has a form that can be given so. A {@code .CF} file may hold anything. */
+    static Optional<String> toJson(HookFiles.File file) throws Problem.Found {
+        String ending = HookFiles.ending(file.path());
+        try {
+            return switch (ending) {
+                case "json", "CF" -> convert(JSON, file);
+                case "yaml", "yml" -> convert(YAML, file);
+                default -> Optional.empty();
+            };
+        } catch (IOException e) {
+            if (ending.equals("CF")) {
+                return Optional.empty();
+            }
+            throw malformed(file, e);
+        }
+    }
+
+    /** Reads a JSON or YAML file, and names the line and the key of whatever the reader finds invalid. */
+    public static <T> T read(HookFiles.File file, Function<Setting, T> reader) throws Problem.Found {
+        JsonFactory format = switch (HookFiles.ending(file.path())) {
+            case "json", "CF" -> JSON;
+            case "yaml", "yml" -> YAML;
+            default -> throw new Problem.Found(file.path(), 0, "this configuration must be in a .yaml or .json file");
+        };
+        try (JsonParser parser = format.createParser(file.bytes())) {
+            Setting settings = SettingsParser.read(parser);
+            if (parser.nextToken() != null) {
+                throw new JsonParseException(parser, "more than one document");
+            }
+            return reader.apply(settings);
+        } catch (Setting.Invalid e) {
+            throw new Problem.Found(file.path(), e.line(), e.getMessage());
+        } catch (IOException e) {
+            throw malformed(file, e);
+        }
+    }
+
+    /**
+     * The check that a header's {@code config} stands for: a policy's name, or a {@link ConfigShape}.
+     *
+     * @throws IllegalArgumentException if it is neither
+     */
+    static Consumer<Setting> checkFor(String declared) {
+        if (declared.startsWith("{")) {
+            return ConfigShape.parse(declared);
+        }
+        List<PolicySchema<?>> all = PolicyCatalog.ALL.stream()
+                .<PolicySchema<?>>flatMap(policy -> policy.schema().stream())
+                .toList();
+        return all.stream()
+                .filter(schema -> schema.name().equals(declared))
+                .findFirst()
+                .orElseThrow(() ->
+                        new IllegalArgumentException("expected one of %s, or a shape such as \"{limit: count}\""
+                                .formatted(all.stream()
+                                        .map(schema -> schema.name())
+                                        .toList())))::check;
+    }
+
+    /** A hook's configuration, checked against what its header declares. */
+    static Loaded load(HookFiles files, Header header) throws Problem.Found {
+        Optional<HookFiles.File> file = files.config();
+        if (header.config().isEmpty()) {
+            return new Loaded(Setting.NONE, file.isPresent() ? toJson(file.get()) : Optional.empty());
+        }
+        Consumer<Setting> check = checkFor(header.config());
+        if (file.isPresent()) {
+            requireContent(file.get());
+            return read(
+                    file.get(),
+                    settings -> new Loaded(settings, Optional.of(SettingsParser.json(settings.checked(check)))));
+        }
+        try {
+            check.accept(Setting.NONE);
+            return new Loaded(Setting.NONE, Optional.empty());
+        } catch (Setting.Invalid e) {
+            Path script = files.script().path();
+            throw new Problem.Found(
+                    script, 0, "needs %s.yaml beside it: %s".formatted(HookFiles.stem(script), e.getMessage()));
+        }
+    }
+
+    /** An empty YAML file is valid, but an empty JSON file has been cut short. */
+    private static void requireContent(HookFiles.File file) throws Problem.Found {
+        if (file.content().isBlank()) {
+            toJson(file);
+        }
+    }
+
+    private static Problem.Found malformed(HookFiles.File file, IOException e) {
+        if (e instanceof JsonProcessingException bad && bad.getLocation() != null) {
+            String cause = bad.getOriginalMessage().replaceAll(" \\((?:start marker|for \\w+ starting) at .*", "");
+            return new Problem.Found(
+                    file.path(), bad.getLocation().getLineNr(), cause.strip().replaceAll("\\s+", " "));
+        }
+        return new Problem.Found(file.path(), 0, e.getMessage());
+    }
+
+    private static Optional<String> convert(JsonFactory format, HookFiles.File file) throws IOException {
+        StringWriter json = new StringWriter();
+        boolean exact = true;
+        int documents = 0;
+        try (JsonParser parser = format.createParser(file.bytes());
+                JsonGenerator generator = JSON.createGenerator(json)) {
+            while (parser.nextToken() != null) {
+                // The parser gives a YAML alias as its name, not as what it stands for.
+                exact &= !(parser instanceof YAMLParser yaml && yaml.isCurrentAlias());
+                copy(parser, generator);
+                documents += parser.getParsingContext().inRoot() ? 1 : 0;
+            }
+            if (format == JSON && documents != 1) {
+                throw new JsonParseException(parser, documents == 0 ? "the file is empty" : "more than one JSON value");
+            }
+        }
+        return exact && documents <= 1 ? Optional.of(documents == 0 ? "null" : json.toString()) : Optional.empty();
+    }
+
+    /** Jackson does not know YAML's spellings of the numbers that are not finite. */
+    private static void copy(JsonParser parser, JsonGenerator generator) throws IOException {
+        if (parser instanceof YAMLParser yaml && yaml.currentToken().isScalarValue() && isUnquoted(yaml)) {
+            if (yaml.getText().matches("\\.(?:nan|NaN|NAN)")) {
+                generator.writeNumber(Double.NaN);
+                return;
+            }
+            if (yaml.getText().matches("[-+]?\\.(?:inf|Inf|INF)")) {
+                generator.writeNumber(
+                        yaml.getText().startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
+                return;
+            }
+        }
+        generator.copyCurrentEvent(parser);
+    }
+
+    private static boolean isUnquoted(YAMLParser yaml) throws IOException {
+        long length = yaml.currentLocation().getCharOffset()
+                - yaml.currentTokenLocation().getCharOffset();
+        return length == yaml.getTextLength();
+    }
+}

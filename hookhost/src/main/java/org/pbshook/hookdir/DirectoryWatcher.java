@@ -1,0 +1,161 @@
+package org.pbshook.hookdir;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Problem;
+
+/** Looks at the hook directory: what each file holds, whether it may be used, and when it last changed. */
+final class DirectoryWatcher {
+    /** Longer than anyone waits for a file. */
+    private static final Duration LONG_AGO = Duration.ofMinutes(1);
+
+    private final Path directory;
+    private final OwnershipCheck ownership;
+    private final LongSupplier clock;
+    private final Map<String, Seen> seen = new HashMap<>();
+    private FileTree tree = FileTree.EMPTY;
+    private long lookedAt;
+    private boolean looked;
+    private @Nullable OpenWriters writers;
+
+    private static final class Seen {
+        /** Empty once the file is gone. */
+        Map<String, Object> fingerprint = Map.of();
+
+        long appearedAt;
+        long changedAt;
+        /** Between its last two changes. */
+        Duration interval = LONG_AGO;
+
+        FileTree.@Nullable Entry entry;
+        boolean approved;
+    }
+
+    /** @param clock in nanoseconds */
+    DirectoryWatcher(Path directory, OwnershipCheck ownership, LongSupplier clock) {
+        this.directory = directory;
+        this.ownership = ownership;
+        this.clock = clock;
+    }
+
+    /** Returns the same tree as long as nothing changes. */
+    FileTree look() throws IOException, Problem.Found {
+        ownership.require(directory);
+        writers = null;
+        lookedAt = clock.getAsLong();
+        Set<String> names = FileTree.list(directory);
+        Map<String, Map<String, Object>> fingerprints = new HashMap<>();
+        seen.keySet().forEach(name -> fingerprints.put(name, Map.of()));
+        names.forEach(name -> fingerprints.put(name, fingerprint(directory.resolve(name))));
+        long now = clock.getAsLong();
+        fingerprints.forEach((name, fingerprint) -> note(name, fingerprint, now));
+        seen.values().removeIf(file -> file.fingerprint.isEmpty() && now - file.changedAt > LONG_AGO.toNanos());
+        NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
+        FileTree.withoutStrayConfigs(names).forEach(name -> entries.put(name, entry(name)));
+        looked = true;
+        if (!entries.equals(tree.entries())) {
+            tree = new FileTree(entries);
+        }
+        return tree;
+    }
+
+    /** For how long none of these files had been written, added or removed at the last look. */
+    Duration stillFor(Collection<String> names) {
+        return names.stream()
+                .filter(seen::containsKey)
+                .map(name -> Duration.ofNanos(lookedAt - seen.get(name).changedAt))
+                .reduce(LONG_AGO, (one, other) -> one.compareTo(other) < 0 ? one : other);
+    }
+
+    /** Whether a file's last change came within this time of the one before. */
+    boolean wasRewrittenWithin(String name, Duration time) {
+        return seen.containsKey(name) && seen.get(name).interval.compareTo(time) < 0;
+    }
+
+    /** The files that have appeared within this time, stray configuration files included. */
+    Collection<String> addedWithin(Duration time) {
+        return seen.keySet().stream()
+                .filter(name -> lookedAt - seen.get(name).appearedAt < time.toNanos())
+                .filter(name -> !seen.get(name).fingerprint.isEmpty())
+                .toList();
+    }
+
+    /** Has the next look read every file again. */
+    void distrustContents() {
+        seen.values().forEach(file -> file.approved = false);
+    }
+
+    private void note(String name, Map<String, Object> fingerprint, long now) {
+        Seen file = seen.computeIfAbsent(name, _ -> new Seen());
+        if (!fingerprint.equals(file.fingerprint)) {
+            file.interval = file.fingerprint.isEmpty() ? LONG_AGO : Duration.ofNanos(now - file.changedAt);
+            file.changedAt = looked ? now : now - age(fingerprint).toNanos();
+            file.appearedAt = file.fingerprint.isEmpty() ? file.changedAt : file.appearedAt;
+            file.fingerprint = fingerprint;
+            file.entry = null;
+            file.approved = false;
+        }
+    }
+
+    /**
+     * A file is read again once it is still, since a write in the same tick of the clock leaves its fingerprint as it
+     * was. A refused one is checked at each look, since that can be put right without touching the file.
+     */
+    private FileTree.Entry entry(String name) {
+        Seen file = seen.get(name);
+        boolean still = !looked || lookedAt - file.changedAt >= ChangeGroups.SCRIPT_WAIT.toNanos();
+        if (file.entry == null || (still && !file.approved)) {
+            Path path = directory.resolve(name);
+            file.entry = FileTree.Entry.read(name, path);
+            try {
+                ownership.require(path);
+                if (still) {
+                    requireClosed(path);
+                    file.approved = looked && file.entry.fault().isEmpty();
+                }
+            } catch (Problem.Found e) {
+                file.entry = file.entry.refused(e.problem());
+            }
+        }
+        return file.entry;
+    }
+
+    private void requireClosed(Path file) throws Problem.Found {
+        if (writers == null) {
+            writers = new OpenWriters();
+        }
+        if (writers.hasOpen(file)) {
+            throw new Problem.Found(file, 0, "is still being written");
+        }
+    }
+
+    /** At the first look, only the file system knows when a file changed. Its clock may be another host's. */
+    private static Duration age(Map<String, Object> fingerprint) {
+        if (fingerprint.get("ctime") instanceof FileTime changed) {
+            long millis = Duration.between(changed.toInstant(), Instant.now()).toMillis();
+            return Duration.ofMillis(Math.clamp(millis, 0, LONG_AGO.toMillis()));
+        }
+        return LONG_AGO;
+    }
+
+    /** The change time moves with every write, chmod and chown, even where the modification time is kept. */
+    private static Map<String, Object> fingerprint(Path file) {
+        try {
+            return Files.readAttributes(file, "unix:dev,ino,size,ctime");
+        } catch (IOException _) {
+            return Map.of("readable", false);
+        }
+    }
+}

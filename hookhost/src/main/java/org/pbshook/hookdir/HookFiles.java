@@ -1,0 +1,186 @@
+package org.pbshook.hookdir;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.pbshook.hook.Digests;
+import org.pbshook.hook.Header;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.InputLimit;
+import org.pbshook.model.Problem;
+import org.pbshook.model.SafeText;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Script;
+
+/**
+ * A hook's script and its configuration file, read together. Contents are held one byte to a character.
+ *
+ * @param config without any byte-order mark, which most parsers choke on
+ */
+public record HookFiles(File script, Optional<File> config) {
+    public static final String LIBRARY = "lib";
+
+    private static final List<String> CONFIG_ENDINGS = List.of("json", "yaml", "yml", "ini", "CF");
+
+    public record File(Path path, String content) {
+        public static File read(Path path) throws Problem.Found {
+            try {
+                // Opening a pipe would wait for a writer.
+                if (Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
+                    throw new Problem.Found(path, 0, "is not a regular file");
+                }
+                return new File(path, new String(InputLimit.HOOK_FILE.read(path), ISO_8859_1));
+            } catch (InputLimit.Exceeded e) {
+                throw new Problem.Found(path, 0, e.getReason());
+            } catch (IOException e) {
+                throw new Problem.Found(
+                        path, 0, "cannot be read (%s)".formatted(e.getClass().getSimpleName()));
+            }
+        }
+
+        public byte[] bytes() {
+            return content.getBytes(ISO_8859_1);
+        }
+    }
+
+    /** Tells whether a script compiles. */
+    @FunctionalInterface
+    public interface Compiler {
+        Optional<CompileError> check(Script script);
+
+        default void require(Script script) throws Problem.Found {
+            Optional<CompileError> error = check(script);
+            if (error.isPresent()) {
+                throw new Problem.Found(
+                        Path.of(script.path()), error.get().line(), error.get().message());
+            }
+        }
+    }
+
+    /** Gives the content of a file. */
+    @FunctionalInterface
+    interface Reader {
+        File read(Path path) throws Problem.Found;
+    }
+
+    /** The scripts and configuration files in a directory. Hidden files are editors'. */
+    static List<Path> list(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.filter(path -> language(path).isPresent() || CONFIG_ENDINGS.contains(ending(path)))
+                    .filter(path -> !path.getFileName().toString().startsWith(".") && !Files.isDirectory(path))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** Whether a script in the directory has a header or cases of its own, which other programs' scripts lack. */
+    public static boolean holdsHooks(Path directory, String casesEnding) throws IOException {
+        return list(directory).stream()
+                .filter(path -> language(path).isPresent())
+                .anyMatch(path -> Files.exists(path.resolveSibling(stem(path) + casesEnding)) || hasHeader(path));
+    }
+
+    private static boolean hasHeader(Path script) {
+        try {
+            return HeaderSyntax.isIn(File.read(script).content());
+        } catch (Problem.Found _) {
+            // Loading it will name the cause.
+            return true;
+        }
+    }
+
+    /** Each script in a directory, with the files that share its stem, by that stem. */
+    public static Map<String, List<Path>> byName(Path directory) throws IOException {
+        Map<String, List<Path>> groups = new TreeMap<>();
+        list(directory)
+                .forEach(path -> groups.computeIfAbsent(stem(path), _ -> new ArrayList<>())
+                        .add(path));
+        groups.values()
+                .removeIf(
+                        group -> group.stream().allMatch(path -> language(path).isEmpty()));
+        return groups;
+    }
+
+    /** @param group from {@link #byName} */
+    public static HookFiles read(List<Path> group) throws Problem.Found {
+        return read(group, File::read);
+    }
+
+    static HookFiles read(List<Path> group, Reader reader) throws Problem.Found {
+        List<Path> scripts =
+                group.stream().filter(path -> language(path).isPresent()).toList();
+        List<Path> configs =
+                group.stream().filter(path -> language(path).isEmpty()).toList();
+        for (List<Path> rivals : List.of(scripts, configs)) {
+            if (rivals.size() > 1) {
+                throw new Problem.Found(
+                        rivals.getLast(),
+                        0,
+                        "%s has the same name; a hook has one script and one configuration file"
+                                .formatted(rivals.getFirst().getFileName()));
+            }
+        }
+        Optional<File> config = Optional.empty();
+        for (Path path : configs) {
+            String content = reader.read(path).content();
+            config = Optional.of(new File(path, content.replaceFirst("^" + SafeText.BYTE_ORDER_MARK, "")));
+        }
+        return new HookFiles(reader.read(scripts.getFirst()), config);
+    }
+
+    /**
+     * @param shownIn the directory to name in tracebacks
+     * @param configIn the directory in which the hook will find its configuration file
+     */
+    public Hook toHook(Path shownIn, Path configIn) throws Problem.Found {
+        Header header = HeaderSyntax.parse(script.path(), script.content());
+        ConfigLoader.Loaded loaded = ConfigLoader.load(this, header);
+        Script.Config settings = config.map(file -> new Script.Config(
+                        configIn.resolve(file.path().getFileName()).toString(),
+                        loaded.json().orElse(null)))
+                .orElse(null);
+        Path path = shownIn.resolve(script.path().getFileName());
+        return new Hook(
+                new Script(
+                        stem(path),
+                        language(path).orElseThrow(),
+                        path.toString(),
+                        script.content(),
+                        header.freq(),
+                        settings),
+                header,
+                loaded.settings(),
+                Digests.text(Digests.of(
+                        List.of(script.content(), config.map(File::content).orElse("")))));
+    }
+
+    static Optional<Script.Language> language(Path file) {
+        return switch (ending(file)) {
+            case "py" -> Optional.of(Script.Language.PYTHON);
+            case "js" -> Optional.of(Script.Language.JAVASCRIPT);
+            default -> Optional.empty();
+        };
+    }
+
+    /** In its usual case, whichever the name has. */
+    static String ending(Path file) {
+        String name = file.getFileName().toString().toLowerCase(Locale.ROOT);
+        String ending = name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
+        return "cf".equals(ending) ? "CF" : ending;
+    }
+
+    static String stem(Path file) {
+        String name = file.getFileName().toString();
+        return name.substring(0, name.lastIndexOf('.'));
+    }
+}

@@ -1,0 +1,51 @@
+package org.pbshook.hookdir;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Map;
+import org.pbshook.model.Problem;
+
+/** Hooks run with the daemon's power, so only its own user and root may be able to change them. */
+public record OwnershipCheck(long user) {
+    private static final int WRITABLE_BY_OTHERS = 0022;
+    private static final int STICKY = 01000;
+    private static final int MAX_LINKS = 40;
+
+    /** Checks a file or directory, every directory above it, and every link on the way. */
+    public void require(Path path) throws Problem.Found {
+        try {
+            follow(path.toAbsolutePath(), 0);
+            check(path.toRealPath(), false);
+        } catch (IOException e) {
+            throw new Problem.Found(
+                    path, 0, "cannot be read (%s)".formatted(e.getClass().getSimpleName()));
+        }
+    }
+
+    private void follow(Path path, int links) throws IOException, Problem.Found {
+        for (Path part = path; part != null && links < MAX_LINKS; part = part.getParent()) {
+            check(part, true);
+            if (Files.isSymbolicLink(part)) {
+                follow(part.resolveSibling(Files.readSymbolicLink(part)), links + 1);
+            }
+        }
+    }
+
+    /** @param onTheWay in a sticky directory such as /tmp, others can add entries but cannot replace ours */
+    private void check(Path path, boolean onTheWay) throws IOException, Problem.Found {
+        Map<String, Object> status = Files.readAttributes(path, "unix:uid,mode", LinkOption.NOFOLLOW_LINKS);
+        long owner = Integer.toUnsignedLong((int) status.get("uid"));
+        int mode = (int) status.get("mode");
+        if (owner != 0 && owner != user) {
+            String name = Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).getName();
+            throw new Problem.Found(
+                    path, 0, "refused: it belongs to %s, who could change the hooks; chown it".formatted(name));
+        }
+        boolean harmless = Files.isSymbolicLink(path) || (onTheWay && (mode & STICKY) != 0 && Files.isDirectory(path));
+        if ((mode & WRITABLE_BY_OTHERS) != 0 && !harmless) {
+            throw new Problem.Found(path, 0, "refused: it is writable by other users; chmod go-w it");
+        }
+    }
+}

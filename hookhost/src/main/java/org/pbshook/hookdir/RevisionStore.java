@@ -1,0 +1,298 @@
+package org.pbshook.hookdir;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.pbshook.files.AtomicFiles;
+import org.pbshook.format.Json;
+import org.pbshook.hook.Digests;
+
+/**
+ * The revisions on disk. Two daemons may use them during a hand-over.
+ *
+ * <p>{@code N.json} lists the files of revision N, and writing it is the switch. Each hook, and lib/, is in a folder
+ * that is named after its contents, so a folder never changes, and revisions share those that they have in common.
+ * Version 1 kept one copy of the hook directory in the directory above, where it may still be at work.
+ */
+final class RevisionStore {
+    /** How long a revision is kept after the last run that could have started with it must have ended. */
+    static final Duration MARGIN = Duration.ofMinutes(10);
+
+    private static final int VERSION = 2;
+    private static final String VERSION_1_ORIGIN = ".origin";
+
+    private final Path source;
+    private final Path copy;
+    private final Path root;
+    private final Map<Path, Long> unusedSince = new HashMap<>();
+    private Duration longestWork = Duration.ZERO;
+
+    /**
+     * @param origin the hook directory: another directory's hooks are not earlier versions of these
+     * @param workSeconds see {@link Revision#longestWork}
+     * @param files by name
+     */
+    record Manifest(int version, String origin, long workSeconds, Map<String, Place> files) {
+        Manifest {
+            files = new TreeMap<>(files);
+        }
+    }
+
+    record Place(String folder, String digest) {
+        Place {
+            if (!folder.matches("(?:hook|lib)-\\p{XDigit}+") || !digest.matches("\\p{XDigit}{12}")) {
+                throw new IllegalArgumentException("invalid folder or digest");
+            }
+        }
+    }
+
+    /** @param whole false if there was none, or if files of it are lost */
+    record Loaded(Revision revision, boolean whole) {}
+
+    RevisionStore(Path source, Path copy) {
+        this.source = source;
+        this.copy = copy;
+        root = copy.resolve("revisions");
+    }
+
+    /** What can be read of this hook directory's latest revision. */
+    Loaded load() {
+        for (long number : numbers()) {
+            Optional<Manifest> manifest =
+                    manifest(number).filter(found -> source.toString().equals(found.origin()));
+            if (manifest.isPresent()) {
+                // After a return to version 1, its copy is the later one.
+                return version1(modified(file(number)).plus(MARGIN)).orElseGet(() -> load(number, manifest.get()));
+            }
+        }
+        return version1(Instant.MIN).orElse(new Loaded(Revision.NONE, false));
+    }
+
+    /** The number for a revision that follows this one. */
+    long numberAfter(Revision previous) {
+        return Math.max(previous.number(), numbers().stream().findFirst().orElse(0L)) + 1;
+    }
+
+    /**
+     * Stores a tree, and repairs what is there of it. It keeps its number if it is the latest revision already.
+     *
+     * @param besideLibrary the hooks that look for lib/ beside their configuration file
+     */
+    Revision save(FileTree tree, Revision previous, Set<String> besideLibrary) throws IOException {
+        String library = "lib-" + Digests.text(tree.digest(tree.library()));
+        Path modules = root.resolve(library).resolve(HookFiles.LIBRARY);
+        Map<String, Place> places = new TreeMap<>();
+        NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
+        for (Map.Entry<String, FileTree.Entry> file : tree.entries().entrySet()) {
+            String name = file.getKey();
+            boolean linked = !FileTree.isInLibrary(name) && besideLibrary.contains(FileTree.hookOf(name));
+            String folder = FileTree.isInLibrary(name) ? library : hookFolder(tree, name, linked ? library : "");
+            places.put(name, new Place(folder, Digests.text(file.getValue().digest())));
+            entries.put(name, store(file.getValue(), root.resolve(folder).resolve(name)));
+            Path link = root.resolve(folder).resolve(HookFiles.LIBRARY);
+            if (linked && !Files.exists(link, NOFOLLOW_LINKS)) {
+                Files.createSymbolicLink(link, link.getParent().relativize(modules));
+            }
+            unusedSince.remove(root.resolve(folder));
+        }
+        long number = numberAfter(previous);
+        Revision saved = previous.next(number, new FileTree(entries), source, modules);
+        Manifest manifest =
+                new Manifest(VERSION, source.toString(), saved.longestWork().toSeconds(), places);
+        if (manifest(number - 1).equals(Optional.of(manifest))) {
+            return new Revision(number - 1, saved.tree(), saved.hooks(), saved.library());
+        }
+        makeDirectory(root);
+        AtomicFiles.write(file(number), Json.MAPPER.writeValueAsBytes(manifest));
+        return saved;
+    }
+
+    /** Whether none of a stored revision's files is gone. */
+    boolean holds(Revision revision) {
+        return Files.exists(file(revision.number()))
+                && revision.tree().entries().values().stream().allMatch(entry -> Files.isRegularFile(entry.path()));
+    }
+
+    /**
+     * Removes what neither this revision nor the latest has needed for longer than any run can take, which also covers
+     * the runs of a daemon that has handed over.
+     *
+     * @param now in nanoseconds
+     */
+    void prune(Revision current, long now) throws IOException {
+        List<Long> numbers = numbers();
+        Set<Path> needed = new HashSet<>(Set.of(root));
+        for (long number : numbers) {
+            boolean inForce = number == current.number() || number == numbers.getFirst();
+            if (inForce || !unusedSince.containsKey(file(number))) {
+                Optional<Manifest> manifest = manifest(number);
+                Duration work =
+                        Duration.ofSeconds(manifest.map(Manifest::workSeconds).orElse(0L));
+                longestWork = work.compareTo(longestWork) > 0 ? work : longestWork;
+                for (Place place :
+                        manifest.map(Manifest::files).orElse(Map.of()).values()) {
+                    unusedSince.remove(root.resolve(place.folder()));
+                    if (inForce) {
+                        needed.add(root.resolve(place.folder()));
+                    }
+                }
+            }
+            if (inForce) {
+                needed.add(file(number));
+            }
+        }
+        current.tree().entries().values().forEach(entry -> needed.add(folderOf(entry.path())));
+        // Version 1's mark sorts first, so half of its copy is never taken for the whole.
+        List<Path> unused = Stream.concat(list(copy).stream(), list(root).stream())
+                .filter(path -> !needed.contains(path))
+                .toList();
+        unusedSince.keySet().retainAll(new HashSet<>(unused));
+        for (Path path : unused) {
+            Duration idle = Duration.ofNanos(now - unusedSince.computeIfAbsent(path, _ -> now));
+            if (idle.minus(MARGIN).compareTo(longestWork) > 0) {
+                deleteTree(path);
+            }
+        }
+    }
+
+    private Loaded load(long number, Manifest manifest) {
+        NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
+        List<String> lost = new ArrayList<>();
+        manifest.files().forEach((name, place) -> {
+            FileTree.Entry entry =
+                    FileTree.Entry.read(name, root.resolve(place.folder()).resolve(name));
+            entries.put(name, entry);
+            if (entry.fault().isPresent() || !Digests.text(entry.digest()).equals(place.digest())) {
+                lost.add(name);
+            }
+        });
+        FileTree tree = new FileTree(entries);
+        for (String name : lost) {
+            tree = tree.with(
+                    FileTree.isInLibrary(name) ? List.of(name) : tree.filesOf(FileTree.hookOf(name)), FileTree.EMPTY);
+        }
+        return new Loaded(Revision.NONE.next(number, tree, source, copy.resolve(HookFiles.LIBRARY)), lost.isEmpty());
+    }
+
+    /** Version 1's copy of this hook directory, if a file of it was written after the given time. */
+    private Optional<Loaded> version1(Instant after) {
+        try {
+            Path origin = copy.resolve(VERSION_1_ORIGIN);
+            if (!Files.isRegularFile(origin) || !Files.readString(origin).equals(source.toString())) {
+                return Optional.empty();
+            }
+            FileTree tree = FileTree.read(copy);
+            return tree.entries().values().stream()
+                            .anyMatch(entry -> modified(entry.path()).isAfter(after))
+                    ? Optional.of(
+                            new Loaded(Revision.NONE.next(0, tree, source, copy.resolve(HookFiles.LIBRARY)), true))
+                    : Optional.empty();
+        } catch (IOException | UncheckedIOException _) {
+            return Optional.empty();
+        }
+    }
+
+    /** Empty if it is missing, damaged or of a later release. */
+    private Optional<Manifest> manifest(long number) {
+        try {
+            return Optional.ofNullable(Json.MAPPER.readValue(file(number).toFile(), Manifest.class))
+                    .filter(manifest -> manifest.version() == VERSION)
+                    .filter(manifest -> manifest.files().entrySet().stream()
+                            .allMatch(file -> file.getValue() != null && FileTree.isName(file.getKey())));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
+    }
+
+    /** The latest first. */
+    private List<Long> numbers() {
+        try {
+            return list(root).stream()
+                    .map(path -> path.getFileName().toString())
+                    .filter(name -> name.matches("[1-9][0-9]{0,17}\\.json"))
+                    .map(name -> Long.valueOf(name.replace(".json", "")))
+                    .sorted(Comparator.reverseOrder())
+                    .toList();
+        } catch (IOException _) {
+            return List.of();
+        }
+    }
+
+    private Path file(long number) {
+        return root.resolve(number + ".json");
+    }
+
+    private Path folderOf(Path file) {
+        return file.startsWith(root) ? root.resolve(root.relativize(file).getName(0)) : file;
+    }
+
+    private static String hookFolder(FileTree tree, String name, String library) {
+        String own = Digests.text(tree.digest(tree.filesOf(FileTree.hookOf(name))));
+        return "hook-" + Digests.text(Digests.of(List.of(own, library)));
+    }
+
+    private FileTree.Entry store(FileTree.Entry entry, Path target) throws IOException {
+        FileTree.Entry stored = entry.at(target);
+        if (!Files.isRegularFile(target) || stored.stored().isEmpty()) {
+            makeDirectory(target.getParent());
+            deleteTree(target);
+            if (entry.kept() == null
+                    && entry.path().startsWith(root)
+                    && !entry.path().equals(target)) {
+                // A large lib/ with one changed file is not copied again.
+                Files.createLink(target, entry.path());
+            } else {
+                AtomicFiles.write(target, entry.content().getBytes(ISO_8859_1));
+            }
+        }
+        return stored;
+    }
+
+    /** Replaces a file that is in the way. */
+    private void makeDirectory(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            if (!directory.equals(copy)) {
+                makeDirectory(directory.getParent());
+            }
+            Files.deleteIfExists(directory);
+            Files.createDirectories(directory);
+        }
+    }
+
+    private static Instant modified(Path file) {
+        return Instant.ofEpochMilli(file.toFile().lastModified());
+    }
+
+    private static List<Path> list(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.sorted().toList();
+        }
+    }
+
+    private static void deleteTree(Path top) throws IOException {
+        if (Files.exists(top, NOFOLLOW_LINKS)) {
+            try (Stream<Path> tree = Files.walk(top)) {
+                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.deleteIfExists(path);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package org.pbshook.hookdir;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.pbshook.hookdir.ChangeGroups.Group;
+import org.pbshook.model.Problem;
+
+/** Decides which of the differences between the revision in force and the hook directory may take effect. */
+final class RevisionUpdate {
+    private final Path source;
+    private final ScanCache scans;
+    private final Dependencies old;
+    private final FileTree wanted;
+    private final ChangeGroups groups;
+    private final Map<Group, Result> results = new IdentityHashMap<>();
+
+    /** Changed files that must wait, with the cause and the hooks that stay as they are. */
+    record Held(Problem cause, Set<String> files, Set<String> hooks) {}
+
+    record Result(Set<String> taken, List<Held> held) {
+        Result() {
+            this(new TreeSet<>(), new ArrayList<>());
+        }
+
+        void add(Result other) {
+            taken.addAll(other.taken);
+            held.addAll(other.held);
+        }
+    }
+
+    RevisionUpdate(Path source, ScanCache scans, FileTree running, FileTree wanted) throws FileTree.Changed {
+        this.source = source;
+        this.scans = scans;
+        this.wanted = wanted;
+        scans.keepOnly(running, wanted);
+        old = new Dependencies(running, scans);
+        groups = new ChangeGroups(old, new Dependencies(wanted, scans));
+    }
+
+    boolean isBetween(FileTree running, FileTree directory) {
+        return old.tree() == running && wanted == directory;
+    }
+
+    ChangeGroups groups() {
+        return groups;
+    }
+
+    Result decide(Group group) throws FileTree.Changed {
+        if (!results.containsKey(group)) {
+            results.put(group, check(group));
+        }
+        return results.get(group);
+    }
+
+    private Result check(Group group) throws FileTree.Changed {
+        FileTree running = old.tree();
+        FileTree next = running.with(group.files(), wanted);
+        ChangeCheck check = new ChangeCheck(source, scans, old, new Dependencies(next, scans));
+        Map<String, List<Problem>> faults = new TreeMap<>();
+        for (String hook : group.hooks()) {
+            faults.put(hook, check.faults(hook));
+        }
+        faults.values().removeIf(List::isEmpty);
+        Set<String> brokenNewHooks = new TreeSet<>(faults.keySet());
+        brokenNewHooks.removeAll(running.hooks());
+        // A hook that never ran has nothing to keep in step with, unless it is a removed hook under a new name.
+        if (!brokenNewHooks.isEmpty()
+                && !brokenNewHooks.equals(group.hooks())
+                && next.hooks().containsAll(running.hooks())) {
+            return checkWithout(brokenNewHooks, faults, next);
+        }
+        List<Problem> causes = new ArrayList<>();
+        faults.values().forEach(causes::addAll);
+        if (causes.isEmpty()) {
+            for (String name : group.files()) {
+                if (FileTree.isInLibrary(name)) {
+                    check.libraryFault(name, !group.hooks().isEmpty()).ifPresent(causes::add);
+                }
+            }
+        }
+        return new Result(
+                causes.isEmpty() ? group.files() : Set.of(),
+                causes.stream()
+                        .map(cause -> new Held(cause, group.files(), group.hooks()))
+                        .toList());
+    }
+
+    private Result checkWithout(Set<String> hooks, Map<String, List<Problem>> faults, FileTree next)
+            throws FileTree.Changed {
+        Result result = new Result();
+        FileTree rest = next;
+        for (String hook : hooks) {
+            Set<String> files = Set.copyOf(next.filesOf(hook));
+            faults.get(hook).forEach(cause -> result.held().add(new Held(cause, files, Set.of(hook))));
+            rest = rest.with(files, FileTree.EMPTY);
+        }
+        for (Group group : new ChangeGroups(old, new Dependencies(rest, scans)).all()) {
+            result.add(check(group));
+        }
+        return result;
+    }
+}

@@ -1,0 +1,189 @@
+package org.pbshook.interpreter;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.graalvm.polyglot.Context;
+import org.graalvm.polyglot.PolyglotException;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.Verdict;
+import org.pbshook.posix.SystemCallInterrupter;
+import org.pbshook.process.Alarm;
+import org.pbshook.process.ProcessTrees;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.HookRun;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.LanguageBinding;
+import org.pbshook.script.Library;
+import org.pbshook.script.RunLog;
+import org.pbshook.script.Runner;
+import org.pbshook.script.Script;
+
+/** Runs scripts in this process, one at a time. A language is started when it is first needed. */
+public final class InProcessRunner implements Runner, AutoCloseable {
+    private static final Duration INTERRUPT_TIME = Duration.ofMillis(100);
+    private static final int INTERRUPT_ATTEMPTS = 7;
+    private static final Duration SIGNAL_INTERVAL = Duration.ofMillis(20);
+
+    private final Map<Script.Language, Interpreter> interpreters = new EnumMap<>(Script.Language.class);
+    private final RunLog log = new RunLog();
+    private final Alarm timer = new Alarm("alarm");
+    private boolean damaged;
+
+    /** Whether the alarm has closed the running script's context. The script may have ended by itself all the same. */
+    private volatile boolean cancelled;
+
+    private record Interpreter(Context context, LanguageBinding binding, Library library) {}
+
+    public Optional<CompileError> check(Script script) {
+        Interpreter known = interpreters.get(script.language());
+        return (known == null ? interpreter(script.language(), Library.NONE) : known)
+                .binding()
+                .check(script);
+    }
+
+    public List<CompileError> missingImports(Script script, Library library) {
+        return interpreter(script.language(), library).binding().missingImports(script);
+    }
+
+    @Override
+    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        Deadline deadline = Deadline.after(alarm);
+        // A worker has started its interpreters beforehand. Elsewhere, that takes longer than a short alarm.
+        boolean started = interpreters.containsKey(script.language());
+        Interpreter interpreter = interpreter(script.language(), library);
+        HookRun run = new HookRun(script, invocation, log);
+        Optional<Verdict.Failed> failure;
+        boolean usable = true;
+        SystemCallInterrupter calls = SystemCallInterrupter.ofThisThread();
+        timer.set(started ? deadline.left() : alarm, () -> stop(interpreter.context(), calls, run));
+        try {
+            failure = interpreter.binding().run(run);
+        } catch (PolyglotException e) {
+            usable = e.isInterrupted();
+            failure = Optional.of(e.isInterrupted() || e.isCancelled() ? overrun(alarm, e) : crash(e));
+        }
+        if (timer.clear()
+                && failure.filter(failed -> failed.cause() == Verdict.Cause.ALARM)
+                        .isEmpty()) {
+            failure = Optional.of(Verdict.Failed.overrun(alarm, ""));
+        }
+        Thread.interrupted();
+        if (!usable || cancelled) {
+            cancelled = false;
+            damaged = true;
+            discard(script.language());
+        }
+        return run.finish(failure);
+    }
+
+    /** Whether a script has cost this process an interpreter. A worker then makes way for a clean one. */
+    public boolean isDamaged() {
+        return damaged;
+    }
+
+    @Override
+    public void close() {
+        timer.close();
+        List.copyOf(interpreters.keySet()).forEach(this::discard);
+    }
+
+    private Interpreter interpreter(Script.Language language, Library library) {
+        Interpreter known = interpreters.get(language);
+        if (known != null && known.library().equals(library)) {
+            return known;
+        }
+        Path directory = Path.of(library.directory());
+        if (known == null || !known.binding().useLibrary(directory)) {
+            discard(language);
+            Context context = PolyglotContexts.create(language, log);
+            known = new Interpreter(context, LanguageBinding.of(language, context), library);
+            known.binding().useLibrary(directory);
+        }
+        interpreters.put(language, new Interpreter(known.context(), known.binding(), library));
+        return interpreters.get(language);
+    }
+
+    private void discard(Script.Language language) {
+        Interpreter interpreter = interpreters.remove(language);
+        if (interpreter != null) {
+            cancel(interpreter.context());
+        }
+    }
+
+    private void stop(Context context, SystemCallInterrupter calls, HookRun run) {
+        // The script sees the interruption only once it is out of any read, lock or wait in native code.
+        Thread signals = Thread.ofPlatform().daemon().name("signals").start(() -> {
+            LockSupport.parkNanos(SIGNAL_INTERVAL.toNanos());
+            while (!Thread.interrupted()) {
+                calls.interrupt();
+                LockSupport.parkNanos(SIGNAL_INTERVAL.toNanos());
+            }
+        });
+        try {
+            if (!interrupt(context)) {
+                cancelled = true;
+                cancel(context);
+            }
+        } finally {
+            signals.interrupt();
+            run.subprocesses().forEach(ProcessTrees::killTree);
+        }
+    }
+
+    /**
+     * Makes several short attempts, since Truffle does not notice when compiled code leaves during an attempt.
+     *
+     * @return whether the script has left its context
+     */
+    private static boolean interrupt(Context context) {
+        for (int attempt = 0; attempt < INTERRUPT_ATTEMPTS; attempt++) {
+            try {
+                context.interrupt(INTERRUPT_TIME);
+                return true;
+            } catch (TimeoutException _) {
+                // The next attempt succeeds at once if the script has left.
+            }
+        }
+        return false;
+    }
+
+    /** On a thread of its own, since closing waits for the hook's threads, which may never stop. */
+    private static void cancel(Context context) {
+        Thread.ofPlatform().daemon().name("cancel").start(() -> {
+            try {
+                context.close(true);
+            } catch (PolyglotException | IllegalStateException _) {
+                // It reports the exit or cancellation that made us close it.
+            }
+        });
+    }
+
+    private static Verdict.Failed overrun(Duration alarm, PolyglotException interruption) {
+        for (PolyglotException.StackFrame frame : interruption.getPolyglotStackTrace()) {
+            var place = frame.getSourceLocation();
+            if (frame.isGuestFrame()
+                    && place != null
+                    && place.getSource().getName().startsWith("/")) {
+                return Verdict.Failed.overrun(
+                        alarm, " at %s:%d".formatted(place.getSource().getName(), place.getStartLine()));
+            }
+        }
+        return Verdict.Failed.overrun(alarm, "");
+    }
+
+    private static Verdict.Failed crash(PolyglotException e) {
+        String detail = e.isExit()
+                ? "the script ended its interpreter, with status " + e.getExitStatus()
+                : e.isResourceExhausted()
+                        ? "the script ran out of memory"
+                        : "the interpreter failed: " + e.getMessage();
+        return new Verdict.Failed(Verdict.Cause.CRASH, detail);
+    }
+}

@@ -1,0 +1,2 @@
+/** Runs scripts inside this process. */
+package org.pbshook.interpreter;

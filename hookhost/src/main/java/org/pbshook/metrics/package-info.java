@@ -1,2 +1,0 @@
-/** The daemon's figures, for Prometheus. None of this is loaded unless {@code serve} is given {@code --metrics}. */
-package org.pbshook.metrics;

@@ -1,2 +1,0 @@
-/** Moves a server's native hooks into a hook directory, and switches between the two. */
-package org.pbshook.migrate;

@@ -1,0 +1,11 @@
+package org.pbshook.offline.cases;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * One test, which starts from a sandbox of its own.
+ *
+ * @param lines the settings and set-up that stand before it in its file, then its own
+ */
+record Case(Path file, int line, String name, List<CaseLine> lines) {}

@@ -1,0 +1,125 @@
+package org.pbshook.offline.cases;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.HookSet;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.model.Problem;
+import org.pbshook.offline.hooks.OfflineHooks;
+
+/** The variations on a hook directory that cases ask for. A mistake is an {@link IllegalArgumentException}. */
+final class HookSelections implements AutoCloseable {
+    /** In a {@code hooks} line, the directory as the daemon would run it. */
+    static final String ALL = "*";
+
+    private static final String CONFIG_FILE = "[^\\s{}]+\\.(json|ya?ml|ini|CF)";
+
+    private final OfflineHooks loaded;
+    private final HookSet directory;
+    private final Map<List<Object>, Hook> configured = new HashMap<>();
+    /** Oldest first. */
+    private final List<Path> temporary = new ArrayList<>();
+
+    HookSelections(OfflineHooks loaded) {
+        this.loaded = loaded;
+        this.directory = loaded.hooks();
+    }
+
+    /** A file that is named after a hook tests that one alone. */
+    List<String> forFile(Path file) {
+        String name = file.getFileName().toString();
+        return List.of(directory.hooks().stream()
+                .map(Hook::name)
+                .filter(hook -> name.equals(hook + CaseWriter.ENDING))
+                .findFirst()
+                .orElse(ALL));
+    }
+
+    /**
+     * Puts hooks in force. One that is named counts even if its header has it switched off or in audit mode.
+     *
+     * @param replacements from {@link #configure}, by name
+     */
+    void use(List<String> names, Map<String, Hook> replacements) {
+        names.stream().filter(name -> !ALL.equals(name)).forEach(this::named);
+        List<Hook> chosen = new ArrayList<>();
+        for (Hook original : directory.hooks()) {
+            Hook hook = replacements.getOrDefault(original.name(), original);
+            if (names.contains(hook.name())) {
+                chosen.add(
+                        new Hook(hook.script(), hook.header().switchedOn().enforced(), hook.settings(), hook.digest()));
+            } else if (names.contains(ALL)) {
+                chosen.add(hook);
+            }
+        }
+        try {
+            loaded.use(chosen);
+        } catch (Problem.Found e) {
+            throw new IllegalArgumentException(e.problem().toString(), e);
+        }
+    }
+
+    /** @param config a file's name, from the given directory, or its content */
+    Hook configure(String name, String config, Path base) throws IOException {
+        List<Object> key = List.of(name, config, base);
+        if (!configured.containsKey(key)) {
+            configured.put(key, load(named(name), config, base));
+        }
+        return configured.get(key);
+    }
+
+    private Hook load(Hook hook, String config, Path base) throws IOException {
+        boolean isFile = config.matches(CONFIG_FILE);
+        String model = isFile
+                ? config
+                : Optional.ofNullable(hook.script().config())
+                        .map(own -> own.path())
+                        .orElse(".yaml");
+        temporary.add(Files.createTempDirectory("pbshook"));
+        Path copy = temporary.getLast().resolve(hook.name() + model.substring(model.lastIndexOf('.')));
+        Files.write(copy, isFile ? Files.readAllBytes(base.resolve(config)) : config.getBytes(UTF_8));
+        temporary.add(copy);
+        Path script = Path.of(hook.script().path());
+        try {
+            HookFiles files = HookFiles.read(List.of(script, copy));
+            // Reading has dropped any byte-order mark.
+            Files.write(copy, files.config().orElseThrow().bytes());
+            return files.toHook(script.getParent(), copy.getParent());
+        } catch (Problem.Found e) {
+            throw new IllegalArgumentException(
+                    "%s cannot take this configuration: %s"
+                            .formatted(hook.name(), e.problem().message()),
+                    e);
+        }
+    }
+
+    Hook named(String name) {
+        return directory.hooks().stream()
+                .filter(hook -> hook.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("there is no hook \"%s\": expected one of %s"
+                        .formatted(
+                                name,
+                                directory.hooks().stream()
+                                        .map(Hook::name)
+                                        .sorted()
+                                        .collect(Collectors.joining(", ")))));
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Path path : temporary.reversed()) {
+            Files.deleteIfExists(path);
+        }
+    }
+}

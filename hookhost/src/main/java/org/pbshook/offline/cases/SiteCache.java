@@ -1,0 +1,71 @@
+package org.pbshook.offline.cases;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.offline.snapshot.FairshareFiles;
+import org.pbshook.offline.snapshot.SavedSite;
+import org.pbshook.offline.snapshot.SiteFiles;
+
+/** The sites that cases start from, each read once. */
+final class SiteCache {
+    private static final List<String> SETTINGS =
+            List.of("fair_share", "fairshare_entity", "fairshare_usage_res", "unknown_shares");
+
+    private final SavedSite usual;
+    private final Map<List<Path>, SavedSite> read = new HashMap<>();
+
+    /** @param usual for cases that name none */
+    SiteCache(SavedSite usual) {
+        this.usual = usual;
+    }
+
+    SavedSite usual() {
+        return usual;
+    }
+
+    /** The site after a line that {@linkplain Keyword#isOfTheSite() shapes it}. */
+    SavedSite after(SavedSite site, CaseLine line, Path base) throws IOException {
+        return switch (line.keyword()) {
+            case SCHED_CONFIG -> site.with(withSetting(site.fairshare(), line.rest(0)));
+            case RESOURCE_GROUP -> site.with(withEntity(site.fairshare(), line.rest(0)));
+            default -> of(line.words().stream().map(base::resolve).toList());
+        };
+    }
+
+    private SavedSite of(List<Path> paths) throws IOException {
+        if (!read.containsKey(paths)) {
+            SiteFiles files = new SiteFiles();
+            for (Path path : paths) {
+                files.add(path);
+            }
+            read.put(paths, files.toSite(Optional.empty()));
+        }
+        return read.get(paths);
+    }
+
+    private static FairshareFiles withSetting(FairshareFiles files, String text) {
+        SchedConfig config = SchedConfig.parse(text);
+        if (SETTINGS.stream().allMatch(key -> config.all(key).isEmpty())) {
+            throw new IllegalArgumentException(
+                    "expected sched_config KEY: VALUE, with a key of " + String.join(", ", SETTINGS));
+        }
+        return files.withSetting(text);
+    }
+
+    private static FairshareFiles withEntity(FairshareFiles files, String text) {
+        FairshareFiles more = files.withEntity(text);
+        ResourceGroup group = ResourceGroup.parse(more.resourceGroup());
+        if (group.declarations().size()
+                <= ResourceGroup.parse(files.resourceGroup()).declarations().size()) {
+            throw new IllegalArgumentException(
+                    "expected resource_group NAME ID PARENT SHARES, with a new name, and root or an earlier one as its parent");
+        }
+        return more;
+    }
+}

@@ -1,0 +1,163 @@
+package org.pbshook.offline.cases;
+
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.pbshook.chain.Decider;
+import org.pbshook.chain.Decision;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.model.Problem;
+import org.pbshook.offline.hooks.OfflineHooks;
+import org.pbshook.offline.snapshot.SavedSite;
+
+/** Case files, by the hook directory that they test. */
+public record Suite(Map<Path, Set<Path>> files) {
+    /**
+     * @param paths case files, and directories to search for them
+     * @param hooks the hook directory, if it is not the one beside each case file
+     */
+    public static Suite find(List<Path> paths, Optional<Path> hooks) throws IOException {
+        Map<Path, Set<Path>> files = new LinkedHashMap<>();
+        for (Path path : paths) {
+            for (Path file : casesIn(path)) {
+                Path directory = hooks.isPresent() ? hooks.get() : hooksFor(file, path);
+                files.computeIfAbsent(directory, _ -> new LinkedHashSet<>()).add(file);
+            }
+        }
+        if (hooks.filter(Files::isDirectory).isPresent()
+                && HookFiles.byName(hooks.get()).isEmpty()) {
+            throw new IOException(hooks.get() + " holds no hook");
+        }
+        return new Suite(files);
+    }
+
+    private static List<Path> casesIn(Path path) throws IOException {
+        if (!Files.exists(path)) {
+            throw new NoSuchFileException(path.toString());
+        }
+        if (!Files.isDirectory(path)) {
+            if (!path.toString().endsWith(CaseWriter.ENDING)) {
+                throw new IOException("%s is no case file: their names end in %s".formatted(path, CaseWriter.ENDING));
+            }
+            return List.of(path);
+        }
+        try (Stream<Path> tree = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
+            List<Path> found = tree.filter(file -> isCaseFile(path.relativize(file)) && !Files.isDirectory(file))
+                    .map(Path::normalize)
+                    .sorted()
+                    .toList();
+            if (found.isEmpty()) {
+                throw new IOException("%s holds no case file, such as NAME%s; pbshook new writes one to start from"
+                        .formatted(path, CaseWriter.ENDING));
+            }
+            return found;
+        }
+    }
+
+    /** Hidden files are editors' and version control's, and those in lib/ belong to its packages. */
+    private static boolean isCaseFile(Path relative) {
+        String name = "/" + relative;
+        return name.endsWith(CaseWriter.ENDING)
+                && !name.contains("/.")
+                && !name.contains("/" + HookFiles.LIBRARY + "/");
+    }
+
+    /**
+     * The nearest directory with hooks, from the file's own up to the one that was named. The one above that counts
+     * too, as for {@code hooks/tests}, unless there are hooks further down that the cases may be meant for.
+     */
+    private static Path hooksFor(Path file, Path named) throws IOException {
+        Path own = file.toAbsolutePath().normalize().getParent();
+        Path top = Files.isDirectory(named) ? named.toAbsolutePath().normalize() : own;
+        List<Path> around = Stream.iterate(own, path -> path != null && path.startsWith(top), Path::getParent)
+                .toList();
+        for (Path directory : around) {
+            if (holdsHooks(directory)) {
+                return directory;
+            }
+        }
+        for (Path directory : around) {
+            // Loading these scripts will say that they have no header.
+            if (!HookFiles.byName(directory).isEmpty()) {
+                return directory;
+            }
+        }
+        if (top.getParent() != null && holdsHooks(top.getParent()) && !hasHooksInside(top)) {
+            return top.getParent();
+        }
+        throw new IOException("there is no hook beside %s; name their directory with --hooks".formatted(file));
+    }
+
+    private static boolean hasHooksInside(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            for (Path entry : entries.filter(Files::isDirectory).toList()) {
+                if (holdsHooks(entry)) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private static boolean holdsHooks(Path directory) throws IOException {
+        return Files.isReadable(directory) && HookFiles.holdsHooks(directory, CaseWriter.ENDING);
+    }
+
+    /**
+     * Runs the cases of each directory in which every hook loads.
+     *
+     * @param site for cases that name none
+     * @param only a part of the names of those to run
+     * @return the hooks that no case ran
+     */
+    public Set<String> run(SavedSite site, String only, Consumer<CaseResult> results) throws IOException {
+        Set<String> idle = new TreeSet<>();
+        for (Path directory : files.keySet()) {
+            idle.addAll(run(directory, site, only, results));
+        }
+        return idle;
+    }
+
+    private Set<String> run(Path hookDirectory, SavedSite site, String only, Consumer<CaseResult> results)
+            throws IOException {
+        Set<String> idle = new TreeSet<>();
+        try (OfflineHooks hooks = OfflineHooks.open(hookDirectory);
+                HookSelections choices = new HookSelections(hooks)) {
+            if (!hooks.problems().isEmpty()) {
+                hooks.problems().stream().map(CaseResult::of).forEach(results);
+                return idle;
+            }
+            hooks.hooks().hooks().forEach(hook -> idle.add(hook.name()));
+            Decider noting = (event, cluster) -> {
+                Decision decision = hooks.decide(event, cluster);
+                decision.steps().forEach(step -> idle.remove(step.hook()));
+                return decision;
+            };
+            SiteCache sites = new SiteCache(site);
+            for (Path file : files.get(hookDirectory)) {
+                try {
+                    for (Case test : CaseFile.read(file)) {
+                        if (test.name().contains(only)) {
+                            results.accept(new CaseRun(test, hooks, choices).run(sites, noting));
+                        }
+                    }
+                } catch (Problem.Found e) {
+                    results.accept(CaseResult.of(e.problem()));
+                }
+                hooks.forgetModules();
+            }
+        }
+        return idle;
+    }
+}

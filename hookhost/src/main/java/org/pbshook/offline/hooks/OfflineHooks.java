@@ -1,0 +1,167 @@
+package org.pbshook.offline.hooks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.pbshook.chain.Decider;
+import org.pbshook.chain.Decision;
+import org.pbshook.chain.HookChain;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.policy.PolicyFunctions;
+import org.pbshook.functions.state.MemoryState;
+import org.pbshook.functions.state.StateFunctions;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.HookSet;
+import org.pbshook.hookdir.HookDirectory;
+import org.pbshook.hookdir.HookFiles;
+import org.pbshook.interpreter.InProcessRunner;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Problem;
+import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.script.Library;
+import org.pbshook.script.Script;
+import org.pbshook.zone.LocalZone;
+
+/** A hook directory, run inside this process, for the sandbox. */
+public final class OfflineHooks implements Decider, AutoCloseable {
+    private final Path directory;
+    private final LocalZone zoneBefore = LocalZone.current();
+    private final Set<Script> compiled = new HashSet<>();
+    private InProcessRunner runner = new InProcessRunner();
+    private final HostFunctions hostFunctions = new HostFunctions();
+    private SandboxFairshare fairshare;
+    private MemoryState state;
+    private HookSet hooks;
+    private long loads;
+
+    private OfflineHooks(Path directory) throws IOException {
+        this.directory = directory;
+        startAfresh(SiteEnvironment.Given.builtIn(), new SandboxFairshare().files());
+        reload();
+    }
+
+    public static OfflineHooks open(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
+        }
+        return new OfflineHooks(directory.toAbsolutePath().normalize());
+    }
+
+    /** Reads the directory again, keeping the interpreters that have been started. */
+    public void reload() throws IOException {
+        hooks = HookDirectory.read(directory, newLibrary(), runner::check);
+    }
+
+    /** Has the modules in {@code lib/} imported afresh, without what their globals have come to hold. */
+    public void forgetModules() {
+        hooks = new HookSet(hooks.hooks(), newLibrary(), hooks.problems());
+    }
+
+    private Library newLibrary() {
+        Path modules = directory.resolve(HookFiles.LIBRARY);
+        return Files.exists(modules) ? new Library(modules.toString(), ++loads) : Library.NONE;
+    }
+
+    public HookSet hooks() {
+        return hooks;
+    }
+
+    /** Runs these hooks in place of the directory's, until the next reload. */
+    public void use(List<Hook> chosen) throws Problem.Found {
+        HookFiles.Compiler compiler = runner::check;
+        for (Hook hook : chosen) {
+            if (hook.header().enabled() && !compiled.contains(hook.script())) {
+                compiler.require(hook.script());
+                compiled.add(hook.script());
+            }
+        }
+        hooks = new HookSet(chosen, hooks.library(), hooks.problems());
+    }
+
+    /** Gives the hooks another site, and forgets all that they have kept through host functions. */
+    public void startAfresh(SiteEnvironment environment, ShareTree tree) {
+        if (!environment.zone().equals(LocalZone.current().id())) {
+            // An interpreter takes the current zone once, as it starts.
+            LocalZone.of(environment.zone()).makeCurrent();
+            runner.close();
+            runner = new InProcessRunner();
+        }
+        fairshare = new SandboxFairshare(tree);
+        PolicyFunctions.addTo(fairshare.addTo(hostFunctions), environment);
+        state = new MemoryState();
+        StateFunctions.addTo(hostFunctions, state);
+    }
+
+    /** What the hooks keep in {@code pbshook.state}. */
+    public MemoryState state() {
+        return state;
+    }
+
+    public SandboxFairshare fairshare() {
+        return fairshare;
+    }
+
+    /** @throws IOException naming each file that did not load */
+    public void requireLoaded() throws IOException {
+        if (!problems().isEmpty()) {
+            throw new IOException(
+                    problems().stream().map(Problem::toString).collect(Collectors.joining("\npbshook: ")));
+        }
+    }
+
+    /** The host functions that these hooks can call. Whoever sets up the sandbox adds to them. */
+    public HostFunctions extensions() {
+        return hostFunctions;
+    }
+
+    /** Runs a hook whose header says {@code enabled=false} too, until the next reload. */
+    public void switchOn(String name) {
+        hooks = new HookSet(
+                hooks.hooks().stream()
+                        .map(hook -> hook.name().equals(name)
+                                ? new Hook(hook.script(), hook.header().switchedOn(), hook.settings(), hook.digest())
+                                : hook)
+                        .toList(),
+                hooks.library(),
+                hooks.problems());
+    }
+
+    public List<Problem> problems() {
+        return hooks.problems();
+    }
+
+    @Override
+    public Decision decide(Event event, Cluster cluster) {
+        if (event.type() != EventType.PERIODIC) {
+            return decide(event, hooks.chain(event.type()), cluster);
+        }
+        // Periodic hooks have timers of their own, so none depends on another's verdict.
+        List<Decision> each = hooks.chain(EventType.PERIODIC).stream()
+                .map(hook -> decide(event, List.of(hook), cluster))
+                .toList();
+        return new Decision(
+                event,
+                Optional.empty(),
+                each.stream().flatMap(decision -> decision.changes().stream()).toList(),
+                each.stream().flatMap(decision -> decision.steps().stream()).toList());
+    }
+
+    /** Runs just these hooks, as one chain. */
+    public Decision decide(Event event, List<Hook> chain, Cluster cluster) {
+        return new HookChain(event, hooks.library(), runner, hostFunctions).through(chain, cluster);
+    }
+
+    @Override
+    public void close() {
+        zoneBefore.makeCurrent();
+        runner.close();
+    }
+}

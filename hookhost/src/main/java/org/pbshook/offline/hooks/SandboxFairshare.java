@@ -1,0 +1,244 @@
+package org.pbshook.offline.hooks;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Charge;
+import org.pbshook.fairshare.FairshareSettings;
+import org.pbshook.fairshare.Formula;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageDraft;
+import org.pbshook.fairshare.UsageFile;
+import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.fairshare.FairshareFunctions;
+import org.pbshook.functions.fairshare.SchedulerFairshare;
+import org.pbshook.functions.fairshare.SiteFairshare;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.model.StateCodes;
+import org.pbshook.model.ValueType;
+
+/**
+ * A fairshare that exists only in memory, for hooks that run against the sandbox. Its scheduler charges each running
+ * job every ten minutes from the job's start, as an idle one would, and so misses tails and short jobs. Nothing decays.
+ *
+ * <p>To show a refund, as in the demo, run {@code refund_at_end} enabled, {@code qrun} a job, move the clock on by ten
+ * minutes or more, and {@code end} it. The hook logs what it gave back and the usage that is left. {@link #tree} has
+ * the usage at any moment.
+ */
+public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare {
+    /** Charges each user's cpu-seconds. */
+    public static final String SCHED_CONFIG = """
+            fair_share: true ALL
+            fairshare_usage_res: ncpus*walltime
+            unknown_shares: 10
+            """;
+
+    private static final long CYCLE = 600;
+    /** How many runs and keys are kept, so that a replay of years needs no more memory than one of weeks. */
+    private static final int REMEMBERED = 200_000;
+
+    private final Set<String> keys = Collections.newSetFromMap(new RecentEntries<>(REMEMBERED));
+    /** By the run's key. */
+    private final Map<String, Double> charged = new RecentEntries<>(REMEMBERED);
+
+    private @Nullable Formula formula;
+    private ShareTree tree;
+    private Function<String, Optional<PbsObject>> earlier = _ -> Optional.empty();
+
+    /** Starts with no usage, and charges each user's cpu-seconds. */
+    public SandboxFairshare() {
+        this(new ShareTree(FairshareSettings.parse(SCHED_CONFIG), ResourceGroup.parse(""), UsageFile.EMPTY));
+    }
+
+    /** Starts as a copy of a site's own. */
+    public SandboxFairshare(ShareTree start) {
+        tree = start;
+    }
+
+    /** @param jobs by id, as they were when the usage was saved, which has what they had used by then */
+    public void assumeCharged(Function<String, Optional<PbsObject>> jobs) {
+        earlier = jobs;
+    }
+
+    public HostFunctions addTo(HostFunctions hostFunctions) {
+        FairshareFunctions.addTo(hostFunctions, this);
+        return hostFunctions;
+    }
+
+    /** The tree at the sandbox's time, with the running jobs charged. */
+    public ShareTree tree(Cluster cluster) {
+        List<Adjustment> due = new ArrayList<>();
+        running(DEFAULT, cluster).forEach(job -> JobRun.of(job).ifPresent(run -> accrue(run, false, cluster, due)));
+        apply(due);
+        return tree;
+    }
+
+    /** Charges a run that has ended, as the scheduler has all along whether or not anyone looked. */
+    public void settle(PbsObject job, Cluster cluster) {
+        if (Formula.isSupported(tree.settings().formula())) {
+            JobRun.of(job).ifPresent(run -> charge(run, true, cluster));
+        }
+    }
+
+    /** As {@code pbsfs -s} does. What running jobs have been charged so far is included. */
+    public void setUsage(String entity, double amount, Cluster cluster) {
+        tree(cluster).requireLeaf(entity);
+        apply(List.of(new Adjustment("", Adjustment.Kind.SET, entity, amount, "pbshook", "")));
+    }
+
+    @Override
+    public ShareTree files() {
+        return tree;
+    }
+
+    @Override
+    public ShareTree standing(Cluster cluster) {
+        return tree(cluster);
+    }
+
+    @Override
+    public int record(List<Adjustment> adjustments, long epoch) {
+        return apply(adjustments.stream()
+                .filter(adjustment -> keys.add(adjustment.key()))
+                .toList());
+    }
+
+    @Override
+    public Charge charge(JobRun run, boolean ended, Cluster cluster) {
+        List<Adjustment> due = new ArrayList<>();
+        Charge charge = accrue(run, ended, cluster, due);
+        apply(due);
+        return charge;
+    }
+
+    /** @param due takes what the scheduler would add to usage now */
+    private Charge accrue(JobRun run, boolean ended, Cluster cluster, List<Adjustment> due) {
+        boolean reported = ended && !run.used().isEmpty();
+        Map<String, Double> used =
+                reported ? run.used() : run.estimate(run.used(), Instant.now().plus(cluster.clockOffset()));
+        double walltime = used.getOrDefault("walltime", 0.0);
+        double seenFor = walltime - walltime % CYCLE;
+        Map<String, Double> seen = new HashMap<>(used);
+        seen.put("walltime", seenFor);
+        seen.computeIfPresent("cput", (_, cput) -> cput * seenFor / walltime);
+
+        String entity = Accounts.payer(tree, tree.settings().entityOf(run.job()));
+        double before = Objects.requireNonNullElseGet(charged.get(run.key()), () -> chargedEarlier(run));
+        double total = Math.max(
+                before, seenFor > 0 && tree.settings().accrues() ? formula().cost(run.withRequest(seen)) : 0);
+        if (total > before) {
+            // A run that is still being charged is not among the oldest.
+            charged.remove(run.key());
+            charged.put(run.key(), total);
+            due.add(new Adjustment("", Adjustment.Kind.ADD, entity, total - before, "scheduler", ""));
+        }
+        return new Charge(
+                run.key(),
+                entity,
+                total,
+                Math.max(0, formula().cost(run.withRequest(used)) - total),
+                ended && !reported,
+                tree.usage().lastDecay());
+    }
+
+    /** Read on first use, since a site whose formula is beyond us can still try hooks that do not ask. */
+    private Formula formula() {
+        if (formula == null) {
+            formula = new Formula(tree.settings().formula());
+        }
+        return formula;
+    }
+
+    private double chargedEarlier(JobRun run) {
+        return earlier.apply(run.job().name())
+                .flatMap(JobRun::of)
+                .filter(saved -> saved.key().equals(run.key()) && !saved.used().isEmpty())
+                .map(saved -> formula().cost(saved.withRequest(saved.used())))
+                .orElse(0.0);
+    }
+
+    @Override
+    public void keepCopyFor(String hook) {
+        // The files that the sandbox started from are never written.
+    }
+
+    @Override
+    public boolean areAccountsMerged() {
+        return false;
+    }
+
+    @Override
+    public SchedulerFairshare of(String scheduler) {
+        if (!scheduler.equals(DEFAULT)) {
+            throw new IllegalArgumentException("the sandbox has only the default scheduler, not " + scheduler);
+        }
+        return this;
+    }
+
+    @Override
+    public List<SchedulerFairshare> all() {
+        return List.of(this);
+    }
+
+    @Override
+    public String schedulerOf(String queue, boolean mayAsk) {
+        return DEFAULT;
+    }
+
+    @Override
+    public List<PbsObject> running(String scheduler, Cluster cluster) {
+        return cluster.list(ObjectKind.JOB, "").stream()
+                .filter(job -> StateCodes.toWord(
+                                ValueType.JOB_STATE, job.get("job_state").orElse(""))
+                        .equals("R"))
+                .toList();
+    }
+
+    /** Adds the member's entry at once. Jobs that are already queued keep their names. */
+    @Override
+    public void shareAccounts(Optional<List<String>> only, Optional<String> member) {
+        member.ifPresent(name -> {
+            String account = Accounts.accountOf(name);
+            List<ResourceGroup.Declaration> lines = new ArrayList<>(tree.group().declarations());
+            Accounts.entries(Set.of(account), Set.of(name)).stream()
+                    .filter(line -> !lines.contains(line))
+                    .forEach(lines::add);
+            List<Adjustment> moves = tree.usage().balances().containsKey(account)
+                    ? Accounts.move(
+                            account,
+                            Accounts.past(account),
+                            tree.usage().balances().get(account),
+                            "pbshook")
+                    : List.of();
+            tree = new ShareTree(
+                    tree.settings(), new ResourceGroup(lines, tree.group().problems()), tree.usage());
+            apply(moves);
+        });
+    }
+
+    private int apply(List<Adjustment> adjustments) {
+        if (adjustments.isEmpty()) {
+            return 0;
+        }
+        long epoch = tree.usage().lastDecay();
+        UsageDraft balances = new UsageDraft(tree);
+        adjustments.forEach(adjustment -> balances.apply(adjustment, epoch));
+        tree = tree.with(balances.toFile(epoch));
+        return adjustments.size();
+    }
+}

@@ -1,0 +1,160 @@
+package org.pbshook.offline.replay;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.SequenceWriter;
+import com.fasterxml.jackson.databind.SerializationFeature;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.format.Json;
+import org.pbshook.model.Change;
+import org.pbshook.model.EventType;
+import org.pbshook.offline.replay.ReplayReport.Example;
+import org.pbshook.offline.replay.ReplayReport.Pair;
+
+/**
+ * Sets two directories side by side, job for job. Both see the same submissions in the same order, so the first one's
+ * results wait in a scratch file for the second's.
+ */
+final class DirectoryComparison implements Closeable {
+    private static final String NEWLY_REJECTED = "newly_rejected";
+    private static final String NEWLY_ACCEPTED = "newly_accepted";
+    private static final String OTHER_MESSAGE = "rejected_differently";
+    private static final String OTHER_CHANGES = "changed_differently";
+
+    private final FileChannel scratch;
+    private final SequenceWriter writer;
+    private final int examples;
+    private final Consumer<Pair> each;
+    private final Map<String, Long> counts = new LinkedHashMap<>();
+    private final Map<String, EventCounts> users = new HashMap<>();
+    private final Map<String, EventCounts> queues = new HashMap<>();
+    private final List<Pair> kept = new ArrayList<>();
+    private @Nullable MappingIterator<Stored> reader;
+    private long written;
+    private long read;
+    private Optional<Stored> next = Optional.empty();
+
+    /** Only for jobs that were rejected or changed. */
+    record Stored(long ordinal, Example result) {}
+
+    DirectoryComparison(int examples, Consumer<Pair> each) throws IOException {
+        this.examples = examples;
+        this.each = each;
+        List.of(NEWLY_REJECTED, NEWLY_ACCEPTED, OTHER_MESSAGE, OTHER_CHANGES).forEach(kind -> counts.put(kind, 0L));
+        scratch = FileChannel.open(Files.createTempFile("pbshook", ".json"), READ, WRITE, DELETE_ON_CLOSE);
+        writer = Json.MAPPER
+                .writer()
+                .without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
+                .writeValues(Channels.newOutputStream(scratch));
+    }
+
+    /** Takes the findings of the directory that is being judged. */
+    void keep(EventResult finding) {
+        if (finding.event() == EventType.QUEUEJOB) {
+            written++;
+            try {
+                if (finding.isRejected() || finding.isChanged()) {
+                    writer.write(new Stored(written, finding.example()));
+                }
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    void turn() throws IOException {
+        writer.flush();
+        reader = Json.MAPPER
+                .readerFor(Stored.class)
+                .readValues(Channels.newReader(scratch.position(0), StandardCharsets.UTF_8));
+        step();
+    }
+
+    /** Takes the findings of the directory that it is judged against. */
+    void compare(EventResult finding) {
+        if (finding.event() != EventType.QUEUEJOB) {
+            return;
+        }
+        read++;
+        Optional<Example> stored = next.filter(it -> it.ordinal() == read).map(Stored::result);
+        if (stored.isPresent() || finding.isRejected() || finding.isChanged()) {
+            Example before = finding.example();
+            Example after = stored.orElseGet(() -> new Example(
+                    before.time(),
+                    before.event(),
+                    before.job(),
+                    before.user(),
+                    before.queue(),
+                    ReplayReport.ACCEPTED,
+                    "",
+                    "",
+                    List.of()));
+            kind(before, after).ifPresent(kind -> count(new Pair(kind, before, after)));
+            stored.ifPresent(_ -> step());
+        }
+    }
+
+    ReplayReport.Difference difference(String against, Totals other) {
+        return new ReplayReport.Difference(
+                against,
+                other.submissions.rejected,
+                other.submissions.changed,
+                other.byEvent(),
+                counts.values().stream().mapToLong(Long::longValue).sum(),
+                counts,
+                EventCounts.rows(users),
+                EventCounts.rows(queues),
+                kept);
+    }
+
+    @Override
+    public void close() throws IOException {
+        scratch.close();
+    }
+
+    private void step() {
+        next = reader.hasNext() ? Optional.of(reader.next()) : Optional.empty();
+    }
+
+    private void count(Pair pair) {
+        if (counts.merge(pair.kind(), 1L, Long::sum) <= examples) {
+            kept.add(pair);
+        }
+        boolean rejected = NEWLY_REJECTED.equals(pair.kind());
+        boolean changed = OTHER_CHANGES.equals(pair.kind());
+        users.computeIfAbsent(pair.after().user(), _ -> new EventCounts()).add(rejected, changed);
+        queues.computeIfAbsent(pair.after().queue(), _ -> new EventCounts()).add(rejected, changed);
+        each.accept(pair);
+    }
+
+    private static Optional<String> kind(Example before, Example after) {
+        boolean was = ReplayReport.REJECTED.equals(before.verdict());
+        boolean is = ReplayReport.REJECTED.equals(after.verdict());
+        if (was != is) {
+            return Optional.of(is ? NEWLY_REJECTED : NEWLY_ACCEPTED);
+        }
+        if (is) {
+            return Optional.of(OTHER_MESSAGE).filter(_ -> !before.message().equals(after.message()));
+        }
+        return Optional.of(OTHER_CHANGES)
+                .filter(_ -> !Set.<Change>copyOf(before.changes()).equals(Set.copyOf(after.changes())));
+    }
+}

@@ -1,0 +1,147 @@
+package org.pbshook.offline.replay;
+
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.pbshook.accounting.AccountingRecord;
+import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.model.ValueType;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.Attributes;
+import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.site.ImpliedObjects;
+import org.pbshook.offline.sandbox.site.Site;
+
+/** What a first reading of the logs shows of them, and of the site that wrote them. */
+final class LogSurvey {
+    private static final int NAMED_LINES = 100;
+    private static final int SAMPLE_VALUES = 100;
+    private static final int MAX_CHUNKS = 200_000;
+    /** Time zones differ by at least this many seconds. */
+    private static final int ZONE_STEP = 900;
+
+    private static final int HOUR = 3600;
+
+    long records;
+    long unreadable;
+    /** How often the time went back by more than the end of summer time explains. */
+    long jumpsBack;
+
+    final List<UnreadableLine> firstUnreadable = new ArrayList<>();
+    LocalDateTime from = LocalDateTime.MAX;
+    LocalDateTime to = LocalDateTime.MIN;
+
+    private final Map<String, Long> queues = new TreeMap<>();
+    /** Some values of each resource, by its key in the records. */
+    private final Map<String, Set<String>> resources = new HashMap<>();
+    /** As in {@code exec_vnode}: {@code node1:ncpus=4}. */
+    private final Set<String> chunks = new LinkedHashSet<>();
+
+    private final Set<String> selects = new HashSet<>();
+    private LocalDateTime previous = LocalDateTime.MIN;
+    private Optional<AccountingRecord> dated = Optional.empty();
+
+    void note(UnreadableLine line) {
+        if (unreadable++ < NAMED_LINES) {
+            firstUnreadable.add(line);
+        }
+    }
+
+    void note(AccountingRecord record) {
+        records++;
+        LocalDateTime time = record.time();
+        from = time.isBefore(from) ? time : from;
+        to = time.isAfter(to) ? time : to;
+        jumpsBack += time.isBefore(previous) && time.plusSeconds(HOUR).isBefore(previous) ? 1 : 0;
+        previous = time;
+        if (record.type() != AccountingRecord.ALTERED && !record.field("queue").isEmpty()) {
+            queues.merge(record.field("queue"), 1L, Long::sum);
+            dated = dated.flatMap(LogSurvey::ownMoment).isPresent() ? dated : Optional.of(record);
+        }
+        record.fields().forEach((key, value) -> {
+            if (key.startsWith("Resource_List.") || key.startsWith("resources_used.")) {
+                Set<String> values = resources.computeIfAbsent(key, _ -> new HashSet<>());
+                if (values.size() < SAMPLE_VALUES && !"UNSET".equals(value)) {
+                    values.add(value);
+                }
+            }
+        });
+        if (selects.size() < MAX_CHUNKS / 10) {
+            selects.add(record.field(AttributeNames.resource("select")));
+        }
+        if (record.fields().containsKey(AttributeNames.EXEC_VNODE) && chunks.size() < MAX_CHUNKS) {
+            chunks.addAll(List.of(record.field(AttributeNames.EXEC_VNODE)
+                    .replace("(", "")
+                    .replace(")", "")
+                    .split("\\+")));
+        }
+    }
+
+    Optional<String> server() {
+        return dated.map(AccountingRecord::server).filter(name -> name.matches("[\\w.-]+"));
+    }
+
+    /** The offset at which the logs were written, if it is not this zone's. */
+    Optional<ZoneOffset> offsetUnlike(ZoneId zone) {
+        return dated.flatMap(record -> ownMoment(record)
+                .map(epoch -> record.time().toEpochSecond(ZoneOffset.UTC) - epoch)
+                .filter(seconds -> Math.abs(seconds) <= 14 * HOUR)
+                .map(seconds -> ZoneOffset.ofTotalSeconds(Math.round((float) seconds / ZONE_STEP) * ZONE_STEP))
+                .filter(offset -> !zone.getRules().isValidOffset(record.time(), offset)));
+    }
+
+    /** Adds the queues and resources that the logs name and the site lacks. */
+    void complete(Site site) {
+        ImpliedObjects additions = new ImpliedObjects(site);
+        queues.keySet().forEach(additions::queue);
+        Map<String, Set<String>> onHosts = new TreeMap<>();
+        for (String select : selects) {
+            for (String setting : select.split("[:+]")) {
+                if (setting.matches("[A-Za-z][\\w-]*=.+")) {
+                    onHosts.computeIfAbsent(AttributeNames.before(setting, '='), _ -> new HashSet<>())
+                            .add(AttributeNames.after(setting, '='));
+                }
+            }
+        }
+        onHosts.forEach((name, values) -> additions.resource(name, values, true));
+        new TreeMap<>(resources).forEach((key, values) -> additions.resource(AttributeNames.entry(key), values, false));
+    }
+
+    /** Replaces the site's queues and vnodes by the logs'. A vnode is as large as the largest chunk that it ran. */
+    void sketch(Site site) {
+        site.queues().clear();
+        site.vnodes().clear();
+        complete(site);
+        queues.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .ifPresent(busiest -> site.server().set("default_queue", busiest.getKey()));
+        for (String chunk : chunks) {
+            List<String> parts = List.of(chunk.split(":", -1));
+            Attributes vnode = new ImpliedObjects(site).vnode(parts.getFirst());
+            for (String setting : parts.subList(1, parts.size())) {
+                String key = "resources_available." + AttributeNames.before(setting, '=');
+                String amount = AttributeNames.after(setting, '=');
+                ValueType type = site.typeOf(AttributeNames.entry(key));
+                if (StoredValues.isQuantity(type)
+                        && StoredValues.fits(type, amount)
+                        && (!vnode.has(key) || StoredValues.compare(type, amount, vnode.text(key)) > 0)) {
+                    vnode.set(key, amount);
+                }
+            }
+        }
+    }
+
+    /** When the record was written, by its own fields. */
+    private static Optional<Long> ownMoment(AccountingRecord record) {
+        return record.moment("end").or(() -> record.moment("start")).or(() -> record.moment("qtime"));
+    }
+}

@@ -1,0 +1,77 @@
+package org.pbshook.offline.replay;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.pbshook.model.EventType;
+import org.pbshook.offline.replay.ReplayReport.Example;
+import org.pbshook.offline.replay.ReplayReport.MessageRow;
+
+/** Counts one hook's messages of one kind. Many that differ only in their numbers become one, with # for each. */
+final class MessageCounts {
+    static final String OTHERS = "(other messages)";
+
+    private static final int MAX_VARIANTS = 5;
+    private static final int MAX_FORMS = 1000;
+    private static final int MAX_LENGTH = 1000;
+
+    private final int examples;
+    private final Map<String, Form> forms = new LinkedHashMap<>();
+
+    private static final class Count {
+        private final List<Example> examples = new ArrayList<>();
+        private long times;
+    }
+
+    private static final class Form {
+        private final Count all = new Count();
+        private final Map<String, Count> variants = new LinkedHashMap<>();
+    }
+
+    MessageCounts(int examples) {
+        this.examples = examples;
+    }
+
+    void add(String whole, Supplier<Example> example) {
+        String message = whole.length() > MAX_LENGTH ? whole.substring(0, MAX_LENGTH) + "..." : whole;
+        String shape = withoutNumbers(message);
+        boolean fits = forms.size() < MAX_FORMS || forms.containsKey(shape);
+        Form form = forms.computeIfAbsent(fits ? shape : OTHERS, _ -> new Form());
+        count(form.all, example);
+        if (form.variants.size() <= MAX_VARIANTS) {
+            count(form.variants.computeIfAbsent(message, _ -> new Count()), example);
+        }
+    }
+
+    Stream<MessageRow> rows(String hook, EventType event, String kind) {
+        return forms.entrySet().stream()
+                .flatMap(form -> form.getValue().variants.size() > MAX_VARIANTS
+                        ? Stream.of(Map.entry(form.getKey(), form.getValue().all))
+                        : form.getValue().variants.entrySet().stream())
+                .map(row ->
+                        new MessageRow(hook, event, kind, row.getKey(), row.getValue().times, row.getValue().examples))
+                .sorted(Comparator.comparing(MessageRow::count).reversed());
+    }
+
+    private void count(Count count, Supplier<Example> example) {
+        if (count.times++ < examples) {
+            count.examples.add(example.get());
+        }
+    }
+
+    private static String withoutNumbers(String message) {
+        StringBuilder shape = new StringBuilder(message.length());
+        for (int i = 0; i < message.length(); i++) {
+            if (!Character.isDigit(message.charAt(i))) {
+                shape.append(message.charAt(i));
+            } else if (i == 0 || !Character.isDigit(message.charAt(i - 1))) {
+                shape.append('#');
+            }
+        }
+        return shape.toString();
+    }
+}

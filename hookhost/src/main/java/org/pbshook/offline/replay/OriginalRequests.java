@@ -1,0 +1,128 @@
+package org.pbshook.offline.replay;
+
+import java.time.ZonedDateTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.pbshook.accounting.AccountingRecord;
+import org.pbshook.accounting.LoggedJob;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.offline.sandbox.client.ClientEnvironment;
+import org.pbshook.offline.sandbox.client.Qsub;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.Attributes;
+import org.pbshook.offline.sandbox.protocol.Caller;
+import org.pbshook.offline.sandbox.site.Site;
+
+/** Works back from a Q record to what {@code qsub} sent. */
+final class OriginalRequests {
+    static final String SELECT = AttributeNames.resource("select");
+    static final int MAX_USERS = 10_000;
+
+    private static final String PLACE = AttributeNames.resource("place");
+    private static final String RESOURCE = AttributeNames.resource("");
+    private static final String NO_PROJECT = "_pbs_project_default";
+    private static final Set<String> SENT = Set.of(
+            AttributeNames.NAME,
+            "Account_Name",
+            "project",
+            AttributeNames.QUEUE,
+            AttributeNames.DEPEND,
+            AttributeNames.INDICES);
+
+    private final Site site;
+    private final boolean undoDefaults;
+    /** What a plain {@code qsub} sends for each user. */
+    private final Map<String, Map<String, String>> plain = new RecentEntries<>(MAX_USERS);
+
+    OriginalRequests(Site site, boolean undoDefaults) {
+        this.site = site;
+        this.undoDefaults = undoDefaults;
+    }
+
+    /** What queuejob hooks are shown. */
+    Map<String, String> of(AccountingRecord record) {
+        Map<String, String> request = new HashMap<>(plain.computeIfAbsent(
+                record.field("user"),
+                user -> Qsub.request(
+                        List.of(),
+                        "",
+                        new ClientEnvironment(
+                                Caller.of(user.replaceAll("[^\\w.@$-]", "_"), site.name()),
+                                site.name(),
+                                ZonedDateTime.now()))));
+        LoggedJob.attributes(record).forEach((key, value) -> {
+            if (SENT.contains(key) || key.startsWith(RESOURCE)) {
+                request.put(key, value);
+            }
+        });
+        request.remove("project", NO_PROJECT);
+        if (undoDefaults) {
+            removeDerived(request, false);
+            removeDefaults(request);
+        }
+        return request;
+    }
+
+    /**
+     * The server adds up a select into job-wide totals, and makes a select for a job that has none. This leaves only
+     * one of the two, as a request must.
+     *
+     * @param keepSelect even if it looks made
+     */
+    void removeDerived(Map<String, String> request, boolean keepSelect) {
+        request.remove(AttributeNames.resource("nodect"));
+        String select = request.get(SELECT);
+        if (select == null) {
+            return;
+        }
+        Map<String, String> totals = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        request.forEach((key, value) -> {
+            if (key.startsWith(RESOURCE)
+                    && site.resources()
+                            .find(AttributeNames.entry(key))
+                            .filter(ResourceDef::isHostLevel)
+                            .isPresent()) {
+                totals.put(key, value);
+            }
+        });
+        boolean byNodes = request.containsKey(AttributeNames.resource("nodes"));
+        if (!keepSelect && (byNodes || ("pack".equals(request.get(PLACE)) && select.equals(made(totals))))) {
+            request.keySet().removeAll(List.of(SELECT, PLACE));
+            if (byNodes) {
+                request.keySet()
+                        .removeAll(List.of(AttributeNames.resource("ncpus"), AttributeNames.resource("mpiprocs")));
+            }
+        } else {
+            request.keySet().removeAll(List.copyOf(totals.keySet()));
+            request.remove(AttributeNames.resource("nodes"));
+            request.remove(PLACE, "free");
+        }
+    }
+
+    private static String made(Map<String, String> totals) {
+        return totals.entrySet().stream()
+                .map(total -> ":" + AttributeNames.entry(total.getKey()) + "=" + total.getValue())
+                .collect(Collectors.joining("", "1", ""));
+    }
+
+    private void removeDefaults(Map<String, String> request) {
+        Attributes queue = site.queue(request.get(AttributeNames.QUEUE)).orElseGet(Attributes::new);
+        request.entrySet()
+                .removeIf(each -> each.getKey().startsWith(RESOURCE)
+                        && Objects.equals(each.getValue(), defaultOf(AttributeNames.entry(each.getKey()), queue)));
+        request.replace(AttributeNames.QUEUE, site.server().text("default_queue"), "");
+    }
+
+    private String defaultOf(String resource, Attributes queue) {
+        return queue.get("resources_default." + resource)
+                .or(() -> site.server().get("resources_default." + resource))
+                .or(() -> queue.get("resources_max." + resource))
+                .orElseGet(() -> site.server().text("resources_max." + resource));
+    }
+}

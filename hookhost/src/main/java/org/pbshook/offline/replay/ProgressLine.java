@@ -1,0 +1,68 @@
+package org.pbshook.offline.replay;
+
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.function.LongSupplier;
+import org.pbshook.model.SafeText;
+
+/** Says how far a replay has got: on one line of a terminal, and otherwise on a new line now and then. */
+public final class ProgressLine {
+    private static final String ERASE_LINE = "\r\033[K";
+
+    private final PrintWriter out;
+    private final boolean terminal;
+    private final long interval;
+    private String task = "";
+    private String unit = "";
+    private LongSupplier count = () -> 0;
+    private long began;
+    private long shown;
+
+    public ProgressLine(PrintWriter out, boolean terminal) {
+        this.out = out;
+        this.terminal = terminal;
+        this.interval = Duration.ofMillis(terminal ? 200 : 5000).toNanos();
+    }
+
+    void begin(String nextTask, String nextUnit, LongSupplier nextCount) {
+        task = SafeText.oneLine(nextTask);
+        unit = nextUnit;
+        count = nextCount;
+        began = System.nanoTime();
+        shown = began;
+    }
+
+    void show(double share) {
+        if (System.nanoTime() - shown >= interval) {
+            shown = System.nanoTime();
+            print(share, terminal ? "" : "\n");
+        }
+    }
+
+    void end() {
+        print(1, "\n");
+    }
+
+    void clear() {
+        out.print(terminal ? ERASE_LINE : "");
+        out.flush();
+    }
+
+    private void print(double share, String ending) {
+        double seconds = (System.nanoTime() - began) / 1e9;
+        long done = count.getAsLong();
+        out.print(terminal ? ERASE_LINE : "");
+        out.printf(
+                Locale.ROOT,
+                "%s: %d%%, %,d %s in %.1f s, %,.0f a second%s",
+                task,
+                (int) (share * 100),
+                done,
+                unit,
+                seconds,
+                done / seconds,
+                ending);
+        out.flush();
+    }
+}

@@ -1,0 +1,247 @@
+package org.pbshook.offline.replay;
+
+import static org.pbshook.accounting.AccountingRecord.ABORTED;
+import static org.pbshook.accounting.AccountingRecord.ALTERED;
+import static org.pbshook.accounting.AccountingRecord.CHECKPOINTED;
+import static org.pbshook.accounting.AccountingRecord.DELETED;
+import static org.pbshook.accounting.AccountingRecord.ENDED;
+import static org.pbshook.accounting.AccountingRecord.QUEUED;
+import static org.pbshook.accounting.AccountingRecord.REQUEUED;
+import static org.pbshook.accounting.AccountingRecord.RESTARTED;
+import static org.pbshook.accounting.AccountingRecord.RESUMED;
+import static org.pbshook.accounting.AccountingRecord.SENT_AWAY;
+import static org.pbshook.accounting.AccountingRecord.STARTED;
+import static org.pbshook.accounting.AccountingRecord.SUSPENDED;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.pbshook.accounting.AccountingRecord;
+import org.pbshook.accounting.CompletedLogs;
+import org.pbshook.accounting.LoggedJob;
+import org.pbshook.accounting.LoggedJob.State;
+import org.pbshook.chain.Decision;
+import org.pbshook.model.Change;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.offline.sandbox.protocol.Caller;
+
+/**
+ * Turns records into events, and follows each job from its submission to its end. A job that the hooks refuse never
+ * exists, and one that they change stays changed. Everything else happens as it is logged.
+ */
+final class RecordPlayer {
+    /** Jobs that were submitted before the logs begin. */
+    long earlier;
+    /** Jobs of which no record tells the request. */
+    long unknown;
+
+    private final CompletedLogs timeline;
+    private final ReplayServer server;
+    private final ReplayHooks replayHooks;
+    private final OriginalRequests requests;
+    private final AdmissionCheck admission;
+    private final Consumer<EventResult> findings;
+
+    RecordPlayer(
+            CompletedLogs timeline,
+            ReplayServer server,
+            ReplayHooks replayHooks,
+            OriginalRequests requests,
+            AdmissionCheck admission,
+            Consumer<EventResult> findings) {
+        this.timeline = timeline;
+        this.server = server;
+        this.replayHooks = replayHooks;
+        this.requests = requests;
+        this.admission = admission;
+        this.findings = findings;
+    }
+
+    void play(AccountingRecord record) {
+        replayHooks.advanceTo(record.time(), !timeline.precedes(record));
+        LoggedJobState job = server.job(record.id());
+        switch (record.type()) {
+            case QUEUED -> {
+                // The server uses ids again.
+                if (job == null || (record.hasRequest() && !job.created.equals(record.field("ctime")))) {
+                    arrive(record);
+                } else if (!job.loggedQueue.equals(record.field("queue"))) {
+                    move(job, record);
+                }
+            }
+            case STARTED -> start(job == null ? appear(record) : job, record);
+            case ENDED -> end(job == null ? appear(record) : job, record);
+            case REQUEUED -> {
+                // PBS 20 can log one requeue twice.
+                if (job != null && job.isUnderWay()) {
+                    end(job, record);
+                }
+            }
+            default -> {
+                if (job != null) {
+                    follow(job, record);
+                }
+            }
+        }
+    }
+
+    private void follow(LoggedJobState job, AccountingRecord record) {
+        switch (record.type()) {
+            case ALTERED -> alter(job, record);
+            case SUSPENDED -> server.change(job, it -> it.state = State.SUSPEND);
+            case CHECKPOINTED -> server.change(job, it -> it.state = State.HELD);
+            case RESUMED, RESTARTED -> server.change(job, it -> it.state = State.RUNNING);
+            case SENT_AWAY -> server.remove(job);
+            case DELETED, ABORTED -> {
+                if (!job.isUnderWay()) {
+                    server.remove(job);
+                }
+            }
+            default -> {
+                // No hook would have run, and the job stays as it is.
+            }
+        }
+    }
+
+    private void arrive(AccountingRecord record) {
+        LoggedJobState job = new LoggedJobState(record);
+        boolean submitted = record.hasRequest() && !timeline.precedes(record);
+        if (submitted) {
+            submit(job, record);
+        } else if (record.hasRequest()) {
+            earlier++;
+        } else {
+            unknown++;
+            job.exists = false;
+        }
+        server.add(job);
+        if (submitted) {
+            announce(job, record);
+        }
+    }
+
+    private void submit(LoggedJobState job, AccountingRecord record) {
+        Map<String, String> request = replayHooks.has(EventType.QUEUEJOB) ? requests.of(record) : Map.of();
+        Decision decision = replayHooks.decide(
+                event(EventType.QUEUEJOB, job.user, Map.of("job", new PbsObject(ObjectKind.JOB, "", request))), job);
+        List<Change> changes = EventResult.net(decision.changes());
+        AdmissionCheck.Answer answer = admission.of(job.user, job.group, request, changes);
+        job.exists = decision.refusal().isEmpty() && answer.refusal().isEmpty();
+        job.impose(values(changes));
+        job.impose(answer.consequences());
+        findings.accept(
+                new EventResult(record.time(), job.id, job.user, job.loggedQueue, decision, changes, answer.refusal()));
+    }
+
+    private void move(LoggedJobState job, AccountingRecord record) {
+        server.change(job, it -> {
+            if (record.hasRequest()) {
+                it.describe(record);
+            }
+            it.loggedQueue = record.field("queue");
+        });
+        announce(job, record);
+    }
+
+    private void announce(LoggedJobState job, AccountingRecord record) {
+        if (job.exists && replayHooks.has(EventType.POSTQUEUEJOB)) {
+            raise(job, record, event(EventType.POSTQUEUEJOB, Caller.ROOT, Map.of("job", job.object())));
+        }
+    }
+
+    /** A subjob, or a job that has been forgotten. */
+    private LoggedJobState appear(AccountingRecord record) {
+        LoggedJobState job = new LoggedJobState(record);
+        job.state = State.QUEUED;
+        LoggedJobState array = record.isSubjob() ? server.job(record.arrayId()) : null;
+        if (array != null) {
+            job.exists = array.exists || array.user.isEmpty();
+            job.imposed = array.imposed;
+        }
+        server.add(job);
+        return job;
+    }
+
+    private void start(LoggedJobState job, AccountingRecord record) {
+        if (job.exists && replayHooks.has(EventType.RUNJOB) && !record.isArray() && !timeline.precedes(record)) {
+            Map<String, String> offered = new HashMap<>(job.object().attributes());
+            offered.put("exec_vnode", record.field("exec_vnode"));
+            PbsObject object = new PbsObject(ObjectKind.JOB, job.id, offered);
+            raise(job, record, event(EventType.RUNJOB, "Scheduler", Map.of("job", object)));
+        }
+        server.change(job, it -> {
+            it.describe(record);
+            it.runs += record.isArray() ? 0 : 1;
+        });
+    }
+
+    private void end(LoggedJobState job, AccountingRecord record) {
+        server.change(job, it -> {
+            it.describe(record);
+            it.runs = record.moment("run_count").orElse(it.runs);
+        });
+        if (job.exists && (replayHooks.has(EventType.JOBOBIT) || replayHooks.keepsUsage())) {
+            PbsObject object = job.object(record);
+            if (replayHooks.has(EventType.JOBOBIT)) {
+                String key = LoggedJob.keyOfEnd(record);
+                raise(job, record, new Event(EventType.JOBOBIT, "", "", Map.of("job", object), null, key));
+            }
+            replayHooks.charge(object);
+        }
+        if (record.type() == ENDED) {
+            server.remove(job);
+        } else {
+            server.change(job, it -> it.state = State.QUEUED);
+        }
+    }
+
+    /** The record does not say who asked for it. */
+    private void alter(LoggedJobState job, AccountingRecord record) {
+        Map<String, String> values = new HashMap<>(record.fields());
+        values.replaceAll((_, value) -> "UNSET".equals(value) ? "" : value);
+        if (job.exists && replayHooks.has(EventType.MODIFYJOB)) {
+            Map<String, PbsObject> objects =
+                    Map.of("job", new PbsObject(ObjectKind.JOB, job.id, values), "job_o", job.object());
+            Decision decision = raise(job, record, event(EventType.MODIFYJOB, job.user, objects));
+            if (decision.refusal().isEmpty()) {
+                server.change(job, it -> {
+                    it.alter(values);
+                    it.impose(values(decision.changes()));
+                });
+            }
+        } else {
+            server.change(job, it -> it.alter(values));
+        }
+    }
+
+    private Decision raise(LoggedJobState job, AccountingRecord record, Event event) {
+        Decision decision = replayHooks.decide(event, job);
+        List<Change> changes = EventResult.net(decision.changes());
+        if (!changes.isEmpty() && decision.refusal().isEmpty()) {
+            server.change(job, it -> it.impose(values(changes)));
+        }
+        findings.accept(
+                new EventResult(record.time(), job.id, job.user, job.loggedQueue, decision, changes, Optional.empty()));
+        return decision;
+    }
+
+    private Event event(EventType type, String requestor, Map<String, PbsObject> objects) {
+        return Event.of(type, requestor, server.facts().serverName(), objects);
+    }
+
+    private static Map<String, String> values(List<Change> changes) {
+        Map<String, String> values = new HashMap<>();
+        for (Change change : changes) {
+            if (change.kind() == ObjectKind.JOB) {
+                values.put(change.key(), Objects.toString(change.after(), ""));
+            }
+        }
+        return values;
+    }
+}

@@ -1,0 +1,144 @@
+package org.pbshook.offline.replay;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZonedDateTime;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.pbshook.chain.Decision;
+import org.pbshook.chain.PeriodicTimer;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.hook.Hook;
+import org.pbshook.hook.HookSet;
+import org.pbshook.hook.Wakeups;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.offline.hooks.OfflineHooks;
+import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.posix.NameService;
+import org.pbshook.posix.SimulatedUsers;
+import org.pbshook.script.Library;
+
+/** The hooks of a replay, and all that goes by its clock: the periodic ones among them, and fairshare. */
+final class ReplayHooks {
+    private static final Duration SLACK = Duration.ofMinutes(5);
+
+    private final OfflineHooks hooks;
+    private final ReplayServer server;
+    private final SiteEnvironment.Given surroundings;
+    private final Consumer<EventResult> findings;
+    /** Audit hooks count here like any other, since nothing is real anyway. */
+    private final Map<EventType, List<Hook>> chains = new EnumMap<>(EventType.class);
+
+    private final PeriodicTimer timer = new PeriodicTimer(new Wakeups(), Runnable::run, this::runPeriodic);
+    private final Map<List<String>, SimulatedUsers> owners = new RecentEntries<>(OriginalRequests.MAX_USERS);
+    private final boolean keepsUsage;
+    private LocalDateTime time = LocalDateTime.MIN;
+    private Instant now = Instant.MIN;
+    private Instant ticked = Instant.MIN;
+
+    ReplayHooks(
+            OfflineHooks hooks, ReplayServer server, SiteEnvironment.Given surroundings, Consumer<EventResult> findings)
+            throws IOException {
+        this.hooks = hooks;
+        this.server = server;
+        this.surroundings = surroundings;
+        this.findings = findings;
+        for (EventType event : EventType.values()) {
+            chains.put(
+                    event,
+                    hooks.hooks().chain(event).stream()
+                            .map(hook -> new Hook(hook.script(), hook.header().enforced(), hook.settings()))
+                            .toList());
+        }
+        keepsUsage = mentions(hooks.hooks(), "fairshare");
+    }
+
+    boolean has(EventType event) {
+        return !chains.get(event).isEmpty();
+    }
+
+    /** If the job's owner is unknown on this machine, hooks find them all the same, in the job's group. */
+    Decision decide(Event event, LoggedJobState job) {
+        SimulatedUsers owner = owners.computeIfAbsent(
+                List.of(job.user, job.group),
+                _ -> new SimulatedUsers(
+                        new NameService().user(job.user).isPresent()
+                                ? Map.of()
+                                : Map.of(job.user, job.group.isEmpty() ? List.of() : List.of(job.group)),
+                        Set.of()));
+        return owner.during(() -> hooks.decide(event, chains.get(event.type()), server));
+    }
+
+    /** @param ticking whether periodic hooks that have fallen due are run, each once */
+    void advanceTo(LocalDateTime next, boolean ticking) {
+        if (!next.equals(time)) {
+            time = next;
+            // When summer time ends, an hour comes twice.
+            ZonedDateTime zoned = next.atZone(surroundings.zone());
+            now = (zoned.toInstant().plus(SLACK).isBefore(now) ? zoned.withLaterOffsetAtOverlap() : zoned).toInstant();
+            server.setTime(now);
+        }
+        if (ticking && has(EventType.PERIODIC) && now.isAfter(ticked)) {
+            ticked = now;
+            boolean prime = surroundings.holidays().calendar().isPrime(now.atZone(surroundings.zone()));
+            timer.tick(chains.get(EventType.PERIODIC), now.getEpochSecond() * 1_000_000_000, Optional.of(prime));
+        }
+    }
+
+    /** Charging every run takes time, which only hooks that use fairshare are made to pay. */
+    boolean keepsUsage() {
+        return keepsUsage;
+    }
+
+    /** Has the sandbox's scheduler charge a run that has ended. */
+    void charge(PbsObject job) {
+        if (keepsUsage) {
+            JobRun.of(job).ifPresent(run -> hooks.fairshare().charge(run, true, server));
+        }
+    }
+
+    /** By entity; empty if no hook uses fairshare. */
+    Map<String, Double> usage() {
+        return keepsUsage ? hooks.fairshare().tree(server).usage().balances() : Map.of();
+    }
+
+    private void runPeriodic(Hook hook) {
+        Decision decision = hooks.decide(Event.periodic(), List.of(hook), server);
+        server.apply(decision);
+        findings.accept(
+                new EventResult(time, "", "", "", decision, EventResult.net(decision.changes()), Optional.empty()));
+    }
+
+    private static boolean mentions(HookSet hooks, String word) throws IOException {
+        if (hooks.hooks().stream()
+                .anyMatch(hook ->
+                        hook.header().enabled() && hook.script().source().contains(word))) {
+            return true;
+        }
+        if (hooks.library().equals(Library.NONE)) {
+            return false;
+        }
+        try (Stream<Path> files = Files.walk(Path.of(hooks.library().directory()))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                if (Files.readString(file, ISO_8859_1).contains(word)) {
+                    return true;
+                }
+            }
+            return false;
+        }
+    }
+}

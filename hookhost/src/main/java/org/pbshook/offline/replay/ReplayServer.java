@@ -1,0 +1,206 @@
+package org.pbshook.offline.replay;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.accounting.CompletedLogs;
+import org.pbshook.chain.Decider;
+import org.pbshook.chain.Decision;
+import org.pbshook.model.CachedList;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.ObjectTable;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.server.ManagerRequests;
+import org.pbshook.offline.sandbox.server.Server;
+import org.pbshook.offline.sandbox.site.ImpliedObjects;
+import org.pbshook.offline.sandbox.site.Site;
+
+/** What {@code pbs.server()} shows during a replay: a sandbox's site, with the jobs and the time of the logs. */
+final class ReplayServer implements Cluster {
+    private static final Pattern STATE_COUNT = Pattern.compile("(\\w)\\w*:");
+
+    /** How many jobs were let go of before their ends. */
+    long forgotten;
+
+    private final Server sandbox;
+    private final boolean hasEveryQueue;
+    private final Map<String, LoggedJobState> jobs = new RecentEntries<>(CompletedLogs.MAX_JOBS, this::forget);
+    /** By queue, then by the state's letter. The server's own are under no name. */
+    private final Map<String, Map<String, Long>> counts = new HashMap<>();
+    /** Each is made when a hook first asks for it, so that other hooks do not pay for it. */
+    private final Map<ObjectKind, ObjectTable> tables = new EnumMap<>(ObjectKind.class);
+
+    private Instant now = Instant.EPOCH;
+    private @Nullable Decision periodic;
+
+    /** @param hasEveryQueue whether a queue exists as soon as a hook names it */
+    ReplayServer(Site site, boolean hasEveryQueue) {
+        this.hasEveryQueue = hasEveryQueue;
+        sandbox = new Server(
+                site,
+                (event, cluster) ->
+                        event.type() == EventType.PERIODIC ? periodic : Decider.NONE.decide(event, cluster));
+    }
+
+    void setTime(Instant time) {
+        now = time;
+    }
+
+    /** With the jobs that hooks do not see. */
+    @Nullable
+    LoggedJobState job(String id) {
+        return jobs.get(id);
+    }
+
+    void add(LoggedJobState job) {
+        Optional.ofNullable(jobs.get(job.id)).ifPresent(this::remove);
+        jobs.put(job.id, job);
+        show(job);
+    }
+
+    void change(LoggedJobState job, Consumer<LoggedJobState> change) {
+        count(job, -1);
+        change.accept(job);
+        show(job);
+    }
+
+    void remove(LoggedJobState job) {
+        jobs.remove(job.id);
+        hide(job);
+    }
+
+    /** Makes a periodic hook's changes to vnodes and limits. */
+    void apply(Decision decision) {
+        if (!decision.changes().isEmpty()) {
+            periodic = decision;
+            new ManagerRequests(sandbox).runPeriodicHooks();
+            sandbox.takeDecisions();
+            tables.computeIfPresent(ObjectKind.VNODE, (kind, table) -> filled(table, sandbox.list(kind, "")));
+        }
+    }
+
+    @Override
+    public ServerFacts facts() {
+        return sandbox.facts();
+    }
+
+    @Override
+    public Duration clockOffset() {
+        return Duration.between(Instant.now(), now);
+    }
+
+    @Override
+    public Optional<PbsObject> find(ObjectKind kind, String name) {
+        return switch (kind) {
+            case JOB ->
+                Optional.ofNullable(jobs.get(name)).filter(job -> job.exists).map(LoggedJobState::object);
+            case SERVER -> sandbox.find(kind, name).map(server -> counted(server, ""));
+            case QUEUE ->
+                sandbox.find(kind, name)
+                        .or(() -> Optional.of(ImpliedObjects.plainQueue().snapshot(kind, name))
+                                .filter(_ -> hasEveryQueue))
+                        .map(queue -> counted(queue, name));
+            case VNODE, RESV -> sandbox.find(kind, name);
+        };
+    }
+
+    @Override
+    public List<PbsObject> list(ObjectKind kind, String queue) {
+        return switch (kind) {
+            case JOB ->
+                table(kind).objects().stream()
+                        .filter(job ->
+                                queue.isEmpty() || queue.equals(job.attributes().get(AttributeNames.QUEUE)))
+                        .toList();
+            case SERVER, QUEUE ->
+                sandbox.list(kind, "").stream()
+                        .map(each -> counted(each, kind == ObjectKind.QUEUE ? each.name() : ""))
+                        .toList();
+            case VNODE, RESV -> sandbox.list(kind, "");
+        };
+    }
+
+    @Override
+    public Optional<CachedList> roster(ObjectKind kind) {
+        return kind == ObjectKind.SERVER || kind == ObjectKind.RESV ? Optional.empty() : Optional.of(table(kind));
+    }
+
+    private ObjectTable table(ObjectKind kind) {
+        return tables.computeIfAbsent(kind, _ -> {
+            Set<String> held = new HashSet<>(kind.attributes().keySet());
+            if (kind == ObjectKind.QUEUE) {
+                // These change with the queue's jobs and vnodes.
+                held.removeAll(Set.of("hasnodes", "resources_assigned", "state_count", "total_jobs"));
+            }
+            return filled(
+                    new ObjectTable(held),
+                    kind == ObjectKind.JOB
+                            ? jobs.values().stream()
+                                    .filter(job -> job.exists)
+                                    .map(LoggedJobState::object)
+                                    .toList()
+                            : sandbox.list(kind, ""));
+        });
+    }
+
+    private static ObjectTable filled(ObjectTable table, List<PbsObject> objects) {
+        table.replaceAll(objects);
+        return table;
+    }
+
+    private PbsObject counted(PbsObject object, String scope) {
+        Map<String, Long> states = counts.getOrDefault(scope, Map.of());
+        Map<String, String> attributes = new HashMap<>(object.attributes());
+        attributes.put(
+                "total_jobs",
+                Long.toString(
+                        states.values().stream().mapToLong(Long::longValue).sum()));
+        attributes.computeIfPresent(
+                "state_count",
+                (_, zeros) -> STATE_COUNT
+                        .matcher(zeros.replace("0", ""))
+                        .replaceAll(state -> state.group() + states.getOrDefault(state.group(1), 0L)));
+        return new PbsObject(object.kind(), object.name(), attributes);
+    }
+
+    private void show(LoggedJobState job) {
+        count(job, 1);
+        if (job.exists && tables.containsKey(ObjectKind.JOB)) {
+            tables.get(ObjectKind.JOB).put(job.object());
+        }
+    }
+
+    private void hide(LoggedJobState job) {
+        count(job, -1);
+        if (tables.containsKey(ObjectKind.JOB)) {
+            tables.get(ObjectKind.JOB).remove(job.id);
+        }
+    }
+
+    private void forget(LoggedJobState job) {
+        forgotten++;
+        hide(job);
+    }
+
+    private void count(LoggedJobState job, long step) {
+        if (job.exists) {
+            for (String scope : List.of("", job.queue())) {
+                counts.computeIfAbsent(scope, _ -> new HashMap<>()).merge(job.state.letter(), step, Long::sum);
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+package org.pbshook.offline.replay;
+
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.format.TextTable;
+import org.pbshook.model.Change;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.SafeText;
+import org.pbshook.offline.replay.ReplayReport.Example;
+import org.pbshook.offline.replay.ReplayReport.MessageRow;
+
+/** A replay's results for people. Long lists are cut short; the JSON has them whole. */
+public record ReplayText(PrintWriter out) implements Replay.Listener {
+    private static final int ROWS = 10;
+    private static final String INDENT = "            ";
+
+    @Override
+    public void affected(Example event) {
+        line("%s: %s %s", subject(event), event.event(), fate(event));
+    }
+
+    @Override
+    public void differs(ReplayReport.Pair job) {
+        line("%s: was %s; is %s", subject(job.after()), fate(job.before()), fate(job.after()));
+    }
+
+    public void print(ReplayReport report) {
+        line(
+                "%,d %s%s: %s rejected, %s changed",
+                report.jobs(),
+                report.jobs() == 1 ? "job" : "jobs",
+                report.from() == null ? "" : " from " + time(report.from()) + " to " + time(report.to()),
+                share(report.rejected(), report.jobs()),
+                share(report.changed(), report.jobs()));
+        if (report.refusedByServer() > 0) {
+            line("The server would have refused %,d of the changed jobs.", report.refusedByServer());
+        }
+        table(
+                List.of("HOOK", "EVENT", "RUNS", "REJECTED", "CHANGED", "FAILED"),
+                report.byHook().stream()
+                        .map(row -> cells(
+                                row.hook() + (row.audit() ? " (audit)" : ""),
+                                row.event(),
+                                row.runs(),
+                                row.rejected(),
+                                row.changed(),
+                                row.failed())),
+                Integer.MAX_VALUE);
+        printMessages(report.byMessage());
+        printRows("USER", List.of("JOBS", "REJECTED", "CHANGED"), report.byUser());
+        printRows("QUEUE", List.of("JOBS", "REJECTED", "CHANGED"), report.byQueue());
+        table(
+                List.of("ENTITY", "USAGE AT THE END"),
+                report.usage().entrySet().stream()
+                        .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
+                        .map(row -> cells(row.getKey(), Math.round(row.getValue()))),
+                ROWS);
+        if (report.difference() != null) {
+            print(report.difference());
+        }
+        if (report.unreadable() > 0) {
+            out.println();
+            line("Lines that could not be read: %,d", report.unreadable());
+            report.unreadableLines().stream().limit(ROWS).forEach(each -> line("  %s", each));
+            more(report.unreadable() - ROWS);
+        }
+        out.println();
+        line("What the logs cannot tell");
+        report.notes().forEach(note -> line("  - %s", note));
+    }
+
+    private void printMessages(List<MessageRow> all) {
+        for (String kind :
+                List.of(ReplayReport.FAILED, ReplayReport.REJECTED, ReplayReport.CHANGED, ReplayReport.LOGGED)) {
+            List<MessageRow> rows = all.stream()
+                    .filter(row -> row.kind().equals(kind))
+                    .sorted((left, right) -> Long.compare(right.count(), left.count()))
+                    .toList();
+            if (!rows.isEmpty()) {
+                out.println();
+                line("%s", kind.toUpperCase(Locale.ROOT));
+            }
+            for (MessageRow row : rows.subList(0, Math.min(rows.size(), ROWS))) {
+                String source = row.hook().isEmpty() ? "the server" : row.hook();
+                line("%,10d  %s (%s): %s", row.count(), source, row.event(), row.message());
+                row.examples().forEach(example -> line("%s%s%s", INDENT, subject(example), detail(row, example)));
+                if (ReplayReport.FAILED.equals(kind) && !row.examples().isEmpty()) {
+                    row.examples().getFirst().message().lines().forEach(each -> line("%s  %s", INDENT, each));
+                }
+            }
+            more(rows.size() - ROWS);
+        }
+    }
+
+    private void print(ReplayReport.Difference difference) {
+        out.println();
+        line(
+                "Against %s, which rejects %,d and changes %,d, jobs that fare differently: %,d",
+                difference.against(), difference.rejected(), difference.changed(), difference.different());
+        difference.counts().forEach((kind, count) -> {
+            if (count > 0) {
+                line("%,10d  %s", count, kind.replace('_', ' '));
+            }
+            for (ReplayReport.Pair pair : difference.examples()) {
+                if (pair.kind().equals(kind)) {
+                    out.print(INDENT);
+                    differs(pair);
+                }
+            }
+        });
+        List<String> columns = List.of("DIFFERENT", "NEWLY REJECTED", "CHANGED DIFFERENTLY");
+        printRows("USER", columns, difference.byUser());
+        printRows("QUEUE", columns, difference.byQueue());
+        if (difference.byEvent().size() > 1) {
+            table(
+                    List.of("WITH " + SafeText.oneLine(difference.against()), "EVENTS", "REJECTED", "CHANGED"),
+                    difference.byEvent().stream()
+                            .map(row -> cells(row.event(), row.events(), row.rejected(), row.changed())),
+                    ROWS);
+        }
+    }
+
+    private void printRows(String title, List<String> columns, List<ReplayReport.Row> rows) {
+        table(
+                Stream.concat(Stream.of(title), columns.stream()).toList(),
+                rows.stream().map(row -> cells(row.name(), row.jobs(), row.rejected(), row.changed())),
+                ROWS);
+    }
+
+    private void table(List<String> titles, Stream<List<String>> body, int most) {
+        List<List<String>> rows = body.toList();
+        if (!rows.isEmpty()) {
+            List<List<String>> shown = new ArrayList<>(List.of(titles));
+            shown.addAll(rows.subList(0, Math.min(rows.size(), most)));
+            out.print("\n" + TextTable.of(shown));
+            more(rows.size() - most);
+        }
+    }
+
+    private void more(long count) {
+        if (count > 0) {
+            line("  and %,d more", count);
+        }
+    }
+
+    private void line(String form, Object... values) {
+        out.println(SafeText.oneLine(String.format(Locale.ROOT, form, values)));
+    }
+
+    private static List<String> cells(Object... values) {
+        return Stream.of(values)
+                .map(value -> SafeText.oneLine(String.format(Locale.ROOT, value instanceof Long ? "%,d" : "%s", value)))
+                .toList();
+    }
+
+    private static String detail(MessageRow row, Example example) {
+        if (!example.changes().isEmpty()) {
+            return ": " + changes(example.changes());
+        }
+        return example.message().equals(row.message()) || ReplayReport.FAILED.equals(row.kind())
+                ? ""
+                : ": " + example.message();
+    }
+
+    private static String subject(Example event) {
+        String time = time(event.time());
+        return event.job().isEmpty()
+                ? time
+                : "%s %s of %s in %s".formatted(time, event.job(), event.user(), event.queue());
+    }
+
+    private static String fate(Example event) {
+        return switch (event.verdict()) {
+            case ReplayReport.REJECTED -> "rejected by %s (%s)".formatted(event.hook(), event.message());
+            case ReplayReport.CHANGED ->
+                "changed (%s)%s"
+                        .formatted(
+                                changes(event.changes()),
+                                event.message().isEmpty() ? "" : ", then refused by the server: " + event.message());
+            default -> event.verdict();
+        };
+    }
+
+    private static String changes(List<Change> changes) {
+        return changes.stream()
+                .map(change -> "%s%s %s -> %s"
+                        .formatted(
+                                change.kind() == ObjectKind.JOB ? "" : change.object() + " ",
+                                change.key(),
+                                value(change.before()),
+                                value(change.after())))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static String value(@Nullable String text) {
+        return text == null || text.isEmpty() ? "(unset)" : text;
+    }
+
+    private static String time(String iso) {
+        return iso.replace('T', ' ');
+    }
+
+    private static String share(long part, long whole) {
+        return part == 0 ? "0" : String.format(Locale.ROOT, "%,d (%.1f%%)", part, 100.0 * part / whole);
+    }
+}

@@ -1,0 +1,27 @@
+package org.pbshook.offline.sandbox.protocol;
+
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A command's request ends here. The message is what the command prints after its own name. */
+public final class Refusal extends RuntimeException {
+    private final @Nullable PbsError error;
+
+    public Refusal(String message) {
+        this(null, message);
+    }
+
+    Refusal(@Nullable PbsError error, String message) {
+        // An everyday answer, so no stack trace is taken.
+        super(message, null, false, false);
+        this.error = error;
+    }
+
+    public Optional<PbsError> error() {
+        return Optional.ofNullable(error);
+    }
+
+    public boolean is(PbsError candidate) {
+        return error == candidate;
+    }
+}

@@ -1,0 +1,178 @@
+package org.pbshook.offline.sandbox.report;
+
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.chain.Decision;
+import org.pbshook.format.ShellWords;
+import org.pbshook.model.Change;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.StateCodes;
+import org.pbshook.model.Variables;
+import org.pbshook.model.Verdict;
+import org.pbshook.offline.sandbox.CommandResult;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+
+/** Writes answers for a person to read: the command, what each hook did, the server's answer, and the job. */
+public final class TextReport {
+    /** How much of the job to show. */
+    public enum Detail {
+        NONE,
+        /** Leaves out time stamps and whatever is the same for every job. */
+        BRIEF,
+        FULL
+    }
+
+    private static final Pattern ROUTINE = Pattern.compile(
+            "Variable_List\\.PBS_O_.*|[cmqe]time|.*substate|server|e(user|group)"
+                    + "|queue_(rank|type)|Submit_.*|(Error|Output)_Path|hashname|jobdir|run_version|Stageout_status|history_timestamp");
+    private static final Set<String> USUAL = Set.of(
+            "Checkpoint=u",
+            "Hold_Types=n",
+            "Join_Path=n",
+            "Keep_Files=n",
+            "Mail_Points=a",
+            "Priority=0",
+            "Rerunable=True",
+            "Job_Name=STDIN",
+            "project=_pbs_project_default");
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF]");
+    private static final String DETAIL_INDENT = " ".repeat(6);
+
+    private final PrintWriter out;
+    private final Detail detail;
+
+    public TextReport(PrintWriter out, Detail detail) {
+        this.out = out;
+        this.detail = detail;
+    }
+
+    public void print(CommandResult answer) {
+        line("$ " + ShellWords.join(answer.command()));
+        printSteps(answer.decisions());
+        if (answer.accepted()) {
+            line("  Accepted" + (answer.id().isEmpty() ? "" : ": " + answer.id()) + whereabouts(answer.status()));
+        } else {
+            paragraph("  Refused: ", answer.command().getFirst() + ": " + answer.message());
+        }
+        if (answer.accepted() && detail != Detail.NONE) {
+            printStatus(answer);
+        }
+        out.println();
+        out.flush();
+    }
+
+    /** What each hook did. */
+    public void printSteps(List<Decision> decisions) {
+        for (Decision decision : decisions) {
+            decision.steps().forEach(step -> print(decision.event().type(), step));
+        }
+    }
+
+    /** Only the hooks that failed, each with its traceback. */
+    public void printFailures(CommandResult answer) {
+        for (Decision decision : answer.decisions()) {
+            decision.steps().stream()
+                    .filter(step -> step.outcome().verdict() instanceof Verdict.Failed)
+                    .forEach(step -> print(decision.event().type(), step));
+        }
+        out.flush();
+    }
+
+    private void print(EventType event, Decision.Step step) {
+        Outcome outcome = step.outcome();
+        String verdict = switch (outcome.verdict()) {
+            case Verdict.Accepted _ -> "accepted";
+            case Verdict.Rejected _ -> "rejected";
+            case Verdict.Failed failed -> "failed (" + failed.cause().name().toLowerCase(Locale.ROOT) + ")";
+        };
+        line(String.format(
+                Locale.ROOT,
+                "  %s hook %s %s in %.1f ms%s",
+                event,
+                step.hook(),
+                verdict,
+                step.time().toNanos() / 1e6,
+                step.audited() ? " (audit: no effect)" : ""));
+        for (Change change : outcome.changes()) {
+            String object = change.kind() == ObjectKind.VNODE ? change.object() + " " : "";
+            line(DETAIL_INDENT + object + change.key() + ": " + value(change, change.before()) + " -> "
+                    + value(change, change.after()));
+        }
+        step.effects().forEach(effect -> line(DETAIL_INDENT + effect));
+        outcome.log().forEach(logged -> paragraph(DETAIL_INDENT + "log: ", logged.message()));
+        if (!outcome.output().isEmpty()) {
+            paragraph(DETAIL_INDENT + "printed: ", outcome.output());
+        }
+        switch (outcome.verdict()) {
+            case Verdict.Accepted _ -> {
+                // The heading has said it all.
+            }
+            case Verdict.Rejected(String message) -> paragraph(DETAIL_INDENT + "message: ", message);
+            case Verdict.Failed failed -> paragraph(DETAIL_INDENT, failed.detail());
+        }
+    }
+
+    private static String value(Change change, @Nullable String text) {
+        if (text == null || (text.isEmpty() && !Variables.ATTRIBUTE.equals(change.attribute()))) {
+            return "(unset)";
+        }
+        ObjectKind.Attribute attribute = change.kind().attributes().get(change.attribute());
+        return attribute == null ? text : StateCodes.toWord(attribute.type(), text);
+    }
+
+    private static String whereabouts(Map<String, String> status) {
+        return status.containsKey(AttributeNames.STATE)
+                ? " in " + status.get(AttributeNames.QUEUE) + ", state " + status.get(AttributeNames.STATE)
+                : "";
+    }
+
+    private void printStatus(CommandResult answer) {
+        Set<String> changed = answer.decisions().stream()
+                .flatMap(decision -> decision.changes().stream())
+                .map(Change::key)
+                .collect(Collectors.toSet());
+        answer.status().forEach((key, value) -> {
+            boolean routine = ROUTINE.matcher(key).matches() || USUAL.contains(key + "=" + value);
+            if (detail == Detail.FULL || !routine || changed.contains(key)) {
+                line(DETAIL_INDENT + key + " = " + value);
+            }
+        });
+    }
+
+    /** Indents every line but the first, so that none can pass for one of ours. */
+    private void paragraph(String label, String text) {
+        String[] lines = text.stripTrailing().split("\n");
+        for (int i = 0; i < lines.length; i++) {
+            line((i == 0 ? label : " ".repeat(label.length())) + lines[i]);
+        }
+    }
+
+    public void line(String text) {
+        out.println(printable(text));
+    }
+
+    /** Spells out whatever a terminal would act on or XML cannot hold. */
+    public static String printable(String text) {
+        return UNPRINTABLE
+                .matcher(text)
+                .replaceAll(
+                        found -> Matcher.quoteReplacement(escaped(found.group().codePointAt(0))));
+    }
+
+    private static String escaped(int character) {
+        return switch (character) {
+            case '\n' -> "\\n";
+            case '\t' -> "\\t";
+            default -> (character <= 0xFF ? "\\x%02x" : "\\u%04x").formatted(character);
+        };
+    }
+}

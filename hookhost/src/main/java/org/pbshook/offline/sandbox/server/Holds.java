@@ -1,0 +1,119 @@
+package org.pbshook.offline.sandbox.server;
+
+import java.util.Arrays;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.Caller;
+
+/** qhold and qrls, and the state that follows from a job's holds and start time. */
+public final class Holds {
+    private static final String NONE = "n";
+    private static final String ORDER = "soup";
+
+    private final Server server;
+
+    public Holds(Server server) {
+        this.server = server;
+    }
+
+    public void hold(Caller caller, String id, String types) {
+        Job job = server.openWhole(caller, id);
+        checkPrivilege(server, caller, types);
+        add(job, types);
+        job.set(
+                AttributeNames.COMMENT,
+                "Job held by %s on %s".formatted(caller.user(), TimeFormats.full(server.time())));
+        settle(server, job);
+    }
+
+    public void release(Caller caller, String id, String types) {
+        Job job = server.openWhole(caller, id);
+        checkPrivilege(server, caller, types);
+        remove(job, types);
+        if (!isHeld(job)) {
+            job.unset(AttributeNames.COMMENT);
+        }
+        settle(server, job);
+    }
+
+    /** Saves the job in the state that it has earned. */
+    static void settle(Server server, Job job) {
+        updateState(server, job);
+        server.save(job);
+    }
+
+    static void checkPrivilege(Server server, Caller caller, String types) {
+        server.require(
+                caller,
+                types.matches(".*[sp].*")
+                        ? Server.Rank.MANAGER
+                        : types.contains("o") ? Server.Rank.OPERATOR : Server.Rank.USER);
+    }
+
+    /** Hold types as the server writes them. */
+    static String normal(String types) {
+        return matching(type -> types.contains(type));
+    }
+
+    /** The types that only one of the two has. */
+    static String difference(String one, String other) {
+        return matching(type -> one.contains(type) != other.contains(type));
+    }
+
+    private static String matching(Predicate<String> wanted) {
+        String types = Arrays.stream(ORDER.split("")).filter(wanted).collect(Collectors.joining());
+        return types.isEmpty() ? NONE : types;
+    }
+
+    static void add(Job job, String types) {
+        job.set(AttributeNames.HOLDS, normal(job.text(AttributeNames.HOLDS) + types));
+    }
+
+    static void remove(Job job, String types) {
+        job.set(
+                AttributeNames.HOLDS,
+                matching(type -> job.text(AttributeNames.HOLDS).contains(type) && !types.contains(type)));
+    }
+
+    static boolean isHeld(Job job) {
+        return job.has(AttributeNames.HOLDS) && !NONE.equals(job.text(AttributeNames.HOLDS));
+    }
+
+    static void updateState(Server server, Job job) {
+        if (job.isIn("R")) {
+            return;
+        }
+        if (job.attributes()
+                .number(AttributeNames.START_AFTER)
+                .filter(start -> start <= server.now())
+                .isPresent()) {
+            job.unset(AttributeNames.START_AFTER);
+        }
+        if (isHeld(job)) {
+            job.setState("H", job.hasSubstate("DEPNHOLD") ? "DEPNHOLD" : "HELD");
+        } else if (job.has(AttributeNames.START_AFTER)) {
+            job.setState("W", "WAITING");
+        } else if (job.isArray() && job.has("stime")) {
+            job.setState("B", "BEGUN");
+        } else {
+            job.setState("Q", job.has("stagein") ? "PRESTAGEIN" : "QUEUED");
+        }
+        if (job.isIn("HW")) {
+            job.unset("etime");
+        } else if ("E".equals(job.text("queue_type"))) {
+            job.setIfAbsent("etime", server.now());
+        }
+    }
+
+    /** Frees the jobs whose start time has come. */
+    public void wakeWaitingJobs() {
+        if (server.jobs().inStates(Jobs.WHOLE_SERVER, "W") > 0) {
+            server.jobs().stream()
+                    .filter(job ->
+                            job.isIn("W") && Long.parseLong(job.text(AttributeNames.START_AFTER)) <= server.now())
+                    .toList()
+                    .forEach(job -> settle(server, job.copy()));
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package org.pbshook.offline.sandbox.server;
+
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+
+/** The jobs that a server holds, with running totals so that no request has to walk them all. */
+final class Jobs {
+    /** The scope of a total that covers every queue. */
+    static final String WHOLE_SERVER = "";
+
+    /** A total that follows the jobs as they change. Equal meters share their figures. */
+    interface Meter {
+        /** What the job adds to each of the meter's figures. */
+        Map<String, BigDecimal> read(Job job);
+    }
+
+    private record States(String scope) implements Meter {
+        @Override
+        public Map<String, BigDecimal> read(Job job) {
+            return isWithin(scope, job) ? Map.of(job.text(AttributeNames.STATE), BigDecimal.ONE) : Map.of();
+        }
+    }
+
+    private final Map<String, Job> byId = new LinkedHashMap<>();
+    private final Map<Meter, Map<String, BigDecimal>> totals = new HashMap<>();
+    /** What these started as. Its totals are worked out once, for all the sandboxes that start from it. */
+    private @Nullable Jobs origin;
+
+    static boolean isWithin(String scope, Job job) {
+        return WHOLE_SERVER.equals(scope) || scope.equals(job.queue());
+    }
+
+    /** The stored job, not to be changed. */
+    Optional<Job> find(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    /** In the order in which they entered their queues. */
+    Stream<Job> stream() {
+        return byId.values().stream();
+    }
+
+    void save(Job job) {
+        Job stored = job.copy();
+        Job before = byId.get(job.id());
+        if (before != null) {
+            count(before, -1);
+            if (!before.text("queue_rank").equals(job.text("queue_rank"))) {
+                byId.remove(job.id());
+            }
+        }
+        byId.put(job.id(), stored);
+        count(stored, 1);
+    }
+
+    /** Takes on others' jobs, which nobody may change from then on. Those that are here already stay as they are. */
+    void adopt(Jobs others) {
+        if (byId.isEmpty() && totals.isEmpty() && !others.byId.isEmpty()) {
+            origin = others;
+            byId.putAll(others.byId);
+        } else {
+            others.stream().filter(job -> !byId.containsKey(job.id())).forEach(this::save);
+        }
+    }
+
+    void remove(String id) {
+        find(id).ifPresent(job -> count(byId.remove(id), -1));
+    }
+
+    BigDecimal total(Meter meter, String figure) {
+        return figures(meter).getOrDefault(figure, BigDecimal.ZERO);
+    }
+
+    private Map<String, BigDecimal> figures(Meter meter) {
+        return totals.computeIfAbsent(meter, _ -> {
+            Map<String, BigDecimal> figures = new HashMap<>(origin == null ? Map.of() : origin.figures(meter));
+            Map<String, Job> counted = origin == null ? Map.of() : origin.byId;
+            missing(counted, byId).forEach(job -> add(figures, meter, job, -1));
+            missing(byId, counted).forEach(job -> add(figures, meter, job, 1));
+            return figures;
+        });
+    }
+
+    /** A job that has changed is another object. */
+    private static Stream<Job> missing(Map<String, Job> jobs, Map<String, Job> from) {
+        return jobs.values().stream().filter(job -> from.get(job.id()) != job);
+    }
+
+    /** How many jobs are in any of the states, given by their letters. */
+    long inStates(String scope, String states) {
+        Meter meter = new States(scope);
+        return states.chars()
+                .mapToLong(state -> total(meter, Character.toString(state)).longValue())
+                .sum();
+    }
+
+    long unfinished(String scope) {
+        return inStates(scope, "TQHWREB");
+    }
+
+    private void count(Job job, int sign) {
+        totals.forEach((meter, figures) -> add(figures, meter, job, sign));
+    }
+
+    private static void add(Map<String, BigDecimal> figures, Meter meter, Job job, int sign) {
+        meter.read(job)
+                .forEach((figure, amount) ->
+                        figures.merge(figure, sign < 0 ? amount.negate() : amount, BigDecimal::add));
+    }
+}

@@ -1,0 +1,211 @@
+package org.pbshook.offline.sandbox.server;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.pbshook.chain.Decision;
+import org.pbshook.model.Change;
+import org.pbshook.model.Constants;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ManagementRequest;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.StateCodes;
+import org.pbshook.model.ValueType;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.Attributes;
+import org.pbshook.offline.sandbox.protocol.Caller;
+import org.pbshook.offline.sandbox.protocol.PbsError;
+import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.site.Directive;
+import org.pbshook.offline.sandbox.site.Site;
+import org.pbshook.offline.sandbox.site.SiteEditor;
+
+/** Changes to the site while the server runs: qmgr, pbsnodes and periodic hooks. */
+public final class ManagerRequests {
+    /** Of a periodic hook's changes to vnodes, the server takes only these. */
+    private static final Set<String> TAKEN_FROM_HOOKS =
+            Set.of("state", AttributeNames.COMMENT, "Priority", "sharing", "resv_enable", "resources_available");
+
+    private final Server server;
+    private final Site site;
+    private final SiteEditor editor;
+
+    public ManagerRequests(Server server) {
+        this.server = server;
+        this.site = server.site();
+        this.editor = new SiteEditor(site);
+    }
+
+    /** The objects that a directive names; {@code @default} stands for all of their kind. */
+    public List<String> namesIn(Directive directive) {
+        if (directive.names().isEmpty() || directive.target() == Directive.Target.SERVER) {
+            return List.of("");
+        }
+        Set<String> all = (directive.target() == Directive.Target.QUEUE ? site.queues() : site.vnodes()).keySet();
+        return directive.names().stream()
+                .flatMap(name -> name.startsWith("@") ? all.stream() : Stream.of(AttributeNames.before(name, '@')))
+                .toList();
+    }
+
+    /** Carries out a directive on one object. */
+    public void direct(Caller caller, Directive directive, String name) {
+        SiteEditor.kindOf(directive.target())
+                .ifPresent(kind -> directive
+                        .settings()
+                        .forEach(setting -> SiteEditor.attribute(kind, setting.key())
+                                .orElseThrow(PbsError.UNKNOWN_ATTRIBUTE::refusal)));
+        reported(caller, directive, directive.target().code(), name, () -> {
+            boolean edits = directive.verb() == Directive.Verb.SET || directive.verb() == Directive.Verb.UNSET;
+            server.require(caller, edits ? Server.Rank.OPERATOR : Server.Rank.MANAGER);
+            if (directive.verb() == Directive.Verb.DELETE && isBusy(directive.target(), name)) {
+                throw PbsError.BUSY.refusal();
+            }
+            if (edits
+                    && directive.target() == Directive.Target.NODE
+                    && site.vnodes().containsKey(name)) {
+                editVnode(directive, name);
+            } else {
+                editor.apply(directive, name);
+            }
+        });
+    }
+
+    /** pbsnodes: makes the same settings on every vnode of a host. */
+    public void setHost(Caller caller, String host, List<Directive.Setting> settings) {
+        Directive directive = new Directive(Directive.Verb.SET, Directive.Target.NODE, List.of(host), settings, 1);
+        reported(caller, directive, Constants.get("MGR_OBJ_HOST"), host, () -> {
+            server.require(caller, Server.Rank.OPERATOR);
+            List<String> vnodes = Vnodes.ofHost(site, host);
+            if (vnodes.isEmpty()) {
+                throw PbsError.UNKNOWN_NODE.refusal();
+            }
+            vnodes.forEach(name -> editVnode(directive, name));
+        });
+    }
+
+    /** Setting the state raises modifyvnode, even if it was that already. */
+    private void editVnode(Directive directive, String name) {
+        String state = site.vnodes().get(name).text("state");
+        editor.apply(directive, name);
+        if (directive.settings().stream().anyMatch(setting -> "state".equalsIgnoreCase(setting.key()))) {
+            Vnodes.announce(server, name, state);
+        }
+    }
+
+    public void runPeriodicHooks() {
+        Decision decision = server.raise(Event.periodic());
+        applyVnodeChanges(server, decision);
+        for (Change change : decision.changes()) {
+            switch (change.kind()) {
+                case SERVER -> store(server.settings(), change);
+                case QUEUE -> store(site.queues().get(change.object()), change);
+                case JOB -> server.jobs().find(change.object()).ifPresent(job -> alter(job, change));
+                default -> {}
+            }
+        }
+    }
+
+    private static void store(Attributes attributes, Change change) {
+        if (Objects.toString(change.after(), "").isEmpty()) {
+            attributes.unset(change.key());
+        } else {
+            attributes.set(change.key(), change.after());
+        }
+    }
+
+    private void alter(Job job, Change change) {
+        try {
+            new Alteration(server).alterWithoutHooks(job, change);
+        } catch (Refusal _) {
+            // The other changes still count.
+        }
+    }
+
+    /** Like the server, passes over a value that it cannot take. */
+    static void applyVnodeChanges(Server server, Decision decision) {
+        SiteEditor editor = new SiteEditor(server.site());
+        for (Change change : decision.changes()) {
+            if (change.kind() == ObjectKind.VNODE
+                    && TAKEN_FROM_HOOKS.contains(change.attribute())
+                    && server.site().vnodes().containsKey(change.object())) {
+                ValueType type =
+                        ObjectKind.VNODE.attributes().get(change.attribute()).type();
+                Directive.Setting setting = new Directive.Setting(
+                        change.key(),
+                        Directive.Operator.SET,
+                        StateCodes.toWord(type, Objects.toString(change.after(), "")));
+                try {
+                    Vnodes.change(server, change.object(), vnode -> editor.edit(ObjectKind.VNODE, vnode, setting));
+                } catch (Refusal _) {
+                    // The other changes still count.
+                }
+            }
+        }
+    }
+
+    private boolean isBusy(Directive.Target target, String name) {
+        return switch (target) {
+            case QUEUE ->
+                server.jobs().unfinished(name) > 0
+                        || name.equals(server.settings().text("default_queue"));
+            case NODE ->
+                site.vnodes().containsKey(name) && site.vnodes().get(name).has("jobs");
+            case RESOURCE ->
+                server.jobs().stream().anyMatch(job -> job.resource(name).isPresent()) || isSetSomewhere(name);
+            default -> false;
+        };
+    }
+
+    private boolean isSetSomewhere(String resource) {
+        return Stream.of(
+                        List.of(site.server()),
+                        site.queues().values(),
+                        site.vnodes().values())
+                .flatMap(Collection::stream)
+                .flatMap(object -> object.toMap().keySet().stream())
+                .anyMatch(key -> AttributeNames.entry(key).equalsIgnoreCase(resource));
+    }
+
+    /** Runs the action, then raises the management event whether it has worked or not. */
+    private void reported(Caller caller, Directive directive, int objectType, String name, Runnable action) {
+        Optional<Refusal> failure = Optional.empty();
+        try {
+            action.run();
+        } catch (Refusal refusal) {
+            failure = Optional.of(refusal);
+        }
+        List<ManagementRequest.Attribute> attributes =
+                directive.settings().stream().map(ManagerRequests::describe).toList();
+        ManagementRequest management = new ManagementRequest(
+                Constants.get("MGR_CMD_" + directive.verb()),
+                objectType,
+                name,
+                server.now(),
+                failure.flatMap(Refusal::error).map(PbsError::code).orElse(0),
+                0,
+                Constants.get(failure.isPresent() ? "BRP_CHOICE_Text" : "BRP_CHOICE_NULL"),
+                failure.map(Refusal::getMessage).orElse(null),
+                // qmgr sends them in reverse.
+                objectType == directive.target().code() ? attributes.reversed() : attributes);
+        server.raise(new Event(EventType.MANAGEMENT, caller.user(), caller.host(), Map.of(), management, ""));
+        if (failure.isPresent()) {
+            throw failure.get();
+        }
+    }
+
+    private static ManagementRequest.Attribute describe(Directive.Setting setting) {
+        String resource = AttributeNames.entry(setting.key());
+        return new ManagementRequest.Attribute(
+                AttributeNames.attribute(setting.key()),
+                resource.isEmpty() ? null : resource,
+                setting.value(),
+                Constants.get("BATCH_OP_" + setting.operator()),
+                0,
+                List.of());
+    }
+}

@@ -1,0 +1,157 @@
+package org.pbshook.offline.sandbox.server;
+
+import java.util.Map;
+import java.util.Optional;
+import org.pbshook.chain.Decision;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.Attributes;
+import org.pbshook.offline.sandbox.protocol.Caller;
+import org.pbshook.offline.sandbox.protocol.PbsError;
+import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.site.AccessLists;
+import org.pbshook.offline.sandbox.site.Site;
+
+/** How a job gets into a queue: the queue's checks, its defaults, and the postqueuejob event. */
+final class Queues {
+    enum Arrival {
+        BY_USER,
+        BY_ROUTE,
+        /** A manager's move passes every check. */
+        BY_MANAGER
+    }
+
+    private final Server server;
+    private final Site site;
+    private final Quotas quotas;
+
+    Queues(Server server) {
+        this.server = server;
+        this.site = server.site();
+        this.quotas = new Quotas(server);
+    }
+
+    /** Returns a copy of the job as it would be in the queue, or refuses. */
+    Job admit(Job original, String destination, Arrival arrival) {
+        String name = AttributeNames.before(destination, '@');
+        Attributes queue = site.queue(name).orElseThrow(PbsError.UNKNOWN_QUEUE::refusal);
+        if (original.hasUnknownResources() && !Site.isRouting(queue)) {
+            throw PbsError.UNKNOWN_RESOURCE.refusal();
+        }
+        Job job = original.copy();
+        boolean checked = arrival != Arrival.BY_MANAGER;
+        if (checked) {
+            checkRoom(job, name, queue, arrival);
+            checkAccess(job, queue);
+            quotas.checkCount(job, name);
+            if (!job.has(AttributeNames.QUEUE)) {
+                quotas.checkCount(job, Jobs.WHOLE_SERVER);
+            }
+        }
+        try {
+            Defaults.renew(site, job, queue);
+            if (checked) {
+                quotas.checkResources(job, name, Optional.empty());
+                quotas.checkResources(job, Jobs.WHOLE_SERVER, Optional.empty());
+                ResourceRules.checkLimits(site, job, queue);
+            }
+        } catch (Refusal refusal) {
+            renewInPlace(job.id());
+            throw refusal;
+        }
+        job.set(AttributeNames.QUEUE, name);
+        return job;
+    }
+
+    /** The server tries a queue's defaults on the job itself, so one that stays gets its own queue's afresh. */
+    private void renewInPlace(String id) {
+        server.jobs().find(id).map(Job::copy).ifPresent(job -> {
+            Defaults.renew(site, job, server.queueOf(job));
+            server.save(job);
+        });
+    }
+
+    private void checkRoom(Job job, String name, Attributes queue, Arrival arrival) {
+        if (!queue.isTrue("enabled")) {
+            throw PbsError.QUEUE_DISABLED.refusal();
+        }
+        if (queue.number("max_queuable")
+                .filter(most -> server.jobs().unfinished(name) >= most)
+                .isPresent()) {
+            throw PbsError.QUEUE_FULL.refusal();
+        }
+        if (job.isArray()
+                && queue.number("max_array_size")
+                        .filter(most -> Subjobs.submitted(job).size() > most)
+                        .isPresent()) {
+            throw PbsError.ARRAY_TOO_LARGE.refusal();
+        }
+        if (arrival == Arrival.BY_USER && queue.isTrue("from_route_only")) {
+            throw PbsError.ROUTE_ONLY.refusal();
+        }
+    }
+
+    private void checkAccess(Job job, Attributes queue) {
+        Caller owner = job.owner();
+        if (queue.isTrue("acl_host_enable")
+                && !AccessLists.admitsHost(queue.text("acl_hosts"), owner.host(), site.name())) {
+            throw PbsError.BAD_HOST.refusal();
+        }
+        if ((queue.isTrue("acl_user_enable")
+                        && !AccessLists.admitsUser(queue.text("acl_users"), owner.user(), owner.host()))
+                || (queue.isTrue("acl_group_enable")
+                        && !AccessLists.admitsGroups(queue.text("acl_groups"), JobIdentity.groups(job)))) {
+            throw PbsError.UNAUTHORIZED.refusal();
+        }
+    }
+
+    /** Stores a job that {@link #admit} returned. */
+    void enter(Job job) {
+        Attributes queue = server.queueOf(job);
+        boolean executes = !Site.isRouting(queue);
+        job.set("queue_type", executes ? "E" : "R");
+        job.set("queue_rank", server.nextRank());
+        job.set("qtime", server.now());
+        job.unset("reserve_ID", "resv");
+        String reservation = job.queue() + "." + site.name();
+        if (server.reservations().containsKey(reservation)) {
+            job.set("reserve_ID", reservation);
+            job.set("resv", reservation);
+        }
+        Holds.updateState(server, job);
+        Dependencies dependencies = new Dependencies(server);
+        if (executes) {
+            raiseCheckpointInterval(job, queue);
+            dependencies.prepare(job);
+        }
+        announce(job);
+        if (executes) {
+            dependencies.register(job);
+        } else {
+            server.router().follow(job);
+        }
+    }
+
+    /** Saves the job, and raises the postqueuejob event. */
+    void announce(Job job) {
+        server.save(job);
+        Decision decision =
+                server.raise(Event.of(EventType.POSTQUEUEJOB, Caller.ROOT, site.name(), Map.of("job", job.snapshot())));
+        HookChanges.apply(server, job, decision);
+    }
+
+    private static void raiseCheckpointInterval(Job job, Attributes queue) {
+        String checkpoint = job.text("Checkpoint");
+        queue.number("checkpoint_min").ifPresent(least -> {
+            if (checkpoint.matches("[cw](=[0-9]{1,18})?")
+                    && Long.parseLong("0" + AttributeNames.after(checkpoint, '=')) < least) {
+                job.set("Checkpoint", checkpoint.charAt(0) + "=" + least);
+            }
+        });
+    }
+
+    boolean isRemote(String destination) {
+        return destination.contains("@") && !site.answersTo(AttributeNames.after(destination, '@'));
+    }
+}

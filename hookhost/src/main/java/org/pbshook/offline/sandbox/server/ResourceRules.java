@@ -1,0 +1,134 @@
+package org.pbshook.offline.sandbox.server;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.pbshook.model.NodeSpec;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ValueType;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.Attributes;
+import org.pbshook.offline.sandbox.protocol.PbsError;
+import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.site.Site;
+
+/** What a job's resources must satisfy, among themselves and against {@code resources_min} and {@code resources_max}. */
+final class ResourceRules {
+    private static final String MIN = "min_walltime";
+    private static final String MAX = "max_walltime";
+
+    private ResourceRules() {}
+
+    /** The checks and side effects that belong to single resources, for those that a request has just set. */
+    static void onSetting(Job job, JobRequestAttributes request, boolean creating) {
+        Predicate<String> isSet =
+                name -> !request.text(AttributeNames.resource(name)).isEmpty();
+        if (isSet.test("nodes")) {
+            NodeSpec nodes = NodeRequests.parse(job.resource("nodes").orElseThrow());
+            if (creating && job.requested("ncpus").isPresent()) {
+                NodeRequests.cpuFactor(nodes, job);
+            } else {
+                job.set(AttributeNames.resource("ncpus"), nodes.cpus());
+            }
+        }
+        if (Stream.of("walltime", "soft_walltime", MIN, MAX).anyMatch(isSet)) {
+            checkWalltimes(job);
+        }
+        if (isSet.test("host") && !job.resource("host").orElseThrow().matches("[\\w.-]+")) {
+            throw PbsError.BAD_VALUE.naming(job.resource("host").orElseThrow());
+        }
+        if (isSet.test("select")) {
+            long images = Defaults.select(job.resource("select").orElseThrow()).chunks().stream()
+                    .flatMap(chunk -> chunk.resources().stream())
+                    .filter(resource -> "aoe".equals(resource.getKey()))
+                    .distinct()
+                    .count();
+            if (images > 1) {
+                throw PbsError.MIXED_AOE.refusal();
+            }
+        }
+    }
+
+    private static void checkWalltimes(Job job) {
+        boolean shrinks = job.resource(MIN).isPresent();
+        if (job.resource(MAX).isPresent() && !shrinks) {
+            throw PbsError.MAX_WITHOUT_MIN.refusal();
+        }
+        if (isLonger(job.resource(MIN), job.resource(MAX))) {
+            throw PbsError.MIN_ABOVE_MAX.refusal();
+        }
+        if (shrinks && job.isArray()) {
+            throw PbsError.SHRINKING_ARRAY.refusal();
+        }
+        if (shrinks && job.resource("soft_walltime").isPresent()) {
+            throw PbsError.SHRINKING_SOFT.refusal();
+        }
+        if (isLonger(job.resource("soft_walltime"), job.resource("walltime"))) {
+            throw PbsError.BAD_VALUE.refusal();
+        }
+    }
+
+    /** A new job may ask for host resources in a select or job-wide, but not both. */
+    static void checkStyle(Site site, Job job) {
+        boolean hasSelect = job.resource("select").isPresent();
+        if (!hasSelect && job.resource("place").isEmpty()) {
+            return;
+        }
+        for (String name : List.copyOf(job.resources().keySet()).reversed()) {
+            if ("nodes".equals(name)) {
+                throw PbsError.NODES_WITH_SELECT.naming(name);
+            }
+            if (site.resources().find(name).filter(ResourceDef::isHostLevel).isPresent()) {
+                throw PbsError.OUTSIDE_SELECT.naming(name);
+            }
+        }
+        if (!hasSelect) {
+            throw PbsError.PLACE_WITHOUT_SELECT.refusal();
+        }
+    }
+
+    /** The queue's maximum replaces the server's, even where it is higher. */
+    static void checkLimits(Site site, Job job, Attributes queue) {
+        if (job.resource(MIN).isPresent() && job.resource(MAX).isEmpty()) {
+            maximum(site, queue, "walltime").ifPresent(longest -> job.set(AttributeNames.resource(MAX), longest));
+        }
+        job.resources().forEach((name, value) -> {
+            ValueType type = site.typeOf(name);
+            String limited = MIN.equals(name) || MAX.equals(name) ? "walltime" : name;
+            boolean below = queue.get("resources_min." + limited)
+                    .filter(least ->
+                            isList(site, name) ? !holdsAll(least, value) : StoredValues.compare(type, value, least) < 0)
+                    .isPresent();
+            boolean above = !"nodes".equals(name)
+                    && !isList(site, name)
+                    && maximum(site, queue, limited)
+                            .filter(most -> StoredValues.compare(type, value, most) > 0)
+                            .isPresent();
+            if (below || above) {
+                throw PbsError.OVER_LIMIT.refusal();
+            }
+        });
+    }
+
+    private static boolean isList(Site site, String resource) {
+        return site.resources()
+                .find(resource)
+                .filter(known -> "string_array".equals(known.type()))
+                .isPresent();
+    }
+
+    private static boolean holdsAll(String list, String items) {
+        return StoredValues.items(list).containsAll(StoredValues.items(items));
+    }
+
+    private static Optional<String> maximum(Site site, Attributes queue, String resource) {
+        return queue.get("resources_max." + resource).or(() -> site.server().get("resources_max." + resource));
+    }
+
+    private static boolean isLonger(Optional<String> one, Optional<String> other) {
+        return one.isPresent()
+                && other.isPresent()
+                && StoredValues.compare(ValueType.DURATION, one.get(), other.get()) > 0;
+    }
+}

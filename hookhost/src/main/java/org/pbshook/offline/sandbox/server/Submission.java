@@ -1,0 +1,127 @@
+package org.pbshook.offline.sandbox.server;
+
+import java.util.Map;
+import org.pbshook.model.Durations;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Select;
+import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.Caller;
+import org.pbshook.offline.sandbox.protocol.PbsError;
+import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.site.Site;
+
+/** qsub's request. */
+public final class Submission {
+    private static final String DEFAULT_PROJECT = "_pbs_project_default";
+
+    private final Server server;
+    private final Site site;
+
+    public Submission(Server server) {
+        this.server = server;
+        this.site = server.site();
+    }
+
+    /** Returns the new job's id. */
+    public String submit(Caller caller, Map<String, String> written) {
+        JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.JOB, written);
+        Queues queues = new Queues(server);
+        if (queues.isRemote(request.text(AttributeNames.QUEUE))) {
+            throw new Refusal(
+                    "cannot connect to server " + AttributeNames.after(request.text(AttributeNames.QUEUE), '@')
+                            + ": the sandbox is " + site.name());
+        }
+        refuseRestrictedChunks(request.text(AttributeNames.resource("select")));
+        request.amend(server.ask(EventType.QUEUEJOB, caller, Map.of("job", request.view("", Map.of()))));
+
+        long number = server.nextSequence();
+        String queue = queueFor(request.remove(AttributeNames.QUEUE));
+        Job job =
+                new Job(number + (request.text(AttributeNames.INDICES).isEmpty() ? "." : "[].") + site.name(), caller);
+        if (Site.isRouting(site.queues().get(queue)) && request.dropUnknownResources()) {
+            job.markUnknownResources();
+        }
+        // Even a manager submits as a user.
+        request.storeIn(job, Server.Rank.USER, true);
+        ResourceRules.onSetting(job, request, true);
+        Subjobs.prepare(server, job);
+        ResourceRules.checkStyle(site, job);
+        stamp(job, queue);
+        completePath(job, AttributeNames.OUTPUT, ".o" + number);
+        completePath(job, AttributeNames.ERROR, ".e" + number);
+        JobIdentity.assign(site, job, PbsError.BAD_USER, PbsError.BAD_GROUP);
+
+        queues.enter(queues.admit(job, queue, Queues.Arrival.BY_USER));
+        try {
+            server.router().step(job.id());
+        } catch (Refusal refusal) {
+            server.jobs().remove(job.id());
+            throw refusal;
+        }
+        return job.id();
+    }
+
+    private void refuseRestrictedChunks(String select) {
+        if (select.isEmpty()) {
+            return;
+        }
+        for (Select.Chunk chunk : Defaults.select(select).chunks()) {
+            for (Map.Entry<String, String> resource : chunk.resources()) {
+                if (site.resources()
+                        .findIgnoringCase(resource.getKey())
+                        .filter(JobRequestAttributes::isRestricted)
+                        .isPresent()) {
+                    throw PbsError.NOT_IN_SELECT.naming(resource.getKey());
+                }
+            }
+        }
+    }
+
+    private String queueFor(String destination) {
+        String named = AttributeNames.before(destination, '@');
+        String queue = named.isEmpty() ? server.settings().text("default_queue") : named;
+        if (site.queue(queue).isEmpty()) {
+            throw (named.isEmpty() ? PbsError.NO_DEFAULT_QUEUE : PbsError.UNKNOWN_QUEUE).refusal();
+        }
+        return queue;
+    }
+
+    private void stamp(Job job, String queue) {
+        Caller owner = job.owner();
+        job.setIfAbsent(AttributeNames.NAME, "none");
+        job.setIfAbsent("project", DEFAULT_PROJECT);
+        job.set("Job_Owner", owner.address());
+        job.set("Submit_Host", owner.host());
+        job.set("server", site.name());
+        job.set("ctime", server.now());
+        job.set("hop_count", 1);
+        job.setIfAbsent("eligible_time", Durations.format(0));
+        job.set("sample_starttime", server.now());
+        job.set(AttributeNames.variable("PBS_O_QUEUE"), queue);
+        job.set(AttributeNames.variable("PBS_O_HOST"), owner.host());
+        if (job.has("interactive")) {
+            if (job.isArray()) {
+                throw PbsError.UNSUPPORTED.refusal();
+            }
+            job.set("Rerunable", StoredValues.word(false));
+        }
+    }
+
+    private static void completePath(Job job, String key, String suffix) {
+        String name = job.text(AttributeNames.NAME);
+        String file =
+                name.substring(name.lastIndexOf('/') + 1) + suffix + (job.isArray() ? "." + Subjobs.INDEX_TAG : "");
+        if (!job.has(key)) {
+            job.set(
+                    key,
+                    job.owner().host() + ":"
+                            + job.variable("PBS_O_WORKDIR")
+                                    .map(directory -> directory + "/")
+                                    .orElse("") + file);
+        } else if (job.text(key).endsWith(":")) {
+            job.set(key, job.text(key) + file);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+/** What {@code pbs_server} does with each request. */
+package org.pbshook.offline.sandbox.server;

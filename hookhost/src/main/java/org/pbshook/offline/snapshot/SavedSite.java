@@ -1,0 +1,51 @@
+package org.pbshook.offline.snapshot;
+
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import org.pbshook.chain.Decider;
+import org.pbshook.offline.hooks.OfflineHooks;
+import org.pbshook.offline.sandbox.Sandbox;
+import org.pbshook.offline.sandbox.server.Workload;
+import org.pbshook.offline.sandbox.site.Site;
+import org.pbshook.pbs.settings.SiteEnvironment;
+
+/**
+ * All that a sandbox starts from. Any number of them can, and none changes it.
+ *
+ * @param time when the snapshot was taken, if the site is one
+ * @param workload the jobs and reservations of that moment
+ */
+public record SavedSite(
+        Site site,
+        SiteEnvironment.Given surroundings,
+        FairshareFiles fairshare,
+        Optional<ZonedDateTime> time,
+        Workload workload) {
+    /** The scheduler's. */
+    public ZoneId zone() {
+        return surroundings.zone();
+    }
+
+    public SavedSite withoutJobs() {
+        return time.isEmpty()
+                ? this
+                : new SavedSite(Workload.vacated(site), surroundings, fairshare, time, Workload.NONE);
+    }
+
+    public SavedSite with(FairshareFiles files) {
+        return new SavedSite(site, surroundings, files, time, workload);
+    }
+
+    /** A new sandbox. The hooks forget what they did in any earlier one. */
+    public Sandbox open(OfflineHooks hooks) {
+        return open(hooks, hooks);
+    }
+
+    /** @param decider stands between the sandbox and the hooks */
+    public Sandbox open(OfflineHooks hooks, Decider decider) {
+        hooks.startAfresh(surroundings, fairshare.tree());
+        hooks.fairshare().assumeCharged(workload::find);
+        return new Sandbox(site.copy(), workload, decider);
+    }
+}

@@ -1,0 +1,173 @@
+package org.pbshook.offline.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pbshook.fairshare.UsageFile;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.model.InputLimit;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.offline.sandbox.server.Workload;
+import org.pbshook.offline.sandbox.site.Directive;
+import org.pbshook.offline.sandbox.site.QmgrOutput;
+import org.pbshook.offline.sandbox.site.Site;
+import org.pbshook.offline.sandbox.site.SiteEditor;
+import org.pbshook.pbs.settings.Cgroups;
+import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.prime.Holidays;
+import org.pbshook.zone.LocalZone;
+
+/**
+ * Puts a site together from files, each of which is known by its name. What no file tells is as in the built-in site.
+ * Bad content is an {@link IllegalArgumentException} that names the file.
+ */
+public final class SiteFiles {
+    private static final String SCHED_PRIV = "sched_priv";
+    static final String RESOURCE_GROUP = "resource_group";
+    private static final String USAGE = "usage";
+    private static final List<String> SCHEDULER_FILES = List.of(Holidays.FILE, SchedConfig.FILE, RESOURCE_GROUP, USAGE);
+
+    private final QmgrOutput printOuts = new QmgrOutput();
+    private boolean hasPrintOuts;
+    private Holidays holidays = SiteEnvironment.OFFICE_HOURS;
+    private String schedConfig = FairshareFiles.BUILT_IN.schedConfig();
+    private String resourceGroup = "";
+    private UsageFile usage = UsageFile.EMPTY;
+    private Optional<Snapshot> snapshot = Optional.empty();
+
+    /** Adds a snapshot, a print-out of {@code qmgr}'s, one of the scheduler's files, or a directory of the last two. */
+    public SiteFiles add(Path path) throws IOException {
+        if (Files.isDirectory(path)) {
+            List<Path> files = filesIn(path);
+            if (files.isEmpty()) {
+                throw new IllegalArgumentException(
+                        path + " holds no site: expected .qmgr files or a scheduler's files");
+            }
+            for (Path file : files) {
+                add(file);
+            }
+            return this;
+        }
+        if (Snapshot.isOne(path)) {
+            return addSnapshot(path);
+        }
+        switch (path.getFileName().toString()) {
+            case Holidays.FILE -> addHolidays(path);
+            case SchedConfig.FILE -> schedConfig = new String(InputLimit.PBS_FILE.read(path), UTF_8);
+            case RESOURCE_GROUP -> resourceGroup = new String(InputLimit.PBS_FILE.read(path), UTF_8);
+            case USAGE -> usage = UsageFile.parse(InputLimit.PBS_FILE.read(path), path);
+            default -> {
+                printOuts.add(path);
+                hasPrintOuts = true;
+            }
+        }
+        return this;
+    }
+
+    private SiteFiles addSnapshot(Path file) throws IOException {
+        if (snapshot.isPresent()) {
+            throw new IllegalArgumentException(file + " is a second snapshot; a site can have but one");
+        }
+        snapshot = Optional.of(Snapshot.read(file));
+        Snapshot.Heading heading = snapshot.get().heading();
+        printOuts.addFirst(file.toString(), directives(snapshot.get()));
+        hasPrintOuts = true;
+        holidays = Holidays.parse(heading.schedPriv().getOrDefault(Holidays.FILE, ""));
+        schedConfig = heading.schedPriv().getOrDefault(SchedConfig.FILE, "");
+        resourceGroup = heading.schedPriv().getOrDefault(RESOURCE_GROUP, "");
+        usage = heading.usage();
+        return this;
+    }
+
+    /** Those that would make the snapshot's resources, server, queues and vnodes, each on its line of the file. */
+    private static List<Directive> directives(Snapshot snapshot) {
+        List<Directive> directives = new ArrayList<>();
+        for (Snapshot.Resource resource : snapshot.heading().resources()) {
+            Map<String, String> settings = Map.of("type", resource.type(), "flag", resource.flags());
+            directives.add(creating(Directive.Target.RESOURCE, resource.name(), settings, 1));
+        }
+        for (int i = 0; i < snapshot.objects().size(); i++) {
+            PbsObject object = snapshot.objects().get(i);
+            for (Directive.Target target : Directive.Target.values()) {
+                if (SiteEditor.kindOf(target).equals(Optional.of(object.kind()))) {
+                    directives.add(creating(target, object.name(), object.attributes(), i + 2));
+                }
+            }
+        }
+        return directives;
+    }
+
+    private static Directive creating(Directive.Target target, String name, Map<String, String> attributes, int line) {
+        List<Directive.Setting> settings = attributes.entrySet().stream()
+                .map(each -> new Directive.Setting(each.getKey(), Directive.Operator.SET, each.getValue()))
+                .toList();
+        return new Directive(Directive.Verb.CREATE, target, List.of(name), settings, line);
+    }
+
+    public SiteFiles addHolidays(Path file) throws IOException {
+        holidays = Holidays.read(file);
+        return this;
+    }
+
+    /** Adds the fairshare files of a scheduler's directory. */
+    public SiteFiles addFairshare(Path directory) throws IOException {
+        add(directory.resolve(RESOURCE_GROUP));
+        schedConfig = "";
+        usage = UsageFile.EMPTY;
+        for (Path file : List.of(directory.resolve(SchedConfig.FILE), directory.resolve(USAGE))) {
+            if (Files.exists(file)) {
+                add(file);
+            }
+        }
+        return this;
+    }
+
+    /** @param server its name, if not what the files suggest */
+    public SavedSite toSite(Optional<String> server) {
+        QmgrOutput source = hasPrintOuts ? printOuts : new QmgrOutput().addBuiltIn();
+        Site site = server.or(() -> snapshot.flatMap(saved -> saved.all(ObjectKind.SERVER).stream()
+                        .map(PbsObject::name)
+                        .findFirst()))
+                .map(source::toSite)
+                .orElseGet(source::toSite);
+        Optional<ZonedDateTime> time = snapshot.map(Snapshot::time);
+        boolean enforcesMemory =
+                snapshot.filter(saved -> saved.heading().enforcesMemory()).isPresent()
+                        || source.enabledHooks().stream().anyMatch(Cgroups::isTheHook);
+        List<PbsObject> jobs = snapshot.map(saved -> saved.all(ObjectKind.RESV, ObjectKind.JOB))
+                .orElse(List.of());
+        SavedSite saved = new SavedSite(
+                site,
+                new SiteEnvironment.Given(
+                        holidays,
+                        time.map(ZonedDateTime::getZone).orElseGet(LocalZone.ofProcess()::id),
+                        enforcesMemory),
+                new FairshareFiles(schedConfig, resourceGroup, usage),
+                time,
+                Workload.of(site, jobs));
+        return jobs.isEmpty() ? saved.withoutJobs() : saved;
+    }
+
+    private static List<Path> filesIn(Path directory) throws IOException {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.filter(path -> isPartOfASite(path.getFileName().toString()))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    private static boolean isPartOfASite(String name) {
+        return (name.endsWith(".qmgr") && !name.startsWith("."))
+                || SCHED_PRIV.equals(name)
+                || SCHEDULER_FILES.contains(name);
+    }
+}

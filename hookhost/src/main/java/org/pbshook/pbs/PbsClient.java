@@ -1,0 +1,79 @@
+package org.pbshook.pbs;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Requests to a PBS server. Each throws {@link org.pbshook.model.ClusterException} if the server cannot be asked. */
+public interface PbsClient {
+    /** What can be asked about, and the libpbs function that asks. */
+    enum Subject {
+        SERVER("pbs_statserver"),
+        QUEUE("pbs_statque"),
+        VNODE("pbs_statvnode"),
+        JOB("pbs_statjob"),
+        RESV("pbs_statresv"),
+        SCHED("pbs_statsched"),
+        HOOK("pbs_stathook");
+
+        final String function;
+
+        Subject(String function) {
+            this.function = function;
+        }
+    }
+
+    /** @param resource empty unless the attribute is a resource list */
+    record Attribute(String name, String resource, String value) {}
+
+    record Entry(String name, List<Attribute> attributes) {}
+
+    /** The server's "no". */
+    final class Refused extends Exception {
+        final int code;
+
+        public Refused(int code, String message) {
+            super(message);
+            this.code = code;
+        }
+    }
+
+    /**
+     * @param name empty for all
+     * @param extend the request's options, as its manual page lists them
+     */
+    default List<Entry> status(Subject subject, String name, String extend) throws Refused {
+        List<Entry> entries = new ArrayList<>();
+        scan(subject, name, extend, List.of(), entries::add);
+        return entries;
+    }
+
+    /**
+     * As {@link #status}, one entry at a time.
+     *
+     * @param attributes those to ask for; empty for all
+     */
+    void scan(Subject subject, String name, String extend, List<String> attributes, Consumer<Entry> each)
+            throws Refused;
+
+    /**
+     * Some attributes of some jobs, which costs the server much less than their whole status.
+     *
+     * @param criteria values that a job must have
+     */
+    List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused;
+
+    /** What {@code qalter} does. */
+    void alterJob(String id, List<Attribute> attributes) throws Refused;
+
+    /** As {@link #alterJob}, but no modifyjob hook runs, and the server does not say whether it agreed. */
+    void alterJobWithoutHooks(String id, List<Attribute> attributes) throws Refused;
+
+    /**
+     * What {@code qmgr} does.
+     *
+     * @param command a {@code MGR_CMD_} constant's name, without that prefix
+     * @param objectType likewise for {@code MGR_OBJ_}
+     */
+    void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused;
+}

@@ -1,0 +1,34 @@
+package org.pbshook.pbs.settings;
+
+import java.io.IOException;
+import java.util.List;
+import org.pbshook.model.Change;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.LiveFacts;
+import org.pbshook.pbs.PbsClient;
+
+/**
+ * Something that a policy's hook wrote while it ran, and that {@code disable} removes.
+ *
+ * @param description what will be done, such as "remove the soft limits on ncpus"
+ */
+public record Cleanup(String description, Action action) {
+    /** Must be safe to run again after a failure. */
+    @FunctionalInterface
+    public interface Action {
+        void run(PbsClient pbsClient) throws IOException, PbsClient.Refused;
+    }
+
+    /** Changes to the server and its vnodes; no cleanup if there are none. */
+    public static List<Cleanup> of(LiveSite site, String description, List<Change> changes) {
+        if (changes.isEmpty()) {
+            return List.of();
+        }
+        return List.of(new Cleanup(description, pbsClient -> {
+            List<String> refusals = new LiveCluster(pbsClient, new LiveFacts(site.conf())).apply(changes);
+            if (!refusals.isEmpty()) {
+                throw new IOException(String.join("\n", refusals));
+            }
+        }));
+    }
+}

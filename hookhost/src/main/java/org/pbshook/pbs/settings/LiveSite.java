@@ -1,0 +1,75 @@
+package org.pbshook.pbs.settings;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.pbshook.chunks.Destination;
+import org.pbshook.files.PbsConf;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.LiveCluster;
+import org.pbshook.pbs.LiveFacts;
+import org.pbshook.pbs.NativeHook;
+import org.pbshook.pbs.PbsClient;
+
+/**
+ * The settings of a real PBS installation at one moment.
+ *
+ * @param hooks the enabled ones; while a policy is being enabled, its hook is among them
+ * @param server empty if it could not be asked
+ * @param schedulers those whose files are on this host
+ */
+public record LiveSite(
+        PbsConf conf,
+        SiteEnvironment environment,
+        List<Hook> hooks,
+        Optional<Server> server,
+        List<Scheduler> schedulers) {
+    private static final Pattern RESERVATION_QUEUE = Pattern.compile("[RSM][0-9]+");
+
+    /**
+     * @param cluster asks for the server, the queues and the vnodes only once
+     * @param schedulers their attributes, by name
+     */
+    public record Server(Cluster cluster, Map<String, Map<String, String>> schedulers, List<NativeHook> nativeHooks) {
+        public static Server ask(PbsConf conf, PbsClient pbsClient) throws IOException {
+            LiveCluster cluster = new LiveCluster(pbsClient, new LiveFacts(conf));
+            return new Server(new SettingsCache(cluster), cluster.schedulers(), NativeHook.list(pbsClient));
+        }
+    }
+
+    public static LiveSite of(PbsConf conf, List<Hook> hooks, Optional<Server> server) throws IOException {
+        return new LiveSite(
+                conf,
+                SiteEnvironment.Live.of(conf),
+                hooks,
+                server,
+                Scheduler.all(conf.home(), server.map(Server::schedulers).orElse(Map.of(Scheduler.DEFAULT, Map.of()))));
+    }
+
+    /** Empty while the server is down, when only prerequisites in files can be checked. */
+    public Optional<Cluster> cluster() {
+        return server.map(Server::cluster);
+    }
+
+    /** The queues that run jobs, without those of reservations. None while the server is down. */
+    public List<Destination> executionQueues() {
+        return cluster().stream()
+                .flatMap(cluster -> {
+                    PbsObject settings = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+                    return cluster.list(ObjectKind.QUEUE, "").stream()
+                            .filter(queue -> !Destination.isRouting(queue)
+                                    && !RESERVATION_QUEUE.matcher(queue.name()).matches())
+                            .map(queue -> new Destination(queue, settings));
+                })
+                .toList();
+    }
+
+    Optional<Scheduler> scheduler(String name) {
+        return schedulers.stream().filter(each -> each.name().equals(name)).findFirst();
+    }
+}

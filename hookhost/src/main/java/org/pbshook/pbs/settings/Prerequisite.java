@@ -1,0 +1,92 @@
+package org.pbshook.pbs.settings;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.pbshook.model.ObjectKind;
+
+/**
+ * Something that a policy needs of a site. A policy declares it whether it is met or not, since that is how {@code
+ * disable} knows that a setting is still in use.
+ *
+ * @param required whether the policy fails or does harm without it; {@code enable} only mentions the others
+ * @param topic a stable name for the kind of fault, which {@code doctor} prints
+ * @param cause what is wrong while it is not met, as a sentence that names the policy
+ * @param met empty if it is met exactly when all its steps are done
+ * @param steps the changes that meet it
+ * @param advice what the administrator must do, if there are no steps; {@code enable} then refuses to go on
+ */
+public record Prerequisite(
+        boolean required, String topic, String cause, Optional<Boolean> met, List<SetupStep> steps, String advice) {
+    public static Prerequisite of(String topic, String cause, SetupStep... steps) {
+        return of(topic, cause, List.of(steps));
+    }
+
+    public static Prerequisite of(String topic, String cause, List<? extends SetupStep> steps) {
+        return new Prerequisite(true, topic, cause, Optional.empty(), List.copyOf(steps), "");
+    }
+
+    /** One that is not met, and that only the administrator can meet. */
+    public static Prerequisite manual(String topic, String cause, String advice) {
+        return new Prerequisite(true, topic, cause, Optional.of(false), List.of(), advice);
+    }
+
+    /** That a scheduler heeds requests for a resource. */
+    public static Prerequisite heeded(Scheduler scheduler, String resource) {
+        String where = scheduler.config().all("resources").stream()
+                .map(scheduler::where)
+                .reduce((_, later) -> later)
+                .orElse(scheduler.configFile().toString());
+        return of(
+                        "resources",
+                        "%s: \"resources\" lacks %s, so the scheduler ignores what jobs ask of that"
+                                .formatted(where, resource),
+                        SetupStep.configItem(scheduler, "resources", resource))
+                .metIf(scheduler.config().heeds(resource));
+    }
+
+    /** That a queue which a policy's configuration names exists; empty if it does. */
+    public static Optional<Prerequisite> queue(LiveSite site, String policy, String queue) {
+        return site.cluster()
+                .filter(cluster -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
+                .map(_ -> manual(
+                        "queue",
+                        "%s names queue %s, which does not exist".formatted(policy, queue),
+                        "correct the name in the hook's configuration, or create the queue"));
+    }
+
+    /** For one that other values than its steps' also meet. */
+    public Prerequisite metIf(boolean condition) {
+        return new Prerequisite(required, topic, cause, Optional.of(condition), steps, advice);
+    }
+
+    /** The same as advice: {@code doctor} warns of it, and {@code enable} does not apply it. */
+    public Prerequisite optional() {
+        return new Prerequisite(false, topic, cause, met, steps, advice);
+    }
+
+    public boolean isMet(LiveSite site) {
+        return met.orElseGet(() -> missing(site).isEmpty());
+    }
+
+    /** The steps that are not done yet. */
+    public List<SetupStep> missing(LiveSite site) {
+        return steps.stream().filter(step -> !step.isDone(site)).toList();
+    }
+
+    /** How to meet it by hand, one step a line. */
+    public String fix(LiveSite site) {
+        List<SetupStep> missing = missing(site);
+        List<String> lines =
+                new ArrayList<>(missing.stream().map(step -> step.command(site)).toList());
+        Stream.of(advice).filter(text -> !text.isEmpty()).forEach(lines::add);
+        missing.stream()
+                .filter(FileStep.class::isInstance)
+                .flatMap(step -> site.scheduler(((FileStep) step).scheduler()).stream())
+                .map(Scheduler::reload)
+                .distinct()
+                .forEach(lines::add);
+        return String.join("\n", lines);
+    }
+}

@@ -1,0 +1,133 @@
+package org.pbshook.protocol;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import org.pbshook.format.Json;
+
+/**
+ * Messages over a Unix socket. Each is a 4-byte big-endian length, then that much JSON. A caller synchronizes on the
+ * link to keep other threads' questions out of an exchange of several messages.
+ */
+public final class Connection implements AutoCloseable {
+    static final int MAX_BYTES = 512 << 20;
+
+    private static final ObjectMapper MAPPER = Json.builder()
+            .registerSubtypes(Message.class.getPermittedSubclasses())
+            .build();
+    private static final ObjectReader READER = MAPPER.readerFor(Message.class);
+    static final ObjectWriter WRITER = MAPPER.writerFor(Message.class);
+
+    private final UninterruptibleChannel channel;
+    private final DataInputStream in;
+    private final Object sending = new Object();
+    /** Answers that are still to come, for questions whose threads were interrupted. */
+    private int abandoned;
+
+    private volatile boolean awaitingAnswer;
+
+    public Connection(SocketChannel socket) throws IOException {
+        channel = new UninterruptibleChannel(socket);
+        in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel), 1 << 16));
+    }
+
+    public static Connection to(Path socket) throws IOException {
+        return new Connection(SocketChannel.open(UnixDomainSocketAddress.of(socket)));
+    }
+
+    /** Any thread may send, also while another is receiving. */
+    public void send(Message message) throws IOException {
+        byte[] body = WRITER.writeValueAsBytes(message);
+        ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + body.length)
+                .putInt(body.length)
+                .put(body)
+                .flip();
+        synchronized (sending) {
+            channel.writeFully(frame);
+        }
+    }
+
+    /**
+     * Waits until the next message begins to arrive.
+     *
+     * @throws InterruptedIOException which leaves the link usable
+     */
+    public synchronized void awaitMessage() throws IOException {
+        if (in.available() == 0) {
+            channel.awaitReadable();
+        }
+    }
+
+    /** @throws EOFException if the other side has closed the socket */
+    public synchronized Message receive() throws IOException {
+        for (; abandoned > 0; abandoned--) {
+            nextBody();
+        }
+        Message message = READER.readValue(Json.text(nextBody()));
+        if (message == null) {
+            throw new IOException("received null instead of a message");
+        }
+        return message;
+    }
+
+    public <T extends Message> T receive(Class<T> expected) throws IOException {
+        Message message = receive();
+        if (!expected.isInstance(message)) {
+            throw new IOException("expected %s, but received %s"
+                    .formatted(expected.getSimpleName(), message.getClass().getSimpleName()));
+        }
+        return expected.cast(message);
+    }
+
+    /** A question and its answer. Threads that ask at once take turns. An interrupt abandons the question. */
+    public synchronized <T extends Message> T ask(Message question, Class<T> expected) throws IOException {
+        send(question);
+        awaitingAnswer = true;
+        try {
+            return receive(expected);
+        } catch (InterruptedIOException e) {
+            abandoned++;
+            throw e;
+        } finally {
+            awaitingAnswer = false;
+        }
+    }
+
+    /** Whether some thread waits for the other side to answer a question. */
+    public boolean isAwaitingAnswer() {
+        return awaitingAnswer;
+    }
+
+    @Override
+    public void close() {
+        try {
+            channel.close();
+        } catch (IOException _) {
+            // Nothing was left to write.
+        }
+    }
+
+    private byte[] nextBody() throws IOException {
+        awaitMessage();
+        int length = in.readInt();
+        if (length < 0 || length > MAX_BYTES) {
+            throw new IOException("a message of %s bytes is over the limit of %d MB"
+                    .formatted(Integer.toUnsignedString(length), MAX_BYTES >> 20));
+        }
+        byte[] body = in.readNBytes(length);
+        if (body.length < length) {
+            throw new EOFException("the connection ended inside a message");
+        }
+        return body;
+    }
+}

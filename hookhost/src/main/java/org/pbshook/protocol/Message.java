@@ -1,0 +1,140 @@
+package org.pbshook.protocol;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Change;
+import org.pbshook.model.Event;
+import org.pbshook.model.LogLine;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Library;
+import org.pbshook.script.Script;
+
+/** Everything that is said on a socket. In JSON, the member {@code is} names the record. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
+public sealed interface Message {
+    /** The version of what the forwarder and the daemon say to each other. */
+    int PROTOCOL = 6;
+
+    /**
+     * The forwarder's first message.
+     *
+     * @param resources the hook type of each resource that the server knows
+     */
+    record Hello(int protocol, Map<String, String> resources) implements Message {}
+
+    /**
+     * @param key the same when the forwarder sends the event again
+     * @param oversized whether the event's objects were too large to be sent whole
+     * @param sent the sender's monotonic clock, in nanoseconds
+     */
+    record EventRequest(Event event, String key, boolean oversized, long sent) implements Message {}
+
+    /** Asks the forwarder whether the server would take these values. */
+    record Validate(List<Change> changes) implements Message {}
+
+    record Valid() implements Message {}
+
+    /** The server does not take a change. This replies to {@link Validate}, or asks for a corrected {@link Answer}. */
+    record Invalid(Change change, String error) implements Message {}
+
+    /** Tells the forwarder that the daemon is alive, and that hooks are still running. */
+    record Heartbeat() implements Message {}
+
+    /** @param refusal null to accept */
+    record Answer(@Nullable String refusal, List<Change> changes, List<LogLine> log, boolean restartCycle)
+            implements Message {}
+
+    /**
+     * From a worker to the daemon, or from the daemon to the forwarder.
+     *
+     * @param name empty for a list
+     */
+    record Lookup(ObjectKind kind, String name, String queue) implements Message {}
+
+    /**
+     * From the answering worker, through the daemon, to the forwarder.
+     *
+     * @see org.pbshook.worker.cache.ClusterCache.Source
+     */
+    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes) implements Message {}
+
+    /**
+     * Has a worker keep these kinds of object in its view.
+     *
+     * @param now whether to load them before it replies, which is safe only while the server cannot be waiting for us
+     */
+    record KeepCached(Set<ObjectKind> kinds, boolean now) implements Message {}
+
+    record Kept() implements Message {}
+
+    record AskCache() implements Message {}
+
+    record TellCache(CacheReport report) implements Message {}
+
+    /**
+     * A page of the answer to a look-up or a fetch. A large site's jobs would not fit into memory as one message.
+     *
+     * @param more whether another page may follow, if it is asked for
+     * @param error why the server could not be asked
+     */
+    record Found(
+            List<PbsObject> objects, boolean more, @Nullable String error) implements Message {}
+
+    record More() implements Message {}
+
+    /** From a worker to the daemon. See {@link org.pbshook.script.HostCalls}. */
+    record Call(String function, String arguments) implements Message {}
+
+    /**
+     * @param invalid what was wrong with the call
+     * @param error why it could not be served
+     */
+    record Returned(
+            String json, @Nullable String invalid, @Nullable String error) implements Message {}
+
+    /** Tells a worker the facts for the runs that follow. */
+    record Facts(Map<String, String> conf, String host, List<ResourceDef> resources) implements Message {}
+
+    /**
+     * Has a worker run a script. What it already has is left out.
+     *
+     * @param script null if it is as when this hook last ran
+     * @param alarmNanos when its alarm rings, by the monotonic clock that both processes share
+     * @param event null if it is the last run's, whose look-ups then still hold
+     */
+    record Run(
+            String hook,
+            @Nullable Script script,
+            Library library,
+            long alarmNanos,
+            @Nullable Event event,
+            List<Change> earlier,
+            boolean redelivery,
+            View view)
+            implements Message {}
+
+    /** Where a run's rosters come from. The live view is exact only while the server waits for the run. */
+    enum View {
+        NONE,
+        LIVE,
+        PRACTICE
+    }
+
+    /** @param retiring whether the worker is about to exit */
+    record RunResult(Outcome outcome, boolean retiring) implements Message {}
+
+    record Check(Script script) implements Message {}
+
+    record Checked(@Nullable CompileError error) implements Message {}
+
+    record AskStatus() implements Message {}
+
+    record TellStatus(DaemonStatus status) implements Message {}
+}

@@ -1,0 +1,36 @@
+package org.pbshook.protocol;
+
+import java.io.IOException;
+import org.pbshook.model.ClusterException;
+import org.pbshook.script.HostCalls;
+
+/** Host functions at the other end of a link. */
+public record RemoteCalls(Connection connection) implements HostCalls {
+    /** The other end's part. */
+    public static Message.Returned answer(Message.Call call, HostCalls functions) {
+        try {
+            return new Message.Returned(functions.call(call.function(), call.arguments()), null, null);
+        } catch (IllegalArgumentException e) {
+            return new Message.Returned("", String.valueOf(e.getMessage()), null);
+        } catch (ClusterException e) {
+            return new Message.Returned("", null, e.getMessage());
+        }
+    }
+
+    @Override
+    public String call(String function, String arguments) {
+        Message.Returned returned;
+        try {
+            returned = connection.ask(new Message.Call(function, arguments), Message.Returned.class);
+        } catch (IOException e) {
+            throw new ClusterException("the connection to the daemon was lost: " + e, e);
+        }
+        if (returned.invalid() != null) {
+            throw new IllegalArgumentException(returned.invalid());
+        }
+        if (returned.error() != null) {
+            throw new ClusterException(returned.error());
+        }
+        return returned.json();
+    }
+}

@@ -1,2 +1,0 @@
-/** Takes accounting logs through a hook directory, and sums up what the hooks would have done. */
-package org.pbshook.replay;

@@ -1,2 +1,0 @@
-/** Runs scripts inside this process. */
-package org.pbshook.runtime;

@@ -1,2 +1,0 @@
-/** What PBS's commands do before they contact the server: read arguments and scripts, and check them. */
-package org.pbshook.sandbox.client;

@@ -1,2 +1,0 @@
-/** An offline model of a PBS server, for trying hooks. {@link org.pbshook.sandbox.Sandbox} is the way in. */
-package org.pbshook.sandbox;

@@ -1,2 +1,0 @@
-/** What PBS's commands and its server have in common: callers, values and errors. */
-package org.pbshook.sandbox.protocol;

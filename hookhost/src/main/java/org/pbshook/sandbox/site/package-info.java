@@ -1,2 +1,0 @@
-/** A server's configuration, and the {@code qmgr} language in which it is written. */
-package org.pbshook.sandbox.site;

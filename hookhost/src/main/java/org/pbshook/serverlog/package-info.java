@@ -1,0 +1,2 @@
+/** Follows the PBS server's log. */
+package org.pbshook.serverlog;

@@ -1,0 +1,72 @@
+package org.pbshook.worker.cache;
+
+import java.io.IOException;
+import java.nio.file.StandardWatchEventKinds;
+import java.nio.file.WatchKey;
+import java.nio.file.WatchService;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the server's log as it is written. So a rotation that empties the file loses next to nothing, and the keeper
+ * can fetch a large change before an event has to.
+ */
+final class LogWatcher {
+    private static final Duration INTERVAL = Duration.ofMillis(500);
+    private static final Duration LEAST_PAUSE = Duration.ofMillis(1);
+    private static final Logger LOG = LoggerFactory.getLogger(LogWatcher.class);
+
+    private final ClusterCache cache;
+    private final Runnable wakeKeeper;
+
+    LogWatcher(ClusterCache cache, Runnable wakeKeeper) {
+        this.cache = cache;
+        this.wakeKeeper = wakeKeeper;
+    }
+
+    void start() {
+        Thread.ofPlatform().daemon().name("log").start(() -> {
+            while (true) {
+                try {
+                    if (read()) {
+                        watch();
+                    }
+                } catch (IOException | InterruptedException _) {
+                    // The log is still read at each interval, and by each event.
+                } catch (RuntimeException e) {
+                    LOG.error("a line of the server's log could not be taken in", e);
+                    synchronized (cache) {
+                        cache.doubtAll();
+                    }
+                }
+                LockSupport.parkNanos(INTERVAL.toNanos());
+            }
+        });
+    }
+
+    private void watch() throws IOException, InterruptedException {
+        try (WatchService changes = cache.logDirectory.getFileSystem().newWatchService()) {
+            WatchKey key = cache.logDirectory.register(changes, StandardWatchEventKinds.ENTRY_MODIFY);
+            while (read()) {
+                LockSupport.parkNanos(LEAST_PAUSE.toNanos());
+                changes.poll(INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+                key.pollEvents();
+                key.reset();
+            }
+        }
+    }
+
+    /** @return whether hooks scan, so that the log is worth watching */
+    private boolean read() {
+        synchronized (cache) {
+            cache.readLog();
+            if (cache.isLoggingInDoubt() || cache.kept().stream().anyMatch(ObjectCache::isFarBehind)) {
+                wakeKeeper.run();
+            }
+            return cache.isWanted();
+        }
+    }
+}

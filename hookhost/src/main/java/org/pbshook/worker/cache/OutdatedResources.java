@@ -1,0 +1,109 @@
+package org.pbshook.worker.cache;
+
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Change;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.Select;
+import org.pbshook.pbs.ObjectScanner;
+
+/**
+ * Marks the jobs whose {@code Resource_List} a status request may show wrongly. When a modify request applies a new
+ * {@code default_chunk}, hooks see the new totals and {@code select}, while status requests go on showing the old ones.
+ * Such a list disagrees with the job's {@code schedselect}.
+ */
+public final class OutdatedResources implements ObjectScanner {
+    private static final String MARK = "outdated";
+    private static final String RESOURCES = "Resource_List.";
+    private static final int REMEMBERED = 1000;
+
+    private final ObjectScanner source;
+    private final Supplier<ResourceTable> resources;
+
+    public OutdatedResources(ObjectScanner source, Supplier<ResourceTable> resources) {
+        this.source = source;
+        this.resources = resources;
+    }
+
+    static boolean isMarked(PbsObject job) {
+        return job.attributes().containsKey(MARK);
+    }
+
+    /** Whether two versions of a job differ in no more than their resources. */
+    static boolean agreeOtherwise(PbsObject one, PbsObject other) {
+        return Stream.of(one, other)
+                .flatMap(job -> job.attributes().keySet().stream())
+                .filter(key -> !key.equals(MARK) && !key.startsWith(RESOURCES))
+                .allMatch(key -> one.get(key).equals(other.get(key)));
+    }
+
+    @Override
+    public void scan(ObjectKind kind, @Nullable List<String> names, List<String> attributes, Consumer<PbsObject> each) {
+        ResourceTable table = resources.get();
+        Map<List<Object>, Boolean> known = new RecentEntries<>(REMEMBERED);
+        source.scan(kind, names, attributes, object -> {
+            // A job that has been placed can have other totals, as after pbs_release_nodes.
+            Optional<String> chunks = object.get("schedselect")
+                    .filter(_ -> object.get("exec_vnode").isEmpty());
+            Map<String, String> list = object.entries("Resource_List");
+            boolean outdated = chunks.isPresent()
+                    && !known.computeIfAbsent(List.of(chunks.get(), list), _ -> agree(chunks.get(), list, table));
+            each.accept(outdated ? object.with(List.of(new Change(kind, object.name(), MARK, null, ""))) : object);
+        });
+    }
+
+    @Override
+    public void scanRanks(Consumer<PbsObject> each) {
+        source.scanRanks(each);
+    }
+
+    private static boolean agree(String schedselect, Map<String, String> list, ResourceTable table) {
+        try {
+            List<Select.Chunk> chunks = Select.parse(schedselect).chunks();
+            // The server appends its defaults to each chunk.
+            Select.Chunk asked = Select.parse(list.getOrDefault("select", schedselect))
+                    .chunks()
+                    .getFirst();
+            return Collections.indexOfSubList(names(chunks.getFirst()), names(asked)) == 0
+                    && list.keySet().stream()
+                            .flatMap(name -> table.find(name).stream())
+                            .allMatch(resource -> isTotal(list.get(resource.name()), resource, chunks));
+        } catch (IllegalArgumentException _) {
+            // The server takes some odd values, such as an empty one.
+            return true;
+        }
+    }
+
+    /** Only for whole numbers and sizes that are consumed. The server's own sums of floats are rounded. */
+    private static boolean isTotal(String shown, ResourceDef resource, List<Select.Chunk> chunks) {
+        if (!resource.flags().matches(".*[qnf].*") || !Set.of("size", "long").contains(resource.type())) {
+            return true;
+        }
+        return chunks.stream()
+                .flatMap(chunk -> chunk.resources().stream()
+                        .filter(asked -> asked.getKey().equals(resource.name()))
+                        .map(asked -> resource.amount(asked.getValue()).multiply(BigDecimal.valueOf(chunk.times()))))
+                .reduce(BigDecimal::add)
+                .map(total -> total.compareTo(resource.amount(shown)) == 0)
+                .orElse(true);
+    }
+
+    private static List<String> names(Select.Chunk chunk) {
+        return chunk.resources().stream()
+                .map(asked -> asked.getKey().toLowerCase(Locale.ROOT))
+                .toList();
+    }
+}

@@ -1,0 +1,37 @@
+package org.pbshook.worker.cache;
+
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Optional;
+import org.pbshook.model.CachedCluster;
+import org.pbshook.model.CachedList;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.ObjectTable;
+import org.pbshook.model.PbsObject;
+
+/** Rosters of a cluster that never changes, for warming up. */
+public final class WarmUpCache {
+    private final Map<ObjectKind, ObjectTable> tables = new EnumMap<>(ObjectKind.class);
+
+    /** The cluster for one event. It fetches and replaces a job, as real events do. */
+    public Cluster during(Cluster whole) {
+        ObjectTable jobs = tables.get(ObjectKind.JOB);
+        if (jobs != null) {
+            PbsObject job =
+                    CachedAttributes.compact(whole.find(ObjectKind.JOB, "any").orElseThrow());
+            jobs.remove(job.name());
+            jobs.put(job);
+        }
+        return new CachedCluster(whole) {
+            @Override
+            public Optional<CachedList> roster(ObjectKind kind) {
+                return Optional.of(tables.computeIfAbsent(kind, _ -> {
+                    ObjectTable table = CachedAttributes.newTable(kind);
+                    table.replaceAll(whole.list(kind, ""));
+                    return table;
+                }));
+            }
+        };
+    }
+}

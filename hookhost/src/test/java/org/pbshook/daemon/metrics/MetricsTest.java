@@ -1,0 +1,106 @@
+package org.pbshook.daemon.metrics;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.pbshook.decisions.Decisions.step;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.pbshook.decisions.Decisions;
+import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.Posting;
+import org.pbshook.format.Json;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Verdict;
+import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.testing.Await;
+import org.pbshook.testing.Hooks;
+
+class MetricsTest {
+    private volatile boolean ledgerBroken;
+
+    private Map<String, List<Posting>> pending() throws IOException {
+        if (ledgerBroken) {
+            throw new IOException("broken");
+        }
+        Adjustment change = new Adjustment("k", Adjustment.Kind.ADD, "alice", 1, "test", "");
+        return Map.of(
+                "default",
+                List.of(new Posting(1, Instant.EPOCH, change, 0, Posting.State.QUEUED, OptionalDouble.empty())));
+    }
+
+    private static String scrape(int port) throws IOException {
+        try (InputStream in = URI.create("http://127.0.0.1:" + port + "/metrics")
+                .toURL()
+                .openConnection(Proxy.NO_PROXY)
+                .getInputStream()) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
+    @Test
+    void itServesEveryMetricThatTheDocsAndAlertsNameOnceItsPortIsFree() throws Exception {
+        DaemonStatus status = Json.MAPPER.readValue("""
+                {"forwarder": "switched off", "backlog": 4, "worker_restarts": 2, "problems": [],
+                 "hooks": [{"name": "a", "enabled": true, "events": ["queuejob"]}]}""", DaemonStatus.class);
+        Metrics metrics = new Metrics(new DaemonReadings(() -> status, this::pending, () -> 3L));
+        metrics.keepOnly(List.of(Hooks.with("a", "event=queuejob mode=audit"), Hooks.with("b\"", "event=queuejob")));
+        metrics.count(Decisions.of(
+                Decisions.event(EventType.QUEUEJOB, "alice", ""),
+                step("a", new Verdict.Failed(Verdict.Cause.ALARM, ""), true),
+                step("b\"", new Verdict.Rejected("no"), false)));
+
+        ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+        int port = taken.getLocalPort();
+        try (MetricsExporter exporter =
+                new MetricsExporter(metrics, new InetSocketAddress(taken.getInetAddress(), port))) {
+            try (taken) {
+                Await.until(() -> assertThat(exporter.trouble().orElse("")).contains("port " + port));
+            }
+            Await.until(() -> assertThat(exporter.trouble()).isEmpty());
+            String text = scrape(port);
+            assertThat(text.lines())
+                    .contains(
+                            "pbshook_events_total{event=\"queuejob\",verdict=\"rejected\"} 1.0",
+                            "pbshook_hook_runs_total{event=\"queuejob\",hook=\"a\",mode=\"audit\",verdict=\"failed\"} 1.0",
+                            "pbshook_hook_errors_total{cause=\"alarm\",hook=\"a\",mode=\"audit\"} 1.0",
+                            "pbshook_hook_errors_total{cause=\"crash\",hook=\"b\\\"\",mode=\"enforce\"} 0.0",
+                            "pbshook_hook_duration_seconds_bucket{event=\"queuejob\",hook=\"a\",le=\"0.001\"} 0",
+                            "pbshook_hook_duration_seconds_bucket{event=\"queuejob\",hook=\"a\",le=\"0.0025\"} 1",
+                            "pbshook_serving 0.0",
+                            "pbshook_healthy 0.0",
+                            "pbshook_backlog_events 4.0",
+                            "pbshook_worker_restarts_total 2.0",
+                            "pbshook_decisions_unrecorded_total 3.0",
+                            "pbshook_fairshare_pending_changes{scheduler=\"default\"} 1.0");
+            for (String file : List.of("../install/system/alerts.yml", "../docs/monitoring.md")) {
+                List<String> named = Pattern.compile("pbshook_\\w+")
+                        .matcher(Files.readString(Path.of(file)))
+                        .results()
+                        .map(MatchResult::group)
+                        .toList();
+                assertThat(text).contains(named);
+            }
+
+            ledgerBroken = true;
+            metrics.keepOnly(List.of());
+            assertThat(scrape(port))
+                    .contains("pbshook_scrape_errors 1.0", "pbshook_backlog_events 4.0")
+                    .doesNotContain("hook=\"a\"");
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package org.pbshook.accounting;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.accounting.LineReader.Line;
+
+/** Reads the records of one log, and names the lines that hold none. */
+public final class AccountingLogFile implements Closeable {
+    /** PBS copies the line breaks of a user's text into its record, which then takes up to this many lines here. */
+    private static final int MAX_PARTS = 1000;
+
+    /** How a whole record ends, which shows that a last line lacks nothing but its line break. */
+    private static final Pattern WHOLE = Pattern.compile("(?:;[DAL];.*|run_count=\\d+|walltime=\\d+:\\d\\d:\\d\\d ?)$");
+
+    private final String name;
+    private final LineReader lines;
+    private final boolean growing;
+    private final Consumer<UnreadableLine> complaints;
+    private final List<Line> ahead = new ArrayList<>();
+    private long offset;
+
+    private AccountingLogFile(Path file, String name, long offset, boolean growing, Consumer<UnreadableLine> complaints)
+            throws IOException {
+        this.name = name;
+        this.lines = new LineReader(file, offset);
+        this.offset = offset;
+        this.growing = growing;
+        this.complaints = complaints;
+    }
+
+    /** @param name what complaints call the file */
+    public static AccountingLogFile open(Path file, String name, Consumer<UnreadableLine> complaints)
+            throws IOException {
+        return new AccountingLogFile(file, name, 0, false, complaints);
+    }
+
+    /** For a log that the server may be writing. A record that is not all there yet is left for the next time. */
+    public static AccountingLogFile resume(Path file, long offset, Consumer<UnreadableLine> complaints)
+            throws IOException {
+        return new AccountingLogFile(file, file.toString(), offset, true, complaints);
+    }
+
+    public Optional<AccountingRecord> next() throws IOException {
+        for (Line first = peek(0); first != null; first = peek(0)) {
+            int parts = parts(first);
+            Line last = ahead.get(parts - 1);
+            if (growing && !last.whole() && last.fault().isEmpty()) {
+                break;
+            }
+            List<Line> taken = ahead.subList(0, parts);
+            String text = parts == 1
+                    ? first.text()
+                    : String.join("\n", taken.stream().map(Line::text).toList());
+            taken.clear();
+            offset = last.end();
+            try {
+                requireSound(last, text);
+                if (!text.isBlank()) {
+                    return Optional.of(AccountingRecord.parse(text));
+                }
+            } catch (IllegalArgumentException e) {
+                complaints.accept(new UnreadableLine(name, first.number(), e.getMessage()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Where to {@linkplain #resume resume}. */
+    public long offset() {
+        return offset;
+    }
+
+    long bytesRead() throws IOException {
+        return lines.bytesRead();
+    }
+
+    @Override
+    public void close() throws IOException {
+        lines.close();
+    }
+
+    private static void requireSound(Line last, String text) {
+        if (!last.fault().isEmpty()) {
+            throw new IllegalArgumentException(last.fault());
+        }
+        if (!last.whole() && !text.isBlank() && !WHOLE.matcher(text).find()) {
+            throw new IllegalArgumentException("the last line has no line break, so it may be cut short");
+        }
+    }
+
+    /** A record that lacks its last fields goes on to the line that has them, unless another record starts first. */
+    private int parts(Line first) throws IOException {
+        char type = AccountingRecord.hasHead(first.text()) ? AccountingRecord.typeOf(first.text()) : ' ';
+        String ending = AccountingRecord.endsRun(type) ? " run_count=" : " Resource_List.select=";
+        if (!AccountingRecord.describesJob(type) || first.text().lastIndexOf(ending) >= 0) {
+            return 1;
+        }
+        for (int i = 1; i < MAX_PARTS; i++) {
+            Line next = peek(i);
+            if (next == null || AccountingRecord.hasHead(next.text())) {
+                break;
+            }
+            if (next.text().contains(ending) ? first.text().contains("user=") : growing && !next.whole()) {
+                return i + 1;
+            }
+        }
+        return 1;
+    }
+
+    private @Nullable Line peek(int index) throws IOException {
+        if (index == ahead.size()) {
+            Line line = lines.next();
+            if (line == null) {
+                return null;
+            }
+            ahead.add(line);
+        }
+        return ahead.get(index);
+    }
+}

@@ -1,0 +1,219 @@
+package org.pbshook.accounting;
+
+import static org.pbshook.accounting.AccountingRecord.ABORTED;
+import static org.pbshook.accounting.AccountingRecord.DELETED;
+import static org.pbshook.accounting.AccountingRecord.ENDED;
+import static org.pbshook.accounting.AccountingRecord.QUEUED;
+import static org.pbshook.accounting.AccountingRecord.REQUEUED;
+import static org.pbshook.accounting.AccountingRecord.RESTARTED;
+import static org.pbshook.accounting.AccountingRecord.SENT_AWAY;
+import static org.pbshook.accounting.AccountingRecord.STARTED;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
+import org.pbshook.accounting.InsertedRecords.Place;
+import org.pbshook.model.RecentEntries;
+
+/**
+ * Logs with their gaps filled. A job's request may be missing because it was submitted before the logs begin, because
+ * its Q record names only the queue, or because the logs were filtered. A first reading finds the later record that
+ * tells it, so that every job can then be given a Q record, and every run an S record, at the proper time.
+ */
+public final class CompletedLogs implements AutoCloseable {
+    /** How many unfinished jobs are followed at once. */
+    public static final int MAX_JOBS = 250_000;
+
+    private static final int MAX_DEPARTED = 10_000;
+    /** A job that enters a queue this long after it was created has come from another. */
+    private static final long SUBMISSION_SECONDS = 60;
+    /** No job waits or runs for longer; a record that says so has a wrong time. */
+    private static final long MAX_SPAN = Duration.ofDays(3650).toSeconds();
+
+    private final MergedLogs logs;
+    private final InsertedRecords supplement = new InsertedRecords();
+    private final Map<String, Trace> unfinished = new RecentEntries<>(MAX_JOBS, this::abandon);
+    /** The {@code ctime} of jobs that have just left, whose late records must not bring them back. */
+    private final Map<String, String> departed = new RecentEntries<>(MAX_DEPARTED);
+
+    private Place place;
+    private long start = Long.MAX_VALUE;
+    private boolean hasSubmissions;
+
+    /** What the first reading knows of a job. */
+    private static final class Trace {
+        /** Where and when it was last heard of. Until its request is known, that is its first Q record. */
+        private Place place;
+
+        private long time;
+        /** Empty once its request is known. */
+        private String firstQueue = "";
+
+        private boolean running;
+        /** The key of its last R record. */
+        private String requeued = "";
+        /** Its id, if it was deleted while running. Its E record should follow, but PBS 20 writes none after a forced deletion. */
+        private String dying = "";
+
+        Trace(Place place, long time) {
+            this.place = place;
+            this.time = time;
+        }
+    }
+
+    public CompletedLogs(MergedLogs logs) {
+        this.logs = logs;
+    }
+
+    /** The first reading, which shows the records as they are. */
+    public void survey(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
+            throws IOException {
+        read(each.andThen(this::trace), complaints, progress);
+        unfinished.values().forEach(this::abandon);
+        unfinished.clear();
+        departed.clear();
+    }
+
+    /** Gives the records with those that were missing, which have the text of the record that told of them. A running job that vanished gets an M record. */
+    public void play(Consumer<AccountingRecord> each, DoubleConsumer progress) throws IOException {
+        supplement.rewind();
+        read(
+                record -> {
+                    supplement.takeUpTo(place, each);
+                    each.accept(record);
+                },
+                _ -> {},
+                progress);
+    }
+
+    /** Whether this submission or start took place before the logs begin. In logs without Q records, none did. */
+    public boolean precedes(AccountingRecord record) {
+        long waited = record.type() == QUEUED ? span(record, "ctime", "qtime") : 0;
+        return hasSubmissions && seconds(record) - (waited > SUBMISSION_SECONDS ? waited : 0) < start;
+    }
+
+    @Override
+    public void close() {
+        supplement.close();
+    }
+
+    private void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
+            throws IOException {
+        place = new Place(Long.MIN_VALUE, 0);
+        logs.read(
+                record -> {
+                    place = new Place(Math.max(place.clock(), seconds(record)), place.ordinal() + 1);
+                    each.accept(record);
+                },
+                complaints,
+                progress);
+    }
+
+    private void trace(AccountingRecord record) {
+        start = Math.min(start, seconds(record));
+        Trace known = unfinished.get(record.id());
+        switch (record.type()) {
+            case QUEUED -> {
+                hasSubmissions = true;
+                if (known == null) {
+                    Trace trace = new Trace(place, seconds(record));
+                    trace.firstQueue = record.hasRequest() ? "" : record.field("queue");
+                    unfinished.put(record.id(), trace);
+                }
+            }
+            case STARTED, REQUEUED, ENDED -> {
+                if (known != null || !hasDeparted(record)) {
+                    follow(record, known == null ? discover(record) : known);
+                }
+            }
+            case RESTARTED -> {
+                if (known != null) {
+                    known.running = true;
+                }
+            }
+            case DELETED, ABORTED, SENT_AWAY -> {
+                if (known != null && !known.running) {
+                    unfinished.remove(record.id());
+                    departed.put(record.id(), "");
+                } else if (known != null) {
+                    known.dying = record.id();
+                    known.place = place;
+                    known.time = seconds(record);
+                }
+            }
+            default -> {
+                // It tells nothing of a job's request.
+            }
+        }
+    }
+
+    private void abandon(Trace trace) {
+        if (!trace.dying.isEmpty()) {
+            supplement.add(trace.place, trace.time, SENT_AWAY, trace.dying, "");
+        }
+    }
+
+    private boolean hasDeparted(AccountingRecord record) {
+        String created = departed.get(record.id());
+        return created != null && (created.isEmpty() || created.equals(record.field("ctime")));
+    }
+
+    private Trace discover(AccountingRecord record) {
+        long created = timeOf(record, "ctime");
+        Trace trace = new Trace(new Place(created, place.ordinal()), created);
+        trace.firstQueue = record.isSubjob() ? "" : record.field("queue");
+        unfinished.put(record.id(), trace);
+        return trace;
+    }
+
+    private void follow(AccountingRecord record, Trace trace) {
+        if (!trace.firstQueue.isEmpty()) {
+            // Of two values, the later counts.
+            String text = "%s queue=%s qtime=%d"
+                    .formatted(
+                            record.text(),
+                            trace.firstQueue,
+                            record.moment("ctime").orElse(0L));
+            supplement.add(trace.place, trace.time, QUEUED, record.id(), text);
+            trace.firstQueue = "";
+        }
+        if (record.type() == REQUEUED) {
+            String key = LoggedJob.keyOfEnd(record);
+            if (key.equals(trace.requeued)) {
+                return;
+            }
+            trace.requeued = key;
+        }
+        if (record.type() != STARTED && !trace.running && record.moment("start").isPresent()) {
+            long started = Math.max(trace.time, timeOf(record, "start"));
+            long clock = Math.clamp(started, trace.place.clock(), place.clock());
+            supplement.add(new Place(clock, place.ordinal()), started, STARTED, record.id(), record.text());
+        }
+        trace.running = record.type() == STARTED;
+        trace.dying = "";
+        trace.place = place;
+        trace.time = seconds(record);
+        if (record.type() == ENDED) {
+            unfinished.remove(record.id());
+            departed.put(record.id(), record.field("ctime"));
+        }
+    }
+
+    /** An earlier moment of the job's, on the log's own clock, whatever the time zone. */
+    private static long timeOf(AccountingRecord record, String key) {
+        return seconds(record) - span(record, key, record.type() == STARTED ? "start" : "end");
+    }
+
+    private static long span(AccountingRecord record, String from, String to) {
+        return record.moment(from)
+                .flatMap(first -> record.moment(to).map(last -> Math.clamp(last - first, 0, MAX_SPAN)))
+                .orElse(0L);
+    }
+
+    private static long seconds(AccountingRecord record) {
+        return record.time().toEpochSecond(ZoneOffset.UTC);
+    }
+}

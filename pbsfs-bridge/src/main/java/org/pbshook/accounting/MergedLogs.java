@@ -1,0 +1,184 @@
+package org.pbshook.accounting;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.LocalDateTime;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.DoubleConsumer;
+import java.util.stream.Stream;
+
+/** Any number of logs as one, in order of time. It can be read more than once, and gives the same records each time. */
+public final class MergedLogs implements Closeable {
+    private static final int PROGRESS_EVERY = 256;
+
+    private final List<Source> sources = new ArrayList<>();
+    private final List<Path> copies = new ArrayList<>();
+
+    private static final class Source {
+        private final Path file;
+        private final String name;
+        private final LocalDateTime start;
+        /** As many as the first reading found. Today's log may have grown since. */
+        private long records = Long.MAX_VALUE;
+
+        Source(Path file, String name) throws IOException {
+            this.file = file;
+            this.name = name;
+            try (AccountingLogFile log = AccountingLogFile.open(file, name, _ -> {})) {
+                start = log.next().map(AccountingRecord::time).orElse(LocalDateTime.MIN);
+            }
+        }
+    }
+
+    /** @param count how many records of the source have been read, with this one */
+    private record Head(AccountingRecord record, long count, Source source, AccountingLogFile log, int rank) {}
+
+    /** @param paths files, directories of them, or pipes; {@code -} is standard input */
+    public MergedLogs(List<Path> paths) throws IOException {
+        Set<Path> seen = new HashSet<>();
+        try {
+            for (Path path : paths) {
+                Path given = path.toString().equals("-") ? Path.of("/dev/stdin") : path;
+                for (Path file : Files.isDirectory(given) ? filesIn(given) : List.of(given)) {
+                    String name = (file == given ? path : file).toString();
+                    if (!Files.isRegularFile(file)) {
+                        sources.add(new Source(copyOf(file), name));
+                    } else if (seen.add(file.toRealPath())) {
+                        sources.add(new Source(file, name));
+                    }
+                }
+            }
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
+        sources.sort(Comparator.<Source, LocalDateTime>comparing(source -> source.start)
+                .thenComparing(source -> source.name));
+    }
+
+    /**
+     * A record that two files have, such as a log and its gzipped copy, is given once.
+     *
+     * @param progress is told now and then what share has been read
+     */
+    public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
+            throws IOException {
+        double size = Math.max(
+                1,
+                sources.stream()
+                        .mapToLong(source -> source.file.toFile().length())
+                        .sum());
+        Deque<Source> unopened = new ArrayDeque<>(sources);
+        PriorityQueue<Head> open = new PriorityQueue<>(
+                Comparator.comparing((Head head) -> head.record().time()).thenComparing(Head::rank));
+        Repeats repeats = new Repeats();
+        long finished = 0;
+        try {
+            while (!open.isEmpty() || !unopened.isEmpty()) {
+                Head head;
+                if (!unopened.isEmpty()
+                        && (open.isEmpty()
+                                || !unopened.peek()
+                                        .start
+                                        .isAfter(open.peek().record().time()))) {
+                    Source source = unopened.poll();
+                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, complaints);
+                    head = new Head(null, 0, source, log, -unopened.size());
+                } else {
+                    if (repeats.isNew(open.peek(), open.size() > 1)) {
+                        each.accept(open.peek().record());
+                    }
+                    head = open.poll();
+                }
+                if (head.count() % PROGRESS_EVERY == 0) {
+                    progress.accept(Math.min(1, (finished + head.log().bytesRead()) / size));
+                }
+                finished += advance(head, open);
+            }
+        } finally {
+            for (Head head : open) {
+                head.log().close();
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Path copy : copies) {
+            Files.deleteIfExists(copy);
+        }
+    }
+
+    /** @return the file's size if that was its last record, and otherwise 0 */
+    private static long advance(Head head, PriorityQueue<Head> open) throws IOException {
+        Optional<AccountingRecord> next =
+                head.count() < head.source().records ? head.log().next() : Optional.empty();
+        if (next.isPresent()) {
+            open.add(new Head(next.get(), head.count() + 1, head.source(), head.log(), head.rank()));
+            return 0;
+        }
+        head.source().records = head.count();
+        try (AccountingLogFile log = head.log()) {
+            return log.bytesRead();
+        }
+    }
+
+    private static List<Path> filesIn(Path directory) throws IOException {
+        try (Stream<Path> paths = Files.walk(directory, FileVisitOption.FOLLOW_LINKS)) {
+            List<Path> files = paths.filter(Files::isRegularFile)
+                    .filter(file -> !("/" + directory.relativize(file)).contains("/."))
+                    .sorted()
+                    .toList();
+            if (files.isEmpty()) {
+                throw new IOException(directory + " holds no logs");
+            }
+            return files;
+        }
+    }
+
+    private Path copyOf(Path pipe) throws IOException {
+        try (InputStream in = Files.newInputStream(pipe)) {
+            Path copy = Files.createTempFile("pbshook", ".log");
+            copy.toFile().deleteOnExit();
+            copies.add(copy);
+            try (var out = Files.newOutputStream(copy, StandardOpenOption.WRITE)) {
+                in.transferTo(out);
+            }
+            return copy;
+        }
+    }
+
+    /** The records of one second, while files overlap. */
+    private static final class Repeats {
+        private final Map<AccountingRecord, Source> givers = new HashMap<>();
+        private LocalDateTime second = LocalDateTime.MIN;
+
+        boolean isNew(Head head, boolean overlapping) {
+            if (!overlapping && givers.isEmpty()) {
+                return true;
+            }
+            if (!head.record().time().equals(second)) {
+                second = head.record().time();
+                givers.clear();
+            }
+            Source giver = overlapping ? givers.putIfAbsent(head.record(), head.source()) : givers.get(head.record());
+            return giver == null || giver == head.source();
+        }
+    }
+}

@@ -1,0 +1,36 @@
+package org.pbshook.fairshare;
+
+import java.util.List;
+
+/**
+ * A batch of adjustments on its way to the scheduler. The usage file's time of last decay is its receipt.
+ *
+ * @param period of decay, when it was sent
+ * @param direct whether no scheduler was running, so that installing the file was all that it took
+ * @param touched whether the scheduler has been told to load the file
+ */
+record PendingBatch(long epochBefore, long epochAfter, long period, boolean direct, boolean touched) {
+    enum BatchStatus {
+        PRESENT,
+        ABSENT,
+        /** Something other than the scheduler has set the time of last decay. */
+        UNCLEAR
+    }
+
+    /** Whether a file descends from the one that was installed. */
+    BatchStatus in(UsageFile file, Decay now) {
+        if (direct) {
+            return BatchStatus.PRESENT;
+        }
+        for (Decay decay : List.of(new Decay(period, now.factor()), now)) {
+            if (file.lastDecay() != 0 && decay.isSamePhase(file.lastDecay(), epochAfter)) {
+                return BatchStatus.PRESENT;
+            }
+            // A scheduler that found no time in the file has one of its own.
+            if (epochBefore == 0 || decay.isSamePhase(file.lastDecay(), epochBefore)) {
+                return BatchStatus.ABSENT;
+            }
+        }
+        return BatchStatus.UNCLEAR;
+    }
+}

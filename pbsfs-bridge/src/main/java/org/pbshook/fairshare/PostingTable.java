@@ -1,0 +1,106 @@
+package org.pbshook.fairshare;
+
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** The ledger's list of adjustments. */
+final class PostingTable {
+    /** Spelled as the index is, so that SQLite uses it. */
+    private static final String PENDING = "state IN ('QUEUED', 'SENT')";
+
+    private final LedgerDatabase database;
+
+    PostingTable(LedgerDatabase database) {
+        this.database = database;
+    }
+
+    /** Returns whether its key was new. */
+    boolean add(Adjustment adjustment, long epoch, Instant now) throws IOException {
+        return database.update(
+                        "INSERT INTO adjustment VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 'QUEUED', NULL) ON CONFLICT (key) DO NOTHING",
+                        adjustment.key(),
+                        now.getEpochSecond(),
+                        adjustment.kind().name(),
+                        adjustment.entity(),
+                        adjustment.amount(),
+                        epoch,
+                        adjustment.who(),
+                        adjustment.why())
+                > 0;
+    }
+
+    /** In the order in which they apply. What the scheduler charged comes before the changes that followed it. */
+    List<Posting> pending() throws IOException {
+        return database.list(
+                "SELECT * FROM adjustment WHERE " + PENDING + " ORDER BY kind <> 'CARRY', id", PostingTable::read);
+    }
+
+    boolean hasPending() throws IOException {
+        return database.first("SELECT 1 FROM adjustment WHERE " + PENDING + " LIMIT 1", _ -> true)
+                .isPresent();
+    }
+
+    boolean hasQueued() throws IOException {
+        return database.first("SELECT 1 FROM adjustment WHERE " + PENDING + " AND state = 'QUEUED' LIMIT 1", _ -> true)
+                .isPresent();
+    }
+
+    Optional<Posting> find(String key) throws IOException {
+        return database.first("SELECT * FROM adjustment WHERE key = ?", PostingTable::read, key);
+    }
+
+    /** The latest, oldest first. */
+    List<Posting> history(Optional<String> entity, int limit) throws IOException {
+        return database.list(
+                        "SELECT * FROM adjustment WHERE ?1 IS NULL OR entity IN (?1, '') ORDER BY id DESC LIMIT ?2",
+                        PostingTable::read,
+                        entity.orElse(null),
+                        limit)
+                .reversed();
+    }
+
+    void markSent(Posting posting, OptionalDouble result) throws IOException {
+        database.update(
+                "UPDATE adjustment SET state = 'SENT', result = ? WHERE id = ?",
+                result.isPresent() ? result.getAsDouble() : null,
+                posting.id());
+    }
+
+    /** Ends the batch's journey, one way or another. */
+    void settleSent(Posting.State state) throws IOException {
+        database.update(
+                "UPDATE adjustment SET state = ?1, result = iif(?1 = 'LANDED', result, NULL) WHERE " + PENDING
+                        + " AND state = 'SENT'",
+                state.name());
+    }
+
+    /** Drops some of the oldest, so that no call holds the ledger for long. */
+    void forgetBefore(Instant time, int most) throws IOException {
+        database.update(
+                "DELETE FROM adjustment WHERE id IN (SELECT id FROM adjustment ORDER BY id LIMIT ?) AND time < ? AND NOT "
+                        + PENDING,
+                most,
+                time.getEpochSecond());
+    }
+
+    private static Posting read(ResultSet row) throws SQLException {
+        return new Posting(
+                row.getLong("id"),
+                Instant.ofEpochSecond(row.getLong("time")),
+                new Adjustment(
+                        row.getString("key"),
+                        Adjustment.Kind.valueOf(row.getString("kind")),
+                        row.getString("entity"),
+                        row.getDouble("amount"),
+                        row.getString("who"),
+                        row.getString("why")),
+                row.getLong("epoch"),
+                Posting.State.valueOf(row.getString("state")),
+                row.getObject("result") == null ? OptionalDouble.empty() : OptionalDouble.of(row.getDouble("result")));
+    }
+}

@@ -1,0 +1,120 @@
+package org.pbshook.fairshare;
+
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** The ledger's list of runs. */
+final class RunTable {
+    private final LedgerDatabase database;
+
+    enum State {
+        RUNNING,
+        /** Not running when last looked for, though nobody has reported its end. */
+        GONE,
+        ENDED
+    }
+
+    /**
+     * @param due the usage formula's value for what it has used
+     * @param charged how much of that the scheduler has charged
+     */
+    record Run(
+            String key,
+            long start,
+            Map<String, Double> used,
+            double due,
+            UsageGrowth charged,
+            boolean estimated,
+            State state) {
+        double uncharged() {
+            return Math.max(0, due - charged.gross());
+        }
+
+        Run seen(Map<String, Double> usedNow, double dueNow, boolean estimate, State now) {
+            return new Run(key, start, usedNow, dueNow, charged, estimated || estimate, now);
+        }
+
+        /** With a part of one of the scheduler's charges. */
+        Run plus(UsageGrowth growth, double gross, Decay decay) {
+            double amount = decay.carry(charged.amount(), charged.epoch(), growth.epoch())
+                    + growth.amount() * (gross / growth.gross());
+            return new Run(
+                    key,
+                    start,
+                    used,
+                    due,
+                    new UsageGrowth(charged.entity(), amount, charged.gross() + gross, growth.epoch()),
+                    estimated,
+                    state);
+        }
+    }
+
+    RunTable(LedgerDatabase database) {
+        this.database = database;
+    }
+
+    Optional<Run> find(String key) throws IOException {
+        return database.first("SELECT * FROM run WHERE key = ?", RunTable::read, key);
+    }
+
+    List<Run> running() throws IOException {
+        return database.list("SELECT * FROM run WHERE state = 'RUNNING'", RunTable::read);
+    }
+
+    void save(Run run, Instant now) throws IOException {
+        String used = run.used.entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
+        UsageGrowth charged = run.charged;
+        database.update(
+                "REPLACE INTO run VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                run.key,
+                charged.entity(),
+                run.start,
+                used,
+                run.due,
+                charged.gross(),
+                charged.amount(),
+                charged.epoch(),
+                run.estimated,
+                run.state.name(),
+                now.getEpochSecond());
+    }
+
+    /** Drops the runs whose charges will have a gap. */
+    void forgetUnfinished() throws IOException {
+        database.update("DELETE FROM run WHERE state = 'RUNNING'");
+    }
+
+    void forgetBefore(Instant time, int most) throws IOException {
+        database.update(
+                "DELETE FROM run WHERE rowid IN (SELECT rowid FROM run ORDER BY rowid LIMIT ?) AND time < ?",
+                most,
+                time.getEpochSecond());
+    }
+
+    private static Run read(ResultSet row) throws SQLException {
+        Map<String, Double> used = new TreeMap<>();
+        for (String pair : row.getString("used").split(" ")) {
+            String[] sides = pair.split("=");
+            if (sides.length == 2) {
+                used.put(sides[0], Double.parseDouble(sides[1]));
+            }
+        }
+        UsageGrowth charged = new UsageGrowth(
+                row.getString("entity"), row.getDouble("amount"), row.getDouble("gross"), row.getLong("epoch"));
+        return new Run(
+                row.getString("key"),
+                row.getLong("start"),
+                used,
+                row.getDouble("due"),
+                charged,
+                row.getBoolean("estimated"),
+                State.valueOf(row.getString("state")));
+    }
+}

@@ -1,0 +1,246 @@
+package org.pbshook.fairshare;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/**
+ * Takes adjustments from the ledger into the usage file exactly once, while the scheduler goes on rewriting that file
+ * without a lock. docs/fairshare-ledger.md explains the protocol. All of its state is on disk, so any process that
+ * holds the directory's lock can go on from where another was killed.
+ */
+final class UsageFileWriter {
+    /** Below this, a mark of one second cannot be told from a decay. */
+    private static final long SHORTEST_PERIOD = 3;
+
+    private final SchedPriv directory;
+    private final UsageSwap swap;
+    private final LedgerDatabase database;
+    private final PostingTable postings;
+    private final Checkpoint checkpoint;
+    private final Accruals accruals;
+    private final InstantSource clock;
+
+    UsageFileWriter(SchedPriv directory, UsageSwap swap, LedgerDatabase database, InstantSource clock) {
+        this.directory = directory;
+        this.swap = swap;
+        this.database = database;
+        this.clock = clock;
+        postings = new PostingTable(database);
+        checkpoint = new Checkpoint(database);
+        accruals = new Accruals(database);
+    }
+
+    /** Does what can be done without waiting for the scheduler. */
+    void step() throws IOException {
+        if (settle()) {
+            if (postings.hasPending() && (!swap.isTouched() || !swap.isSchedulerRunning())) {
+                send();
+                settle();
+            } else {
+                observe();
+            }
+        }
+    }
+
+    /** Returns whether no batch is on its way any more. */
+    private boolean settle() throws IOException {
+        Optional<PendingBatch> sent = checkpoint.shipment();
+        if (sent.isEmpty()) {
+            return true;
+        }
+        PendingBatch batch = sent.get();
+        if (swap.hasDraft()) {
+            return end(Posting.State.QUEUED);
+        }
+        if (!batch.touched()) {
+            // The scheduler would forget everything that a damaged file lacks, so this must succeed first.
+            swap.read();
+            announce();
+        }
+        // Only a file that is read after this can show what the scheduler has in memory.
+        boolean loaded = batch.direct() || !swap.isTouched() || !swap.isSchedulerRunning();
+        long pbsfsEdit = directory.lastPbsfsEdit();
+        ShareTree tree = swap.read();
+        Decay decay = tree.settings().decay();
+        PendingBatch.BatchStatus sighting = batch.in(tree.usage(), decay);
+        if (!loaded && sighting == PendingBatch.BatchStatus.PRESENT) {
+            return false;
+        }
+        Checkpoint.Copy base = checkpoint.copy().orElseThrow();
+        boolean edited = directory.lastPbsfsEdit() != base.pbsfsEdit();
+        if (!loaded && (edited || sighting == PendingBatch.BatchStatus.UNCLEAR)) {
+            return false;
+        }
+        if (sighting == PendingBatch.BatchStatus.UNCLEAR && edited) {
+            sighting = swap.readPbsfsBackup().map(file -> batch.in(file, decay)).orElse(sighting);
+        }
+        return switch (sighting) {
+            case PRESENT -> land(base, new Checkpoint.Copy(clock.instant(), pbsfsEdit, tree.usage()), decay);
+            case ABSENT -> end(Posting.State.QUEUED);
+            case UNCLEAR ->
+                database.transaction(() -> {
+                    checkpoint.save(new Checkpoint.Copy(clock.instant(), pbsfsEdit, tree.usage()));
+                    return end(Posting.State.UNCERTAIN);
+                });
+        };
+    }
+
+    private boolean land(Checkpoint.Copy base, Checkpoint.Copy now, Decay decay) throws IOException {
+        UsageFile replaced = swap.readPinned().orElse(base.usage());
+        return database.transaction(() -> {
+            for (Posting posting : postings.pending()) {
+                if (posting.state() == Posting.State.SENT
+                        && posting.adjustment().kind() == Adjustment.Kind.DECAY) {
+                    accruals.decayOnce(decay);
+                }
+            }
+            for (UsageGrowth growth : UsageGrowth.between(base.usage(), replaced, decay)) {
+                postings.add(
+                        new Adjustment(
+                                Adjustment.newKey(),
+                                Adjustment.Kind.CARRY,
+                                growth.entity(),
+                                growth.amount(),
+                                "scheduler",
+                                "charged while the file was being replaced"),
+                        growth.epoch(),
+                        now.time());
+                accruals.add(List.of(growth), base.time(), now.time());
+            }
+            advance(new Checkpoint.Copy(base.time(), base.pbsfsEdit(), checkpoint.written()), now, decay);
+            return end(Posting.State.LANDED);
+        });
+    }
+
+    private boolean end(Posting.State state) throws IOException {
+        return database.transaction(() -> {
+            postings.settleSent(state);
+            checkpoint.end();
+            return true;
+        });
+    }
+
+    private void send() throws IOException {
+        swap.read();
+        boolean direct = !swap.isSchedulerRunning();
+        swap.pin();
+        ShareTree tree = observe();
+        Decay decay = tree.settings().decay();
+        if (!direct && decay.period() < SHORTEST_PERIOD) {
+            throw new IOException(
+                    "usage cannot be changed safely while fairshare_decay_time is under " + SHORTEST_PERIOD + " s");
+        }
+        UsageDraft balances = new UsageDraft(tree);
+        Map<Posting, OptionalDouble> results = new LinkedHashMap<>();
+        for (Posting posting : postings.pending()) {
+            Adjustment adjustment = posting.adjustment();
+            balances.apply(adjustment, posting.epoch());
+            results.put(
+                    posting,
+                    adjustment.kind().concernsAll()
+                            ? OptionalDouble.empty()
+                            : OptionalDouble.of(balances.of(adjustment.entity())));
+        }
+        long before = tree.usage().lastDecay();
+        long wanted = balances.lastDecay(clock.instant());
+        UsageFile written = balances.toFile(direct ? wanted : receipt(before, wanted, decay));
+        swap.writeDraft(written);
+        database.transaction(() -> {
+            for (Map.Entry<Posting, OptionalDouble> result : results.entrySet()) {
+                postings.markSent(result.getKey(), result.getValue());
+            }
+            checkpoint.begin(new PendingBatch(before, written.lastDecay(), decay.period(), direct, false), written);
+            return written;
+        });
+        // Writing took time, in which a scheduler may have started or pbsfs may have run.
+        if ((direct ? !swap.isSchedulerRunning() : !swap.isTouched()) && swap.isStillPinned()) {
+            swap.install();
+            announce();
+        }
+    }
+
+    /** A time of last decay whose phase the scheduler cannot have already. */
+    private long receipt(long before, long wanted, Decay decay) {
+        if (before == 0) {
+            return clock.instant().getEpochSecond() + 1;
+        }
+        return decay.isSamePhase(before, wanted) ? decay.marked(wanted) : wanted;
+    }
+
+    private void announce() throws IOException {
+        swap.touch();
+        checkpoint.markTouched();
+    }
+
+    /** Brings the good copy up to date. No batch may be on its way. */
+    private ShareTree observe() throws IOException {
+        ShareTree tree = swap.read();
+        Checkpoint.Copy now = new Checkpoint.Copy(clock.instant(), directory.lastPbsfsEdit(), tree.usage());
+        Optional<Checkpoint.Copy> last = checkpoint.copy();
+        if (last.isEmpty()) {
+            checkpoint.save(now);
+        } else if (last.get().pbsfsEdit() != now.pbsfsEdit()
+                || !last.get().usage().equals(now.usage())) {
+            database.transaction(() -> advance(last.get(), now, tree.settings().decay()));
+        }
+        return tree;
+    }
+
+    /** Whatever the file has gained is the scheduler's doing, unless pbsfs has run. */
+    private Checkpoint.Copy advance(Checkpoint.Copy last, Checkpoint.Copy now, Decay decay) throws IOException {
+        if (last.pbsfsEdit() == directory.lastPbsfsEdit()) {
+            accruals.add(UsageGrowth.between(last.usage(), now.usage(), decay), last.time(), now.time());
+        }
+        // A scheduler that has loaded a damaged file goes on to write a whole one, without the history.
+        if (now.usage().total()
+                < decay.carry(
+                                last.usage().total(),
+                                last.usage().lastDecay(),
+                                now.usage().lastDecay())
+                        / 2) {
+            SchedulerOwnedFiles.writeLike(
+                    directory.usageFile(),
+                    directory.copyBeforeLoss(),
+                    last.usage().encode());
+        }
+        checkpoint.save(now);
+        return now;
+    }
+
+    /** Puts the last good copy in the usage file's place, and returns when it was made. */
+    Instant restore() throws IOException {
+        if (swap.isWhole()) {
+            Path earlier = directory.copyBeforeLoss();
+            throw new IOException(directory.usageFile() + " is not damaged"
+                    + (Files.exists(earlier)
+                            ? ". To go back to before it last lost most of its usage: pbshook fs --restore " + earlier
+                            : ""));
+        }
+        Optional<Checkpoint.Copy> copy = checkpoint.copy();
+        if (copy.isEmpty() && swap.readPbsfsBackup().isPresent()) {
+            Instant time = Files.getLastModifiedTime(directory.pbsfsBackup()).toInstant();
+            copy = Optional.of(new Checkpoint.Copy(
+                    time, directory.lastPbsfsEdit(), swap.readPbsfsBackup().orElseThrow()));
+        }
+        Checkpoint.Copy good =
+                copy.orElseThrow(() -> new IOException("there is no good copy of " + directory.usageFile()));
+        // The copy is from before any batch that is on its way, so that batch has to be sent again.
+        end(Posting.State.QUEUED);
+        swap.writeDraft(good.usage());
+        if (Files.exists(directory.usageFile())) {
+            SchedulerOwnedFiles.writeLike(
+                    directory.usageFile(), directory.damagedCopy(), Files.readAllBytes(directory.usageFile()));
+        }
+        swap.install();
+        swap.touch();
+        return good.time();
+    }
+}

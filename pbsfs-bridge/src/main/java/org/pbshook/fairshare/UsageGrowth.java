@@ -1,0 +1,33 @@
+package org.pbshook.fairshare;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the scheduler has added to an entity's usage.
+ *
+ * @param amount what that is worth at the epoch
+ * @param gross what it was before any decay
+ */
+record UsageGrowth(String entity, double amount, double gross, long epoch) {
+    /** Differences smaller than this part of the usage are rounding. */
+    private static final double ROUNDING = 1e-13;
+
+    /** The scheduler charges first and then decays, so whatever is new has had the decays between the two files. */
+    static List<UsageGrowth> between(UsageFile earlier, UsageFile later, Decay decay) {
+        long decays = Math.max(0, decay.between(earlier.lastDecay(), later.lastDecay()));
+        Map<String, Double> before = earlier.balances();
+        List<UsageGrowth> growths = new ArrayList<>();
+        later.balances().forEach((entity, usage) -> {
+            double old = before.getOrDefault(entity, UsageFile.FLOOR);
+            double amount = usage - decay.apply(old, decays);
+            double gross = usage / Math.pow(decay.factor(), decays) - old;
+            if (amount > usage * ROUNDING) {
+                growths.add(
+                        new UsageGrowth(entity, amount, Double.isFinite(gross) ? gross : amount, later.lastDecay()));
+            }
+        });
+        return growths;
+    }
+}

@@ -1,0 +1,99 @@
+package org.pbshook.files;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a database open for a process that lasts. It opens the file at first use, and again after the file has been
+ * removed or replaced. A damaged file is not used again until it has changed and passes a check.
+ */
+public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements AutoCloseable {
+    private final Path file;
+    private final IoSupplier<T> opener;
+    private final TimedLock lock;
+    private volatile @Nullable T open;
+
+    // These are guarded by the lock.
+    private Optional<DamagedDatabase> damage = Optional.empty();
+    private Optional<FileStamp> checked = Optional.empty();
+    private boolean closed;
+
+    /** A database, or something that is built on one. */
+    public interface Handle {
+        Sqlite sqlite();
+
+        void close() throws IOException;
+    }
+
+    /** @param patience the longest wait for another thread that is opening the file */
+    public DatabaseHolder(Path file, Duration patience, IoSupplier<T> opener) {
+        this.file = file;
+        this.opener = opener;
+        lock = new TimedLock(file, patience);
+    }
+
+    /** Within a transaction, this is always the handle that the transaction is on. */
+    public T get() throws IOException {
+        T now = open;
+        return now != null && now.sqlite().isCurrent() ? now : lock.holding(this::reopen);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.holding(() -> {
+            closed = true;
+            release();
+            return this;
+        });
+    }
+
+    private T reopen() throws IOException {
+        T now = open;
+        if (now != null && now.sqlite().isCurrent()) {
+            return now;
+        }
+        if (closed) {
+            throw new IOException(file + " has been closed");
+        }
+        release();
+        Optional<FileStamp> stamp = FileStamp.of(file);
+        if (damage.isPresent() && stamp.isPresent() && stamp.equals(checked)) {
+            throw new DamagedDatabase(file, damage.get().advice());
+        }
+        try {
+            T opened = opener.run();
+            if (damage.isPresent()) {
+                verify(opened);
+            }
+            damage = Optional.empty();
+            checked = Optional.empty();
+            open = opened;
+            return opened;
+        } catch (DamagedDatabase e) {
+            damage = Optional.of(e);
+            checked = stamp;
+            throw e;
+        }
+    }
+
+    private void verify(T opened) throws IOException {
+        try {
+            opened.sqlite().verify();
+        } catch (IOException e) {
+            opened.close();
+            throw e;
+        }
+    }
+
+    private void release() throws IOException {
+        T old = open;
+        if (old != null) {
+            old.close();
+            damage = old.sqlite().damage();
+            open = null;
+        }
+    }
+}

@@ -1,0 +1,179 @@
+package org.pbshook.shares;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.pbshook.chunks.Destination;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.EntityLimits;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.Select;
+import org.pbshook.model.StateCodes;
+import org.pbshook.model.ValueType;
+
+/** Finds the users who take a share: those with a job that runs, or that could run if the cluster were empty. */
+public final class ActiveUsers {
+    private static final Set<String> STARTED = Set.of("R", "S");
+    private static final Set<String> READY = Set.of("Q", "B");
+    private static final Set<String> DEFERRED = Set.of("H", "W");
+    private static final BigDecimal MANY = BigDecimal.valueOf(Integer.MAX_VALUE);
+
+    private final ResourceTable resources;
+    private final Predicate<String> checked;
+    private final PbsObject server;
+    private final Map<String, PbsObject> queues;
+    private final List<List<PbsObject>> hosts;
+    private final Map<List<String>, Boolean> fitting = new HashMap<>();
+
+    /** @param expectsMore whether another user's job is held or waits for its time, which ends without an event */
+    public record Users(Set<String> active, boolean expectsMore) {}
+
+    private ActiveUsers(Cluster cluster, Predicate<String> checked) {
+        this.resources = cluster.facts().resources();
+        this.checked = checked;
+        this.server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
+        this.queues =
+                cluster.list(ObjectKind.QUEUE, "").stream().collect(Collectors.toMap(PbsObject::name, queue -> queue));
+        this.hosts = List.copyOf(cluster.list(ObjectKind.VNODE, "").stream()
+                .filter(SoftLimits::isUsable)
+                .collect(Collectors.groupingBy(
+                        vnode -> vnode.get("resources_available.host").orElse(vnode.name())))
+                .values());
+    }
+
+    /**
+     * @param jobs all unfinished ones, with {@link JobAttributes#ATTRIBUTES}
+     * @param checked whether the scheduler keeps a chunk off a vnode that lacks a resource
+     */
+    public static Users of(Cluster cluster, List<PbsObject> jobs, Predicate<String> checked) {
+        ActiveUsers demand = new ActiveUsers(cluster, checked);
+        Set<String> active = jobs.stream()
+                .filter(job -> STARTED.contains(JobAttributes.state(job)))
+                .map(JobAttributes::user)
+                .collect(Collectors.toCollection(HashSet::new));
+        boolean anyRuns = !active.isEmpty();
+        for (PbsObject job : jobs) {
+            if (READY.contains(JobAttributes.state(job))
+                    && !active.contains(JobAttributes.user(job))
+                    && demand.couldRun(job)) {
+                active.add(JobAttributes.user(job));
+            }
+        }
+        return new Users(
+                Set.copyOf(active),
+                anyRuns
+                        && jobs.stream()
+                                .anyMatch(job -> DEFERRED.contains(JobAttributes.state(job))
+                                        && !active.contains(JobAttributes.user(job))));
+    }
+
+    private boolean couldRun(PbsObject job) {
+        PbsObject queue = queues.get(job.get("queue").orElse(""));
+        if (queue == null
+                || Destination.isRouting(queue)
+                || !queue.get("started").flatMap(StateCodes::bool).orElse(false)) {
+            return false;
+        }
+        String select = job.get("schedselect").orElse("1");
+        String place = job.get(JobAttributes.RESOURCES + ".place").orElse("free");
+        try {
+            return isWithinLimits(job, server)
+                    && isWithinLimits(job, queue)
+                    && fitting.computeIfAbsent(List.of(select, place), _ -> fits(select, List.of(place.split(":"))));
+        } catch (IllegalArgumentException _) {
+            // One job's odd value must not stop everyone's shares.
+            return true;
+        }
+    }
+
+    /** Whether the job by itself is within its user's hard limits. */
+    private boolean isWithinLimits(PbsObject job, PbsObject owner) {
+        return owner.entries("max_run_res").entrySet().stream().allMatch(entry -> {
+            Map<String, String> limits = EntityLimits.parse(entry.getValue());
+            Optional<ResourceDef> resource = resources.find(entry.getKey()).filter(ActiveUsers::isAmount);
+            Optional<String> asked = job.get(JobAttributes.RESOURCES + "." + entry.getKey());
+            return resource.isEmpty()
+                    || asked.isEmpty()
+                    || Stream.of(
+                                    limits.getOrDefault(
+                                            "u:" + JobAttributes.user(job), limits.get("u:" + EntityLimits.EVERYONE)),
+                                    limits.get("o:PBS_ALL"))
+                            .allMatch(limit -> limit == null
+                                    || resource.get()
+                                                    .amount(asked.get())
+                                                    .compareTo(resource.get().amount(limit))
+                                            <= 0);
+        });
+    }
+
+    /** Each kind of chunk is tried alone, so a doubtful job counts as one that fits. */
+    private boolean fits(String select, List<String> place) {
+        return Select.parse(select).chunks().stream().allMatch(chunk -> {
+            LongStream each = hosts.stream().mapToLong(host -> room(host, chunk));
+            long room = place.contains("pack")
+                    ? each.max().orElse(0)
+                    : each.map(count -> place.contains("scatter") ? Math.min(count, 1) : count)
+                            .sum();
+            return room >= chunk.times();
+        });
+    }
+
+    /** How many such chunks an empty host holds. A chunk may be spread over the host's vnodes. */
+    private long room(List<PbsObject> host, Select.Chunk chunk) {
+        BigDecimal room = MANY;
+        for (Map.Entry<String, String> asked : chunk.resources()) {
+            Optional<ResourceDef> found =
+                    resources.findIgnoringCase(asked.getKey()).filter(resource -> checked.test(resource.name()));
+            if (found.isPresent()) {
+                String wanted = asked.getValue().replaceAll("^([\"'])(.*)\\1$", "$2");
+                room = room.min(room(host, found.get(), wanted));
+            }
+        }
+        return room.longValue();
+    }
+
+    private static BigDecimal room(List<PbsObject> host, ResourceDef resource, String wanted) {
+        List<String> offered = host.stream()
+                .map(vnode -> vnode.get("resources_available." + resource.name())
+                        .orElse(Set.of("host", "vnode").contains(resource.name()) ? vnode.name() : ""))
+                .toList();
+        if (offered.stream().anyMatch(value -> value.startsWith("@"))) {
+            return MANY;
+        }
+        if (isAmount(resource)) {
+            BigDecimal each = resource.amount(wanted);
+            return each.signum() <= 0
+                    ? MANY
+                    : offered.stream()
+                            .filter(value -> !value.isEmpty())
+                            .map(resource::amount)
+                            .reduce(BigDecimal.ZERO, BigDecimal::add)
+                            .divide(each, 0, RoundingMode.DOWN);
+        }
+        boolean matches = offered.stream()
+                .anyMatch(value -> resource.isText()
+                        ? Stream.of(value.split(","))
+                                .anyMatch(item -> item.strip().equalsIgnoreCase(wanted))
+                        : StateCodes.bool(value)
+                                .orElse(false)
+                                .equals(StateCodes.bool(wanted).orElse(false)));
+        return matches ? MANY : BigDecimal.ZERO;
+    }
+
+    /** Times, such as {@code walltime}, are of type long too. */
+    private static boolean isAmount(ResourceDef resource) {
+        return Set.of("long", "size", "float").contains(resource.type()) && resource.valueType() != ValueType.DURATION;
+    }
+}
