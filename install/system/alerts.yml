@@ -1,4 +1,4 @@
-# Example alert rules for Prometheus. They expect a scrape job named pbshook: see docs/monitoring.md.
+# Example alert rules for Prometheus. They expect a scrape job named pbshook: see docs/operations/monitoring.md.
 groups:
   - name: pbshook
     rules:

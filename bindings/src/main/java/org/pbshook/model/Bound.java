@@ -6,7 +6,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The most that is taken of each kind of input. {@code docs/limits.md} states them. */
+/** The most that is taken of each kind of input. {@code docs/reference/limits.md} states them. */
 public enum Bound {
     SELECT(4),
     /** The names and values of a request's variables. */

@@ -7,7 +7,7 @@ import org.pbshook.accounting.Unreadable;
 import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
 
-/** What a replay found. docs/replay.md describes each field, since this is also its JSON. */
+/** What a replay found. docs/reference/replay.md describes each field, since this is also its JSON. */
 public record Report(
         long jobs,
         long rejected,

@@ -86,7 +86,7 @@ class MetricsTest {
                             "pbshook_worker_restarts_total 2.0",
                             "pbshook_decisions_unrecorded_total 3.0",
                             "pbshook_fairshare_pending_changes{scheduler=\"default\"} 1.0");
-            for (String file : List.of("../install/system/alerts.yml", "../docs/monitoring.md")) {
+            for (String file : List.of("../install/system/alerts.yml", "../docs/operations/monitoring.md")) {
                 List<String> named = Pattern.compile("pbshook_\\w+")
                         .matcher(Files.readString(Path.of(file)))
                         .results()

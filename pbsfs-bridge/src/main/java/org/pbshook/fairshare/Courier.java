@@ -13,7 +13,7 @@ import java.util.OptionalDouble;
 
 /**
  * Takes adjustments from the ledger into the usage file exactly once, while the scheduler goes on rewriting that file
- * without a lock. docs/fairshare-ledger.md explains the protocol. All of its state is on disk, so any process that
+ * without a lock. docs/reference/fairshare-ledger.md has the protocol. All of its state is on disk, so any process that
  * holds the directory's lock can go on from where another was killed.
  */
 final class Courier {
