@@ -317,7 +317,12 @@ def carry_out(event: "Any", answer: "Json") -> "Optional[str]":
 
 def decide(event: "Any", name: str) -> None:
     described = describe_event(event, name)
-    message = {"is": "EventRequest", "event": described, "key": os.urandom(12).hex(), "sent": int(time.monotonic() * 1e9)}
+    message = {
+        "is": "EventRequest",
+        "event": described,
+        "key": os.urandom(12).hex(),
+        "sent": int(time.monotonic() * 1e9),
+    }
     answer = ask(event, encode_within_limits(message, described["objects"].values(), "oversized"))
     refusal = carry_out(event, answer) if answer else None if accepts_unseen(name) else UNAVAILABLE
     if refusal is not None:
