@@ -112,6 +112,13 @@
           <include>forwarder.py</include>
         </includes>
       </resource>
+      <resource>
+        <directory>../install/lib</directory>
+        <targetPath>org/pbshook/daemon/workers</targetPath>
+        <includes>
+          <include>jvm.options</include>
+        </includes>
+      </resource>
     </resources>
     <plugins>
       <plugin>

@@ -122,7 +122,7 @@ def look_up(request: "Json") -> "Iterator[Json]":
 
 
 def fetch(request: "Json") -> "Iterator[Json]":
-    """Describe some attributes of some objects, for the daemon's view. Jobs are followed by the server's counts."""
+    """Describe some attributes of some objects, for the cluster cache. Jobs are followed by the server's counts."""
     server, kind, names, only = pbs.server(), request["kind"], request["names"], set(request["attributes"])
     if kind == "server":
         found: Iterable[Any] = [server]
@@ -215,16 +215,16 @@ def next_page(unsent: "Iterator[Json]") -> bytes:
     return b'{"is":"Found","objects":[%b],"more":%b}' % (b",".join(parts), more)
 
 
-def send(link: socket.socket, body: bytes) -> None:
+def send(connection: socket.socket, body: bytes) -> None:
     # Not sendall(), whose time limit is for the whole message.
     unsent = memoryview(len(body).to_bytes(4, "big") + body)
     while unsent:
-        unsent = unsent[link.send(unsent, socket.MSG_NOSIGNAL) :]
+        unsent = unsent[connection.send(unsent, socket.MSG_NOSIGNAL) :]
 
 
-def receive(link: socket.socket, unread: bytearray) -> "Json":
+def receive(connection: socket.socket, unread: bytearray) -> "Json":
     while len(unread) < 4 or len(unread) < 4 + int.from_bytes(unread[:4], "big"):
-        more = link.recv(1 << 16)
+        more = connection.recv(1 << 16)
         if not more:
             raise ConnectionResetError("the daemon closed the connection")
         unread += more
@@ -234,37 +234,37 @@ def receive(link: socket.socket, unread: bytearray) -> "Json":
     return message
 
 
-def greet(link: socket.socket) -> None:
-    link.settimeout(SILENCE)
-    link.connect(SOCKET)
+def connect(connection: socket.socket) -> None:
+    connection.settimeout(SILENCE)
+    connection.connect(SOCKET)
     # PBS restarts its interpreter whenever a resource is defined, so these hold for as long as the connection.
     names = [name for name in pbs.pbs_resource.attributes if name not in NOT_ATTRIBUTES]
     types = {name: getattr(pbs.pbs_resource, name)._value_type[0].__name__ for name in names}
-    send(link, encode({"is": "Hello", "protocol": PROTOCOL, "resources": types}))
+    send(connection, encode({"is": "Hello", "protocol": PROTOCOL, "resources": types}))
 
 
-def converse(event: "Any", question: bytes) -> "Json":
-    """Take one question to its answer. The connection is kept only if that succeeds."""
-    link, unread = kept.pop("connection", None) or (socket.socket(socket.AF_UNIX), None)
+def exchange(event: "Any", question: bytes) -> "Json":
+    """Send a question, and serve look-ups until its answer comes. The connection is kept only if that succeeds."""
+    connection, unread = kept.pop("connection", None) or (socket.socket(socket.AF_UNIX), None)
     try:
         if unread is None:
             unread = bytearray()
-            greet(link)
-        send(link, question)
+            connect(connection)
+        send(connection, question)
         while True:
-            message = receive(link, unread)
+            message = receive(connection, unread)
             if message["is"] == "Answer":
-                kept["connection"] = link, unread
+                kept["connection"] = connection, unread
                 return message
             if message["is"] in ("Lookup", "Fetch"):
                 unsent = look_up(message) if message["is"] == "Lookup" else fetch(message)
             if message["is"] == "Validate":
                 failure = first_failure(message["changes"], lambda change: prepare_change(event, change))
-                send(link, encode(failure or {"is": "Valid"}))
+                send(connection, encode(failure or {"is": "Valid"}))
             elif message["is"] != "Heartbeat":
-                send(link, next_page(unsent))
+                send(connection, next_page(unsent))
     except BaseException:
-        link.close()
+        connection.close()
         raise
 
 
@@ -273,7 +273,7 @@ def ask(event: "Any", question: bytes, tries: int = 3) -> "Optional[Json]":
     if "connection" not in kept and os.path.exists(STATE + "/missed"):
         return None
     try:
-        return converse(event, question)
+        return exchange(event, question)
     except socket.timeout:
         pbs.logmsg(pbs.LOG_ERROR, "pbshook: the daemon is silent; applying on_error until it is heard from")
         # The daemon removes this as soon as it runs again.
@@ -289,7 +289,7 @@ def ask(event: "Any", question: bytes, tries: int = 3) -> "Optional[Json]":
     return None
 
 
-def accepts_unseen(name: str) -> bool:
+def accepts_without_daemon(name: str) -> bool:
     """Tell whether every hook of the event has on_error=accept."""
     try:
         with open(STATE + "/policy.json", encoding="utf-8") as file:
@@ -298,7 +298,7 @@ def accepts_unseen(name: str) -> bool:
         return False
 
 
-def carry_out(event: "Any", answer: "Json") -> "Optional[str]":
+def apply_answer(event: "Any", answer: "Json") -> "Optional[str]":
     """Apply an answer, and return its refusal."""
     for line in answer["log"]:
         if line["job"]:
@@ -308,7 +308,7 @@ def carry_out(event: "Any", answer: "Json") -> "Optional[str]":
     failure = first_failure(answer["changes"], lambda change: prepare_change(event, change)())
     if failure:
         correction = ask(event, encode(failure))
-        return carry_out(event, correction) if correction else UNAVAILABLE
+        return apply_answer(event, correction) if correction else UNAVAILABLE
     if answer["restart_cycle"]:
         pbs.server().scheduler_restart_cycle()
     refusal: Optional[str] = answer["refusal"]
@@ -324,7 +324,7 @@ def decide(event: "Any", name: str) -> None:
         "sent": int(time.monotonic() * 1e9),
     }
     answer = ask(event, encode_within_limits(message, described["objects"].values(), "oversized"))
-    refusal = carry_out(event, answer) if answer else None if accepts_unseen(name) else UNAVAILABLE
+    refusal = apply_answer(event, answer) if answer else None if accepts_without_daemon(name) else UNAVAILABLE
     if refusal is not None:
         if name == "runjob" and event.requestor == "Scheduler" and "[" in event.job.id:
             # The scheduler would try a refused subjob again without end.
@@ -383,11 +383,11 @@ def main() -> None:
         spool(event, name)
     except OSError as error:
         subject = getattr(event, "job", "") or getattr(event, "resv", "")
-        complaint = f"pbshook: lost the {name} event {subject}: cannot write the spool: {error}"
-        pbs.logmsg(pbs.LOG_ERROR, complaint)
+        message = f"pbshook: lost the {name} event {subject}: cannot write the spool: {error}"
+        pbs.logmsg(pbs.LOG_ERROR, message)
         import syslog  # The server's log is likely to be on the same disk.
 
-        syslog.syslog(syslog.LOG_DAEMON | syslog.LOG_ERR, complaint)
+        syslog.syslog(syslog.LOG_DAEMON | syslog.LOG_ERR, message)
 
 
 main()

@@ -14,10 +14,7 @@ make_runtime() {
 
 set_options() {
   java=$lib/runtime/bin/java
-  options=(-XX:+UseSerialGC -XX:-UsePerfData -Xss16m --enable-native-access=ALL-UNNAMED
-    --sun-misc-unsafe-memory-access=allow -Xlog:disable "-Dpbshook.samples=$samples" -cp "$lib/pbshook.jar")
-  # A cache that is mapped where it was made loads faster, and processes share its pages.
-  options+=(-XX:+UnlockDiagnosticVMOptions -XX:ArchiveRelocationMode=0)
+  options=("@${BASH_SOURCE[0]%/*}/jvm.options" "-Dpbshook.samples=$samples" -cp "$lib/pbshook.jar")
   # Without these, GraalPy unpacks its library into the user's home, and SQLite its own into /tmp.
   if [[ -d $lib/unpacked ]]; then
     options+=("-Dpolyglot.engine.resourcePath=$lib/unpacked" "-Dorg.sqlite.lib.path=$lib/unpacked")

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.model.Deadline;
 import org.pbshook.protocol.Message;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,13 +26,13 @@ import org.slf4j.LoggerFactory;
  */
 public final class DaemonLock implements AutoCloseable {
     /** Held by the host's daemon until it exits. */
-    private static final int OWNER = 0;
+    private static final int OWNER_BYTE = 0;
     /** Held by a daemon from its start until it owns the lock. */
-    private static final int NEXT = 1;
+    private static final int SUCCESSOR_BYTE = 1;
     /** Shared by the daemons that use the state directory, which a standby's do not. */
-    private static final int ACTIVE = 2;
+    private static final int ACTIVE_BYTE = 2;
 
-    private static final Duration LOOK = Duration.ofMillis(20);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
     private static final Logger LOG = LoggerFactory.getLogger(DaemonLock.class);
 
     private final FileChannel file;
@@ -49,16 +51,16 @@ public final class DaemonLock implements AutoCloseable {
         }
     }
 
-    /** @param replace whether to line up behind a running daemon, which is otherwise an error */
+    /** @param replace whether to wait for a running daemon, which is otherwise an error */
     public DaemonLock(Path lock, Path hooks, boolean replace) throws IOException {
         this.hooks = hooks;
         file = FileChannel.open(lock, CREATE, READ, WRITE);
         try {
-            next = file.lock(NEXT, 1, false);
-            boolean taken = file.tryLock(OWNER, 1, false) == null;
+            next = file.lock(SUCCESSOR_BYTE, 1, false);
+            boolean taken = file.tryLock(OWNER_BYTE, 1, false) == null;
             if (taken && !replace) {
                 throw new IOException("another pbshook daemon is already serving %s; to replace it: pbshook restart"
-                        .formatted(lock.getParent().getParent()));
+                        .formatted(requireNonNull(lock.getParent()).getParent()));
             }
             predecessor = taken ? Optional.of(replaceable()) : Optional.empty();
             if (!taken) {
@@ -80,11 +82,11 @@ public final class DaemonLock implements AutoCloseable {
         }
     }
 
-    /** Waits until the other host's daemon has let go. A dead host's lock can outlast it, hence the limit. */
-    public static void awaitInactive(Path partners, Duration patience) throws IOException, InterruptedException {
-        try (FileChannel file = FileChannel.open(partners, CREATE, WRITE)) {
-            if (!await(file, ACTIVE, patience)) {
-                LOG.warn("going on, although the other host still holds {}", partners);
+    /** Waits until the other host's daemon has released its lock. A dead host's lock can outlast it, hence the limit. */
+    public static void awaitInactive(Path partnerLock, Duration timeout) throws IOException, InterruptedException {
+        try (FileChannel file = FileChannel.open(partnerLock, CREATE, WRITE)) {
+            if (!await(file, ACTIVE_BYTE, timeout)) {
+                LOG.warn("going on, although the other host still holds {}", partnerLock);
             }
         }
     }
@@ -94,16 +96,16 @@ public final class DaemonLock implements AutoCloseable {
     }
 
     public FileLock beActive() throws IOException {
-        return file.lock(ACTIVE, 1, true);
+        return file.lock(ACTIVE_BYTE, 1, true);
     }
 
-    /** Has the predecessor finish its work and exit, and waits for that. One that takes longer is killed. */
-    public void take(Duration patience) throws IOException, InterruptedException {
+    /** Has the predecessor finish its work and exit, and waits for that. A predecessor that takes longer is killed. */
+    public void take(Duration timeout) throws IOException, InterruptedException {
         if (predecessor.isPresent()) {
             ProcessHandle old = predecessor.get().process();
             old.destroy();
             writeHolder();
-            while (!await(file, OWNER, patience)) {
+            while (!await(file, OWNER_BYTE, timeout)) {
                 LOG.warn("killing the old daemon, pid {}, which has not finished in time", old.pid());
                 old.destroyForcibly();
             }
@@ -115,7 +117,7 @@ public final class DaemonLock implements AutoCloseable {
         if (next.isValid()) {
             return false;
         }
-        try (FileLock free = file.tryLock(NEXT, 1, false)) {
+        try (FileLock free = file.tryLock(SUCCESSOR_BYTE, 1, false)) {
             return free == null;
         }
     }
@@ -129,7 +131,7 @@ public final class DaemonLock implements AutoCloseable {
         Holder holder = read(file)
                 .filter(named -> isDaemon(named.process()))
                 .orElseThrow(() -> new IOException("the running daemon cannot hand over; stop it first"));
-        // They would share one copy of the hook directory.
+        // The two daemons would share one copy of the hook directory.
         if (!holder.hooks().equals(hooks)) {
             throw new IOException("the running daemon serves %s; to serve another directory, stop it first"
                     .formatted(holder.hooks()));
@@ -137,7 +139,7 @@ public final class DaemonLock implements AutoCloseable {
         return holder;
     }
 
-    /** In place, which works on a full disk. */
+    /** Writes in place, which works on a full disk. */
     private void writeHolder() throws IOException {
         byte[] text = "%d\n%d\n%s\n"
                 .formatted(ProcessHandle.current().pid(), Message.PROTOCOL, hooks)
@@ -152,7 +154,7 @@ public final class DaemonLock implements AutoCloseable {
         return Holder.parse(new String(text.array(), UTF_8));
     }
 
-    /** The id may have been used again. */
+    /** Checks the command line, since a dead daemon's process id may have been reused. */
     private static boolean isDaemon(ProcessHandle process) {
         try {
             Path arguments = Path.of("/proc", Long.toString(process.pid()), "cmdline");
@@ -162,10 +164,12 @@ public final class DaemonLock implements AutoCloseable {
         }
     }
 
-    private static boolean await(FileChannel file, int place, Duration patience)
+    private static boolean await(FileChannel file, int lockByte, Duration timeout)
             throws IOException, InterruptedException {
-        for (long start = System.nanoTime(); file.tryLock(place, 1, false) == null; Thread.sleep(LOOK)) {
-            if (System.nanoTime() - start > patience.toNanos()) {
+        for (Deadline deadline = Deadline.after(timeout);
+                file.tryLock(lockByte, 1, false) == null;
+                Thread.sleep(POLL_INTERVAL)) {
+            if (deadline.hasPassed()) {
                 return false;
             }
         }

@@ -43,7 +43,7 @@ public record Failover(Role role, Path flag) {
         }
     }
 
-    /** Whether the server is to run on this host. It may be down all the same. */
+    /** Whether the server is to run on this host. The server may be down all the same. */
     public boolean isActive() {
         return role == Role.ALONE || Files.exists(flag) == (role == Role.SECONDARY);
     }
@@ -81,7 +81,7 @@ public record Failover(Role role, Path flag) {
         if (first != isNamed(host, secondary)) {
             return Optional.of(first ? Role.PRIMARY : Role.SECONDARY);
         }
-        // They may be aliases.
+        // The names in pbs.conf may be aliases.
         InetAddress address = InetAddress.getByName(host);
         if (address.equals(InetAddress.getByName(primary))) {
             return Optional.of(Role.PRIMARY);

@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class RestartProtocol {
     private static final String REPLACE = "--replace";
-    private static final Duration ANSWER_TIME = Duration.ofSeconds(10);
-    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
     private static final Logger LOG = LoggerFactory.getLogger(RestartProtocol.class);
 
     private RestartProtocol() {}
@@ -53,7 +53,7 @@ public final class RestartProtocol {
             if (ProcessHandle.of(pid).isEmpty()) {
                 throw new IOException("the new daemon did not start, so the old one goes on; its log says why");
             }
-            Thread.sleep(POLL);
+            Thread.sleep(POLL_INTERVAL);
         }
         return pid;
     }
@@ -65,10 +65,10 @@ public final class RestartProtocol {
         return daemon.filter(holder -> holder.protocol() != Message.PROTOCOL).isPresent();
     }
 
-    /** @param own the options that this daemon was started with */
-    public static void serve(SocketChannel channel, List<String> own) throws IOException {
+    /** @param currentOptions the options that this daemon was started with */
+    public static void serve(SocketChannel channel, List<String> currentOptions) throws IOException {
         List<String> words = List.of(Json.MAPPER.readValue(readLine(channel), String[].class));
-        List<String> command = new ArrayList<>(words.size() > 1 ? words.subList(1, words.size()) : own);
+        List<String> command = new ArrayList<>(words.size() > 1 ? words.subList(1, words.size()) : currentOptions);
         command.remove(REPLACE);
         command.addAll(0, List.of(words.getFirst(), "serve", REPLACE));
         LOG.info("starting a successor: {}", String.join(" ", command));
@@ -80,7 +80,7 @@ public final class RestartProtocol {
     private static long ask(Path socket, List<String> words) throws IOException {
         try (Alarm alarm = new Alarm("restart");
                 SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
-            alarm.set(ANSWER_TIME, Thread.currentThread()::interrupt);
+            alarm.set(ANSWER_TIMEOUT, Thread.currentThread()::interrupt);
             writeLine(channel, Json.MAPPER.writeValueAsString(words));
             return Long.parseLong(readLine(channel));
         } catch (IOException e) {

@@ -10,7 +10,7 @@ import org.pbshook.files.PbsConf;
 public final class ServedDirectory {
     private ServedDirectory() {}
 
-    /** The lock file still names it after the daemon has stopped. A user who cannot read that file asks the daemon. */
+    /** The lock file still names the directory after the daemon has stopped. A user who cannot read that file asks the daemon. */
     public static Optional<Path> of(PbsConf conf) {
         StateDirectory state = StateDirectory.of(conf);
         try {

@@ -63,7 +63,7 @@ public record StateDirectory(Path root) {
         return root.resolve("spool");
     }
 
-    /** The last good copy of the hook directory. */
+    /** Holds the revisions of the hook directory. */
     public Path running() {
         return root.resolve("running");
     }

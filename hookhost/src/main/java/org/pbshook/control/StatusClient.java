@@ -9,9 +9,9 @@ import org.pbshook.protocol.Connection;
 import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.protocol.Message;
 
-/** Asks a running daemon how it is. */
+/** Asks a running daemon for its status. */
 public final class StatusClient {
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
     private StatusClient() {}
 
@@ -29,14 +29,14 @@ public final class StatusClient {
     private static DaemonStatus ask(StateDirectory state, Path socket) throws IOException {
         try (Alarm alarm = new Alarm("status");
                 Connection connection = connect(state, socket)) {
-            alarm.set(PATIENCE, connection::close);
+            alarm.set(TIMEOUT, connection::close);
             try {
                 if (socket.equals(state.socket())) {
                     connection.send(new Message.AskStatus());
                 }
                 return connection.receive(Message.TellStatus.class).status();
             } catch (IOException e) {
-                String why = alarm.clear() ? "has not answered for " + PATIENCE.toSeconds() + " s" : "failed: " + e;
+                String why = alarm.clear() ? "has not answered for " + TIMEOUT.toSeconds() + " s" : "failed: " + e;
                 throw new IOException("the daemon at %s %s".formatted(socket, why), e);
             }
         }

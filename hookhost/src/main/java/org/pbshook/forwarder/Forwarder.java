@@ -26,7 +26,11 @@ public final class Forwarder {
     public static final String NAME = "pbshook";
 
     private static final String SIGNATURE = "pbshook's forwarder";
-    private static final Duration QMGR_TIME = Duration.ofSeconds(120);
+
+    /** PBS gives every refusal about a hook the same code, so only its text tells that an event is unknown. */
+    private static final String UNKNOWN_EVENT_ERROR = "invalid argument";
+
+    private static final Duration QMGR_TIMEOUT = Duration.ofSeconds(120);
 
     private final PbsClient pbsClient;
     private final PbsConf conf;
@@ -35,7 +39,7 @@ public final class Forwarder {
     /**
      * The forwarder's state on the server.
      *
-     * @param unknownEvents wanted by some hook, but not among this server's, and not to be had otherwise
+     * @param unknownEvents the events that some hook wants, which this server lacks and nothing can stand in for
      * @param lacksJobobit whether that event is wanted and unknown, so that the accounting log must stand in for it
      */
     public record Registration(NativeHook hook, Set<String> unknownEvents, boolean lacksJobobit) {}
@@ -57,7 +61,7 @@ public final class Forwarder {
     /**
      * Creates the hook, or brings it up to date. Whether it is enabled is left as it is.
      *
-     * @param order its place among the native hooks; empty to leave that too
+     * @param order the forwarder's place among the native hooks; empty to leave that too
      */
     public Registration install(ForwarderSettings settings, Optional<Integer> order) throws IOException {
         try {
@@ -74,7 +78,7 @@ public final class Forwarder {
         return register(settings).orElseThrow();
     }
 
-    /** @return whether it was there */
+    /** @return whether the forwarder was installed */
     public boolean uninstall() throws IOException {
         boolean present = findOurs().isPresent();
         try {
@@ -114,7 +118,7 @@ public final class Forwarder {
                     setEvents(events);
                 }
             } catch (PbsClient.Refused e) {
-                if (!e.getMessage().contains("invalid argument")) {
+                if (!String.valueOf(e.getMessage()).contains(UNKNOWN_EVENT_ERROR)) {
                     throw refused(e);
                 }
                 events.remove(event);
@@ -190,8 +194,8 @@ public final class Forwarder {
             input.write(script().getBytes(UTF_8));
         }
         try {
-            if (!qmgr.waitFor(QMGR_TIME.toSeconds(), TimeUnit.SECONDS)) {
-                throw new IOException("qmgr has not answered for " + QMGR_TIME.toSeconds() + " s");
+            if (!qmgr.waitFor(QMGR_TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {
+                throw new IOException("qmgr has not answered for " + QMGR_TIMEOUT.toSeconds() + " s");
             }
             if (qmgr.exitValue() != 0) {
                 throw new IOException("qmgr could not import the forwarder: "

@@ -18,12 +18,12 @@ import org.pbshook.script.Runner;
  * What the forwarder needs to know about the hooks. It is kept in a file, for the times when the daemon is away.
  *
  * @param onError for each event that some hook wants: {@code reject} or {@code accept}
- * @param alarm the forwarder's own, in seconds: longer than any chain can take
+ * @param alarm the forwarder's own alarm, in seconds: longer than any chain can take
  */
 public record ForwarderSettings(int version, Map<String, String> onError, long alarm) {
     private static final int VERSION = 1;
-    private static final Duration LEAST_ALARM = Duration.ofSeconds(30);
-    private static final ForwarderSettings NO_HOOKS = new ForwarderSettings(VERSION, Map.of(), LEAST_ALARM.toSeconds());
+    private static final Duration MIN_ALARM = Duration.ofSeconds(30);
+    private static final ForwarderSettings NO_HOOKS = new ForwarderSettings(VERSION, Map.of(), MIN_ALARM.toSeconds());
 
     public static ForwarderSettings of(HookSet hooks) {
         Map<String, String> onError = new TreeMap<>();
@@ -43,7 +43,7 @@ public record ForwarderSettings(int version, Map<String, String> onError, long a
             }
         }
         return new ForwarderSettings(
-                VERSION, onError, Math.min(longest.plus(LEAST_ALARM).toSeconds(), Integer.MAX_VALUE));
+                VERSION, onError, Math.min(longest.plus(MIN_ALARM).toSeconds(), Integer.MAX_VALUE));
     }
 
     /** Before any daemon has run there is no file, and there are no hooks. */

@@ -1,29 +1,25 @@
 package org.pbshook.process;
 
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Deadline;
 
-/** Acts when work overruns. It polls, so setting and clearing it wake no thread and cost an event next to nothing. */
+/** Runs an action when work overruns. The alarm polls, so setting and clearing it wake no thread and cost an event next to nothing. */
 public final class Alarm implements AutoCloseable {
-    private static final Duration TICK = Duration.ofMillis(25);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(25);
 
-    private volatile boolean closed;
+    private final ExecutorService poller;
     private @Nullable Runnable action;
-    private long deadline;
+    private Deadline deadline = Deadline.after(Duration.ZERO);
     private boolean rang;
 
     public Alarm(String name) {
-        Thread.ofPlatform().daemon().name(name).start(() -> {
-            while (!closed) {
-                LockSupport.parkNanos(TICK.toNanos());
-                ringIfDue();
-            }
-        });
+        poller = Timers.repeat(name, POLL_INTERVAL, this::ringIfDue);
     }
 
     public synchronized void set(Duration after, Runnable onOverrun) {
-        deadline = System.nanoTime() + after.toNanos();
+        deadline = Deadline.after(after);
         action = onOverrun;
         rang = false;
     }
@@ -36,11 +32,11 @@ public final class Alarm implements AutoCloseable {
 
     @Override
     public void close() {
-        closed = true;
+        poller.shutdown();
     }
 
     private synchronized void ringIfDue() {
-        if (action != null && System.nanoTime() - deadline >= 0) {
+        if (action != null && deadline.hasPassed()) {
             Runnable due = action;
             action = null;
             rang = true;

@@ -17,7 +17,7 @@ import org.pbshook.format.Json;
 
 /**
  * Messages over a Unix socket. Each is a 4-byte big-endian length, then that much JSON. A caller synchronizes on the
- * link to keep other threads' questions out of an exchange of several messages.
+ * connection to keep other threads' questions out of an exchange of several messages.
  */
 public final class Connection implements AutoCloseable {
     static final int MAX_BYTES = 512 << 20;
@@ -30,9 +30,9 @@ public final class Connection implements AutoCloseable {
 
     private final UninterruptibleChannel channel;
     private final DataInputStream in;
-    private final Object sending = new Object();
+    private final Object sendLock = new Object();
     /** Answers that are still to come, for questions whose threads were interrupted. */
-    private int abandoned;
+    private int abandonedQuestions;
 
     private volatile boolean awaitingAnswer;
 
@@ -52,7 +52,7 @@ public final class Connection implements AutoCloseable {
                 .putInt(body.length)
                 .put(body)
                 .flip();
-        synchronized (sending) {
+        synchronized (sendLock) {
             channel.writeFully(frame);
         }
     }
@@ -60,7 +60,7 @@ public final class Connection implements AutoCloseable {
     /**
      * Waits until the next message begins to arrive.
      *
-     * @throws InterruptedIOException which leaves the link usable
+     * @throws InterruptedIOException which leaves the connection usable
      */
     public synchronized void awaitMessage() throws IOException {
         if (in.available() == 0) {
@@ -70,7 +70,7 @@ public final class Connection implements AutoCloseable {
 
     /** @throws EOFException if the other side has closed the socket */
     public synchronized Message receive() throws IOException {
-        for (; abandoned > 0; abandoned--) {
+        for (; abandonedQuestions > 0; abandonedQuestions--) {
             nextBody();
         }
         Message message = READER.readValue(Json.text(nextBody()));
@@ -89,14 +89,14 @@ public final class Connection implements AutoCloseable {
         return expected.cast(message);
     }
 
-    /** A question and its answer. Threads that ask at once take turns. An interrupt abandons the question. */
+    /** Sends a question and waits for its answer. Threads that ask at once take turns. An interrupt abandons the question. */
     public synchronized <T extends Message> T ask(Message question, Class<T> expected) throws IOException {
         send(question);
         awaitingAnswer = true;
         try {
             return receive(expected);
         } catch (InterruptedIOException e) {
-            abandoned++;
+            abandonedQuestions++;
             throw e;
         } finally {
             awaitingAnswer = false;

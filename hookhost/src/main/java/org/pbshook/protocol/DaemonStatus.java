@@ -1,5 +1,7 @@
 package org.pbshook.protocol;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Problem;
@@ -7,9 +9,9 @@ import org.pbshook.model.Problem;
 /**
  * What a daemon says about itself. {@code pbshook status --json} prints this.
  *
- * @param revision of the hook directory, as it is in force
- * @param forwarder {@code installed} when all is well; otherwise what is wrong
- * @param events those that the forwarder is registered for
+ * @param revision the revision of the hook directory that is in force
+ * @param forwarder the forwarder's state in words, with the cure if something is wrong
+ * @param events the events that the forwarder is registered for
  * @param backlog spooled events that are not done yet
  * @param cacheRepairs objects in the cluster cache that were found to differ from the server's
  */
@@ -19,6 +21,7 @@ public record DaemonStatus(
         String directory,
         long revision,
         String forwarder,
+        ForwarderState forwarderState,
         List<String> events,
         long backlog,
         long workerRestarts,
@@ -27,6 +30,11 @@ public record DaemonStatus(
         List<Problem> problems) {
     public static final String INSTALLED = "installed";
 
+    public DaemonStatus {
+        // A daemon of an earlier release, which runs until the restart after an upgrade, does not send the state.
+        forwarderState = requireNonNullElse(forwarderState, ForwarderState.UNKNOWN);
+    }
+
     /**
      * False if the server is known not to send the events that hooks want. A server that cannot be asked is most likely
      * down, and then lets nothing past the hooks.
@@ -34,7 +42,7 @@ public record DaemonStatus(
     public boolean isServing() {
         boolean needed = hooks.stream()
                 .anyMatch(hook -> hook.enabled() && !hook.events().equals(List.of(EventType.PERIODIC.toString())));
-        return !needed || forwarder.equals(INSTALLED) || forwarder.startsWith("unknown");
+        return !needed || forwarderState == ForwarderState.INSTALLED || forwarderState == ForwarderState.UNKNOWN;
     }
 
     /** The exit status of {@code pbshook status}. */
@@ -57,6 +65,7 @@ public record DaemonStatus(
                 directory,
                 revision,
                 forwarder,
+                forwarderState,
                 events,
                 backlog,
                 workerRestarts,
@@ -66,9 +75,9 @@ public record DaemonStatus(
     }
 
     /**
-     * @param medianMs over its last 1,024 runs, like {@code p99Ms}
+     * @param medianMs over the hook's last 1,024 runs, like {@code p99Ms}
      * @param lastFailure empty unless one of the last 20 runs of this version, for some event, has failed
-     * @param lastFailureTime in ISO 8601; empty likewise
+     * @param lastFailureTime in ISO 8601; empty if {@code lastFailure} is
      */
     public record Hook(
             String name,

@@ -8,7 +8,7 @@ import org.pbshook.model.PbsObject;
 
 /** The other end of a {@link RemoteCluster}: hands out each answer a page at a time. */
 public final class LookupPages {
-    private static final int SIZE = 500;
+    private static final int PAGE_SIZE = 500;
 
     private List<PbsObject> unsent = List.of();
 
@@ -24,7 +24,7 @@ public final class LookupPages {
     }
 
     public Message.Found next() {
-        List<PbsObject> page = unsent.subList(0, Math.min(SIZE, unsent.size()));
+        List<PbsObject> page = unsent.subList(0, Math.min(PAGE_SIZE, unsent.size()));
         unsent = unsent.subList(page.size(), unsent.size());
         return new Message.Found(page, !unsent.isEmpty(), null);
     }

@@ -16,7 +16,7 @@ import org.pbshook.script.CompileError;
 import org.pbshook.script.Library;
 import org.pbshook.script.Script;
 
-/** Everything that is said on a socket. In JSON, the member {@code is} names the record. */
+/** Every message that crosses a socket. In JSON, the member {@code is} names the record. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 public sealed interface Message {
     /** The version of what the forwarder and the daemon say to each other. */
@@ -61,14 +61,14 @@ public sealed interface Message {
     /**
      * From the answering worker, through the daemon, to the forwarder.
      *
-     * @see org.pbshook.worker.cache.ClusterCache.Source
+     * @param names null for all objects of the kind
      */
     record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes) implements Message {}
 
     /**
-     * Has a worker keep these kinds of object in its view.
+     * Has a worker keep these kinds of object in its cluster cache.
      *
-     * @param now whether to load them before it replies, which is safe only while the server cannot be waiting for us
+     * @param now whether the worker loads them before it replies, which is safe only while the server cannot be waiting for the daemon
      */
     record KeepCached(Set<ObjectKind> kinds, boolean now) implements Message {}
 
@@ -94,7 +94,7 @@ public sealed interface Message {
 
     /**
      * @param invalid what was wrong with the call
-     * @param error why it could not be served
+     * @param error why the call could not be served
      */
     record Returned(
             String json, @Nullable String invalid, @Nullable String error) implements Message {}
@@ -103,10 +103,10 @@ public sealed interface Message {
     record Facts(Map<String, String> conf, String host, List<ResourceDef> resources) implements Message {}
 
     /**
-     * Has a worker run a script. What it already has is left out.
+     * Has a worker run a script. What the worker already has is left out.
      *
      * @param script null if it is as when this hook last ran
-     * @param alarmNanos when its alarm rings, by the monotonic clock that both processes share
+     * @param alarmNanos when the hook's alarm rings, by the monotonic clock that both processes share
      * @param event null if it is the last run's, whose look-ups then still hold
      */
     record Run(
@@ -120,7 +120,7 @@ public sealed interface Message {
             View view)
             implements Message {}
 
-    /** Where a run's rosters come from. The live view is exact only while the server waits for the run. */
+    /** Which cluster cache serves a run's scans. The live cache is exact only while the server waits for the run. */
     enum View {
         NONE,
         LIVE,

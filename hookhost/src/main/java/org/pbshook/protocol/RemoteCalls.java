@@ -4,9 +4,9 @@ import java.io.IOException;
 import org.pbshook.model.ClusterException;
 import org.pbshook.script.HostCalls;
 
-/** Host functions at the other end of a link. */
+/** Host functions at the other end of a connection. */
 public record RemoteCalls(Connection connection) implements HostCalls {
-    /** The other end's part. */
+    /** Serves a call at the end that has the functions. */
     public static Message.Returned answer(Message.Call call, HostCalls functions) {
         try {
             return new Message.Returned(functions.call(call.function(), call.arguments()), null, null);

@@ -14,7 +14,7 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
 
-/** The cluster at the other end of a link, for the length of one event. It asks each question once. */
+/** The cluster at the other end of a connection, for the length of one event. It asks each question once. */
 public final class RemoteCluster implements Cluster {
     private final Connection connection;
     private final ServerFacts facts;
@@ -26,7 +26,7 @@ public final class RemoteCluster implements Cluster {
     }
 
     /**
-     * Asks afresh each time.
+     * Unlike a look-up, a fetch is sent again each time.
      *
      * @param shrink is applied to each object as it arrives
      */

@@ -45,7 +45,7 @@ public final class WorkerTraining {
         }
     }
 
-    /** What that JVM runs. */
+    /** The main class of the JVM that records. */
     static final class Recorded {
         private Recorded() {}
 
@@ -55,7 +55,7 @@ public final class WorkerTraining {
         }
     }
 
-    /** With both ends in this process. */
+    /** Runs the daemon's end and the worker's end in this process. */
     public static void run() throws IOException {
         Path socket = Files.createTempDirectory("pbshook").resolve("socket");
         try (WorkerProcess worker = new WorkerProcess(socket, MEMORY_MB, WorkerTraining::serveHere)) {
@@ -70,10 +70,10 @@ public final class WorkerTraining {
             try (Connection connection = Connection.to(socket)) {
                 new WorkerMain(connection).serve();
             } catch (IOException _) {
-                // The rehearsal is over.
+                // The training run is over.
             }
         });
-        // Something for the other end to watch and to kill.
+        // The daemon's end needs a process to watch and to kill.
         return new ProcessBuilder("cat").start();
     }
 }

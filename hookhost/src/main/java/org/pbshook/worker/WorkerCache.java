@@ -1,6 +1,7 @@
 package org.pbshook.worker;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -21,40 +22,48 @@ import org.pbshook.worker.cache.CacheRefresher;
 import org.pbshook.worker.cache.CachedAttributes;
 import org.pbshook.worker.cache.ClusterCache;
 import org.pbshook.worker.cache.OutdatedResources;
+import org.pbshook.worker.cache.WarmUpCache;
 
-/** A worker's view of the cluster. Only a worker that answers the server ever starts one. */
+/** A worker's cluster cache. Only the worker that answers the server ever starts one. */
 final class WorkerCache {
-    private @Nullable ClusterCache cache;
-    private @Nullable CacheRefresher refresher;
+    private final WarmUpCache warmUpCache = new WarmUpCache();
+    private @Nullable Started started;
 
-    void keep(Set<ObjectKind> kinds, boolean now) throws IOException {
-        if (cache == null) {
-            PbsConf conf = PbsConf.load(System.getenv());
-            cache = new ClusterCache(conf.home());
-            LiveFacts facts = new LiveFacts(conf);
-            ObjectScanner server = new OutdatedResources(new LiveCluster(new LibPbs(conf), facts), () -> {
-                facts.refresh();
-                return facts.get().resources();
-            });
-            refresher = new CacheRefresher(cache, server, System::nanoTime);
-            refresher.start();
+    private record Started(ClusterCache cache, CacheRefresher refresher) {}
+
+    /** @param awaitLoad whether to return only once the objects are loaded */
+    void keep(Set<ObjectKind> kinds, boolean awaitLoad) {
+        Started live = started == null ? start() : started;
+        started = live;
+        synchronized (live.cache()) {
+            live.cache().want(kinds);
         }
-        synchronized (cache) {
-            cache.want(kinds);
-        }
-        if (now) {
-            refresher.catchUp();
+        if (awaitLoad) {
+            live.refresher().catchUp();
         }
     }
 
     CacheReport report() {
-        return cache == null ? CacheReport.NONE : undisturbed(cache::report);
+        return started == null ? CacheReport.NONE : locked(started.cache()::report);
     }
 
-    Cluster during(Event event, RemoteCluster server) {
-        if (cache == null) {
-            return server;
+    /** The cluster as the hooks of one event see it. */
+    Cluster clusterFor(Event event, Message.View use, RemoteCluster server) {
+        return switch (use) {
+            case NONE -> server;
+            case PRACTICE -> warmUpCache.during(server);
+            case LIVE -> started == null ? server : cachedCluster(started.cache(), event, server);
+        };
+    }
+
+    /** Keeps the background refresher from changing the cache during the work. */
+    <T> T locked(Supplier<T> work) {
+        synchronized (started == null ? this : started.cache()) {
+            return work.get();
         }
+    }
+
+    private static Cluster cachedCluster(ClusterCache cache, Event event, RemoteCluster server) {
         ClusterCache.Source source = (kind, names, attributes) ->
                 server.fetch(new Message.Fetch(kind, names, attributes), CachedAttributes::compact);
         Optional<String> job = Optional.ofNullable(event.objects().get("job")).map(PbsObject::name);
@@ -63,10 +72,23 @@ final class WorkerCache {
         }
     }
 
-    /** Runs a hook, under which the view must not change. */
-    <T> T undisturbed(Supplier<T> run) {
-        synchronized (cache == null ? this : cache) {
-            return run.get();
+    private static Started start() {
+        try {
+            return start(PbsConf.load(System.getenv()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
+    }
+
+    private static Started start(PbsConf conf) throws IOException {
+        ClusterCache cache = new ClusterCache(conf.home());
+        LiveFacts facts = new LiveFacts(conf);
+        ObjectScanner server = new OutdatedResources(new LiveCluster(new LibPbs(conf), facts), () -> {
+            facts.refresh();
+            return facts.get().resources();
+        });
+        CacheRefresher refresher = new CacheRefresher(cache, server, System::nanoTime);
+        refresher.start();
+        return new Started(cache, refresher);
     }
 }

@@ -22,11 +22,11 @@ import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Script;
 
-/** Answers the host functions that change nothing in the worker, beside its view. The others go to the daemon. */
+/** Runs the read-only host functions in the worker, beside its cluster cache. The others go to the daemon. */
 final class WorkerFunctions {
     private final HostCalls daemon;
     private final Map<String, Hook> hooks = new HashMap<>();
-    private final HostFunctions questions = new HostFunctions();
+    private final HostFunctions readOnly = new HostFunctions();
     private Set<String> names = Set.of();
 
     WorkerFunctions(HostCalls daemon) {
@@ -36,9 +36,8 @@ final class WorkerFunctions {
     HostCalls forRun(Script script, Event event, List<Change> earlier, Cluster cluster) {
         return (name, arguments) -> {
             try {
-                return isQuestion(name)
-                        ? questions
-                                .forRun(hook(script), event, "", earlier, cluster, List.of())
+                return isReadOnly(name)
+                        ? readOnly.forRun(hook(script), event, "", earlier, cluster, List.of())
                                 .call(name, arguments)
                         : daemon.call(name, arguments);
             } catch (IOException | Problem.Found e) {
@@ -47,10 +46,10 @@ final class WorkerFunctions {
         };
     }
 
-    private synchronized boolean isQuestion(String name) throws IOException {
+    private synchronized boolean isReadOnly(String name) throws IOException {
         if (names.isEmpty()) {
             var functions = PolicyFunctions.questions(SiteEnvironment.Live.of(PbsConf.load(System.getenv())));
-            functions.forEach(questions::add);
+            functions.forEach(readOnly::add);
             names = functions.keySet();
         }
         return names.contains(name);

@@ -1,11 +1,14 @@
 package org.pbshook.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.interpreter.InProcessRunner;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
@@ -23,23 +26,23 @@ import org.pbshook.protocol.RemoteCluster;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Script;
-import org.pbshook.worker.cache.WarmUpCache;
 
 /** A worker process: connects to the socket that it is given, and does what the daemon asks. */
 public final class WorkerMain {
     private final Connection connection;
     private final InProcessRunner runner = new InProcessRunner();
     private final Map<String, Script> scripts = new HashMap<>();
-    private final WorkerCache viewing = new WorkerCache();
-    private final WorkerFunctions near;
-    private final WarmUpCache practice = new WarmUpCache();
-    private ServerFacts facts;
-    private Event event;
-    private Cluster cluster;
+    private final WorkerCache cache = new WorkerCache();
+    private final WorkerFunctions localFunctions;
+    private @Nullable ServerFacts facts;
+    private @Nullable CurrentEvent current;
+
+    /** The daemon sends an event only with the first hook of its chain. */
+    private record CurrentEvent(Event event, Cluster cluster) {}
 
     public WorkerMain(Connection connection) {
         this.connection = connection;
-        this.near = new WorkerFunctions(new RemoteCalls(connection));
+        this.localFunctions = new WorkerFunctions(new RemoteCalls(connection));
     }
 
     public static void main(String[] arguments) {
@@ -49,7 +52,7 @@ public final class WorkerMain {
         try (Connection connection = Connection.to(Path.of(arguments[0]))) {
             new WorkerMain(connection).serve();
         } catch (IOException _) {
-            // The daemon has let go of us.
+            // The daemon has closed the connection.
         } catch (RuntimeException | Error e) {
             e.printStackTrace();
             status = 1;
@@ -75,19 +78,19 @@ public final class WorkerMain {
         }
     }
 
-    private Optional<Message> reply(Message request) throws IOException {
+    private Optional<Message> reply(Message request) {
         return switch (request) {
-            case Message.Facts told -> {
-                facts = new ServerFacts(told.conf(), told.host(), new ResourceTable(told.resources()));
+            case Message.Facts update -> {
+                facts = new ServerFacts(update.conf(), update.host(), new ResourceTable(update.resources()));
                 yield Optional.empty();
             }
             case Message.Check check ->
                 Optional.of(new Message.Checked(runner.check(check.script()).orElse(null)));
             case Message.KeepCached keep -> {
-                viewing.keep(keep.kinds(), keep.now());
+                cache.keep(keep.kinds(), keep.now());
                 yield Optional.of(new Message.Kept());
             }
-            case Message.AskCache _ -> Optional.of(new Message.TellCache(viewing.report()));
+            case Message.AskCache _ -> Optional.of(new Message.TellCache(cache.report()));
             case Message.Run run -> Optional.of(new Message.RunResult(run(run), runner.isDamaged()));
             case Message other -> throw new IllegalStateException("a worker cannot take " + other);
         };
@@ -98,31 +101,28 @@ public final class WorkerMain {
             scripts.put(run.hook(), run.script());
         }
         if (run.event() != null) {
-            event = run.event();
-            RemoteCluster remote = new RemoteCluster(connection, facts);
-            cluster = switch (run.view()) {
-                case NONE -> remote;
-                case LIVE -> viewing.during(event, remote);
-                case PRACTICE -> practice.during(remote);
-            };
+            RemoteCluster server = new RemoteCluster(connection, requireNonNull(facts));
+            current = new CurrentEvent(run.event(), cache.clusterFor(run.event(), run.view(), server));
         }
-        Script script = scripts.get(run.hook());
+        Event event = requireNonNull(current).event();
+        Cluster cluster = current.cluster();
+        Script script = requireNonNull(scripts.get(run.hook()));
         HostCalls functions = run.view() == Message.View.LIVE
-                ? near.forRun(script, event, run.earlier(), cluster)
+                ? localFunctions.forRun(script, event, run.earlier(), cluster)
                 : new RemoteCalls(connection);
-        return viewing.undisturbed(() -> runner.run(
+        return cache.locked(() -> runner.run(
                 script,
                 run.library(),
                 new Deadline(MonotonicClock.SYSTEM, run.alarmNanos()).left(),
                 new Invocation(event, run.earlier(), run.redelivery(), cluster, functions)));
     }
 
-    /** The daemon holds our standard input open for as long as it lives, however it ends. */
+    /** The daemon holds this process's standard input open for as long as it lives, however it ends. */
     private static void exitWithDaemon() {
         try {
             System.in.readAllBytes();
         } catch (IOException _) {
-            // As good as its end.
+            // An error counts as the end of the input.
         }
         ProcessHandle.current().children().forEach(ProcessTrees::killTree);
         Runtime.getRuntime().halt(0);

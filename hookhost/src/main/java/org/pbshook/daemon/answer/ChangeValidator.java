@@ -20,11 +20,11 @@ import org.pbshook.protocol.Message;
  * value, such as a path on a host that it must resolve. A value that it refuses is a failure of the hook that set it.
  */
 final class ChangeValidator {
-    private static final int REMEMBERED = 5000;
-    private static final int LONGEST_REMEMBERED = 500;
+    private static final int MAX_CACHED_VALUES = 5000;
+    private static final int MAX_CACHED_LENGTH = 500;
 
     private final Connection forwarder;
-    private final Map<Assignment, Boolean> valid = new RecentEntries<>(REMEMBERED);
+    private final Map<Assignment, Boolean> valid = new RecentEntries<>(MAX_CACHED_VALUES);
 
     private record Assignment(
             ObjectKind kind, String key, @Nullable String value) {
@@ -33,7 +33,7 @@ final class ChangeValidator {
         }
 
         boolean isShort() {
-            return key.length() + String.valueOf(value).length() <= LONGEST_REMEMBERED;
+            return key.length() + String.valueOf(value).length() <= MAX_CACHED_LENGTH;
         }
     }
 
@@ -60,7 +60,7 @@ final class ChangeValidator {
         return outcome;
     }
 
-    /** For a change that the server refused only as it was assigned. Others are in place by then, so this refuses. */
+    /** Refuses the request after the server has refused a change on assignment, since other changes are made by then. */
     static Decision corrected(Decision decision, Message.Invalid invalid) {
         Decision.Step step = decision.steps().reversed().stream()
                 .filter(each -> !each.audited() && each.outcome().changes().contains(invalid.change()))

@@ -10,6 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.daemon.background.SocketListener;
+import org.pbshook.files.IoSupplier;
 import org.pbshook.protocol.Connection;
 import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.protocol.Message;
@@ -18,20 +19,15 @@ import org.pbshook.protocol.Message;
 public final class EventServer implements AutoCloseable {
     private final StateDirectory state;
     private final ForwarderSession.Services services;
-    private final Reporter reporter;
+    private final IoSupplier<DaemonStatus> status;
     private final Set<ForwarderSession> sessions = ConcurrentHashMap.newKeySet();
     private volatile @Nullable SocketListener listener;
     private volatile boolean closed;
 
-    @FunctionalInterface
-    public interface Reporter {
-        DaemonStatus status() throws IOException;
-    }
-
-    public EventServer(StateDirectory state, ForwarderSession.Services services, Reporter reporter) {
+    public EventServer(StateDirectory state, ForwarderSession.Services services, IoSupplier<DaemonStatus> status) {
         this.state = state;
         this.services = services;
-        this.reporter = reporter;
+        this.status = status;
     }
 
     public void listen() throws IOException {
@@ -83,7 +79,7 @@ public final class EventServer implements AutoCloseable {
                     sessions.remove(session);
                 }
             }
-            case Message.AskStatus _ -> connection.send(new Message.TellStatus(reporter.status()));
+            case Message.AskStatus _ -> connection.send(new Message.TellStatus(status.run()));
             case Message other ->
                 throw new IOException(
                         "a connection cannot start with " + other.getClass().getSimpleName());

@@ -1,7 +1,5 @@
 package org.pbshook.daemon.answer;
 
-import static org.pbshook.protocol.DaemonStatus.INSTALLED;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,35 +14,58 @@ import org.pbshook.forwarder.Forwarder;
 import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Problem;
+import org.pbshook.protocol.ForwarderState;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps the forwarder's registration, and the file that it falls back on, in step with the hooks. */
 public final class ForwarderRegistrar {
-    /** How often the registration is checked: when all is well, and when it is not. */
-    private static final Duration CALM = Duration.ofSeconds(30);
+    private static final Duration CHECK_INTERVAL = Duration.ofSeconds(30);
 
-    private static final Duration EAGER = Duration.ofSeconds(1);
-    private static final String NOT_INSTALLED = "not installed, so the server sends no events; run pbshook install";
+    /** Replaces {@link #CHECK_INTERVAL} while something is wrong with the registration. */
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(1);
+
     private static final Logger LOG = LoggerFactory.getLogger(ForwarderRegistrar.class);
 
     private final Forwarder forwarder;
     private final Path policyFile;
-    private final Queue<CompletableFuture<Boolean>> askers = new ConcurrentLinkedQueue<>();
+    private final Queue<CompletableFuture<Boolean>> refreshRequests = new ConcurrentLinkedQueue<>();
     private volatile Optional<ForwarderSettings> written = Optional.empty();
     private volatile Optional<ForwarderSettings> registered = Optional.empty();
-    private long checked;
-    private volatile State state = new State("not checked yet", Optional.empty());
+    private Deadline nextCheck = Deadline.after(Duration.ZERO);
+    private volatile Status status = new Status(ForwarderState.UNCHECKED, "", Optional.empty());
 
-    private record State(String summary, Optional<Forwarder.Registration> registration) {}
+    /**
+     * @param error the server's refusal, or why the server could not be asked
+     * @param registration as it was last seen
+     */
+    public record Status(ForwarderState state, String error, Optional<Forwarder.Registration> registration) {
+        public String summary() {
+            return switch (state) {
+                case UNCHECKED -> "not checked yet";
+                case INSTALLED -> "installed";
+                case NOT_INSTALLED -> "not installed, so the server sends no events; run pbshook install";
+                case DISABLED -> "switched off; to switch it on: qmgr -c 'set hook pbshook enabled=true'";
+                case OTHER_VERSION -> "from another version; run pbshook install";
+                case REFUSED -> "not in force: " + error;
+                case UNKNOWN -> "unknown: " + error;
+            };
+        }
+
+        /** The events that the forwarder is registered for. */
+        public List<String> events() {
+            return registration.map(found -> found.hook().events()).orElse(List.of());
+        }
+    }
 
     public ForwarderRegistrar(Forwarder forwarder, Path policyFile) {
         this.forwarder = forwarder;
         this.policyFile = policyFile;
     }
 
-    /** Quick, and needs no server. */
+    /** Writes the forwarder's fallback file, which needs no server. {@link #register} then tells the server. */
     public void publish(HookSet hooks) throws IOException {
         ForwarderSettings settings = ForwarderSettings.of(hooks);
         if (!written.equals(Optional.of(settings))) {
@@ -53,51 +74,46 @@ public final class ForwarderRegistrar {
         }
     }
 
-    /** Waits for the server, which may in turn be waiting for a hook, so this has a thread of its own. */
+    /** Waits for the server, which may in turn be waiting for a hook, so this needs a thread of its own. */
     public void register() {
-        List<CompletableFuture<Boolean>> waiting = List.copyOf(askers);
+        List<CompletableFuture<Boolean>> waiting = List.copyOf(refreshRequests);
         Optional<ForwarderSettings> wanted = written;
-        Duration interval = state.summary().equals(INSTALLED) ? CALM : EAGER;
-        if (!waiting.isEmpty() || !wanted.equals(registered) || System.nanoTime() - checked >= interval.toNanos()) {
-            State next = attempt(wanted.orElseThrow());
-            if (!next.summary().equals(state.summary())) {
+        if (!waiting.isEmpty() || !wanted.equals(registered) || nextCheck.hasPassed()) {
+            Status next = attempt(wanted.orElseThrow());
+            if (next.state() != status.state() || !next.error().equals(status.error())) {
                 LOG.info("forwarder: {}", next.summary());
             }
-            state = next;
+            status = next;
             registered = wanted;
-            checked = System.nanoTime();
+            nextCheck = Deadline.after(next.state() == ForwarderState.INSTALLED ? CHECK_INTERVAL : RETRY_INTERVAL);
         }
-        askers.removeAll(waiting);
-        waiting.forEach(asker -> asker.complete(true));
+        refreshRequests.removeAll(waiting);
+        waiting.forEach(request -> request.complete(true));
     }
 
-    /** Has the server looked at again, and waits a little for that: longer if a change has yet to be registered. */
+    /** Has the registration checked again, and waits briefly for the check: longer if a change has yet to be registered. */
     public void refresh() {
-        CompletableFuture<Boolean> looked = new CompletableFuture<>();
-        askers.add(looked);
-        looked.completeOnTimeout(false, written.equals(registered) ? 500 : 2000, TimeUnit.MILLISECONDS)
+        CompletableFuture<Boolean> checked = new CompletableFuture<>();
+        refreshRequests.add(checked);
+        checked.completeOnTimeout(false, written.equals(registered) ? 500 : 2000, TimeUnit.MILLISECONDS)
                 .join();
     }
 
-    public String summary() {
-        return state.summary();
-    }
-
-    public List<String> events() {
-        return state.registration().map(found -> found.hook().events()).orElse(List.of());
+    public Status status() {
+        return status;
     }
 
     /** Whether job ends must be taken from the accounting log; empty until the server has been asked. */
     public Optional<Boolean> needsAccountingLog() {
-        State now = state;
+        Status now = status;
         return now.registration()
                 .map(found -> found.lacksJobobit() && found.hook().isEnabled())
-                .or(() -> Optional.of(false).filter(_ -> NOT_INSTALLED.equals(now.summary())));
+                .or(() -> Optional.of(false).filter(_ -> now.state() == ForwarderState.NOT_INSTALLED));
     }
 
-    /** As last seen on the server; failing that, as it should be. */
+    /** The forwarder's alarm as last seen on the server, or else as it should be. */
     Duration alarm() {
-        return Duration.ofSeconds(state.registration()
+        return Duration.ofSeconds(status.registration()
                 .map(found -> (long) found.hook().number("alarm"))
                 .orElseGet(() -> written.orElseThrow().alarm()));
     }
@@ -105,7 +121,7 @@ public final class ForwarderRegistrar {
     /** Names the hooks that want an event which this server does not have. */
     public List<Problem> problems(HookSet hooks) {
         Set<String> unknown =
-                state.registration().map(Forwarder.Registration::unknownEvents).orElse(Set.of());
+                status.registration().map(Forwarder.Registration::unknownEvents).orElse(Set.of());
         return hooks.hooks().stream()
                 .flatMap(hook -> hook.header().events().stream()
                         .filter(event -> hook.header().enabled() && unknown.contains(event.toString()))
@@ -114,24 +130,29 @@ public final class ForwarderRegistrar {
                 .toList();
     }
 
-    private State attempt(ForwarderSettings settings) {
+    private Status attempt(ForwarderSettings settings) {
         try {
             Optional<Forwarder.Registration> found = forwarder.register(settings);
             if (found.isEmpty()) {
-                return new State(NOT_INSTALLED, found);
+                return new Status(ForwarderState.NOT_INSTALLED, "", found);
             }
             if (!found.get().hook().isEnabled()) {
-                return new State("switched off; to switch it on: qmgr -c 'set hook pbshook enabled=true'", found);
+                return new Status(ForwarderState.DISABLED, "", found);
             }
-            return new State(forwarder.isCurrent() ? INSTALLED : "from another version; run pbshook install", found);
+            return new Status(
+                    forwarder.isCurrent() ? ForwarderState.INSTALLED : ForwarderState.OTHER_VERSION, "", found);
         } catch (ClusterException e) {
             if (!e.isOutage()) {
-                return new State("not in force: " + e.getMessage(), state.registration());
+                return failed(ForwarderState.REFUSED, e);
             }
             forwarder.forgetUnknownEvents();
-            return new State("unknown: " + e.getMessage(), state.registration());
+            return failed(ForwarderState.UNKNOWN, e);
         } catch (IOException e) {
-            return new State("unknown: " + e.getMessage(), state.registration());
+            return failed(ForwarderState.UNKNOWN, e);
         }
+    }
+
+    private Status failed(ForwarderState state, Exception error) {
+        return new Status(state, String.valueOf(error.getMessage()), status.registration());
     }
 }

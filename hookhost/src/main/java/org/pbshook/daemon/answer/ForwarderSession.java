@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.ForgeryGuard;
@@ -20,11 +20,13 @@ import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.LogLine;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.RequestSize;
 import org.pbshook.model.SafeText;
 import org.pbshook.model.Verdict;
 import org.pbshook.pbs.LiveFacts;
+import org.pbshook.process.Timers;
 import org.pbshook.protocol.Connection;
 import org.pbshook.protocol.Message;
 import org.pbshook.protocol.RemoteCluster;
@@ -36,17 +38,17 @@ import org.pbshook.script.Runner;
  */
 public final class ForwarderSession {
     /** The forwarder gives up after 0.9 s of silence. */
-    private static final Duration HEARTBEAT = Duration.ofMillis(200);
+    private static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(200);
 
-    /** The most that a step of our own takes, such as reading a request. */
-    private static final Duration OWN_STEP = Duration.ofSeconds(10);
+    /** The limit for a step of the daemon's own, such as reading a request. */
+    private static final Duration STEP_TIMEOUT = Duration.ofSeconds(10);
 
     private final Connection connection;
     private final Services services;
     private final ChangeValidator validator;
-    private @Nullable Decision last;
-    /** When the current step of the event in hand must be over; null between events. */
-    private volatile @Nullable Deadline stepEnd;
+    private @Nullable Decision lastDecision;
+    /** When the current step of an event must be over; null between events. */
+    private volatile @Nullable Deadline stepDeadline;
 
     private volatile boolean open = true;
 
@@ -70,61 +72,63 @@ public final class ForwarderSession {
                     .formatted(hello.protocol(), Message.PROTOCOL));
         }
         services.facts().learn(hello.resources());
-        Thread.ofPlatform().daemon().name("heartbeat").start(this::beat);
+        ExecutorService heartbeats = Timers.repeat("heartbeat", HEARTBEAT_INTERVAL, this::sendHeartbeat);
         try {
             while (open) {
                 connection.awaitMessage();
                 // A large request can take longer to read than the forwarder waits in silence.
-                stepEnd = Deadline.after(OWN_STEP);
-                attend(connection.receive());
+                stepDeadline = Deadline.after(STEP_TIMEOUT);
+                reply(connection.receive());
             }
         } finally {
-            open = false;
+            heartbeats.shutdown();
         }
     }
 
-    /** Ends the session between two events. The forwarder takes its next one to whichever daemon is listening. */
+    /** Ends the session between two events. The forwarder takes its next event to whichever daemon is listening. */
     synchronized void finish() {
         open = false;
         connection.close();
     }
 
-    /** Whether an event is stuck in the daemon, beyond any alarm. The daemon then gives no signs of life. */
+    /** Whether an event is stuck in the daemon, beyond any alarm. The daemon then stops its heartbeats. */
     boolean isStuck() {
-        Deadline end = stepEnd;
+        Deadline end = stepDeadline;
         return end != null && end.hasPassed() && !connection.isAwaitingAnswer();
     }
 
-    private synchronized void attend(Message message) throws IOException {
+    private synchronized void reply(Message message) throws IOException {
         if (!open) {
             return;
         }
         Decision decision = switch (message) {
-            case Message.EventRequest occurred -> decide(occurred);
-            case Message.Invalid invalid when last != null -> ChangeValidator.corrected(last, invalid);
+            case Message.EventRequest request -> decide(request);
+            case Message.Invalid invalid when lastDecision != null -> ChangeValidator.corrected(lastDecision, invalid);
             default ->
                 throw new IOException(
                         "the forwarder cannot say " + message.getClass().getSimpleName());
         };
-        last = decision;
+        lastDecision = decision;
         services.publisher().record(decision);
         connection.send(answer(decision));
-        stepEnd = null;
+        stepDeadline = null;
     }
 
-    private Decision decide(Message.EventRequest occurred) throws IOException {
-        if (System.nanoTime() - occurred.sent() > HEARTBEAT.toNanos()) {
+    private Decision decide(Message.EventRequest request) throws IOException {
+        if (new Deadline(MonotonicClock.SYSTEM, request.sent())
+                .plus(HEARTBEAT_INTERVAL)
+                .hasPassed()) {
             // This fails if the forwarder has given up, so that no hook runs for a request that is over.
             connection.send(new Message.Heartbeat());
         }
-        Event event = occurred.event();
+        Event event = request.event();
         HookSet hooks = services.hooks().get();
         List<Hook> chain = hooks.chain(event.type());
         Optional<String> refusal = services.registrar().needsAccountingLog().orElse(false)
                 ? ForgeryGuard.refusal(event)
                 : Optional.empty();
         // A refusal does not undo a postqueuejob event, so its hooks get what there is of the job.
-        if (occurred.oversized()
+        if (request.oversized()
                 && event.type() != EventType.POSTQUEUEJOB
                 && chain.stream().anyMatch(hook -> !hook.header().audit())) {
             refusal = Optional.of(RequestSize.OVERSIZED);
@@ -135,19 +139,19 @@ public final class ForwarderSession {
         // The forwarder's alarm is normally longer than any chain. It lags for a moment after a hook is added.
         Deadline deadline = Deadline.after(
                 services.registrar().alarm().minus(Runner.OVERHEAD).minusSeconds(2));
-        return new HookChain(event, occurred.key(), hooks.library(), runnerUntil(deadline), services.hostFunctions())
+        return new HookChain(event, request.key(), hooks.library(), runnerUntil(deadline), services.hostFunctions())
                 .through(chain, new RemoteCluster(connection, services.facts().get()));
     }
 
-    private Runner runnerUntil(Deadline eventEnd) {
+    private Runner runnerUntil(Deadline eventDeadline) {
         return (script, library, alarm, invocation) -> {
-            if (eventEnd.hasPassed()) {
+            if (eventDeadline.hasPassed()) {
                 return Outcome.failed(Verdict.Cause.ALARM, "the hooks before it used up the forwarder's alarm");
             }
-            Duration allowed = Collections.min(List.of(alarm, eventEnd.left()));
-            stepEnd = Deadline.after(allowed.plus(Runner.OVERHEAD));
+            Duration allowed = Collections.min(List.of(alarm, eventDeadline.left()));
+            stepDeadline = Deadline.after(allowed.plus(Runner.OVERHEAD));
             Outcome outcome = services.runner().run(script, library, allowed, invocation);
-            stepEnd = Deadline.after(OWN_STEP);
+            stepDeadline = Deadline.after(STEP_TIMEOUT);
             return validator.validated(outcome);
         };
     }
@@ -165,16 +169,13 @@ public final class ForwarderSession {
         return new Message.Answer(refusal, decision.changes(), log, decision.restartCycle());
     }
 
-    private void beat() {
+    private void sendHeartbeat() {
         try {
-            while (open) {
-                LockSupport.parkNanos(HEARTBEAT.toNanos());
-                if (stepEnd != null && !isStuck()) {
-                    connection.send(new Message.Heartbeat());
-                }
+            if (stepDeadline != null && !isStuck()) {
+                connection.send(new Message.Heartbeat());
             }
         } catch (IOException _) {
-            // The session finds out for itself.
+            // The session's own thread meets the same error.
         }
     }
 }

@@ -16,12 +16,12 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import org.pbshook.chain.Decision;
 import org.pbshook.daemon.report.DecisionPublisher;
-import org.pbshook.fairshare.Accounts;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.RecentEntries;
 import org.pbshook.model.SafeText;
@@ -39,17 +39,17 @@ import org.slf4j.LoggerFactory;
  */
 public final class RefusedArrays implements DecisionPublisher.Subscriber {
     private static final Duration FIRST_WAIT = Duration.ofSeconds(10);
-    private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
-    /** Each refusal costs a cycle. After this many arrays of one user in quick succession, the rest wait untried. */
-    private static final int STREAK = 5;
+    private static final Duration MAX_WAIT = Duration.ofMinutes(5);
+    /** Each refusal costs a cycle. After this many arrays of one user in quick succession, that user's other arrays wait untried. */
+    private static final int MAX_STREAK = 5;
 
     private static final Duration STREAK_GAP = Duration.ofSeconds(10);
     private static final Duration UNTRIED_WAIT = Duration.ofSeconds(30);
-    private static final int LONGEST_REASON = 300;
-    private static final int REMEMBERED = 10_000;
+    private static final int MAX_REASON_LENGTH = 300;
+    private static final int MAX_ENTRIES = 10_000;
     private static final String COMMENT = "comment";
-    private static final String START = "Execution_Time";
-    private static final String COMMENT_START = "Not Running: pbshook tries this array again at ";
+    private static final String EXECUTION_TIME = "Execution_Time";
+    private static final String COMMENT_PREFIX = "Not Running: pbshook tries this array again at ";
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss");
     private static final Logger LOG = LoggerFactory.getLogger(RefusedArrays.class);
 
@@ -57,8 +57,8 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     private final LiveCluster cluster;
     private final Clock clock;
     private final Queue<Attempt> attempts = new ConcurrentLinkedQueue<>();
-    private final Map<String, Duration> lastWaits = new RecentEntries<>(REMEMBERED);
-    private final Map<String, Streak> streaks = new RecentEntries<>(REMEMBERED);
+    private final Map<String, Duration> lastWaits = new RecentEntries<>(MAX_ENTRIES);
+    private final Map<String, Streak> streaks = new RecentEntries<>(MAX_ENTRIES);
     private final Map<String, Waiting> waiting = new HashMap<>();
     private boolean resumed;
     private boolean cycleDue;
@@ -80,10 +80,10 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     @Override
     public void read(Decision decision) {
         Event event = decision.event();
-        if (event.type() == EventType.RUNJOB && event.requestor().equals("Scheduler")) {
-            PbsObject job = event.objects().get("job");
+        PbsObject job = event.objects().get("job");
+        if (event.type() == EventType.RUNJOB && job != null && event.requestor().equals("Scheduler")) {
             boolean selfHeld = decision.changes().stream()
-                    .anyMatch(change -> Set.of("Hold_Types", START).contains(change.key())
+                    .anyMatch(change -> Set.of("Hold_Types", EXECUTION_TIME).contains(change.key())
                             && change.after() != null
                             && !Set.of("", "n").contains(change.after()));
             job.get("array_id")
@@ -97,7 +97,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     }
 
     /**
-     * Asks the server, so it needs a thread of its own. What fails is done by the next call.
+     * Asks the server, and so needs a thread of its own. The next call repeats whatever fails.
      *
      * @param needed whether there are runjob hooks
      */
@@ -107,7 +107,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
                 resume();
             }
             for (Attempt attempt = attempts.peek(); attempt != null; attempt = attempts.peek()) {
-                follow(attempt);
+                handle(attempt);
                 attempts.remove();
             }
             endWaits();
@@ -124,7 +124,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     private void resume() throws PbsClient.Refused {
         for (PbsObject array : arrays()) {
             if (hasOurComment(array)) {
-                long until = Long.parseLong(array.get(START).orElse("0"));
+                long until = Long.parseLong(array.get(EXECUTION_TIME).orElse("0"));
                 waiting.put(array.name(), new Waiting(Instant.ofEpochSecond(until), ""));
             }
         }
@@ -132,7 +132,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
         cycleDue = true;
     }
 
-    private void follow(Attempt attempt) throws PbsClient.Refused {
+    private void handle(Attempt attempt) throws PbsClient.Refused {
         if (attempt.refusal().isEmpty()) {
             lastWaits.remove(attempt.array());
             streaks.remove(attempt.owner());
@@ -146,7 +146,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
         Duration doubled =
                 lastWaits.getOrDefault(attempt.array(), Duration.ZERO).multipliedBy(2);
         Duration wait =
-                Duration.ofSeconds(Math.clamp(doubled.toSeconds(), FIRST_WAIT.toSeconds(), LONGEST_WAIT.toSeconds()));
+                Duration.ofSeconds(Math.clamp(doubled.toSeconds(), FIRST_WAIT.toSeconds(), MAX_WAIT.toSeconds()));
         String refusal = attempt.refusal().get();
         beginWait(array.get(), wait, "a hook refused a subjob: " + refusal);
         lastWaits.put(attempt.array(), wait);
@@ -166,17 +166,18 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
         Streak before = streaks.get(owner);
         int arrays = before == null || now.isAfter(before.last().plus(STREAK_GAP)) ? 1 : before.arrays() + 1;
         streaks.put(owner, new Streak(arrays, now));
-        return arrays >= STREAK;
+        return arrays >= MAX_STREAK;
     }
 
     private void beginWait(PbsObject array, Duration wait, String reason) throws PbsClient.Refused {
         ZonedDateTime until = ZonedDateTime.now(clock).plus(wait).truncatedTo(ChronoUnit.SECONDS);
-        String shown = SafeText.oneLine(reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));
+        String shown = SafeText.oneLine(reason.substring(0, Math.min(reason.length(), MAX_REASON_LENGTH)));
         pbsClient.alterJobWithoutHooks(
                 array.name(),
                 List.of(
-                        new PbsClient.Attribute(START, "", Long.toString(until.toEpochSecond())),
-                        new PbsClient.Attribute(COMMENT, "", COMMENT_START + TIME.format(until) + ", since " + shown)));
+                        new PbsClient.Attribute(EXECUTION_TIME, "", Long.toString(until.toEpochSecond())),
+                        new PbsClient.Attribute(
+                                COMMENT, "", COMMENT_PREFIX + TIME.format(until) + ", since " + shown)));
         // The comment of an array that has not begun is the scheduler's, which writes a new one.
         String former = array.get("job_state").orElse("").equals("B") && !hasOurComment(array)
                 ? array.get(COMMENT).orElse("")
@@ -202,28 +203,28 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
         cycleDue = true;
     }
 
-    /** From a list of all arrays, since asking for one that has gone would put an error into the server's log. */
+    /** Lists all arrays, since asking for an array that has gone would put an error into the server's log. */
     private Optional<PbsObject> find(String id) throws PbsClient.Refused {
         return arrays().stream().filter(array -> array.name().equals(id)).findFirst();
     }
 
     private List<PbsObject> arrays() throws PbsClient.Refused {
         List<PbsClient.Attribute> criteria = List.of(new PbsClient.Attribute("array", "", "True"));
-        return pbsClient.selectJobs(criteria, List.of("job_state", "Job_Owner", START, COMMENT), "").stream()
+        return pbsClient.selectJobs(criteria, List.of("job_state", "Job_Owner", EXECUTION_TIME, COMMENT), "").stream()
                 .map(entry -> LiveCluster.object(ObjectKind.JOB, entry))
                 .toList();
     }
 
-    /** Neither held nor waiting. */
+    /** Whether the array is neither held nor waiting. */
     private static boolean isReady(PbsObject array) {
         return Set.of("Q", "B").contains(array.get("job_state").orElse(""));
     }
 
     private static boolean hasOurComment(PbsObject array) {
-        return array.get(COMMENT).orElse("").startsWith(COMMENT_START);
+        return array.get(COMMENT).orElse("").startsWith(COMMENT_PREFIX);
     }
 
     private static String owner(PbsObject job) {
-        return Accounts.userOf(job.get("Job_Owner").orElse(""));
+        return Owner.of(job).user();
     }
 }

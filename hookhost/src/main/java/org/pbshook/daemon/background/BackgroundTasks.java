@@ -3,104 +3,115 @@ package org.pbshook.daemon.background;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.OngoingFailure;
 import org.pbshook.model.Problem;
+import org.pbshook.process.Timers;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Threads that work until they are told to end. */
+/** Tasks that repeat until they are stopped, each on a thread of its own. */
 public final class BackgroundTasks implements AutoCloseable {
     public static final Duration TICK = Duration.ofMillis(100);
 
-    /** A chore is a problem once it has failed twice in a row, and for this long. */
-    private static final Duration TOLERANCE = Duration.ofSeconds(2);
+    /** A task counts as a problem once it has failed twice in a row, and for this long. */
+    private static final Duration FAILURE_TOLERANCE = Duration.ofSeconds(2);
 
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundTasks.class);
 
-    private final List<Thread> threads = new CopyOnWriteArrayList<>();
-    private final CountDownLatch ending = new CountDownLatch(1);
-    private final Map<Thread, Problem> problems = new ConcurrentHashMap<>();
+    private final List<RepeatedTask> tasks = new CopyOnWriteArrayList<>();
+    private final List<ExecutorService> executors = new CopyOnWriteArrayList<>();
+    private volatile boolean ending;
 
     @FunctionalInterface
     public interface Task {
         void run() throws IOException, InterruptedException;
     }
 
-    /** A chore that fails is tried again, and says so once. */
-    public void every(Duration interval, String name, Task chore) {
-        Thread thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> repeat(interval, name, chore));
-        threads.add(thread);
-        thread.start();
+    /** A task that fails is tried again, and each new error is logged once. */
+    public synchronized void every(Duration interval, String name, Task task) {
+        if (!ending) {
+            RepeatedTask repeated = new RepeatedTask(name, task);
+            tasks.add(repeated);
+            executors.add(Timers.repeat(name, interval, repeated));
+        }
     }
 
-    /** The chores that keep failing. One that only lacks the PBS server is not among them. */
+    /** The tasks that keep failing, apart from those that fail only because the PBS server is down. */
     public List<Problem> problems() {
-        return threads.stream().map(problems::get).filter(Objects::nonNull).toList();
+        return tasks.stream().flatMap(task -> task.problem.stream()).toList();
     }
 
     public boolean isEnding() {
-        return ending.getCount() == 0;
+        return ending;
     }
 
-    /** Lets each finish its turn, and starts no other. */
-    public void end() {
-        ending.countDown();
+    /** Lets each task finish its current run, and starts no other run. */
+    public synchronized void end() {
+        ending = true;
+        executors.forEach(ExecutorService::shutdown);
     }
 
     /** @param deadline by {@link System#nanoTime} */
     public void awaitEnd(long deadline) throws InterruptedException {
-        for (Thread thread : threads) {
-            thread.join(Duration.ofNanos(deadline - System.nanoTime()));
+        for (ExecutorService executor : executors) {
+            executor.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
         }
     }
 
     @Override
     public void close() {
         end();
-        threads.forEach(Thread::interrupt);
+        executors.forEach(ExecutorService::shutdownNow);
     }
 
-    private void repeat(Duration interval, String name, Task chore) {
-        String complaint = "";
-        Optional<OngoingFailure> trouble = Optional.empty();
-        Deadline tolerated = Deadline.after(TOLERANCE);
-        while (true) {
+    private final class RepeatedTask implements Runnable {
+        private final String name;
+        private final Task task;
+        private String lastLogged = "";
+        private Optional<OngoingFailure> failure = Optional.empty();
+        private Deadline toleratedUntil = Deadline.after(FAILURE_TOLERANCE);
+        private volatile Optional<Problem> problem = Optional.empty();
+
+        RepeatedTask(String name, Task task) {
+            this.name = name;
+            this.task = task;
+        }
+
+        @Override
+        public void run() {
             try {
-                if (ending.await(interval.toNanos(), TimeUnit.NANOSECONDS)) {
-                    return;
-                }
-                chore.run();
-                complaint = "";
-                trouble = Optional.empty();
+                task.run();
+                lastLogged = "";
+                failure = Optional.empty();
             } catch (InterruptedException _) {
                 return;
             } catch (IOException | RuntimeException | Error e) {
-                if (!complaint.equals(e.toString()) && !isEnding()) {
-                    LOG.error("{} failed, and is tried again: {}", name, e.toString());
-                }
-                complaint = e.toString();
-                if (trouble.isEmpty()) {
-                    tolerated = Deadline.after(TOLERANCE);
-                }
-                boolean outage = e instanceof ClusterException cluster && cluster.isOutage();
-                trouble = outage ? Optional.empty() : OngoingFailure.after(trouble, OngoingFailure.describe(e));
+                recordFailure(e);
             }
-            if (trouble.isPresent() && tolerated.hasPassed()) {
-                String message = "this background task has been failing since %s: %s"
-                        .formatted(trouble.get().since(), trouble.get().cause());
-                problems.put(Thread.currentThread(), new Problem(name, 0, message));
-            } else {
-                problems.remove(Thread.currentThread());
+            problem = failure.filter(_ -> toleratedUntil.hasPassed())
+                    .map(ongoing -> new Problem(
+                            name,
+                            0,
+                            "this background task has been failing since %s: %s"
+                                    .formatted(ongoing.since(), ongoing.cause())));
+        }
+
+        private void recordFailure(Throwable error) {
+            if (!lastLogged.equals(error.toString()) && !ending) {
+                LOG.error("{} failed, and is tried again: {}", name, error.toString());
             }
+            lastLogged = error.toString();
+            if (failure.isEmpty()) {
+                toleratedUntil = Deadline.after(FAILURE_TOLERANCE);
+            }
+            boolean outage = error instanceof ClusterException cluster && cluster.isOutage();
+            failure = outage ? Optional.empty() : OngoingFailure.after(failure, OngoingFailure.describe(error));
         }
     }
 }

@@ -6,13 +6,13 @@ import org.pbshook.model.Deadline;
 /** Says when to try again: after a wait that doubles with each failure in a row. */
 public final class Backoff {
     private final Duration first;
-    private final Duration longest;
+    private final Duration max;
     private Duration wait;
     private Deadline due = Deadline.after(Duration.ZERO);
 
-    public Backoff(Duration first, Duration longest) {
+    public Backoff(Duration first, Duration max) {
         this.first = first;
-        this.longest = longest;
+        this.max = max;
         wait = first;
     }
 
@@ -24,7 +24,7 @@ public final class Backoff {
     public synchronized Duration failed() {
         Duration now = wait;
         due = Deadline.after(now);
-        wait = now.multipliedBy(2).compareTo(longest) < 0 ? now.multipliedBy(2) : longest;
+        wait = now.multipliedBy(2).compareTo(max) < 0 ? now.multipliedBy(2) : max;
         return now;
     }
 

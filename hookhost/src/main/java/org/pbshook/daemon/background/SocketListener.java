@@ -17,12 +17,12 @@ import org.pbshook.model.SafeText;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A socket of the daemon's. A connection outlasts the listener. */
+/** Listens on a Unix socket. Closing the listener leaves its connections open. */
 public final class SocketListener implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SocketListener.class);
 
     private final ServerSocketChannel channel;
-    private final Object file;
+    private final Object fileKey;
 
     @FunctionalInterface
     public interface Handler {
@@ -36,23 +36,23 @@ public final class SocketListener implements AutoCloseable {
 
     /** Takes the name from any other listener in one step, so that no client finds it missing. */
     private SocketListener(Path socket, String mode, Executor connections, Handler handler) throws IOException {
-        Path draft = socket.resolveSibling("." + socket.getFileName());
-        Files.deleteIfExists(draft);
-        channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(draft));
-        Files.setPosixFilePermissions(draft, PosixFilePermissions.fromString(mode));
-        file = identity(draft);
+        Path temporary = socket.resolveSibling("." + socket.getFileName());
+        Files.deleteIfExists(temporary);
+        channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(temporary));
+        Files.setPosixFilePermissions(temporary, PosixFilePermissions.fromString(mode));
+        fileKey = fileKey(temporary);
         Thread.ofPlatform().daemon().name("listener").start(() -> accept(connections, handler));
-        Files.move(draft, socket, StandardCopyOption.ATOMIC_MOVE);
+        Files.move(temporary, socket, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** For all users, one at a time, so that none can cost the daemon more than one thread. */
+    /** Serves all users, one at a time, so that no user can cost the daemon more than one thread. */
     public static SocketListener forEveryone(Path socket, Handler handler) throws IOException {
         return new SocketListener(socket, "rw-rw-rw-", Runnable::run, handler);
     }
 
     public boolean isAt(Path socket) {
         try {
-            return file.equals(identity(socket));
+            return fileKey.equals(fileKey(socket));
         } catch (IOException _) {
             return false;
         }
@@ -64,7 +64,7 @@ public final class SocketListener implements AutoCloseable {
         channel.close();
     }
 
-    private static Object identity(Path socket) throws IOException {
+    private static Object fileKey(Path socket) throws IOException {
         return Files.readAttributes(socket, BasicFileAttributes.class).fileKey();
     }
 
@@ -74,7 +74,7 @@ public final class SocketListener implements AutoCloseable {
                 SocketChannel connection = channel.accept();
                 connections.execute(() -> serve(connection, handler));
             } catch (IOException e) {
-                complain(e);
+                logDropped(e);
                 LockSupport.parkNanos(BackgroundTasks.TICK.toNanos());
             }
         }
@@ -86,11 +86,11 @@ public final class SocketListener implements AutoCloseable {
         } catch (EOFException _) {
             // PBS has restarted its interpreter, as it often does.
         } catch (IOException | RuntimeException e) {
-            complain(e);
+            logDropped(e);
         }
     }
 
-    private void complain(Exception e) {
+    private void logDropped(Exception e) {
         if (channel.isOpen()) {
             LOG.warn("a connection was dropped: {}", SafeText.oneLine(e.toString()));
         }

@@ -27,9 +27,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class DaemonService {
     /** How long running hooks are given when no successor on this host waits for them. */
-    private static final Duration STOP_TIME = Duration.ofSeconds(5);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
-    private static final Duration WATCHDOG = Duration.ofSeconds(2);
+    private static final Duration WATCHDOG_INTERVAL = Duration.ofSeconds(2);
     private static final Logger LOG = LoggerFactory.getLogger(DaemonService.class);
 
     private final PbsConf conf;
@@ -39,7 +39,7 @@ public final class DaemonService {
     private final StateDirectory state;
     private final Failover failover;
     private final DaemonLock lock;
-    private boolean seated;
+    private boolean ownsLock;
     private boolean stopped;
     private volatile @Nullable Daemon daemon;
 
@@ -64,7 +64,7 @@ public final class DaemonService {
 
     /** Ends only by an exception, or with the process. */
     public void run() throws IOException, InterruptedException {
-        new BackgroundTasks().every(WATCHDOG, "watchdog", this::showLife);
+        new BackgroundTasks().every(WATCHDOG_INTERVAL, "watchdog", this::notifyWatchdog);
         while (true) {
             if (failover.isActive()) {
                 serve();
@@ -81,15 +81,15 @@ public final class DaemonService {
             if (daemon != null) {
                 boolean replaced = lock.hasSuccessor();
                 LOG.info(replaced ? "handing over" : "stopping");
-                daemon.finish(replaced ? daemon.longestWork() : STOP_TIME);
+                daemon.finish(replaced ? daemon.maxFinishTime() : STOP_TIMEOUT);
             }
         } catch (IOException | InterruptedException e) {
             LOG.warn("while stopping: {}", e.toString());
         }
     }
 
-    /** Without this, systemd replaces the process. */
-    private void showLife() {
+    /** Without this notification, systemd replaces the process. */
+    private void notifyWatchdog() {
         Daemon serving = daemon;
         if (serving == null || !serving.isStuck()) {
             Systemd.tell("WATCHDOG=1");
@@ -98,7 +98,7 @@ public final class DaemonService {
 
     private void standBy() throws IOException, InterruptedException {
         LOG.info("standing by, since the server of the other host is active");
-        sitDown("Standing by", STOP_TIME.multipliedBy(2));
+        takeOver("Standing by", STOP_TIMEOUT.multipliedBy(2));
         while (!failover.isActive()) {
             Thread.sleep(BackgroundTasks.TICK);
         }
@@ -106,12 +106,12 @@ public final class DaemonService {
 
     private void serve() throws IOException, InterruptedException {
         Optional<Path> partner = failover.partners(state.lock());
-        if (partner.isPresent() && (seated || lock.predecessor().isEmpty())) {
-            DaemonLock.awaitInactive(partner.get(), STOP_TIME.multipliedBy(2));
+        if (partner.isPresent() && (ownsLock || lock.predecessor().isEmpty())) {
+            DaemonLock.awaitInactive(partner.get(), STOP_TIMEOUT.multipliedBy(2));
         }
-        // After a failover, users have waited long enough.
+        // Skips the warm-up after a failover, because submissions are being refused meanwhile.
         try (FileLock _ = lock.beActive();
-                Daemon started = new Daemon(conf, pbsClient, seated ? options.withoutWarmUp() : options)) {
+                Daemon started = new Daemon(conf, pbsClient, ownsLock ? options.withoutWarmUp() : options)) {
             if (!failover.isActive()) {
                 return;
             }
@@ -119,16 +119,18 @@ public final class DaemonService {
                 daemon = started;
                 started.listen();
             });
-            if (!seated
-                    && lock.predecessor().filter(DaemonService::speaksOtherwise).isPresent()) {
+            if (!ownsLock
+                    && lock.predecessor()
+                            .filter(DaemonService::hasOtherProtocol)
+                            .isPresent()) {
                 // The installed forwarder needs the old daemon until this has succeeded.
                 started.updateForwarder();
             }
-            sitDown("Serving " + options.hooks(), started.longestWork().plus(STOP_TIME));
-            unlessStopped(started::startDuties);
+            takeOver("Serving " + options.hooks(), started.maxFinishTime().plus(STOP_TIMEOUT));
+            unlessStopped(started::startActiveServices);
             while (failover.isActive()) {
                 unlessStopped(() -> {
-                    // A successor may have died halfway, or the other host have had a turn that we did not see.
+                    // A successor may have died halfway, or the other host may have been active for a moment.
                     if (!started.isListening() && !lock.hasSuccessor() && failover.isActive()) {
                         LOG.warn("the socket was taken away, and is made again");
                         started.listen();
@@ -138,26 +140,26 @@ public final class DaemonService {
             }
             unlessStopped(() -> {
                 daemon = null;
-                started.finish(STOP_TIME);
+                started.finish(STOP_TIMEOUT);
             });
         }
     }
 
-    private static boolean speaksOtherwise(DaemonLock.Holder holder) {
+    private static boolean hasOtherProtocol(DaemonLock.Holder holder) {
         return holder.protocol() != Message.PROTOCOL;
     }
 
-    /** Becomes this host's one daemon, if it is not yet. */
-    private void sitDown(String status, Duration patience) throws IOException, InterruptedException {
-        // Before the old one exits, or systemd would think that the service has.
+    /** Makes this process the host's one daemon, if it is not that yet. */
+    private void takeOver(String status, Duration timeout) throws IOException, InterruptedException {
+        // Before the old daemon exits, or systemd would think that the service has ended.
         Systemd.tell("READY=1", "MAINPID=" + ProcessHandle.current().pid(), "STATUS=" + status);
-        if (!seated) {
-            seated = true;
+        if (!ownsLock) {
+            ownsLock = true;
             new SocketListener(failover.own(state.control()), channel -> RestartProtocol.serve(channel, arguments));
             lock.predecessor()
                     .ifPresent(old ->
                             LOG.info("taking over from pid {}", old.process().pid()));
-            lock.take(patience);
+            lock.take(timeout);
         }
     }
 

@@ -20,7 +20,7 @@ final class Systemd {
 
     private Systemd() {}
 
-    /** Does nothing unless systemd has started us. */
+    /** Does nothing unless systemd has started this process. */
     static void tell(String... assignments) {
         if (SOCKET.isEmpty()) {
             return;

@@ -32,11 +32,15 @@ public record PolicyRun(Hook hook, Supplier<HookSet> hooks) {
     }
 
     public Runner guard(Runner runner) {
-        return (script, library, alarm, turn) -> runner.run(
+        return (script, library, alarm, invocation) -> runner.run(
                 script,
                 library,
                 alarm,
                 new Invocation(
-                        turn.event(), turn.earlier(), turn.redelivery(), turn.cluster(), guardCalls(turn.functions())));
+                        invocation.event(),
+                        invocation.earlier(),
+                        invocation.redelivery(),
+                        invocation.cluster(),
+                        guardCalls(invocation.functions())));
     }
 }

@@ -21,7 +21,7 @@ public final class RemovedPolicies {
 
     private final PbsConf conf;
     private final PbsClient pbsClient;
-    private List<Policy> lastSeen = List.of();
+    private List<Policy> missingAtLastCheck = List.of();
     private List<Policy> cleaned = List.of();
 
     public RemovedPolicies(PbsConf conf, PbsClient pbsClient) {
@@ -34,8 +34,9 @@ public final class RemovedPolicies {
         List<Policy> missing = PolicyCatalog.notInForce(hooks).stream()
                 .filter(Policy::leftoversHoldJobs)
                 .toList();
-        List<Policy> removed = missing.stream().filter(lastSeen::contains).toList();
-        lastSeen = missing;
+        List<Policy> removed =
+                missing.stream().filter(missingAtLastCheck::contains).toList();
+        missingAtLastCheck = missing;
         for (Policy policy : removed) {
             if (!cleaned.contains(policy)) {
                 cleanUp(policy);

@@ -1,5 +1,7 @@
 package org.pbshook.daemon.workers;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.File;
 import java.io.IOException;
 import java.lang.module.ModuleFinder;
@@ -36,7 +38,7 @@ final class GraalCompiler {
             command.addAll(List.of(java, "--upgrade-module-path=" + joined(jars.stream())));
         } else {
             // The cache holds only for the module path that it was made with. This one is the same in any directory.
-            String libraries = jars.getFirst().getParent().toString();
+            String libraries = requireNonNull(jars.getFirst().getParent()).toString();
             Stream<Path> anywhere =
                     jars.stream().map(jar -> Path.of("/proc/self/fd/9").resolve(jar.getFileName()));
             command.addAll(List.of("/bin/sh", "-c", "exec \"$@\" 9<\"$0\"", libraries, java));

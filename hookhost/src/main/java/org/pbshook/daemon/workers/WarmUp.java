@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.JarResources;
@@ -54,9 +55,9 @@ public final class WarmUp implements Cluster {
     /** Takes turns between the languages: once, and then until the rounds or the time are used up. */
     public static void run(Runner runner, Set<Script.Language> languages, int rounds, Duration time)
             throws IOException {
-        long end = System.nanoTime() + time.toNanos();
+        Deadline end = Deadline.after(time);
         List<Script> scripts = languages.stream().map(WarmUp::script).toList();
-        for (int i = 0; i == 0 || (i < rounds && System.nanoTime() - end < 0); i++) {
+        for (int i = 0; i == 0 || (i < rounds && !end.hasPassed()); i++) {
             for (Script script : scripts) {
                 Event event = Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST));
                 Invocation invocation = new Invocation(event, EARLIER, false, new WarmUp(), HostCalls.NONE);

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.pbshook.model.JarResources;
 
 /** The two ways to start a worker's JVM. */
 public enum WorkerJvm {
@@ -24,25 +25,21 @@ public enum WorkerJvm {
         return directory.resolve(cache);
     }
 
-    /** The command that starts it, as far as the main class. */
+    /** The command that starts the JVM, as far as the main class. */
     public List<String> command(int memoryMb) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         List<String> command = new ArrayList<>(this == COMPILING ? GraalCompiler.command(java) : List.of(java));
+        JarResources.text(WorkerJvm.class, "jvm.options")
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .forEach(command::add);
         command.addAll(List.of(
                 "-Xms64m",
                 "-Xmx" + memoryMb + "m",
-                "-Xss16m",
                 "-XX:+ExitOnOutOfMemoryError",
-                "-XX:+UseSerialGC",
                 "-XX:-ShrinkHeapInSteps",
-                "-XX:-UsePerfData",
-                // The cache's pages are then shared between processes, and what the compilers free goes back.
-                "-XX:+UnlockDiagnosticVMOptions",
-                "-XX:ArchiveRelocationMode=0",
+                // Gives the memory that the compilers free back to the system.
                 "-XX:TrimNativeHeapInterval=10000",
-                "-Xlog:disable",
-                "--enable-native-access=ALL-UNNAMED",
-                "--sun-misc-unsafe-memory-access=allow",
                 "-cp",
                 classPath()));
         System.getProperties().stringPropertyNames().stream()

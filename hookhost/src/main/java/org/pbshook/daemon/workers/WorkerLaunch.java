@@ -11,7 +11,7 @@ import java.util.Map;
  *
  * @param directory where their sockets are made, and their hooks' working directory; private to our user
  * @param environment set over our own
- * @param memoryMb the most that one worker's heap may take
+ * @param memoryMb the limit of each worker's heap
  * @param background whether they give way to other processes
  * @param compiling whether they compile their hooks' loops, at the price of a slower start and more memory
  */

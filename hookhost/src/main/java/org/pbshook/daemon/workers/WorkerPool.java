@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Outcome;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Invocation;
@@ -19,14 +20,14 @@ import org.pbshook.script.Script;
  * One worker stays; the others exist only while runs overlap.
  */
 public final class WorkerPool implements Runner, AutoCloseable {
-    private static final Duration IDLE_TIME = Duration.ofMinutes(5);
+    private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
     private final Supplier<WorkerSupervisor> factory;
     private final Set<WorkerSupervisor> all = new HashSet<>();
-    /** The one used last comes first. */
+    /** The most recently used worker comes first. */
     private final Deque<Idle> idle = new ArrayDeque<>();
 
-    private record Idle(WorkerSupervisor supervisor, long since) {}
+    private record Idle(WorkerSupervisor supervisor, Deadline expiry) {}
 
     public WorkerPool(Supplier<WorkerSupervisor> factory) {
         this.factory = factory;
@@ -34,31 +35,31 @@ public final class WorkerPool implements Runner, AutoCloseable {
 
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
-        WorkerSupervisor supervisor = borrow();
+        WorkerSupervisor supervisor = acquire();
         try {
             return supervisor.run(script, library, alarm, invocation);
         } finally {
-            giveBack(supervisor);
+            release(supervisor);
         }
     }
 
     public Optional<CompileError> check(Script script) {
-        WorkerSupervisor supervisor = borrow();
+        WorkerSupervisor supervisor = acquire();
         try {
             return supervisor.check(script);
         } finally {
-            giveBack(supervisor);
+            release(supervisor);
         }
     }
 
     /** @param wanted whether there are background hooks, for which a worker should stand ready */
-    public synchronized void tend(boolean wanted) {
+    public synchronized void maintain(boolean wanted) {
         if (wanted && all.isEmpty()) {
-            giveBack(borrow());
+            release(acquire());
         }
-        idle.forEach(waiting -> waiting.supervisor().tend());
+        idle.forEach(waiting -> waiting.supervisor().maintain());
         Idle oldest = idle.peekLast();
-        if (oldest != null && (all.size() > 1 || !wanted) && System.nanoTime() - oldest.since() > IDLE_TIME.toNanos()) {
+        if (oldest != null && (all.size() > 1 || !wanted) && oldest.expiry().hasPassed()) {
             all.remove(idle.removeLast().supervisor());
             oldest.supervisor().close();
         }
@@ -69,14 +70,14 @@ public final class WorkerPool implements Runner, AutoCloseable {
         all.forEach(WorkerSupervisor::close);
     }
 
-    private synchronized WorkerSupervisor borrow() {
+    private synchronized WorkerSupervisor acquire() {
         WorkerSupervisor supervisor =
                 idle.isEmpty() ? factory.get() : idle.removeFirst().supervisor();
         all.add(supervisor);
         return supervisor;
     }
 
-    private synchronized void giveBack(WorkerSupervisor supervisor) {
-        idle.addFirst(new Idle(supervisor, System.nanoTime()));
+    private synchronized void release(WorkerSupervisor supervisor) {
+        idle.addFirst(new Idle(supervisor, Deadline.after(IDLE_TIMEOUT)));
     }
 }

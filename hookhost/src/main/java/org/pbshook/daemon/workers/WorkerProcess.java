@@ -10,9 +10,12 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Deadline;
+import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
@@ -25,24 +28,25 @@ import org.pbshook.protocol.RemoteCluster;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
-import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
 
 /** The daemon's end of one worker process. It does one thing at a time, and kills the process if that overruns. */
-public final class WorkerProcess implements Runner, AutoCloseable {
-    /** How long after a hook's alarm its worker is given to stop it and say so. */
+public final class WorkerProcess implements Worker {
+    /** How long after a hook's alarm the worker may take to stop the hook and report that. */
     static final Duration GRACE = OVERHEAD.dividedBy(2);
 
-    private static final Duration START_TIME = Duration.ofSeconds(60);
-    private static final Duration CHECK_TIME = Duration.ofSeconds(30);
-    private static final Duration KEEP_TIME = Duration.ofMinutes(5);
-    private static final int OUT_OF_MEMORY = 3;
+    private static final Duration START_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration CACHE_LOAD_TIMEOUT = Duration.ofMinutes(5);
+    private static final int OUT_OF_MEMORY_STATUS = 3;
+    private static final AtomicLong STARTS = new AtomicLong();
 
     private final Alarm timer = new Alarm("worker-deadline");
     private final Map<String, Script> sent = new HashMap<>();
     private final int memoryMb;
     private final Process process;
     private final Connection connection;
+    private final LeftoverMonitor leftovers;
     private volatile boolean closed;
     private @Nullable ServerFacts facts;
     private @Nullable Invocation last;
@@ -59,8 +63,9 @@ public final class WorkerProcess implements Runner, AutoCloseable {
         try (ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
             listener.bind(UnixDomainSocketAddress.of(socket));
             process = starter.start(socket);
+            leftovers = new LeftoverMonitor(process.pid());
             process.onExit().thenRun(() -> closeQuietly(listener));
-            timer.set(START_TIME, process::destroyForcibly);
+            timer.set(START_TIMEOUT, process::destroyForcibly);
             connection = new Connection(listener.accept());
             timer.clear();
         } catch (IOException e) {
@@ -71,19 +76,32 @@ public final class WorkerProcess implements Runner, AutoCloseable {
         }
     }
 
-    boolean isAlive() {
+    static Worker start(WorkerLaunch launch) throws IOException {
+        // Two daemons share the directory while one takes over.
+        String socket = ".w%d.%d".formatted(ProcessHandle.current().pid(), STARTS.incrementAndGet());
+        return new WorkerProcess(launch.directory().resolve(socket), launch.memoryMb(), launch::start);
+    }
+
+    @Override
+    public Optional<String> excessLeftovers() {
+        return leftovers.excess();
+    }
+
+    @Override
+    public boolean isAlive() {
         return !closed && process.isAlive();
     }
 
-    Optional<CompileError> check(Script script) throws IOException {
-        timer.set(CHECK_TIME, this::kill);
+    @Override
+    public Optional<CompileError> check(Script script) throws IOException {
+        timer.set(CHECK_TIMEOUT, this::kill);
         try {
             connection.send(new Message.Check(script));
             return Optional.ofNullable(connection.receive(Message.Checked.class).error());
         } catch (IOException e) {
             if (!isAlive() && timer.clear()) {
                 return Optional.of(
-                        new CompileError(1, "compiling it takes more than " + CHECK_TIME.toSeconds() + " s"));
+                        new CompileError(1, "compiling it takes more than " + CHECK_TIMEOUT.toSeconds() + " s"));
             }
             close();
             throw e;
@@ -92,30 +110,15 @@ public final class WorkerProcess implements Runner, AutoCloseable {
         }
     }
 
-    void keep(Message.KeepCached keep) throws IOException {
-        timer.set(KEEP_TIME, this::kill);
-        try {
-            connection.ask(keep, Message.Kept.class);
-        } catch (IOException e) {
-            close();
-            throw e;
-        } finally {
-            timer.clear();
-        }
+    @Override
+    public void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) throws IOException {
+        ask(new Message.KeepCached(kinds, awaitLoad), Message.Kept.class, CACHE_LOAD_TIMEOUT);
     }
 
-    CacheReport cacheReport() throws IOException {
-        timer.set(CHECK_TIME, this::kill);
-        try {
-            return connection
-                    .ask(new Message.AskCache(), Message.TellCache.class)
-                    .report();
-        } catch (IOException e) {
-            close();
-            throw e;
-        } finally {
-            timer.clear();
-        }
+    @Override
+    public CacheReport cacheReport() throws IOException {
+        return ask(new Message.AskCache(), Message.TellCache.class, CHECK_TIMEOUT)
+                .report();
     }
 
     @Override
@@ -150,6 +153,18 @@ public final class WorkerProcess implements Runner, AutoCloseable {
         timer.close();
     }
 
+    private <T extends Message> T ask(Message question, Class<T> expected, Duration timeout) throws IOException {
+        timer.set(timeout, this::kill);
+        try {
+            return connection.ask(question, expected);
+        } catch (IOException e) {
+            close();
+            throw e;
+        } finally {
+            timer.clear();
+        }
+    }
+
     private void request(Script script, Library library, Deadline deadline, Invocation invocation) throws IOException {
         ServerFacts current = invocation.cluster().facts();
         boolean known = last != null
@@ -177,7 +192,7 @@ public final class WorkerProcess implements Runner, AutoCloseable {
                 }));
     }
 
-    /** Serves the running hook until it ends. */
+    /** Answers the running hook's requests until the hook ends. */
     private Message.RunResult attend(WorkerRequests requests, Deadline deadline) throws IOException {
         Deadline limit = deadline.plus(GRACE);
         while (true) {
@@ -185,7 +200,7 @@ public final class WorkerProcess implements Runner, AutoCloseable {
             if (message instanceof Message.RunResult ran) {
                 return ran;
             }
-            // The worker is not to blame for a slow answer of ours.
+            // The worker is not to blame if the daemon's answer is slow.
             timer.clear();
             boolean inTime = !deadline.hasPassed();
             Message answer = requests.answer(message);
@@ -198,7 +213,7 @@ public final class WorkerProcess implements Runner, AutoCloseable {
     private String fate() {
         try {
             if (process.waitFor(200, TimeUnit.MILLISECONDS)) {
-                return process.exitValue() == OUT_OF_MEMORY
+                return process.exitValue() == OUT_OF_MEMORY_STATUS
                         ? "its worker ran out of memory (the limit is %d MB)".formatted(memoryMb)
                         : "its worker ended with status " + process.exitValue();
             }
@@ -218,7 +233,7 @@ public final class WorkerProcess implements Runner, AutoCloseable {
         try {
             listener.close();
         } catch (IOException _) {
-            // It only has to stop accepting.
+            // The listener only has to stop accepting.
         }
     }
 }

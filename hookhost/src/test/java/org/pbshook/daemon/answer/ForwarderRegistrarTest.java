@@ -15,7 +15,7 @@ import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.hook.HookSet;
 import org.pbshook.pbs.FakePbsClient;
 import org.pbshook.pbs.NativeHook;
-import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.protocol.ForwarderState;
 import org.pbshook.script.Library;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.Hooks;
@@ -47,21 +47,21 @@ class ForwarderRegistrarTest {
     @Test
     void theSummarySaysWhatKeepsEventsAway() throws Exception {
         serve("queuejob");
-        assertThat(registrar.summary()).startsWith("not installed");
+        assertThat(registrar.status().summary()).startsWith("not installed");
         install();
         serve("runjob");
-        assertThat(registrar.summary()).isEqualTo(DaemonStatus.INSTALLED);
-        assertThat(registrar.events()).containsExactly("runjob");
+        assertThat(registrar.status().state()).isEqualTo(ForwarderState.INSTALLED);
+        assertThat(registrar.status().events()).containsExactly("runjob");
         Path script = Forwarder.storedFile(server.conf, Forwarder.NAME, "PY");
         Files.writeString(script, "# pbshook's forwarder, older");
         serve("queuejob");
-        assertThat(registrar.summary()).startsWith("from another version");
+        assertThat(registrar.status().summary()).startsWith("from another version");
         NativeHook.set(server, Forwarder.NAME, "enabled", "false");
         serve("runjob");
-        assertThat(registrar.summary()).startsWith("switched off");
+        assertThat(registrar.status().summary()).startsWith("switched off");
         Files.writeString(script, "import pbs");
         serve("queuejob");
-        assertThat(registrar.summary()).startsWith("not in force").contains("not ours");
+        assertThat(registrar.status().summary()).startsWith("not in force").contains("not ours");
     }
 
     @Test
@@ -70,8 +70,8 @@ class ForwarderRegistrarTest {
         serve("queuejob");
         server.down = true;
         serve("queuejob,runjob");
-        assertThat(registrar.summary()).contains("cannot connect");
-        assertThat(registrar.events()).containsExactly("queuejob");
+        assertThat(registrar.status().summary()).contains("cannot connect");
+        assertThat(registrar.status().events()).containsExactly("queuejob");
         assertThat(ForwarderSettings.read(home.resolve("policy.json")).onError())
                 .containsOnlyKeys("queuejob", "runjob");
         server.down = false;
@@ -79,7 +79,7 @@ class ForwarderRegistrarTest {
             registrar.register();
             assertThat(server.hook(Forwarder.NAME).events()).containsExactly("queuejob", "runjob");
         });
-        assertThat(registrar.summary()).isEqualTo(DaemonStatus.INSTALLED);
+        assertThat(registrar.status().state()).isEqualTo(ForwarderState.INSTALLED);
     }
 
     @Test

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -32,33 +31,17 @@ import org.pbshook.testing.DaemonProcess;
 import org.pbshook.testing.FakeServer;
 
 /** The daemon, its workers and the forwarder, each in its own process, with no PBS. */
-class DaemonTest {
+class DaemonTest extends DaemonWithoutPbs {
     private static final String PRELUDE = "\nimport os, pbs, pbshook\ne = pbs.event()\nname = str(e.job.Job_Name)\n";
-
-    @TempDir
-    static Path home;
-
-    private static Path hooks;
-    private static FakeServer server;
-    private static DaemonProcess daemon;
 
     @BeforeAll
     static void start() throws Exception {
-        hooks = Files.createDirectory(home.resolve("hooks"));
-        server = new FakeServer(home);
-        daemon = new DaemonProcess(server.conf, hooks, home.resolve("log"));
         daemon.start();
     }
 
     @AfterEach
     void clear() throws Exception {
         daemon.clear();
-    }
-
-    @AfterAll
-    static void stop() {
-        daemon.close();
-        server.close();
     }
 
     private static void python(String name, String header, String body) throws Exception {

@@ -13,36 +13,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.FutureTask;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.testing.Await;
-import org.pbshook.testing.DaemonProcess;
-import org.pbshook.testing.FakeServer;
 
 /** Changes to the hook directory, as events see them in a real daemon. */
-class DeployTest {
-    @TempDir
-    static Path home;
-
-    private static Path hooks;
-    private static FakeServer server;
-    private static DaemonProcess daemon;
-
+class DeployTest extends DaemonWithoutPbs {
     @BeforeAll
     static void start() throws Exception {
-        hooks = Files.createDirectory(home.resolve("hooks"));
-        server = new FakeServer(home);
-        daemon = new DaemonProcess(server.conf, hooks, home.resolve("log"));
         deploy("1");
         daemon.start();
-    }
-
-    @AfterAll
-    static void stop() {
-        daemon.close();
-        server.close();
     }
 
     /** Each hook reports the release of every file that it can see. The modules hide in every way they can. */

@@ -46,6 +46,11 @@ class SwapTest {
     static void start() throws IOException {
         server = new FakePbsClient(home);
         hooks = Files.createDirectory(home.resolve("hooks"));
+        // The worker reads its settings from a file, which must not be that of a PBS on this host.
+        Path conf = Files.write(
+                home.resolve("pbs.conf"),
+                server.conf.settings().entrySet().stream().map(Object::toString).toList());
+        Files.writeString(home.resolve("pbs_environment"), "PBS_CONF_FILE=" + conf + "\n");
         state = StateDirectory.of(server.conf);
         state.prepare(new OwnershipCheck(new NameService().effectiveUser()));
         new Forwarder(server, server.conf).install(ForwarderSettings.read(state.policy()), Optional.empty());

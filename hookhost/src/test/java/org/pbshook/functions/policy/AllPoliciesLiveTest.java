@@ -31,8 +31,8 @@ class AllPoliciesLiveTest extends EnabledPolicies {
             job, now = pbs.event().job, int(time.time())
             def ahead(other, elapsed):
                 return other.Resource_List["ncpus"] * max(0, int(other.Resource_List["walltime"]) - elapsed)
-            total = ahead(job, 0) + sum(
-                ahead(other, now - other.stime) for other in pbs.server().jobs()
+            total = ahead(job, 0) + sum(  # A job has no stime until its MoM has started it.
+                ahead(other, now - (other.stime or now)) for other in pbs.server().jobs()
                 if other.job_state == pbs.JOB_STATE_RUNNING and other.euser == job.euser and other.id != job.id)
             with open("%s", "a") as file:
                 print(job.id, job.euser, job.queue, job.exec_vnode.chunks[0].vnode_name, job.Resource_List["ncpus"],
@@ -83,7 +83,7 @@ class AllPoliciesLiveTest extends EnabledPolicies {
         Path seen = directory.resolve("starts");
         daemon.drop("observer.py", OBSERVER.formatted(seen));
         Map<String, Double> usageBefore = usage();
-        ZonedDateTime prime = ZonedDateTime.now().plusSeconds(105).truncatedTo(ChronoUnit.MINUTES);
+        ZonedDateTime prime = ZonedDateTime.now().plusSeconds(120).truncatedTo(ChronoUnit.MINUTES);
         primeTimeFrom(prime);
         pbs.qmgr("set server scheduling = true");
 

@@ -1,0 +1,39 @@
+package org.pbshook.daemon.workers;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.protocol.CacheReport;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Runner;
+import org.pbshook.script.Script;
+
+/** A worker as its supervisor sees it. It does one thing at a time. */
+interface Worker extends Runner, AutoCloseable {
+    /** Starts a worker, and returns once the worker has connected. */
+    @FunctionalInterface
+    interface Factory {
+        Worker start(WorkerLaunch launch) throws IOException;
+    }
+
+    boolean isAlive();
+
+    Optional<CompileError> check(Script script) throws IOException;
+
+    /**
+     * Has the worker keep these kinds of object in its cluster cache.
+     *
+     * @param awaitLoad whether to wait until they are loaded, which is safe only while the server cannot be waiting for
+     *     the daemon
+     */
+    void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) throws IOException;
+
+    CacheReport cacheReport() throws IOException;
+
+    /** Describes the threads and processes that hooks have left in the worker, if there are too many. */
+    Optional<String> excessLeftovers();
+
+    @Override
+    void close();
+}

@@ -1,0 +1,71 @@
+package org.pbshook.daemon.workers;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.Verdict;
+import org.pbshook.protocol.CacheReport;
+import org.pbshook.script.CompileError;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Script;
+
+/** A worker without a process. It accepts every event, and notes what it was asked. */
+final class FakeWorker implements Worker {
+    final WorkerLaunch launch;
+    final List<Duration> alarms = new ArrayList<>();
+    int warmUpRuns;
+    boolean alive = true;
+    Set<ObjectKind> cached = Set.of();
+    Optional<String> leftovers = Optional.empty();
+    Runnable duringHook = () -> {};
+
+    FakeWorker(WorkerLaunch launch) {
+        this.launch = launch;
+    }
+
+    @Override
+    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        if (invocation.cluster() instanceof WarmUp) {
+            warmUpRuns++;
+        } else {
+            alarms.add(alarm);
+            duringHook.run();
+        }
+        return new Outcome(new Verdict.Accepted(), List.of(), List.of(), "", false);
+    }
+
+    @Override
+    public boolean isAlive() {
+        return alive;
+    }
+
+    @Override
+    public Optional<CompileError> check(Script script) {
+        return Optional.empty();
+    }
+
+    @Override
+    public void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) {
+        cached = kinds;
+    }
+
+    @Override
+    public CacheReport cacheReport() {
+        return CacheReport.NONE;
+    }
+
+    @Override
+    public Optional<String> excessLeftovers() {
+        return leftovers;
+    }
+
+    @Override
+    public void close() {
+        alive = false;
+    }
+}
