@@ -1,4 +1,5 @@
 package org.pbshook.model;
+import java.util.Objects;
 
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -50,6 +51,11 @@ public enum ObjectKind {
     /** In the server's own order. */
     public Map<String, Attribute> attributes() {
         return Collections.unmodifiableMap(attributes);
+    }
+
+    /** The definition of an attribute that this kind of object is known to have. */
+    public Attribute attribute(String name) {
+        return Objects.requireNonNull(attributes.get(name), name);
     }
 
     @Override

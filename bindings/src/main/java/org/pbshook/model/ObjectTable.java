@@ -87,20 +87,19 @@ public final class ObjectTable implements CachedList {
         if (old != null && old.object().equals(object)) {
             return;
         }
-        boolean staysInPlace = old != null && old.rank() == rank(object);
-        if (!staysInPlace) {
-            remove(object.name());
+        if (old != null && old.rank() == rank(object)) {
+            int index = Collections.binarySearch(rows, old, ORDER);
+            rows.set(index, new Row(object, old.rank(), old.arrival()));
+            byName.put(object.name(), rows.get(index));
+            record(new Splice(index, 1, List.of(object)));
+            return;
         }
-        Row row = new Row(object, rank(object), staysInPlace ? old.arrival() : arrivals++);
-        int found = Collections.binarySearch(rows, row, ORDER);
-        int index = staysInPlace ? found : -found - 1;
-        if (staysInPlace) {
-            rows.set(index, row);
-        } else {
-            rows.add(index, row);
-        }
+        remove(object.name());
+        Row row = new Row(object, rank(object), arrivals++);
+        int index = -Collections.binarySearch(rows, row, ORDER) - 1;
+        rows.add(index, row);
         byName.put(object.name(), row);
-        record(new Splice(index, staysInPlace ? 1 : 0, List.of(object)));
+        record(new Splice(index, 0, List.of(object)));
     }
 
     public void remove(String name) {

@@ -2,18 +2,32 @@ package org.pbshook.posix;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Calls C functions by name. A function is linked when it is first called, since linking is slow. */
+/** Calls a C library through an interface that declares its functions, such as {@link LibC}, and reads its results. */
 public final class CLibrary {
+    /** The name of a function in C, where the Java method's name differs. */
+    @Retention(RetentionPolicy.RUNTIME)
+    public @interface Symbol {
+        String value();
+    }
+
+    // BEGIN untyped calls
     public static final CLibrary LIBC = new CLibrary(Linker.nativeLinker().defaultLookup());
 
     private final SymbolLookup library;
@@ -28,13 +42,40 @@ public final class CLibrary {
         return (int) call(function, JAVA_INT, arguments);
     }
 
-    /** The result can be read at any offset. */
     public MemorySegment pointer(String function, Object... arguments) {
         return unbounded((MemorySegment) call(function, ADDRESS, arguments));
     }
 
-    public MemorySegment address(String function) {
-        return library.findOrThrow(function);
+    private Object call(String function, MemoryLayout result, Object[] arguments) {
+        MethodHandle handle = linked.computeIfAbsent(function, _ -> {
+            MemoryLayout[] parameters = Arrays.stream(arguments)
+                    .map(argument -> argument instanceof Integer ? JAVA_INT : ADDRESS)
+                    .toArray(MemoryLayout[]::new);
+            return Linker.nativeLinker()
+                    .downcallHandle(library.findOrThrow(function), FunctionDescriptor.of(result, parameters));
+        });
+        try {
+            return handle.invokeWithArguments(arguments);
+        } catch (Throwable e) {
+            throw new IllegalStateException("calling " + function + " failed", e);
+        }
+    }
+    // END untyped calls
+
+    /**
+     * Implements each method of an interface by the C function of the same name. A function is linked when it is first
+     * called, since linking is slow.
+     *
+     * @param functions whose methods take and return {@code int}, {@code long} (also for {@code size_t}), and {@link
+     *     MemorySegment} for a pointer. A returned pointer can be read at any offset.
+     */
+    public static <T> T bind(Class<T> functions, SymbolLookup library) {
+        Map<Method, MethodHandle> linked = new ConcurrentHashMap<>();
+        InvocationHandler downcall = (_, method, arguments) -> {
+            Object result = linked.computeIfAbsent(method, _ -> link(method, library)).invokeWithArguments(arguments);
+            return result instanceof MemorySegment pointer ? unbounded(pointer) : result;
+        };
+        return functions.cast(Proxy.newProxyInstance(functions.getClassLoader(), new Class<?>[] {functions}, downcall));
     }
 
     /** Follows the pointer in a structure's field, counting fields of pointer size. */
@@ -42,7 +83,7 @@ public final class CLibrary {
         return unbounded(structure.getAtIndex(ADDRESS, index));
     }
 
-    /** Empty for a null pointer. */
+    /** Reads a C string. A null pointer gives the empty string. */
     public static String text(MemorySegment string) {
         return isNull(string) ? "" : string.getString(0);
     }
@@ -55,20 +96,23 @@ public final class CLibrary {
         return pointer.reinterpret(Long.MAX_VALUE);
     }
 
-    private Object call(String function, MemoryLayout result, Object[] arguments) {
-        MethodHandle handle = linked.computeIfAbsent(function, _ -> link(function, result, arguments));
-        try {
-            return handle.invokeWithArguments(arguments);
-        } catch (Throwable e) {
-            throw new IllegalStateException("calling " + function + " failed", e);
-        }
+    private static MethodHandle link(Method method, SymbolLookup library) {
+        Symbol symbol = method.getAnnotation(Symbol.class);
+        MemoryLayout[] parameters = Arrays.stream(method.getParameterTypes()).map(CLibrary::layoutOf).toArray(MemoryLayout[]::new);
+        FunctionDescriptor descriptor = method.getReturnType() == void.class
+                ? FunctionDescriptor.ofVoid(parameters)
+                : FunctionDescriptor.of(layoutOf(method.getReturnType()), parameters);
+        MemorySegment address = library.findOrThrow(symbol == null ? method.getName() : symbol.value());
+        return Linker.nativeLinker().downcallHandle(address, descriptor);
     }
 
-    private MethodHandle link(String function, MemoryLayout result, Object[] arguments) {
-        MemoryLayout[] parameters = new MemoryLayout[arguments.length];
-        for (int i = 0; i < arguments.length; i++) {
-            parameters[i] = arguments[i] instanceof Integer ? JAVA_INT : ADDRESS;
+    private static MemoryLayout layoutOf(Class<?> type) {
+        if (type == MemorySegment.class) {
+            return ADDRESS;
         }
-        return Linker.nativeLinker().downcallHandle(address(function), FunctionDescriptor.of(result, parameters));
+        if (type != int.class && type != long.class) {
+            throw new IllegalArgumentException("a C function cannot take or return " + type);
+        }
+        return type == int.class ? JAVA_INT : JAVA_LONG;
     }
 }

@@ -2,7 +2,7 @@ package org.pbshook.posix;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.pbshook.posix.CLibrary.LIBC;
+import static org.pbshook.posix.LibC.LIBC;
 
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -20,32 +20,39 @@ public final class CurrentThread {
     private static final int CLONE_FS = 0x200;
     private static final long UNCHANGED = -1;
 
-    /** The numbers of system calls, for each processor type that GraalPy runs on. */
-    private record Calls(int setresuid, int setresgid, int setgroups) {
-        static final Calls HERE = Map.of("amd64", new Calls(117, 119, 116), "aarch64", new Calls(147, 149, 159))
-                .get(System.getProperty("os.arch"));
+    /** The numbers of system calls, for the two processor types that GraalPy runs on. */
+    private record Syscalls(int setresuid, int setresgid, int setgroups) {
+        static final Syscalls HERE = switch (System.getProperty("os.arch")) {
+            case "amd64" -> new Syscalls(117, 119, 116);
+            case "aarch64" -> new Syscalls(147, 149, 159);
+            default -> throw new UnsupportedOperationException("only amd64 and aarch64 are supported");
+        };
+    }
+
+    public long effectiveGroup() {
+        return Integer.toUnsignedLong(LIBC.getegid());
     }
 
     /** The real and saved ids stay, because a user who matched either could send signals to this whole process. */
     public boolean setEffectiveUser(long user) {
-        return call(Calls.HERE.setresuid(), UNCHANGED, user, UNCHANGED);
+        return syscall(Syscalls.HERE.setresuid(), UNCHANGED, user, UNCHANGED);
     }
 
     public boolean setGroupIds(long real, long effective, long saved) {
-        return call(Calls.HERE.setresgid(), real, effective, saved);
+        return syscall(Syscalls.HERE.setresgid(), real, effective, saved);
     }
 
     public boolean setGroups(long[] groups) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment ids = arena.allocateFrom(
                     JAVA_INT, Arrays.stream(groups).mapToInt(id -> (int) id).toArray());
-            return call(Calls.HERE.setgroups(), groups.length, ids.address(), 0);
+            return syscall(Syscalls.HERE.setgroups(), groups.length, ids.address(), 0);
         }
     }
 
     /** Gives the thread a working directory and a umask of its own. Some containers forbid that. */
     public boolean separateDirectoryAndUmask() {
-        return LIBC.integer("unshare", CLONE_FS) == 0;
+        return LIBC.unshare(CLONE_FS) == 0;
     }
 
     /** Reads the umask without setting it. */
@@ -54,11 +61,7 @@ public final class CurrentThread {
         return Integer.parseInt(status.replaceFirst("(?s).*\nUmask:\\s*(\\d+).*", "$1"), 8);
     }
 
-    private static boolean call(long number, long first, long second, long third) {
-        // A long is passed as a pointer is.
-        Object[] arguments = Arrays.stream(new long[] {number, first, second, third})
-                .mapToObj(MemorySegment::ofAddress)
-                .toArray();
-        return LIBC.integer("syscall", arguments) == 0;
+    private static boolean syscall(long number, long first, long second, long third) {
+        return LIBC.syscall(number, first, second, third) == 0;
     }
 }

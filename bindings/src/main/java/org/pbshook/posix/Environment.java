@@ -2,7 +2,7 @@ package org.pbshook.posix;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.pbshook.posix.CLibrary.LIBC;
+import static org.pbshook.posix.LibC.LIBC;
 
 import java.lang.foreign.MemorySegment;
 
@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
 public final class Environment {
     /** Each {@code NAME=value} followed by NUL, with one byte to a character. */
     public String entries() {
-        MemorySegment entries = CLibrary.field(LIBC.address("environ").reinterpret(ADDRESS.byteSize()), 0);
+        MemorySegment entries = CLibrary.field(LibC.addressOf("environ").reinterpret(ADDRESS.byteSize()), 0);
         StringBuilder text = new StringBuilder();
         for (long i = 0; !CLibrary.isNull(CLibrary.field(entries, i)); i++) {
             text.append(CLibrary.field(entries, i).getString(0, ISO_8859_1)).append('\0');

@@ -1,7 +1,9 @@
 package org.pbshook.posix;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static org.pbshook.posix.CLibrary.LIBC;
+import static org.pbshook.posix.LibC.LIBC;
 import static org.pbshook.posix.CLibrary.field;
 import static org.pbshook.posix.CLibrary.isNull;
 import static org.pbshook.posix.CLibrary.text;
@@ -20,63 +22,49 @@ import java.util.stream.Stream;
  * Users and groups through the system's name service, so LDAP and SSSD answer too. The C functions return shared
  * buffers, hence the lock.
  */
-public final class NameService {
-    public record User(String name, String password, long uid, long gid, String gecos, String home, String shell) {}
-
-    public record Group(String name, String password, long gid, List<String> members) {}
-
+public final class NameService implements UserDatabase {
+    /** In both {@code struct passwd} and {@code struct group}, the first id follows two pointers. */
     private static final long ID_OFFSET = 16;
 
+    @Override
     public Optional<User> user(String name) {
-        return first(SimulatedUsers.current().users(), user -> user.name().equals(name))
-                .or(() -> byName("getpwnam", name, NameService::readUser));
+        return lookUpName(LIBC::getpwnam, name, NameService::readUser);
     }
 
+    @Override
     public Optional<User> userWithId(long uid) {
-        return first(SimulatedUsers.current().users(), user -> user.uid() == uid)
-                .or(() -> entry(NameService::readUser, "getpwuid", (int) uid));
+        return lookUp(() -> LIBC.getpwuid((int) uid), NameService::readUser);
     }
 
+    @Override
     public Optional<Group> group(String name) {
-        return first(SimulatedUsers.current().groups(), group -> group.name().equals(name))
-                .or(() -> byName("getgrnam", name, NameService::readGroup).map(SimulatedUsers.current()::withoutThem));
+        return lookUpName(LIBC::getgrnam, name, NameService::readGroup);
     }
 
+    @Override
     public Optional<Group> groupWithId(long gid) {
-        return first(SimulatedUsers.current().groups(), group -> group.gid() == gid)
-                .or(() -> entry(NameService::readGroup, "getgrgid", (int) gid)
-                        .map(SimulatedUsers.current()::withoutThem));
+        return lookUp(() -> LIBC.getgrgid((int) gid), NameService::readGroup);
     }
 
+    @Override
     public List<User> users() {
-        return hiding(SimulatedUsers.current().users().toList(), all("pwent", NameService::readUser), User::name);
+        return readAll(LIBC::setpwent, LIBC::getpwent, LIBC::endpwent, NameService::readUser);
     }
 
+    @Override
     public List<Group> groups() {
-        return hiding(
-                SimulatedUsers.current().groups().toList(),
-                all("grent", NameService::readGroup).stream()
-                        .map(SimulatedUsers.current()::withoutThem)
-                        .toList(),
-                Group::name);
+        return readAll(LIBC::setgrent, LIBC::getgrent, LIBC::endgrent, NameService::readGroup);
     }
 
-    /** The ids of all groups that a user is in, starting with the given one. */
+    @Override
     public List<Long> groupsOf(String user, long gid) {
-        return SimulatedUsers.current()
-                .groupIdsOf(user)
-                .map(ids -> Stream.concat(Stream.of(gid), ids).distinct().toList())
-                .orElseGet(() -> systemGroupsOf(user, gid));
-    }
-
-    private static List<Long> systemGroupsOf(String user, long gid) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = arena.allocateFrom(user);
             MemorySegment count = arena.allocateFrom(JAVA_INT, 64);
             MemorySegment ids;
             do {
                 ids = arena.allocate(JAVA_INT, count.get(JAVA_INT, 0));
-            } while (LIBC.integer("getgrouplist", name, (int) gid, ids, count) < 0);
+            } while (LIBC.getgrouplist(name, (int) gid, ids, count) < 0);
             return Arrays.stream(ids.toArray(JAVA_INT), 0, count.get(JAVA_INT, 0))
                     .mapToObj(Integer::toUnsignedLong)
                     .toList();
@@ -84,42 +72,27 @@ public final class NameService {
     }
 
     public long effectiveUser() {
-        return Integer.toUnsignedLong(LIBC.integer("geteuid"));
+        return Integer.toUnsignedLong(LIBC.geteuid());
     }
 
-    public long effectiveGroup() {
-        return Integer.toUnsignedLong(LIBC.integer("getegid"));
-    }
-
-    private static <T> Optional<T> first(Stream<T> entries, Predicate<T> wanted) {
-        return entries.filter(wanted).findFirst();
-    }
-
-    private static <T> List<T> hiding(List<T> madeUp, List<T> real, Function<T, String> name) {
-        List<String> hidden = madeUp.stream().map(name).toList();
-        return Stream.concat(madeUp.stream(), real.stream().filter(entry -> !hidden.contains(name.apply(entry))))
-                .toList();
-    }
-
-    private static <T> Optional<T> byName(String function, String name, Function<MemorySegment, T> reader) {
+    private static <T> Optional<T> lookUpName(UnaryOperator<MemorySegment> function, String name, Function<MemorySegment, T> reader) {
         try (Arena arena = Arena.ofConfined()) {
-            return name.indexOf('\0') >= 0 ? Optional.empty() : entry(reader, function, arena.allocateFrom(name));
+            return name.indexOf('\0') >= 0 ? Optional.empty() : lookUp(() -> function.apply(arena.allocateFrom(name)), reader);
         }
     }
 
-    private static synchronized <T> Optional<T> entry(
-            Function<MemorySegment, T> reader, String function, Object... arguments) {
-        MemorySegment entry = LIBC.pointer(function, arguments);
+    private static synchronized <T> Optional<T> lookUp(Supplier<MemorySegment> function, Function<MemorySegment, T> reader) {
+        MemorySegment entry = function.get();
         return isNull(entry) ? Optional.empty() : Optional.of(reader.apply(entry));
     }
 
-    private static synchronized <T> List<T> all(String database, Function<MemorySegment, T> reader) {
+    private static synchronized <T> List<T> readAll(Runnable open, Supplier<MemorySegment> next, Runnable close, Function<MemorySegment, T> reader) {
         List<T> entries = new ArrayList<>();
-        LIBC.integer("set" + database);
-        for (var next = entry(reader, "get" + database); next.isPresent(); next = entry(reader, "get" + database)) {
-            entries.add(next.get());
+        open.run();
+        for (MemorySegment entry = next.get(); !isNull(entry); entry = next.get()) {
+            entries.add(reader.apply(entry));
         }
-        LIBC.integer("end" + database);
+        close.run();
         return entries;
     }
 

@@ -1,6 +1,6 @@
 package org.pbshook.posix;
 
-import static org.pbshook.posix.CLibrary.LIBC;
+import static org.pbshook.posix.LibC.LIBC;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -13,21 +13,21 @@ public final class Syslog {
     private static final Map<String, MemorySegment> IDENTS = new HashMap<>();
 
     public synchronized void open(String ident, int options, int facility) {
-        LIBC.integer("openlog", IDENTS.computeIfAbsent(ident, Arena.global()::allocateFrom), options, facility);
+        LIBC.openlog(IDENTS.computeIfAbsent(ident, Arena.global()::allocateFrom), options, facility);
     }
 
     public void write(int priority, String message) {
         try (Arena arena = Arena.ofConfined()) {
             // The message is the format, with its percent signs doubled.
-            LIBC.integer("syslog", priority, arena.allocateFrom(message.replace("%", "%%")));
+            LIBC.syslog(priority, arena.allocateFrom(message.replace("%", "%%")));
         }
     }
 
     public int mask(int priorities) {
-        return LIBC.integer("setlogmask", priorities);
+        return LIBC.setlogmask(priorities);
     }
 
     public void close() {
-        LIBC.integer("closelog");
+        LIBC.closelog();
     }
 }

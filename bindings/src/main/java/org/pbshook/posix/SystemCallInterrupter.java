@@ -1,6 +1,6 @@
 package org.pbshook.posix;
 
-import static org.pbshook.posix.CLibrary.LIBC;
+import static org.pbshook.posix.LibC.LIBC;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,10 +25,10 @@ public record SystemCallInterrupter(int threadId) {
     /** Makes the call in which the thread waits, if any, fail with {@code EINTR}. */
     public void interrupt() {
         // A signal that the JVM does not use, with a handler that does nothing.
-        int signal = LIBC.integer("__libc_current_sigrtmax") - 5;
-        LIBC.pointer("signal", signal, LIBC.address("getpid"));
-        LIBC.integer("siginterrupt", signal, 1);
+        int signal = LIBC.sigrtmax() - 5;
+        LIBC.signal(signal, LibC.addressOf("getpid"));
+        LIBC.siginterrupt(signal, 1);
         // Given a thread's id, Linux delivers to that thread.
-        LIBC.integer("kill", threadId, signal);
+        LIBC.kill(threadId, signal);
     }
 }

@@ -3,7 +3,7 @@ package org.pbshook.posix;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static org.pbshook.posix.CLibrary.LIBC;
+import static org.pbshook.posix.LibC.LIBC;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -51,9 +51,9 @@ public final class TimeFunctions {
             time.set(JAVA_LONG, OFFSET, offset);
             time.set(ADDRESS, ZONE, arena.allocateFrom(zone));
             MemorySegment text = arena.allocate((format.length() + 1L) * GROWTH);
-            // A size_t is passed as a pointer is. One byte is kept back, so that the text ends even if it overflows.
-            MemorySegment room = MemorySegment.ofAddress(text.byteSize() - 1);
-            return LIBC.integer("strftime", text, room, arena.allocateFrom(format), time) == 0 ? "" : text.getString(0);
+            // One byte is kept back, so that the text ends even if it overflows.
+            long capacity = text.byteSize() - 1;
+            return LIBC.strftime(text, capacity, arena.allocateFrom(format), time) == 0 ? "" : text.getString(0);
         }
     }
 

@@ -1,4 +1,5 @@
 package org.pbshook.script;
+import org.pbshook.model.JobId;
 
 import java.util.List;
 import java.util.Set;
@@ -28,7 +29,7 @@ record EffectiveChanges(Verdict verdict, List<Change> changes) {
         EventType event = occasion.type();
         if (verdict instanceof Verdict.Accepted) {
             PbsObject job = occasion.objects().get("job");
-            if (event == EventType.POSTQUEUEJOB && job != null && job.name().contains("[]")) {
+            if (event == EventType.POSTQUEUEJOB && job != null && JobId.parse(job.name()).isArray()) {
                 // The job stays queued, but the chain ends here.
                 return refusal("PBS takes no changes to an array after it is queued, and runs no further hooks");
             }

@@ -153,10 +153,13 @@ public final class EventApi {
     /** The hook's configuration as JSON; {@code null} in JSON if it has none. */
     public String config() {
         Script.Config config = api.run().script.config();
-        if (config != null && config.json() == null) {
+        if (config == null) {
+            return "null";
+        }
+        if (config.json() == null) {
             throw api.raise(VALUE.of("%s is neither JSON nor YAML", config.path()));
         }
-        return config == null ? "null" : config.json();
+        return config.json();
     }
 
     /** @param arguments a JSON array. The result is JSON too. */

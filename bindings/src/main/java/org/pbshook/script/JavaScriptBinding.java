@@ -1,4 +1,5 @@
 package org.pbshook.script;
+import java.util.Objects;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -142,7 +143,7 @@ public final class JavaScriptBinding extends LanguageBinding {
             throw e;
         }
         int line = e.getSourceLocation() == null ? 1 : e.getSourceLocation().getStartLine();
-        String first = e.getMessage().lines().findFirst().orElse("");
+        String first = Objects.toString(e.getMessage(), "").lines().findFirst().orElse("");
         return new NotCompiled(line, first.replaceFirst("^SyntaxError: .*?:\\d+:\\d+ ", "SyntaxError: "));
     }
 

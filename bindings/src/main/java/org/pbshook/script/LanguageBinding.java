@@ -72,7 +72,7 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
         RunAccess access = new RunAccess(run);
         api.adopt(access);
         try {
-            if (facts != run.invocation.cluster().facts()) {
+            if (runner == null || facts != run.invocation.cluster().facts()) {
                 host().invokeMember("use_facts");
                 facts = run.invocation.cluster().facts();
                 runner = host().getMember("run");

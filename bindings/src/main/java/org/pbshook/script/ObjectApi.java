@@ -1,4 +1,6 @@
 package org.pbshook.script;
+import org.pbshook.model.JobId;
+import java.util.Objects;
 
 import static org.pbshook.script.ScriptError.Kind.ASSERTION;
 import static org.pbshook.script.ScriptError.Kind.VALUE;
@@ -48,7 +50,7 @@ public final class ObjectApi {
         String text = hookObject.get(attribute);
         return text == null
                 ? null
-                : StateCodes.toNumber(kind.attributes().get(attribute).type(), text);
+                : StateCodes.toNumber(kind.attribute(attribute).type(), text);
     }
 
     /** The object that an attribute such as {@code queue} leads to. It must be set. */
@@ -56,7 +58,7 @@ public final class ObjectApi {
         if (kind.equals(ObjectKind.SERVER.toString())) {
             return server();
         }
-        String name = hookObject.get(attribute);
+        String name = Objects.requireNonNull(hookObject.get(attribute), attribute);
         HookObject whole = api.run().isResolved(hookObject, attribute) ? find(kind, name, "") : null;
         return whole == null ? stub(kind, name) : whole;
     }
@@ -168,7 +170,7 @@ public final class ObjectApi {
         if (name.isEmpty() || name.indexOf('\0') >= 0) {
             return Optional.empty();
         }
-        boolean shortId = kind == ObjectKind.JOB && !name.contains(".");
+        boolean shortId = kind == ObjectKind.JOB && JobId.parse(name).server().isEmpty();
         return cluster().find(kind, shortId ? name + "." + cluster().facts().serverName() : name);
     }
 

@@ -1,4 +1,6 @@
 package org.pbshook.script;
+import java.util.List;
+import java.util.Objects;
 
 import static org.pbshook.script.ScriptError.Kind.ASSERTION;
 import static org.pbshook.script.ScriptError.Kind.RUNTIME;
@@ -32,6 +34,11 @@ public final class ScriptApi {
     /** One of the face's own source files. */
     public String source(String path) {
         return JarResources.text(ScriptApi.class, path);
+    }
+
+    /** The host functions that hooks call by name. */
+    public List<HostFunction> hostFunctions() {
+        return HostFunction.ALL.stream().filter(function -> !function.name().isEmpty()).toList();
     }
 
     /** The calling thread's access, for a task that it hands to a pool. */
@@ -71,7 +78,7 @@ public final class ScriptApi {
     }
 
     RuntimeException raise(ScriptError error) {
-        raiser.executeVoid(error.kind.className, error.getMessage());
+        Objects.requireNonNull(raiser, "the binding has not called raiseWith").executeVoid(error.kind.className, error.getMessage());
         return error;
     }
 }

@@ -1,5 +1,7 @@
 package org.pbshook.script;
 
+import org.jspecify.annotations.Nullable;
+
 /** A hook broke a rule. The faces raise it in the script under the name that PBS uses. */
 final class ScriptError extends RuntimeException {
     enum Kind {
@@ -24,7 +26,7 @@ final class ScriptError extends RuntimeException {
             this.className = className;
         }
 
-        ScriptError of(String format, Object... arguments) {
+        ScriptError of(String format, @Nullable Object... arguments) {
             return new ScriptError(this, format.formatted(arguments));
         }
     }

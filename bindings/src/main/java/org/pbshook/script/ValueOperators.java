@@ -19,9 +19,18 @@ final class ValueOperators {
 
     /** Sizes up to 10kb compare to the byte, larger ones in whole kilobytes. */
     static int compare(Size left, Size right) {
-        Size first = left.compareTo(SMALL) <= 0 ? new Size(bytes(left), 0, false) : left;
-        Size second = right.compareTo(SMALL) <= 0 ? new Size(bytes(right), 0, false) : right;
-        return first != left && second != right ? first.count().compareTo(second.count()) : first.compareTo(second);
+        if (isSmall(left) && isSmall(right)) {
+            return bytes(left).compareTo(bytes(right));
+        }
+        return smallInBytes(left).compareTo(smallInBytes(right));
+    }
+
+    private static boolean isSmall(Size size) {
+        return size.compareTo(SMALL) <= 0;
+    }
+
+    private static Size smallInBytes(Size size) {
+        return isSmall(size) ? new Size(bytes(size), 0, false) : size;
     }
 
     /** {@code pbs.to_bytes}, for which a word has 4 bytes although the server's has 8. */

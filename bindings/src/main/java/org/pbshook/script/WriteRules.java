@@ -38,7 +38,7 @@ final class WriteRules {
             }
             default -> throw ASSERTION.of("Unexpected event");
         }
-        if (!resource && kind.attributes().get(attribute).type() == ValueType.PBS_RESOURCE) {
+        if (!resource && kind.attribute(attribute).type() == ValueType.PBS_RESOURCE) {
             throw ASSERTION.of("can't set the head resource '%s' directly ", attribute);
         }
     }
@@ -79,6 +79,6 @@ final class WriteRules {
     }
 
     private static boolean isSettable(EventType event, ObjectKind kind, String attribute) {
-        return kind.attributes().get(attribute).settableIn().contains(event.toString());
+        return kind.attribute(attribute).settableIn().contains(event.toString());
     }
 }

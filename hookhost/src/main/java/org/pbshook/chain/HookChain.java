@@ -1,4 +1,5 @@
 package org.pbshook.chain;
+import org.pbshook.model.Stopwatch;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ public final class HookChain {
 
     /** Runs a hook. Its outcome does not count until the step is {@linkplain #take taken}. */
     public Decision.Step attempt(Hook hook, Cluster cluster, boolean redelivery) {
-        long start = System.nanoTime();
+        Stopwatch stopwatch = Stopwatch.start();
         List<Change> earlier = List.copyOf(changes);
         List<Change> made = new ArrayList<>();
         HostFunctions.Run functions = hostFunctions.forRun(hook, event, key, earlier, cluster, made);
@@ -63,7 +64,7 @@ public final class HookChain {
         return new Decision.Step(
                 hook.name(),
                 outcome,
-                Duration.ofNanos(System.nanoTime() - start),
+                stopwatch.elapsed(),
                 hook.header().audit(),
                 functions.effects(),
                 hook.digest(),

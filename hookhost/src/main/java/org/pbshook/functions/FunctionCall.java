@@ -9,10 +9,12 @@ import org.pbshook.hook.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
+import org.pbshook.script.HostFunction;
 
 /**
  * A hook's call of a host function.
  *
+ * @param function the id of a {@link HostFunction}
  * @param key identifies the event if it can arrive again, as a spooled one can, and one that the forwarder sends again
  *     after losing its connection; otherwise empty
  * @param earlier what the hooks before this one have changed
@@ -24,6 +26,7 @@ import org.pbshook.model.Event;
  * @param effects is told, in words, of everything else that a function changes, or would but for audit mode
  */
 public record FunctionCall(
+        String function,
         Hook hook,
         Event event,
         String key,
@@ -34,6 +37,11 @@ public record FunctionCall(
         Map<String, Object> notes,
         Wakeups wakeups,
         Consumer<String> effects) {
+    /** The argument that the function's declaration gives this name; a missing node if the call has none. */
+    public JsonNode argument(String name) {
+        return arguments.path(HostFunction.indexOf(function, name));
+    }
+
     /** Whether the hook only rehearses. The function must then change nothing. */
     public boolean isAudited() {
         return hook.header().audit();

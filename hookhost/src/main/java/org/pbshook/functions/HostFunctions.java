@@ -1,4 +1,5 @@
 package org.pbshook.functions;
+import java.util.Set;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -38,6 +39,11 @@ public final class HostFunctions {
     public HostFunctions add(String name, Function function) {
         functions.put(name, function);
         return this;
+    }
+
+    /** The ids of the functions that have been added. */
+    Set<String> ids() {
+        return Set.copyOf(functions.keySet());
     }
 
     /** The periodic runs that the functions have asked for. */
@@ -94,14 +100,14 @@ public final class HostFunctions {
             }
             try {
                 FunctionCall call = new FunctionCall(
-                        hook, event, key, earlier, cluster, parse(name, arguments), made, notes, wakeups, this::note);
+                        name, hook, event, key, earlier, cluster, parse(name, arguments), made, notes, wakeups, this::note);
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;
             } catch (IOException | UncheckedIOException e) {
-                throw new ClusterException(name + ": " + e.getMessage(), e);
+                throw ClusterException.outage(name + ": " + e.getMessage(), e);
             } catch (RuntimeException e) {
-                throw new ClusterException(name + " failed: " + e);
+                throw ClusterException.refusal(name + " failed: " + e);
             }
         }
     }

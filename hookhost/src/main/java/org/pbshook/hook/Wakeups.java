@@ -1,4 +1,5 @@
 package org.pbshook.hook;
+import org.pbshook.model.MonotonicClock;
 
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,7 +23,7 @@ public final class Wakeups {
     private final Map<String, NavigableSet<Long>> requested = new HashMap<>();
 
     public void request(String hook, Duration after) {
-        request(hook, after, System.nanoTime());
+        request(hook, after, MonotonicClock.SYSTEM.nanoTime());
     }
 
     /** @param now as {@link System#nanoTime} */

@@ -106,8 +106,9 @@ public final class InProcessRunner implements Runner, AutoCloseable {
             known = new Interpreter(context, LanguageBinding.of(language, context), library);
             known.binding().useLibrary(directory);
         }
-        interpreters.put(language, new Interpreter(known.context(), known.binding(), library));
-        return interpreters.get(language);
+        Interpreter current = new Interpreter(known.context(), known.binding(), library);
+        interpreters.put(language, current);
+        return current;
     }
 
     private void discard(Script.Language language) {

@@ -6,7 +6,16 @@ interface Bridge {
   objects: any;
   rosters: any;
   events: any;
+  hostFunctions(): Iterable<HostFunction>;
   raiseWith(raise: (name: string, message: string) => void): void;
+}
+
+interface HostFunction {
+  id(): string;
+  name(): string;
+  parameters(): Iterable<string>;
+  options(): Iterable<string>;
+  isRemoved(): boolean;
 }
 
 interface Draft {

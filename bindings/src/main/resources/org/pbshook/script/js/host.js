@@ -45,26 +45,8 @@
 
   const seconds = (/** @type {unknown} */ at) => (at instanceof Date ? at.getTime() / 1000 : at);
 
-  /** @typedef {{why?: string, key?: string, scheduler?: string}} Options */
-  /** @param {string} name @returns {(subject: unknown, options?: Options) => unknown} */
-  const reads = (name) => (subject, options) => call(`fairshare.${name}`, subject, options?.scheduler);
-  /** @param {string} name @returns {(entity: unknown, amount: unknown, options?: Options) => unknown} */
-  const changes = (name) => (entity, amount, options) =>
-    call(`fairshare.${name}`, entity, amount, options?.why, options?.key, options?.scheduler);
-
-  const fairshare = {
-    usage: reads("usage"),
-    share: reads("share"),
-    factor: reads("factor"),
-    running: reads("running"),
-    add: changes("add"),
-    set: changes("set"),
-    set_all: (/** @type {unknown} */ usages, /** @type {Options=} */ options) =>
-      call("fairshare.set_all", usages, options?.why, options?.scheduler),
-    charge: (/** @type {{id?: string}} */ job) => call("fairshare.charge", job.id ?? job),
-    account_name: (/** @type {unknown[]} */ ...args) => call("fairshare.account_name", ...args),
-    share_accounts: (/** @type {unknown} */ accounts) => call("fairshare.share_accounts", accounts),
-  };
+  /** @type {Record<string, unknown>} */
+  const fairshare = { charge: (/** @type {{id?: string}} */ job) => call("fairshare.charge", job.id ?? job) };
 
   /** JSON.stringify would drop these, or turn them into null or {}. @param {unknown} value */
   const encode = (value) =>
@@ -94,6 +76,7 @@
     },
   };
 
+  /** @type {Record<string, unknown>} */
   const pbshook = {
     _call: call,
     fairshare,
@@ -106,18 +89,21 @@
       const change = call("prime.next_change", seconds(at));
       return change === null ? null : new Date(change * 1000);
     },
-    chunks: () => call("chunks.list"),
-    reconcile_tags: () => call("tags.reconcile"),
-    borrowing_plan: () => call("tags.borrowing_plan"),
-    memory_plan: () => call("memory.plan"),
-    reconcile_soft_limits: () => call("shares.reconcile"),
-    outstanding_plan: () => call("shares.outstanding_plan"),
-    reconcile_outstanding: () => call("shares.reconcile_outstanding"),
     wake: (/** @type {unknown} */ delay = 0) => void call("timer.wake", delay),
   };
-  // A function that was removed fails with the host's advice.
-  for (const removed of ["tags.borrowing_refusal", "shares.outstanding_refusal", "shares.subjob_limit"]) {
-    Object.defineProperty(pbshook, removed.split(".")[1], { value: () => call(removed) });
+
+  // The other functions that org.pbshook.script.HostFunction declares only pass their arguments on.
+  for (const declared of bridge.hostFunctions()) {
+    const [first, second] = declared.name().split(".");
+    const [owner, name] = second ? [fairshare, second] : [pbshook, first];
+    if (name in owner) continue;
+    const id = declared.id();
+    const parameters = Array.from(declared.parameters());
+    const options = Array.from(declared.options());
+    const value = (/** @type {any[]} */ ...args) =>
+      call(id, ...parameters.map((_, i) => args[i]), ...options.map((option) => args[parameters.length]?.[option]));
+    // A removed function is hidden, and fails with the host's advice.
+    Object.defineProperty(owner, name, { value, enumerable: !declared.isRemoved(), writable: true, configurable: true });
   }
 
   /** @param {unknown} value */

@@ -19,18 +19,18 @@ def _entry(group: Any) -> struct_group:
 
 
 def getgrnam(name: str) -> struct_group:
-    found = _posix.names.group(_require_str(name, "getgrnam"))
+    found = _posix.userDatabase().group(_require_str(name, "getgrnam"))
     if found.isEmpty():
         raise KeyError(f"getgrnam(): name not found: {name!r}")
     return _entry(found.get())
 
 
 def getgrgid(id: int) -> struct_group:
-    found = _posix.names.groupWithId(int.__index__(id))
+    found = _posix.userDatabase().groupWithId(int.__index__(id))
     if found.isEmpty():
         raise KeyError(f"getgrgid(): gid not found: {id}")
     return _entry(found.get())
 
 
 def getgrall() -> list[struct_group]:
-    return [_entry(group) for group in _posix.names.groups()]
+    return [_entry(group) for group in _posix.userDatabase().groups()]

@@ -63,58 +63,38 @@ def next_prime_change(at: datetime | float | None = None) -> datetime | None:
     return None if seconds is None else datetime.fromtimestamp(seconds).astimezone()
 
 
-def chunks() -> Any:
-    """Return the job's chunks as the server will complete them."""
-    return _call("chunks.list")
-
-
-def reconcile_tags() -> Any:
-    """Make the vnodes' tags those that the configuration wants now."""
-    return _call("tags.reconcile")
-
-
-def borrowing_plan() -> Any:
-    """Return the resources that keep the job off borrowed vnodes if it is too long, or why it must be refused."""
-    return _call("tags.borrowing_plan")
-
-
-def memory_plan() -> Any:
-    """Return the resources that give the job a default memory, or why it must be refused."""
-    return _call("memory.plan")
-
-
-def reconcile_soft_limits() -> Any:
-    """Make the server's soft limits the guaranteed shares, and return those that change."""
-    return _call("shares.reconcile")
-
-
-def outstanding_plan() -> Any:
-    """Return the resources by which the scheduler counts the job against its user's cap, or why it must be refused."""
-    return _call("shares.outstanding_plan")
-
-
-def reconcile_outstanding() -> int:
-    """Give the scheduler the caps and the waiting jobs' sizes, and return the number of changes."""
-    return int(_call("shares.reconcile_outstanding"))
-
-
 def wake(seconds: float = 0) -> None:
     """Ask for a periodic run of this hook, after a delay."""
     _call("timer.wake", seconds)
 
 
-_REMOVED = {
-    "borrowing_refusal": "tags.borrowing_refusal",
-    "outstanding_refusal": "shares.outstanding_refusal",
-    "subjob_limit": "shares.subjob_limit",
-}
+_REMOVED: dict[str, Callable[[], Any]] = {}
+
+
+def _forward(function_id: str, name: str) -> Callable[[], Any]:
+    def forward() -> Any:
+        return _call(function_id)
+
+    forward.__name__ = forward.__qualname__ = name
+    return forward
+
+
+def _define_host_functions() -> None:
+    """Define the functions without parameters that org.pbshook.script.HostFunction declares."""
+    for function in _bridge.hostFunctions():
+        if function.parameters().isEmpty():
+            name = str(function.name())
+            (_REMOVED if function.isRemoved() else globals())[name] = _forward(str(function.id()), name)
+
+
+_define_host_functions()
 
 
 def __getattr__(name: str) -> Callable[[], Any]:
     """Let a function that was removed fail with the host's advice."""
     if name not in _REMOVED:
         raise AttributeError(f"module 'pbshook' has no attribute '{name}'")
-    return lambda: _call(_REMOVED[name])
+    return _REMOVED[name]
 
 
 def _encode(value: object) -> str:

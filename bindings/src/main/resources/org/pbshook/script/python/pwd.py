@@ -19,18 +19,18 @@ def _entry(user: Any) -> struct_passwd:
 
 
 def getpwnam(name: str) -> struct_passwd:
-    found = _posix.names.user(_require_str(name, "getpwnam"))
+    found = _posix.userDatabase().user(_require_str(name, "getpwnam"))
     if found.isEmpty():
         raise KeyError(f"getpwnam(): name not found: {name!r}")
     return _entry(found.get())
 
 
 def getpwuid(uid: int) -> struct_passwd:
-    found = _posix.names.userWithId(int.__index__(uid))
+    found = _posix.userDatabase().userWithId(int.__index__(uid))
     if found.isEmpty():
         raise KeyError(f"getpwuid(): uid not found: {uid}")
     return _entry(found.get())
 
 
 def getpwall() -> list[struct_passwd]:
-    return [_entry(user) for user in _posix.names.users()]
+    return [_entry(user) for user in _posix.userDatabase().users()]

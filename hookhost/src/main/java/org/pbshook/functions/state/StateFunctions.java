@@ -1,4 +1,5 @@
 package org.pbshook.functions.state;
+import java.util.function.Predicate;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -40,35 +41,34 @@ public final class StateFunctions {
     public static HostFunctions addTo(HostFunctions hostFunctions, StateStore store) {
         StateFunctions functions = new StateFunctions(store);
         return hostFunctions
-                .add(
-                        "state.get",
-                        call -> functions
-                                .storeOf(call)
-                                .get(call.hook().name(), key(call))
-                                .orElse(null))
+                .add("state.get", functions::get)
                 .add("state.items", functions::items)
-                .add(
-                        "state.set",
-                        call -> functions
-                                .write(call, _ -> value(call, 1))
-                                .before()
-                                .isPresent())
+                .add("state.set", functions::set)
                 .add("state.add", functions::add)
                 .add("state.swap", functions::swap);
     }
 
-    /** (prefix) to pairs of key and value */
+    private @Nullable String get(FunctionCall call) throws IOException {
+        return storeOf(call).get(call.hook().name(), key(call)).orElse(null);
+    }
+
+    /** A null value deletes the key. Returns whether the key had a value before. */
+    private boolean set(FunctionCall call) throws IOException {
+        return write(call, _ -> value(call, "value")).before().isPresent();
+    }
+
+    /** Returns pairs of key and value. */
     private Object items(FunctionCall call) throws IOException {
-        String prefix = key(call);
+        String prefix = checkedKey(call.argument("prefix"));
         return storeOf(call).entries(call.hook().name()).entrySet().stream()
                 .filter(entry -> entry.getKey().startsWith(prefix))
                 .map(entry -> new String[] {entry.getKey(), entry.getValue()})
                 .toList();
     }
 
-    /** (key, amount) */
+    /** Returns the sum. */
     private String add(FunctionCall call) throws IOException {
-        JsonNode amount = call.arguments().path(1);
+        JsonNode amount = call.argument("amount");
         if (!amount.isNumber()) {
             throw new IllegalArgumentException("the amount must be a number, not " + amount);
         }
@@ -77,19 +77,19 @@ public final class StateFunctions {
                 .orElse("0");
     }
 
-    /** (key, expected value or null, new value) to the value that stands, or null if it was not the expected one */
+    /** Compare-and-set. Returns the value now stored, or null if the old value was not the expected one. */
     private @Nullable String swap(FunctionCall call) throws IOException {
-        Written written = write(call, Optional.of(value(call, 1)), _ -> value(call, 2));
+        Written written = writeIf(call, value(call, "expected")::equals, _ -> value(call, "value"));
         return written.done() ? written.after().orElse("null") : null;
     }
 
     private Written write(FunctionCall call, UnaryOperator<Optional<String>> change) throws IOException {
-        return write(call, Optional.empty(), change);
+        return writeIf(call, _ -> true, change);
     }
 
     /** An event's writes are known by their key and order, so that none is repeated if the event arrives again. */
-    private Written write(
-            FunctionCall call, Optional<Optional<String>> expected, UnaryOperator<Optional<String>> change)
+    private Written writeIf(
+            FunctionCall call, Predicate<Optional<String>> isExpected, UnaryOperator<Optional<String>> change)
             throws IOException {
         String hook = call.hook().name();
         String key = key(call);
@@ -104,7 +104,7 @@ public final class StateFunctions {
             if (receipt.isPresent() && own.remembers(receipt.get())) {
                 return new Written(true, before, before);
             }
-            if (!expected.orElse(before).equals(before)) {
+            if (!isExpected.test(before)) {
                 return new Written(false, before, before);
             }
             Optional<String> after = change.apply(before);
@@ -182,7 +182,10 @@ public final class StateFunctions {
     }
 
     private static String key(FunctionCall call) {
-        JsonNode key = call.arguments().path(0);
+        return checkedKey(call.argument("key"));
+    }
+
+    private static String checkedKey(JsonNode key) {
         if (!key.isTextual()) {
             throw new IllegalArgumentException("a key must be text, not " + key);
         }
@@ -193,7 +196,7 @@ public final class StateFunctions {
         return key.textValue();
     }
 
-    private static Optional<String> value(FunctionCall call, int index) {
-        return Optional.ofNullable(call.arguments().path(index).textValue());
+    private static Optional<String> value(FunctionCall call, String argument) {
+        return Optional.ofNullable(call.argument(argument).textValue());
     }
 }

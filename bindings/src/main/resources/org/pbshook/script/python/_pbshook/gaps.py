@@ -175,10 +175,9 @@ def fill() -> None:
     _refuse_foreign_extensions()
     for name in PROCESS_CALLS:
         _divert_in_preexec(os, name)
-    names = posix.names
     vars(os).update(
-        getegid=lambda: names.effectiveGroup(),
-        getgrouplist=lambda user, group: list(names.groupsOf(str(user), int(group))),
+        getegid=lambda: posix.thread.effectiveGroup(),
+        getgrouplist=lambda user, group: list(posix.userDatabase().groupsOf(str(user), int(group))),
         fdatasync=os.fsync,
         system=_system,
     )
