@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>bindings</artifactId>
-  <description>The object model that hooks see, and its Python and JavaScript faces</description>
+  <description>The object model that hooks see, and its Python and JavaScript bindings</description>
 
   <dependencies>
     <dependency>

@@ -3,7 +3,7 @@ package org.pbshook.model;
 import java.util.List;
 import java.util.Optional;
 
-/** Adds rosters to a cluster, which answers everything else. */
+/** A cluster whose subclass supplies cached lists. Every other request goes to the cluster that it wraps. */
 public abstract class CachedCluster implements Cluster {
     public final Cluster whole;
 

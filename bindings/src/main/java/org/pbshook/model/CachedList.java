@@ -4,29 +4,29 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * All objects of one kind, in the server's order, kept from one event to the next. They hold only the attributes that
- * are known to be current. Whoever keeps a copy follows it by version.
+ * All objects of one kind, in the server's order, cached from one event to the next. The objects have only the
+ * attributes that are known to be current. A holder of a copy keeps it up to date by comparing versions.
  */
 public interface CachedList {
     /** Replaces {@code removed} objects, or all that there are, from {@code index} on. */
     record Splice(int index, int removed, List<PbsObject> added) {}
 
-    /** Positive, different after each change, and never that of another roster. */
+    /** A positive number that differs after each change, and that no other list ever has. */
     long version();
 
-    /** What turns a copy of that version, or of any unknown one, into this. */
+    /** The edits that bring a copy at that version up to date. An unknown version gets the whole list. */
     List<Splice> since(long version);
 
-    /** A view, which follows the roster's changes. */
+    /** A live view, which shows later changes to the list. */
     List<PbsObject> objects();
 
     Optional<PbsObject> find(String name);
 
     int size();
 
-    /** Whether its objects have this attribute, if it is set. */
+    /** Whether the cached objects include this attribute, wherever it is set. */
     boolean holds(String attribute);
 
-    /** Whether this one of its objects has the attribute, if it is set. */
+    /** Whether this cached object includes the attribute, if it is set. */
     boolean holds(PbsObject object, String attribute);
 }

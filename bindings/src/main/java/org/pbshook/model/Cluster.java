@@ -19,17 +19,17 @@ public interface Cluster {
      */
     List<PbsObject> list(ObjectKind kind, String queue);
 
-    /** A quicker way to the same objects, where there is one. It is exact for as long as this cluster is. */
+    /** A cached list of the same objects, if there is one. The list is exact for as long as this cluster is. */
     default Optional<CachedList> roster(ObjectKind kind) {
         return Optional.empty();
     }
 
-    /** All objects of a kind, for a caller that reads only attributes that a roster would hold. */
+    /** All objects of a kind, for a caller that reads only attributes that a cached list would have. */
     default List<PbsObject> listKept(ObjectKind kind) {
         return roster(kind).map(CachedList::objects).orElseGet(() -> list(kind, ""));
     }
 
-    /** One object, for such a caller. */
+    /** One object, for a caller that reads only attributes that a cached list would have. */
     default Optional<PbsObject> findKept(ObjectKind kind, String name) {
         return roster(kind)
                 .map(cachedList -> kind == ObjectKind.SERVER

@@ -32,7 +32,7 @@ public final class Constants {
         return Objects.requireNonNull(VALUES.get(name), name);
     }
 
-    /** The names with this prefix, by value. */
+    /** The names of the constants with this prefix, by value. */
     public static Map<Integer, String> named(String prefix) {
         Map<Integer, String> names = new LinkedHashMap<>();
         VALUES.forEach((name, value) -> {
@@ -45,7 +45,7 @@ public final class Constants {
 
     private static Map<String, Integer> load() {
         Map<String, Integer> values = new LinkedHashMap<>();
-        for (String[] row : JarResources.table("constants.tsv")) {
+        for (String[] row : JarResources.readTable("constants.tsv")) {
             values.put(row[0], Integer.valueOf(row[1]));
         }
         return Collections.unmodifiableMap(values);

@@ -4,7 +4,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that hooks run for, as the server presents it before any of them has.
+ * An event as the server presents it, before any hook has run.
  *
  * @param objects by {@linkplain EventType#parameters() parameter}. A periodic event has none: its lists are read from
  *     the cluster when a hook asks.

@@ -28,7 +28,7 @@ public enum EventType {
         ANSWERED,
         /** The server ignores the verdict, so the event is written down and handled later. */
         SPOOLED,
-        /** Our own timer starts it. */
+        /** The daemon's timer starts the event. */
         TIMED
     }
 

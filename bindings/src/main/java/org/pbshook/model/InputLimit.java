@@ -6,7 +6,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** The most that is taken of each kind of input. {@code docs/reference/limits.md} states them. */
+/** The size limit of each kind of input. {@code docs/reference/limits.md} lists the limits. */
 public enum InputLimit {
     SELECT(4),
     /** The names and values of a request's variables. */
@@ -26,10 +26,10 @@ public enum InputLimit {
         this.megabytes = megabytes;
     }
 
-    /** Its reason is fit to show. */
+    /** A file is larger than its limit. The exception's reason can be shown to a user. */
     public static final class Exceeded extends FileSystemException {
-        private Exceeded(Path file, InputLimit bound) {
-            super(file.toString(), null, "larger than the limit of " + bound);
+        private Exceeded(Path file, InputLimit limit) {
+            super(file.toString(), null, "larger than the limit of " + limit);
         }
     }
 
@@ -37,7 +37,7 @@ public enum InputLimit {
         return megabytes << 20;
     }
 
-    /** The whole of a file, which may be a pipe. */
+    /** Reads a whole file, which may be a pipe. */
     public byte[] read(Path file) throws IOException {
         if (Files.size(file) <= bytes()) {
             try (InputStream in = Files.newInputStream(file)) {

@@ -12,8 +12,8 @@ import java.util.Objects;
 public final class JarResources {
     private JarResources() {}
 
-    public static String text(Class<?> neighbour, String name) {
-        try (InputStream in = Objects.requireNonNull(neighbour.getResourceAsStream(name), name)) {
+    public static String text(Class<?> classInPackage, String name) {
+        try (InputStream in = Objects.requireNonNull(classInPackage.getResourceAsStream(name), name)) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -21,7 +21,7 @@ public final class JarResources {
     }
 
     /** The rows of a tab-separated table, without its heading. */
-    static List<String[]> table(String name) {
+    static List<String[]> readTable(String name) {
         return text(JarResources.class, name)
                 .lines()
                 .skip(1)

@@ -13,7 +13,7 @@ public record NodeSpec(List<Part> parts, boolean exclusive, boolean shared) {
     private static final Pattern COUNT = Pattern.compile("0*[1-9][0-9]{0,5}");
     private static final Pattern PROPERTY = Pattern.compile("(?![0-9]+$)[A-Za-z0-9][\\w.-]*");
 
-    /** @param cpusEach for each process; empty if left out */
+    /** @param cpusEach the CPUs of each process; empty if left out */
     public record Part(long nodes, long processes, Optional<Long> cpusEach, List<String> properties) {
         public long cpus() {
             return processes * cpusEach.orElse(1L);
@@ -21,42 +21,42 @@ public record NodeSpec(List<Part> parts, boolean exclusive, boolean shared) {
     }
 
     public static NodeSpec parse(String text) {
-        List<String> shared = new ArrayList<>(List.of(text.split("#")));
-        String first = shared.isEmpty() ? "" : shared.removeFirst();
-        boolean exclusive = shared.removeIf("excl"::equalsIgnoreCase);
-        boolean sharing = shared.removeIf("shared"::equalsIgnoreCase);
-        String forAll =
-                shared.reversed().stream().map(property -> ":" + property).collect(Collectors.joining());
+        List<String> suffixes = new ArrayList<>(List.of(text.split("#")));
+        String first = suffixes.isEmpty() ? "" : suffixes.removeFirst();
+        boolean exclusive = suffixes.removeIf("excl"::equalsIgnoreCase);
+        boolean shared = suffixes.removeIf("shared"::equalsIgnoreCase);
+        String commonProperties =
+                suffixes.reversed().stream().map(property -> ":" + property).collect(Collectors.joining());
         return new NodeSpec(
                 Arrays.stream(first.split("\\+", -1))
-                        .map(part -> part(part + forAll))
+                        .map(part -> parsePart(part + commonProperties))
                         .toList(),
                 exclusive,
-                sharing);
+                shared);
     }
 
-    private static Part part(String text) {
+    private static Part parsePart(String text) {
         List<String> items = new ArrayList<>(List.of(text.split(":", -1)));
-        long nodes = COUNT.matcher(items.getFirst()).matches() ? count(items.removeFirst()) : 1;
+        long nodes = COUNT.matcher(items.getFirst()).matches() ? parseCount(items.removeFirst()) : 1;
         long processes = 1;
         Optional<Long> cpus = Optional.empty();
         List<String> properties = new ArrayList<>();
         for (String item : items) {
             String value = item.substring(item.indexOf('=') + 1);
             switch (item.split("=", 2)[0]) {
-                case "ppn" -> processes = count(value);
-                case "cpp", "ncpus" -> cpus = Optional.of(count(value));
-                default -> properties.addFirst(checked(PROPERTY, item));
+                case "ppn" -> processes = parseCount(value);
+                case "cpp", "ncpus" -> cpus = Optional.of(parseCount(value));
+                default -> properties.addFirst(requireMatch(PROPERTY, item));
             }
         }
         return new Part(nodes, processes, cpus, properties);
     }
 
-    private static long count(String text) {
-        return Long.parseLong(checked(COUNT, text));
+    private static long parseCount(String text) {
+        return Long.parseLong(requireMatch(COUNT, text));
     }
 
-    private static String checked(Pattern form, String text) {
+    private static String requireMatch(Pattern form, String text) {
         if (!form.matcher(text).matches()) {
             throw new IllegalArgumentException(
                     "invalid \"%s\" in nodes: expected a request such as 2:ppn=4".formatted(text));

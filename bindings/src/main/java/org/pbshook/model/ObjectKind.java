@@ -1,10 +1,10 @@
 package org.pbshook.model;
-import java.util.Objects;
 
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** The kinds of object that a server holds, each with the attributes that hooks can see. */
@@ -15,7 +15,7 @@ public enum ObjectKind {
     SERVER("name"),
     VNODE("name");
 
-    /** @param settableIn the events in which a hook may assign it */
+    /** @param settableIn the events in which a hook may assign the attribute */
     public record Attribute(String name, ValueType type, Set<String> settableIn) {}
 
     private final String label = name().toLowerCase(Locale.ROOT);
@@ -23,7 +23,7 @@ public enum ObjectKind {
     private final Map<String, Attribute> attributes = new LinkedHashMap<>();
 
     static {
-        for (String[] row : JarResources.table("attributes.tsv")) {
+        for (String[] row : JarResources.readTable("attributes.tsv")) {
             Attribute attribute =
                     new Attribute(row[1], ValueType.named(row[2]).orElseThrow(), Set.of(row[3].split(",")));
             named(row[0]).attributes.put(attribute.name(), attribute);

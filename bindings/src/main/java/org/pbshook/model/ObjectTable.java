@@ -15,39 +15,39 @@ import java.util.function.BiPredicate;
 
 /** The objects of one kind, in the server's order: jobs by {@code queue_rank}, others as they were created. */
 public final class ObjectTable implements CachedList {
-    /** Beyond this many changes, a copy is better made afresh. */
+    /** A copy that is more changes behind than this is quicker to rebuild than to update. */
     private static final int MAX_HISTORY = 2048;
 
     private static final AtomicLong VERSIONS = new AtomicLong();
     private static final Comparator<Row> ORDER =
             Comparator.comparingLong(Row::rank).thenComparingLong(Row::arrival);
 
-    private final Set<String> held;
-    private final BiPredicate<PbsObject, String> leftOut;
+    private final Set<String> cachedAttributes;
+    private final BiPredicate<PbsObject, String> isOmitted;
     private final List<Row> rows = new ArrayList<>();
     private final Map<String, Row> byName = new HashMap<>();
     /** Each change, with the version that it was made to. */
-    private final List<Step> history = new ArrayList<>();
+    private final List<HistoryEntry> history = new ArrayList<>();
 
     private long version = VERSIONS.incrementAndGet();
     private long arrivals;
 
     private record Row(PbsObject object, long rank, long arrival) {}
 
-    private record Step(long from, Splice splice) {}
+    private record HistoryEntry(long from, Splice splice) {}
 
-    /** @param held the attributes of which whoever fills it reports every change */
-    public ObjectTable(Set<String> held) {
-        this(held, (_, _) -> false);
+    /** @param cachedAttributes the attributes that the table's owner keeps current */
+    public ObjectTable(Set<String> cachedAttributes) {
+        this(cachedAttributes, (_, _) -> false);
     }
 
-    /** @param leftOut whether an object lacks one of those attributes all the same */
-    public ObjectTable(Set<String> held, BiPredicate<PbsObject, String> leftOut) {
-        this.held = held;
-        this.leftOut = leftOut;
+    /** @param isOmitted whether an object lacks one of those attributes all the same */
+    public ObjectTable(Set<String> cachedAttributes, BiPredicate<PbsObject, String> isOmitted) {
+        this.cachedAttributes = cachedAttributes;
+        this.isOmitted = isOmitted;
     }
 
-    /** Where few objects differ, only those are replaced, so that the faces keep what they have read of the rest. */
+    /** If few objects differ, only those are replaced, so that the bindings keep what they have read of the others. */
     public void replaceAll(List<PbsObject> objects) {
         Set<String> differing = differences(objects);
         if (differing.size() <= MAX_HISTORY / 2 && !rows.isEmpty()) {
@@ -91,7 +91,7 @@ public final class ObjectTable implements CachedList {
             int index = Collections.binarySearch(rows, old, ORDER);
             rows.set(index, new Row(object, old.rank(), old.arrival()));
             byName.put(object.name(), rows.get(index));
-            record(new Splice(index, 1, List.of(object)));
+            addToHistory(new Splice(index, 1, List.of(object)));
             return;
         }
         remove(object.name());
@@ -99,7 +99,7 @@ public final class ObjectTable implements CachedList {
         int index = -Collections.binarySearch(rows, row, ORDER) - 1;
         rows.add(index, row);
         byName.put(object.name(), row);
-        record(new Splice(index, 0, List.of(object)));
+        addToHistory(new Splice(index, 0, List.of(object)));
     }
 
     public void remove(String name) {
@@ -107,7 +107,7 @@ public final class ObjectTable implements CachedList {
         if (old != null) {
             int index = Collections.binarySearch(rows, old, ORDER);
             rows.remove(index);
-            record(new Splice(index, 1, List.of()));
+            addToHistory(new Splice(index, 1, List.of()));
         }
     }
 
@@ -132,14 +132,14 @@ public final class ObjectTable implements CachedList {
     }
 
     @Override
-    public List<Splice> since(long known) {
-        if (known == version) {
+    public List<Splice> since(long knownVersion) {
+        if (knownVersion == version) {
             return List.of();
         }
-        for (int i = history.size() - 1; i >= 0 && history.get(i).from() >= known; i--) {
-            if (history.get(i).from() == known) {
+        for (int i = history.size() - 1; i >= 0 && history.get(i).from() >= knownVersion; i--) {
+            if (history.get(i).from() == knownVersion) {
                 return history.subList(i, history.size()).stream()
-                        .map(Step::splice)
+                        .map(HistoryEntry::splice)
                         .toList();
             }
         }
@@ -158,19 +158,19 @@ public final class ObjectTable implements CachedList {
 
     @Override
     public boolean holds(String attribute) {
-        return held.contains(attribute);
+        return cachedAttributes.contains(attribute);
     }
 
     @Override
     public boolean holds(PbsObject object, String attribute) {
-        return holds(attribute) && !leftOut.test(object, attribute);
+        return holds(attribute) && !isOmitted.test(object, attribute);
     }
 
-    private void record(Splice splice) {
+    private void addToHistory(Splice splice) {
         if (history.size() == 2 * MAX_HISTORY) {
             history.subList(0, MAX_HISTORY).clear();
         }
-        history.add(new Step(version, splice));
+        history.add(new HistoryEntry(version, splice));
         version = VERSIONS.incrementAndGet();
     }
 

@@ -7,20 +7,20 @@ import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.Optional;
 
-/** Why background work fails now, and when it first did. */
+/** Why a background task is failing now, and when it started to fail. */
 public record OngoingFailure(Instant start, String cause) {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
 
-    /** Continues any earlier trouble. */
+    /** A failure with this cause, which keeps the start time of the earlier failure if there is one. */
     public static Optional<OngoingFailure> after(Optional<OngoingFailure> earlier, String cause) {
         return Optional.of(new OngoingFailure(
                 earlier.map(OngoingFailure::start).orElseGet(Instant::now), SafeText.oneLine(cause)));
     }
 
-    /** An exception in words. A file system's message may be nothing but a path. */
+    /** Describes an exception. A file system exception keeps its class name, since its message may be only a path. */
     public static String describe(Throwable failure) {
-        boolean worded = failure instanceof IOException || failure instanceof ClusterException;
-        return worded && !(failure instanceof FileSystemException) && failure.getMessage() != null
+        boolean hasOwnMessage = failure instanceof IOException || failure instanceof ClusterException;
+        return hasOwnMessage && !(failure instanceof FileSystemException) && failure.getMessage() != null
                 ? failure.getMessage()
                 : failure.toString();
     }

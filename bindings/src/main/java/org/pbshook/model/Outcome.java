@@ -11,12 +11,16 @@ import java.util.stream.Stream;
  * @param restartCycle whether it asked the scheduler to start its cycle again
  */
 public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
-    /** With changes that were made on the hook's behalf, which count only if it has accepted. */
-    public Outcome after(List<Change> made) {
-        return made.isEmpty() || !(verdict instanceof Verdict.Accepted)
+    /** Puts first the changes that host functions made on the hook's behalf, which count only if the hook accepted. */
+    public Outcome after(List<Change> earlier) {
+        return earlier.isEmpty() || !(verdict instanceof Verdict.Accepted)
                 ? this
                 : new Outcome(
-                        verdict, Stream.concat(made.stream(), changes.stream()).toList(), log, output, restartCycle);
+                        verdict,
+                        Stream.concat(earlier.stream(), changes.stream()).toList(),
+                        log,
+                        output,
+                        restartCycle);
     }
 
     public boolean failedBy(Verdict.Cause cause) {

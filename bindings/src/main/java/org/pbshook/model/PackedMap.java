@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An unchangeable map that keeps its order in a sixth of a LinkedHashMap's memory, and shares equal texts. */
+/** An immutable map that keeps its order in a sixth of a LinkedHashMap's memory, and interns its strings. */
 final class PackedMap extends AbstractMap<String, String> {
     /** Keys and values in turn. */
     private final String[] texts;

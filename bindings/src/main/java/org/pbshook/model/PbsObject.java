@@ -6,7 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A job, reservation, queue, vnode or server at one moment. Nobody changes its map.
+ * A job, reservation, queue, vnode or server at one moment. Its map must not be modified.
  *
  * @param attributes the attributes that are set, as text. A resource's key is {@code Resource_List.mem}, a variable's
  *     {@code Variable_List.HOME} (see {@link Variables}). Times are seconds since the epoch; states and flags have

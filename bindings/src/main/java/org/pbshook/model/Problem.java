@@ -8,7 +8,7 @@ import java.nio.file.Path;
  * @param line counted from 1; 0 if the fault is with the file as a whole
  */
 public record Problem(String file, int line, String message) {
-    /** Carries a problem out of the code that finds it. */
+    /** Reports a problem as an exception. */
     public static final class Found extends Exception {
         private final transient Problem problem;
 

@@ -4,26 +4,26 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** A map that lets go of its oldest entries, so that no length of log can fill the memory. */
+/** A map of limited size that evicts its oldest entries, so that a long log cannot fill the memory. */
 public final class RecentEntries<K, V> extends LinkedHashMap<K, V> {
-    private final int most;
-    private final Consumer<V> dropped;
+    private final int maxSize;
+    private final Consumer<V> onEviction;
 
-    public RecentEntries(int most) {
-        this(most, _ -> {});
+    public RecentEntries(int maxSize) {
+        this(maxSize, _ -> {});
     }
 
-    public RecentEntries(int most, Consumer<V> dropped) {
-        this.most = most;
-        this.dropped = dropped;
+    public RecentEntries(int maxSize, Consumer<V> onEviction) {
+        this.maxSize = maxSize;
+        this.onEviction = onEviction;
     }
 
     @Override
     protected boolean removeEldestEntry(Map.Entry<K, V> eldest) {
-        if (size() <= most) {
+        if (size() <= maxSize) {
             return false;
         }
-        dropped.accept(eldest.getValue());
+        onEviction.accept(eldest.getValue());
         return true;
     }
 }

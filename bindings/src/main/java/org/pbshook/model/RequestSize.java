@@ -5,21 +5,21 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Keeps a request that is too large from the hooks, since the whole server would wait while they worked through it. */
+/** Refuses an oversized request before any hook runs, since the whole server would wait while hooks processed it. */
 public final class RequestSize {
-    /** What the server already holds is never refused for its size. */
-    private static final Set<EventType> REQUESTS =
+    /** The events that carry a new request. An object that the server already holds is never refused for its size. */
+    private static final Set<EventType> REQUEST_EVENTS =
             EnumSet.of(EventType.QUEUEJOB, EventType.MODIFYJOB, EventType.RESVSUB, EventType.MODIFYRESV);
 
     /** From this many characters on, a hook's failure may be due to the size of the event. */
-    private static final int LARGE = 1 << 20;
+    private static final int MIN_LARGE_CHARACTERS = 1 << 20;
 
-    /** For an event that the forwarder could not send whole. */
+    /** The message for an event that the forwarder could not send whole. */
     public static final String OVERSIZED = ("The request is larger than the limit of %s, or has more than 100,000"
                     + " variables. Pass fewer variables, or put the data in a file.")
             .formatted(InputLimit.REQUEST);
 
-    /** For a large event on which a hook has run out of time or memory. */
+    /** The message for a large event on which a hook has run out of time or memory. */
     public static final String UNCHECKED =
             "The request is too large for the site's hooks to check. Pass fewer variables, or put the data in a file.";
 
@@ -37,36 +37,36 @@ public final class RequestSize {
     }
 
     public static boolean isLarge(Event event) {
-        return of(event) >= LARGE;
+        return of(event) >= MIN_LARGE_CHARACTERS;
     }
 
-    /** The message for the user, if the event is a request that exceeds a {@link InputLimit}. */
+    /** The message for the user, if the event is a request that exceeds an {@link InputLimit}. */
     public static Optional<String> refusal(Event event) {
         PbsObject request = event.objects().get(event.type().parameters().getFirst());
-        if (request == null || !REQUESTS.contains(event.type())) {
+        if (request == null || !REQUEST_EVENTS.contains(event.type())) {
             return Optional.empty();
         }
         long environment = 0;
-        long whole = 0;
+        long total = 0;
         for (Map.Entry<String, String> attribute : request.attributes().entrySet()) {
             String key = attribute.getKey();
             long size = key.length() + attribute.getValue().length();
-            whole += size;
+            total += size;
             environment += key.startsWith(Variables.ATTRIBUTE) ? size - Variables.ATTRIBUTE.length() : 0;
         }
         if (request.get("Resource_List.select").orElse("").length() > InputLimit.SELECT.bytes()) {
-            return beyond("The select statement", InputLimit.SELECT, "Give like chunks a count, as in 100:ncpus=8.");
+            return tooLarge("The select statement", InputLimit.SELECT, "Give like chunks a count, as in 100:ncpus=8.");
         }
         if (environment > InputLimit.ENVIRONMENT.bytes()) {
-            return beyond(
+            return tooLarge(
                     "The environment", InputLimit.ENVIRONMENT, "Pass fewer variables, or put the data in a file.");
         }
-        return whole > InputLimit.REQUEST.bytes()
-                ? beyond("The request", InputLimit.REQUEST, "Shorten its longest attributes.")
+        return total > InputLimit.REQUEST.bytes()
+                ? tooLarge("The request", InputLimit.REQUEST, "Shorten its longest attributes.")
                 : Optional.empty();
     }
 
-    private static Optional<String> beyond(String what, InputLimit bound, String advice) {
-        return Optional.of("%s is larger than the limit of %s. %s".formatted(what, bound, advice));
+    private static Optional<String> tooLarge(String what, InputLimit limit, String advice) {
+        return Optional.of("%s is larger than the limit of %s. %s".formatted(what, limit, advice));
     }
 }

@@ -17,7 +17,10 @@ public record ResourceDef(String name, String type, String flags, ValueType valu
             "float", ValueType.PBS_FLOAT,
             "boolean", ValueType.PBS_BOOL);
 
-    /** PBS picks a hook type by name before it looks at the definition, so these names decide for themselves. */
+    /**
+     * PBS picks a hook type by name before it looks at the definition, so a resource with one of these names has a
+     * fixed type.
+     */
     private static final Map<String, ValueType> TYPES_BY_NAME = Map.of(
             "project", ValueType.PROJECT,
             "license", ValueType.PBS_STR,
@@ -36,7 +39,7 @@ public record ResourceDef(String name, String type, String flags, ValueType valu
         return new ResourceDef(name, type, flags, TYPES_BY_NAME.getOrDefault(name, byType));
     }
 
-    /** Whether it is requested inside chunks. */
+    /** Whether the resource is requested inside chunks. */
     public boolean isHostLevel() {
         return flags.indexOf('h') >= 0;
     }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** The resources that a server knows, in its own order. Immutable. */
 public final class ResourceTable {
-    public static final ResourceTable BUILT_IN = new ResourceTable(JarResources.table("resources.tsv").stream()
+    public static final ResourceTable BUILT_IN = new ResourceTable(JarResources.readTable("resources.tsv").stream()
             .map(row -> new ResourceDef(
                     row[0],
                     row[1],

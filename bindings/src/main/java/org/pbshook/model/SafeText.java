@@ -2,7 +2,7 @@ package org.pbshook.model;
 
 /** Makes text that users wrote safe to show. */
 public final class SafeText {
-    /** As it starts a UTF-8 file that has been read one byte to a character. */
+    /** UTF-8's byte-order mark, as it appears in text that was read as ISO 8859-1. */
     public static final String BYTE_ORDER_MARK = "\u00EF\u00BB\u00BF";
 
     private SafeText() {}

@@ -3,7 +3,7 @@ package org.pbshook.model;
 import java.util.Map;
 
 /**
- * What hooks know about their server without asking it.
+ * What hooks know about their server without sending it a request.
  *
  * @param conf {@code pbs.pbs_conf}
  * @param host the short name of the server's host

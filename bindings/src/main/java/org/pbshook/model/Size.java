@@ -31,7 +31,7 @@ public record Size(BigInteger count, int shift, boolean words) implements Compar
         return new Size(new BigInteger(form.group(1)).min(MAX_COUNT), shift, "w".equalsIgnoreCase(form.group(3)));
     }
 
-    /** In the largest unit that keeps it exact. */
+    /** A size in the largest unit that keeps the value exact. */
     public static Size ofKilobytes(long kilobytes) {
         int larger = kilobytes == 0 ? 0 : Math.min(Long.numberOfTrailingZeros(kilobytes) / KILO, 3) * KILO;
         return new Size(BigInteger.valueOf(kilobytes >> larger), KILO + larger, false);
@@ -41,7 +41,7 @@ public record Size(BigInteger count, int shift, boolean words) implements Compar
         return count.shiftLeft(shift + (words ? WORD_SHIFT : 0));
     }
 
-    /** Rounded up. */
+    /** The size in kilobytes, rounded up. */
     public BigInteger kilobytes() {
         return inUnitsOf(KILO, false);
     }
@@ -55,7 +55,7 @@ public record Size(BigInteger count, int shift, boolean words) implements Compar
     }
 
     public Size times(long factor) {
-        return checked(count.multiply(BigInteger.valueOf(factor)), shift, words);
+        return requireInRange(count.multiply(BigInteger.valueOf(factor)), shift, words);
     }
 
     @Override
@@ -72,8 +72,8 @@ public record Size(BigInteger count, int shift, boolean words) implements Compar
     private Size combine(Size other, int sign) {
         int unit = Math.max(KILO, Math.min(shift, other.shift));
         boolean inWords = words && other.words;
-        BigInteger theirs = other.inUnitsOf(unit, inWords).multiply(BigInteger.valueOf(sign));
-        return checked(inUnitsOf(unit, inWords).add(theirs), unit, inWords);
+        BigInteger addend = other.inUnitsOf(unit, inWords).multiply(BigInteger.valueOf(sign));
+        return requireInRange(inUnitsOf(unit, inWords).add(addend), unit, inWords);
     }
 
     private BigInteger inUnitsOf(int unit, boolean inWords) {
@@ -81,7 +81,7 @@ public record Size(BigInteger count, int shift, boolean words) implements Compar
         return total.negate().shiftRight(unit).negate();
     }
 
-    private static Size checked(BigInteger count, int shift, boolean words) {
+    private static Size requireInRange(BigInteger count, int shift, boolean words) {
         if (count.signum() < 0) {
             throw new ArithmeticException("expression evaluates to negative _size value");
         }

@@ -14,18 +14,18 @@ import java.util.Set;
 public final class StateCodes {
     private static final Set<String> TRUE = Set.of("true", "True", "TRUE", "t", "T", "y", "1");
     private static final Set<String> FALSE = Set.of("false", "False", "FALSE", "f", "F", "n", "0");
-    private static final Map<String, Integer> JOB_STATES = table(
+    private static final Map<String, Integer> JOB_STATES = parseTable(
             "JOB_STATE_",
             "T=TRANSIT Q=QUEUED H=HELD W=WAITING R=RUNNING E=EXITING X=EXPIRED B=BEGUN M=MOVED F=FINISHED"
                     + " S=SUSPEND U=SUSPEND_USERACTIVE");
     private static final Map<String, Integer> QUEUE_TYPES =
-            table("QTYPE_", "Execution=EXECUTION E=EXECUTION Route=ROUTE");
-    private static final Map<String, Integer> NODE_TYPES = table("ND_", "PBS=PBS");
-    private static final Map<String, Integer> SHARING = table(
+            parseTable("QTYPE_", "Execution=EXECUTION E=EXECUTION Route=ROUTE");
+    private static final Map<String, Integer> NODE_TYPES = parseTable("ND_", "PBS=PBS");
+    private static final Map<String, Integer> SHARING = parseTable(
             "ND_",
             "default_shared=DEFAULT_SHARED default_excl=DEFAULT_EXCL ignore_excl=IGNORE_EXCL force_excl=FORCE_EXCL"
                     + " default_exclhost=DEFAULT_EXCLHOST force_exclhost=FORCE_EXCLHOST");
-    private static final Map<String, Integer> NODE_STATES = table(
+    private static final Map<String, Integer> NODE_STATES = parseTable(
             "ND_STATE_",
             "state-unknown=UNKNOWN down=DOWN Stale=STALE offline=OFFLINE job-busy=JOBBUSY job-exclusive=JOB_EXCLUSIVE"
                     + " busy=BUSY initializing=INIT provisioning=PROV wait-provisioning=WAIT_PROV"
@@ -54,7 +54,7 @@ public final class StateCodes {
             case SERVER_STATE -> "0";
             case VNODE_NTYPE -> NODE_TYPES.getOrDefault(text, 0).toString();
             case VNODE_SHARING -> SHARING.getOrDefault(text, 0).toString();
-            case VNODE_STATE -> Integer.toString(nodeState(text));
+            case VNODE_STATE -> Integer.toString(parseNodeState(text));
             default -> text;
         };
     }
@@ -67,16 +67,16 @@ public final class StateCodes {
         int code = Integer.parseInt(text);
         return switch (type) {
             case PBS_BOOL -> code == 0 ? "False" : "True";
-            case JOB_STATE -> word(JOB_STATES, code);
-            case QUEUE_TYPE -> word(QUEUE_TYPES, code);
-            case VNODE_NTYPE -> word(NODE_TYPES, code);
-            case VNODE_SHARING -> word(SHARING, code);
+            case JOB_STATE -> wordOf(JOB_STATES, code);
+            case QUEUE_TYPE -> wordOf(QUEUE_TYPES, code);
+            case VNODE_NTYPE -> wordOf(NODE_TYPES, code);
+            case VNODE_SHARING -> wordOf(SHARING, code);
             case VNODE_STATE -> nodeStateWords(code);
             default -> text;
         };
     }
 
-    private static int nodeState(String words) {
+    private static int parseNodeState(String words) {
         int state = 0;
         for (String word : words.split(",")) {
             state |= NODE_STATES.getOrDefault(word.strip(), 0);
@@ -99,7 +99,7 @@ public final class StateCodes {
         return unnamed == 0 ? String.join(",", words) : "";
     }
 
-    private static String word(Map<String, Integer> table, int code) {
+    private static String wordOf(Map<String, Integer> table, int code) {
         return table.entrySet().stream()
                 .filter(entry -> entry.getValue() == code)
                 .map(Map.Entry::getKey)
@@ -108,7 +108,7 @@ public final class StateCodes {
     }
 
     /** Reads {@code word=CONSTANT} pairs, keeping their order. */
-    private static Map<String, Integer> table(String prefix, String pairs) {
+    private static Map<String, Integer> parseTable(String prefix, String pairs) {
         Map<String, Integer> table = new LinkedHashMap<>();
         for (String pair : pairs.split(" ")) {
             String[] sides = pair.split("=");

@@ -72,7 +72,8 @@ public final class CLibrary {
     public static <T> T bind(Class<T> functions, SymbolLookup library) {
         Map<Method, MethodHandle> linked = new ConcurrentHashMap<>();
         InvocationHandler downcall = (_, method, arguments) -> {
-            Object result = linked.computeIfAbsent(method, _ -> link(method, library)).invokeWithArguments(arguments);
+            Object result =
+                    linked.computeIfAbsent(method, _ -> link(method, library)).invokeWithArguments(arguments);
             return result instanceof MemorySegment pointer ? unbounded(pointer) : result;
         };
         return functions.cast(Proxy.newProxyInstance(functions.getClassLoader(), new Class<?>[] {functions}, downcall));
@@ -98,7 +99,9 @@ public final class CLibrary {
 
     private static MethodHandle link(Method method, SymbolLookup library) {
         Symbol symbol = method.getAnnotation(Symbol.class);
-        MemoryLayout[] parameters = Arrays.stream(method.getParameterTypes()).map(CLibrary::layoutOf).toArray(MemoryLayout[]::new);
+        MemoryLayout[] parameters = Arrays.stream(method.getParameterTypes())
+                .map(CLibrary::layoutOf)
+                .toArray(MemoryLayout[]::new);
         FunctionDescriptor descriptor = method.getReturnType() == void.class
                 ? FunctionDescriptor.ofVoid(parameters)
                 : FunctionDescriptor.of(layoutOf(method.getReturnType()), parameters);

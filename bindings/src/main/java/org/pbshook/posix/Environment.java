@@ -2,7 +2,6 @@ package org.pbshook.posix;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.pbshook.posix.LibC.LIBC;
 
 import java.lang.foreign.MemorySegment;
 

@@ -1,12 +1,10 @@
 package org.pbshook.posix;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static org.pbshook.posix.LibC.LIBC;
 import static org.pbshook.posix.CLibrary.field;
 import static org.pbshook.posix.CLibrary.isNull;
 import static org.pbshook.posix.CLibrary.text;
+import static org.pbshook.posix.LibC.LIBC;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -15,8 +13,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Users and groups through the system's name service, so LDAP and SSSD answer too. The C functions return shared
@@ -75,18 +73,23 @@ public final class NameService implements UserDatabase {
         return Integer.toUnsignedLong(LIBC.geteuid());
     }
 
-    private static <T> Optional<T> lookUpName(UnaryOperator<MemorySegment> function, String name, Function<MemorySegment, T> reader) {
+    private static <T> Optional<T> lookUpName(
+            UnaryOperator<MemorySegment> function, String name, Function<MemorySegment, T> reader) {
         try (Arena arena = Arena.ofConfined()) {
-            return name.indexOf('\0') >= 0 ? Optional.empty() : lookUp(() -> function.apply(arena.allocateFrom(name)), reader);
+            return name.indexOf('\0') >= 0
+                    ? Optional.empty()
+                    : lookUp(() -> function.apply(arena.allocateFrom(name)), reader);
         }
     }
 
-    private static synchronized <T> Optional<T> lookUp(Supplier<MemorySegment> function, Function<MemorySegment, T> reader) {
+    private static synchronized <T> Optional<T> lookUp(
+            Supplier<MemorySegment> function, Function<MemorySegment, T> reader) {
         MemorySegment entry = function.get();
         return isNull(entry) ? Optional.empty() : Optional.of(reader.apply(entry));
     }
 
-    private static synchronized <T> List<T> readAll(Runnable open, Supplier<MemorySegment> next, Runnable close, Function<MemorySegment, T> reader) {
+    private static synchronized <T> List<T> readAll(
+            Runnable open, Supplier<MemorySegment> next, Runnable close, Function<MemorySegment, T> reader) {
         List<T> entries = new ArrayList<>();
         open.run();
         for (MemorySegment entry = next.get(); !isNull(entry); entry = next.get()) {

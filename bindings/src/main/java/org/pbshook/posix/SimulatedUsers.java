@@ -29,7 +29,10 @@ public record SimulatedUsers(Map<String, List<String>> groupsByUser, Set<String>
 
     @Override
     public Optional<User> user(String name) {
-        return simulatedUsers().filter(user -> user.name().equals(name)).findFirst().or(() -> SYSTEM.user(name));
+        return simulatedUsers()
+                .filter(user -> user.name().equals(name))
+                .findFirst()
+                .or(() -> SYSTEM.user(name));
     }
 
     @Override
@@ -39,12 +42,18 @@ public record SimulatedUsers(Map<String, List<String>> groupsByUser, Set<String>
 
     @Override
     public Optional<Group> group(String name) {
-        return simulatedGroups().filter(group -> group.name().equals(name)).findFirst().or(() -> SYSTEM.group(name).map(this::withoutHiddenMembers));
+        return simulatedGroups()
+                .filter(group -> group.name().equals(name))
+                .findFirst()
+                .or(() -> SYSTEM.group(name).map(this::withoutHiddenMembers));
     }
 
     @Override
     public Optional<Group> groupWithId(long gid) {
-        return simulatedGroups().filter(group -> group.gid() == gid).findFirst().or(() -> SYSTEM.groupWithId(gid).map(this::withoutHiddenMembers));
+        return simulatedGroups()
+                .filter(group -> group.gid() == gid)
+                .findFirst()
+                .or(() -> SYSTEM.groupWithId(gid).map(this::withoutHiddenMembers));
     }
 
     @Override
@@ -54,7 +63,8 @@ public record SimulatedUsers(Map<String, List<String>> groupsByUser, Set<String>
 
     @Override
     public List<Group> groups() {
-        return overlay(simulatedGroups().toList(), SYSTEM.groups().stream().map(this::withoutHiddenMembers), Group::name);
+        return overlay(
+                simulatedGroups().toList(), SYSTEM.groups().stream().map(this::withoutHiddenMembers), Group::name);
     }
 
     @Override
@@ -62,22 +72,28 @@ public record SimulatedUsers(Map<String, List<String>> groupsByUser, Set<String>
         if (!groupsByUser.containsKey(user)) {
             return SYSTEM.groupsOf(user, gid);
         }
-        return Stream.concat(Stream.of(gid), groupNames(user).stream().map(SimulatedUsers::id)).distinct().toList();
+        return Stream.concat(Stream.of(gid), groupNames(user).stream().map(SimulatedUsers::id))
+                .distinct()
+                .toList();
     }
 
     private Stream<User> simulatedUsers() {
         return groupsByUser.keySet().stream()
-                .map(name -> new User(name, "x", id(name), id(groupNames(name).getFirst()), "", "/home/" + name, "/bin/bash"));
+                .map(name -> new User(
+                        name, "x", id(name), id(groupNames(name).getFirst()), "", "/home/" + name, "/bin/bash"));
     }
 
     private Stream<Group> simulatedGroups() {
-        return Stream.concat(groupsByUser.keySet().stream().flatMap(user -> groupNames(user).stream()), otherGroups.stream())
+        return Stream.concat(
+                        groupsByUser.keySet().stream().flatMap(user -> groupNames(user).stream()), otherGroups.stream())
                 .distinct()
                 .map(name -> new Group(name, "x", id(name), members(name)));
     }
 
     private List<String> members(String group) {
-        return groupsByUser.keySet().stream().filter(user -> groupNames(user).contains(group)).toList();
+        return groupsByUser.keySet().stream()
+                .filter(user -> groupNames(user).contains(group))
+                .toList();
     }
 
     private List<String> groupNames(String user) {
@@ -87,13 +103,16 @@ public record SimulatedUsers(Map<String, List<String>> groupsByUser, Set<String>
 
     /** A simulated user does not inherit the groups of the system's user of the same name. */
     private Group withoutHiddenMembers(Group group) {
-        List<String> members = group.members().stream().filter(member -> !groupsByUser.containsKey(member)).toList();
+        List<String> members = group.members().stream()
+                .filter(member -> !groupsByUser.containsKey(member))
+                .toList();
         return new Group(group.name(), group.password(), group.gid(), members);
     }
 
     private static <T> List<T> overlay(List<T> simulated, Stream<T> real, Function<T, String> name) {
         List<String> hidden = simulated.stream().map(name).toList();
-        return Stream.concat(simulated.stream(), real.filter(entry -> !hidden.contains(name.apply(entry)))).toList();
+        return Stream.concat(simulated.stream(), real.filter(entry -> !hidden.contains(name.apply(entry))))
+                .toList();
     }
 
     /** A name has the same id in every run, since hooks may store the id. */

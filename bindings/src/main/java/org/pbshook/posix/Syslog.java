@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** The C library's {@code syslog}. Its settings belong to the whole process, as they do in a native hook. */
 public final class Syslog {
-    /** The C library keeps the pointer that it is given, so these are never freed. */
+    /** The C library keeps the pointer that it is given, so these strings are never freed. */
     private static final Map<String, MemorySegment> IDENTS = new HashMap<>();
 
     public synchronized void open(String ident, int options, int facility) {

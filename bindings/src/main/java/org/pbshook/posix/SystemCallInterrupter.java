@@ -9,7 +9,7 @@ import java.nio.file.Path;
 
 /** Breaks one thread out of a system call that blocks, which {@link Thread#interrupt} cannot do for native code. */
 public record SystemCallInterrupter(int threadId) {
-    private static final ThreadLocal<SystemCallInterrupter> OWN = ThreadLocal.withInitial(() -> {
+    private static final ThreadLocal<SystemCallInterrupter> PER_THREAD = ThreadLocal.withInitial(() -> {
         try {
             Path self = Files.readSymbolicLink(Path.of("/proc/thread-self"));
             return new SystemCallInterrupter(Integer.parseInt(self.getFileName().toString()));
@@ -19,7 +19,7 @@ public record SystemCallInterrupter(int threadId) {
     });
 
     public static SystemCallInterrupter ofThisThread() {
-        return OWN.get();
+        return PER_THREAD.get();
     }
 
     /** Makes the call in which the thread waits, if any, fail with {@code EINTR}. */

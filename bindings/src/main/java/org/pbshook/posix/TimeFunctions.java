@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.zone.LocalZone;
 import org.pbshook.zone.UtcOffset;
 
-/** Times as the C library treats them. */
+/** The C library's time functions, for Python's {@code time} module. */
 public final class TimeFunctions {
     /** In a {@code struct tm}, nine ints are followed by the offset and the zone's name. */
-    private static final int OFFSET = 40;
+    private static final int TM_GMTOFF_AT = 40;
 
-    private static final int ZONE = 48;
+    private static final int TM_ZONE_AT = 48;
     /** CPython, too, allows a format this much room for each of its characters. */
-    private static final int GROWTH = 256;
+    private static final int MAX_BYTES_PER_CHARACTER = 256;
 
     private final LocalZone initialZone = LocalZone.current();
     private final String initialSetting = Objects.toString(System.getenv("TZ"), LocalZone.MACHINE);
@@ -46,11 +46,11 @@ public final class TimeFunctions {
     /** @param fields the ints of a {@code struct tm} */
     public String format(String format, int[] fields, long offset, String zone) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment time = arena.allocate(ZONE + ADDRESS.byteSize(), ADDRESS.byteAlignment());
-            MemorySegment.copy(fields, 0, time, JAVA_INT, 0, Math.min(fields.length, OFFSET / Integer.BYTES));
-            time.set(JAVA_LONG, OFFSET, offset);
-            time.set(ADDRESS, ZONE, arena.allocateFrom(zone));
-            MemorySegment text = arena.allocate((format.length() + 1L) * GROWTH);
+            MemorySegment time = arena.allocate(TM_ZONE_AT + ADDRESS.byteSize(), ADDRESS.byteAlignment());
+            MemorySegment.copy(fields, 0, time, JAVA_INT, 0, Math.min(fields.length, TM_GMTOFF_AT / Integer.BYTES));
+            time.set(JAVA_LONG, TM_GMTOFF_AT, offset);
+            time.set(ADDRESS, TM_ZONE_AT, arena.allocateFrom(zone));
+            MemorySegment text = arena.allocate((format.length() + 1L) * MAX_BYTES_PER_CHARACTER);
             // One byte is kept back, so that the text ends even if it overflows.
             long capacity = text.byteSize() - 1;
             return LIBC.strftime(text, capacity, arena.allocateFrom(format), time) == 0 ? "" : text.getString(0);

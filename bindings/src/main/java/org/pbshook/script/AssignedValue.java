@@ -29,23 +29,23 @@ record AssignedValue(String type, String text) {
     }
 
     boolean isText() {
-        return in(Family.TEXT);
+        return isOfFamily(Family.TEXT);
     }
 
     /** As in Python, booleans and durations are integers. */
     boolean isInteger() {
-        return type.equals("int") || isBool() || in(Family.INTEGER) || in(Family.DURATION);
+        return type.equals("int") || isBool() || isOfFamily(Family.INTEGER) || isOfFamily(Family.DURATION);
     }
 
     boolean isNumber() {
-        return isInteger() || type.equals("float") || in(Family.FLOAT);
+        return isInteger() || type.equals("float") || isOfFamily(Family.FLOAT);
     }
 
     boolean isOpaque() {
-        return in(Family.OPAQUE) || in(Family.BOOLEAN);
+        return isOfFamily(Family.OPAQUE) || isOfFamily(Family.BOOLEAN);
     }
 
-    private boolean in(Family family) {
+    private boolean isOfFamily(Family family) {
         return ValueType.named(type).map(ValueType::family).equals(Optional.of(family));
     }
 }

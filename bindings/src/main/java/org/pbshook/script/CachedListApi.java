@@ -12,12 +12,14 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
 /**
- * Lets a face keep its wrappers of all jobs, queues or vnodes from one run to the next, with the values that they have
- * read. A scan then costs no call into Java.
+ * Lets a binding keep its wrappers of all jobs, queues or vnodes from one run to the next, with the values that they
+ * have read. A scan then costs no call into Java.
  */
 public final class CachedListApi {
-    /** Once a run has asked for this share of a roster's objects one by one, it gets the rest at once. */
-    private static final int ONE_BY_ONE = 4;
+    /**
+     * Once a run has fetched about one in this many of a list's objects singly, the rest are fetched in one request.
+     */
+    private static final int SINGLE_FETCH_DIVISOR = 4;
 
     private final ScriptApi api;
 
@@ -25,32 +27,33 @@ public final class CachedListApi {
         this.api = api;
     }
 
-    /** Zero if this run cannot use a roster of this kind. */
+    /** The version of the cached list of this kind; zero if this run cannot use one. */
     public long version(String kind) {
-        return api.guarded(
-                () -> roster(ObjectKind.named(kind)).map(CachedList::version).orElse(0L));
+        return api.guarded(() ->
+                usableList(ObjectKind.named(kind)).map(CachedList::version).orElse(0L));
     }
 
-    /** What brings a face's copy from that version to the current one. */
+    /** The edits that bring a binding's copy from that version to the current one. */
     public List<ListEdit> edits(String kindName, long version) {
         CachedList cachedList =
-                api.guarded(() -> roster(ObjectKind.named(kindName)).orElseThrow());
+                api.guarded(() -> usableList(ObjectKind.named(kindName)).orElseThrow());
         return cachedList.since(version).stream()
                 .map(splice -> new ListEdit(
                         splice.index(),
                         splice.removed(),
                         splice.added().stream()
-                                .map(kept -> draft(kept, cachedList))
+                                .map(cached -> toHookObject(cached, cachedList))
                                 .toList()))
                 .toList();
     }
 
-    private HookObject draft(PbsObject kept, CachedList cachedList) {
-        ObjectKind kind = kept.kind();
-        Predicate<String> lasts =
-                attribute -> cachedList.holds(kept, attribute) || attribute.equals(kind.nameAttribute());
-        HookObject.Access access = kind == ObjectKind.VNODE ? HookObject.Access.LOOSE : HookObject.Access.READ_ONLY;
-        return new HookObject(kind, access, name -> lasts.test(name) ? kept : whole(kept, cachedList), lasts);
+    private HookObject toHookObject(PbsObject cached, CachedList cachedList) {
+        ObjectKind kind = cached.kind();
+        Predicate<String> isCached =
+                attribute -> cachedList.holds(cached, attribute) || attribute.equals(kind.nameAttribute());
+        HookObject.Access access = kind == ObjectKind.VNODE ? HookObject.Access.UNTRACKED : HookObject.Access.READ_ONLY;
+        return new HookObject(
+                kind, access, name -> isCached.test(name) ? cached : fetchComplete(cached, cachedList), isCached);
     }
 
     /** The server itself. Nothing is fetched until an attribute is read, since most hooks only want its methods. */
@@ -59,27 +62,30 @@ public final class CachedListApi {
     }
 
     private PbsObject serverWith(String attribute) {
-        return api.guarded(() -> roster(ObjectKind.SERVER)
+        return api.guarded(() -> usableList(ObjectKind.SERVER)
                 .filter(cachedList -> cachedList.holds(attribute))
                 .map(cachedList -> cachedList.objects().getFirst())
                 .or(() -> cluster().find(ObjectKind.SERVER, ""))
                 .orElseThrow());
     }
 
-    private Optional<CachedList> roster(ObjectKind kind) {
-        // A runjob hook can assign to vnodes, so it needs its own.
+    private Optional<CachedList> usableList(ObjectKind kind) {
+        // A runjob hook can assign to vnodes, so it cannot share the cached ones.
         boolean writable =
                 kind == ObjectKind.VNODE && api.run().invocation.event().type() == EventType.RUNJOB;
         return writable ? Optional.empty() : cluster().roster(kind);
     }
 
-    private PbsObject whole(PbsObject kept, CachedList cachedList) {
+    private PbsObject fetchComplete(PbsObject cached, CachedList cachedList) {
         return api.guarded(() -> {
-            var asked = api.run().askedOneByOne;
-            if (asked.add(kept.kind() + kept.name()) && asked.size() > cachedList.size() / ONE_BY_ONE + ONE_BY_ONE) {
-                cluster().list(kept.kind(), "");
+            var fetched = api.run().fetchedSingly;
+            if (fetched.add(cached.kind() + cached.name())
+                    && fetched.size() > cachedList.size() / SINGLE_FETCH_DIVISOR + SINGLE_FETCH_DIVISOR) {
+                cluster().list(cached.kind(), "");
             }
-            return cluster().find(kept.kind(), kept.name()).orElseThrow(() -> RUNTIME.of("%s is gone", kept.name()));
+            return cluster()
+                    .find(cached.kind(), cached.name())
+                    .orElseThrow(() -> RUNTIME.of("%s is gone", cached.name()));
         });
     }
 

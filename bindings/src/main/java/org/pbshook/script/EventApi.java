@@ -21,7 +21,7 @@ import org.pbshook.model.ManagementRequest;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ServerFacts;
 
-/** The event, the verdict, the log and the hook's surroundings, for the faces. */
+/** What the bindings call for the event, the verdict, the log and the hook's configuration. */
 public final class EventApi {
     private static final Set<Integer> LOG_LEVELS =
             new HashSet<>(Constants.named("EVENT_").keySet());
@@ -61,13 +61,13 @@ public final class EventApi {
         return isPeriodic() ? api.run().script.freq() : null;
     }
 
-    public boolean has(String parameter) {
+    public boolean hasParameter(String parameter) {
         return event().type().parameters().contains(parameter);
     }
 
     /** Raises unless this kind of event has the parameter. */
-    public void require(String parameter) {
-        if (!has(parameter)) {
+    public void requireParameter(String parameter) {
+        if (!hasParameter(parameter)) {
             throw api.raise(EVENT_INCOMPATIBLE.of("a %s event has no \"%s\"", event().type(), parameter));
         }
     }
@@ -85,10 +85,10 @@ public final class EventApi {
         return event().management();
     }
 
-    /** Always raises. */
-    public void assign(String name) {
+    /** Raises the error that PBS raises when a hook assigns to this attribute of the event. */
+    public void refuseAssignment(String name) {
         api.guard(() -> {
-            throw api.run().eventAssignment(name);
+            throw api.run().eventAssignmentError(name);
         });
     }
 
@@ -108,29 +108,29 @@ public final class EventApi {
         if (!LOG_LEVELS.contains(level)) {
             throw api.raise(TYPE.of("Invalid severity or eventtype value <%d>", level));
         }
-        record(new LogLine(level, "", message));
+        addLogLine(new LogLine(level, "", message));
     }
 
     public void logJob(String job, String message) {
         if (job.isEmpty()) {
             throw api.raise(VALUE.of("no jobid given!"));
         }
-        record(new LogLine(Constants.get("EVENT_JOB"), job, message));
+        addLogLine(new LogLine(Constants.get("EVENT_JOB"), job, message));
     }
 
-    /** @param bytes one to a character */
+    /** @param bytes the output, as one character for each byte */
     public void print(String bytes) {
         api.access().ifRunning(run -> run.log.write(bytes.getBytes(ISO_8859_1), 0, bytes.length()));
     }
 
-    /** Notes a subprocess, so that an alarm can end it too. */
-    public void started(long pid) {
+    /** Records a subprocess, so that an alarm can kill it too. */
+    public void trackSubprocess(long pid) {
         api.access().ifRunning(run -> run.subprocesses.add(pid));
     }
 
-    /** Names and values, alternating and each followed by NUL. */
+    /** The names and values of {@code pbs.conf}, alternating and each followed by NUL. */
     public String conf() {
-        return ValueApi.pairs(facts().conf());
+        return ValueApi.encodePairs(facts().conf());
     }
 
     public String host() {
@@ -141,7 +141,7 @@ public final class EventApi {
         return facts().serverName();
     }
 
-    /** Empty unless the event was spooled. */
+    /** The event's key; empty unless the event was spooled. */
     public String key() {
         return event().key();
     }
@@ -181,7 +181,7 @@ public final class EventApi {
         }
     }
 
-    private void record(LogLine line) {
+    private void addLogLine(LogLine line) {
         requireRun();
         api.access().ifRunning(run -> run.log.add(line));
     }

@@ -13,23 +13,25 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Variables;
 
-/** An object in a hook's hands: what the server gave, under what the hook has assigned. The faces wrap it. */
+/**
+ * A PBS object as one hook sees it: the server's values, overlaid with the hook's assignments. The bindings wrap it.
+ */
 public final class HookObject {
     enum Access {
         /** A stored object, which takes no assignment. */
         READ_ONLY,
         /** Takes the assignments that the event allows, and they reach the server. */
         TRACKED,
-        /** Takes them too, but they are lost, as they are in PBS. */
-        LOOSE
+        /** Takes the same assignments, but they never reach the server. PBS loses them too. */
+        UNTRACKED
     }
 
     final ObjectKind kind;
     final Access access;
     /** Gives a version of the object that has the attribute, if it is set. */
     private final Function<String, PbsObject> source;
-    /** For an object from a roster, which outlives the run: the attributes that do too. */
-    private final @Nullable Predicate<String> lasting;
+    /** For an object from a cached list, which outlives the run: which attributes stay valid between runs. */
+    private final @Nullable Predicate<String> cachedAttributes;
 
     private Map<String, @Nullable String> assigned = Map.of();
 
@@ -38,11 +40,14 @@ public final class HookObject {
     }
 
     HookObject(
-            ObjectKind kind, Access access, Function<String, PbsObject> source, @Nullable Predicate<String> lasting) {
+            ObjectKind kind,
+            Access access,
+            Function<String, PbsObject> source,
+            @Nullable Predicate<String> cachedAttributes) {
         this.kind = kind;
         this.access = access;
         this.source = source;
-        this.lasting = lasting;
+        this.cachedAttributes = cachedAttributes;
     }
 
     public String kind() {
@@ -53,19 +58,22 @@ public final class HookObject {
         return source.apply(kind.nameAttribute()).name();
     }
 
-    /** Whether it is more than a name. PBS hands out one Python object for each such queue, and for the server. */
+    /**
+     * Whether this is a stored object, and not only a name. PBS hands out one Python object for each stored queue, and
+     * one for the server.
+     */
     public boolean isStored() {
         return access == Access.READ_ONLY;
     }
 
-    /** Whether a face that has read this attribute must read it again in the next run. */
-    public boolean expires(String attribute) {
-        return lasting != null && !lasting.test(attribute);
+    /** Whether a binding that has read this attribute must read it again in the next run. */
+    public boolean expiresWithRun(String attribute) {
+        return cachedAttributes != null && !cachedAttributes.test(attribute);
     }
 
-    /** Whether this attribute stays as it is for as long as the object is in its roster. */
-    public boolean lasts(String attribute) {
-        return lasting != null && lasting.test(attribute);
+    /** Whether this attribute stays as it is for as long as the object is in its cached list. */
+    public boolean isCached(String attribute) {
+        return cachedAttributes != null && cachedAttributes.test(attribute);
     }
 
     @Nullable
@@ -85,7 +93,7 @@ public final class HookObject {
     }
 
     void put(String key, @Nullable String text) {
-        if (lasting != null) {
+        if (cachedAttributes != null) {
             throw ScriptError.Kind.BAD_ATTRIBUTE_VALUE.of("attribute '%s' is part of a readonly object", key);
         }
         if (assigned.isEmpty()) {

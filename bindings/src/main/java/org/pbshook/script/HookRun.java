@@ -30,7 +30,7 @@ import org.pbshook.script.HookObject.Access;
 /** One run of one hook: the objects that it holds, its assignments and its verdict. */
 public final class HookRun {
     /** PBS keeps this many bytes of a rejection message. */
-    private static final int MAX_MESSAGE = 3170;
+    private static final int MAX_MESSAGE_BYTES = 3170;
 
     private static final Set<String> EVENT_ATTRIBUTES =
             Set.of("type", "hook_name", "hook_type", "requestor", "requestor_host", "freq");
@@ -39,9 +39,9 @@ public final class HookRun {
     final Invocation invocation;
     final RunLog log;
     final Queue<Long> subprocesses = new ConcurrentLinkedQueue<>();
-    final Set<String> askedOneByOne = new HashSet<>();
+    final Set<String> fetchedSingly = new HashSet<>();
     boolean restartCycle;
-    private final EventType event;
+    private final EventType eventType;
     private final List<HookObject> tracked = new ArrayList<>();
     private Optional<Verdict> verdict = Optional.empty();
 
@@ -49,7 +49,7 @@ public final class HookRun {
         this.script = script;
         this.invocation = invocation;
         this.log = log;
-        this.event = invocation.event().type();
+        this.eventType = invocation.event().type();
     }
 
     /** @param failure how the script ended, unless it ran to its end or exited */
@@ -58,17 +58,18 @@ public final class HookRun {
         List<Change> changes = tracked.stream()
                 .flatMap(hookObject -> hookObject.changes().stream())
                 .toList();
-        EffectiveChanges settled = EffectiveChanges.of(invocation.event(), script.name(), given, changes, resources());
+        EffectiveChanges effective =
+                EffectiveChanges.of(invocation.event(), script.name(), given, changes, resources());
         RunLog.Contents logged = log.take();
         return new Outcome(
-                settled.verdict(),
-                settled.changes(),
+                effective.verdict(),
+                effective.changes(),
                 logged.lines(),
                 logged.output(),
                 restartCycle && failure.isEmpty());
     }
 
-    /** Those that the hook has started and that are still running. Any thread may ask. */
+    /** The hook's subprocesses that are still running. Any thread may call this. */
     public List<ProcessHandle> subprocesses() {
         return ProcessHandle.current()
                 .children()
@@ -90,40 +91,43 @@ public final class HookRun {
         }
         byte[] bytes = message.getBytes(UTF_8);
         String text = message.isEmpty()
-                ? "%s request rejected by '%s'".formatted(event, script.name())
-                : new String(bytes, 0, Math.min(bytes.length, MAX_MESSAGE), UTF_8);
+                ? "%s request rejected by '%s'".formatted(eventType, script.name())
+                : new String(bytes, 0, Math.min(bytes.length, MAX_MESSAGE_BYTES), UTF_8);
         verdict = Optional.of(new Verdict.Rejected(text));
     }
 
-    /** One of the event's own objects. The faces ask once a run. */
+    /** One of the event's own objects. The bindings ask for each only once in a run. */
     Optional<HookObject> parameter(String name) {
         return Optional.ofNullable(invocation.event().objects().get(name)).map(object -> {
-            boolean subject = event.delivery() == EventType.Delivery.ANSWERED
-                    && name.equals(event.parameters().getFirst());
-            return subject ? track(object.with(invocation.earlier())) : stored(object);
+            boolean isSubject = eventType.delivery() == EventType.Delivery.ANSWERED
+                    && name.equals(eventType.parameters().getFirst());
+            return isSubject ? track(object.with(invocation.earlier())) : wrapStored(object);
         });
     }
 
     /** A periodic event's {@code vnode_list} or {@code resv_list}. */
     List<HookObject> parameterList(ObjectKind kind) {
         return invocation.cluster().list(kind, "").stream()
-                .map(object -> kind == ObjectKind.VNODE ? track(object) : new HookObject(object, Access.LOOSE))
+                .map(object -> kind == ObjectKind.VNODE ? track(object) : new HookObject(object, Access.UNTRACKED))
                 .toList();
     }
 
-    /** An object that was looked up. PBS leaves vnodes open, but only a runjob event takes note of them. */
-    HookObject stored(PbsObject object) {
+    /**
+     * Wraps an object that the hook looked up. PBS lets hooks assign to vnodes, but applies that only in a runjob
+     * event.
+     */
+    HookObject wrapStored(PbsObject object) {
         if (object.kind() != ObjectKind.VNODE) {
             return new HookObject(object, Access.READ_ONLY);
         }
-        return event == EventType.RUNJOB ? track(object) : new HookObject(object, Access.LOOSE);
+        return eventType == EventType.RUNJOB ? track(object) : new HookObject(object, Access.UNTRACKED);
     }
 
-    /** Whether an attribute leads to a whole object. Where it holds a requested or default name, PBS gives no more. */
+    /** Whether an attribute leads to a whole object. For a requested or default queue, PBS gives only the name. */
     boolean isResolved(HookObject hookObject, String attribute) {
         boolean destination = hookObject.access == Access.TRACKED
                 && attribute.equals("queue")
-                && (event == EventType.QUEUEJOB || event == EventType.MOVEJOB);
+                && (eventType == EventType.QUEUEJOB || eventType == EventType.MOVEJOB);
         if (destination) {
             return Stream.concat(invocation.earlier().stream(), hookObject.changes().stream())
                     .anyMatch(change -> change.key().equals(attribute));
@@ -136,8 +140,8 @@ public final class HookRun {
         if (definition == null) {
             throw UNSET_ATTRIBUTE.of("%s attribute '%s' not found", hookObject.kind(), attribute);
         }
-        checkOpen(attribute);
-        WriteRules.checkTarget(event, hookObject, attribute, false);
+        requireNoVerdict(attribute);
+        WriteRules.checkTarget(eventType, hookObject, attribute, false);
         String text = ValueFactory.assign(definition.type(), given, attribute, false, resources());
         WriteRules.checkValue(
                 attribute, text, Instant.now().plus(invocation.cluster().clockOffset()));
@@ -160,27 +164,27 @@ public final class HookRun {
         ResourceDef resource = resources()
                 .findIgnoringCase(name)
                 .orElseThrow(() -> UNSET_RESOURCE.of("resource attribute '%s' not found", name));
-        checkOpen(attribute);
-        WriteRules.checkTarget(event, hookObject, attribute, true);
+        requireNoVerdict(attribute);
+        WriteRules.checkTarget(eventType, hookObject, attribute, true);
         hookObject.put(
                 attribute + "." + resource.name(),
                 ValueFactory.assign(resource.valueType(), given, resource.name(), true, resources()));
         return resource.name();
     }
 
-    /** Nothing on the event itself can be assigned. */
-    ScriptError eventAssignment(String name) {
-        if (event.parameters().contains(name)) {
+    /** The error for an assignment to the event itself, which is never allowed. */
+    ScriptError eventAssignmentError(String name) {
+        if (eventType.parameters().contains(name)) {
             return BAD_ATTRIBUTE_VALUE.of("event attribute '%s' is readonly", name);
         }
         if (!EVENT_ATTRIBUTES.contains(name)) {
             return UNSET_ATTRIBUTE.of("event attribute '%s' not found", name);
         }
-        checkOpen(name);
+        requireNoVerdict(name);
         return BAD_ATTRIBUTE_VALUE.of("attribute '%s' is part of a readonly object", name);
     }
 
-    private void checkOpen(String attribute) {
+    private void requireNoVerdict(String attribute) {
         if (verdict.isPresent()) {
             throw ASSERTION.of(
                     "Not permitted to modify attributes (name=%s): an event.accept() or event.reject() already called.",

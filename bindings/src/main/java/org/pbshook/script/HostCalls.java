@@ -8,10 +8,10 @@ public interface HostCalls {
     };
 
     /**
-     * @param arguments a JSON array
+     * @param arguments a JSON array, in the order of {@link HostFunction#arguments()}
      * @return JSON
      * @throws IllegalArgumentException which the script sees as a {@code ValueError}
-     * @throws org.pbshook.model.ClusterException which it sees as a {@code RuntimeError}
+     * @throws org.pbshook.model.ClusterException which the script sees as a {@code RuntimeError}
      */
     String call(String function, String arguments);
 }

@@ -1,8 +1,8 @@
 package org.pbshook.script;
-import java.util.Map;
-import java.util.stream.Collectors;
 
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**

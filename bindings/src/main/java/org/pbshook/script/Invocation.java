@@ -6,7 +6,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 
 /**
- * One hook's turn at an event.
+ * The input of one run of one hook.
  *
  * @param earlier what the hooks before it in the chain have changed
  * @param redelivery whether this hook may have seen the event before

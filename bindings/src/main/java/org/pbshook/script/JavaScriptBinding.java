@@ -1,5 +1,4 @@
 package org.pbshook.script;
-import java.util.Objects;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * under {@code js/} in this package's resources.
  */
 public final class JavaScriptBinding extends LanguageBinding {
-    private static final String SCRIPT = "application/javascript";
-    private static final String MODULE = "application/javascript+module";
+    private static final String SCRIPT_MIME_TYPE = "application/javascript";
+    private static final String MODULE_MIME_TYPE = "application/javascript+module";
     private static final String COMMENT = "\\s++|//[^\\n]*+|/\\*.*?\\*/";
     private static final String IMPORT = "import(?![\\w$(.])[^'\";()]*+(?:'[^'\\n]*+'|\"[^\"\\n]*+\")[ \\t]*+;?";
     /** The import declarations with which a file begins. */
@@ -34,19 +34,19 @@ public final class JavaScriptBinding extends LanguageBinding {
     private static final Pattern EXPORTS = Pattern.compile("^\\s*export\\s", Pattern.MULTILINE);
 
     private final Context context;
-    private final Value host;
+    private final Value runner;
     private Path library = Path.of("lib");
     private boolean usedLibrary;
 
     JavaScriptBinding(Context context) {
         this.context = context;
-        Value face = context.eval("js", "({})");
-        for (String part : List.of("values", "rosters", "objects", "event", "modules", "host", "config")) {
+        Value binding = context.eval("js", "({})");
+        for (String part : List.of("values", "cached_lists", "objects", "event", "modules", "runner", "config")) {
             Source source = Source.newBuilder("js", api.source("js/" + part + ".js"), "<pbshook>/" + part + ".js")
                     .buildLiteral();
-            context.eval(source).executeVoid(face, api, new Loader());
+            context.eval(source).executeVoid(binding, api, new Loader());
         }
-        host = face.getMember("host");
+        runner = binding.getMember("runner");
     }
 
     /**
@@ -77,24 +77,24 @@ public final class JavaScriptBinding extends LanguageBinding {
         }
 
         public String read(String file) throws IOException {
-            return clean(Files.readAllBytes(Path.of(file)));
+            return decode(Files.readAllBytes(Path.of(file)));
         }
 
         /** A function of {@code require}, {@code module} and {@code exports}. */
         public Value compile(String file) throws IOException {
-            return context.eval(function(read(file), file, Path.of(file)));
+            return context.eval(functionSource(read(file), file, Path.of(file)));
         }
     }
 
     @Override
-    Value host() {
-        return host;
+    Value runner() {
+        return runner;
     }
 
-    /** Promises settle only after the run has returned, so the face is asked afterwards. */
+    /** Promises settle only after the run has returned, so the failure is fetched afterwards. */
     @Override
     Value traceback(Value result) {
-        return host.invokeMember("failure");
+        return runner.invokeMember("failure");
     }
 
     @Override
@@ -109,7 +109,10 @@ public final class JavaScriptBinding extends LanguageBinding {
         boolean module = importsEnd(text) > 0 || EXPORTS.matcher(text).find();
         try {
             // Evaluating a module would run what it imports, so it is only parsed.
-            context.parse(module ? module(text, script.path()) : function(text, script.path(), beside(script.path())));
+            context.parse(
+                    module
+                            ? moduleSource(text, script.path())
+                            : functionSource(text, script.path(), besideLibrary(script.path())));
             return Optional.empty();
         } catch (PolyglotException e) {
             return Optional.of(notCompiled(e).error);
@@ -123,11 +126,11 @@ public final class JavaScriptBinding extends LanguageBinding {
         try {
             if (body == 0) {
                 usedLibrary |= IMPORT_CALL.matcher(text).find();
-                return context.eval(function(text, script.path(), beside(script.path())));
+                return context.eval(functionSource(text, script.path(), besideLibrary(script.path())));
             }
             usedLibrary = true;
             String wrapped = text.substring(0, body) + ";export default function (require) {" + text.substring(body);
-            return context.eval(module(wrapped + "\n}", script.path())).getMember("default");
+            return context.eval(moduleSource(wrapped + "\n}", script.path())).getMember("default");
         } catch (PolyglotException e) {
             throw notCompiled(e);
         }
@@ -153,7 +156,7 @@ public final class JavaScriptBinding extends LanguageBinding {
     }
 
     /** @param place where {@code import()} starts to look */
-    private static Source function(String text, String path, Path place) {
+    private static Source functionSource(String text, String path, Path place) {
         String wrapped = "(function (require, module, exports) {" + text + "\n})";
         if (!IMPORT_CALL.matcher(text).find()) {
             // Stack traces show a source's place if it has one, and not the path that its author knows.
@@ -162,31 +165,31 @@ public final class JavaScriptBinding extends LanguageBinding {
         return Source.newBuilder("js", place.toFile())
                 .content(wrapped)
                 .name(path)
-                .mimeType(SCRIPT)
+                .mimeType(SCRIPT_MIME_TYPE)
                 .cached(false)
                 .buildLiteral();
     }
 
     /** A hook is placed beside the lib/ in use, so that its imports come from there and not from the hook directory. */
-    private Path beside(String path) {
+    private Path besideLibrary(String path) {
         return library.resolveSibling(Path.of(path).getFileName());
     }
 
-    private Source module(String text, String path) {
-        return Source.newBuilder("js", beside(path).toFile())
+    private Source moduleSource(String text, String path) {
+        return Source.newBuilder("js", besideLibrary(path).toFile())
                 .content(text)
                 .name(path)
-                .mimeType(MODULE)
+                .mimeType(MODULE_MIME_TYPE)
                 .cached(false)
                 .buildLiteral();
     }
 
     private static String text(Script script) {
-        return clean(script.source().getBytes(ISO_8859_1));
+        return decode(script.source().getBytes(ISO_8859_1));
     }
 
     /** A byte-order mark is white space to JavaScript, but not to JSON; and a "#!" line may only come first. */
-    private static String clean(byte[] bytes) {
+    private static String decode(byte[] bytes) {
         return new String(bytes, UTF_8).replaceFirst("^\uFEFF", "").replaceFirst("^#!", "//");
     }
 }

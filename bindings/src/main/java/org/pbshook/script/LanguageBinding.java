@@ -12,14 +12,14 @@ import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 
 /**
- * Runs one language's hooks in a polyglot context, one at a time. Each language has a host script with the functions
- * {@code use_facts} and {@code run}.
+ * Runs one language's hooks in a polyglot context, one at a time. Each language has a runner module with the functions
+ * {@code load_server_facts} and {@code run}.
  */
 public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBinding {
     final ScriptApi api = new ScriptApi();
     private final Map<String, Compiled> compiled = new HashMap<>();
     private @Nullable ServerFacts facts;
-    private @Nullable Value runner;
+    private @Nullable Value runFunction;
 
     private record Compiled(String source, Value code) {}
 
@@ -40,27 +40,29 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
         };
     }
 
-    abstract Value host();
+    abstract Value runner();
 
     /** The traceback of the run that has just returned this result, or a null value if it did not fail. */
     abstract Value traceback(Value result);
 
     abstract Value compile(Script script) throws NotCompiled;
 
-    /** The modules that the script imports whatever happens, but which cannot be had here. Runs none of it. */
+    /**
+     * The modules that the script imports whatever happens, but which are not available here. The script is not run.
+     */
     public abstract List<CompileError> missingImports(Script script);
 
     /**
-     * Puts a directory on the import path, and forgets the modules loaded from the last one.
+     * Puts a directory on the import path, and unloads the modules of the previous directory.
      *
-     * @return false if they cannot be forgotten, so that it takes a new context
+     * @return false if those modules cannot be unloaded, so that a new context is needed
      */
     public abstract boolean useLibrary(Path directory);
 
     /** Compiles the script, which makes its first run quicker. */
     public Optional<CompileError> check(Script script) {
         try {
-            code(script);
+            compiledCode(script);
             return Optional.empty();
         } catch (NotCompiled e) {
             return Optional.of(e.error);
@@ -70,16 +72,17 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
     /** @return how the script failed, unless it ran to its end or exited */
     public Optional<Verdict.Failed> run(HookRun run) {
         RunAccess access = new RunAccess(run);
-        api.adopt(access);
+        api.useAccess(access);
         try {
-            if (runner == null || facts != run.invocation.cluster().facts()) {
-                host().invokeMember("use_facts");
+            if (runFunction == null || facts != run.invocation.cluster().facts()) {
+                runner().invokeMember("load_server_facts");
                 facts = run.invocation.cluster().facts();
-                runner = host().getMember("run");
+                runFunction = runner().getMember("run");
             }
             Script.Config config = run.script.config();
             double offset = run.invocation.cluster().clockOffset().toMillis() / 1000.0;
-            Value traceback = traceback(runner.execute(code(run.script), config == null ? "" : config.path(), offset));
+            Value traceback = traceback(
+                    runFunction.execute(compiledCode(run.script), config == null ? "" : config.path(), offset));
             return traceback.isNull() ? Optional.empty() : failure(traceback.asString());
         } catch (NotCompiled e) {
             return failure("%s:%d: %s".formatted(run.script.path(), e.error.line(), e.error.message()));
@@ -88,13 +91,13 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
         }
     }
 
-    private Value code(Script script) throws NotCompiled {
-        Compiled known = compiled.get(script.path());
-        if (known == null || !known.source().equals(script.source())) {
-            known = new Compiled(script.source(), compile(script));
-            compiled.put(script.path(), known);
+    private Value compiledCode(Script script) throws NotCompiled {
+        Compiled cached = compiled.get(script.path());
+        if (cached == null || !cached.source().equals(script.source())) {
+            cached = new Compiled(script.source(), compile(script));
+            compiled.put(script.path(), cached);
         }
-        return known.code();
+        return cached.code();
     }
 
     private static Optional<Verdict.Failed> failure(String traceback) {

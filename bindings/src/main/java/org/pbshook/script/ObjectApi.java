@@ -1,6 +1,4 @@
 package org.pbshook.script;
-import org.pbshook.model.JobId;
-import java.util.Objects;
 
 import static org.pbshook.script.ScriptError.Kind.ASSERTION;
 import static org.pbshook.script.ScriptError.Kind.VALUE;
@@ -8,10 +6,12 @@ import static org.pbshook.script.ScriptError.Kind.VALUE;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
@@ -19,7 +19,7 @@ import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
 
-/** Jobs, reservations, queues, vnodes and the server, for the faces. Null stands for "not set" and "not found". */
+/** Jobs, reservations, queues, vnodes and the server, for the bindings. Null stands for "not set" and "not found". */
 public final class ObjectApi {
     private final ScriptApi api;
 
@@ -53,26 +53,26 @@ public final class ObjectApi {
                 : StateCodes.toNumber(kind.attribute(attribute).type(), text);
     }
 
-    /** The object that an attribute such as {@code queue} leads to. It must be set. */
-    public HookObject follow(HookObject hookObject, String attribute, String kind) {
+    /** The object that an attribute such as {@code queue} leads to. The attribute must be set. */
+    public HookObject linkedObject(HookObject hookObject, String attribute, String kind) {
         if (kind.equals(ObjectKind.SERVER.toString())) {
             return server();
         }
         String name = Objects.requireNonNull(hookObject.get(attribute), attribute);
-        HookObject whole = api.run().isResolved(hookObject, attribute) ? find(kind, name, "") : null;
-        return whole == null ? stub(kind, name) : whole;
+        HookObject stored = api.run().isResolved(hookObject, attribute) ? find(kind, name, "") : null;
+        return stored == null ? stub(kind, name) : stored;
     }
 
-    /** Whether {@link #follow} gives a whole object, and not only a name. */
+    /** Whether {@link #linkedObject} gives a whole object, and not only a name. */
     public boolean isResolved(HookObject hookObject, String attribute) {
         return api.run().isResolved(hookObject, attribute);
     }
 
     public HookObject stub(String kind, String name) {
-        return new HookObject(PbsObject.stub(ObjectKind.named(kind), name), HookObject.Access.LOOSE);
+        return new HookObject(PbsObject.stub(ObjectKind.named(kind), name), HookObject.Access.UNTRACKED);
     }
 
-    /** @param typed false to get it as commands print it, which is how Python reads a queue's or the server's */
+    /** @param typed false to get the value as commands print it, which is how Python reads a queue's or the server's */
     public @Nullable String readResource(HookObject hookObject, String attribute, String name, boolean typed) {
         Optional<ResourceDef> resource = api.run().resources().find(name);
         if (resource.isEmpty()) {
@@ -108,7 +108,7 @@ public final class ObjectApi {
     /** Names and values, alternating and each followed by NUL. */
     public String variables(HookObject hookObject) {
         api.events.requireRun();
-        return ValueApi.pairs(hookObject.entries(Variables.ATTRIBUTE));
+        return ValueApi.encodePairs(hookObject.entries(Variables.ATTRIBUTE));
     }
 
     public void write(HookObject hookObject, String attribute, String type, String text) {
@@ -120,8 +120,8 @@ public final class ObjectApi {
         return api.guarded(() -> api.run().assignResource(hookObject, attribute, name, new AssignedValue(type, text)));
     }
 
-    /** Python's {@code del}: the request goes on as if it had never held this. */
-    public void forget(HookObject hookObject, String key) {
+    /** Python's {@code del}: the request goes on as if it had never had this attribute or resource. */
+    public void remove(HookObject hookObject, String key) {
         api.events.requireRun();
         api.guard(() -> hookObject.put(key, null));
     }
@@ -138,7 +138,7 @@ public final class ObjectApi {
     public @Nullable HookObject find(String kind, String name, String queue) {
         return api.guarded(() -> lookUp(ObjectKind.named(kind), name)
                 .filter(found -> queue.isEmpty() || found.get("queue").equals(Optional.of(queue)))
-                .map(api.run()::stored)
+                .map(api.run()::wrapStored)
                 .orElse(null));
     }
 
@@ -149,13 +149,13 @@ public final class ObjectApi {
                 throw VALUE.of("queue %s not found", queue);
             }
             return cluster().list(ObjectKind.named(kind), queue).stream()
-                    .map(api.run()::stored)
+                    .map(api.run()::wrapStored)
                     .toList();
         });
     }
 
     public HookObject server() {
-        return api.rosters.server();
+        return api.cachedLists.server();
     }
 
     /** {@code pbs.server().queue(name)}, which takes no server name. */

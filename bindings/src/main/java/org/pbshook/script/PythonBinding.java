@@ -10,23 +10,23 @@ import org.pbshook.posix.PosixFunctions;
 
 /** Hooks in GraalPy. The Python side is under {@code python/} in this package's resources. */
 final class PythonBinding extends LanguageBinding {
-    private final Value host;
+    private final Value runner;
 
     PythonBinding(Context context) {
         String path = "python/_pbshook/boot.py";
         context.eval(Source.newBuilder("python", api.source(path), "<pbshook>/boot.py")
                 .buildLiteral());
-        host = context.getBindings("python").getMember("boot").execute(api, new PosixFunctions());
+        runner = context.getBindings("python").getMember("boot").execute(api, new PosixFunctions());
     }
 
     @Override
-    Value host() {
-        return host;
+    Value runner() {
+        return runner;
     }
 
     @Override
     public boolean useLibrary(Path directory) {
-        host.invokeMember("use_library", directory.toString());
+        runner.invokeMember("use_library", directory.toString());
         return true;
     }
 
@@ -37,9 +37,9 @@ final class PythonBinding extends LanguageBinding {
 
     @Override
     Value compile(Script script) throws NotCompiled {
-        Value result = host.invokeMember("compile_hook", script.source(), script.path());
+        Value result = runner.invokeMember("compile_hook", script.source(), script.path());
         if (result.hasArrayElements()) {
-            CompileError error = error(result);
+            CompileError error = toCompileError(result);
             throw new NotCompiled(error.line(), error.message());
         }
         return result;
@@ -47,15 +47,15 @@ final class PythonBinding extends LanguageBinding {
 
     @Override
     public List<CompileError> missingImports(Script script) {
-        Value found = host.invokeMember("missing_imports", script.source());
+        Value found = runner.invokeMember("missing_imports", script.source());
         List<CompileError> errors = new ArrayList<>();
         for (long i = 0; i < found.getArraySize(); i++) {
-            errors.add(error(found.getArrayElement(i)));
+            errors.add(toCompileError(found.getArrayElement(i)));
         }
         return errors;
     }
 
-    private static CompileError error(Value lineAndMessage) {
+    private static CompileError toCompileError(Value lineAndMessage) {
         return new CompileError(
                 lineAndMessage.getArrayElement(0).asInt(),
                 lineAndMessage.getArrayElement(1).asString());

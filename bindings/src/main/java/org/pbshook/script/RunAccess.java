@@ -7,16 +7,19 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Deadline;
 
 /**
- * How threads reach one run. A thread inherits it from the thread that started it, so a thread that outlives its hook
- * reaches no run at all.
+ * A thread's handle on one run. A thread inherits the handle from the thread that started it, so a thread that outlives
+ * its hook reaches no run at all.
  */
 public final class RunAccess {
     private static final Duration UNLIMITED = Duration.ofDays(365);
 
-    private final Thread main = Thread.currentThread();
+    private final Thread mainThread = Thread.currentThread();
     private final Deadline deadline = Deadline.within(UNLIMITED);
-    /** Held during a rule, since a run's objects and its link to the daemon serve one thread at a time. */
-    private final Object rules = new Object();
+    /**
+     * Held during each call from the script, since a run's objects and its link to the daemon serve one thread at a
+     * time.
+     */
+    private final Object callLock = new Object();
 
     private volatile @Nullable HookRun run;
 
@@ -37,13 +40,13 @@ public final class RunAccess {
         }
     }
 
-    <T> T exclusively(Supplier<T> rule) {
-        synchronized (rules) {
-            return Thread.currentThread() == main ? rule.get() : deadline.apply(rule::get);
+    <T> T exclusively(Supplier<T> call) {
+        synchronized (callLock) {
+            return Thread.currentThread() == mainThread ? call.get() : deadline.apply(call::get);
         }
     }
 
-    /** Waits for a rule that another thread is still in, which the run's deadline limits. */
+    /** Ends the run, and waits for any call that another thread is still in. The run's deadline limits that wait. */
     void end() {
         synchronized (this) {
             run = null;

@@ -18,7 +18,7 @@ public final class RunLog extends OutputStream {
     private long size;
 
     synchronized void add(LogLine line) {
-        if (fits(line.message().length() + LINE_OVERHEAD)) {
+        if (reserve(line.message().length() + LINE_OVERHEAD)) {
             lines.add(line);
         }
     }
@@ -30,7 +30,7 @@ public final class RunLog extends OutputStream {
 
     @Override
     public synchronized void write(byte[] bytes, int offset, int length) {
-        if (fits(length)) {
+        if (reserve(length)) {
             printed.write(bytes, offset, length);
         }
     }
@@ -50,7 +50,7 @@ public final class RunLog extends OutputStream {
         return contents;
     }
 
-    private boolean fits(int length) {
+    private boolean reserve(int length) {
         size += length;
         return size <= MAX_BYTES;
     }

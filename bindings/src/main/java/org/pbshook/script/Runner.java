@@ -3,10 +3,10 @@ package org.pbshook.script;
 import java.time.Duration;
 import org.pbshook.model.Outcome;
 
-/** Somewhere to run scripts. */
+/** Runs scripts, in this process or in a worker. */
 @FunctionalInterface
 public interface Runner {
-    /** The most that a run can take beyond its alarm. */
+    /** The longest that a run can last beyond its alarm. */
     Duration OVERHEAD = Duration.ofSeconds(2);
 
     /** Whatever the script does, this returns an outcome, soon after the alarm at the latest. */

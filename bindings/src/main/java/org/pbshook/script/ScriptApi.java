@@ -1,21 +1,24 @@
 package org.pbshook.script;
-import java.util.List;
-import java.util.Objects;
 
 import static org.pbshook.script.ScriptError.Kind.ASSERTION;
 import static org.pbshook.script.ScriptError.Kind.RUNTIME;
 
+import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.graalvm.polyglot.Value;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.JarResources;
 
-/** What a face calls: groups of functions that share the calling thread's run. Public members are for the faces. */
+/**
+ * The Java side of both bindings: groups of functions that share the calling thread's run. Python and JavaScript call
+ * the public members of these classes by name.
+ */
 public final class ScriptApi {
     public final ValueApi values = new ValueApi(this);
     public final ObjectApi objects = new ObjectApi(this);
-    public final CachedListApi rosters = new CachedListApi(this);
+    public final CachedListApi cachedLists = new CachedListApi(this);
     public final EventApi events = new EventApi(this);
 
     private final ThreadLocal<RunAccess> access = new InheritableThreadLocal<>() {
@@ -24,21 +27,23 @@ public final class ScriptApi {
             return new RunAccess(null);
         }
     };
-    private @Nullable Value raiser;
+    private @Nullable Value raiseFunction;
 
-    /** Takes the face's function that raises an error, given its class name and message. */
+    /** Takes the binding's function that raises an error, given its class name and message. */
     public void raiseWith(Value function) {
-        raiser = function;
+        raiseFunction = function;
     }
 
-    /** One of the face's own source files. */
+    /** Reads one of the binding's own source files. */
     public String source(String path) {
         return JarResources.text(ScriptApi.class, path);
     }
 
     /** The host functions that hooks call by name. */
     public List<HostFunction> hostFunctions() {
-        return HostFunction.ALL.stream().filter(function -> !function.name().isEmpty()).toList();
+        return HostFunction.ALL.stream()
+                .filter(function -> !function.name().isEmpty())
+                .toList();
     }
 
     /** The calling thread's access, for a task that it hands to a pool. */
@@ -47,8 +52,8 @@ public final class ScriptApi {
     }
 
     /** Makes the calling thread work for that run, as do the threads that it starts from now on. */
-    public void adopt(RunAccess given) {
-        access.set(given);
+    public void useAccess(RunAccess runAccess) {
+        access.set(runAccess);
     }
 
     HookRun run() {
@@ -59,10 +64,10 @@ public final class ScriptApi {
         return current;
     }
 
-    /** Runs a rule, and turns its objection into the script's own kind of exception. */
-    <T> T guarded(Supplier<T> rule) {
+    /** Runs a call from the script under the run's lock, and raises its errors as the script's own exceptions. */
+    <T> T guarded(Supplier<T> call) {
         try {
-            return access.get().exclusively(rule);
+            return access.get().exclusively(call);
         } catch (ScriptError e) {
             throw raise(e);
         } catch (ClusterException e) {
@@ -70,15 +75,16 @@ public final class ScriptApi {
         }
     }
 
-    void guard(Runnable rule) {
+    void guard(Runnable call) {
         guarded(() -> {
-            rule.run();
+            call.run();
             return this;
         });
     }
 
     RuntimeException raise(ScriptError error) {
-        Objects.requireNonNull(raiser, "the binding has not called raiseWith").executeVoid(error.kind.className, error.getMessage());
+        Objects.requireNonNull(raiseFunction, "the binding has not called raiseWith")
+                .executeVoid(error.kind.className, error.getMessage());
         return error;
     }
 }

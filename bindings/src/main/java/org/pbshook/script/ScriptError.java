@@ -2,7 +2,7 @@ package org.pbshook.script;
 
 import org.jspecify.annotations.Nullable;
 
-/** A hook broke a rule. The faces raise it in the script under the name that PBS uses. */
+/** A hook broke a rule. The bindings raise the error in the script under the name that PBS uses. */
 final class ScriptError extends RuntimeException {
     enum Kind {
         ARITHMETIC("ArithmeticError"),

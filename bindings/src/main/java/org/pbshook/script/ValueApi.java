@@ -12,7 +12,7 @@ import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
 
 /**
- * Constants and values, for the faces. Values cross as text, and types under their script names. Tables cross as one
+ * Constants and values, for the bindings. Values cross as text, and types under their script names. Tables cross as one
  * string of lines and words, which is much quicker to start with than a call for each entry.
  */
 public final class ValueApi {
@@ -24,7 +24,7 @@ public final class ValueApi {
 
     /** Lines of name and value. */
     public String constants() {
-        return table(Constants.all());
+        return encodeTable(Constants.all());
     }
 
     public int constant(String name) {
@@ -40,7 +40,7 @@ public final class ValueApi {
 
     /** Lines of table name and the prefix of its constants. */
     public String reverseTables() {
-        return table(Constants.REVERSE_TABLES);
+        return encodeTable(Constants.REVERSE_TABLES);
     }
 
     /** Lines of type name and family. */
@@ -68,17 +68,17 @@ public final class ValueApi {
                 .toString());
     }
 
-    /** In decimal digits, as {@code pbs.to_bytes} counts. */
+    /** The bytes of a size as {@code pbs.to_bytes} counts them, in decimal digits. */
     public String toBytes(String size) {
         return api.guarded(() -> ValueOperators.bytes(ValueFactory.size(size)).toString());
     }
 
-    /** As the server counts. */
+    /** The bytes of a size as the server counts them. */
     public double bytes(String size) {
         return api.guarded(() -> ValueFactory.size(size).bytes().doubleValue());
     }
 
-    /** In decimal digits. */
+    /** The kilobytes of a size, in decimal digits. */
     public String kilobytes(String size) {
         return api.guarded(() -> ValueFactory.size(size).kilobytes()).toString();
     }
@@ -107,10 +107,10 @@ public final class ValueApi {
         return api.guarded(() -> ValueOperators.incrementChunks(Select.parse(select), increments::get));
     }
 
-    /** Each has the vnode's name, and its resources under {@code Resource_List}. */
+    /** The parts of an {@code exec_vnode}. Each has the vnode's name, and its resources under {@code Resource_List}. */
     public List<HookObject> chunks(String execVnode) {
         return ValueFactory.chunks(execVnode).stream()
-                .map(chunk -> new HookObject(chunk, HookObject.Access.LOOSE))
+                .map(chunk -> new HookObject(chunk, HookObject.Access.UNTRACKED))
                 .toList();
     }
 
@@ -132,27 +132,27 @@ public final class ValueApi {
                 .toList();
     }
 
-    /** Names and values, alternating and separated by NUL. */
+    /** The names and values of a {@code Variable_List}, alternating and each followed by NUL. */
     public String parseVariables(String list) {
-        return pairs(Variables.parse(list));
+        return encodePairs(Variables.parse(list));
     }
 
-    /** The value as a variable keeps it. */
-    public String variable(String name, String value, boolean mayBeReserved) {
+    /** Checks an assignment to a variable, and returns the value as PBS stores it. */
+    public String checkVariable(String name, String value, boolean mayBeReserved) {
         if (!mayBeReserved && Variables.isReserved(name)) {
             throw api.raise(ScriptError.Kind.BAD_ATTRIBUTE_VALUE.of("env variable '%s' is readonly", name));
         }
         return Variables.escapeStrayBackslashes(value);
     }
 
-    static String pairs(Map<String, String> entries) {
+    static String encodePairs(Map<String, String> entries) {
         StringBuilder text = new StringBuilder();
         entries.forEach(
                 (name, value) -> text.append(name).append('\0').append(value).append('\0'));
         return text.toString();
     }
 
-    static String table(Map<String, ?> rows) {
+    static String encodeTable(Map<String, ?> rows) {
         return rows.entrySet().stream()
                 .map(row -> row.getKey() + " " + row.getValue())
                 .collect(Collectors.joining("\n"));

@@ -29,7 +29,7 @@ import org.pbshook.model.ValueType.Family;
 /** Builds values as PBS's constructors and assignments do. A value is the text that a hook would print for it. */
 final class ValueFactory {
     /** Opaque types to which a plain string may be assigned. */
-    private static final Set<ValueType> TAKE_STRINGS = Set.of(
+    private static final Set<ValueType> ACCEPT_STRINGS = Set.of(
             ValueType.NAME,
             ValueType.PROJECT,
             ValueType.PATH,
@@ -77,7 +77,7 @@ final class ValueFactory {
         if (given.is(type)) {
             return given.text();
         }
-        if (!takes(type, given)) {
+        if (!isAssignable(type, given)) {
             throw (resource ? BAD_RESOURCE_TYPE : BAD_ATTRIBUTE_TYPE)
                     .of("value for <%s> must be None or a %s, not a %s", name, type.scriptName(), given.type());
         }
@@ -106,7 +106,11 @@ final class ValueFactory {
         }
     }
 
-    /** The parts of an {@code exec_vnode}: each is a vnode's name, with its resources under {@code Resource_List}. */
+    /**
+     * The parts of an {@code exec_vnode}: each is a vnode's name, with its resources under {@code Resource_List}. Hooks
+     * can pass any text, so unlike {@link org.pbshook.model.ExecVnode}, this takes a vnode's name from any field
+     * without a value, and makes a part even of empty text.
+     */
     static List<PbsObject> chunks(String execVnode) {
         List<PbsObject> chunks = new ArrayList<>();
         for (String chunk : execVnode.split("\\+", -1)) {
@@ -138,7 +142,7 @@ final class ValueFactory {
         return ATTRIBUTE.of("'pbs_resource' object has no attribute '%s'", name);
     }
 
-    private static boolean takes(ValueType type, AssignedValue given) {
+    private static boolean isAssignable(ValueType type, AssignedValue given) {
         if (given.isLiteral()) {
             return type.family() != Family.CONTAINER;
         }
@@ -149,7 +153,7 @@ final class ValueFactory {
             case BOOLEAN -> given.isBool();
             case OPAQUE ->
                 given.isOpaque()
-                        || (given.isText() && TAKE_STRINGS.contains(type))
+                        || (given.isText() && ACCEPT_STRINGS.contains(type))
                         || (given.isInteger() && type == ValueType.PRIORITY);
             case SIZE, LINK, CONTAINER -> false;
         };
@@ -174,7 +178,7 @@ final class ValueFactory {
         throw VALUE.of("invalid number '%s'", text);
     }
 
-    /** As Python prints it. */
+    /** A whole number as Python prints it when it is a float. */
     private static String wholeFloatText(String digits) {
         String scientific =
                 Double.toString(Double.parseDouble(digits)).replace(".0E", "E").replace("E", "e+");

@@ -13,7 +13,7 @@ import org.pbshook.model.Size;
 
 /** The operators and methods of hook values, with PBS's oddities. */
 final class ValueOperators {
-    private static final Size SMALL = Size.parse("10kb");
+    private static final Size MAX_EXACTLY_COMPARED = Size.parse("10kb");
 
     private ValueOperators() {}
 
@@ -26,7 +26,7 @@ final class ValueOperators {
     }
 
     private static boolean isSmall(Size size) {
-        return size.compareTo(SMALL) <= 0;
+        return size.compareTo(MAX_EXACTLY_COMPARED) <= 0;
     }
 
     private static Size smallInBytes(Size size) {
@@ -65,8 +65,8 @@ final class ValueOperators {
             long primary = chunks.isEmpty() ? 1 : 0;
             try {
                 long count = chunk.times() - primary;
-                long raised = count <= 0 ? 0 : raise(count, increments.apply(chunks.size()));
-                chunks.add(new Select.Chunk(Long.toString(raised + primary), chunk.resources()));
+                long incremented = count <= 0 ? 0 : incremented(count, increments.apply(chunks.size()));
+                chunks.add(new Select.Chunk(Long.toString(incremented + primary), chunk.resources()));
             } catch (NumberFormatException _) {
                 throw badIncrement();
             }
@@ -78,7 +78,7 @@ final class ValueOperators {
         return VALUE.of("bad increment specs");
     }
 
-    private static long raise(long count, @Nullable String increment) {
+    private static long incremented(long count, @Nullable String increment) {
         if (increment == null) {
             throw badIncrement();
         }

@@ -52,7 +52,7 @@ final class WriteRules {
         }
     }
 
-    /** An event about a stored job opens the job itself, but few of its resource lists. */
+    /** In an event about a stored job, the job itself is writable, but few of its resource lists are. */
     private static boolean isReadOnly(EventType event, HookObject hookObject, String attribute, boolean resource) {
         if (resource && hookObject.access == HookObject.Access.TRACKED && hookObject.kind == ObjectKind.JOB) {
             return switch (event) {

@@ -1,5 +1,5 @@
 /**
- * What a running hook can do. The rules are here in Java; the Python and JavaScript faces, which are resources of this
- * package, only translate.
+ * What a running hook can do. The rules are here in Java; the Python and JavaScript bindings, which are resources of
+ * this package, only translate.
  */
 package org.pbshook.script;

@@ -24,11 +24,11 @@ import java.util.stream.Stream;
 
 /** Converts between our rules and {@code java.time}'s. */
 final class JavaZones {
-    /** Java is given each change of the clocks until this year. */
+    /** A registered zone lists each change of the clocks up to this year. */
     private static final int LAST_YEAR = 2200;
 
     private static final int LAST_COMPARED_YEAR = 2050;
-    /** Before any real change. Zone files can start with one that is out of Java's range. */
+    /** A time before any real change of the clocks. Zone files can start with a change that is out of Java's range. */
     private static final long EARLIEST = -(1L << 33);
 
     private static final long HALF_A_YEAR = 183 * 86_400;
@@ -36,7 +36,7 @@ final class JavaZones {
     private JavaZones() {}
 
     /** Java's own data, for a zone that this machine has no file for. */
-    record Known(ZoneId id) implements OffsetSource {
+    record BuiltIn(ZoneId id) implements OffsetSource {
         @Override
         public UtcOffset at(long time) {
             Instant instant = Instant.ofEpochSecond(time);
@@ -59,18 +59,19 @@ final class JavaZones {
     }
 
     /** Whether Java has a zone of this name with the same offsets since 1970. Its data may be older or newer. */
-    static boolean agrees(String name, OffsetSource rules) {
+    static boolean hasSameOffsets(String name, OffsetSource rules) {
         if (!ZoneRulesProvider.getAvailableZoneIds().contains(name)) {
             return false;
         }
         ZoneId id = ZoneId.of(name);
-        return LongStream.concat(rules.changesUntil(LAST_COMPARED_YEAR), new Known(id).changesUntil(LAST_COMPARED_YEAR))
+        return LongStream.concat(
+                        rules.changesUntil(LAST_COMPARED_YEAR), new BuiltIn(id).changesUntil(LAST_COMPARED_YEAR))
                 .map(time -> Math.max(time, 0))
                 .allMatch(time -> rules.at(time).seconds()
                         == id.getRules().getOffset(Instant.ofEpochSecond(time)).getTotalSeconds());
     }
 
-    /** Teaches Java a zone under a new id. */
+    /** Registers a zone with {@code java.time} under a new id. */
     static synchronized ZoneId register(String id, OffsetSource rules) {
         if (!ZoneRulesProvider.getAvailableZoneIds().contains(id)) {
             LongToIntFunction wall = time -> rules.at(time).seconds();

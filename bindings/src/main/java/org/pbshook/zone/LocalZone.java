@@ -25,10 +25,10 @@ public final class LocalZone {
     /** The value of {@code TZ} that means the same as having none. */
     public static final String MACHINE = ":/etc/localtime";
 
-    /** The id of a zone that Java lacks is this, the encoded name or rule, and for a file its checksum. */
-    private static final String OWN_ID = "TZ/";
+    /** The id of a zone that Java lacks has this prefix, then the encoded name or rule, and for a file its checksum. */
+    private static final String CUSTOM_ID_PREFIX = "TZ/";
 
-    private static final String CHECKSUM = "~~";
+    private static final String CHECKSUM_SEPARATOR = "~~";
     private static final long DAY = 86_400;
     /** How far {@code mktime} looks for summer time, or standard time, when it is told that a time has it. */
     private static final int WEEKS_SEARCHED = 380;
@@ -72,9 +72,9 @@ public final class LocalZone {
     public static LocalZone of(ZoneId id) {
         return BY_ID.computeIfAbsent(id, _ -> {
             LocalZone here = of(Map.of("TZ", id.getId()));
-            LocalZone zone = JavaZones.agrees(id.getId(), here.rules)
+            LocalZone zone = JavaZones.hasSameOffsets(id.getId(), here.rules)
                     ? here
-                    : new LocalZone(id.getId(), new JavaZones.Known(id));
+                    : new LocalZone(id.getId(), new JavaZones.BuiltIn(id));
             zone.id = id;
             return zone;
         });
@@ -82,8 +82,8 @@ public final class LocalZone {
 
     /** Reads what {@link ZonedDateTime#toString} wrote for an {@link #id}, maybe on another machine. */
     public static ZonedDateTime parseTime(String text) {
-        String[] parts = text.split("\\[" + OWN_ID + "|" + CHECKSUM + "|]");
-        if (!text.contains("[" + OWN_ID) || parts.length < 2) {
+        String[] parts = text.split("\\[" + CUSTOM_ID_PREFIX + "|" + CHECKSUM_SEPARATOR + "|]");
+        if (!text.contains("[" + CUSTOM_ID_PREFIX) || parts.length < 2) {
             return ZonedDateTime.parse(text);
         }
         String name = URLDecoder.decode(parts[1].replace('~', '%'), UTF_8);
@@ -112,10 +112,11 @@ public final class LocalZone {
         ZoneId known = id;
         if (known == null) {
             String encoded = URLEncoder.encode(name, UTF_8).replace("*", "%2A").replace('%', '~');
-            String checksum = rules instanceof ZoneFile file ? CHECKSUM + Integer.toHexString(file.checksum) : "";
-            known = JavaZones.agrees(name, rules)
+            String checksum =
+                    rules instanceof ZoneFile file ? CHECKSUM_SEPARATOR + Integer.toHexString(file.checksum) : "";
+            known = JavaZones.hasSameOffsets(name, rules)
                     ? ZoneId.of(name)
-                    : JavaZones.register(OWN_ID + encoded + checksum, rules);
+                    : JavaZones.register(CUSTOM_ID_PREFIX + encoded + checksum, rules);
             BY_ID.putIfAbsent(known, this);
             id = known;
         }
@@ -124,7 +125,7 @@ public final class LocalZone {
 
     /** Whether {@link #id} is one that only this process knows. */
     public boolean hasOwnId() {
-        return id().getId().startsWith(OWN_ID);
+        return id().getId().startsWith(CUSTOM_ID_PREFIX);
     }
 
     /** As {@code localtime}. */
@@ -141,12 +142,12 @@ public final class LocalZone {
      */
     public long timeOf(long local, int summer) {
         UtcOffset before = at(local - DAY);
-        List<UtcOffset> fitting = LongStream.of(local - DAY, local + DAY)
+        List<UtcOffset> candidates = LongStream.of(local - DAY, local + DAY)
                 .mapToObj(this::at)
                 .filter(offset -> at(local - offset.seconds()).equals(offset))
                 .sorted(Comparator.comparing(offset -> summer >= 0 && offset.summer() != summer > 0))
                 .toList();
-        UtcOffset found = fitting.isEmpty() ? before : fitting.getFirst();
+        UtcOffset found = candidates.isEmpty() ? before : candidates.getFirst();
         long time = local - found.seconds();
         if (summer < 0 || found.summer() == summer > 0) {
             return time;

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * A rule such as {@code CET-1CEST,M3.5.0,M10.5.0/3}. Like glibc, it refuses nothing: what cannot be read is left at
- * zero, so an unknown zone's name means UTC.
+ * A rule such as {@code CET-1CEST,M3.5.0,M10.5.0/3}. Like glibc, the parser refuses nothing: what cannot be read is
+ * left at zero, so an unknown zone's name means UTC.
  */
 final class PosixRule implements OffsetSource {
     private static final int FIRST_YEAR = 1970;
@@ -24,29 +24,29 @@ final class PosixRule implements OffsetSource {
     private static final Pattern TIME = Pattern.compile("/([+-]?)" + CLOCK);
     private static final Pattern WEEKDAY = Pattern.compile(",?M0*(1[0-2]|[1-9])\\.([1-5])\\.([0-6])");
     private static final Pattern DAY_OF_YEAR = Pattern.compile(",?(J?)(\\d{1,3})");
-    private static final String USA = ",M3.2.0,M11.1.0";
+    private static final String DEFAULT_US_DATES = ",M3.2.0,M11.1.0";
 
     /** @param seconds after midnight of that year's date, by the clocks before the change */
     private record Change(IntFunction<LocalDate> date, int seconds) {
-        static final Change UNREAD = new Change(year -> LocalDate.of(year, 1, 1), 0);
+        static final Change UNPARSED = new Change(year -> LocalDate.of(year, 1, 1), 0);
 
-        long in(int year, UtcOffset before) {
+        long timeIn(int year, UtcOffset before) {
             return date.apply(year).toEpochDay() * DAY + seconds - before.seconds();
         }
     }
 
     private UtcOffset standard = new UtcOffset(0, false, "");
     private UtcOffset summer = new UtcOffset(0, true, "");
-    private Change start = Change.UNREAD;
-    private Change end = Change.UNREAD;
+    private Change start = Change.UNPARSED;
+    private Change end = Change.UNPARSED;
     private String rest;
 
     PosixRule(String text) {
         rest = text;
-        String name = name();
+        String name = parseName();
         standard = new UtcOffset(0, false, name);
         Matcher offset = OFFSET.matcher(rest);
-        if (name.isEmpty() || !take(offset)) {
+        if (name.isEmpty() || !consume(offset)) {
             return;
         }
         standard = new UtcOffset(-seconds(offset, 24), false, name);
@@ -54,24 +54,25 @@ final class PosixRule implements OffsetSource {
             summer = new UtcOffset(standard.seconds(), true, name);
             return;
         }
-        String summerName = name();
+        String summerName = parseName();
         if (!summerName.isEmpty()) {
             offset = OFFSET.matcher(rest);
-            summer = new UtcOffset(take(offset) ? -seconds(offset, 24) : standard.seconds() + HOUR, true, summerName);
-            rest = rest.matches(",?") ? USA : rest;
+            summer =
+                    new UtcOffset(consume(offset) ? -seconds(offset, 24) : standard.seconds() + HOUR, true, summerName);
+            rest = rest.matches(",?") ? DEFAULT_US_DATES : rest;
         }
-        start = change();
-        if (start != Change.UNREAD) {
-            rest = rest.matches(",?") ? USA.substring(USA.lastIndexOf(',')) : rest;
-            end = change();
+        start = parseChange();
+        if (start != Change.UNPARSED) {
+            rest = rest.matches(",?") ? DEFAULT_US_DATES.substring(DEFAULT_US_DATES.lastIndexOf(',')) : rest;
+            end = parseChange();
         }
     }
 
     @Override
     public UtcOffset at(long time) {
         int year = LocalDate.ofEpochDay(Math.floorDiv(time, DAY)).getYear();
-        long from = start.in(Math.max(year, FIRST_YEAR), standard);
-        long until = end.in(Math.max(year, FIRST_YEAR), summer);
+        long from = start.timeIn(Math.max(year, FIRST_YEAR), standard);
+        long until = end.timeIn(Math.max(year, FIRST_YEAR), summer);
         boolean inSummer = from > until ? time < until || time >= from : time >= from && time < until;
         return inSummer ? summer : standard;
     }
@@ -82,48 +83,48 @@ final class PosixRule implements OffsetSource {
                 .boxed()
                 .flatMapToLong(year -> LongStream.of(
                         LocalDate.of(year, 1, 1).atStartOfDay().toEpochSecond(ZoneOffset.UTC),
-                        start.in(year, standard),
-                        end.in(year, summer)));
+                        start.timeIn(year, standard),
+                        end.timeIn(year, summer)));
     }
 
-    private String name() {
+    private String parseName() {
         Matcher name = NAME.matcher(rest);
-        return take(name) ? name.group(name.group(1) == null ? 2 : 1) : "";
+        return consume(name) ? name.group(name.group(1) == null ? 2 : 1) : "";
     }
 
-    private Change change() {
+    private Change parseChange() {
         Matcher weekday = WEEKDAY.matcher(rest);
         Matcher day = DAY_OF_YEAR.matcher(rest);
         IntFunction<LocalDate> date;
-        if (take(weekday)) {
+        if (consume(weekday)) {
             int month = number(weekday, 1);
             int week = number(weekday, 2);
             DayOfWeek which = DayOfWeek.SUNDAY.plus(number(weekday, 3));
             date = year ->
                     LocalDate.of(year, month, 1).with(TemporalAdjusters.dayOfWeekInMonth(week == 5 ? -1 : week, which));
-        } else if (take(day) && number(day, 2) <= 365) {
+        } else if (consume(day) && number(day, 2) <= 365) {
             int days = number(day, 2);
             // With a J, days count from 1, and 29 February never counts.
             date = day.group(1).isEmpty()
                     ? year -> LocalDate.of(year, 1, 1).plusDays(days)
                     : year -> LocalDate.of(FIRST_YEAR, 1, 1).plusDays(days - 1).withYear(year);
         } else {
-            return Change.UNREAD;
+            return Change.UNPARSED;
         }
         Matcher time = TIME.matcher(rest);
         boolean endsHere = rest.isEmpty() || rest.startsWith(",");
-        return new Change(date, take(time) ? seconds(time, Integer.MAX_VALUE) : endsHere ? 2 * HOUR : 0);
+        return new Change(date, consume(time) ? seconds(time, Integer.MAX_VALUE) : endsHere ? 2 * HOUR : 0);
     }
 
     /** Consumes the match, if the remaining text starts with one. */
-    private boolean take(Matcher matcher) {
+    private boolean consume(Matcher matcher) {
         boolean found = matcher.lookingAt();
         rest = found ? rest.substring(matcher.end()) : rest;
         return found;
     }
 
-    private static int seconds(Matcher clock, int mostHours) {
-        int seconds = Math.min(number(clock, 2), mostHours) * HOUR
+    private static int seconds(Matcher clock, int maxHours) {
+        int seconds = Math.min(number(clock, 2), maxHours) * HOUR
                 + Math.min(number(clock, 3), 59) * 60
                 + Math.min(number(clock, 4), 59);
         return clock.group(1).equals("-") ? -seconds : seconds;

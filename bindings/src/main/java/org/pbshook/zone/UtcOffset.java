@@ -1,7 +1,7 @@
 package org.pbshook.zone;
 
 /**
- * What a zone's clocks show for a while, as in a {@code struct tm}.
+ * A zone's offset and abbreviation between two changes of the clocks, as in a {@code struct tm}.
  *
  * @param seconds east of UTC
  * @param name such as {@code CEST}

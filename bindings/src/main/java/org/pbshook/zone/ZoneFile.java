@@ -41,7 +41,7 @@ final class ZoneFile implements OffsetSource {
         }
     }
 
-    /** Empty if the file cannot be read or is no zone's, in which case the C library tries the name as a rule. */
+    /** Empty if the file cannot be read or is not a zone file, in which case the C library tries the name as a rule. */
     static Optional<ZoneFile> read(Path file) {
         if (!Files.isRegularFile(file)) {
             return Optional.empty();

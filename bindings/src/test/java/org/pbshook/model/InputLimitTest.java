@@ -18,7 +18,7 @@ class InputLimitTest {
     }
 
     @Test
-    void aFileIsReadUpToItsBound(@TempDir Path directory) throws IOException {
+    void aFileIsReadUpToItsLimit(@TempDir Path directory) throws IOException {
         Path file = directory.resolve("big");
         try (RandomAccessFile sparse = new RandomAccessFile(file.toFile(), "rw")) {
             sparse.setLength(InputLimit.HOOK_FILE.bytes());
@@ -31,7 +31,7 @@ class InputLimitTest {
     }
 
     @Test
-    void aRequestIsRefusedJustPastEachBound() {
+    void aRequestIsRefusedJustPastEachLimit() {
         String select = "Resource_List.select";
         assertThat(refusal(EventType.QUEUEJOB, "job", select, 4 << 20)).isEmpty();
         assertThat(refusal(EventType.RESVSUB, "resv", select, (4 << 20) + 1).orElseThrow())

@@ -16,14 +16,19 @@ class SimulatedUsersTest {
     @Test
     void hooksFindSimulatedUsersOnlyDuringTheWorkAndTheNameServiceNeverDoes() {
         PosixFunctions posix = new PosixFunctions();
-        assertThat(simulated.during(() -> posix.userDatabase().user("no-such-user"))).isPresent();
-        assertThat(simulated.during(() -> new NameService().user("no-such-user"))).isEmpty();
+        assertThat(simulated.during(() -> posix.userDatabase().user("no-such-user")))
+                .isPresent();
+        assertThat(simulated.during(() -> new NameService().user("no-such-user")))
+                .isEmpty();
         assertThat(posix.userDatabase().user("no-such-user")).isEmpty();
     }
 
     @Test
     void simulatedUsersHideOnlyTheirNamesakes() {
-        assertThat(simulated.users()).filteredOn(user -> user.name().equals("daemon")).extracting(User::home).containsExactly("/home/daemon");
+        assertThat(simulated.users())
+                .filteredOn(user -> user.name().equals("daemon"))
+                .extracting(User::home)
+                .containsExactly("/home/daemon");
         assertThat(simulated.userWithId(0)).map(User::name).contains("root");
         assertThat(simulated.groups()).extracting(Group::name).contains("root", "chem", "empty");
     }

@@ -9,7 +9,7 @@ import org.pbshook.model.LogLine;
 import org.pbshook.model.Outcome;
 
 /**
- * What a chain of hooks made of an event.
+ * The result of running an event through its hooks.
  *
  * @param refusal the message for the user, if the chain refused
  * @param changes what the server is to apply, in order. A refused runjob or postqueuejob event can have some.
@@ -17,9 +17,9 @@ import org.pbshook.model.Outcome;
  */
 public record Decision(Event event, Optional<String> refusal, List<Change> changes, List<Step> steps) {
     /**
-     * @param audited whether the hook only rehearsed, so that neither its outcome nor its effects counted
-     * @param effects what it changed through {@code pbshook}, in words
-     * @param digest of its own files
+     * @param audited whether the hook ran in audit mode, so that neither its outcome nor its effects counted
+     * @param effects what the hook changed through {@code pbshook}, in words
+     * @param digest of the hook's own files
      * @param library the {@linkplain org.pbshook.script.Library#version() version} of {@code lib/}
      */
     public record Step(
@@ -35,7 +35,7 @@ public record Decision(Event event, Optional<String> refusal, List<Change> chang
         }
     }
 
-    /** Whether the event had no hooks after all. */
+    /** Whether no hook ran and nothing refused the event. */
     public boolean isVoid() {
         return steps.isEmpty() && refusal.isEmpty();
     }

@@ -5,11 +5,11 @@ import org.pbshook.model.Verdict;
 
 /** A decision, or one hook's part in it, in one word. */
 public enum DecisionSummary {
-    /** With nothing changed. */
+    /** Accepted with nothing changed. */
     ACCEPTED,
     CHANGED,
     REJECTED,
-    /** Only of a hook. Its {@code on_error} then says what becomes of the event. */
+    /** Only a hook can fail. Its {@code on_error} then decides the event. */
     FAILED;
 
     private final String label = name().toLowerCase(Locale.ROOT);
@@ -21,7 +21,7 @@ public enum DecisionSummary {
         return decision.steps().stream().anyMatch(step -> !step.audited() && of(step) == CHANGED) ? CHANGED : ACCEPTED;
     }
 
-    /** Of an audited hook, what it would have been. */
+    /** For an audited hook, this is what its result would have been. */
     public static DecisionSummary of(Decision.Step step) {
         return switch (step.outcome().verdict()) {
             case Verdict.Accepted _ -> step.outcome().changes().isEmpty() ? ACCEPTED : CHANGED;

@@ -1,7 +1,5 @@
 package org.pbshook.chain;
-import org.pbshook.model.Stopwatch;
 
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,15 +11,19 @@ import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.RequestSize;
+import org.pbshook.model.Stopwatch;
 import org.pbshook.model.Verdict;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
 import org.pbshook.script.Runner;
 
-/** One event on its way through its hooks. Each hook sees what those before it changed; the first refusal ends it. */
+/**
+ * One event on its way through its hooks. Each hook sees what those before it changed; the first refusal ends the
+ * chain.
+ */
 public final class HookChain {
     private final Event event;
-    private final String key;
+    private final String eventKey;
     private final Library library;
     private final Runner runner;
     private final HostFunctions hostFunctions;
@@ -33,10 +35,10 @@ public final class HookChain {
         this(event, event.key(), library, runner, hostFunctions);
     }
 
-    /** @param key see {@link org.pbshook.functions.FunctionCall#key()} */
-    public HookChain(Event event, String key, Library library, Runner runner, HostFunctions hostFunctions) {
+    /** @param eventKey see {@link org.pbshook.functions.FunctionCall#key()} */
+    public HookChain(Event event, String eventKey, Library library, Runner runner, HostFunctions hostFunctions) {
         this.event = event;
-        this.key = key;
+        this.eventKey = eventKey;
         this.library = library;
         this.runner = runner;
         this.hostFunctions = hostFunctions;
@@ -52,15 +54,15 @@ public final class HookChain {
         return decision();
     }
 
-    /** Runs a hook. Its outcome does not count until the step is {@linkplain #take taken}. */
+    /** Runs a hook. Its outcome does not count until the step is passed to {@link #take}. */
     public Decision.Step attempt(Hook hook, Cluster cluster, boolean redelivery) {
         Stopwatch stopwatch = Stopwatch.start();
         List<Change> earlier = List.copyOf(changes);
-        List<Change> made = new ArrayList<>();
-        HostFunctions.Run functions = hostFunctions.forRun(hook, event, key, earlier, cluster, made);
+        List<Change> serverChanges = new ArrayList<>();
+        HostFunctions.Run functions = hostFunctions.forRun(hook, event, eventKey, earlier, cluster, serverChanges);
         Invocation invocation = new Invocation(event, earlier, redelivery, cluster, functions);
         Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation)
-                .after(made);
+                .after(serverChanges);
         return new Decision.Step(
                 hook.name(),
                 outcome,
@@ -80,11 +82,11 @@ public final class HookChain {
         refusal = switch (step.outcome().verdict()) {
             case Verdict.Accepted _ -> Optional.empty();
             case Verdict.Rejected(String message) -> Optional.of(message);
-            case Verdict.Failed failed -> refusalAfter(hook, failed.cause());
+            case Verdict.Failed failed -> refusalForFailure(hook, failed.cause());
         };
     }
 
-    private Optional<String> refusalAfter(Hook hook, Verdict.Cause cause) {
+    private Optional<String> refusalForFailure(Hook hook, Verdict.Cause cause) {
         // A spooled event cannot be refused, so a failure would only keep it from the other hooks.
         if (event.type().delivery() == EventType.Delivery.SPOOLED) {
             return Optional.empty();

@@ -26,19 +26,22 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Says when periodic hooks run: every {@code freq} seconds and whenever their {@code wake} says or they have
- * {@linkplain Wakeups asked}, never twice at once, and without catching up.
+ * Starts periodic hooks every {@code freq} seconds, at the moments that their {@code wake} setting names, and when they
+ * have {@linkplain Wakeups requested} a run. A hook never runs twice at once, and missed runs are not made up.
  */
 public final class PeriodicTimer {
     private static final int VERSION = 1;
-    private static final SavedTimers FRESH = new SavedTimers(VERSION, Map.of(), Set.of(), null);
+    private static final SavedTimers NONE_SAVED = new SavedTimers(VERSION, Map.of(), Set.of(), null);
     private static final Logger LOG = LoggerFactory.getLogger(PeriodicTimer.class);
 
     /** A hook that asks to run again and again rests this many times as long as it runs. */
-    private static final int REST = 4;
+    private static final int REST_FACTOR = 4;
 
-    /** So long, a requested run waits for another hook's. One event can wake several, and each overlap costs a worker. */
-    private static final Duration TURN = Duration.ofSeconds(1);
+    /**
+     * The longest that a requested run waits for another hook's run to end. One event can wake several hooks, and each
+     * overlap costs a worker.
+     */
+    private static final Duration MAX_OVERLAP_WAIT = Duration.ofSeconds(1);
 
     private final Wakeups wakeups;
     private final Executor executor;
@@ -49,20 +52,23 @@ public final class PeriodicTimer {
     private final Map<String, Problem> failures = new ConcurrentSkipListMap<>();
 
     private Optional<Boolean> wasPrime = Optional.empty();
-    private SavedTimers inherited = FRESH;
+    private SavedTimers restored = NONE_SAVED;
 
     private static final class Schedule {
         private Hook hook;
         private long lastDue;
 
-        /** Unlike a turn of {@code freq}, this outlasts a run in progress, which may have started too early. */
+        /**
+         * Whether a run is pending. Unlike a run that is due by {@code freq}, a pending run waits for the end of the
+         * run in progress, which may have started too early to see the change.
+         */
         private boolean woken;
 
         /** Whether the end of the last run has not been noticed yet. */
         private boolean started;
 
         private long lastStart;
-        private long lastLength;
+        private long lastDuration;
         private long restUntil;
 
         Schedule(Hook hook, long now) {
@@ -73,16 +79,16 @@ public final class PeriodicTimer {
         }
 
         /** The shorter of the last two runs counts, so that one slow run, such as a worker's first, delays nothing. */
-        void ended(long now) {
-            long length = now - lastStart;
-            restUntil = now + REST * Math.min(length, lastLength);
-            lastLength = length;
+        void recordEnd(long now) {
+            long duration = now - lastStart;
+            restUntil = now + REST_FACTOR * Math.min(duration, lastDuration);
+            lastDuration = duration;
             started = false;
         }
     }
 
     /**
-     * What one daemon leaves for the next, so that restarts neither put off a hook nor hide a change of prime time.
+     * What one daemon saves for the next, so that a restart neither delays a hook nor hides a change of prime time.
      *
      * @param waited nanoseconds since each hook was last due
      */
@@ -91,7 +97,7 @@ public final class PeriodicTimer {
             Map<String, Long> waited,
             Set<String> woken,
             @Nullable Boolean prime) {
-        private boolean isWhole() {
+        private boolean isValid() {
             return waited != null
                     && woken != null
                     && waited.values().stream()
@@ -106,10 +112,11 @@ public final class PeriodicTimer {
     }
 
     /**
-     * Unless it is woken, a hook first runs {@code freq} seconds after it appears, as in PBS.
+     * Starts the hooks that are due. Unless it is woken, a hook first runs {@code freq} seconds after it appears, as in
+     * PBS.
      *
      * @param now a monotonic clock, in nanoseconds
-     * @param prime whether it is prime time; empty if that cannot be told
+     * @param prime whether it is prime time; empty if that is unknown
      */
     public synchronized void tick(List<Hook> hooks, long now, Optional<Boolean> prime) {
         boolean primeChanged = prime.isPresent() && wasPrime.isPresent() && !prime.equals(wasPrime);
@@ -117,17 +124,17 @@ public final class PeriodicTimer {
         schedules.keySet().retainAll(hooks.stream().map(Hook::name).toList());
         failures.keySet().retainAll(schedules.keySet());
         for (Hook hook : hooks) {
-            Schedule schedule = schedules.computeIfAbsent(hook.name(), _ -> schedule(hook, now));
+            Schedule schedule = schedules.computeIfAbsent(hook.name(), _ -> newSchedule(hook, now));
             Set<Header.Wake> wake = hook.header().wake();
             schedule.woken |= primeChanged && wake.contains(Header.Wake.PRIME);
             schedule.woken |= wake.contains(Header.Wake.LOAD) && !hook.equals(schedule.hook);
             schedule.hook = hook;
             if (schedule.started && !running.contains(hook.name())) {
-                schedule.ended(now);
+                schedule.recordEnd(now);
             }
             schedule.woken |= !schedule.started
                     && now - schedule.restUntil >= 0
-                    && !isAnyTurn(now)
+                    && !isRecentRunActive(now)
                     && wakeups.takeDue(hook.name(), now);
             long period = Duration.ofSeconds(hook.header().freq()).toNanos();
             long waited = now - schedule.lastDue;
@@ -141,7 +148,7 @@ public final class PeriodicTimer {
                 start(hook);
             }
         }
-        inherited = FRESH;
+        restored = NONE_SAVED;
     }
 
     public List<Problem> problems() {
@@ -149,12 +156,12 @@ public final class PeriodicTimer {
     }
 
     public static VersionedJsonFile<SavedTimers> stored(Path file) {
-        return new VersionedJsonFile<>(file, VERSION, SavedTimers.class, SavedTimers::isWhole);
+        return new VersionedJsonFile<>(file, VERSION, SavedTimers.class, SavedTimers::isValid);
     }
 
     public synchronized void leave(Path file, long now) throws IOException {
-        Map<String, Long> waited = new HashMap<>(inherited.waited());
-        Set<String> woken = new HashSet<>(inherited.woken());
+        Map<String, Long> waited = new HashMap<>(restored.waited());
+        Set<String> woken = new HashSet<>(restored.woken());
         schedules.forEach((name, schedule) -> {
             waited.put(name, now - schedule.lastDue);
             if (schedule.woken) {
@@ -165,15 +172,15 @@ public final class PeriodicTimer {
     }
 
     /**
-     * Goes on from where the last daemon left off, or afresh if the file is of no use. The file is used up, since it
-     * would be wrong after a crash.
+     * Restores the timers that the last daemon saved, or starts afresh if the file is unusable. Deletes the file, since
+     * it would be stale after a crash.
      */
     public synchronized void resume(Path file) {
         try {
-            Optional<SavedTimers> left = stored(file).read();
-            if (left.isPresent()) {
-                inherited = left.get();
-                wasPrime = Optional.ofNullable(inherited.prime());
+            Optional<SavedTimers> saved = stored(file).read();
+            if (saved.isPresent()) {
+                restored = saved.get();
+                wasPrime = Optional.ofNullable(restored.prime());
                 Files.delete(file);
             } else if (stored(file).exists()) {
                 VersionedJsonFile.setAside(file);
@@ -183,14 +190,15 @@ public final class PeriodicTimer {
         }
     }
 
-    private boolean isAnyTurn(long now) {
+    private boolean isRecentRunActive(long now) {
         return schedules.values().stream()
-                .anyMatch(other -> running.contains(other.hook.name()) && now - other.lastStart < TURN.toNanos());
+                .anyMatch(other ->
+                        running.contains(other.hook.name()) && now - other.lastStart < MAX_OVERLAP_WAIT.toNanos());
     }
 
-    private Schedule schedule(Hook hook, long now) {
-        Schedule schedule = new Schedule(hook, now - inherited.waited().getOrDefault(hook.name(), 0L));
-        schedule.woken |= inherited.woken().contains(hook.name());
+    private Schedule newSchedule(Hook hook, long now) {
+        Schedule schedule = new Schedule(hook, now - restored.waited().getOrDefault(hook.name(), 0L));
+        schedule.woken |= restored.woken().contains(hook.name());
         return schedule;
     }
 

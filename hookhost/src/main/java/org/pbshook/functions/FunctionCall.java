@@ -15,15 +15,15 @@ import org.pbshook.script.HostFunction;
  * A hook's call of a host function.
  *
  * @param function the id of a {@link HostFunction}
- * @param key identifies the event if it can arrive again, as a spooled one can, and one that the forwarder sends again
+ * @param key identifies the event if it can arrive again, because it is spooled or because the forwarder resends it
  *     after losing its connection; otherwise empty
  * @param earlier what the hooks before this one have changed
- * @param cluster the only way to the server while it waits for an answer
- * @param arguments an array
- * @param made takes changes to the server or its vnodes, which count as a periodic hook's own if it accepts
+ * @param cluster the only way to the server while the server waits for an answer
+ * @param arguments a JSON array; {@link #argument} reads it by name
+ * @param made collects changes to the server or its vnodes, which count as a periodic hook's own if the hook accepts
  * @param notes what functions keep from one call to the next, for the length of this run of the hook
  * @param wakeups takes requests for a periodic run
- * @param effects is told, in words, of everything else that a function changes, or would but for audit mode
+ * @param effects receives a description of everything else that a function changes, or would but for audit mode
  */
 public record FunctionCall(
         String function,
@@ -42,7 +42,7 @@ public record FunctionCall(
         return arguments.path(HostFunction.indexOf(function, name));
     }
 
-    /** Whether the hook only rehearses. The function must then change nothing. */
+    /** Whether the hook runs in audit mode. The function must then change nothing. */
     public boolean isAudited() {
         return hook.header().audit();
     }

@@ -1,5 +1,4 @@
 package org.pbshook.functions;
-import java.util.Set;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
@@ -7,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,18 +19,24 @@ import org.pbshook.model.ClusterException;
 import org.pbshook.model.Event;
 import org.pbshook.script.HostCalls;
 
-/** Host functions by name. The daemon has one set, and each sandbox another. */
+/**
+ * The implementations of the {@link org.pbshook.script.HostFunction}s, by id. The daemon has one set, and each sandbox
+ * another.
+ */
 public final class HostFunctions {
     private final Map<String, Function> functions = new ConcurrentHashMap<>();
     private final Wakeups wakeups = new Wakeups();
 
-    /** May be called by several threads at once, and must not wait long: the server may be waiting too. */
+    /**
+     * An implementation. Several threads may call it at once, and it must not wait long, since the server may be
+     * waiting too.
+     */
     @FunctionalInterface
     public interface Function {
         /**
          * @return anything that can be written as JSON
          * @throws IllegalArgumentException if the hook asked for something wrong
-         * @throws IOException if the function cannot be had just now; a spooled event is then delivered again
+         * @throws IOException if the function is unavailable just now; a spooled event is then delivered again
          */
         @Nullable
         Object apply(FunctionCall call) throws IOException;
@@ -51,8 +57,14 @@ public final class HostFunctions {
         return wakeups;
     }
 
-    public Run forRun(Hook hook, Event event, String key, List<Change> earlier, Cluster cluster, List<Change> made) {
-        return new Run(hook, event, key, earlier, cluster, made);
+    public Run forRun(
+            Hook hook,
+            Event event,
+            String eventKey,
+            List<Change> earlier,
+            Cluster cluster,
+            List<Change> serverChanges) {
+        return new Run(hook, event, eventKey, earlier, cluster, serverChanges);
     }
 
     /** The functions as one run of one hook sees them. */
@@ -61,21 +73,27 @@ public final class HostFunctions {
 
         private final Hook hook;
         private final Event event;
-        private final String key;
+        private final String eventKey;
         private final List<Change> earlier;
         private final Cluster cluster;
-        private final List<Change> made;
+        private final List<Change> serverChanges;
         private final Map<String, Object> notes = new ConcurrentHashMap<>();
         private final List<String> effects = new ArrayList<>();
         private long effectCount;
 
-        private Run(Hook hook, Event event, String key, List<Change> earlier, Cluster cluster, List<Change> made) {
+        private Run(
+                Hook hook,
+                Event event,
+                String eventKey,
+                List<Change> earlier,
+                Cluster cluster,
+                List<Change> serverChanges) {
             this.hook = hook;
             this.event = event;
-            this.key = key;
+            this.eventKey = eventKey;
             this.earlier = earlier;
             this.cluster = cluster;
-            this.made = made;
+            this.serverChanges = serverChanges;
         }
 
         /** @see FunctionCall#effects() */
@@ -86,7 +104,7 @@ public final class HostFunctions {
                             .toList();
         }
 
-        private synchronized void note(String effect) {
+        private synchronized void addEffect(String effect) {
             if (++effectCount <= MAX_EFFECTS) {
                 effects.add(effect);
             }
@@ -100,7 +118,17 @@ public final class HostFunctions {
             }
             try {
                 FunctionCall call = new FunctionCall(
-                        name, hook, event, key, earlier, cluster, parse(name, arguments), made, notes, wakeups, this::note);
+                        name,
+                        hook,
+                        event,
+                        eventKey,
+                        earlier,
+                        cluster,
+                        parse(name, arguments),
+                        serverChanges,
+                        notes,
+                        wakeups,
+                        this::addEffect);
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;

@@ -14,7 +14,7 @@ public final class Digests {
 
     private Digests() {}
 
-    /** @param contents bytes, one to a character, taken one after another */
+    /** @param contents the files' bytes, one to a character, which are digested in order */
     public static long of(List<String> contents) {
         try {
             MessageDigest sha256 = MessageDigest.getInstance("SHA-256");

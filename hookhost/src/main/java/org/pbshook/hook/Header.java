@@ -9,10 +9,10 @@ import org.pbshook.model.EventType;
  *
  * @param freq seconds between the runs of a periodic hook
  * @param rejectsOnError whether an exception or an alarm refuses the event
- * @param guarded the events that an exception or an alarm refuses even so
- * @param audit whether the hook only rehearses
- * @param wake when a periodic hook runs besides
- * @param config what its configuration is checked against on load; empty for nothing
+ * @param guarded the events that an exception or an alarm refuses even without {@code rejectsOnError}
+ * @param audit whether the hook runs in audit mode, in which nothing that it does takes effect
+ * @param wake when a periodic hook runs, besides every {@code freq} seconds
+ * @param config the schema that the hook's configuration is checked against on load; empty for none
  */
 public record Header(
         Set<EventType> events,
@@ -36,7 +36,7 @@ public record Header(
         return new Header(events, order, alarm, freq, true, rejectsOnError, guarded, audit, wake, config);
     }
 
-    /** As it would be without {@code mode=audit}. */
+    /** This header without {@code mode=audit}. */
     public Header enforced() {
         return new Header(events, order, alarm, freq, enabled, rejectsOnError, guarded, false, wake, config);
     }
@@ -46,7 +46,7 @@ public record Header(
         return rejectsOnError && !audit;
     }
 
-    /** Whether such a failure refuses this event. */
+    /** Whether a failure of this hook, or of the daemon, refuses this event. */
     public boolean guards(EventType event) {
         return guards() || (guarded.contains(event) && !audit);
     }

@@ -7,7 +7,7 @@ import org.pbshook.script.Script;
 /**
  * A script and its settings.
  *
- * @param settings its configuration, checked against the header's {@code config}; empty if that says nothing
+ * @param settings its configuration, checked against the header's {@code config}; empty if the header names no schema
  * @param digest identifies the contents of its script and configuration file
  */
 public record Hook(Script script, Header header, Setting settings, String digest) {

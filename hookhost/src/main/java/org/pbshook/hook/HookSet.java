@@ -28,7 +28,7 @@ public record HookSet(List<Hook> hooks, Library library, List<Problem> problems,
                 .toList();
     }
 
-    /** The kinds of object that hooks which the server waits for seem to loop over, which is worth compiling. */
+    /** The kinds of object that the hooks of answered events seem to loop over. Such scans are worth warming up. */
     public Set<ObjectKind> scanned() {
         return Stream.of(ObjectKind.JOB, ObjectKind.VNODE)
                 .filter(kind -> answering().anyMatch(script -> script.source().contains("." + kind + "s(")))

@@ -9,7 +9,7 @@ import org.pbshook.config.Setting;
 public final class PolicySchema<T> {
     private final String name;
     private final Function<Setting, T> reader;
-    private Optional<Map.Entry<Setting, T>> last = Optional.empty();
+    private Optional<Map.Entry<Setting, T>> lastParsed = Optional.empty();
 
     public PolicySchema(String name, Function<Setting, T> reader) {
         this.name = name;
@@ -34,9 +34,9 @@ public final class PolicySchema<T> {
         if (!isUsedBy(hook)) {
             throw new IllegalArgumentException("this needs config=" + name + " in the hook's header");
         }
-        if (last.filter(read -> read.getKey() == hook.settings()).isEmpty()) {
-            last = Optional.of(Map.entry(hook.settings(), reader.apply(hook.settings())));
+        if (lastParsed.filter(read -> read.getKey() == hook.settings()).isEmpty()) {
+            lastParsed = Optional.of(Map.entry(hook.settings(), reader.apply(hook.settings())));
         }
-        return last.orElseThrow().getValue();
+        return lastParsed.orElseThrow().getValue();
     }
 }

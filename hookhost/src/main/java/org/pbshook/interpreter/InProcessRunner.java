@@ -27,14 +27,14 @@ import org.pbshook.script.Script;
 
 /** Runs scripts in this process, one at a time. A language is started when it is first needed. */
 public final class InProcessRunner implements Runner, AutoCloseable {
-    private static final Duration INTERRUPT_TIME = Duration.ofMillis(100);
+    private static final Duration INTERRUPT_TIMEOUT = Duration.ofMillis(100);
     private static final int INTERRUPT_ATTEMPTS = 7;
     private static final Duration SIGNAL_INTERVAL = Duration.ofMillis(20);
 
     private final Map<Script.Language, Interpreter> interpreters = new EnumMap<>(Script.Language.class);
     private final RunLog log = new RunLog();
     private final Alarm timer = new Alarm("alarm");
-    private boolean damaged;
+    private boolean lostInterpreter;
 
     /** Whether the alarm has closed the running script's context. The script may have ended by itself all the same. */
     private volatile boolean cancelled;
@@ -55,19 +55,19 @@ public final class InProcessRunner implements Runner, AutoCloseable {
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
         Deadline deadline = Deadline.after(alarm);
-        // A worker has started its interpreters beforehand. Elsewhere, that takes longer than a short alarm.
+        // A worker has started its interpreters beforehand. Elsewhere, starting one takes longer than a short alarm.
         boolean started = interpreters.containsKey(script.language());
         Interpreter interpreter = interpreter(script.language(), library);
         HookRun run = new HookRun(script, invocation, log);
         Optional<Verdict.Failed> failure;
         boolean usable = true;
-        SystemCallInterrupter calls = SystemCallInterrupter.ofThisThread();
-        timer.set(started ? deadline.left() : alarm, () -> stop(interpreter.context(), calls, run));
+        SystemCallInterrupter interrupter = SystemCallInterrupter.ofThisThread();
+        timer.set(started ? deadline.left() : alarm, () -> stop(interpreter.context(), interrupter, run));
         try {
             failure = interpreter.binding().run(run);
         } catch (PolyglotException e) {
             usable = e.isInterrupted();
-            failure = Optional.of(e.isInterrupted() || e.isCancelled() ? overrun(alarm, e) : crash(e));
+            failure = Optional.of(e.isInterrupted() || e.isCancelled() ? timedOut(alarm, e) : crash(e));
         }
         if (timer.clear()
                 && failure.filter(failed -> failed.cause() == Verdict.Cause.ALARM)
@@ -77,15 +77,15 @@ public final class InProcessRunner implements Runner, AutoCloseable {
         Thread.interrupted();
         if (!usable || cancelled) {
             cancelled = false;
-            damaged = true;
+            lostInterpreter = true;
             discard(script.language());
         }
         return run.finish(failure);
     }
 
-    /** Whether a script has cost this process an interpreter. A worker then makes way for a clean one. */
+    /** Whether a script has forced this process to discard an interpreter. A worker is then replaced by a new one. */
     public boolean isDamaged() {
-        return damaged;
+        return lostInterpreter;
     }
 
     @Override
@@ -118,12 +118,12 @@ public final class InProcessRunner implements Runner, AutoCloseable {
         }
     }
 
-    private void stop(Context context, SystemCallInterrupter calls, HookRun run) {
+    private void stop(Context context, SystemCallInterrupter interrupter, HookRun run) {
         // The script sees the interruption only once it is out of any read, lock or wait in native code.
         Thread signals = Thread.ofPlatform().daemon().name("signals").start(() -> {
             LockSupport.parkNanos(SIGNAL_INTERVAL.toNanos());
             while (!Thread.interrupted()) {
-                calls.interrupt();
+                interrupter.interrupt();
                 LockSupport.parkNanos(SIGNAL_INTERVAL.toNanos());
             }
         });
@@ -146,7 +146,7 @@ public final class InProcessRunner implements Runner, AutoCloseable {
     private static boolean interrupt(Context context) {
         for (int attempt = 0; attempt < INTERRUPT_ATTEMPTS; attempt++) {
             try {
-                context.interrupt(INTERRUPT_TIME);
+                context.interrupt(INTERRUPT_TIMEOUT);
                 return true;
             } catch (TimeoutException _) {
                 // The next attempt succeeds at once if the script has left.
@@ -155,18 +155,18 @@ public final class InProcessRunner implements Runner, AutoCloseable {
         return false;
     }
 
-    /** On a thread of its own, since closing waits for the hook's threads, which may never stop. */
+    /** Closes the context on a thread of its own, since closing waits for the hook's threads, which may never stop. */
     private static void cancel(Context context) {
         Thread.ofPlatform().daemon().name("cancel").start(() -> {
             try {
                 context.close(true);
             } catch (PolyglotException | IllegalStateException _) {
-                // It reports the exit or cancellation that made us close it.
+                // The exception only reports the exit or cancellation that made us close it.
             }
         });
     }
 
-    private static Verdict.Failed overrun(Duration alarm, PolyglotException interruption) {
+    private static Verdict.Failed timedOut(Duration alarm, PolyglotException interruption) {
         for (PolyglotException.StackFrame frame : interruption.getPolyglotStackTrace()) {
             var place = frame.getSourceLocation();
             if (frame.isGuestFrame()
@@ -180,11 +180,12 @@ public final class InProcessRunner implements Runner, AutoCloseable {
     }
 
     private static Verdict.Failed crash(PolyglotException e) {
-        String detail = e.isExit()
-                ? "the script ended its interpreter, with status " + e.getExitStatus()
-                : e.isResourceExhausted()
-                        ? "the script ran out of memory"
-                        : "the interpreter failed: " + e.getMessage();
+        if (e.isExit()) {
+            return new Verdict.Failed(
+                    Verdict.Cause.CRASH, "the script ended its interpreter, with status " + e.getExitStatus());
+        }
+        String detail =
+                e.isResourceExhausted() ? "the script ran out of memory" : "the interpreter failed: " + e.getMessage();
         return new Verdict.Failed(Verdict.Cause.CRASH, detail);
     }
 }

@@ -18,7 +18,7 @@ final class PolyglotContexts {
         // A JavaScript hook can also ask Java for the time.
         zone.makeCurrent();
         Context.Builder builder = Context.newBuilder(language == Script.Language.PYTHON ? "python" : "js")
-                // The faces call our Java objects, and JavaScript reaches files and sockets through Java.type.
+                // The bindings call our Java objects, and JavaScript reaches files and sockets through Java.type.
                 .allowHostAccess(HostAccess.ALL)
                 .allowHostClassLookup(_ -> true)
                 // Native hooks can use files, sockets, the environment, threads and subprocesses.

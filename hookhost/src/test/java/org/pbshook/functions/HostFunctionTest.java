@@ -12,16 +12,15 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.pbshook.interpreter.ScriptFixture;
 import org.pbshook.model.Event;
 import org.pbshook.model.Verdict;
 import org.pbshook.offline.hooks.OfflineHooks;
-import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.HostFunction;
 import org.pbshook.script.Invocation;
@@ -44,7 +43,8 @@ class HostFunctionTest {
     void exactlyTheDeclaredFunctionsAreImplemented(@TempDir Path directory) throws IOException {
         try (OfflineHooks hooks = OfflineHooks.open(directory)) {
             assertThat(hooks.extensions().ids())
-                    .containsExactlyInAnyOrderElementsOf(HostFunction.ALL.stream().map(HostFunction::id).toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            HostFunction.ALL.stream().map(HostFunction::id).toList());
         }
     }
 
@@ -57,16 +57,23 @@ class HostFunctionTest {
     @ParameterizedTest
     @MethodSource("namedFunctions")
     void pythonSendsEachKeywordToItsDeclaredPlace(HostFunction function) {
-        String arguments = function.arguments().stream().map(name -> name + "=" + sample(name)).collect(Collectors.joining(", "));
-        String source = "import pbshook\ntry: pbshook.%s(%s)\nexcept ValueError: pass".formatted(function.name(), arguments);
+        String arguments = function.arguments().stream()
+                .map(name -> name + "=" + sample(name))
+                .collect(Collectors.joining(", "));
+        String source =
+                "import pbshook\ntry: pbshook.%s(%s)\nexcept ValueError: pass".formatted(function.name(), arguments);
         assertThat(callsMadeBy(Script.Language.PYTHON, source)).containsExactly(expectedCall(function));
     }
 
     @ParameterizedTest
     @MethodSource("namedFunctions")
     void javaScriptSendsEachArgumentToItsDeclaredPlace(HostFunction function) {
-        String options = function.options().stream().map(name -> name + ": " + sample(name)).collect(Collectors.joining(", ", "{", "}"));
-        String arguments = Stream.concat(function.parameters().stream().map(HostFunctionTest::sample), Stream.of(options)).collect(Collectors.joining(", "));
+        String options = function.options().stream()
+                .map(name -> name + ": " + sample(name))
+                .collect(Collectors.joining(", ", "{", "}"));
+        String arguments = Stream.concat(
+                        function.parameters().stream().map(HostFunctionTest::sample), Stream.of(options))
+                .collect(Collectors.joining(", "));
         String source = "try { pbshook.%s(%s) } catch {}".formatted(function.name(), arguments);
         assertThat(callsMadeBy(Script.Language.JAVASCRIPT, source)).containsExactly(expectedCall(function));
     }
@@ -74,7 +81,8 @@ class HostFunctionTest {
     @ParameterizedTest
     @MethodSource("offeredFunctions")
     void thePythonStubHasTheDeclaredParameters(HostFunction function) throws IOException {
-        String[] sides = parameterList("pbshook.pyi", "class _Fairshare", "def", function).split("\\*,", -1);
+        String[] sides = parameterList("pbshook.pyi", "class _Fairshare", "def", function)
+                .split("\\*,", -1);
         assertThat(namesIn(sides[0])).isEqualTo(function.parameters());
         assertThat(namesIn(sides.length == 2 ? sides[1] : "")).isEqualTo(function.options());
     }
@@ -82,15 +90,18 @@ class HostFunctionTest {
     @ParameterizedTest
     @MethodSource("offeredFunctions")
     void theJavaScriptStubHasTheDeclaredParameters(HostFunction function) throws IOException {
-        String[] sides = parameterList("pbs.d.ts", "namespace fairshare", "function", function).split("options\\?:", -1);
+        String[] sides = parameterList("pbs.d.ts", "namespace fairshare", "function", function)
+                .split("options\\?:", -1);
         assertThat(namesIn(sides[0])).isEqualTo(function.parameters());
-        assertThat(optionsIn(sides.length == 2 ? sides[1] : "")).containsExactlyInAnyOrderElementsOf(function.options());
+        assertThat(optionsIn(sides.length == 2 ? sides[1] : ""))
+                .containsExactlyInAnyOrderElementsOf(function.options());
     }
 
     /** The members of a TypeScript type, and of the aliases that the type uses. */
     private static List<String> optionsIn(String type) throws IOException {
         List<String> options = new ArrayList<>(namesIn(type));
-        Matcher alias = Pattern.compile("(?m)^ +type (\\w+) = (.*)").matcher(Files.readString(STUBS.resolve("pbs.d.ts")));
+        Matcher alias =
+                Pattern.compile("(?m)^ +type (\\w+) = (.*)").matcher(Files.readString(STUBS.resolve("pbs.d.ts")));
         while (alias.find()) {
             if (type.matches("(?s).*\\b" + alias.group(1) + "\\b.*")) {
                 options.addAll(optionsIn(alias.group(2)));
@@ -100,17 +111,25 @@ class HostFunctionTest {
     }
 
     /** The text between the parentheses of a function in a stub. */
-    private static String parameterList(String stub, String fairshareHeading, String keyword, HostFunction function) throws IOException {
+    private static String parameterList(String stub, String fairshareHeading, String keyword, HostFunction function)
+            throws IOException {
         String text = Files.readString(STUBS.resolve(stub));
         String name = function.name().replace("fairshare.", "");
         int start = name.equals(function.name()) ? 0 : text.indexOf(fairshareHeading);
-        Matcher declaration = Pattern.compile(keyword + " " + name + "\\(([^)]*)\\)").matcher(text);
-        assertThat(declaration.find(start)).as("%s is in %s", function.name(), stub).isTrue();
+        Matcher declaration =
+                Pattern.compile(keyword + " " + name + "\\(([^)]*)\\)").matcher(text);
+        assertThat(declaration.find(start))
+                .as("%s is in %s", function.name(), stub)
+                .isTrue();
         return declaration.group(1);
     }
 
     private static List<String> namesIn(String parameters) {
-        return Pattern.compile("(\\w+)\\??:").matcher(parameters).results().map(match -> match.group(1)).toList();
+        return Pattern.compile("(\\w+)\\??:")
+                .matcher(parameters)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 
     /** A value that shows which argument it was given for, as a literal of JSON and of both languages. */
@@ -119,7 +138,9 @@ class HostFunctionTest {
     }
 
     private static String expectedCall(HostFunction function) {
-        return function.arguments().stream().map(HostFunctionTest::sample).collect(Collectors.joining(",", function.id() + "[", "]"));
+        return function.arguments().stream()
+                .map(HostFunctionTest::sample)
+                .collect(Collectors.joining(",", function.id() + "[", "]"));
     }
 
     private static List<String> callsMadeBy(Script.Language language, String source) {
@@ -130,7 +151,10 @@ class HostFunctionTest {
         };
         Invocation invocation = new Invocation(Event.periodic(), List.of(), false, new ScriptFixture(), recorder);
         Script script = new Script("h", language, "/hooks/h", source, 0, null);
-        assertThat(ScriptFixture.RUNNER.run(script, Library.NONE, Duration.ofMinutes(1), invocation).verdict()).isEqualTo(new Verdict.Accepted());
+        assertThat(ScriptFixture.RUNNER
+                        .run(script, Library.NONE, Duration.ofMinutes(1), invocation)
+                        .verdict())
+                .isEqualTo(new Verdict.Accepted());
         return calls;
     }
 }

@@ -224,7 +224,7 @@ class PythonRuntimeTest {
     }
 
     @Test
-    void cExtensionsAndPython2AreNamed() {
+    void errorsPointOutCExtensionsAndPython2() {
         fixture.library(directory, "fast.cpython-311-x86_64-linux-gnu.so", "");
         fixture.library(directory, "plain.so", "");
         assertThat(failure(fixture.python("import fast"))).contains("module 'fast' is a C extension");

@@ -18,7 +18,7 @@ import org.pbshook.format.Json;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ValueType;
 
-/** What editors are told against what hooks really get. */
+/** Compares the stubs, which editors read, with what hooks really get. */
 class StubsTest {
     private static final Path STUBS = Path.of("../bindings/stubs").toAbsolutePath();
     private static final Pattern MEMBER = Pattern.compile("(?m)^    (?:readonly |get )?(?!set )(\\w+)(?:: |\\()");

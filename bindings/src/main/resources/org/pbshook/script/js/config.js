@@ -1,5 +1,5 @@
 // pbshook.config(). Its text is JSON as Python writes it, which has NaN and Infinity too.
-(function (/** @type {Face} */ _face, /** @type {Bridge} */ bridge) {
+(function (/** @type {Binding} */ _binding, /** @type {Bridge} */ bridge) {
   "use strict";
 
   const STRING_OR_NOT_FINITE = /"(?:[^"\\]|\\.)*"|NaN|Infinity/g;

@@ -1,5 +1,5 @@
 // What pbs.event() returns.
-(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+(function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.events;
 
@@ -7,7 +7,7 @@
   class SystemExit extends Error {
     name = "SystemExit";
   }
-  face.SystemExit = SystemExit;
+  binding.SystemExit = SystemExit;
   const exit = new SystemExit();
 
   /** @param {any} attribute @returns {object} */
@@ -43,12 +43,12 @@
 
   /** @param {string} name */
   function parameter(name) {
-    api.require(name);
+    api.requireParameter(name);
     if (name === "management") return management(api.management());
-    if (!name.endsWith("_list")) return face.wrap(api.object(name));
-    /** @type {Draft[]} */
-    const drafts = Array.from(api.list(name.slice(0, -"_list".length)));
-    return Object.fromEntries(drafts.map((draft) => [draft.name(), face.wrap(draft)]));
+    if (!name.endsWith("_list")) return binding.wrap(api.object(name));
+    /** @type {HookObject[]} */
+    const hookObjects = Array.from(api.list(name.slice(0, -"_list".length)));
+    return Object.fromEntries(hookObjects.map((hookObject) => [hookObject.name(), binding.wrap(hookObject)]));
   }
 
   /** @type {Record<string, () => unknown>} */
@@ -73,21 +73,21 @@
       },
   };
 
-  // What has been read once becomes the event's own, which is quicker than passing through a proxy.
+  // A member that has been read once becomes the event's own property, which is quicker than passing through a proxy.
   const unread = new Proxy(
     {},
     {
       get(plain, name, event) {
         if (typeof name === "symbol" || name in plain) return Reflect.get(plain, name);
         const value = name in members ? members[name]() : parameter(name);
-        const set = () => api.assign(name);
+        const set = () => api.refuseAssignment(name);
         Object.defineProperty(event, name, { get: () => value, set, enumerable: true });
         return value;
       },
-      set: (_, name) => api.assign(String(name)),
-      has: (_, name) => name in members || api.has(String(name)),
+      set: (_, name) => api.refuseAssignment(String(name)),
+      has: (_, name) => name in members || api.hasParameter(String(name)),
     },
   );
 
-  face.newEvent = () => Object.create(unread);
+  binding.newEvent = () => Object.create(unread);
 });

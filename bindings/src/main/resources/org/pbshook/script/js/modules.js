@@ -1,11 +1,11 @@
 // require(), for CommonJS modules and JSON files in lib/.
-(function (/** @type {Face} */ face, /** @type {Bridge} */ _bridge, /** @type {Loader} */ loader) {
+(function (/** @type {Binding} */ binding, /** @type {Bridge} */ _bridge, /** @type {Loader} */ loader) {
   "use strict";
 
   /** @type {Map<string, {exports: unknown}>} */
   const loaded = new Map();
 
-  face.requireFrom = (from) => (name) => {
+  binding.requireFrom = (from) => (name) => {
     if (name === "pbs" || name === "pbshook") return Reflect.get(globalThis, name);
     const file = loader.resolve(name, from);
     if (file === null) throw new Error(`there is no module '${name}' in lib/`);
@@ -14,7 +14,7 @@
       loaded.set(file, (module = { exports: {} }));
       try {
         if (file.endsWith(".json")) module.exports = JSON.parse(loader.read(file));
-        else loader.compile(file)(face.requireFrom(file), module, module.exports);
+        else loader.compile(file)(binding.requireFrom(file), module, module.exports);
       } catch (error) {
         loaded.delete(file);
         throw error;

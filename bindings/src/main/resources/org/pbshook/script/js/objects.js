@@ -1,36 +1,36 @@
 // Jobs, reservations, queues, vnodes and the server. Attributes are fetched from Java when read.
-(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+(function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.objects;
-  const DRAFT = Symbol("draft");
+  const STATE = Symbol("state");
 
   /** @type {Map<string, string>} */
   let resourceTypes = new Map();
-  face.useResources = () => {
-    resourceTypes = face.table(api.resourceTypes());
+  binding.loadResourceTypes = () => {
+    resourceTypes = binding.parseTable(api.resourceTypes());
   };
 
-  /** @param {Draft} draft @param {string} attribute @param {string} name */
-  function readResource(draft, attribute, name) {
-    const text = api.readResource(draft, attribute, name, true);
+  /** @param {HookObject} hookObject @param {string} attribute @param {string} name */
+  function readResource(hookObject, attribute, name) {
+    const text = api.readResource(hookObject, attribute, name, true);
     if (text === null || text === "") return null;
     // Neither an indirect resource (@vnode) nor a limit ([u:alice=4]) is of the resource's type.
-    const wrap = text[0] === "@" || text[0] === "[" ? null : face.stored.get(resourceTypes.get(name) ?? "");
+    const wrap = text[0] === "@" || text[0] === "[" ? null : binding.fromServer.get(resourceTypes.get(name) ?? "");
     return wrap ? wrap(text) : text;
   }
 
-  face.resourceList = (draft, attribute) => {
-    const lasts = draft.lasts(attribute);
-    const read = (/** @type {string} */ name) => readResource(draft, attribute, name);
+  binding.resourceList = (hookObject, attribute) => {
+    const isCached = hookObject.isCached(attribute);
+    const read = (/** @type {string} */ name) => readResource(hookObject, attribute, name);
     const keys = () =>
       api
-        .resourceNames(draft, attribute)
+        .resourceNames(hookObject, attribute)
         .split(" ")
         .filter((/** @type {string} */ name) => name && read(name) !== null);
     /** @type {() => [string, unknown][]} */
     const entries = () => keys().map((/** @type {string} */ name) => [name, read(name)]);
     const write = (/** @type {string | symbol} */ name, /** @type {unknown} */ value) =>
-      Boolean(api.writeResource(draft, attribute, String(name), ...face.given(value)));
+      Boolean(api.writeResource(hookObject, attribute, String(name), ...binding.describeAssigned(value)));
     /** @type {Record<string | symbol, unknown>} */
     const methods = {
       keys,
@@ -40,9 +40,9 @@
       then: undefined, // Promises ask every value for this.
     };
     return new Proxy(methods, {
-      get(known, name) {
-        if (typeof name === "symbol" || name in known) return known[name];
-        return lasts ? (known[name] = read(name)) : read(name);
+      get(cache, name) {
+        if (typeof name === "symbol" || name in cache) return cache[name];
+        return isCached ? (cache[name] = read(name)) : read(name);
       },
       set: (_, name, value) => write(name, value),
       deleteProperty: (_, name) => write(name, null),
@@ -53,24 +53,24 @@
     });
   };
 
-  /** @param {Draft} draft */
-  function variableList(draft) {
-    const variables = face.pairs(api.variables(draft));
+  /** @param {HookObject} hookObject */
+  function variableList(hookObject) {
+    const variables = binding.parsePairs(api.variables(hookObject));
     const describe = () => Object.entries(variables).map(([name, value]) => `${name}=${value}`);
     Object.setPrototypeOf(variables, {
       [Symbol.iterator]: () => Object.entries(variables)[Symbol.iterator](),
       [Symbol.toPrimitive]: () => describe().join(","),
     });
     const remove = (/** @type {string} */ name) => {
-      api.writeVariable(draft, name, null);
+      api.writeVariable(hookObject, name, null);
       return delete variables[name];
     };
     return new Proxy(variables, {
       set(_, key, value) {
         const name = String(key);
-        const text = bridge.values.variable(name, String(value), false);
+        const text = bridge.values.checkVariable(name, String(value), false);
         if (value === null || value === undefined) return remove(name);
-        api.writeVariable(draft, name, (variables[name] = text));
+        api.writeVariable(hookObject, name, (variables[name] = text));
         return true;
       },
       deleteProperty: (_, name) => remove(String(name)),
@@ -78,48 +78,51 @@
   }
 
   class PbsObject {
-    /** @param {Draft} draft */
-    constructor(draft) {
-      Object.defineProperty(this, DRAFT, { value: { draft, known: {} } });
+    /** @param {HookObject} hookObject */
+    constructor(hookObject) {
+      Object.defineProperty(this, STATE, { value: { hookObject, cache: {} } });
     }
 
     toString() {
-      return state(this).draft.name();
+      return state(this).hookObject.name();
     }
 
     /** The attributes that are set. Other objects appear by name. */
     toJSON() {
       /** @type {Record<string, unknown>} */
       const json = {};
-      for (const [name, type] of attributesOf.get(state(this).draft.kind()) ?? []) {
-        const value = type in classes ? api.read(state(this).draft, name) : Reflect.get(this, name);
+      for (const [name, type] of attributesOf.get(state(this).hookObject.kind()) ?? []) {
+        const value = type in classes ? api.read(state(this).hookObject, name) : Reflect.get(this, name);
         if (value !== null && String(value) !== "") json[name] = value;
       }
       return json;
     }
   }
-  face.PbsObject = PbsObject;
+  binding.PbsObject = PbsObject;
 
-  /** @type {(object: PbsObject) => {draft: Draft, known: Record<string, unknown>}} */
-  const state = (object) => /** @type {any} */ (object)[DRAFT];
+  /** @type {(object: PbsObject) => {hookObject: HookObject, cache: Record<string, unknown>}} */
+  const state = (object) => /** @type {any} */ (object)[STATE];
 
   // Assignments to names that no class knows end up here, and Java refuses them.
   Object.setPrototypeOf(
     PbsObject.prototype,
     new Proxy(
       {},
-      { set: (_, name, value, object) => api.write(state(object).draft, String(name), ...face.given(value)) },
+      {
+        set: (_, name, value, object) =>
+          api.write(state(object).hookObject, String(name), ...binding.describeAssigned(value)),
+      },
     ),
   );
 
   /** @type {(kind: string, name: unknown, queue?: string) => unknown} */
-  const find = (kind, name, queue = "") => face.wrap(api.find(kind, String(name), queue));
+  const find = (kind, name, queue = "") => binding.wrap(api.find(kind, String(name), queue));
   /** @type {(kind: string, queue?: string) => unknown[]} */
   const list = (kind, queue = "") => {
-    const kept = face.everything(kind);
-    const only = queue ? face.keptQueue(queue) : null;
-    if (kept === null || (queue && only === null)) return Array.from(api.list(kind, queue), face.wrap);
-    return queue ? kept.filter((job) => job.queue === only) : kept.slice();
+    const cached = binding.allObjects(kind);
+    const wantedQueue = queue ? binding.cachedQueue(queue) : null;
+    if (cached === null || (queue && wantedQueue === null)) return Array.from(api.list(kind, queue), binding.wrap);
+    return queue ? cached.filter((job) => job.queue === wantedQueue) : cached.slice();
   };
 
   /** @type {Record<string, typeof PbsObject>} */
@@ -151,7 +154,7 @@
       }
       /** @param {unknown} name */
       queue(name) {
-        return face.keptQueue(String(name)) ?? face.wrap(api.queue(String(name)));
+        return binding.cachedQueue(String(name)) ?? binding.wrap(api.queue(String(name)));
       }
       /** @param {unknown} name */
       vnode(name) {
@@ -179,30 +182,30 @@
     },
   };
 
-  face.wrap = (draft) => (draft === null ? null : new classes["_" + draft.kind()](draft));
+  binding.wrap = (hookObject) => (hookObject === null ? null : new classes["_" + hookObject.kind()](hookObject));
 
-  /** @param {Draft} draft @param {string} name @param {string} type */
-  function fetch(draft, name, type) {
-    if (type === "pbs_resource") return face.resourceList(draft, name);
-    if (type === "pbs_env") return variableList(draft);
-    const text = api.read(draft, name);
+  /** @param {HookObject} hookObject @param {string} name @param {string} type */
+  function fetch(hookObject, name, type) {
+    if (type === "pbs_resource") return binding.resourceList(hookObject, name);
+    if (type === "pbs_env") return variableList(hookObject);
+    const text = api.read(hookObject, name);
     // As in Python, a job that has no id or names no queue yet has "" for it.
     if (text === null || text === "") return type === "str" || type in classes ? text : null;
-    const wrap = face.stored.get(type);
+    const wrap = binding.fromServer.get(type);
     if (wrap) return wrap(text);
-    const queue = type === "_queue" && api.isResolved(draft, name) ? face.keptQueue(text) : null;
-    return queue ?? face.wrap(api.follow(draft, name, type.slice(1)));
+    const queue = type === "_queue" && api.isResolved(hookObject, name) ? binding.cachedQueue(text) : null;
+    return queue ?? binding.wrap(api.linkedObject(hookObject, name, type.slice(1)));
   }
 
   /** @param {string} name @param {string} type @returns {(this: any) => unknown} */
   function getter(name, type) {
     const container = type === "pbs_resource" || type === "pbs_env";
     return function () {
-      const remembered = this[DRAFT].known[name];
-      if (remembered !== undefined) return remembered;
-      const { draft, known } = this[DRAFT];
-      const value = fetch(draft, name, type);
-      if (container ? !draft.expires(name) : draft.lasts(name)) known[name] = value;
+      const cached = this[STATE].cache[name];
+      if (cached !== undefined) return cached;
+      const { hookObject, cache } = this[STATE];
+      const value = fetch(hookObject, name, type);
+      if (container ? !hookObject.expiresWithRun(name) : hookObject.isCached(name)) cache[name] = value;
       return value;
     };
   }
@@ -210,14 +213,14 @@
   /** @type {Map<string, Map<string, string>>} */
   const attributesOf = new Map();
   for (const [key, cls] of Object.entries(classes)) {
-    const attributes = face.table(api.attributes(key.slice(1)));
+    const attributes = binding.parseTable(api.attributes(key.slice(1)));
     attributesOf.set(key.slice(1), attributes);
     for (const [name, type] of attributes) {
       Object.defineProperty(cls.prototype, name, {
         enumerable: true,
         get: getter(name, type),
         set(value) {
-          api.write(state(this).draft, name, ...face.given(value));
+          api.write(state(this).hookObject, name, ...binding.describeAssigned(value));
         },
       });
     }

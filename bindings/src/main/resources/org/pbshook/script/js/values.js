@@ -1,11 +1,12 @@
 // PBS's value types. Most are plain strings, numbers and booleans; Java checks them and does the arithmetic.
-(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+(function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.values;
 
-  face.table = (text) => new Map(text.split("\n").map((line) => /** @type {[string, string]} */ (line.split(" "))));
+  binding.parseTable = (text) =>
+    new Map(text.split("\n").map((line) => /** @type {[string, string]} */ (line.split(" "))));
 
-  face.pairs = (text) => {
+  binding.parsePairs = (text) => {
     const items = text.split("\0");
     /** @type {Record<string, string>} */
     const entries = Object.create(null);
@@ -112,9 +113,9 @@
 
   class ExecVnode extends String {
     get chunks() {
-      return Array.from(api.chunks(String(this)), (draft) => ({
-        vnode_name: draft.name(),
-        chunk_resources: face.resourceList(draft, "Resource_List"),
+      return Array.from(api.chunks(String(this)), (hookObject) => ({
+        vnode_name: hookObject.name(),
+        chunk_resources: binding.resourceList(hookObject, "Resource_List"),
       }));
     }
   }
@@ -132,26 +133,26 @@
   /** @type {Record<string, (text: string) => unknown>} */
   const byType = { select: (text) => new Select(text), exec_vnode: (text) => new ExecVnode(text) };
 
-  face.stored = new Map();
-  face.constructors = {};
-  for (const [type, family] of face.table(api.types())) {
+  binding.fromServer = new Map();
+  binding.constructors = {};
+  for (const [type, family] of binding.parseTable(api.types())) {
     const wrap = byType[type] ?? byFamily[family];
     if (!wrap) continue;
-    face.stored.set(type, wrap);
-    face.constructors[type] = (value) => wrap(api.construct(type, String(value)));
+    binding.fromServer.set(type, wrap);
+    binding.constructors[type] = (value) => wrap(api.construct(type, String(value)));
   }
-  face.constructors.size = (value) => new Size(value);
+  binding.constructors.size = (value) => new Size(value);
   // So that `value instanceof pbs.size` works.
   for (const [type, cls] of Object.entries({ size: Size, duration: Duration, select: Select, exec_vnode: ExecVnode })) {
-    Object.defineProperty(face.constructors[type], Symbol.hasInstance, {
+    Object.defineProperty(binding.constructors[type], Symbol.hasInstance, {
       value: (/** @type {unknown} */ value) => value instanceof cls,
     });
   }
 
-  face.given = (value) => {
+  binding.describeAssigned = (value) => {
     if (value === null) return ["none", ""];
     const scalar = ["string", "number", "bigint", "boolean"].includes(typeof value);
-    const ours = value instanceof Quantity || value instanceof String || value instanceof face.PbsObject;
+    const ours = value instanceof Quantity || value instanceof String || value instanceof binding.PbsObject;
     return scalar || ours ? ["literal", String(value)] : [`JavaScript ${typeof value}`, ""];
   };
 });

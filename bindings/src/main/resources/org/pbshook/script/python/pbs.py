@@ -22,7 +22,7 @@ vchunk = _objects.vchunk
 pbs_iter = _objects.pbs_iter
 pbs_resource = _objects.pbs_resource
 
-# The host keeps these two current.
+# _pbshook.runner keeps these two current.
 hook_config_filename: str | None = None
 pbs_conf: dict[str, str] = {}
 
@@ -44,7 +44,7 @@ def _text(message: str | bytes, function: str) -> str:
 
 
 def get_pbs_conf() -> dict[str, str]:
-    return _pbshook.pairs(_api.conf())
+    return _pbshook.parse_pairs(_api.conf())
 
 
 def get_local_nodename() -> str:
@@ -119,16 +119,16 @@ def wordsize() -> int:
 
 
 def _define_codes(type_name: str) -> None:
-    """Define, for one, vnode_state_to_str and str_to_vnode_state."""
+    """Define a pair of conversions, such as vnode_state_to_str and str_to_vnode_state."""
     globals()[f"{type_name}_to_str"] = lambda code: _values.api.toWord(type_name, str(int(code)))
     globals()[f"str_to_{type_name}"] = lambda word: _values.api.toNumber(type_name, word)
 
 
 def _define_names() -> None:
-    constants = {name: int(value) for name, value in _pbshook.table(_values.api.constants()).items()}
+    constants = {name: int(value) for name, value in _pbshook.parse_table(_values.api.constants()).items()}
     names = globals()
     names.update(constants)
-    for table, prefix in _pbshook.table(_values.api.reverseTables()).items():
+    for table, prefix in _pbshook.parse_table(_values.api.reverseTables()).items():
         names[table] = {value: name for name, value in constants.items() if name.startswith(prefix)}
     names.update(_errors.CLASSES)
     unexported = ("str", "job_state", "queue_type", "server_state")

@@ -21,12 +21,12 @@ public final class MemoryState implements StateStore {
 
     @Override
     public synchronized Optional<String> get(String hook, String key) {
-        return Optional.ofNullable(of(hook).get(key));
+        return Optional.ofNullable(entriesOf(hook).get(key));
     }
 
     @Override
     public synchronized SortedMap<String, String> entries(String hook) {
-        return new TreeMap<>(of(hook));
+        return new TreeMap<>(entriesOf(hook));
     }
 
     @Override
@@ -37,21 +37,21 @@ public final class MemoryState implements StateStore {
     @Override
     public synchronized void put(String hook, String key, Optional<String> value) {
         sizes.merge(hook, StateStore.sizeOf(key, value) - StateStore.sizeOf(key, get(hook, key)), Long::sum);
-        of(hook).compute(key, (_, _) -> value.orElse(null));
+        entriesOf(hook).compute(key, (_, _) -> value.orElse(null));
     }
 
-    /** The crash that has an event delivered again would take this state with it. */
+    /** Receipts are not needed: a crash that causes a redelivery also loses this state. */
     @Override
-    public boolean remembers(Receipt write) {
+    public boolean hasReceipt(Receipt write) {
         return false;
     }
 
     @Override
-    public void remember(Receipt write) {
-        // See remembers.
+    public void addReceipt(Receipt write) {
+        // See hasReceipt.
     }
 
-    private Map<String, String> of(String hook) {
+    private Map<String, String> entriesOf(String hook) {
         return hooks.computeIfAbsent(hook, _ -> new HashMap<>());
     }
 }

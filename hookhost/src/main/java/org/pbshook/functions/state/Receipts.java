@@ -6,27 +6,28 @@ import org.pbshook.files.Sqlite;
 import org.pbshook.functions.state.StateStore.Receipt;
 
 /**
- * The latest writes for events that can arrive again. Each hook's spooled events have a series of their own, and the
- * events that the server waits for share another, so that no series can push out the receipts of a different one.
+ * Records the latest writes for events that can arrive again, so that no write is repeated. Each hook's spooled events
+ * have a series of their own, and the events that the server waits for share another, so that no series can evict the
+ * receipts of a different one.
  */
 final class Receipts {
-    /** The least that a series keeps. */
-    static final int KEPT = 20_000;
+    /** A series keeps at least this many receipts. */
+    static final int MIN_KEPT = 20_000;
 
-    /** Old receipts go in batches of this many, so that most writes pay nothing for that. */
+    /** Old receipts are deleted in batches of this many, so that most writes pay nothing for that. */
     private static final int PRUNE_EVERY = 100;
 
-    private static final String ANSWERED = "";
+    private static final String ANSWERED_SERIES = "";
 
     private final Predicate<String> hasPostponed;
 
-    /** @param hasPostponed whether a hook's series must be kept whole */
+    /** @param hasPostponed whether a hook has a postponed event, so that its series must not be pruned */
     Receipts(Predicate<String> hasPostponed) {
         this.hasPostponed = hasPostponed;
     }
 
     /** The table is an addition to format 1, so that an older daemon can share the file while it hands over. */
-    static void setUp(Sqlite database) throws IOException {
+    static void createTable(Sqlite database) throws IOException {
         database.update("""
                 CREATE TABLE IF NOT EXISTS last_write (
                   series TEXT NOT NULL,
@@ -49,14 +50,14 @@ final class Receipts {
 
     /** Returns the receipt's number in its series. */
     long add(Sqlite database, Receipt write) throws IOException {
-        String series = write.spooled() ? write.hook() : ANSWERED;
+        String series = write.spooled() ? write.hook() : ANSWERED_SERIES;
         long number = database.first("""
                         REPLACE INTO last_write
                         VALUES (?1, coalesce((SELECT max(number) FROM last_write WHERE series = ?1), 0) + 1, ?2, ?3)
                         RETURNING number""", row -> row.getLong(1), series, name(write), write.ordinal())
                 .orElseThrow();
         if (number % PRUNE_EVERY == 0 && !(write.spooled() && hasPostponed.test(write.hook()))) {
-            database.update("DELETE FROM last_write WHERE series = ? AND number <= ?", series, number - KEPT);
+            database.update("DELETE FROM last_write WHERE series = ? AND number <= ?", series, number - MIN_KEPT);
         }
         return number;
     }

@@ -20,8 +20,8 @@ import org.pbshook.model.JarResources;
 import org.pbshook.model.Problem;
 
 /**
- * The daemon's state, on disk before each write returns. Processes may share it. It is opened at first use, so that a
- * file that cannot be had troubles only the hooks that need it.
+ * The daemon's store for {@code pbshook.state}, on disk before each write returns. Processes may share the file. It is
+ * opened at first use, so that an unusable file affects only the hooks that need it.
  */
 public final class StateFile implements StateStore, AutoCloseable {
     public static final String NAME = "state.db";
@@ -35,14 +35,14 @@ public final class StateFile implements StateStore, AutoCloseable {
 
     private final DatabaseHolder<Sqlite> database;
     private final Receipts receipts;
-    private final StateFileMonitor watch;
+    private final StateFileMonitor monitor;
 
     /** @param size as in {@link StateStore#size} */
     public record Summary(String hook, long keys, long size) {}
 
     @FunctionalInterface
-    private interface Use<T> {
-        T of(Sqlite open) throws IOException;
+    private interface Query<T> {
+        T of(Sqlite connection) throws IOException;
     }
 
     public StateFile(Path file) {
@@ -53,22 +53,22 @@ public final class StateFile implements StateStore, AutoCloseable {
     public StateFile(Path file, Predicate<String> hasPostponed) {
         database = new DatabaseHolder<>(file, FORMAT.patience(), () -> open(file));
         receipts = new Receipts(hasPostponed);
-        watch = new StateFileMonitor(file, database, () -> new Sqlite(file, FORMAT));
+        monitor = new StateFileMonitor(file, database, () -> new Sqlite(file, FORMAT));
     }
 
-    /** What is wrong with the file, as last seen. This never waits, and has the file looked at again if need be. */
+    /** What was wrong with the file at the last check. This never waits, and starts another check if one is due. */
     public Optional<Problem> problem() {
-        return watch.problem();
+        return monitor.problem();
     }
 
     @Override
     public <T> T atomically(IoSupplier<T> work) throws IOException {
-        return using(open -> open.transaction(work));
+        return withConnection(connection -> connection.transaction(work));
     }
 
     @Override
     public Optional<String> get(String hook, String key) throws IOException {
-        return using(open -> open.first(
+        return withConnection(connection -> connection.first(
                 "SELECT value FROM entry WHERE hook = ? AND key = ?", row -> row.getString(1), hook, quote(key)));
     }
 
@@ -77,25 +77,26 @@ public final class StateFile implements StateStore, AutoCloseable {
         SortedMap<String, String> entries = new TreeMap<>();
         Sqlite.Row<Map.Entry<String, String>> reader =
                 row -> Map.entry(Json.MAPPER.readValue(row.getString(1), String.class), row.getString(2));
-        using(open -> open.list("SELECT key, value FROM entry WHERE hook = ?", reader, hook))
+        withConnection(connection -> connection.list("SELECT key, value FROM entry WHERE hook = ?", reader, hook))
                 .forEach(entry -> entries.put(entry.getKey(), entry.getValue()));
         return entries;
     }
 
     @Override
     public long size(String hook) throws IOException {
-        return using(open -> open.first("SELECT size FROM total WHERE hook = ?", row -> row.getLong(1), hook))
+        return withConnection(connection ->
+                        connection.first("SELECT size FROM total WHERE hook = ?", row -> row.getLong(1), hook))
                 .orElse(0L);
     }
 
     @Override
     public void put(String hook, String key, Optional<String> value) throws IOException {
         String quoted = quote(key);
-        using(open -> open.transaction(() -> {
-            open.update("DELETE FROM entry WHERE hook = ? AND key = ?", hook, quoted);
+        withConnection(connection -> connection.transaction(() -> {
+            connection.update("DELETE FROM entry WHERE hook = ? AND key = ?", hook, quoted);
             return value.isEmpty()
                     ? 0
-                    : open.update(
+                    : connection.update(
                             "INSERT INTO entry VALUES (?, ?, ?, ?)",
                             hook,
                             quoted,
@@ -105,13 +106,13 @@ public final class StateFile implements StateStore, AutoCloseable {
     }
 
     @Override
-    public boolean remembers(Receipt write) throws IOException {
-        return using(open -> receipts.contains(open, write));
+    public boolean hasReceipt(Receipt write) throws IOException {
+        return withConnection(connection -> receipts.contains(connection, write));
     }
 
     @Override
-    public void remember(Receipt write) throws IOException {
-        using(open -> receipts.add(open, write));
+    public void addReceipt(Receipt write) throws IOException {
+        withConnection(connection -> receipts.add(connection, write));
     }
 
     /** The hooks that keep anything, whether or not they still exist. */
@@ -122,7 +123,7 @@ public final class StateFile implements StateStore, AutoCloseable {
                         row -> new Summary(row.getString(1), row.getLong(2), row.getLong(3)));
     }
 
-    /** Returns how many keys it had. */
+    /** Deletes a hook's state, and returns how many keys it had. */
     public int clear(String hook) throws IOException {
         return atomically(() -> {
             int keys = entries(hook).size();
@@ -133,14 +134,14 @@ public final class StateFile implements StateStore, AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        watch.close();
+        monitor.close();
         database.close();
     }
 
     private static Sqlite open(Path file) throws IOException {
         Sqlite opened = new Sqlite(Sqlite.createPrivate(file), FORMAT);
         try {
-            Receipts.setUp(opened);
+            Receipts.createTable(opened);
             return opened;
         } catch (IOException e) {
             opened.close();
@@ -148,11 +149,11 @@ public final class StateFile implements StateStore, AutoCloseable {
         }
     }
 
-    private <T> T using(Use<T> use) throws IOException {
+    private <T> T withConnection(Query<T> use) throws IOException {
         try {
             return use.of(database.get());
         } catch (IOException e) {
-            watch.failed(e);
+            monitor.onFailure(e);
             throw e;
         }
     }

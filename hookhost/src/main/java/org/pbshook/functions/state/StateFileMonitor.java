@@ -16,22 +16,22 @@ import org.pbshook.model.Problem;
 
 /** Finds out whether the state file can be used, on a thread of its own, so that no hook has to try first. */
 final class StateFileMonitor implements AutoCloseable {
-    /** A sound file changes all the time while hooks write, and is read through no more often than this. */
-    private static final Duration CHECK_EVERY = Duration.ofSeconds(5);
+    /** The least time between full checks of a healthy file, which changes all the time while hooks write. */
+    private static final Duration MIN_CHECK_INTERVAL = Duration.ofSeconds(5);
 
-    private static final Duration LAST_CHECK = Duration.ofSeconds(3);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
     private final Path file;
     private final DatabaseHolder<Sqlite> database;
     private final IoSupplier<Sqlite> secondConnection;
-    private final AtomicBoolean suspected = new AtomicBoolean();
+    private final AtomicBoolean checkRequested = new AtomicBoolean();
     private volatile Optional<Problem> problem = Optional.empty();
     private volatile Optional<FileStamp> verified = Optional.empty();
     private volatile Deadline nextCheck = Deadline.after(Duration.ZERO);
-    private @Nullable Thread checking;
+    private @Nullable Thread checkThread;
     private boolean closed;
 
-    /** @param secondConnection reads what is on the disk, where the hooks' connection may go by its cache */
+    /** @param secondConnection reads what is on the disk, whereas the hooks' connection may answer from its cache */
     StateFileMonitor(Path file, DatabaseHolder<Sqlite> database, IoSupplier<Sqlite> secondConnection) {
         this.file = file;
         this.database = database;
@@ -39,18 +39,18 @@ final class StateFileMonitor implements AutoCloseable {
     }
 
     synchronized Optional<Problem> problem() {
-        if (!closed && (checking == null || !checking.isAlive()) && isDue()) {
-            checking = Thread.ofPlatform().daemon().name("state-check").start(this::check);
+        if (!closed && (checkThread == null || !checkThread.isAlive()) && isCheckDue()) {
+            checkThread = Thread.ofPlatform().daemon().name("state-check").start(this::check);
         }
         return problem;
     }
 
-    /** A failure other than damage may have been only that one request's, so a check decides. */
-    void failed(IOException failure) {
+    /** Reports damage at once. Any other failure may have affected only one request, so it triggers a check. */
+    void onFailure(IOException failure) {
         if (failure instanceof DamagedDatabase) {
             report(failure);
         } else {
-            suspected.set(true);
+            checkRequested.set(true);
         }
     }
 
@@ -58,37 +58,37 @@ final class StateFileMonitor implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         try {
-            if (checking != null) {
-                checking.join(LAST_CHECK);
+            if (checkThread != null) {
+                checkThread.join(CLOSE_TIMEOUT);
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private boolean isDue() {
+    private boolean isCheckDue() {
         Optional<FileStamp> stamp = FileStamp.of(file);
         return problem.isPresent()
-                || suspected.get()
+                || checkRequested.get()
                 || (stamp.isPresent() && !stamp.equals(verified) && nextCheck.hasPassed());
     }
 
     private void check() {
-        boolean failed = suspected.getAndSet(false) || problem.isPresent();
+        boolean failed = checkRequested.getAndSet(false) || problem.isPresent();
         try {
-            Sqlite open = database.get();
+            Sqlite connection = database.get();
             Optional<FileStamp> stamp = FileStamp.of(file);
             try (Sqlite second = secondConnection.run()) {
                 if (!stamp.equals(verified)) {
                     second.verify();
                     verified = stamp;
-                    nextCheck = Deadline.after(CHECK_EVERY);
+                    nextCheck = Deadline.after(MIN_CHECK_INTERVAL);
                 }
                 if (failed) {
                     writeWithoutChange(second);
                 }
             } catch (DamagedDatabase e) {
-                open.abandon(e);
+                connection.abandon(e);
                 throw e;
             }
             problem = Optional.empty();
@@ -97,9 +97,9 @@ final class StateFileMonitor implements AutoCloseable {
         }
     }
 
-    private static void writeWithoutChange(Sqlite open) throws IOException {
-        open.transaction(() -> open.update("PRAGMA user_version = "
-                + open.first("PRAGMA user_version", row -> row.getInt(1)).orElseThrow()));
+    private static void writeWithoutChange(Sqlite connection) throws IOException {
+        connection.transaction(() -> connection.update("PRAGMA user_version = "
+                + connection.first("PRAGMA user_version", row -> row.getInt(1)).orElseThrow()));
     }
 
     private void report(Throwable failure) {

@@ -1,11 +1,11 @@
 package org.pbshook.functions.state;
-import java.util.function.Predicate;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.format.Json;
@@ -18,20 +18,20 @@ import org.pbshook.model.EventType;
  * a script runs: {@code update} reads, calculates, and swaps the value in if nothing has changed it meanwhile.
  */
 public final class StateFunctions {
-    static final int MAX_KEY = 256;
-    static final int MAX_VALUE = 64 << 10;
-    static final int MAX_SIZE = 4 << 20;
+    static final int MAX_KEY_LENGTH = 256;
+    static final int MAX_VALUE_LENGTH = 64 << 10;
+    static final int MAX_HOOK_SIZE = 4 << 20;
 
-    private static final String WRITES = "state writes ";
+    private static final String WRITE_COUNT_NOTE = "state writes ";
 
     private final StateStore store;
-    private final Map<String, Copy> copies = new ConcurrentHashMap<>();
+    private final Map<String, AuditCopy> auditCopies = new ConcurrentHashMap<>();
 
-    /** What an audited hook works on, until it is changed. */
-    private record Copy(String digest, MemoryState state) {}
+    /** An audited hook's private copy of its state, which lasts until the hook's files change. */
+    private record AuditCopy(String digest, MemoryState state) {}
 
     /** @param done false if nothing was written, since the value was not the expected one */
-    private record Written(boolean done, Optional<String> before, Optional<String> after) {}
+    private record WriteResult(boolean done, Optional<String> before, Optional<String> after) {}
 
     private StateFunctions(StateStore store) {
         this.store = store;
@@ -79,48 +79,50 @@ public final class StateFunctions {
 
     /** Compare-and-set. Returns the value now stored, or null if the old value was not the expected one. */
     private @Nullable String swap(FunctionCall call) throws IOException {
-        Written written = writeIf(call, value(call, "expected")::equals, _ -> value(call, "value"));
+        WriteResult written = writeIf(call, value(call, "expected")::equals, _ -> value(call, "value"));
         return written.done() ? written.after().orElse("null") : null;
     }
 
-    private Written write(FunctionCall call, UnaryOperator<Optional<String>> change) throws IOException {
+    private WriteResult write(FunctionCall call, UnaryOperator<Optional<String>> change) throws IOException {
         return writeIf(call, _ -> true, change);
     }
 
-    /** An event's writes are known by their key and order, so that none is repeated if the event arrives again. */
-    private Written writeIf(
+    /**
+     * Identifies each of an event's writes by its key and ordinal, so that none is repeated if the event arrives again.
+     */
+    private WriteResult writeIf(
             FunctionCall call, Predicate<Optional<String>> isExpected, UnaryOperator<Optional<String>> change)
             throws IOException {
         String hook = call.hook().name();
         String key = key(call);
-        int ordinal = (int) call.notes().getOrDefault(WRITES + key, 0);
+        int ordinal = (int) call.notes().getOrDefault(WRITE_COUNT_NOTE + key, 0);
         boolean spooled = call.event().type().delivery() == EventType.Delivery.SPOOLED;
         Optional<StateStore.Receipt> receipt = Optional.of(call.key())
                 .filter(event -> !event.isEmpty())
                 .map(event -> new StateStore.Receipt(event, hook, key, ordinal, spooled));
-        StateStore own = storeOf(call);
-        Written written = own.atomically(() -> {
-            Optional<String> before = own.get(hook, key);
-            if (receipt.isPresent() && own.remembers(receipt.get())) {
-                return new Written(true, before, before);
+        StateStore hookStore = storeOf(call);
+        WriteResult written = hookStore.atomically(() -> {
+            Optional<String> before = hookStore.get(hook, key);
+            if (receipt.isPresent() && hookStore.hasReceipt(receipt.get())) {
+                return new WriteResult(true, before, before);
             }
             if (!isExpected.test(before)) {
-                return new Written(false, before, before);
+                return new WriteResult(false, before, before);
             }
             Optional<String> after = change.apply(before);
             if (!after.equals(before)) {
-                requireRoom(own, hook, key, before, after);
-                own.put(hook, key, after);
+                requireRoom(hookStore, hook, key, before, after);
+                hookStore.put(hook, key, after);
             }
-            // The server need not wait for the disk for a write that changes nothing, since no other event comes
-            // between.
+            // The server need not wait for the disk for a write that changes nothing, since no other event
+            // can come between an answered event and its repetition.
             if (receipt.isPresent() && (spooled || !after.equals(before))) {
-                own.remember(receipt.get());
+                hookStore.addReceipt(receipt.get());
             }
-            return new Written(true, before, after);
+            return new WriteResult(true, before, after);
         });
         if (written.done() && receipt.isPresent()) {
-            call.notes().put(WRITES + key, ordinal + 1);
+            call.notes().put(WRITE_COUNT_NOTE + key, ordinal + 1);
         }
         if (!written.after().equals(written.before())) {
             call.effects().accept("state " + key + (written.after().isPresent() ? " set" : " deleted"));
@@ -132,15 +134,15 @@ public final class StateFunctions {
             StateStore store, String hook, String key, Optional<String> before, Optional<String> after)
             throws IOException {
         int length = after.orElse("").length();
-        if (length > MAX_VALUE) {
+        if (length > MAX_VALUE_LENGTH) {
             throw new IllegalArgumentException("the value of \"%s\" takes %d characters as JSON; the most is %d"
-                    .formatted(key, length, MAX_VALUE));
+                    .formatted(key, length, MAX_VALUE_LENGTH));
         }
         long growth = StateStore.sizeOf(key, after) - StateStore.sizeOf(key, before);
-        if (growth > 0 && store.size(hook) + growth > MAX_SIZE) {
+        if (growth > 0 && store.size(hook) + growth > MAX_HOOK_SIZE) {
             throw new IllegalArgumentException(
                     "the state of hook %s is full, at %d characters; delete keys, or see pbshook state --help"
-                            .formatted(hook, MAX_SIZE));
+                            .formatted(hook, MAX_HOOK_SIZE));
         }
     }
 
@@ -164,20 +166,21 @@ public final class StateFunctions {
         return Double.toString(sum);
     }
 
-    /** An audited hook gets a copy, so that it behaves as it would in force and yet changes nothing. */
+    /** An audited hook gets a copy, so that it behaves as it would if it were enforced, and yet changes nothing. */
     private StateStore storeOf(FunctionCall call) throws IOException {
         String hook = call.hook().name();
         if (!call.isAudited()) {
-            copies.remove(hook);
+            auditCopies.remove(hook);
             return store;
         }
-        Copy copy = copies.get(hook);
+        AuditCopy copy = auditCopies.get(hook);
         if (copy != null && copy.digest().equals(call.hook().digest())) {
             return copy.state();
         }
-        Copy fresh = new Copy(call.hook().digest(), new MemoryState());
+        AuditCopy fresh = new AuditCopy(call.hook().digest(), new MemoryState());
         store.entries(hook).forEach((key, value) -> fresh.state().put(hook, key, Optional.of(value)));
-        return copies.merge(hook, fresh, (other, _) -> other.digest().equals(fresh.digest()) ? other : fresh)
+        return auditCopies
+                .merge(hook, fresh, (other, _) -> other.digest().equals(fresh.digest()) ? other : fresh)
                 .state();
     }
 
@@ -189,9 +192,9 @@ public final class StateFunctions {
         if (!key.isTextual()) {
             throw new IllegalArgumentException("a key must be text, not " + key);
         }
-        if (key.textValue().length() > MAX_KEY) {
+        if (key.textValue().length() > MAX_KEY_LENGTH) {
             throw new IllegalArgumentException("a key may have %d characters, and this one has %d"
-                    .formatted(MAX_KEY, key.textValue().length()));
+                    .formatted(MAX_KEY_LENGTH, key.textValue().length()));
         }
         return key.textValue();
     }

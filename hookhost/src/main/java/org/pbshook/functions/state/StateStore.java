@@ -8,7 +8,7 @@ import org.pbshook.files.IoSupplier;
 /** Where hooks' values are kept, as JSON text. {@link StateFunctions} has the rules. */
 public interface StateStore {
     /**
-     * Names a write for an event that can arrive again.
+     * Identifies a write for an event that can arrive again.
      *
      * @param ordinal how many writes of this key the hook's run has made before
      * @param spooled false for an event that the server waits for, which arrives again at once or never
@@ -28,10 +28,10 @@ public interface StateStore {
     /** @param value empty to remove the key */
     void put(String hook, String key, Optional<String> value) throws IOException;
 
-    /** Whether this write, or a later one of the same run and key, has been {@linkplain #remember made}. */
-    boolean remembers(Receipt write) throws IOException;
+    /** Whether this write, or a later one of the same run and key, has been {@linkplain #addReceipt recorded}. */
+    boolean hasReceipt(Receipt write) throws IOException;
 
-    void remember(Receipt write) throws IOException;
+    void addReceipt(Receipt write) throws IOException;
 
     /** What an entry adds to {@link #size}. */
     static long sizeOf(String key, Optional<String> value) {

@@ -93,8 +93,8 @@ class StateTest {
 
     private void flood(String hook, boolean spooled) throws IOException {
         file.atomically(() -> {
-            for (int i = 0; i < Receipts.KEPT + 200; i++) {
-                file.remember(new StateStore.Receipt(spooled + "" + i, hook, "k", 0, spooled));
+            for (int i = 0; i < Receipts.MIN_KEPT + 200; i++) {
+                file.addReceipt(new StateStore.Receipt(spooled + "" + i, hook, "k", 0, spooled));
             }
             return true;
         });
@@ -226,13 +226,13 @@ class StateTest {
     }
 
     @Test
-    void nothingPushesOutTheReceiptsOfAnEventThatWaits() throws IOException {
+    void nothingEvictsTheReceiptsOfAPostponedEvent() throws IOException {
         AtomicBoolean postponed = new AtomicBoolean();
         file = new StateFile(path, _ -> postponed.get());
         call(calls(file, "waiting"), "add", "n", 1);
         flood("h", false);
         flood("other", true);
-        assertThat(file.remembers(new StateStore.Receipt("false0", "h", "k", 0, false)))
+        assertThat(file.hasReceipt(new StateStore.Receipt("false0", "h", "k", 0, false)))
                 .isFalse();
         postponed.set(true);
         flood("h", true);
@@ -248,7 +248,7 @@ class StateTest {
     }
 
     @Test
-    void damageIsNoticedAndSoIsItsEndWithoutAnyHook() throws Exception {
+    void damageAndRepairAreNoticedWithoutAnyHook() throws Exception {
         Files.writeString(path, "garbage ".repeat(999));
         Await.until(() -> assertThat(file.problem().toString()).contains("Move state.db away"));
         assertThatThrownBy(() -> call(submission(""), "add", "n", 1)).hasMessageContaining("Move state.db away");
@@ -261,7 +261,7 @@ class StateTest {
     void whatIsPastALimitIsRefusedAndChangesNothing() throws IOException {
         MemoryState store = new MemoryState();
         HostCalls calls = calls(store, "");
-        String most = "1".repeat(StateFunctions.MAX_VALUE);
+        String most = "1".repeat(StateFunctions.MAX_VALUE_LENGTH);
         assertThatThrownBy(() -> call(calls, "set", "k", most + 1)).hasMessageContaining("the most is 65536");
         assertThatThrownBy(() -> call(calls, "set", "k".repeat(257), "1")).hasMessageContaining("this one has 257");
         for (int i = 0; i < 63; i++) {

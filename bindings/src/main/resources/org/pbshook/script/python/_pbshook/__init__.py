@@ -1,4 +1,4 @@
-"""The inside of the Python face. Hooks import `pbs` and `pbshook`, never this."""
+"""The internals of the Python binding. Hooks import `pbs` and `pbshook`, never this package."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ bridge: Any
 posix: Any
 
 
-def table(text: str) -> dict[str, str]:
+def parse_table(text: str) -> dict[str, str]:
     """Read the lines of name and value in which Java sends a table."""
     words = text.split()
     return dict(zip(words[::2], words[1::2], strict=True))
 
 
-def pairs(text: str) -> dict[str, str]:
+def parse_pairs(text: str) -> dict[str, str]:
     """Read alternating names and values, each followed by NUL."""
     items = text.split("\0")[:-1]
     return dict(zip(items[::2], items[1::2], strict=True))

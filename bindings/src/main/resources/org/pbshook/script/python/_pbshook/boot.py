@@ -1,4 +1,4 @@
-"""Evaluated first: makes the face's modules importable from the jar."""
+"""Evaluated first: makes the binding's modules importable from the jar."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-PROVIDED = ("_pbshook", "pbs", "pbshook", "grp", "pwd", "syslog")
+BUNDLED_MODULES = ("_pbshook", "pbs", "pbshook", "grp", "pwd", "syslog")
 
 
 class BundleImporter:
@@ -20,7 +20,7 @@ class BundleImporter:
         self.bridge = bridge
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        if name not in PROVIDED and not name.startswith("_pbshook."):
+        if name not in BUNDLED_MODULES and not name.startswith("_pbshook."):
             return None
         spec: ModuleSpec = sys.modules["_frozen_importlib"].ModuleSpec(
             name, self, is_package=name in ("_pbshook", "pbs")
@@ -44,6 +44,6 @@ def boot(bridge: Any, posix: Any) -> ModuleType:
 
     _pbshook.bridge = bridge
     _pbshook.posix = posix
-    from _pbshook import host
+    from _pbshook import runner
 
-    return host
+    return runner

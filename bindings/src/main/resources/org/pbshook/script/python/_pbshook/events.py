@@ -16,7 +16,7 @@ api = bridge.events
 
 
 def _optional(value: object) -> object:
-    """Java's null is not quite None."""
+    """Turn Java's null, which passes `is None` but is of another type, into None itself."""
     return None if value is None else value
 
 
@@ -108,20 +108,20 @@ class _event(type(sys)):  # type: ignore[misc]
         return value
 
     def __setattr__(self, name: str, value: object) -> None:
-        api.assign(name)
+        api.refuseAssignment(name)
 
     def __dir__(self) -> list[str]:
         return [*object.__dir__(self), *_ATTRIBUTES]
 
 
 def _parameter(name: str) -> object:
-    api.require(name)
+    api.requireParameter(name)
     if name == "management":
         return _management(api.management())
     if name.endswith("_list"):
-        return {draft.name(): objects.wrap(draft) for draft in api.list(name.removesuffix("_list"))}
-    draft = api.object(name)
-    return None if draft is None else objects.wrap(draft)
+        return {hook_object.name(): objects.wrap(hook_object) for hook_object in api.list(name.removesuffix("_list"))}
+    hook_object = api.object(name)
+    return None if hook_object is None else objects.wrap(hook_object)
 
 
 _event.__module__ = _management.__module__ = _server_attribute.__module__ = "pbs.v1._svr_types"

@@ -17,7 +17,7 @@ else:
     import _signal as signal  # The signal module would add a third to the start-up time.
 
 
-def take(name: str, *arguments: "Any") -> None:
+def run_step(name: str, *arguments: "Any") -> None:
     if name == "setrlimit":
         resource.setrlimit(getattr(resource, arguments[0]), arguments[1:])
     elif name == "signal":
@@ -41,12 +41,12 @@ def launch(request: int, steps_size: int, errors: int) -> str:
     own_steps, preexec_steps = eval(text)
     try:
         for step in own_steps:
-            take(*step)
+            run_step(*step)
     except OSError as error:
         return f"OSError:{error.errno:x}:noexec"
     try:
         for step in preexec_steps:
-            take(*step)
+            run_step(*step)
     except Exception as error:
         return f"SubprocessError:0:Exception occurred in preexec_fn. {error}"
     with open(request, "rb") as rest:
@@ -59,8 +59,8 @@ def launch(request: int, steps_size: int, errors: int) -> str:
             failures.append(error.errno)
         except ValueError as error:
             return f"ValueError:0:{error}"
-    telling = [number for number in failures if number not in (errno.ENOENT, errno.ENOTDIR)]
-    return f"OSError:{(telling or failures[-1:] or [errno.ENOENT])[0]:x}:"
+    significant = [number for number in failures if number not in (errno.ENOENT, errno.ENOTDIR)]
+    return f"OSError:{(significant or failures[-1:] or [errno.ENOENT])[0]:x}:"
 
 
 def main(request: int, steps_size: int, errors: int) -> None:

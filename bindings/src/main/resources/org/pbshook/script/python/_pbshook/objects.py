@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from _pbshook import bridge, pairs, rosters, table, values
+from _pbshook import bridge, cached_lists, parse_pairs, parse_table, values
 from _pbshook.errors import require_str
-from _pbshook.values import STORED, TYPES, given, pbs_env
+from _pbshook.values import FROM_SERVER, TYPES, describe_assigned, pbs_env
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,17 +12,17 @@ if TYPE_CHECKING:
     from typing import Any, ClassVar, Self
 
 api = bridge.objects
-_keep = object.__setattr__  # Past our own __setattr__, which is the hook's.
+_set_directly = object.__setattr__  # Bypasses our own __setattr__, which handles the hook's assignments.
 
-# What objects from a roster have read, but cannot keep for the next run.
+# The attributes that objects from a cached list have read, but must read again in the next run.
 _expiring: list[tuple[object, str]] = []
-# Both last for one run. PBS has one object for each queue, and one for the server (here under "").
-_shared: dict[str, Any] = {}
+# The next two last for one run. PBS has one object for each queue, and one for the server (here under "").
+_shared_wrappers: dict[str, Any] = {}
 _variable_lists: list[tuple[Any, pbs_env, dict[str, str]]] = []
 
 
 def begin_run() -> None:
-    _shared.clear()
+    _shared_wrappers.clear()
     _variable_lists.clear()
     for owner, name in _expiring:
         owner.__dict__.pop(name, None)
@@ -31,17 +31,17 @@ def begin_run() -> None:
 
 def save_variables() -> None:
     """Tell Java how the hook left each Variable_List, by whichever dict method."""
-    for draft, now, before in _variable_lists:
+    for hook_object, now, before in _variable_lists:
         for name in before:
             if name not in now:
-                api.writeVariable(draft, name, None)
+                api.writeVariable(hook_object, name, None)
         for name, value in now.items():
             if name not in before or value != before[name]:
-                api.writeVariable(draft, str(name), None if value is None else str(value))
+                api.writeVariable(hook_object, str(name), None if value is None else str(value))
 
 
-class _Amounts(dict[str, "Any"]):
-    """The resources of a list that have been read."""
+class _ResourceCache(dict[str, "Any"]):
+    """Caches the resources of a list that have been read."""
 
     __slots__ = ("owner",)
     owner: pbs_resource
@@ -58,41 +58,41 @@ class pbs_resource:
     __slots__ = ("__dict__", "__getitem__")
     __getitem__: Any
     attributes: ClassVar[dict[str, str]] = {}  # The type of each defined resource.
-    _draft: Any
+    _hook_object: Any
     _name: str
     _typed: bool
 
-    def __init__(self, name: str, draft: Any = None, typed: bool = True) -> None:
-        _keep(self, "_name", str(name))
-        _keep(self, "_draft", api.stub("job", "") if draft is None else draft)
-        _keep(self, "_typed", typed)
-        amounts = _Amounts()
-        amounts.owner = self
-        _keep(self, "__getitem__", amounts.__getitem__)
+    def __init__(self, name: str, hook_object: Any = None, typed: bool = True) -> None:
+        _set_directly(self, "_name", str(name))
+        _set_directly(self, "_hook_object", api.stub("job", "") if hook_object is None else hook_object)
+        _set_directly(self, "_typed", typed)
+        cache = _ResourceCache()
+        cache.owner = self
+        _set_directly(self, "__getitem__", cache.__getitem__)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return pbs_resource, (self._name, self._draft, self._typed)
+        return pbs_resource, (self._name, self._hook_object, self._typed)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(f"'pbs_resource' object has no attribute '{name}'")
-        text = api.readResource(self._draft, self._name, name, self._typed)
+        text = api.readResource(self._hook_object, self._name, name, self._typed)
         if text is None:
             value = None
         elif self._typed and text and text[0] != "@":
-            value = STORED[self.attributes[name]](text)
+            value = FROM_SERVER[self.attributes[name]](text)
         else:
             value = text
-        _keep(self, name, value)
+        _set_directly(self, name, value)
         return value
 
     def __setattr__(self, name: str, value: object) -> None:
-        self.__dict__.pop(api.writeResource(self._draft, self._name, name, *given(value)), None)
+        self.__dict__.pop(api.writeResource(self._hook_object, self._name, name, *describe_assigned(value)), None)
         self.__getitem__.__self__.clear()
 
     def __delattr__(self, name: str) -> None:
         getattr(self, name)
-        api.forget(self._draft, f"{self._name}.{name}")
+        api.remove(self._hook_object, f"{self._name}.{name}")
         self.__dict__[name] = None
         self.__getitem__.__self__.clear()
 
@@ -103,7 +103,7 @@ class pbs_resource:
         return hasattr(self, name)
 
     def keys(self) -> list[str]:
-        return str(api.resourceNames(self._draft, self._name)).split()
+        return str(api.resourceNames(self._hook_object, self._name)).split()
 
     def __str__(self) -> str:
         names = self.keys()
@@ -117,9 +117,9 @@ class vchunk:
     """One vnode's part of an exec_vnode."""
 
     def __init__(self, achunk: Any) -> None:
-        draft = values.api.chunks(str(exec_vnode(achunk)))[0] if isinstance(achunk, str) else achunk
-        self.vnode_name: str = draft.name()
-        self.chunk_resources = pbs_resource("Resource_List", draft)
+        hook_object = values.api.chunks(str(exec_vnode(achunk)))[0] if isinstance(achunk, str) else achunk
+        self.vnode_name: str = hook_object.name()
+        self.chunk_resources = pbs_resource("Resource_List", hook_object)
 
 
 class exec_vnode(values._generic_attr):
@@ -127,11 +127,11 @@ class exec_vnode(values._generic_attr):
 
     @property
     def chunks(self) -> list[vchunk]:
-        return [vchunk(draft) for draft in values.api.chunks(self._value)]
+        return [vchunk(hook_object) for hook_object in values.api.chunks(self._value)]
 
 
 class _Attribute:
-    """Fetches a value once; after that the object's own comes first. With __getattr__, every read would be slower."""
+    """Fetches a value once; the object's own attribute then hides this. __getattr__ would slow every read."""
 
     def __init__(self, name: str, type_name: str) -> None:
         self.name, self.type_name = name, type_name
@@ -140,8 +140,8 @@ class _Attribute:
         if owner is None:
             return self
         value = owner._fetch(self.name, self.type_name)
-        _keep(owner, self.name, value)
-        if owner._draft.expires(self.name):
+        _set_directly(owner, self.name, value)
+        if owner._hook_object.expiresWithRun(self.name):
             _expiring.append((owner, self.name))
         return value
 
@@ -149,11 +149,11 @@ class _Attribute:
 class _Object:
     attributes: ClassVar[dict[str, str]]  # The type of each attribute.
     _kind: ClassVar[str]
-    _draft: Any
+    _hook_object: Any
 
     def __init_subclass__(cls) -> None:
         cls._kind = cls.__name__[1:]
-        cls.attributes = table(api.attributes(cls._kind))
+        cls.attributes = parse_table(api.attributes(cls._kind))
         for name, type_name in cls.attributes.items():
             setattr(cls, name, _Attribute(name, type_name))
         values.register(cls)
@@ -164,70 +164,70 @@ class _Object:
         def __getattr__(self, name: str) -> Any: ...
 
     def __init__(self, name: str, connect_server: object = None) -> None:
-        _keep(self, "_draft", api.stub(self._kind, name))
+        _set_directly(self, "_hook_object", api.stub(self._kind, name))
 
     @classmethod
-    def _stored(cls, name: str) -> Self:
+    def _from_server(cls, name: str) -> Self:
         return cls(name)
 
     @classmethod
-    def _around(cls, draft: Any) -> Self:
+    def _new_wrapper(cls, hook_object: Any) -> Self:
         wrapper = object.__new__(cls)
-        _keep(wrapper, "_draft", draft)
+        _set_directly(wrapper, "_hook_object", hook_object)
         return wrapper
 
     @classmethod
-    def _wrap(cls, draft: Any) -> Any:
-        if draft is None:
+    def _wrap(cls, hook_object: Any) -> Any:
+        if hook_object is None:
             return None
-        wrapper = cls._around(draft)
-        if cls._kind in ("queue", "server") and draft.isStored():
-            return _shared.setdefault(draft.name() if cls._kind == "queue" else "", wrapper)
+        wrapper = cls._new_wrapper(hook_object)
+        if cls._kind in ("queue", "server") and hook_object.isStored():
+            return _shared_wrappers.setdefault(hook_object.name() if cls._kind == "queue" else "", wrapper)
         return wrapper
 
     def _fetch(self, name: str, type_name: str) -> object:
-        draft = self._draft
+        hook_object = self._hook_object
         if type_name == "pbs_resource":
-            return pbs_resource(name, draft, self._kind not in ("queue", "server"))
+            return pbs_resource(name, hook_object, self._kind not in ("queue", "server"))
         if type_name == "pbs_env":
-            before = pairs(api.variables(draft))
-            _variable_lists.append((draft, pbs_env(before), before))
+            before = parse_pairs(api.variables(hook_object))
+            _variable_lists.append((hook_object, pbs_env(before), before))
             return _variable_lists[-1][1]
-        text = api.read(draft, name)
+        text = api.read(hook_object, name)
         if text is None:
             return None
         if not text:
             return ""
         linked = TYPES[type_name]
-        if linked is _queue and api.isResolved(draft, name) and (queue := rosters.queue(text)) is not None:
+        if linked is _queue and api.isResolved(hook_object, name) and (queue := cached_lists.queue(text)) is not None:
             return queue
         if issubclass(linked, _Object):
-            return linked._wrap(api.follow(draft, name, linked._kind))
-        return STORED[type_name](text)
+            return linked._wrap(api.linkedObject(hook_object, name, linked._kind))
+        return FROM_SERVER[type_name](text)
 
     def __setattr__(self, name: str, value: object) -> None:
-        api.write(self._draft, name, *given(value))
+        api.write(self._hook_object, name, *describe_assigned(value))
         self.__dict__.pop(name, None)
 
     def __delattr__(self, name: str) -> None:
         getattr(self, name)
-        api.forget(self._draft, name)
+        api.remove(self._hook_object, name)
         self.__dict__[name] = None
 
     def __str__(self) -> str:
-        return str(self._draft.name())
+        return str(self._hook_object.name())
 
 
 class pbs_iter:
     """What jobs(), queues(), vnodes() and resvs() return."""
 
     def __init__(self, cls: type[_Object], queue: str = "") -> None:
-        kept = rosters.everything(cls._kind)
-        only = rosters.queue(queue) if queue else None
-        if kept is None or (queue and only is None):
+        cached = cached_lists.all_objects(cls._kind)
+        wanted_queue = cached_lists.queue(queue) if queue else None
+        if cached is None or (queue and wanted_queue is None):
             self._items: Iterator[Any] = map(cls._wrap, api.list(cls._kind, queue))
         else:
-            self._items = iter([job for job in kept if job.queue is only] if queue else kept)
+            self._items = iter([job for job in cached if job.queue is wanted_queue] if queue else cached)
 
     def __iter__(self) -> Iterator[Any]:
         return self._items
@@ -236,8 +236,8 @@ class pbs_iter:
         return next(self._items)
 
 
-def _searchable(name: object) -> str:
-    """PBS calls find() on these names before anything else, so that is what fails."""
+def _require_name(name: object) -> str:
+    """Raise as PBS does for a name that is no string: PBS first calls find() on it."""
     if not isinstance(name, str):
         raise AttributeError(f"'{type(name).__name__}' object has no attribute 'find'")
     return str(name)
@@ -247,10 +247,10 @@ class _job(_Object):
     """The methods belong to hooks on execution hosts; these are their answers on a server."""
 
     def rerun(self) -> None:
-        raise NotImplementedError("rerun(): only for mom hooks")
+        raise NotImplementedError("rerun(): wanted_queue for mom hooks")
 
     def delete(self) -> None:
-        raise NotImplementedError("delete(): only for mom hooks")
+        raise NotImplementedError("delete(): wanted_queue for mom hooks")
 
     def is_checkpointed(self) -> bool:
         return False
@@ -282,7 +282,7 @@ class _vnode(_Object):
 
 class _queue(_Object):
     def job(self, jobid: str) -> Any:
-        return _job._wrap(api.find("job", _searchable(jobid), str(self)))
+        return _job._wrap(api.find("job", _require_name(jobid), str(self)))
 
     def jobs(self) -> pbs_iter:
         return pbs_iter(_job, str(self))
@@ -290,10 +290,10 @@ class _queue(_Object):
 
 class _server(_Object):
     def job(self, jobid: str) -> Any:
-        return _job._wrap(api.find("job", _searchable(jobid), ""))
+        return _job._wrap(api.find("job", _require_name(jobid), ""))
 
     def queue(self, qname: str) -> Any:
-        return rosters.queue(_searchable(qname)) or _queue._wrap(api.queue(str(qname)))
+        return cached_lists.queue(_require_name(qname)) or _queue._wrap(api.queue(str(qname)))
 
     def vnode(self, vname: str) -> Any:
         return _vnode._wrap(api.find("vnode", require_str(vname, "vnode"), ""))
@@ -321,9 +321,9 @@ def server() -> Any:
     return _server._wrap(api.server())
 
 
-def wrap(draft: Any) -> Any:
-    cls: Any = TYPES["_" + draft.kind()]
-    return cls._wrap(draft)
+def wrap(hook_object: Any) -> Any:
+    cls: Any = TYPES["_" + hook_object.kind()]
+    return cls._wrap(hook_object)
 
 
 values.register(exec_vnode)

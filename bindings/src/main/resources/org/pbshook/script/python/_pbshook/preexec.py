@@ -1,8 +1,8 @@
 """Calls a subprocess's preexec_fn, which CPython would call in the child.
 
 The function runs on a thread that ends with it. Linux keeps credentials for each thread, so whatever the function does
-after os.setuid() it does as that user. Calls that would change this whole process are noted instead, as steps for the
-launcher to take in the child. The few that can be neither are refused.
+after os.setuid() it does as that user. Calls that would change this whole process are recorded instead, as steps for
+the launcher to take in the child. The few calls that allow neither treatment are refused.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterable
 from operator import index
 from typing import Any
 
-from _pbshook import gaps, posix
+from _pbshook import graalpy_compat, posix
 
 Step = tuple[Any, ...]  # A function's name, and its arguments as plain literals.
 
@@ -27,10 +27,10 @@ ID_CHANGES: dict[str, Callable[..., tuple[int, int, int]]] = {
     "re": lambda real, effective: (real, effective, UNCHANGED if real == UNCHANGED else effective),
     "res": lambda real, effective, saved: (real, effective, saved),
 }
-NOTED_ONLY = ("nice", "setpgid", "setpgrp", "setsid")
+RECORDED_ONLY = ("nice", "setpgid", "setpgrp", "setsid")
 
 
-def plain(text: Any) -> bytes:
+def to_bytes(text: Any) -> bytes:
     """Encode text for the launcher, as an object whose repr() is a literal."""
     encoded = b"".join([os.fsencode(text), b""])
     if b"\0" in encoded:
@@ -71,7 +71,7 @@ class Child:
         def work() -> None:
             try:
                 self._has_own_directory = bool(posix.thread.separateDirectoryAndUmask())
-                gaps.children[_thread.get_ident()] = self
+                graalpy_compat.preexec_children[_thread.get_ident()] = self
                 if directory is not None:
                     self.call("chdir", directory)
                 for step in earlier:
@@ -82,7 +82,7 @@ class Child:
             except BaseException as error:
                 raised.append(error)
             finally:
-                gaps.children.pop(_thread.get_ident(), None)
+                graalpy_compat.preexec_children.pop(_thread.get_ident(), None)
                 done.release()
 
         done.acquire()
@@ -93,8 +93,8 @@ class Child:
         return raised[0] if raised else None
 
     def call(self, name: str, *arguments: Any, **options: Any) -> Any:
-        """Stand in for one of gaps.PROCESS_CALLS."""
-        if name in NOTED_ONLY:
+        """Stand in for one of graalpy_compat.PROCESS_CALLS."""
+        if name in RECORDED_ONLY:
             return self.steps.append((name, *map(_integer, arguments)))
         if name.startswith("set") and name.endswith(("uid", "gid")):
             return self._change_ids(name, *map(_integer, arguments))
@@ -130,33 +130,33 @@ class Child:
         self._call_setgroups(os.getgrouplist(os.fsdecode(user), group))
 
     def _call_access(self, path: Any, mode: int, **options: Any) -> Any:
-        return gaps.originals["access"](path, mode, **{**options, "effective_ids": True})
+        return graalpy_compat.originals["access"](path, mode, **{**options, "effective_ids": True})
 
     def _call_chdir(self, path: Any) -> None:
         if self._has_own_directory:
-            gaps.originals["chdir"](path)
-        self.steps.append(("chdir", plain(path)))
+            graalpy_compat.originals["chdir"](path)
+        self.steps.append(("chdir", to_bytes(path)))
 
     def _call_umask(self, mask: int) -> int:
         before, self._umask = self._umask, _integer(mask) & 0o777
         if self._has_own_directory:
-            gaps.originals["umask"](self._umask)
+            graalpy_compat.originals["umask"](self._umask)
         self.steps.append(("umask", self._umask))
         return before
 
     def _call_putenv(self, name: Any, value: Any) -> None:
-        if b"=" in plain(name):
+        if b"=" in to_bytes(name):
             raise ValueError("illegal environment variable name")
-        self.variables[plain(name)] = plain(value)
+        self.variables[to_bytes(name)] = to_bytes(value)
 
     def _call_unsetenv(self, name: Any) -> None:
-        self.variables.pop(plain(name), None)
+        self.variables.pop(to_bytes(name), None)
 
     def _call_close(self, fd: int) -> None:
         if fd in self._inherited:
             self.steps.append(("closerange", _integer(fd), fd + 1))
         else:
-            gaps.originals["close"](fd)
+            graalpy_compat.originals["close"](fd)
 
     def _call_setrlimit(self, resource: int, limits: Iterable[int]) -> None:
         # By name, since GraalPy's numbers are not the system's.
@@ -178,7 +178,7 @@ def _integer(value: Any) -> int:
 
 
 def _environ_data(environ: object) -> Any:
-    child = gaps.children.get(_thread.get_ident())
+    child = graalpy_compat.preexec_children.get(_thread.get_ident())
     return vars(environ)["_data"] if child is None else child.environ
 
 

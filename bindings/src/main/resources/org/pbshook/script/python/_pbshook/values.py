@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _pbshook import bridge, pairs, table
+from _pbshook import bridge, parse_pairs, parse_table
 from _pbshook.errors import BadAttributeValueError, require_str
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ api = bridge.values
 
 
 class _generic_attr:
-    """A value that is neither a string nor a number. Only str() gets at it."""
+    """A value that is neither a string nor a number. Only str() gives its content."""
 
     _type = "_generic_attr"
 
@@ -22,7 +22,7 @@ class _generic_attr:
         self._value = api.construct(self._type, require_str(value, type(self).__name__))
 
     @classmethod
-    def _stored(cls, text: str) -> Self:
+    def _from_server(cls, text: str) -> Self:
         """Wrap text that came from the server, and so needs no check."""
         value = object.__new__(cls)
         value._value = text
@@ -59,10 +59,10 @@ class hold_types(_generic_attr):
     _type = "hold_types"
 
     def __add__(self, other: object) -> hold_types:
-        return hold_types._stored(api.addHolds(self._value, str(other), False))
+        return hold_types._from_server(api.addHolds(self._value, str(other), False))
 
     def __sub__(self, other: object) -> hold_types:
-        return hold_types._stored(api.addHolds(self._value, str(other), True))
+        return hold_types._from_server(api.addHolds(self._value, str(other), True))
 
 
 class select(_generic_attr):
@@ -75,8 +75,8 @@ class select(_generic_attr):
         return select(api.incrementChunks(self._value, _increment(increment_spec)))
 
 
-def _increment(given: object) -> str | None:
-    return str(int(given)) if isinstance(given, int) else given if isinstance(given, str) else None
+def _increment(spec: object) -> str | None:
+    return str(int(spec)) if isinstance(spec, int) else spec if isinstance(spec, str) else None
 
 
 class size:
@@ -88,7 +88,7 @@ class size:
         self._value: str = api.size(str(value % 2**64 if isinstance(value, int) else value))
 
     @classmethod
-    def _stored(cls, text: str) -> Self:
+    def _from_server(cls, text: str) -> Self:
         value = object.__new__(cls)
         value._value = api.size(text)
         return value
@@ -98,29 +98,29 @@ class size:
 
     __repr__ = __str__
 
-    def _is(self, other: object, *orders: int) -> bool:
+    def _compares_as(self, other: object, *orders: int) -> bool:
         """Against anything but a size or an integer, every comparison is false."""
         return isinstance(other, (int, size)) and api.compareSizes(self._value, str(other)) in orders
 
     def __eq__(self, other: object) -> bool:
-        return self._is(other, 0)
+        return self._compares_as(other, 0)
 
     def __lt__(self, other: object) -> bool:
-        return self._is(other, -1)
+        return self._compares_as(other, -1)
 
     def __le__(self, other: object) -> bool:
-        return self._is(other, -1, 0)
+        return self._compares_as(other, -1, 0)
 
     def __gt__(self, other: object) -> bool:
-        return self._is(other, 1)
+        return self._compares_as(other, 1)
 
     def __ge__(self, other: object) -> bool:
-        return self._is(other, 0, 1)
+        return self._compares_as(other, 0, 1)
 
     def _add(self, other: object, subtract: bool) -> size:
         if not isinstance(other, (int, size)):
             raise TypeError("Bad _size value")
-        return size._stored(api.addSizes(self._value, str(other), subtract))
+        return size._from_server(api.addSizes(self._value, str(other), subtract))
 
     def __add__(self, other: object) -> size:
         return self._add(other, False)
@@ -168,7 +168,7 @@ class job_sort_formula(_generic_attr):
         super().__init__(value)
 
 
-class _Word(int):
+class _StateCode(int):
     """A state that can be built from its word, such as job_state("Q")."""
 
     def __new__(cls, value: Any) -> Self:
@@ -176,7 +176,7 @@ class _Word(int):
 
 
 class _VnodeCode(int):
-    """A number that must stand for something."""
+    """A vnode's state, sharing or type, which must be a number that PBS defines."""
 
     def __init__(self, value: object) -> None:
         api.construct(type(self).__name__, str(int(self)))
@@ -195,10 +195,10 @@ class pbs_env(dict[str, "Any"]):
 
     def __init__(self, value: Any, generic: bool = False) -> None:
         self._generic = generic
-        super().__init__(pairs(api.parseVariables(value)) if isinstance(value, str) else value)
+        super().__init__(parse_pairs(api.parseVariables(value)) if isinstance(value, str) else value)
 
     def __setitem__(self, name: str, value: object) -> None:
-        text = api.variable(str(name), value if isinstance(value, str) else "", getattr(self, "_generic", True))
+        text = api.checkVariable(str(name), value if isinstance(value, str) else "", getattr(self, "_generic", True))
         super().__setitem__(name, text if isinstance(value, str) else value)
 
     def __str__(self) -> str:
@@ -207,37 +207,37 @@ class pbs_env(dict[str, "Any"]):
 
 # Every type by name, and how to wrap the server's text in it. objects.py adds its own.
 TYPES: dict[str, type] = {}
-STORED: dict[str, Callable[[str], object]] = {}
+FROM_SERVER: dict[str, Callable[[str], object]] = {}
 
 
 def register(cls: Any) -> None:
     TYPES[cls.__name__] = cls
     if cls is not str:
         cls.__module__ = "pbs.v1._base_types"
-    if hasattr(cls, "_stored"):
-        STORED[cls.__name__] = cls._stored
+    if hasattr(cls, "_from_server"):
+        FROM_SERVER[cls.__name__] = cls._from_server
     elif cls is duration or cls is str:
-        STORED[cls.__name__] = cls
+        FROM_SERVER[cls.__name__] = cls
     else:
         base: Any = next(base for base in (int, float, str, dict) if issubclass(cls, base))
-        STORED[cls.__name__] = lambda text: base.__new__(cls, text)
+        FROM_SERVER[cls.__name__] = lambda text: base.__new__(cls, text)
 
 
 def _define_types() -> None:
-    for name, family in table(api.types()).items():
+    for name, family in parse_table(api.types()).items():
         if name in globals():
             register(globals()[name])
         elif family == "OPAQUE":
             register(type(name, (_generic_attr,), {"_type": name}))
         elif family == "INTEGER":
-            register(type(name, (_VnodeCode if name.startswith("vnode") else _Word,), {}))
+            register(type(name, (_VnodeCode if name.startswith("vnode") else _StateCode,), {}))
     register(str)
 
 
 _define_types()
 
 
-def given(value: object) -> tuple[str, str]:
+def describe_assigned(value: object) -> tuple[str, str]:
     """Describe an assigned value to Java, as a type name and text."""
     if value is None:
         return "none", ""

@@ -7,7 +7,7 @@ from collections import deque
 from types import ModuleType
 from typing import Any
 
-from _pbshook import leftovers
+from _pbshook import cleanup
 
 _connect = sqlite3.connect
 
@@ -19,7 +19,7 @@ class Connection(sqlite3.Connection):
         super().__init__(*arguments, **options)
         self._cursors: deque[sqlite3.Cursor] = deque(maxlen=1000)
         self._closed = False
-        leftovers.track(self, "_closed")
+        cleanup.track(self, "_closed")
 
     def cursor(self, *factory: Any, **options: Any) -> Any:
         cursor = super().cursor(*factory, **options)
@@ -38,5 +38,5 @@ class Connection(sqlite3.Connection):
         super().close()
 
 
-def mend(module: ModuleType) -> None:
+def patch(module: ModuleType) -> None:
     vars(module)["connect"] = lambda *arguments, **options: _connect(*arguments, **{"factory": Connection, **options})

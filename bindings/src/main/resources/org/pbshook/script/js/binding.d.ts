@@ -1,10 +1,10 @@
-// Types for checking the face's own source. Hook authors want bindings/stubs instead.
+// Types for checking the binding's own source. Hook authors want bindings/stubs instead.
 
 /** Java objects from org.pbshook.script. */
 interface Bridge {
   values: any;
   objects: any;
-  rosters: any;
+  cachedLists: any;
   events: any;
   hostFunctions(): Iterable<HostFunction>;
   raiseWith(raise: (name: string, message: string) => void): void;
@@ -18,12 +18,12 @@ interface HostFunction {
   isRemoved(): boolean;
 }
 
-interface Draft {
+interface HookObject {
   kind(): string;
   name(): string;
   isStored(): boolean;
-  lasts(attribute: string): boolean;
-  expires(attribute: string): boolean;
+  isCached(attribute: string): boolean;
+  expiresWithRun(attribute: string): boolean;
 }
 
 interface Loader {
@@ -32,24 +32,24 @@ interface Loader {
   compile(file: string): (require: unknown, module: unknown, exports: unknown) => void;
 }
 
-/** What the face's files share. Each adds its part. */
-interface Face {
-  table(text: string): Map<string, string>;
-  pairs(text: string): Record<string, string>;
-  stored: Map<string, (text: string) => unknown>;
+/** What the binding's files share. Each file adds its part. */
+interface Binding {
+  parseTable(text: string): Map<string, string>;
+  parsePairs(text: string): Record<string, string>;
+  fromServer: Map<string, (text: string) => unknown>;
   constructors: Record<string, (value: unknown) => unknown>;
-  given(value: unknown): [string, string];
-  PbsObject: new (draft: Draft) => object;
-  forgetRosters(): void;
-  everything(kind: string): any[] | null;
-  keptQueue(name: string): object | null;
-  useResources(): void;
-  resourceList(draft: Draft, attribute: string): object;
-  wrap(draft: Draft | null): object | null;
+  describeAssigned(value: unknown): [string, string];
+  PbsObject: new (hookObject: HookObject) => object;
+  clearCachedLists(): void;
+  allObjects(kind: string): any[] | null;
+  cachedQueue(name: string): object | null;
+  loadResourceTypes(): void;
+  resourceList(hookObject: HookObject, attribute: string): object;
+  wrap(hookObject: HookObject | null): object | null;
   SystemExit: new () => Error;
   newEvent(): object;
   requireFrom(file: string): (name: string) => unknown;
-  host: object;
+  runner: object;
 }
 
 declare const Graal: { setUnhandledPromiseRejectionHandler(handler: (error: unknown) => void): void };

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from _pbshook import bridge, gaps, leftovers
+from _pbshook import bridge, cleanup, graalpy_compat
 
-PYTHON = "/usr/bin/python3"  # PBS's server needs one too.
+PYTHON = "/usr/bin/python3"  # PBS's server needs this interpreter too.
 
 
 class Request(NamedTuple):
@@ -44,7 +44,7 @@ class Request(NamedTuple):
     use_vfork: bool
 
     def steps(self) -> list[tuple[Any, ...]]:
-        """Return what GraalPy cannot do of this, in CPython's order."""
+        """Return the steps of this request that GraalPy cannot take, in CPython's order."""
         steps: list[tuple[Any, ...]] = []
         if self.umask >= 0:
             steps.append(("umask", int(self.umask)))
@@ -68,7 +68,7 @@ def _id(number: int) -> int:
     return int(number)
 
 
-class Starter:
+class ForkExec:
     """Stands in for fork_exec."""
 
     def __init__(self, subprocess: ModuleType) -> None:
@@ -77,14 +77,14 @@ class Starter:
 
     def __call__(self, *arguments: Any) -> int:
         # The second test finds a thread that a preexec_fn has started.
-        if get_ident() in gaps.children or os.geteuid() != os.getuid():
+        if get_ident() in graalpy_compat.preexec_children or os.geteuid() != os.getuid():
             raise NotImplementedError("under pbshook, a preexec_fn cannot start a process")
         request = Request(*arguments)
         return self._start_with_steps(request) if request.preexec_fn or request.steps() else self._start(request)
 
     def _start(self, request: Request) -> int:
         pid = int(self._fork_exec(*request.without_steps()))
-        bridge.events.started(pid)
+        bridge.events.trackSubprocess(pid)
         return pid
 
     def _start_with_steps(self, request: Request) -> int:
@@ -96,11 +96,11 @@ class Starter:
         if request.env is None:
             variables = child.variables
         else:
-            variables = dict(preexec.plain(entry).partition(b"=")[::2] for entry in request.env)
+            variables = dict(preexec.to_bytes(entry).partition(b"=")[::2] for entry in request.env)
         if not request.steps() and child.steps in ([], [("setsid",)]):
             entries = [name + b"=" + value for name, value in variables.items()]
             return self._start(request._replace(env=entries, new_session=request.new_session or bool(child.steps)))
-        command = list(map(preexec.plain, request.programs)), list(map(preexec.plain, request.args)), variables
+        command = list(map(preexec.to_bytes, request.programs)), list(map(preexec.to_bytes, request.args)), variables
         return self._launch(request, ascii((request.steps(), child.steps)).encode(), ascii(command).encode())
 
     def _launch(self, request: Request, steps: bytes, command: bytes) -> int:
@@ -130,7 +130,7 @@ class Starter:
         return pid
 
 
-def mend(subprocess: ModuleType) -> None:
+def patch(subprocess: ModuleType) -> None:
     start = subprocess.Popen.__init__
     parameters = start.__code__.co_varnames[1 : start.__code__.co_argcount]
 
@@ -141,7 +141,7 @@ def mend(subprocess: ModuleType) -> None:
             {name: subprocess.DEVNULL for name in ("stdin", "stdout", "stderr") if options.get(name) is None}
         )
         start(self, **options)
-        leftovers.reap(self)
+        cleanup.track_process(self)
 
     subprocess.Popen.__init__ = init
-    vars(subprocess)["_fork_exec"] = Starter(subprocess)
+    vars(subprocess)["_fork_exec"] = ForkExec(subprocess)

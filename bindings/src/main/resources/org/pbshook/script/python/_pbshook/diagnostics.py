@@ -20,7 +20,7 @@ REMOVED_MODULES = {"asynchat", "asyncore", "distutils", "imp", "smtpd"}
 
 
 def describe(error: BaseException, sources: dict[str, bytes]) -> str:
-    """Format the script's own traceback, without the face's frames."""
+    """Format the script's own traceback, without the binding's frames."""
     for path, source in sources.items():
         lines = [line.decode(errors="replace") for line in source.splitlines(keepends=True)]
         linecache.cache[path] = (len(source), None, lines, path)

@@ -1,18 +1,18 @@
 // The globals that hooks see, and what org.pbshook.script.JavaScriptBinding calls to run them.
-(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+(function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.events;
   const values = bridge.values;
-  let event = face.newEvent();
+  let event = binding.newEvent();
 
   /** @type {Record<string, any>} */
   const pbs = {
-    ...face.constructors,
-    SystemExit: face.SystemExit,
+    ...binding.constructors,
+    SystemExit: binding.SystemExit,
     hook_config_filename: null,
     pbs_conf: {},
     event: () => event,
-    server: () => face.wrap(bridge.objects.server()),
+    server: () => binding.wrap(bridge.objects.server()),
     logmsg: (/** @type {unknown} */ level, /** @type {unknown} */ message) =>
       api.log(Number.isInteger(level) ? level : -1, String(message)),
     logjobmsg: (/** @type {unknown} */ job, /** @type {unknown} */ message) => api.logJob(String(job), String(message)),
@@ -22,9 +22,9 @@
   };
   for (const type of ["str", "_generic_attr", "job_state", "queue_type", "server_state"]) delete pbs[type];
 
-  const constants = [...face.table(values.constants())];
+  const constants = [...binding.parseTable(values.constants())];
   for (const [name, value] of constants) pbs[name] = Number(value);
-  for (const [table, prefix] of face.table(values.reverseTables())) {
+  for (const [table, prefix] of binding.parseTable(values.reverseTables())) {
     const listed = constants.filter(([name]) => name.startsWith(prefix));
     pbs[table] = Object.fromEntries(listed.map(([name, value]) => [value, name]));
   }
@@ -48,7 +48,7 @@
   /** @type {Record<string, unknown>} */
   const fairshare = { charge: (/** @type {{id?: string}} */ job) => call("fairshare.charge", job.id ?? job) };
 
-  /** JSON.stringify would drop these, or turn them into null or {}. @param {unknown} value */
+  /** Refuses values that JSON.stringify would drop, or turn into null or {}. @param {unknown} value */
   const encode = (value) =>
     JSON.stringify(value, (_, part) => {
       const lost = typeof part === "number" ? !Number.isFinite(part) : part === undefined || part instanceof Function;
@@ -103,7 +103,12 @@
     const value = (/** @type {any[]} */ ...args) =>
       call(id, ...parameters.map((_, i) => args[i]), ...options.map((option) => args[parameters.length]?.[option]));
     // A removed function is hidden, and fails with the host's advice.
-    Object.defineProperty(owner, name, { value, enumerable: !declared.isRemoved(), writable: true, configurable: true });
+    Object.defineProperty(owner, name, {
+      value,
+      enumerable: !declared.isRemoved(),
+      writable: true,
+      configurable: true,
+    });
   }
 
   /** @param {unknown} value */
@@ -132,7 +137,7 @@
     Object.defineProperty(globalThis, name, { value, enumerable: false });
   }
 
-  /** The script's own stack, without the face's frames. @param {unknown} error */
+  /** The script's own stack, without the binding's frames. @param {unknown} error */
   function describe(error) {
     if (!(error instanceof Error)) return `uncaught ${show(error)}`;
     const frames = (error.stack ?? "")
@@ -145,24 +150,24 @@
   let failure = null;
   /** @param {unknown} error */
   function fail(error) {
-    if (!(error instanceof face.SystemExit)) failure ??= describe(error);
+    if (!(error instanceof binding.SystemExit)) failure ??= describe(error);
   }
   // An exception in an async function is as fatal as any other.
   Graal.setUnhandledPromiseRejectionHandler(fail);
 
-  const require = face.requireFrom("");
-  face.host = {
-    use_facts() {
-      face.useResources();
-      face.forgetRosters();
-      pbs.pbs_conf = { ...face.pairs(api.conf()) };
+  const require = binding.requireFrom("");
+  binding.runner = {
+    load_server_facts() {
+      binding.loadResourceTypes();
+      binding.clearCachedLists();
+      pbs.pbs_conf = { ...binding.parsePairs(api.conf()) };
     },
     /** @param {Function} hook @param {string} config @param {number} offset */
     run(hook, config, offset) {
-      // Variables that the last hook never declared.
+      // Remove the globals that the last hook made by assigning to undeclared variables.
       for (const name of Object.keys(globalThis)) Reflect.deleteProperty(globalThis, name);
       failure = null;
-      event = face.newEvent();
+      event = binding.newEvent();
       pbs.hook_config_filename = config || null;
       clockOffset = offset;
       globalThis.Date = offset ? ShiftedDate : RealDate;

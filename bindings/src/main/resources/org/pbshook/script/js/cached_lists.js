@@ -1,26 +1,26 @@
-// Our copies of Java's rosters: wrappers that last from one run to the next, with the values that they have read.
-(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+// JavaScript's copies of Java's cached lists: wrappers that are reused between runs, with the values they have read.
+(function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
-  const api = bridge.rosters;
+  const api = bridge.cachedLists;
 
   /** @type {Map<string, {version: number, wrappers: any[]}>} */
   const copies = new Map();
   /** @type {Map<string, object>} */
   let queues = new Map();
 
-  face.forgetRosters = () => copies.clear();
+  binding.clearCachedLists = () => copies.clear();
 
-  face.everything = (kind) => {
+  binding.allObjects = (kind) => {
     // Jobs and vnodes hold on to their queues.
-    if (kind !== "queue" && face.everything("queue") === null) return null;
+    if (kind !== "queue" && binding.allObjects("queue") === null) return null;
     const version = api.version(kind);
     if (!version) return null;
     const copy = copies.get(kind) ?? { version: 0, wrappers: [] };
     if (version !== copy.version) {
-      // An alarm may stop this halfway, and the next run must then start afresh.
+      // An alarm may stop the update halfway, and the next run must then start afresh.
       copies.delete(kind);
       for (const edit of api.edits(kind, copy.version)) {
-        const added = Array.from(edit.added(), face.wrap);
+        const added = Array.from(edit.added(), binding.wrap);
         if (added.length > 1)
           copy.wrappers = copy.wrappers
             .slice(0, edit.index())
@@ -37,5 +37,5 @@
     return copy.wrappers;
   };
 
-  face.keptQueue = (name) => (face.everything("queue") === null ? null : (queues.get(name) ?? null));
+  binding.cachedQueue = (name) => (binding.allObjects("queue") === null ? null : (queues.get(name) ?? null));
 });

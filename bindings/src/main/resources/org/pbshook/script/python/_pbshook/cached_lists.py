@@ -1,4 +1,4 @@
-"""Our copies of Java's rosters: wrappers that last from one run to the next, with the values that they have read."""
+"""Python's copies of Java's cached lists: wrappers that are reused between runs, with the values they have read."""
 
 from __future__ import annotations
 
@@ -9,21 +9,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-api = bridge.rosters
+api = bridge.cachedLists
 
 _versions: dict[str, int] = {}
 _wrappers: dict[str, list[Any]] = {}
 _queues: dict[str, Any] = {}
 
 
-def forget() -> None:
+def clear() -> None:
     _versions.clear()
     _wrappers.clear()
 
 
-def everything(kind: str) -> list[Any] | None:
+def all_objects(kind: str) -> list[Any] | None:
     """Return all objects of a kind, or None if this run has to ask the server."""
-    if kind != "queue" and everything("queue") is None:  # Jobs and vnodes hold on to their queues.
+    if kind != "queue" and all_objects("queue") is None:  # Jobs and vnodes hold on to their queues.
         return None
     version = api.version(kind)
     if not version:
@@ -34,14 +34,14 @@ def everything(kind: str) -> list[Any] | None:
         edits = [
             (edit.index(), edit.removed(), list(map(cls._around, edit.added()))) for edit in api.edits(kind, known)
         ]
-        if known != _versions.get(kind, 0):  # Another thread has applied them meanwhile.
-            return everything(kind)
+        if known != _versions.get(kind, 0):  # Another thread has applied the edits meanwhile.
+            return all_objects(kind)
         wrappers = _wrappers.setdefault(kind, [])
-        _versions[kind] = 0  # An alarm may stop this halfway, and the next run must then start afresh.
+        _versions[kind] = 0  # An alarm may stop the update halfway, and the next run must then start afresh.
         for start, removed, added in edits:
             wrappers[start : start + removed] = added
         if kind == "queue":
-            forget()
+            clear()
             _wrappers[kind] = wrappers
             _queues.clear()
             _queues.update((str(queue), queue) for queue in wrappers)
@@ -51,4 +51,4 @@ def everything(kind: str) -> list[Any] | None:
 
 def queue(name: str) -> Any:
     """Return the queue, or None if there is none or this run has to ask the server."""
-    return None if everything("queue") is None else _queues.get(name)
+    return None if all_objects("queue") is None else _queues.get(name)

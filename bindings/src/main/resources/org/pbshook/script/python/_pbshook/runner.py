@@ -8,7 +8,7 @@ import sys
 
 import pbs
 
-from _pbshook import events, gaps, leftovers, objects, rosters, table
+from _pbshook import cached_lists, cleanup, events, graalpy_compat, objects, parse_table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,24 +19,24 @@ _library_names: set[str] = set()
 _redirected: dict[str, str] = {}
 _directory = os.getcwd()
 _path_length = 0
-_tidy_due = False
+_cleanup_pending = False
 _clock_offset = 0.0
 _environment = vars(os.environ)["_data"]  # Asking os.environ for what it lacks raises two exceptions.
 _sources: dict[str, bytes] = {}
 
-gaps.fill()
+graalpy_compat.install()
 
 
 def use_library(directory: str) -> None:
     global _library, _library_names
     if _library:
-        _forget_library()
+        _unload_library()
     _library = directory
     _library_names = {name.partition(".")[0] for name in os.listdir(directory)} if os.path.isdir(directory) else set()
     sys.path.insert(0, directory)
 
 
-def _forget_library() -> None:
+def _unload_library() -> None:
     # A namespace package needs its parent to tell its path, so nothing is removed until all are known.
     names = {name for name, module in list(sys.modules.items()) if _is_from_library(name, module)}
     for name in names:
@@ -69,9 +69,9 @@ def _redirect_library(script: str) -> None:
         sys.path_importer_cache[original] = sys.path_hooks[-1](_library)
 
 
-def use_facts() -> None:
-    rosters.forget()
-    objects.pbs_resource.attributes = table(objects.api.resourceTypes())
+def load_server_facts() -> None:
+    cached_lists.clear()
+    objects.pbs_resource.attributes = parse_table(objects.api.resourceTypes())
     pbs.pbs_conf = pbs.get_pbs_conf()
 
 
@@ -81,18 +81,18 @@ def compile_hook(source: str, path: str) -> CodeType | tuple[int, str]:
     try:
         code = compile(content, path, "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
-        from _pbshook import failures
+        from _pbshook import diagnostics
 
-        return getattr(error, "lineno", None) or 1, failures.describe_syntax(error, content)
+        return getattr(error, "lineno", None) or 1, diagnostics.describe_syntax(error, content)
     # A version that does not compile must not be quoted in the tracebacks of the one that runs.
     _sources[path] = content
     return code
 
 
 def missing_imports(source: str) -> list[tuple[int, str]]:
-    from _pbshook import failures
+    from _pbshook import diagnostics
 
-    return failures.missing_imports(source.encode("latin-1"))
+    return diagnostics.missing_imports(source.encode("latin-1"))
 
 
 def run(code: CodeType, config: str, clock_offset: float) -> str | None:
@@ -107,26 +107,26 @@ def run(code: CodeType, config: str, clock_offset: float) -> str | None:
             pass
         objects.save_variables()
     except BaseException as error:
-        from _pbshook import failures
+        from _pbshook import diagnostics
 
-        return failures.describe(error, _sources)
+        return diagnostics.describe(error, _sources)
     finally:
-        _tidy()
+        _clean_up()
     return None
 
 
-def _tidy() -> None:
-    global _tidy_due
-    leftovers.close_all()
+def _clean_up() -> None:
+    global _cleanup_pending
+    cleanup.close_all()
     os.chdir(_directory)
-    _tidy_due = False
+    _cleanup_pending = False
 
 
 def _prepare(config: str, clock_offset: float) -> None:
-    global _path_length, _clock_offset, _tidy_due
-    if _tidy_due:  # An alarm cut the last run short.
-        _tidy()
-    _tidy_due = True
+    global _path_length, _clock_offset, _cleanup_pending
+    if _cleanup_pending:  # An alarm cut the last run short.
+        _clean_up()
+    _cleanup_pending = True
     events.begin_run()
     objects.begin_run()
     pbs.hook_config_filename = config or None
@@ -139,7 +139,7 @@ def _prepare(config: str, clock_offset: float) -> None:
         sys.path[:] = dict.fromkeys(sys.path)
         _path_length = len(sys.path)
     if clock_offset != _clock_offset:
-        from _pbshook import clock
+        from _pbshook import sandbox_clock
 
-        clock.shift(clock_offset)
+        sandbox_clock.shift(clock_offset)
         _clock_offset = clock_offset

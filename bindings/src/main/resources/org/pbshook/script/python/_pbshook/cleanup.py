@@ -22,17 +22,17 @@ _processes: list[Any] = []
 
 
 def track(resource: object, closed_flag: str) -> None:
-    """Note something that has close(), and an attribute that says whether that has been called."""
+    """Record a resource that has close(), and the name of its attribute that says whether it is closed."""
     _opened.append((resource, closed_flag))
 
 
-def reap(process: object) -> None:
-    """Note a Popen, which the hook may never wait for."""
+def track_process(process: object) -> None:
+    """Record a Popen, which the hook may never wait for."""
     _processes.append(process)
 
 
-def mend(module: ModuleType) -> None:
-    """Have socket and fcntl tell us of each socket and each locked file."""
+def patch(module: ModuleType) -> None:
+    """Make socket and fcntl record each socket and each locked file."""
 
     def tracking(function: Any, closed_flag: str) -> Any:
         def tracked(resource: object, *arguments: object, **options: object) -> Any:
@@ -54,12 +54,12 @@ def close_all() -> None:
         _processes[:] = [process for process in _processes if process.poll() is None]
     if not _opened:
         return
-    left = {id(resource): resource for resource, flag in _opened if not getattr(resource, flag, True)}
+    unclosed = {id(resource): resource for resource, flag in _opened if not getattr(resource, flag, True)}
     _opened.clear()
-    if left:
-        for key in left.keys() - _kept_by_modules():
+    if unclosed:
+        for key in unclosed.keys() - _kept_by_modules():
             try:  # noqa: SIM105 - as CPython does, ignore a failure to close
-                left[key].close()
+                unclosed[key].close()
             except Exception:
                 pass
 
@@ -75,13 +75,13 @@ def _kept_by_modules() -> set[int]:
         roots += [reference() for reference in sys.modules["logging"]._handlerList]
     seen: set[int] = set()
     for _ in range(SEARCH_DEPTH):
-        fresh = [item for item in roots if id(item) not in seen]
-        seen.update(map(id, fresh))
-        roots = [part for item in fresh for part in _parts(item)]
+        unseen = [item for item in roots if id(item) not in seen]
+        seen.update(map(id, unseen))
+        roots = [part for item in unseen for part in _referents(item)]
     return seen
 
 
-def _parts(item: object) -> Iterable[object]:
+def _referents(item: object) -> Iterable[object]:
     if isinstance(item, dict):
         return list(item.values())
     if isinstance(item, (list, tuple, set)):

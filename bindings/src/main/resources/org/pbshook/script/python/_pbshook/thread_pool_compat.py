@@ -8,14 +8,14 @@ from typing import Any
 from _pbshook import bridge
 
 
-def mend(module: ModuleType) -> None:
+def patch(module: ModuleType) -> None:
     class WorkItem(module._WorkItem):  # type: ignore[misc, name-defined]
         def __init__(self, *arguments: Any) -> None:
             super().__init__(*arguments)
             self._access = bridge.access()
 
         def run(self) -> None:
-            bridge.adopt(self._access)
+            bridge.useAccess(self._access)
             super().run()
 
     vars(module)["_WorkItem"] = WorkItem

@@ -17,17 +17,17 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# Standard modules, and the module of ours whose mend() completes each once it is imported.
-MENDERS = {
-    "concurrent.futures.thread": "_pbshook.pools",
-    "fcntl": "_pbshook.leftovers",
-    "resource": "_pbshook.gaps",
-    "signal": "_pbshook.gaps",
-    "socket": "_pbshook.leftovers",
-    "sqlite3": "_pbshook.databases",
-    "subprocess": "_pbshook.processes",
-    "time": "_pbshook.times",
-    "zoneinfo": "_pbshook.times",
+# Standard modules, and the module of ours whose patch() completes each once it is imported.
+PATCH_MODULES = {
+    "concurrent.futures.thread": "_pbshook.thread_pool_compat",
+    "fcntl": "_pbshook.cleanup",
+    "resource": "_pbshook.graalpy_compat",
+    "signal": "_pbshook.graalpy_compat",
+    "socket": "_pbshook.cleanup",
+    "sqlite3": "_pbshook.sqlite_compat",
+    "subprocess": "_pbshook.subprocess_compat",
+    "time": "_pbshook.time_compat",
+    "zoneinfo": "_pbshook.time_compat",
 }
 # The functions of os that a preexec_fn must not apply to this process, or use with its real user id. See preexec.py.
 PROCESS_CALLS = (
@@ -36,24 +36,24 @@ PROCESS_CALLS = (
     *("chdir", "fchdir", "umask", "putenv", "unsetenv", "close", "dup2", "execv", "_exit"),
 )
 originals: dict[str, Any] = {}
-children: dict[int, Any] = {}  # By thread: the preexec.Child whose function it is running.
-_nowhere = os.open(os.devnull, os.O_WRONLY)
+preexec_children: dict[int, Any] = {}  # By thread: the preexec.Child whose function it is running.
+_devnull = os.open(os.devnull, os.O_WRONLY)
 _bootstrap: Any = sys.modules["_frozen_importlib"]
 _machinery: Any = sys.modules["_frozen_importlib_external"]
 
 
-class Mender:
-    """Mends a standard module as it is imported."""
+class PatchingFinder:
+    """Patches a standard module as it is imported."""
 
     def find_spec(self, name: str, path: Any = None, target: object = None) -> ModuleSpec | None:
-        if name not in MENDERS:
+        if name not in PATCH_MODULES:
             return None
         spec: ModuleSpec = _bootstrap.BuiltinImporter.find_spec(name) or _machinery.PathFinder.find_spec(name, path)
-        spec.loader = MendingLoader(spec.loader)  # type: ignore[assignment]
+        spec.loader = PatchingLoader(spec.loader)  # type: ignore[assignment]
         return spec
 
 
-class MendingLoader:
+class PatchingLoader:
     def __init__(self, loader: Any) -> None:
         self.loader = loader
 
@@ -62,11 +62,11 @@ class MendingLoader:
 
     def exec_module(self, module: ModuleType) -> None:
         self.loader.exec_module(module)
-        __import__(MENDERS[module.__name__], fromlist=["mend"]).mend(module)
+        __import__(PATCH_MODULES[module.__name__], fromlist=["patch"]).patch(module)
 
 
-class ExtensionNamer:
-    """Asked last: says so when the module that nobody found is there as a C extension."""
+class CExtensionReporter:
+    """The last finder: reports a module that no other finder found because it is a C extension."""
 
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> None:
         stem = name.rpartition(".")[2] + "."
@@ -107,8 +107,8 @@ def _divert_in_preexec(module: ModuleType, name: str) -> None:
     original = originals[name] = None if name in ("setsid", "setpgrp") else getattr(module, name, None)
 
     def call(*arguments: object, **options: object) -> Any:
-        if children and get_ident() in children:
-            return children[get_ident()].call(name, *arguments, **options)
+        if preexec_children and get_ident() in preexec_children:
+            return preexec_children[get_ident()].call(name, *arguments, **options)
         if original is None:
             raise PermissionError(f"under pbshook, {module.__name__}.{name}() works only in a subprocess's preexec_fn")
         return original(*arguments, **options)
@@ -117,12 +117,12 @@ def _divert_in_preexec(module: ModuleType, name: str) -> None:
     setattr(module, name, call)
 
 
-def mend(module: ModuleType) -> None:
+def patch(module: ModuleType) -> None:
     _divert_in_preexec(module, "signal" if module.__name__ == "signal" else "setrlimit")
 
 
-def _write_through() -> None:
-    """Have files written at once. Hooks rely on CPython flushing a file the moment that it is dropped."""
+def _unbuffer_written_files() -> None:
+    """Write files unbuffered. Hooks rely on CPython flushing a file the moment that it is dropped."""
     buffered = builtins.open
 
     def open(
@@ -147,7 +147,7 @@ def _write_through() -> None:
     vars(builtins)["open"] = vars(io)["open"] = open
 
 
-class Output(io.RawIOBase):
+class RunOutput(io.RawIOBase):
     """What a hook prints goes to its run, not to this process's streams."""
 
     name = "<stdout>"
@@ -160,18 +160,20 @@ class Output(io.RawIOBase):
         return len(data)
 
     def fileno(self) -> int:
-        return _nowhere
+        return _devnull
 
 
-def fill() -> None:
+def install() -> None:
     sys.argv = [""]
-    sys.stdin = open(os.devnull)  # noqa: SIM115 - open for good
-    sys.stdout, sys.stderr = (io.TextIOWrapper(Output(), "utf-8", "backslashreplace", write_through=True) for _ in "12")
+    sys.stdin = open(os.devnull)  # noqa: SIM115 - never closed
+    sys.stdout, sys.stderr = (
+        io.TextIOWrapper(RunOutput(), "utf-8", "backslashreplace", write_through=True) for _ in "12"
+    )
     vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
-    _write_through()
-    sys.meta_path.insert(0, Mender())
-    sys.modules.pop("time", None)  # So that it is mended when a hook first wants it.
-    sys.meta_path.append(ExtensionNamer())
+    _unbuffer_written_files()
+    sys.meta_path.insert(0, PatchingFinder())
+    sys.modules.pop("time", None)  # The module is then patched when a hook first imports it.
+    sys.meta_path.append(CExtensionReporter())
     _refuse_foreign_extensions()
     for name in PROCESS_CALLS:
         _divert_in_preexec(os, name)
