@@ -32,7 +32,7 @@ def all_objects(kind: str) -> list[Any] | None:
         cls: Any = TYPES["_" + kind]
         known = _versions.get(kind, 0)
         edits = [
-            (edit.index(), edit.removed(), list(map(cls._around, edit.added()))) for edit in api.edits(kind, known)
+            (edit.index(), edit.removed(), list(map(cls._new_wrapper, edit.added()))) for edit in api.edits(kind, known)
         ]
         if known != _versions.get(kind, 0):  # Another thread has applied the edits meanwhile.
             return all_objects(kind)
