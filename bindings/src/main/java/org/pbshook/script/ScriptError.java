@@ -1,6 +1,8 @@
 package org.pbshook.script;
 
-/** A hook broke a rule. The faces raise it in the script under the name that PBS uses. */
+import org.jspecify.annotations.Nullable;
+
+/** A hook broke a rule. The bindings raise the error in the script under the name that PBS uses. */
 final class ScriptError extends RuntimeException {
     enum Kind {
         ARITHMETIC("ArithmeticError"),
@@ -24,7 +26,7 @@ final class ScriptError extends RuntimeException {
             this.className = className;
         }
 
-        ScriptError of(String format, Object... arguments) {
+        ScriptError of(String format, @Nullable Object... arguments) {
             return new ScriptError(this, format.formatted(arguments));
         }
     }

@@ -13,15 +13,24 @@ import org.pbshook.model.Size;
 
 /** The operators and methods of hook values, with PBS's oddities. */
 final class ValueOperators {
-    private static final Size SMALL = Size.parse("10kb");
+    private static final Size MAX_EXACTLY_COMPARED = Size.parse("10kb");
 
     private ValueOperators() {}
 
     /** Sizes up to 10kb compare to the byte, larger ones in whole kilobytes. */
     static int compare(Size left, Size right) {
-        Size first = left.compareTo(SMALL) <= 0 ? new Size(bytes(left), 0, false) : left;
-        Size second = right.compareTo(SMALL) <= 0 ? new Size(bytes(right), 0, false) : right;
-        return first != left && second != right ? first.count().compareTo(second.count()) : first.compareTo(second);
+        if (isSmall(left) && isSmall(right)) {
+            return bytes(left).compareTo(bytes(right));
+        }
+        return smallInBytes(left).compareTo(smallInBytes(right));
+    }
+
+    private static boolean isSmall(Size size) {
+        return size.compareTo(MAX_EXACTLY_COMPARED) <= 0;
+    }
+
+    private static Size smallInBytes(Size size) {
+        return isSmall(size) ? new Size(bytes(size), 0, false) : size;
     }
 
     /** {@code pbs.to_bytes}, for which a word has 4 bytes although the server's has 8. */
@@ -56,8 +65,8 @@ final class ValueOperators {
             long primary = chunks.isEmpty() ? 1 : 0;
             try {
                 long count = chunk.times() - primary;
-                long raised = count <= 0 ? 0 : raise(count, increments.apply(chunks.size()));
-                chunks.add(new Select.Chunk(Long.toString(raised + primary), chunk.resources()));
+                long incremented = count <= 0 ? 0 : incremented(count, increments.apply(chunks.size()));
+                chunks.add(new Select.Chunk(Long.toString(incremented + primary), chunk.resources()));
             } catch (NumberFormatException _) {
                 throw badIncrement();
             }
@@ -69,7 +78,7 @@ final class ValueOperators {
         return VALUE.of("bad increment specs");
     }
 
-    private static long raise(long count, @Nullable String increment) {
+    private static long incremented(long count, @Nullable String increment) {
         if (increment == null) {
             throw badIncrement();
         }

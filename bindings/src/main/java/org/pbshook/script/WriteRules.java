@@ -38,7 +38,7 @@ final class WriteRules {
             }
             default -> throw ASSERTION.of("Unexpected event");
         }
-        if (!resource && kind.attributes().get(attribute).type() == ValueType.PBS_RESOURCE) {
+        if (!resource && kind.attribute(attribute).type() == ValueType.PBS_RESOURCE) {
             throw ASSERTION.of("can't set the head resource '%s' directly ", attribute);
         }
     }
@@ -52,7 +52,7 @@ final class WriteRules {
         }
     }
 
-    /** An event about a stored job opens the job itself, but few of its resource lists. */
+    /** In an event about a stored job, the job itself is writable, but few of its resource lists are. */
     private static boolean isReadOnly(EventType event, HookObject hookObject, String attribute, boolean resource) {
         if (resource && hookObject.access == HookObject.Access.TRACKED && hookObject.kind == ObjectKind.JOB) {
             return switch (event) {
@@ -79,6 +79,6 @@ final class WriteRules {
     }
 
     private static boolean isSettable(EventType event, ObjectKind kind, String attribute) {
-        return kind.attributes().get(attribute).settableIn().contains(event.toString());
+        return kind.attribute(attribute).settableIn().contains(event.toString());
     }
 }

@@ -1,18 +1,18 @@
 // The globals that hooks see, and what org.pbshook.script.JavaScriptBinding calls to run them.
-(function (/** @type {Face} */ face, /** @type {Bridge} */ bridge) {
+(function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.events;
   const values = bridge.values;
-  let event = face.newEvent();
+  let event = binding.newEvent();
 
   /** @type {Record<string, any>} */
   const pbs = {
-    ...face.constructors,
-    SystemExit: face.SystemExit,
+    ...binding.constructors,
+    SystemExit: binding.SystemExit,
     hook_config_filename: null,
     pbs_conf: {},
     event: () => event,
-    server: () => face.wrap(bridge.objects.server()),
+    server: () => binding.wrap(bridge.objects.server()),
     logmsg: (/** @type {unknown} */ level, /** @type {unknown} */ message) =>
       api.log(Number.isInteger(level) ? level : -1, String(message)),
     logjobmsg: (/** @type {unknown} */ job, /** @type {unknown} */ message) => api.logJob(String(job), String(message)),
@@ -22,9 +22,9 @@
   };
   for (const type of ["str", "_generic_attr", "job_state", "queue_type", "server_state"]) delete pbs[type];
 
-  const constants = [...face.table(values.constants())];
+  const constants = [...binding.parseTable(values.constants())];
   for (const [name, value] of constants) pbs[name] = Number(value);
-  for (const [table, prefix] of face.table(values.reverseTables())) {
+  for (const [table, prefix] of binding.parseTable(values.reverseTables())) {
     const listed = constants.filter(([name]) => name.startsWith(prefix));
     pbs[table] = Object.fromEntries(listed.map(([name, value]) => [value, name]));
   }
@@ -45,28 +45,10 @@
 
   const seconds = (/** @type {unknown} */ at) => (at instanceof Date ? at.getTime() / 1000 : at);
 
-  /** @typedef {{why?: string, key?: string, scheduler?: string}} Options */
-  /** @param {string} name @returns {(subject: unknown, options?: Options) => unknown} */
-  const reads = (name) => (subject, options) => call(`fairshare.${name}`, subject, options?.scheduler);
-  /** @param {string} name @returns {(entity: unknown, amount: unknown, options?: Options) => unknown} */
-  const changes = (name) => (entity, amount, options) =>
-    call(`fairshare.${name}`, entity, amount, options?.why, options?.key, options?.scheduler);
+  /** @type {Record<string, unknown>} */
+  const fairshare = { charge: (/** @type {{id?: string}} */ job) => call("fairshare.charge", job.id ?? job) };
 
-  const fairshare = {
-    usage: reads("usage"),
-    share: reads("share"),
-    factor: reads("factor"),
-    running: reads("running"),
-    add: changes("add"),
-    set: changes("set"),
-    set_all: (/** @type {unknown} */ usages, /** @type {Options=} */ options) =>
-      call("fairshare.set_all", usages, options?.why, options?.scheduler),
-    charge: (/** @type {{id?: string}} */ job) => call("fairshare.charge", job.id ?? job),
-    account_name: (/** @type {unknown[]} */ ...args) => call("fairshare.account_name", ...args),
-    share_accounts: (/** @type {unknown} */ accounts) => call("fairshare.share_accounts", accounts),
-  };
-
-  /** JSON.stringify would drop these, or turn them into null or {}. @param {unknown} value */
+  /** Refuses values that JSON.stringify would drop, or turn into null or {}. @param {unknown} value */
   const encode = (value) =>
     JSON.stringify(value, (_, part) => {
       const lost = typeof part === "number" ? !Number.isFinite(part) : part === undefined || part instanceof Function;
@@ -94,6 +76,7 @@
     },
   };
 
+  /** @type {Record<string, unknown>} */
   const pbshook = {
     _call: call,
     fairshare,
@@ -106,18 +89,26 @@
       const change = call("prime.next_change", seconds(at));
       return change === null ? null : new Date(change * 1000);
     },
-    chunks: () => call("chunks.list"),
-    reconcile_tags: () => call("tags.reconcile"),
-    borrowing_plan: () => call("tags.borrowing_plan"),
-    memory_plan: () => call("memory.plan"),
-    reconcile_soft_limits: () => call("shares.reconcile"),
-    outstanding_plan: () => call("shares.outstanding_plan"),
-    reconcile_outstanding: () => call("shares.reconcile_outstanding"),
     wake: (/** @type {unknown} */ delay = 0) => void call("timer.wake", delay),
   };
-  // A function that was removed fails with the host's advice.
-  for (const removed of ["tags.borrowing_refusal", "shares.outstanding_refusal", "shares.subjob_limit"]) {
-    Object.defineProperty(pbshook, removed.split(".")[1], { value: () => call(removed) });
+
+  // The other functions that org.pbshook.script.HostFunction declares only pass their arguments on.
+  for (const declared of bridge.hostFunctions()) {
+    const [first, second] = declared.name().split(".");
+    const [owner, name] = second ? [fairshare, second] : [pbshook, first];
+    if (name in owner) continue;
+    const id = declared.id();
+    const parameters = Array.from(declared.parameters());
+    const options = Array.from(declared.options());
+    const value = (/** @type {any[]} */ ...args) =>
+      call(id, ...parameters.map((_, i) => args[i]), ...options.map((option) => args[parameters.length]?.[option]));
+    // A removed function is hidden, and fails with the host's advice.
+    Object.defineProperty(owner, name, {
+      value,
+      enumerable: !declared.isRemoved(),
+      writable: true,
+      configurable: true,
+    });
   }
 
   /** @param {unknown} value */
@@ -146,7 +137,7 @@
     Object.defineProperty(globalThis, name, { value, enumerable: false });
   }
 
-  /** The script's own stack, without the face's frames. @param {unknown} error */
+  /** The script's own stack, without the binding's frames. @param {unknown} error */
   function describe(error) {
     if (!(error instanceof Error)) return `uncaught ${show(error)}`;
     const frames = (error.stack ?? "")
@@ -159,24 +150,24 @@
   let failure = null;
   /** @param {unknown} error */
   function fail(error) {
-    if (!(error instanceof face.SystemExit)) failure ??= describe(error);
+    if (!(error instanceof binding.SystemExit)) failure ??= describe(error);
   }
   // An exception in an async function is as fatal as any other.
   Graal.setUnhandledPromiseRejectionHandler(fail);
 
-  const require = face.requireFrom("");
-  face.host = {
-    use_facts() {
-      face.useResources();
-      face.forgetRosters();
-      pbs.pbs_conf = { ...face.pairs(api.conf()) };
+  const require = binding.requireFrom("");
+  binding.runner = {
+    load_server_facts() {
+      binding.loadResourceTypes();
+      binding.clearCachedLists();
+      pbs.pbs_conf = { ...binding.parsePairs(api.conf()) };
     },
     /** @param {Function} hook @param {string} config @param {number} offset */
     run(hook, config, offset) {
-      // Variables that the last hook never declared.
+      // Remove the globals that the last hook made by assigning to undeclared variables.
       for (const name of Object.keys(globalThis)) Reflect.deleteProperty(globalThis, name);
       failure = null;
-      event = face.newEvent();
+      event = binding.newEvent();
       pbs.hook_config_filename = config || null;
       clockOffset = offset;
       globalThis.Date = offset ? ShiftedDate : RealDate;
