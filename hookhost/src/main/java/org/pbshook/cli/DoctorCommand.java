@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import org.pbshook.cli.doctor.Doctor;
 import org.pbshook.cli.doctor.Finding;
 import org.pbshook.files.PbsConf;
-import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
@@ -40,7 +40,7 @@ final class DoctorCommand implements Callable<Integer> {
         PbsConf conf = PbsConf.load(System.getenv());
         List<Finding> findings = Doctor.examine(conf, new LibPbs(conf), hooks);
         for (Finding finding : findings) {
-            out.println(json ? Json.MAPPER.writeValueAsString(finding) : asText(finding));
+            out.println(json ? JsonLines.of(finding) : asText(finding));
         }
         long problems = findings.stream()
                 .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 import org.pbshook.cli.migrate.CompatibilityCheck;
 import org.pbshook.cli.migrate.Importer;
 import org.pbshook.files.PbsConf;
-import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.interpreter.InProcessRunner;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
@@ -59,7 +59,7 @@ final class ImportCommand implements Callable<Integer> {
             report = new Importer(conf, hooks, new CompatibilityCheck(runner)).copy(NativeHook.list(new LibPbs(conf)));
         }
         if (json) {
-            out.println(Json.MAPPER.writeValueAsString(report));
+            out.println(JsonLines.of(report));
             return 0;
         }
         for (Importer.Result result : report.results()) {

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
@@ -75,7 +76,7 @@ final class LogCommand implements Callable<Integer> {
     @Option(names = "--case", description = "Prints each decision as a case for pbshook test.")
     private boolean asCase;
 
-    private ZoneId zone;
+    private ZoneId zone = ZoneOffset.UTC;
     private long shown;
     private boolean sawSubmission;
 

@@ -48,7 +48,7 @@ final class LogFilters {
         try {
             job.ifPresent(query::job);
         } catch (IllegalArgumentException e) {
-            throw new UserError(e.getMessage());
+            throw new UserError(e);
         }
         Optional<DecisionSummary> result = verdict.map(LogFilters::result);
         if (hook.isPresent()) {

@@ -8,6 +8,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.time.DateTimeException;
+import java.util.Objects;
+import org.pbshook.format.ErrorText;
 import org.pbshook.model.ClusterException;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine;
@@ -81,10 +83,10 @@ public final class Main {
     /** Anything else is a fault of ours, and keeps its stack trace. */
     private static String explain(Exception error) throws Exception {
         return switch (error) {
-            case UncheckedIOException e -> explain(e.getCause());
+            case UncheckedIOException e -> explain(Objects.requireNonNull(e.getCause()));
             case NoSuchFileException e -> e.getFile() + " does not exist";
             case AccessDeniedException e -> e.getFile() + ": permission denied";
-            case UserError _, ClusterException _, IOException _, DateTimeException _ -> error.getMessage();
+            case UserError _, ClusterException _, IOException _, DateTimeException _ -> ErrorText.of(error);
             default -> throw error;
         };
     }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.prime.PrimeCalendar;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
@@ -63,15 +64,14 @@ final class PrimeCommand implements Callable<Integer> {
     }
 
     private static String asJson(PrimeCalendar calendar, ZonedDateTime time) {
-        return Json.MAPPER
+        return JsonLines.of(Json.MAPPER
                 .createObjectNode()
                 .put("prime", calendar.isPrime(time))
                 .put(
                         "next_change",
                         calendar.nextChange(time)
                                 .map(DateTimeFormatter.ISO_OFFSET_DATE_TIME::format)
-                                .orElse(null))
-                .toString();
+                                .orElse(null)));
     }
 
     private static String asText(PrimeCalendar calendar, ZonedDateTime time) {

@@ -2,13 +2,12 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.offline.replay.ProgressLine;
 import org.pbshook.offline.replay.Replay;
 import org.pbshook.offline.replay.ReplayReport;
@@ -85,11 +84,7 @@ final class ReplayCommand implements Callable<Integer> {
         }
 
         void print(Object value) {
-            try {
-                out.println(Json.MAPPER.writeValueAsString(value));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            out.println(JsonLines.of(value));
         }
     }
 

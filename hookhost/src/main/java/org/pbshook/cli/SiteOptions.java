@@ -62,7 +62,7 @@ final class SiteOptions {
             return site.toSite(
                     server.map(name -> TryUser.checked("--server", name)).or(() -> suggested));
         } catch (IllegalArgumentException e) {
-            throw new UserError(e.getMessage());
+            throw new UserError(e);
         }
     }
 }

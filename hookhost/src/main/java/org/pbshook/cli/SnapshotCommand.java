@@ -7,7 +7,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.pbshook.files.PbsConf;
-import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.offline.snapshot.Snapshot;
 import org.pbshook.offline.snapshot.SnapshotTaker;
@@ -49,8 +49,9 @@ final class SnapshotCommand implements Callable<Integer> {
         if (exists && !Snapshot.isOne(file)) {
             throw new UserError(file + " exists and is no snapshot; name a new file");
         }
-        if (!Files.isDirectory(file.toAbsolutePath().getParent())) {
-            throw new NoSuchFileException(file.getParent().toString());
+        Path directory = file.getParent();
+        if (directory != null && !Files.isDirectory(directory)) {
+            throw new NoSuchFileException(directory.toString());
         }
         PbsConf conf = PbsConf.load(System.getenv());
         Snapshot snapshot = SnapshotTaker.take(conf, new LibPbs(conf), jobs);
@@ -66,7 +67,7 @@ final class SnapshotCommand implements Callable<Integer> {
                 .getOut()
                 .println(
                         json
-                                ? Json.MAPPER.writeValueAsString(saved)
+                                ? JsonLines.of(saved)
                                 : "Saved the site in %s (queues: %d, vnodes: %d, jobs: %d, reservations: %d)."
                                         .formatted(file, saved.queues, saved.vnodes, saved.jobs, saved.reservations));
         return 0;

@@ -15,6 +15,7 @@ import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.format.TextTable;
 import org.pbshook.model.Durations;
 import org.pbshook.model.SafeText;
@@ -51,11 +52,11 @@ final class StatusCommand implements Callable<Integer> {
         } catch (IOException e) {
             out.println(
                     json
-                            ? Json.MAPPER
+                            ? JsonLines.of(Json.MAPPER
                                     .createObjectNode()
                                     .put("serving", false)
                                     .put("healthy", false)
-                                    .put("reason", e.getMessage())
+                                    .put("reason", e.getMessage()))
                             : "Not serving: " + e.getMessage());
             return 1;
         }
@@ -71,7 +72,7 @@ final class StatusCommand implements Callable<Integer> {
             if (state.isClosed()) {
                 line.remove("hooks");
             }
-            out.println(line);
+            out.println(JsonLines.of(line));
         } else {
             printSummary(status, out);
             if (!state.isClosed()) {

@@ -12,7 +12,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.chain.Decider;
 import org.pbshook.files.PbsConf;
-import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.hookdir.ConfigLoader;
 import org.pbshook.hookdir.HookFiles;
 import org.pbshook.model.Change;
@@ -77,10 +77,10 @@ final class TagsCommand implements Callable<Integer> {
         } catch (Problem.Found e) {
             throw new UserError(e.problem().toString());
         } catch (IllegalArgumentException e) {
-            throw new UserError(e.getMessage());
+            throw new UserError(e);
         }
         if (json) {
-            out.println(Json.MAPPER.writeValueAsString(report));
+            out.println(JsonLines.of(report));
             return 0;
         }
         out.printf("%d vnodes would change %s.%n", report.changes().size(), report.period());

@@ -105,7 +105,7 @@ final class TryCommand implements Callable<Integer> {
         try {
             commands = commands();
         } catch (IllegalArgumentException e) {
-            throw new UserError(e.getMessage());
+            throw new UserError(e);
         }
         Optional<ZonedDateTime> time =
                 at.map(text -> TimeOption.parse(text, site.zone())).or(site::time);

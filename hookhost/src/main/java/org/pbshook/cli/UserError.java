@@ -5,4 +5,9 @@ public final class UserError extends RuntimeException {
     public UserError(String message) {
         super(message);
     }
+
+    /** For an exception whose message was written for the user. */
+    UserError(IllegalArgumentException cause) {
+        super(cause.getMessage(), cause);
+    }
 }

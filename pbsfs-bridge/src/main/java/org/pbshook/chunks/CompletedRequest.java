@@ -1,16 +1,13 @@
 package org.pbshook.chunks;
 
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.pbshook.model.NodeSpec;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.Select;
-import org.pbshook.model.Size;
 
 /**
  * A job's request as the server will complete it in one queue. A queuejob hook sees no defaults, and often no select.
@@ -48,72 +45,51 @@ public record CompletedRequest(Form form, List<Chunk> chunks, Destination destin
     /** @param supplied the resources that a hook is about to supply, so that their maximum is not their default */
     static CompletedRequest of(
             Map<String, String> asked, Destination destination, ResourceTable table, Set<String> supplied) {
-        Map<String, String> own = hostLevel(asked, table);
-        Optional<String> select =
-                Optional.ofNullable(asked.get("select")).or(() -> destination.first("resources_default.select"));
-        List<Chunk> chunks = new ArrayList<>();
+        ServerDefaults defaults = new ServerDefaults(destination.queue()::entries, destination.server()::entries);
+        Map<String, String> resources = defaults.jobWide(supplied);
+        resources.putAll(asked);
+        String written = resources.get("select");
+        String nodes = resources.get("nodes");
         Form form = new Form.JobWide();
-        if (select.isPresent()) {
-            Select statement = Select.parse(select.get());
-            boolean open = asked.containsKey("select") || (own.isEmpty() && !asked.containsKey("nodes"));
-            form = open ? new Form.Selected(statement) : new Form.Closed();
-            statement.chunks().forEach(chunk -> chunks.add(selected(chunk, destination, table)));
+        Select select;
+        if (written != null) {
+            select = Select.parse(written);
+            form = asked.containsKey("select") || !hasJobWideHostResources(asked, table)
+                    ? new Form.Selected(select)
+                    : new Form.Closed();
+        } else if (nodes != null) {
+            // Listing the vnodes would be slow. The server refuses a property that is neither resource nor vnode.
+            select = ServerDefaults.selectFromNodes(
+                    NodeSpec.parse(nodes),
+                    asked,
+                    property -> table.findIgnoringCase(property).isEmpty());
+        } else if (resources.isEmpty() && !supplied.isEmpty()) {
+            // The job will have a resource once the hook has supplied it.
+            select = Select.parse("1");
         } else {
-            Map<String, String> defaults = destination.merged("resources_max");
-            defaults.keySet().removeAll(supplied);
-            defaults.putAll(destination.merged("resources_default"));
-            Map<String, String> jobWide = hostLevel(defaults, table);
-            jobWide.putAll(own);
-            Optional.ofNullable(asked.getOrDefault("nodes", defaults.get("nodes")))
-                    .ifPresentOrElse(
-                            nodes -> chunks.addAll(fromNodes(NodeSpec.parse(nodes), own)),
-                            () -> chunks.add(new Chunk(1, jobWide)));
+            select = ServerDefaults.selectFromJobWide(resources, table);
         }
-        Map<String, String> chunkDefaults = destination.merged("default_chunk");
-        chunkDefaults.remove("nchunk");
-        for (Chunk chunk : chunks) {
-            chunkDefaults.forEach(chunk.resources()::putIfAbsent);
-            chunk.resources().put("ncpus", Long.toString(chunk.ncpus()));
-        }
-        return new CompletedRequest(form, List.copyOf(chunks), destination);
+        List<Chunk> chunks = defaults.withChunkDefaults(select).stream()
+                .map(chunk -> toChunk(chunk, table))
+                .toList();
+        return new CompletedRequest(form, chunks, destination);
     }
 
-    private static Chunk selected(Select.Chunk chunk, Destination destination, ResourceTable table) {
+    private static boolean hasJobWideHostResources(Map<String, String> asked, ResourceTable table) {
+        return asked.containsKey("nodes")
+                || asked.keySet().stream()
+                        .flatMap(name -> table.find(name).stream())
+                        .anyMatch(ResourceDef::isHostLevel);
+    }
+
+    private static Chunk toChunk(Select.Chunk completed, ResourceTable table) {
         Map<String, String> resources = new LinkedHashMap<>();
-        chunk.resources()
-                .forEach(asked -> resources.put(
-                        table.findIgnoringCase(asked.getKey())
-                                .map(ResourceDef::name)
-                                .orElse(asked.getKey()),
-                        asked.getValue().replaceAll("^([\"'])(.*)\\1$", "$2")));
-        long count = chunk.count().isEmpty()
-                ? destination.first("default_chunk.nchunk").map(Long::valueOf).orElse(1L)
-                : chunk.times();
-        return new Chunk(count, resources);
-    }
-
-    /** The server shares out the cpus and memory that the job asks for, and no default. */
-    private static List<Chunk> fromNodes(NodeSpec nodes, Map<String, String> own) {
-        long factor = Math.max(1, Long.parseLong(own.getOrDefault("ncpus", "0")) / nodes.cpus());
-        List<Chunk> chunks = new ArrayList<>();
-        for (NodeSpec.Part part : nodes.parts()) {
-            Map<String, String> resources = new LinkedHashMap<>(Map.of("ncpus", Long.toString(part.cpus() * factor)));
-            if (own.containsKey("mem")) {
-                resources.put("mem", nodes.memoryOfEach(Size.parse(own.get("mem"))));
-            }
-            if (part.processes() != 1) {
-                resources.put("mpiprocs", Long.toString(part.processes()));
-            }
-            chunks.add(new Chunk(part.nodes(), resources));
+        for (Map.Entry<String, String> resource : completed.resources()) {
+            String name = resource.getKey();
+            resources.put(table.findIgnoringCase(name).map(ResourceDef::name).orElse(name), resource.getValue());
         }
-        return chunks;
-    }
-
-    private static Map<String, String> hostLevel(Map<String, String> resources, ResourceTable table) {
-        Map<String, String> kept = new LinkedHashMap<>(resources);
-        kept.keySet()
-                .removeIf(name ->
-                        table.find(name).filter(ResourceDef::isHostLevel).isEmpty());
-        return kept;
+        Chunk chunk = new Chunk(completed.times(), resources);
+        resources.put("ncpus", Long.toString(chunk.ncpus()));
+        return chunk;
     }
 }

@@ -3,7 +3,6 @@ package org.pbshook.chunks;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.pbshook.model.Cluster;
@@ -51,14 +50,8 @@ public record Destination(PbsObject queue, PbsObject server) {
                 .equalsIgnoreCase("Route");
     }
 
+    /** The queue's value of a setting, or else the server's. */
     public Optional<String> first(String key) {
         return queue.get(key).or(() -> server.get(key));
-    }
-
-    /** A resource list such as {@code default_chunk}, as a map that is the caller's own. */
-    Map<String, String> merged(String attribute) {
-        Map<String, String> entries = server.entries(attribute);
-        entries.putAll(queue.entries(attribute));
-        return entries;
     }
 }

@@ -2,6 +2,7 @@ package org.pbshook.chunks;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.pbshook.model.Change;
@@ -23,7 +24,7 @@ public record JobRequest(String queue, Map<String, String> asked, boolean shapes
         if (event.type() != EventType.QUEUEJOB && event.type() != EventType.MODIFYJOB) {
             throw new IllegalArgumentException("only queuejob and modifyjob events carry a request");
         }
-        PbsObject job = event.objects().get("job").with(earlier);
+        PbsObject job = Objects.requireNonNull(event.objects().get("job")).with(earlier);
         Map<String, String> asked = job.entries("Resource_List");
         asked.values().removeIf(String::isEmpty);
         PbsObject old = event.objects().get("job_o");

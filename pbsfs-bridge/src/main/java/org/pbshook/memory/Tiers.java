@@ -66,7 +66,7 @@ public final class Tiers {
             if (places.isEmpty()) {
                 // The scheduler spreads a chunk over the vnodes of a host.
                 group.nodes().stream()
-                        .filter(node -> byHost.get(node.host()).size() > 1)
+                        .filter(node -> vnodesOf(node.host()).size() > 1)
                         .filter(node -> node.queue().equals(tiedTo) && node.holds(labels))
                         .forEach(node -> smaller.computeIfAbsent(node.host(), _ -> new ArrayList<>())
                                 .add(node));
@@ -89,7 +89,7 @@ public final class Tiers {
     /** The first few of a host's vnodes that hold a chunk together, with those that offer only other resources. */
     private Optional<ChunkHost> spread(List<ChunkHost> smallestFirst, long ncpus, Predicate<ChunkHost> fits) {
         String host = smallestFirst.getFirst().host();
-        List<ChunkHost> others = byHost.get(host).stream()
+        List<ChunkHost> others = vnodesOf(host).stream()
                 .filter(node -> node.ncpus() == 0 && node.kilobytes() == 0)
                 .toList();
         long cpus = 0;
@@ -111,6 +111,10 @@ public final class Tiers {
                 .dropWhile(group ->
                         tier.isPresent() && !tier.get().equals(group.tier().name()))
                 .toList();
+    }
+
+    private List<ChunkHost> vnodesOf(String host) {
+        return byHost.getOrDefault(host, List.of());
     }
 
     private Stream<ChunkHost> hosts() {

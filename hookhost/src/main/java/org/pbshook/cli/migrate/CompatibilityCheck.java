@@ -14,8 +14,12 @@ import org.pbshook.script.Script;
 public record CompatibilityCheck(InProcessRunner runner) {
     /** Each names a file and line. */
     List<String> faults(Path directory, String hook) throws IOException {
+        List<Path> files = HookFiles.byName(directory).get(hook);
+        if (files == null) {
+            return List.of("%s has no hook named %s".formatted(directory, hook));
+        }
         try {
-            Hook copy = HookFiles.read(HookFiles.byName(directory).get(hook)).toHook(directory, directory);
+            Hook copy = HookFiles.read(files).toHook(directory, directory);
             Script script = copy.script();
             if (copy.header().audit()) {
                 return List.of(script.path() + ": with mode=audit, it would enforce nothing");

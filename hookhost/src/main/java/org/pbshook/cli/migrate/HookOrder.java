@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.NativeHook;
@@ -23,8 +24,8 @@ final class HookOrder {
             int order = hook.number("order");
             for (NativeHook earlier : sequence.subList(0, i)) {
                 if (!shared(earlier, hook).isEmpty()) {
-                    order = Math.max(
-                            order, orders.get(earlier.name()) + (earlier.name().compareTo(hook.name()) > 0 ? 1 : 0));
+                    int earlierOrder = Objects.requireNonNull(orders.get(earlier.name()));
+                    order = Math.max(order, earlierOrder + (earlier.name().compareTo(hook.name()) > 0 ? 1 : 0));
                 }
             }
             orders.put(hook.name(), order);

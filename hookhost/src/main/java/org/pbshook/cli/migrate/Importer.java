@@ -52,7 +52,7 @@ public final class Importer {
             results.add(
                     obstacle.isPresent()
                             ? new Result(hook.name(), false, List.of(obstacle.get()))
-                            : copy(hook, orders.get(hook.name())));
+                            : copy(hook, orders.getOrDefault(hook.name(), hook.number("order"))));
         }
         List<String> moving =
                 results.stream().filter(Result::ready).map(Result::hook).toList();

@@ -13,6 +13,7 @@ import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
 import org.pbshook.files.AtomicFiles;
 import org.pbshook.hookdir.HeaderSyntax;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
@@ -132,13 +133,13 @@ public final class Swap {
     }
 
     private void awaitCopies(List<NativeHook> hooks, boolean enabled) throws IOException {
-        long start = System.nanoTime();
+        Deadline deadline = Deadline.after(PATIENCE);
         while (true) {
             DaemonStatus status = StatusClient.ask(state);
             if (hooks.stream().allMatch(hook -> isInForce(hook.name(), status) == enabled)) {
                 return;
             }
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
+            if (deadline.hasPassed()) {
                 throw new IOException("the daemon has not taken up the change; see pbshook status");
             }
             LockSupport.parkNanos(LOOK.toNanos());

@@ -18,6 +18,7 @@ import org.pbshook.offline.sandbox.CommandResult;
 import org.pbshook.offline.sandbox.Sandbox;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.SiteEditor;
 
 /**
@@ -81,15 +82,15 @@ record ActualValues(
     }
 
     private ActualValue elsewhere(String key) {
-        String path = AttributeNames.after(key, '/');
-        return switch (AttributeNames.before(key, '/')) {
+        String path = TextParts.after(key, '/');
+        return switch (TextParts.before(key, '/')) {
             case "usage" -> usage(path);
-            case "state" -> state(AttributeNames.before(path, '/'), AttributeNames.after(path, '/'));
+            case "state" -> state(TextParts.before(path, '/'), TextParts.after(path, '/'));
             case "server" -> attribute(find(ObjectKind.SERVER, ""), path);
             case "vnode", "queue", "job", "resv" ->
                 attribute(
-                        find(ObjectKind.named(AttributeNames.before(key, '/')), AttributeNames.before(path, '/')),
-                        AttributeNames.after(path, '/'));
+                        find(ObjectKind.named(TextParts.before(key, '/')), TextParts.before(path, '/')),
+                        TextParts.after(path, '/'));
             default -> throw new IllegalArgumentException("unknown key \"%s\": expected %s".formatted(key, OTHER_KEYS));
         };
     }

@@ -8,4 +8,9 @@ import java.util.List;
  *
  * @param lines the settings and set-up that stand before it in its file, then its own
  */
-record Case(Path file, int line, String name, List<CaseLine> lines) {}
+record Case(Path file, int line, String name, List<CaseLine> lines) {
+    /** Where the file names in the case start from. */
+    Path directory() {
+        return file.resolveSibling("");
+    }
+}

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.format.ErrorText;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.sandbox.protocol.TextFiles;
 
@@ -27,7 +28,7 @@ final class CaseFile {
         try {
             text = TextFiles.read(file);
         } catch (IllegalArgumentException e) {
-            throw new Problem.Found(file, 0, e.getMessage());
+            throw new Problem.Found(file, 0, ErrorText.of(e));
         }
         if (text.indexOf('\0') >= 0) {
             throw new Problem.Found(file, 0, "holds NUL bytes, as UTF-16 does; save it as UTF-8");

@@ -8,6 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.format.ErrorText;
 import org.pbshook.format.ShellWords;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.sandbox.Sandbox;
@@ -40,7 +41,7 @@ final class CaseLineReader {
                 reader.readEntry();
             }
         } catch (IllegalArgumentException e) {
-            throw new Problem.Found(file, reader.number, e.getMessage());
+            throw new Problem.Found(file, reader.number, ErrorText.of(e));
         }
         return reader.entries;
     }

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.offline.sandbox.report.TextReport;
 
 /** Results as text for a person, and as lines of JSON. */
@@ -65,7 +66,7 @@ public final class CaseReports {
                         .put("command", fault.command())
                         .put("report", text(result))
                         .set("mismatches", Json.MAPPER.valueToTree(fault.mismatches())));
-        return line.toString();
+        return JsonLines.of(line);
     }
 
     /** @param idle the hooks that no case ran */
@@ -74,7 +75,7 @@ public final class CaseReports {
         for (CaseResult.Status status : CaseResult.Status.values()) {
             line.put(status.toString(), count(results, status));
         }
-        return line.set("hooks_not_run", Json.MAPPER.valueToTree(idle)).toString();
+        return JsonLines.of(line.set("hooks_not_run", Json.MAPPER.valueToTree(idle)));
     }
 
     static long count(List<CaseResult> results, CaseResult.Status status) {

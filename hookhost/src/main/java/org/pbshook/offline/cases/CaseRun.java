@@ -3,23 +3,24 @@ package org.pbshook.offline.cases;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.pbshook.chain.Decider;
+import org.pbshook.format.ErrorText;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.Change;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.Stopwatch;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.CommandResult;
 import org.pbshook.offline.sandbox.Sandbox;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.TextFiles;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.snapshot.SavedSite;
 
 /** One case on its way through a sandbox of its own. It ends at the first line that goes wrong. */
@@ -31,64 +32,69 @@ final class CaseRun {
     private final OfflineHooks hooks;
     private final HookSelections choices;
     private final Map<String, Hook> configured = new HashMap<>();
+    private final CaseUsers users;
+    private final Sandbox sandbox;
     private List<String> chosen;
-    private Sandbox sandbox;
-    private CaseUsers users;
-    private int current;
 
-    CaseRun(Case test, OfflineHooks hooks, HookSelections choices) {
+    private CaseRun(Case test, OfflineHooks hooks, HookSelections choices, SavedSite site, Decider decider) {
         this.test = test;
-        this.base = test.file().resolveSibling("");
+        this.base = test.directory();
         this.hooks = hooks;
         this.choices = choices;
         this.chosen = choices.forFile(test.file());
-    }
-
-    /** @param decider leads to the hooks */
-    CaseResult run(SiteCache sites, Decider decider) {
-        long start = System.nanoTime();
-        Optional<CaseResult.Fault> fault;
-        try {
-            open(sites, decider);
-            fault = play();
-        } catch (FileSystemException e) {
-            fault = Optional.of(
-                    CaseResult.Fault.invalid(current, "cannot read " + e.getFile() + ": " + TextFiles.cause(e)));
-        } catch (IllegalArgumentException | IOException e) {
-            fault = Optional.of(CaseResult.Fault.invalid(current, e.getMessage()));
-        }
-        return new CaseResult(
-                test.file().toString(), test.line(), test.name(), Duration.ofNanos(System.nanoTime() - start), fault);
-    }
-
-    private void open(SiteCache sites, Decider decider) throws IOException {
-        SavedSite site = sites.usual();
-        for (CaseLine line : test.lines()) {
-            if (line.keyword().isOfTheSite()) {
-                current = line.number();
-                site = sites.after(site, line, base);
-            }
-        }
-        current = 0;
         choices.use(chosen, configured);
         users = new CaseUsers(site.site().name(), base);
         sandbox = site.open(hooks, (event, cluster) -> {
-            if (event.type() == EventType.JOBOBIT) {
-                hooks.fairshare().settle(event.objects().get("job"), cluster);
+            PbsObject job = event.objects().get("job");
+            if (event.type() == EventType.JOBOBIT && job != null) {
+                hooks.fairshare().settle(job, cluster);
             }
             return users.around(() -> decider.decide(event, cluster));
         });
         sandbox.setTime(site.time().orElse(CaseClock.USUAL.atZone(site.zone())));
     }
 
-    private Optional<CaseResult.Fault> play() throws IOException {
-        for (CaseLine line : test.lines()) {
-            current = line.number();
-            for (int i = 0; i < line.times(); i++) {
-                Optional<CaseResult.Fault> fault = perform(line).flatMap(facts -> ExpectationChecker.of(line, facts));
-                if (fault.isPresent()) {
-                    return fault;
+    /** @param decider passes each event on to the hooks */
+    static CaseResult run(Case test, OfflineHooks hooks, HookSelections choices, SiteCache sites, Decider decider) {
+        Stopwatch stopwatch = Stopwatch.start();
+        int lineNumber = 0;
+        Optional<CaseResult.Fault> fault;
+        try {
+            SavedSite site = sites.usual();
+            for (CaseLine line : test.lines()) {
+                if (line.keyword().isOfTheSite()) {
+                    lineNumber = line.number();
+                    site = sites.after(site, line, test.directory());
                 }
+            }
+            lineNumber = 0;
+            fault = new CaseRun(test, hooks, choices, site, decider).play();
+        } catch (IllegalArgumentException | IOException e) {
+            fault = Optional.of(invalid(lineNumber, e));
+        }
+        return new CaseResult(test.file().toString(), test.line(), test.name(), stopwatch.elapsed(), fault);
+    }
+
+    private static CaseResult.Fault invalid(int line, Exception cause) {
+        return CaseResult.Fault.invalid(
+                line,
+                cause instanceof FileSystemException e
+                        ? "cannot read " + e.getFile() + ": " + TextFiles.cause(e)
+                        : ErrorText.of(cause));
+    }
+
+    private Optional<CaseResult.Fault> play() {
+        for (CaseLine line : test.lines()) {
+            try {
+                for (int i = 0; i < line.times(); i++) {
+                    Optional<CaseResult.Fault> fault =
+                            perform(line).flatMap(facts -> ExpectationChecker.of(line, facts));
+                    if (fault.isPresent()) {
+                        return fault;
+                    }
+                }
+            } catch (IllegalArgumentException | IOException e) {
+                return Optional.of(invalid(line.number(), e));
             }
         }
         return Optional.empty();
@@ -150,12 +156,11 @@ final class CaseRun {
     }
 
     private void setUsage(String assignment) {
-        String amount = AttributeNames.after(assignment, '=');
+        String amount = TextParts.after(assignment, '=');
         if (!amount.matches("[0-9]{1,30}(\\.[0-9]+)?([eE][0-9]{1,2})?")) {
             throw Keyword.USAGE.misuse();
         }
-        hooks.fairshare()
-                .setUsage(AttributeNames.before(assignment, '='), Double.parseDouble(amount), sandbox.cluster());
+        hooks.fairshare().setUsage(TextParts.before(assignment, '='), Double.parseDouble(amount), sandbox.cluster());
     }
 
     private Optional<ActualValues> facts(CommandResult answer, Optional<PbsObject> subject, List<Change> pending) {

@@ -2,6 +2,7 @@ package org.pbshook.offline.cases;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.pbshook.model.ManagementRequest;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** An event as the words of an {@code event} line: {@code modifyjob requestor=bob job=7.head job.project=wings}. */
 final class EventWords {
@@ -50,23 +52,23 @@ final class EventWords {
                 .orElseThrow(() -> new IllegalArgumentException("expected one of these after \"event\": "
                         + Stream.of(EventType.values()).map(Object::toString).collect(Collectors.joining(", "))));
         List<String> parameters = type == EventType.PERIODIC ? List.of() : type.parameters();
-        Map<String, String> plain = new LinkedHashMap<>(Map.of(REQUESTOR, user, HOST, host, KEY, ""));
+        Map<String, String> plain = new HashMap<>();
         Map<String, Map<String, String>> attributes = new LinkedHashMap<>();
         for (String word : words.subList(1, words.size())) {
-            String key = AttributeNames.before(word, '=');
+            String key = TextParts.before(word, '=');
             String parameter = AttributeNames.attribute(key);
-            if (key.equals(word) || !(plain.containsKey(key) || parameters.contains(parameter))) {
+            if (key.equals(word) || !(keys(List.of()).contains(key) || parameters.contains(parameter))) {
                 throw new IllegalArgumentException("a %s event has no \"%s\": expected KEY=VALUE, with a key of %s"
                         .formatted(type, word, String.join(", ", keys(parameters))));
             }
             if (parameters.contains(parameter) && type != EventType.MANAGEMENT) {
-                attributes.putIfAbsent(parameter, new LinkedHashMap<>());
+                Map<String, String> ofObject = attributes.computeIfAbsent(parameter, _ -> new LinkedHashMap<>());
+                if (!key.equals(parameter)) {
+                    ofObject.put(AttributeNames.entry(key), TextParts.after(word, '='));
+                    continue;
+                }
             }
-            if (key.equals(parameter) || type == EventType.MANAGEMENT) {
-                plain.put(key, AttributeNames.after(word, '='));
-            } else {
-                attributes.get(parameter).put(AttributeNames.entry(key), AttributeNames.after(word, '='));
-            }
+            plain.put(key, TextParts.after(word, '='));
         }
         Map<String, PbsObject> objects = new LinkedHashMap<>();
         attributes.forEach((parameter, values) ->
@@ -76,11 +78,11 @@ final class EventWords {
         }
         return new Event(
                 type,
-                plain.get(REQUESTOR),
-                plain.get(HOST),
+                plain.getOrDefault(REQUESTOR, user),
+                plain.getOrDefault(HOST, host),
                 objects,
                 type == EventType.MANAGEMENT ? management(plain.getOrDefault(MANAGEMENT, "")) : null,
-                plain.get(KEY));
+                plain.getOrDefault(KEY, ""));
     }
 
     private static List<String> keys(List<String> parameters) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.chain.Decision;
+import org.pbshook.format.ErrorText;
 import org.pbshook.model.Verdict;
 import org.pbshook.offline.sandbox.CommandResult;
 
@@ -42,7 +43,7 @@ final class ExpectationChecker {
             try {
                 compare(expectation);
             } catch (IllegalArgumentException e) {
-                return Optional.of(CaseResult.Fault.invalid(expectation.line(), e.getMessage()));
+                return Optional.of(CaseResult.Fault.invalid(expectation.line(), ErrorText.of(e)));
             }
         }
         return mismatches.isEmpty()

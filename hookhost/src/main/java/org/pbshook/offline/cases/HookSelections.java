@@ -94,7 +94,7 @@ final class HookSelections implements AutoCloseable {
             HookFiles files = HookFiles.read(List.of(script, copy));
             // Reading has dropped any byte-order mark.
             Files.write(copy, files.config().orElseThrow().bytes());
-            return files.toHook(script.getParent(), copy.getParent());
+            return files.toHook(script.resolveSibling(""), copy.resolveSibling(""));
         } catch (Problem.Found e) {
             throw new IllegalArgumentException(
                     "%s cannot take this configuration: %s"

@@ -27,7 +27,7 @@ public final class JunitXml {
     }
 
     public static void write(Path file, List<CaseResult> results) throws IOException {
-        Files.createDirectories(file.toAbsolutePath().getParent().normalize());
+        Files.createDirectories(file.toAbsolutePath().resolveSibling("").normalize());
         try (Writer out = Files.newBufferedWriter(file)) {
             new JunitXml(XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out)).document(results);
         } catch (XMLStreamException e) {

@@ -78,7 +78,7 @@ public record Suite(Map<Path, Set<Path>> files) {
      * too, as for {@code hooks/tests}, unless there are hooks further down that the cases may be meant for.
      */
     private static Path hooksFor(Path file, Path named) throws IOException {
-        Path own = file.toAbsolutePath().normalize().getParent();
+        Path own = file.toAbsolutePath().normalize().resolveSibling("");
         Path top = Files.isDirectory(named) ? named.toAbsolutePath().normalize() : own;
         List<Path> around = Stream.iterate(own, path -> path != null && path.startsWith(top), Path::getParent)
                 .toList();
@@ -145,11 +145,11 @@ public record Suite(Map<Path, Set<Path>> files) {
                 return decision;
             };
             SiteCache sites = new SiteCache(site);
-            for (Path file : files.get(hookDirectory)) {
+            for (Path file : files.getOrDefault(hookDirectory, Set.of())) {
                 try {
                     for (Case test : CaseFile.read(file)) {
                         if (test.name().contains(only)) {
-                            results.accept(new CaseRun(test, hooks, choices).run(sites, noting));
+                            results.accept(CaseRun.run(test, hooks, choices, sites, noting));
                         }
                     }
                 } catch (Problem.Found e) {

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.chain.Decision;
 import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
@@ -71,7 +72,7 @@ record EventResult(
                 isRejected() ? List.of() : changes);
     }
 
-    private static String spelt(Change change, String value) {
+    private static String spelt(Change change, @Nullable String value) {
         ObjectKind.Attribute attribute = change.kind().attributes().get(change.key());
         String text = Objects.toString(value, "");
         return attribute == null ? text : StateCodes.toNumber(attribute.type(), text);

@@ -14,10 +14,12 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.pbshook.accounting.AccountingRecord;
 import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.model.ExecVnode;
 import org.pbshook.model.ValueType;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.ImpliedObjects;
 import org.pbshook.offline.sandbox.site.Site;
 
@@ -43,8 +45,8 @@ final class LogSurvey {
     private final Map<String, Long> queues = new TreeMap<>();
     /** Some values of each resource, by its key in the records. */
     private final Map<String, Set<String>> resources = new HashMap<>();
-    /** As in {@code exec_vnode}: {@code node1:ncpus=4}. */
-    private final Set<String> chunks = new LinkedHashSet<>();
+    /** The distinct parts of the jobs' {@code exec_vnode}. */
+    private final Set<ExecVnode.Part> chunks = new LinkedHashSet<>();
 
     private final Set<String> selects = new HashSet<>();
     private LocalDateTime previous = LocalDateTime.MIN;
@@ -79,10 +81,8 @@ final class LogSurvey {
             selects.add(record.field(AttributeNames.resource("select")));
         }
         if (record.fields().containsKey(AttributeNames.EXEC_VNODE) && chunks.size() < MAX_CHUNKS) {
-            chunks.addAll(List.of(record.field(AttributeNames.EXEC_VNODE)
-                    .replace("(", "")
-                    .replace(")", "")
-                    .split("\\+")));
+            chunks.addAll(
+                    ExecVnode.parse(record.field(AttributeNames.EXEC_VNODE)).parts());
         }
     }
 
@@ -107,8 +107,8 @@ final class LogSurvey {
         for (String select : selects) {
             for (String setting : select.split("[:+]")) {
                 if (setting.matches("[A-Za-z][\\w-]*=.+")) {
-                    onHosts.computeIfAbsent(AttributeNames.before(setting, '='), _ -> new HashSet<>())
-                            .add(AttributeNames.after(setting, '='));
+                    onHosts.computeIfAbsent(TextParts.before(setting, '='), _ -> new HashSet<>())
+                            .add(TextParts.after(setting, '='));
                 }
             }
         }
@@ -124,13 +124,12 @@ final class LogSurvey {
         queues.entrySet().stream()
                 .max(Map.Entry.comparingByValue())
                 .ifPresent(busiest -> site.server().set("default_queue", busiest.getKey()));
-        for (String chunk : chunks) {
-            List<String> parts = List.of(chunk.split(":", -1));
-            Attributes vnode = new ImpliedObjects(site).vnode(parts.getFirst());
-            for (String setting : parts.subList(1, parts.size())) {
-                String key = "resources_available." + AttributeNames.before(setting, '=');
-                String amount = AttributeNames.after(setting, '=');
-                ValueType type = site.typeOf(AttributeNames.entry(key));
+        for (ExecVnode.Part part : chunks) {
+            Attributes vnode = new ImpliedObjects(site).vnode(part.vnode());
+            for (Map.Entry<String, String> resource : part.resources().entrySet()) {
+                String key = "resources_available." + resource.getKey();
+                String amount = resource.getValue();
+                ValueType type = site.typeOf(resource.getKey());
                 if (StoredValues.isQuantity(type)
                         && StoredValues.fits(type, amount)
                         && (!vnode.has(key) || StoredValues.compare(type, amount, vnode.text(key)) > 0)) {

@@ -4,12 +4,11 @@ import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.pbshook.accounting.AccountingRecord;
 import org.pbshook.accounting.LoggedJob;
+import org.pbshook.chunks.ServerDefaults;
 import org.pbshook.model.RecentEntries;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.offline.sandbox.client.ClientEnvironment;
@@ -88,41 +87,38 @@ final class OriginalRequests {
                             .find(AttributeNames.entry(key))
                             .filter(ResourceDef::isHostLevel)
                             .isPresent()) {
-                totals.put(key, value);
+                totals.put(AttributeNames.entry(key), value);
             }
         });
         boolean byNodes = request.containsKey(AttributeNames.resource("nodes"));
-        if (!keepSelect && (byNodes || ("pack".equals(request.get(PLACE)) && select.equals(made(totals))))) {
+        if (!keepSelect && (byNodes || ("pack".equals(request.get(PLACE)) && isMadeFrom(totals, select)))) {
             request.keySet().removeAll(List.of(SELECT, PLACE));
             if (byNodes) {
                 request.keySet()
                         .removeAll(List.of(AttributeNames.resource("ncpus"), AttributeNames.resource("mpiprocs")));
             }
         } else {
-            request.keySet().removeAll(List.copyOf(totals.keySet()));
+            totals.keySet().forEach(name -> request.remove(AttributeNames.resource(name)));
             request.remove(AttributeNames.resource("nodes"));
             request.remove(PLACE, "free");
         }
     }
 
-    private static String made(Map<String, String> totals) {
-        return totals.entrySet().stream()
-                .map(total -> ":" + AttributeNames.entry(total.getKey()) + "=" + total.getValue())
-                .collect(Collectors.joining("", "1", ""));
+    private boolean isMadeFrom(Map<String, String> totals, String select) {
+        return select.equals(
+                totals.isEmpty()
+                        ? "1"
+                        : ServerDefaults.selectFromJobWide(totals, site.resources())
+                                .toString());
     }
 
     private void removeDefaults(Map<String, String> request) {
-        Attributes queue = site.queue(request.get(AttributeNames.QUEUE)).orElseGet(Attributes::new);
+        Attributes queue =
+                site.queue(request.getOrDefault(AttributeNames.QUEUE, "")).orElseGet(Attributes::new);
+        Map<String, String> defaults = site.defaultsIn(queue).jobWide();
         request.entrySet()
                 .removeIf(each -> each.getKey().startsWith(RESOURCE)
-                        && Objects.equals(each.getValue(), defaultOf(AttributeNames.entry(each.getKey()), queue)));
+                        && each.getValue().equals(defaults.getOrDefault(AttributeNames.entry(each.getKey()), "")));
         request.replace(AttributeNames.QUEUE, site.server().text("default_queue"), "");
-    }
-
-    private String defaultOf(String resource, Attributes queue) {
-        return queue.get("resources_default." + resource)
-                .or(() -> site.server().get("resources_default." + resource))
-                .or(() -> queue.get("resources_max." + resource))
-                .orElseGet(() -> site.server().text("resources_max." + resource));
     }
 }

@@ -4,7 +4,9 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.LongSupplier;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.SafeText;
+import org.pbshook.model.Stopwatch;
 
 /** Says how far a replay has got: on one line of a terminal, and otherwise on a new line now and then. */
 public final class ProgressLine {
@@ -12,30 +14,31 @@ public final class ProgressLine {
 
     private final PrintWriter out;
     private final boolean terminal;
-    private final long interval;
+    private final Duration interval;
     private String task = "";
     private String unit = "";
     private LongSupplier count = () -> 0;
-    private long began;
-    private long shown;
+    private Stopwatch taskTime = Stopwatch.start();
+    private Deadline nextUpdate;
 
     public ProgressLine(PrintWriter out, boolean terminal) {
         this.out = out;
         this.terminal = terminal;
-        this.interval = Duration.ofMillis(terminal ? 200 : 5000).toNanos();
+        this.interval = Duration.ofMillis(terminal ? 200 : 5000);
+        this.nextUpdate = Deadline.after(interval);
     }
 
     void begin(String nextTask, String nextUnit, LongSupplier nextCount) {
         task = SafeText.oneLine(nextTask);
         unit = nextUnit;
         count = nextCount;
-        began = System.nanoTime();
-        shown = began;
+        taskTime = Stopwatch.start();
+        nextUpdate = Deadline.after(interval);
     }
 
     void show(double share) {
-        if (System.nanoTime() - shown >= interval) {
-            shown = System.nanoTime();
+        if (nextUpdate.hasPassed()) {
+            nextUpdate = Deadline.after(interval);
             print(share, terminal ? "" : "\n");
         }
     }
@@ -50,7 +53,7 @@ public final class ProgressLine {
     }
 
     private void print(double share, String ending) {
-        double seconds = (System.nanoTime() - began) / 1e9;
+        double seconds = taskTime.elapsed().toNanos() / 1e9;
         long done = count.getAsLong();
         out.print(terminal ? ERASE_LINE : "");
         out.printf(

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.CompletedLogs;
 import org.pbshook.accounting.MergedLogs;
+import org.pbshook.format.ErrorText;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.snapshot.SavedSite;
@@ -129,7 +130,7 @@ public final class Replay {
             timeline.play(player::play, progress::show);
             progress.end();
         } catch (Totals.Stalled e) {
-            stop = Optional.of(e.getMessage());
+            stop = Optional.of(ErrorText.of(e));
         }
         return new Pass(totals, player, server, replayHooks.usage(), stop);
     }

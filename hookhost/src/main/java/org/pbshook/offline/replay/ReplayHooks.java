@@ -68,7 +68,7 @@ final class ReplayHooks {
     }
 
     boolean has(EventType event) {
-        return !chains.get(event).isEmpty();
+        return !chainFor(event).isEmpty();
     }
 
     /** If the job's owner is unknown on this machine, hooks find them all the same, in the job's group. */
@@ -80,7 +80,7 @@ final class ReplayHooks {
                                 ? Map.of()
                                 : Map.of(job.user, job.group.isEmpty() ? List.of() : List.of(job.group)),
                         Set.of()));
-        return owner.during(() -> hooks.decide(event, chains.get(event.type()), server));
+        return owner.during(() -> hooks.decide(event, chainFor(event.type()), server));
     }
 
     /** @param ticking whether periodic hooks that have fallen due are run, each once */
@@ -95,7 +95,7 @@ final class ReplayHooks {
         if (ticking && has(EventType.PERIODIC) && now.isAfter(ticked)) {
             ticked = now;
             boolean prime = surroundings.holidays().calendar().isPrime(now.atZone(surroundings.zone()));
-            timer.tick(chains.get(EventType.PERIODIC), now.getEpochSecond() * 1_000_000_000, Optional.of(prime));
+            timer.tick(chainFor(EventType.PERIODIC), now.getEpochSecond() * 1_000_000_000, Optional.of(prime));
         }
     }
 
@@ -114,6 +114,10 @@ final class ReplayHooks {
     /** By entity; empty if no hook uses fairshare. */
     Map<String, Double> usage() {
         return keepsUsage ? hooks.fairshare().tree(server).usage().balances() : Map.of();
+    }
+
+    private List<Hook> chainFor(EventType event) {
+        return chains.getOrDefault(event, List.of());
     }
 
     private void runPeriodic(Hook hook) {

@@ -52,8 +52,9 @@ final class ReplayServer implements Cluster {
         this.hasEveryQueue = hasEveryQueue;
         sandbox = new Server(
                 site,
-                (event, cluster) ->
-                        event.type() == EventType.PERIODIC ? periodic : Decider.NONE.decide(event, cluster));
+                (event, cluster) -> event.type() == EventType.PERIODIC && periodic != null
+                        ? periodic
+                        : Decider.NONE.decide(event, cluster));
     }
 
     void setTime(Instant time) {

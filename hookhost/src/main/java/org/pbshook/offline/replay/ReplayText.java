@@ -35,7 +35,9 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
                 "%,d %s%s: %s rejected, %s changed",
                 report.jobs(),
                 report.jobs() == 1 ? "job" : "jobs",
-                report.from() == null ? "" : " from " + time(report.from()) + " to " + time(report.to()),
+                report.from() == null || report.to() == null
+                        ? ""
+                        : " from " + time(report.from()) + " to " + time(report.to()),
                 share(report.rejected(), report.jobs()),
                 share(report.changed(), report.jobs()));
         if (report.refusedByServer() > 0) {

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.pbshook.chain.Decision;
 import org.pbshook.hook.Hook;
@@ -63,9 +64,9 @@ final class Totals {
         this.examples = examples;
         serverRefusals = new MessageCounts(examples);
         for (EventType event : EventType.values()) {
-            hooks.put(event, new LinkedHashMap<>());
+
             for (Hook hook : set.chain(event)) {
-                hooks.get(event).put(hook.name(), new OfHook(hook.header().audit()));
+                hooksFor(event).put(hook.name(), new OfHook(hook.header().audit()));
             }
         }
     }
@@ -83,7 +84,7 @@ final class Totals {
             serverRefusals.add(reason, finding::example);
         });
         for (Decision.Step step : finding.decision().steps()) {
-            add(finding, step, hooks.get(finding.event()).get(step.hook()));
+            add(finding, step, Objects.requireNonNull(hooksFor(finding.event()).get(step.hook())));
         }
     }
 
@@ -96,7 +97,7 @@ final class Totals {
 
     List<HookRow> byHook() {
         return hooks.keySet().stream()
-                .flatMap(event -> hooks.get(event).entrySet().stream().map(row -> {
+                .flatMap(event -> hooksFor(event).entrySet().stream().map(row -> {
                     OfHook hook = row.getValue();
                     EventCounts runs = hook.runs;
                     return new HookRow(
@@ -108,10 +109,14 @@ final class Totals {
     List<MessageRow> byMessage() {
         Stream<MessageRow> ofHooks = KINDS.stream()
                 .flatMap(kind -> hooks.keySet().stream()
-                        .flatMap(event -> hooks.get(event).entrySet().stream()
+                        .flatMap(event -> hooksFor(event).entrySet().stream()
                                 .flatMap(hook -> hook.getValue().messages(kind).rows(hook.getKey(), event, kind))));
         return Stream.concat(serverRefusals.rows("", EventType.QUEUEJOB, ReplayReport.REJECTED), ofHooks)
                 .toList();
+    }
+
+    private Map<String, OfHook> hooksFor(EventType event) {
+        return hooks.computeIfAbsent(event, _ -> new LinkedHashMap<>());
     }
 
     private void add(EventResult finding, Decision.Step step, OfHook hook) {

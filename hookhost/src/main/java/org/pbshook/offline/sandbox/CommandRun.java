@@ -6,10 +6,12 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.pbshook.format.ErrorText;
 import org.pbshook.model.AttributeFormats;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
@@ -23,6 +25,7 @@ import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.server.Alteration;
 import org.pbshook.offline.sandbox.server.Execution;
 import org.pbshook.offline.sandbox.server.Holds;
@@ -90,7 +93,7 @@ final class CommandRun {
     }
 
     void run(String name, List<String> arguments) {
-        BY_NAME.get(name).accept(this, arguments);
+        Objects.requireNonNull(BY_NAME.get(name), "not checked").accept(this, arguments);
     }
 
     /** The job or reservation that the command dealt with last; empty if none. */
@@ -168,8 +171,8 @@ final class CommandRun {
                 jobs.add(word);
                 continue;
             }
-            String value = word.contains("=") || !words.hasNext() ? AttributeNames.after(word, '=') : words.next();
-            switch (AttributeNames.before(word, '=')) {
+            String value = word.contains("=") || !words.hasNext() ? TextParts.after(word, '=') : words.next();
+            switch (TextParts.before(word, '=')) {
                 case "--exit" -> exit = value;
                 case "--used" -> Assignments.resources(value).forEach(each -> used.put(each.getKey(), each.getValue()));
                 default -> throw usage;
@@ -201,7 +204,7 @@ final class CommandRun {
         try {
             directives = DirectiveParser.parse("directive", text);
         } catch (IllegalArgumentException e) {
-            throw new Refusal(e.getMessage());
+            throw new Refusal(ErrorText.of(e));
         }
         ManagerRequests manager = new ManagerRequests(server);
         for (Directive directive : directives) {

@@ -15,9 +15,9 @@ import org.pbshook.model.Event;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.offline.sandbox.client.ClientEnvironment;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.server.Holds;
 import org.pbshook.offline.sandbox.server.JobStatus;
 import org.pbshook.offline.sandbox.server.Server;
@@ -139,7 +139,7 @@ public final class Sandbox {
     /** An object as commands show it. A job or reservation needs only its number. */
     public Optional<PbsObject> show(ObjectKind kind, String name) {
         return kind == ObjectKind.JOB || kind == ObjectKind.RESV
-                ? shown(AttributeNames.before(name, '.') + "." + server.site().name())
+                ? shown(TextParts.before(name, '.') + "." + server.site().name())
                 : server.find(kind, name);
     }
 
@@ -169,7 +169,7 @@ public final class Sandbox {
             return word.replaceAll("(?<=:)" + JOB + "\\b", Matcher.quoteReplacement(job));
         }
         if (RESV.equals(word)) {
-            return AttributeNames.before(latest.getOrDefault(RESV, RESV), '.');
+            return TextParts.before(latest.getOrDefault(RESV, RESV), '.');
         }
         if (creates || !(JOB.equals(word) || word.startsWith(JOB + "["))) {
             return word;

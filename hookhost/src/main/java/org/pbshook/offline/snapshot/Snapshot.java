@@ -3,11 +3,9 @@ package org.pbshook.offline.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,6 +19,7 @@ import java.util.Map;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.files.AtomicFiles;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.model.InputLimit;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
@@ -36,7 +35,6 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
             .with(
                     DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
                     DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    private static final ObjectWriter WRITER = Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII);
 
     /**
      * @param time in the scheduler's zone
@@ -108,10 +106,10 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
     /** Replaces the file whole or not at all. A new one is private to its owner. */
     public void write(Path file) throws IOException {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        lines.write(WRITER.writeValueAsBytes(heading));
+        lines.write(JsonLines.of(heading).getBytes(UTF_8));
         for (PbsObject object : objects) {
             lines.write('\n');
-            lines.write(WRITER.writeValueAsBytes(object));
+            lines.write(JsonLines.of(object).getBytes(UTF_8));
         }
         lines.write('\n');
         if (lines.size() > InputLimit.SANDBOX_FILE.bytes()) {

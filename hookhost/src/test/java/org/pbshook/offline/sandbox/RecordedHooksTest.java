@@ -21,8 +21,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.format.ShellWords;
 import org.pbshook.offline.hooks.OfflineHooks;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.QmgrOutput;
 
 /** Real hooks in the sandbox, against what the same hooks did in a real server. */
@@ -130,7 +130,7 @@ class RecordedHooksTest {
         JsonNode expected = row.get("expect");
         String id = row.get("id").asText();
         UnaryOperator<String> filled = text -> text.replace("JOB", last.id())
-                .replace("SEQ", AttributeNames.before(last.id(), '.'))
+                .replace("SEQ", TextParts.before(last.id(), '.'))
                 .replace("DATE", "Mon Jan  4 12:00:00 2027");
         assertThat(last.message())
                 .as(id)

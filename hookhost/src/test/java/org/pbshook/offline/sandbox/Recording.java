@@ -39,6 +39,7 @@ import org.pbshook.model.Verdict;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.QmgrOutput;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.sandbox.site.SiteEditor;
@@ -138,7 +139,7 @@ record Recording(JsonNode scenario, JsonNode usual) {
                 if (object.isObject()) {
                     ObjectKind kind = "management".equals(parameter)
                             ? ObjectKind.SERVER
-                            : ObjectKind.named(AttributeNames.before(parameter, '_'));
+                            : ObjectKind.named(TextParts.before(parameter, '_'));
                     addAll(facts, label + parameter + " ", attributes(object, type + " " + parameter), kind, site);
                 }
             });

@@ -12,6 +12,8 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.pbshook.chain.Decision;
 import org.pbshook.model.Change;
 import org.pbshook.model.Event;
@@ -97,6 +99,20 @@ class SandboxTest {
         assertThat(run("qrun JOB").status()).containsEntry("exec_host", "node5/0+node6/0");
         run("qsub -l select=1:ncpus=65");
         assertThat(run("qrun JOB").message()).isEqualTo("Not Running: no free vnodes fit 1:ncpus=65 2.head");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'', Unknown node",
+        "+, Unknown node",
+        "(nosuch:ncpus=1), Unknown node",
+        "(nosuch:ncpus), Illegal attribute"
+    })
+    void qrunRefusesVnodesThatMakeNoSense(String vnodes, String message) {
+        run("qsub");
+        assertThat(sandbox.run(sandbox.user("root"), List.of("qrun", "-H", vnodes, "JOB"))
+                        .message())
+                .startsWith(message);
     }
 
     @Test

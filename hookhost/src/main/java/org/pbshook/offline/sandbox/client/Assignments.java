@@ -3,8 +3,8 @@ package org.pbshook.offline.sandbox.client;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** The {@code name=value} lists of {@code -l} and {@code -W}, whose rules differ. */
 public final class Assignments {
@@ -44,11 +44,11 @@ public final class Assignments {
         List<Map.Entry<String, String>> attributes = new ArrayList<>();
         String rest = list;
         do {
-            String name = AttributeNames.before(rest, '=').strip();
+            String name = TextParts.before(rest, '=').strip();
             if (!rest.contains("=") || !name.matches("[^\\s,]+")) {
                 throw Options.illegal('W');
             }
-            rest = AttributeNames.after(rest, '=').strip();
+            rest = TextParts.after(rest, '=').strip();
             int protectedLength = 0;
             if (rest.startsWith("\"") || rest.startsWith("'")) {
                 int close = rest.indexOf(rest.charAt(0), 1);

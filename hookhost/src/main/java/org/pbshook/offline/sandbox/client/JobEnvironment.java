@@ -5,9 +5,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.pbshook.model.Variables;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** The variables that qsub sends with a job. */
 final class JobEnvironment {
@@ -30,7 +30,7 @@ final class JobEnvironment {
         environment.addOwn();
         // qsub reads -v twice, so that a quote or a backslash has to survive two rounds.
         for (String item : items(environment.expand(named))) {
-            environment.addUnlessOwn(AttributeNames.before(item, '='), unquote(AttributeNames.after(item, '=')));
+            environment.addUnlessOwn(TextParts.before(item, '='), unquote(TextParts.after(item, '=')));
         }
         if (all) {
             caller.environment().forEach((name, value) -> environment.addUnlessOwn(name, escape(value)));
@@ -71,7 +71,7 @@ final class JobEnvironment {
         List<String> expanded = new ArrayList<>();
         for (String item : items(named)) {
             if (item.contains("=")) {
-                expanded.add(AttributeNames.before(item, '=') + "=" + unquote(AttributeNames.after(item, '=')));
+                expanded.add(TextParts.before(item, '=') + "=" + unquote(TextParts.after(item, '=')));
             } else if (!isOwn(item)) {
                 expanded.add(item + "=" + escape(caller.variable(item).orElseThrow(JobEnvironment::cannotSend)));
             }

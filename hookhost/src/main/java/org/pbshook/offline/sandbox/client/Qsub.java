@@ -6,10 +6,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.pbshook.format.ErrorText;
 import org.pbshook.format.ShellWords;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.protocol.XmlArguments;
 
 /** Turns qsub's arguments, its script and the server's default arguments into a request. */
@@ -116,7 +118,7 @@ public final class Qsub {
         try {
             words = ShellWords.ofDirective(line);
         } catch (IllegalArgumentException e) {
-            throw new Refusal(e.getMessage());
+            throw new Refusal(ErrorText.of(e));
         }
         String complaint =
                 "directive error: " + words.stream().map(word -> word + " ").collect(Collectors.joining());
@@ -140,9 +142,9 @@ public final class Qsub {
                 case 'h' -> set(AttributeNames.HOLDS, "u", origin);
                 case 'I' -> set("interactive", "true", origin);
                 case 'J' -> {
-                    set(AttributeNames.INDICES, AttributeNames.before(option.value(), '%'), origin);
+                    set(AttributeNames.INDICES, TextParts.before(option.value(), '%'), origin);
                     if (option.value().contains("%")) {
-                        set(AttributeNames.MAX_SUBJOBS, AttributeNames.after(option.value(), '%'), origin);
+                        set(AttributeNames.MAX_SUBJOBS, TextParts.after(option.value(), '%'), origin);
                     }
                 }
                 // The fallback of an attribute that has its own option overrides -W.

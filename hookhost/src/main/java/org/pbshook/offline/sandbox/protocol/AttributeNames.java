@@ -32,23 +32,11 @@ public final class AttributeNames {
 
     /** The key without its resource or variable. */
     public static String attribute(String key) {
-        return before(key, '.');
+        return TextParts.before(key, '.');
     }
 
     /** The resource or variable; empty for a plain attribute. */
     public static String entry(String key) {
-        return after(key, '.');
-    }
-
-    /** All of the text if it has no separator. */
-    public static String before(String text, char separator) {
-        int at = text.indexOf(separator);
-        return at < 0 ? text : text.substring(0, at);
-    }
-
-    /** Nothing if the text has no separator. */
-    public static String after(String text, char separator) {
-        int at = text.indexOf(separator);
-        return at < 0 ? "" : text.substring(at + 1);
+        return TextParts.after(key, '.');
     }
 }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** A command's request ends here. The message is what the command prints after its own name. */
 public final class Refusal extends RuntimeException {
     private final @Nullable PbsError error;
+    private final String message;
 
     public Refusal(String message) {
         this(null, message);
@@ -15,6 +16,12 @@ public final class Refusal extends RuntimeException {
         // An everyday answer, so no stack trace is taken.
         super(message, null, false, false);
         this.error = error;
+        this.message = message;
+    }
+
+    @Override
+    public String getMessage() {
+        return message;
     }
 
     public Optional<PbsError> error() {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.pbshook.format.ErrorText;
 import org.pbshook.model.InputLimit;
 
 /** Reads the text files that people hand to the sandbox. */
@@ -34,7 +35,7 @@ public final class TextFiles {
             case NoSuchFileException _ -> "No such file or directory";
             case AccessDeniedException _ -> "Permission denied";
             case InputLimit.Exceeded e -> e.getReason();
-            default -> failure.getMessage();
+            default -> ErrorText.of(failure);
         };
     }
 }

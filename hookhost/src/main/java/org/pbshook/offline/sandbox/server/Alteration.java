@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
@@ -52,7 +53,9 @@ public final class Alteration {
 
     public void alter(Caller caller, String id, Map<String, String> written) {
         JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.JOB, written);
-        Optional<Job> current = server.jobs().find(id).or(() -> server.jobs().find(Subjobs.parentId(id)));
+        Optional<Job> current = server.jobs()
+                .find(id)
+                .or(() -> server.jobs().find(JobId.parse(id).array().toString()));
         request.amend(server.ask(EventType.MODIFYJOB, caller, request.viewBeside(id, current)));
         apply(caller, server.openWhole(caller, id), request);
     }

@@ -1,11 +1,13 @@
 package org.pbshook.offline.sandbox.server;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
+import org.pbshook.chunks.ServerDefaults;
 import org.pbshook.model.NodeSpec;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.Select;
@@ -17,10 +19,8 @@ import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.Site;
 
-/** Completes a job's resources: defaults, a select for a job without one, {@code schedselect}, and the totals. */
+/** Applies the {@link ServerDefaults} to a job, refuses what the server would, and sets {@code schedselect} and the totals. */
 final class Defaults {
-    private static final Pattern NEEDS_QUOTES = Pattern.compile("[\"'+:=()]");
-
     private final Site site;
     private final Job job;
     private final Attributes queue;
@@ -51,16 +51,12 @@ final class Defaults {
     }
 
     private void apply() {
-        for (String list : List.of("resources_default", "resources_max")) {
-            for (Attributes level : List.of(queue, site.server())) {
-                level.entries(list).forEach((resource, value) -> {
-                    boolean isStatement = "select".equals(resource) || "place".equals(resource);
-                    if (job.resource(resource).isEmpty() && !(isStatement && "resources_max".equals(list))) {
-                        job.setDefault(resource, value);
-                    }
-                });
+        ServerDefaults defaults = site.defaultsIn(queue);
+        defaults.jobWide().forEach((resource, value) -> {
+            if (job.resource(resource).isEmpty()) {
+                job.setDefault(resource, value);
             }
-        }
+        });
         if (job.resource("select").isEmpty()) {
             job.resource("nodes")
                     .map(NodeRequests::parse)
@@ -69,8 +65,10 @@ final class Defaults {
         if (job.resource("place").isEmpty()) {
             job.setDefault("place", "free");
         }
-        Select complete = new Select(select(job.resource("select").orElseThrow()).chunks().stream()
-                .map(this::complete)
+        Select select = select(job.resource("select").orElseThrow());
+        select.chunks().forEach(this::checkResourceNames);
+        Select complete = new Select(defaults.withChunkDefaults(select).stream()
+                .map(this::forScheduler)
                 .toList());
         job.set(AttributeNames.SCHEDSELECT, complete);
         addUp(site, job, complete);
@@ -87,7 +85,11 @@ final class Defaults {
     }
 
     private void selectFromNodes(NodeSpec nodes) {
-        job.setDefault("select", NodeRequests.toSelect(nodes, job, site));
+        NodeRequests.checkCpus(nodes, job);
+        Map<String, String> requested = job.resources();
+        requested.keySet().removeIf(job::isDefault);
+        Predicate<String> isVnode = name -> site.vnodes().keySet().stream().anyMatch(name::equalsIgnoreCase);
+        job.setDefault("select", ServerDefaults.selectFromNodes(nodes, requested, isVnode));
         // For "#shared" PBS writes a place that it then cannot read, so the job keeps its default.
         if (nodes.exclusive() || !nodes.shared()) {
             job.set(AttributeNames.resource("place"), nodes.exclusive() ? "scatter:excl" : "scatter");
@@ -95,25 +97,17 @@ final class Defaults {
     }
 
     private void selectFromResources() {
-        Map<String, String> resources = job.resources();
-        StringBuilder select = new StringBuilder(resources.isEmpty() ? "ncpus=1" : "1");
-        resources.forEach((name, value) -> {
-            if (site.resources().find(name).filter(ResourceDef::isHostLevel).isPresent()) {
-                select.append(':').append(name).append('=').append(quoted(value));
-            }
-        });
-        job.setDefault("select", select);
+        job.setDefault("select", ServerDefaults.selectFromJobWide(job.resources(), site.resources()));
         if (job.requested("place").isEmpty() && !ClientEnvironment.isResvId(job.id())) {
             job.setDefault("place", "pack");
         }
     }
 
-    /** The chunk with its count and with what {@code default_chunk} adds. */
-    private Select.Chunk complete(Select.Chunk chunk) {
-        Map<String, String> resources = new LinkedHashMap<>();
+    private void checkResourceNames(Select.Chunk chunk) {
+        Set<String> seen = new HashSet<>();
         for (Map.Entry<String, String> asked : chunk.resources()) {
             String name = asked.getKey();
-            if (resources.put(name, unquoted(asked.getValue())) != null) {
+            if (!seen.add(name)) {
                 throw PbsError.REPEATED_IN_CHUNK.naming(name);
             }
             Optional<ResourceDef> known = site.resources().findIgnoringCase(name);
@@ -121,26 +115,22 @@ final class Defaults {
                 throw (known.isPresent() ? PbsError.NOT_IN_SELECT : PbsError.UNKNOWN_RESOURCE).naming(name);
             }
         }
-        String count = chunk.count().isEmpty() ? "" : Long.toString(chunk.times());
-        for (Attributes level : List.of(queue, site.server())) {
-            for (Map.Entry<String, String> supplied :
-                    level.entries("default_chunk").entrySet()) {
-                if ("nchunk".equals(supplied.getKey())) {
-                    count = count.isEmpty() ? supplied.getValue() : count;
-                } else if (resources.keySet().stream().noneMatch(supplied.getKey()::equalsIgnoreCase)) {
-                    resources.put(supplied.getKey(), supplied.getValue());
-                }
-            }
-        }
-        resources.replaceAll(this::forScheduler);
-        return new Select.Chunk(count.isEmpty() ? "1" : count, List.copyOf(resources.entrySet()));
+    }
+
+    /** The chunk as {@code schedselect} spells it. */
+    private Select.Chunk forScheduler(Select.Chunk chunk) {
+        return new Select.Chunk(
+                chunk.count(),
+                chunk.resources().stream()
+                        .map(each -> Map.entry(each.getKey(), forScheduler(each.getKey(), each.getValue())))
+                        .toList());
     }
 
     private String forScheduler(String resource, String value) {
         return switch (site.typeOf(resource)) {
             case PBS_BOOL -> StoredValues.stored(ValueType.PBS_BOOL, value).orElseThrow(PbsError.BAD_VALUE::refusal);
             case SIZE -> value.isEmpty() || "bBwW".indexOf(value.charAt(value.length() - 1)) >= 0 ? value : value + "b";
-            default -> quoted(value);
+            default -> ServerDefaults.quoted(value);
         };
     }
 
@@ -172,7 +162,7 @@ final class Defaults {
                                     type,
                                     asked.getValue().isEmpty() && type == ValueType.PBS_INT
                                             ? "0"
-                                            : unquoted(asked.getValue()))
+                                            : ServerDefaults.unquoted(asked.getValue()))
                             .orElseThrow(PbsError.BAD_VALUE::refusal);
                     totals.put(
                             resource.name(),
@@ -181,16 +171,5 @@ final class Defaults {
             }
         }
         return totals;
-    }
-
-    private static String quoted(String value) {
-        String quote = !NEEDS_QUOTES.matcher(value).find() ? "" : value.contains("\"") ? "'" : "\"";
-        return quote + value + quote;
-    }
-
-    static String unquoted(String value) {
-        boolean quoted =
-                value.length() > 1 && "\"'".indexOf(value.charAt(0)) >= 0 && value.endsWith(value.substring(0, 1));
-        return quoted ? value.substring(1, value.length() - 1) : value;
     }
 }

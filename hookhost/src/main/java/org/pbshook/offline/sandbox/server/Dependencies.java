@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** Jobs that wait for jobs. Each link is written in the {@code depend} of both, as "after" here and "before" there. */
 final class Dependencies {
@@ -25,9 +26,9 @@ final class Dependencies {
         static Links of(Job job) {
             Map<String, List<String>> byType = new LinkedHashMap<>();
             for (String item : StoredValues.items(job.text(AttributeNames.DEPEND))) {
-                List<String> jobs = byType.computeIfAbsent(AttributeNames.before(item, ':'), _ -> new ArrayList<>());
-                Arrays.stream(AttributeNames.after(item, ':').split(":"))
-                        .forEach(other -> jobs.add(AttributeNames.before(other, '@')));
+                List<String> jobs = byType.computeIfAbsent(TextParts.before(item, ':'), _ -> new ArrayList<>());
+                Arrays.stream(TextParts.after(item, ':').split(":"))
+                        .forEach(other -> jobs.add(TextParts.before(other, '@')));
             }
             return new Links(byType);
         }

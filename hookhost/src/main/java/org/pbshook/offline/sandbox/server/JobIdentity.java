@@ -2,10 +2,10 @@ package org.pbshook.offline.sandbox.server;
 
 import java.util.List;
 import java.util.Optional;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.AccessLists;
 import org.pbshook.offline.sandbox.site.Site;
 
@@ -41,9 +41,9 @@ final class JobIdentity {
     private static Optional<String> forThisHost(Site site, String list) {
         List<String> items = StoredValues.items(list);
         return items.stream()
-                .filter(item -> site.answersTo(AttributeNames.after(item, '@')))
+                .filter(item -> site.answersTo(TextParts.after(item, '@')))
                 .findFirst()
                 .or(() -> items.stream().filter(item -> !item.contains("@")).findFirst())
-                .map(item -> AttributeNames.before(item, '@'));
+                .map(item -> TextParts.before(item, '@'));
     }
 }

@@ -51,8 +51,8 @@ public final class JobStatus {
                 .map(key -> Map.entry(order.getOrDefault(AttributeNames.attribute(key), Integer.MAX_VALUE), key))
                 .sorted(Map.Entry.comparingByKey())
                 .map(Map.Entry::getValue)
-                .forEach(key -> shown.put(
-                        key, show(object.kind(), key, object.attributes().get(key), zone)));
+                .forEach(key ->
+                        shown.put(key, show(object.kind(), key, object.get(key).orElseThrow(), zone)));
         return shown;
     }
 
@@ -69,7 +69,9 @@ public final class JobStatus {
 
             case AttributeNames.COMMENT -> value.replace("\n", "\\n");
             case "reserve_state" ->
-                Constants.named("RESV_STATE_").get(Integer.valueOf(value)).replace("_STATE", "");
+                Constants.named("RESV_STATE_")
+                        .getOrDefault(Integer.valueOf(value), value)
+                        .replace("_STATE", "");
             default -> value;
         };
     }

@@ -70,7 +70,7 @@ final class Jobs {
     }
 
     void remove(String id) {
-        find(id).ifPresent(job -> count(byId.remove(id), -1));
+        Optional.ofNullable(byId.remove(id)).ifPresent(job -> count(job, -1));
     }
 
     BigDecimal total(Meter meter, String figure) {

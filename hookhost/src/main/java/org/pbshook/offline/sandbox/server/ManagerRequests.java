@@ -21,6 +21,7 @@ import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.Directive;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.sandbox.site.SiteEditor;
@@ -48,7 +49,7 @@ public final class ManagerRequests {
         }
         Set<String> all = (directive.target() == Directive.Target.QUEUE ? site.queues() : site.vnodes()).keySet();
         return directive.names().stream()
-                .flatMap(name -> name.startsWith("@") ? all.stream() : Stream.of(AttributeNames.before(name, '@')))
+                .flatMap(name -> name.startsWith("@") ? all.stream() : Stream.of(TextParts.before(name, '@')))
                 .toList();
     }
 
@@ -90,7 +91,7 @@ public final class ManagerRequests {
 
     /** Setting the state raises modifyvnode, even if it was that already. */
     private void editVnode(Directive directive, String name) {
-        String state = site.vnodes().get(name).text("state");
+        String state = site.vnode(name).text("state");
         editor.apply(directive, name);
         if (directive.settings().stream().anyMatch(setting -> "state".equalsIgnoreCase(setting.key()))) {
             Vnodes.announce(server, name, state);
@@ -103,7 +104,7 @@ public final class ManagerRequests {
         for (Change change : decision.changes()) {
             switch (change.kind()) {
                 case SERVER -> store(server.settings(), change);
-                case QUEUE -> store(site.queues().get(change.object()), change);
+                case QUEUE -> site.queue(change.object()).ifPresent(queue -> store(queue, change));
                 case JOB -> server.jobs().find(change.object()).ifPresent(job -> alter(job, change));
                 default -> {}
             }
@@ -111,10 +112,11 @@ public final class ManagerRequests {
     }
 
     private static void store(Attributes attributes, Change change) {
-        if (Objects.toString(change.after(), "").isEmpty()) {
+        String value = Objects.toString(change.after(), "");
+        if (value.isEmpty()) {
             attributes.unset(change.key());
         } else {
-            attributes.set(change.key(), change.after());
+            attributes.set(change.key(), value);
         }
     }
 
@@ -133,8 +135,9 @@ public final class ManagerRequests {
             if (change.kind() == ObjectKind.VNODE
                     && TAKEN_FROM_HOOKS.contains(change.attribute())
                     && server.site().vnodes().containsKey(change.object())) {
-                ValueType type =
-                        ObjectKind.VNODE.attributes().get(change.attribute()).type();
+                ValueType type = SiteEditor.attribute(ObjectKind.VNODE, change.key())
+                        .orElseThrow()
+                        .type();
                 Directive.Setting setting = new Directive.Setting(
                         change.key(),
                         Directive.Operator.SET,
@@ -153,8 +156,7 @@ public final class ManagerRequests {
             case QUEUE ->
                 server.jobs().unfinished(name) > 0
                         || name.equals(server.settings().text("default_queue"));
-            case NODE ->
-                site.vnodes().containsKey(name) && site.vnodes().get(name).has("jobs");
+            case NODE -> site.vnodes().containsKey(name) && site.vnode(name).has("jobs");
             case RESOURCE ->
                 server.jobs().stream().anyMatch(job -> job.resource(name).isPresent()) || isSetSomewhere(name);
             default -> false;

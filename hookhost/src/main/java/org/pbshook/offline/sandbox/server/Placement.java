@@ -1,7 +1,6 @@
 package org.pbshook.offline.sandbox.server;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -11,6 +10,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.pbshook.chunks.ServerDefaults;
+import org.pbshook.model.ExecVnode;
+import org.pbshook.model.ExecVnode.Part;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Select;
 import org.pbshook.model.ValueType;
@@ -19,6 +21,7 @@ import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** Puts a job's chunks on vnodes and keeps count of what they use. It is no scheduler: the first vnode that fits wins. */
@@ -26,14 +29,6 @@ final class Placement {
     private static final int MAX_CHUNKS = 100_000;
     private static final String AVAILABLE = "resources_available.";
     private static final String ASSIGNED = "resources_assigned.";
-
-    /** One part of an {@code exec_vnode}. */
-    private record Share(String vnode, Select.Chunk chunk) {
-        @Override
-        public String toString() {
-            return chunk.resources().isEmpty() ? vnode : vnode + ":" + chunk;
-        }
-    }
 
     private final Server server;
     private final Site site;
@@ -74,20 +69,16 @@ final class Placement {
 
     private Optional<String> fill(Job job, List<String> candidates, boolean scatter) {
         Map<String, Attributes> planned = new HashMap<>();
-        List<String> parts = new ArrayList<>();
+        List<List<Part>> placedChunks = new ArrayList<>();
         for (Select.Chunk chunk : chunksOf(job)) {
-            Select.Chunk consumed = consumed(chunk);
+            Map<String, String> consumed = consumed(chunk);
             long placed = 0;
             for (String name : candidates) {
                 while (placed < chunk.times()
                         && !(scatter && planned.containsKey(name))
-                        && fits(chunk, planned.getOrDefault(name, site.vnodes().get(name)))) {
-                    assign(
-                            planned.computeIfAbsent(
-                                    name, _ -> new Attributes(site.vnodes().get(name))),
-                            totals(consumed),
-                            1);
-                    parts.add("(" + new Share(name, consumed) + ")");
+                        && fits(chunk, planned.getOrDefault(name, site.vnode(name)))) {
+                    assign(planned.computeIfAbsent(name, _ -> new Attributes(site.vnode(name))), totals(consumed), 1);
+                    placedChunks.add(List.of(new Part(name, consumed)));
                     placed++;
                 }
             }
@@ -95,7 +86,7 @@ final class Placement {
                 return Optional.empty();
             }
         }
-        return Optional.of(String.join("+", parts));
+        return Optional.of(new ExecVnode(placedChunks).toString());
     }
 
     private static List<Select.Chunk> chunksOf(Job job) {
@@ -105,21 +96,22 @@ final class Placement {
         return Defaults.select(job.text(AttributeNames.SCHEDSELECT)).chunks();
     }
 
-    private Select.Chunk consumed(Select.Chunk chunk) {
-        return new Select.Chunk(
-                "",
-                chunk.resources().stream()
-                        .filter(asked -> site.resources()
-                                .find(asked.getKey())
-                                .filter(Site::isConsumedOnVnodes)
-                                .isPresent())
-                        .toList());
+    /** The chunk's resources that a running job uses up on its vnode. */
+    private Map<String, String> consumed(Select.Chunk chunk) {
+        Map<String, String> consumed = new LinkedHashMap<>();
+        chunk.resources().forEach(asked -> consumed.put(asked.getKey(), asked.getValue()));
+        consumed.keySet()
+                .removeIf(name -> site.resources()
+                        .find(name)
+                        .filter(Site::isConsumedOnVnodes)
+                        .isEmpty());
+        return consumed;
     }
 
     private boolean fits(Select.Chunk chunk, Attributes vnode) {
         return chunk.resources().stream().allMatch(asked -> {
             String name = asked.getKey();
-            String wanted = Defaults.unquoted(asked.getValue());
+            String wanted = ServerDefaults.unquoted(asked.getValue());
             String offered = vnode.text(AVAILABLE + name);
             ValueType type = site.typeOf(name);
             if (type == ValueType.PBS_BOOL) {
@@ -141,43 +133,47 @@ final class Placement {
 
     /** Checks the vnodes that qrun was given. A vnode without resources stands for the job's next chunk. */
     String complete(Job job, String named) {
-        List<Share> shares = shares(named);
-        if (shares.stream().anyMatch(share -> !site.vnodes().containsKey(share.vnode()))) {
+        List<Part> parts = ExecVnode.parse(named).parts();
+        parts.stream()
+                .filter(part -> !part.resources().isEmpty())
+                .forEach(part -> Defaults.select(asChunk(part.resources()).toString()));
+        if (parts.isEmpty()
+                || named.endsWith("+")
+                || parts.stream().anyMatch(part -> !site.vnodes().containsKey(part.vnode()))) {
             throw PbsError.UNKNOWN_NODE.at(named);
         }
-        shares.forEach(share -> totals(share.chunk()));
-        if (shares.stream().anyMatch(share -> !share.chunk().resources().isEmpty())) {
+        parts.forEach(part -> totals(part.resources()));
+        if (parts.stream().anyMatch(part -> !part.resources().isEmpty())) {
             return named;
         }
-        Iterator<Share> vnodes = shares.iterator();
-        List<String> parts = new ArrayList<>();
+        Iterator<Part> vnodes = parts.iterator();
+        List<String> filled = new ArrayList<>();
         for (Select.Chunk chunk : chunksOf(job)) {
             for (long i = 0; i < chunk.times(); i++) {
-                vnodes = vnodes.hasNext() ? vnodes : shares.iterator();
-                parts.add(new Share(vnodes.next().vnode(), consumed(chunk)).toString());
+                vnodes = vnodes.hasNext() ? vnodes : parts.iterator();
+                filled.add(new Part(vnodes.next().vnode(), consumed(chunk)).toString());
             }
         }
-        return String.join("+", parts);
+        return String.join("+", filled);
     }
 
     /** Gives the job its {@code exec_vnode}, and sets its {@code exec_host}. */
     void occupy(Job job) {
         List<String> hosts = new ArrayList<>();
         List<String> moms = new ArrayList<>();
-        for (Share share : shares(job.text(AttributeNames.EXEC_VNODE))) {
-            Vnodes.change(server, share.vnode(), vnode -> {
+        for (Part part : ExecVnode.parse(job.text(AttributeNames.EXEC_VNODE)).parts()) {
+            Vnodes.change(server, part.vnode(), vnode -> {
                 List<String> slots = new ArrayList<>(StoredValues.items(vnode.text("jobs")));
-                long cpus = Long.parseLong(totals(share.chunk()).getOrDefault("ncpus", "0"));
+                long cpus = Long.parseLong(totals(part.resources()).getOrDefault("ncpus", "0"));
                 String position = "/"
                         + slots.stream()
-                                .map(slot -> AttributeNames.before(slot, '/'))
+                                .map(slot -> TextParts.before(slot, '/'))
                                 .distinct()
                                 .count() + (cpus == 1 ? "" : "*" + cpus);
-                hosts.add(hostOf(share.vnode()) + position);
-                moms.add(AttributeNames.before(vnode.text("Mom"), ',') + ":" + vnode.text("Port") + position);
-                Set<String> taken = slots.stream()
-                        .map(slot -> AttributeNames.after(slot, '/'))
-                        .collect(Collectors.toSet());
+                hosts.add(hostOf(part.vnode()) + position);
+                moms.add(TextParts.before(vnode.text("Mom"), ',') + ":" + vnode.text("Port") + position);
+                Set<String> taken =
+                        slots.stream().map(slot -> TextParts.after(slot, '/')).collect(Collectors.toSet());
                 LongStream.iterate(0, cpu -> cpu + 1)
                         .filter(cpu -> !taken.contains(Long.toString(cpu)))
                         .limit(Math.clamp(
@@ -186,7 +182,7 @@ final class Placement {
                                 Math.max(1, vnode.number(AVAILABLE + "ncpus").orElse(1L))))
                         .forEach(cpu -> slots.add(job.id() + "/" + cpu));
                 vnode.set("jobs", String.join(", ", slots));
-                account(job, share, vnode, 1);
+                account(job, part, vnode, 1);
             });
         }
         job.set("exec_host", String.join("+", hosts));
@@ -195,8 +191,8 @@ final class Placement {
     }
 
     void vacate(Job job) {
-        for (Share share : shares(job.text(AttributeNames.EXEC_VNODE))) {
-            Vnodes.change(server, share.vnode(), vnode -> {
+        for (Part part : ExecVnode.parse(job.text(AttributeNames.EXEC_VNODE)).parts()) {
+            Vnodes.change(server, part.vnode(), vnode -> {
                 List<String> others = StoredValues.items(vnode.text("jobs")).stream()
                         .filter(slot -> !slot.startsWith(job.id() + "/"))
                         .toList();
@@ -205,14 +201,14 @@ final class Placement {
                     vnode.unset("jobs");
                 }
                 vnode.set("last_used_time", server.now());
-                account(job, share, vnode, -1);
+                account(job, part, vnode, -1);
             });
         }
         accountJobWide(job, -1);
     }
 
-    private void account(Job job, Share share, Attributes vnode, int sign) {
-        assign(vnode, totals(share.chunk()), sign);
+    private void account(Job job, Part part, Attributes vnode, int sign) {
+        assign(vnode, totals(part.resources()), sign);
         boolean exclusive = sign > 0 && isExclusive(job);
         long cpus = vnode.number(ASSIGNED + "ncpus").orElse(0L);
         Vnodes.setState(site, vnode, "job-exclusive", exclusive);
@@ -243,8 +239,9 @@ final class Placement {
                 StoredValues.add(site.typeOf(name), object.get(ASSIGNED + name).orElse("0"), amount, sign)));
     }
 
-    private Map<String, String> totals(Select.Chunk chunk) {
-        return Defaults.totals(site, List.of(chunk), known -> Site.isSummed(known) && Site.isConsumedOnVnodes(known));
+    private Map<String, String> totals(Map<String, String> resources) {
+        return Defaults.totals(
+                site, List.of(asChunk(resources)), known -> Site.isSummed(known) && Site.isConsumedOnVnodes(known));
     }
 
     private static boolean isExclusive(Job job) {
@@ -252,18 +249,10 @@ final class Placement {
     }
 
     private String hostOf(String vnode) {
-        return site.vnodes().get(vnode).text(AVAILABLE + "host");
+        return site.vnode(vnode).text(AVAILABLE + "host");
     }
 
-    private static List<Share> shares(String execVnode) {
-        return Arrays.stream(execVnode.replaceAll("[()]", "").split("\\+", -1))
-                .map(part -> new Share(
-                        AttributeNames.before(part, ':'),
-                        part.contains(":")
-                                ? Defaults.select(AttributeNames.after(part, ':'))
-                                        .chunks()
-                                        .getFirst()
-                                : new Select.Chunk("", List.of())))
-                .toList();
+    private static Select.Chunk asChunk(Map<String, String> resources) {
+        return new Select.Chunk("", List.copyOf(resources.entrySet()));
     }
 }

@@ -10,6 +10,7 @@ import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.AccessLists;
 import org.pbshook.offline.sandbox.site.Site;
 
@@ -34,7 +35,7 @@ final class Queues {
 
     /** Returns a copy of the job as it would be in the queue, or refuses. */
     Job admit(Job original, String destination, Arrival arrival) {
-        String name = AttributeNames.before(destination, '@');
+        String name = TextParts.before(destination, '@');
         Attributes queue = site.queue(name).orElseThrow(PbsError.UNKNOWN_QUEUE::refusal);
         if (original.hasUnknownResources() && !Site.isRouting(queue)) {
             throw PbsError.UNKNOWN_RESOURCE.refusal();
@@ -145,13 +146,13 @@ final class Queues {
         String checkpoint = job.text("Checkpoint");
         queue.number("checkpoint_min").ifPresent(least -> {
             if (checkpoint.matches("[cw](=[0-9]{1,18})?")
-                    && Long.parseLong("0" + AttributeNames.after(checkpoint, '=')) < least) {
+                    && Long.parseLong("0" + TextParts.after(checkpoint, '=')) < least) {
                 job.set("Checkpoint", checkpoint.charAt(0) + "=" + least);
             }
         });
     }
 
     boolean isRemote(String destination) {
-        return destination.contains("@") && !site.answersTo(AttributeNames.after(destination, '@'));
+        return destination.contains("@") && !site.answersTo(TextParts.after(destination, '@'));
     }
 }

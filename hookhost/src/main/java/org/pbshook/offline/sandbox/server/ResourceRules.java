@@ -27,7 +27,7 @@ final class ResourceRules {
         if (isSet.test("nodes")) {
             NodeSpec nodes = NodeRequests.parse(job.resource("nodes").orElseThrow());
             if (creating && job.requested("ncpus").isPresent()) {
-                NodeRequests.cpuFactor(nodes, job);
+                NodeRequests.checkCpus(nodes, job);
             } else {
                 job.set(AttributeNames.resource("ncpus"), nodes.cpus());
             }

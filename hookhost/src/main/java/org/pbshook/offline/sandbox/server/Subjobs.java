@@ -2,8 +2,8 @@ package org.pbshook.offline.sandbox.server;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.pbshook.model.JobId;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
@@ -15,7 +15,7 @@ final class Subjobs {
     private static final String REMAINING = "array_indices_remaining";
     private static final String STATE_COUNT = "array_state_count";
     private static final long DEFAULT_MAX_SIZE = 10_000;
-    private static final Pattern ID = Pattern.compile("[0-9]+\\[([0-9]{1,18})].*");
+    private static final Pattern SINGLE_INDEX = Pattern.compile("[0-9]{1,18}");
 
     private Subjobs() {}
 
@@ -47,20 +47,18 @@ final class Subjobs {
         return ArrayIndices.parse(array.text(REMAINING));
     }
 
-    static String parentId(String id) {
-        return id.replaceFirst("\\[[^]]+]", "[]");
-    }
-
     /** A subjob that has not left its array yet. */
     static Optional<Job> waiting(Server server, String id) {
-        Matcher form = ID.matcher(id);
-        if (!form.matches()) {
+        JobId jobId = JobId.parse(id);
+        Optional<Long> index =
+                jobId.index().filter(SINGLE_INDEX.asMatchPredicate()).map(Long::valueOf);
+        if (index.isEmpty()) {
             return Optional.empty();
         }
-        long index = Long.parseLong(form.group(1));
+
         return server.jobs()
-                .find(parentId(id))
-                .filter(array -> !array.isHistory() && remaining(array).contains(index))
+                .find(jobId.array().toString())
+                .filter(array -> !array.isHistory() && remaining(array).contains(index.get()))
                 .map(array -> {
                     Job subjob = array.copyAs(id);
                     subjob.unset(
@@ -74,7 +72,7 @@ final class Subjobs {
                             AttributeNames.COMMENT);
                     subjob.unset("Checkpoint", "Submit_arguments", "stime", "Exit_status", "Stageout_status");
                     subjob.set("array_id", array.id());
-                    subjob.set("array_index", index);
+                    subjob.set("array_index", index.get());
 
                     if (array.isIn("B")) {
                         subjob.setState("Q", "QUEUED");

@@ -3,6 +3,7 @@ package org.pbshook.offline.sandbox.server;
 import java.util.Map;
 import org.pbshook.model.Durations;
 import org.pbshook.model.EventType;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Select;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
@@ -10,6 +11,7 @@ import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** qsub's request. */
@@ -29,18 +31,18 @@ public final class Submission {
         JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.JOB, written);
         Queues queues = new Queues(server);
         if (queues.isRemote(request.text(AttributeNames.QUEUE))) {
-            throw new Refusal(
-                    "cannot connect to server " + AttributeNames.after(request.text(AttributeNames.QUEUE), '@')
-                            + ": the sandbox is " + site.name());
+            throw new Refusal("cannot connect to server " + TextParts.after(request.text(AttributeNames.QUEUE), '@')
+                    + ": the sandbox is " + site.name());
         }
         refuseRestrictedChunks(request.text(AttributeNames.resource("select")));
         request.amend(server.ask(EventType.QUEUEJOB, caller, Map.of("job", request.view("", Map.of()))));
 
         long number = server.nextSequence();
         String queue = queueFor(request.remove(AttributeNames.QUEUE));
-        Job job =
-                new Job(number + (request.text(AttributeNames.INDICES).isEmpty() ? "." : "[].") + site.name(), caller);
-        if (Site.isRouting(site.queues().get(queue)) && request.dropUnknownResources()) {
+        JobId id = JobId.parse(number + "." + site.name());
+        boolean isArray = !request.text(AttributeNames.INDICES).isEmpty();
+        Job job = new Job((isArray ? id.withIndex("") : id).toString(), caller);
+        if (Site.isRouting(site.queue(queue).orElseThrow()) && request.dropUnknownResources()) {
             job.markUnknownResources();
         }
         // Even a manager submits as a user.
@@ -80,7 +82,7 @@ public final class Submission {
     }
 
     private String queueFor(String destination) {
-        String named = AttributeNames.before(destination, '@');
+        String named = TextParts.before(destination, '@');
         String queue = named.isEmpty() ? server.settings().text("default_queue") : named;
         if (site.queue(queue).isEmpty()) {
             throw (named.isEmpty() ? PbsError.NO_DEFAULT_QUEUE : PbsError.UNKNOWN_QUEUE).refusal();

@@ -18,7 +18,7 @@ final class Vnodes {
 
     /** Makes a change, and tells the hooks if the state is another afterwards. */
     static void change(Server server, String name, Consumer<Attributes> change) {
-        Attributes vnode = server.site().vnodes().get(name);
+        Attributes vnode = server.site().vnode(name);
         String state = vnode.text("state");
         change.accept(vnode);
         if (!state.equals(vnode.text("state"))) {
@@ -28,7 +28,7 @@ final class Vnodes {
 
     /** Raises modifyvnode. The old vnode differs from the new in its state alone. */
     static void announce(Server server, String name, String oldState) {
-        Attributes vnode = server.site().vnodes().get(name);
+        Attributes vnode = server.site().vnode(name);
         Attributes old = new Attributes(vnode);
         old.set("state", oldState);
         if (!oldState.equals(vnode.text("state"))) {

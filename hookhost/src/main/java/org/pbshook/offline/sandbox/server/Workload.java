@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.pbshook.model.JobId;
 import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
@@ -37,9 +38,16 @@ public final class Workload {
             }
         }
         this.nextNumber = all.stream()
-                .mapToLong(job -> Long.parseLong("0" + job.id().replaceFirst("(?s)^[A-Z]?([0-9]{0,18}).*", "$1")) + 1)
+                .mapToLong(job -> sequenceNumber(job.id()) + 1)
                 .max()
                 .orElse(0);
+    }
+
+    /** Reservations take their numbers from the jobs' sequence, after a letter. Zero for an id without a usable number. */
+    private static long sequenceNumber(String id) {
+        String digits = JobId.parse(ClientEnvironment.isResvId(id) ? id.substring(1) : id)
+                .sequence();
+        return digits.matches("[0-9]{1,18}") ? Long.parseLong(digits) : 0;
     }
 
     /** What running jobs use must be counted in the site already. */
@@ -94,7 +102,8 @@ public final class Workload {
         String select = resources.getOrDefault("select", "");
         boolean selectIsOwn = !resources.containsKey("nodes")
                 && !("pack".equals(resources.get("place")) && select.matches("1(:[^+]*)?"));
-        Attributes queue = site.queue(job.queue()).orElseGet(Attributes::new);
+        Map<String, String> defaults = site.defaultsIn(site.queue(job.queue()).orElseGet(Attributes::new))
+                .jobWide();
         resources.forEach((name, value) -> {
             boolean supplied = switch (name) {
                 case "select" -> !selectIsOwn;
@@ -106,12 +115,7 @@ public final class Workload {
                                             .find(name)
                                             .filter(ResourceDef::isHostLevel)
                                             .isPresent())
-                            || Stream.of("resources_default.", "resources_max.")
-                                    .flatMap(list ->
-                                            Stream.of(queue, site.server()).map(level -> level.text(list + name)))
-                                    .filter(text -> !text.isEmpty())
-                                    .limit(1)
-                                    .anyMatch(value::equals);
+                            || value.equals(defaults.get(name));
             };
             if (supplied) {
                 job.setDefault(name, value);

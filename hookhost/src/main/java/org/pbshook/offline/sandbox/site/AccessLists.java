@@ -2,8 +2,8 @@ package org.pbshook.offline.sandbox.site;
 
 import java.util.Collection;
 import java.util.function.Predicate;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** PBS's access control lists. The first entry that matches decides; a lone + or - decides for everyone else. */
 public final class AccessLists {
@@ -12,8 +12,8 @@ public final class AccessLists {
     public static boolean admitsUser(String list, String user, String host) {
         return admits(
                 list,
-                entry -> AttributeNames.before(entry, '@').equals(user)
-                        && (!entry.contains("@") || isHost(AttributeNames.after(entry, '@'), host)));
+                entry -> TextParts.before(entry, '@').equals(user)
+                        && (!entry.contains("@") || isHost(TextParts.after(entry, '@'), host)));
     }
 
     /** An empty list admits the server's own host. */

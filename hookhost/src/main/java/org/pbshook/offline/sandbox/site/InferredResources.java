@@ -11,6 +11,7 @@ import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** Older releases define resources in a file that {@code qmgr} does not print. This infers them from their use. */
 final class InferredResources {
@@ -56,8 +57,7 @@ final class InferredResources {
         use.jobWide |= setting.key().startsWith("resources_available.")
                 || setting.key().startsWith("resources_default.");
         if (EntityLimitEdits.isLimit(AttributeNames.attribute(setting.key()))) {
-            use.values.add(
-                    AttributeNames.before(AttributeNames.after(value, '='), ']').strip());
+            use.values.add(TextParts.before(TextParts.after(value, '='), ']').strip());
         } else if (!value.isEmpty() && !value.startsWith("@")) {
             use.values.add(value);
             use.listed |= setting.operator() == Directive.Operator.INCR || value.contains(",");

@@ -10,10 +10,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.pbshook.model.JarResources;
 import org.pbshook.model.StateCodes;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Refusal;
 import org.pbshook.offline.sandbox.protocol.TextFiles;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /**
  * Builds a site from what {@code qmgr} printed, in any number of files and in any order. Every method throws
@@ -109,7 +109,7 @@ public final class QmgrOutput {
             }
             try {
                 for (String name : directive.names().isEmpty() ? List.of("") : directive.names()) {
-                    editor.load(directive, AttributeNames.before(name, '@'));
+                    editor.load(directive, TextParts.before(name, '@'));
                 }
             } catch (Refusal refusal) {
                 String values = directive.settings().stream()

@@ -4,12 +4,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.pbshook.chunks.ServerDefaults;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Attributes;
+import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** A server's configuration: its own attributes, resources, queues and vnodes. A sandbox changes the one it is given. */
 public final class Site {
@@ -66,7 +68,7 @@ public final class Site {
 
     /** Finds {@code name} or {@code name@server}. */
     public Optional<Attributes> queue(String destination) {
-        return Optional.ofNullable(queues.get(AttributeNames.before(destination, '@')));
+        return Optional.ofNullable(queues.get(TextParts.before(destination, '@')));
     }
 
     /** Whether the name, with or without domain and port, is this server's. */
@@ -74,8 +76,17 @@ public final class Site {
         return shortName(serverName).equalsIgnoreCase(shortName(name));
     }
 
+    public ServerDefaults defaultsIn(Attributes queue) {
+        return new ServerDefaults(queue::entries, server::entries);
+    }
+
+    /** Refuses the request if there is no such vnode. */
+    public Attributes vnode(String vnode) {
+        return Optional.ofNullable(vnodes.get(vnode)).orElseThrow(PbsError.UNKNOWN_NODE::refusal);
+    }
+
     public static String shortName(String host) {
-        return AttributeNames.before(AttributeNames.before(host, ':'), '.');
+        return TextParts.before(TextParts.before(host, ':'), '.');
     }
 
     public static boolean isRouting(Attributes queue) {
@@ -111,7 +122,7 @@ public final class Site {
         attributes.set("state", "free");
         attributes.set("sharing", "default_shared");
         attributes.set("resv_enable", "True");
-        attributes.set("resources_available.host", shortName(AttributeNames.before(mom, ',')));
+        attributes.set("resources_available.host", shortName(TextParts.before(mom, ',')));
         attributes.set("resources_available.vnode", vnode);
         for (ResourceDef resource : Consumed.ON_VNODES) {
             attributes.set(

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,8 +41,9 @@ public final class SiteEditor {
 
     /** The definition of a key's attribute, however it is capitalised. */
     public static Optional<ObjectKind.Attribute> attribute(ObjectKind kind, String key) {
-        return Optional.ofNullable(
-                BY_LOWER_CASE.get(kind).get(AttributeNames.attribute(key).toLowerCase(Locale.ROOT)));
+        return Optional.ofNullable(BY_LOWER_CASE
+                .getOrDefault(kind, Map.of())
+                .get(AttributeNames.attribute(key).toLowerCase(Locale.ROOT)));
     }
 
     public static Optional<ObjectKind> kindOf(Directive.Target target) {
@@ -100,7 +102,9 @@ public final class SiteEditor {
         }
         Attributes object = kind == ObjectKind.SERVER
                 ? site.server()
-                : creating ? create(kind, directive, name) : objects(kind).get(name);
+                : creating
+                        ? create(kind, directive, name)
+                        : Objects.requireNonNull(objects(kind).get(name));
         Attributes edited = new Attributes(object);
         directive.settings().forEach(setting -> edit(kind, edited, setting));
         if (isQueue && edited.isTrue("enabled") && !isComplete(edited)) {
