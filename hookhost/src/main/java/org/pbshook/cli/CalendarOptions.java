@@ -14,7 +14,7 @@ import org.pbshook.prime.Holidays;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Option;
 
-/** Which prime calendar a command goes by. */
+/** The {@code --holidays} option, which chooses a command's prime calendar. */
 final class CalendarOptions {
     @Option(
             names = "--holidays",
@@ -30,12 +30,12 @@ final class CalendarOptions {
         return given.isPresent() ? given.get() : SiteEnvironment.Live.holidaysIn(PbsConf.load(System.getenv()));
     }
 
-    /** {@code TZ} if it is set; for the scheduler's own file, otherwise the scheduler's. */
+    /** The zone that {@code TZ} names. Without {@code TZ}, the scheduler's own file is read in the scheduler's zone. */
     ZoneId zone() {
         return (given.isPresent() ? LocalZone.ofProcess() : PbsConf.zoneToShow(System.getenv())).id();
     }
 
-    /** Reads the file, and tells what the scheduler misreads in it. */
+    /** Reads the file, and warns of each line that the scheduler misreads. */
     Holidays read(LocalDate today, PrintWriter warnings) throws IOException {
         Path file = file();
         if (Files.isDirectory(file)) {

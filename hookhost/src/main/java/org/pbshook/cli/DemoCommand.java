@@ -62,7 +62,7 @@ final class DemoCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Most hooks let most events pass, which is not worth a line each. */
+    /** Leaves out the hooks that accepted the event and did nothing else, as most hooks do for most events. */
     private static Decision withoutIdleSteps(Decision decision) {
         List<Decision.Step> telling = decision.steps().stream()
                 .filter(step -> !(step.outcome().verdict() instanceof Verdict.Accepted)

@@ -15,7 +15,7 @@ final class HooksOption {
             description = "The hook directory. Default, on the server's host: the daemon's.")
     private Optional<Path> given = Optional.empty();
 
-    /** The directory that this host's daemon serves, or served last. A host without PBS has none. */
+    /** The directory that this host's daemon serves, or served last. Empty on a host without PBS. */
     static Optional<Path> daemons() {
         try {
             return ServedDirectory.of(PbsConf.load(System.getenv()));

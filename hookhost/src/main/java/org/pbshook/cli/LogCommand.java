@@ -104,7 +104,7 @@ final class LogCommand implements Callable<Integer> {
             }
         }
         while (follow && !isOutputClosed()) {
-            // The first decision, or the first since the file was deleted, is still to come.
+            // The file does not exist until the daemon records a decision, so wait for it to appear.
             Thread.sleep(LOOK);
             if (Files.exists(path)) {
                 try (DecisionFile file = new DecisionFile(path)) {
@@ -173,7 +173,7 @@ final class LogCommand implements Callable<Integer> {
         }
     }
 
-    /** As when the reader of a pipe has gone. */
+    /** The output is closed when the reader of a pipe has exited. */
     private boolean isOutputClosed() {
         return spec.commandLine().getOut().checkError();
     }

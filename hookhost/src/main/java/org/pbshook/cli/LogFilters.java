@@ -67,7 +67,7 @@ final class LogFilters {
         return job.isPresent();
     }
 
-    /** {@code try} and {@code test} say accept and reject, so those will do too. */
+    /** Also takes "accept" and "reject", since those are the words of {@code try} and {@code test}. */
     private static DecisionSummary result(String word) {
         String lower = word.toLowerCase(Locale.ROOT);
         return Arrays.stream(DecisionSummary.values())

@@ -80,7 +80,9 @@ public final class Main {
         return status;
     }
 
-    /** Anything else is a fault of ours, and keeps its stack trace. */
+    /**
+     * The message for an error that the user can act on. Any other error is a bug, and is rethrown for its stack trace.
+     */
     private static String explain(Exception error) throws Exception {
         return switch (error) {
             case UncheckedIOException e -> explain(Objects.requireNonNull(e.getCause()));

@@ -91,7 +91,7 @@ final class NewCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** Whatever the umask, since the daemon runs no file that others may write. */
+    /** Sets the mode whatever the umask is, since the daemon runs no file that others may write. */
     private static Path create(Path file, String text) throws IOException {
         Files.createFile(file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-r--r--")));
         return Files.writeString(file, text);

@@ -109,7 +109,7 @@ final class PolicyOptions {
         }
     }
 
-    /** The policies can be listed on a host without PBS. */
+    /** Empty on a host without PBS, where the policies can still be listed. */
     private static Optional<PbsConf> conf() {
         try {
             return Optional.of(PbsConf.load(System.getenv()));

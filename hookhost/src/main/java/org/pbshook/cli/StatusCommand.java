@@ -135,7 +135,7 @@ final class StatusCommand implements Callable<Integer> {
         }
     }
 
-    /** A daemon of an earlier version does not say. */
+    /** Empty for a daemon of an earlier version, which does not report the time. */
     private static String when(DaemonStatus.Hook hook, ZoneId zone) {
         return Optional.ofNullable(hook.lastFailureTime())
                 .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME))

@@ -96,7 +96,9 @@ final class TestCommand implements Callable<Integer> {
         return results.stream().mapToInt(TestCommand::exitStatus).max().orElseThrow();
     }
 
-    /** Cases are run against the hooks beside them. The daemon's directory stands in only for what is not at hand. */
+    /**
+     * Cases run against the hooks beside them. The daemon's directory is used only if no cases or hooks are found here.
+     */
     private Suite findSuite() throws IOException {
         try {
             return Suite.find(paths.isEmpty() ? List.of(hooks.orElse(Path.of("."))) : paths, hooks);
@@ -126,7 +128,7 @@ final class TestCommand implements Callable<Integer> {
             out.println(CaseReports.json(result));
         } else if (verbose || !passed) {
             String text = CaseReports.text(result);
-            // A mistake in a line that all cases share is told once.
+            // A mistake in a line that all cases share is printed once.
             if (printed.add(text)) {
                 out.print(passed ? text : text + "\n");
                 out.flush();

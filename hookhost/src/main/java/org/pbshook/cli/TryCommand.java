@@ -128,7 +128,7 @@ final class TryCommand implements Callable<Integer> {
         return 0;
     }
 
-    /** All are read before the first runs, so that a mistake in the last is not found late. */
+    /** Parses every command before any runs, so that a mistake in the last one is reported at once. */
     private List<List<String>> commands() {
         List<List<String>> commands = new ArrayList<>();
         if (each.isPresent()) {

@@ -19,7 +19,10 @@ final class TryUser {
 
     private TryUser() {}
 
-    /** The person at the keyboard works from this directory. Anyone else is in their home, with our environment. */
+    /**
+     * The invoking user submits from the current directory. Any other user submits from their home, with this process's
+     * environment.
+     */
     static Caller named(Optional<String> name, String host) {
         String self = System.getProperty("user.name");
         String user = name.map(given -> checked("--user", given)).orElse(Caller.ROOT.equals(self) ? NOBODY : self);
@@ -37,7 +40,10 @@ final class TryUser {
                 .withVariables(environment);
     }
 
-    /** What hooks find with {@code pwd} and {@code grp}, unless this machine has the user as they are. */
+    /**
+     * The user that hooks find with {@code pwd} and {@code grp}. None is simulated if the account exists and {@code
+     * --groups} is absent.
+     */
     static SimulatedUsers madeUp(Caller caller, boolean groupsAreGiven) {
         boolean isReal =
                 !groupsAreGiven && new NameService().user(caller.user()).isPresent();

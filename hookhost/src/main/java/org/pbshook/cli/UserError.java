@@ -1,6 +1,6 @@
 package org.pbshook.cli;
 
-/** Something that the user can put right. Its message is printed as one line, and the command exits with 2. */
+/** An error that the user can correct. Its message is printed as one line, and the command exits with 2. */
 public final class UserError extends RuntimeException {
     public UserError(String message) {
         super(message);

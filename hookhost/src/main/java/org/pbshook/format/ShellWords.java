@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Splits a line into arguments. */
+/** Splits a line into arguments, and quotes arguments for a line. */
 public final class ShellWords {
     private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]");
@@ -32,7 +32,7 @@ public final class ShellWords {
         return texts(asWritten(line));
     }
 
-    /** The words of {@link #ofShell}, for a reader to whom it matters what was quoted. */
+    /** The words of {@link #ofShell}, for a caller that needs to know which were quoted. */
     public static List<Word> asWritten(String line) {
         return split(line, true);
     }

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A small file in which the daemon notes where it stands. Its owner can do without it, so damage is no error.
+ * A small file in which the daemon records its progress. The daemon can do without it, so damage is not an error.
  *
  * @param isSound whether a value that has been read makes sense. Its fields may be null.
  */
@@ -61,7 +61,7 @@ public record VersionedJsonFile<T>(Path path, int version, Class<T> type, Predic
         AtomicFiles.write(path, Json.MAPPER.writeValueAsBytes(value));
     }
 
-    /** Frees the name of something damaged, and keeps it for whoever wants to know what happened. */
+    /** Renames a damaged file, so that a new one can be made and the old one can still be examined. */
     public static void setAside(Path damaged) throws IOException {
         Path kept = damaged.resolveSibling(
                 damaged.getFileName() + ".damaged-" + Instant.now().toEpochMilli());

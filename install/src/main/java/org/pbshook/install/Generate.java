@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.graalvm.polyglot.Engine;
 import org.sqlite.util.LibraryLoaderUtil;
 
-/** Completes the installation in the directory that is its argument, whose jars are in place. */
+/** Completes the installation in the directory that the argument names, once the jars are in place. */
 public final class Generate {
     private Generate() {}
 
@@ -26,7 +26,7 @@ public final class Generate {
         }
     }
 
-    /** What the libraries would otherwise unpack when they are first used. */
+    /** Unpacks the native files that the libraries would otherwise unpack when they are first used. */
     private static void unpack(Path directory) throws IOException {
         Engine.copyResources(directory);
         String sqlite = LibraryLoaderUtil.getNativeLibName();

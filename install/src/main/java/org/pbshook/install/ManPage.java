@@ -89,7 +89,7 @@ final class ManPage {
         return this;
     }
 
-    /** Escaped so that what a reader copies from the page is what a shell needs. */
+    /** Adds text, escaped so that what a reader copies from the page is what a shell needs. */
     private ManPage text(String lines) {
         for (String line : lines.strip().lines().toList()) {
             page.append("\\&")

@@ -18,7 +18,7 @@ final class Manual {
     private static final Pattern OPTION = Pattern.compile("(?<=[ \\[])--?[a-zA-Z][a-z-]*");
 
     private final CommandLine pbshook = new CommandLine(Main.class);
-    // This one reads its own arguments, as pbsfs does, so its help is its definition.
+    // The fs command parses its own arguments, as pbsfs does, so its options are taken from its help text.
     private final CommandSpec fs = pbshook.getSubcommands().get("fs").getCommandSpec();
     private final String fsHelp = JarResources.text(FsMain.class, "help.txt");
 

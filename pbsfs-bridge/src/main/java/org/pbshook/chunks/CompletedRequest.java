@@ -17,13 +17,16 @@ import org.pbshook.model.Select;
 public record CompletedRequest(Form form, List<Chunk> chunks, Destination destination) {
     /** How the job asks, which decides where a default must go. */
     public sealed interface Form {
-        /** A select of its own, or its queue's. */
+        /** The job's own select, or its queue's default one. */
         record Selected(Select select) implements Form {}
 
         /** Job-wide resources, or {@code nodes=}. The server refuses a select beside them. */
         record JobWide() implements Form {}
 
-        /** Job-wide resources under a queue's default select, which no default of ours can reach. */
+        /**
+         * Job-wide resources in a queue with a default select. The server uses that select, and a hook cannot add to
+         * its chunks.
+         */
         record Closed() implements Form {}
     }
 

@@ -41,7 +41,10 @@ public record JobRequest(String queue, Map<String, String> asked, boolean shapes
                 Stream.of("select", "nodes", "ncpus").anyMatch(asked::containsKey));
     }
 
-    /** The request in each queue that the job may end up in. None if the server is going to refuse it as malformed. */
+    /**
+     * The completed request for each queue that the job may end up in. Empty if the request is malformed, which the
+     * server refuses.
+     */
     public List<CompletedRequest> requests(Cluster cluster) {
         return requests(cluster, Set.of());
     }

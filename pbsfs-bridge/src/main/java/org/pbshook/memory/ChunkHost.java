@@ -13,7 +13,7 @@ import org.pbshook.model.StateCodes;
  * A place for a chunk: a vnode, or several vnodes of one host.
  *
  * @param kilobytes its memory
- * @param queue the one that it is tied to; empty if none
+ * @param queue the queue that its vnodes are tied to; empty if none
  */
 public record ChunkHost(String name, long ncpus, long kilobytes, String queue, List<PbsObject> vnodes) {
     private static final String AVAILABLE = "resources_available.";
@@ -40,7 +40,7 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
         return true;
     }
 
-    /** Whether each of its vnodes that has cpus offers the value, as it must to take a part of a chunk. */
+    /** Whether every vnode here that has cpus offers the value, as a vnode must to take a part of a chunk. */
     boolean offersThroughout(ResourceDef resource, String asked) {
         return vnodes.stream()
                 .map(vnode -> of(vnode.name(), List.of(vnode)))
@@ -76,7 +76,7 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
         return vnodes.stream().flatMap(vnode -> vnode.get(AVAILABLE + resource).stream());
     }
 
-    /** An indirect value, {@code @other}, is that vnode's to count. */
+    /** Skips an indirect value, {@code @other}, which counts for the other vnode. */
     private static BigDecimal total(List<PbsObject> vnodes, ResourceDef resource) {
         return values(vnodes, resource.name())
                 .filter(value -> !value.startsWith("@"))

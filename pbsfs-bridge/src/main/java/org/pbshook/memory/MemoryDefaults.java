@@ -44,7 +44,7 @@ public final class MemoryDefaults {
         this.tiers = tiers;
     }
 
-    /** Says so if the job asks for so few bytes that it must have meant a unit. */
+    /** A message for the user if the job asks for so few bytes that the unit must be missing. */
     public static Optional<String> missingUnit(Map<String, String> asked) {
         Stream<String> inChunks = Pattern.compile("(?i)(?:^|[:+])mem=([^:+]*)")
                 .matcher(asked.getOrDefault("select", ""))
@@ -84,7 +84,10 @@ public final class MemoryDefaults {
         }
     }
 
-    /** The site's own default wins, in whichever queue the job may end up. */
+    /**
+     * Whether the chunk gets no memory in any destination. The site's own default wins, in whichever queue the job may
+     * end up.
+     */
     private static boolean lacksMemory(List<CompletedRequest> requests, int index) {
         return requests.stream()
                 .allMatch(request -> index < request.chunks().size()
@@ -101,7 +104,7 @@ public final class MemoryDefaults {
         for (int index = 0; index < first.chunks().size(); index++) {
             int at = index;
             if (lacksMemory(requests, index)) {
-                // The least that any destination would give fits them all.
+                // The smallest amount that any destination would give fits them all.
                 List<Choice> each = requests.stream()
                         .flatMap(request -> choose(request.chunks().get(at), queue, request.destination()).stream())
                         .toList();
@@ -138,7 +141,10 @@ public final class MemoryDefaults {
                 .map(kilobytes -> new Choice(kilobytes, lowest.flatMap(group -> pin(group, chunk, kilobytes))));
     }
 
-    /** In whole megabytes, rounded down, so that chunks for all of a node's cpus fit any node of the tier. */
+    /**
+     * The cpus' share of a node's memory. It is rounded down to megabytes, so that chunks for all of a node's cpus fit
+     * any node of the tier.
+     */
     private static long shareOf(Tiers.Group group, CompletedRequest.Chunk chunk) {
         return group.nodes().stream()
                         .mapToLong(
@@ -148,7 +154,10 @@ public final class MemoryDefaults {
                 * KB_IN_MB;
     }
 
-    /** Only where some node of the tier bears the label and has the memory: else the job would never start. */
+    /**
+     * The tier to pin the chunk to. Empty unless some node of the tier has the label and the memory, or the job would
+     * never start.
+     */
     private Optional<String> pin(Tiers.Group group, CompletedRequest.Chunk chunk, long kilobytes) {
         String tier = group.tier().name();
         return policy.pin()

@@ -17,7 +17,7 @@ import org.pbshook.model.ResourceTable;
 
 /** A cluster's vnodes, grouped by their memory. Those without cpus or memory belong to no tier. */
 public final class Tiers {
-    /** Like machines report slightly different sizes: those within this ratio of the smallest are one tier. */
+    /** Identical machines report slightly different sizes, so sizes within this ratio of the smallest form one tier. */
     private static final double NEAR_EQUAL = 1.10;
 
     private final MemoryPolicy policy;
@@ -40,15 +40,18 @@ public final class Tiers {
                 vnodes.stream().flatMap(vnode -> vnode.get("queue").stream()).collect(Collectors.toSet());
     }
 
-    /** From the smallest up. */
+    /** The tiers, from the smallest up. */
     public List<Group> groups() {
         return ofVnodes;
     }
 
-    /** The lowest tier that can hold the chunk, with its places that can: vnodes, or else several of one host. */
+    /**
+     * The lowest tier that can hold the chunk, with the places in it that can: single vnodes, or else several vnodes of
+     * one host.
+     */
     Optional<Group> lowestFor(CompletedRequest.Chunk chunk, String queue, Optional<String> from, ResourceTable table) {
         Map<ResourceDef, String> needs = new HashMap<>();
-        // What no vnode offers, such as mpiprocs, is not something that the scheduler places by.
+        // The scheduler does not place by a resource that no vnode offers, such as mpiprocs.
         chunk.resources()
                 .forEach((name, value) -> table.find(name)
                         .filter(_ -> "vnode".equals(name)

@@ -10,9 +10,9 @@ import org.pbshook.model.Problem;
 import org.pbshook.script.Library;
 import org.pbshook.script.Script;
 
-/** Finds out, without running it, what would keep a hook from running here. */
+/** Finds what would keep a native hook's copy from running in pbshook, without running the copy. */
 public record CompatibilityCheck(InProcessRunner runner) {
-    /** Each names a file and line. */
+    /** The problems found, each with its file and line. */
     List<String> faults(Path directory, String hook) throws IOException {
         List<Path> files = HookFiles.byName(directory).get(hook);
         if (files == null) {

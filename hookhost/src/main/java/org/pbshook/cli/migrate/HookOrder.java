@@ -11,11 +11,13 @@ import org.pbshook.forwarder.Forwarder;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.NativeHook;
 
-/** The order in which hooks run. PBS runs equal orders as they were created; we run them by name. */
+/**
+ * The order in which hooks run. PBS runs hooks of equal order in the sequence of their creation, and pbshook by name.
+ */
 final class HookOrder {
     private HookOrder() {}
 
-    /** Orders under which the copies run in the same sequence as the originals. Most are unchanged. */
+    /** An order for each copy, such that the copies run in the originals' sequence. Most orders stay as they are. */
     static Map<String, Integer> preserving(List<NativeHook> hooks) {
         Map<String, Integer> orders = new HashMap<>();
         List<NativeHook> sequence = inSequence(hooks);
@@ -33,7 +35,10 @@ final class HookOrder {
         return orders;
     }
 
-    /** All hosted hooks run in the forwarder's place, which may be on the other side of a hook that stays native. */
+    /**
+     * Warns where a hosted hook would change places with one that stays native, since all hosted hooks run at the
+     * forwarder's order.
+     */
     static List<String> warnings(List<NativeHook> all, List<String> moving) {
         List<NativeHook> hooks = new ArrayList<>(all);
         if (hooks.stream().noneMatch(hook -> hook.name().equals(Forwarder.NAME))) {
@@ -76,7 +81,7 @@ final class HookOrder {
                 .toList();
     }
 
-    /** The events for which the two are in one chain. */
+    /** The events for which both hooks run in one chain. */
     private static List<String> shared(NativeHook first, NativeHook second) {
         List<String> events = new ArrayList<>(first.events());
         events.retainAll(second.events());

@@ -10,7 +10,7 @@ import org.pbshook.model.ValueType;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 
 /**
- * What a key turned out to be.
+ * The value that an expectation's key has after a line has run.
  *
  * @param values none if it is unset. Only the log has several, of which any one may match.
  */
@@ -78,7 +78,7 @@ record ActualValue(List<String> values, ValueType type, Form form) {
         return StateCodes.toWord(type, StoredValues.stored(type, value).orElseThrow());
     }
 
-    /** As an expectation that it would meet. */
+    /** The value, written as an expectation that it meets. */
     String describe(String key) {
         return values.isEmpty()
                 ? key + "= (" + (ActualValues.LOG.equals(key) ? "nothing" : "unset") + ")"

@@ -22,8 +22,8 @@ import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.SiteEditor;
 
 /**
- * How things stand after a line, by the keys that expectations use. A key that names nothing is an {@link
- * IllegalArgumentException}, so that a misspelt one never passes for unset.
+ * Looks up the keys of a line's expectations after the line has run. An unknown key is an {@link
+ * IllegalArgumentException}, so that a misspelt key never passes for unset.
  *
  * @param subject the job or reservation that the line was about
  * @param pending changes that the sandbox has not been given, which are those of an {@code event} line
@@ -112,7 +112,10 @@ record ActualValues(
                 .with(pending);
     }
 
-    /** A resource's name alone means the one that a job asks for, or that anything else has. */
+    /**
+     * A bare resource name means {@code Resource_List} for a job or reservation, and otherwise {@code
+     * resources_available}.
+     */
     private ActualValue attribute(PbsObject object, String key) {
         Map<String, String> values = object.attributes();
         Optional<ObjectKind.Attribute> known = SiteEditor.attribute(object.kind(), key);

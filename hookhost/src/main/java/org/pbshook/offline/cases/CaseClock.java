@@ -35,7 +35,7 @@ final class CaseClock {
         }
     }
 
-    /** A time on the clock's day, or on the first day of some name from then on. */
+    /** A time of day: today by the case's clock, or on the next named weekday, which may be today. */
     private static ZonedDateTime relative(List<String> words, ZonedDateTime now) {
         DayOfWeek day = words.size() == 1
                 ? now.getDayOfWeek()

@@ -80,7 +80,10 @@ final class CaseFile {
         }
     }
 
-    /** Keeps a table that sets a time or a user before each row from growing with its square. */
+    /**
+     * Drops the shared lines that this one overrides. Otherwise a file that sets a time or user before each case takes
+     * quadratic time.
+     */
     private void dropOverridden(CaseLine line) {
         boolean dated = line.keyword() == Keyword.AT && line.words().getFirst().contains("-");
         for (int i = shared.size() - 1; i >= 0 && !shared.get(i).keyword().isRequest(); i--) {

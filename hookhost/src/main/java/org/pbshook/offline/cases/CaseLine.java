@@ -23,7 +23,7 @@ record CaseLine(
         return ShellWords.texts(arguments);
     }
 
-    /** The arguments from one on, as a text in another syntax, which needs no quotes around it. */
+    /** The arguments from an index on, as one text in another syntax such as YAML, which needs no quotes around it. */
     String rest(int from) {
         List<ShellWords.Word> rest = arguments.subList(from, arguments.size());
         return rest.size() == 1 && rest.getFirst().isQuoted()
@@ -31,7 +31,7 @@ record CaseLine(
                 : rest.stream().map(ShellWords.Word::written).collect(Collectors.joining(" "));
     }
 
-    /** Without its expectations. */
+    /** The line without its expectations. */
     @Override
     public String toString() {
         return (times == 1 ? "" : "repeat " + times + " ")

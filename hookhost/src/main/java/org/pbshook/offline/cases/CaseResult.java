@@ -16,7 +16,7 @@ import org.pbshook.model.Problem;
 public record CaseResult(String file, int line, String name, Duration time, Optional<Fault> fault) {
     public enum Status {
         PASSED,
-        /** The hooks ran, and the answer was another. */
+        /** The hooks ran, but the result was not as expected. */
         FAILED,
         /** A hook raised an exception or overran its alarm. */
         CRASHED,

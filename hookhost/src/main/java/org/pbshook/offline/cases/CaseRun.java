@@ -23,7 +23,7 @@ import org.pbshook.offline.sandbox.protocol.TextFiles;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.snapshot.SavedSite;
 
-/** One case on its way through a sandbox of its own. It ends at the first line that goes wrong. */
+/** Runs one case in a sandbox of its own, and stops at the first line that goes wrong. */
 final class CaseRun {
     private static final CommandResult NOTHING_ASKED = new CommandResult(List.of(), true, "", "", Map.of(), List.of());
 

@@ -13,19 +13,21 @@ import org.pbshook.offline.sandbox.Sandbox;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.posix.SimulatedUsers;
 
-/** The users of one case. They owe nothing to this machine's, so that the case gives the same result on any. */
+/**
+ * The users of one case. This machine's accounts play no part, so that the case gives the same result on any machine.
+ */
 final class CaseUsers {
     private static final String USUAL = "alice";
     private static final String NAME = "[^\\s\\p{Cc},:@]+";
 
     private final String server;
     private final Path files;
-    /** Each user who has been named, with no groups if none were. */
+    /** The groups of each user whom the case has named; an empty list if it gave none. */
     private final Map<String, List<String>> groups = new LinkedHashMap<>();
 
     private final Set<String> otherGroups = new LinkedHashSet<>();
     private String current = USUAL;
-    /** Empty for each user's home. */
+    /** The working directory; empty for each user's home. */
     private Optional<String> directory = Optional.empty();
 
     /** @param files where job scripts are */
@@ -38,7 +40,7 @@ final class CaseUsers {
     void become(String address, List<String> names) {
         Caller caller = meet(address);
         if (!names.isEmpty()) {
-            // A group outlasts its last member.
+            // A group still exists after its last member has left.
             otherGroups.addAll(caller.groups());
             groups.put(caller.user(), split(names, Keyword.USER));
         }
@@ -69,7 +71,10 @@ final class CaseUsers {
         return caller(current);
     }
 
-    /** @param named on the line, if anyone is */
+    /**
+     * Who runs a command: the user that the line names, or else root for an administrator's command, or else the
+     * current user.
+     */
     Caller giving(String command, Optional<String> named) {
         return meet(named.orElse(Sandbox.isAdministrative(command) ? Caller.ROOT : current));
     }

@@ -45,7 +45,7 @@ public final class CaseWriter {
         Map<String, String> expected = new LinkedHashMap<>();
         changes.forEach(change -> expected.put(key(change), wanted(change)));
         if (event.type() == EventType.PERIODIC) {
-            // This was one hook's run, and the case runs them all.
+            // The event was one periodic hook's run, but the case runs them all, so the number of changes may differ.
             text.append("  => accept\n");
         } else {
             text.append("  => %s changes=%d\n"

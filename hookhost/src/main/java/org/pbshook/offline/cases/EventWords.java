@@ -46,7 +46,7 @@ final class EventWords {
         return words;
     }
 
-    /** The user and the host are those of an event that names none. */
+    /** The user and the host are the defaults for {@code requestor} and {@code requestor_host}. */
     static Event parse(List<String> words, String user, String host) {
         EventType type = EventType.named(words.isEmpty() ? "" : words.getFirst())
                 .orElseThrow(() -> new IllegalArgumentException("expected one of these after \"event\": "

@@ -8,7 +8,7 @@ import org.pbshook.format.ErrorText;
 import org.pbshook.model.Verdict;
 import org.pbshook.offline.sandbox.CommandResult;
 
-/** Holds what came of a line against what it expects. */
+/** Compares a line's results with its expectations. */
 final class ExpectationChecker {
     private final CaseLine line;
     private final ActualValues facts;
@@ -38,7 +38,7 @@ final class ExpectationChecker {
         }
         expected(Expectation.CRASH).forEach(crash -> checkCrash(crash, crashes));
         checkVerdict();
-        // After the wrong verdict, the rest would only repeat it.
+        // After a wrong verdict, the other expectations would only fail for the same reason.
         for (Expectation expectation : mismatches.isEmpty() ? line.expectations() : List.<Expectation>of()) {
             try {
                 compare(expectation);
@@ -67,7 +67,7 @@ final class ExpectationChecker {
         if (mustPass && !answer.accepted()) {
             mismatches.add(new CaseResult.Mismatch(line.number(), Expectation.ACCEPT, verdict()));
         }
-        // Otherwise a misspelt option, which qsub refuses, would pass for the policy at work.
+        // A bare "reject" must come from a hook. Otherwise a misspelt option, which qsub refuses, would pass the case.
         boolean anyoneMay = facts.rejectingHook().isPresent()
                 || line.expectations().stream()
                         .anyMatch(other -> Expectation.CRASH.equals(other.key())

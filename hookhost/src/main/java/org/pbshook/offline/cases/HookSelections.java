@@ -17,7 +17,7 @@ import org.pbshook.hookdir.HookFiles;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.hooks.OfflineHooks;
 
-/** The variations on a hook directory that cases ask for. A mistake is an {@link IllegalArgumentException}. */
+/** Selects and reconfigures a directory's hooks as cases ask. A mistake is an {@link IllegalArgumentException}. */
 final class HookSelections implements AutoCloseable {
     /** In a {@code hooks} line, the directory as the daemon would run it. */
     static final String ALL = "*";
@@ -27,7 +27,7 @@ final class HookSelections implements AutoCloseable {
     private final OfflineHooks loaded;
     private final HookSet directory;
     private final Map<List<Object>, Hook> configured = new HashMap<>();
-    /** Oldest first. */
+    /** The files and directories to delete on closing, oldest first. */
     private final List<Path> temporary = new ArrayList<>();
 
     HookSelections(OfflineHooks loaded) {
@@ -35,7 +35,7 @@ final class HookSelections implements AutoCloseable {
         this.directory = loaded.hooks();
     }
 
-    /** A file that is named after a hook tests that one alone. */
+    /** The hooks that a case file tests by default: the one that it is named after, or else all. */
     List<String> forFile(Path file) {
         String name = file.getFileName().toString();
         return List.of(directory.hooks().stream()

@@ -35,7 +35,7 @@ public final class JunitXml {
         }
     }
 
-    /** Removes the file if it holds results. */
+    /** Deletes the file only if it holds pbshook's own results. */
     public static void discard(Path file) throws IOException {
         if (new String(Files.readAllBytes(file), UTF_8).contains("<testsuites name=\"" + NAME + "\"")) {
             Files.delete(file);

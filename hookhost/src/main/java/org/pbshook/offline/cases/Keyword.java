@@ -19,7 +19,7 @@ enum Keyword {
     AT(1, "2027-01-08T17:30, at 17:30 or at Saturday 17:30"),
     WAIT(1, "HH:MM:SS"),
     EVENT(1, "TYPE KEY=VALUE..."),
-    /** Any of the sandbox's. */
+    /** Any of the sandbox's commands, such as qsub. */
     COMMAND(1, "");
 
     private final int leastArguments;
@@ -38,12 +38,12 @@ enum Keyword {
         return written().filter(keyword -> keyword.toString().equals(word)).findFirst();
     }
 
-    /** Whether it shapes the sandbox before anything happens in it. */
+    /** Whether the line defines the site, and so takes effect before the sandbox is opened. */
     boolean isOfTheSite() {
         return this == SITE || this == SCHED_CONFIG || this == RESOURCE_GROUP;
     }
 
-    /** Whether hooks run for it, so that it has a verdict. */
+    /** Whether hooks run for the line, so that it has a verdict. */
     boolean isRequest() {
         return this == COMMAND || this == EVENT;
     }

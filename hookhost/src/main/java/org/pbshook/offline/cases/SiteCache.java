@@ -20,7 +20,7 @@ final class SiteCache {
     private final SavedSite usual;
     private final Map<List<Path>, SavedSite> read = new HashMap<>();
 
-    /** @param usual for cases that name none */
+    /** @param defaultSite for cases that name no site */
     SiteCache(SavedSite usual) {
         this.usual = usual;
     }

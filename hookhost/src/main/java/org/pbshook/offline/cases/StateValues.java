@@ -23,7 +23,7 @@ final class StateValues {
         }
     }
 
-    /** The two languages do not write all numbers alike. */
+    /** Compares numbers by value, since Python and JavaScript do not write all numbers alike. */
     private static int compare(JsonNode one, JsonNode other) {
         boolean numbers = one.isNumber() && other.isNumber();
         return (numbers ? one.decimalValue().compareTo(other.decimalValue()) == 0 : one.equals(other)) ? 0 : 1;

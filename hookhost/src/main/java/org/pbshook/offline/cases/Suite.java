@@ -65,7 +65,9 @@ public record Suite(Map<Path, Set<Path>> files) {
         }
     }
 
-    /** Hidden files are editors' and version control's, and those in lib/ belong to its packages. */
+    /**
+     * Skips hidden files, which belong to editors and version control, and files in lib/, which belong to its packages.
+     */
     private static boolean isCaseFile(Path relative) {
         String name = "/" + relative;
         return name.endsWith(CaseWriter.ENDING)
@@ -118,7 +120,7 @@ public record Suite(Map<Path, Set<Path>> files) {
      * Runs the cases of each directory in which every hook loads.
      *
      * @param site for cases that name none
-     * @param only a part of the names of those to run
+     * @param only runs only the cases whose names contain this text
      * @return the hooks that no case ran
      */
     public Set<String> run(SavedSite site, String only, Consumer<CaseResult> results) throws IOException {

@@ -60,7 +60,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
         hooks = HookDirectory.read(directory, newLibrary(), runner::check);
     }
 
-    /** Has the modules in {@code lib/} imported afresh, without what their globals have come to hold. */
+    /** Makes hooks import the modules in {@code lib/} again, which resets the modules' globals. */
     public void forgetModules() {
         hooks = new HookSet(hooks.hooks(), newLibrary(), hooks.problems());
     }
@@ -117,7 +117,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
         }
     }
 
-    /** The host functions that these hooks can call. Whoever sets up the sandbox adds to them. */
+    /** The host functions that these hooks can call. The caller may add more. */
     public HostFunctions extensions() {
         return hostFunctions;
     }

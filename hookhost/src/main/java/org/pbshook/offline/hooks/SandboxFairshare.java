@@ -53,7 +53,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
     private static final int REMEMBERED = 200_000;
 
     private final Set<String> keys = Collections.newSetFromMap(new RecentEntries<>(REMEMBERED));
-    /** By the run's key. */
+    /** What each run has been charged so far, by the run's key. */
     private final Map<String, Double> charged = new RecentEntries<>(REMEMBERED);
 
     private @Nullable Formula formula;
@@ -70,7 +70,10 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
         tree = start;
     }
 
-    /** @param jobs by id, as they were when the usage was saved, which has what they had used by then */
+    /**
+     * @param jobs looks up a job by id as it was when the usage was saved. The saved usage includes what the job had
+     *     used by then.
+     */
     public void assumeCharged(Function<String, Optional<PbsObject>> jobs) {
         earlier = jobs;
     }
@@ -88,7 +91,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
         return tree;
     }
 
-    /** Charges a run that has ended, as the scheduler has all along whether or not anyone looked. */
+    /** Charges a run that has ended. A real scheduler charges every run, whether or not a hook reads the usage. */
     public void settle(PbsObject job, Cluster cluster) {
         if (Formula.isSupported(tree.settings().formula())) {
             JobRun.of(job).ifPresent(run -> charge(run, true, cluster));
@@ -126,7 +129,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
         return charge;
     }
 
-    /** @param due takes what the scheduler would add to usage now */
+    /** @param due receives what the scheduler would add to usage now */
     private Charge accrue(JobRun run, boolean ended, Cluster cluster, List<Adjustment> due) {
         boolean reported = ended && !run.used().isEmpty();
         Map<String, Double> used =
@@ -142,7 +145,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
         double total = Math.max(
                 before, seenFor > 0 && tree.settings().accrues() ? formula().cost(run.withRequest(seen)) : 0);
         if (total > before) {
-            // A run that is still being charged is not among the oldest.
+            // Re-inserting the run keeps it from being evicted while it is still being charged.
             charged.remove(run.key());
             charged.put(run.key(), total);
             due.add(new Adjustment("", Adjustment.Kind.ADD, entity, total - before, "scheduler", ""));
@@ -156,7 +159,9 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
                 tree.usage().lastDecay());
     }
 
-    /** Read on first use, since a site whose formula is beyond us can still try hooks that do not ask. */
+    /**
+     * Parsed on first use, so that a site with an unsupported formula can still try hooks that do not use fairshare.
+     */
     private Formula formula() {
         if (formula == null) {
             formula = new Formula(tree.settings().formula());

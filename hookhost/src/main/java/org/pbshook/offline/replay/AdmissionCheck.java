@@ -80,7 +80,8 @@ final class AdmissionCheck {
                             : !(touches(changes, OriginalRequests.SELECT) && isDerived(key)));
             return new Answer(Optional.empty(), Map.copyOf(job));
         } catch (Refusal refusal) {
-            // The server did take the job as it was. If the sandbox does not, the site has changed since.
+            // The real server accepted the unchanged job. If the sandbox refuses that too, the site has changed, and
+            // the hooks are not the cause.
             return isTaken(given, request) ? new Answer(Optional.of(refusal.getMessage()), Map.of()) : Answer.NOTHING;
         }
     }

@@ -30,7 +30,7 @@ import org.pbshook.offline.replay.ReplayReport.Example;
 import org.pbshook.offline.replay.ReplayReport.Pair;
 
 /**
- * Sets two directories side by side, job for job. Both see the same submissions in the same order, so the first one's
+ * Compares two hook directories job for job. Both see the same submissions in the same order, so the first one's
  * results wait in a scratch file for the second's.
  */
 final class DirectoryComparison implements Closeable {
@@ -52,7 +52,7 @@ final class DirectoryComparison implements Closeable {
     private long read;
     private Optional<Stored> next = Optional.empty();
 
-    /** Only for jobs that were rejected or changed. */
+    /** A result of the first pass. Only jobs that were rejected or changed are stored. */
     record Stored(long ordinal, Example result) {}
 
     DirectoryComparison(int examples, Consumer<Pair> each) throws IOException {
@@ -66,7 +66,7 @@ final class DirectoryComparison implements Closeable {
                 .writeValues(Channels.newOutputStream(scratch));
     }
 
-    /** Takes the findings of the directory that is being judged. */
+    /** Stores a result of the first pass, with the directory under test. */
     void keep(EventResult finding) {
         if (finding.event() == EventType.QUEUEJOB) {
             written++;
@@ -88,7 +88,7 @@ final class DirectoryComparison implements Closeable {
         step();
     }
 
-    /** Takes the findings of the directory that it is judged against. */
+    /** Compares a result of the second pass, with the {@code --against} directory, to the stored one. */
     void compare(EventResult finding) {
         if (finding.event() != EventType.QUEUEJOB) {
             return;

@@ -17,7 +17,7 @@ final class EventCounts {
         changed += isChanged ? 1 : 0;
     }
 
-    /** The hardest hit first. */
+    /** The rows with the most rejections come first, then those with the most changes. */
     static List<Row> rows(Map<String, EventCounts> byName) {
         return byName.entrySet().stream()
                 .map(row ->

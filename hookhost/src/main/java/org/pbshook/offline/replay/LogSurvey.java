@@ -139,7 +139,7 @@ final class LogSurvey {
         }
     }
 
-    /** When the record was written, by its own fields. */
+    /** When the record was written, in seconds since the epoch, by its own fields. */
     private static Optional<Long> ownMoment(AccountingRecord record) {
         return record.moment("end").or(() -> record.moment("start")).or(() -> record.moment("qtime"));
     }

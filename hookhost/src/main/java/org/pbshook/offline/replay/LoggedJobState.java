@@ -9,13 +9,16 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 
-/** An unfinished job of the logs. Of its latest record it keeps only the text, which takes far less memory. */
+/**
+ * An unfinished job of the logs. It keeps its latest record as text, which takes far less memory than the parsed
+ * fields.
+ */
 final class LoggedJobState {
     final String id;
     final String user;
     final String group;
     final String created;
-    /** False if the hooks refused it, or if the logs never tell what it asked for. Then hooks never see it. */
+    /** False if the hooks refused the job, or if the logs never show its request. Hooks do not see such a job. */
     boolean exists = true;
 
     LoggedJob.State state = LoggedJob.State.QUEUED;
@@ -24,7 +27,7 @@ final class LoggedJobState {
     /** What the hooks have changed, which outlasts later records. An empty value unsets. */
     Map<String, String> imposed = Map.of();
 
-    /** What has changed since its latest record. */
+    /** The alterations logged since the job's latest full record. */
     private Map<String, String> altered = Map.of();
 
     private char type;
@@ -63,7 +66,7 @@ final class LoggedJobState {
         return named.isEmpty() ? loggedQueue : named;
     }
 
-    /** Whether only an E or R record can end its present state. */
+    /** Whether the job has started, so that only an E or R record can end its present state. */
     boolean isUnderWay() {
         return state != LoggedJob.State.QUEUED && state != LoggedJob.State.HELD;
     }
@@ -72,7 +75,7 @@ final class LoggedJobState {
         return object(AccountingRecord.of(LocalDateTime.MIN, type, id, text));
     }
 
-    /** @param latest the record that last {@linkplain #describe described} it */
+    /** @param latest the job's latest full record */
     PbsObject object(AccountingRecord latest) {
         Map<String, String> job = LoggedJob.attributes(latest);
         if (!isUnderWay()) {

@@ -11,7 +11,10 @@ import org.pbshook.model.EventType;
 import org.pbshook.offline.replay.ReplayReport.Example;
 import org.pbshook.offline.replay.ReplayReport.MessageRow;
 
-/** Counts one hook's messages of one kind. Many that differ only in their numbers become one, with # for each. */
+/**
+ * Counts one hook's messages of one kind. Many messages that differ only in their numbers are counted as one, with #
+ * for each number.
+ */
 final class MessageCounts {
     static final String OTHERS = "(other messages)";
 

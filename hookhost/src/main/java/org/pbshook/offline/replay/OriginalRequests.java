@@ -72,7 +72,7 @@ final class OriginalRequests {
      * The server adds up a select into job-wide totals, and makes a select for a job that has none. This leaves only
      * one of the two, as a request must.
      *
-     * @param keepSelect even if it looks made
+     * @param keepSelect even if the server seems to have made it
      */
     void removeDerived(Map<String, String> request, boolean keepSelect) {
         request.remove(AttributeNames.resource("nodect"));

@@ -68,7 +68,7 @@ final class RecordPlayer {
         LoggedJobState job = server.job(record.id());
         switch (record.type()) {
             case QUEUED -> {
-                // The server uses ids again.
+                // The server reuses ids, so a known id with another ctime is a new job.
                 if (job == null || (record.hasRequest() && !job.created.equals(record.field("ctime")))) {
                     arrive(record);
                 } else if (!job.loggedQueue.equals(record.field("queue"))) {
@@ -155,7 +155,7 @@ final class RecordPlayer {
         }
     }
 
-    /** A subjob, or a job that has been forgotten. */
+    /** Adds a job that is first seen when it starts or ends: a subjob, or a job that was evicted. */
     private LoggedJobState appear(AccountingRecord record) {
         LoggedJobState job = new LoggedJobState(record);
         job.state = State.QUEUED;
@@ -201,7 +201,7 @@ final class RecordPlayer {
         }
     }
 
-    /** The record does not say who asked for it. */
+    /** Hooks are told that the owner altered the job, since the record does not say who did. */
     private void alter(LoggedJobState job, AccountingRecord record) {
         Map<String, String> values = new HashMap<>(record.fields());
         values.replaceAll((_, value) -> "UNSET".equals(value) ? "" : value);

@@ -40,14 +40,14 @@ public final class Replay {
         SavedSite read(Optional<String> server) throws IOException;
     }
 
-    /** Is told of each event that was rejected or changed; in a comparison, of each job that fares differently. */
+    /** Receives each event that was rejected or changed; in a comparison, each job that fares differently. */
     public interface Listener {
         void affected(ReplayReport.Example event);
 
         void differs(ReplayReport.Pair job);
     }
 
-    /** @param stop why it ended early */
+    /** One reading of the logs with one hook directory. {@code stopReason} says why it ended early. */
     record Pass(
             Totals totals,
             RecordPlayer player,

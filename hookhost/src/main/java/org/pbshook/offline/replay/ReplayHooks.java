@@ -32,7 +32,7 @@ import org.pbshook.posix.NameService;
 import org.pbshook.posix.SimulatedUsers;
 import org.pbshook.script.Library;
 
-/** The hooks of a replay, and all that goes by its clock: the periodic ones among them, and fairshare. */
+/** Runs a replay's hooks, and keeps the clock that periodic hooks and fairshare go by. */
 final class ReplayHooks {
     private static final Duration SLACK = Duration.ofMinutes(5);
 
@@ -71,7 +71,7 @@ final class ReplayHooks {
         return !chainFor(event).isEmpty();
     }
 
-    /** If the job's owner is unknown on this machine, hooks find them all the same, in the job's group. */
+    /** Runs the hooks. An owner who has no account on this machine is simulated, as a member of the job's group. */
     Decision decide(Event event, LoggedJobState job) {
         SimulatedUsers owner = owners.computeIfAbsent(
                 List.of(job.user, job.group),
@@ -99,7 +99,7 @@ final class ReplayHooks {
         }
     }
 
-    /** Charging every run takes time, which only hooks that use fairshare are made to pay. */
+    /** Charging every run is slow, so usage is tracked only if some hook mentions fairshare. */
     boolean keepsUsage() {
         return keepsUsage;
     }
@@ -111,7 +111,7 @@ final class ReplayHooks {
         }
     }
 
-    /** By entity; empty if no hook uses fairshare. */
+    /** The usage of each entity; empty if no hook uses fairshare. */
     Map<String, Double> usage() {
         return keepsUsage ? hooks.fairshare().tree(server).usage().balances() : Map.of();
     }

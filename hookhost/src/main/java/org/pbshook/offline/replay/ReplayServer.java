@@ -33,15 +33,15 @@ import org.pbshook.offline.sandbox.site.Site;
 final class ReplayServer implements Cluster {
     private static final Pattern STATE_COUNT = Pattern.compile("(\\w)\\w*:");
 
-    /** How many jobs were let go of before their ends. */
+    /** How many jobs were evicted before they ended. */
     long forgotten;
 
     private final Server sandbox;
     private final boolean hasEveryQueue;
     private final Map<String, LoggedJobState> jobs = new RecentEntries<>(CompletedLogs.MAX_JOBS, this::forget);
-    /** By queue, then by the state's letter. The server's own are under no name. */
+    /** Job counts by queue, then by the state's letter. The server's counts are under the empty name. */
     private final Map<String, Map<String, Long>> counts = new HashMap<>();
-    /** Each is made when a hook first asks for it, so that other hooks do not pay for it. */
+    /** Each table is built when a hook first asks for it, so that other replays do not pay for it. */
     private final Map<ObjectKind, ObjectTable> tables = new EnumMap<>(ObjectKind.class);
 
     private Instant now = Instant.EPOCH;
@@ -61,7 +61,7 @@ final class ReplayServer implements Cluster {
         now = time;
     }
 
-    /** With the jobs that hooks do not see. */
+    /** Also finds the jobs that hooks do not see. */
     @Nullable
     LoggedJobState job(String id) {
         return jobs.get(id);

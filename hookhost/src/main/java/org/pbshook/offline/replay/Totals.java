@@ -19,11 +19,14 @@ import org.pbshook.offline.replay.ReplayReport.Example;
 import org.pbshook.offline.replay.ReplayReport.HookRow;
 import org.pbshook.offline.replay.ReplayReport.MessageRow;
 
-/** Adds up the findings of one hook directory. */
+/** Adds up the results of one hook directory. */
 final class Totals {
     private static final List<String> KINDS =
             List.of(ReplayReport.FAILED, ReplayReport.REJECTED, ReplayReport.CHANGED, ReplayReport.LOGGED);
-    /** Each overrun costs a whole alarm and each crash an interpreter, so a month of them would never end. */
+    /**
+     * Each timeout costs a whole alarm and each crash an interpreter, so a replay that went on after many would never
+     * end.
+     */
     private static final int MAX_STALLS = 5;
 
     final EventCounts submissions = new EventCounts();

@@ -6,7 +6,7 @@ import org.pbshook.chain.Decision;
 import org.pbshook.model.LogLine;
 
 /**
- * What came of one command.
+ * The result of one command.
  *
  * @param command as it ran, with {@code JOB} and {@code RESV} replaced
  * @param message for a refusal, what the command would print after its own name; else empty

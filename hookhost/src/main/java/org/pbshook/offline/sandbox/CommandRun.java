@@ -272,7 +272,10 @@ final class CommandRun {
                 });
     }
 
-    /** Goes on after a refusal, as the real commands do, and reports them all. */
+    /**
+     * Makes the request for each object. Like the real commands, it goes on after a refusal, and reports all refusals
+     * at the end.
+     */
     private static void each(
             List<String> objects, Consumer<String> request, BiFunction<String, Refusal, String> wording) {
         List<String> complaints = new ArrayList<>();

@@ -11,7 +11,7 @@ import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.pbs.settings.SiteEnvironment;
 
 /**
- * All that a sandbox starts from. Any number of them can, and none changes it.
+ * Everything that a sandbox starts from. Any number of sandboxes can share it, since none changes it.
  *
  * @param time when the snapshot was taken, if the site is one
  * @param workload the jobs and reservations of that moment
@@ -22,7 +22,7 @@ public record SavedSite(
         FairshareFiles fairshare,
         Optional<ZonedDateTime> time,
         Workload workload) {
-    /** The scheduler's. */
+    /** The scheduler's time zone. */
     public ZoneId zone() {
         return surroundings.zone();
     }
@@ -42,7 +42,7 @@ public record SavedSite(
         return open(hooks, hooks);
     }
 
-    /** @param decider stands between the sandbox and the hooks */
+    /** @param decider receives the sandbox's events, and passes them on to the hooks */
     public Sandbox open(OfflineHooks hooks, Decider decider) {
         hooks.startAfresh(surroundings, fairshare.tree());
         hooks.fairshare().assumeCharged(workload::find);

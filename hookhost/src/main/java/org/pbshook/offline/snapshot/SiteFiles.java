@@ -27,7 +27,7 @@ import org.pbshook.prime.Holidays;
 import org.pbshook.zone.LocalZone;
 
 /**
- * Puts a site together from files, each of which is known by its name. What no file tells is as in the built-in site.
+ * Builds a site from files, whose names tell their kinds. The built-in site supplies whatever no file does.
  * Bad content is an {@link IllegalArgumentException} that names the file.
  */
 public final class SiteFiles {
@@ -44,7 +44,9 @@ public final class SiteFiles {
     private UsageFile usage = UsageFile.EMPTY;
     private Optional<Snapshot> snapshot = Optional.empty();
 
-    /** Adds a snapshot, a print-out of {@code qmgr}'s, one of the scheduler's files, or a directory of the last two. */
+    /**
+     * Adds a snapshot, qmgr's output, one of the scheduler's files, or a directory with files of the last two kinds.
+     */
     public SiteFiles add(Path path) throws IOException {
         if (Files.isDirectory(path)) {
             List<Path> files = filesIn(path);
@@ -88,7 +90,10 @@ public final class SiteFiles {
         return this;
     }
 
-    /** Those that would make the snapshot's resources, server, queues and vnodes, each on its line of the file. */
+    /**
+     * The directives that would create the snapshot's resources, server, queues and vnodes, each with its line in the
+     * file.
+     */
     private static List<Directive> directives(Snapshot snapshot) {
         List<Directive> directives = new ArrayList<>();
         for (Snapshot.Resource resource : snapshot.heading().resources()) {
@@ -131,7 +136,7 @@ public final class SiteFiles {
         return this;
     }
 
-    /** @param server its name, if not what the files suggest */
+    /** @param server the server's name; empty for the one that the files suggest */
     public SavedSite toSite(Optional<String> server) {
         QmgrOutput source = hasPrintOuts ? printOuts : new QmgrOutput().addBuiltIn();
         Site site = server.or(() -> snapshot.flatMap(saved -> saved.all(ObjectKind.SERVER).stream()

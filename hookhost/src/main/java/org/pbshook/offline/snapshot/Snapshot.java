@@ -50,7 +50,7 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
             Map<String, String> schedPriv,
             UsageFile usage) {}
 
-    /** One of the site's own, as {@code qmgr} creates it. */
+    /** A custom resource, as {@code qmgr} creates it. */
     public record Resource(String name, String type, String flags) {}
 
     public ZonedDateTime time() {
@@ -63,7 +63,7 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
                 .toList();
     }
 
-    /** Only a regular file is looked into, since a pipe can be read but once. */
+    /** Whether the file starts as a snapshot does. Only a regular file is read, since a pipe can be read only once. */
     public static boolean isOne(Path file) throws IOException {
         if (!Files.isRegularFile(file)) {
             return false;

@@ -39,7 +39,7 @@ public final class SnapshotTaker {
         ALL
     }
 
-    /** A command line can repeat the variables, with {@code -v}. */
+    /** The attributes that may hold secrets. A command line can repeat the variables, with {@code -v}. */
     private static final Set<String> SECRET =
             Set.of(Variables.ATTRIBUTE, "Submit_arguments", "argument_list", "cookie", "forward_x11_cookie");
 
@@ -51,7 +51,7 @@ public final class SnapshotTaker {
         for (String name : List.of(Holidays.FILE, SchedConfig.FILE, SiteFiles.RESOURCE_GROUP)) {
             files.put(name, text(conf.schedPriv().resolve(name)));
         }
-        // Most of it is the comments that it came with.
+        // Most of sched_config is the comments that it ships with.
         files.compute(SchedConfig.FILE, (_, text) -> text.replaceAll("(?md)^[ \t]*(#.*)?\n", ""));
         SiteEnvironment environment = SiteEnvironment.Live.of(conf);
         ZonedDateTime time = ZonedDateTime.now(environment.zone()).truncatedTo(ChronoUnit.SECONDS);

@@ -10,7 +10,7 @@ import org.pbshook.offline.sandbox.protocol.TextParts;
 public final class Assignments {
     private Assignments() {}
 
-    /** {@code -l}: commas or spaces separate, quotes protect, and a value may be left out. */
+    /** Parses {@code -l}: commas or spaces separate items unless they are quoted, and a value may be left out. */
     public static List<Map.Entry<String, String>> resources(String list) {
         List<Map.Entry<String, String>> resources = new ArrayList<>();
         int at = 0;
@@ -39,7 +39,7 @@ public final class Assignments {
         return resources;
     }
 
-    /** {@code -W}: a value runs to the last comma before the next equals sign, unless it is quoted. */
+    /** Parses {@code -W}: a value runs to the last comma before the next equals sign, unless it is quoted. */
     static List<Map.Entry<String, String>> attributes(String list) {
         List<Map.Entry<String, String>> attributes = new ArrayList<>();
         String rest = list;
@@ -71,7 +71,7 @@ public final class Assignments {
         return attributes;
     }
 
-    /** Returns where the value ends. Only the first kind of quote that occurs is one. */
+    /** Returns where the value ends. Only the kind of quote that occurs first counts as a quote. */
     private static int readValue(String list, int start, StringBuilder value) {
         int at = list.length() - list.substring(start).stripLeading().length();
         char quote = 0;

@@ -22,7 +22,7 @@ import org.pbshook.offline.sandbox.protocol.StoredValues;
 
 /** The checks of PBS's client library, which come before any hook. It knows the built-in resources only. */
 final class ClientChecks {
-    /** Left to the server, though they are built in. */
+    /** The built-in resources that the client library leaves to the server to check. */
     private static final Set<String> UNCHECKED = Set.of(
             "place",
             "naccelerators",

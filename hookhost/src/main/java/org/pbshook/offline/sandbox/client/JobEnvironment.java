@@ -101,12 +101,12 @@ final class JobEnvironment {
         return items;
     }
 
-    /** A value from the environment, in which quotes are ordinary characters. */
+    /** Escapes a value from the environment, in which quotes are ordinary characters. */
     private static String escape(String value) {
         return convert(value, true);
     }
 
-    /** A value from the command line, in which quotes protect. */
+    /** Converts a value from the command line, in which quotes protect commas. */
     private static String unquote(String value) {
         return convert(value, false);
     }

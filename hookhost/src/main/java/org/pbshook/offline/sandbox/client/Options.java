@@ -58,7 +58,7 @@ public record Options(List<Option> given, List<String> operands, boolean command
         return value(letter).isPresent();
     }
 
-    /** The operands, of which there must be at least so many. */
+    /** The operands. Refuses with the usage if there are too few. */
     public List<String> operands(int least, String usage) {
         if (operands.size() < least) {
             throw usage(usage);

@@ -31,7 +31,7 @@ public final class Qsub {
             Map.entry("Priority", "0"),
             Map.entry("Rerunable", "True"));
 
-    /** Where an option came from, the strongest first. */
+    /** Where an option came from, in order of precedence. */
     private enum Origin {
         COMMAND_LINE,
         SCRIPT,
@@ -147,7 +147,7 @@ public final class Qsub {
                         set(AttributeNames.MAX_SUBJOBS, TextParts.after(option.value(), '%'), origin);
                     }
                 }
-                // The fallback of an attribute that has its own option overrides -W.
+                // qsub's default for an attribute that has its own option overrides -W.
                 default ->
                     JobOptions.settings(option, terminal).stream()
                             .filter(each -> option.letter() != 'W' || !FALLBACKS.containsKey(each.getKey()))

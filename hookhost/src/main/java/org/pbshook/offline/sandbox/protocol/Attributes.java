@@ -10,7 +10,7 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.StateCodes;
 
-/** The attributes of one object, open to change. Like PBS, it ignores the case of names and sorts resources by them. */
+/** The mutable attributes of one object. Like PBS, this class ignores the case of names and sorts resources by name. */
 public final class Attributes {
     private final TreeMap<String, String> values;
     private @Nullable PbsObject snapshot;

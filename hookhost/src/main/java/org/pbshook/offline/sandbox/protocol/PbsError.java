@@ -57,7 +57,7 @@ public enum PbsError {
     ENDLESS_RECURRENCE("Undefined iCalendar syntax. A valid COUNT or UNTIL is required"),
     /** A command refuses an option by itself, and names it. */
     BAD_OPTION(""),
-    /** Each of the {@code max_queued} family words its own message. */
+    /** Each limit of the {@code max_queued} family has its own message. */
     QUOTA("");
 
     private final String text;
@@ -81,12 +81,12 @@ public enum PbsError {
         return saying(text);
     }
 
-    /** Blames an attribute. */
+    /** A refusal that names the attribute at fault. */
     public Refusal at(String key) {
         return saying(text + " " + key);
     }
 
-    /** Blames a resource. */
+    /** A refusal that names the resource at fault. */
     public Refusal naming(String resource) {
         return saying(text + ": " + resource);
     }

@@ -3,7 +3,7 @@ package org.pbshook.offline.sandbox.protocol;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A command's request ends here. The message is what the command prints after its own name. */
+/** A command or the server refuses a request. The message is what the command prints after its own name. */
 public final class Refusal extends RuntimeException {
     private final @Nullable PbsError error;
     private final String message;
@@ -13,7 +13,7 @@ public final class Refusal extends RuntimeException {
     }
 
     Refusal(@Nullable PbsError error, String message) {
-        // An everyday answer, so no stack trace is taken.
+        // A refusal is an ordinary result, so no stack trace is taken.
         super(message, null, false, false);
         this.error = error;
         this.message = message;

@@ -29,7 +29,7 @@ public final class TextFiles {
         }
     }
 
-    /** In the C library's words. */
+    /** Why a file could not be read, in the C library's words. */
     public static String cause(IOException failure) {
         return switch (failure) {
             case NoSuchFileException _ -> "No such file or directory";

@@ -6,7 +6,7 @@ import java.util.Map;
 import org.pbshook.format.JsonLines;
 import org.pbshook.offline.sandbox.CommandResult;
 
-/** Writes each answer as one line of JSON. */
+/** Writes each command's result as one line of JSON. */
 public record JsonReport(PrintWriter out) {
     private record Line(String verdict, String message, Map<String, String> job, List<String> log) {}
 

@@ -21,7 +21,7 @@ import org.pbshook.model.Verdict;
 import org.pbshook.offline.sandbox.CommandResult;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 
-/** Writes answers for a person to read: the command, what each hook did, the server's answer, and the job. */
+/** Writes results for a person to read: the command, what each hook did, the server's answer, and the job. */
 public final class TextReport {
     /** How much of the job to show. */
     public enum Detail {
@@ -148,7 +148,7 @@ public final class TextReport {
         });
     }
 
-    /** Indents every line but the first, so that none can pass for one of ours. */
+    /** Indents every line but the first, so that no line of a hook's text can be mistaken for a line of the report. */
     private void paragraph(String label, String text) {
         String[] lines = text.stripTrailing().split("\n");
         for (int i = 0; i < lines.length; i++) {

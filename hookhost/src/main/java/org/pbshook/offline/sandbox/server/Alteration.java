@@ -106,7 +106,7 @@ public final class Alteration {
         }
     }
 
-    /** Limits bind users only, and are checked before chunks get their defaults. */
+    /** Limits apply only to ordinary users, and are checked before chunks get their defaults. */
     private void checkResources(Caller caller, Job before, Job job, JobRequestAttributes request) {
         if (request.keys().contains(AttributeNames.resource("select"))) {
             Defaults.addUp(site, job, Defaults.select(job.resource("select").orElseThrow()));

@@ -36,13 +36,13 @@ final class Defaults {
         new Defaults(site, job, queue).apply();
     }
 
-    /** Takes back what another queue supplied first. */
+    /** Removes the defaults of the job's previous queue, then applies this queue's. */
     static void renew(Site site, Job job, Attributes queue) {
         job.clearDefaults();
         apply(site, job, queue);
     }
 
-    /** After a change to its resources, a select that the server made is made again. */
+    /** Applies the defaults after the job's resources have changed. A select that the server made is made again. */
     static void update(Site site, Job job, Attributes queue) {
         if (job.isDefault("select")) {
             job.unset(AttributeNames.resource("select"));

@@ -16,7 +16,10 @@ import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 
-/** Jobs that wait for jobs. Each link is written in the {@code depend} of both, as "after" here and "before" there. */
+/**
+ * Dependencies between jobs. Each is written in the {@code depend} of both jobs, as "after" in one and "before" in the
+ * other.
+ */
 final class Dependencies {
     private static final String ON = "on";
     private static final String RUN_ONE = "runone";
@@ -76,7 +79,10 @@ final class Dependencies {
         }
     }
 
-    /** Tells the other jobs. A dependency that can never be met costs the job its life, after it was accepted. */
+    /**
+     * Records the dependencies in the other jobs. If one can never be met, the job is aborted, although it was
+     * accepted.
+     */
     void register(Job job) {
         Links.of(job).forEach((type, other) -> {
             if (!link(job.id(), type, other)) {

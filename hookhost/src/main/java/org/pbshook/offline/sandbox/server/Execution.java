@@ -173,7 +173,7 @@ public final class Execution {
         server.raise(Event.of(EventType.JOBOBIT, "", "", Map.of("job", job.snapshot())));
     }
 
-    /** If the job is a subjob, tells its array, which ends with the last of them. */
+    /** If the job is a subjob, updates its array, which ends with its last subjob. */
     private void closeSubjob(Job job, boolean deleted) {
         if (!job.isSubjob()) {
             return;

@@ -37,7 +37,7 @@ public final class Holds {
         settle(server, job);
     }
 
-    /** Saves the job in the state that it has earned. */
+    /** Saves the job in the state that follows from its holds and start time. */
     static void settle(Server server, Job job) {
         updateState(server, job);
         server.save(job);
@@ -56,7 +56,7 @@ public final class Holds {
         return matching(type -> types.contains(type));
     }
 
-    /** The types that only one of the two has. */
+    /** The hold types that only one of the two lists has. */
     static String difference(String one, String other) {
         return matching(type -> one.contains(type) != other.contains(type));
     }

@@ -53,7 +53,7 @@ final class Job {
         return copy;
     }
 
-    /** Only a routing queue takes such a job, since another server may know them. */
+    /** Only a routing queue takes a job with unknown resources, since another server may define them. */
     boolean hasUnknownResources() {
         return hasUnknownResources;
     }
@@ -70,7 +70,7 @@ final class Job {
         return owner;
     }
 
-    /** For reading. */
+    /** For reading only: changes must go through the job, which caches its snapshot. */
     Attributes attributes() {
         return attributes;
     }
@@ -113,7 +113,7 @@ final class Job {
         return Optional.ofNullable(variables.get(AttributeNames.variable(name)));
     }
 
-    /** By their full keys. */
+    /** The variables by their full keys, such as {@code Variable_List.HOME}. */
     Map<String, String> variables() {
         return Collections.unmodifiableMap(variables);
     }
@@ -122,7 +122,7 @@ final class Job {
         return attributes.get(AttributeNames.resource(name));
     }
 
-    /** The resource if it was asked for, not supplied. */
+    /** The resource's value, unless the server supplied it as a default. */
     Optional<String> requested(String name) {
         return isDefault(name) ? Optional.empty() : resource(name);
     }

@@ -84,7 +84,7 @@ final class JobRequestAttributes {
                 .orElse(Map.of(kind.toString(), request));
     }
 
-    /** Takes in what the hooks changed. PBS rebuilds the request from their view, so malformed values drop out. */
+    /** Applies the hooks' changes. PBS rebuilds the request from what the hooks saw, so malformed values drop out. */
     void amend(Decision decision) {
         if (!decision.steps().isEmpty()) {
             values.keySet().removeIf(this::isMalformed);
@@ -95,7 +95,7 @@ final class JobRequestAttributes {
         }
     }
 
-    /** In the order of their definitions, which decides the one that a refusal names. */
+    /** Sorts the resources in the order of their definitions, which decides the one that a refusal names. */
     private void sortResources() {
 
         List<ResourceDef> definitions = site.resources().definitions();
@@ -151,7 +151,7 @@ final class JobRequestAttributes {
         return resource.valueType() == ValueType.PBS_BOOL;
     }
 
-    /** Returns whether there were any. */
+    /** Returns whether any resource was dropped. */
     boolean dropUnknownResources() {
         return values.keySet()
                 .removeIf(key -> isResource(key) && resourceOf(key).isEmpty());
@@ -187,7 +187,7 @@ final class JobRequestAttributes {
         if (kind == ObjectKind.JOB && ONLY_AT_SUBMISSION.contains(key)) {
             return creating;
         }
-        // Users may write what hooks may, apart from the above.
+        // Apart from the cases above, users may write the attributes that hooks may.
         return isResource(key)
                 || (!AttributeNames.QUEUE.equals(key)
                         && !definition(key).settableIn().contains("-"));

@@ -14,9 +14,9 @@ final class Jobs {
     /** The scope of a total that covers every queue. */
     static final String WHOLE_SERVER = "";
 
-    /** A total that follows the jobs as they change. Equal meters share their figures. */
+    /** A set of totals that is kept up to date as jobs change. Equal meters share their totals. */
     interface Meter {
-        /** What the job adds to each of the meter's figures. */
+        /** What the job adds to each of the meter's totals. */
         Map<String, BigDecimal> read(Job job);
     }
 
@@ -29,19 +29,22 @@ final class Jobs {
 
     private final Map<String, Job> byId = new LinkedHashMap<>();
     private final Map<Meter, Map<String, BigDecimal>> totals = new HashMap<>();
-    /** What these started as. Its totals are worked out once, for all the sandboxes that start from it. */
+    /**
+     * The shared jobs that these were copied from. Their totals are computed once, for all the sandboxes that start
+     * from them.
+     */
     private @Nullable Jobs origin;
 
     static boolean isWithin(String scope, Job job) {
         return WHOLE_SERVER.equals(scope) || scope.equals(job.queue());
     }
 
-    /** The stored job, not to be changed. */
+    /** The stored job, which the caller must not change. */
     Optional<Job> find(String id) {
         return Optional.ofNullable(byId.get(id));
     }
 
-    /** In the order in which they entered their queues. */
+    /** The jobs in the order in which they entered their queues. */
     Stream<Job> stream() {
         return byId.values().stream();
     }
@@ -59,7 +62,7 @@ final class Jobs {
         count(stored, 1);
     }
 
-    /** Takes on others' jobs, which nobody may change from then on. Those that are here already stay as they are. */
+    /** Adds shared jobs, which nobody may change from then on. A job that is here already stays as it is. */
     void adopt(Jobs others) {
         if (byId.isEmpty() && totals.isEmpty() && !others.byId.isEmpty()) {
             origin = others;
@@ -87,7 +90,9 @@ final class Jobs {
         });
     }
 
-    /** A job that has changed is another object. */
+    /**
+     * The jobs that the other map lacks or holds in another version. Identity is enough, since saving a job copies it.
+     */
     private static Stream<Job> missing(Map<String, Job> jobs, Map<String, Job> from) {
         return jobs.values().stream().filter(job -> from.get(job.id()) != job);
     }

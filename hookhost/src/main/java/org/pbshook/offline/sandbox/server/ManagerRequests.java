@@ -124,11 +124,11 @@ public final class ManagerRequests {
         try {
             new Alteration(server).alterWithoutHooks(job, change);
         } catch (Refusal _) {
-            // The other changes still count.
+            // The other changes are still applied.
         }
     }
 
-    /** Like the server, passes over a value that it cannot take. */
+    /** Applies hooks' changes to vnodes. Like the server, it skips a value that it cannot take. */
     static void applyVnodeChanges(Server server, Decision decision) {
         SiteEditor editor = new SiteEditor(server.site());
         for (Change change : decision.changes()) {
@@ -145,7 +145,7 @@ public final class ManagerRequests {
                 try {
                     Vnodes.change(server, change.object(), vnode -> editor.edit(ObjectKind.VNODE, vnode, setting));
                 } catch (Refusal _) {
-                    // The other changes still count.
+                    // The other changes are still applied.
                 }
             }
         }
@@ -173,7 +173,7 @@ public final class ManagerRequests {
                 .anyMatch(key -> AttributeNames.entry(key).equalsIgnoreCase(resource));
     }
 
-    /** Runs the action, then raises the management event whether it has worked or not. */
+    /** Runs the action, then raises the management event, whether or not the action succeeded. */
     private void reported(Caller caller, Directive directive, int objectType, String name, Runnable action) {
         Optional<Refusal> failure = Optional.empty();
         try {

@@ -157,7 +157,7 @@ final class Placement {
         return String.join("+", filled);
     }
 
-    /** Gives the job its {@code exec_vnode}, and sets its {@code exec_host}. */
+    /** Assigns the vnodes of the job's {@code exec_vnode} to it, and sets its {@code exec_host}. */
     void occupy(Job job) {
         List<String> hosts = new ArrayList<>();
         List<String> moms = new ArrayList<>();

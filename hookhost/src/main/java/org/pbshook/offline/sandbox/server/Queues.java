@@ -65,7 +65,10 @@ final class Queues {
         return job;
     }
 
-    /** The server tries a queue's defaults on the job itself, so one that stays gets its own queue's afresh. */
+    /**
+     * The server tries a destination's defaults on the job itself, so a job that is refused gets its own queue's
+     * defaults again.
+     */
     private void renewInPlace(String id) {
         server.jobs().find(id).map(Job::copy).ifPresent(job -> {
             Defaults.renew(site, job, server.queueOf(job));

@@ -35,7 +35,7 @@ final class Quotas {
         }
     }
 
-    /** @param threshold whether it leaves out running jobs */
+    /** @param threshold true for {@code queued_jobs_threshold}, which does not count running jobs */
     private record Quota(String scope, boolean threshold, String resource, ValueType type) implements Jobs.Meter {
         @Override
         public Map<String, BigDecimal> read(Job job) {

@@ -90,7 +90,7 @@ public final class Reservations {
         Set<String> keys = request.keys();
         boolean retimed = Stream.of(START, END, DURATION).anyMatch(keys::contains);
         if (retimed) {
-            // Of the three times, the one that is worked out anew is the least fixed that was not given.
+            // Of start, end and duration, the server recomputes the first in this list that the request does not give.
             List<String> loosestFirst = keys.contains(DURATION) ? List.of(END, START) : List.of(DURATION);
             loosestFirst.stream().filter(key -> !keys.contains(key)).findFirst().ifPresent(resv::unset);
             settleTimes(resv, keys.contains(START));
@@ -102,7 +102,7 @@ public final class Reservations {
         save(resv);
     }
 
-    /** What the scheduler does once it has found room. */
+    /** Confirms the reservation, as the scheduler does once it has found vnodes for it. */
     public void confirm(Caller caller, String id) {
         Job resv = open(caller, id, "UNCONFIRMED", "BEING_ALTERED");
         resv.set(

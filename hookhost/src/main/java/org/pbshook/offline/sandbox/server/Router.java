@@ -16,10 +16,10 @@ import org.pbshook.offline.sandbox.site.Site;
 public final class Router {
     private static final int MAX_HOPS = 100;
     private static final long DEFAULT_RETRY_SECONDS = 30;
-    /** A destination that fails for one of these is tried again later. */
+    /** A destination that refuses a job with one of these errors is tried again later. */
     private static final Set<PbsError> PASSING = Set.of(PbsError.QUEUE_FULL, PbsError.QUEUE_DISABLED, PbsError.QUOTA);
 
-    /** How far one job has got. */
+    /** The routing state of one job. */
     private static final class Progress {
         private final Set<String> ruledOut = new HashSet<>();
         private boolean worthRetrying;
@@ -34,7 +34,7 @@ public final class Router {
         this.server = server;
     }
 
-    /** Takes note of a job that has entered a routing queue. */
+    /** Starts to route a job that has entered a routing queue. */
     void follow(Job job) {
         inTransit.computeIfAbsent(job.id(), _ -> new Progress()).notBefore = 0;
     }

@@ -31,12 +31,12 @@ import org.pbshook.offline.sandbox.site.AccessLists;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.zone.LocalZone;
 
-/** Everything that a server holds, and its line to the hooks. The other classes here are the requests that it serves. */
+/** The server's state, and its calls to the hooks. The other classes in this package carry out the requests. */
 public final class Server implements Cluster {
     private static final List<String> COUNTED_STATES =
             List.of("Transit", "Queued", "Held", "Waiting", "Running", "Exiting", "Begun");
 
-    /** In rising order. */
+    /** Privilege levels, from the lowest. */
     enum Rank {
         USER,
         OPERATOR,
@@ -143,7 +143,7 @@ public final class Server implements Cluster {
                 : Duration.ZERO;
     }
 
-    /** The clock stands still from here on, until it is set again. */
+    /** Sets the clock, which then stands still until it is set again. */
     public void setTime(ZonedDateTime time) {
         clock = Clock.fixed(time.toInstant(), time.getZone());
         clockIsSet = true;
@@ -242,7 +242,7 @@ public final class Server implements Cluster {
         }
     }
 
-    /** The server's own access lists, which every request has to pass. */
+    /** Checks the server's own access lists, which every request has to pass. */
     public void admit(Caller caller) {
         Attributes settings = settings();
         boolean local = site.answersTo(caller.host());
@@ -268,7 +268,7 @@ public final class Server implements Cluster {
         return job.copy();
     }
 
-    /** For requests that take an array only as a whole. */
+    /** Like {@link #open}, but refuses a subjob, for requests that take an array only as a whole. */
     Job openWhole(Caller caller, String id) {
         Job job = open(caller, id);
         if (job.isSubjob()) {

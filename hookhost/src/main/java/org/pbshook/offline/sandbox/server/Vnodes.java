@@ -16,7 +16,7 @@ import org.pbshook.offline.sandbox.site.SiteEditor;
 final class Vnodes {
     private Vnodes() {}
 
-    /** Makes a change, and tells the hooks if the state is another afterwards. */
+    /** Changes a vnode, and raises modifyvnode if its state has changed. */
     static void change(Server server, String name, Consumer<Attributes> change) {
         Attributes vnode = server.site().vnode(name);
         String state = vnode.text("state");

@@ -19,7 +19,10 @@ import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.site.Site;
 
-/** Jobs and reservations of a real server, for sandboxes to start with. They share these, and change only copies. */
+/**
+ * Jobs and reservations of a real server, for sandboxes to start with. The sandboxes share them, and change only
+ * copies.
+ */
 public final class Workload {
     public static final Workload NONE = new Workload(List.of());
 
@@ -71,12 +74,12 @@ public final class Workload {
         return site;
     }
 
-    /** As it was saved. */
+    /** The job as it was saved. */
     public Optional<PbsObject> find(String id) {
         return jobs.find(id).map(Job::snapshot);
     }
 
-    /** Leaves alone those that the server has. */
+    /** Adds the jobs and reservations that the server does not have yet. */
     public void addTo(Server server) {
         server.jobs().adopt(jobs);
         reservations.forEach(resv -> server.reservations().putIfAbsent(resv.id(), resv));
@@ -96,7 +99,10 @@ public final class Workload {
         return job;
     }
 
-    /** A server does not tell which resources it supplied itself, so this goes by what it would have supplied. */
+    /**
+     * A server does not show which resources it supplied itself, so a value counts as a default if it would have
+     * supplied it.
+     */
     private static void markDefaults(Site site, Job job) {
         Map<String, String> resources = job.resources();
         String select = resources.getOrDefault("select", "");

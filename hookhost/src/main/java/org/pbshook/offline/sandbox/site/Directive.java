@@ -29,7 +29,7 @@ public record Directive(Verb verb, Target target, List<String> names, List<Setti
         }
     }
 
-    /** An abbreviation means the first of these that it fits. */
+    /** An abbreviation means the first target that starts with it. */
     public enum Target {
         SERVER("SERVER"),
         QUEUE("QUEUE"),

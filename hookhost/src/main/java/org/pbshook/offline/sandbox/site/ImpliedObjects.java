@@ -3,7 +3,9 @@ package org.pbshook.offline.sandbox.site;
 import java.util.Set;
 import org.pbshook.offline.sandbox.protocol.Attributes;
 
-/** Gives a site the resources, queues and vnodes that are known only from their use. What it has stays as it is. */
+/**
+ * Adds to a site the resources, queues and vnodes that are known only from their use. Existing ones stay as they are.
+ */
 public record ImpliedObjects(Site site) {
     /** An execution queue without limits. */
     public static Attributes plainQueue() {

@@ -13,7 +13,10 @@ import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 
-/** Older releases define resources in a file that {@code qmgr} does not print. This infers them from their use. */
+/**
+ * Infers resource definitions from their use, since older releases keep them in a file that {@code qmgr} does not
+ * print.
+ */
 final class InferredResources {
     private static final class Use {
         private final Set<String> values = new HashSet<>();

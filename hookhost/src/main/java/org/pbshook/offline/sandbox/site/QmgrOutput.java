@@ -40,7 +40,7 @@ public final class QmgrOutput {
         return this;
     }
 
-    /** Adds directives that every print-out may amend. */
+    /** Adds directives that are applied before all of qmgr's output, which may override them. */
     public QmgrOutput addFirst(String source, List<Directive> directives) {
         all.addAll(0, directives.stream().map(each -> new Sourced(source, each)).toList());
         return this;
@@ -50,7 +50,7 @@ public final class QmgrOutput {
         return add("built-in site", JarResources.text(QmgrOutput.class, "built-in.qmgr"));
     }
 
-    /** The native hooks that the print-outs create and leave enabled. */
+    /** The native hooks that the directives create and leave enabled. */
     public Set<String> enabledHooks() {
         Set<String> enabled = new HashSet<>();
         for (Sourced each : all) {
@@ -67,7 +67,7 @@ public final class QmgrOutput {
         return enabled;
     }
 
-    /** Names the server after the hints in the print-outs, or else {@code head}. */
+    /** Names the server after the hints in qmgr's output, or else {@code head}. */
     public Site toSite() {
         return toSite(hintedName().orElse(DEFAULT_NAME));
     }

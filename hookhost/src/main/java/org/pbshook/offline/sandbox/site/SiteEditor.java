@@ -55,7 +55,7 @@ public final class SiteEditor {
         };
     }
 
-    /** Does as the server would: all of the directive or, with a {@link Refusal}, none of it. */
+    /** Applies all of the directive or, with a {@link Refusal}, none of it, as the server does. */
     public void apply(Directive directive, String name) {
         if (directive.target() == Directive.Target.RESOURCE) {
             boolean creating = directive.verb() == Directive.Verb.CREATE;
@@ -67,7 +67,9 @@ public final class SiteEditor {
         kindOf(directive.target()).ifPresent(kind -> applyTo(kind, directive, name));
     }
 
-    /** For a print-out: objects exist once they are mentioned, in whatever order that happens. */
+    /**
+     * Applies a directive from qmgr's output, in which an object exists as soon as it is mentioned, in whatever order.
+     */
     void load(Directive directive, String name) {
         if (directive.target() == Directive.Target.RESOURCE) {
             editResource(directive, name);
@@ -162,7 +164,7 @@ public final class SiteEditor {
         site.define(ResourceDef.custom(name, type, flags));
     }
 
-    /** Changes one attribute. One that this release of PBS does not have is kept as text. */
+    /** Changes one attribute. An attribute that this release of PBS does not have is kept as text. */
     public void edit(ObjectKind kind, Attributes object, Directive.Setting setting) {
         Optional<ObjectKind.Attribute> known = attribute(kind, setting.key());
         String attribute = known.map(ObjectKind.Attribute::name).orElse(AttributeNames.attribute(setting.key()));
