@@ -20,19 +20,21 @@ final class CalendarOptions {
             names = "--holidays",
             paramLabel = "FILE",
             description = "A holidays file. Default: the scheduler's, in PBS_HOME/sched_priv.")
-    private Optional<Path> given = Optional.empty();
+    private Optional<Path> holidaysFile = Optional.empty();
 
     boolean isGiven() {
-        return given.isPresent();
+        return holidaysFile.isPresent();
     }
 
     Path file() throws IOException {
-        return given.isPresent() ? given.get() : SiteEnvironment.Live.holidaysIn(PbsConf.load(System.getenv()));
+        return holidaysFile.isPresent()
+                ? holidaysFile.get()
+                : SiteEnvironment.Live.holidaysIn(PbsConf.load(System.getenv()));
     }
 
     /** The zone that {@code TZ} names. Without {@code TZ}, the scheduler's own file is read in the scheduler's zone. */
     ZoneId zone() {
-        return (given.isPresent() ? LocalZone.ofProcess() : PbsConf.zoneToShow(System.getenv())).id();
+        return (holidaysFile.isPresent() ? LocalZone.ofProcess() : PbsConf.zoneToShow(System.getenv())).id();
     }
 
     /** Reads the file, and warns of each line that the scheduler misreads. */

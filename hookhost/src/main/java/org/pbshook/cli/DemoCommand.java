@@ -36,7 +36,7 @@ final class DemoCommand implements Callable<Integer> {
         try (OfflineHooks hooks = OfflineHooks.open(samples)) {
             hooks.requireLoaded();
             // The fairshare samples exclude each other, so they ship switched off.
-            hooks.switchOn("refund_at_end");
+            hooks.enable("refund_at_end");
             Sandbox sandbox = new Sandbox(
                     new QmgrOutput().addBuiltIn().toSite(),
                     (event, cluster) -> withoutIdleSteps(hooks.decide(event, cluster)));
@@ -64,11 +64,11 @@ final class DemoCommand implements Callable<Integer> {
 
     /** Leaves out the hooks that accepted the event and did nothing else, as most hooks do for most events. */
     private static Decision withoutIdleSteps(Decision decision) {
-        List<Decision.Step> telling = decision.steps().stream()
+        List<Decision.Step> active = decision.steps().stream()
                 .filter(step -> !(step.outcome().verdict() instanceof Verdict.Accepted)
                         || !step.outcome().changes().isEmpty()
                         || !step.outcome().log().isEmpty())
                 .toList();
-        return new Decision(decision.event(), decision.refusal(), decision.changes(), telling);
+        return new Decision(decision.event(), decision.refusal(), decision.changes(), active);
     }
 }

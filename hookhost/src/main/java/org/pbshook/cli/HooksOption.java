@@ -13,10 +13,10 @@ final class HooksOption {
             names = "--hooks",
             paramLabel = "DIR",
             description = "The hook directory. Default, on the server's host: the daemon's.")
-    private Optional<Path> given = Optional.empty();
+    private Optional<Path> directory = Optional.empty();
 
     /** The directory that this host's daemon serves, or served last. Empty on a host without PBS. */
-    static Optional<Path> daemons() {
+    static Optional<Path> daemonDirectory() {
         try {
             return ServedDirectory.of(PbsConf.load(System.getenv()));
         } catch (IOException _) {
@@ -24,16 +24,16 @@ final class HooksOption {
         }
     }
 
-    static UserError missing() {
+    static UserError missingError() {
         return new UserError(
                 "name the hook directory with --hooks DIR; there is no daemon on this host to take it from");
     }
 
     Optional<Path> find() {
-        return given.or(HooksOption::daemons);
+        return directory.or(HooksOption::daemonDirectory);
     }
 
     Path require() {
-        return find().orElseThrow(HooksOption::missing);
+        return find().orElseThrow(HooksOption::missingError);
     }
 }

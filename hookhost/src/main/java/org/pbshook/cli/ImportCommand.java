@@ -49,8 +49,8 @@ final class ImportCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
         Path hooks = Optional.ofNullable(target.option == null ? target.operand : target.option)
-                .or(HooksOption::daemons)
-                .orElseThrow(HooksOption::missing)
+                .or(HooksOption::daemonDirectory)
+                .orElseThrow(HooksOption::missingError)
                 .toAbsolutePath()
                 .normalize();
         PbsConf conf = PbsConf.load(System.getenv());

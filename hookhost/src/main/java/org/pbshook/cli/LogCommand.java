@@ -40,8 +40,8 @@ import picocli.CommandLine.Spec;
                   pbshook log 87
                   pbshook log 87 --case""")
 final class LogCommand implements Callable<Integer> {
-    private static final Duration LOOK = Duration.ofMillis(200);
-    private static final int PAGE = 200;
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
+    private static final int PAGE_SIZE = 200;
 
     @Spec
     private CommandSpec spec;
@@ -77,7 +77,7 @@ final class LogCommand implements Callable<Integer> {
     private boolean asCase;
 
     private ZoneId zone = ZoneOffset.UTC;
-    private long shown;
+    private long shownCount;
     private boolean sawSubmission;
 
     @Override
@@ -105,24 +105,24 @@ final class LogCommand implements Callable<Integer> {
         }
         while (follow && !isOutputClosed()) {
             // The file does not exist until the daemon records a decision, so wait for it to appear.
-            Thread.sleep(LOOK);
+            Thread.sleep(POLL_INTERVAL);
             if (Files.exists(path)) {
                 try (DecisionFile file = new DecisionFile(path)) {
                     follow(file, path, query, 0);
                 }
             }
         }
-        explain(skipped > 0);
-        return shown > 0 || skipped > 0 ? 0 : 1;
+        printHints(skipped > 0);
+        return shownCount > 0 || skipped > 0 ? 0 : 1;
     }
 
     /** Returns once the file has been deleted or replaced. */
     private void follow(DecisionFile file, Path path, DecisionQuery query, long from)
             throws IOException, InterruptedException {
-        Object identity = identity(path);
+        Object identity = fileKey(path);
         for (long seen = from;
-                !isOutputClosed() && Files.exists(path) && identity.equals(identity(path));
-                Thread.sleep(LOOK)) {
+                !isOutputClosed() && Files.exists(path) && identity.equals(fileKey(path));
+                Thread.sleep(POLL_INTERVAL)) {
             long end = file.last();
             show(file, query, seen, end);
             seen = end;
@@ -131,21 +131,21 @@ final class LogCommand implements Callable<Integer> {
 
     private void show(DecisionFile file, DecisionQuery query, long after, long through) throws IOException {
         for (long at = after; at < through && !isOutputClosed(); ) {
-            List<DecisionEntry> page = file.page(query, at, through, PAGE);
+            List<DecisionEntry> page = file.page(query, at, through, PAGE_SIZE);
             StringBuilder text = new StringBuilder();
             for (DecisionEntry entry : page) {
-                text.append(text(entry)).append('\n');
+                text.append(format(entry)).append('\n');
                 sawSubmission |= entry.input().type() == EventType.QUEUEJOB
                         || entry.input().type() == EventType.RESVSUB;
             }
             spec.commandLine().getOut().print(text);
             spec.commandLine().getOut().flush();
-            shown += page.size();
-            at = page.size() < PAGE ? through : page.getLast().id();
+            shownCount += page.size();
+            at = page.size() < PAGE_SIZE ? through : page.getLast().id();
         }
     }
 
-    private String text(DecisionEntry entry) {
+    private String format(DecisionEntry entry) {
         if (asCase) {
             return CaseWriter.of(
                     "decision " + entry.id(),
@@ -160,14 +160,14 @@ final class LogCommand implements Callable<Integer> {
         return full || number.isPresent() ? DecisionText.full(entry, zone) : DecisionText.brief(entry, zone);
     }
 
-    private void explain(boolean earlier) {
+    private void printHints(boolean skippedOlder) {
         PrintWriter err = spec.commandLine().getErr();
-        if (earlier) {
+        if (skippedOlder) {
             err.println("These are the newest %d matches; --all shows the rest too.".formatted(last));
-        } else if (shown == 0) {
+        } else if (shownCount == 0) {
             err.println("No decision matches." + (number.isPresent() ? " For a job's id, use --job." : ""));
         }
-        if (filters.namesJob() && !sawSubmission && !earlier) {
+        if (filters.namesJob() && !sawSubmission && !skippedOlder) {
             err.println("If you miss this job's submission, look for it with --user. It gets the id from the"
                     + " server's log, which needs bits 8 and 256 of log_events.");
         }
@@ -178,7 +178,7 @@ final class LogCommand implements Callable<Integer> {
         return spec.commandLine().getOut().checkError();
     }
 
-    private static Object identity(Path path) throws IOException {
+    private static Object fileKey(Path path) throws IOException {
         return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
     }
 }

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code log} that choose decisions. */
 final class LogFilters {
-    private static final Pattern AGO = Pattern.compile("([0-9]{1,6})([smhd])");
+    private static final Pattern AGE = Pattern.compile("([0-9]{1,6})([smhd])");
 
     @Option(names = "--user", paramLabel = "NAME", description = "The job's owner, or the requestor.")
     private Optional<String> user = Optional.empty();
@@ -50,7 +50,7 @@ final class LogFilters {
         } catch (IllegalArgumentException e) {
             throw new UserError(e);
         }
-        Optional<DecisionSummary> result = verdict.map(LogFilters::result);
+        Optional<DecisionSummary> result = verdict.map(LogFilters::parseVerdict);
         if (hook.isPresent()) {
             query.hook(hook.get(), result.map(List::of).orElse(List.of(DecisionSummary.values())));
         } else {
@@ -58,8 +58,8 @@ final class LogFilters {
         }
         event.map(name -> EventType.named(name).orElseThrow(() -> invalid("--event", name, EventType.values())))
                 .ifPresent(query::event);
-        since.ifPresent(text -> query.since(time("--since", text, zone)));
-        until.ifPresent(text -> query.until(time("--until", text, zone)));
+        since.ifPresent(text -> query.since(parseTime("--since", text, zone)));
+        until.ifPresent(text -> query.until(parseTime("--until", text, zone)));
         return query;
     }
 
@@ -68,7 +68,7 @@ final class LogFilters {
     }
 
     /** Also takes "accept" and "reject", since those are the words of {@code try} and {@code test}. */
-    private static DecisionSummary result(String word) {
+    private static DecisionSummary parseVerdict(String word) {
         String lower = word.toLowerCase(Locale.ROOT);
         return Arrays.stream(DecisionSummary.values())
                 .filter(result -> List.of(lower, lower + "d", lower + "ed").contains(result.toString()))
@@ -76,8 +76,8 @@ final class LogFilters {
                 .orElseThrow(() -> invalid("--verdict", word, DecisionSummary.values()));
     }
 
-    private static Instant time(String option, String text, ZoneId zone) {
-        Matcher ago = AGO.matcher(text);
+    private static Instant parseTime(String option, String text, ZoneId zone) {
+        Matcher ago = AGE.matcher(text);
         if (ago.matches()) {
             return Instant.now().minus(Duration.parse((ago.group(2).equals("d") ? "P" : "PT") + text));
         }

@@ -26,8 +26,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = "%nExamples:%n  pbshook new hooks/walltime%n  pbshook new --event jobobit hooks/failures.js")
 final class NewCommand implements Callable<Integer> {
-    private static final String PYTHON = HookTemplate.ending(Script.Language.PYTHON);
-    private static final String JAVASCRIPT = HookTemplate.ending(Script.Language.JAVASCRIPT);
+    private static final String PYTHON = HookTemplate.fileSuffix(Script.Language.PYTHON);
+    private static final String JAVASCRIPT = HookTemplate.fileSuffix(Script.Language.JAVASCRIPT);
 
     @Spec
     private CommandSpec spec;
@@ -35,7 +35,7 @@ final class NewCommand implements Callable<Integer> {
     @Parameters(
             paramLabel = "NAME",
             description = "The hook's name or path. NAME.js is JavaScript; NAME and NAME.py are Python.")
-    private String given;
+    private String nameOrPath;
 
     @Option(
             names = "--hooks",
@@ -52,22 +52,23 @@ final class NewCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Script.Language language = given.endsWith(JAVASCRIPT) ? Script.Language.JAVASCRIPT : Script.Language.PYTHON;
-        String name = given.substring(given.lastIndexOf('/') + 1).replaceFirst("\\.(py|js)$", "");
+        Script.Language language =
+                nameOrPath.endsWith(JAVASCRIPT) ? Script.Language.JAVASCRIPT : Script.Language.PYTHON;
+        String name = nameOrPath.substring(nameOrPath.lastIndexOf('/') + 1).replaceFirst("\\.(py|js)$", "");
         if (!name.matches("\\w[\\w-]{0,99}")) {
             throw new UserError("invalid name \"%s\": expected letters, digits, _ and -, then .py, .js or no ending"
-                    .formatted(given));
+                    .formatted(nameOrPath));
         }
-        Optional<Path> served = hooks.isPresent() || given.contains("/")
+        Optional<Path> served = hooks.isPresent() || nameOrPath.contains("/")
                 ? Optional.empty()
-                : HooksOption.daemons().filter(Files::isWritable);
-        Path place = hooks.or(() -> served).orElse(Path.of("")).resolve(given);
-        for (String ending : List.of(PYTHON, JAVASCRIPT, CaseWriter.ENDING)) {
-            if (Files.exists(place.resolveSibling(name + ending), LinkOption.NOFOLLOW_LINKS)) {
-                throw new UserError(place.resolveSibling(name + ending) + " exists already; choose another name");
+                : HooksOption.daemonDirectory().filter(Files::isWritable);
+        Path target = hooks.or(() -> served).orElse(Path.of("")).resolve(nameOrPath);
+        for (String ending : List.of(PYTHON, JAVASCRIPT, CaseWriter.FILE_SUFFIX)) {
+            if (Files.exists(target.resolveSibling(name + ending), LinkOption.NOFOLLOW_LINKS)) {
+                throw new UserError(target.resolveSibling(name + ending) + " exists already; choose another name");
             }
         }
-        Path directory = place.resolveSibling(".").normalize();
+        Path directory = target.resolveSibling(".").normalize();
         if (Files.exists(directory) && !Files.isDirectory(directory)) {
             throw new UserError(directory + " is not a directory");
         }
@@ -75,11 +76,11 @@ final class NewCommand implements Callable<Integer> {
             Files.createDirectories(
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
         }
-        HookTemplate starter = HookTemplate.of(name, event, language);
+        HookTemplate template = HookTemplate.of(name, event, language);
         Path script = create(
-                place.resolveSibling(name + HookTemplate.ending(language)),
-                served.isPresent() ? HeaderSyntax.withEnabled(starter.script(), false) : starter.script());
-        Path cases = create(place.resolveSibling(name + CaseWriter.ENDING), starter.cases());
+                target.resolveSibling(name + HookTemplate.fileSuffix(language)),
+                served.isPresent() ? HeaderSyntax.withEnabled(template.script(), false) : template.script());
+        Path cases = create(target.resolveSibling(name + CaseWriter.FILE_SUFFIX), template.cases());
         spec.commandLine()
                 .getOut()
                 .printf(

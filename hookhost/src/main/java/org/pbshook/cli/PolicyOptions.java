@@ -58,7 +58,7 @@ final class PolicyOptions {
                         .formatted(
                                 SafeText.oneLine(name.get()),
                                 PolicyCatalog.ALL.stream().map(Policy::name).collect(Collectors.joining(", ")))));
-        PolicyDirectory policyDirectory = workplace(hooks.require());
+        PolicyDirectory policyDirectory = openDirectory(hooks.require());
         if (StateDirectory.of(policyDirectory.conf()).isClosed()) {
             throw new UserError("run pbshook %s as root".formatted(spec.name()));
         }
@@ -118,7 +118,7 @@ final class PolicyOptions {
         }
     }
 
-    private static PolicyDirectory workplace(Path directory) throws IOException {
+    private static PolicyDirectory openDirectory(Path directory) throws IOException {
         PbsConf conf = PbsConf.load(System.getenv());
         return new PolicyDirectory(
                 conf, new LibPbs(conf), directory, Path.of(System.getProperty("pbshook.samples", "sample-hooks")));

@@ -26,13 +26,14 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = "%nExample:%n  pbshook prime --at 2027-01-08T17:00 --json")
 final class PrimeCommand implements Callable<Integer> {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE yyyy-MM-dd HH:mm", Locale.ENGLISH);
+    private static final DateTimeFormatter TIME_FORMAT =
+            DateTimeFormatter.ofPattern("EEE yyyy-MM-dd HH:mm", Locale.ENGLISH);
 
     @Spec
     private CommandSpec spec;
 
     @Mixin
-    private CalendarOptions source;
+    private CalendarOptions calendarOptions;
 
     @Option(
             names = "--at",
@@ -46,12 +47,12 @@ final class PrimeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
-        ZoneId zone = source.zone();
+        ZoneId zone = calendarOptions.zone();
         List<ZonedDateTime> times = at.isEmpty()
                 ? List.of(ZonedDateTime.now(zone))
                 : at.stream().map(text -> TimeOption.parse(text, zone)).toList();
-        PrimeCalendar calendar = source.read(
-                        times.getFirst().toLocalDate(), spec.commandLine().getErr())
+        PrimeCalendar calendar = calendarOptions
+                .read(times.getFirst().toLocalDate(), spec.commandLine().getErr())
                 .calendar();
         for (ZonedDateTime time : times) {
             out.println(json ? asJson(calendar, time) : asText(calendar, time));
@@ -77,15 +78,15 @@ final class PrimeCommand implements Callable<Integer> {
     private static String asText(PrimeCalendar calendar, ZonedDateTime time) {
         return "%s is %s time, %s."
                 .formatted(
-                        shown(time),
+                        format(time),
                         calendar.isPrime(time) ? "prime" : "non-prime",
                         calendar.nextChange(time)
-                                .map(change -> "until " + shown(change))
+                                .map(change -> "until " + format(change))
                                 .orElse("and that never changes"));
     }
 
-    private static String shown(ZonedDateTime time) {
-        return TIME.format(time) + " "
+    private static String format(ZonedDateTime time) {
+        return TIME_FORMAT.format(time) + " "
                 + LocalZone.of(time.getZone()).at(time.toEpochSecond()).name();
     }
 }

@@ -74,12 +74,12 @@ final class ReplayCommand implements Callable<Integer> {
 
     private record JsonOutput(PrintWriter out) implements Replay.Listener {
         @Override
-        public void affected(ReplayReport.Example event) {
+        public void onAffectedEvent(ReplayReport.Example event) {
             print(event);
         }
 
         @Override
-        public void differs(ReplayReport.Pair job) {
+        public void onDifferentJob(ReplayReport.Pair job) {
             print(job);
         }
 

@@ -20,7 +20,7 @@ import picocli.CommandLine.Spec;
         description = "Runs the daemon in the foreground, logging to standard error.",
         footer = "%nExample:%n  pbshook serve --hooks /etc/pbshook/hooks")
 final class ServeCommand implements Callable<Integer> {
-    private static final int LEAST_MEMORY_MB = 192;
+    private static final int MIN_WORKER_MEMORY_MB = 192;
 
     @Spec
     private CommandSpec spec;
@@ -46,12 +46,12 @@ final class ServeCommand implements Callable<Integer> {
     private boolean replace;
 
     @Mixin
-    private ObservationOptions observing;
+    private MonitoringOptions monitoring;
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (workerMemory < LEAST_MEMORY_MB) {
-            throw new UserError("--worker-memory must be at least " + LEAST_MEMORY_MB);
+        if (workerMemory < MIN_WORKER_MEMORY_MB) {
+            throw new UserError("--worker-memory must be at least " + MIN_WORKER_MEMORY_MB);
         }
         if (warmUp < 0) {
             throw new UserError("--warm-up cannot be negative");
@@ -66,7 +66,7 @@ final class ServeCommand implements Callable<Integer> {
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
         Daemon.Options options =
-                new Daemon.Options(hooks.require(), workerMemory, Duration.ofSeconds(warmUp), observing.read());
+                new Daemon.Options(hooks.require(), workerMemory, Duration.ofSeconds(warmUp), monitoring.read());
         DaemonService service =
                 new DaemonService(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
         Runtime.getRuntime().addShutdownHook(new Thread(service::stop));

@@ -60,7 +60,7 @@ final class SiteOptions {
                 site.addFairshare(schedPriv.get());
             }
             return site.toSite(
-                    server.map(name -> TryUser.checked("--server", name)).or(() -> suggested));
+                    server.map(name -> TryUser.checkName("--server", name)).or(() -> suggested));
         } catch (IllegalArgumentException e) {
             throw new UserError(e);
         }

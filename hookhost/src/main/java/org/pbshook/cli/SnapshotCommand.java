@@ -41,12 +41,12 @@ final class SnapshotCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Prints one line of JSON.")
     private boolean json;
 
-    private record Saved(String file, String time, int queues, int vnodes, int jobs, int reservations) {}
+    private record Summary(String file, String time, int queues, int vnodes, int jobs, int reservations) {}
 
     @Override
     public Integer call() throws IOException {
         boolean exists = Files.exists(file, LinkOption.NOFOLLOW_LINKS);
-        if (exists && !Snapshot.isOne(file)) {
+        if (exists && !Snapshot.isSnapshot(file)) {
             throw new UserError(file + " exists and is no snapshot; name a new file");
         }
         Path directory = file.getParent();
@@ -56,7 +56,7 @@ final class SnapshotCommand implements Callable<Integer> {
         PbsConf conf = PbsConf.load(System.getenv());
         Snapshot snapshot = SnapshotTaker.take(conf, new LibPbs(conf), jobs);
         snapshot.write(exists ? file.toRealPath() : file);
-        Saved saved = new Saved(
+        Summary saved = new Summary(
                 file.toString(),
                 snapshot.time().toOffsetDateTime().toString(),
                 snapshot.all(ObjectKind.QUEUE).size(),

@@ -34,7 +34,7 @@ import picocli.CommandLine.Spec;
         },
         footer = "%nExamples:%n  pbshook status%n  pbshook status --json")
 final class StatusCommand implements Callable<Integer> {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
+    private static final DateTimeFormatter TIME_FORMAT = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
 
     @Spec
     private CommandSpec spec;
@@ -113,8 +113,8 @@ final class StatusCommand implements Callable<Integer> {
                     Long.toString(hook.runs()),
                     Long.toString(hook.rejected()),
                     Long.toString(hook.failed()),
-                    time(hook, hook.medianMs()),
-                    time(hook, hook.p99Ms())));
+                    formatLatency(hook, hook.medianMs()),
+                    formatLatency(hook, hook.p99Ms())));
         }
         out.print(status.hooks().isEmpty() ? "No hooks.\n" : TextTable.of(rows));
         for (DaemonStatus.Hook hook : status.hooks()) {
@@ -122,7 +122,8 @@ final class StatusCommand implements Callable<Integer> {
                 out.printf(
                         "%nLast failure of %s%s:%n",
                         SafeText.oneLine(hook.name()),
-                        when(hook, PbsConf.zoneToShow(System.getenv()).id()));
+                        lastFailureTime(
+                                hook, PbsConf.zoneToShow(System.getenv()).id()));
                 hook.lastFailure().lines().forEach(line -> out.println("  " + SafeText.oneLine(line)));
             }
         }
@@ -136,13 +137,13 @@ final class StatusCommand implements Callable<Integer> {
     }
 
     /** Empty for a daemon of an earlier version, which does not report the time. */
-    private static String when(DaemonStatus.Hook hook, ZoneId zone) {
+    private static String lastFailureTime(DaemonStatus.Hook hook, ZoneId zone) {
         return Optional.ofNullable(hook.lastFailureTime())
-                .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME))
+                .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME_FORMAT))
                 .orElse("");
     }
 
-    private static String time(DaemonStatus.Hook hook, double milliseconds) {
+    private static String formatLatency(DaemonStatus.Hook hook, double milliseconds) {
         return hook.runs() == 0 ? "-" : String.format(Locale.ROOT, "%.2f ms", milliseconds);
     }
 }

@@ -58,7 +58,7 @@ final class TagsCommand implements Callable<Integer> {
     private List<Path> siteFiles = new ArrayList<>();
 
     @Mixin
-    private CalendarOptions source;
+    private CalendarOptions calendarOptions;
 
     @Option(names = "--at", paramLabel = "TIME", description = "As 2027-01-08T17:30. Default: now.")
     private Optional<String> at = Optional.empty();
@@ -86,19 +86,19 @@ final class TagsCommand implements Callable<Integer> {
         out.printf("%d vnodes would change %s.%n", report.changes().size(), report.period());
         for (Change change : report.changes()) {
             out.println(SafeText.oneLine("  %s %s: %s -> %s"
-                    .formatted(change.object(), change.entry(), shown(change.before()), shown(change.after()))));
+                    .formatted(change.object(), change.entry(), orUnset(change.before()), orUnset(change.after()))));
         }
         report.warnings().forEach(warning -> out.println("Warning: " + SafeText.oneLine(warning)));
         return 0;
     }
 
     private Report plan(TagPolicy policy) throws IOException {
-        boolean builtIn = !siteFiles.isEmpty() && !source.isGiven();
-        ZoneId zone = builtIn ? LocalZone.ofProcess().id() : source.zone();
+        boolean builtIn = !siteFiles.isEmpty() && !calendarOptions.isGiven();
+        ZoneId zone = builtIn ? LocalZone.ofProcess().id() : calendarOptions.zone();
         ZonedDateTime time = at.map(text -> TimeOption.parse(text, zone)).orElseGet(() -> ZonedDateTime.now(zone));
         Holidays holidays = builtIn
                 ? SiteEnvironment.OFFICE_HOURS
-                : source.read(time.toLocalDate(), spec.commandLine().getErr());
+                : calendarOptions.read(time.toLocalDate(), spec.commandLine().getErr());
         TagPolicy.Period period = policy.periodAt(holidays.calendar(), time);
         Cluster cluster = cluster();
         return new Report(
@@ -110,12 +110,12 @@ final class TagsCommand implements Callable<Integer> {
             PbsConf conf = PbsConf.load(System.getenv());
             return new LiveCluster(new LibPbs(conf), new LiveFacts(conf));
         }
-        QmgrOutput printOuts = new QmgrOutput();
-        siteFiles.forEach(printOuts::add);
-        return new Sandbox(printOuts.toSite(), Decider.NONE).cluster();
+        QmgrOutput qmgrOutput = new QmgrOutput();
+        siteFiles.forEach(qmgrOutput::add);
+        return new Sandbox(qmgrOutput.toSite(), Decider.NONE).cluster();
     }
 
-    private static String shown(@Nullable String tags) {
+    private static String orUnset(@Nullable String tags) {
         return tags == null || tags.isEmpty() ? "(unset)" : tags;
     }
 }

@@ -75,19 +75,19 @@ final class TestCommand implements Callable<Integer> {
             JunitXml.discard(junit.get());
         }
         Suite suite = findSuite();
-        Set<String> idle = suite.run(site.read(), only, result -> report(out, result));
+        Set<String> hooksNotRun = suite.run(site.read(), only, result -> report(out, result));
         if (results.isEmpty()) {
             throw new UserError("no case has \"%s\" in its name".formatted(only));
         }
         if (json) {
-            out.println(CaseReports.jsonSummary(results, idle));
+            out.println(CaseReports.jsonSummary(results, hooksNotRun));
         } else {
             out.println(CaseReports.summary(results));
             boolean ranAll = only.isEmpty()
                     && paths.stream().allMatch(Files::isDirectory)
                     && results.stream().noneMatch(result -> result.status() == CaseResult.Status.INVALID);
-            if (ranAll && !idle.isEmpty()) {
-                out.println(SafeText.oneLine("No case ran these hooks: " + String.join(", ", idle)));
+            if (ranAll && !hooksNotRun.isEmpty()) {
+                out.println(SafeText.oneLine("No case ran these hooks: " + String.join(", ", hooksNotRun)));
             }
         }
         if (junit.isPresent()) {
@@ -103,7 +103,7 @@ final class TestCommand implements Callable<Integer> {
         try {
             return Suite.find(paths.isEmpty() ? List.of(hooks.orElse(Path.of("."))) : paths, hooks);
         } catch (IOException | UncheckedIOException e) {
-            Optional<Path> served = hooks.isPresent() ? Optional.empty() : HooksOption.daemons();
+            Optional<Path> served = hooks.isPresent() ? Optional.empty() : HooksOption.daemonDirectory();
             if (served.isEmpty() || (paths.isEmpty() && holdsHooks(Path.of("."), Path.of("hooks")))) {
                 throw e;
             }
@@ -114,7 +114,7 @@ final class TestCommand implements Callable<Integer> {
 
     private static boolean holdsHooks(Path... directories) throws IOException {
         for (Path directory : directories) {
-            if (Files.isDirectory(directory) && HookFiles.holdsHooks(directory, CaseWriter.ENDING)) {
+            if (Files.isDirectory(directory) && HookFiles.holdsHooks(directory, CaseWriter.FILE_SUFFIX)) {
                 return true;
             }
         }

@@ -103,23 +103,24 @@ final class TryCommand implements Callable<Integer> {
         SavedSite site = siteOptions.read();
         List<List<String>> commands;
         try {
-            commands = commands();
+            commands = parseCommands();
         } catch (IllegalArgumentException e) {
             throw new UserError(e);
         }
         Optional<ZonedDateTime> time =
                 at.map(text -> TimeOption.parse(text, site.zone())).or(site::time);
-        Caller caller = TryUser.named(
+        Caller caller = TryUser.callerFor(
                 user,
-                host.map(name -> TryUser.checked("--host", name))
+                host.map(name -> TryUser.checkName("--host", name))
                         .orElse(site.site().name()));
         Caller owner = groups.isEmpty() ? caller : caller.withGroups(groups);
         try (OfflineHooks loaded = OfflineHooks.open(hooks.require())) {
             loaded.requireLoaded();
-            SimulatedUsers madeUp = TryUser.madeUp(owner, !groups.isEmpty());
-            Sandbox sandbox = site.open(loaded, (event, cluster) -> madeUp.during(() -> loaded.decide(event, cluster)));
+            SimulatedUsers simulatedUsers = TryUser.simulatedUsers(owner, !groups.isEmpty());
+            Sandbox sandbox =
+                    site.open(loaded, (event, cluster) -> simulatedUsers.during(() -> loaded.decide(event, cluster)));
             time.ifPresent(sandbox::setTime);
-            Consumer<CommandResult> report = report();
+            Consumer<CommandResult> report = reporter();
             for (List<String> command : commands) {
                 report.accept(sandbox.run(
                         Sandbox.isAdministrative(command.getFirst()) ? sandbox.user(Caller.ROOT) : owner, command));
@@ -129,7 +130,7 @@ final class TryCommand implements Callable<Integer> {
     }
 
     /** Parses every command before any runs, so that a mistake in the last one is reported at once. */
-    private List<List<String>> commands() {
+    private List<List<String>> parseCommands() {
         List<List<String>> commands = new ArrayList<>();
         if (each.isPresent()) {
             if (!qsubArguments.isEmpty()) {
@@ -145,7 +146,7 @@ final class TryCommand implements Callable<Integer> {
         return commands;
     }
 
-    private Consumer<CommandResult> report() {
+    private Consumer<CommandResult> reporter() {
         PrintWriter out = spec.commandLine().getOut();
         if (!json) {
             return new TextReport(out, full ? TextReport.Detail.FULL : TextReport.Detail.BRIEF)::print;

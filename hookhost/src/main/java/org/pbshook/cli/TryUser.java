@@ -15,7 +15,7 @@ final class TryUser {
     /** Stands in for root, whose jobs PBS refuses. */
     private static final String NOBODY = "nobody";
 
-    private static final Set<String> PERSONAL = Set.of("HOME", "LOGNAME", "USER", "SHELL", "MAIL", "PWD");
+    private static final Set<String> PERSONAL_VARIABLES = Set.of("HOME", "LOGNAME", "USER", "SHELL", "MAIL", "PWD");
 
     private TryUser() {}
 
@@ -23,9 +23,9 @@ final class TryUser {
      * The invoking user submits from the current directory. Any other user submits from their home, with this process's
      * environment.
      */
-    static Caller named(Optional<String> name, String host) {
+    static Caller callerFor(Optional<String> name, String host) {
         String self = System.getProperty("user.name");
-        String user = name.map(given -> checked("--user", given)).orElse(Caller.ROOT.equals(self) ? NOBODY : self);
+        String user = name.map(given -> checkName("--user", given)).orElse(Caller.ROOT.equals(self) ? NOBODY : self);
         NameService names = new NameService();
         Caller caller = names.user(user)
                 .map(entry ->
@@ -33,10 +33,10 @@ final class TryUser {
                 .orElse(Caller.of(user, host));
         Map<String, String> environment = new TreeMap<>(System.getenv());
         if (!user.equals(self)) {
-            environment.keySet().removeAll(PERSONAL);
+            environment.keySet().removeAll(PERSONAL_VARIABLES);
         }
         Path here = Path.of("").toAbsolutePath();
-        return (name.isEmpty() || user.equals(self) ? caller.in(here.toString(), here) : caller)
+        return (name.isEmpty() || user.equals(self) ? caller.inDirectory(here.toString(), here) : caller)
                 .withVariables(environment);
     }
 
@@ -44,13 +44,13 @@ final class TryUser {
      * The user that hooks find with {@code pwd} and {@code grp}. None is simulated if the account exists and {@code
      * --groups} is absent.
      */
-    static SimulatedUsers madeUp(Caller caller, boolean groupsAreGiven) {
+    static SimulatedUsers simulatedUsers(Caller caller, boolean groupsAreGiven) {
         boolean isReal =
                 !groupsAreGiven && new NameService().user(caller.user()).isPresent();
         return new SimulatedUsers(isReal ? Map.of() : Map.of(caller.user(), caller.groups()), Set.of());
     }
 
-    static String checked(String option, String name) {
+    static String checkName(String option, String name) {
         if (!name.matches("[^\\s\\p{Cc},:]+")) {
             throw new UserError(
                     "invalid %s \"%s\": expected a name without spaces, commas or colons".formatted(option, name));

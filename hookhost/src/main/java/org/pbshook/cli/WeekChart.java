@@ -24,13 +24,13 @@ final class WeekChart {
         List<String> lines = new ArrayList<>();
         lines.add(MARGIN + "0     3     6     9     12    15    18    21");
         for (int day = 0; day < 7; day++) {
-            lines.add(day(calendar, from.toLocalDate().plusDays(day), from.getZone()));
+            lines.add(drawDay(calendar, from.toLocalDate().plusDays(day), from.getZone()));
         }
         lines.add(MARGIN + "# prime   . non-prime");
         return lines;
     }
 
-    private static String day(PrimeCalendar calendar, LocalDate date, ZoneId zone) {
+    private static String drawDay(PrimeCalendar calendar, LocalDate date, ZoneId zone) {
         StringBuilder slots = new StringBuilder(".".repeat(SLOTS));
         List<String> periods = new ArrayList<>();
         ZonedDateTime midnight = date.plusDays(1).atStartOfDay(zone);

@@ -17,9 +17,9 @@ import org.slf4j.LoggerFactory;
 /**
  * A small file in which the daemon records its progress. The daemon can do without it, so damage is not an error.
  *
- * @param isSound whether a value that has been read makes sense. Its fields may be null.
+ * @param isValid whether a value that has been read makes sense. Its fields may be null.
  */
-public record VersionedJsonFile<T>(Path path, int version, Class<T> type, Predicate<T> isSound) {
+public record VersionedJsonFile<T>(Path path, int version, Class<T> type, Predicate<T> isValid) {
     private static final Logger LOG = LoggerFactory.getLogger(VersionedJsonFile.class);
 
     /**
@@ -44,7 +44,7 @@ public record VersionedJsonFile<T>(Path path, int version, Class<T> type, Predic
                     : Optional.of(Json.MAPPER
                                     .reader(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
                                     .treeToValue(stored, type))
-                            .filter(isSound);
+                            .filter(isValid);
         } catch (IOException | IllegalArgumentException _) {
             return Optional.empty();
         }

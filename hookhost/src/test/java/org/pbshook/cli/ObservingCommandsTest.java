@@ -156,10 +156,10 @@ class ObservingCommandsTest {
     @ParameterizedTest
     @ValueSource(strings = {"9715", ":9715", "[::1]:9715"})
     void metricsAreOnLoopbackUnlessAHostIsNamed(String text) {
-        InetSocketAddress address = ObservationOptions.address(text);
+        InetSocketAddress address = MonitoringOptions.address(text);
         assertThat(List.of(address.getAddress().isLoopbackAddress(), address.getPort()))
                 .isEqualTo(List.of(true, 9715));
-        assertThatThrownBy(() -> ObservationOptions.address(text + "0")).hasMessageContaining("expected a port");
+        assertThatThrownBy(() -> MonitoringOptions.address(text + "0")).hasMessageContaining("expected a port");
     }
 
     @ParameterizedTest

@@ -52,7 +52,7 @@ final class ManPage {
         return finish();
     }
 
-    String from(String help) {
+    String fromHelpText(String help) {
         return request("SH DESCRIPTION").verbatim(help).finish();
     }
 

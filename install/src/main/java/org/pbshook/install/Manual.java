@@ -38,7 +38,8 @@ final class Manual {
     private void writePages(CommandSpec command, Path directory) throws IOException {
         ManPage page = new ManPage(command);
         Files.writeString(
-                directory.resolve(ManPage.name(command) + ".1"), command == fs ? page.from(fsHelp) : page.generate());
+                directory.resolve(ManPage.name(command) + ".1"),
+                command == fs ? page.fromHelpText(fsHelp) : page.generate());
         for (CommandLine subcommand : command.subcommands().values()) {
             writePages(subcommand.getCommandSpec(), directory);
         }

@@ -27,7 +27,7 @@ public record CompletedRequest(Form form, List<Chunk> chunks, Destination destin
          * Job-wide resources in a queue with a default select. The server uses that select, and a hook cannot add to
          * its chunks.
          */
-        record Closed() implements Form {}
+        record DefaultSelect() implements Form {}
     }
 
     /** @param resources by their defined names, without quotes */
@@ -59,7 +59,7 @@ public record CompletedRequest(Form form, List<Chunk> chunks, Destination destin
             select = Select.parse(written);
             form = asked.containsKey("select") || !hasJobWideHostResources(asked, table)
                     ? new Form.Selected(select)
-                    : new Form.Closed();
+                    : new Form.DefaultSelect();
         } else if (nodes != null) {
             // Listing the vnodes would be slow. The server refuses a property that is neither resource nor vnode.
             select = ServerDefaults.selectFromNodes(

@@ -23,12 +23,12 @@ public record Destination(PbsObject queue, PbsObject server) {
         PbsObject server = cluster.findKept(ObjectKind.SERVER, "").orElseThrow();
         String name = queue.split("@", -1)[0];
         List<Destination> found = new ArrayList<>();
-        follow(name.isEmpty() ? server.get("default_queue").orElse("") : name, cluster, new HashSet<>())
+        executionQueuesBehind(name.isEmpty() ? server.get("default_queue").orElse("") : name, cluster, new HashSet<>())
                 .forEach(each -> found.add(new Destination(each, server)));
         return found;
     }
 
-    private static List<PbsObject> follow(String name, Cluster cluster, Set<String> seen) {
+    private static List<PbsObject> executionQueuesBehind(String name, Cluster cluster, Set<String> seen) {
         Optional<PbsObject> queue =
                 name.isEmpty() || !seen.add(name) ? Optional.empty() : cluster.findKept(ObjectKind.QUEUE, name);
         if (queue.isEmpty() || !isRouting(queue.get())) {
@@ -39,7 +39,7 @@ public record Destination(PbsObject queue, PbsObject server) {
             String[] parts = next.strip().split("@", 2);
             if (parts.length == 1
                     || parts[1].split("[.:]", -1)[0].equals(cluster.facts().host())) {
-                found.addAll(follow(parts[0], cluster, seen));
+                found.addAll(executionQueuesBehind(parts[0], cluster, seen));
             }
         }
         return found;

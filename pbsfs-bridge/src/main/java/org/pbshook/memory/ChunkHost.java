@@ -31,7 +31,7 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
     }
 
     /** Whether the scheduler could put the chunk here, were the node idle. */
-    boolean holds(Map<ResourceDef, String> chunk) {
+    boolean canHold(Map<ResourceDef, String> chunk) {
         for (Map.Entry<ResourceDef, String> asked : chunk.entrySet()) {
             if (!offers(asked.getKey(), asked.getValue())) {
                 return false;
@@ -41,7 +41,7 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
     }
 
     /** Whether every vnode here that has cpus offers the value, as a vnode must to take a part of a chunk. */
-    boolean offersThroughout(ResourceDef resource, String asked) {
+    boolean offersOnEveryVnode(ResourceDef resource, String asked) {
         return vnodes.stream()
                 .map(vnode -> of(vnode.name(), List.of(vnode)))
                 .allMatch(part -> part.ncpus == 0 || part.offers(resource, asked));

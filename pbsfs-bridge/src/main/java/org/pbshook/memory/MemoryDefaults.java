@@ -31,16 +31,16 @@ public final class MemoryDefaults {
 
     private final MemoryPolicy policy;
     private final ResourceTable table;
-    private final boolean enforced;
+    private final boolean memoryIsEnforced;
     private final Tiers tiers;
 
     /** @param pin the tier to hold the chunk to */
     private record Choice(long kilobytes, Optional<String> pin) {}
 
-    private MemoryDefaults(MemoryPolicy policy, Cluster cluster, Tiers tiers, boolean enforced) {
+    private MemoryDefaults(MemoryPolicy policy, Cluster cluster, Tiers tiers, boolean memoryIsEnforced) {
         this.policy = policy;
         this.table = cluster.facts().resources();
-        this.enforced = enforced;
+        this.memoryIsEnforced = memoryIsEnforced;
         this.tiers = tiers;
     }
 
@@ -60,23 +60,23 @@ public final class MemoryDefaults {
 
     /**
      * @param tiers asked only if some chunk lacks memory
-     * @param enforced whether cgroups turn a job's memory into a hard limit, so that only a named default is safe
+     * @param memoryIsEnforced whether cgroups turn a job's memory into a hard limit, so that only a named default is safe
      * @return the entries to set in the job's {@code Resource_List}
      */
     public static Map<String, String> of(
-            MemoryPolicy policy, JobRequest job, Cluster cluster, Supplier<Tiers> tiers, boolean enforced) {
-        if (enforced && !policy.namesDefault()) {
+            MemoryPolicy policy, JobRequest job, Cluster cluster, Supplier<Tiers> tiers, boolean memoryIsEnforced) {
+        if (memoryIsEnforced && !policy.namesDefault()) {
             return Map.of();
         }
         List<CompletedRequest> requests = job.requests(cluster, Set.of(MEM));
-        boolean open = !requests.isEmpty()
+        boolean needsDefault = !requests.isEmpty()
                 && !job.asked().containsKey(MEM)
                 && requests.stream().map(CompletedRequest::form).distinct().count() == 1
                 && IntStream.range(0, requests.getFirst().chunks().size())
                         .anyMatch(index -> lacksMemory(requests, index));
         try {
-            return open
-                    ? new MemoryDefaults(policy, cluster, tiers.get(), enforced).plan(job.queue(), requests)
+            return needsDefault
+                    ? new MemoryDefaults(policy, cluster, tiers.get(), memoryIsEnforced).plan(job.queue(), requests)
                     : Map.of();
         } catch (IllegalArgumentException | ArithmeticException _) {
             // A malformed or absurd quantity is for the server to refuse, in its own words.
@@ -111,8 +111,8 @@ public final class MemoryDefaults {
                 boolean agreed = each.stream().map(Choice::pin).distinct().count() == 1;
                 each.stream()
                         .min(Comparator.comparingLong(Choice::kilobytes))
-                        .ifPresent(least ->
-                                choices.put(at, agreed ? least : new Choice(least.kilobytes(), Optional.empty())));
+                        .ifPresent(smallest -> choices.put(
+                                at, agreed ? smallest : new Choice(smallest.kilobytes(), Optional.empty())));
             }
         }
         fitLimits(choices, requests);
@@ -121,7 +121,7 @@ public final class MemoryDefaults {
                 : switch (first.form()) {
                     case CompletedRequest.Form.Selected(Select select) -> Map.of("select", inChunks(select, choices));
                     case CompletedRequest.Form.JobWide _ -> jobWide(first.chunks(), choices);
-                    case CompletedRequest.Form.Closed _ -> Map.of();
+                    case CompletedRequest.Form.DefaultSelect _ -> Map.of();
                 };
     }
 
@@ -136,16 +136,16 @@ public final class MemoryDefaults {
                         .or(policy::memPerCpu)
                         .map(each -> each.times(chunk.ncpus())));
         return given.map(size -> size.kilobytes().longValueExact())
-                .or(() -> lowest.filter(_ -> !enforced).map(group -> shareOf(group, chunk)))
+                .or(() -> lowest.filter(_ -> !memoryIsEnforced).map(group -> proportionalMemory(group, chunk)))
                 .filter(kilobytes -> kilobytes > 0)
-                .map(kilobytes -> new Choice(kilobytes, lowest.flatMap(group -> pin(group, chunk, kilobytes))));
+                .map(kilobytes -> new Choice(kilobytes, lowest.flatMap(group -> tierToPin(group, chunk, kilobytes))));
     }
 
     /**
      * The cpus' share of a node's memory. It is rounded down to megabytes, so that chunks for all of a node's cpus fit
      * any node of the tier.
      */
-    private static long shareOf(Tiers.Group group, CompletedRequest.Chunk chunk) {
+    private static long proportionalMemory(Tiers.Group group, CompletedRequest.Chunk chunk) {
         return group.nodes().stream()
                         .mapToLong(
                                 node -> Math.multiplyExact(node.kilobytes(), chunk.ncpus()) / node.ncpus() / KB_IN_MB)
@@ -158,13 +158,13 @@ public final class MemoryDefaults {
      * The tier to pin the chunk to. Empty unless some node of the tier has the label and the memory, or the job would
      * never start.
      */
-    private Optional<String> pin(Tiers.Group group, CompletedRequest.Chunk chunk, long kilobytes) {
+    private Optional<String> tierToPin(Tiers.Group group, CompletedRequest.Chunk chunk, long kilobytes) {
         String tier = group.tier().name();
         return policy.pin()
                 .filter(resource -> !chunk.resources().containsKey(resource))
                 .flatMap(table::find)
                 .filter(resource -> group.nodes().stream()
-                        .anyMatch(node -> node.kilobytes() >= kilobytes && node.offersThroughout(resource, tier)))
+                        .anyMatch(node -> node.kilobytes() >= kilobytes && node.offersOnEveryVnode(resource, tier)))
                 .map(_ -> tier);
     }
 
@@ -215,8 +215,8 @@ public final class MemoryDefaults {
     /** The server divides a job-wide amount evenly among {@code nodes=}, so each gets the least that any would. */
     private Map<String, String> jobWide(List<CompletedRequest.Chunk> chunks, Map<Integer, Choice> choices) {
         long nodes = chunks.stream().mapToLong(CompletedRequest.Chunk::count).sum();
-        Choice least = Collections.min(choices.values(), Comparator.comparingLong(Choice::kilobytes));
-        return entries(nodes == 1 ? least : new Choice(least.kilobytes() * nodes, Optional.empty()));
+        Choice smallest = Collections.min(choices.values(), Comparator.comparingLong(Choice::kilobytes));
+        return entries(nodes == 1 ? smallest : new Choice(smallest.kilobytes() * nodes, Optional.empty()));
     }
 
     private Map<String, String> entries(Choice choice) {

@@ -18,11 +18,11 @@ import org.pbshook.model.ResourceTable;
 /** A cluster's vnodes, grouped by their memory. Those without cpus or memory belong to no tier. */
 public final class Tiers {
     /** Identical machines report slightly different sizes, so sizes within this ratio of the smallest form one tier. */
-    private static final double NEAR_EQUAL = 1.10;
+    private static final double MAX_RATIO_IN_TIER = 1.10;
 
     private final MemoryPolicy policy;
     private final List<PbsObject> vnodes;
-    private final List<Group> ofVnodes;
+    private final List<Group> groups;
     private final Map<String, List<ChunkHost>> byHost;
     private final Set<String> queuesWithNodes;
 
@@ -34,7 +34,7 @@ public final class Tiers {
         List<ChunkHost> nodes = vnodes.stream()
                 .map(vnode -> ChunkHost.of(vnode.name(), List.of(vnode)))
                 .toList();
-        this.ofVnodes = group(nodes.stream());
+        this.groups = groupByMemory(nodes.stream());
         this.byHost = nodes.stream().collect(Collectors.groupingBy(ChunkHost::host));
         this.queuesWithNodes =
                 vnodes.stream().flatMap(vnode -> vnode.get("queue").stream()).collect(Collectors.toSet());
@@ -42,14 +42,15 @@ public final class Tiers {
 
     /** The tiers, from the smallest up. */
     public List<Group> groups() {
-        return ofVnodes;
+        return groups;
     }
 
     /**
      * The lowest tier that can hold the chunk, with the places in it that can: single vnodes, or else several vnodes of
      * one host.
      */
-    Optional<Group> lowestFor(CompletedRequest.Chunk chunk, String queue, Optional<String> from, ResourceTable table) {
+    Optional<Group> lowestFor(
+            CompletedRequest.Chunk chunk, String queue, Optional<String> minTier, ResourceTable table) {
         Map<ResourceDef, String> needs = new HashMap<>();
         // The scheduler does not place by a resource that no vnode offers, such as mpiprocs.
         chunk.resources()
@@ -60,21 +61,21 @@ public final class Tiers {
         needs.keySet().removeIf(resource -> resource.name().equals("ncpus"));
         String tiedTo = queuesWithNodes.contains(queue) ? queue : "";
         Predicate<ChunkHost> fits =
-                node -> node.queue().equals(tiedTo) && node.ncpus() >= chunk.ncpus() && node.holds(needs);
+                node -> node.queue().equals(tiedTo) && node.ncpus() >= chunk.ncpus() && node.canHold(needs);
         Map<ResourceDef, String> labels = new HashMap<>(needs);
         labels.keySet().removeIf(ChunkHost::isAmount);
         Map<String, List<ChunkHost>> smaller = new HashMap<>();
-        for (Group group : from(ofVnodes, from)) {
+        for (Group group : startingAt(groups, minTier)) {
             List<ChunkHost> places = group.nodes().stream().filter(fits).toList();
             if (places.isEmpty()) {
                 // The scheduler spreads a chunk over the vnodes of a host.
                 group.nodes().stream()
                         .filter(node -> vnodesOf(node.host()).size() > 1)
-                        .filter(node -> node.queue().equals(tiedTo) && node.holds(labels))
+                        .filter(node -> node.queue().equals(tiedTo) && node.canHold(labels))
                         .forEach(node -> smaller.computeIfAbsent(node.host(), _ -> new ArrayList<>())
                                 .add(node));
                 places = smaller.values().stream()
-                        .flatMap(parts -> spread(parts, chunk.ncpus(), fits).stream())
+                        .flatMap(parts -> spreadOverVnodes(parts, chunk.ncpus(), fits).stream())
                         .toList();
             }
             if (!places.isEmpty()) {
@@ -82,7 +83,7 @@ public final class Tiers {
             }
         }
         // Some hosts have their cpus on one vnode, and their memory or other resources on another.
-        return from(group(hosts()), from).stream()
+        return startingAt(groupByMemory(hosts()), minTier).stream()
                 .map(group -> new Group(
                         group.tier(), group.nodes().stream().filter(fits).toList()))
                 .filter(group -> !group.nodes().isEmpty())
@@ -90,7 +91,7 @@ public final class Tiers {
     }
 
     /** The first few of a host's vnodes that hold a chunk together, with those that offer only other resources. */
-    private Optional<ChunkHost> spread(List<ChunkHost> smallestFirst, long ncpus, Predicate<ChunkHost> fits) {
+    private Optional<ChunkHost> spreadOverVnodes(List<ChunkHost> smallestFirst, long ncpus, Predicate<ChunkHost> fits) {
         String host = smallestFirst.getFirst().host();
         List<ChunkHost> others = vnodesOf(host).stream()
                 .filter(node -> node.ncpus() == 0 && node.kilobytes() == 0)
@@ -109,7 +110,7 @@ public final class Tiers {
         return Optional.empty();
     }
 
-    private static List<Group> from(List<Group> groups, Optional<String> tier) {
+    private static List<Group> startingAt(List<Group> groups, Optional<String> tier) {
         return groups.stream()
                 .dropWhile(group ->
                         tier.isPresent() && !tier.get().equals(group.tier().name()))
@@ -128,29 +129,32 @@ public final class Tiers {
         return ChunkHost.of(host, parts.flatMap(part -> part.vnodes().stream()).toList());
     }
 
-    private List<Group> group(Stream<ChunkHost> nodes) {
+    private List<Group> groupByMemory(Stream<ChunkHost> nodes) {
         List<Group> groups = new ArrayList<>();
         policy.tiers().forEach(tier -> groups.add(new Group(tier, new ArrayList<>())));
         nodes.filter(node -> node.ncpus() > 0 && node.kilobytes() > 0)
                 .sorted(Comparator.comparingLong(ChunkHost::kilobytes))
-                .forEachOrdered(node -> (policy.tiers().isEmpty() ? derived(groups, node) : configured(groups, node))
+                .forEachOrdered(node -> (policy.tiers().isEmpty()
+                                ? derivedGroupOf(groups, node)
+                                : configuredGroupOf(groups, node))
                         .ifPresent(group -> group.nodes().add(node)));
         return groups;
     }
 
-    private static Optional<Group> configured(List<Group> groups, ChunkHost node) {
+    private static Optional<Group> configuredGroupOf(List<Group> groups, ChunkHost node) {
         return groups.stream()
                 .filter(group -> group.tier()
                         .upTo()
-                        .map(most -> node.kilobytes() <= most.kilobytes().longValue())
+                        .map(max -> node.kilobytes() <= max.kilobytes().longValue())
                         .orElse(true))
                 .findFirst();
     }
 
-    private static Optional<Group> derived(List<Group> groups, ChunkHost node) {
+    private static Optional<Group> derivedGroupOf(List<Group> groups, ChunkHost node) {
         if (groups.isEmpty()
                 || node.kilobytes()
-                        > NEAR_EQUAL * groups.getLast().nodes().getFirst().kilobytes()) {
+                        > MAX_RATIO_IN_TIER
+                                * groups.getLast().nodes().getFirst().kilobytes()) {
             String name = "tier" + (groups.size() + 1);
             groups.add(new Group(new MemoryPolicy.Tier(name, Optional.empty(), Optional.empty()), new ArrayList<>()));
         }

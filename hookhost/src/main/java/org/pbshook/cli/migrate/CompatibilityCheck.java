@@ -13,7 +13,7 @@ import org.pbshook.script.Script;
 /** Finds what would keep a native hook's copy from running in pbshook, without running the copy. */
 public record CompatibilityCheck(InProcessRunner runner) {
     /** The problems found, each with its file and line. */
-    List<String> faults(Path directory, String hook) throws IOException {
+    List<String> findProblems(Path directory, String hook) throws IOException {
         List<Path> files = HookFiles.byName(directory).get(hook);
         if (files == null) {
             return List.of("%s has no hook named %s".formatted(directory, hook));

@@ -18,14 +18,14 @@ final class HookOrder {
     private HookOrder() {}
 
     /** An order for each copy, such that the copies run in the originals' sequence. Most orders stay as they are. */
-    static Map<String, Integer> preserving(List<NativeHook> hooks) {
+    static Map<String, Integer> preservingSequence(List<NativeHook> hooks) {
         Map<String, Integer> orders = new HashMap<>();
-        List<NativeHook> sequence = inSequence(hooks);
+        List<NativeHook> sequence = sortedByOrder(hooks);
         for (int i = 0; i < sequence.size(); i++) {
             NativeHook hook = sequence.get(i);
             int order = hook.number("order");
             for (NativeHook earlier : sequence.subList(0, i)) {
-                if (!shared(earlier, hook).isEmpty()) {
+                if (!sharedEvents(earlier, hook).isEmpty()) {
                     int earlierOrder = Objects.requireNonNull(orders.get(earlier.name()));
                     order = Math.max(order, earlierOrder + (earlier.name().compareTo(hook.name()) > 0 ? 1 : 0));
                 }
@@ -44,30 +44,30 @@ final class HookOrder {
         if (hooks.stream().noneMatch(hook -> hook.name().equals(Forwarder.NAME))) {
             hooks.add(new NativeHook(Forwarder.NAME, Map.of("order", "1")));
         }
-        List<NativeHook> sequence = inSequence(hooks);
+        List<NativeHook> sequence = sortedByOrder(hooks);
         int forwarder = sequence.stream().map(NativeHook::name).toList().indexOf(Forwarder.NAME);
         List<String> warnings = new ArrayList<>();
-        for (int mover = 0; mover < sequence.size(); mover++) {
-            for (int stayer = 0; stayer < sequence.size(); stayer++) {
-                NativeHook moved = sequence.get(mover);
-                NativeHook staying = sequence.get(stayer);
+        for (int movedIndex = 0; movedIndex < sequence.size(); movedIndex++) {
+            for (int stayingIndex = 0; stayingIndex < sequence.size(); stayingIndex++) {
+                NativeHook moved = sequence.get(movedIndex);
+                NativeHook staying = sequence.get(stayingIndex);
                 boolean flips = moving.contains(moved.name())
                         && !moving.contains(staying.name())
-                        && stayer != forwarder
-                        && (mover < stayer) != (forwarder < stayer);
+                        && stayingIndex != forwarder
+                        && (movedIndex < stayingIndex) != (forwarder < stayingIndex);
                 if (flips
                         && moved.isEnabled()
                         && staying.isEnabled()
-                        && !shared(moved, staying).isEmpty()) {
+                        && !sharedEvents(moved, staying).isEmpty()) {
                     warnings.add(
                             "%s runs %s %s (order %d) for %s, but would run %s it once hosted: the forwarder's order is %d"
                                     .formatted(
                                             moved.name(),
-                                            mover < stayer ? "before" : "after",
+                                            movedIndex < stayingIndex ? "before" : "after",
                                             staying.name(),
                                             staying.number("order"),
-                                            String.join(", ", shared(moved, staying)),
-                                            mover < stayer ? "after" : "before",
+                                            String.join(", ", sharedEvents(moved, staying)),
+                                            movedIndex < stayingIndex ? "after" : "before",
                                             sequence.get(forwarder).number("order")));
                 }
             }
@@ -75,14 +75,14 @@ final class HookOrder {
         return warnings;
     }
 
-    private static List<NativeHook> inSequence(List<NativeHook> hooks) {
+    private static List<NativeHook> sortedByOrder(List<NativeHook> hooks) {
         return hooks.stream()
                 .sorted(Comparator.comparingInt(hook -> hook.number("order")))
                 .toList();
     }
 
     /** The events for which both hooks run in one chain. */
-    private static List<String> shared(NativeHook first, NativeHook second) {
+    private static List<String> sharedEvents(NativeHook first, NativeHook second) {
         List<String> events = new ArrayList<>(first.events());
         events.retainAll(second.events());
         events.removeAll(Collections.singleton(EventType.PERIODIC.toString()));

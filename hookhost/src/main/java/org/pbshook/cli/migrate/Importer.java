@@ -22,7 +22,7 @@ import org.pbshook.pbs.NativeHook;
 public final class Importer {
     private final PbsConf conf;
     private final Path directory;
-    private final CompatibilityCheck fitness;
+    private final CompatibilityCheck compatibility;
 
     /**
      * @param ready whether its copy will run
@@ -32,10 +32,10 @@ public final class Importer {
 
     public record Report(List<Result> results, List<String> warnings) {}
 
-    public Importer(PbsConf conf, Path directory, CompatibilityCheck fitness) {
+    public Importer(PbsConf conf, Path directory, CompatibilityCheck compatibility) {
         this.conf = conf;
         this.directory = directory;
-        this.fitness = fitness;
+        this.compatibility = compatibility;
     }
 
     /** @param all the server's hooks, in its order */
@@ -44,14 +44,15 @@ public final class Importer {
                 directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
         List<NativeHook> hooks =
                 all.stream().filter(hook -> !hook.name().equals(Forwarder.NAME)).toList();
-        Map<String, Integer> orders = HookOrder.preserving(
-                hooks.stream().filter(hook -> obstacle(hook).isEmpty()).toList());
+        Map<String, Integer> orders = HookOrder.preservingSequence(hooks.stream()
+                .filter(hook -> reasonToStayNative(hook).isEmpty())
+                .toList());
         List<Result> results = new ArrayList<>();
         for (NativeHook hook : hooks) {
-            Optional<String> obstacle = obstacle(hook);
+            Optional<String> reason = reasonToStayNative(hook);
             results.add(
-                    obstacle.isPresent()
-                            ? new Result(hook.name(), false, List.of(obstacle.get()))
+                    reason.isPresent()
+                            ? new Result(hook.name(), false, List.of(reason.get()))
                             : copy(hook, orders.getOrDefault(hook.name(), hook.number("order"))));
         }
         List<String> moving =
@@ -59,12 +60,12 @@ public final class Importer {
         return new Report(results, HookOrder.warnings(all, moving));
     }
 
-    private Optional<String> obstacle(NativeHook hook) {
-        List<String> foreign = hook.events().stream()
+    private Optional<String> reasonToStayNative(NativeHook hook) {
+        List<String> unsupported = hook.events().stream()
                 .filter(event -> EventType.named(event).isEmpty())
                 .toList();
-        if (!foreign.isEmpty()) {
-            return Optional.of("pbshook does not run " + String.join(", ", foreign) + " hooks");
+        if (!unsupported.isEmpty()) {
+            return Optional.of("pbshook does not run " + String.join(", ", unsupported) + " hooks");
         }
         if (hook.events().isEmpty()) {
             return Optional.of("it has no event");
@@ -102,8 +103,8 @@ public final class Importer {
         if (!hook.isEnabled()) {
             remarks.add("it is disabled on the server too");
         }
-        List<String> faults = fitness.faults(directory, hook.name());
-        remarks.addAll(faults);
-        return new Result(hook.name(), faults.isEmpty(), remarks);
+        List<String> problems = compatibility.findProblems(directory, hook.name());
+        remarks.addAll(problems);
+        return new Result(hook.name(), problems.isEmpty(), remarks);
     }
 }

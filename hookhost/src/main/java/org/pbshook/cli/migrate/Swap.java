@@ -24,8 +24,8 @@ import org.pbshook.protocol.DaemonStatus;
  * past both.
  */
 public final class Swap {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final Duration LOOK = Duration.ofMillis(50);
+    private static final Duration RELOAD_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
     private final PbsClient pbsClient;
     private final StateDirectory state;
@@ -41,7 +41,7 @@ public final class Swap {
     }
 
     /** @param names empty for every enabled native hook that has a copy */
-    public Result toHosted(List<String> names, CompatibilityCheck fitness) throws IOException {
+    public Result toHosted(List<String> names, CompatibilityCheck compatibility) throws IOException {
         DaemonStatus status = StatusClient.ask(state);
         if (!Files.isSameFile(Path.of(status.directory()), directory)) {
             throw new IOException("the daemon serves " + status.directory() + ", not " + directory);
@@ -49,53 +49,53 @@ public final class Swap {
         if (!status.forwarder().equals(DaemonStatus.INSTALLED)) {
             throw new IOException("the forwarder is " + status.forwarder());
         }
-        List<NativeHook> fit = new ArrayList<>();
-        List<String> left = new ArrayList<>();
-        for (NativeHook hook : pairs(names)) {
+        List<NativeHook> compatible = new ArrayList<>();
+        List<String> warnings = new ArrayList<>();
+        for (NativeHook hook : hooksWithCopies(names)) {
             if (hook.isEnabled() || !names.isEmpty()) {
-                List<String> faults = fitness.faults(directory, hook.name());
-                faults.forEach(fault -> left.add(hook.name() + " stays native: " + fault));
-                if (faults.isEmpty()) {
-                    fit.add(hook);
+                List<String> problems = compatibility.findProblems(directory, hook.name());
+                problems.forEach(problem -> warnings.add(hook.name() + " stays native: " + problem));
+                if (problems.isEmpty()) {
+                    compatible.add(hook);
                 }
             }
         }
-        setCopies(fit, true);
+        setCopiesEnabled(compatible, true);
         try {
-            awaitCopies(fit, true);
+            awaitCopies(compatible, true);
         } catch (IOException e) {
-            setCopies(fit, false);
+            setCopiesEnabled(compatible, false);
             throw e;
         }
-        setNative(fit, false);
-        return new Result(fit.stream().map(NativeHook::name).toList(), left);
+        setNativeEnabled(compatible, false);
+        return new Result(compatible.stream().map(NativeHook::name).toList(), warnings);
     }
 
     /** @param names empty for every enabled copy of a native hook */
     public Result toNative(List<String> names) throws IOException {
         List<NativeHook> hosted = new ArrayList<>();
-        for (NativeHook hook : pairs(names)) {
-            String source = source(hook);
+        for (NativeHook hook : hooksWithCopies(names)) {
+            String source = readCopy(hook);
             if (!names.isEmpty() || HeaderSyntax.isEnabled(source)) {
                 hosted.add(hook);
             }
         }
-        setNative(hosted, true);
-        setCopies(hosted, false);
-        List<String> left = new ArrayList<>();
+        setNativeEnabled(hosted, true);
+        setCopiesEnabled(hosted, false);
+        List<String> warnings = new ArrayList<>();
         try {
             awaitCopies(hosted, false);
         } catch (IOException e) {
-            left.add("the forwarder still stands in for the copies, since " + e.getMessage()
+            warnings.add("the forwarder still stands in for the copies, since " + e.getMessage()
                     + ". Or run pbshook uninstall");
         }
-        return new Result(hosted.stream().map(NativeHook::name).toList(), left);
+        return new Result(hosted.stream().map(NativeHook::name).toList(), warnings);
     }
 
     /** The native hooks that have a copy. */
-    private List<NativeHook> pairs(List<String> names) throws IOException {
+    private List<NativeHook> hooksWithCopies(List<String> names) throws IOException {
         List<NativeHook> pairs = NativeHook.list(pbsClient).stream()
-                .filter(hook -> Files.exists(copy(hook)) && (names.isEmpty() || names.contains(hook.name())))
+                .filter(hook -> Files.exists(copyOf(hook)) && (names.isEmpty() || names.contains(hook.name())))
                 .toList();
         for (String name : names) {
             if (pairs.stream().noneMatch(hook -> hook.name().equals(name))) {
@@ -105,23 +105,23 @@ public final class Swap {
         return pairs;
     }
 
-    private Path copy(NativeHook hook) {
+    private Path copyOf(NativeHook hook) {
         return directory.resolve(hook.name() + ".py");
     }
 
-    private String source(NativeHook hook) throws IOException {
-        return Files.readString(copy(hook), ISO_8859_1);
+    private String readCopy(NativeHook hook) throws IOException {
+        return Files.readString(copyOf(hook), ISO_8859_1);
     }
 
-    private void setCopies(List<NativeHook> hooks, boolean enabled) throws IOException {
+    private void setCopiesEnabled(List<NativeHook> hooks, boolean enabled) throws IOException {
         for (NativeHook hook : hooks) {
             AtomicFiles.write(
-                    copy(hook).toRealPath(),
-                    HeaderSyntax.withEnabled(source(hook), enabled).getBytes(ISO_8859_1));
+                    copyOf(hook).toRealPath(),
+                    HeaderSyntax.withEnabled(readCopy(hook), enabled).getBytes(ISO_8859_1));
         }
     }
 
-    private void setNative(List<NativeHook> hooks, boolean enabled) throws IOException {
+    private void setNativeEnabled(List<NativeHook> hooks, boolean enabled) throws IOException {
         for (NativeHook hook : hooks) {
             try {
                 NativeHook.set(pbsClient, hook.name(), "enabled", Boolean.toString(enabled));
@@ -133,7 +133,7 @@ public final class Swap {
     }
 
     private void awaitCopies(List<NativeHook> hooks, boolean enabled) throws IOException {
-        Deadline deadline = Deadline.after(PATIENCE);
+        Deadline deadline = Deadline.after(RELOAD_TIMEOUT);
         while (true) {
             DaemonStatus status = StatusClient.ask(state);
             if (hooks.stream().allMatch(hook -> isInForce(hook.name(), status) == enabled)) {
@@ -142,7 +142,7 @@ public final class Swap {
             if (deadline.hasPassed()) {
                 throw new IOException("the daemon has not taken up the change; see pbshook status");
             }
-            LockSupport.parkNanos(LOOK.toNanos());
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
     }
 

@@ -36,33 +36,34 @@ record ActualValue(List<String> values, ValueType type, Form form) {
     /** @throws IllegalArgumentException if the expected value is not of the key's type */
     boolean meets(Expectation expected) {
         String wanted = expected.value();
-        if (!expected.partial() && !wanted.isEmpty() && isTyped() && !StoredValues.fits(type, wanted)) {
+        if (!expected.partial() && !wanted.isEmpty() && isNumeric() && !StoredValues.isValid(type, wanted)) {
             throw new IllegalArgumentException("%s can never be %s".formatted(expected.key(), quoted(wanted)));
         }
         boolean found = wanted.isEmpty()
                 ? values.isEmpty()
-                : values.stream().anyMatch(value -> expected.partial() ? holds(value, wanted) : equal(value, wanted));
+                : values.stream()
+                        .anyMatch(value -> expected.partial() ? contains(value, wanted) : isEqual(value, wanted));
         return found != expected.negated();
     }
 
-    private boolean isTyped() {
+    private boolean isNumeric() {
         return type == ValueType.SIZE || type == ValueType.DURATION || type == ValueType.PBS_FLOAT;
     }
 
-    private boolean holds(String value, String part) {
+    private boolean contains(String value, String part) {
         return form == Form.LIST
                 ? StoredValues.items(value).containsAll(StoredValues.items(part))
                 : value.contains(part);
     }
 
-    private boolean equal(String value, String wanted) {
+    private boolean isEqual(String value, String wanted) {
         if (form == Form.JSON) {
-            return StateValues.same(value, wanted);
+            return StateValues.areEqual(value, wanted);
         }
         if (form == Form.LIST) {
             return Set.copyOf(StoredValues.items(value)).equals(Set.copyOf(StoredValues.items(wanted)));
         }
-        if (!StoredValues.fits(type, value) || !StoredValues.fits(type, wanted)) {
+        if (!StoredValues.isValid(type, value) || !StoredValues.isValid(type, wanted)) {
             return value.equals(wanted);
         }
         return switch (type) {
@@ -70,22 +71,22 @@ record ActualValue(List<String> values, ValueType type, Form form) {
             case PBS_FLOAT ->
                 Math.abs(Double.parseDouble(value) - Double.parseDouble(wanted))
                         <= TOLERANCE * Math.abs(Double.parseDouble(wanted));
-            default -> spelled(value).equals(spelled(wanted));
+            default -> normalized(value).equals(normalized(wanted));
         };
     }
 
-    private String spelled(String value) {
-        return StateCodes.toWord(type, StoredValues.stored(type, value).orElseThrow());
+    private String normalized(String value) {
+        return StateCodes.toWord(type, StoredValues.toStoredForm(type, value).orElseThrow());
     }
 
     /** The value, written as an expectation that it meets. */
     String describe(String key) {
         return values.isEmpty()
                 ? key + "= (" + (ActualValues.LOG.equals(key) ? "nothing" : "unset") + ")"
-                : values.stream().map(value -> key + "=" + shown(value)).collect(Collectors.joining(" "));
+                : values.stream().map(value -> key + "=" + asWord(value)).collect(Collectors.joining(" "));
     }
 
-    static String shown(String value) {
+    static String asWord(String value) {
         return value.isEmpty() ? "" : value.startsWith("=") ? quoted(value) : ShellWords.literal(value);
     }
 

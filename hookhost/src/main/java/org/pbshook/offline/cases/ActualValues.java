@@ -31,8 +31,8 @@ import org.pbshook.offline.sandbox.site.SiteEditor;
 record ActualValues(
         Sandbox sandbox,
         OfflineHooks hooks,
-        HookSelections choices,
-        CommandResult answer,
+        HookSelections selections,
+        CommandResult result,
         Optional<PbsObject> subject,
         List<Change> pending) {
     static final String LOG = "log";
@@ -41,19 +41,19 @@ record ActualValues(
     private static final String OTHER_KEYS = "message, by, log, changes, restart_cycle, usage/ENTITY, state/HOOK/KEY,"
             + " vnode/NAME/KEY, queue/NAME/KEY, job/NUMBER/KEY or server/KEY";
 
-    ActualValue of(String key) {
+    ActualValue lookUp(String key) {
         return switch (key) {
-            case MESSAGE -> ActualValue.of(answer.message(), ValueType.STR);
+            case MESSAGE -> ActualValue.of(result.message(), ValueType.STR);
             case "by" -> ActualValue.of(rejectingHook().orElse(""), ValueType.STR);
-            case LOG -> new ActualValue(answer.log(), ValueType.STR, ActualValue.Form.SINGLE);
+            case LOG -> new ActualValue(result.log(), ValueType.STR, ActualValue.Form.SINGLE);
             case "changes" -> ActualValue.of(Long.toString(changeCount()), ValueType.PBS_FLOAT);
             case "restart_cycle" ->
                 ActualValue.of(
-                        StoredValues.word(answer.decisions().stream().anyMatch(Decision::restartCycle)),
+                        StoredValues.booleanText(result.decisions().stream().anyMatch(Decision::restartCycle)),
                         ValueType.PBS_BOOL);
             default ->
                 key.matches("[a-z]+/.*")
-                        ? elsewhere(key)
+                        ? lookUpPath(key)
                         : attribute(
                                 subject.orElseThrow(() -> new IllegalArgumentException(
                                         "cannot expect %s, since there is no job here: expected %s"
@@ -63,7 +63,7 @@ record ActualValues(
     }
 
     Stream<Decision.Step> steps() {
-        return answer.decisions().stream().flatMap(decision -> decision.steps().stream());
+        return result.decisions().stream().flatMap(decision -> decision.steps().stream());
     }
 
     Optional<String> rejectingHook() {
@@ -74,14 +74,14 @@ record ActualValues(
 
     /** An attribute that several hooks assign counts once. */
     private long changeCount() {
-        return answer.decisions().stream()
+        return result.decisions().stream()
                 .flatMap(decision -> decision.changes().stream())
                 .map(change -> List.of(change.kind(), change.object(), change.key()))
                 .distinct()
                 .count();
     }
 
-    private ActualValue elsewhere(String key) {
+    private ActualValue lookUpPath(String key) {
         String path = TextParts.after(key, '/');
         return switch (TextParts.before(key, '/')) {
             case "usage" -> usage(path);
@@ -103,7 +103,7 @@ record ActualValues(
 
     private ActualValue state(String hook, String key) {
         return ActualValue.of(
-                hooks.state().get(choices.named(hook).name(), key).orElse(""), ValueType.STR, ActualValue.Form.JSON);
+                hooks.state().get(selections.named(hook).name(), key).orElse(""), ValueType.STR, ActualValue.Form.JSON);
     }
 
     private PbsObject find(ObjectKind kind, String name) {
@@ -120,8 +120,8 @@ record ActualValues(
         Map<String, String> values = object.attributes();
         Optional<ObjectKind.Attribute> known = SiteEditor.attribute(object.kind(), key);
         if (known.isEmpty() && !values.containsKey(key)) {
-            boolean asks = object.kind() == ObjectKind.JOB || object.kind() == ObjectKind.RESV;
-            return resource(object, asks ? AttributeNames.RESOURCE_LIST : "resources_available", key)
+            boolean isJobOrResv = object.kind() == ObjectKind.JOB || object.kind() == ObjectKind.RESV;
+            return resource(object, isJobOrResv ? AttributeNames.RESOURCE_LIST : "resources_available", key)
                     .orElseThrow(() -> new IllegalArgumentException(
                             "unknown key \"%s\": expected a resource, an attribute of a %s, %s"
                                     .formatted(key, object.kind(), OTHER_KEYS)));

@@ -17,7 +17,7 @@ import org.pbshook.offline.sandbox.protocol.IsoTime;
 /** The clock of a case. */
 final class CaseClock {
     /** A Monday noon, so that a case which names no time gives the same result on any day. */
-    static final LocalDateTime USUAL = LocalDateTime.of(2027, 1, 4, 12, 0);
+    static final LocalDateTime DEFAULT_TIME = LocalDateTime.of(2027, 1, 4, 12, 0);
 
     private static final DateTimeFormatter TIME_OF_DAY = DateTimeFormatter.ofPattern("H:mm[:ss]");
 
@@ -31,7 +31,7 @@ final class CaseClock {
                     ? now.plusSeconds(Durations.parse(text))
                     : IsoTime.parse(text, now.getZone()).orElseGet(() -> relative(line.words(), now));
         } catch (DateTimeException | ArithmeticException | IllegalArgumentException _) {
-            throw line.keyword().misuse();
+            throw line.keyword().syntaxError();
         }
     }
 
@@ -39,7 +39,7 @@ final class CaseClock {
     private static ZonedDateTime relative(List<String> words, ZonedDateTime now) {
         DayOfWeek day = words.size() == 1
                 ? now.getDayOfWeek()
-                : day(words.getFirst()).filter(_ -> words.size() == 2).orElseThrow(Keyword.AT::misuse);
+                : day(words.getFirst()).filter(_ -> words.size() == 2).orElseThrow(Keyword.AT::syntaxError);
         return now.with(TemporalAdjusters.nextOrSame(day)).with(LocalTime.parse(words.getLast(), TIME_OF_DAY));
     }
 

@@ -35,7 +35,7 @@ final class CaseFile {
         }
         CaseFile parser = new CaseFile(file);
         for (CaseLineReader.Entry entry : CaseLineReader.read(file, text)) {
-            parser.take(entry);
+            parser.add(entry);
         }
         parser.endBlock();
         if (parser.cases.isEmpty()) {
@@ -44,7 +44,7 @@ final class CaseFile {
         return parser.cases;
     }
 
-    private void take(CaseLineReader.Entry entry) throws Problem.Found {
+    private void add(CaseLineReader.Entry entry) throws Problem.Found {
         switch (entry) {
             case CaseLineReader.Heading next -> {
                 endBlock();
@@ -53,7 +53,7 @@ final class CaseFile {
             case CaseLineReader.Instruction(CaseLine line, boolean indented) when indented -> addToBlock(line);
             case CaseLineReader.Instruction(CaseLine line, boolean _) -> {
                 endBlock();
-                addAtMargin(line);
+                addUnindented(line);
             }
         }
     }
@@ -62,14 +62,14 @@ final class CaseFile {
         if (heading == null) {
             throw new Problem.Found(file, line.number(), "is indented, but under no \"case NAME\" or \"setup\"");
         }
-        if (line.keyword().isOfTheSite()
+        if (line.keyword().definesSite()
                 && block.stream().anyMatch(earlier -> earlier.keyword().isRequest())) {
             throw new Problem.Found(file, line.number(), line.keyword() + " must come before the first command");
         }
         block.add(line);
     }
 
-    private void addAtMargin(CaseLine line) throws Problem.Found {
+    private void addUnindented(CaseLine line) throws Problem.Found {
         if (line.keyword().isRequest()) {
             addCase(line.number(), line.toString(), List.of(line));
         } else if (line.keyword() == Keyword.WAIT || !line.expectations().isEmpty()) {

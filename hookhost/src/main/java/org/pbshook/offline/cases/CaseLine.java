@@ -24,7 +24,7 @@ record CaseLine(
     }
 
     /** The arguments from an index on, as one text in another syntax such as YAML, which needs no quotes around it. */
-    String rest(int from) {
+    String textFrom(int from) {
         List<ShellWords.Word> rest = arguments.subList(from, arguments.size());
         return rest.size() == 1 && rest.getFirst().isQuoted()
                 ? rest.getFirst().text()

@@ -28,7 +28,7 @@ final class CaseLineReader {
 
     private final List<String> lines;
     private final List<Entry> entries = new ArrayList<>();
-    private int number;
+    private int linesRead;
 
     private CaseLineReader(String text) {
         lines = text.lines().toList();
@@ -37,31 +37,31 @@ final class CaseLineReader {
     static List<Entry> read(Path file, String text) throws Problem.Found {
         CaseLineReader reader = new CaseLineReader(text);
         try {
-            while (reader.number < reader.lines.size()) {
+            while (reader.linesRead < reader.lines.size()) {
                 reader.readEntry();
             }
         } catch (IllegalArgumentException e) {
-            throw new Problem.Found(file, reader.number, ErrorText.of(e));
+            throw new Problem.Found(file, reader.linesRead, ErrorText.of(e));
         }
         return reader.entries;
     }
 
     private void readEntry() {
-        String text = lines.get(number++).stripTrailing();
-        int first = number;
+        String text = lines.get(linesRead++).stripTrailing();
+        int first = linesRead;
         Matcher heading = HEADING.matcher(text);
         if (heading.matches()) {
             entries.add(new Heading(first, Optional.ofNullable(heading.group(1))));
             return;
         }
-        List<ShellWords.Word> words = continued(text);
+        List<ShellWords.Word> words = readContinuedWords(text);
         int arrow = words.stream().map(ShellWords.Word::written).toList().indexOf(ARROW);
         if (arrow != 0 && !words.isEmpty()) {
-            CaseLine line = instruction(first, arrow < 0 ? words : words.subList(0, arrow));
+            CaseLine line = parseInstruction(first, arrow < 0 ? words : words.subList(0, arrow));
             entries.add(new Instruction(line, Character.isWhitespace(text.charAt(0))));
         }
         if (arrow >= 0) {
-            expect(Expectation.parse(
+            addExpectations(Expectation.parse(
                     first,
                     words.stream()
                             .skip(arrow)
@@ -71,11 +71,11 @@ final class CaseLineReader {
     }
 
     /** The words of a line, and of those that a backslash joins to it. */
-    private List<ShellWords.Word> continued(String text) {
+    private List<ShellWords.Word> readContinuedWords(String text) {
         List<ShellWords.Word> words = new ArrayList<>(ShellWords.asWritten(text));
-        while (!words.isEmpty() && "\\".equals(words.getLast().written()) && number < lines.size()) {
+        while (!words.isEmpty() && "\\".equals(words.getLast().written()) && linesRead < lines.size()) {
             words.removeLast();
-            words.addAll(ShellWords.asWritten(lines.get(number++).stripTrailing()));
+            words.addAll(ShellWords.asWritten(lines.get(linesRead++).stripTrailing()));
         }
         if (words.stream()
                 .map(ShellWords.Word::written)
@@ -85,7 +85,7 @@ final class CaseLineReader {
         return words;
     }
 
-    private void expect(List<Expectation> more) {
+    private void addExpectations(List<Expectation> more) {
         if (entries.isEmpty()
                 || !(entries.getLast() instanceof Instruction(CaseLine line, boolean _))
                 || !line.keyword().takesExpectations()) {
@@ -105,13 +105,13 @@ final class CaseLineReader {
     }
 
     /** {@code [repeat N] [USER:] COMMAND}, or a keyword and its arguments. */
-    private static CaseLine instruction(int number, List<ShellWords.Word> written) {
+    private static CaseLine parseInstruction(int number, List<ShellWords.Word> written) {
         List<ShellWords.Word> words = new ArrayList<>(written);
         Optional<Keyword> keyword = Keyword.named(words.getFirst().text());
         if (keyword.isPresent()) {
             words.removeFirst();
-            if (words.size() < keyword.get().leastArguments()) {
-                throw keyword.get().misuse();
+            if (words.size() < keyword.get().minArguments()) {
+                throw keyword.get().syntaxError();
             }
             return new CaseLine(number, keyword.get(), words, Optional.empty(), 1, new ArrayList<>());
         }
@@ -131,19 +131,19 @@ final class CaseLineReader {
             words.addFirst(new ShellWords.Word("qsub", "qsub"));
         }
         if (!Sandbox.commands().contains(words.getFirst().text())) {
-            throw unknown(words.getFirst().text());
+            throw unknownWord(words.getFirst().text());
         }
         return new CaseLine(number, Keyword.COMMAND, words, user, times, new ArrayList<>());
     }
 
-    private static IllegalArgumentException unknown(String word) {
+    private static IllegalArgumentException unknownWord(String word) {
         if ("case".equals(word) || "setup".equals(word)) {
             return new IllegalArgumentException("expected \"case NAME\", or \"setup\" alone, at the start of the line");
         }
         return new IllegalArgumentException("unknown word \"%s\": expected case, setup, repeat, %s"
                 .formatted(
                         word,
-                        Stream.concat(Keyword.written().map(Object::toString), Sandbox.commands().stream())
+                        Stream.concat(Keyword.allButCommand().map(Object::toString), Sandbox.commands().stream())
                                 .collect(Collectors.joining(", "))));
     }
 }

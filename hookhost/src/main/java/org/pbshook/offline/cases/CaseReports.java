@@ -24,22 +24,22 @@ public final class CaseReports {
         result.fault()
                 .ifPresentOrElse(
                         fault -> describe(report, place, result.name(), fault),
-                        () -> report.line(place + "passed: " + result.name()));
+                        () -> report.printLine(place + "passed: " + result.name()));
         return text.toString();
     }
 
     private static void describe(TextReport report, String place, String name, CaseResult.Fault fault) {
         if (fault.status() == CaseResult.Status.INVALID) {
-            report.line(place + "invalid: " + fault.message());
+            report.printLine(place + "invalid: " + fault.message());
             return;
         }
-        report.line(place + fault.status() + ": " + name);
+        report.printLine(place + fault.status() + ": " + name);
         if (!fault.command().equals(name)) {
-            report.line("  $ " + fault.command());
+            report.printLine("  $ " + fault.command());
         }
         for (CaseResult.Mismatch mismatch : fault.mismatches()) {
-            report.line("  expected  " + mismatch.expected());
-            report.line("  actual    " + mismatch.actual());
+            report.printLine("  expected  " + mismatch.expected());
+            report.printLine("  actual    " + mismatch.actual());
         }
         report.printSteps(fault.decisions());
     }
@@ -69,13 +69,13 @@ public final class CaseReports {
         return JsonLines.of(line);
     }
 
-    /** @param idle the hooks that no case ran */
-    public static String jsonSummary(List<CaseResult> results, Set<String> idle) {
+    /** @param hooksNotRun the hooks that no case ran */
+    public static String jsonSummary(List<CaseResult> results, Set<String> hooksNotRun) {
         ObjectNode line = Json.MAPPER.createObjectNode();
         for (CaseResult.Status status : CaseResult.Status.values()) {
             line.put(status.toString(), count(results, status));
         }
-        return JsonLines.of(line.set("hooks_not_run", Json.MAPPER.valueToTree(idle)));
+        return JsonLines.of(line.set("hooks_not_run", Json.MAPPER.valueToTree(hooksNotRun)));
     }
 
     static long count(List<CaseResult> results, CaseResult.Status status) {

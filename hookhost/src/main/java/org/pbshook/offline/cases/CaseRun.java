@@ -25,50 +25,50 @@ import org.pbshook.offline.snapshot.SavedSite;
 
 /** Runs one case in a sandbox of its own, and stops at the first line that goes wrong. */
 final class CaseRun {
-    private static final CommandResult NOTHING_ASKED = new CommandResult(List.of(), true, "", "", Map.of(), List.of());
+    private static final CommandResult NO_COMMAND = new CommandResult(List.of(), true, "", "", Map.of(), List.of());
 
     private final Case test;
-    private final Path base;
+    private final Path directory;
     private final OfflineHooks hooks;
-    private final HookSelections choices;
+    private final HookSelections selections;
     private final Map<String, Hook> configured = new HashMap<>();
     private final CaseUsers users;
     private final Sandbox sandbox;
-    private List<String> chosen;
+    private List<String> selectedHooks;
 
-    private CaseRun(Case test, OfflineHooks hooks, HookSelections choices, SavedSite site, Decider decider) {
+    private CaseRun(Case test, OfflineHooks hooks, HookSelections selections, SavedSite site, Decider decider) {
         this.test = test;
-        this.base = test.directory();
+        this.directory = test.directory();
         this.hooks = hooks;
-        this.choices = choices;
-        this.chosen = choices.forFile(test.file());
-        choices.use(chosen, configured);
-        users = new CaseUsers(site.site().name(), base);
+        this.selections = selections;
+        this.selectedHooks = selections.forFile(test.file());
+        selections.use(selectedHooks, configured);
+        users = new CaseUsers(site.site().name(), directory);
         sandbox = site.open(hooks, (event, cluster) -> {
             PbsObject job = event.objects().get("job");
             if (event.type() == EventType.JOBOBIT && job != null) {
-                hooks.fairshare().settle(job, cluster);
+                hooks.fairshare().chargeEndedRun(job, cluster);
             }
-            return users.around(() -> decider.decide(event, cluster));
+            return users.runHooks(() -> decider.decide(event, cluster));
         });
-        sandbox.setTime(site.time().orElse(CaseClock.USUAL.atZone(site.zone())));
+        sandbox.setTime(site.time().orElse(CaseClock.DEFAULT_TIME.atZone(site.zone())));
     }
 
     /** @param decider passes each event on to the hooks */
-    static CaseResult run(Case test, OfflineHooks hooks, HookSelections choices, SiteCache sites, Decider decider) {
+    static CaseResult run(Case test, OfflineHooks hooks, HookSelections selections, SiteCache sites, Decider decider) {
         Stopwatch stopwatch = Stopwatch.start();
         int lineNumber = 0;
         Optional<CaseResult.Fault> fault;
         try {
-            SavedSite site = sites.usual();
+            SavedSite site = sites.defaultSite();
             for (CaseLine line : test.lines()) {
-                if (line.keyword().isOfTheSite()) {
+                if (line.keyword().definesSite()) {
                     lineNumber = line.number();
                     site = sites.after(site, line, test.directory());
                 }
             }
             lineNumber = 0;
-            fault = new CaseRun(test, hooks, choices, site, decider).play();
+            fault = new CaseRun(test, hooks, selections, site, decider).runLines();
         } catch (IllegalArgumentException | IOException e) {
             fault = Optional.of(invalid(lineNumber, e));
         }
@@ -79,16 +79,16 @@ final class CaseRun {
         return CaseResult.Fault.invalid(
                 line,
                 cause instanceof FileSystemException e
-                        ? "cannot read " + e.getFile() + ": " + TextFiles.cause(e)
+                        ? "cannot read " + e.getFile() + ": " + TextFiles.describeFailure(e)
                         : ErrorText.of(cause));
     }
 
-    private Optional<CaseResult.Fault> play() {
+    private Optional<CaseResult.Fault> runLines() {
         for (CaseLine line : test.lines()) {
             try {
                 for (int i = 0; i < line.times(); i++) {
                     Optional<CaseResult.Fault> fault =
-                            perform(line).flatMap(facts -> ExpectationChecker.of(line, facts));
+                            runLine(line).flatMap(actual -> ExpectationChecker.check(line, actual));
                     if (fault.isPresent()) {
                         return fault;
                     }
@@ -101,12 +101,12 @@ final class CaseRun {
     }
 
     /** Empty for a line of which nothing can be expected. */
-    private Optional<ActualValues> perform(CaseLine line) throws IOException {
+    private Optional<ActualValues> runLine(CaseLine line) throws IOException {
         List<String> words = line.words();
         switch (line.keyword()) {
             case COMMAND -> {
-                CommandResult answer = sandbox.run(users.giving(words.getFirst(), line.user()), words);
-                return facts(answer, sandbox.subject(answer), List.of());
+                CommandResult result = sandbox.run(users.callerFor(words.getFirst(), line.user()), words);
+                return actualValues(result, sandbox.subject(result), List.of());
             }
             case EVENT -> {
                 return raise(words);
@@ -115,26 +115,26 @@ final class CaseRun {
                 sandbox.setTime(CaseClock.after(line, sandbox.time()));
                 return line.expectations().isEmpty()
                         ? Optional.empty()
-                        : facts(NOTHING_ASKED, sandbox.latestJob(), List.of());
+                        : actualValues(NO_COMMAND, sandbox.latestJob(), List.of());
             }
             case HOOKS -> {
-                chosen = words;
-                choices.use(chosen, configured);
+                selectedHooks = words;
+                selections.use(selectedHooks, configured);
             }
             case CONFIG -> {
-                configured.put(words.getFirst(), choices.configure(words.getFirst(), line.rest(1), base));
-                choices.use(chosen, configured);
+                configured.put(words.getFirst(), selections.configure(words.getFirst(), line.textFrom(1), directory));
+                selections.use(selectedHooks, configured);
             }
-            case USER -> users.become(words.getFirst(), words.subList(1, words.size()));
+            case USER -> users.switchTo(words.getFirst(), words.subList(1, words.size()));
             case GROUP -> users.addGroups(words);
-            case CD -> users.moveTo(line.rest(0));
+            case CD -> users.changeDirectory(line.textFrom(0));
             case USAGE -> words.forEach(this::setUsage);
             case STATE ->
                 hooks.state()
                         .put(
-                                choices.named(words.getFirst()).name(),
+                                selections.named(words.getFirst()).name(),
                                 words.get(1),
-                                Optional.of(StateValues.toJson(line.rest(2))));
+                                Optional.of(StateValues.toJson(line.textFrom(2))));
             case SITE, SCHED_CONFIG, RESOURCE_GROUP -> {
                 // The sandbox was opened with these.
             }
@@ -145,10 +145,10 @@ final class CaseRun {
     private Optional<ActualValues> raise(List<String> words) {
         Caller caller = users.current();
         Event event = EventWords.parse(words, caller.user(), caller.host());
-        CommandResult answer = sandbox.raise(event);
-        List<Change> changes = answer.decisions().getFirst().changes();
-        return facts(
-                answer,
+        CommandResult result = sandbox.raise(event);
+        List<Change> changes = result.decisions().getFirst().changes();
+        return actualValues(
+                result,
                 Optional.ofNullable(
                                 event.objects().get(event.type().parameters().getFirst()))
                         .map(object -> object.with(changes)),
@@ -158,12 +158,13 @@ final class CaseRun {
     private void setUsage(String assignment) {
         String amount = TextParts.after(assignment, '=');
         if (!amount.matches("[0-9]{1,30}(\\.[0-9]+)?([eE][0-9]{1,2})?")) {
-            throw Keyword.USAGE.misuse();
+            throw Keyword.USAGE.syntaxError();
         }
         hooks.fairshare().setUsage(TextParts.before(assignment, '='), Double.parseDouble(amount), sandbox.cluster());
     }
 
-    private Optional<ActualValues> facts(CommandResult answer, Optional<PbsObject> subject, List<Change> pending) {
-        return Optional.of(new ActualValues(sandbox, hooks, choices, answer, subject, pending));
+    private Optional<ActualValues> actualValues(
+            CommandResult result, Optional<PbsObject> subject, List<Change> pending) {
+        return Optional.of(new ActualValues(sandbox, hooks, selections, result, subject, pending));
     }
 }

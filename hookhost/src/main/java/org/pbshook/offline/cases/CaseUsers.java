@@ -17,7 +17,7 @@ import org.pbshook.posix.SimulatedUsers;
  * The users of one case. This machine's accounts play no part, so that the case gives the same result on any machine.
  */
 final class CaseUsers {
-    private static final String USUAL = "alice";
+    private static final String DEFAULT_USER = "alice";
     private static final String NAME = "[^\\s\\p{Cc},:@]+";
 
     private final String server;
@@ -26,7 +26,7 @@ final class CaseUsers {
     private final Map<String, List<String>> groups = new LinkedHashMap<>();
 
     private final Set<String> otherGroups = new LinkedHashSet<>();
-    private String current = USUAL;
+    private String current = DEFAULT_USER;
     /** The working directory; empty for each user's home. */
     private Optional<String> directory = Optional.empty();
 
@@ -37,8 +37,8 @@ final class CaseUsers {
     }
 
     /** @param names of groups, separated by spaces or commas; none to keep those given earlier */
-    void become(String address, List<String> names) {
-        Caller caller = meet(address);
+    void switchTo(String address, List<String> names) {
+        Caller caller = register(address);
         if (!names.isEmpty()) {
             // A group still exists after its last member has left.
             otherGroups.addAll(caller.groups());
@@ -52,9 +52,9 @@ final class CaseUsers {
         otherGroups.addAll(split(names, Keyword.GROUP));
     }
 
-    void moveTo(String path) {
+    void changeDirectory(String path) {
         if (!path.startsWith("/")) {
-            throw Keyword.CD.misuse();
+            throw Keyword.CD.syntaxError();
         }
         directory = Optional.of(path);
     }
@@ -62,7 +62,7 @@ final class CaseUsers {
     private static List<String> split(List<String> groupNames, Keyword source) {
         List<String> each = List.of(String.join(",", groupNames).split(",+"));
         if (each.isEmpty() || !each.stream().allMatch(group -> group.matches("[^\\p{Cc},:]+"))) {
-            throw source.misuse();
+            throw source.syntaxError();
         }
         return each;
     }
@@ -75,16 +75,16 @@ final class CaseUsers {
      * Who runs a command: the user that the line names, or else root for an administrator's command, or else the
      * current user.
      */
-    Caller giving(String command, Optional<String> named) {
-        return meet(named.orElse(Sandbox.isAdministrative(command) ? Caller.ROOT : current));
+    Caller callerFor(String command, Optional<String> named) {
+        return register(named.orElse(Sandbox.isAdministrative(command) ? Caller.ROOT : current));
     }
 
     /** Runs hooks, which find these users with {@code pwd} and {@code grp}. */
-    <T> T around(Supplier<T> hooks) {
+    <T> T runHooks(Supplier<T> hooks) {
         return new SimulatedUsers(groups, otherGroups).during(hooks);
     }
 
-    private Caller meet(String address) {
+    private Caller register(String address) {
         if (!address.matches(NAME + "(@" + NAME + ")?")) {
             throw new IllegalArgumentException("invalid user \"%s\": expected NAME or NAME@HOST".formatted(address));
         }
@@ -99,6 +99,7 @@ final class CaseUsers {
         Owner owner = Owner.parse(address);
         String user = owner.user();
         Caller caller = Caller.of(user, owner.host().isEmpty() ? server : owner.host());
-        return caller.in(directory.orElse(caller.directory()), files).withGroups(groups.getOrDefault(user, List.of()));
+        return caller.inDirectory(directory.orElse(caller.directory()), files)
+                .withGroups(groups.getOrDefault(user, List.of()));
     }
 }

@@ -20,7 +20,7 @@ import org.pbshook.model.Variables;
 /** Writes down an event that has happened as a case, which passes for as long as the hooks decide it in the same way. */
 public final class CaseWriter {
     /** The ending of a case file's name. */
-    public static final String ENDING = ".cases";
+    public static final String FILE_SUFFIX = ".cases";
 
     private CaseWriter() {}
 
@@ -43,14 +43,14 @@ public final class CaseWriter {
                                 .map(ShellWords::literal)
                                 .collect(Collectors.joining(" \\\n    "))));
         Map<String, String> expected = new LinkedHashMap<>();
-        changes.forEach(change -> expected.put(key(change), wanted(change)));
+        changes.forEach(change -> expected.put(key(change), comparison(change)));
         if (event.type() == EventType.PERIODIC) {
             // The event was one periodic hook's run, but the case runs them all, so the number of changes may differ.
             text.append("  => accept\n");
         } else {
             text.append("  => %s changes=%d\n"
                     .formatted(
-                            refusal.map(message -> "reject message=" + ActualValue.shown(message))
+                            refusal.map(message -> "reject message=" + ActualValue.asWord(message))
                                     .orElse("accept"),
                             expected.size()));
         }
@@ -73,10 +73,10 @@ public final class CaseWriter {
         };
     }
 
-    private static String wanted(Change change) {
+    private static String comparison(Change change) {
         String value = Objects.requireNonNullElse(change.after(), "");
         return Variables.ATTRIBUTE.equals(change.attribute()) && !value.isEmpty()
                 ? "!="
-                : "=" + ActualValue.shown(value);
+                : "=" + ActualValue.asWord(value);
     }
 }

@@ -68,6 +68,6 @@ record Expectation(int line, String key, boolean negated, boolean partial, Strin
         if (isVerdict()) {
             return value.isEmpty() ? key : key + " " + ActualValue.quoted(value);
         }
-        return ShellWords.literal(key) + (negated ? "!" : "") + (partial ? "~" : "=") + ActualValue.shown(value);
+        return ShellWords.literal(key) + (negated ? "!" : "") + (partial ? "~" : "=") + ActualValue.asWord(value);
     }
 }

@@ -11,32 +11,32 @@ import org.pbshook.offline.sandbox.CommandResult;
 /** Compares a line's results with its expectations. */
 final class ExpectationChecker {
     private final CaseLine line;
-    private final ActualValues facts;
-    private final CommandResult answer;
+    private final ActualValues actual;
+    private final CommandResult result;
     private final List<CaseResult.Mismatch> mismatches = new ArrayList<>();
 
-    private ExpectationChecker(CaseLine line, ActualValues facts) {
+    private ExpectationChecker(CaseLine line, ActualValues actual) {
         this.line = line;
-        this.facts = facts;
-        this.answer = facts.answer();
+        this.actual = actual;
+        this.result = actual.result();
     }
 
     /** Empty if all is as expected. */
-    static Optional<CaseResult.Fault> of(CaseLine line, ActualValues facts) {
-        return new ExpectationChecker(line, facts).judge();
+    static Optional<CaseResult.Fault> check(CaseLine line, ActualValues actual) {
+        return new ExpectationChecker(line, actual).findFault();
     }
 
-    private Optional<CaseResult.Fault> judge() {
-        List<Decision.Step> crashes = facts.steps()
+    private Optional<CaseResult.Fault> findFault() {
+        List<Decision.Step> crashes = actual.steps()
                 .filter(step -> step.outcome().verdict() instanceof Verdict.Failed)
                 .toList();
-        if (!crashes.isEmpty() && expected(Expectation.CRASH).isEmpty()) {
+        if (!crashes.isEmpty() && expectationsOf(Expectation.CRASH).isEmpty()) {
             return fault(
                     CaseResult.Status.CRASHED,
                     line.number(),
                     "hook %s crashed".formatted(crashes.getFirst().hook()));
         }
-        expected(Expectation.CRASH).forEach(crash -> checkCrash(crash, crashes));
+        expectationsOf(Expectation.CRASH).forEach(crash -> checkCrash(crash, crashes));
         checkVerdict();
         // After a wrong verdict, the other expectations would only fail for the same reason.
         for (Expectation expectation : mismatches.isEmpty() ? line.expectations() : List.<Expectation>of()) {
@@ -55,63 +55,63 @@ final class ExpectationChecker {
         if (crashes.stream()
                 .noneMatch(step ->
                         ((Verdict.Failed) step.outcome().verdict()).detail().contains(crash.value()))) {
-            mismatch(crash, crashes.isEmpty() ? verdict() : "another crash");
+            addMismatch(crash, crashes.isEmpty() ? describeVerdict() : "another crash");
         }
     }
 
     /** A line that names no verdict must be accepted, unless it expects a crash. */
     private void checkVerdict() {
-        List<Expectation> rejections = expected(Expectation.REJECT);
-        boolean mustPass = !expected(Expectation.ACCEPT).isEmpty()
-                || (rejections.isEmpty() && expected(Expectation.CRASH).isEmpty());
-        if (mustPass && !answer.accepted()) {
-            mismatches.add(new CaseResult.Mismatch(line.number(), Expectation.ACCEPT, verdict()));
+        List<Expectation> rejections = expectationsOf(Expectation.REJECT);
+        boolean mustPass = !expectationsOf(Expectation.ACCEPT).isEmpty()
+                || (rejections.isEmpty() && expectationsOf(Expectation.CRASH).isEmpty());
+        if (mustPass && !result.accepted()) {
+            mismatches.add(new CaseResult.Mismatch(line.number(), Expectation.ACCEPT, describeVerdict()));
         }
         // A bare "reject" must come from a hook. Otherwise a misspelt option, which qsub refuses, would pass the case.
-        boolean anyoneMay = facts.rejectingHook().isPresent()
+        boolean isSourceKnown = actual.rejectingHook().isPresent()
                 || line.expectations().stream()
                         .anyMatch(other -> Expectation.CRASH.equals(other.key())
                                 || (ActualValues.MESSAGE.equals(other.key()) && !other.negated()));
         for (Expectation rejection : rejections) {
-            if (answer.accepted() || !answer.message().contains(rejection.value())) {
-                mismatch(rejection, verdict());
-            } else if (rejection.value().isEmpty() && !anyoneMay) {
-                mismatch(rejection, verdict() + "; to expect that, give its text");
+            if (result.accepted() || !result.message().contains(rejection.value())) {
+                addMismatch(rejection, describeVerdict());
+            } else if (rejection.value().isEmpty() && !isSourceKnown) {
+                addMismatch(rejection, describeVerdict() + "; to expect that, give its text");
             }
         }
     }
 
     private void compare(Expectation expectation) {
         if (!expectation.isVerdict()) {
-            ActualValue fact = facts.of(expectation.key());
-            if (!fact.meets(expectation)) {
-                mismatch(expectation, fact.describe(expectation.key()));
+            ActualValue value = actual.lookUp(expectation.key());
+            if (!value.meets(expectation)) {
+                addMismatch(expectation, value.describe(expectation.key()));
             }
         }
     }
 
-    private String verdict() {
-        return answer.accepted()
+    private String describeVerdict() {
+        return result.accepted()
                 ? Expectation.ACCEPT
                 : "%s %s %s"
                         .formatted(
                                 Expectation.REJECT,
-                                ActualValue.quoted(answer.message()),
-                                facts.rejectingHook().map(hook -> "by=" + hook).orElse("(from PBS, not from a hook)"));
+                                ActualValue.quoted(result.message()),
+                                actual.rejectingHook().map(hook -> "by=" + hook).orElse("(from PBS, not from a hook)"));
     }
 
-    private List<Expectation> expected(String verdict) {
+    private List<Expectation> expectationsOf(String verdict) {
         return line.expectations().stream()
                 .filter(expectation -> verdict.equals(expectation.key()))
                 .toList();
     }
 
-    private void mismatch(Expectation expectation, String actual) {
+    private void addMismatch(Expectation expectation, String actual) {
         mismatches.add(new CaseResult.Mismatch(expectation.line(), expectation.toString(), actual));
     }
 
     private Optional<CaseResult.Fault> fault(CaseResult.Status status, int number, String message) {
         return Optional.of(
-                new CaseResult.Fault(status, number, message, line.toString(), mismatches, answer.decisions()));
+                new CaseResult.Fault(status, number, message, line.toString(), mismatches, result.decisions()));
     }
 }

@@ -24,23 +24,23 @@ final class HookSelections implements AutoCloseable {
 
     private static final String CONFIG_FILE = "[^\\s{}]+\\.(json|ya?ml|ini|CF)";
 
-    private final OfflineHooks loaded;
-    private final HookSet directory;
+    private final OfflineHooks offlineHooks;
+    private final HookSet allHooks;
     private final Map<List<Object>, Hook> configured = new HashMap<>();
     /** The files and directories to delete on closing, oldest first. */
-    private final List<Path> temporary = new ArrayList<>();
+    private final List<Path> temporaryPaths = new ArrayList<>();
 
-    HookSelections(OfflineHooks loaded) {
-        this.loaded = loaded;
-        this.directory = loaded.hooks();
+    HookSelections(OfflineHooks offlineHooks) {
+        this.offlineHooks = offlineHooks;
+        this.allHooks = offlineHooks.hooks();
     }
 
     /** The hooks that a case file tests by default: the one that it is named after, or else all. */
     List<String> forFile(Path file) {
         String name = file.getFileName().toString();
-        return List.of(directory.hooks().stream()
+        return List.of(allHooks.hooks().stream()
                 .map(Hook::name)
-                .filter(hook -> name.equals(hook + CaseWriter.ENDING))
+                .filter(hook -> name.equals(hook + CaseWriter.FILE_SUFFIX))
                 .findFirst()
                 .orElse(ALL));
     }
@@ -53,7 +53,7 @@ final class HookSelections implements AutoCloseable {
     void use(List<String> names, Map<String, Hook> replacements) {
         names.stream().filter(name -> !ALL.equals(name)).forEach(this::named);
         List<Hook> chosen = new ArrayList<>();
-        for (Hook original : directory.hooks()) {
+        for (Hook original : allHooks.hooks()) {
             Hook hook = replacements.getOrDefault(original.name(), original);
             if (names.contains(hook.name())) {
                 chosen.add(
@@ -63,7 +63,7 @@ final class HookSelections implements AutoCloseable {
             }
         }
         try {
-            loaded.use(chosen);
+            offlineHooks.use(chosen);
         } catch (Problem.Found e) {
             throw new IllegalArgumentException(e.problem().toString(), e);
         }
@@ -80,15 +80,16 @@ final class HookSelections implements AutoCloseable {
 
     private Hook load(Hook hook, String config, Path base) throws IOException {
         boolean isFile = config.matches(CONFIG_FILE);
-        String model = isFile
+        String suffixSource = isFile
                 ? config
                 : Optional.ofNullable(hook.script().config())
                         .map(own -> own.path())
                         .orElse(".yaml");
-        temporary.add(Files.createTempDirectory("pbshook"));
-        Path copy = temporary.getLast().resolve(hook.name() + model.substring(model.lastIndexOf('.')));
+        temporaryPaths.add(Files.createTempDirectory("pbshook"));
+        Path copy =
+                temporaryPaths.getLast().resolve(hook.name() + suffixSource.substring(suffixSource.lastIndexOf('.')));
         Files.write(copy, isFile ? Files.readAllBytes(base.resolve(config)) : config.getBytes(UTF_8));
-        temporary.add(copy);
+        temporaryPaths.add(copy);
         Path script = Path.of(hook.script().path());
         try {
             HookFiles files = HookFiles.read(List.of(script, copy));
@@ -104,13 +105,13 @@ final class HookSelections implements AutoCloseable {
     }
 
     Hook named(String name) {
-        return directory.hooks().stream()
+        return allHooks.hooks().stream()
                 .filter(hook -> hook.name().equals(name))
                 .findFirst()
                 .orElseThrow(() -> new IllegalArgumentException("there is no hook \"%s\": expected one of %s"
                         .formatted(
                                 name,
-                                directory.hooks().stream()
+                                allHooks.hooks().stream()
                                         .map(Hook::name)
                                         .sorted()
                                         .collect(Collectors.joining(", ")))));
@@ -118,7 +119,7 @@ final class HookSelections implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (Path path : temporary.reversed()) {
+        for (Path path : temporaryPaths.reversed()) {
             Files.deleteIfExists(path);
         }
     }

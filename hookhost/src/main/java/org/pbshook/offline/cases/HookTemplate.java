@@ -15,22 +15,22 @@ public record HookTemplate(String script, String cases) {
     public static HookTemplate of(String name, EventType event, Script.Language language) throws IOException {
         JsonNode all = new YAMLMapper().readTree(JarResources.text(HookTemplate.class, "starters.yaml"));
         JsonNode own = all.required(event.toString());
-        String ending = ending(language).substring(1);
+        String suffix = fileSuffix(language).substring(1);
         return new HookTemplate(
-                all.required(ending)
+                all.required(suffix)
                         .asText()
                         .formatted(
                                 event + own.path("header").asText(),
                                 own.required("does").asText(),
-                                own.required(ending).asText().strip()),
+                                own.required(suffix).asText().strip()),
                 all.required("cases")
                         .asText()
                         .formatted(
-                                name + ending(language),
+                                name + fileSuffix(language),
                                 own.required("cases").asText().strip()));
     }
 
-    public static String ending(Script.Language language) {
+    public static String fileSuffix(Script.Language language) {
         return switch (language) {
             case PYTHON -> ".py";
             case JAVASCRIPT -> ".js";

@@ -29,7 +29,7 @@ public final class JunitXml {
     public static void write(Path file, List<CaseResult> results) throws IOException {
         Files.createDirectories(file.toAbsolutePath().resolveSibling("").normalize());
         try (Writer out = Files.newBufferedWriter(file)) {
-            new JunitXml(XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out)).document(results);
+            new JunitXml(XMLOutputFactory.newDefaultFactory().createXMLStreamWriter(out)).writeDocument(results);
         } catch (XMLStreamException e) {
             throw new IOException("cannot write " + file + ": " + e.getMessage(), e);
         }
@@ -42,15 +42,15 @@ public final class JunitXml {
         }
     }
 
-    private void document(List<CaseResult> results) throws XMLStreamException {
+    private void writeDocument(List<CaseResult> results) throws XMLStreamException {
         xml.writeStartDocument("UTF-8", "1.0");
-        start("testsuites", NAME, results);
+        startSuite("testsuites", NAME, results);
         Map<String, List<CaseResult>> byFile = results.stream()
                 .collect(Collectors.groupingBy(CaseResult::file, LinkedHashMap::new, Collectors.toList()));
         for (Map.Entry<String, List<CaseResult>> suite : byFile.entrySet()) {
-            start("testsuite", suite.getKey(), suite.getValue());
+            startSuite("testsuite", suite.getKey(), suite.getValue());
             for (CaseResult result : suite.getValue()) {
-                testCase(result);
+                writeTestCase(result);
             }
             xml.writeEndElement();
         }
@@ -58,24 +58,27 @@ public final class JunitXml {
         xml.close();
     }
 
-    private void start(String element, String name, List<CaseResult> results) throws XMLStreamException {
+    private void startSuite(String element, String name, List<CaseResult> results) throws XMLStreamException {
         long failures = CaseReports.count(results, CaseResult.Status.FAILED);
-        open(element, name, results.stream().mapToDouble(CaseReports::seconds).sum());
-        attribute("tests", results.size());
-        attribute("failures", failures);
-        attribute("errors", results.size() - failures - CaseReports.count(results, CaseResult.Status.PASSED));
+        startElement(
+                element,
+                name,
+                results.stream().mapToDouble(CaseReports::seconds).sum());
+        writeAttribute("tests", results.size());
+        writeAttribute("failures", failures);
+        writeAttribute("errors", results.size() - failures - CaseReports.count(results, CaseResult.Status.PASSED));
     }
 
-    private void testCase(CaseResult result) throws XMLStreamException {
-        open("testcase", result.name().isEmpty() ? result.file() : result.name(), CaseReports.seconds(result));
-        attribute("classname", result.file());
-        attribute("file", result.file());
-        attribute("line", result.line());
+    private void writeTestCase(CaseResult result) throws XMLStreamException {
+        startElement("testcase", result.name().isEmpty() ? result.file() : result.name(), CaseReports.seconds(result));
+        writeAttribute("classname", result.file());
+        writeAttribute("file", result.file());
+        writeAttribute("line", result.line());
         if (result.fault().isPresent()) {
             CaseResult.Fault fault = result.fault().get();
             xml.writeStartElement(fault.status() == CaseResult.Status.FAILED ? "failure" : "error");
-            attribute("type", fault.status());
-            attribute(
+            writeAttribute("type", fault.status());
+            writeAttribute(
                     "message",
                     fault.mismatches().stream()
                             .findFirst()
@@ -87,15 +90,15 @@ public final class JunitXml {
         xml.writeEndElement();
     }
 
-    private void open(String element, String name, double seconds) throws XMLStreamException {
+    private void startElement(String element, String name, double seconds) throws XMLStreamException {
         xml.writeCharacters("\n");
         xml.writeStartElement(element);
-        attribute("name", name);
-        attribute("time", String.format(Locale.ROOT, "%.3f", seconds));
+        writeAttribute("name", name);
+        writeAttribute("time", String.format(Locale.ROOT, "%.3f", seconds));
     }
 
     /** XML has no way to hold most control characters, so they are spelt out. */
-    private void attribute(String name, Object value) throws XMLStreamException {
+    private void writeAttribute(String name, Object value) throws XMLStreamException {
         xml.writeAttribute(name, TextReport.printable(value.toString()));
     }
 }

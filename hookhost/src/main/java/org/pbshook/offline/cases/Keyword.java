@@ -22,24 +22,26 @@ enum Keyword {
     /** Any of the sandbox's commands, such as qsub. */
     COMMAND(1, "");
 
-    private final int leastArguments;
-    private final String form;
+    private final int minArguments;
+    private final String syntax;
 
-    Keyword(int leastArguments, String form) {
-        this.leastArguments = leastArguments;
-        this.form = form;
+    Keyword(int minArguments, String syntax) {
+        this.minArguments = minArguments;
+        this.syntax = syntax;
     }
 
-    static Stream<Keyword> written() {
+    static Stream<Keyword> allButCommand() {
         return Stream.of(values()).filter(keyword -> keyword != COMMAND);
     }
 
     static Optional<Keyword> named(String word) {
-        return written().filter(keyword -> keyword.toString().equals(word)).findFirst();
+        return allButCommand()
+                .filter(keyword -> keyword.toString().equals(word))
+                .findFirst();
     }
 
     /** Whether the line defines the site, and so takes effect before the sandbox is opened. */
-    boolean isOfTheSite() {
+    boolean definesSite() {
         return this == SITE || this == SCHED_CONFIG || this == RESOURCE_GROUP;
     }
 
@@ -52,12 +54,12 @@ enum Keyword {
         return isRequest() || this == AT || this == WAIT;
     }
 
-    int leastArguments() {
-        return leastArguments;
+    int minArguments() {
+        return minArguments;
     }
 
-    IllegalArgumentException misuse() {
-        return new IllegalArgumentException("expected " + this + " " + form);
+    IllegalArgumentException syntaxError() {
+        return new IllegalArgumentException("expected " + this + " " + syntax);
     }
 
     @Override

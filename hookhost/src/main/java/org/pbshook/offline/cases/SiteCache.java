@@ -17,36 +17,36 @@ final class SiteCache {
     private static final List<String> SETTINGS =
             List.of("fair_share", "fairshare_entity", "fairshare_usage_res", "unknown_shares");
 
-    private final SavedSite usual;
-    private final Map<List<Path>, SavedSite> read = new HashMap<>();
+    private final SavedSite defaultSite;
+    private final Map<List<Path>, SavedSite> byPaths = new HashMap<>();
 
     /** @param defaultSite for cases that name no site */
-    SiteCache(SavedSite usual) {
-        this.usual = usual;
+    SiteCache(SavedSite defaultSite) {
+        this.defaultSite = defaultSite;
     }
 
-    SavedSite usual() {
-        return usual;
+    SavedSite defaultSite() {
+        return defaultSite;
     }
 
-    /** The site after a line that {@linkplain Keyword#isOfTheSite() shapes it}. */
+    /** The site after a line that {@linkplain Keyword#definesSite() shapes it}. */
     SavedSite after(SavedSite site, CaseLine line, Path base) throws IOException {
         return switch (line.keyword()) {
-            case SCHED_CONFIG -> site.with(withSetting(site.fairshare(), line.rest(0)));
-            case RESOURCE_GROUP -> site.with(withEntity(site.fairshare(), line.rest(0)));
-            default -> of(line.words().stream().map(base::resolve).toList());
+            case SCHED_CONFIG -> site.with(withSetting(site.fairshare(), line.textFrom(0)));
+            case RESOURCE_GROUP -> site.with(withEntity(site.fairshare(), line.textFrom(0)));
+            default -> read(line.words().stream().map(base::resolve).toList());
         };
     }
 
-    private SavedSite of(List<Path> paths) throws IOException {
-        if (!read.containsKey(paths)) {
+    private SavedSite read(List<Path> paths) throws IOException {
+        if (!byPaths.containsKey(paths)) {
             SiteFiles files = new SiteFiles();
             for (Path path : paths) {
                 files.add(path);
             }
-            read.put(paths, files.toSite(Optional.empty()));
+            byPaths.put(paths, files.toSite(Optional.empty()));
         }
-        return read.get(paths);
+        return byPaths.get(paths);
     }
 
     private static FairshareFiles withSetting(FairshareFiles files, String text) {

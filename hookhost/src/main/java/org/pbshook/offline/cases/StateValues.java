@@ -15,7 +15,7 @@ final class StateValues {
         return parse(written).toString();
     }
 
-    static boolean same(String json, String written) {
+    static boolean areEqual(String json, String written) {
         try {
             return Json.MAPPER.readTree(json).equals(StateValues::compare, parse(written));
         } catch (JsonProcessingException e) {

@@ -47,8 +47,9 @@ public record Suite(Map<Path, Set<Path>> files) {
             throw new NoSuchFileException(path.toString());
         }
         if (!Files.isDirectory(path)) {
-            if (!path.toString().endsWith(CaseWriter.ENDING)) {
-                throw new IOException("%s is no case file: their names end in %s".formatted(path, CaseWriter.ENDING));
+            if (!path.toString().endsWith(CaseWriter.FILE_SUFFIX)) {
+                throw new IOException(
+                        "%s is no case file: their names end in %s".formatted(path, CaseWriter.FILE_SUFFIX));
             }
             return List.of(path);
         }
@@ -59,7 +60,7 @@ public record Suite(Map<Path, Set<Path>> files) {
                     .toList();
             if (found.isEmpty()) {
                 throw new IOException("%s holds no case file, such as NAME%s; pbshook new writes one to start from"
-                        .formatted(path, CaseWriter.ENDING));
+                        .formatted(path, CaseWriter.FILE_SUFFIX));
             }
             return found;
         }
@@ -70,7 +71,7 @@ public record Suite(Map<Path, Set<Path>> files) {
      */
     private static boolean isCaseFile(Path relative) {
         String name = "/" + relative;
-        return name.endsWith(CaseWriter.ENDING)
+        return name.endsWith(CaseWriter.FILE_SUFFIX)
                 && !name.contains("/.")
                 && !name.contains("/" + HookFiles.LIBRARY + "/");
     }
@@ -82,14 +83,14 @@ public record Suite(Map<Path, Set<Path>> files) {
     private static Path hooksFor(Path file, Path named) throws IOException {
         Path own = file.toAbsolutePath().normalize().resolveSibling("");
         Path top = Files.isDirectory(named) ? named.toAbsolutePath().normalize() : own;
-        List<Path> around = Stream.iterate(own, path -> path != null && path.startsWith(top), Path::getParent)
+        List<Path> ancestors = Stream.iterate(own, path -> path != null && path.startsWith(top), Path::getParent)
                 .toList();
-        for (Path directory : around) {
+        for (Path directory : ancestors) {
             if (holdsHooks(directory)) {
                 return directory;
             }
         }
-        for (Path directory : around) {
+        for (Path directory : ancestors) {
             // Loading these scripts will say that they have no header.
             if (!HookFiles.byName(directory).isEmpty()) {
                 return directory;
@@ -113,7 +114,7 @@ public record Suite(Map<Path, Set<Path>> files) {
     }
 
     private static boolean holdsHooks(Path directory) throws IOException {
-        return Files.isReadable(directory) && HookFiles.holdsHooks(directory, CaseWriter.ENDING);
+        return Files.isReadable(directory) && HookFiles.holdsHooks(directory, CaseWriter.FILE_SUFFIX);
     }
 
     /**
@@ -124,26 +125,26 @@ public record Suite(Map<Path, Set<Path>> files) {
      * @return the hooks that no case ran
      */
     public Set<String> run(SavedSite site, String only, Consumer<CaseResult> results) throws IOException {
-        Set<String> idle = new TreeSet<>();
+        Set<String> hooksNotRun = new TreeSet<>();
         for (Path directory : files.keySet()) {
-            idle.addAll(run(directory, site, only, results));
+            hooksNotRun.addAll(run(directory, site, only, results));
         }
-        return idle;
+        return hooksNotRun;
     }
 
     private Set<String> run(Path hookDirectory, SavedSite site, String only, Consumer<CaseResult> results)
             throws IOException {
-        Set<String> idle = new TreeSet<>();
+        Set<String> hooksNotRun = new TreeSet<>();
         try (OfflineHooks hooks = OfflineHooks.open(hookDirectory);
-                HookSelections choices = new HookSelections(hooks)) {
+                HookSelections selections = new HookSelections(hooks)) {
             if (!hooks.problems().isEmpty()) {
                 hooks.problems().stream().map(CaseResult::of).forEach(results);
-                return idle;
+                return hooksNotRun;
             }
-            hooks.hooks().hooks().forEach(hook -> idle.add(hook.name()));
-            Decider noting = (event, cluster) -> {
+            hooks.hooks().hooks().forEach(hook -> hooksNotRun.add(hook.name()));
+            Decider recordingDecider = (event, cluster) -> {
                 Decision decision = hooks.decide(event, cluster);
-                decision.steps().forEach(step -> idle.remove(step.hook()));
+                decision.steps().forEach(step -> hooksNotRun.remove(step.hook()));
                 return decision;
             };
             SiteCache sites = new SiteCache(site);
@@ -151,15 +152,15 @@ public record Suite(Map<Path, Set<Path>> files) {
                 try {
                     for (Case test : CaseFile.read(file)) {
                         if (test.name().contains(only)) {
-                            results.accept(CaseRun.run(test, hooks, choices, sites, noting));
+                            results.accept(CaseRun.run(test, hooks, selections, sites, recordingDecider));
                         }
                     }
                 } catch (Problem.Found e) {
                     results.accept(CaseResult.of(e.problem()));
                 }
-                hooks.forgetModules();
+                hooks.reimportModules();
             }
         }
-        return idle;
+        return hooksNotRun;
     }
 }

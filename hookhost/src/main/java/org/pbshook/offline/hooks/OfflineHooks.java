@@ -40,11 +40,11 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     private SandboxFairshare fairshare;
     private MemoryState state;
     private HookSet hooks;
-    private long loads;
+    private long libraryVersion;
 
     private OfflineHooks(Path directory) throws IOException {
         this.directory = directory;
-        startAfresh(SiteEnvironment.Given.builtIn(), new SandboxFairshare().files());
+        reset(SiteEnvironment.Given.builtIn(), new SandboxFairshare().files());
         reload();
     }
 
@@ -61,13 +61,13 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     }
 
     /** Makes hooks import the modules in {@code lib/} again, which resets the modules' globals. */
-    public void forgetModules() {
+    public void reimportModules() {
         hooks = new HookSet(hooks.hooks(), newLibrary(), hooks.problems());
     }
 
     private Library newLibrary() {
         Path modules = directory.resolve(HookFiles.LIBRARY);
-        return Files.exists(modules) ? new Library(modules.toString(), ++loads) : Library.NONE;
+        return Files.exists(modules) ? new Library(modules.toString(), ++libraryVersion) : Library.NONE;
     }
 
     public HookSet hooks() {
@@ -87,7 +87,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     }
 
     /** Gives the hooks another site, and forgets all that they have kept through host functions. */
-    public void startAfresh(SiteEnvironment environment, ShareTree tree) {
+    public void reset(SiteEnvironment environment, ShareTree tree) {
         if (!environment.zone().equals(LocalZone.current().id())) {
             // An interpreter takes the current zone once, as it starts.
             LocalZone.of(environment.zone()).makeCurrent();
@@ -118,12 +118,12 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     }
 
     /** The host functions that these hooks can call. The caller may add more. */
-    public HostFunctions extensions() {
+    public HostFunctions hostFunctions() {
         return hostFunctions;
     }
 
     /** Runs a hook whose header says {@code enabled=false} too, until the next reload. */
-    public void switchOn(String name) {
+    public void enable(String name) {
         hooks = new HookSet(
                 hooks.hooks().stream()
                         .map(hook -> hook.name().equals(name)

@@ -48,17 +48,17 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
             unknown_shares: 10
             """;
 
-    private static final long CYCLE = 600;
+    private static final long CYCLE_SECONDS = 600;
     /** How many runs and keys are kept, so that a replay of years needs no more memory than one of weeks. */
-    private static final int REMEMBERED = 200_000;
+    private static final int MAX_REMEMBERED = 200_000;
 
-    private final Set<String> keys = Collections.newSetFromMap(new RecentEntries<>(REMEMBERED));
+    private final Set<String> appliedKeys = Collections.newSetFromMap(new RecentEntries<>(MAX_REMEMBERED));
     /** What each run has been charged so far, by the run's key. */
-    private final Map<String, Double> charged = new RecentEntries<>(REMEMBERED);
+    private final Map<String, Double> charged = new RecentEntries<>(MAX_REMEMBERED);
 
     private @Nullable Formula formula;
     private ShareTree tree;
-    private Function<String, Optional<PbsObject>> earlier = _ -> Optional.empty();
+    private Function<String, Optional<PbsObject>> savedJobs = _ -> Optional.empty();
 
     /** Starts with no usage, and charges each user's cpu-seconds. */
     public SandboxFairshare() {
@@ -75,7 +75,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
      *     used by then.
      */
     public void assumeCharged(Function<String, Optional<PbsObject>> jobs) {
-        earlier = jobs;
+        savedJobs = jobs;
     }
 
     public HostFunctions addTo(HostFunctions hostFunctions) {
@@ -92,7 +92,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
     }
 
     /** Charges a run that has ended. A real scheduler charges every run, whether or not a hook reads the usage. */
-    public void settle(PbsObject job, Cluster cluster) {
+    public void chargeEndedRun(PbsObject job, Cluster cluster) {
         if (Formula.isSupported(tree.settings().formula())) {
             JobRun.of(job).ifPresent(run -> charge(run, true, cluster));
         }
@@ -117,7 +117,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
     @Override
     public int record(List<Adjustment> adjustments, long epoch) {
         return apply(adjustments.stream()
-                .filter(adjustment -> keys.add(adjustment.key()))
+                .filter(adjustment -> appliedKeys.add(adjustment.key()))
                 .toList());
     }
 
@@ -135,15 +135,16 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
         Map<String, Double> used =
                 reported ? run.used() : run.estimate(run.used(), Instant.now().plus(cluster.clockOffset()));
         double walltime = used.getOrDefault("walltime", 0.0);
-        double seenFor = walltime - walltime % CYCLE;
-        Map<String, Double> seen = new HashMap<>(used);
-        seen.put("walltime", seenFor);
-        seen.computeIfPresent("cput", (_, cput) -> cput * seenFor / walltime);
+        double chargedSeconds = walltime - walltime % CYCLE_SECONDS;
+        Map<String, Double> chargedUse = new HashMap<>(used);
+        chargedUse.put("walltime", chargedSeconds);
+        chargedUse.computeIfPresent("cput", (_, cput) -> cput * chargedSeconds / walltime);
 
         String entity = Accounts.payer(tree, tree.settings().entityOf(run.job()));
-        double before = Objects.requireNonNullElseGet(charged.get(run.key()), () -> chargedEarlier(run));
+        double before = Objects.requireNonNullElseGet(charged.get(run.key()), () -> chargedBeforeSnapshot(run));
         double total = Math.max(
-                before, seenFor > 0 && tree.settings().accrues() ? formula().cost(run.withRequest(seen)) : 0);
+                before,
+                chargedSeconds > 0 && tree.settings().accrues() ? formula().cost(run.withRequest(chargedUse)) : 0);
         if (total > before) {
             // Re-inserting the run keeps it from being evicted while it is still being charged.
             charged.remove(run.key());
@@ -169,8 +170,9 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
         return formula;
     }
 
-    private double chargedEarlier(JobRun run) {
-        return earlier.apply(run.job().name())
+    private double chargedBeforeSnapshot(JobRun run) {
+        return savedJobs
+                .apply(run.job().name())
                 .flatMap(JobRun::of)
                 .filter(saved -> saved.key().equals(run.key()) && !saved.used().isEmpty())
                 .map(saved -> formula().cost(saved.withRequest(saved.used())))

@@ -21,19 +21,19 @@ import org.pbshook.offline.sandbox.site.Site;
 
 /** Asks an empty sandbox what the server would have made of a request whose queue or resources hooks have changed. */
 final class AdmissionCheck {
-    private static final int REMEMBERED = 10_000;
+    private static final int MAX_CACHED_RESULTS = 10_000;
 
     private final Server server;
     private final OriginalRequests requests;
     private final boolean siteIsKnown;
-    private final Map<Case, Answer> answers = new RecentEntries<>(REMEMBERED);
-    private List<Change> pending = List.of();
+    private final Map<Request, Result> cache = new RecentEntries<>(MAX_CACHED_RESULTS);
+    private List<Change> pendingChanges = List.of();
 
-    private record Case(String user, String group, Map<String, String> request, List<Change> changes) {}
+    private record Request(String user, String group, Map<String, String> request, List<Change> changes) {}
 
-    /** @param consequences the queue that the job is routed to and its new totals, where the changes bear on them */
-    record Answer(Optional<String> refusal, Map<String, String> consequences) {
-        static final Answer NOTHING = new Answer(Optional.empty(), Map.of());
+    /** @param derivedValues the queue that the job is routed to and its new totals, where the changes bear on them */
+    record Result(Optional<String> refusal, Map<String, String> derivedValues) {
+        static final Result NO_EFFECT = new Result(Optional.empty(), Map.of());
     }
 
     /** @param siteIsKnown false if the site has no limits to check, since it was sketched from the logs */
@@ -43,24 +43,27 @@ final class AdmissionCheck {
         server = new Server(
                 site,
                 (event, _) -> new Decision(
-                        event, Optional.empty(), event.type() == EventType.QUEUEJOB ? pending : List.of(), List.of()));
+                        event,
+                        Optional.empty(),
+                        event.type() == EventType.QUEUEJOB ? pendingChanges : List.of(),
+                        List.of()));
     }
 
-    Answer of(String user, String group, Map<String, String> shown, List<Change> changes) {
-        boolean reshaped = touches(changes, OriginalRequests.SELECT);
-        if (!reshaped && !(siteIsKnown && changes.stream().anyMatch(change -> matters(change.key())))) {
-            return Answer.NOTHING;
+    Result check(String user, String group, Map<String, String> shown, List<Change> changes) {
+        boolean selectChanged = touches(changes, OriginalRequests.SELECT);
+        if (!selectChanged && !(siteIsKnown && changes.stream().anyMatch(change -> affectsAdmission(change.key())))) {
+            return Result.NO_EFFECT;
         }
         Map<String, String> request = new HashMap<>(shown);
-        request.keySet().removeIf(key -> !matters(key));
-        return answers.computeIfAbsent(
+        request.keySet().removeIf(key -> !affectsAdmission(key));
+        return cache.computeIfAbsent(
                 siteIsKnown
-                        ? new Case(user, group, request, relevant(changes))
-                        : new Case("nobody", "nobody", request, relevant(changes)),
-                this::work);
+                        ? new Request(user, group, request, relevant(changes))
+                        : new Request("nobody", "nobody", request, relevant(changes)),
+                this::simulate);
     }
 
-    private Answer work(Case given) {
+    private Result simulate(Request given) {
         Map<String, String> request = new HashMap<>(given.request());
         requests.removeDerived(request, touches(given.changes(), OriginalRequests.SELECT));
         // A live hook would not have been shown the totals that it has changed here.
@@ -78,15 +81,17 @@ final class AdmissionCheck {
                     .removeIf(key -> AttributeNames.QUEUE.equals(key)
                             ? !touches(changes, key)
                             : !(touches(changes, OriginalRequests.SELECT) && isDerived(key)));
-            return new Answer(Optional.empty(), Map.copyOf(job));
+            return new Result(Optional.empty(), Map.copyOf(job));
         } catch (Refusal refusal) {
             // The real server accepted the unchanged job. If the sandbox refuses that too, the site has changed, and
             // the hooks are not the cause.
-            return isTaken(given, request) ? new Answer(Optional.of(refusal.getMessage()), Map.of()) : Answer.NOTHING;
+            return isAcceptedUnchanged(given, request)
+                    ? new Result(Optional.of(refusal.getMessage()), Map.of())
+                    : Result.NO_EFFECT;
         }
     }
 
-    private boolean isTaken(Case given, Map<String, String> request) {
+    private boolean isAcceptedUnchanged(Request given, Map<String, String> request) {
         try {
             submit(given, request, List.of());
             return true;
@@ -95,8 +100,8 @@ final class AdmissionCheck {
         }
     }
 
-    private Map<String, String> submit(Case given, Map<String, String> request, List<Change> changes) {
-        pending = changes;
+    private Map<String, String> submit(Request given, Map<String, String> request, List<Change> changes) {
+        pendingChanges = changes;
         Caller caller = Caller.of(given.user(), server.site().name()).withGroups(List.of(given.group()));
         try {
             String id = new Submission(server).submit(caller, request);
@@ -120,13 +125,13 @@ final class AdmissionCheck {
     }
 
     private static List<Change> relevant(List<Change> changes) {
-        return changes.stream().filter(change -> matters(change.key())).toList();
+        return changes.stream().filter(change -> affectsAdmission(change.key())).toList();
     }
 
-    private static boolean matters(String key) {
+    private static boolean affectsAdmission(String key) {
         return key.startsWith(AttributeNames.RESOURCE_LIST)
                 || AttributeNames.QUEUE.equals(key)
-                || AttributeNames.INDICES.equals(key);
+                || AttributeNames.ARRAY_INDICES.equals(key);
     }
 
     private static boolean touches(List<Change> changes, String key) {

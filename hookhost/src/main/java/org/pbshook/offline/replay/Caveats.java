@@ -26,54 +26,54 @@ final class Caveats {
     private Caveats() {}
 
     static List<String> of(
-            Replay.Options options, LogSurvey survey, ZoneId zone, Replay.Pass pass, Optional<String> stop) {
+            Replay.Options options, LogSurvey survey, ZoneId zone, Replay.Pass pass, Optional<String> stopReason) {
         Caveats caveats = new Caveats();
-        stop.ifPresent(reason -> caveats.add(true, "The counts are partial: %s.", reason));
-        caveats.aboutRequests(options);
-        caveats.aboutLogs(survey, zone, pass);
-        caveats.aboutHooks(pass);
+        stopReason.ifPresent(reason -> caveats.addIf(true, "The counts are partial: %s.", reason));
+        caveats.addRequestNotes(options);
+        caveats.addLogNotes(survey, zone, pass);
+        caveats.addHookNotes(pass);
         return caveats.notes;
     }
 
-    private void aboutRequests(Replay.Options options) {
-        add(
+    private void addRequestNotes(Replay.Options options) {
+        addIf(
                 !options.undoDefaults(),
                 "Requests are logged after the server's defaults and the hooks of the time, not as they were typed."
                         + " A live queuejob hook sees no default queue or walltime, and either a select or job-wide ncpus and"
                         + " mem; here it saw them all. --undo-defaults takes out what the server probably added.");
-        add(
+        addIf(
                 options.undoDefaults(),
                 "Requests before defaults are a guess: a value that equals its default was taken out, even if it"
                         + " was typed. What the hooks of the time changed stays changed.");
-        add(
+        addIf(
                 true,
                 "The logs have no refused submissions, variables, scripts, holds, submission hosts or -I. Nor do they"
                         + " tell how users and the scheduler would have responded: jobs start and end as logged.");
-        add(
+        addIf(
                 !options.siteIsKnown(),
                 "Without --site, queues have no limits or defaults, and the vnodes are those that ran jobs, each as"
                         + " large as its largest chunk.");
     }
 
-    private void aboutLogs(LogSurvey survey, ZoneId zone, Replay.Pass pass) {
-        add(
-                pass.player().earlier > 0,
+    private void addLogNotes(LogSurvey survey, ZoneId zone, Replay.Pass pass) {
+        addIf(
+                pass.player().earlierJobs > 0,
                 "Jobs submitted before the logs begin (%,d) were there for hooks to see, but are not counted.",
-                pass.player().earlier);
-        add(
-                pass.player().unknown > 0,
+                pass.player().earlierJobs);
+        addIf(
+                pass.player().unknownRequests > 0,
                 "Jobs that have only a Q record without a request (%,d), as PBS before 20 writes, were left out.",
-                pass.player().unknown);
-        add(
-                pass.server().forgotten > 0,
+                pass.player().unknownRequests);
+        addIf(
+                pass.server().evictedJobs > 0,
                 "More than %,d jobs were unfinished at once, so hooks no longer saw the oldest.",
                 CompletedLogs.MAX_JOBS);
-        add(
+        addIf(
                 survey.jumpsBack > 0,
                 "Within a file, the time goes back by over an hour (%,d times). Records were taken in the file's order.",
                 survey.jumpsBack);
-        survey.offsetUnlike(zone)
-                .ifPresent(offset -> add(
+        survey.mismatchedOffset(zone)
+                .ifPresent(offset -> addIf(
                         true,
                         "The logs were written at %s but read as %s, so time.time() and a job's own times disagree."
                                 + " Set TZ to the server's zone.",
@@ -81,31 +81,31 @@ final class Caveats {
                         LocalZone.of(zone)));
     }
 
-    private void aboutHooks(Replay.Pass pass) {
+    private void addHookNotes(Replay.Pass pass) {
         List<ReplayReport.HookRow> hooks = pass.totals().byHook();
-        add(hooks.isEmpty(), "The directory has no enabled hooks.");
+        addIf(hooks.isEmpty(), "The directory has no enabled hooks.");
         for (ReplayReport.HookRow hook : hooks) {
-            add(
+            addIf(
                     !REPLAYED.contains(hook.event()),
                     "Hook %s did not run for %s, which is not replayed.",
                     hook.hook(),
                     hook.event());
         }
-        add(
+        addIf(
                 hooks.stream().anyMatch(ReplayReport.HookRow::audit),
                 "Hooks with mode=audit are counted by what they would have done if enforced.");
-        add(
+        addIf(
                 hooks.stream().anyMatch(hook -> hook.event() == EventType.RUNJOB && hook.rejected() > 0),
                 "A start that a runjob hook rejected would have been tried again later. Here the job ran as logged.");
-        add(
+        addIf(
                 hooks.stream().anyMatch(hook -> hook.event() == EventType.MODIFYJOB && hook.runs() > 0),
                 "The logs do not say who altered a job, so modifyjob hooks were told that its owner did.");
-        add(!pass.usage().isEmpty(), "Fairshare usage is charged every ten minutes of a run, and does not decay.");
+        addIf(!pass.usage().isEmpty(), "Fairshare usage is charged every ten minutes of a run, and does not decay.");
     }
 
-    private void add(boolean applies, String form, Object... values) {
+    private void addIf(boolean applies, String format, Object... values) {
         if (applies) {
-            notes.add(String.format(Locale.ROOT, form, values));
+            notes.add(String.format(Locale.ROOT, format, values));
         }
     }
 }

@@ -41,23 +41,23 @@ final class DirectoryComparison implements Closeable {
 
     private final FileChannel scratch;
     private final SequenceWriter writer;
-    private final int examples;
-    private final Consumer<Pair> each;
+    private final int maxExamples;
+    private final Consumer<Pair> listener;
     private final Map<String, Long> counts = new LinkedHashMap<>();
     private final Map<String, EventCounts> users = new HashMap<>();
     private final Map<String, EventCounts> queues = new HashMap<>();
-    private final List<Pair> kept = new ArrayList<>();
+    private final List<Pair> examplePairs = new ArrayList<>();
     private Iterator<Stored> reader = Collections.emptyIterator();
-    private long written;
-    private long read;
+    private long submissionsStored;
+    private long submissionsCompared;
     private Optional<Stored> next = Optional.empty();
 
     /** A result of the first pass. Only jobs that were rejected or changed are stored. */
     record Stored(long ordinal, Example result) {}
 
-    DirectoryComparison(int examples, Consumer<Pair> each) throws IOException {
-        this.examples = examples;
-        this.each = each;
+    DirectoryComparison(int maxExamples, Consumer<Pair> listener) throws IOException {
+        this.maxExamples = maxExamples;
+        this.listener = listener;
         List.of(NEWLY_REJECTED, NEWLY_ACCEPTED, OTHER_MESSAGE, OTHER_CHANGES).forEach(kind -> counts.put(kind, 0L));
         scratch = FileChannel.open(Files.createTempFile("pbshook", ".json"), READ, WRITE, DELETE_ON_CLOSE);
         writer = Json.MAPPER
@@ -67,12 +67,12 @@ final class DirectoryComparison implements Closeable {
     }
 
     /** Stores a result of the first pass, with the directory under test. */
-    void keep(EventResult finding) {
-        if (finding.event() == EventType.QUEUEJOB) {
-            written++;
+    void store(EventResult result) {
+        if (result.event() == EventType.QUEUEJOB) {
+            submissionsStored++;
             try {
-                if (finding.isRejected() || finding.isChanged()) {
-                    writer.write(new Stored(written, finding.example()));
+                if (result.isRejected() || result.isChanged()) {
+                    writer.write(new Stored(submissionsStored, result.example()));
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -80,23 +80,24 @@ final class DirectoryComparison implements Closeable {
         }
     }
 
-    void turn() throws IOException {
+    void startSecondPass() throws IOException {
         writer.flush();
         reader = Json.MAPPER
                 .readerFor(Stored.class)
                 .readValues(Channels.newReader(scratch.position(0), StandardCharsets.UTF_8));
-        step();
+        readNext();
     }
 
     /** Compares a result of the second pass, with the {@code --against} directory, to the stored one. */
-    void compare(EventResult finding) {
-        if (finding.event() != EventType.QUEUEJOB) {
+    void compare(EventResult result) {
+        if (result.event() != EventType.QUEUEJOB) {
             return;
         }
-        read++;
-        Optional<Example> stored = next.filter(it -> it.ordinal() == read).map(Stored::result);
-        if (stored.isPresent() || finding.isRejected() || finding.isChanged()) {
-            Example before = finding.example();
+        submissionsCompared++;
+        Optional<Example> stored =
+                next.filter(it -> it.ordinal() == submissionsCompared).map(Stored::result);
+        if (stored.isPresent() || result.isRejected() || result.isChanged()) {
+            Example before = result.example();
             Example after = stored.orElseGet(() -> new Example(
                     before.time(),
                     before.event(),
@@ -108,7 +109,7 @@ final class DirectoryComparison implements Closeable {
                     "",
                     List.of()));
             kind(before, after).ifPresent(kind -> count(new Pair(kind, before, after)));
-            stored.ifPresent(_ -> step());
+            stored.ifPresent(_ -> readNext());
         }
     }
 
@@ -122,7 +123,7 @@ final class DirectoryComparison implements Closeable {
                 counts,
                 EventCounts.rows(users),
                 EventCounts.rows(queues),
-                kept);
+                examplePairs);
     }
 
     @Override
@@ -130,19 +131,19 @@ final class DirectoryComparison implements Closeable {
         scratch.close();
     }
 
-    private void step() {
+    private void readNext() {
         next = reader.hasNext() ? Optional.of(reader.next()) : Optional.empty();
     }
 
     private void count(Pair pair) {
-        if (counts.merge(pair.kind(), 1L, Long::sum) <= examples) {
-            kept.add(pair);
+        if (counts.merge(pair.kind(), 1L, Long::sum) <= maxExamples) {
+            examplePairs.add(pair);
         }
         boolean rejected = NEWLY_REJECTED.equals(pair.kind());
         boolean changed = OTHER_CHANGES.equals(pair.kind());
         users.computeIfAbsent(pair.after().user(), _ -> new EventCounts()).add(rejected, changed);
         queues.computeIfAbsent(pair.after().queue(), _ -> new EventCounts()).add(rejected, changed);
-        each.accept(pair);
+        listener.accept(pair);
     }
 
     private static Optional<String> kind(Example before, Example after) {

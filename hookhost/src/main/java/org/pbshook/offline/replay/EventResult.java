@@ -19,7 +19,7 @@ import org.pbshook.model.StateCodes;
  *
  * @param job empty for a periodic event, as are the user and the queue
  * @param queue as in the logs
- * @param changes the decision's {@linkplain #net net changes}
+ * @param changes the decision's {@linkplain #netChanges net changes}
  * @param serverRefusal why the server would not have taken the job as the hooks left it
  */
 record EventResult(
@@ -31,7 +31,7 @@ record EventResult(
         List<Change> changes,
         Optional<String> serverRefusal) {
     /** One change for each value that ends up other than it began. */
-    static List<Change> net(List<Change> changes) {
+    static List<Change> netChanges(List<Change> changes) {
         if (changes.isEmpty()) {
             return changes;
         }
@@ -43,7 +43,7 @@ record EventResult(
                     (first, last) -> new Change(last.kind(), last.object(), last.key(), first.before(), last.after()));
         }
         return net.values().stream()
-                .filter(change -> !spelt(change, change.before()).equals(spelt(change, change.after())))
+                .filter(change -> !normalized(change, change.before()).equals(normalized(change, change.after())))
                 .toList();
     }
 
@@ -72,7 +72,7 @@ record EventResult(
                 isRejected() ? List.of() : changes);
     }
 
-    private static String spelt(Change change, @Nullable String value) {
+    private static String normalized(Change change, @Nullable String value) {
         ObjectKind.Attribute attribute = change.kind().attributes().get(change.key());
         String text = Objects.toString(value, "");
         return attribute == null ? text : StateCodes.toNumber(attribute.type(), text);

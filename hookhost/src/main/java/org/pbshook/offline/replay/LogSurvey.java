@@ -25,13 +25,13 @@ import org.pbshook.offline.sandbox.site.Site;
 
 /** What a first reading of the logs shows of them, and of the site that wrote them. */
 final class LogSurvey {
-    private static final int NAMED_LINES = 100;
-    private static final int SAMPLE_VALUES = 100;
+    private static final int MAX_UNREADABLE_LISTED = 100;
+    private static final int MAX_SAMPLE_VALUES = 100;
     private static final int MAX_CHUNKS = 200_000;
     /** Time zones differ by at least this many seconds. */
-    private static final int ZONE_STEP = 900;
+    private static final int ZONE_STEP_SECONDS = 900;
 
-    private static final int HOUR = 3600;
+    private static final int HOUR_SECONDS = 3600;
 
     long records;
     long unreadable;
@@ -50,29 +50,30 @@ final class LogSurvey {
 
     private final Set<String> selects = new HashSet<>();
     private LocalDateTime previous = LocalDateTime.MIN;
-    private Optional<AccountingRecord> dated = Optional.empty();
+    private Optional<AccountingRecord> sampleRecord = Optional.empty();
 
-    void note(UnreadableLine line) {
-        if (unreadable++ < NAMED_LINES) {
+    void add(UnreadableLine line) {
+        if (unreadable++ < MAX_UNREADABLE_LISTED) {
             firstUnreadable.add(line);
         }
     }
 
-    void note(AccountingRecord record) {
+    void add(AccountingRecord record) {
         records++;
         LocalDateTime time = record.time();
         from = time.isBefore(from) ? time : from;
         to = time.isAfter(to) ? time : to;
-        jumpsBack += time.isBefore(previous) && time.plusSeconds(HOUR).isBefore(previous) ? 1 : 0;
+        jumpsBack += time.isBefore(previous) && time.plusSeconds(HOUR_SECONDS).isBefore(previous) ? 1 : 0;
         previous = time;
         if (record.type() != AccountingRecord.ALTERED && !record.field("queue").isEmpty()) {
             queues.merge(record.field("queue"), 1L, Long::sum);
-            dated = dated.flatMap(LogSurvey::ownMoment).isPresent() ? dated : Optional.of(record);
+            sampleRecord =
+                    sampleRecord.flatMap(LogSurvey::epochTimeOf).isPresent() ? sampleRecord : Optional.of(record);
         }
         record.fields().forEach((key, value) -> {
             if (key.startsWith("Resource_List.") || key.startsWith("resources_used.")) {
                 Set<String> values = resources.computeIfAbsent(key, _ -> new HashSet<>());
-                if (values.size() < SAMPLE_VALUES && !"UNSET".equals(value)) {
+                if (values.size() < MAX_SAMPLE_VALUES && !"UNSET".equals(value)) {
                     values.add(value);
                 }
             }
@@ -87,22 +88,23 @@ final class LogSurvey {
     }
 
     Optional<String> server() {
-        return dated.map(AccountingRecord::server).filter(name -> name.matches("[\\w.-]+"));
+        return sampleRecord.map(AccountingRecord::server).filter(name -> name.matches("[\\w.-]+"));
     }
 
     /** The offset at which the logs were written, if it is not this zone's. */
-    Optional<ZoneOffset> offsetUnlike(ZoneId zone) {
-        return dated.flatMap(record -> ownMoment(record)
+    Optional<ZoneOffset> mismatchedOffset(ZoneId zone) {
+        return sampleRecord.flatMap(record -> epochTimeOf(record)
                 .map(epoch -> record.time().toEpochSecond(ZoneOffset.UTC) - epoch)
-                .filter(seconds -> Math.abs(seconds) <= 14 * HOUR)
-                .map(seconds -> ZoneOffset.ofTotalSeconds(Math.round((float) seconds / ZONE_STEP) * ZONE_STEP))
+                .filter(seconds -> Math.abs(seconds) <= 14 * HOUR_SECONDS)
+                .map(seconds ->
+                        ZoneOffset.ofTotalSeconds(Math.round((float) seconds / ZONE_STEP_SECONDS) * ZONE_STEP_SECONDS))
                 .filter(offset -> !zone.getRules().isValidOffset(record.time(), offset)));
     }
 
     /** Adds the queues and resources that the logs name and the site lacks. */
-    void complete(Site site) {
-        ImpliedObjects additions = new ImpliedObjects(site);
-        queues.keySet().forEach(additions::queue);
+    void addMissingObjects(Site site) {
+        ImpliedObjects implied = new ImpliedObjects(site);
+        queues.keySet().forEach(implied::queue);
         Map<String, Set<String>> onHosts = new TreeMap<>();
         for (String select : selects) {
             for (String setting : select.split("[:+]")) {
@@ -112,15 +114,15 @@ final class LogSurvey {
                 }
             }
         }
-        onHosts.forEach((name, values) -> additions.resource(name, values, true));
-        new TreeMap<>(resources).forEach((key, values) -> additions.resource(AttributeNames.entry(key), values, false));
+        onHosts.forEach((name, values) -> implied.resource(name, values, true));
+        new TreeMap<>(resources).forEach((key, values) -> implied.resource(AttributeNames.entry(key), values, false));
     }
 
     /** Replaces the site's queues and vnodes by the logs'. A vnode is as large as the largest chunk that it ran. */
-    void sketch(Site site) {
+    void inferSite(Site site) {
         site.queues().clear();
         site.vnodes().clear();
-        complete(site);
+        addMissingObjects(site);
         queues.entrySet().stream()
                 .max(Map.Entry.comparingByValue())
                 .ifPresent(busiest -> site.server().set("default_queue", busiest.getKey()));
@@ -131,7 +133,7 @@ final class LogSurvey {
                 String amount = resource.getValue();
                 ValueType type = site.typeOf(resource.getKey());
                 if (StoredValues.isQuantity(type)
-                        && StoredValues.fits(type, amount)
+                        && StoredValues.isValid(type, amount)
                         && (!vnode.has(key) || StoredValues.compare(type, amount, vnode.text(key)) > 0)) {
                     vnode.set(key, amount);
                 }
@@ -140,7 +142,7 @@ final class LogSurvey {
     }
 
     /** When the record was written, in seconds since the epoch, by its own fields. */
-    private static Optional<Long> ownMoment(AccountingRecord record) {
+    private static Optional<Long> epochTimeOf(AccountingRecord record) {
         return record.moment("end").or(() -> record.moment("start")).or(() -> record.moment("qtime"));
     }
 }

@@ -17,15 +17,15 @@ final class LoggedJobState {
     final String id;
     final String user;
     final String group;
-    final String created;
+    final String ctime;
     /** False if the hooks refused the job, or if the logs never show its request. Hooks do not see such a job. */
-    boolean exists = true;
+    boolean isVisible = true;
 
     LoggedJob.State state = LoggedJob.State.QUEUED;
     String loggedQueue;
     long runs;
     /** What the hooks have changed, which outlasts later records. An empty value unsets. */
-    Map<String, String> imposed = Map.of();
+    Map<String, String> hookChanges = Map.of();
 
     /** The alterations logged since the job's latest full record. */
     private Map<String, String> altered = Map.of();
@@ -37,11 +37,11 @@ final class LoggedJobState {
         id = record.id();
         user = record.field("user");
         group = record.field("group");
-        created = record.field("ctime");
-        describe(record);
+        ctime = record.field("ctime");
+        updateFrom(record);
     }
 
-    void describe(AccountingRecord record) {
+    void updateFrom(AccountingRecord record) {
         type = record.type();
         text = record.text();
         altered = Map.of();
@@ -50,35 +50,35 @@ final class LoggedJobState {
     }
 
     void alter(Map<String, String> values) {
-        altered = joined(altered, values);
-        if (values.keySet().stream().anyMatch(imposed::containsKey)) {
-            imposed = new HashMap<>(imposed);
-            imposed.keySet().removeAll(values.keySet());
+        altered = merged(altered, values);
+        if (values.keySet().stream().anyMatch(hookChanges::containsKey)) {
+            hookChanges = new HashMap<>(hookChanges);
+            hookChanges.keySet().removeAll(values.keySet());
         }
     }
 
-    void impose(Map<String, String> values) {
-        imposed = joined(imposed, values);
+    void addHookChanges(Map<String, String> values) {
+        hookChanges = merged(hookChanges, values);
     }
 
     String queue() {
-        String named = imposed.getOrDefault(AttributeNames.QUEUE, "");
+        String named = hookChanges.getOrDefault(AttributeNames.QUEUE, "");
         return named.isEmpty() ? loggedQueue : named;
     }
 
     /** Whether the job has started, so that only an E or R record can end its present state. */
-    boolean isUnderWay() {
+    boolean hasStarted() {
         return state != LoggedJob.State.QUEUED && state != LoggedJob.State.HELD;
     }
 
-    PbsObject object() {
-        return object(AccountingRecord.of(LocalDateTime.MIN, type, id, text));
+    PbsObject toPbsObject() {
+        return toPbsObject(AccountingRecord.of(LocalDateTime.MIN, type, id, text));
     }
 
     /** @param latest the job's latest full record */
-    PbsObject object(AccountingRecord latest) {
+    PbsObject toPbsObject(AccountingRecord latest) {
         Map<String, String> job = LoggedJob.attributes(latest);
-        if (!isUnderWay()) {
+        if (!hasStarted()) {
             job.keySet()
                     .removeIf(
                             key -> key.startsWith("exec_") || key.startsWith("resources_used.") || "stime".equals(key));
@@ -87,14 +87,14 @@ final class LoggedJobState {
             job.putIfAbsent("run_count", Long.toString(runs));
         }
         job.putAll(altered);
-        job.putAll(imposed);
+        job.putAll(hookChanges);
         job.values().removeIf(String::isEmpty);
         job.put(AttributeNames.QUEUE, queue());
         state.putInto(job);
         return new PbsObject(ObjectKind.JOB, id, job);
     }
 
-    private static Map<String, String> joined(Map<String, String> first, Map<String, String> second) {
+    private static Map<String, String> merged(Map<String, String> first, Map<String, String> second) {
         if (second.isEmpty()) {
             return first;
         }

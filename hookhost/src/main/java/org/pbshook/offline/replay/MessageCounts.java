@@ -19,49 +19,49 @@ final class MessageCounts {
     static final String OTHERS = "(other messages)";
 
     private static final int MAX_VARIANTS = 5;
-    private static final int MAX_FORMS = 1000;
+    private static final int MAX_PATTERNS = 1000;
     private static final int MAX_LENGTH = 1000;
 
-    private final int examples;
-    private final Map<String, Form> forms = new LinkedHashMap<>();
+    private final int maxExamples;
+    private final Map<String, MessagePattern> patterns = new LinkedHashMap<>();
 
     private static final class Count {
         private final List<Example> examples = new ArrayList<>();
         private long times;
     }
 
-    private static final class Form {
+    private static final class MessagePattern {
         private final Count all = new Count();
         private final Map<String, Count> variants = new LinkedHashMap<>();
     }
 
-    MessageCounts(int examples) {
-        this.examples = examples;
+    MessageCounts(int maxExamples) {
+        this.maxExamples = maxExamples;
     }
 
     void add(String whole, Supplier<Example> example) {
         String message = whole.length() > MAX_LENGTH ? whole.substring(0, MAX_LENGTH) + "..." : whole;
         String shape = withoutNumbers(message);
-        boolean fits = forms.size() < MAX_FORMS || forms.containsKey(shape);
-        Form form = forms.computeIfAbsent(fits ? shape : OTHERS, _ -> new Form());
-        count(form.all, example);
-        if (form.variants.size() <= MAX_VARIANTS) {
-            count(form.variants.computeIfAbsent(message, _ -> new Count()), example);
+        boolean fits = patterns.size() < MAX_PATTERNS || patterns.containsKey(shape);
+        MessagePattern pattern = patterns.computeIfAbsent(fits ? shape : OTHERS, _ -> new MessagePattern());
+        count(pattern.all, example);
+        if (pattern.variants.size() <= MAX_VARIANTS) {
+            count(pattern.variants.computeIfAbsent(message, _ -> new Count()), example);
         }
     }
 
     Stream<MessageRow> rows(String hook, EventType event, String kind) {
-        return forms.entrySet().stream()
-                .flatMap(form -> form.getValue().variants.size() > MAX_VARIANTS
-                        ? Stream.of(Map.entry(form.getKey(), form.getValue().all))
-                        : form.getValue().variants.entrySet().stream())
+        return patterns.entrySet().stream()
+                .flatMap(pattern -> pattern.getValue().variants.size() > MAX_VARIANTS
+                        ? Stream.of(Map.entry(pattern.getKey(), pattern.getValue().all))
+                        : pattern.getValue().variants.entrySet().stream())
                 .map(row ->
                         new MessageRow(hook, event, kind, row.getKey(), row.getValue().times, row.getValue().examples))
                 .sorted(Comparator.comparing(MessageRow::count).reversed());
     }
 
     private void count(Count count, Supplier<Example> example) {
-        if (count.times++ < examples) {
+        if (count.times++ < maxExamples) {
             count.examples.add(example.get());
         }
     }

@@ -25,19 +25,19 @@ final class OriginalRequests {
 
     private static final String PLACE = AttributeNames.resource("place");
     private static final String RESOURCE = AttributeNames.resource("");
-    private static final String NO_PROJECT = "_pbs_project_default";
-    private static final Set<String> SENT = Set.of(
-            AttributeNames.NAME,
+    private static final String DEFAULT_PROJECT = "_pbs_project_default";
+    private static final Set<String> SENT_BY_QSUB = Set.of(
+            AttributeNames.JOB_NAME,
             "Account_Name",
             "project",
             AttributeNames.QUEUE,
             AttributeNames.DEPEND,
-            AttributeNames.INDICES);
+            AttributeNames.ARRAY_INDICES);
 
     private final Site site;
     private final boolean undoDefaults;
     /** What a plain {@code qsub} sends for each user. */
-    private final Map<String, Map<String, String>> plain = new RecentEntries<>(MAX_USERS);
+    private final Map<String, Map<String, String>> plainRequests = new RecentEntries<>(MAX_USERS);
 
     OriginalRequests(Site site, boolean undoDefaults) {
         this.site = site;
@@ -46,7 +46,7 @@ final class OriginalRequests {
 
     /** What queuejob hooks are shown. */
     Map<String, String> of(AccountingRecord record) {
-        Map<String, String> request = new HashMap<>(plain.computeIfAbsent(
+        Map<String, String> request = new HashMap<>(plainRequests.computeIfAbsent(
                 record.field("user"),
                 user -> Qsub.request(
                         List.of(),
@@ -56,11 +56,11 @@ final class OriginalRequests {
                                 site.name(),
                                 ZonedDateTime.now()))));
         LoggedJob.attributes(record).forEach((key, value) -> {
-            if (SENT.contains(key) || key.startsWith(RESOURCE)) {
+            if (SENT_BY_QSUB.contains(key) || key.startsWith(RESOURCE)) {
                 request.put(key, value);
             }
         });
-        request.remove("project", NO_PROJECT);
+        request.remove("project", DEFAULT_PROJECT);
         if (undoDefaults) {
             removeDerived(request, false);
             removeDefaults(request);

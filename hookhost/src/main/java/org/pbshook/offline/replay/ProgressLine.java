@@ -13,7 +13,7 @@ public final class ProgressLine {
     private static final String ERASE_LINE = "\r\033[K";
 
     private final PrintWriter out;
-    private final boolean terminal;
+    private final boolean isTerminal;
     private final Duration interval;
     private String task = "";
     private String unit = "";
@@ -21,10 +21,10 @@ public final class ProgressLine {
     private Stopwatch taskTime = Stopwatch.start();
     private Deadline nextUpdate;
 
-    public ProgressLine(PrintWriter out, boolean terminal) {
+    public ProgressLine(PrintWriter out, boolean isTerminal) {
         this.out = out;
-        this.terminal = terminal;
-        this.interval = Duration.ofMillis(terminal ? 200 : 5000);
+        this.isTerminal = isTerminal;
+        this.interval = Duration.ofMillis(isTerminal ? 200 : 5000);
         this.nextUpdate = Deadline.after(interval);
     }
 
@@ -36,10 +36,10 @@ public final class ProgressLine {
         nextUpdate = Deadline.after(interval);
     }
 
-    void show(double share) {
+    void show(double fraction) {
         if (nextUpdate.hasPassed()) {
             nextUpdate = Deadline.after(interval);
-            print(share, terminal ? "" : "\n");
+            print(fraction, isTerminal ? "" : "\n");
         }
     }
 
@@ -48,19 +48,19 @@ public final class ProgressLine {
     }
 
     void clear() {
-        out.print(terminal ? ERASE_LINE : "");
+        out.print(isTerminal ? ERASE_LINE : "");
         out.flush();
     }
 
-    private void print(double share, String ending) {
+    private void print(double fraction, String ending) {
         double seconds = taskTime.elapsed().toNanos() / 1e9;
         long done = count.getAsLong();
-        out.print(terminal ? ERASE_LINE : "");
+        out.print(isTerminal ? ERASE_LINE : "");
         out.printf(
                 Locale.ROOT,
                 "%s: %d%%, %,d %s in %.1f s, %,.0f a second%s",
                 task,
-                (int) (share * 100),
+                (int) (fraction * 100),
                 done,
                 unit,
                 seconds,

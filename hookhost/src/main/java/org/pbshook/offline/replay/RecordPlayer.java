@@ -37,61 +37,61 @@ import org.pbshook.offline.sandbox.protocol.Caller;
  */
 final class RecordPlayer {
     /** Jobs that were submitted before the logs begin. */
-    long earlier;
+    long earlierJobs;
     /** Jobs of which no record tells the request. */
-    long unknown;
+    long unknownRequests;
 
-    private final CompletedLogs timeline;
+    private final CompletedLogs logs;
     private final ReplayServer server;
     private final ReplayHooks replayHooks;
     private final OriginalRequests requests;
     private final AdmissionCheck admission;
-    private final Consumer<EventResult> findings;
+    private final Consumer<EventResult> results;
 
     RecordPlayer(
-            CompletedLogs timeline,
+            CompletedLogs logs,
             ReplayServer server,
             ReplayHooks replayHooks,
             OriginalRequests requests,
             AdmissionCheck admission,
-            Consumer<EventResult> findings) {
-        this.timeline = timeline;
+            Consumer<EventResult> results) {
+        this.logs = logs;
         this.server = server;
         this.replayHooks = replayHooks;
         this.requests = requests;
         this.admission = admission;
-        this.findings = findings;
+        this.results = results;
     }
 
     void play(AccountingRecord record) {
-        replayHooks.advanceTo(record.time(), !timeline.precedes(record));
+        replayHooks.advanceTo(record.time(), !logs.precedes(record));
         LoggedJobState job = server.job(record.id());
         switch (record.type()) {
             case QUEUED -> {
                 // The server reuses ids, so a known id with another ctime is a new job.
-                if (job == null || (record.hasRequest() && !job.created.equals(record.field("ctime")))) {
-                    arrive(record);
+                if (job == null || (record.hasRequest() && !job.ctime.equals(record.field("ctime")))) {
+                    addQueuedJob(record);
                 } else if (!job.loggedQueue.equals(record.field("queue"))) {
                     move(job, record);
                 }
             }
-            case STARTED -> start(job == null ? appear(record) : job, record);
-            case ENDED -> end(job == null ? appear(record) : job, record);
+            case STARTED -> start(job == null ? addUnseenJob(record) : job, record);
+            case ENDED -> end(job == null ? addUnseenJob(record) : job, record);
             case REQUEUED -> {
                 // PBS 20 can log one requeue twice.
-                if (job != null && job.isUnderWay()) {
+                if (job != null && job.hasStarted()) {
                     end(job, record);
                 }
             }
             default -> {
                 if (job != null) {
-                    follow(job, record);
+                    applyOtherRecord(job, record);
                 }
             }
         }
     }
 
-    private void follow(LoggedJobState job, AccountingRecord record) {
+    private void applyOtherRecord(LoggedJobState job, AccountingRecord record) {
         switch (record.type()) {
             case ALTERED -> alter(job, record);
             case SUSPENDED -> server.change(job, it -> it.state = State.SUSPEND);
@@ -99,7 +99,7 @@ final class RecordPlayer {
             case RESUMED, RESTARTED -> server.change(job, it -> it.state = State.RUNNING);
             case SENT_AWAY -> server.remove(job);
             case DELETED, ABORTED -> {
-                if (!job.isUnderWay()) {
+                if (!job.hasStarted()) {
                     server.remove(job);
                 }
             }
@@ -109,86 +109,86 @@ final class RecordPlayer {
         }
     }
 
-    private void arrive(AccountingRecord record) {
+    private void addQueuedJob(AccountingRecord record) {
         LoggedJobState job = new LoggedJobState(record);
-        boolean submitted = record.hasRequest() && !timeline.precedes(record);
+        boolean submitted = record.hasRequest() && !logs.precedes(record);
         if (submitted) {
             submit(job, record);
         } else if (record.hasRequest()) {
-            earlier++;
+            earlierJobs++;
         } else {
-            unknown++;
-            job.exists = false;
+            unknownRequests++;
+            job.isVisible = false;
         }
         server.add(job);
         if (submitted) {
-            announce(job, record);
+            raisePostqueuejob(job, record);
         }
     }
 
     private void submit(LoggedJobState job, AccountingRecord record) {
-        Map<String, String> request = replayHooks.has(EventType.QUEUEJOB) ? requests.of(record) : Map.of();
+        Map<String, String> request = replayHooks.hasHooksFor(EventType.QUEUEJOB) ? requests.of(record) : Map.of();
         Decision decision = replayHooks.decide(
                 event(EventType.QUEUEJOB, job.user, Map.of("job", new PbsObject(ObjectKind.JOB, "", request))), job);
-        List<Change> changes = EventResult.net(decision.changes());
-        AdmissionCheck.Answer answer = admission.of(job.user, job.group, request, changes);
-        job.exists = decision.refusal().isEmpty() && answer.refusal().isEmpty();
-        job.impose(values(changes));
-        job.impose(answer.consequences());
-        findings.accept(
-                new EventResult(record.time(), job.id, job.user, job.loggedQueue, decision, changes, answer.refusal()));
+        List<Change> changes = EventResult.netChanges(decision.changes());
+        AdmissionCheck.Result admitted = admission.check(job.user, job.group, request, changes);
+        job.isVisible = decision.refusal().isEmpty() && admitted.refusal().isEmpty();
+        job.addHookChanges(jobValues(changes));
+        job.addHookChanges(admitted.derivedValues());
+        results.accept(new EventResult(
+                record.time(), job.id, job.user, job.loggedQueue, decision, changes, admitted.refusal()));
     }
 
     private void move(LoggedJobState job, AccountingRecord record) {
         server.change(job, it -> {
             if (record.hasRequest()) {
-                it.describe(record);
+                it.updateFrom(record);
             }
             it.loggedQueue = record.field("queue");
         });
-        announce(job, record);
+        raisePostqueuejob(job, record);
     }
 
-    private void announce(LoggedJobState job, AccountingRecord record) {
-        if (job.exists && replayHooks.has(EventType.POSTQUEUEJOB)) {
-            raise(job, record, event(EventType.POSTQUEUEJOB, Caller.ROOT, Map.of("job", job.object())));
+    private void raisePostqueuejob(LoggedJobState job, AccountingRecord record) {
+        if (job.isVisible && replayHooks.hasHooksFor(EventType.POSTQUEUEJOB)) {
+            raise(job, record, event(EventType.POSTQUEUEJOB, Caller.ROOT, Map.of("job", job.toPbsObject())));
         }
     }
 
     /** Adds a job that is first seen when it starts or ends: a subjob, or a job that was evicted. */
-    private LoggedJobState appear(AccountingRecord record) {
+    private LoggedJobState addUnseenJob(AccountingRecord record) {
         LoggedJobState job = new LoggedJobState(record);
         job.state = State.QUEUED;
         LoggedJobState array = record.isSubjob() ? server.job(record.arrayId()) : null;
         if (array != null) {
-            job.exists = array.exists || array.user.isEmpty();
-            job.imposed = array.imposed;
+            job.isVisible = array.isVisible || array.user.isEmpty();
+            job.hookChanges = array.hookChanges;
         }
         server.add(job);
         return job;
     }
 
     private void start(LoggedJobState job, AccountingRecord record) {
-        if (job.exists && replayHooks.has(EventType.RUNJOB) && !record.isArray() && !timeline.precedes(record)) {
-            Map<String, String> offered = new HashMap<>(job.object().attributes());
+        if (job.isVisible && replayHooks.hasHooksFor(EventType.RUNJOB) && !record.isArray() && !logs.precedes(record)) {
+            Map<String, String> offered = new HashMap<>(job.toPbsObject().attributes());
             offered.put("exec_vnode", record.field("exec_vnode"));
             PbsObject object = new PbsObject(ObjectKind.JOB, job.id, offered);
             raise(job, record, event(EventType.RUNJOB, "Scheduler", Map.of("job", object)));
         }
         server.change(job, it -> {
-            it.describe(record);
+            it.updateFrom(record);
             it.runs += record.isArray() ? 0 : 1;
         });
     }
 
     private void end(LoggedJobState job, AccountingRecord record) {
         server.change(job, it -> {
-            it.describe(record);
+            it.updateFrom(record);
             it.runs = record.moment("run_count").orElse(it.runs);
         });
-        if (job.exists && (replayHooks.has(EventType.JOBOBIT) || replayHooks.keepsUsage())) {
-            PbsObject object = job.object(record);
-            if (replayHooks.has(EventType.JOBOBIT)) {
+        if (job.isVisible && (replayHooks.hasHooksFor(EventType.JOBOBIT) || replayHooks.tracksUsage())) {
+            PbsObject object = job.toPbsObject(record);
+            if (replayHooks.hasHooksFor(EventType.JOBOBIT)) {
                 String key = LoggedJob.keyOfEnd(record);
                 raise(job, record, new Event(EventType.JOBOBIT, "", "", Map.of("job", object), null, key));
             }
@@ -205,14 +205,14 @@ final class RecordPlayer {
     private void alter(LoggedJobState job, AccountingRecord record) {
         Map<String, String> values = new HashMap<>(record.fields());
         values.replaceAll((_, value) -> "UNSET".equals(value) ? "" : value);
-        if (job.exists && replayHooks.has(EventType.MODIFYJOB)) {
+        if (job.isVisible && replayHooks.hasHooksFor(EventType.MODIFYJOB)) {
             Map<String, PbsObject> objects =
-                    Map.of("job", new PbsObject(ObjectKind.JOB, job.id, values), "job_o", job.object());
+                    Map.of("job", new PbsObject(ObjectKind.JOB, job.id, values), "job_o", job.toPbsObject());
             Decision decision = raise(job, record, event(EventType.MODIFYJOB, job.user, objects));
             if (decision.refusal().isEmpty()) {
                 server.change(job, it -> {
                     it.alter(values);
-                    it.impose(values(decision.changes()));
+                    it.addHookChanges(jobValues(decision.changes()));
                 });
             }
         } else {
@@ -222,11 +222,11 @@ final class RecordPlayer {
 
     private Decision raise(LoggedJobState job, AccountingRecord record, Event event) {
         Decision decision = replayHooks.decide(event, job);
-        List<Change> changes = EventResult.net(decision.changes());
+        List<Change> changes = EventResult.netChanges(decision.changes());
         if (!changes.isEmpty() && decision.refusal().isEmpty()) {
-            server.change(job, it -> it.impose(values(changes)));
+            server.change(job, it -> it.addHookChanges(jobValues(changes)));
         }
-        findings.accept(
+        results.accept(
                 new EventResult(record.time(), job.id, job.user, job.loggedQueue, decision, changes, Optional.empty()));
         return decision;
     }
@@ -235,7 +235,7 @@ final class RecordPlayer {
         return Event.of(type, requestor, server.facts().serverName(), objects);
     }
 
-    private static Map<String, String> values(List<Change> changes) {
+    private static Map<String, String> jobValues(List<Change> changes) {
         Map<String, String> values = new HashMap<>();
         for (Change change : changes) {
             if (change.kind() == ObjectKind.JOB) {

@@ -15,7 +15,7 @@ import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.snapshot.SavedSite;
 
-/** One replay: a first reading of the logs, then a reading for each hook directory. */
+/** One replay: a first pass that surveys the logs, then a pass for each hook directory. */
 public final class Replay {
     private final Options options;
     private final ProgressLine progress;
@@ -42,9 +42,9 @@ public final class Replay {
 
     /** Receives each event that was rejected or changed; in a comparison, each job that fares differently. */
     public interface Listener {
-        void affected(ReplayReport.Example event);
+        void onAffectedEvent(ReplayReport.Example event);
 
-        void differs(ReplayReport.Pair job);
+        void onDifferentJob(ReplayReport.Pair job);
     }
 
     /** One reading of the logs with one hook directory. {@code stopReason} says why it ended early. */
@@ -53,7 +53,7 @@ public final class Replay {
             RecordPlayer player,
             ReplayServer server,
             Map<String, Double> usage,
-            Optional<String> stop) {}
+            Optional<String> stopReason) {}
 
     public Replay(Options options, ProgressLine progress) {
         this.options = options;
@@ -62,43 +62,44 @@ public final class Replay {
 
     public ReplayReport run(List<Path> paths, Optional<Listener> listener) throws IOException {
         try (MergedLogs logs = new MergedLogs(paths);
-                CompletedLogs timeline = new CompletedLogs(logs);
+                CompletedLogs completedLogs = new CompletedLogs(logs);
                 DirectoryComparison comparison = options.against().isEmpty()
                         ? null
                         : new DirectoryComparison(
-                                options.examples(), pair -> listener.ifPresent(it -> it.differs(pair)))) {
+                                options.examples(), pair -> listener.ifPresent(it -> it.onDifferentJob(pair)))) {
             SavedSite site;
             Pass pass;
             // A process has one Python interpreter, so the directories take turns.
             try (OfflineHooks hooks = OfflineHooks.open(options.hooks())) {
                 hooks.requireLoaded();
-                site = survey(timeline);
-                pass = play(hooks, options.hooks(), site, timeline, finding -> {
+                site = survey(completedLogs);
+                pass = runPass(hooks, options.hooks(), site, completedLogs, result -> {
                     if (comparison != null) {
-                        comparison.keep(finding);
-                    } else if (listener.isPresent() && (finding.isRejected() || finding.isChanged())) {
-                        listener.get().affected(finding.example());
+                        comparison.store(result);
+                    } else if (listener.isPresent() && (result.isRejected() || result.isChanged())) {
+                        listener.get().onAffectedEvent(result.example());
                     }
                 });
             }
-            if (comparison == null || pass.stop().isPresent()) {
-                return report(site, pass, pass.stop(), null);
+            if (comparison == null || pass.stopReason().isPresent()) {
+                return report(site, pass, pass.stopReason(), null);
             }
             Path against = options.against().orElseThrow();
             try (OfflineHooks hooks = OfflineHooks.open(against)) {
                 hooks.requireLoaded();
-                comparison.turn();
-                Pass other = play(hooks, against, site, timeline, comparison::compare);
-                return report(site, pass, other.stop(), comparison.difference(against.toString(), other.totals()));
+                comparison.startSecondPass();
+                Pass other = runPass(hooks, against, site, completedLogs, comparison::compare);
+                return report(
+                        site, pass, other.stopReason(), comparison.difference(against.toString(), other.totals()));
             }
         } finally {
             progress.clear();
         }
     }
 
-    private SavedSite survey(CompletedLogs timeline) throws IOException {
+    private SavedSite survey(CompletedLogs completedLogs) throws IOException {
         progress.begin("reading the logs", "records", () -> survey.records);
-        timeline.survey(survey::note, survey::note, progress::show);
+        completedLogs.survey(survey::add, survey::add, progress::show);
         if (survey.records == 0 && survey.unreadable > 0) {
             throw new IOException(
                     "found no accounting records, plain or gzipped: " + survey.firstUnreadable.getFirst());
@@ -106,37 +107,46 @@ public final class Replay {
         return options.site().read(survey.server()).withoutJobs();
     }
 
-    private Pass play(
-            OfflineHooks hooks, Path directory, SavedSite saved, CompletedLogs timeline, Consumer<EventResult> also)
+    private Pass runPass(
+            OfflineHooks hooks,
+            Path directory,
+            SavedSite saved,
+            CompletedLogs completedLogs,
+            Consumer<EventResult> observer)
             throws IOException {
         boolean known = options.siteIsKnown();
         Site site = saved.site().copy();
         if (known) {
-            survey.complete(site);
+            survey.addMissingObjects(site);
         } else {
-            survey.sketch(site);
+            survey.inferSite(site);
         }
-        hooks.startAfresh(saved.surroundings(), saved.fairshare().tree());
+        hooks.reset(saved.environment(), saved.fairshare().tree());
         Totals totals = new Totals(hooks.hooks(), options.examples());
-        Consumer<EventResult> findings = also.andThen(totals::add);
+        Consumer<EventResult> results = observer.andThen(totals::add);
         ReplayServer server = new ReplayServer(site, !known);
-        ReplayHooks replayHooks = new ReplayHooks(hooks, server, saved.surroundings(), findings);
+        ReplayHooks replayHooks = new ReplayHooks(hooks, server, saved.environment(), results);
         OriginalRequests requests = new OriginalRequests(site, options.undoDefaults());
         RecordPlayer player = new RecordPlayer(
-                timeline, server, replayHooks, requests, new AdmissionCheck(site.copy(), requests, known), findings);
-        Optional<String> stop = Optional.empty();
+                completedLogs,
+                server,
+                replayHooks,
+                requests,
+                new AdmissionCheck(site.copy(), requests, known),
+                results);
+        Optional<String> stopReason = Optional.empty();
         progress.begin("replaying " + directory, "jobs", () -> totals.submissions.events);
         try {
-            timeline.play(player::play, progress::show);
+            completedLogs.play(player::play, progress::show);
             progress.end();
-        } catch (Totals.Stalled e) {
-            stop = Optional.of(ErrorText.of(e));
+        } catch (Totals.ReplayAborted e) {
+            stopReason = Optional.of(ErrorText.of(e));
         }
-        return new Pass(totals, player, server, replayHooks.usage(), stop);
+        return new Pass(totals, player, server, replayHooks.usage(), stopReason);
     }
 
     private ReplayReport report(
-            SavedSite site, Pass pass, Optional<String> stop, ReplayReport.@Nullable Difference difference) {
+            SavedSite site, Pass pass, Optional<String> stopReason, ReplayReport.@Nullable Difference difference) {
         Totals totals = pass.totals();
         return new ReplayReport(
                 totals.submissions.events,
@@ -144,13 +154,13 @@ public final class Replay {
                 totals.submissions.changed,
                 totals.refusedByServer,
                 totals.failures,
-                pass.player().earlier,
-                pass.player().unknown,
+                pass.player().earlierJobs,
+                pass.player().unknownRequests,
                 survey.records,
                 survey.unreadable,
                 survey.records == 0 ? null : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(survey.from),
                 survey.records == 0 ? null : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(survey.to),
-                stop.isEmpty(),
+                stopReason.isEmpty(),
                 totals.byEvent(),
                 totals.byHook(),
                 totals.byMessage(),
@@ -159,6 +169,6 @@ public final class Replay {
                 pass.usage(),
                 difference,
                 survey.firstUnreadable,
-                Caveats.of(options, survey, site.zone(), pass, stop));
+                Caveats.of(options, survey, site.zone(), pass, stopReason));
     }
 }

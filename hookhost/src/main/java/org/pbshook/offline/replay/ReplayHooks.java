@@ -34,29 +34,29 @@ import org.pbshook.script.Library;
 
 /** Runs a replay's hooks, and keeps the clock that periodic hooks and fairshare go by. */
 final class ReplayHooks {
-    private static final Duration SLACK = Duration.ofMinutes(5);
+    private static final Duration MAX_CLOCK_JITTER = Duration.ofMinutes(5);
 
     private final OfflineHooks hooks;
     private final ReplayServer server;
-    private final SiteEnvironment.Given surroundings;
-    private final Consumer<EventResult> findings;
+    private final SiteEnvironment.Given environment;
+    private final Consumer<EventResult> results;
     /** Audit hooks count here like any other, since nothing is real anyway. */
     private final Map<EventType, List<Hook>> chains = new EnumMap<>(EventType.class);
 
     private final PeriodicTimer timer = new PeriodicTimer(new Wakeups(), Runnable::run, this::runPeriodic);
     private final Map<List<String>, SimulatedUsers> owners = new RecentEntries<>(OriginalRequests.MAX_USERS);
-    private final boolean keepsUsage;
+    private final boolean tracksUsage;
     private LocalDateTime time = LocalDateTime.MIN;
     private Instant now = Instant.MIN;
-    private Instant ticked = Instant.MIN;
+    private Instant lastTick = Instant.MIN;
 
     ReplayHooks(
-            OfflineHooks hooks, ReplayServer server, SiteEnvironment.Given surroundings, Consumer<EventResult> findings)
+            OfflineHooks hooks, ReplayServer server, SiteEnvironment.Given environment, Consumer<EventResult> results)
             throws IOException {
         this.hooks = hooks;
         this.server = server;
-        this.surroundings = surroundings;
-        this.findings = findings;
+        this.environment = environment;
+        this.results = results;
         for (EventType event : EventType.values()) {
             chains.put(
                     event,
@@ -64,10 +64,10 @@ final class ReplayHooks {
                             .map(hook -> new Hook(hook.script(), hook.header().enforced(), hook.settings()))
                             .toList());
         }
-        keepsUsage = mentions(hooks.hooks(), "fairshare");
+        tracksUsage = mentions(hooks.hooks(), "fairshare");
     }
 
-    boolean has(EventType event) {
+    boolean hasHooksFor(EventType event) {
         return !chainFor(event).isEmpty();
     }
 
@@ -88,32 +88,33 @@ final class ReplayHooks {
         if (!next.equals(time)) {
             time = next;
             // When summer time ends, an hour comes twice.
-            ZonedDateTime zoned = next.atZone(surroundings.zone());
-            now = (zoned.toInstant().plus(SLACK).isBefore(now) ? zoned.withLaterOffsetAtOverlap() : zoned).toInstant();
+            ZonedDateTime zoned = next.atZone(environment.zone());
+            now = (zoned.toInstant().plus(MAX_CLOCK_JITTER).isBefore(now) ? zoned.withLaterOffsetAtOverlap() : zoned)
+                    .toInstant();
             server.setTime(now);
         }
-        if (ticking && has(EventType.PERIODIC) && now.isAfter(ticked)) {
-            ticked = now;
-            boolean prime = surroundings.holidays().calendar().isPrime(now.atZone(surroundings.zone()));
+        if (ticking && hasHooksFor(EventType.PERIODIC) && now.isAfter(lastTick)) {
+            lastTick = now;
+            boolean prime = environment.holidays().calendar().isPrime(now.atZone(environment.zone()));
             timer.tick(chainFor(EventType.PERIODIC), now.getEpochSecond() * 1_000_000_000, Optional.of(prime));
         }
     }
 
     /** Charging every run is slow, so usage is tracked only if some hook mentions fairshare. */
-    boolean keepsUsage() {
-        return keepsUsage;
+    boolean tracksUsage() {
+        return tracksUsage;
     }
 
     /** Has the sandbox's scheduler charge a run that has ended. */
     void charge(PbsObject job) {
-        if (keepsUsage) {
+        if (tracksUsage) {
             JobRun.of(job).ifPresent(run -> hooks.fairshare().charge(run, true, server));
         }
     }
 
     /** The usage of each entity; empty if no hook uses fairshare. */
     Map<String, Double> usage() {
-        return keepsUsage ? hooks.fairshare().tree(server).usage().balances() : Map.of();
+        return tracksUsage ? hooks.fairshare().tree(server).usage().balances() : Map.of();
     }
 
     private List<Hook> chainFor(EventType event) {
@@ -123,8 +124,8 @@ final class ReplayHooks {
     private void runPeriodic(Hook hook) {
         Decision decision = hooks.decide(Event.periodic(), List.of(hook), server);
         server.apply(decision);
-        findings.accept(
-                new EventResult(time, "", "", "", decision, EventResult.net(decision.changes()), Optional.empty()));
+        results.accept(new EventResult(
+                time, "", "", "", decision, EventResult.netChanges(decision.changes()), Optional.empty()));
     }
 
     private static boolean mentions(HookSet hooks, String word) throws IOException {

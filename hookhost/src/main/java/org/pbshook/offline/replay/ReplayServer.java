@@ -34,26 +34,26 @@ final class ReplayServer implements Cluster {
     private static final Pattern STATE_COUNT = Pattern.compile("(\\w)\\w*:");
 
     /** How many jobs were evicted before they ended. */
-    long forgotten;
+    long evictedJobs;
 
     private final Server sandbox;
-    private final boolean hasEveryQueue;
-    private final Map<String, LoggedJobState> jobs = new RecentEntries<>(CompletedLogs.MAX_JOBS, this::forget);
+    private final boolean createsQueuesOnDemand;
+    private final Map<String, LoggedJobState> jobs = new RecentEntries<>(CompletedLogs.MAX_JOBS, this::evict);
     /** Job counts by queue, then by the state's letter. The server's counts are under the empty name. */
     private final Map<String, Map<String, Long>> counts = new HashMap<>();
     /** Each table is built when a hook first asks for it, so that other replays do not pay for it. */
     private final Map<ObjectKind, ObjectTable> tables = new EnumMap<>(ObjectKind.class);
 
     private Instant now = Instant.EPOCH;
-    private @Nullable Decision periodic;
+    private @Nullable Decision periodicDecision;
 
-    /** @param hasEveryQueue whether a queue exists as soon as a hook names it */
-    ReplayServer(Site site, boolean hasEveryQueue) {
-        this.hasEveryQueue = hasEveryQueue;
+    /** @param createsQueuesOnDemand whether a queue exists as soon as a hook names it */
+    ReplayServer(Site site, boolean createsQueuesOnDemand) {
+        this.createsQueuesOnDemand = createsQueuesOnDemand;
         sandbox = new Server(
                 site,
-                (event, cluster) -> event.type() == EventType.PERIODIC && periodic != null
-                        ? periodic
+                (event, cluster) -> event.type() == EventType.PERIODIC && periodicDecision != null
+                        ? periodicDecision
                         : Decider.NONE.decide(event, cluster));
     }
 
@@ -70,24 +70,24 @@ final class ReplayServer implements Cluster {
     void add(LoggedJobState job) {
         Optional.ofNullable(jobs.get(job.id)).ifPresent(this::remove);
         jobs.put(job.id, job);
-        show(job);
+        addToIndexes(job);
     }
 
     void change(LoggedJobState job, Consumer<LoggedJobState> change) {
         count(job, -1);
         change.accept(job);
-        show(job);
+        addToIndexes(job);
     }
 
     void remove(LoggedJobState job) {
         jobs.remove(job.id);
-        hide(job);
+        removeFromIndexes(job);
     }
 
     /** Makes a periodic hook's changes to vnodes and limits. */
     void apply(Decision decision) {
         if (!decision.changes().isEmpty()) {
-            periodic = decision;
+            periodicDecision = decision;
             new ManagerRequests(sandbox).runPeriodicHooks();
             sandbox.takeDecisions();
             tables.computeIfPresent(ObjectKind.VNODE, (kind, table) -> filled(table, sandbox.list(kind, "")));
@@ -108,13 +108,13 @@ final class ReplayServer implements Cluster {
     public Optional<PbsObject> find(ObjectKind kind, String name) {
         return switch (kind) {
             case JOB ->
-                Optional.ofNullable(jobs.get(name)).filter(job -> job.exists).map(LoggedJobState::object);
-            case SERVER -> sandbox.find(kind, name).map(server -> counted(server, ""));
+                Optional.ofNullable(jobs.get(name)).filter(job -> job.isVisible).map(LoggedJobState::toPbsObject);
+            case SERVER -> sandbox.find(kind, name).map(server -> withJobCounts(server, ""));
             case QUEUE ->
                 sandbox.find(kind, name)
                         .or(() -> Optional.of(ImpliedObjects.plainQueue().snapshot(kind, name))
-                                .filter(_ -> hasEveryQueue))
-                        .map(queue -> counted(queue, name));
+                                .filter(_ -> createsQueuesOnDemand))
+                        .map(queue -> withJobCounts(queue, name));
             case VNODE, RESV -> sandbox.find(kind, name);
         };
     }
@@ -129,7 +129,7 @@ final class ReplayServer implements Cluster {
                         .toList();
             case SERVER, QUEUE ->
                 sandbox.list(kind, "").stream()
-                        .map(each -> counted(each, kind == ObjectKind.QUEUE ? each.name() : ""))
+                        .map(each -> withJobCounts(each, kind == ObjectKind.QUEUE ? each.name() : ""))
                         .toList();
             case VNODE, RESV -> sandbox.list(kind, "");
         };
@@ -151,8 +151,8 @@ final class ReplayServer implements Cluster {
                     new ObjectTable(held),
                     kind == ObjectKind.JOB
                             ? jobs.values().stream()
-                                    .filter(job -> job.exists)
-                                    .map(LoggedJobState::object)
+                                    .filter(job -> job.isVisible)
+                                    .map(LoggedJobState::toPbsObject)
                                     .toList()
                             : sandbox.list(kind, ""));
         });
@@ -163,7 +163,7 @@ final class ReplayServer implements Cluster {
         return table;
     }
 
-    private PbsObject counted(PbsObject object, String scope) {
+    private PbsObject withJobCounts(PbsObject object, String scope) {
         Map<String, Long> states = counts.getOrDefault(scope, Map.of());
         Map<String, String> attributes = new HashMap<>(object.attributes());
         attributes.put(
@@ -178,27 +178,27 @@ final class ReplayServer implements Cluster {
         return new PbsObject(object.kind(), object.name(), attributes);
     }
 
-    private void show(LoggedJobState job) {
+    private void addToIndexes(LoggedJobState job) {
         count(job, 1);
-        if (job.exists && tables.containsKey(ObjectKind.JOB)) {
-            tables.get(ObjectKind.JOB).put(job.object());
+        if (job.isVisible && tables.containsKey(ObjectKind.JOB)) {
+            tables.get(ObjectKind.JOB).put(job.toPbsObject());
         }
     }
 
-    private void hide(LoggedJobState job) {
+    private void removeFromIndexes(LoggedJobState job) {
         count(job, -1);
         if (tables.containsKey(ObjectKind.JOB)) {
             tables.get(ObjectKind.JOB).remove(job.id);
         }
     }
 
-    private void forget(LoggedJobState job) {
-        forgotten++;
-        hide(job);
+    private void evict(LoggedJobState job) {
+        evictedJobs++;
+        removeFromIndexes(job);
     }
 
     private void count(LoggedJobState job, long step) {
-        if (job.exists) {
+        if (job.isVisible) {
             for (String scope : List.of("", job.queue())) {
                 counts.computeIfAbsent(scope, _ -> new HashMap<>()).merge(job.state.letter(), step, Long::sum);
             }

@@ -17,33 +17,34 @@ import org.pbshook.offline.replay.ReplayReport.MessageRow;
 
 /** A replay's results for people. Long lists are cut short; the JSON has them whole. */
 public record ReplayText(PrintWriter out) implements Replay.Listener {
-    private static final int ROWS = 10;
+    private static final int MAX_ROWS = 10;
     private static final String INDENT = "            ";
 
     @Override
-    public void affected(Example event) {
-        line("%s: %s %s", subject(event), event.event(), fate(event));
+    public void onAffectedEvent(Example event) {
+        printLine("%s: %s %s", subject(event), event.event(), describeVerdict(event));
     }
 
     @Override
-    public void differs(ReplayReport.Pair job) {
-        line("%s: was %s; is %s", subject(job.after()), fate(job.before()), fate(job.after()));
+    public void onDifferentJob(ReplayReport.Pair job) {
+        printLine(
+                "%s: was %s; is %s", subject(job.after()), describeVerdict(job.before()), describeVerdict(job.after()));
     }
 
     public void print(ReplayReport report) {
-        line(
+        printLine(
                 "%,d %s%s: %s rejected, %s changed",
                 report.jobs(),
                 report.jobs() == 1 ? "job" : "jobs",
                 report.from() == null || report.to() == null
                         ? ""
                         : " from " + time(report.from()) + " to " + time(report.to()),
-                share(report.rejected(), report.jobs()),
-                share(report.changed(), report.jobs()));
+                withPercentage(report.rejected(), report.jobs()),
+                withPercentage(report.changed(), report.jobs()));
         if (report.refusedByServer() > 0) {
-            line("The server would have refused %,d of the changed jobs.", report.refusedByServer());
+            printLine("The server would have refused %,d of the changed jobs.", report.refusedByServer());
         }
-        table(
+        printTable(
                 List.of("HOOK", "EVENT", "RUNS", "REJECTED", "CHANGED", "FAILED"),
                 report.byHook().stream()
                         .map(row -> cells(
@@ -57,24 +58,24 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
         printMessages(report.byMessage());
         printRows("USER", List.of("JOBS", "REJECTED", "CHANGED"), report.byUser());
         printRows("QUEUE", List.of("JOBS", "REJECTED", "CHANGED"), report.byQueue());
-        table(
+        printTable(
                 List.of("ENTITY", "USAGE AT THE END"),
                 report.usage().entrySet().stream()
                         .sorted(Map.Entry.<String, Double>comparingByValue().reversed())
                         .map(row -> cells(row.getKey(), Math.round(row.getValue()))),
-                ROWS);
+                MAX_ROWS);
         if (report.difference() != null) {
             print(report.difference());
         }
         if (report.unreadable() > 0) {
             out.println();
-            line("Lines that could not be read: %,d", report.unreadable());
-            report.unreadableLines().stream().limit(ROWS).forEach(each -> line("  %s", each));
-            more(report.unreadable() - ROWS);
+            printLine("Lines that could not be read: %,d", report.unreadable());
+            report.unreadableLines().stream().limit(MAX_ROWS).forEach(each -> printLine("  %s", each));
+            printOmitted(report.unreadable() - MAX_ROWS);
         }
         out.println();
-        line("What the logs cannot tell");
-        report.notes().forEach(note -> line("  - %s", note));
+        printLine("What the logs cannot tell");
+        report.notes().forEach(note -> printLine("  - %s", note));
     }
 
     private void printMessages(List<MessageRow> all) {
@@ -86,33 +87,33 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
                     .toList();
             if (!rows.isEmpty()) {
                 out.println();
-                line("%s", kind.toUpperCase(Locale.ROOT));
+                printLine("%s", kind.toUpperCase(Locale.ROOT));
             }
-            for (MessageRow row : rows.subList(0, Math.min(rows.size(), ROWS))) {
+            for (MessageRow row : rows.subList(0, Math.min(rows.size(), MAX_ROWS))) {
                 String source = row.hook().isEmpty() ? "the server" : row.hook();
-                line("%,10d  %s (%s): %s", row.count(), source, row.event(), row.message());
-                row.examples().forEach(example -> line("%s%s%s", INDENT, subject(example), detail(row, example)));
+                printLine("%,10d  %s (%s): %s", row.count(), source, row.event(), row.message());
+                row.examples().forEach(example -> printLine("%s%s%s", INDENT, subject(example), detail(row, example)));
                 if (ReplayReport.FAILED.equals(kind) && !row.examples().isEmpty()) {
-                    row.examples().getFirst().message().lines().forEach(each -> line("%s  %s", INDENT, each));
+                    row.examples().getFirst().message().lines().forEach(each -> printLine("%s  %s", INDENT, each));
                 }
             }
-            more(rows.size() - ROWS);
+            printOmitted(rows.size() - MAX_ROWS);
         }
     }
 
     private void print(ReplayReport.Difference difference) {
         out.println();
-        line(
+        printLine(
                 "Against %s, which rejects %,d and changes %,d, jobs that fare differently: %,d",
                 difference.against(), difference.rejected(), difference.changed(), difference.different());
         difference.counts().forEach((kind, count) -> {
             if (count > 0) {
-                line("%,10d  %s", count, kind.replace('_', ' '));
+                printLine("%,10d  %s", count, kind.replace('_', ' '));
             }
             for (ReplayReport.Pair pair : difference.examples()) {
                 if (pair.kind().equals(kind)) {
                     out.print(INDENT);
-                    differs(pair);
+                    onDifferentJob(pair);
                 }
             }
         });
@@ -120,39 +121,39 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
         printRows("USER", columns, difference.byUser());
         printRows("QUEUE", columns, difference.byQueue());
         if (difference.byEvent().size() > 1) {
-            table(
+            printTable(
                     List.of("WITH " + SafeText.oneLine(difference.against()), "EVENTS", "REJECTED", "CHANGED"),
                     difference.byEvent().stream()
                             .map(row -> cells(row.event(), row.events(), row.rejected(), row.changed())),
-                    ROWS);
+                    MAX_ROWS);
         }
     }
 
     private void printRows(String title, List<String> columns, List<ReplayReport.Row> rows) {
-        table(
+        printTable(
                 Stream.concat(Stream.of(title), columns.stream()).toList(),
                 rows.stream().map(row -> cells(row.name(), row.jobs(), row.rejected(), row.changed())),
-                ROWS);
+                MAX_ROWS);
     }
 
-    private void table(List<String> titles, Stream<List<String>> body, int most) {
+    private void printTable(List<String> titles, Stream<List<String>> body, int maxRows) {
         List<List<String>> rows = body.toList();
         if (!rows.isEmpty()) {
             List<List<String>> shown = new ArrayList<>(List.of(titles));
-            shown.addAll(rows.subList(0, Math.min(rows.size(), most)));
+            shown.addAll(rows.subList(0, Math.min(rows.size(), maxRows)));
             out.print("\n" + TextTable.of(shown));
-            more(rows.size() - most);
+            printOmitted(rows.size() - maxRows);
         }
     }
 
-    private void more(long count) {
+    private void printOmitted(long count) {
         if (count > 0) {
-            line("  and %,d more", count);
+            printLine("  and %,d more", count);
         }
     }
 
-    private void line(String form, Object... values) {
-        out.println(SafeText.oneLine(String.format(Locale.ROOT, form, values)));
+    private void printLine(String format, Object... values) {
+        out.println(SafeText.oneLine(String.format(Locale.ROOT, format, values)));
     }
 
     private static List<String> cells(Object... values) {
@@ -163,7 +164,7 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
 
     private static String detail(MessageRow row, Example example) {
         if (!example.changes().isEmpty()) {
-            return ": " + changes(example.changes());
+            return ": " + describeChanges(example.changes());
         }
         return example.message().equals(row.message()) || ReplayReport.FAILED.equals(row.kind())
                 ? ""
@@ -177,30 +178,30 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
                 : "%s %s of %s in %s".formatted(time, event.job(), event.user(), event.queue());
     }
 
-    private static String fate(Example event) {
+    private static String describeVerdict(Example event) {
         return switch (event.verdict()) {
             case ReplayReport.REJECTED -> "rejected by %s (%s)".formatted(event.hook(), event.message());
             case ReplayReport.CHANGED ->
                 "changed (%s)%s"
                         .formatted(
-                                changes(event.changes()),
+                                describeChanges(event.changes()),
                                 event.message().isEmpty() ? "" : ", then refused by the server: " + event.message());
             default -> event.verdict();
         };
     }
 
-    private static String changes(List<Change> changes) {
+    private static String describeChanges(List<Change> changes) {
         return changes.stream()
                 .map(change -> "%s%s %s -> %s"
                         .formatted(
                                 change.kind() == ObjectKind.JOB ? "" : change.object() + " ",
                                 change.key(),
-                                value(change.before()),
-                                value(change.after())))
+                                orUnset(change.before()),
+                                orUnset(change.after())))
                 .collect(Collectors.joining(", "));
     }
 
-    private static String value(@Nullable String text) {
+    private static String orUnset(@Nullable String text) {
         return text == null || text.isEmpty() ? "(unset)" : text;
     }
 
@@ -208,7 +209,7 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
         return iso.replace('T', ' ');
     }
 
-    private static String share(long part, long whole) {
+    private static String withPercentage(long part, long whole) {
         return part == 0 ? "0" : String.format(Locale.ROOT, "%,d (%.1f%%)", part, 100.0 * part / whole);
     }
 }

@@ -27,7 +27,7 @@ final class Totals {
      * Each timeout costs a whole alarm and each crash an interpreter, so a replay that went on after many would never
      * end.
      */
-    private static final int MAX_STALLS = 5;
+    private static final int MAX_TIMEOUTS_AND_CRASHES = 5;
 
     final EventCounts submissions = new EventCounts();
     final Map<String, EventCounts> users = new HashMap<>();
@@ -35,59 +35,59 @@ final class Totals {
     long refusedByServer;
     long failures;
 
-    private final int examples;
+    private final int maxExamples;
     private final Map<EventType, EventCounts> events = new EnumMap<>(Map.of(EventType.QUEUEJOB, submissions));
-    private final Map<EventType, Map<String, OfHook>> hooks = new EnumMap<>(EventType.class);
+    private final Map<EventType, Map<String, HookTotals>> hooks = new EnumMap<>(EventType.class);
     private final MessageCounts serverRefusals;
 
     /** The replay cannot usefully go on. */
-    static final class Stalled extends RuntimeException {
-        Stalled(String message) {
+    static final class ReplayAborted extends RuntimeException {
+        ReplayAborted(String message) {
             super(message);
         }
     }
 
-    private final class OfHook {
+    private final class HookTotals {
         private final boolean audit;
         private final EventCounts runs = new EventCounts();
         private final Map<String, MessageCounts> messages = new HashMap<>();
         private long failed;
-        private int stalls;
+        private int timeoutsAndCrashes;
 
-        OfHook(boolean audit) {
+        HookTotals(boolean audit) {
             this.audit = audit;
         }
 
         MessageCounts messages(String kind) {
-            return messages.computeIfAbsent(kind, _ -> new MessageCounts(examples));
+            return messages.computeIfAbsent(kind, _ -> new MessageCounts(maxExamples));
         }
     }
 
-    Totals(HookSet set, int examples) {
-        this.examples = examples;
-        serverRefusals = new MessageCounts(examples);
+    Totals(HookSet set, int maxExamples) {
+        this.maxExamples = maxExamples;
+        serverRefusals = new MessageCounts(maxExamples);
         for (EventType event : EventType.values()) {
 
             for (Hook hook : set.chain(event)) {
-                hooksFor(event).put(hook.name(), new OfHook(hook.header().audit()));
+                hooksFor(event).put(hook.name(), new HookTotals(hook.header().audit()));
             }
         }
     }
 
-    void add(EventResult finding) {
-        boolean rejected = finding.isRejected();
-        boolean changed = finding.isChanged();
-        events.computeIfAbsent(finding.event(), _ -> new EventCounts()).add(rejected, changed);
-        if (finding.event() == EventType.QUEUEJOB) {
-            users.computeIfAbsent(finding.user(), _ -> new EventCounts()).add(rejected, changed);
-            queues.computeIfAbsent(finding.queue(), _ -> new EventCounts()).add(rejected, changed);
+    void add(EventResult result) {
+        boolean rejected = result.isRejected();
+        boolean changed = result.isChanged();
+        events.computeIfAbsent(result.event(), _ -> new EventCounts()).add(rejected, changed);
+        if (result.event() == EventType.QUEUEJOB) {
+            users.computeIfAbsent(result.user(), _ -> new EventCounts()).add(rejected, changed);
+            queues.computeIfAbsent(result.queue(), _ -> new EventCounts()).add(rejected, changed);
         }
-        finding.serverRefusal().ifPresent(reason -> {
+        result.serverRefusal().ifPresent(reason -> {
             refusedByServer++;
-            serverRefusals.add(reason, finding::example);
+            serverRefusals.add(reason, result::example);
         });
-        for (Decision.Step step : finding.decision().steps()) {
-            add(finding, step, Objects.requireNonNull(hooksFor(finding.event()).get(step.hook())));
+        for (Decision.Step step : result.decision().steps()) {
+            add(result, step, Objects.requireNonNull(hooksFor(result.event()).get(step.hook())));
         }
     }
 
@@ -101,7 +101,7 @@ final class Totals {
     List<HookRow> byHook() {
         return hooks.keySet().stream()
                 .flatMap(event -> hooksFor(event).entrySet().stream().map(row -> {
-                    OfHook hook = row.getValue();
+                    HookTotals hook = row.getValue();
                     EventCounts runs = hook.runs;
                     return new HookRow(
                             row.getKey(), event, hook.audit, runs.events, runs.rejected, runs.changed, hook.failed);
@@ -118,43 +118,46 @@ final class Totals {
                 .toList();
     }
 
-    private Map<String, OfHook> hooksFor(EventType event) {
+    private Map<String, HookTotals> hooksFor(EventType event) {
         return hooks.computeIfAbsent(event, _ -> new LinkedHashMap<>());
     }
 
-    private void add(EventResult finding, Decision.Step step, OfHook hook) {
-        List<Change> changes = finding.isRejected()
+    private void add(EventResult result, Decision.Step step, HookTotals hook) {
+        List<Change> changes = result.isRejected()
                 ? List.of()
-                : EventResult.net(step.outcome().changes());
-        hook.runs.add(finding.isRejected() && step == finding.decision().steps().getLast(), !changes.isEmpty());
+                : EventResult.netChanges(step.outcome().changes());
+        hook.runs.add(result.isRejected() && step == result.decision().steps().getLast(), !changes.isEmpty());
         for (Change change : changes) {
-            hook.messages(ReplayReport.CHANGED).add(change.key(), () -> told(finding, step, "", List.of(change)));
+            hook.messages(ReplayReport.CHANGED).add(change.key(), () -> exampleFor(result, step, "", List.of(change)));
         }
         for (LogLine line : step.outcome().log()) {
             hook.messages(ReplayReport.LOGGED)
-                    .add(line.message(), () -> told(finding, step, line.message(), List.of()));
+                    .add(line.message(), () -> exampleFor(result, step, line.message(), List.of()));
         }
         switch (step.outcome().verdict()) {
             case Verdict.Accepted _ -> {}
             case Verdict.Rejected(String message) ->
-                hook.messages(ReplayReport.REJECTED).add(message, finding::example);
+                hook.messages(ReplayReport.REJECTED).add(message, result::example);
             case Verdict.Failed(Verdict.Cause cause, String detail) -> {
                 failures++;
                 hook.failed++;
-                String gist = detail.strip().substring(detail.strip().lastIndexOf('\n') + 1);
-                hook.messages(ReplayReport.FAILED).add(gist, () -> told(finding, step, detail, List.of()));
-                if (cause != Verdict.Cause.EXCEPTION && ++hook.stalls == MAX_STALLS) {
-                    throw new Stalled("hook %s has overrun its alarm or crashed %d times, so the replay stopped at %s"
-                            .formatted(
-                                    step.hook(), MAX_STALLS, finding.example().time()));
+                String lastLine = detail.strip().substring(detail.strip().lastIndexOf('\n') + 1);
+                hook.messages(ReplayReport.FAILED).add(lastLine, () -> exampleFor(result, step, detail, List.of()));
+                if (cause != Verdict.Cause.EXCEPTION && ++hook.timeoutsAndCrashes == MAX_TIMEOUTS_AND_CRASHES) {
+                    throw new ReplayAborted(
+                            "hook %s has overrun its alarm or crashed %d times, so the replay stopped at %s"
+                                    .formatted(
+                                            step.hook(),
+                                            MAX_TIMEOUTS_AND_CRASHES,
+                                            result.example().time()));
                 }
             }
         }
     }
 
     /** The event, with what one hook said or did. */
-    private static Example told(EventResult finding, Decision.Step step, String message, List<Change> changes) {
-        Example whole = finding.example();
+    private static Example exampleFor(EventResult result, Decision.Step step, String message, List<Change> changes) {
+        Example whole = result.example();
         return new Example(
                 whole.time(),
                 whole.event(),

@@ -18,7 +18,7 @@ public final class CommandFile {
         List<String> lines = TextFiles.read(file).lines().toList();
         for (int i = 0; i < lines.size(); i++) {
             String line = lines.get(i);
-            List<String> words = at(file + ":" + (i + 1), () -> ShellWords.ofShell(line));
+            List<String> words = withLocation(file + ":" + (i + 1), () -> ShellWords.ofShell(line));
             if (!words.isEmpty()) {
                 commands.add(Sandbox.commands().contains(words.getFirst()) ? words : qsub(words));
             }
@@ -28,7 +28,7 @@ public final class CommandFile {
 
     /** @param source names the line in errors */
     public static List<String> command(String source, String line) {
-        return at(source, () -> {
+        return withLocation(source, () -> {
             List<String> words = ShellWords.ofShell(line);
             CommandRun.check(words);
             return words;
@@ -39,7 +39,7 @@ public final class CommandFile {
         return Stream.concat(Stream.of("qsub"), arguments.stream()).toList();
     }
 
-    private static List<String> at(String source, Supplier<List<String>> reader) {
+    private static List<String> withLocation(String source, Supplier<List<String>> reader) {
         try {
             return reader.get();
         } catch (IllegalArgumentException e) {

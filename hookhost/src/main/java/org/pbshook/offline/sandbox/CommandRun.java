@@ -57,27 +57,27 @@ final class CommandRun {
         BY_NAME.put("pbs_ralter", CommandRun::ralter);
         BY_NAME.put(
                 "confirm",
-                (commands, arguments) -> commands.eachResv("confirm", arguments, commands.reservations()::confirm));
+                (commands, arguments) -> commands.forEachResv("confirm", arguments, commands.reservations()::confirm));
         BY_NAME.put(
                 "begin",
-                (commands, arguments) -> commands.eachResv("begin", arguments, commands.reservations()::begin));
+                (commands, arguments) -> commands.forEachResv("begin", arguments, commands.reservations()::begin));
         BY_NAME.put(
                 "pbs_rdel",
-                (commands, arguments) -> commands.eachResv("pbs_rdel", arguments, commands.reservations()::end));
+                (commands, arguments) -> commands.forEachResv("pbs_rdel", arguments, commands.reservations()::end));
         BY_NAME.put("qmgr", CommandRun::qmgr);
         BY_NAME.put("pbsnodes", CommandRun::pbsnodes);
         BY_NAME.put("periodic", CommandRun::periodic);
     }
 
     private final Server server;
-    private final ClientEnvironment terminal;
+    private final ClientEnvironment client;
     private final Caller caller;
     private String subject = "";
 
-    CommandRun(Server server, ClientEnvironment terminal) {
+    CommandRun(Server server, ClientEnvironment client) {
         this.server = server;
-        this.terminal = terminal;
-        this.caller = terminal.caller();
+        this.client = client;
+        this.caller = client.caller();
     }
 
     static Set<String> names() {
@@ -103,17 +103,17 @@ final class CommandRun {
 
     private void qsub(List<String> arguments) {
         String defaults = server.site().server().text("default_qsub_arguments");
-        subject = new Submission(server).submit(caller, Qsub.request(arguments, defaults, terminal));
+        subject = new Submission(server).submit(caller, Qsub.request(arguments, defaults, client));
     }
 
     private void qalter(List<String> arguments) {
-        Qalter qalter = Qalter.parse(arguments, terminal);
-        eachJob(qalter.jobs(), false, id -> new Alteration(server).alter(caller, id, qalter.verified(terminal)));
+        Qalter qalter = Qalter.parse(arguments, client);
+        forEachJob(qalter.jobs(), false, id -> new Alteration(server).alter(caller, id, qalter.verified(client)));
     }
 
     private void qmove(List<String> arguments) {
         List<String> operands = Options.parse("", arguments).operands(2, "qmove destination job_identifier...");
-        eachJob(
+        forEachJob(
                 operands.subList(1, operands.size()),
                 false,
                 id -> new Alteration(server).move(caller, id, operands.getFirst()));
@@ -126,7 +126,7 @@ final class CommandRun {
             throw Options.illegal('h');
         }
         Holds holds = new Holds(server);
-        eachJob(
+        forEachJob(
                 options.operands(1, name + " [-h hold_list] job_identifier..."),
                 false,
                 "qhold".equals(name) ? id -> holds.hold(caller, id, types) : id -> holds.release(caller, id, types));
@@ -134,14 +134,14 @@ final class CommandRun {
 
     private void qrun(List<String> arguments) {
         Options options = Options.parse("aH:", arguments);
-        eachJob(
+        forEachJob(
                 options.operands(1, "qrun [-H vnodes] job_identifier..."),
                 false,
                 id -> new Execution(server).run(caller, id, options.value('H')));
     }
 
     private void qrerun(List<String> arguments) {
-        eachJob(
+        forEachJob(
                 Options.parse("W:", arguments).operands(1, "qrerun job_identifier..."),
                 false,
                 id -> new Execution(server).rerun(caller, id));
@@ -150,7 +150,7 @@ final class CommandRun {
     private void qdel(List<String> arguments) {
         Options options = Options.parse("W:x", arguments);
         boolean force = options.value('W').filter("force"::equals).isPresent();
-        eachJob(
+        forEachJob(
                 options.operands(1, "qdel [-W force] [-x] job_identifier..."),
                 true,
                 id -> new Execution(server).delete(caller, id, force, options.has('x')));
@@ -159,7 +159,7 @@ final class CommandRun {
     private void end(List<String> arguments) {
         Refusal usage = Options.usage("end JOB [--exit STATUS] [--used RESOURCE=VALUE,...], or end RESV");
         if (arguments.size() == 1 && ClientEnvironment.isResvId(arguments.getFirst())) {
-            eachResv("end", arguments, reservations()::end);
+            forEachResv("end", arguments, reservations()::end);
             return;
         }
         List<String> jobs = new ArrayList<>();
@@ -182,17 +182,17 @@ final class CommandRun {
             throw usage;
         }
         int status = Integer.parseInt(exit);
-        eachJob(jobs, false, id -> new Execution(server).end(caller, id, status, used));
+        forEachJob(jobs, false, id -> new Execution(server).end(caller, id, status, used));
     }
 
     private void rsub(List<String> arguments) {
-        subject = reservations().submit(caller, ResvCommands.submission(arguments, terminal));
+        subject = reservations().submit(caller, ResvCommands.submission(arguments, client));
     }
 
     private void ralter(List<String> arguments) {
         Options options = ResvCommands.alterationOptions(arguments);
-        Map<String, String> request = ResvCommands.alteration(options, terminal);
-        subject = terminal.resvId(options.operands(1, "pbs_ralter [options] reservation_identifier")
+        Map<String, String> request = ResvCommands.alteration(options, client);
+        subject = client.resvId(options.operands(1, "pbs_ralter [options] reservation_identifier")
                 .getFirst());
         reservations().alter(caller, subject, request);
     }
@@ -208,9 +208,9 @@ final class CommandRun {
         }
         ManagerRequests manager = new ManagerRequests(server);
         for (Directive directive : directives) {
-            each(
+            forEachObject(
                     manager.namesIn(directive),
-                    name -> manager.direct(caller, directive, name),
+                    name -> manager.execute(caller, directive, name),
                     (name, refusal) -> "obj=%s svr=default: %s".formatted(name, refusal.getMessage()));
         }
     }
@@ -228,7 +228,7 @@ final class CommandRun {
         if (settings.isEmpty() || options.operands().isEmpty()) {
             throw Options.usage("pbsnodes [-o | -r] [-C comment] host...");
         }
-        each(
+        forEachObject(
                 options.operands(),
                 host -> new ManagerRequests(server).setHost(caller, host, settings),
                 (host, refusal) -> "Error marking node %s - %s".formatted(host, refusal.getMessage()));
@@ -245,10 +245,10 @@ final class CommandRun {
         return new Reservations(server);
     }
 
-    private void eachResv(String name, List<String> arguments, BiConsumer<Caller, String> request) {
+    private void forEachResv(String name, List<String> arguments, BiConsumer<Caller, String> request) {
         List<String> ids = Options.parse("", arguments).operands(1, name + " reservation_identifier...");
-        each(
-                ids.stream().map(terminal::resvId).toList(),
+        forEachObject(
+                ids.stream().map(client::resvId).toList(),
                 id -> {
                     subject = id;
                     request.accept(caller, id);
@@ -257,9 +257,9 @@ final class CommandRun {
     }
 
     /** @param namesFinished whether the command names the job even when it says that it has finished */
-    private void eachJob(List<String> written, boolean namesFinished, Consumer<String> request) {
-        each(
-                written.stream().map(terminal::jobId).toList(),
+    private void forEachJob(List<String> written, boolean namesFinished, Consumer<String> request) {
+        forEachObject(
+                written.stream().map(client::jobId).toList(),
                 id -> {
                     subject = id;
                     request.accept(id);
@@ -276,18 +276,18 @@ final class CommandRun {
      * Makes the request for each object. Like the real commands, it goes on after a refusal, and reports all refusals
      * at the end.
      */
-    private static void each(
+    private static void forEachObject(
             List<String> objects, Consumer<String> request, BiFunction<String, Refusal, String> wording) {
-        List<String> complaints = new ArrayList<>();
+        List<String> messages = new ArrayList<>();
         for (String object : objects) {
             try {
                 request.accept(object);
             } catch (Refusal refusal) {
-                complaints.add(wording.apply(object, refusal));
+                messages.add(wording.apply(object, refusal));
             }
         }
-        if (!complaints.isEmpty()) {
-            throw new Refusal(String.join("\n", complaints));
+        if (!messages.isEmpty()) {
+            throw new Refusal(String.join("\n", messages));
         }
     }
 }

@@ -35,7 +35,7 @@ public final class Sandbox {
     public static final String RESV = "RESV";
 
     private final Server server;
-    private final Map<String, String> latest = new HashMap<>();
+    private final Map<String, String> latestIds = new HashMap<>();
 
     /** @param site becomes the sandbox's own, and changes with it */
     public Sandbox(Site site, Decider hooks) {
@@ -94,12 +94,12 @@ public final class Sandbox {
         String name = words.getFirst();
         boolean creates = "qsub".equals(name) || "pbs_rsub".equals(name);
         List<String> command =
-                words.stream().map(word -> withIds(word, creates)).toList();
+                words.stream().map(word -> replacePlaceholders(word, creates)).toList();
         CommandRun commands = new CommandRun(
                 server, new ClientEnvironment(caller, server.site().name(), server.time()));
         Optional<String> refusal = Optional.empty();
         try {
-            server.admit(caller);
+            server.checkAccess(caller);
             commands.run(name, command.subList(1, command.size()));
         } catch (Refusal e) {
             refusal = Optional.of(e.getMessage());
@@ -108,9 +108,9 @@ public final class Sandbox {
         String id = commands.subject();
         boolean isResv = ClientEnvironment.isResvId(id);
         if (creates && refusal.isEmpty()) {
-            latest.put(isResv ? RESV : JOB, id);
+            latestIds.put(isResv ? RESV : JOB, id);
         }
-        Map<String, String> status = shown(id).map(PbsObject::attributes).orElse(Map.of());
+        Map<String, String> status = statusOf(id).map(PbsObject::attributes).orElse(Map.of());
         return new CommandResult(command, refusal.isEmpty(), refusal.orElse(""), id, status, server.takeDecisions());
     }
 
@@ -139,21 +139,21 @@ public final class Sandbox {
     /** An object as commands show it. A job or reservation needs only its number. */
     public Optional<PbsObject> show(ObjectKind kind, String name) {
         return kind == ObjectKind.JOB || kind == ObjectKind.RESV
-                ? shown(TextParts.before(name, '.') + "." + server.site().name())
+                ? statusOf(TextParts.before(name, '.') + "." + server.site().name())
                 : server.find(kind, name);
     }
 
     /** The job or reservation that a command was about. */
-    public Optional<PbsObject> subject(CommandResult answer) {
-        return Optional.of(new PbsObject(kindOf(answer.id()), answer.id(), answer.status()))
+    public Optional<PbsObject> subject(CommandResult result) {
+        return Optional.of(new PbsObject(kindOf(result.id()), result.id(), result.status()))
                 .filter(object -> !object.attributes().isEmpty());
     }
 
     public Optional<PbsObject> latestJob() {
-        return shown(latest.getOrDefault(JOB, ""));
+        return statusOf(latestIds.getOrDefault(JOB, ""));
     }
 
-    private Optional<PbsObject> shown(String id) {
+    private Optional<PbsObject> statusOf(String id) {
         return server.find(kindOf(id), id)
                 .map(object -> new PbsObject(object.kind(), id, JobStatus.of(server, object)));
     }
@@ -163,13 +163,13 @@ public final class Sandbox {
     }
 
     /** Also replaces {@code JOB[3]}, {@code depend=afterok:JOB}, and {@code RESV} as the name of its queue. */
-    private String withIds(String word, boolean creates) {
-        String job = latest.getOrDefault(JOB, JOB);
+    private String replacePlaceholders(String word, boolean creates) {
+        String job = latestIds.getOrDefault(JOB, JOB);
         if (word.contains("depend=")) {
             return word.replaceAll("(?<=:)" + JOB + "\\b", Matcher.quoteReplacement(job));
         }
         if (RESV.equals(word)) {
-            return TextParts.before(latest.getOrDefault(RESV, RESV), '.');
+            return TextParts.before(latestIds.getOrDefault(RESV, RESV), '.');
         }
         if (creates || !(JOB.equals(word) || word.startsWith(JOB + "["))) {
             return word;

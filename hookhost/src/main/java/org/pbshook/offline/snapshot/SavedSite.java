@@ -18,23 +18,23 @@ import org.pbshook.pbs.settings.SiteEnvironment;
  */
 public record SavedSite(
         Site site,
-        SiteEnvironment.Given surroundings,
+        SiteEnvironment.Given environment,
         FairshareFiles fairshare,
         Optional<ZonedDateTime> time,
         Workload workload) {
     /** The scheduler's time zone. */
     public ZoneId zone() {
-        return surroundings.zone();
+        return environment.zone();
     }
 
     public SavedSite withoutJobs() {
         return time.isEmpty()
                 ? this
-                : new SavedSite(Workload.vacated(site), surroundings, fairshare, time, Workload.NONE);
+                : new SavedSite(Workload.withoutJobTraces(site), environment, fairshare, time, Workload.NONE);
     }
 
     public SavedSite with(FairshareFiles files) {
-        return new SavedSite(site, surroundings, files, time, workload);
+        return new SavedSite(site, environment, files, time, workload);
     }
 
     /** A new sandbox. The hooks forget what they did in any earlier one. */
@@ -44,7 +44,7 @@ public record SavedSite(
 
     /** @param decider receives the sandbox's events, and passes them on to the hooks */
     public Sandbox open(OfflineHooks hooks, Decider decider) {
-        hooks.startAfresh(surroundings, fairshare.tree());
+        hooks.reset(environment, fairshare.tree());
         hooks.fairshare().assumeCharged(workload::find);
         return new Sandbox(site.copy(), workload, decider);
     }

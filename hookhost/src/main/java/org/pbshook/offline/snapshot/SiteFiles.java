@@ -36,8 +36,8 @@ public final class SiteFiles {
     private static final String USAGE = "usage";
     private static final List<String> SCHEDULER_FILES = List.of(Holidays.FILE, SchedConfig.FILE, RESOURCE_GROUP, USAGE);
 
-    private final QmgrOutput printOuts = new QmgrOutput();
-    private boolean hasPrintOuts;
+    private final QmgrOutput qmgrOutput = new QmgrOutput();
+    private boolean hasQmgrOutput;
     private Holidays holidays = SiteEnvironment.OFFICE_HOURS;
     private String schedConfig = FairshareFiles.BUILT_IN.schedConfig();
     private String resourceGroup = "";
@@ -59,7 +59,7 @@ public final class SiteFiles {
             }
             return this;
         }
-        if (Snapshot.isOne(path)) {
+        if (Snapshot.isSnapshot(path)) {
             return addSnapshot(path);
         }
         switch (path.getFileName().toString()) {
@@ -68,8 +68,8 @@ public final class SiteFiles {
             case RESOURCE_GROUP -> resourceGroup = new String(InputLimit.PBS_FILE.read(path), UTF_8);
             case USAGE -> usage = UsageFile.parse(InputLimit.PBS_FILE.read(path), path);
             default -> {
-                printOuts.add(path);
-                hasPrintOuts = true;
+                qmgrOutput.add(path);
+                hasQmgrOutput = true;
             }
         }
         return this;
@@ -80,9 +80,9 @@ public final class SiteFiles {
             throw new IllegalArgumentException(file + " is a second snapshot; a site can have but one");
         }
         snapshot = Optional.of(Snapshot.read(file));
-        Snapshot.Heading heading = snapshot.get().heading();
-        printOuts.addFirst(file.toString(), directives(snapshot.get()));
-        hasPrintOuts = true;
+        Snapshot.Header heading = snapshot.get().header();
+        qmgrOutput.addFirst(file.toString(), directives(snapshot.get()));
+        hasQmgrOutput = true;
         holidays = Holidays.parse(heading.schedPriv().getOrDefault(Holidays.FILE, ""));
         schedConfig = heading.schedPriv().getOrDefault(SchedConfig.FILE, "");
         resourceGroup = heading.schedPriv().getOrDefault(RESOURCE_GROUP, "");
@@ -96,22 +96,23 @@ public final class SiteFiles {
      */
     private static List<Directive> directives(Snapshot snapshot) {
         List<Directive> directives = new ArrayList<>();
-        for (Snapshot.Resource resource : snapshot.heading().resources()) {
+        for (Snapshot.Resource resource : snapshot.header().resources()) {
             Map<String, String> settings = Map.of("type", resource.type(), "flag", resource.flags());
-            directives.add(creating(Directive.Target.RESOURCE, resource.name(), settings, 1));
+            directives.add(createDirective(Directive.Target.RESOURCE, resource.name(), settings, 1));
         }
         for (int i = 0; i < snapshot.objects().size(); i++) {
             PbsObject object = snapshot.objects().get(i);
             for (Directive.Target target : Directive.Target.values()) {
                 if (SiteEditor.kindOf(target).equals(Optional.of(object.kind()))) {
-                    directives.add(creating(target, object.name(), object.attributes(), i + 2));
+                    directives.add(createDirective(target, object.name(), object.attributes(), i + 2));
                 }
             }
         }
         return directives;
     }
 
-    private static Directive creating(Directive.Target target, String name, Map<String, String> attributes, int line) {
+    private static Directive createDirective(
+            Directive.Target target, String name, Map<String, String> attributes, int line) {
         List<Directive.Setting> settings = attributes.entrySet().stream()
                 .map(each -> new Directive.Setting(each.getKey(), Directive.Operator.SET, each.getValue()))
                 .toList();
@@ -138,7 +139,7 @@ public final class SiteFiles {
 
     /** @param server the server's name; empty for the one that the files suggest */
     public SavedSite toSite(Optional<String> server) {
-        QmgrOutput source = hasPrintOuts ? printOuts : new QmgrOutput().addBuiltIn();
+        QmgrOutput source = hasQmgrOutput ? qmgrOutput : new QmgrOutput().addBuiltIn();
         Site site = server.or(() -> snapshot.flatMap(saved -> saved.all(ObjectKind.SERVER).stream()
                         .map(PbsObject::name)
                         .findFirst()))
@@ -146,7 +147,7 @@ public final class SiteFiles {
                 .orElseGet(source::toSite);
         Optional<ZonedDateTime> time = snapshot.map(Snapshot::time);
         boolean enforcesMemory =
-                snapshot.filter(saved -> saved.heading().enforcesMemory()).isPresent()
+                snapshot.filter(saved -> saved.header().enforcesMemory()).isPresent()
                         || source.enabledHooks().stream().anyMatch(Cgroups::isTheHook);
         List<PbsObject> jobs = snapshot.map(saved -> saved.all(ObjectKind.RESV, ObjectKind.JOB))
                 .orElse(List.of());

@@ -26,10 +26,10 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.zone.LocalZone;
 
 /** A live site at one moment. As a file it is lines of JSON: the heading, then each object. */
-public record Snapshot(Heading heading, List<PbsObject> objects) {
+public record Snapshot(Header header, List<PbsObject> objects) {
     static final int VERSION = 1;
 
-    private static final String MARK = "pbshook_snapshot";
+    private static final String VERSION_KEY = "pbshook_snapshot";
     private static final ObjectReader READER = Json.MAPPER
             .reader()
             .with(
@@ -41,7 +41,7 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
      * @param objects how many lines follow
      * @param schedPriv the scheduler's text files, by name
      */
-    public record Heading(
+    public record Header(
             int pbshookSnapshot,
             String time,
             int objects,
@@ -54,7 +54,7 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
     public record Resource(String name, String type, String flags) {}
 
     public ZonedDateTime time() {
-        return LocalZone.parseTime(heading.time());
+        return LocalZone.parseTime(header.time());
     }
 
     public List<PbsObject> all(ObjectKind... kinds) {
@@ -64,12 +64,12 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
     }
 
     /** Whether the file starts as a snapshot does. Only a regular file is read, since a pipe can be read only once. */
-    public static boolean isOne(Path file) throws IOException {
+    public static boolean isSnapshot(Path file) throws IOException {
         if (!Files.isRegularFile(file)) {
             return false;
         }
         try (InputStream start = Files.newInputStream(file)) {
-            return new String(start.readNBytes(64), UTF_8).matches("(?s)\uFEFF?\\{\\s*\"" + MARK + "\".*");
+            return new String(start.readNBytes(64), UTF_8).matches("(?s)\uFEFF?\\{\\s*\"" + VERSION_KEY + "\".*");
         }
     }
 
@@ -83,18 +83,18 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
         int line = 1;
         try {
             JsonNode first = READER.readTree(lines.getFirst());
-            if (first.path(MARK).asInt() > VERSION) {
+            if (first.path(VERSION_KEY).asInt() > VERSION) {
                 throw new IllegalArgumentException("%s is a snapshot of version %s, and this pbshook reads up to %d"
-                        .formatted(file, first.path(MARK), VERSION));
+                        .formatted(file, first.path(VERSION_KEY), VERSION));
             }
-            Snapshot snapshot = new Snapshot(READER.treeToValue(first, Heading.class), new ArrayList<>());
+            Snapshot snapshot = new Snapshot(READER.treeToValue(first, Header.class), new ArrayList<>());
             snapshot.time();
             for (line = 2; line <= lines.size(); line++) {
                 snapshot.objects.add(READER.readValue(lines.get(line - 1), PbsObject.class));
             }
-            if (snapshot.objects.size() < snapshot.heading.objects()) {
+            if (snapshot.objects.size() < snapshot.header.objects()) {
                 throw new IllegalArgumentException("%s is cut short: it has %d of its %d objects"
-                        .formatted(file, snapshot.objects.size(), snapshot.heading.objects()));
+                        .formatted(file, snapshot.objects.size(), snapshot.header.objects()));
             }
             return snapshot;
         } catch (JsonProcessingException | DateTimeException e) {
@@ -106,7 +106,7 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
     /** Replaces the file whole or not at all. A new one is private to its owner. */
     public void write(Path file) throws IOException {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        lines.write(JsonLines.of(heading).getBytes(UTF_8));
+        lines.write(JsonLines.of(header).getBytes(UTF_8));
         for (PbsObject object : objects) {
             lines.write('\n');
             lines.write(JsonLines.of(object).getBytes(UTF_8));

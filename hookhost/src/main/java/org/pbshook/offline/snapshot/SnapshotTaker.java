@@ -57,7 +57,7 @@ public final class SnapshotTaker {
         ZonedDateTime time = ZonedDateTime.now(environment.zone()).truncatedTo(ChronoUnit.SECONDS);
         List<PbsObject> objects = objects(new LiveCluster(pbsClient, new LiveFacts(conf)), jobs);
         return new Snapshot(
-                new Snapshot.Heading(
+                new Snapshot.Header(
                         Snapshot.VERSION,
                         time.toString(),
                         objects.size(),

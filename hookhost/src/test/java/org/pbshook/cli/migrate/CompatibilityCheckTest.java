@@ -13,7 +13,7 @@ class CompatibilityCheckTest {
     @Test
     void aCopyThatOnlyAuditsCannotReplaceItsNativeHook(@TempDir Path directory) throws IOException {
         Files.writeString(directory.resolve("h.py"), "# hook: event=queuejob mode=audit\n");
-        assertThat(new CompatibilityCheck(ScriptFixture.RUNNER).faults(directory, "h"))
+        assertThat(new CompatibilityCheck(ScriptFixture.RUNNER).findProblems(directory, "h"))
                 .singleElement()
                 .asString()
                 .endsWith("with mode=audit, it would enforce nothing");

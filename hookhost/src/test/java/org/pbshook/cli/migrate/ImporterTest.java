@@ -101,7 +101,7 @@ class ImporterTest {
                     .limit(6)
                     .mapToObj(name -> hook("h" + name, "queuejob", random.nextInt(1, 5)))
                     .toList();
-            Map<String, Integer> orders = HookOrder.preserving(created);
+            Map<String, Integer> orders = HookOrder.preservingSequence(created);
             assertThat(created.stream()
                             .sorted(Comparator.comparing((NativeHook hook) -> orders.get(hook.name()))
                                     .thenComparing(NativeHook::name)))

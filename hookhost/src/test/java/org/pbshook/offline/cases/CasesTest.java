@@ -106,7 +106,7 @@ class CasesTest {
             """;
 
     /** A case file, and a part of what is said of it. */
-    private static final String FAULTS = """
+    private static final String FAILING = """
             qsub => queue=large ¦ 1: failed: qsub\\n  expected  queue=large\\n  actual    queue=workq
             qsub => accept\\n  => project= ¦ 2: failed: qsub\\n  expected  project=\\n  actual    project=_pbs
             qsub => comment=x ¦ actual    comment= (unset)
@@ -224,7 +224,7 @@ class CasesTest {
         writePolicy();
         write("broken.js", "// hook: event=queuejob enabled=false\nlet (");
         write("lenient.js", "// hook: event=modifyjob on_error=accept\nthrow new Error('lenient')");
-        List<List<String>> table = FAULTS.lines()
+        List<List<String>> table = FAILING.lines()
                 .map(row -> List.of(row.translateEscapes().split(" ¦ ")))
                 .toList();
         for (int i = 0; i < table.size(); i++) {

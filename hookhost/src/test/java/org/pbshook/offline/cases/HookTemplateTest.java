@@ -14,13 +14,13 @@ import org.pbshook.script.Script;
 
 class HookTemplateTest {
     @TestFactory
-    Stream<DynamicTest> everyStarterPassesItsCases(@TempDir Path directory) throws IOException {
+    Stream<DynamicTest> everyTemplatePassesItsCases(@TempDir Path directory) throws IOException {
         for (EventType event : EventType.values()) {
             for (Script.Language language : Script.Language.values()) {
                 String name = event + "_" + language;
-                HookTemplate starter = HookTemplate.of(name, event, language);
-                Files.writeString(directory.resolve(name + HookTemplate.ending(language)), starter.script());
-                Files.writeString(directory.resolve(name + CaseWriter.ENDING), starter.cases());
+                HookTemplate template = HookTemplate.of(name, event, language);
+                Files.writeString(directory.resolve(name + HookTemplate.fileSuffix(language)), template.script());
+                Files.writeString(directory.resolve(name + CaseWriter.FILE_SUFFIX), template.cases());
             }
         }
         Files.writeString(directory.resolve("all.cases"), "qsub -l walltime=99:00:00 => accept changes=0");

@@ -89,7 +89,7 @@ class AuditTest {
     }
 
     @Test
-    void theNextHookSeesNothingOfIt() {
+    void theNextHookSeesNoAuditedChange() {
         String look = "`${e.job.project} ${e.job.Variable_List.A} ${pbs.server().vnode('n1').comment}`";
         Decision decision = decide(
                 event(EventType.QUEUEJOB, "Variable_List.A=1"),
@@ -108,7 +108,7 @@ class AuditTest {
     }
 
     @Test
-    void itKeepsACopyOfItsStateUntilItIsChanged() {
+    void anAuditedHookKeepsACopyOfItsStateUntilTheHookIsChanged() {
         state.put("h", "n", Optional.of("10"));
         String code = "pbs.logmsg(pbs.LOG_DEBUG, str(pbshook.state.add('n')))";
         Hook first = python("h", "event=queuejob mode=audit", code);
@@ -119,7 +119,7 @@ class AuditTest {
     }
 
     @Test
-    void itRefusesNothingWhileTheDaemonIsAway() {
+    void anAuditedHookRefusesNothingWhileTheDaemonIsDown() {
         List<Hook> hooks = List.of(
                 python("a", "event=queuejob,runjob mode=audit on_error=reject", ""), python("b", "event=queuejob", ""));
         assertThat(ForwarderSettings.of(new HookSet(hooks, Library.NONE, List.of()))

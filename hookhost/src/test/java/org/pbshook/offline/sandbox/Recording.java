@@ -101,14 +101,14 @@ record Recording(JsonNode scenario, JsonNode usual) {
             String user = step.get("user").asText();
             String home = Caller.ROOT.equals(user) ? "/" : "/home/" + user;
             Caller caller = Caller.login(user, "head", home, "/bin/bash")
-                    .in(home, scratch)
+                    .inDirectory(home, scratch)
                     .withGroups(List.of(user))
                     .withVariables(attributes(step.path("env"), ""));
             sandbox.setTime(Instant.ofEpochSecond(step.get("at").asLong()).atZone(ZoneOffset.UTC));
-            CommandResult answer = sandbox.run(caller, strings(step.get("command")));
+            CommandResult result = sandbox.run(caller, strings(step.get("command")));
             List<String> ignored = strings(step.path("ignore"));
-            Map<String, String> expected = expected(step, !answer.status().isEmpty(), site);
-            Map<String, String> actual = actual(answer, site);
+            Map<String, String> expected = expected(step, !result.status().isEmpty(), site);
+            Map<String, String> actual = actual(result, site);
             new TreeSet<>(Stream.concat(expected.keySet().stream(), actual.keySet().stream())
                             .toList())
                     .stream()
@@ -116,7 +116,7 @@ record Recording(JsonNode scenario, JsonNode usual) {
                                     !ignored.contains(key) && !Objects.equals(expected.get(key), actual.get(key)))
                             .map(key -> "%s: %s is <%s>, not <%s>"
                                     .formatted(
-                                            ShellWords.join(answer.command()), key, actual.get(key), expected.get(key)))
+                                            ShellWords.join(result.command()), key, actual.get(key), expected.get(key)))
                             .forEach(differences::add);
         }
         return differences;
@@ -147,16 +147,16 @@ record Recording(JsonNode scenario, JsonNode usual) {
         return facts;
     }
 
-    private static Map<String, String> actual(CommandResult answer, Site site) {
+    private static Map<String, String> actual(CommandResult result, Site site) {
         Map<String, String> facts = new HashMap<>();
-        facts.put("accepted", Boolean.toString(answer.accepted()));
-        facts.put("message", answer.message().startsWith("usage:") ? "" : answer.message());
-        addAll(facts, "shown ", answer.status(), ObjectKind.JOB, site);
+        facts.put("accepted", Boolean.toString(result.accepted()));
+        facts.put("message", result.message().startsWith("usage:") ? "" : result.message());
+        addAll(facts, "shown ", result.status(), ObjectKind.JOB, site);
         int position = 0;
-        for (Decision decision : answer.decisions()) {
+        for (Decision decision : result.decisions()) {
             Event event = decision.event();
             boolean fromJob = event.type() == EventType.MODIFYVNODE
-                    && !Set.of("qmgr", "pbsnodes").contains(answer.command().getFirst());
+                    && !Set.of("qmgr", "pbsnodes").contains(result.command().getFirst());
             if (decision.steps().isEmpty() || fromJob) {
                 continue;
             }
@@ -236,7 +236,7 @@ record Recording(JsonNode scenario, JsonNode usual) {
                 type,
                 type == ValueType.DURATION
                         ? value
-                        : StoredValues.stored(type, value).orElse(value));
+                        : StoredValues.toStoredForm(type, value).orElse(value));
     }
 
     /** Stands in for the native hook of the recording, which made the assignments that each step names. */

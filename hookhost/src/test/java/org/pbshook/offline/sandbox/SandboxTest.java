@@ -44,8 +44,8 @@ class SandboxTest {
         return sandbox.cluster().find(kind, name).orElseThrow().attributes();
     }
 
-    private static List<EventType> events(CommandResult answer) {
-        return answer.decisions().stream()
+    private static List<EventType> events(CommandResult result) {
+        return result.decisions().stream()
                 .map(decision -> decision.event().type())
                 .toList();
     }
@@ -128,13 +128,13 @@ class SandboxTest {
         run("qsub -W depend=afternotok:JOB");
         run("qsub -W depend=afterok:0");
         sandbox.setTime(NOON.plusMinutes(90));
-        CommandResult answer = run("end 0 --exit 3 --used cput=600,mem=2GB");
-        assertThat(answer.decisions().getFirst().event().objects().get("job").attributes())
+        CommandResult result = run("end 0 --exit 3 --used cput=600,mem=2GB");
+        assertThat(result.decisions().getFirst().event().objects().get("job").attributes())
                 .containsEntry("job_state", "E")
                 .containsEntry("Exit_status", "3")
                 .containsEntry("resources_used.cput", "00:10:00")
                 .containsEntry("resources_used.walltime", "01:30:00");
-        assertThat(events(answer)).containsExactly(EventType.JOBOBIT, EventType.MODIFYVNODE);
+        assertThat(events(result)).containsExactly(EventType.JOBOBIT, EventType.MODIFYVNODE);
         assertThat(attributes(ObjectKind.VNODE, "node1"))
                 .containsEntry("state", "free")
                 .containsEntry("resources_assigned.ncpus", "0");
@@ -231,8 +231,8 @@ class SandboxTest {
                     + random.ints(random.nextInt(5), 0, words.size())
                             .mapToObj(index -> " " + words.get(index))
                             .collect(Collectors.joining());
-            CommandResult answer = run(line);
-            assertThat(answer.message().isEmpty()).as(line).isEqualTo(answer.accepted());
+            CommandResult result = run(line);
+            assertThat(result.message().isEmpty()).as(line).isEqualTo(result.accepted());
         }
     }
 }

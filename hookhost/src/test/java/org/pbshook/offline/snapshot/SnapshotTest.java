@@ -114,12 +114,12 @@ class SnapshotTest {
         List<PbsObject> objects = new ArrayList<>(recorded.objects());
         objects.add(
                 new PbsObject(ObjectKind.JOB, "9.head", Map.of("Variable_List.\uDCFF", "\n\r\u2028\\udcff\uDCFE é")));
-        Snapshot snapshot = new Snapshot(recorded.heading(), objects);
+        Snapshot snapshot = new Snapshot(recorded.header(), objects);
         Path file = directory.resolve("site");
         snapshot.write(file);
         assertThat(Snapshot.read(file)).isEqualTo(snapshot);
         Files.writeString(file, "\uFEFF" + Files.readString(file).replace("\n", "\r\n") + "\r\n");
-        assertThat(Snapshot.isOne(file)).isTrue();
+        assertThat(Snapshot.isSnapshot(file)).isTrue();
         assertThat(Snapshot.read(file)).isEqualTo(snapshot);
     }
 

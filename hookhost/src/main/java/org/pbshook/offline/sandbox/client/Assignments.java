@@ -79,7 +79,7 @@ public final class Assignments {
         for (; at < list.length(); at++) {
             char c = list.charAt(at);
             if (c == '&' || c > '~' || (c < ' ' && !Character.isWhitespace(c))) {
-                throw pointingAt(list, at, "illegal character");
+                throw syntaxErrorAt(list, at, "illegal character");
             }
             if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
                 quote = c;
@@ -91,12 +91,12 @@ public final class Assignments {
             }
         }
         if (quoted) {
-            throw pointingAt(list, at, "no closing quote");
+            throw syntaxErrorAt(list, at, "no closing quote");
         }
         return at;
     }
 
-    private static Refusal pointingAt(String list, int position, String fault) {
+    private static Refusal syntaxErrorAt(String list, int position, String fault) {
         return new Refusal(
                 "%s\n %s:\n%s\n%s^".formatted(Options.illegal('l').getMessage(), fault, list, " ".repeat(position)));
     }

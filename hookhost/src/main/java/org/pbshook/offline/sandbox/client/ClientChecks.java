@@ -50,7 +50,7 @@ final class ClientChecks {
     static void verify(
             ObjectKind kind,
             Map<String, String> request,
-            ClientEnvironment terminal,
+            ClientEnvironment client,
             Function<String, Character> optionFor) {
         request.replaceAll((key, value) -> {
             if (AttributeNames.RESOURCE_LIST.equals(AttributeNames.attribute(key))) {
@@ -67,8 +67,8 @@ final class ClientChecks {
                 throw Options.illegal(optionFor.apply(key));
             }
             return switch (type) {
-                case PATH -> completePath(value.stripLeading(), terminal.caller());
-                case DEPEND -> completeIds(value, terminal.server());
+                case PATH -> completePath(value.stripLeading(), client.caller());
+                case DEPEND -> completeIds(value, client.server());
                 default -> value;
             };
         });
@@ -82,7 +82,7 @@ final class ClientChecks {
             default ->
                 switch (type) {
                     case ACL -> true;
-                    case SIZE -> value.isEmpty() || (!value.startsWith("-") && StoredValues.fits(type, value));
+                    case SIZE -> value.isEmpty() || (!value.startsWith("-") && StoredValues.isValid(type, value));
                     default -> AttributeFormats.accepts(type, value, ResourceTable.BUILT_IN) && fits(key, type, value);
                 };
         };
@@ -90,10 +90,10 @@ final class ClientChecks {
 
     private static boolean fits(String name, ValueType type, String value) {
         return NEVER_NEGATIVE.contains(name)
-                ? StoredValues.stored(type, value)
+                ? StoredValues.toStoredForm(type, value)
                         .filter(number -> !number.startsWith("-"))
                         .isPresent()
-                : value.isEmpty() || StoredValues.fits(type, value);
+                : value.isEmpty() || StoredValues.isValid(type, value);
     }
 
     private static void checkResource(String list, String name, String value) {
@@ -105,7 +105,7 @@ final class ClientChecks {
         }
         ValueType type = known.get().valueType();
         if (!isWellFormed(known.get().name(), type, value)) {
-            throw PbsError.BAD_VALUE.at(list + "." + name);
+            throw PbsError.BAD_VALUE.forAttribute(list + "." + name);
         }
         if (type == ValueType.SELECT) {
             for (Select.Chunk chunk : Select.parse(value).chunks()) {

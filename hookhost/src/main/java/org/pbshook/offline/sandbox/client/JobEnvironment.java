@@ -11,7 +11,7 @@ import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** The variables that qsub sends with a job. */
 final class JobEnvironment {
-    private static final String OWN_PREFIX = "PBS_O_";
+    private static final String ORIGIN_PREFIX = "PBS_O_";
     private static final Set<String> NEVER_SENT = Set.of("PBS_JOBCOOKIE", "PBS_INTERACTIVE_COOKIE");
 
     private final Caller caller;
@@ -27,21 +27,21 @@ final class JobEnvironment {
      */
     static Map<String, String> of(Caller caller, String named, boolean all) {
         JobEnvironment environment = new JobEnvironment(caller);
-        environment.addOwn();
+        environment.addOriginVariables();
         // qsub reads -v twice, so that a quote or a backslash has to survive two rounds.
         for (String item : items(environment.expand(named))) {
-            environment.addUnlessOwn(TextParts.before(item, '='), unquote(TextParts.after(item, '=')));
+            environment.addUnlessReserved(TextParts.before(item, '='), unquote(TextParts.after(item, '=')));
         }
         if (all) {
-            caller.environment().forEach((name, value) -> environment.addUnlessOwn(name, escape(value)));
+            caller.environment().forEach((name, value) -> environment.addUnlessReserved(name, escape(value)));
         }
         return Variables.parse(environment.list.toString());
     }
 
-    private void addOwn() {
+    private void addOriginVariables() {
         add("PBS_O_HOME", caller.variable("HOME").orElse("/").replace(",", "\\,"));
         for (String name : List.of("LANG", "LOGNAME", "PATH", "MAIL", "SHELL", "TZ")) {
-            caller.variable(name).ifPresent(value -> add(OWN_PREFIX + name, value.replace(",", "\\,")));
+            caller.variable(name).ifPresent(value -> add(ORIGIN_PREFIX + name, value.replace(",", "\\,")));
         }
         add("PBS_O_INTERACTIVE_AUTH_METHOD", "resvport");
         add("PBS_O_INTERACTIVE_ENCRYPT_METHOD", "");
@@ -49,17 +49,17 @@ final class JobEnvironment {
         add("PBS_O_SYSTEM", "Linux");
     }
 
-    private void addUnlessOwn(String name, String value) {
+    private void addUnlessReserved(String name, String value) {
         if (name.isEmpty()) {
             throw cannotSend();
         }
-        if (!isOwn(name)) {
+        if (!isReserved(name)) {
             add(name, value);
         }
     }
 
-    private static boolean isOwn(String name) {
-        return name.startsWith(OWN_PREFIX) || NEVER_SENT.contains(name);
+    private static boolean isReserved(String name) {
+        return name.startsWith(ORIGIN_PREFIX) || NEVER_SENT.contains(name);
     }
 
     private void add(String name, String value) {
@@ -72,7 +72,7 @@ final class JobEnvironment {
         for (String item : items(named)) {
             if (item.contains("=")) {
                 expanded.add(TextParts.before(item, '=') + "=" + unquote(TextParts.after(item, '=')));
-            } else if (!isOwn(item)) {
+            } else if (!isReserved(item)) {
                 expanded.add(item + "=" + escape(caller.variable(item).orElseThrow(JobEnvironment::cannotSend)));
             }
         }

@@ -8,18 +8,18 @@ import org.pbshook.offline.sandbox.protocol.AttributeNames;
 /** The options that qsub and qalter share. */
 final class JobOptions {
     private static final Map<Character, String> ATTRIBUTES = Map.ofEntries(
-            Map.entry('a', AttributeNames.START_AFTER),
+            Map.entry('a', AttributeNames.EXECUTION_TIME),
             Map.entry('A', "Account_Name"),
             Map.entry('c', "Checkpoint"),
-            Map.entry('e', AttributeNames.ERROR),
-            Map.entry('h', AttributeNames.HOLDS),
+            Map.entry('e', AttributeNames.ERROR_PATH),
+            Map.entry('h', AttributeNames.HOLD_TYPES),
             Map.entry('j', "Join_Path"),
-            Map.entry('J', AttributeNames.INDICES),
+            Map.entry('J', AttributeNames.ARRAY_INDICES),
             Map.entry('k', "Keep_Files"),
             Map.entry('m', "Mail_Points"),
             Map.entry('M', "Mail_Users"),
-            Map.entry('N', AttributeNames.NAME),
-            Map.entry('o', AttributeNames.OUTPUT),
+            Map.entry('N', AttributeNames.JOB_NAME),
+            Map.entry('o', AttributeNames.OUTPUT_PATH),
             Map.entry('p', "Priority"),
             Map.entry('P', "project"),
             Map.entry('r', "Rerunable"),
@@ -30,7 +30,7 @@ final class JobOptions {
     private JobOptions() {}
 
     /** The attributes that one option sets, in order. */
-    static List<Map.Entry<String, String>> settings(Options.Option option, ClientEnvironment terminal) {
+    static List<Map.Entry<String, String>> settings(Options.Option option, ClientEnvironment client) {
         char letter = option.letter();
         String value = "cmp".indexOf(letter) >= 0 ? option.value().stripLeading() : option.value();
         if ((letter == 'c' && "u".equals(value)) || (letter == 'r' && !value.matches("[yn]"))) {
@@ -41,8 +41,8 @@ final class JobOptions {
             case 'W' -> Assignments.attributes(value);
             case 'a' ->
                 List.of(Map.entry(
-                        AttributeNames.START_AFTER,
-                        Dates.parse(value, terminal.now()).orElseThrow(() -> Options.illegal(letter))));
+                        AttributeNames.EXECUTION_TIME,
+                        Dates.parse(value, client.now()).orElseThrow(() -> Options.illegal(letter))));
             default -> List.of(Map.entry(ATTRIBUTES.get(letter), value));
         };
     }
@@ -53,8 +53,8 @@ final class JobOptions {
                 .toList();
     }
 
-    static void verify(Map<String, String> request, ClientEnvironment terminal) {
-        ClientChecks.verify(ObjectKind.JOB, request, terminal, key -> letterFor(ATTRIBUTES, key));
+    static void verify(Map<String, String> request, ClientEnvironment client) {
+        ClientChecks.verify(ObjectKind.JOB, request, client, key -> letterFor(ATTRIBUTES, key));
     }
 
     /** Whatever has no option of its own is set with {@code -W}. */

@@ -47,7 +47,7 @@ final class JobScript {
             }
             return new String(InputLimit.SANDBOX_FILE.read(file), UTF_8);
         } catch (IOException e) {
-            throw new Refusal("script file:: " + TextFiles.cause(e));
+            throw new Refusal("script file:: " + TextFiles.describeFailure(e));
         } catch (InvalidPathException e) {
             throw new Refusal("script file:: " + e.getReason());
         }

@@ -9,9 +9,9 @@ import org.pbshook.offline.sandbox.protocol.Refusal;
 /**
  * A command line as {@code getopt} reads it.
  *
- * @param command whether {@code --} came before the operands
+ * @param hasDoubleDash whether {@code --} came before the operands
  */
-public record Options(List<Option> given, List<String> operands, boolean command) {
+public record Options(List<Option> given, List<String> operands, boolean hasDoubleDash) {
     /** @param value empty for an option that takes none */
     public record Option(char letter, String value) {}
 
@@ -59,8 +59,8 @@ public record Options(List<Option> given, List<String> operands, boolean command
     }
 
     /** The operands. Refuses with the usage if there are too few. */
-    public List<String> operands(int least, String usage) {
-        if (operands.size() < least) {
+    public List<String> operands(int minCount, String usage) {
+        if (operands.size() < minCount) {
             throw usage(usage);
         }
         return operands;
@@ -71,6 +71,6 @@ public record Options(List<Option> given, List<String> operands, boolean command
     }
 
     public static Refusal illegal(char letter) {
-        return PbsError.BAD_OPTION.saying("illegal -" + letter + " value");
+        return PbsError.BAD_OPTION.withMessage("illegal -" + letter + " value");
     }
 }

@@ -22,9 +22,9 @@ public final class Qsub {
     /** The real qsub sends the port on which it waits for the job. */
     private static final String WAITING_PORT = "40000";
 
-    private static final Map<String, String> FALLBACKS = Map.ofEntries(
+    private static final Map<String, String> DEFAULT_ATTRIBUTES = Map.ofEntries(
             Map.entry("Checkpoint", "u"),
-            Map.entry(AttributeNames.HOLDS, "n"),
+            Map.entry(AttributeNames.HOLD_TYPES, "n"),
             Map.entry("Join_Path", "n"),
             Map.entry("Keep_Files", "n"),
             Map.entry("Mail_Points", "a"),
@@ -38,21 +38,21 @@ public final class Qsub {
         SERVER
     }
 
-    private final ClientEnvironment terminal;
+    private final ClientEnvironment client;
     private final Map<String, String> request = new LinkedHashMap<>();
     /** The options that set no attribute, under their own names. */
     private final Map<String, String> switches = new HashMap<>();
 
     private final Map<String, Origin> origins = new HashMap<>();
 
-    private Qsub(ClientEnvironment terminal) {
-        this.terminal = terminal;
+    private Qsub(ClientEnvironment client) {
+        this.client = client;
     }
 
     /** The job's attributes as they were written. {@code queue} is the destination, and may be empty. */
     public static Map<String, String> request(
-            List<String> arguments, String defaultArguments, ClientEnvironment terminal) {
-        return new Qsub(terminal).build(arguments, defaultArguments);
+            List<String> arguments, String defaultArguments, ClientEnvironment client) {
+        return new Qsub(client).build(arguments, defaultArguments);
     }
 
     private Map<String, String> build(List<String> arguments, String defaultArguments) {
@@ -60,15 +60,15 @@ public final class Qsub {
             request.put("Submit_arguments", XmlArguments.encode(arguments));
         }
         Options options = Options.parse(LETTERS, arguments);
-        take(options, Origin.COMMAND_LINE);
+        applyOptions(options, Origin.COMMAND_LINE);
         checkCombinations();
         String name = readOperands(options);
         if (!defaultArguments.isEmpty()) {
-            takeDirective(defaultArguments, Origin.SERVER);
+            applyDirective(defaultArguments, Origin.SERVER);
         }
-        request.putIfAbsent(AttributeNames.NAME, name);
-        FALLBACKS.forEach(request::putIfAbsent);
-        terminal.caller().variable("PBS_SHELL").ifPresent(shell -> request.putIfAbsent("Shell_Path_List", shell));
+        request.putIfAbsent(AttributeNames.JOB_NAME, name);
+        DEFAULT_ATTRIBUTES.forEach(request::putIfAbsent);
+        client.caller().variable("PBS_SHELL").ifPresent(shell -> request.putIfAbsent("Shell_Path_List", shell));
         String destination = switches.getOrDefault("-q", "");
         if (!DESTINATION.matcher(destination).matches()) {
             throw new Refusal("illegally formed destination: " + destination);
@@ -77,9 +77,9 @@ public final class Qsub {
             request.remove("block");
         }
         Map<String, String> variables =
-                JobEnvironment.of(terminal.caller(), switches.getOrDefault("-v", ""), switches.containsKey("-V"));
+                JobEnvironment.of(client.caller(), switches.getOrDefault("-v", ""), switches.containsKey("-V"));
         try {
-            JobOptions.verify(request, terminal);
+            JobOptions.verify(request, client);
         } catch (Refusal refusal) {
             throw refusal.is(PbsError.UNKNOWN_ATTRIBUTE)
                     ? new Refusal("Error (%d) submitting job".formatted(PbsError.UNKNOWN_ATTRIBUTE.code()))
@@ -92,8 +92,8 @@ public final class Qsub {
 
     /** Returns the name that the job has unless it is given one. Standard input counts as an empty script. */
     private String readOperands(Options options) {
-        List<String> operands = options.operands(options.command() ? 1 : 0, USAGE);
-        if (options.command()) {
+        List<String> operands = options.operands(options.hasDoubleDash() ? 1 : 0, USAGE);
+        if (options.hasDoubleDash()) {
             request.put("executable", operands.getFirst());
             if (operands.size() > 1) {
                 request.put("argument_list", XmlArguments.encode(operands.subList(1, operands.size())));
@@ -108,12 +108,12 @@ public final class Qsub {
             return "STDIN";
         }
         String prefix = switches.getOrDefault(
-                "-C", terminal.caller().variable("PBS_DPREFIX").orElse("#PBS"));
-        JobScript.directives(terminal.caller(), script, prefix).forEach(line -> takeDirective(line, Origin.SCRIPT));
+                "-C", client.caller().variable("PBS_DPREFIX").orElse("#PBS"));
+        JobScript.directives(client.caller(), script, prefix).forEach(line -> applyDirective(line, Origin.SCRIPT));
         return script.substring(script.lastIndexOf('/') + 1);
     }
 
-    private void takeDirective(String line, Origin origin) {
+    private void applyDirective(String line, Origin origin) {
         List<String> words;
         try {
             words = ShellWords.ofDirective(line);
@@ -125,7 +125,7 @@ public final class Qsub {
         Options options;
         try {
             options = Options.parse(LETTERS, words);
-            take(options, origin);
+            applyOptions(options, origin);
         } catch (Refusal refusal) {
             throw new Refusal(refusal.getMessage() + "\nqsub: " + complaint);
         }
@@ -135,32 +135,32 @@ public final class Qsub {
         checkCombinations();
     }
 
-    private void take(Options options, Origin origin) {
+    private void applyOptions(Options options, Origin origin) {
         for (Options.Option option : options.given()) {
             switch (option.letter()) {
                 case 'C', 'f', 'q', 'v', 'V', 'X', 'z' -> put(switches, "-" + option.letter(), option.value(), origin);
-                case 'h' -> set(AttributeNames.HOLDS, "u", origin);
+                case 'h' -> set(AttributeNames.HOLD_TYPES, "u", origin);
                 case 'I' -> set("interactive", "true", origin);
                 case 'J' -> {
-                    set(AttributeNames.INDICES, TextParts.before(option.value(), '%'), origin);
+                    set(AttributeNames.ARRAY_INDICES, TextParts.before(option.value(), '%'), origin);
                     if (option.value().contains("%")) {
                         set(AttributeNames.MAX_SUBJOBS, TextParts.after(option.value(), '%'), origin);
                     }
                 }
                 // qsub's default for an attribute that has its own option overrides -W.
                 default ->
-                    JobOptions.settings(option, terminal).stream()
-                            .filter(each -> option.letter() != 'W' || !FALLBACKS.containsKey(each.getKey()))
+                    JobOptions.settings(option, client).stream()
+                            .filter(each -> option.letter() != 'W' || !DEFAULT_ATTRIBUTES.containsKey(each.getKey()))
                             .forEach(each -> set(each.getKey(), each.getValue(), origin));
             }
         }
-        if (request.containsKey(AttributeNames.INDICES) && request.containsKey("interactive")) {
+        if (request.containsKey(AttributeNames.ARRAY_INDICES) && request.containsKey("interactive")) {
             throw new Refusal("interactive and array job submission cannot be used together");
         }
-        if (request.containsKey(AttributeNames.INDICES) && "n".equals(request.get("Rerunable"))) {
+        if (request.containsKey(AttributeNames.ARRAY_INDICES) && "n".equals(request.get("Rerunable"))) {
             throw new Refusal(" cannot submit non-rerunable Array Job");
         }
-        if (options.has('X') && terminal.caller().variable("DISPLAY").isEmpty()) {
+        if (options.has('X') && client.caller().variable("DISPLAY").isEmpty()) {
             throw new Refusal("DISPLAY not set");
         }
     }
@@ -192,7 +192,8 @@ public final class Qsub {
         if (origins.get("-X") == Origin.COMMAND_LINE && !request.containsKey("interactive")) {
             throw new Refusal("X11 Forwarding possible only for interactive jobs");
         }
-        if (request.getOrDefault("Mail_Points", "").contains("j") && !request.containsKey(AttributeNames.INDICES)) {
+        if (request.getOrDefault("Mail_Points", "").contains("j")
+                && !request.containsKey(AttributeNames.ARRAY_INDICES)) {
             throw new Refusal("mail option 'j' can not be used without array job");
         }
     }

@@ -27,13 +27,13 @@ public final class ResvCommands {
 
     private ResvCommands() {}
 
-    public static Map<String, String> submission(List<String> arguments, ClientEnvironment terminal) {
+    public static Map<String, String> submission(List<String> arguments, ClientEnvironment client) {
         Options options = Options.parse("D:E:g:G:H:I:l:m:M:N:q:r:R:u:U:W:", arguments);
         if (!options.operands().isEmpty()) {
             throw Options.usage("pbs_rsub [-R start] [-E end] [-D duration] [-l resources] [options]");
         }
-        Map<String, String> request = request(options, AttributeNames.resource("walltime"), terminal);
-        Caller caller = terminal.caller();
+        Map<String, String> request = request(options, AttributeNames.resource("walltime"), client);
+        Caller caller = client.caller();
         caller.variable("LOGNAME").ifPresent(name -> request.put(AttributeNames.variable("PBS_O_LOGNAME"), name));
         request.put(AttributeNames.variable("PBS_O_HOST"), caller.host());
         caller.variable("PBS_TZID").ifPresent(zone -> request.put(AttributeNames.variable("PBS_TZID"), zone));
@@ -52,8 +52,8 @@ public final class ResvCommands {
         return Options.parse("D:E:G:I:l:m:M:N:q:R:U:W:", arguments);
     }
 
-    public static Map<String, String> alteration(Options options, ClientEnvironment terminal) {
-        Map<String, String> request = request(options, "reserve_duration", terminal);
+    public static Map<String, String> alteration(Options options, ClientEnvironment client) {
+        Map<String, String> request = request(options, "reserve_duration", client);
         if (request.keySet().stream()
                 .anyMatch(key -> key.startsWith(AttributeNames.RESOURCE_LIST)
                         && !key.equals(AttributeNames.resource("select")))) {
@@ -62,7 +62,7 @@ public final class ResvCommands {
         return request;
     }
 
-    private static Map<String, String> request(Options options, String durationKey, ClientEnvironment terminal) {
+    private static Map<String, String> request(Options options, String durationKey, ClientEnvironment client) {
         Map<String, String> request = new LinkedHashMap<>();
         for (Options.Option option : options.given()) {
             char letter = option.letter();
@@ -74,7 +74,7 @@ public final class ResvCommands {
                 case 'R', 'E' ->
                     List.of(Map.entry(
                             ATTRIBUTES.get(letter),
-                            Dates.parse(option.value(), terminal.now())
+                            Dates.parse(option.value(), client.now())
                                     .orElseThrow(() -> new Refusal("illegal -" + letter + " time value"))));
                 default -> List.of(Map.entry(ATTRIBUTES.get(letter), option.value()));
             };
@@ -85,7 +85,7 @@ public final class ResvCommands {
         if (mail.filter(points -> !points.matches("n|[abce]+")).isPresent()) {
             throw Options.illegal('m');
         }
-        ClientChecks.verify(ObjectKind.RESV, request, terminal, key -> JobOptions.letterFor(ATTRIBUTES, key));
+        ClientChecks.verify(ObjectKind.RESV, request, client, key -> JobOptions.letterFor(ATTRIBUTES, key));
         mail.ifPresent(points -> request.put("Mail_Points", points));
         return request;
     }

@@ -6,15 +6,15 @@ import org.pbshook.model.Variables;
 /** The names that the sandbox uses most, spelt as in {@link PbsObject#attributes()}. */
 public final class AttributeNames {
     public static final String RESOURCE_LIST = "Resource_List";
-    public static final String NAME = "Job_Name";
-    public static final String STATE = "job_state";
+    public static final String JOB_NAME = "Job_Name";
+    public static final String JOB_STATE = "job_state";
     public static final String QUEUE = "queue";
-    public static final String HOLDS = "Hold_Types";
-    public static final String START_AFTER = "Execution_Time";
-    public static final String OUTPUT = "Output_Path";
-    public static final String ERROR = "Error_Path";
+    public static final String HOLD_TYPES = "Hold_Types";
+    public static final String EXECUTION_TIME = "Execution_Time";
+    public static final String OUTPUT_PATH = "Output_Path";
+    public static final String ERROR_PATH = "Error_Path";
     public static final String DEPEND = "depend";
-    public static final String INDICES = "array_indices_submitted";
+    public static final String ARRAY_INDICES = "array_indices_submitted";
     public static final String MAX_SUBJOBS = "max_run_subjobs";
     public static final String COMMENT = "comment";
     public static final String EXEC_VNODE = "exec_vnode";

@@ -36,7 +36,7 @@ public record Caller(
         return new Caller(user, host, List.copyOf(names), directory, files, environment);
     }
 
-    public Caller in(String workingDirectory, Path localFiles) {
+    public Caller inDirectory(String workingDirectory, Path localFiles) {
         return new Caller(user, host, groups, workingDirectory, localFiles, environment);
     }
 

@@ -78,20 +78,20 @@ public enum PbsError {
     }
 
     public Refusal refusal() {
-        return saying(text);
+        return withMessage(text);
     }
 
     /** A refusal that names the attribute at fault. */
-    public Refusal at(String key) {
-        return saying(text + " " + key);
+    public Refusal forAttribute(String key) {
+        return withMessage(text + " " + key);
     }
 
     /** A refusal that names the resource at fault. */
-    public Refusal naming(String resource) {
-        return saying(text + ": " + resource);
+    public Refusal forResource(String resource) {
+        return withMessage(text + ": " + resource);
     }
 
-    public Refusal saying(String message) {
+    public Refusal withMessage(String message) {
         return new Refusal(this, message);
     }
 }

@@ -22,12 +22,12 @@ public final class StoredValues {
     private StoredValues() {}
 
     /** The value as the server stores and prints it; empty if it is not of this type. */
-    public static Optional<String> stored(ValueType type, String text) {
+    public static Optional<String> toStoredForm(ValueType type, String text) {
         try {
             return switch (type) {
                 case SIZE -> Optional.of(Size.parse(text).toString());
                 case DURATION -> Optional.of(Durations.format(Durations.parse(text)));
-                case PBS_BOOL -> StateCodes.bool(text).map(StoredValues::word);
+                case PBS_BOOL -> StateCodes.bool(text).map(StoredValues::booleanText);
                 case PBS_INT, PRIORITY ->
                     INTEGER.matcher(text).matches() ? Optional.of(Long.toString(saturated(text))) : Optional.empty();
                 case PBS_FLOAT ->
@@ -41,11 +41,11 @@ public final class StoredValues {
         }
     }
 
-    public static boolean fits(ValueType type, String text) {
-        return stored(type, text).isPresent();
+    public static boolean isValid(ValueType type, String text) {
+        return toStoredForm(type, text).isPresent();
     }
 
-    public static String word(boolean value) {
+    public static String booleanText(boolean value) {
         return value ? "True" : "False";
     }
 

@@ -25,12 +25,12 @@ public final class TextFiles {
                     .replace("\r\n", "\n")
                     .replace('\r', '\n');
         } catch (IOException e) {
-            throw new IllegalArgumentException("cannot read " + file + ": " + cause(e), e);
+            throw new IllegalArgumentException("cannot read " + file + ": " + describeFailure(e), e);
         }
     }
 
     /** Why a file could not be read, in the C library's words. */
-    public static String cause(IOException failure) {
+    public static String describeFailure(IOException failure) {
         return switch (failure) {
             case NoSuchFileException _ -> "No such file or directory";
             case AccessDeniedException _ -> "Permission denied";

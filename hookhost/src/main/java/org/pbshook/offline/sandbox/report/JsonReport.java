@@ -10,8 +10,8 @@ import org.pbshook.offline.sandbox.CommandResult;
 public record JsonReport(PrintWriter out) {
     private record Line(String verdict, String message, Map<String, String> job, List<String> log) {}
 
-    public void print(CommandResult answer) {
-        String verdict = answer.accepted() ? "accept" : "reject";
-        out.println(JsonLines.of(new Line(verdict, answer.message(), answer.status(), answer.log())));
+    public void print(CommandResult result) {
+        String verdict = result.accepted() ? "accept" : "reject";
+        out.println(JsonLines.of(new Line(verdict, result.message(), result.status(), result.log())));
     }
 }

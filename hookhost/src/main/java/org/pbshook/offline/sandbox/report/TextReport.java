@@ -31,10 +31,10 @@ public final class TextReport {
         FULL
     }
 
-    private static final Pattern ROUTINE = Pattern.compile(
+    private static final Pattern ROUTINE_KEYS = Pattern.compile(
             "Variable_List\\.PBS_O_.*|[cmqe]time|.*substate|server|e(user|group)"
                     + "|queue_(rank|type)|Submit_.*|(Error|Output)_Path|hashname|jobdir|run_version|Stageout_status|history_timestamp");
-    private static final Set<String> USUAL = Set.of(
+    private static final Set<String> DEFAULT_VALUES = Set.of(
             "Checkpoint=u",
             "Hold_Types=n",
             "Join_Path=n",
@@ -55,16 +55,17 @@ public final class TextReport {
         this.detail = detail;
     }
 
-    public void print(CommandResult answer) {
-        line("$ " + ShellWords.join(answer.command()));
-        printSteps(answer.decisions());
-        if (answer.accepted()) {
-            line("  Accepted" + (answer.id().isEmpty() ? "" : ": " + answer.id()) + whereabouts(answer.status()));
+    public void print(CommandResult result) {
+        printLine("$ " + ShellWords.join(result.command()));
+        printSteps(result.decisions());
+        if (result.accepted()) {
+            printLine(
+                    "  Accepted" + (result.id().isEmpty() ? "" : ": " + result.id()) + queueAndState(result.status()));
         } else {
-            paragraph("  Refused: ", answer.command().getFirst() + ": " + answer.message());
+            printParagraph("  Refused: ", result.command().getFirst() + ": " + result.message());
         }
-        if (answer.accepted() && detail != Detail.NONE) {
-            printStatus(answer);
+        if (result.accepted() && detail != Detail.NONE) {
+            printStatus(result);
         }
         out.println();
         out.flush();
@@ -78,8 +79,8 @@ public final class TextReport {
     }
 
     /** Only the hooks that failed, each with its traceback. */
-    public void printFailures(CommandResult answer) {
-        for (Decision decision : answer.decisions()) {
+    public void printFailures(CommandResult result) {
+        for (Decision decision : result.decisions()) {
             decision.steps().stream()
                     .filter(step -> step.outcome().verdict() instanceof Verdict.Failed)
                     .forEach(step -> print(decision.event().type(), step));
@@ -94,7 +95,7 @@ public final class TextReport {
             case Verdict.Rejected _ -> "rejected";
             case Verdict.Failed failed -> "failed (" + failed.cause().name().toLowerCase(Locale.ROOT) + ")";
         };
-        line(String.format(
+        printLine(String.format(
                 Locale.ROOT,
                 "  %s hook %s %s in %.1f ms%s",
                 event,
@@ -104,20 +105,20 @@ public final class TextReport {
                 step.audited() ? " (audit: no effect)" : ""));
         for (Change change : outcome.changes()) {
             String object = change.kind() == ObjectKind.VNODE ? change.object() + " " : "";
-            line(DETAIL_INDENT + object + change.key() + ": " + value(change, change.before()) + " -> "
+            printLine(DETAIL_INDENT + object + change.key() + ": " + value(change, change.before()) + " -> "
                     + value(change, change.after()));
         }
-        step.effects().forEach(effect -> line(DETAIL_INDENT + effect));
-        outcome.log().forEach(logged -> paragraph(DETAIL_INDENT + "log: ", logged.message()));
+        step.effects().forEach(effect -> printLine(DETAIL_INDENT + effect));
+        outcome.log().forEach(logged -> printParagraph(DETAIL_INDENT + "log: ", logged.message()));
         if (!outcome.output().isEmpty()) {
-            paragraph(DETAIL_INDENT + "printed: ", outcome.output());
+            printParagraph(DETAIL_INDENT + "printed: ", outcome.output());
         }
         switch (outcome.verdict()) {
             case Verdict.Accepted _ -> {
                 // The heading has said it all.
             }
-            case Verdict.Rejected(String message) -> paragraph(DETAIL_INDENT + "message: ", message);
-            case Verdict.Failed failed -> paragraph(DETAIL_INDENT, failed.detail());
+            case Verdict.Rejected(String message) -> printParagraph(DETAIL_INDENT + "message: ", message);
+            case Verdict.Failed failed -> printParagraph(DETAIL_INDENT, failed.detail());
         }
     }
 
@@ -129,34 +130,34 @@ public final class TextReport {
         return attribute == null ? text : StateCodes.toWord(attribute.type(), text);
     }
 
-    private static String whereabouts(Map<String, String> status) {
-        return status.containsKey(AttributeNames.STATE)
-                ? " in " + status.get(AttributeNames.QUEUE) + ", state " + status.get(AttributeNames.STATE)
+    private static String queueAndState(Map<String, String> status) {
+        return status.containsKey(AttributeNames.JOB_STATE)
+                ? " in " + status.get(AttributeNames.QUEUE) + ", state " + status.get(AttributeNames.JOB_STATE)
                 : "";
     }
 
-    private void printStatus(CommandResult answer) {
-        Set<String> changed = answer.decisions().stream()
+    private void printStatus(CommandResult result) {
+        Set<String> changed = result.decisions().stream()
                 .flatMap(decision -> decision.changes().stream())
                 .map(Change::key)
                 .collect(Collectors.toSet());
-        answer.status().forEach((key, value) -> {
-            boolean routine = ROUTINE.matcher(key).matches() || USUAL.contains(key + "=" + value);
+        result.status().forEach((key, value) -> {
+            boolean routine = ROUTINE_KEYS.matcher(key).matches() || DEFAULT_VALUES.contains(key + "=" + value);
             if (detail == Detail.FULL || !routine || changed.contains(key)) {
-                line(DETAIL_INDENT + key + " = " + value);
+                printLine(DETAIL_INDENT + key + " = " + value);
             }
         });
     }
 
     /** Indents every line but the first, so that no line of a hook's text can be mistaken for a line of the report. */
-    private void paragraph(String label, String text) {
+    private void printParagraph(String label, String text) {
         String[] lines = text.stripTrailing().split("\n");
         for (int i = 0; i < lines.length; i++) {
-            line((i == 0 ? label : " ".repeat(label.length())) + lines[i]);
+            printLine((i == 0 ? label : " ".repeat(label.length())) + lines[i]);
         }
     }
 
-    public void line(String text) {
+    public void printLine(String text) {
         out.println(printable(text));
     }
 

@@ -22,14 +22,14 @@ import org.pbshook.offline.sandbox.site.Site;
 /** The requests of qalter and qmove. */
 public final class Alteration {
     private static final Set<String> ALTERABLE_WHILE_RUNNING = Set.of(
-            AttributeNames.NAME,
+            AttributeNames.JOB_NAME,
             "Checkpoint",
-            AttributeNames.ERROR,
-            AttributeNames.START_AFTER,
-            AttributeNames.HOLDS,
+            AttributeNames.ERROR_PATH,
+            AttributeNames.EXECUTION_TIME,
+            AttributeNames.HOLD_TYPES,
             "Mail_Points",
             "Mail_Users",
-            AttributeNames.OUTPUT,
+            AttributeNames.OUTPUT_PATH,
             "Priority",
             "Rerunable",
             "Shell_Path_List",
@@ -56,65 +56,67 @@ public final class Alteration {
         Optional<Job> current = server.jobs()
                 .find(id)
                 .or(() -> server.jobs().find(JobId.parse(id).array().toString()));
-        request.amend(server.ask(EventType.MODIFYJOB, caller, request.viewBeside(id, current)));
+        request.applyHookChanges(
+                server.raiseOrRefuse(EventType.MODIFYJOB, caller, request.alterationObjects(id, current)));
         apply(caller, server.openWhole(caller, id), request);
     }
 
     /** The daemon's request for a periodic hook, which raises no event. */
     void alterWithoutHooks(Job job, Change change) {
         JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.JOB, Map.of());
-        request.amend(List.of(change));
+        request.applyHookChanges(List.of(change));
         apply(Caller.of(Caller.ROOT, server.facts().host()), job, request);
     }
 
     private void apply(Caller caller, Job before, JobRequestAttributes request) {
         request.keys().forEach(key -> checkAlterable(before, request, key));
         Job job = before.copy();
-        request.storeIn(job, server.rankOf(caller), false);
+        request.storeIn(job, server.privilegeOf(caller), false);
         boolean resourcesChanged = request.keys().stream().anyMatch(JobRequestAttributes::isResource);
         if (resourcesChanged) {
             checkResources(caller, before, job, request);
         }
         checkAttributes(caller, before, job, request);
-        ResourceRules.onSetting(job, request, false);
+        ResourceRules.checkNewValues(job, request, false);
         if (resourcesChanged) {
-            Defaults.update(site, job, server.queueOf(job));
+            Defaults.applyAfterChange(site, job, server.queueOf(job));
         } else {
             Defaults.apply(site, job, server.queueOf(job));
         }
         if (request.keys().contains(AttributeNames.DEPEND) && !Site.isRouting(server.queueOf(job))) {
             new Dependencies(server).replace(before, job);
         } else {
-            Holds.settle(server, job);
+            Holds.updateStateAndSave(server, job);
         }
     }
 
     private void checkAlterable(Job job, JobRequestAttributes request, String key) {
         Optional<ResourceDef> resource = request.resourceOf(key);
         if (JobRequestAttributes.isResource(key) && resource.isEmpty()) {
-            throw PbsError.UNKNOWN_RESOURCE.at(key);
+            throw PbsError.UNKNOWN_RESOURCE.forAttribute(key);
         }
         boolean alterable = resource.map(known -> RESOURCES_ALTERABLE_WHILE_RUNNING.contains(known.name()))
                 .orElse(ALTERABLE_WHILE_RUNNING.contains(key));
-        if (job.isIn("R") && !alterable) {
-            throw PbsError.JOB_IS_RUNNING.at(key.startsWith(Variables.ATTRIBUTE) ? Variables.ATTRIBUTE : key);
+        if (job.isInState("R") && !alterable) {
+            throw PbsError.JOB_IS_RUNNING.forAttribute(key.startsWith(Variables.ATTRIBUTE) ? Variables.ATTRIBUTE : key);
         }
         if (resource.filter(ResourceDef::isHostLevel).isPresent()
                 && !request.text(key).isEmpty()
                 && job.requested("select").isPresent()) {
-            throw PbsError.OUTSIDE_SELECT.naming(resource.get().name());
+            throw PbsError.OUTSIDE_SELECT.forResource(resource.get().name());
         }
     }
 
     /** Limits apply only to ordinary users, and are checked before chunks get their defaults. */
     private void checkResources(Caller caller, Job before, Job job, JobRequestAttributes request) {
         if (request.keys().contains(AttributeNames.resource("select"))) {
-            Defaults.addUp(site, job, Defaults.select(job.resource("select").orElseThrow()));
+            Defaults.setTotals(
+                    site, job, Defaults.parseSelect(job.resource("select").orElseThrow()));
         }
-        if (server.rankOf(caller) != Server.Rank.USER) {
+        if (server.privilegeOf(caller) != Server.Privilege.USER) {
             return;
         }
-        if (job.isIn("R")) {
+        if (job.isInState("R")) {
             job.resources().forEach((name, value) -> {
                 if (before.resource(name)
                         .filter(old -> StoredValues.compare(site.typeOf(name), value, old) > 0)
@@ -130,16 +132,16 @@ public final class Alteration {
     }
 
     private void checkAttributes(Caller caller, Job before, Job job, JobRequestAttributes request) {
-        if (!request.isFromHook(AttributeNames.HOLDS)) {
+        if (!request.isFromHook(AttributeNames.HOLD_TYPES)) {
             Holds.checkPrivilege(
                     server,
                     caller,
-                    Holds.difference(before.text(AttributeNames.HOLDS), job.text(AttributeNames.HOLDS)));
+                    Holds.difference(before.text(AttributeNames.HOLD_TYPES), job.text(AttributeNames.HOLD_TYPES)));
         }
         if (!request.isFromHook("run_count")
                 && job.attributes().number("run_count").orElse(0L)
                         < before.attributes().number("run_count").orElse(0L)) {
-            server.require(caller, Server.Rank.OPERATOR);
+            server.requirePrivilege(caller, Server.Privilege.OPERATOR);
         }
         if (request.keys().contains("eligible_time") && !server.settings().isTrue("eligible_time_enable")) {
             throw PbsError.NO_ELIGIBLE_TIME.refusal();
@@ -153,20 +155,20 @@ public final class Alteration {
                 new JobRequestAttributes(site, ObjectKind.JOB, Map.of(AttributeNames.QUEUE, destination));
         Map<String, PbsObject> objects = new HashMap<>();
         server.jobs().find(id).ifPresent(job -> {
-            objects.put("job", request.view(id, job.snapshot().attributes()));
+            objects.put("job", request.asSeenByHooks(id, job.snapshot().attributes()));
             server.find(ObjectKind.QUEUE, job.queue()).ifPresent(queue -> objects.put("src_queue", queue));
         });
-        request.amend(server.ask(EventType.MOVEJOB, caller, objects));
+        request.applyHookChanges(server.raiseOrRefuse(EventType.MOVEJOB, caller, objects));
 
         Job job = server.openWhole(caller, id);
-        if (!job.isIn("QHW")) {
+        if (!job.isInState("QHW")) {
             throw PbsError.BAD_STATE.refusal();
         }
         Queues queues = new Queues(server);
         if (queues.isRemote(request.text(AttributeNames.QUEUE))) {
             throw new Refusal("the sandbox has no other server to move a job to");
         }
-        boolean byManager = server.rankOf(caller) == Server.Rank.MANAGER;
+        boolean byManager = server.privilegeOf(caller) == Server.Privilege.MANAGER;
         queues.enter(queues.admit(
                 job,
                 request.text(AttributeNames.QUEUE),

@@ -37,13 +37,13 @@ final class Defaults {
     }
 
     /** Removes the defaults of the job's previous queue, then applies this queue's. */
-    static void renew(Site site, Job job, Attributes queue) {
+    static void reapply(Site site, Job job, Attributes queue) {
         job.clearDefaults();
         apply(site, job, queue);
     }
 
     /** Applies the defaults after the job's resources have changed. A select that the server made is made again. */
-    static void update(Site site, Job job, Attributes queue) {
+    static void applyAfterChange(Site site, Job job, Attributes queue) {
         if (job.isDefault("select")) {
             job.unset(AttributeNames.resource("select"));
         }
@@ -65,16 +65,16 @@ final class Defaults {
         if (job.resource("place").isEmpty()) {
             job.setDefault("place", "free");
         }
-        Select select = select(job.resource("select").orElseThrow());
+        Select select = parseSelect(job.resource("select").orElseThrow());
         select.chunks().forEach(this::checkResourceNames);
         Select complete = new Select(defaults.withChunkDefaults(select).stream()
                 .map(this::forScheduler)
                 .toList());
         job.set(AttributeNames.SCHEDSELECT, complete);
-        addUp(site, job, complete);
+        setTotals(site, job, complete);
     }
 
-    static Select select(String text) {
+    static Select parseSelect(String text) {
         try {
             Select select = Select.parse(text);
             select.chunks().forEach(Select.Chunk::times);
@@ -108,11 +108,11 @@ final class Defaults {
         for (Map.Entry<String, String> asked : chunk.resources()) {
             String name = asked.getKey();
             if (!seen.add(name)) {
-                throw PbsError.REPEATED_IN_CHUNK.naming(name);
+                throw PbsError.REPEATED_IN_CHUNK.forResource(name);
             }
             Optional<ResourceDef> known = site.resources().findIgnoringCase(name);
             if (known.isPresent() ? !known.get().isHostLevel() : !Site.isRouting(queue)) {
-                throw (known.isPresent() ? PbsError.NOT_IN_SELECT : PbsError.UNKNOWN_RESOURCE).naming(name);
+                throw (known.isPresent() ? PbsError.NOT_IN_SELECT : PbsError.UNKNOWN_RESOURCE).forResource(name);
             }
         }
     }
@@ -128,14 +128,15 @@ final class Defaults {
 
     private String forScheduler(String resource, String value) {
         return switch (site.typeOf(resource)) {
-            case PBS_BOOL -> StoredValues.stored(ValueType.PBS_BOOL, value).orElseThrow(PbsError.BAD_VALUE::refusal);
+            case PBS_BOOL ->
+                StoredValues.toStoredForm(ValueType.PBS_BOOL, value).orElseThrow(PbsError.BAD_VALUE::refusal);
             case SIZE -> value.isEmpty() || "bBwW".indexOf(value.charAt(value.length() - 1)) >= 0 ? value : value + "b";
             default -> ServerDefaults.quoted(value);
         };
     }
 
     /** Sets the job-wide totals. A resource that no chunk has keeps its value. */
-    static void addUp(Site site, Job job, Select select) {
+    static void setTotals(Site site, Job job, Select select) {
         Map<String, String> totals = totals(site, select.chunks(), Site::isSummed);
         long chunks = select.chunks().stream().mapToLong(Select.Chunk::times).sum();
         if (chunks <= 0) {
@@ -158,7 +159,7 @@ final class Defaults {
             for (Map.Entry<String, String> asked : chunk.resources()) {
                 site.resources().find(asked.getKey()).filter(wanted).ifPresent(resource -> {
                     ValueType type = resource.valueType();
-                    String value = StoredValues.stored(
+                    String value = StoredValues.toStoredForm(
                                     type,
                                     asked.getValue().isEmpty() && type == ValueType.PBS_INT
                                             ? "0"

@@ -45,15 +45,15 @@ final class Dependencies {
                     jobs.stream().filter(_ -> !ON.equals(type)).forEach(other -> action.accept(type, other)));
         }
 
-        long expected() {
+        long expectedCount() {
             return get(ON).stream()
                     .filter(count -> count.matches("[0-9]{1,18}"))
                     .mapToLong(Long::parseLong)
                     .sum();
         }
 
-        boolean waits() {
-            return expected() > 0
+        boolean isWaiting() {
+            return expectedCount() > 0
                     || byType.entrySet().stream()
                             .anyMatch(type -> type.getKey().startsWith("after")
                                     && !type.getValue().isEmpty());
@@ -98,7 +98,7 @@ final class Dependencies {
         Links.of(before)
                 .forEach((type, other) ->
                         edit(other, links -> links.get(opposite(type)).remove(job.id())));
-        Holds.settle(server, job);
+        Holds.updateStateAndSave(server, job);
         register(job);
     }
 
@@ -108,7 +108,7 @@ final class Dependencies {
             return false;
         }
         Job other = found.get();
-        if (other.isHistory() || ("after".equals(type) && other.isIn("RB"))) {
+        if (other.isHistory() || ("after".equals(type) && other.isInState("RB"))) {
             boolean met = type.startsWith("after")
                     && isMet(
                             type,
@@ -122,7 +122,7 @@ final class Dependencies {
         if (theirs.get(opposite(type)).contains(id)) {
             return true;
         }
-        long expected = theirs.expected();
+        long expected = theirs.expectedCount();
         if (type.startsWith("before") && expected == 0) {
             return false;
         }
@@ -143,11 +143,11 @@ final class Dependencies {
         for (String other : links.get(RUN_ONE)) {
             server.jobs()
                     .find(other)
-                    .filter(rival -> rival.isIn("QW"))
+                    .filter(alternative -> alternative.isInState("QW"))
                     .map(Job::copy)
-                    .ifPresent(rival -> {
-                        hold(rival);
-                        server.save(rival);
+                    .ifPresent(alternative -> {
+                        hold(alternative);
+                        server.save(alternative);
                     });
         }
     }
@@ -168,16 +168,19 @@ final class Dependencies {
 
     /** Removes a job, and all that wait for it. */
     private void abort(String id) {
-        Deque<String> doomed = new ArrayDeque<>(List.of(id));
-        while (!doomed.isEmpty()) {
-            server.jobs().find(doomed.pop()).filter(job -> job.isIn("QHW")).ifPresent(job -> {
-                server.retire(job.copy(), "FINISHED");
-                Links.of(job).forEach((type, other) -> {
-                    if (type.startsWith("before")) {
-                        doomed.add(other);
-                    }
-                });
-            });
+        Deque<String> toAbort = new ArrayDeque<>(List.of(id));
+        while (!toAbort.isEmpty()) {
+            server.jobs()
+                    .find(toAbort.pop())
+                    .filter(job -> job.isInState("QHW"))
+                    .ifPresent(job -> {
+                        server.retire(job.copy(), "FINISHED");
+                        Links.of(job).forEach((type, other) -> {
+                            if (type.startsWith("before")) {
+                                toAbort.add(other);
+                            }
+                        });
+                    });
         }
     }
 
@@ -207,7 +210,7 @@ final class Dependencies {
         } else {
             job.set(AttributeNames.DEPEND, text);
         }
-        if (links.waits() && !job.isIn("R")) {
+        if (links.isWaiting() && !job.isInState("R")) {
             hold(job);
         } else if (job.hasSubstate("DEPNHOLD")) {
             Holds.remove(job, "s");

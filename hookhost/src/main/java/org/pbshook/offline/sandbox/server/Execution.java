@@ -34,12 +34,12 @@ public final class Execution {
 
     /** @param vnodes as for {@code qrun -H}; empty to take the first that fit */
     public void run(Caller caller, String id, Optional<String> vnodes) {
-        server.require(caller, Server.Rank.OPERATOR);
+        server.requirePrivilege(caller, Server.Privilege.OPERATOR);
         Job job = server.open(caller, id);
         if (job.isArray() || Site.isRouting(server.queueOf(job))) {
             throw PbsError.INVALID_REQUEST.refusal();
         }
-        if (job.isIn("R") || (vnodes.isEmpty() && !job.isIn("Q"))) {
+        if (job.isInState("R") || (vnodes.isEmpty() && !job.isInState("Q"))) {
             throw PbsError.BAD_STATE.refusal();
         }
         String named = vnodes.or(() -> placement.find(job))
@@ -58,12 +58,12 @@ public final class Execution {
         if (decision.refusal().isPresent()) {
             throw new Refusal(decision.refusal().get());
         }
-        start(job, placement.complete(job, named));
+        start(job, placement.completeExecVnode(job, named));
     }
 
     private void start(Job job, String vnodes) {
         job.set(AttributeNames.EXEC_VNODE, vnodes);
-        placement.occupy(job);
+        placement.assignVnodes(job);
         job.setState("R", "RUNNING");
         job.unset(EXIT_STATUS);
         job.set("stime", server.now());
@@ -75,47 +75,47 @@ public final class Execution {
             job.set(counter, job.attributes().number(counter).orElse(0L) + 1);
         }
         server.save(job);
-        new Dependencies(server).onStart(job.isSubjob() ? Subjobs.account(server, job) : job);
+        new Dependencies(server).onStart(job.isSubjob() ? Subjobs.updateArray(server, job) : job);
     }
 
     /** @param used {@code resources_used} by resource. The walltime defaults to the time since the start. */
     public void end(Caller caller, String id, int exitStatus, Map<String, String> used) {
-        finish(running(caller, id), exitStatus, used, Optional.empty());
+        finish(openRunning(caller, id), exitStatus, used, Optional.empty());
     }
 
     public void rerun(Caller caller, String id) {
-        server.require(caller, Server.Rank.OPERATOR);
-        Job job = running(caller, id);
+        server.requirePrivilege(caller, Server.Privilege.OPERATOR);
+        Job job = openRunning(caller, id);
         if (!job.attributes().isTrue("Rerunable")) {
             throw PbsError.NOT_RERUNNABLE.refusal();
         }
-        report(job, EXIT_RERUN, "RERUN3");
+        recordExit(job, EXIT_RERUN, "RERUN3");
         job.unset("exec_host", "exec_host2", AttributeNames.EXEC_VNODE, "stime", "jobdir");
-        Holds.settle(server, job);
+        Holds.updateStateAndSave(server, job);
         if (job.isSubjob()) {
-            Subjobs.account(server, job);
+            Subjobs.updateArray(server, job);
         }
     }
 
-    /** @param forget whether to drop the job's history too */
-    public void delete(Caller caller, String id, boolean force, boolean forget) {
-        Optional<Job> finished = server.jobs().find(id).filter(job -> forget && job.isHistory());
+    /** @param deleteHistory whether to drop the job's history too */
+    public void delete(Caller caller, String id, boolean force, boolean deleteHistory) {
+        Optional<Job> finished = server.jobs().find(id).filter(job -> deleteHistory && job.isHistory());
         if (finished.isPresent()) {
-            server.requireControl(caller, finished.get());
+            server.requireOwnerOrOperator(caller, finished.get());
         } else {
             terminate(caller, server.open(caller, id), force);
         }
-        if (forget) {
+        if (deleteHistory) {
             server.jobs().remove(id);
         }
     }
 
     private void terminate(Caller caller, Job job, boolean force) {
-        if (job.isIn("R")) {
+        if (job.isInState("R")) {
             finish(job, force ? EXIT_KILLED : EXIT_TERMINATED, Map.of(), Optional.of(caller));
         } else if (job.isArray()) {
-            List<Job> live = Subjobs.live(server, job.id());
-            Subjobs.count(job, ArrayIndices.parse(""), live);
+            List<Job> live = Subjobs.unfinished(server, job.id());
+            Subjobs.setStateCounts(job, ArrayIndices.parse(""), live);
             server.save(job);
             live.forEach(subjob -> terminate(caller, subjob.copy(), force));
             if (live.isEmpty()) {
@@ -127,9 +127,9 @@ public final class Execution {
         }
     }
 
-    private Job running(Caller caller, String id) {
+    private Job openRunning(Caller caller, String id) {
         Job job = server.open(caller, id);
-        if (!job.isIn("R")) {
+        if (!job.isInState("R")) {
             throw PbsError.BAD_STATE.refusal();
         }
         return job;
@@ -143,16 +143,17 @@ public final class Execution {
         usage.forEach((name, value) -> {
             String key = USED + "." + name;
             ResourceDef resource =
-                    server.site().resources().find(name).orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.at(key));
+                    server.site().resources().find(name).orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.forAttribute(key));
             job.set(
                     key,
-                    StoredValues.stored(resource.valueType(), value).orElseThrow(() -> PbsError.BAD_VALUE.at(key)));
+                    StoredValues.toStoredForm(resource.valueType(), value)
+                            .orElseThrow(() -> PbsError.BAD_VALUE.forAttribute(key)));
         });
 
         deleter.ifPresent(caller -> job.set(
                 AttributeNames.COMMENT, job.text(AttributeNames.COMMENT) + " and terminated by " + caller.address()));
         job.set("Stageout_status", 1);
-        report(job, exitStatus, "EXITED");
+        recordExit(job, exitStatus, "EXITED");
 
         server.retire(job, deleter.isPresent() ? "TERMINATED" : exitStatus == 0 ? "FINISHED" : "FAILED");
         new Dependencies(server).onEnd(job, exitStatus == 0);
@@ -160,14 +161,14 @@ public final class Execution {
     }
 
     /** Raises jobobit, and frees the job's vnodes. */
-    private void report(Job job, int exitStatus, String substate) {
+    private void recordExit(Job job, int exitStatus, String substate) {
         job.setState("E", substate);
         job.set(EXIT_STATUS, exitStatus);
-        obituary(job);
-        placement.vacate(job);
+        raiseJobobit(job);
+        placement.releaseVnodes(job);
     }
 
-    private void obituary(Job job) {
+    private void raiseJobobit(Job job) {
         job.set("obittime", server.now());
         server.save(job);
         server.raise(Event.of(EventType.JOBOBIT, "", "", Map.of("job", job.snapshot())));
@@ -178,13 +179,13 @@ public final class Execution {
         if (!job.isSubjob()) {
             return;
         }
-        Job array = Subjobs.account(server, job);
+        Job array = Subjobs.updateArray(server, job);
         if (job.attributes().number(EXIT_STATUS).orElse(0L) != 0) {
             array.set(EXIT_STATUS, 1);
             server.save(array);
         }
         if (Subjobs.remaining(array).size() == 0
-                && Subjobs.live(server, array.id()).isEmpty()) {
+                && Subjobs.unfinished(server, array.id()).isEmpty()) {
             closeArray(array, deleted);
         }
     }
@@ -198,7 +199,7 @@ public final class Execution {
         array.set("Stageout_status", 1);
         boolean succeeded = "0".equals(array.text(EXIT_STATUS));
         array.setState("F", "FINISHED");
-        obituary(array);
+        raiseJobobit(array);
 
         server.retire(array, deleted ? "TERMINATED" : succeeded ? "FINISHED" : "FAILED");
         new Dependencies(server).onEnd(array, succeeded);

@@ -24,7 +24,7 @@ public final class Holds {
         job.set(
                 AttributeNames.COMMENT,
                 "Job held by %s on %s".formatted(caller.user(), TimeFormats.full(server.time())));
-        settle(server, job);
+        updateStateAndSave(server, job);
     }
 
     public void release(Caller caller, String id, String types) {
@@ -34,25 +34,25 @@ public final class Holds {
         if (!isHeld(job)) {
             job.unset(AttributeNames.COMMENT);
         }
-        settle(server, job);
+        updateStateAndSave(server, job);
     }
 
     /** Saves the job in the state that follows from its holds and start time. */
-    static void settle(Server server, Job job) {
+    static void updateStateAndSave(Server server, Job job) {
         updateState(server, job);
         server.save(job);
     }
 
     static void checkPrivilege(Server server, Caller caller, String types) {
-        server.require(
+        server.requirePrivilege(
                 caller,
                 types.matches(".*[sp].*")
-                        ? Server.Rank.MANAGER
-                        : types.contains("o") ? Server.Rank.OPERATOR : Server.Rank.USER);
+                        ? Server.Privilege.MANAGER
+                        : types.contains("o") ? Server.Privilege.OPERATOR : Server.Privilege.USER);
     }
 
     /** Hold types as the server writes them. */
-    static String normal(String types) {
+    static String normalize(String types) {
         return matching(type -> types.contains(type));
     }
 
@@ -67,39 +67,39 @@ public final class Holds {
     }
 
     static void add(Job job, String types) {
-        job.set(AttributeNames.HOLDS, normal(job.text(AttributeNames.HOLDS) + types));
+        job.set(AttributeNames.HOLD_TYPES, normalize(job.text(AttributeNames.HOLD_TYPES) + types));
     }
 
     static void remove(Job job, String types) {
         job.set(
-                AttributeNames.HOLDS,
-                matching(type -> job.text(AttributeNames.HOLDS).contains(type) && !types.contains(type)));
+                AttributeNames.HOLD_TYPES,
+                matching(type -> job.text(AttributeNames.HOLD_TYPES).contains(type) && !types.contains(type)));
     }
 
     static boolean isHeld(Job job) {
-        return job.has(AttributeNames.HOLDS) && !NONE.equals(job.text(AttributeNames.HOLDS));
+        return job.has(AttributeNames.HOLD_TYPES) && !NONE.equals(job.text(AttributeNames.HOLD_TYPES));
     }
 
     static void updateState(Server server, Job job) {
-        if (job.isIn("R")) {
+        if (job.isInState("R")) {
             return;
         }
         if (job.attributes()
-                .number(AttributeNames.START_AFTER)
+                .number(AttributeNames.EXECUTION_TIME)
                 .filter(start -> start <= server.now())
                 .isPresent()) {
-            job.unset(AttributeNames.START_AFTER);
+            job.unset(AttributeNames.EXECUTION_TIME);
         }
         if (isHeld(job)) {
             job.setState("H", job.hasSubstate("DEPNHOLD") ? "DEPNHOLD" : "HELD");
-        } else if (job.has(AttributeNames.START_AFTER)) {
+        } else if (job.has(AttributeNames.EXECUTION_TIME)) {
             job.setState("W", "WAITING");
         } else if (job.isArray() && job.has("stime")) {
             job.setState("B", "BEGUN");
         } else {
             job.setState("Q", job.has("stagein") ? "PRESTAGEIN" : "QUEUED");
         }
-        if (job.isIn("HW")) {
+        if (job.isInState("HW")) {
             job.unset("etime");
         } else if ("E".equals(job.text("queue_type"))) {
             job.setIfAbsent("etime", server.now());
@@ -108,12 +108,12 @@ public final class Holds {
 
     /** Frees the jobs whose start time has come. */
     public void wakeWaitingJobs() {
-        if (server.jobs().inStates(Jobs.WHOLE_SERVER, "W") > 0) {
+        if (server.jobs().countInStates(Jobs.WHOLE_SERVER, "W") > 0) {
             server.jobs().stream()
-                    .filter(job ->
-                            job.isIn("W") && Long.parseLong(job.text(AttributeNames.START_AFTER)) <= server.now())
+                    .filter(job -> job.isInState("W")
+                            && Long.parseLong(job.text(AttributeNames.EXECUTION_TIME)) <= server.now())
                     .toList()
-                    .forEach(job -> settle(server, job.copy()));
+                    .forEach(job -> updateStateAndSave(server, job.copy()));
         }
     }
 }

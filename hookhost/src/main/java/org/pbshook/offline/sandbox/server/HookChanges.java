@@ -14,8 +14,8 @@ import org.pbshook.offline.sandbox.protocol.Refusal;
 /** Applies what runjob and postqueuejob hooks changed to a job that the server already holds. */
 final class HookChanges {
     /** Hooks may assign more in postqueuejob, but the server takes only these, and nothing for an array. */
-    private static final Set<String> TAKEN_AFTER_QUEUEING =
-            Set.of(AttributeNames.HOLDS, "project", AttributeNames.RESOURCE_LIST, Variables.ATTRIBUTE);
+    private static final Set<String> SETTABLE_IN_POSTQUEUEJOB =
+            Set.of(AttributeNames.HOLD_TYPES, "project", AttributeNames.RESOURCE_LIST, Variables.ATTRIBUTE);
 
     private HookChanges() {}
 
@@ -27,14 +27,14 @@ final class HookChanges {
         }
         List<Change> changes = decision.changes().stream()
                 .filter(change -> change.kind() == ObjectKind.JOB)
-                .filter(change -> !afterQueueing || TAKEN_AFTER_QUEUEING.contains(change.attribute()))
+                .filter(change -> !afterQueueing || SETTABLE_IN_POSTQUEUEJOB.contains(change.attribute()))
                 .toList();
         boolean discarded = afterQueueing && decision.refusal().isPresent();
         if (changes.isEmpty() && (decision.steps().isEmpty() || discarded)) {
             return;
         }
         JobRequestAttributes request = new JobRequestAttributes(server.site(), ObjectKind.JOB, Map.of());
-        request.amend(changes);
+        request.applyHookChanges(changes);
         try {
             change(server, job.copy(), request, decision);
         } catch (Refusal _) {
@@ -46,27 +46,27 @@ final class HookChanges {
 
     private static void change(Server server, Job job, JobRequestAttributes request, Decision decision) {
         boolean selectIsDefault = job.isDefault("select");
-        request.storeIn(job, Server.Rank.MANAGER, false);
+        request.storeIn(job, Server.Privilege.MANAGER, false);
         // After any hook, the server makes its own select again: from the totals now, and even over the hook's.
         if (selectIsDefault) {
             job.unset(AttributeNames.resource("select"));
         }
         Defaults.apply(server.site(), job, server.queueOf(job));
-        if (request.isFromHook(AttributeNames.HOLDS) && Holds.isHeld(job)) {
+        if (request.isFromHook(AttributeNames.HOLD_TYPES) && Holds.isHeld(job)) {
             job.set(
                     AttributeNames.COMMENT,
-                    "Job held by '%s' hook on %s\n".formatted(holder(decision), TimeFormats.full(server.time())));
+                    "Job held by '%s' hook on %s\n".formatted(holdingHook(decision), TimeFormats.full(server.time())));
         }
-        if (request.isFromHook(AttributeNames.HOLDS) || request.isFromHook(AttributeNames.START_AFTER)) {
+        if (request.isFromHook(AttributeNames.HOLD_TYPES) || request.isFromHook(AttributeNames.EXECUTION_TIME)) {
             Holds.updateState(server, job);
         }
     }
 
-    private static String holder(Decision decision) {
+    private static String holdingHook(Decision decision) {
         return decision.steps().reversed().stream()
                 .filter(step -> !step.audited()
                         && step.outcome().changes().stream()
-                                .anyMatch(change -> AttributeNames.HOLDS.equals(change.key())))
+                                .anyMatch(change -> AttributeNames.HOLD_TYPES.equals(change.key())))
                 .map(Decision.Step::hook)
                 .findFirst()
                 .orElse("");

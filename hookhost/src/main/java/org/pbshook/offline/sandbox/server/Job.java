@@ -149,16 +149,16 @@ final class Job {
     }
 
     /** Whether the job's state is one of these letters. */
-    boolean isIn(String states) {
-        return has(AttributeNames.STATE) && states.contains(text(AttributeNames.STATE));
+    boolean isInState(String states) {
+        return has(AttributeNames.JOB_STATE) && states.contains(text(AttributeNames.JOB_STATE));
     }
 
     boolean isHistory() {
-        return isIn("FX");
+        return isInState("FX");
     }
 
     boolean isArray() {
-        return has(AttributeNames.INDICES);
+        return has(AttributeNames.ARRAY_INDICES);
     }
 
     boolean isSubjob() {
@@ -167,7 +167,7 @@ final class Job {
 
     /** @param substate the name of a {@code JOB_SUBSTATE_} constant */
     void setState(String state, String substate) {
-        set(AttributeNames.STATE, state);
+        set(AttributeNames.JOB_STATE, state);
         set("substate", Constants.get("JOB_SUBSTATE_" + substate));
     }
 

@@ -41,7 +41,7 @@ final class JobIdentity {
     private static Optional<String> forThisHost(Site site, String list) {
         List<String> items = StoredValues.items(list);
         return items.stream()
-                .filter(item -> site.answersTo(TextParts.after(item, '@')))
+                .filter(item -> site.isServerName(TextParts.after(item, '@')))
                 .findFirst()
                 .or(() -> items.stream().filter(item -> !item.contains("@")).findFirst())
                 .map(item -> TextParts.before(item, '@'));

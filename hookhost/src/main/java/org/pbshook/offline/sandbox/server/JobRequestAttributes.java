@@ -40,7 +40,7 @@ final class JobRequestAttributes {
             AttributeNames.resource("soft_walltime"),
             AttributeNames.resource("nodect"));
     private static final Set<String> ONLY_AT_SUBMISSION =
-            Set.of("interactive", "block", AttributeNames.INDICES, "cred");
+            Set.of("interactive", "block", AttributeNames.ARRAY_INDICES, "cred");
 
     private static final Pattern NOT_IN_PROJECT = Pattern.compile("[/\\[\\]\";:|<>+,?*]");
 
@@ -62,7 +62,7 @@ final class JobRequestAttributes {
     }
 
     /** What hooks see: the values as written, without resources that the server cannot make sense of. */
-    PbsObject view(String name, Map<String, String> more) {
+    PbsObject asSeenByHooks(String name, Map<String, String> more) {
         Map<String, String> visible = new LinkedHashMap<>(more);
         values.forEach((key, value) -> {
             if (!isResource(key) || (resourceOf(key).isPresent() && !isMalformed(key))) {
@@ -78,18 +78,18 @@ final class JobRequestAttributes {
     }
 
     /** The objects of an alteration's event: the request with the variables, and the original if there is one. */
-    Map<String, PbsObject> viewBeside(String name, Optional<Job> original) {
-        PbsObject request = view(name, original.map(Job::variables).orElse(Map.of()));
+    Map<String, PbsObject> alterationObjects(String name, Optional<Job> original) {
+        PbsObject request = asSeenByHooks(name, original.map(Job::variables).orElse(Map.of()));
         return original.map(job -> Map.of(kind.toString(), request, kind + "_o", job.snapshot()))
                 .orElse(Map.of(kind.toString(), request));
     }
 
     /** Applies the hooks' changes. PBS rebuilds the request from what the hooks saw, so malformed values drop out. */
-    void amend(Decision decision) {
+    void applyHookChanges(Decision decision) {
         if (!decision.steps().isEmpty()) {
             values.keySet().removeIf(this::isMalformed);
         }
-        amend(decision.changes());
+        applyHookChanges(decision.changes());
         if (!decision.steps().isEmpty()) {
             sortResources();
         }
@@ -106,7 +106,7 @@ final class JobRequestAttributes {
                 .forEach(key -> values.put(key, values.remove(key)));
     }
 
-    void amend(List<Change> changes) {
+    void applyHookChanges(List<Change> changes) {
         for (Change change : changes) {
             if (change.kind() == kind) {
                 values.put(change.key(), change.after());
@@ -143,7 +143,7 @@ final class JobRequestAttributes {
     private boolean isMalformed(String key) {
         return !text(key).isEmpty()
                 && resourceOf(key)
-                        .filter(known -> !isBoolean(known) && !StoredValues.fits(known.valueType(), text(key)))
+                        .filter(known -> !isBoolean(known) && !StoredValues.isValid(known.valueType(), text(key)))
                         .isPresent();
     }
 
@@ -160,29 +160,29 @@ final class JobRequestAttributes {
     /**
      * Checks each value and stores it in the job.
      *
-     * @param rank whose permissions count, for values that no hook has set
+     * @param privilege whose permissions count, for values that no hook has set
      * @param creating whether the job is new
      */
-    void storeIn(Job job, Server.Rank rank, boolean creating) {
+    void storeIn(Job job, Server.Privilege privilege, boolean creating) {
         values.forEach((key, value) -> {
             if (key.startsWith(Variables.ATTRIBUTE + ".") && value != null) {
                 job.set(AttributeNames.variable(AttributeNames.entry(key).stripLeading()), value);
                 return;
             }
-            if (!isFromHook(key) && !mayWrite(key, rank, creating)) {
-                throw PbsError.READ_ONLY.at(key);
+            if (!isFromHook(key) && !mayWrite(key, privilege, creating)) {
+                throw PbsError.READ_ONLY.forAttribute(key);
             }
             decode(key, text(key)).ifPresentOrElse(stored -> job.set(key, stored), () -> job.unset(key));
         });
     }
 
-    private boolean mayWrite(String key, Server.Rank rank, boolean creating) {
+    private boolean mayWrite(String key, Server.Privilege privilege, boolean creating) {
         if (FOR_MANAGERS.contains(key)) {
-            return rank == Server.Rank.MANAGER;
+            return privilege == Server.Privilege.MANAGER;
         }
         if (FOR_OPERATORS.contains(key)
                 || resourceOf(key).filter(JobRequestAttributes::isRestricted).isPresent()) {
-            return rank != Server.Rank.USER;
+            return privilege != Server.Privilege.USER;
         }
         if (kind == ObjectKind.JOB && ONLY_AT_SUBMISSION.contains(key)) {
             return creating;
@@ -204,7 +204,7 @@ final class JobRequestAttributes {
 
     static Refusal unknownResource(String key) {
         boolean couldBeOne = AttributeNames.entry(key).matches("[A-Za-z][\\w-]*");
-        return (couldBeOne ? PbsError.UNKNOWN_RESOURCE : PbsError.BAD_VALUE).at(key);
+        return (couldBeOne ? PbsError.UNKNOWN_RESOURCE : PbsError.BAD_VALUE).forAttribute(key);
     }
 
     /** Empty if the value unsets. An empty integer is zero instead. */
@@ -216,25 +216,25 @@ final class JobRequestAttributes {
                 ? resourceOf(key).orElseThrow(() -> unknownResource(key)).valueType()
                 : definition(key).type();
         if (type == ValueType.SELECT || type == ValueType.PLACE) {
-            checkStatement(type, key, value);
+            checkSelectOrPlace(type, key, value);
         }
         if (value.isEmpty()) {
             return type == ValueType.PBS_INT || type == ValueType.PRIORITY ? Optional.of("0") : Optional.empty();
         }
-        String stored = StoredValues.stored(type, value)
+        String stored = StoredValues.toStoredForm(type, value)
                 .filter(text ->
                         !("project".equals(key) && NOT_IN_PROJECT.matcher(text).find()))
-                .orElseThrow(() -> PbsError.BAD_VALUE.at(key));
+                .orElseThrow(() -> PbsError.BAD_VALUE.forAttribute(key));
         return Optional.of(
                 switch (type) {
-                    case HOLD_TYPES -> Holds.normal(stored);
+                    case HOLD_TYPES -> Holds.normalize(stored);
                     case EMAIL_LIST, USER_LIST, GROUP_LIST, PATH_LIST, STAGING_LIST ->
                         String.join(",", StoredValues.items(stored));
                     default -> "reserve_duration".equals(key) ? Long.toString(Durations.parse(stored)) : stored;
                 });
     }
 
-    private void checkStatement(ValueType type, String key, String value) {
+    private void checkSelectOrPlace(ValueType type, String key, String value) {
         if (AttributeFormats.accepts(type, value, site.resources())) {
             return;
         }
@@ -242,11 +242,11 @@ final class JobRequestAttributes {
         if (type == ValueType.PLACE && group.find()) {
             ResourceDef resource = site.resources()
                     .findIgnoringCase(group.group(1))
-                    .orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.at(key));
+                    .orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.forAttribute(key));
             if (!resource.isText()) {
-                throw PbsError.NOT_TEXT.at(key);
+                throw PbsError.NOT_TEXT.forAttribute(key);
             }
         }
-        throw PbsError.BAD_VALUE.at(key);
+        throw PbsError.BAD_VALUE.forAttribute(key);
     }
 }

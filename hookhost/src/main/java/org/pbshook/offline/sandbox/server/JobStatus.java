@@ -24,20 +24,20 @@ public final class JobStatus {
             "resv",
             "reserve_standing",
             "reserve_timezone");
-    private static final Set<String> MOMENTS = Set.of(
+    private static final Set<String> TIME_ATTRIBUTES = Set.of(
             "ctime",
             "mtime",
             "qtime",
             "etime",
             "stime",
             "obittime",
-            AttributeNames.START_AFTER,
+            AttributeNames.EXECUTION_TIME,
             "reserve_start",
             "reserve_end");
     private static final Map<String, Integer> JOB_ORDER = positions(ObjectKind.JOB);
     private static final Map<String, Integer> RESV_ORDER = positions(ObjectKind.RESV);
     /** The last second of the year 9999. */
-    private static final long LAST_MOMENT = 253_402_300_799L;
+    private static final long MAX_TIME = 253_402_300_799L;
 
     private JobStatus() {}
 
@@ -51,21 +51,21 @@ public final class JobStatus {
                 .map(key -> Map.entry(order.getOrDefault(AttributeNames.attribute(key), Integer.MAX_VALUE), key))
                 .sorted(Map.Entry.comparingByKey())
                 .map(Map.Entry::getValue)
-                .forEach(key ->
-                        shown.put(key, show(object.kind(), key, object.get(key).orElseThrow(), zone)));
+                .forEach(key -> shown.put(
+                        key, format(object.kind(), key, object.get(key).orElseThrow(), zone)));
         return shown;
     }
 
-    private static String show(ObjectKind kind, String key, String value, ZoneId zone) {
-        if (MOMENTS.contains(key)) {
-            ZonedDateTime time = Instant.ofEpochSecond(Math.clamp(Long.parseLong(value), 0, LAST_MOMENT))
+    private static String format(ObjectKind kind, String key, String value, ZoneId zone) {
+        if (TIME_ATTRIBUTES.contains(key)) {
+            ZonedDateTime time = Instant.ofEpochSecond(Math.clamp(Long.parseLong(value), 0, MAX_TIME))
                     .atZone(zone);
             return kind == ObjectKind.JOB ? TimeFormats.full(time) : TimeFormats.padded(time);
         }
         return switch (key) {
             case "Submit_arguments" -> XmlArguments.decode(value);
             case "executable" -> "<jsdl-hpcpa:Executable>" + value + "</jsdl-hpcpa:Executable>";
-            case "interactive" -> kind == ObjectKind.JOB ? StoredValues.word(true) : value;
+            case "interactive" -> kind == ObjectKind.JOB ? StoredValues.booleanText(true) : value;
 
             case AttributeNames.COMMENT -> value.replace("\n", "\\n");
             case "reserve_state" ->

@@ -23,7 +23,7 @@ final class Jobs {
     private record States(String scope) implements Meter {
         @Override
         public Map<String, BigDecimal> read(Job job) {
-            return isWithin(scope, job) ? Map.of(job.text(AttributeNames.STATE), BigDecimal.ONE) : Map.of();
+            return isWithin(scope, job) ? Map.of(job.text(AttributeNames.JOB_STATE), BigDecimal.ONE) : Map.of();
         }
     }
 
@@ -53,17 +53,17 @@ final class Jobs {
         Job stored = job.copy();
         Job before = byId.get(job.id());
         if (before != null) {
-            count(before, -1);
+            updateTotals(before, -1);
             if (!before.text("queue_rank").equals(job.text("queue_rank"))) {
                 byId.remove(job.id());
             }
         }
         byId.put(job.id(), stored);
-        count(stored, 1);
+        updateTotals(stored, 1);
     }
 
     /** Adds shared jobs, which nobody may change from then on. A job that is here already stays as it is. */
-    void adopt(Jobs others) {
+    void addShared(Jobs others) {
         if (byId.isEmpty() && totals.isEmpty() && !others.byId.isEmpty()) {
             origin = others;
             byId.putAll(others.byId);
@@ -73,49 +73,48 @@ final class Jobs {
     }
 
     void remove(String id) {
-        Optional.ofNullable(byId.remove(id)).ifPresent(job -> count(job, -1));
+        Optional.ofNullable(byId.remove(id)).ifPresent(job -> updateTotals(job, -1));
     }
 
-    BigDecimal total(Meter meter, String figure) {
-        return figures(meter).getOrDefault(figure, BigDecimal.ZERO);
+    BigDecimal total(Meter meter, String key) {
+        return totalsOf(meter).getOrDefault(key, BigDecimal.ZERO);
     }
 
-    private Map<String, BigDecimal> figures(Meter meter) {
+    private Map<String, BigDecimal> totalsOf(Meter meter) {
         return totals.computeIfAbsent(meter, _ -> {
-            Map<String, BigDecimal> figures = new HashMap<>(origin == null ? Map.of() : origin.figures(meter));
+            Map<String, BigDecimal> amounts = new HashMap<>(origin == null ? Map.of() : origin.totalsOf(meter));
             Map<String, Job> counted = origin == null ? Map.of() : origin.byId;
-            missing(counted, byId).forEach(job -> add(figures, meter, job, -1));
-            missing(byId, counted).forEach(job -> add(figures, meter, job, 1));
-            return figures;
+            differing(counted, byId).forEach(job -> add(amounts, meter, job, -1));
+            differing(byId, counted).forEach(job -> add(amounts, meter, job, 1));
+            return amounts;
         });
     }
 
     /**
      * The jobs that the other map lacks or holds in another version. Identity is enough, since saving a job copies it.
      */
-    private static Stream<Job> missing(Map<String, Job> jobs, Map<String, Job> from) {
+    private static Stream<Job> differing(Map<String, Job> jobs, Map<String, Job> from) {
         return jobs.values().stream().filter(job -> from.get(job.id()) != job);
     }
 
     /** How many jobs are in any of the states, given by their letters. */
-    long inStates(String scope, String states) {
+    long countInStates(String scope, String states) {
         Meter meter = new States(scope);
         return states.chars()
                 .mapToLong(state -> total(meter, Character.toString(state)).longValue())
                 .sum();
     }
 
-    long unfinished(String scope) {
-        return inStates(scope, "TQHWREB");
+    long countUnfinished(String scope) {
+        return countInStates(scope, "TQHWREB");
     }
 
-    private void count(Job job, int sign) {
-        totals.forEach((meter, figures) -> add(figures, meter, job, sign));
+    private void updateTotals(Job job, int sign) {
+        totals.forEach((meter, amounts) -> add(amounts, meter, job, sign));
     }
 
-    private static void add(Map<String, BigDecimal> figures, Meter meter, Job job, int sign) {
+    private static void add(Map<String, BigDecimal> amounts, Meter meter, Job job, int sign) {
         meter.read(job)
-                .forEach((figure, amount) ->
-                        figures.merge(figure, sign < 0 ? amount.negate() : amount, BigDecimal::add));
+                .forEach((key, amount) -> amounts.merge(key, sign < 0 ? amount.negate() : amount, BigDecimal::add));
     }
 }

@@ -29,7 +29,7 @@ import org.pbshook.offline.sandbox.site.SiteEditor;
 /** Changes to the site while the server runs: qmgr, pbsnodes and periodic hooks. */
 public final class ManagerRequests {
     /** Of a periodic hook's changes to vnodes, the server takes only these. */
-    private static final Set<String> TAKEN_FROM_HOOKS =
+    private static final Set<String> SETTABLE_BY_HOOKS =
             Set.of("state", AttributeNames.COMMENT, "Priority", "sharing", "resv_enable", "resources_available");
 
     private final Server server;
@@ -54,15 +54,15 @@ public final class ManagerRequests {
     }
 
     /** Carries out a directive on one object. */
-    public void direct(Caller caller, Directive directive, String name) {
+    public void execute(Caller caller, Directive directive, String name) {
         SiteEditor.kindOf(directive.target())
                 .ifPresent(kind -> directive
                         .settings()
                         .forEach(setting -> SiteEditor.attribute(kind, setting.key())
                                 .orElseThrow(PbsError.UNKNOWN_ATTRIBUTE::refusal)));
-        reported(caller, directive, directive.target().code(), name, () -> {
+        runWithManagementEvent(caller, directive, directive.target().code(), name, () -> {
             boolean edits = directive.verb() == Directive.Verb.SET || directive.verb() == Directive.Verb.UNSET;
-            server.require(caller, edits ? Server.Rank.OPERATOR : Server.Rank.MANAGER);
+            server.requirePrivilege(caller, edits ? Server.Privilege.OPERATOR : Server.Privilege.MANAGER);
             if (directive.verb() == Directive.Verb.DELETE && isBusy(directive.target(), name)) {
                 throw PbsError.BUSY.refusal();
             }
@@ -79,8 +79,8 @@ public final class ManagerRequests {
     /** pbsnodes: makes the same settings on every vnode of a host. */
     public void setHost(Caller caller, String host, List<Directive.Setting> settings) {
         Directive directive = new Directive(Directive.Verb.SET, Directive.Target.NODE, List.of(host), settings, 1);
-        reported(caller, directive, Constants.get("MGR_OBJ_HOST"), host, () -> {
-            server.require(caller, Server.Rank.OPERATOR);
+        runWithManagementEvent(caller, directive, Constants.get("MGR_OBJ_HOST"), host, () -> {
+            server.requirePrivilege(caller, Server.Privilege.OPERATOR);
             List<String> vnodes = Vnodes.ofHost(site, host);
             if (vnodes.isEmpty()) {
                 throw PbsError.UNKNOWN_NODE.refusal();
@@ -94,7 +94,7 @@ public final class ManagerRequests {
         String state = site.vnode(name).text("state");
         editor.apply(directive, name);
         if (directive.settings().stream().anyMatch(setting -> "state".equalsIgnoreCase(setting.key()))) {
-            Vnodes.announce(server, name, state);
+            Vnodes.raiseModifyvnode(server, name, state);
         }
     }
 
@@ -133,7 +133,7 @@ public final class ManagerRequests {
         SiteEditor editor = new SiteEditor(server.site());
         for (Change change : decision.changes()) {
             if (change.kind() == ObjectKind.VNODE
-                    && TAKEN_FROM_HOOKS.contains(change.attribute())
+                    && SETTABLE_BY_HOOKS.contains(change.attribute())
                     && server.site().vnodes().containsKey(change.object())) {
                 ValueType type = SiteEditor.attribute(ObjectKind.VNODE, change.key())
                         .orElseThrow()
@@ -154,7 +154,7 @@ public final class ManagerRequests {
     private boolean isBusy(Directive.Target target, String name) {
         return switch (target) {
             case QUEUE ->
-                server.jobs().unfinished(name) > 0
+                server.jobs().countUnfinished(name) > 0
                         || name.equals(server.settings().text("default_queue"));
             case NODE -> site.vnodes().containsKey(name) && site.vnode(name).has("jobs");
             case RESOURCE ->
@@ -174,7 +174,8 @@ public final class ManagerRequests {
     }
 
     /** Runs the action, then raises the management event, whether or not the action succeeded. */
-    private void reported(Caller caller, Directive directive, int objectType, String name, Runnable action) {
+    private void runWithManagementEvent(
+            Caller caller, Directive directive, int objectType, String name, Runnable action) {
         Optional<Refusal> failure = Optional.empty();
         try {
             action.run();

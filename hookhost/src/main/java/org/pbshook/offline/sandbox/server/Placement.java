@@ -57,17 +57,17 @@ final class Placement {
                 .map(Map.Entry::getKey)
                 .toList();
         if (!place.contains("pack")) {
-            return fill(job, candidates, place.contains("scatter"));
+            return firstFit(job, candidates, place.contains("scatter"));
         }
         return candidates.stream()
                 .collect(Collectors.groupingBy(this::hostOf, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .flatMap(host -> fill(job, host, false).stream())
+                .flatMap(host -> firstFit(job, host, false).stream())
                 .findFirst();
     }
 
-    private Optional<String> fill(Job job, List<String> candidates, boolean scatter) {
+    private Optional<String> firstFit(Job job, List<String> candidates, boolean scatter) {
         Map<String, Attributes> planned = new HashMap<>();
         List<List<Part>> placedChunks = new ArrayList<>();
         for (Select.Chunk chunk : chunksOf(job)) {
@@ -77,7 +77,8 @@ final class Placement {
                 while (placed < chunk.times()
                         && !(scatter && planned.containsKey(name))
                         && fits(chunk, planned.getOrDefault(name, site.vnode(name)))) {
-                    assign(planned.computeIfAbsent(name, _ -> new Attributes(site.vnode(name))), totals(consumed), 1);
+                    addAssigned(
+                            planned.computeIfAbsent(name, _ -> new Attributes(site.vnode(name))), totals(consumed), 1);
                     placedChunks.add(List.of(new Part(name, consumed)));
                     placed++;
                 }
@@ -93,7 +94,7 @@ final class Placement {
         if (Long.parseLong(job.resource("nodect").orElseThrow()) > MAX_CHUNKS) {
             throw new Refusal("the sandbox places at most " + MAX_CHUNKS + " chunks of a job");
         }
-        return Defaults.select(job.text(AttributeNames.SCHEDSELECT)).chunks();
+        return Defaults.parseSelect(job.text(AttributeNames.SCHEDSELECT)).chunks();
     }
 
     /** The chunk's resources that a running job uses up on its vnode. */
@@ -115,7 +116,7 @@ final class Placement {
             String offered = vnode.text(AVAILABLE + name);
             ValueType type = site.typeOf(name);
             if (type == ValueType.PBS_BOOL) {
-                return StoredValues.word(vnode.isTrue(AVAILABLE + name)).equals(wanted);
+                return StoredValues.booleanText(vnode.isTrue(AVAILABLE + name)).equals(wanted);
             }
             if (!StoredValues.isQuantity(type)) {
                 return StoredValues.items(offered).contains(wanted)
@@ -123,7 +124,7 @@ final class Placement {
             }
             if (site.resources().find(name).filter(Site::isConsumedOnVnodes).isEmpty()) {
                 return offered.isEmpty()
-                        || !StoredValues.fits(type, wanted)
+                        || !StoredValues.isValid(type, wanted)
                         || StoredValues.compare(type, wanted, offered) <= 0;
             }
             String needed = StoredValues.add(type, vnode.get(ASSIGNED + name).orElse("0"), wanted, 1);
@@ -132,15 +133,15 @@ final class Placement {
     }
 
     /** Checks the vnodes that qrun was given. A vnode without resources stands for the job's next chunk. */
-    String complete(Job job, String named) {
+    String completeExecVnode(Job job, String named) {
         List<Part> parts = ExecVnode.parse(named).parts();
         parts.stream()
                 .filter(part -> !part.resources().isEmpty())
-                .forEach(part -> Defaults.select(asChunk(part.resources()).toString()));
+                .forEach(part -> Defaults.parseSelect(asChunk(part.resources()).toString()));
         if (parts.isEmpty()
                 || named.endsWith("+")
                 || parts.stream().anyMatch(part -> !site.vnodes().containsKey(part.vnode()))) {
-            throw PbsError.UNKNOWN_NODE.at(named);
+            throw PbsError.UNKNOWN_NODE.forAttribute(named);
         }
         parts.forEach(part -> totals(part.resources()));
         if (parts.stream().anyMatch(part -> !part.resources().isEmpty())) {
@@ -158,7 +159,7 @@ final class Placement {
     }
 
     /** Assigns the vnodes of the job's {@code exec_vnode} to it, and sets its {@code exec_host}. */
-    void occupy(Job job) {
+    void assignVnodes(Job job) {
         List<String> hosts = new ArrayList<>();
         List<String> moms = new ArrayList<>();
         for (Part part : ExecVnode.parse(job.text(AttributeNames.EXEC_VNODE)).parts()) {
@@ -182,15 +183,15 @@ final class Placement {
                                 Math.max(1, vnode.number(AVAILABLE + "ncpus").orElse(1L))))
                         .forEach(cpu -> slots.add(job.id() + "/" + cpu));
                 vnode.set("jobs", String.join(", ", slots));
-                account(job, part, vnode, 1);
+                updateVnodeUse(job, part, vnode, 1);
             });
         }
         job.set("exec_host", String.join("+", hosts));
         job.set("exec_host2", String.join("+", moms));
-        accountJobWide(job, 1);
+        updateQueueAndServerUse(job, 1);
     }
 
-    void vacate(Job job) {
+    void releaseVnodes(Job job) {
         for (Part part : ExecVnode.parse(job.text(AttributeNames.EXEC_VNODE)).parts()) {
             Vnodes.change(server, part.vnode(), vnode -> {
                 List<String> others = StoredValues.items(vnode.text("jobs")).stream()
@@ -201,14 +202,14 @@ final class Placement {
                     vnode.unset("jobs");
                 }
                 vnode.set("last_used_time", server.now());
-                account(job, part, vnode, -1);
+                updateVnodeUse(job, part, vnode, -1);
             });
         }
-        accountJobWide(job, -1);
+        updateQueueAndServerUse(job, -1);
     }
 
-    private void account(Job job, Part part, Attributes vnode, int sign) {
-        assign(vnode, totals(part.resources()), sign);
+    private void updateVnodeUse(Job job, Part part, Attributes vnode, int sign) {
+        addAssigned(vnode, totals(part.resources()), sign);
         boolean exclusive = sign > 0 && isExclusive(job);
         long cpus = vnode.number(ASSIGNED + "ncpus").orElse(0L);
         Vnodes.setState(site, vnode, "job-exclusive", exclusive);
@@ -221,7 +222,7 @@ final class Placement {
                         && cpus >= vnode.number(AVAILABLE + "ncpus").orElse(0L));
     }
 
-    private void accountJobWide(Job job, int sign) {
+    private void updateQueueAndServerUse(Job job, int sign) {
         Map<String, String> counted = job.resources();
         counted.keySet()
                 .removeIf(name -> site.resources()
@@ -229,11 +230,11 @@ final class Placement {
                         .filter(Site::isSummed)
                         .filter(known -> known.flags().contains("q"))
                         .isEmpty());
-        assign(server.queueOf(job), counted, sign);
-        assign(server.settings(), counted, sign);
+        addAssigned(server.queueOf(job), counted, sign);
+        addAssigned(server.settings(), counted, sign);
     }
 
-    private void assign(Attributes object, Map<String, String> amounts, int sign) {
+    private void addAssigned(Attributes object, Map<String, String> amounts, int sign) {
         amounts.forEach((name, amount) -> object.set(
                 ASSIGNED + name,
                 StoredValues.add(site.typeOf(name), object.get(ASSIGNED + name).orElse("0"), amount, sign)));

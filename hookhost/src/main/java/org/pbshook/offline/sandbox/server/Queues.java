@@ -51,14 +51,14 @@ final class Queues {
             }
         }
         try {
-            Defaults.renew(site, job, queue);
+            Defaults.reapply(site, job, queue);
             if (checked) {
                 quotas.checkResources(job, name, Optional.empty());
                 quotas.checkResources(job, Jobs.WHOLE_SERVER, Optional.empty());
                 ResourceRules.checkLimits(site, job, queue);
             }
         } catch (Refusal refusal) {
-            renewInPlace(job.id());
+            reapplyOwnDefaults(job.id());
             throw refusal;
         }
         job.set(AttributeNames.QUEUE, name);
@@ -69,9 +69,9 @@ final class Queues {
      * The server tries a destination's defaults on the job itself, so a job that is refused gets its own queue's
      * defaults again.
      */
-    private void renewInPlace(String id) {
+    private void reapplyOwnDefaults(String id) {
         server.jobs().find(id).map(Job::copy).ifPresent(job -> {
-            Defaults.renew(site, job, server.queueOf(job));
+            Defaults.reapply(site, job, server.queueOf(job));
             server.save(job);
         });
     }
@@ -81,13 +81,13 @@ final class Queues {
             throw PbsError.QUEUE_DISABLED.refusal();
         }
         if (queue.number("max_queuable")
-                .filter(most -> server.jobs().unfinished(name) >= most)
+                .filter(max -> server.jobs().countUnfinished(name) >= max)
                 .isPresent()) {
             throw PbsError.QUEUE_FULL.refusal();
         }
         if (job.isArray()
                 && queue.number("max_array_size")
-                        .filter(most -> Subjobs.submitted(job).size() > most)
+                        .filter(max -> Subjobs.submitted(job).size() > max)
                         .isPresent()) {
             throw PbsError.ARRAY_TOO_LARGE.refusal();
         }
@@ -115,7 +115,7 @@ final class Queues {
         Attributes queue = server.queueOf(job);
         boolean executes = !Site.isRouting(queue);
         job.set("queue_type", executes ? "E" : "R");
-        job.set("queue_rank", server.nextRank());
+        job.set("queue_rank", server.nextQueueRank());
         job.set("qtime", server.now());
         job.unset("reserve_ID", "resv");
         String reservation = job.queue() + "." + site.name();
@@ -126,36 +126,36 @@ final class Queues {
         Holds.updateState(server, job);
         Dependencies dependencies = new Dependencies(server);
         if (executes) {
-            raiseCheckpointInterval(job, queue);
+            applyCheckpointMin(job, queue);
             dependencies.prepare(job);
         }
-        announce(job);
+        saveAndRaisePostqueuejob(job);
         if (executes) {
             dependencies.register(job);
         } else {
-            server.router().follow(job);
+            server.router().startRouting(job);
         }
     }
 
     /** Saves the job, and raises the postqueuejob event. */
-    void announce(Job job) {
+    void saveAndRaisePostqueuejob(Job job) {
         server.save(job);
         Decision decision =
                 server.raise(Event.of(EventType.POSTQUEUEJOB, Caller.ROOT, site.name(), Map.of("job", job.snapshot())));
         HookChanges.apply(server, job, decision);
     }
 
-    private static void raiseCheckpointInterval(Job job, Attributes queue) {
+    private static void applyCheckpointMin(Job job, Attributes queue) {
         String checkpoint = job.text("Checkpoint");
-        queue.number("checkpoint_min").ifPresent(least -> {
+        queue.number("checkpoint_min").ifPresent(min -> {
             if (checkpoint.matches("[cw](=[0-9]{1,18})?")
-                    && Long.parseLong("0" + TextParts.after(checkpoint, '=')) < least) {
-                job.set("Checkpoint", checkpoint.charAt(0) + "=" + least);
+                    && Long.parseLong("0" + TextParts.after(checkpoint, '=')) < min) {
+                job.set("Checkpoint", checkpoint.charAt(0) + "=" + min);
             }
         });
     }
 
     boolean isRemote(String destination) {
-        return destination.contains("@") && !site.answersTo(TextParts.after(destination, '@'));
+        return destination.contains("@") && !site.isServerName(TextParts.after(destination, '@'));
     }
 }

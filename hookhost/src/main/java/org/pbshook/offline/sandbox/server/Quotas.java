@@ -39,17 +39,17 @@ final class Quotas {
     private record Quota(String scope, boolean threshold, String resource, ValueType type) implements Jobs.Meter {
         @Override
         public Map<String, BigDecimal> read(Job job) {
-            Map<String, BigDecimal> figures = new HashMap<>();
-            if (Jobs.isWithin(scope, job) && !job.isHistory() && !(threshold && job.isIn("RE"))) {
+            Map<String, BigDecimal> amounts = new HashMap<>();
+            if (Jobs.isWithin(scope, job) && !job.isHistory() && !(threshold && job.isInState("RE"))) {
                 for (Entity entity : Entity.values()) {
-                    figures.put(entity.keyOf(job), share(job));
+                    amounts.put(entity.keyOf(job), amountOf(job));
                 }
             }
-            return figures;
+            return amounts;
         }
 
         /** An array counts once for each subjob that has not started. */
-        BigDecimal share(Job job) {
+        BigDecimal amountOf(Job job) {
             BigDecimal each = JOB_COUNT.equals(resource)
                     ? BigDecimal.ONE
                     : job.resource(resource)
@@ -98,14 +98,15 @@ final class Quotas {
 
     private void check(Job job, Quota quota, String text, Optional<Job> replaced) {
         Map<String, String> limits = EntityLimitEdits.parse(text);
-        BigDecimal added = quota.share(job).subtract(replaced.map(quota::share).orElse(BigDecimal.ZERO));
+        BigDecimal added =
+                quota.amountOf(job).subtract(replaced.map(quota::amountOf).orElse(BigDecimal.ZERO));
         for (Entity entity : Entity.values()) {
             String key = entity.keyOf(job);
             String limit = limits.getOrDefault(key, limits.get(entity.letter + ":PBS_GENERIC"));
             if (limit != null
                     && server.jobs().total(quota, key).add(added).compareTo(StoredValues.amount(quota.type(), limit))
                             > 0) {
-                throw PbsError.QUOTA.saying(message(
+                throw PbsError.QUOTA.withMessage(message(
                         quota, entity, limits.containsKey(key) ? Optional.of(key.substring(2)) : Optional.empty()));
             }
         }

@@ -45,10 +45,11 @@ public final class Reservations {
     /** Returns the new reservation's id. */
     public String submit(Caller caller, Map<String, String> written) {
         JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.RESV, written);
-        request.amend(server.ask(EventType.RESVSUB, caller, Map.of("resv", request.view("", Map.of()))));
+        request.applyHookChanges(
+                server.raiseOrRefuse(EventType.RESVSUB, caller, Map.of("resv", request.asSeenByHooks("", Map.of()))));
         String queue = (request.text("reserve_rrule").isEmpty() ? "R" : "S") + server.nextSequence();
         Job resv = new Job(queue + "." + site.name(), caller);
-        request.storeIn(resv, Server.Rank.USER, true);
+        request.storeIn(resv, Server.Privilege.USER, true);
         if (resv.resource("min_walltime").isPresent()
                 || resv.resource("max_walltime").isPresent()) {
             throw PbsError.SHRINKING_RESV.refusal();
@@ -56,7 +57,7 @@ public final class Reservations {
         JobIdentity.assign(site, resv, PbsError.BAD_RESV_USER, PbsError.BAD_RESV_GROUP);
         checkAccess(resv);
         resv.resource("walltime").ifPresent(walltime -> resv.setIfAbsent(DURATION, Durations.parse(walltime)));
-        settleTimes(resv, true);
+        completeTimes(resv, true);
         Defaults.apply(site, resv, new Attributes());
         Set<String> users = new TreeSet<>(StoredValues.items(resv.text(USERS)));
         users.add(caller.address());
@@ -77,25 +78,25 @@ public final class Reservations {
     public void alter(Caller caller, String id, Map<String, String> written) {
         JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.RESV, written);
         Optional<Job> before = Optional.ofNullable(server.reservations().get(id));
-        Decision decision = server.ask(EventType.MODIFYRESV, caller, request.viewBeside(id, before));
+        Decision decision = server.raiseOrRefuse(EventType.MODIFYRESV, caller, request.alterationObjects(id, before));
         if (before.isEmpty() && !decision.steps().isEmpty()) {
             throw new Refusal("modifyresv event: rejected request");
         }
-        request.amend(decision);
+        request.applyHookChanges(decision);
         Job resv = open(caller, id);
-        if (isIn(resv, "BEING_ALTERED")) {
+        if (isInState(resv, "BEING_ALTERED")) {
             throw PbsError.BAD_STATE.refusal();
         }
-        request.storeIn(resv, server.rankOf(caller), false);
+        request.storeIn(resv, server.privilegeOf(caller), false);
         Set<String> keys = request.keys();
         boolean retimed = Stream.of(START, END, DURATION).anyMatch(keys::contains);
         if (retimed) {
             // Of start, end and duration, the server recomputes the first in this list that the request does not give.
-            List<String> loosestFirst = keys.contains(DURATION) ? List.of(END, START) : List.of(DURATION);
-            loosestFirst.stream().filter(key -> !keys.contains(key)).findFirst().ifPresent(resv::unset);
-            settleTimes(resv, keys.contains(START));
+            List<String> recomputable = keys.contains(DURATION) ? List.of(END, START) : List.of(DURATION);
+            recomputable.stream().filter(key -> !keys.contains(key)).findFirst().ifPresent(resv::unset);
+            completeTimes(resv, keys.contains(START));
         }
-        Defaults.update(site, resv, new Attributes());
+        Defaults.applyAfterChange(site, resv, new Attributes());
         if (retimed || keys.contains(AttributeNames.resource("select"))) {
             resv.set(STATE, stateCode("BEING_ALTERED"));
         }
@@ -161,7 +162,7 @@ public final class Reservations {
     }
 
     /** Any two of start, end and duration give the third. */
-    private void settleTimes(Job resv, boolean mustLieAhead) {
+    private void completeTimes(Job resv, boolean mustBeInFuture) {
         Optional<Long> start = resv.attributes().number(START);
         Optional<Long> end = resv.attributes().number(END);
         Optional<Long> duration = resv.attributes().number(DURATION);
@@ -170,7 +171,7 @@ public final class Reservations {
         }
         long from = start.orElseGet(() -> end.orElseThrow() - duration.orElseThrow());
         long length = duration.orElseGet(() -> end.orElseThrow() - from);
-        if (length <= 0 || (mustLieAhead && from < server.now()) || end.orElse(from + length) != from + length) {
+        if (length <= 0 || (mustBeInFuture && from < server.now()) || end.orElse(from + length) != from + length) {
             throw PbsError.BAD_TIMES.refusal();
         }
         resv.set(START, from);
@@ -194,8 +195,8 @@ public final class Reservations {
     /** @param states if any are given, the reservation must be in one of them */
     private Job open(Caller caller, String id, String... states) {
         Job resv = Optional.ofNullable(server.reservations().get(id)).orElseThrow(PbsError.UNKNOWN_RESV::refusal);
-        server.requireControl(caller, resv);
-        if (states.length > 0 && Arrays.stream(states).noneMatch(state -> isIn(resv, state))) {
+        server.requireOwnerOrOperator(caller, resv);
+        if (states.length > 0 && Arrays.stream(states).noneMatch(state -> isInState(resv, state))) {
             throw new Refusal("the reservation is not " + states[0].toLowerCase(Locale.ROOT));
         }
         return resv.copy();
@@ -209,11 +210,11 @@ public final class Reservations {
 
         Attributes queue = site.queues().computeIfAbsent(resv.queue(), _ -> new Attributes());
         queue.set("queue_type", "Execution");
-        queue.set("enabled", StoredValues.word(resv.has("resv_nodes")));
-        queue.set("started", StoredValues.word(isIn(resv, "RUNNING")));
+        queue.set("enabled", StoredValues.booleanText(resv.has("resv_nodes")));
+        queue.set("started", StoredValues.booleanText(isInState(resv, "RUNNING")));
         Map.of(USERS, "user", "Authorized_Groups", "group", "Authorized_Hosts", "host")
                 .forEach((list, kind) -> resv.attributes().get(list).ifPresent(allowed -> {
-                    queue.set("acl_" + kind + "_enable", StoredValues.word(true));
+                    queue.set("acl_" + kind + "_enable", StoredValues.booleanText(true));
                     queue.set("acl_" + kind + "s", allowed);
                 }));
         resv.resources().forEach((name, value) -> {
@@ -229,7 +230,7 @@ public final class Reservations {
         resv.set("reserve_substate", stateCode(state));
     }
 
-    private static boolean isIn(Job resv, String state) {
+    private static boolean isInState(Job resv, String state) {
         return resv.text(STATE).equals(stateCode(state));
     }
 

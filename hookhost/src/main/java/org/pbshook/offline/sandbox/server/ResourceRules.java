@@ -15,13 +15,13 @@ import org.pbshook.offline.sandbox.site.Site;
 
 /** What a job's resources must satisfy, among themselves and against {@code resources_min} and {@code resources_max}. */
 final class ResourceRules {
-    private static final String MIN = "min_walltime";
-    private static final String MAX = "max_walltime";
+    private static final String MIN_WALLTIME = "min_walltime";
+    private static final String MAX_WALLTIME = "max_walltime";
 
     private ResourceRules() {}
 
     /** The checks and side effects that belong to single resources, for those that a request has just set. */
-    static void onSetting(Job job, JobRequestAttributes request, boolean creating) {
+    static void checkNewValues(Job job, JobRequestAttributes request, boolean creating) {
         Predicate<String> isSet =
                 name -> !request.text(AttributeNames.resource(name)).isEmpty();
         if (isSet.test("nodes")) {
@@ -32,14 +32,14 @@ final class ResourceRules {
                 job.set(AttributeNames.resource("ncpus"), nodes.cpus());
             }
         }
-        if (Stream.of("walltime", "soft_walltime", MIN, MAX).anyMatch(isSet)) {
+        if (Stream.of("walltime", "soft_walltime", MIN_WALLTIME, MAX_WALLTIME).anyMatch(isSet)) {
             checkWalltimes(job);
         }
         if (isSet.test("host") && !job.resource("host").orElseThrow().matches("[\\w.-]+")) {
-            throw PbsError.BAD_VALUE.naming(job.resource("host").orElseThrow());
+            throw PbsError.BAD_VALUE.forResource(job.resource("host").orElseThrow());
         }
         if (isSet.test("select")) {
-            long images = Defaults.select(job.resource("select").orElseThrow()).chunks().stream()
+            long images = Defaults.parseSelect(job.resource("select").orElseThrow()).chunks().stream()
                     .flatMap(chunk -> chunk.resources().stream())
                     .filter(resource -> "aoe".equals(resource.getKey()))
                     .distinct()
@@ -51,11 +51,11 @@ final class ResourceRules {
     }
 
     private static void checkWalltimes(Job job) {
-        boolean shrinks = job.resource(MIN).isPresent();
-        if (job.resource(MAX).isPresent() && !shrinks) {
+        boolean shrinks = job.resource(MIN_WALLTIME).isPresent();
+        if (job.resource(MAX_WALLTIME).isPresent() && !shrinks) {
             throw PbsError.MAX_WITHOUT_MIN.refusal();
         }
-        if (isLonger(job.resource(MIN), job.resource(MAX))) {
+        if (isLonger(job.resource(MIN_WALLTIME), job.resource(MAX_WALLTIME))) {
             throw PbsError.MIN_ABOVE_MAX.refusal();
         }
         if (shrinks && job.isArray()) {
@@ -70,17 +70,17 @@ final class ResourceRules {
     }
 
     /** A new job may ask for host resources in a select or job-wide, but not both. */
-    static void checkStyle(Site site, Job job) {
+    static void checkSelectOrJobWide(Site site, Job job) {
         boolean hasSelect = job.resource("select").isPresent();
         if (!hasSelect && job.resource("place").isEmpty()) {
             return;
         }
         for (String name : List.copyOf(job.resources().keySet()).reversed()) {
             if ("nodes".equals(name)) {
-                throw PbsError.NODES_WITH_SELECT.naming(name);
+                throw PbsError.NODES_WITH_SELECT.forResource(name);
             }
             if (site.resources().find(name).filter(ResourceDef::isHostLevel).isPresent()) {
-                throw PbsError.OUTSIDE_SELECT.naming(name);
+                throw PbsError.OUTSIDE_SELECT.forResource(name);
             }
         }
         if (!hasSelect) {
@@ -90,20 +90,21 @@ final class ResourceRules {
 
     /** The queue's maximum replaces the server's, even where it is higher. */
     static void checkLimits(Site site, Job job, Attributes queue) {
-        if (job.resource(MIN).isPresent() && job.resource(MAX).isEmpty()) {
-            maximum(site, queue, "walltime").ifPresent(longest -> job.set(AttributeNames.resource(MAX), longest));
+        if (job.resource(MIN_WALLTIME).isPresent() && job.resource(MAX_WALLTIME).isEmpty()) {
+            maximum(site, queue, "walltime")
+                    .ifPresent(longest -> job.set(AttributeNames.resource(MAX_WALLTIME), longest));
         }
         job.resources().forEach((name, value) -> {
             ValueType type = site.typeOf(name);
-            String limited = MIN.equals(name) || MAX.equals(name) ? "walltime" : name;
+            String limited = MIN_WALLTIME.equals(name) || MAX_WALLTIME.equals(name) ? "walltime" : name;
             boolean below = queue.get("resources_min." + limited)
-                    .filter(least ->
-                            isList(site, name) ? !holdsAll(least, value) : StoredValues.compare(type, value, least) < 0)
+                    .filter(min ->
+                            isList(site, name) ? !containsAll(min, value) : StoredValues.compare(type, value, min) < 0)
                     .isPresent();
             boolean above = !"nodes".equals(name)
                     && !isList(site, name)
                     && maximum(site, queue, limited)
-                            .filter(most -> StoredValues.compare(type, value, most) > 0)
+                            .filter(max -> StoredValues.compare(type, value, max) > 0)
                             .isPresent();
             if (below || above) {
                 throw PbsError.OVER_LIMIT.refusal();
@@ -118,7 +119,7 @@ final class ResourceRules {
                 .isPresent();
     }
 
-    private static boolean holdsAll(String list, String items) {
+    private static boolean containsAll(String list, String items) {
         return StoredValues.items(list).containsAll(StoredValues.items(items));
     }
 

@@ -17,10 +17,11 @@ public final class Router {
     private static final int MAX_HOPS = 100;
     private static final long DEFAULT_RETRY_SECONDS = 30;
     /** A destination that refuses a job with one of these errors is tried again later. */
-    private static final Set<PbsError> PASSING = Set.of(PbsError.QUEUE_FULL, PbsError.QUEUE_DISABLED, PbsError.QUOTA);
+    private static final Set<PbsError> TEMPORARY_ERRORS =
+            Set.of(PbsError.QUEUE_FULL, PbsError.QUEUE_DISABLED, PbsError.QUOTA);
 
     /** The routing state of one job. */
-    private static final class Progress {
+    private static final class RoutingState {
         private final Set<String> ruledOut = new HashSet<>();
         private boolean worthRetrying;
         private long notBefore;
@@ -28,15 +29,15 @@ public final class Router {
     }
 
     private final Server server;
-    private final Map<String, Progress> inTransit = new LinkedHashMap<>();
+    private final Map<String, RoutingState> inTransit = new LinkedHashMap<>();
 
     Router(Server server) {
         this.server = server;
     }
 
     /** Starts to route a job that has entered a routing queue. */
-    void follow(Job job) {
-        inTransit.computeIfAbsent(job.id(), _ -> new Progress()).notBefore = 0;
+    void startRouting(Job job) {
+        inTransit.computeIfAbsent(job.id(), _ -> new RoutingState()).notBefore = 0;
     }
 
     /** What the server does between requests: routes every job as far as it can go, and aborts those with no route. */
@@ -45,7 +46,7 @@ public final class Router {
             try {
                 boolean moved = true;
                 while (moved) {
-                    moved = step(id);
+                    moved = routeOneHop(id);
                 }
             } catch (Refusal _) {
                 inTransit.remove(id);
@@ -55,7 +56,7 @@ public final class Router {
     }
 
     /** Moves a job one queue on, and returns whether it did. Refuses if no destination will ever take the job. */
-    boolean step(String id) {
+    boolean routeOneHop(String id) {
         Optional<Job> found =
                 server.jobs().find(id).filter(job -> !job.isHistory() && Site.isRouting(server.queueOf(job)));
         if (found.isEmpty()) {
@@ -64,7 +65,7 @@ public final class Router {
         }
         Job job = found.get();
         Attributes queue = server.queueOf(job);
-        Progress progress = inTransit.computeIfAbsent(id, _ -> new Progress());
+        RoutingState progress = inTransit.computeIfAbsent(id, _ -> new RoutingState());
         if (progress.notBefore > server.now() || !mayLeave(job, queue)) {
             return false;
         }
@@ -90,18 +91,18 @@ public final class Router {
 
     private static boolean mayLeave(Job job, Attributes queue) {
         return queue.isTrue("started")
-                && (job.isIn("Q")
-                        || (job.isIn("H") && queue.isTrue("route_held_jobs"))
-                        || (job.isIn("W") && queue.isTrue("route_waiting_jobs")));
+                && (job.isInState("Q")
+                        || (job.isInState("H") && queue.isTrue("route_held_jobs"))
+                        || (job.isInState("W") && queue.isTrue("route_waiting_jobs")));
     }
 
-    private static boolean tryMove(Queues queues, Job job, String destination, Progress progress) {
+    private static boolean tryMove(Queues queues, Job job, String destination, RoutingState progress) {
         try {
             queues.enter(queues.admit(job, destination, Queues.Arrival.BY_ROUTE));
             progress.hops++;
             return true;
         } catch (Refusal refusal) {
-            if (refusal.error().filter(PASSING::contains).isPresent()) {
+            if (refusal.error().filter(TEMPORARY_ERRORS::contains).isPresent()) {
                 progress.worthRetrying = true;
             } else {
                 progress.ruledOut.add(destination);

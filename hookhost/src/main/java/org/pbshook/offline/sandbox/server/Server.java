@@ -37,7 +37,7 @@ public final class Server implements Cluster {
             List.of("Transit", "Queued", "Held", "Waiting", "Running", "Exiting", "Begun");
 
     /** Privilege levels, from the lowest. */
-    enum Rank {
+    enum Privilege {
         USER,
         OPERATOR,
         MANAGER
@@ -53,7 +53,7 @@ public final class Server implements Cluster {
     private Clock clock = Clock.system(LocalZone.current().id());
     private boolean clockIsSet;
     private long sequence;
-    private long lastRank;
+    private long lastQueueRank;
 
     public Server(Site site, Decider decider) {
         this.site = site;
@@ -88,11 +88,12 @@ public final class Server implements Cluster {
     @Override
     public Optional<PbsObject> find(ObjectKind kind, String name) {
         return switch (kind) {
-            case JOB -> jobs.find(name).or(() -> Subjobs.waiting(this, name)).map(Job::snapshot);
+            case JOB ->
+                jobs.find(name).or(() -> Subjobs.findWaiting(this, name)).map(Job::snapshot);
             case RESV -> Optional.ofNullable(reservations.get(name)).map(Job::snapshot);
             case VNODE -> Optional.ofNullable(site.vnodes().get(name)).map(vnode -> vnode.snapshot(kind, name));
-            case QUEUE -> Optional.ofNullable(site.queues().get(name)).map(queue -> counted(kind, name, queue));
-            case SERVER -> Optional.of(counted(kind, site.name(), site.server()));
+            case QUEUE -> Optional.ofNullable(site.queues().get(name)).map(queue -> withJobCounts(kind, name, queue));
+            case SERVER -> Optional.of(withJobCounts(kind, site.name(), site.server()));
         };
     }
 
@@ -115,18 +116,18 @@ public final class Server implements Cluster {
         return names.stream().map(name -> find(kind, name).orElseThrow()).toList();
     }
 
-    private PbsObject counted(ObjectKind kind, String name, Attributes settings) {
+    private PbsObject withJobCounts(ObjectKind kind, String name, Attributes settings) {
         String scope = kind == ObjectKind.SERVER ? Jobs.WHOLE_SERVER : name;
         StringBuilder states = new StringBuilder();
         for (String state : COUNTED_STATES) {
             states.append(state)
                     .append(':')
-                    .append(jobs.inStates(scope, state.substring(0, 1)))
+                    .append(jobs.countInStates(scope, state.substring(0, 1)))
                     .append(' ');
         }
         Map<String, String> attributes = settings.toMap();
         attributes.put("state_count", states.toString());
-        attributes.put("total_jobs", Long.toString(jobs.unfinished(scope) + jobs.inStates(scope, "FX")));
+        attributes.put("total_jobs", Long.toString(jobs.countUnfinished(scope) + jobs.countInStates(scope, "FX")));
         if (kind == ObjectKind.SERVER) {
             attributes.put("server_state", settings.isTrue("scheduling") ? "Active" : "Idle");
         } else if (Placement.hasOwnVnodes(site, name)) {
@@ -201,9 +202,9 @@ public final class Server implements Cluster {
     }
 
     /** Microseconds since the epoch, never the same twice. */
-    long nextRank() {
-        lastRank = Math.max(lastRank + 1, ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()));
-        return lastRank;
+    long nextQueueRank() {
+        lastQueueRank = Math.max(lastQueueRank + 1, ChronoUnit.MICROS.between(Instant.EPOCH, clock.instant()));
+        return lastQueueRank;
     }
 
     public Decision raise(Event event) {
@@ -213,7 +214,7 @@ public final class Server implements Cluster {
     }
 
     /** Raises an event whose refusal ends the request. */
-    Decision ask(EventType type, Caller caller, Map<String, PbsObject> objects) {
+    Decision raiseOrRefuse(EventType type, Caller caller, Map<String, PbsObject> objects) {
         Decision decision = raise(Event.of(type, caller.user(), caller.host(), objects));
         decision.refusal().ifPresent(message -> {
             throw new Refusal(message);
@@ -221,31 +222,31 @@ public final class Server implements Cluster {
         return decision;
     }
 
-    Rank rankOf(Caller caller) {
+    Privilege privilegeOf(Caller caller) {
         if (caller.isRoot() || AccessLists.admitsUser(settings().text("managers"), caller.user(), caller.host())) {
-            return Rank.MANAGER;
+            return Privilege.MANAGER;
         }
         return AccessLists.admitsUser(settings().text("operators"), caller.user(), caller.host())
-                ? Rank.OPERATOR
-                : Rank.USER;
+                ? Privilege.OPERATOR
+                : Privilege.USER;
     }
 
-    void require(Caller caller, Rank least) {
-        if (rankOf(caller).compareTo(least) < 0) {
+    void requirePrivilege(Caller caller, Privilege needed) {
+        if (privilegeOf(caller).compareTo(needed) < 0) {
             throw PbsError.UNAUTHORIZED.refusal();
         }
     }
 
-    void requireControl(Caller caller, Job job) {
+    void requireOwnerOrOperator(Caller caller, Job job) {
         if (!job.owner().user().equals(caller.user())) {
-            require(caller, Rank.OPERATOR);
+            requirePrivilege(caller, Privilege.OPERATOR);
         }
     }
 
     /** Checks the server's own access lists, which every request has to pass. */
-    public void admit(Caller caller) {
+    public void checkAccess(Caller caller) {
         Attributes settings = settings();
-        boolean local = site.answersTo(caller.host());
+        boolean local = site.isServerName(caller.host());
         if (settings.isTrue("acl_host_enable")
                 && !local
                 && !AccessLists.admitsHost(settings.text("acl_hosts"), caller.host(), site.name())) {
@@ -260,11 +261,11 @@ public final class Server implements Cluster {
 
     /** A copy of a job or subjob that is not finished and that the caller may act on. */
     Job open(Caller caller, String id) {
-        Job job = jobs.find(id).or(() -> Subjobs.waiting(this, id)).orElseThrow(PbsError.UNKNOWN_JOB::refusal);
+        Job job = jobs.find(id).or(() -> Subjobs.findWaiting(this, id)).orElseThrow(PbsError.UNKNOWN_JOB::refusal);
         if (job.isHistory()) {
             throw PbsError.FINISHED.refusal();
         }
-        requireControl(caller, job);
+        requireOwnerOrOperator(caller, job);
         return job.copy();
     }
 

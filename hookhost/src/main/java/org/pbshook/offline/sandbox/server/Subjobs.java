@@ -27,8 +27,8 @@ final class Subjobs {
             if (indices.size() > server.settings().number("max_array_size").orElse(DEFAULT_MAX_SIZE)) {
                 throw PbsError.ARRAY_TOO_LARGE.refusal();
             }
-            job.set("array", StoredValues.word(true));
-            count(job, indices, List.of());
+            job.set("array", StoredValues.booleanText(true));
+            setStateCounts(job, indices, List.of());
         }
     }
 
@@ -39,7 +39,7 @@ final class Subjobs {
     }
 
     static ArrayIndices submitted(Job array) {
-        return ArrayIndices.parse(array.text(AttributeNames.INDICES));
+        return ArrayIndices.parse(array.text(AttributeNames.ARRAY_INDICES));
     }
 
     /** The subjobs that are not jobs of their own yet. */
@@ -48,7 +48,7 @@ final class Subjobs {
     }
 
     /** A subjob that has not left its array yet. */
-    static Optional<Job> waiting(Server server, String id) {
+    static Optional<Job> findWaiting(Server server, String id) {
         JobId jobId = JobId.parse(id);
         Optional<Long> index =
                 jobId.index().filter(SINGLE_INDEX.asMatchPredicate()).map(Long::valueOf);
@@ -63,18 +63,18 @@ final class Subjobs {
                     Job subjob = array.copyAs(id);
                     subjob.unset(
                             "array",
-                            AttributeNames.INDICES,
+                            AttributeNames.ARRAY_INDICES,
                             REMAINING,
                             STATE_COUNT,
                             AttributeNames.MAX_SUBJOBS,
-                            AttributeNames.HOLDS,
+                            AttributeNames.HOLD_TYPES,
                             AttributeNames.DEPEND,
                             AttributeNames.COMMENT);
                     subjob.unset("Checkpoint", "Submit_arguments", "stime", "Exit_status", "Stageout_status");
                     subjob.set("array_id", array.id());
                     subjob.set("array_index", index.get());
 
-                    if (array.isIn("B")) {
+                    if (array.isInState("B")) {
                         subjob.setState("Q", "QUEUED");
                     }
                     return subjob;
@@ -83,37 +83,40 @@ final class Subjobs {
 
     /** Makes a waiting subjob a job of its own. */
     static void detach(Server server, Job subjob) {
-        new Queues(server).announce(subjob);
-        for (String path : List.of(AttributeNames.OUTPUT, AttributeNames.ERROR)) {
+        new Queues(server).saveAndRaisePostqueuejob(subjob);
+        for (String path : List.of(AttributeNames.OUTPUT_PATH, AttributeNames.ERROR_PATH)) {
             subjob.set(path, subjob.text(path).replace(INDEX_TAG, subjob.text("array_index")));
         }
         server.save(subjob);
-        account(server, subjob);
+        updateArray(server, subjob);
     }
 
     /** The subjobs that are jobs of their own, and not finished. */
-    static List<Job> live(Server server, String arrayId) {
+    static List<Job> unfinished(Server server, String arrayId) {
         return server.jobs().stream()
                 .filter(job -> !job.isHistory() && arrayId.equals(job.text("array_id")))
                 .toList();
     }
 
     /** Brings an array up to date with one of its subjobs, and returns it. */
-    static Job account(Server server, Job subjob) {
+    static Job updateArray(Server server, Job subjob) {
         Job array = server.jobs().find(subjob.text("array_id")).orElseThrow().copy();
-        if (subjob.isIn("R") && !array.has("stime")) {
+        if (subjob.isInState("R") && !array.has("stime")) {
             array.set("stime", server.now());
             array.set(AttributeNames.COMMENT, "Job Array Began at " + TimeFormats.brief(server.time()));
             Holds.updateState(server, array);
         }
-        count(array, remaining(array).without(Long.parseLong(subjob.text("array_index"))), live(server, array.id()));
+        setStateCounts(
+                array,
+                remaining(array).without(Long.parseLong(subjob.text("array_index"))),
+                unfinished(server, array.id()));
         server.save(array);
         return array;
     }
 
-    static void count(Job array, ArrayIndices remaining, List<Job> live) {
-        long running = live.stream().filter(job -> job.isIn("R")).count();
-        long queued = remaining.size() + live.size() - running;
+    static void setStateCounts(Job array, ArrayIndices remaining, List<Job> unfinished) {
+        long running = unfinished.stream().filter(job -> job.isInState("R")).count();
+        long queued = remaining.size() + unfinished.size() - running;
         array.set(REMAINING, remaining);
         array.set(
                 STATE_COUNT,

@@ -35,29 +35,30 @@ public final class Submission {
                     + ": the sandbox is " + site.name());
         }
         refuseRestrictedChunks(request.text(AttributeNames.resource("select")));
-        request.amend(server.ask(EventType.QUEUEJOB, caller, Map.of("job", request.view("", Map.of()))));
+        request.applyHookChanges(
+                server.raiseOrRefuse(EventType.QUEUEJOB, caller, Map.of("job", request.asSeenByHooks("", Map.of()))));
 
         long number = server.nextSequence();
         String queue = queueFor(request.remove(AttributeNames.QUEUE));
         JobId id = JobId.parse(number + "." + site.name());
-        boolean isArray = !request.text(AttributeNames.INDICES).isEmpty();
+        boolean isArray = !request.text(AttributeNames.ARRAY_INDICES).isEmpty();
         Job job = new Job((isArray ? id.withIndex("") : id).toString(), caller);
         if (Site.isRouting(site.queue(queue).orElseThrow()) && request.dropUnknownResources()) {
             job.markUnknownResources();
         }
         // Even a manager submits as a user.
-        request.storeIn(job, Server.Rank.USER, true);
-        ResourceRules.onSetting(job, request, true);
+        request.storeIn(job, Server.Privilege.USER, true);
+        ResourceRules.checkNewValues(job, request, true);
         Subjobs.prepare(server, job);
-        ResourceRules.checkStyle(site, job);
-        stamp(job, queue);
-        completePath(job, AttributeNames.OUTPUT, ".o" + number);
-        completePath(job, AttributeNames.ERROR, ".e" + number);
+        ResourceRules.checkSelectOrJobWide(site, job);
+        setServerAttributes(job, queue);
+        completePath(job, AttributeNames.OUTPUT_PATH, ".o" + number);
+        completePath(job, AttributeNames.ERROR_PATH, ".e" + number);
         JobIdentity.assign(site, job, PbsError.BAD_USER, PbsError.BAD_GROUP);
 
         queues.enter(queues.admit(job, queue, Queues.Arrival.BY_USER));
         try {
-            server.router().step(job.id());
+            server.router().routeOneHop(job.id());
         } catch (Refusal refusal) {
             server.jobs().remove(job.id());
             throw refusal;
@@ -69,13 +70,13 @@ public final class Submission {
         if (select.isEmpty()) {
             return;
         }
-        for (Select.Chunk chunk : Defaults.select(select).chunks()) {
+        for (Select.Chunk chunk : Defaults.parseSelect(select).chunks()) {
             for (Map.Entry<String, String> resource : chunk.resources()) {
                 if (site.resources()
                         .findIgnoringCase(resource.getKey())
                         .filter(JobRequestAttributes::isRestricted)
                         .isPresent()) {
-                    throw PbsError.NOT_IN_SELECT.naming(resource.getKey());
+                    throw PbsError.NOT_IN_SELECT.forResource(resource.getKey());
                 }
             }
         }
@@ -90,9 +91,9 @@ public final class Submission {
         return queue;
     }
 
-    private void stamp(Job job, String queue) {
+    private void setServerAttributes(Job job, String queue) {
         Caller owner = job.owner();
-        job.setIfAbsent(AttributeNames.NAME, "none");
+        job.setIfAbsent(AttributeNames.JOB_NAME, "none");
         job.setIfAbsent("project", DEFAULT_PROJECT);
         job.set("Job_Owner", owner.address());
         job.set("Submit_Host", owner.host());
@@ -107,12 +108,12 @@ public final class Submission {
             if (job.isArray()) {
                 throw PbsError.UNSUPPORTED.refusal();
             }
-            job.set("Rerunable", StoredValues.word(false));
+            job.set("Rerunable", StoredValues.booleanText(false));
         }
     }
 
     private static void completePath(Job job, String key, String suffix) {
-        String name = job.text(AttributeNames.NAME);
+        String name = job.text(AttributeNames.JOB_NAME);
         String file =
                 name.substring(name.lastIndexOf('/') + 1) + suffix + (job.isArray() ? "." + Subjobs.INDEX_TAG : "");
         if (!job.has(key)) {

@@ -22,12 +22,12 @@ final class Vnodes {
         String state = vnode.text("state");
         change.accept(vnode);
         if (!state.equals(vnode.text("state"))) {
-            announce(server, name, state);
+            raiseModifyvnode(server, name, state);
         }
     }
 
     /** Raises modifyvnode. The old vnode differs from the new in its state alone. */
-    static void announce(Server server, String name, String oldState) {
+    static void raiseModifyvnode(Server server, String name, String oldState) {
         Attributes vnode = server.site().vnode(name);
         Attributes old = new Attributes(vnode);
         old.set("state", oldState);

@@ -59,7 +59,7 @@ public final class Workload {
     }
 
     /** A copy of a real server's site, without the traces of its jobs and reservations. */
-    public static Site vacated(Site busy) {
+    public static Site withoutJobTraces(Site busy) {
         Site site = busy.copy();
         site.queues().keySet().removeIf(ClientEnvironment::isResvId);
         Stream.of(List.of(site.server()), site.queues().values(), site.vnodes().values())
@@ -81,7 +81,7 @@ public final class Workload {
 
     /** Adds the jobs and reservations that the server does not have yet. */
     public void addTo(Server server) {
-        server.jobs().adopt(jobs);
+        server.jobs().addShared(jobs);
         reservations.forEach(resv -> server.reservations().putIfAbsent(resv.id(), resv));
         server.skipNumbersBelow(nextNumber);
     }
@@ -92,7 +92,9 @@ public final class Workload {
         Job job = new Job(object.name(), Caller.of(owner.user(), owner.host()));
         object.attributes().forEach((key, value) -> {
             if (!value.isEmpty() || key.startsWith(Variables.ATTRIBUTE)) {
-                job.set(key, AttributeNames.STATE.equals(key) ? StateCodes.toWord(ValueType.JOB_STATE, value) : value);
+                job.set(
+                        key,
+                        AttributeNames.JOB_STATE.equals(key) ? StateCodes.toWord(ValueType.JOB_STATE, value) : value);
             }
         });
         markDefaults(site, job);

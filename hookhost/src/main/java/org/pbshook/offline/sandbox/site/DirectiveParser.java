@@ -18,13 +18,13 @@ public final class DirectiveParser {
             Pattern.MULTILINE);
     private static final Pattern NEXT_SETTING = Pattern.compile(",(?:\\s|\\\\\\n)*[A-Za-z][\\w.-]*\\s*[-+]?=");
     private static final Pattern END_OF_VALUE = Pattern.compile("[ \\t]*(?:[\\n;,#]|\\z)");
-    private static final int EXCERPT = 60;
+    private static final int MAX_EXCERPT_LENGTH = 60;
 
     private final String source;
     private final String text;
-    private int at;
+    private int position;
     private int line = 1;
-    private int counted;
+    private int lineCountedTo;
 
     private DirectiveParser(String source, String text) {
         this.source = source;
@@ -42,12 +42,12 @@ public final class DirectiveParser {
     private List<Directive> directives() {
         List<Directive> directives = new ArrayList<>();
         while (skipSeparators()) {
-            int start = at;
+            int start = position;
             Optional<Directive.Verb> verb = abbreviated(Directive.Verb.values(), word(""));
             if (verb.isPresent()) {
                 directive(verb.get(), lineOf(start)).ifPresent(directives::add);
             } else {
-                at = start;
+                position = start;
                 if (!skip(QMGR_PROMPT) && !skip(TERMINAL_LINE)) {
                     throw error("expected a qmgr directive such as \"set server scheduling = True\"");
                 }
@@ -64,7 +64,7 @@ public final class DirectiveParser {
             }
             return Optional.empty();
         }
-        int start = at;
+        int start = position;
         Directive.Target target = abbreviated(Directive.Target.values(), word("").replaceFirst("s$(?<=..)", ""))
                 .orElseThrow(() -> errorAt(start, "expected server, queue, node, resource, sched or hook"));
         List<String> names = names(verb, target);
@@ -73,7 +73,7 @@ public final class DirectiveParser {
             settings.add(setting(verb));
             skipBlanks();
             if (peek() == ',') {
-                at++;
+                position++;
             }
         }
         if (settings.isEmpty() && (verb == Directive.Verb.SET || verb == Directive.Verb.UNSET)) {
@@ -83,14 +83,14 @@ public final class DirectiveParser {
     }
 
     private List<String> names(Directive.Verb verb, Directive.Target target) {
-        int start = at;
+        int start = position;
         String names = word("=");
         skipBlanks();
         boolean isAttribute = operator().isPresent() || (verb == Directive.Verb.UNSET && atEndOfDirective());
         if (!isAttribute && !names.isEmpty() && !names.endsWith(",")) {
             return StoredValues.items(names);
         }
-        at = start;
+        position = start;
         if (target != Directive.Target.SERVER && target != Directive.Target.SCHED) {
             throw error("expected the name of a " + target.name().toLowerCase(Locale.ROOT) + ", then its attributes");
         }
@@ -98,7 +98,7 @@ public final class DirectiveParser {
     }
 
     private Directive.Setting setting(Directive.Verb verb) {
-        int start = at;
+        int start = position;
         String key = word("=,");
         if (key.isEmpty()) {
             throw error("expected an attribute");
@@ -109,30 +109,30 @@ public final class DirectiveParser {
         skipBlanks();
         Directive.Operator operator =
                 operator().orElseThrow(() -> errorAt(start, "expected =, += or -= and a value after the attribute"));
-        at += operator == Directive.Operator.SET ? 1 : 2;
+        position += operator == Directive.Operator.SET ? 1 : 2;
         skipBlanks();
-        return new Directive.Setting(key, operator, peek() == '"' || peek() == '\'' ? quoted() : bare());
+        return new Directive.Setting(key, operator, peek() == '"' || peek() == '\'' ? quoted() : unquoted());
     }
 
     private Optional<Directive.Operator> operator() {
         if (peek() == '=') {
             return Optional.of(Directive.Operator.SET);
         }
-        if (text.startsWith("+=", at)) {
+        if (text.startsWith("+=", position)) {
             return Optional.of(Directive.Operator.INCR);
         }
-        return text.startsWith("-=", at) ? Optional.of(Directive.Operator.DECR) : Optional.empty();
+        return text.startsWith("-=", position) ? Optional.of(Directive.Operator.DECR) : Optional.empty();
     }
 
     /** qmgr escapes nothing, so only a quote that ends the setting closes the value. */
     private String quoted() {
         char quote = peek();
-        for (int close = text.indexOf(quote, at + 1); close >= 0; close = text.indexOf(quote, close + 1)) {
+        for (int close = text.indexOf(quote, position + 1); close >= 0; close = text.indexOf(quote, close + 1)) {
             if (END_OF_VALUE.matcher(text).region(close + 1, text.length()).lookingAt()) {
-                String value = text.substring(at + 1, close);
-                at = close + 1;
+                String value = text.substring(position + 1, close);
+                position = close + 1;
                 if (value.contains("\nset ") || value.contains("\ncreate ")) {
-                    at -= value.length() + 2;
+                    position -= value.length() + 2;
                     break;
                 }
                 return value;
@@ -141,29 +141,34 @@ public final class DirectiveParser {
         throw error("the closing quote is missing");
     }
 
-    private String bare() {
-        int start = at;
-        while (peek() != '\n' && peek() != ';' && !(peek() == '#' && Character.isWhitespace(text.charAt(at - 1)))) {
+    private String unquoted() {
+        int start = position;
+        while (peek() != '\n'
+                && peek() != ';'
+                && !(peek() == '#' && Character.isWhitespace(text.charAt(position - 1)))) {
             if (peek() == ','
-                    && NEXT_SETTING.matcher(text).region(at, text.length()).lookingAt()) {
+                    && NEXT_SETTING
+                            .matcher(text)
+                            .region(position, text.length())
+                            .lookingAt()) {
                 break;
             }
-            at += text.startsWith("\\\n", at) ? 2 : 1;
+            position += text.startsWith("\\\n", position) ? 2 : 1;
         }
-        return text.substring(start, at).replace("\\\n", "").strip();
+        return text.substring(start, position).replace("\\\n", "").strip();
     }
 
     /** The next word, which also ends at any of these characters and at an operator. */
     private String word(String stops) {
         skipBlanks();
-        int start = at;
+        int start = position;
         while (!isSpace(peek())
                 && peek() != ';'
                 && stops.indexOf(peek()) < 0
                 && operator().isEmpty()) {
-            at++;
+            position++;
         }
-        return text.substring(start, at);
+        return text.substring(start, position);
     }
 
     private static <T extends Enum<T>> Optional<T> abbreviated(T[] choices, String word) {
@@ -182,18 +187,18 @@ public final class DirectiveParser {
 
     /** Returns whether anything is left. */
     private boolean skipSeparators() {
-        while (at < text.length() && atEndOfDirective()) {
+        while (position < text.length() && atEndOfDirective()) {
             if (peek() == '#') {
                 skipTo("\n");
             }
-            at++;
+            position++;
         }
-        return at < text.length();
+        return position < text.length();
     }
 
     private void skipBlanks() {
-        while ((isSpace(peek()) && peek() != '\n') || text.startsWith("\\\n", at)) {
-            at += peek() == '\\' ? 2 : 1;
+        while ((isSpace(peek()) && peek() != '\n') || text.startsWith("\\\n", position)) {
+            position += peek() == '\\' ? 2 : 1;
         }
     }
 
@@ -203,40 +208,40 @@ public final class DirectiveParser {
     }
 
     private String skipTo(String end) {
-        int start = at;
-        int found = text.indexOf(end, at);
-        at = found < 0 ? text.length() : found;
-        return text.substring(start, at);
+        int start = position;
+        int found = text.indexOf(end, position);
+        position = found < 0 ? text.length() : found;
+        return text.substring(start, position);
     }
 
     private boolean skip(Pattern pattern) {
-        Matcher match = pattern.matcher(text).region(at, text.length());
+        Matcher match = pattern.matcher(text).region(position, text.length());
         boolean found = match.lookingAt();
-        at = found ? match.end() : at;
+        position = found ? match.end() : position;
         return found;
     }
 
     private char peek() {
-        return at < text.length() ? text.charAt(at) : '\n';
+        return position < text.length() ? text.charAt(position) : '\n';
     }
 
-    private int lineOf(int position) {
-        for (; counted < position; counted++) {
-            line += text.charAt(counted) == '\n' ? 1 : 0;
+    private int lineOf(int offset) {
+        for (; lineCountedTo < offset; lineCountedTo++) {
+            line += text.charAt(lineCountedTo) == '\n' ? 1 : 0;
         }
         return line;
     }
 
-    private IllegalArgumentException errorAt(int position, String cause) {
-        at = position;
+    private IllegalArgumentException errorAt(int offset, String cause) {
+        position = offset;
         return error(cause);
     }
 
     private IllegalArgumentException error(String cause) {
-        int number = lineOf(at);
-        at = text.lastIndexOf('\n', at - 1) + 1;
+        int number = lineOf(position);
+        position = text.lastIndexOf('\n', position - 1) + 1;
         String found = skipTo("\n").strip().replaceAll("\\p{Cc}", "?");
-        String excerpt = found.length() > EXCERPT ? found.substring(0, EXCERPT) + "..." : found;
+        String excerpt = found.length() > MAX_EXCERPT_LENGTH ? found.substring(0, MAX_EXCERPT_LENGTH) + "..." : found;
         return new IllegalArgumentException("%s:%d: %s, in \"%s\"".formatted(source, number, cause, excerpt));
     }
 }

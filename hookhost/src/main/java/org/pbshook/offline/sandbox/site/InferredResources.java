@@ -35,7 +35,7 @@ final class InferredResources {
                     String resource = AttributeNames.entry(setting.key());
                     if (!resource.isEmpty()
                             && defined.findIgnoringCase(resource).isEmpty()) {
-                        note(uses.computeIfAbsent(resource, _ -> new Use()), kind, setting);
+                        addUse(uses.computeIfAbsent(resource, _ -> new Use()), kind, setting);
                     }
                 }
             });
@@ -54,7 +54,7 @@ final class InferredResources {
         return guess(name, use);
     }
 
-    private static void note(Use use, ObjectKind kind, Directive.Setting setting) {
+    private static void addUse(Use use, ObjectKind kind, Directive.Setting setting) {
         String value = setting.value();
         use.onHosts |= kind == ObjectKind.VNODE || setting.key().startsWith("default_chunk.");
         use.jobWide |= setting.key().startsWith("resources_available.")
@@ -83,6 +83,6 @@ final class InferredResources {
     }
 
     private static boolean isA(String type, String value) {
-        return StoredValues.fits(ResourceDef.custom("", type, "").valueType(), value);
+        return StoredValues.isValid(ResourceDef.custom("", type, "").valueType(), value);
     }
 }

@@ -24,7 +24,7 @@ public final class QmgrOutput {
 
     private record Sourced(String source, Directive directive) {}
 
-    private final List<Sourced> all = new ArrayList<>();
+    private final List<Sourced> sourcedDirectives = new ArrayList<>();
 
     public QmgrOutput add(Path file) {
         return add(file.toString(), TextFiles.read(file));
@@ -36,13 +36,14 @@ public final class QmgrOutput {
             throw new IllegalArgumentException(source
                     + ": no qmgr directives: expected the output of qmgr -c 'print server' or 'print node @default'");
         }
-        directives.forEach(directive -> all.add(new Sourced(source, directive)));
+        directives.forEach(directive -> sourcedDirectives.add(new Sourced(source, directive)));
         return this;
     }
 
     /** Adds directives that are applied before all of qmgr's output, which may override them. */
     public QmgrOutput addFirst(String source, List<Directive> directives) {
-        all.addAll(0, directives.stream().map(each -> new Sourced(source, each)).toList());
+        sourcedDirectives.addAll(
+                0, directives.stream().map(each -> new Sourced(source, each)).toList());
         return this;
     }
 
@@ -53,7 +54,7 @@ public final class QmgrOutput {
     /** The native hooks that the directives create and leave enabled. */
     public Set<String> enabledHooks() {
         Set<String> enabled = new HashSet<>();
-        for (Sourced each : all) {
+        for (Sourced each : sourcedDirectives) {
             Directive directive = each.directive();
             if (directive.target() == Directive.Target.HOOK) {
                 directive.settings().stream()
@@ -69,13 +70,14 @@ public final class QmgrOutput {
 
     /** Names the server after the hints in qmgr's output, or else {@code head}. */
     public Site toSite() {
-        return toSite(hintedName().orElse(DEFAULT_NAME));
+        return toSite(guessServerName().orElse(DEFAULT_NAME));
     }
 
     public Site toSite(String serverName) {
         Site site = new Site(serverName);
         load(site, directive -> directive.target() == Directive.Target.RESOURCE);
-        InferredResources.undefinedIn(all.stream().map(Sourced::directive).toList(), site.resources())
+        InferredResources.undefinedIn(
+                        sourcedDirectives.stream().map(Sourced::directive).toList(), site.resources())
                 .forEach(site::define);
         load(
                 site,
@@ -86,7 +88,7 @@ public final class QmgrOutput {
                 directive ->
                         directive.verb() != Directive.Verb.CREATE && directive.target() != Directive.Target.RESOURCE);
         // A list of nodes alone still has to take jobs.
-        if (all.stream().allMatch(each -> each.directive().target() != Directive.Target.SERVER)) {
+        if (sourcedDirectives.stream().allMatch(each -> each.directive().target() != Directive.Target.SERVER)) {
             site.server().set("resources_default.ncpus", 1);
             site.queues().keySet().stream()
                     .findFirst()
@@ -94,7 +96,7 @@ public final class QmgrOutput {
         }
         site.server().setIfAbsent("default_chunk.ncpus", 1);
         for (Attributes vnode : site.vnodes().values()) {
-            borrowResources(site, vnode);
+            resolveIndirectResources(site, vnode);
             vnode.get("resources_available.ncpus").ifPresent(count -> vnode.setIfAbsent("pcpus", count));
         }
         return site;
@@ -102,7 +104,7 @@ public final class QmgrOutput {
 
     private void load(Site site, Predicate<Directive> wanted) {
         SiteEditor editor = new SiteEditor(site);
-        for (Sourced each : all) {
+        for (Sourced each : sourcedDirectives) {
             Directive directive = each.directive();
             if (!wanted.test(directive)) {
                 continue;
@@ -122,7 +124,7 @@ public final class QmgrOutput {
     }
 
     /** Replaces each {@code @node} by that vnode's value, which is what hooks can work with. */
-    private static void borrowResources(Site site, Attributes vnode) {
+    private static void resolveIndirectResources(Site site, Attributes vnode) {
         vnode.entries("resources_available").forEach((resource, value) -> {
             if (value.startsWith("@")) {
                 String key = "resources_available." + resource;
@@ -135,11 +137,11 @@ public final class QmgrOutput {
     }
 
     /** What the server calls itself, or else the one host that is every vnode's MoM. */
-    private Optional<String> hintedName() {
+    private Optional<String> guessServerName() {
         Set<String> own = new HashSet<>();
         Set<String> moms = new HashSet<>();
         boolean momNamed = false;
-        for (Sourced each : all) {
+        for (Sourced each : sourcedDirectives) {
             Directive directive = each.directive();
             if (directive.target() == Directive.Target.SERVER) {
                 own.addAll(directive.names());
@@ -153,7 +155,9 @@ public final class QmgrOutput {
             }
         }
         Set<String> hosts =
-                own.isEmpty() && momNamed && all.stream().anyMatch(QmgrOutput::createsSecondVnodeOfHost) ? moms : own;
+                own.isEmpty() && momNamed && sourcedDirectives.stream().anyMatch(QmgrOutput::createsSecondVnodeOfHost)
+                        ? moms
+                        : own;
         List<String> names = hosts.stream().map(Site::shortName).distinct().toList();
         return names.size() == 1 ? Optional.of(names.getFirst()) : Optional.empty();
     }

@@ -72,7 +72,7 @@ public final class Site {
     }
 
     /** Whether the name, with or without domain and port, is this server's. */
-    public boolean answersTo(String serverName) {
+    public boolean isServerName(String serverName) {
         return shortName(serverName).equalsIgnoreCase(shortName(name));
     }
 

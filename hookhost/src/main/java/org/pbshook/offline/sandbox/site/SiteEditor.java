@@ -159,7 +159,7 @@ public final class SiteEditor {
             }
         }
         if (!RESOURCE_TYPES.contains(type)) {
-            throw PbsError.BAD_VALUE.at("type");
+            throw PbsError.BAD_VALUE.forAttribute("type");
         }
         site.define(ResourceDef.custom(name, type, flags));
     }
@@ -173,7 +173,7 @@ public final class SiteEditor {
         if (type == ValueType.PBS_RESOURCE && !key.equals(attribute)) {
             ResourceDef resource = site.resources()
                     .findIgnoringCase(AttributeNames.entry(key))
-                    .orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.at(setting.key()));
+                    .orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.forAttribute(setting.key()));
             key = attribute + "." + resource.name();
             type = resource.valueType();
         }
@@ -187,7 +187,7 @@ public final class SiteEditor {
                     ? EntityLimitEdits.edit(object.text(key), setting, key.equals(attribute) ? ValueType.PBS_INT : type)
                     : valueAfter(kind, type, object.text(key), setting);
         } catch (Refusal _) {
-            throw PbsError.BAD_VALUE.at(key);
+            throw PbsError.BAD_VALUE.forAttribute(key);
         }
         if (value.isEmpty()) {
             object.unset(key);
@@ -211,7 +211,7 @@ public final class SiteEditor {
         }
         boolean adding = setting.operator() == Directive.Operator.INCR;
         if (StoredValues.isQuantity(type)) {
-            return StoredValues.add(type, StoredValues.fits(type, current) ? current : "0", stored, adding ? 1 : -1);
+            return StoredValues.add(type, StoredValues.isValid(type, current) ? current : "0", stored, adding ? 1 : -1);
         }
         if (adding) {
             return current.isEmpty() ? stored : current + "," + stored;
@@ -229,18 +229,18 @@ public final class SiteEditor {
                     .findFirst();
         }
         Optional<String> stored =
-                StoredValues.stored(type, type == ValueType.PBS_BOOL ? value.toLowerCase(Locale.ROOT) : value);
+                StoredValues.toStoredForm(type, type == ValueType.PBS_BOOL ? value.toLowerCase(Locale.ROOT) : value);
         // The server's own intervals stay as written, and some of its numbers are intervals too.
         boolean isInterval = kind == ObjectKind.SERVER
                 && !setting.key().contains(".")
                 && (type == ValueType.DURATION || (type == ValueType.PBS_INT && value.contains(":")));
-        return isInterval ? StoredValues.stored(ValueType.DURATION, value).map(_ -> value) : stored;
+        return isInterval ? StoredValues.toStoredForm(ValueType.DURATION, value).map(_ -> value) : stored;
     }
 
     private static String stateAfter(String current, Directive.Setting setting) {
         int before = Integer.parseInt(StateCodes.toNumber(ValueType.VNODE_STATE, current));
         String number = StateCodes.toNumber(ValueType.VNODE_STATE, setting.value());
-        int given = StoredValues.stored(ValueType.PBS_INT, number)
+        int given = StoredValues.toStoredForm(ValueType.PBS_INT, number)
                 .map(Long::valueOf)
                 .orElseThrow(PbsError.BAD_VALUE::refusal)
                 .intValue();

@@ -114,7 +114,7 @@ class QmgrOutputTest {
     }
 
     @Test
-    void fillsInWhatAPrintOutLeavesOut() {
+    void fillsInWhatQmgrLeavesOut() {
         Map<String, Attributes> vnodes = load(OLD_RELEASE).vnodes();
         assertThat(vnodes.get("gpu01[0]").toMap())
                 .containsEntry("state", "offline")
@@ -193,7 +193,7 @@ class QmgrOutputTest {
     }
 
     @Test
-    void aDamagedPrintOutLoadsOrSaysWhere() {
+    void damagedOutputLoadsOrNamesTheLine() {
         Random random = new Random(4);
         for (int round = 0; round < 1500; round++) {
             int from = random.nextInt(OLD_RELEASE.length());

@@ -10,9 +10,9 @@ import org.pbshook.daemon.lifecycle.Monitoring;
 import picocli.CommandLine.Option;
 
 /** The options of {@code serve} for the decision log and the metrics. */
-final class ObservationOptions {
+final class MonitoringOptions {
     private static final Pattern ADDRESS = Pattern.compile("(?:(\\[.+]|[^:]*):)?([0-9]{1,5})");
-    private static final int LAST_PORT = 65_535;
+    private static final int MAX_PORT = 65_535;
 
     @Option(
             names = "--log-size",
@@ -31,12 +31,12 @@ final class ObservationOptions {
         if (logSize < 0) {
             throw new UserError("--log-size cannot be negative");
         }
-        return new Monitoring.Options((long) logSize << 20, metrics.map(ObservationOptions::address));
+        return new Monitoring.Options((long) logSize << 20, metrics.map(MonitoringOptions::address));
     }
 
     static InetSocketAddress address(String text) {
         Matcher parts = ADDRESS.matcher(text);
-        if (!parts.matches() || Integer.parseInt(parts.group(2)) > LAST_PORT) {
+        if (!parts.matches() || Integer.parseInt(parts.group(2)) > MAX_PORT) {
             throw new UserError("invalid --metrics \"%s\": expected a port such as 9715, or HOST:9715".formatted(text));
         }
         try {
