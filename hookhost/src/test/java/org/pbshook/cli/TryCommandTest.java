@@ -44,6 +44,13 @@ class TryCommandTest {
     }
 
     @Test
+    void jsonIsAsciiSoThatUsersTextCannotDriveATerminal() throws IOException {
+        Console result = run("--json -- -v A=\u009b\u00e9");
+        assertThat(result.out()).matches("[ -~]*\n");
+        assertThat(result.json().getFirst().at("/job/Variable_List.A").asText()).isEqualTo("\u009b\u00e9");
+    }
+
+    @Test
     void aRefusalIsAnAnswerNotAnError() {
         assertThat(run("--json -- -q nosuch"))
                 .isEqualTo(new Console(
