@@ -117,11 +117,6 @@ public final class OfflineHooks implements Decider, AutoCloseable {
         }
     }
 
-    /** The host functions that these hooks can call. The caller may add more. */
-    public HostFunctions hostFunctions() {
-        return hostFunctions;
-    }
-
     /** Runs a hook whose header says {@code enabled=false} too, until the next reload. */
     public void enable(String name) {
         hooks = new HookSet(

@@ -117,11 +117,7 @@ final class AdmissionCheck {
     private boolean isDerived(String key) {
         return AttributeNames.SCHEDSELECT.equals(key)
                 || (key.startsWith(AttributeNames.RESOURCE_LIST)
-                        && server.site()
-                                .resources()
-                                .find(AttributeNames.entry(key))
-                                .filter(Site::isSummed)
-                                .isPresent());
+                        && server.site().resourceIs(AttributeNames.entry(key), Site::isSummed));
     }
 
     private static List<Change> relevant(List<Change> changes) {

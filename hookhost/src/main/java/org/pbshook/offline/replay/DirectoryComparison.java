@@ -98,16 +98,7 @@ final class DirectoryComparison implements Closeable {
                 next.filter(it -> it.ordinal() == submissionsCompared).map(Stored::result);
         if (stored.isPresent() || result.isRejected() || result.isChanged()) {
             Example before = result.example();
-            Example after = stored.orElseGet(() -> new Example(
-                    before.time(),
-                    before.event(),
-                    before.job(),
-                    before.user(),
-                    before.queue(),
-                    ReplayReport.ACCEPTED,
-                    "",
-                    "",
-                    List.of()));
+            Example after = stored.orElseGet(() -> before.with(ReplayReport.ACCEPTED, "", "", List.of()));
             kind(before, after).ifPresent(kind -> count(new Pair(kind, before, after)));
             stored.ifPresent(_ -> readNext());
         }

@@ -82,11 +82,7 @@ final class OriginalRequests {
         }
         Map<String, String> totals = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         request.forEach((key, value) -> {
-            if (key.startsWith(RESOURCE)
-                    && site.resources()
-                            .find(AttributeNames.entry(key))
-                            .filter(ResourceDef::isHostLevel)
-                            .isPresent()) {
+            if (key.startsWith(RESOURCE) && site.resourceIs(AttributeNames.entry(key), ResourceDef::isHostLevel)) {
                 totals.put(AttributeNames.entry(key), value);
             }
         });

@@ -35,6 +35,7 @@ public record ReplayReport(
     static final String REJECTED = "rejected";
     static final String FAILED = "failed";
     static final String LOGGED = "logged";
+    static final List<String> MESSAGE_KINDS = List.of(FAILED, REJECTED, CHANGED, LOGGED);
 
     /**
      * One event.
@@ -51,7 +52,12 @@ public record ReplayReport(
             String verdict,
             String hook,
             String message,
-            List<Change> changes) {}
+            List<Change> changes) {
+        /** The same event with another outcome. */
+        Example with(String newVerdict, String newHook, String newMessage, List<Change> newChanges) {
+            return new Example(time, event, job, user, queue, newVerdict, newHook, newMessage, newChanges);
+        }
+    }
 
     /** The submissions of one user, or to one queue. */
     public record Row(String name, long jobs, long rejected, long changed) {}

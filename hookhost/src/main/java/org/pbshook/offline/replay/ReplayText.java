@@ -79,8 +79,7 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
     }
 
     private void printMessages(List<MessageRow> all) {
-        for (String kind :
-                List.of(ReplayReport.FAILED, ReplayReport.REJECTED, ReplayReport.CHANGED, ReplayReport.LOGGED)) {
+        for (String kind : ReplayReport.MESSAGE_KINDS) {
             List<MessageRow> rows = all.stream()
                     .filter(row -> row.kind().equals(kind))
                     .sorted((left, right) -> Long.compare(right.count(), left.count()))

@@ -21,8 +21,7 @@ import org.pbshook.offline.replay.ReplayReport.MessageRow;
 
 /** Adds up the results of one hook directory. */
 final class Totals {
-    private static final List<String> KINDS =
-            List.of(ReplayReport.FAILED, ReplayReport.REJECTED, ReplayReport.CHANGED, ReplayReport.LOGGED);
+
     /**
      * Each timeout costs a whole alarm and each crash an interpreter, so a replay that went on after many would never
      * end.
@@ -110,7 +109,7 @@ final class Totals {
     }
 
     List<MessageRow> byMessage() {
-        Stream<MessageRow> ofHooks = KINDS.stream()
+        Stream<MessageRow> ofHooks = ReplayReport.MESSAGE_KINDS.stream()
                 .flatMap(kind -> hooks.keySet().stream()
                         .flatMap(event -> hooksFor(event).entrySet().stream()
                                 .flatMap(hook -> hook.getValue().messages(kind).rows(hook.getKey(), event, kind))));
@@ -158,15 +157,6 @@ final class Totals {
     /** The event, with what one hook said or did. */
     private static Example exampleFor(EventResult result, Decision.Step step, String message, List<Change> changes) {
         Example whole = result.example();
-        return new Example(
-                whole.time(),
-                whole.event(),
-                whole.job(),
-                whole.user(),
-                whole.queue(),
-                whole.verdict(),
-                step.hook(),
-                message,
-                changes);
+        return whole.with(whole.verdict(), step.hook(), message, changes);
     }
 }

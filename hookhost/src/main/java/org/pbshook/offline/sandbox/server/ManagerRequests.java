@@ -1,6 +1,5 @@
 package org.pbshook.offline.sandbox.server;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -164,11 +163,7 @@ public final class ManagerRequests {
     }
 
     private boolean isSetSomewhere(String resource) {
-        return Stream.of(
-                        List.of(site.server()),
-                        site.queues().values(),
-                        site.vnodes().values())
-                .flatMap(Collection::stream)
+        return site.allObjects()
                 .flatMap(object -> object.toMap().keySet().stream())
                 .anyMatch(key -> AttributeNames.entry(key).equalsIgnoreCase(resource));
     }

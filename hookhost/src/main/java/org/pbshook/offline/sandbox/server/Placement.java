@@ -101,11 +101,7 @@ final class Placement {
     private Map<String, String> consumed(Select.Chunk chunk) {
         Map<String, String> consumed = new LinkedHashMap<>();
         chunk.resources().forEach(asked -> consumed.put(asked.getKey(), asked.getValue()));
-        consumed.keySet()
-                .removeIf(name -> site.resources()
-                        .find(name)
-                        .filter(Site::isConsumedOnVnodes)
-                        .isEmpty());
+        consumed.keySet().removeIf(name -> !site.resourceIs(name, Site::isConsumedOnVnodes));
         return consumed;
     }
 
@@ -122,7 +118,7 @@ final class Placement {
                 return StoredValues.items(offered).contains(wanted)
                         || ("host".equals(name) && Site.shortName(wanted).equalsIgnoreCase(offered));
             }
-            if (site.resources().find(name).filter(Site::isConsumedOnVnodes).isEmpty()) {
+            if (!site.resourceIs(name, Site::isConsumedOnVnodes)) {
                 return offered.isEmpty()
                         || !StoredValues.isValid(type, wanted)
                         || StoredValues.compare(type, wanted, offered) <= 0;
@@ -225,11 +221,8 @@ final class Placement {
     private void updateQueueAndServerUse(Job job, int sign) {
         Map<String, String> counted = job.resources();
         counted.keySet()
-                .removeIf(name -> site.resources()
-                        .find(name)
-                        .filter(Site::isSummed)
-                        .filter(known -> known.flags().contains("q"))
-                        .isEmpty());
+                .removeIf(name -> !site.resourceIs(
+                        name, known -> Site.isSummed(known) && known.flags().contains("q")));
         addAssigned(server.queueOf(job), counted, sign);
         addAssigned(server.settings(), counted, sign);
     }

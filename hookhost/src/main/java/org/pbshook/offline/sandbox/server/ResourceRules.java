@@ -79,7 +79,7 @@ final class ResourceRules {
             if ("nodes".equals(name)) {
                 throw PbsError.NODES_WITH_SELECT.forResource(name);
             }
-            if (site.resources().find(name).filter(ResourceDef::isHostLevel).isPresent()) {
+            if (site.resourceIs(name, ResourceDef::isHostLevel)) {
                 throw PbsError.OUTSIDE_SELECT.forResource(name);
             }
         }
@@ -113,10 +113,7 @@ final class ResourceRules {
     }
 
     private static boolean isList(Site site, String resource) {
-        return site.resources()
-                .find(resource)
-                .filter(known -> "string_array".equals(known.type()))
-                .isPresent();
+        return site.resourceIs(resource, known -> "string_array".equals(known.type()));
     }
 
     private static boolean containsAll(String list, String items) {

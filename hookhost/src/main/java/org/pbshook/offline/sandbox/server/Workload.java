@@ -1,11 +1,9 @@
 package org.pbshook.offline.sandbox.server;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.pbshook.model.JobId;
 import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
@@ -62,8 +60,7 @@ public final class Workload {
     public static Site withoutJobTraces(Site busy) {
         Site site = busy.copy();
         site.queues().keySet().removeIf(ClientEnvironment::isResvId);
-        Stream.of(List.of(site.server()), site.queues().values(), site.vnodes().values())
-                .flatMap(Collection::stream)
+        site.allObjects()
                 .forEach(object -> object.entries(ASSIGNED)
                         .forEach((name, _) ->
                                 object.set(ASSIGNED + "." + name, site.typeOf(name) == ValueType.SIZE ? "0kb" : "0")));
@@ -118,11 +115,7 @@ public final class Workload {
                 case "place" -> value.equals(selectIsOwn ? "free" : "pack");
                 case "nodect" -> true;
                 default ->
-                    (selectIsOwn
-                                    && site.resources()
-                                            .find(name)
-                                            .filter(ResourceDef::isHostLevel)
-                                            .isPresent())
+                    (selectIsOwn && site.resourceIs(name, ResourceDef::isHostLevel))
                             || value.equals(defaults.get(name));
             };
             if (supplied) {

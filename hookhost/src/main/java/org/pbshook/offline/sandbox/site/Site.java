@@ -1,9 +1,12 @@
 package org.pbshook.offline.sandbox.site;
 
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.pbshook.chunks.ServerDefaults;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
@@ -96,6 +99,16 @@ public final class Site {
     /** What a resource's values are; text for a resource that is not defined. */
     public ValueType typeOf(String resource) {
         return resources.findIgnoringCase(resource).map(ResourceDef::valueType).orElse(ValueType.PBS_STR);
+    }
+
+    /** False for a resource that is not defined, or is spelt otherwise than it was defined. */
+    public boolean resourceIs(String resource, Predicate<ResourceDef> property) {
+        return resources.find(resource).filter(property).isPresent();
+    }
+
+    /** The server, the queues and the vnodes. */
+    public Stream<Attributes> allObjects() {
+        return Stream.of(List.of(server), queues.values(), vnodes.values()).flatMap(Collection::stream);
     }
 
     Optional<ResourceDef> customResource(String resource) {
