@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.prime.PrimeCalendar;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
@@ -25,13 +26,14 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = "%nExample:%n  pbshook prime --at 2027-01-08T17:00 --json")
 final class PrimeCommand implements Callable<Integer> {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE yyyy-MM-dd HH:mm", Locale.ENGLISH);
+    private static final DateTimeFormatter TIME_FORMAT =
+            DateTimeFormatter.ofPattern("EEE yyyy-MM-dd HH:mm", Locale.ENGLISH);
 
     @Spec
     private CommandSpec spec;
 
     @Mixin
-    private CalendarOptions source;
+    private CalendarOptions calendarOptions;
 
     @Option(
             names = "--at",
@@ -45,12 +47,12 @@ final class PrimeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         PrintWriter out = spec.commandLine().getOut();
-        ZoneId zone = source.zone();
+        ZoneId zone = calendarOptions.zone();
         List<ZonedDateTime> times = at.isEmpty()
                 ? List.of(ZonedDateTime.now(zone))
                 : at.stream().map(text -> TimeOption.parse(text, zone)).toList();
-        PrimeCalendar calendar = source.read(
-                        times.getFirst().toLocalDate(), spec.commandLine().getErr())
+        PrimeCalendar calendar = calendarOptions
+                .read(times.getFirst().toLocalDate(), spec.commandLine().getErr())
                 .calendar();
         for (ZonedDateTime time : times) {
             out.println(json ? asJson(calendar, time) : asText(calendar, time));
@@ -63,29 +65,28 @@ final class PrimeCommand implements Callable<Integer> {
     }
 
     private static String asJson(PrimeCalendar calendar, ZonedDateTime time) {
-        return Json.MAPPER
+        return JsonLines.of(Json.MAPPER
                 .createObjectNode()
                 .put("prime", calendar.isPrime(time))
                 .put(
                         "next_change",
                         calendar.nextChange(time)
                                 .map(DateTimeFormatter.ISO_OFFSET_DATE_TIME::format)
-                                .orElse(null))
-                .toString();
+                                .orElse(null)));
     }
 
     private static String asText(PrimeCalendar calendar, ZonedDateTime time) {
         return "%s is %s time, %s."
                 .formatted(
-                        shown(time),
+                        format(time),
                         calendar.isPrime(time) ? "prime" : "non-prime",
                         calendar.nextChange(time)
-                                .map(change -> "until " + shown(change))
+                                .map(change -> "until " + format(change))
                                 .orElse("and that never changes"));
     }
 
-    private static String shown(ZonedDateTime time) {
-        return TIME.format(time) + " "
+    private static String format(ZonedDateTime time) {
+        return TIME_FORMAT.format(time) + " "
                 + LocalZone.of(time.getZone()).at(time.toEpochSecond()).name();
     }
 }

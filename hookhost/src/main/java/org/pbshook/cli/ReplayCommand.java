@@ -2,13 +2,12 @@ package org.pbshook.cli;
 
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.offline.replay.ProgressLine;
 import org.pbshook.offline.replay.Replay;
 import org.pbshook.offline.replay.ReplayReport;
@@ -75,21 +74,17 @@ final class ReplayCommand implements Callable<Integer> {
 
     private record JsonOutput(PrintWriter out) implements Replay.Listener {
         @Override
-        public void affected(ReplayReport.Example event) {
+        public void onAffectedEvent(ReplayReport.Example event) {
             print(event);
         }
 
         @Override
-        public void differs(ReplayReport.Pair job) {
+        public void onDifferentJob(ReplayReport.Pair job) {
             print(job);
         }
 
         void print(Object value) {
-            try {
-                out.println(Json.MAPPER.writeValueAsString(value));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
+            out.println(JsonLines.of(value));
         }
     }
 

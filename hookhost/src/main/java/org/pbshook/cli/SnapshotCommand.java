@@ -7,7 +7,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.pbshook.files.PbsConf;
-import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.offline.snapshot.Snapshot;
 import org.pbshook.offline.snapshot.SnapshotTaker;
@@ -41,21 +41,22 @@ final class SnapshotCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Prints one line of JSON.")
     private boolean json;
 
-    private record Saved(String file, String time, int queues, int vnodes, int jobs, int reservations) {}
+    private record Summary(String file, String time, int queues, int vnodes, int jobs, int reservations) {}
 
     @Override
     public Integer call() throws IOException {
         boolean exists = Files.exists(file, LinkOption.NOFOLLOW_LINKS);
-        if (exists && !Snapshot.isOne(file)) {
+        if (exists && !Snapshot.isSnapshot(file)) {
             throw new UserError(file + " exists and is no snapshot; name a new file");
         }
-        if (!Files.isDirectory(file.toAbsolutePath().getParent())) {
-            throw new NoSuchFileException(file.getParent().toString());
+        Path directory = file.getParent();
+        if (directory != null && !Files.isDirectory(directory)) {
+            throw new NoSuchFileException(directory.toString());
         }
         PbsConf conf = PbsConf.load(System.getenv());
         Snapshot snapshot = SnapshotTaker.take(conf, new LibPbs(conf), jobs);
         snapshot.write(exists ? file.toRealPath() : file);
-        Saved saved = new Saved(
+        Summary saved = new Summary(
                 file.toString(),
                 snapshot.time().toOffsetDateTime().toString(),
                 snapshot.all(ObjectKind.QUEUE).size(),
@@ -66,7 +67,7 @@ final class SnapshotCommand implements Callable<Integer> {
                 .getOut()
                 .println(
                         json
-                                ? Json.MAPPER.writeValueAsString(saved)
+                                ? JsonLines.of(saved)
                                 : "Saved the site in %s (queues: %d, vnodes: %d, jobs: %d, reservations: %d)."
                                         .formatted(file, saved.queues, saved.vnodes, saved.jobs, saved.reservations));
         return 0;

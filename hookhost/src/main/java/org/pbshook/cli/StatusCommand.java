@@ -15,6 +15,7 @@ import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.format.TextTable;
 import org.pbshook.model.Durations;
 import org.pbshook.model.SafeText;
@@ -33,7 +34,7 @@ import picocli.CommandLine.Spec;
         },
         footer = "%nExamples:%n  pbshook status%n  pbshook status --json")
 final class StatusCommand implements Callable<Integer> {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
+    private static final DateTimeFormatter TIME_FORMAT = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
 
     @Spec
     private CommandSpec spec;
@@ -51,11 +52,11 @@ final class StatusCommand implements Callable<Integer> {
         } catch (IOException e) {
             out.println(
                     json
-                            ? Json.MAPPER
+                            ? JsonLines.of(Json.MAPPER
                                     .createObjectNode()
                                     .put("serving", false)
                                     .put("healthy", false)
-                                    .put("reason", e.getMessage())
+                                    .put("reason", e.getMessage()))
                             : "Not serving: " + e.getMessage());
             return 1;
         }
@@ -71,7 +72,7 @@ final class StatusCommand implements Callable<Integer> {
             if (state.isClosed()) {
                 line.remove("hooks");
             }
-            out.println(line);
+            out.println(JsonLines.of(line));
         } else {
             printSummary(status, out);
             if (!state.isClosed()) {
@@ -112,8 +113,8 @@ final class StatusCommand implements Callable<Integer> {
                     Long.toString(hook.runs()),
                     Long.toString(hook.rejected()),
                     Long.toString(hook.failed()),
-                    time(hook, hook.medianMs()),
-                    time(hook, hook.p99Ms())));
+                    formatLatency(hook, hook.medianMs()),
+                    formatLatency(hook, hook.p99Ms())));
         }
         out.print(status.hooks().isEmpty() ? "No hooks.\n" : TextTable.of(rows));
         for (DaemonStatus.Hook hook : status.hooks()) {
@@ -121,7 +122,8 @@ final class StatusCommand implements Callable<Integer> {
                 out.printf(
                         "%nLast failure of %s%s:%n",
                         SafeText.oneLine(hook.name()),
-                        when(hook, PbsConf.zoneToShow(System.getenv()).id()));
+                        lastFailureTime(
+                                hook, PbsConf.zoneToShow(System.getenv()).id()));
                 hook.lastFailure().lines().forEach(line -> out.println("  " + SafeText.oneLine(line)));
             }
         }
@@ -134,14 +136,14 @@ final class StatusCommand implements Callable<Integer> {
         }
     }
 
-    /** A daemon of an earlier version does not say. */
-    private static String when(DaemonStatus.Hook hook, ZoneId zone) {
+    /** Empty for a daemon of an earlier version, which does not report the time. */
+    private static String lastFailureTime(DaemonStatus.Hook hook, ZoneId zone) {
         return Optional.ofNullable(hook.lastFailureTime())
-                .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME))
+                .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME_FORMAT))
                 .orElse("");
     }
 
-    private static String time(DaemonStatus.Hook hook, double milliseconds) {
+    private static String formatLatency(DaemonStatus.Hook hook, double milliseconds) {
         return hook.runs() == 0 ? "-" : String.format(Locale.ROOT, "%.2f ms", milliseconds);
     }
 }

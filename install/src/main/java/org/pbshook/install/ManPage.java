@@ -52,7 +52,7 @@ final class ManPage {
         return finish();
     }
 
-    String from(String help) {
+    String fromHelpText(String help) {
         return request("SH DESCRIPTION").verbatim(help).finish();
     }
 
@@ -89,7 +89,7 @@ final class ManPage {
         return this;
     }
 
-    /** Escaped so that what a reader copies from the page is what a shell needs. */
+    /** Adds text, escaped so that what a reader copies from the page is what a shell needs. */
     private ManPage text(String lines) {
         for (String line : lines.strip().lines().toList()) {
             page.append("\\&")

@@ -18,7 +18,7 @@ final class Manual {
     private static final Pattern OPTION = Pattern.compile("(?<=[ \\[])--?[a-zA-Z][a-z-]*");
 
     private final CommandLine pbshook = new CommandLine(Main.class);
-    // This one reads its own arguments, as pbsfs does, so its help is its definition.
+    // The fs command parses its own arguments, as pbsfs does, so its options are taken from its help text.
     private final CommandSpec fs = pbshook.getSubcommands().get("fs").getCommandSpec();
     private final String fsHelp = JarResources.text(FsMain.class, "help.txt");
 
@@ -38,7 +38,8 @@ final class Manual {
     private void writePages(CommandSpec command, Path directory) throws IOException {
         ManPage page = new ManPage(command);
         Files.writeString(
-                directory.resolve(ManPage.name(command) + ".1"), command == fs ? page.from(fsHelp) : page.generate());
+                directory.resolve(ManPage.name(command) + ".1"),
+                command == fs ? page.fromHelpText(fsHelp) : page.generate());
         for (CommandLine subcommand : command.subcommands().values()) {
             writePages(subcommand.getCommandSpec(), directory);
         }

@@ -18,11 +18,12 @@ import org.pbshook.offline.sandbox.CommandResult;
 import org.pbshook.offline.sandbox.Sandbox;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.SiteEditor;
 
 /**
- * How things stand after a line, by the keys that expectations use. A key that names nothing is an {@link
- * IllegalArgumentException}, so that a misspelt one never passes for unset.
+ * Looks up the keys of a line's expectations after the line has run. An unknown key is an {@link
+ * IllegalArgumentException}, so that a misspelt key never passes for unset.
  *
  * @param subject the job or reservation that the line was about
  * @param pending changes that the sandbox has not been given, which are those of an {@code event} line
@@ -30,8 +31,8 @@ import org.pbshook.offline.sandbox.site.SiteEditor;
 record ActualValues(
         Sandbox sandbox,
         OfflineHooks hooks,
-        HookSelections choices,
-        CommandResult answer,
+        HookSelections selections,
+        CommandResult result,
         Optional<PbsObject> subject,
         List<Change> pending) {
     static final String LOG = "log";
@@ -40,19 +41,19 @@ record ActualValues(
     private static final String OTHER_KEYS = "message, by, log, changes, restart_cycle, usage/ENTITY, state/HOOK/KEY,"
             + " vnode/NAME/KEY, queue/NAME/KEY, job/NUMBER/KEY or server/KEY";
 
-    ActualValue of(String key) {
+    ActualValue lookUp(String key) {
         return switch (key) {
-            case MESSAGE -> ActualValue.of(answer.message(), ValueType.STR);
+            case MESSAGE -> ActualValue.of(result.message(), ValueType.STR);
             case "by" -> ActualValue.of(rejectingHook().orElse(""), ValueType.STR);
-            case LOG -> new ActualValue(answer.log(), ValueType.STR, ActualValue.Form.SINGLE);
+            case LOG -> new ActualValue(result.log(), ValueType.STR, ActualValue.Form.SINGLE);
             case "changes" -> ActualValue.of(Long.toString(changeCount()), ValueType.PBS_FLOAT);
             case "restart_cycle" ->
                 ActualValue.of(
-                        StoredValues.word(answer.decisions().stream().anyMatch(Decision::restartCycle)),
+                        StoredValues.booleanText(result.decisions().stream().anyMatch(Decision::restartCycle)),
                         ValueType.PBS_BOOL);
             default ->
                 key.matches("[a-z]+/.*")
-                        ? elsewhere(key)
+                        ? lookUpPath(key)
                         : attribute(
                                 subject.orElseThrow(() -> new IllegalArgumentException(
                                         "cannot expect %s, since there is no job here: expected %s"
@@ -62,7 +63,7 @@ record ActualValues(
     }
 
     Stream<Decision.Step> steps() {
-        return answer.decisions().stream().flatMap(decision -> decision.steps().stream());
+        return result.decisions().stream().flatMap(decision -> decision.steps().stream());
     }
 
     Optional<String> rejectingHook() {
@@ -73,23 +74,23 @@ record ActualValues(
 
     /** An attribute that several hooks assign counts once. */
     private long changeCount() {
-        return answer.decisions().stream()
+        return result.decisions().stream()
                 .flatMap(decision -> decision.changes().stream())
                 .map(change -> List.of(change.kind(), change.object(), change.key()))
                 .distinct()
                 .count();
     }
 
-    private ActualValue elsewhere(String key) {
-        String path = AttributeNames.after(key, '/');
-        return switch (AttributeNames.before(key, '/')) {
+    private ActualValue lookUpPath(String key) {
+        String path = TextParts.after(key, '/');
+        return switch (TextParts.before(key, '/')) {
             case "usage" -> usage(path);
-            case "state" -> state(AttributeNames.before(path, '/'), AttributeNames.after(path, '/'));
+            case "state" -> state(TextParts.before(path, '/'), TextParts.after(path, '/'));
             case "server" -> attribute(find(ObjectKind.SERVER, ""), path);
             case "vnode", "queue", "job", "resv" ->
                 attribute(
-                        find(ObjectKind.named(AttributeNames.before(key, '/')), AttributeNames.before(path, '/')),
-                        AttributeNames.after(path, '/'));
+                        find(ObjectKind.named(TextParts.before(key, '/')), TextParts.before(path, '/')),
+                        TextParts.after(path, '/'));
             default -> throw new IllegalArgumentException("unknown key \"%s\": expected %s".formatted(key, OTHER_KEYS));
         };
     }
@@ -102,7 +103,7 @@ record ActualValues(
 
     private ActualValue state(String hook, String key) {
         return ActualValue.of(
-                hooks.state().get(choices.named(hook).name(), key).orElse(""), ValueType.STR, ActualValue.Form.JSON);
+                hooks.state().get(selections.named(hook).name(), key).orElse(""), ValueType.STR, ActualValue.Form.JSON);
     }
 
     private PbsObject find(ObjectKind kind, String name) {
@@ -111,13 +112,16 @@ record ActualValues(
                 .with(pending);
     }
 
-    /** A resource's name alone means the one that a job asks for, or that anything else has. */
+    /**
+     * A bare resource name means {@code Resource_List} for a job or reservation, and otherwise {@code
+     * resources_available}.
+     */
     private ActualValue attribute(PbsObject object, String key) {
         Map<String, String> values = object.attributes();
         Optional<ObjectKind.Attribute> known = SiteEditor.attribute(object.kind(), key);
         if (known.isEmpty() && !values.containsKey(key)) {
-            boolean asks = object.kind() == ObjectKind.JOB || object.kind() == ObjectKind.RESV;
-            return resource(object, asks ? AttributeNames.RESOURCE_LIST : "resources_available", key)
+            boolean isJobOrResv = object.kind() == ObjectKind.JOB || object.kind() == ObjectKind.RESV;
+            return resource(object, isJobOrResv ? AttributeNames.RESOURCE_LIST : "resources_available", key)
                     .orElseThrow(() -> new IllegalArgumentException(
                             "unknown key \"%s\": expected a resource, an attribute of a %s, %s"
                                     .formatted(key, object.kind(), OTHER_KEYS)));

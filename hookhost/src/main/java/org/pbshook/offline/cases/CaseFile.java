@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.format.ErrorText;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.sandbox.protocol.TextFiles;
 
@@ -27,14 +28,14 @@ final class CaseFile {
         try {
             text = TextFiles.read(file);
         } catch (IllegalArgumentException e) {
-            throw new Problem.Found(file, 0, e.getMessage());
+            throw new Problem.Found(file, 0, ErrorText.of(e));
         }
         if (text.indexOf('\0') >= 0) {
             throw new Problem.Found(file, 0, "holds NUL bytes, as UTF-16 does; save it as UTF-8");
         }
         CaseFile parser = new CaseFile(file);
         for (CaseLineReader.Entry entry : CaseLineReader.read(file, text)) {
-            parser.take(entry);
+            parser.add(entry);
         }
         parser.endBlock();
         if (parser.cases.isEmpty()) {
@@ -43,7 +44,7 @@ final class CaseFile {
         return parser.cases;
     }
 
-    private void take(CaseLineReader.Entry entry) throws Problem.Found {
+    private void add(CaseLineReader.Entry entry) throws Problem.Found {
         switch (entry) {
             case CaseLineReader.Heading next -> {
                 endBlock();
@@ -52,7 +53,7 @@ final class CaseFile {
             case CaseLineReader.Instruction(CaseLine line, boolean indented) when indented -> addToBlock(line);
             case CaseLineReader.Instruction(CaseLine line, boolean _) -> {
                 endBlock();
-                addAtMargin(line);
+                addUnindented(line);
             }
         }
     }
@@ -61,14 +62,14 @@ final class CaseFile {
         if (heading == null) {
             throw new Problem.Found(file, line.number(), "is indented, but under no \"case NAME\" or \"setup\"");
         }
-        if (line.keyword().isOfTheSite()
+        if (line.keyword().definesSite()
                 && block.stream().anyMatch(earlier -> earlier.keyword().isRequest())) {
             throw new Problem.Found(file, line.number(), line.keyword() + " must come before the first command");
         }
         block.add(line);
     }
 
-    private void addAtMargin(CaseLine line) throws Problem.Found {
+    private void addUnindented(CaseLine line) throws Problem.Found {
         if (line.keyword().isRequest()) {
             addCase(line.number(), line.toString(), List.of(line));
         } else if (line.keyword() == Keyword.WAIT || !line.expectations().isEmpty()) {
@@ -79,7 +80,10 @@ final class CaseFile {
         }
     }
 
-    /** Keeps a table that sets a time or a user before each row from growing with its square. */
+    /**
+     * Drops the shared lines that this one overrides. Otherwise a file that sets a time or user before each case takes
+     * quadratic time.
+     */
     private void dropOverridden(CaseLine line) {
         boolean dated = line.keyword() == Keyword.AT && line.words().getFirst().contains("-");
         for (int i = shared.size() - 1; i >= 0 && !shared.get(i).keyword().isRequest(); i--) {

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.offline.sandbox.report.TextReport;
 
 /** Results as text for a person, and as lines of JSON. */
@@ -23,22 +24,22 @@ public final class CaseReports {
         result.fault()
                 .ifPresentOrElse(
                         fault -> describe(report, place, result.name(), fault),
-                        () -> report.line(place + "passed: " + result.name()));
+                        () -> report.printLine(place + "passed: " + result.name()));
         return text.toString();
     }
 
     private static void describe(TextReport report, String place, String name, CaseResult.Fault fault) {
         if (fault.status() == CaseResult.Status.INVALID) {
-            report.line(place + "invalid: " + fault.message());
+            report.printLine(place + "invalid: " + fault.message());
             return;
         }
-        report.line(place + fault.status() + ": " + name);
+        report.printLine(place + fault.status() + ": " + name);
         if (!fault.command().equals(name)) {
-            report.line("  $ " + fault.command());
+            report.printLine("  $ " + fault.command());
         }
         for (CaseResult.Mismatch mismatch : fault.mismatches()) {
-            report.line("  expected  " + mismatch.expected());
-            report.line("  actual    " + mismatch.actual());
+            report.printLine("  expected  " + mismatch.expected());
+            report.printLine("  actual    " + mismatch.actual());
         }
         report.printSteps(fault.decisions());
     }
@@ -65,16 +66,16 @@ public final class CaseReports {
                         .put("command", fault.command())
                         .put("report", text(result))
                         .set("mismatches", Json.MAPPER.valueToTree(fault.mismatches())));
-        return line.toString();
+        return JsonLines.of(line);
     }
 
-    /** @param idle the hooks that no case ran */
-    public static String jsonSummary(List<CaseResult> results, Set<String> idle) {
+    /** @param hooksNotRun the hooks that no case ran */
+    public static String jsonSummary(List<CaseResult> results, Set<String> hooksNotRun) {
         ObjectNode line = Json.MAPPER.createObjectNode();
         for (CaseResult.Status status : CaseResult.Status.values()) {
             line.put(status.toString(), count(results, status));
         }
-        return line.set("hooks_not_run", Json.MAPPER.valueToTree(idle)).toString();
+        return JsonLines.of(line.set("hooks_not_run", Json.MAPPER.valueToTree(hooksNotRun)));
     }
 
     static long count(List<CaseResult> results, CaseResult.Status status) {

@@ -19,31 +19,33 @@ enum Keyword {
     AT(1, "2027-01-08T17:30, at 17:30 or at Saturday 17:30"),
     WAIT(1, "HH:MM:SS"),
     EVENT(1, "TYPE KEY=VALUE..."),
-    /** Any of the sandbox's. */
+    /** Any of the sandbox's commands, such as qsub. */
     COMMAND(1, "");
 
-    private final int leastArguments;
-    private final String form;
+    private final int minArguments;
+    private final String syntax;
 
-    Keyword(int leastArguments, String form) {
-        this.leastArguments = leastArguments;
-        this.form = form;
+    Keyword(int minArguments, String syntax) {
+        this.minArguments = minArguments;
+        this.syntax = syntax;
     }
 
-    static Stream<Keyword> written() {
+    static Stream<Keyword> allButCommand() {
         return Stream.of(values()).filter(keyword -> keyword != COMMAND);
     }
 
     static Optional<Keyword> named(String word) {
-        return written().filter(keyword -> keyword.toString().equals(word)).findFirst();
+        return allButCommand()
+                .filter(keyword -> keyword.toString().equals(word))
+                .findFirst();
     }
 
-    /** Whether it shapes the sandbox before anything happens in it. */
-    boolean isOfTheSite() {
+    /** Whether the line defines the site, and so takes effect before the sandbox is opened. */
+    boolean definesSite() {
         return this == SITE || this == SCHED_CONFIG || this == RESOURCE_GROUP;
     }
 
-    /** Whether hooks run for it, so that it has a verdict. */
+    /** Whether hooks run for the line, so that it has a verdict. */
     boolean isRequest() {
         return this == COMMAND || this == EVENT;
     }
@@ -52,12 +54,12 @@ enum Keyword {
         return isRequest() || this == AT || this == WAIT;
     }
 
-    int leastArguments() {
-        return leastArguments;
+    int minArguments() {
+        return minArguments;
     }
 
-    IllegalArgumentException misuse() {
-        return new IllegalArgumentException("expected " + this + " " + form);
+    IllegalArgumentException syntaxError() {
+        return new IllegalArgumentException("expected " + this + " " + syntax);
     }
 
     @Override

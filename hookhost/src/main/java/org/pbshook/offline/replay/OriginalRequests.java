@@ -4,12 +4,11 @@ import java.time.ZonedDateTime;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import org.pbshook.accounting.AccountingRecord;
 import org.pbshook.accounting.LoggedJob;
+import org.pbshook.chunks.ServerDefaults;
 import org.pbshook.model.RecentEntries;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.offline.sandbox.client.ClientEnvironment;
@@ -26,19 +25,19 @@ final class OriginalRequests {
 
     private static final String PLACE = AttributeNames.resource("place");
     private static final String RESOURCE = AttributeNames.resource("");
-    private static final String NO_PROJECT = "_pbs_project_default";
-    private static final Set<String> SENT = Set.of(
-            AttributeNames.NAME,
+    private static final String DEFAULT_PROJECT = "_pbs_project_default";
+    private static final Set<String> SENT_BY_QSUB = Set.of(
+            AttributeNames.JOB_NAME,
             "Account_Name",
             "project",
             AttributeNames.QUEUE,
             AttributeNames.DEPEND,
-            AttributeNames.INDICES);
+            AttributeNames.ARRAY_INDICES);
 
     private final Site site;
     private final boolean undoDefaults;
     /** What a plain {@code qsub} sends for each user. */
-    private final Map<String, Map<String, String>> plain = new RecentEntries<>(MAX_USERS);
+    private final Map<String, Map<String, String>> plainRequests = new RecentEntries<>(MAX_USERS);
 
     OriginalRequests(Site site, boolean undoDefaults) {
         this.site = site;
@@ -47,7 +46,7 @@ final class OriginalRequests {
 
     /** What queuejob hooks are shown. */
     Map<String, String> of(AccountingRecord record) {
-        Map<String, String> request = new HashMap<>(plain.computeIfAbsent(
+        Map<String, String> request = new HashMap<>(plainRequests.computeIfAbsent(
                 record.field("user"),
                 user -> Qsub.request(
                         List.of(),
@@ -57,11 +56,11 @@ final class OriginalRequests {
                                 site.name(),
                                 ZonedDateTime.now()))));
         LoggedJob.attributes(record).forEach((key, value) -> {
-            if (SENT.contains(key) || key.startsWith(RESOURCE)) {
+            if (SENT_BY_QSUB.contains(key) || key.startsWith(RESOURCE)) {
                 request.put(key, value);
             }
         });
-        request.remove("project", NO_PROJECT);
+        request.remove("project", DEFAULT_PROJECT);
         if (undoDefaults) {
             removeDerived(request, false);
             removeDefaults(request);
@@ -73,7 +72,7 @@ final class OriginalRequests {
      * The server adds up a select into job-wide totals, and makes a select for a job that has none. This leaves only
      * one of the two, as a request must.
      *
-     * @param keepSelect even if it looks made
+     * @param keepSelect even if the server seems to have made it
      */
     void removeDerived(Map<String, String> request, boolean keepSelect) {
         request.remove(AttributeNames.resource("nodect"));
@@ -83,46 +82,39 @@ final class OriginalRequests {
         }
         Map<String, String> totals = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         request.forEach((key, value) -> {
-            if (key.startsWith(RESOURCE)
-                    && site.resources()
-                            .find(AttributeNames.entry(key))
-                            .filter(ResourceDef::isHostLevel)
-                            .isPresent()) {
-                totals.put(key, value);
+            if (key.startsWith(RESOURCE) && site.resourceIs(AttributeNames.entry(key), ResourceDef::isHostLevel)) {
+                totals.put(AttributeNames.entry(key), value);
             }
         });
         boolean byNodes = request.containsKey(AttributeNames.resource("nodes"));
-        if (!keepSelect && (byNodes || ("pack".equals(request.get(PLACE)) && select.equals(made(totals))))) {
+        if (!keepSelect && (byNodes || ("pack".equals(request.get(PLACE)) && isMadeFrom(totals, select)))) {
             request.keySet().removeAll(List.of(SELECT, PLACE));
             if (byNodes) {
                 request.keySet()
                         .removeAll(List.of(AttributeNames.resource("ncpus"), AttributeNames.resource("mpiprocs")));
             }
         } else {
-            request.keySet().removeAll(List.copyOf(totals.keySet()));
+            totals.keySet().forEach(name -> request.remove(AttributeNames.resource(name)));
             request.remove(AttributeNames.resource("nodes"));
             request.remove(PLACE, "free");
         }
     }
 
-    private static String made(Map<String, String> totals) {
-        return totals.entrySet().stream()
-                .map(total -> ":" + AttributeNames.entry(total.getKey()) + "=" + total.getValue())
-                .collect(Collectors.joining("", "1", ""));
+    private boolean isMadeFrom(Map<String, String> totals, String select) {
+        return select.equals(
+                totals.isEmpty()
+                        ? "1"
+                        : ServerDefaults.selectFromJobWide(totals, site.resources())
+                                .toString());
     }
 
     private void removeDefaults(Map<String, String> request) {
-        Attributes queue = site.queue(request.get(AttributeNames.QUEUE)).orElseGet(Attributes::new);
+        Attributes queue =
+                site.queue(request.getOrDefault(AttributeNames.QUEUE, "")).orElseGet(Attributes::new);
+        Map<String, String> defaults = site.defaultsIn(queue).jobWide();
         request.entrySet()
                 .removeIf(each -> each.getKey().startsWith(RESOURCE)
-                        && Objects.equals(each.getValue(), defaultOf(AttributeNames.entry(each.getKey()), queue)));
+                        && each.getValue().equals(defaults.getOrDefault(AttributeNames.entry(each.getKey()), "")));
         request.replace(AttributeNames.QUEUE, site.server().text("default_queue"), "");
-    }
-
-    private String defaultOf(String resource, Attributes queue) {
-        return queue.get("resources_default." + resource)
-                .or(() -> site.server().get("resources_default." + resource))
-                .or(() -> queue.get("resources_max." + resource))
-                .orElseGet(() -> site.server().text("resources_max." + resource));
     }
 }

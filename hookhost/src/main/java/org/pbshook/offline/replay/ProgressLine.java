@@ -4,39 +4,42 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.LongSupplier;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.SafeText;
+import org.pbshook.model.Stopwatch;
 
 /** Says how far a replay has got: on one line of a terminal, and otherwise on a new line now and then. */
 public final class ProgressLine {
     private static final String ERASE_LINE = "\r\033[K";
 
     private final PrintWriter out;
-    private final boolean terminal;
-    private final long interval;
+    private final boolean isTerminal;
+    private final Duration interval;
     private String task = "";
     private String unit = "";
     private LongSupplier count = () -> 0;
-    private long began;
-    private long shown;
+    private Stopwatch taskTime = Stopwatch.start();
+    private Deadline nextUpdate;
 
-    public ProgressLine(PrintWriter out, boolean terminal) {
+    public ProgressLine(PrintWriter out, boolean isTerminal) {
         this.out = out;
-        this.terminal = terminal;
-        this.interval = Duration.ofMillis(terminal ? 200 : 5000).toNanos();
+        this.isTerminal = isTerminal;
+        this.interval = Duration.ofMillis(isTerminal ? 200 : 5000);
+        this.nextUpdate = Deadline.after(interval);
     }
 
     void begin(String nextTask, String nextUnit, LongSupplier nextCount) {
         task = SafeText.oneLine(nextTask);
         unit = nextUnit;
         count = nextCount;
-        began = System.nanoTime();
-        shown = began;
+        taskTime = Stopwatch.start();
+        nextUpdate = Deadline.after(interval);
     }
 
-    void show(double share) {
-        if (System.nanoTime() - shown >= interval) {
-            shown = System.nanoTime();
-            print(share, terminal ? "" : "\n");
+    void show(double fraction) {
+        if (nextUpdate.hasPassed()) {
+            nextUpdate = Deadline.after(interval);
+            print(fraction, isTerminal ? "" : "\n");
         }
     }
 
@@ -45,19 +48,19 @@ public final class ProgressLine {
     }
 
     void clear() {
-        out.print(terminal ? ERASE_LINE : "");
+        out.print(isTerminal ? ERASE_LINE : "");
         out.flush();
     }
 
-    private void print(double share, String ending) {
-        double seconds = (System.nanoTime() - began) / 1e9;
+    private void print(double fraction, String ending) {
+        double seconds = taskTime.elapsed().toNanos() / 1e9;
         long done = count.getAsLong();
-        out.print(terminal ? ERASE_LINE : "");
+        out.print(isTerminal ? ERASE_LINE : "");
         out.printf(
                 Locale.ROOT,
                 "%s: %d%%, %,d %s in %.1f s, %,.0f a second%s",
                 task,
-                (int) (share * 100),
+                (int) (fraction * 100),
                 done,
                 unit,
                 seconds,

@@ -11,30 +11,30 @@ import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.pbs.settings.SiteEnvironment;
 
 /**
- * All that a sandbox starts from. Any number of them can, and none changes it.
+ * Everything that a sandbox starts from. Any number of sandboxes can share it, since none changes it.
  *
  * @param time when the snapshot was taken, if the site is one
  * @param workload the jobs and reservations of that moment
  */
 public record SavedSite(
         Site site,
-        SiteEnvironment.Given surroundings,
+        SiteEnvironment.Given environment,
         FairshareFiles fairshare,
         Optional<ZonedDateTime> time,
         Workload workload) {
-    /** The scheduler's. */
+    /** The scheduler's time zone. */
     public ZoneId zone() {
-        return surroundings.zone();
+        return environment.zone();
     }
 
     public SavedSite withoutJobs() {
         return time.isEmpty()
                 ? this
-                : new SavedSite(Workload.vacated(site), surroundings, fairshare, time, Workload.NONE);
+                : new SavedSite(Workload.withoutJobTraces(site), environment, fairshare, time, Workload.NONE);
     }
 
     public SavedSite with(FairshareFiles files) {
-        return new SavedSite(site, surroundings, files, time, workload);
+        return new SavedSite(site, environment, files, time, workload);
     }
 
     /** A new sandbox. The hooks forget what they did in any earlier one. */
@@ -42,9 +42,9 @@ public record SavedSite(
         return open(hooks, hooks);
     }
 
-    /** @param decider stands between the sandbox and the hooks */
+    /** @param decider receives the sandbox's events, and passes them on to the hooks */
     public Sandbox open(OfflineHooks hooks, Decider decider) {
-        hooks.startAfresh(surroundings, fairshare.tree());
+        hooks.reset(environment, fairshare.tree());
         hooks.fairshare().assumeCharged(workload::find);
         return new Sandbox(site.copy(), workload, decider);
     }

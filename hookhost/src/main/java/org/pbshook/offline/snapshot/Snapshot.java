@@ -3,11 +3,9 @@ package org.pbshook.offline.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.ObjectWriter;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -21,29 +19,29 @@ import java.util.Map;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.files.AtomicFiles;
 import org.pbshook.format.Json;
+import org.pbshook.format.JsonLines;
 import org.pbshook.model.InputLimit;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.zone.LocalZone;
 
 /** A live site at one moment. As a file it is lines of JSON: the heading, then each object. */
-public record Snapshot(Heading heading, List<PbsObject> objects) {
+public record Snapshot(Header header, List<PbsObject> objects) {
     static final int VERSION = 1;
 
-    private static final String MARK = "pbshook_snapshot";
+    private static final String VERSION_KEY = "pbshook_snapshot";
     private static final ObjectReader READER = Json.MAPPER
             .reader()
             .with(
                     DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES,
                     DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    private static final ObjectWriter WRITER = Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII);
 
     /**
      * @param time in the scheduler's zone
      * @param objects how many lines follow
      * @param schedPriv the scheduler's text files, by name
      */
-    public record Heading(
+    public record Header(
             int pbshookSnapshot,
             String time,
             int objects,
@@ -52,11 +50,11 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
             Map<String, String> schedPriv,
             UsageFile usage) {}
 
-    /** One of the site's own, as {@code qmgr} creates it. */
+    /** A custom resource, as {@code qmgr} creates it. */
     public record Resource(String name, String type, String flags) {}
 
     public ZonedDateTime time() {
-        return LocalZone.parseTime(heading.time());
+        return LocalZone.parseTime(header.time());
     }
 
     public List<PbsObject> all(ObjectKind... kinds) {
@@ -65,13 +63,13 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
                 .toList();
     }
 
-    /** Only a regular file is looked into, since a pipe can be read but once. */
-    public static boolean isOne(Path file) throws IOException {
+    /** Whether the file starts as a snapshot does. Only a regular file is read, since a pipe can be read only once. */
+    public static boolean isSnapshot(Path file) throws IOException {
         if (!Files.isRegularFile(file)) {
             return false;
         }
         try (InputStream start = Files.newInputStream(file)) {
-            return new String(start.readNBytes(64), UTF_8).matches("(?s)\uFEFF?\\{\\s*\"" + MARK + "\".*");
+            return new String(start.readNBytes(64), UTF_8).matches("(?s)\uFEFF?\\{\\s*\"" + VERSION_KEY + "\".*");
         }
     }
 
@@ -85,18 +83,18 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
         int line = 1;
         try {
             JsonNode first = READER.readTree(lines.getFirst());
-            if (first.path(MARK).asInt() > VERSION) {
+            if (first.path(VERSION_KEY).asInt() > VERSION) {
                 throw new IllegalArgumentException("%s is a snapshot of version %s, and this pbshook reads up to %d"
-                        .formatted(file, first.path(MARK), VERSION));
+                        .formatted(file, first.path(VERSION_KEY), VERSION));
             }
-            Snapshot snapshot = new Snapshot(READER.treeToValue(first, Heading.class), new ArrayList<>());
+            Snapshot snapshot = new Snapshot(READER.treeToValue(first, Header.class), new ArrayList<>());
             snapshot.time();
             for (line = 2; line <= lines.size(); line++) {
                 snapshot.objects.add(READER.readValue(lines.get(line - 1), PbsObject.class));
             }
-            if (snapshot.objects.size() < snapshot.heading.objects()) {
+            if (snapshot.objects.size() < snapshot.header.objects()) {
                 throw new IllegalArgumentException("%s is cut short: it has %d of its %d objects"
-                        .formatted(file, snapshot.objects.size(), snapshot.heading.objects()));
+                        .formatted(file, snapshot.objects.size(), snapshot.header.objects()));
             }
             return snapshot;
         } catch (JsonProcessingException | DateTimeException e) {
@@ -108,10 +106,10 @@ public record Snapshot(Heading heading, List<PbsObject> objects) {
     /** Replaces the file whole or not at all. A new one is private to its owner. */
     public void write(Path file) throws IOException {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        lines.write(WRITER.writeValueAsBytes(heading));
+        lines.write(JsonLines.of(header).getBytes(UTF_8));
         for (PbsObject object : objects) {
             lines.write('\n');
-            lines.write(WRITER.writeValueAsBytes(object));
+            lines.write(JsonLines.of(object).getBytes(UTF_8));
         }
         lines.write('\n');
         if (lines.size() > InputLimit.SANDBOX_FILE.bytes()) {

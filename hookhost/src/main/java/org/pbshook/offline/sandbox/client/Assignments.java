@@ -3,14 +3,14 @@ package org.pbshook.offline.sandbox.client;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** The {@code name=value} lists of {@code -l} and {@code -W}, whose rules differ. */
 public final class Assignments {
     private Assignments() {}
 
-    /** {@code -l}: commas or spaces separate, quotes protect, and a value may be left out. */
+    /** Parses {@code -l}: commas or spaces separate items unless they are quoted, and a value may be left out. */
     public static List<Map.Entry<String, String>> resources(String list) {
         List<Map.Entry<String, String>> resources = new ArrayList<>();
         int at = 0;
@@ -39,16 +39,16 @@ public final class Assignments {
         return resources;
     }
 
-    /** {@code -W}: a value runs to the last comma before the next equals sign, unless it is quoted. */
+    /** Parses {@code -W}: a value runs to the last comma before the next equals sign, unless it is quoted. */
     static List<Map.Entry<String, String>> attributes(String list) {
         List<Map.Entry<String, String>> attributes = new ArrayList<>();
         String rest = list;
         do {
-            String name = AttributeNames.before(rest, '=').strip();
+            String name = TextParts.before(rest, '=').strip();
             if (!rest.contains("=") || !name.matches("[^\\s,]+")) {
                 throw Options.illegal('W');
             }
-            rest = AttributeNames.after(rest, '=').strip();
+            rest = TextParts.after(rest, '=').strip();
             int protectedLength = 0;
             if (rest.startsWith("\"") || rest.startsWith("'")) {
                 int close = rest.indexOf(rest.charAt(0), 1);
@@ -71,7 +71,7 @@ public final class Assignments {
         return attributes;
     }
 
-    /** Returns where the value ends. Only the first kind of quote that occurs is one. */
+    /** Returns where the value ends. Only the kind of quote that occurs first counts as a quote. */
     private static int readValue(String list, int start, StringBuilder value) {
         int at = list.length() - list.substring(start).stripLeading().length();
         char quote = 0;
@@ -79,7 +79,7 @@ public final class Assignments {
         for (; at < list.length(); at++) {
             char c = list.charAt(at);
             if (c == '&' || c > '~' || (c < ' ' && !Character.isWhitespace(c))) {
-                throw pointingAt(list, at, "illegal character");
+                throw syntaxErrorAt(list, at, "illegal character");
             }
             if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
                 quote = c;
@@ -91,12 +91,12 @@ public final class Assignments {
             }
         }
         if (quoted) {
-            throw pointingAt(list, at, "no closing quote");
+            throw syntaxErrorAt(list, at, "no closing quote");
         }
         return at;
     }
 
-    private static Refusal pointingAt(String list, int position, String fault) {
+    private static Refusal syntaxErrorAt(String list, int position, String fault) {
         return new Refusal(
                 "%s\n %s:\n%s\n%s^".formatted(Options.illegal('l').getMessage(), fault, list, " ".repeat(position)));
     }

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.pbshook.model.Variables;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** The variables that qsub sends with a job. */
 final class JobEnvironment {
-    private static final String OWN_PREFIX = "PBS_O_";
+    private static final String ORIGIN_PREFIX = "PBS_O_";
     private static final Set<String> NEVER_SENT = Set.of("PBS_JOBCOOKIE", "PBS_INTERACTIVE_COOKIE");
 
     private final Caller caller;
@@ -27,21 +27,21 @@ final class JobEnvironment {
      */
     static Map<String, String> of(Caller caller, String named, boolean all) {
         JobEnvironment environment = new JobEnvironment(caller);
-        environment.addOwn();
+        environment.addOriginVariables();
         // qsub reads -v twice, so that a quote or a backslash has to survive two rounds.
         for (String item : items(environment.expand(named))) {
-            environment.addUnlessOwn(AttributeNames.before(item, '='), unquote(AttributeNames.after(item, '=')));
+            environment.addUnlessReserved(TextParts.before(item, '='), unquote(TextParts.after(item, '=')));
         }
         if (all) {
-            caller.environment().forEach((name, value) -> environment.addUnlessOwn(name, escape(value)));
+            caller.environment().forEach((name, value) -> environment.addUnlessReserved(name, escape(value)));
         }
         return Variables.parse(environment.list.toString());
     }
 
-    private void addOwn() {
+    private void addOriginVariables() {
         add("PBS_O_HOME", caller.variable("HOME").orElse("/").replace(",", "\\,"));
         for (String name : List.of("LANG", "LOGNAME", "PATH", "MAIL", "SHELL", "TZ")) {
-            caller.variable(name).ifPresent(value -> add(OWN_PREFIX + name, value.replace(",", "\\,")));
+            caller.variable(name).ifPresent(value -> add(ORIGIN_PREFIX + name, value.replace(",", "\\,")));
         }
         add("PBS_O_INTERACTIVE_AUTH_METHOD", "resvport");
         add("PBS_O_INTERACTIVE_ENCRYPT_METHOD", "");
@@ -49,17 +49,17 @@ final class JobEnvironment {
         add("PBS_O_SYSTEM", "Linux");
     }
 
-    private void addUnlessOwn(String name, String value) {
+    private void addUnlessReserved(String name, String value) {
         if (name.isEmpty()) {
             throw cannotSend();
         }
-        if (!isOwn(name)) {
+        if (!isReserved(name)) {
             add(name, value);
         }
     }
 
-    private static boolean isOwn(String name) {
-        return name.startsWith(OWN_PREFIX) || NEVER_SENT.contains(name);
+    private static boolean isReserved(String name) {
+        return name.startsWith(ORIGIN_PREFIX) || NEVER_SENT.contains(name);
     }
 
     private void add(String name, String value) {
@@ -71,8 +71,8 @@ final class JobEnvironment {
         List<String> expanded = new ArrayList<>();
         for (String item : items(named)) {
             if (item.contains("=")) {
-                expanded.add(AttributeNames.before(item, '=') + "=" + unquote(AttributeNames.after(item, '=')));
-            } else if (!isOwn(item)) {
+                expanded.add(TextParts.before(item, '=') + "=" + unquote(TextParts.after(item, '=')));
+            } else if (!isReserved(item)) {
                 expanded.add(item + "=" + escape(caller.variable(item).orElseThrow(JobEnvironment::cannotSend)));
             }
         }
@@ -101,12 +101,12 @@ final class JobEnvironment {
         return items;
     }
 
-    /** A value from the environment, in which quotes are ordinary characters. */
+    /** Escapes a value from the environment, in which quotes are ordinary characters. */
     private static String escape(String value) {
         return convert(value, true);
     }
 
-    /** A value from the command line, in which quotes protect. */
+    /** Converts a value from the command line, in which quotes protect commas. */
     private static String unquote(String value) {
         return convert(value, false);
     }

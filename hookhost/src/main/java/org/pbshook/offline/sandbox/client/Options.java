@@ -9,9 +9,9 @@ import org.pbshook.offline.sandbox.protocol.Refusal;
 /**
  * A command line as {@code getopt} reads it.
  *
- * @param command whether {@code --} came before the operands
+ * @param hasDoubleDash whether {@code --} came before the operands
  */
-public record Options(List<Option> given, List<String> operands, boolean command) {
+public record Options(List<Option> given, List<String> operands, boolean hasDoubleDash) {
     /** @param value empty for an option that takes none */
     public record Option(char letter, String value) {}
 
@@ -58,9 +58,9 @@ public record Options(List<Option> given, List<String> operands, boolean command
         return value(letter).isPresent();
     }
 
-    /** The operands, of which there must be at least so many. */
-    public List<String> operands(int least, String usage) {
-        if (operands.size() < least) {
+    /** The operands. Refuses with the usage if there are too few. */
+    public List<String> operands(int minCount, String usage) {
+        if (operands.size() < minCount) {
             throw usage(usage);
         }
         return operands;
@@ -71,6 +71,6 @@ public record Options(List<Option> given, List<String> operands, boolean command
     }
 
     public static Refusal illegal(char letter) {
-        return PbsError.BAD_OPTION.saying("illegal -" + letter + " value");
+        return PbsError.BAD_OPTION.withMessage("illegal -" + letter + " value");
     }
 }

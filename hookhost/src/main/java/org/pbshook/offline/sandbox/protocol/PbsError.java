@@ -57,7 +57,7 @@ public enum PbsError {
     ENDLESS_RECURRENCE("Undefined iCalendar syntax. A valid COUNT or UNTIL is required"),
     /** A command refuses an option by itself, and names it. */
     BAD_OPTION(""),
-    /** Each of the {@code max_queued} family words its own message. */
+    /** Each limit of the {@code max_queued} family has its own message. */
     QUOTA("");
 
     private final String text;
@@ -78,20 +78,20 @@ public enum PbsError {
     }
 
     public Refusal refusal() {
-        return saying(text);
+        return withMessage(text);
     }
 
-    /** Blames an attribute. */
-    public Refusal at(String key) {
-        return saying(text + " " + key);
+    /** A refusal that names the attribute at fault. */
+    public Refusal forAttribute(String key) {
+        return withMessage(text + " " + key);
     }
 
-    /** Blames a resource. */
-    public Refusal naming(String resource) {
-        return saying(text + ": " + resource);
+    /** A refusal that names the resource at fault. */
+    public Refusal forResource(String resource) {
+        return withMessage(text + ": " + resource);
     }
 
-    public Refusal saying(String message) {
+    public Refusal withMessage(String message) {
         return new Refusal(this, message);
     }
 }

@@ -3,18 +3,25 @@ package org.pbshook.offline.sandbox.protocol;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A command's request ends here. The message is what the command prints after its own name. */
+/** A command or the server refuses a request. The message is what the command prints after its own name. */
 public final class Refusal extends RuntimeException {
     private final @Nullable PbsError error;
+    private final String message;
 
     public Refusal(String message) {
         this(null, message);
     }
 
     Refusal(@Nullable PbsError error, String message) {
-        // An everyday answer, so no stack trace is taken.
+        // A refusal is an ordinary result, so no stack trace is taken.
         super(message, null, false, false);
         this.error = error;
+        this.message = message;
+    }
+
+    @Override
+    public String getMessage() {
+        return message;
     }
 
     public Optional<PbsError> error() {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.pbshook.format.ErrorText;
 import org.pbshook.model.InputLimit;
 
 /** Reads the text files that people hand to the sandbox. */
@@ -24,17 +25,17 @@ public final class TextFiles {
                     .replace("\r\n", "\n")
                     .replace('\r', '\n');
         } catch (IOException e) {
-            throw new IllegalArgumentException("cannot read " + file + ": " + cause(e), e);
+            throw new IllegalArgumentException("cannot read " + file + ": " + describeFailure(e), e);
         }
     }
 
-    /** In the C library's words. */
-    public static String cause(IOException failure) {
+    /** Why a file could not be read, in the C library's words. */
+    public static String describeFailure(IOException failure) {
         return switch (failure) {
             case NoSuchFileException _ -> "No such file or directory";
             case AccessDeniedException _ -> "Permission denied";
             case InputLimit.Exceeded e -> e.getReason();
-            default -> failure.getMessage();
+            default -> ErrorText.of(failure);
         };
     }
 }

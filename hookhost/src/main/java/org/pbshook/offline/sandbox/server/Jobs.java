@@ -14,34 +14,37 @@ final class Jobs {
     /** The scope of a total that covers every queue. */
     static final String WHOLE_SERVER = "";
 
-    /** A total that follows the jobs as they change. Equal meters share their figures. */
+    /** A set of totals that is kept up to date as jobs change. Equal meters share their totals. */
     interface Meter {
-        /** What the job adds to each of the meter's figures. */
+        /** What the job adds to each of the meter's totals. */
         Map<String, BigDecimal> read(Job job);
     }
 
     private record States(String scope) implements Meter {
         @Override
         public Map<String, BigDecimal> read(Job job) {
-            return isWithin(scope, job) ? Map.of(job.text(AttributeNames.STATE), BigDecimal.ONE) : Map.of();
+            return isWithin(scope, job) ? Map.of(job.text(AttributeNames.JOB_STATE), BigDecimal.ONE) : Map.of();
         }
     }
 
     private final Map<String, Job> byId = new LinkedHashMap<>();
     private final Map<Meter, Map<String, BigDecimal>> totals = new HashMap<>();
-    /** What these started as. Its totals are worked out once, for all the sandboxes that start from it. */
+    /**
+     * The shared jobs that these were copied from. Their totals are computed once, for all the sandboxes that start
+     * from them.
+     */
     private @Nullable Jobs origin;
 
     static boolean isWithin(String scope, Job job) {
         return WHOLE_SERVER.equals(scope) || scope.equals(job.queue());
     }
 
-    /** The stored job, not to be changed. */
+    /** The stored job, which the caller must not change. */
     Optional<Job> find(String id) {
         return Optional.ofNullable(byId.get(id));
     }
 
-    /** In the order in which they entered their queues. */
+    /** The jobs in the order in which they entered their queues. */
     Stream<Job> stream() {
         return byId.values().stream();
     }
@@ -50,17 +53,17 @@ final class Jobs {
         Job stored = job.copy();
         Job before = byId.get(job.id());
         if (before != null) {
-            count(before, -1);
+            updateTotals(before, -1);
             if (!before.text("queue_rank").equals(job.text("queue_rank"))) {
                 byId.remove(job.id());
             }
         }
         byId.put(job.id(), stored);
-        count(stored, 1);
+        updateTotals(stored, 1);
     }
 
-    /** Takes on others' jobs, which nobody may change from then on. Those that are here already stay as they are. */
-    void adopt(Jobs others) {
+    /** Adds shared jobs, which nobody may change from then on. A job that is here already stays as it is. */
+    void addShared(Jobs others) {
         if (byId.isEmpty() && totals.isEmpty() && !others.byId.isEmpty()) {
             origin = others;
             byId.putAll(others.byId);
@@ -70,47 +73,48 @@ final class Jobs {
     }
 
     void remove(String id) {
-        find(id).ifPresent(job -> count(byId.remove(id), -1));
+        Optional.ofNullable(byId.remove(id)).ifPresent(job -> updateTotals(job, -1));
     }
 
-    BigDecimal total(Meter meter, String figure) {
-        return figures(meter).getOrDefault(figure, BigDecimal.ZERO);
+    BigDecimal total(Meter meter, String key) {
+        return totalsOf(meter).getOrDefault(key, BigDecimal.ZERO);
     }
 
-    private Map<String, BigDecimal> figures(Meter meter) {
+    private Map<String, BigDecimal> totalsOf(Meter meter) {
         return totals.computeIfAbsent(meter, _ -> {
-            Map<String, BigDecimal> figures = new HashMap<>(origin == null ? Map.of() : origin.figures(meter));
+            Map<String, BigDecimal> amounts = new HashMap<>(origin == null ? Map.of() : origin.totalsOf(meter));
             Map<String, Job> counted = origin == null ? Map.of() : origin.byId;
-            missing(counted, byId).forEach(job -> add(figures, meter, job, -1));
-            missing(byId, counted).forEach(job -> add(figures, meter, job, 1));
-            return figures;
+            differing(counted, byId).forEach(job -> add(amounts, meter, job, -1));
+            differing(byId, counted).forEach(job -> add(amounts, meter, job, 1));
+            return amounts;
         });
     }
 
-    /** A job that has changed is another object. */
-    private static Stream<Job> missing(Map<String, Job> jobs, Map<String, Job> from) {
+    /**
+     * The jobs that the other map lacks or holds in another version. Identity is enough, since saving a job copies it.
+     */
+    private static Stream<Job> differing(Map<String, Job> jobs, Map<String, Job> from) {
         return jobs.values().stream().filter(job -> from.get(job.id()) != job);
     }
 
     /** How many jobs are in any of the states, given by their letters. */
-    long inStates(String scope, String states) {
+    long countInStates(String scope, String states) {
         Meter meter = new States(scope);
         return states.chars()
                 .mapToLong(state -> total(meter, Character.toString(state)).longValue())
                 .sum();
     }
 
-    long unfinished(String scope) {
-        return inStates(scope, "TQHWREB");
+    long countUnfinished(String scope) {
+        return countInStates(scope, "TQHWREB");
     }
 
-    private void count(Job job, int sign) {
-        totals.forEach((meter, figures) -> add(figures, meter, job, sign));
+    private void updateTotals(Job job, int sign) {
+        totals.forEach((meter, amounts) -> add(amounts, meter, job, sign));
     }
 
-    private static void add(Map<String, BigDecimal> figures, Meter meter, Job job, int sign) {
+    private static void add(Map<String, BigDecimal> amounts, Meter meter, Job job, int sign) {
         meter.read(job)
-                .forEach((figure, amount) ->
-                        figures.merge(figure, sign < 0 ? amount.negate() : amount, BigDecimal::add));
+                .forEach((key, amount) -> amounts.merge(key, sign < 0 ? amount.negate() : amount, BigDecimal::add));
     }
 }

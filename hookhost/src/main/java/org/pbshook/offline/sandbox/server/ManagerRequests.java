@@ -1,6 +1,5 @@
 package org.pbshook.offline.sandbox.server;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +20,7 @@ import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.Directive;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.sandbox.site.SiteEditor;
@@ -28,7 +28,7 @@ import org.pbshook.offline.sandbox.site.SiteEditor;
 /** Changes to the site while the server runs: qmgr, pbsnodes and periodic hooks. */
 public final class ManagerRequests {
     /** Of a periodic hook's changes to vnodes, the server takes only these. */
-    private static final Set<String> TAKEN_FROM_HOOKS =
+    private static final Set<String> SETTABLE_BY_HOOKS =
             Set.of("state", AttributeNames.COMMENT, "Priority", "sharing", "resv_enable", "resources_available");
 
     private final Server server;
@@ -48,20 +48,20 @@ public final class ManagerRequests {
         }
         Set<String> all = (directive.target() == Directive.Target.QUEUE ? site.queues() : site.vnodes()).keySet();
         return directive.names().stream()
-                .flatMap(name -> name.startsWith("@") ? all.stream() : Stream.of(AttributeNames.before(name, '@')))
+                .flatMap(name -> name.startsWith("@") ? all.stream() : Stream.of(TextParts.before(name, '@')))
                 .toList();
     }
 
     /** Carries out a directive on one object. */
-    public void direct(Caller caller, Directive directive, String name) {
+    public void execute(Caller caller, Directive directive, String name) {
         SiteEditor.kindOf(directive.target())
                 .ifPresent(kind -> directive
                         .settings()
                         .forEach(setting -> SiteEditor.attribute(kind, setting.key())
                                 .orElseThrow(PbsError.UNKNOWN_ATTRIBUTE::refusal)));
-        reported(caller, directive, directive.target().code(), name, () -> {
+        runWithManagementEvent(caller, directive, directive.target().code(), name, () -> {
             boolean edits = directive.verb() == Directive.Verb.SET || directive.verb() == Directive.Verb.UNSET;
-            server.require(caller, edits ? Server.Rank.OPERATOR : Server.Rank.MANAGER);
+            server.requirePrivilege(caller, edits ? Server.Privilege.OPERATOR : Server.Privilege.MANAGER);
             if (directive.verb() == Directive.Verb.DELETE && isBusy(directive.target(), name)) {
                 throw PbsError.BUSY.refusal();
             }
@@ -78,8 +78,8 @@ public final class ManagerRequests {
     /** pbsnodes: makes the same settings on every vnode of a host. */
     public void setHost(Caller caller, String host, List<Directive.Setting> settings) {
         Directive directive = new Directive(Directive.Verb.SET, Directive.Target.NODE, List.of(host), settings, 1);
-        reported(caller, directive, Constants.get("MGR_OBJ_HOST"), host, () -> {
-            server.require(caller, Server.Rank.OPERATOR);
+        runWithManagementEvent(caller, directive, Constants.get("MGR_OBJ_HOST"), host, () -> {
+            server.requirePrivilege(caller, Server.Privilege.OPERATOR);
             List<String> vnodes = Vnodes.ofHost(site, host);
             if (vnodes.isEmpty()) {
                 throw PbsError.UNKNOWN_NODE.refusal();
@@ -90,10 +90,10 @@ public final class ManagerRequests {
 
     /** Setting the state raises modifyvnode, even if it was that already. */
     private void editVnode(Directive directive, String name) {
-        String state = site.vnodes().get(name).text("state");
+        String state = site.vnode(name).text("state");
         editor.apply(directive, name);
         if (directive.settings().stream().anyMatch(setting -> "state".equalsIgnoreCase(setting.key()))) {
-            Vnodes.announce(server, name, state);
+            Vnodes.raiseModifyvnode(server, name, state);
         }
     }
 
@@ -103,7 +103,7 @@ public final class ManagerRequests {
         for (Change change : decision.changes()) {
             switch (change.kind()) {
                 case SERVER -> store(server.settings(), change);
-                case QUEUE -> store(site.queues().get(change.object()), change);
+                case QUEUE -> site.queue(change.object()).ifPresent(queue -> store(queue, change));
                 case JOB -> server.jobs().find(change.object()).ifPresent(job -> alter(job, change));
                 default -> {}
             }
@@ -111,10 +111,11 @@ public final class ManagerRequests {
     }
 
     private static void store(Attributes attributes, Change change) {
-        if (Objects.toString(change.after(), "").isEmpty()) {
+        String value = Objects.toString(change.after(), "");
+        if (value.isEmpty()) {
             attributes.unset(change.key());
         } else {
-            attributes.set(change.key(), change.after());
+            attributes.set(change.key(), value);
         }
     }
 
@@ -122,19 +123,20 @@ public final class ManagerRequests {
         try {
             new Alteration(server).alterWithoutHooks(job, change);
         } catch (Refusal _) {
-            // The other changes still count.
+            // The other changes are still applied.
         }
     }
 
-    /** Like the server, passes over a value that it cannot take. */
+    /** Applies hooks' changes to vnodes. Like the server, it skips a value that it cannot take. */
     static void applyVnodeChanges(Server server, Decision decision) {
         SiteEditor editor = new SiteEditor(server.site());
         for (Change change : decision.changes()) {
             if (change.kind() == ObjectKind.VNODE
-                    && TAKEN_FROM_HOOKS.contains(change.attribute())
+                    && SETTABLE_BY_HOOKS.contains(change.attribute())
                     && server.site().vnodes().containsKey(change.object())) {
-                ValueType type =
-                        ObjectKind.VNODE.attributes().get(change.attribute()).type();
+                ValueType type = SiteEditor.attribute(ObjectKind.VNODE, change.key())
+                        .orElseThrow()
+                        .type();
                 Directive.Setting setting = new Directive.Setting(
                         change.key(),
                         Directive.Operator.SET,
@@ -142,7 +144,7 @@ public final class ManagerRequests {
                 try {
                     Vnodes.change(server, change.object(), vnode -> editor.edit(ObjectKind.VNODE, vnode, setting));
                 } catch (Refusal _) {
-                    // The other changes still count.
+                    // The other changes are still applied.
                 }
             }
         }
@@ -151,10 +153,9 @@ public final class ManagerRequests {
     private boolean isBusy(Directive.Target target, String name) {
         return switch (target) {
             case QUEUE ->
-                server.jobs().unfinished(name) > 0
+                server.jobs().countUnfinished(name) > 0
                         || name.equals(server.settings().text("default_queue"));
-            case NODE ->
-                site.vnodes().containsKey(name) && site.vnodes().get(name).has("jobs");
+            case NODE -> site.vnodes().containsKey(name) && site.vnode(name).has("jobs");
             case RESOURCE ->
                 server.jobs().stream().anyMatch(job -> job.resource(name).isPresent()) || isSetSomewhere(name);
             default -> false;
@@ -162,17 +163,14 @@ public final class ManagerRequests {
     }
 
     private boolean isSetSomewhere(String resource) {
-        return Stream.of(
-                        List.of(site.server()),
-                        site.queues().values(),
-                        site.vnodes().values())
-                .flatMap(Collection::stream)
+        return site.allObjects()
                 .flatMap(object -> object.toMap().keySet().stream())
                 .anyMatch(key -> AttributeNames.entry(key).equalsIgnoreCase(resource));
     }
 
-    /** Runs the action, then raises the management event whether it has worked or not. */
-    private void reported(Caller caller, Directive directive, int objectType, String name, Runnable action) {
+    /** Runs the action, then raises the management event, whether or not the action succeeded. */
+    private void runWithManagementEvent(
+            Caller caller, Directive directive, int objectType, String name, Runnable action) {
         Optional<Refusal> failure = Optional.empty();
         try {
             action.run();

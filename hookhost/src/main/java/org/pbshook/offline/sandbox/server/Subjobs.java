@@ -2,8 +2,8 @@ package org.pbshook.offline.sandbox.server;
 
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.pbshook.model.JobId;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
@@ -15,7 +15,7 @@ final class Subjobs {
     private static final String REMAINING = "array_indices_remaining";
     private static final String STATE_COUNT = "array_state_count";
     private static final long DEFAULT_MAX_SIZE = 10_000;
-    private static final Pattern ID = Pattern.compile("[0-9]+\\[([0-9]{1,18})].*");
+    private static final Pattern SINGLE_INDEX = Pattern.compile("[0-9]{1,18}");
 
     private Subjobs() {}
 
@@ -27,8 +27,8 @@ final class Subjobs {
             if (indices.size() > server.settings().number("max_array_size").orElse(DEFAULT_MAX_SIZE)) {
                 throw PbsError.ARRAY_TOO_LARGE.refusal();
             }
-            job.set("array", StoredValues.word(true));
-            count(job, indices, List.of());
+            job.set("array", StoredValues.booleanText(true));
+            setStateCounts(job, indices, List.of());
         }
     }
 
@@ -39,7 +39,7 @@ final class Subjobs {
     }
 
     static ArrayIndices submitted(Job array) {
-        return ArrayIndices.parse(array.text(AttributeNames.INDICES));
+        return ArrayIndices.parse(array.text(AttributeNames.ARRAY_INDICES));
     }
 
     /** The subjobs that are not jobs of their own yet. */
@@ -47,36 +47,34 @@ final class Subjobs {
         return ArrayIndices.parse(array.text(REMAINING));
     }
 
-    static String parentId(String id) {
-        return id.replaceFirst("\\[[^]]+]", "[]");
-    }
-
     /** A subjob that has not left its array yet. */
-    static Optional<Job> waiting(Server server, String id) {
-        Matcher form = ID.matcher(id);
-        if (!form.matches()) {
+    static Optional<Job> findWaiting(Server server, String id) {
+        JobId jobId = JobId.parse(id);
+        Optional<Long> index =
+                jobId.index().filter(SINGLE_INDEX.asMatchPredicate()).map(Long::valueOf);
+        if (index.isEmpty()) {
             return Optional.empty();
         }
-        long index = Long.parseLong(form.group(1));
+
         return server.jobs()
-                .find(parentId(id))
-                .filter(array -> !array.isHistory() && remaining(array).contains(index))
+                .find(jobId.array().toString())
+                .filter(array -> !array.isHistory() && remaining(array).contains(index.get()))
                 .map(array -> {
                     Job subjob = array.copyAs(id);
                     subjob.unset(
                             "array",
-                            AttributeNames.INDICES,
+                            AttributeNames.ARRAY_INDICES,
                             REMAINING,
                             STATE_COUNT,
                             AttributeNames.MAX_SUBJOBS,
-                            AttributeNames.HOLDS,
+                            AttributeNames.HOLD_TYPES,
                             AttributeNames.DEPEND,
                             AttributeNames.COMMENT);
                     subjob.unset("Checkpoint", "Submit_arguments", "stime", "Exit_status", "Stageout_status");
                     subjob.set("array_id", array.id());
-                    subjob.set("array_index", index);
+                    subjob.set("array_index", index.get());
 
-                    if (array.isIn("B")) {
+                    if (array.isInState("B")) {
                         subjob.setState("Q", "QUEUED");
                     }
                     return subjob;
@@ -85,37 +83,40 @@ final class Subjobs {
 
     /** Makes a waiting subjob a job of its own. */
     static void detach(Server server, Job subjob) {
-        new Queues(server).announce(subjob);
-        for (String path : List.of(AttributeNames.OUTPUT, AttributeNames.ERROR)) {
+        new Queues(server).saveAndRaisePostqueuejob(subjob);
+        for (String path : List.of(AttributeNames.OUTPUT_PATH, AttributeNames.ERROR_PATH)) {
             subjob.set(path, subjob.text(path).replace(INDEX_TAG, subjob.text("array_index")));
         }
         server.save(subjob);
-        account(server, subjob);
+        updateArray(server, subjob);
     }
 
     /** The subjobs that are jobs of their own, and not finished. */
-    static List<Job> live(Server server, String arrayId) {
+    static List<Job> unfinished(Server server, String arrayId) {
         return server.jobs().stream()
                 .filter(job -> !job.isHistory() && arrayId.equals(job.text("array_id")))
                 .toList();
     }
 
     /** Brings an array up to date with one of its subjobs, and returns it. */
-    static Job account(Server server, Job subjob) {
+    static Job updateArray(Server server, Job subjob) {
         Job array = server.jobs().find(subjob.text("array_id")).orElseThrow().copy();
-        if (subjob.isIn("R") && !array.has("stime")) {
+        if (subjob.isInState("R") && !array.has("stime")) {
             array.set("stime", server.now());
             array.set(AttributeNames.COMMENT, "Job Array Began at " + TimeFormats.brief(server.time()));
             Holds.updateState(server, array);
         }
-        count(array, remaining(array).without(Long.parseLong(subjob.text("array_index"))), live(server, array.id()));
+        setStateCounts(
+                array,
+                remaining(array).without(Long.parseLong(subjob.text("array_index"))),
+                unfinished(server, array.id()));
         server.save(array);
         return array;
     }
 
-    static void count(Job array, ArrayIndices remaining, List<Job> live) {
-        long running = live.stream().filter(job -> job.isIn("R")).count();
-        long queued = remaining.size() + live.size() - running;
+    static void setStateCounts(Job array, ArrayIndices remaining, List<Job> unfinished) {
+        long running = unfinished.stream().filter(job -> job.isInState("R")).count();
+        long queued = remaining.size() + unfinished.size() - running;
         array.set(REMAINING, remaining);
         array.set(
                 STATE_COUNT,

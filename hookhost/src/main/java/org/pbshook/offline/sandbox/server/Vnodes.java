@@ -16,19 +16,19 @@ import org.pbshook.offline.sandbox.site.SiteEditor;
 final class Vnodes {
     private Vnodes() {}
 
-    /** Makes a change, and tells the hooks if the state is another afterwards. */
+    /** Changes a vnode, and raises modifyvnode if its state has changed. */
     static void change(Server server, String name, Consumer<Attributes> change) {
-        Attributes vnode = server.site().vnodes().get(name);
+        Attributes vnode = server.site().vnode(name);
         String state = vnode.text("state");
         change.accept(vnode);
         if (!state.equals(vnode.text("state"))) {
-            announce(server, name, state);
+            raiseModifyvnode(server, name, state);
         }
     }
 
     /** Raises modifyvnode. The old vnode differs from the new in its state alone. */
-    static void announce(Server server, String name, String oldState) {
-        Attributes vnode = server.site().vnodes().get(name);
+    static void raiseModifyvnode(Server server, String name, String oldState) {
+        Attributes vnode = server.site().vnode(name);
         Attributes old = new Attributes(vnode);
         old.set("state", oldState);
         if (!oldState.equals(vnode.text("state"))) {

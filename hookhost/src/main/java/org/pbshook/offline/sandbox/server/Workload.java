@@ -1,11 +1,10 @@
 package org.pbshook.offline.sandbox.server;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.pbshook.model.JobId;
 import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
@@ -18,7 +17,10 @@ import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.site.Site;
 
-/** Jobs and reservations of a real server, for sandboxes to start with. They share these, and change only copies. */
+/**
+ * Jobs and reservations of a real server, for sandboxes to start with. The sandboxes share them, and change only
+ * copies.
+ */
 public final class Workload {
     public static final Workload NONE = new Workload(List.of());
 
@@ -37,9 +39,16 @@ public final class Workload {
             }
         }
         this.nextNumber = all.stream()
-                .mapToLong(job -> Long.parseLong("0" + job.id().replaceFirst("(?s)^[A-Z]?([0-9]{0,18}).*", "$1")) + 1)
+                .mapToLong(job -> sequenceNumber(job.id()) + 1)
                 .max()
                 .orElse(0);
+    }
+
+    /** Reservations take their numbers from the jobs' sequence, after a letter. Zero for an id without a usable number. */
+    private static long sequenceNumber(String id) {
+        String digits = JobId.parse(ClientEnvironment.isResvId(id) ? id.substring(1) : id)
+                .sequence();
+        return digits.matches("[0-9]{1,18}") ? Long.parseLong(digits) : 0;
     }
 
     /** What running jobs use must be counted in the site already. */
@@ -48,11 +57,10 @@ public final class Workload {
     }
 
     /** A copy of a real server's site, without the traces of its jobs and reservations. */
-    public static Site vacated(Site busy) {
+    public static Site withoutJobTraces(Site busy) {
         Site site = busy.copy();
         site.queues().keySet().removeIf(ClientEnvironment::isResvId);
-        Stream.of(List.of(site.server()), site.queues().values(), site.vnodes().values())
-                .flatMap(Collection::stream)
+        site.allObjects()
                 .forEach(object -> object.entries(ASSIGNED)
                         .forEach((name, _) ->
                                 object.set(ASSIGNED + "." + name, site.typeOf(name) == ValueType.SIZE ? "0kb" : "0")));
@@ -63,14 +71,14 @@ public final class Workload {
         return site;
     }
 
-    /** As it was saved. */
+    /** The job as it was saved. */
     public Optional<PbsObject> find(String id) {
         return jobs.find(id).map(Job::snapshot);
     }
 
-    /** Leaves alone those that the server has. */
+    /** Adds the jobs and reservations that the server does not have yet. */
     public void addTo(Server server) {
-        server.jobs().adopt(jobs);
+        server.jobs().addShared(jobs);
         reservations.forEach(resv -> server.reservations().putIfAbsent(resv.id(), resv));
         server.skipNumbersBelow(nextNumber);
     }
@@ -81,37 +89,34 @@ public final class Workload {
         Job job = new Job(object.name(), Caller.of(owner.user(), owner.host()));
         object.attributes().forEach((key, value) -> {
             if (!value.isEmpty() || key.startsWith(Variables.ATTRIBUTE)) {
-                job.set(key, AttributeNames.STATE.equals(key) ? StateCodes.toWord(ValueType.JOB_STATE, value) : value);
+                job.set(
+                        key,
+                        AttributeNames.JOB_STATE.equals(key) ? StateCodes.toWord(ValueType.JOB_STATE, value) : value);
             }
         });
         markDefaults(site, job);
         return job;
     }
 
-    /** A server does not tell which resources it supplied itself, so this goes by what it would have supplied. */
+    /**
+     * A server does not show which resources it supplied itself, so a value counts as a default if it would have
+     * supplied it.
+     */
     private static void markDefaults(Site site, Job job) {
         Map<String, String> resources = job.resources();
         String select = resources.getOrDefault("select", "");
         boolean selectIsOwn = !resources.containsKey("nodes")
                 && !("pack".equals(resources.get("place")) && select.matches("1(:[^+]*)?"));
-        Attributes queue = site.queue(job.queue()).orElseGet(Attributes::new);
+        Map<String, String> defaults = site.defaultsIn(site.queue(job.queue()).orElseGet(Attributes::new))
+                .jobWide();
         resources.forEach((name, value) -> {
             boolean supplied = switch (name) {
                 case "select" -> !selectIsOwn;
                 case "place" -> value.equals(selectIsOwn ? "free" : "pack");
                 case "nodect" -> true;
                 default ->
-                    (selectIsOwn
-                                    && site.resources()
-                                            .find(name)
-                                            .filter(ResourceDef::isHostLevel)
-                                            .isPresent())
-                            || Stream.of("resources_default.", "resources_max.")
-                                    .flatMap(list ->
-                                            Stream.of(queue, site.server()).map(level -> level.text(list + name)))
-                                    .filter(text -> !text.isEmpty())
-                                    .limit(1)
-                                    .anyMatch(value::equals);
+                    (selectIsOwn && site.resourceIs(name, ResourceDef::isHostLevel))
+                            || value.equals(defaults.get(name));
             };
             if (supplied) {
                 job.setDefault(name, value);

@@ -11,8 +11,12 @@ import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
-/** Older releases define resources in a file that {@code qmgr} does not print. This infers them from their use. */
+/**
+ * Infers resource definitions from their use, since older releases keep them in a file that {@code qmgr} does not
+ * print.
+ */
 final class InferredResources {
     private static final class Use {
         private final Set<String> values = new HashSet<>();
@@ -31,7 +35,7 @@ final class InferredResources {
                     String resource = AttributeNames.entry(setting.key());
                     if (!resource.isEmpty()
                             && defined.findIgnoringCase(resource).isEmpty()) {
-                        note(uses.computeIfAbsent(resource, _ -> new Use()), kind, setting);
+                        addUse(uses.computeIfAbsent(resource, _ -> new Use()), kind, setting);
                     }
                 }
             });
@@ -50,14 +54,13 @@ final class InferredResources {
         return guess(name, use);
     }
 
-    private static void note(Use use, ObjectKind kind, Directive.Setting setting) {
+    private static void addUse(Use use, ObjectKind kind, Directive.Setting setting) {
         String value = setting.value();
         use.onHosts |= kind == ObjectKind.VNODE || setting.key().startsWith("default_chunk.");
         use.jobWide |= setting.key().startsWith("resources_available.")
                 || setting.key().startsWith("resources_default.");
         if (EntityLimitEdits.isLimit(AttributeNames.attribute(setting.key()))) {
-            use.values.add(
-                    AttributeNames.before(AttributeNames.after(value, '='), ']').strip());
+            use.values.add(TextParts.before(TextParts.after(value, '='), ']').strip());
         } else if (!value.isEmpty() && !value.startsWith("@")) {
             use.values.add(value);
             use.listed |= setting.operator() == Directive.Operator.INCR || value.contains(",");
@@ -80,6 +83,6 @@ final class InferredResources {
     }
 
     private static boolean isA(String type, String value) {
-        return StoredValues.fits(ResourceDef.custom("", type, "").valueType(), value);
+        return StoredValues.isValid(ResourceDef.custom("", type, "").valueType(), value);
     }
 }

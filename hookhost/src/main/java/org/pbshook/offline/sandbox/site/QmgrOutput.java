@@ -10,10 +10,10 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.pbshook.model.JarResources;
 import org.pbshook.model.StateCodes;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Refusal;
 import org.pbshook.offline.sandbox.protocol.TextFiles;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /**
  * Builds a site from what {@code qmgr} printed, in any number of files and in any order. Every method throws
@@ -24,7 +24,7 @@ public final class QmgrOutput {
 
     private record Sourced(String source, Directive directive) {}
 
-    private final List<Sourced> all = new ArrayList<>();
+    private final List<Sourced> sourcedDirectives = new ArrayList<>();
 
     public QmgrOutput add(Path file) {
         return add(file.toString(), TextFiles.read(file));
@@ -36,13 +36,14 @@ public final class QmgrOutput {
             throw new IllegalArgumentException(source
                     + ": no qmgr directives: expected the output of qmgr -c 'print server' or 'print node @default'");
         }
-        directives.forEach(directive -> all.add(new Sourced(source, directive)));
+        directives.forEach(directive -> sourcedDirectives.add(new Sourced(source, directive)));
         return this;
     }
 
-    /** Adds directives that every print-out may amend. */
+    /** Adds directives that are applied before all of qmgr's output, which may override them. */
     public QmgrOutput addFirst(String source, List<Directive> directives) {
-        all.addAll(0, directives.stream().map(each -> new Sourced(source, each)).toList());
+        sourcedDirectives.addAll(
+                0, directives.stream().map(each -> new Sourced(source, each)).toList());
         return this;
     }
 
@@ -50,10 +51,10 @@ public final class QmgrOutput {
         return add("built-in site", JarResources.text(QmgrOutput.class, "built-in.qmgr"));
     }
 
-    /** The native hooks that the print-outs create and leave enabled. */
+    /** The native hooks that the directives create and leave enabled. */
     public Set<String> enabledHooks() {
         Set<String> enabled = new HashSet<>();
-        for (Sourced each : all) {
+        for (Sourced each : sourcedDirectives) {
             Directive directive = each.directive();
             if (directive.target() == Directive.Target.HOOK) {
                 directive.settings().stream()
@@ -67,15 +68,16 @@ public final class QmgrOutput {
         return enabled;
     }
 
-    /** Names the server after the hints in the print-outs, or else {@code head}. */
+    /** Names the server after the hints in qmgr's output, or else {@code head}. */
     public Site toSite() {
-        return toSite(hintedName().orElse(DEFAULT_NAME));
+        return toSite(guessServerName().orElse(DEFAULT_NAME));
     }
 
     public Site toSite(String serverName) {
         Site site = new Site(serverName);
         load(site, directive -> directive.target() == Directive.Target.RESOURCE);
-        InferredResources.undefinedIn(all.stream().map(Sourced::directive).toList(), site.resources())
+        InferredResources.undefinedIn(
+                        sourcedDirectives.stream().map(Sourced::directive).toList(), site.resources())
                 .forEach(site::define);
         load(
                 site,
@@ -86,7 +88,7 @@ public final class QmgrOutput {
                 directive ->
                         directive.verb() != Directive.Verb.CREATE && directive.target() != Directive.Target.RESOURCE);
         // A list of nodes alone still has to take jobs.
-        if (all.stream().allMatch(each -> each.directive().target() != Directive.Target.SERVER)) {
+        if (sourcedDirectives.stream().allMatch(each -> each.directive().target() != Directive.Target.SERVER)) {
             site.server().set("resources_default.ncpus", 1);
             site.queues().keySet().stream()
                     .findFirst()
@@ -94,7 +96,7 @@ public final class QmgrOutput {
         }
         site.server().setIfAbsent("default_chunk.ncpus", 1);
         for (Attributes vnode : site.vnodes().values()) {
-            borrowResources(site, vnode);
+            resolveIndirectResources(site, vnode);
             vnode.get("resources_available.ncpus").ifPresent(count -> vnode.setIfAbsent("pcpus", count));
         }
         return site;
@@ -102,14 +104,14 @@ public final class QmgrOutput {
 
     private void load(Site site, Predicate<Directive> wanted) {
         SiteEditor editor = new SiteEditor(site);
-        for (Sourced each : all) {
+        for (Sourced each : sourcedDirectives) {
             Directive directive = each.directive();
             if (!wanted.test(directive)) {
                 continue;
             }
             try {
                 for (String name : directive.names().isEmpty() ? List.of("") : directive.names()) {
-                    editor.load(directive, AttributeNames.before(name, '@'));
+                    editor.load(directive, TextParts.before(name, '@'));
                 }
             } catch (Refusal refusal) {
                 String values = directive.settings().stream()
@@ -122,7 +124,7 @@ public final class QmgrOutput {
     }
 
     /** Replaces each {@code @node} by that vnode's value, which is what hooks can work with. */
-    private static void borrowResources(Site site, Attributes vnode) {
+    private static void resolveIndirectResources(Site site, Attributes vnode) {
         vnode.entries("resources_available").forEach((resource, value) -> {
             if (value.startsWith("@")) {
                 String key = "resources_available." + resource;
@@ -135,11 +137,11 @@ public final class QmgrOutput {
     }
 
     /** What the server calls itself, or else the one host that is every vnode's MoM. */
-    private Optional<String> hintedName() {
+    private Optional<String> guessServerName() {
         Set<String> own = new HashSet<>();
         Set<String> moms = new HashSet<>();
         boolean momNamed = false;
-        for (Sourced each : all) {
+        for (Sourced each : sourcedDirectives) {
             Directive directive = each.directive();
             if (directive.target() == Directive.Target.SERVER) {
                 own.addAll(directive.names());
@@ -153,7 +155,9 @@ public final class QmgrOutput {
             }
         }
         Set<String> hosts =
-                own.isEmpty() && momNamed && all.stream().anyMatch(QmgrOutput::createsSecondVnodeOfHost) ? moms : own;
+                own.isEmpty() && momNamed && sourcedDirectives.stream().anyMatch(QmgrOutput::createsSecondVnodeOfHost)
+                        ? moms
+                        : own;
         List<String> names = hosts.stream().map(Site::shortName).distinct().toList();
         return names.size() == 1 ? Optional.of(names.getFirst()) : Optional.empty();
     }

@@ -1,15 +1,20 @@
 package org.pbshook.offline.sandbox.site;
 
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.pbshook.chunks.ServerDefaults;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
-import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Attributes;
+import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** A server's configuration: its own attributes, resources, queues and vnodes. A sandbox changes the one it is given. */
 public final class Site {
@@ -66,16 +71,25 @@ public final class Site {
 
     /** Finds {@code name} or {@code name@server}. */
     public Optional<Attributes> queue(String destination) {
-        return Optional.ofNullable(queues.get(AttributeNames.before(destination, '@')));
+        return Optional.ofNullable(queues.get(TextParts.before(destination, '@')));
     }
 
     /** Whether the name, with or without domain and port, is this server's. */
-    public boolean answersTo(String serverName) {
+    public boolean isServerName(String serverName) {
         return shortName(serverName).equalsIgnoreCase(shortName(name));
     }
 
+    public ServerDefaults defaultsIn(Attributes queue) {
+        return new ServerDefaults(queue::entries, server::entries);
+    }
+
+    /** Refuses the request if there is no such vnode. */
+    public Attributes vnode(String vnode) {
+        return Optional.ofNullable(vnodes.get(vnode)).orElseThrow(PbsError.UNKNOWN_NODE::refusal);
+    }
+
     public static String shortName(String host) {
-        return AttributeNames.before(AttributeNames.before(host, ':'), '.');
+        return TextParts.before(TextParts.before(host, ':'), '.');
     }
 
     public static boolean isRouting(Attributes queue) {
@@ -85,6 +99,16 @@ public final class Site {
     /** What a resource's values are; text for a resource that is not defined. */
     public ValueType typeOf(String resource) {
         return resources.findIgnoringCase(resource).map(ResourceDef::valueType).orElse(ValueType.PBS_STR);
+    }
+
+    /** False for a resource that is not defined, or is spelt otherwise than it was defined. */
+    public boolean resourceIs(String resource, Predicate<ResourceDef> property) {
+        return resources.find(resource).filter(property).isPresent();
+    }
+
+    /** The server, the queues and the vnodes. */
+    public Stream<Attributes> allObjects() {
+        return Stream.of(List.of(server), queues.values(), vnodes.values()).flatMap(Collection::stream);
     }
 
     Optional<ResourceDef> customResource(String resource) {
@@ -111,7 +135,7 @@ public final class Site {
         attributes.set("state", "free");
         attributes.set("sharing", "default_shared");
         attributes.set("resv_enable", "True");
-        attributes.set("resources_available.host", shortName(AttributeNames.before(mom, ',')));
+        attributes.set("resources_available.host", shortName(TextParts.before(mom, ',')));
         attributes.set("resources_available.vnode", vnode);
         for (ResourceDef resource : Consumed.ON_VNODES) {
             attributes.set(

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,8 +41,9 @@ public final class SiteEditor {
 
     /** The definition of a key's attribute, however it is capitalised. */
     public static Optional<ObjectKind.Attribute> attribute(ObjectKind kind, String key) {
-        return Optional.ofNullable(
-                BY_LOWER_CASE.get(kind).get(AttributeNames.attribute(key).toLowerCase(Locale.ROOT)));
+        return Optional.ofNullable(BY_LOWER_CASE
+                .getOrDefault(kind, Map.of())
+                .get(AttributeNames.attribute(key).toLowerCase(Locale.ROOT)));
     }
 
     public static Optional<ObjectKind> kindOf(Directive.Target target) {
@@ -53,7 +55,7 @@ public final class SiteEditor {
         };
     }
 
-    /** Does as the server would: all of the directive or, with a {@link Refusal}, none of it. */
+    /** Applies all of the directive or, with a {@link Refusal}, none of it, as the server does. */
     public void apply(Directive directive, String name) {
         if (directive.target() == Directive.Target.RESOURCE) {
             boolean creating = directive.verb() == Directive.Verb.CREATE;
@@ -65,7 +67,9 @@ public final class SiteEditor {
         kindOf(directive.target()).ifPresent(kind -> applyTo(kind, directive, name));
     }
 
-    /** For a print-out: objects exist once they are mentioned, in whatever order that happens. */
+    /**
+     * Applies a directive from qmgr's output, in which an object exists as soon as it is mentioned, in whatever order.
+     */
     void load(Directive directive, String name) {
         if (directive.target() == Directive.Target.RESOURCE) {
             editResource(directive, name);
@@ -100,7 +104,9 @@ public final class SiteEditor {
         }
         Attributes object = kind == ObjectKind.SERVER
                 ? site.server()
-                : creating ? create(kind, directive, name) : objects(kind).get(name);
+                : creating
+                        ? create(kind, directive, name)
+                        : Objects.requireNonNull(objects(kind).get(name));
         Attributes edited = new Attributes(object);
         directive.settings().forEach(setting -> edit(kind, edited, setting));
         if (isQueue && edited.isTrue("enabled") && !isComplete(edited)) {
@@ -153,12 +159,12 @@ public final class SiteEditor {
             }
         }
         if (!RESOURCE_TYPES.contains(type)) {
-            throw PbsError.BAD_VALUE.at("type");
+            throw PbsError.BAD_VALUE.forAttribute("type");
         }
         site.define(ResourceDef.custom(name, type, flags));
     }
 
-    /** Changes one attribute. One that this release of PBS does not have is kept as text. */
+    /** Changes one attribute. An attribute that this release of PBS does not have is kept as text. */
     public void edit(ObjectKind kind, Attributes object, Directive.Setting setting) {
         Optional<ObjectKind.Attribute> known = attribute(kind, setting.key());
         String attribute = known.map(ObjectKind.Attribute::name).orElse(AttributeNames.attribute(setting.key()));
@@ -167,7 +173,7 @@ public final class SiteEditor {
         if (type == ValueType.PBS_RESOURCE && !key.equals(attribute)) {
             ResourceDef resource = site.resources()
                     .findIgnoringCase(AttributeNames.entry(key))
-                    .orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.at(setting.key()));
+                    .orElseThrow(() -> PbsError.UNKNOWN_RESOURCE.forAttribute(setting.key()));
             key = attribute + "." + resource.name();
             type = resource.valueType();
         }
@@ -181,7 +187,7 @@ public final class SiteEditor {
                     ? EntityLimitEdits.edit(object.text(key), setting, key.equals(attribute) ? ValueType.PBS_INT : type)
                     : valueAfter(kind, type, object.text(key), setting);
         } catch (Refusal _) {
-            throw PbsError.BAD_VALUE.at(key);
+            throw PbsError.BAD_VALUE.forAttribute(key);
         }
         if (value.isEmpty()) {
             object.unset(key);
@@ -205,7 +211,7 @@ public final class SiteEditor {
         }
         boolean adding = setting.operator() == Directive.Operator.INCR;
         if (StoredValues.isQuantity(type)) {
-            return StoredValues.add(type, StoredValues.fits(type, current) ? current : "0", stored, adding ? 1 : -1);
+            return StoredValues.add(type, StoredValues.isValid(type, current) ? current : "0", stored, adding ? 1 : -1);
         }
         if (adding) {
             return current.isEmpty() ? stored : current + "," + stored;
@@ -223,18 +229,18 @@ public final class SiteEditor {
                     .findFirst();
         }
         Optional<String> stored =
-                StoredValues.stored(type, type == ValueType.PBS_BOOL ? value.toLowerCase(Locale.ROOT) : value);
+                StoredValues.toStoredForm(type, type == ValueType.PBS_BOOL ? value.toLowerCase(Locale.ROOT) : value);
         // The server's own intervals stay as written, and some of its numbers are intervals too.
         boolean isInterval = kind == ObjectKind.SERVER
                 && !setting.key().contains(".")
                 && (type == ValueType.DURATION || (type == ValueType.PBS_INT && value.contains(":")));
-        return isInterval ? StoredValues.stored(ValueType.DURATION, value).map(_ -> value) : stored;
+        return isInterval ? StoredValues.toStoredForm(ValueType.DURATION, value).map(_ -> value) : stored;
     }
 
     private static String stateAfter(String current, Directive.Setting setting) {
         int before = Integer.parseInt(StateCodes.toNumber(ValueType.VNODE_STATE, current));
         String number = StateCodes.toNumber(ValueType.VNODE_STATE, setting.value());
-        int given = StoredValues.stored(ValueType.PBS_INT, number)
+        int given = StoredValues.toStoredForm(ValueType.PBS_INT, number)
                 .map(Long::valueOf)
                 .orElseThrow(PbsError.BAD_VALUE::refusal)
                 .intValue();
