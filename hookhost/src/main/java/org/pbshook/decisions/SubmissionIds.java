@@ -1,4 +1,10 @@
 package org.pbshook.decisions;
+import org.pbshook.model.Deadline;
+import org.pbshook.serverlog.DailyLogs;
+import org.pbshook.serverlog.LoggedRequest;
+import java.util.List;
+import java.io.UncheckedIOException;
+import org.pbshook.serverlog.LogCursor;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -35,52 +41,42 @@ final class SubmissionIds {
     /** How long a submission may take to send its script. Those that the server refuses are never heard of again. */
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-    private static final Pattern REQUEST = Pattern.compile("Type (\\d+) request received from (.*), sock=(\\d+)");
-
-    private final File directory;
-    private volatile Newest newest;
+    private final DailyLogs logs;
+    private volatile CurrentLog currentLog;
 
     // These belong to the thread that reads.
     private final byte[] buffer = new byte[1 << 16];
-    private final Map<String, Waiting> bySocket = new HashMap<>();
+    private final LogCursor cursor = new LogCursor(this::onRecord);
+    private final Map<String, Waiting> waitingBySocket = new HashMap<>();
     private File file;
-    private long position;
-    private @Nullable Request current;
+    private @Nullable LoggedRequest lastRequest;
+    private long lastRequestEnd;
 
-    /** The end of the log at some moment. */
+    /** Where the log ended at some time. */
     record Mark(File file, long size) {}
 
-    /** @param listed when the directory had last changed */
-    private record Newest(long listed, File file) {}
+    /** @param directoryModified when the directory had last changed at the time that it was listed */
+    private record CurrentLog(long directoryModified, File file) {}
 
-    /** @param end where its line ends */
-    private record Request(String type, String from, String socket, long end) {}
-
-    private record Waiting(String type, long since, Consumer<String> tell) {}
+    private record Waiting(String type, Deadline expiry, Consumer<String> onId) {}
 
     SubmissionIds(Path serverLogs) {
-        directory = serverLogs.toFile();
-        file = new File(directory, "0");
-        newest = new Newest(-1, file);
+        logs = new DailyLogs(serverLogs);
+        file = serverLogs.resolve("0").toFile();
+        currentLog = new CurrentLog(-1, file);
     }
 
     static boolean isSubmission(EventType event) {
         return event == EventType.QUEUEJOB || event == EventType.RESVSUB;
     }
 
-    /** Costs two system calls, except once a day. Any thread may ask. */
+    /** Costs two system calls, except once a day. Any thread may call this. */
     Mark mark() {
-        Newest known = newest;
-        long changed = directory.lastModified();
-        if (changed != known.listed()) {
-            File[] days = directory.listFiles((_, name) -> name.matches("[0-9]{8}"));
-            Optional<File> last = Arrays.stream(days == null ? new File[0] : days)
-                    .map(day -> Map.entry(day, day.lastModified()))
-                    .max(Map.Entry.<File, Long>comparingByValue()
-                            .thenComparing(Map.Entry::getKey, Comparator.naturalOrder()))
-                    .map(Map.Entry::getKey);
-            known = new Newest(changed, last.orElse(known.file()));
-            newest = known;
+        CurrentLog known = currentLog;
+        long modified = logs.directory().toFile().lastModified();
+        if (modified != known.directoryModified()) {
+            known = new CurrentLog(modified, findCurrentLog().orElse(known.file()));
+            currentLog = known;
         }
         return new Mark(known.file(), known.file().length());
     }
@@ -89,101 +85,101 @@ final class SubmissionIds {
      * Marks must come in order.
      *
      * @param mark taken while the server waited for the event's verdict
-     * @param tell is given the id, now or in a later call, if the server takes the submission
+     * @param onId is given the id, now or in a later call, if the server takes the submission
      */
-    void expect(Mark mark, EventType event, String requestor, Consumer<String> tell) throws IOException {
+    void expect(Mark mark, EventType event, String requestor, Consumer<String> onId) throws IOException {
         readTo(mark);
         String type = event == EventType.QUEUEJOB ? QUEUE_JOB : SUBMIT_RESERVATION;
-        if (current != null
-                && current.end() <= mark.size()
-                && current.type().equals(type)
-                && current.from().startsWith(requestor + "@")) {
-            bySocket.put(current.socket(), new Waiting(type, System.nanoTime(), tell));
+        if (lastRequest != null
+                && lastRequestEnd <= mark.size()
+                && lastRequest.type().equals(type)
+                && lastRequest.requestor().user().equals(requestor)) {
+            waitingBySocket.put(lastRequest.socket(), new Waiting(type, Deadline.after(PATIENCE), onId));
         }
     }
 
     /** @param mark taken before the caller last looked for submissions to {@link #expect} */
     void catchUp(Mark mark) throws IOException {
-        bySocket.values().removeIf(waiting -> System.nanoTime() - waiting.since() > PATIENCE.toNanos());
+        waitingBySocket.values().removeIf(waiting -> waiting.expiry().hasPassed());
         if (isWaiting() && mark.file().compareTo(file) >= 0) {
             readTo(mark);
         }
     }
 
     boolean isWaiting() {
-        return !bySocket.isEmpty();
+        return !waitingBySocket.isEmpty();
+    }
+
+    private Optional<File> findCurrentLog() {
+        try {
+            return logs.current().map(Path::toFile);
+        } catch (IOException | UncheckedIOException _) {
+            return Optional.empty();
+        }
     }
 
     private void readTo(Mark mark) throws IOException {
-        if (!mark.file().equals(file) || (mark.size() < position && file.length() < position)) {
+        if (!mark.file().equals(file) || (mark.size() < cursor.position() && file.length() < cursor.position())) {
             if (isWaiting()) {
-                read(file.length());
+                readTo(file.length());
             }
             file = mark.file();
-            position = 0;
-            current = null;
+            skipTo(0);
         }
-        if (!isWaiting() && mark.size() - position > LOOK_BACK) {
-            position = mark.size() - LOOK_BACK;
-            current = null;
+        if (!isWaiting() && mark.size() - cursor.position() > LOOK_BACK) {
+            skipTo(mark.size() - LOOK_BACK);
         }
-        read(mark.size());
+        readTo(mark.size());
     }
 
-    /** Stops before a line that is not whole. */
-    private void read(long end) throws IOException {
-        if (position >= end) {
+    private void skipTo(long position) {
+        cursor.moveTo(position);
+        lastRequest = null;
+    }
+
+    private void readTo(long end) throws IOException {
+        if (cursor.position() >= end) {
             return;
         }
         try (RandomAccessFile log = new RandomAccessFile(file, "r")) {
-            while (position < end) {
-                log.seek(position);
-                int count = log.read(buffer, 0, (int) Math.min(buffer.length, end - position));
-                String text = new String(buffer, 0, Math.max(count, 0), ISO_8859_1);
-                int start = 0;
-                for (int stop = text.indexOf('\n'); stop >= 0; start = stop + 1, stop = text.indexOf('\n', start)) {
-                    long after = position + stop + 1;
-                    LogRecord.parse(text.substring(start, stop)).ifPresent(record -> take(record, after));
-                }
-                if (start == 0 && count < buffer.length) {
+            log.seek(cursor.position());
+            while (cursor.position() < end) {
+                int count = log.read(buffer, 0, (int) Math.min(buffer.length, end - cursor.position()));
+                if (count < 0) {
                     return;
                 }
-                position += start == 0 ? count : start;
+                cursor.advance(buffer, 0, count);
             }
         }
     }
 
-    private void take(LogRecord record, long end) {
+    private void onRecord(LogRecord record, long end) {
         String message = record.message();
-        switch (record.kind()) {
-            case "Req" -> {
-                Matcher request = REQUEST.matcher(message);
-                if (request.matches()) {
-                    current = new Request(request.group(1), request.group(2), request.group(3), end);
-                    if (current.type().equals(QUEUE_JOB)
-                            || current.type().equals(SUBMIT_RESERVATION)
-                            || current.type().equals(CONNECT)) {
-                        bySocket.remove(current.socket());
-                    }
-                }
-            }
-            case "Job" -> found(QUEUE_JOB, message.startsWith("Job Queued at request of "), record.name());
+        if (record.kind().equals("Req")) {
+            LoggedRequest.parse(message).ifPresent(request -> onRequest(request, end));
+        } else if (record.kind().equals("Job") && message.startsWith("Job Queued at request of ")) {
+            onCreated(QUEUE_JOB, record.name());
+        } else if (record.kind().equals("Que") && message.startsWith("created at request of pbs_server@")) {
             // A reservation's own line is not logged by default, but its queue has the same name.
-            case "Que" ->
-                found(SUBMIT_RESERVATION, message.startsWith("created at request of pbs_server@"), record.name());
-            default -> {
-                // Of no interest.
-            }
+            onCreated(SUBMIT_RESERVATION, record.name());
         }
     }
 
-    private void found(String type, boolean made, String id) {
-        if (made && current != null) {
-            Waiting waiting = bySocket.remove(current.socket());
+    private void onRequest(LoggedRequest request, long end) {
+        lastRequest = request;
+        lastRequestEnd = end;
+        if (List.of(QUEUE_JOB, SUBMIT_RESERVATION, CONNECT).contains(request.type())) {
+            waitingBySocket.remove(request.socket());
+        }
+    }
+
+    private void onCreated(String type, String id) {
+        if (lastRequest != null) {
+            Waiting waiting = waitingBySocket.remove(lastRequest.socket());
             if (waiting != null && waiting.type().equals(type)) {
-                waiting.tell().accept(id);
+                waiting.onId().accept(id);
             }
-            current = null;
+            lastRequest = null;
         }
     }
 }

@@ -17,18 +17,18 @@ import org.pbshook.files.LogRecord;
 /** Follows the server's log, from one day's file to the next. */
 public final class LogTail {
     /** This many of the bytes last read are read again each time, to see that the file is still the same. */
-    private static final int OVERLAP = 1024;
+    private static final int OVERLAP_BYTES = 1024;
 
-    private final Path directory;
+    private final DailyLogs logs;
     private final Listener listener;
+    private final LogCursor cursor = new LogCursor((record, _) -> dispatch(record));
     private final byte[] buffer = new byte[1 << 16];
-    private @Nullable RandomAccessFile file;
-    private @Nullable Path path;
-    private @Nullable Object identity;
-    private long position;
+    private @Nullable OpenLog log;
     private byte[] overlap = new byte[0];
-    private String partial = "";
-    private boolean closed;
+    private boolean closedByServer;
+
+    /** @param identity differs from that of a new file with the same path */
+    private record OpenLog(Path path, Object identity, RandomAccessFile file) {}
 
     public interface Listener {
         void record(LogRecord record);
@@ -41,19 +41,19 @@ public final class LogTail {
     }
 
     public LogTail(Path directory, Listener listener) {
-        this.directory = directory;
+        logs = new DailyLogs(directory);
         this.listener = listener;
     }
 
     /** Passes on what has been written since the last call. */
     public void poll() {
         try {
-            if (file == null) {
-                start();
+            if (log == null) {
+                startAtEnd();
                 return;
             }
-            drain();
-            Optional<Path> next = closed ? successor() : Optional.empty();
+            readToEnd(log.file());
+            Optional<Path> next = closedByServer ? successor(log) : Optional.empty();
             if (next.isPresent()) {
                 open(next.get());
                 poll();
@@ -66,104 +66,83 @@ public final class LogTail {
 
     /** Whether the last record is whole. A full disk leaves it torn. */
     public boolean isAtEndOfRecord() {
-        return file != null && partial.isEmpty();
+        return log != null && cursor.isAtEndOfRecord();
     }
 
-    /** Starts again at the end of the newest file, when this one has turned out not to be the server's any more. */
+    /** Starts again at the end of the newest file. Call this when the server no longer writes to the open file. */
     public void restart() {
         close();
         poll();
     }
 
-    private void start() throws IOException {
-        Optional<Path> newest = files().max(
-                        Comparator.comparingLong((Path each) -> each.toFile().lastModified())
-                                .thenComparing(Comparator.naturalOrder()));
-        if (newest.isPresent()) {
-            open(newest.get());
-            position = file.length();
-            overlap = new byte[(int) Math.min(OVERLAP, position)];
-            file.seek(position - overlap.length);
+    private void startAtEnd() throws IOException {
+        Optional<Path> current = logs.current();
+        if (current.isPresent()) {
+            RandomAccessFile file = open(current.get());
+            cursor.moveTo(file.length());
+            overlap = new byte[(int) Math.min(OVERLAP_BYTES, cursor.position())];
+            file.seek(cursor.position() - overlap.length);
             file.readFully(overlap);
             listener.gap();
         }
     }
 
-    /** A new file of the same name, or else the next day's. After a shutdown, the server goes on in this same one. */
-    private Optional<Path> successor() throws IOException {
-        return Files.exists(path) && !identity(path).equals(identity)
-                ? Optional.of(path)
-                : files().filter(other -> other.compareTo(path) > 0).min(Comparator.naturalOrder());
+    /** A new file of the same name, or else the next day's. After a shutdown, the server goes on in the same file. */
+    private Optional<Path> successor(OpenLog closed) throws IOException {
+        return Files.exists(closed.path()) && !identity(closed.path()).equals(closed.identity())
+                ? Optional.of(closed.path())
+                : logs.after(closed.path());
     }
 
-    private static Object identity(Path log) throws IOException {
-        return Files.readAttributes(log, BasicFileAttributes.class).fileKey();
+    private static Object identity(Path file) throws IOException {
+        return Files.readAttributes(file, BasicFileAttributes.class).fileKey();
     }
 
-    private Stream<Path> files() throws IOException {
-        try (Stream<Path> entries = Files.list(directory)) {
-            return entries.filter(entry -> entry.getFileName().toString().matches("[0-9]{8}")).toList().stream();
-        }
-    }
-
-    private void open(Path next) throws IOException {
+    private RandomAccessFile open(Path path) throws IOException {
         close();
-        file = new RandomAccessFile(next.toFile(), "r");
-        path = next;
-        identity = identity(next);
+        log = new OpenLog(path, identity(path), new RandomAccessFile(path.toFile(), "r"));
+        return log.file();
     }
 
     private void close() {
         try {
-            if (file != null) {
-                file.close();
+            if (log != null) {
+                log.file().close();
             }
         } catch (IOException _) {
-            // It was only read.
+            // The file was only read.
         }
-        file = null;
+        log = null;
         rewind();
     }
 
     private void rewind() {
-        position = 0;
+        cursor.moveTo(0);
         overlap = new byte[0];
-        partial = "";
-        closed = false;
+        closedByServer = false;
     }
 
-    private void drain() throws IOException {
+    private void readToEnd(RandomAccessFile file) throws IOException {
         int count;
         do {
             int known = overlap.length;
-            file.seek(position - known);
+            file.seek(cursor.position() - known);
             count = Math.max(0, file.read(buffer));
             if (count < known || !Arrays.equals(buffer, 0, known, overlap, 0, known)) {
                 rewind();
                 listener.truncated();
                 count = buffer.length;
             } else if (count > known) {
-                position += count - known;
-                overlap = Arrays.copyOfRange(buffer, Math.max(0, count - OVERLAP), count);
-                split(new String(buffer, known, count - known, ISO_8859_1));
+                overlap = Arrays.copyOfRange(buffer, Math.max(0, count - OVERLAP_BYTES), count);
+                cursor.advance(buffer, known, count - known);
             }
         } while (count == buffer.length);
     }
 
-    private void split(String text) {
-        int start = 0;
-        for (int end = text.indexOf('\n'); end >= 0; start = end + 1, end = text.indexOf('\n', start)) {
-            LogRecord.parse(partial + text.substring(start, end)).ifPresent(this::take);
-            partial = "";
-        }
-        // A line can hold a user's text of any length, of which only the start matters.
-        partial = partial.length() < buffer.length ? partial + text.substring(start) : partial;
-    }
-
-    private void take(LogRecord record) {
+    private void dispatch(LogRecord record) {
         if (record.eventType().length() == 4) {
             if (record.name().equals("Log")) {
-                closed = record.message().equals("Log closed");
+                closedByServer = record.message().equals("Log closed");
             }
             listener.record(record);
         }

@@ -1,2 +1,2 @@
-/** Follows the PBS server's log. */
+/** Follows the PBS server's logs, which have one file for each day. */
 package org.pbshook.serverlog;

@@ -1,4 +1,5 @@
 package org.pbshook.daemon.spool;
+import org.pbshook.serverlog.DailyLogs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -47,7 +48,7 @@ public final class AccountingFeed {
     private static final Duration LOOK = Duration.ofMillis(250);
     private static final Logger LOG = LoggerFactory.getLogger(AccountingFeed.class);
 
-    private final Path logs;
+    private final DailyLogs logs;
     private final Path directory;
     private final VersionedJsonFile<AccountingPosition> file;
     /** The position after the last whole turn, in case the file is damaged. */
@@ -74,7 +75,7 @@ public final class AccountingFeed {
      * @param needed whether hooks want job ends that the server cannot report; empty while that is not known
      */
     AccountingFeed(Path logs, Path directory, Supplier<Optional<Boolean>> needed, Confirmer confirmer) {
-        this.logs = logs;
+        this.logs = new DailyLogs(logs);
         this.directory = directory;
         this.needed = needed;
         this.confirmer = confirmer;
@@ -113,7 +114,7 @@ public final class AccountingFeed {
     void follow() throws IOException {
         Optional<Boolean> wanted = needed.get();
         if (wanted.equals(Optional.of(true))) {
-            for (Map.Entry<String, Path> log : days().tailMap(position().from()).entrySet()) {
+            for (Map.Entry<String, Path> log : logs.byDay().tailMap(position().from()).entrySet()) {
                 long size = Files.size(log.getValue());
                 if (finished.getOrDefault(log.getValue(), -1L) != size) {
                     boolean atEnd = read(log.getKey(), log.getValue());
@@ -129,7 +130,7 @@ public final class AccountingFeed {
             position = null;
             discard(copy);
             discard(file);
-            LOG.info("job ends are no longer taken from {}", logs);
+            LOG.info("job ends are no longer taken from {}", logs.directory());
         }
     }
 
@@ -156,12 +157,12 @@ public final class AccountingFeed {
     /** As with a native hook, jobs that ended before it was there are not its business. */
     private AccountingPosition begin() throws IOException {
         SortedMap<String, Long> offsets = new TreeMap<>();
-        for (Map.Entry<String, Path> log : days().entrySet()) {
+        for (Map.Entry<String, Path> log : logs.byDay().entrySet()) {
             offsets.put(
                     log.getKey(),
                     log.getValue().endsWith(log.getKey()) ? Files.size(log.getValue()) : AccountingPosition.ARCHIVED);
         }
-        LOG.info("this PBS has no jobobit event, so job ends are taken from {}", logs);
+        LOG.info("this PBS has no jobobit event, so job ends are taken from {}", logs.directory());
         return AccountingPosition.of("", offsets).trimmed();
     }
 
@@ -181,7 +182,7 @@ public final class AccountingFeed {
 
     private boolean fits(AccountingPosition stored) throws IOException {
         for (Map.Entry<String, Long> day : stored.offsets().entrySet()) {
-            Path log = logs.resolve(day.getKey());
+            Path log = logs.directory().resolve(day.getKey());
             if (day.getValue() > 0 && Files.exists(log) && !SpoolSegments.isBetweenLines(log, day.getValue())) {
                 return false;
             }
@@ -194,7 +195,7 @@ public final class AccountingFeed {
         FileTime made =
                 Files.readAttributes(directory, BasicFileAttributes.class).creationTime();
         AccountingPosition found = AccountingPosition.of("", new TreeMap<>());
-        for (Map.Entry<String, Path> log : days().reversed().entrySet()) {
+        for (Map.Entry<String, Path> log : logs.byDay().reversed().entrySet()) {
             boolean recent = Files.getLastModifiedTime(log.getValue()).compareTo(made) >= 0;
             if (!recent && spooled.isEmpty() && !found.from().isEmpty()) {
                 break;
@@ -300,18 +301,6 @@ public final class AccountingFeed {
                 SafeText.oneLine(record.id()),
                 kept,
                 reason);
-    }
-
-    /** A day's log may have been gzipped meanwhile. While both are there, the plain one is the whole one. */
-    private SortedMap<String, Path> days() throws IOException {
-        SortedMap<String, Path> days = new TreeMap<>();
-        try (Stream<Path> files = Files.list(logs)) {
-            files.filter(log -> log.getFileName().toString().matches("[0-9]{8}(\\.gz)?"))
-                    .sorted()
-                    .forEach(
-                            log -> days.putIfAbsent(log.getFileName().toString().substring(0, 8), log));
-        }
-        return days;
     }
 
     private void save(AccountingPosition moved) throws IOException {

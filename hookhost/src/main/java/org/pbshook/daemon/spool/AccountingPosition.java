@@ -1,4 +1,5 @@
 package org.pbshook.daemon.spool;
+import org.pbshook.serverlog.DailyLogs;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -48,7 +49,7 @@ record AccountingPosition(int version, String from, SortedMap<String, Long> offs
                 && offsets != null
                 && appending != null
                 && (from.isEmpty() || offsets.containsKey(from))
-                && offsets.keySet().stream().allMatch(day -> day.matches("[0-9]{8}"))
+                && offsets.keySet().stream().allMatch(DailyLogs::isDay)
                 && offsets.values().stream().allMatch(offset -> offset != null && offset >= ARCHIVED);
     }
 }

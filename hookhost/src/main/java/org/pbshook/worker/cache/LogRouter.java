@@ -1,4 +1,7 @@
 package org.pbshook.worker.cache;
+import org.pbshook.files.FileStamp;
+import java.util.Optional;
+import org.pbshook.serverlog.LoggedRequest;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -10,11 +13,9 @@ import org.pbshook.serverlog.LogTail;
 
 /** Tells each shelf what a line of the server's log means for it. */
 final class LogRouter implements LogTail.Listener {
-    private static final Pattern REQUEST = Pattern.compile("Type ([0-9]+) request received from (.*), sock=.*");
-
     private final ClusterCache cache;
     private final List<Path> witnesses;
-    private List<String> witnessed;
+    private List<Optional<FileStamp>> witnessed;
     private long requestsLogged;
 
     /** @param home {@code PBS_HOME} */
@@ -47,7 +48,7 @@ final class LogRouter implements LogTail.Listener {
                 cache.noteActivity();
                 cache.vnodes.hear(() -> cache.vnodes.logged(name, message));
             }
-            case "Req" -> request(message);
+            case "Req" -> LoggedRequest.parse(message).ifPresent(this::request);
             case "Que", "Resv" -> changed(cache.queues, message);
             case "Resc" -> reloadIfWitnessed();
             case "Svr" -> {
@@ -84,20 +85,19 @@ final class LogRouter implements LogTail.Listener {
     }
 
     /** These requests change something that no further line names. */
-    private void request(String message) {
-        Matcher request = REQUEST.matcher(message);
+    private void request(LoggedRequest request) {
         JobCache jobs = cache.jobs;
-        switch (request.matches() ? request.group(1) : "") {
+        switch (request.type()) {
             // After a Manager request, log_events may be what no longer lets the server say so.
             case "9" -> cache.doubtLogging();
             // qmove
-            case "12" -> jobs.hear(() -> jobs.moveAsked(Accounts.userOf(request.group(2))));
+            case "12" -> jobs.hear(() -> jobs.moveAsked(request.requestor().user()));
             // qrerun of an array requeues its ended subjobs.
             case "14" -> jobs.hear(() -> jobs.suspectWhere(JobStates::isExpired));
             // Another server tells of a job that was moved there.
             case "22" -> jobs.hear(() -> jobs.suspectWhere(JobStates::isElsewhere));
             // qorder
-            case "50" -> jobs.hear(() -> jobs.reordered(Accounts.userOf(request.group(2))));
+            case "50" -> jobs.hear(() -> jobs.reordered(request.requestor().user()));
             // pbs_release_nodes
             case "90" ->
                 jobs.hear(() -> jobs.suspectWhere(job -> JobStates.isRunning(job)
@@ -110,7 +110,7 @@ final class LogRouter implements LogTail.Listener {
 
     /** A restart or a new resource changes everything. Users can forge its line, but cannot change the server's files. */
     private void reloadIfWitnessed() {
-        List<String> now = stamps();
+        List<Optional<FileStamp>> now = stamps();
         if (now.equals(witnessed)) {
             cache.suspectAll();
         } else {
@@ -119,9 +119,9 @@ final class LogRouter implements LogTail.Listener {
         }
     }
 
-    private List<String> stamps() {
+    private List<Optional<FileStamp>> stamps() {
         return witnesses.stream()
-                .map(file -> file.toFile().lastModified() + " " + file.toFile().length())
+                .map(FileStamp::of)
                 .toList();
     }
 }
