@@ -26,13 +26,13 @@ import org.yaml.snakeyaml.LoaderOptions;
 
 /** Checks configuration files, so that a broken one never reaches its hook. */
 public final class ConfigLoader {
-    public static final YAMLFactory YAML = YAMLFactory.builder()
+    static final YAMLFactory YAML = YAMLFactory.builder()
             .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
             .loaderOptions(upToTheBound())
             .build();
 
     /** Takes and writes what Python's json module does. */
-    public static final JsonFactory JSON = JsonFactory.builder()
+    static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
             .build();
@@ -48,17 +48,25 @@ public final class ConfigLoader {
         return options;
     }
 
-    /** The content as JSON, if it has a form that can be given so. A {@code .CF} file may hold anything. */
+    /** The content as JSON, unless the file has no such form. A {@code .CF} file may hold anything. */
     static Optional<String> toJson(HookFiles.File file) throws Problem.Found {
-        String ending = HookFiles.ending(file.path());
-        try {
-            return switch (ending) {
-                case "json", "CF" -> convert(JSON, file);
-                case "yaml", "yml" -> convert(YAML, file);
-                default -> Optional.empty();
-            };
+        Optional<JsonFactory> format = formatOf(file);
+        if (format.isEmpty()) {
+            return Optional.empty();
+        }
+        try (JsonParser parser = format.get().createParser(file.bytes())) {
+            ConfigDocument document = new ConfigDocument(parser);
+            Optional<String> json = document.json();
+            boolean hasMore = false;
+            while (parser.nextToken() != null) {
+                hasMore = true;
+            }
+            if (format.get() == JSON && (hasMore || document.isEmpty())) {
+                throw new JsonParseException(parser, hasMore ? "more than one JSON value" : "the file is empty");
+            }
+            return hasMore ? Optional.empty() : json;
         } catch (IOException e) {
-            if (ending.equals("CF")) {
+            if (HookFiles.ending(file.path()).equals("CF")) {
                 return Optional.empty();
             }
             throw malformed(file, e);
@@ -67,22 +75,27 @@ public final class ConfigLoader {
 
     /** Reads a JSON or YAML file, and names the line and the key of whatever the reader finds invalid. */
     public static <T> T read(HookFiles.File file, Function<Setting, T> reader) throws Problem.Found {
-        JsonFactory format = switch (HookFiles.ending(file.path())) {
-            case "json", "CF" -> JSON;
-            case "yaml", "yml" -> YAML;
-            default -> throw new Problem.Found(file.path(), 0, "this configuration must be in a .yaml or .json file");
-        };
+        JsonFactory format = formatOf(file)
+                .orElseThrow(() -> new Problem.Found(file.path(), 0, "this configuration must be in a .yaml or .json file"));
         try (JsonParser parser = format.createParser(file.bytes())) {
-            Setting settings = SettingsParser.read(parser);
+            Setting settings = new ConfigDocument(parser).settings();
             if (parser.nextToken() != null) {
                 throw new JsonParseException(parser, "more than one document");
             }
             return reader.apply(settings);
         } catch (Setting.Invalid e) {
-            throw new Problem.Found(file.path(), e.line(), e.getMessage());
+            throw new Problem.Found(file.path(), e.line(), String.valueOf(e.getMessage()));
         } catch (IOException e) {
             throw malformed(file, e);
         }
+    }
+
+    private static Optional<JsonFactory> formatOf(HookFiles.File file) {
+        return switch (HookFiles.ending(file.path())) {
+            case "json", "CF" -> Optional.of(JSON);
+            case "yaml", "yml" -> Optional.of(YAML);
+            default -> Optional.empty();
+        };
     }
 
     /**
@@ -103,7 +116,7 @@ public final class ConfigLoader {
                 .orElseThrow(() ->
                         new IllegalArgumentException("expected one of %s, or a shape such as \"{limit: count}\""
                                 .formatted(all.stream()
-                                        .map(schema -> schema.name())
+                                        .map(PolicySchema::name)
                                         .toList())))::check;
     }
 
@@ -118,7 +131,7 @@ public final class ConfigLoader {
             requireContent(file.get());
             return read(
                     file.get(),
-                    settings -> new Loaded(settings, Optional.of(SettingsParser.json(settings.checked(check)))));
+                    settings -> new Loaded(settings, Optional.of(ConfigDocument.toJson(settings.checked(check)))));
         }
         try {
             check.accept(Setting.NONE);
@@ -143,47 +156,6 @@ public final class ConfigLoader {
             return new Problem.Found(
                     file.path(), bad.getLocation().getLineNr(), cause.strip().replaceAll("\\s+", " "));
         }
-        return new Problem.Found(file.path(), 0, e.getMessage());
-    }
-
-    private static Optional<String> convert(JsonFactory format, HookFiles.File file) throws IOException {
-        StringWriter json = new StringWriter();
-        boolean exact = true;
-        int documents = 0;
-        try (JsonParser parser = format.createParser(file.bytes());
-                JsonGenerator generator = JSON.createGenerator(json)) {
-            while (parser.nextToken() != null) {
-                // The parser gives a YAML alias as its name, not as what it stands for.
-                exact &= !(parser instanceof YAMLParser yaml && yaml.isCurrentAlias());
-                copy(parser, generator);
-                documents += parser.getParsingContext().inRoot() ? 1 : 0;
-            }
-            if (format == JSON && documents != 1) {
-                throw new JsonParseException(parser, documents == 0 ? "the file is empty" : "more than one JSON value");
-            }
-        }
-        return exact && documents <= 1 ? Optional.of(documents == 0 ? "null" : json.toString()) : Optional.empty();
-    }
-
-    /** Jackson does not know YAML's spellings of the numbers that are not finite. */
-    private static void copy(JsonParser parser, JsonGenerator generator) throws IOException {
-        if (parser instanceof YAMLParser yaml && yaml.currentToken().isScalarValue() && isUnquoted(yaml)) {
-            if (yaml.getText().matches("\\.(?:nan|NaN|NAN)")) {
-                generator.writeNumber(Double.NaN);
-                return;
-            }
-            if (yaml.getText().matches("[-+]?\\.(?:inf|Inf|INF)")) {
-                generator.writeNumber(
-                        yaml.getText().startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY);
-                return;
-            }
-        }
-        generator.copyCurrentEvent(parser);
-    }
-
-    private static boolean isUnquoted(YAMLParser yaml) throws IOException {
-        long length = yaml.currentLocation().getCharOffset()
-                - yaml.currentTokenLocation().getCharOffset();
-        return length == yaml.getTextLength();
+        return new Problem.Found(file.path(), 0, String.valueOf(e.getMessage()));
     }
 }

@@ -1,5 +1,7 @@
 package org.pbshook.hookdir;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonParser;
 import java.io.IOException;
 import java.util.List;
@@ -31,7 +33,7 @@ final class ConfigShape {
     static Consumer<Setting> parse(String text) {
         // YAML would stop at the question mark.
         try (JsonParser parser = ConfigLoader.YAML.createParser(text.replaceAll("\\w+\\?", "'$0'"))) {
-            return of(SettingsParser.read(parser));
+            return of(new ConfigDocument(parser).settings());
         } catch (IOException _) {
             throw new IllegalArgumentException("expected a shape such as \"{limit: count}\"");
         }
@@ -40,7 +42,7 @@ final class ConfigShape {
     private static Consumer<Setting> of(Setting shape) {
         return switch (shape.value()) {
             case Setting.Value.Scalar _ ->
-                KINDS.get(shape.matching(String.join("|", KINDS.keySet()), "one of " + KINDS.keySet()));
+                requireNonNull(KINDS.get(shape.matching(String.join("|", KINDS.keySet()), "one of " + KINDS.keySet())));
             case Setting.Value.Items(List<Setting> items) -> {
                 if (items.size() != 1) {
                     throw shape.invalid("expected the shape of one item, such as [name]");
@@ -53,8 +55,9 @@ final class ConfigShape {
     }
 
     private static Consumer<Setting> table(Map<String, Setting> entries) {
-        if (entries.keySet().equals(Set.of(ANY_KEY))) {
-            Consumer<Setting> entry = of(entries.get(ANY_KEY));
+        Setting anyEntry = entries.get(ANY_KEY);
+        if (anyEntry != null && entries.size() == 1) {
+            Consumer<Setting> entry = of(anyEntry);
             return table -> table.entries().values().forEach(entry);
         }
         String[] keys =

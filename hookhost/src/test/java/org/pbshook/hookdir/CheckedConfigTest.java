@@ -105,6 +105,21 @@ class CheckedConfigTest {
                 .allMatch(result -> result.status() == CaseResult.Status.PASSED);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            h.yaml | a: [1, 0x10, 1.50, true, ~, '', '.inf', 1:30:00] | {"a":[1,16,1.5,true,null,"",".inf","1:30:00"]}
+            h.yaml | a: !!binary aGk=                                 | {"a":"aGk="}
+            h.yaml | a: &x 1\\nb: *x                                  |
+            h.yaml | a: 1\\n---\\nb: 2                                |
+            h.yaml | \\n                                              | null
+            h.json | {"a": 1, "b": 123456789012345678901, "a": {}}    | {"a":{},"b":123456789012345678901}
+            h.CF   | a = 1                                            |
+            """)
+    void withoutACheckTheHookGetsTheFormatsOwnValuesOrNone(String file, String content, String json) throws Exception {
+        assertThat(ConfigLoader.toJson(new HookFiles.File(Path.of(file), content.replace("\\n", "\n"))))
+                .isEqualTo(Optional.ofNullable(json));
+    }
+
     private Hook hook() throws IOException {
         return HookDirectory.read(directory, Library.NONE, _ -> Optional.empty())
                 .hooks()
