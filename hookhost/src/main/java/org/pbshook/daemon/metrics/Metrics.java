@@ -1,8 +1,18 @@
 package org.pbshook.daemon.metrics;
+import org.pbshook.daemon.report.RunTimes;
+import java.util.HashMap;
+import org.pbshook.daemon.report.RunStatistics;
+import java.util.Map;
 
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.Histogram;
+import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
+import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
+import io.prometheus.metrics.model.snapshots.Labels;
+import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.prometheus.metrics.model.snapshots.Unit;
 import java.util.HashSet;
 import java.util.List;
@@ -14,62 +24,49 @@ import org.pbshook.hook.Hook;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Verdict;
 
-/** Counts decisions as they are made. No label holds anything that a user wrote. */
+/** Presents the daemon's {@link RunStatistics} to Prometheus at each scrape. No label holds anything that a user wrote. */
 public final class Metrics {
-    private static final double[] SECONDS = {
-        0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30
-    };
-
     private final PrometheusRegistry registry = new PrometheusRegistry();
-    private final Counter events =
-            counter("pbshook_events_total", "Events, by their chain's verdict.", "event", "verdict");
-    private final Counter runs = counter(
-            "pbshook_hook_runs_total", "Runs of each hook, by its own verdict.", "hook", "event", "mode", "verdict");
-    private final Counter errors =
-            counter("pbshook_hook_errors_total", "Runs that failed, by cause.", "hook", "mode", "cause");
-    private final Histogram times = Histogram.builder()
-            .name("pbshook_hook_duration_seconds")
-            .help("How long each hook takes.")
-            .unit(Unit.SECONDS)
-            .labelNames("hook", "event")
-            .classicOnly()
-            .classicUpperBounds(SECONDS)
-            .withoutExemplars()
-            .register(registry);
+    private final RunStatistics statistics;
 
-    /** Adds what is read from the daemon at each scrape. */
-    public Metrics(DaemonReadings readings) {
+    public Metrics(DaemonReadings readings, RunStatistics statistics) {
+        this.statistics = statistics;
         registry.register(new Gauges(readings));
+        registry.register((MultiCollector) this::collect);
+    }
+
+    /** With statistics of its own, which {@link #count} and {@link #keepOnly} fill. */
+    public Metrics(DaemonReadings readings) {
+        this(readings, new RunStatistics());
     }
 
     public void count(Decision decision) {
-        String event = decision.event().type().toString();
-        if (!decision.isVoid()) {
-            events.labelValues(event, DecisionSummary.of(decision).toString()).inc();
-        }
-        for (Decision.Step step : decision.steps()) {
-            String mode = mode(step.audited());
-            runs.labelValues(step.hook(), event, mode, DecisionSummary.of(step).toString())
-                    .inc();
-            times.labelValues(step.hook(), event)
-                    .observe(Unit.nanosToSeconds(step.time().toNanos()));
-            if (step.outcome().verdict() instanceof Verdict.Failed failed) {
-                errors.labelValues(step.hook(), mode, label(failed.cause())).inc();
-            }
-        }
+        statistics.add(decision);
     }
 
-    /** Starts these hooks' series at zero, since Prometheus sees no increase in a series' first value, and ends others'. */
     public void keepOnly(List<Hook> hooks) {
-        Set<String> names = new HashSet<>();
-        for (Hook hook : hooks) {
-            names.add(hook.name());
+        statistics.keepOnly(hooks);
+    }
+
+    PrometheusRegistry registry() {
+        return registry;
+    }
+
+    private MetricSnapshots collect() {
+        Counter events = counter("pbshook_events_total", "Events, by their chain's verdict.", "event", "verdict");
+        Counter runs = counter(
+                "pbshook_hook_runs_total", "Runs of each hook, by its own verdict.", "hook", "event", "mode", "verdict");
+        Counter errors = counter("pbshook_hook_errors_total", "Runs that failed, by cause.", "hook", "mode", "cause");
+        Map<Labels, RunTimes> times = new HashMap<>();
+
+        // Each hook's series start at zero, because Prometheus sees no increase in a series' first value.
+        for (Hook hook : statistics.hooks()) {
             String mode = mode(hook.header().audit());
             for (Verdict.Cause cause : Verdict.Cause.values()) {
                 errors.initLabelValues(hook.name(), mode, label(cause));
             }
             for (EventType event : hook.header().events()) {
-                times.initLabelValues(hook.name(), event.toString());
+                times.put(Labels.of("hook", hook.name(), "event", event.toString()), new RunTimes());
                 for (DecisionSummary verdict : DecisionSummary.values()) {
                     runs.initLabelValues(hook.name(), event.toString(), mode, verdict.toString());
                     if (verdict != DecisionSummary.FAILED) {
@@ -78,22 +75,33 @@ public final class Metrics {
                 }
             }
         }
-        runs.removeIf(labels -> !names.contains(labels.getFirst()));
-        errors.removeIf(labels -> !names.contains(labels.getFirst()));
-        times.removeIf(labels -> !names.contains(labels.getFirst()));
+        statistics.events().forEach((kind, count) ->
+                events.labelValues(kind.event().toString(), kind.verdict().toString()).inc(count));
+        statistics.runs().forEach((kind, total) -> {
+            String event = kind.event().toString();
+            String mode = mode(kind.audited());
+            runs.labelValues(kind.hook(), event, mode, kind.verdict().toString()).inc(total.count());
+            kind.failure().ifPresent(cause -> errors.labelValues(kind.hook(), mode, label(cause)).inc(total.count()));
+            times.merge(Labels.of("hook", kind.hook(), "event", event), total, RunTimes::plus);
+        });
+        return MetricSnapshots.of(events.collect(), runs.collect(), errors.collect(), histogram(times));
     }
 
-    PrometheusRegistry registry() {
-        return registry;
+    private static HistogramSnapshot histogram(Map<Labels, RunTimes> times) {
+        HistogramSnapshot.Builder histogram = HistogramSnapshot.builder()
+                .name("pbshook_hook_duration_seconds")
+                .help("How long each hook takes.")
+                .unit(Unit.SECONDS);
+        times.forEach((labels, total) -> histogram.dataPoint(HistogramDataPointSnapshot.builder()
+                .labels(labels)
+                .classicHistogramBuckets(ClassicHistogramBuckets.of(RunTimes.BUCKET_SECONDS, total.bucketCounts()))
+                .sum(total.totalSeconds())
+                .build()));
+        return histogram.build();
     }
 
-    private Counter counter(String name, String help, String... labels) {
-        return Counter.builder()
-                .name(name)
-                .help(help)
-                .labelNames(labels)
-                .withoutExemplars()
-                .register(registry);
+    private static Counter counter(String name, String help, String... labels) {
+        return Counter.builder().name(name).help(help).labelNames(labels).withoutExemplars().build();
     }
 
     private static String mode(boolean audit) {

@@ -1,4 +1,5 @@
 package org.pbshook.daemon.report;
+import org.pbshook.model.Deadline;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -34,13 +35,13 @@ public final class DecisionPublisher implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofMillis(100);
     private static final Duration LOG_EVENTS_AGE = Duration.ofSeconds(10);
 
-    private final Map<String, HookStatistics> tallies = new ConcurrentHashMap<>();
-    private final BatchQueue<Decision> unlogged = new BatchQueue<>("journal", INTERVAL, DecisionPublisher::log);
+    private final RunStatistics statistics = new RunStatistics();
+    private final BatchQueue<Decision> unlogged = new BatchQueue<>("hook log", INTERVAL, DecisionPublisher::log);
     private final List<Subscriber> readers = new CopyOnWriteArrayList<>();
     private final ServerLog serverLog;
     private final Cluster cluster;
     private int logEvents = 511;
-    private long logEventsRead = System.nanoTime() - LOG_EVENTS_AGE.toNanos();
+    private Deadline logEventsExpiry = Deadline.after(Duration.ZERO);
 
     /** Is told of each decision while the server may still be waiting, and so must not wait itself. */
     public interface Subscriber {
@@ -81,10 +82,9 @@ public final class DecisionPublisher implements AutoCloseable {
 
     /** For an event that the server waits for, this must come before the answer. */
     public void record(Decision decision) {
+        statistics.add(decision);
         boolean quiet = true;
         for (Decision.Step step : decision.steps()) {
-            tallies.computeIfAbsent(step.hook(), _ -> new HookStatistics())
-                    .add(decision.event().type(), step);
             quiet &= step.outcome().verdict() instanceof Verdict.Accepted
                     && step.outcome().log().isEmpty()
                     && step.outcome().output().isEmpty();
@@ -108,25 +108,25 @@ public final class DecisionPublisher implements AutoCloseable {
 
     /** Drops the counts of hooks that are gone. */
     public void keepOnly(List<Hook> hooks) {
-        tallies.keySet().retainAll(hooks.stream().map(Hook::name).toList());
+        statistics.keepOnly(hooks);
         readers.forEach(reader -> reader.keepOnly(hooks));
     }
 
     public List<DaemonStatus.Hook> report(HookSet hooks) {
         return hooks.hooks().stream()
-                .map(hook -> tally(hook).report(hook, hooks.library()))
+                .map(hook -> statistics.of(hook).report(hook, hooks.library()))
                 .toList();
     }
 
     /** The hooks that fail on most events. */
     public List<Problem> problems(HookSet hooks) {
         return hooks.hooks().stream()
-                .flatMap(hook -> tally(hook).problems(hook, hooks.library()).stream())
+                .flatMap(hook -> statistics.of(hook).problems(hook, hooks.library()).stream())
                 .toList();
     }
 
-    private HookStatistics tally(Hook hook) {
-        return tallies.getOrDefault(hook.name(), new HookStatistics());
+    public RunStatistics statistics() {
+        return statistics;
     }
 
     @Override
@@ -145,8 +145,8 @@ public final class DecisionPublisher implements AutoCloseable {
     }
 
     private int logEvents() {
-        if (System.nanoTime() - logEventsRead >= LOG_EVENTS_AGE.toNanos()) {
-            logEventsRead = System.nanoTime();
+        if (logEventsExpiry.hasPassed()) {
+            logEventsExpiry = Deadline.after(LOG_EVENTS_AGE);
             try {
                 cluster.find(ObjectKind.SERVER, "")
                         .flatMap(server -> server.get("log_events"))

@@ -1,4 +1,7 @@
 package org.pbshook.daemon.report;
+import java.util.Optional;
+import org.pbshook.chain.DecisionSummary;
+import java.util.HashMap;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -18,9 +21,8 @@ import org.pbshook.script.Library;
 final class HookStatistics {
     private final long[] recentNanos = new long[1024];
     private final Map<EventType, RecentRuns> recent = new EnumMap<>(EventType.class);
+    private final Map<RunStatistics.RunKind, RunTimes> totals = new HashMap<>();
     private long runs;
-    private long rejected;
-    private long failed;
     private String digest = "";
     private long library;
     private String lastFailure = "";
@@ -33,19 +35,15 @@ final class HookStatistics {
             recent.clear();
         }
         recentNanos[(int) (runs++ % recentNanos.length)] = step.time().toNanos();
-        Verdict verdict = step.outcome().verdict();
-        recent.computeIfAbsent(event, _ -> new RecentRuns()).add(verdict instanceof Verdict.Failed);
-        switch (verdict) {
-            case Verdict.Accepted _ -> {
-                // Only a run.
-            }
-            case Verdict.Rejected _ -> rejected++;
-            case Verdict.Failed failure -> {
-                failed++;
-                lastFailure = failure.detail();
-                lastFailureTime = Instant.now().truncatedTo(ChronoUnit.SECONDS);
-            }
+        Optional<Verdict.Cause> failure = Optional.empty();
+        if (step.outcome().verdict() instanceof Verdict.Failed failed) {
+            failure = Optional.of(failed.cause());
+            lastFailure = failed.detail();
+            lastFailureTime = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         }
+        recent.computeIfAbsent(event, _ -> new RecentRuns()).add(failure.isPresent());
+        var kind = new RunStatistics.RunKind(step.hook(), event, step.audited(), DecisionSummary.of(step), failure);
+        totals.computeIfAbsent(kind, _ -> new RunTimes()).add(step.time());
     }
 
     synchronized DaemonStatus.Hook report(Hook hook, Library modules) {
@@ -60,8 +58,8 @@ final class HookStatistics {
                 hook.header().enabled(),
                 hook.header().audit() ? "audit" : "enforce",
                 runs,
-                rejected,
-                failed,
+                count(DecisionSummary.REJECTED),
+                count(DecisionSummary.FAILED),
                 milliseconds(times, 0.5),
                 milliseconds(times, 0.99),
                 lately ? lastFailure : "",
@@ -83,6 +81,17 @@ final class HookStatistics {
                                         event.getKey(),
                                         hook.name())))
                 .toList();
+    }
+
+    synchronized void copyTotalsTo(Map<RunStatistics.RunKind, RunTimes> target) {
+        totals.forEach((kind, times) -> target.put(kind, times.plus(new RunTimes())));
+    }
+
+    private long count(DecisionSummary verdict) {
+        return totals.entrySet().stream()
+                .filter(total -> total.getKey().verdict() == verdict)
+                .mapToLong(total -> total.getValue().count())
+                .sum();
     }
 
     private boolean isVersion(String itsDigest, long itsLibrary) {

@@ -1,4 +1,5 @@
 package org.pbshook.daemon.metrics;
+import org.pbshook.daemon.report.RunStatistics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -57,9 +58,10 @@ class MetricsTest {
         DaemonStatus status = Json.MAPPER.readValue("""
                 {"forwarder": "switched off", "backlog": 4, "worker_restarts": 2, "problems": [],
                  "hooks": [{"name": "a", "enabled": true, "events": ["queuejob"]}]}""", DaemonStatus.class);
-        Metrics metrics = new Metrics(new DaemonReadings(() -> status, this::pending, () -> 3L));
-        metrics.keepOnly(List.of(Hooks.with("a", "event=queuejob mode=audit"), Hooks.with("b\"", "event=queuejob")));
-        metrics.count(Decisions.of(
+        RunStatistics statistics = new RunStatistics();
+        Metrics metrics = new Metrics(new DaemonReadings(() -> status, this::pending, () -> 3L), statistics);
+        statistics.keepOnly(List.of(Hooks.with("a", "event=queuejob mode=audit"), Hooks.with("b\"", "event=queuejob")));
+        statistics.add(Decisions.of(
                 Decisions.event(EventType.QUEUEJOB, "alice", ""),
                 step("a", new Verdict.Failed(Verdict.Cause.ALARM, ""), true),
                 step("b\"", new Verdict.Rejected("no"), false)));
@@ -81,6 +83,9 @@ class MetricsTest {
                             "pbshook_hook_errors_total{cause=\"crash\",hook=\"b\\\"\",mode=\"enforce\"} 0.0",
                             "pbshook_hook_duration_seconds_bucket{event=\"queuejob\",hook=\"a\",le=\"0.001\"} 0",
                             "pbshook_hook_duration_seconds_bucket{event=\"queuejob\",hook=\"a\",le=\"0.0025\"} 1",
+                            "pbshook_hook_duration_seconds_bucket{event=\"queuejob\",hook=\"a\",le=\"+Inf\"} 1",
+                            "pbshook_hook_duration_seconds_count{event=\"queuejob\",hook=\"a\"} 1",
+                            "pbshook_hook_duration_seconds_sum{event=\"queuejob\",hook=\"a\"} 0.002",
                             "pbshook_serving 0.0",
                             "pbshook_healthy 0.0",
                             "pbshook_backlog_events 4.0",
@@ -97,7 +102,7 @@ class MetricsTest {
             }
 
             ledgerBroken = true;
-            metrics.keepOnly(List.of());
+            statistics.keepOnly(List.of());
             assertThat(scrape(port))
                     .contains("pbshook_scrape_errors 1.0", "pbshook_backlog_events 4.0")
                     .doesNotContain("hook=\"a\"");
