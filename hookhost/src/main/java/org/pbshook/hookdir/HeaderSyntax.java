@@ -73,18 +73,18 @@ public final class HeaderSyntax {
                 throw new Problem.Found(file, given.get(name).line(), name + " is only for event=periodic");
             }
         }
-        Map.of("order", "1", "alarm", "30", "freq", "120", "enabled", "true", "on_error", "reject", "mode", "enforce")
-                .forEach((name, value) -> given.putIfAbsent(name, new Setting(file, 0, name, value)));
-        Setting enabled = given.get("enabled");
+        BiFunction<String, String, Setting> orDefault =
+                (name, value) -> given.getOrDefault(name, new Setting(file, 0, name, value));
+        Setting enabled = orDefault.apply("enabled", "true");
         return new Header(
                 events,
-                given.get("order").number(Integer.MIN_VALUE),
-                Duration.ofSeconds(given.get("alarm").number(1)),
-                given.get("freq").number(1),
+                orDefault.apply("order", "1").number(Integer.MIN_VALUE),
+                Duration.ofSeconds(orDefault.apply("alarm", "30").number(1)),
+                orDefault.apply("freq", "120").number(1),
                 StateCodes.bool(enabled.value()).orElseThrow(() -> enabled.invalid("true or false")),
-                given.get("on_error").isFirstOf("reject", "accept"),
+                orDefault.apply("on_error", "reject").isFirstOf("reject", "accept"),
                 given.containsKey("guard") ? guarded(given.get("guard"), events) : Set.of(),
-                given.get("mode").isFirstOf("audit", "enforce"),
+                orDefault.apply("mode", "enforce").isFirstOf("audit", "enforce"),
                 given.containsKey("wake") ? wake(given.get("wake")) : Set.of(),
                 given.containsKey("config") ? config(given.get("config")) : "");
     }
@@ -94,16 +94,24 @@ public final class HeaderSyntax {
         String[] lines = source.split("(?<=\n)");
         boolean placed = false;
         for (int i = 0; i < Math.min(lines.length, FIRST_LINES); i++) {
-            if (LINE.matcher(lines[i]).lookingAt()) {
-                String others = lines[i].replaceFirst("\\s*\\benabled\\s*=\\s*\\S+", "");
-                String setting = placed ? "" : " enabled=" + enabled;
-                lines[i] = others.stripTrailing()
-                        + setting
-                        + lines[i].substring(lines[i].stripTrailing().length());
+            Matcher start = LINE.matcher(lines[i]);
+            if (start.lookingAt()) {
+                lines[i] = replaceEnabled(lines[i], start.end(), placed ? "" : " enabled=" + enabled);
                 placed = true;
             }
         }
         return String.join("", lines);
+    }
+
+    /** Removes a line's {@code enabled}, and puts the replacement after its other settings, before any comment. */
+    private static String replaceEnabled(String line, int start, String replacement) {
+        String others = "";
+        int end = start;
+        for (Matcher next = SETTING.matcher(line); next.region(end, line.length()).lookingAt(); end = next.end()) {
+            others += next.group(1).equalsIgnoreCase("enabled") ? "" : next.group();
+        }
+        // A header line is not recognised if its settings start with a comma.
+        return line.substring(0, start) + others.replaceFirst("^\\s*,[\\s,]*", " ") + replacement + line.substring(end);
     }
 
     /** Whether a source's header leaves its hook enabled, whatever else may be wrong with it. */
@@ -150,7 +158,7 @@ public final class HeaderSyntax {
         for (int i = 0; i < lines.size(); i++) {
             Matcher start = LINE.matcher(lines.get(i));
             String rest = start.lookingAt() ? lines.get(i).substring(start.end()) : "";
-            while (!rest.matches("[\\s,]*(?:(?:#|//).*)?")) {
+            while (!rest.matches("(?s)[\\s,]*(?:(?:#|//).*)?")) {
                 Matcher next = SETTING.matcher(rest);
                 if (!next.lookingAt()) {
                     throw new Problem.Found(

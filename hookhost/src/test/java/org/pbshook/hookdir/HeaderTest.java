@@ -78,6 +78,30 @@ class HeaderTest {
                 .startsWith(problem);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            event=queuejob enabled=true order=3   | event=queuejob order=3 enabled=false
+            event=queuejob # was enabled=true     | event=queuejob enabled=false # was enabled=true
+            event=queuejob,enabled=true,order=3   | event=queuejob,order=3 enabled=false
+            enabled=true, event=queuejob          | event=queuejob enabled=false
+            event=queuejob Enabled='true'         | event=queuejob enabled=false
+            """)
+    void disablingAHookChangesNothingElse(String before, String after) throws Exception {
+        String source = HeaderSyntax.withEnabled("# hook: " + before + "\r\npass", false);
+
+        assertThat(source).isEqualTo("# hook: " + after + "\r\npass");
+        assertThat(HeaderSyntax.parse(FILE, source).enabled()).isFalse();
+    }
+
+    /** Sources are held one byte to a character, and a byte of this letter is also a Unicode line break. */
+    @Test
+    void aCommentInTheHeaderMayHoldAnyLetter() throws Exception {
+        String name = new String("\u00C5sa".getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
+
+        assertThat(HeaderSyntax.parse(FILE, "# hook: event=queuejob # ask " + name).events())
+                .containsExactly(EventType.QUEUEJOB);
+    }
+
     @Test
     void aGuardCoversOnlyItsEventsAndNeverARehearsal() throws Exception {
         String line = "# hook: event=queuejob,modifyjob on_error=accept guard=modifyjob";
