@@ -1,4 +1,7 @@
 package org.pbshook.decisions;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ScheduledExecutorService;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,27 +24,21 @@ public final class BatchQueue<T> implements AutoCloseable {
     private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(CAPACITY);
     private final AtomicLong dropped = new AtomicLong();
     private final AtomicLong characters = new AtomicLong();
-    private final Thread thread;
-    private volatile boolean closed;
+    private final ScheduledExecutorService executor;
+    private final Runnable flush;
 
-    /** @param round is called after each interval, and once more on closing */
-    public BatchQueue(String name, Duration interval, Consumer<BatchQueue<T>> round) {
-        thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> {
-            for (boolean last = false; !last; attempt(name, round)) {
-                LockSupport.parkNanos(closed ? 0 : interval.toNanos());
-                last = closed;
+    /** @param consumer is called after each interval, and once more on closing */
+    public BatchQueue(String name, Duration interval, Consumer<BatchQueue<T>> consumer) {
+        flush = () -> {
+            try {
+                consumer.accept(this);
+            } catch (RuntimeException | Error e) {
+                // The executor would never repeat a task that has thrown.
+                LOG.error("{} failed, and goes on with the next items", name, e);
             }
-        });
-        thread.start();
-    }
-
-    /** An exception that left the thread would end the daemon. */
-    private void attempt(String name, Consumer<BatchQueue<T>> round) {
-        try {
-            round.accept(this);
-        } catch (RuntimeException | Error e) {
-            LOG.error("{} failed, and goes on with the next items", name, e);
-        }
+        };
+        executor = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().daemon().name(name).factory());
+        executor.scheduleWithFixedDelay(flush, interval.toNanos(), interval.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** @param size roughly how many characters the item holds */
@@ -69,15 +66,17 @@ public final class BatchQueue<T> implements AutoCloseable {
 
     /** False if closing gave up waiting for the last round. */
     public boolean hasEnded() {
-        return !thread.isAlive();
+        return executor.isTerminated();
     }
 
     @Override
-    public void close() {
-        closed = true;
-        LockSupport.unpark(thread);
+    public synchronized void close() {
+        if (!executor.isShutdown()) {
+            executor.execute(flush);
+            executor.shutdown();
+        }
         try {
-            thread.join(LAST_ROUND);
+            executor.awaitTermination(LAST_ROUND.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }

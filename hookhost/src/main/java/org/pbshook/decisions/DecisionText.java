@@ -32,7 +32,7 @@ public final class DecisionText {
             String who = "    " + run.name() + (run.audit() ? " (audit, no effect)" : "") + ": ";
             List<String> did = new ArrayList<>();
             if (run.message() != null) {
-                did.add(run.verdict() + ": " + gist(run));
+                did.add(run.verdict() + ": " + gist(run.verdict(), run.message()));
             }
             run.changes().forEach(change -> did.add(change(change)));
             did.addAll(run.effects());
@@ -131,10 +131,10 @@ public final class DecisionText {
     }
 
     /** Python's traceback ends with the error, and JavaScript's begins with it. */
-    private static String gist(DecisionEntry.Run run) {
-        List<String> lines = run.message().lines().toList();
-        if (run.verdict() != DecisionSummary.FAILED || lines.isEmpty()) {
-            return run.message();
+    private static String gist(DecisionSummary verdict, String message) {
+        List<String> lines = message.lines().toList();
+        if (verdict != DecisionSummary.FAILED || lines.isEmpty()) {
+            return message;
         }
         return lines.getFirst().startsWith("Traceback") ? lines.getLast() : lines.getFirst();
     }

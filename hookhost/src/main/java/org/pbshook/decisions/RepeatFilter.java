@@ -1,4 +1,6 @@
 package org.pbshook.decisions;
+import org.pbshook.model.RecentEntries;
+import java.util.Map;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +16,7 @@ final class RepeatFilter {
     private static final Pattern FIGURES = Pattern.compile("[0-9]+");
 
     /** For each job that hooks keep from starting, a hash of the reason that was last recorded. */
-    private final SequencedMap<String, Integer> reasons = new LinkedHashMap<>();
+    private final Map<String, Integer> reasons = new RecentEntries<>(JOBS);
 
     boolean isNoise(Decision decision) {
         EventType type = decision.event().type();
@@ -48,9 +50,6 @@ final class RepeatFilter {
                                 .toList())
                 .hashCode();
         reasons.put(job, reason);
-        if (reasons.size() > JOBS) {
-            reasons.pollFirstEntry();
-        }
         return last != null && last == reason;
     }
 }

@@ -70,11 +70,11 @@ final class ChangeCheck {
      */
     Optional<Problem> libraryFault(String name, boolean used) throws FileTree.Changed {
         FileTree tree = next.tree();
-        if (!tree.has(name) || tree.get(name).fault().isPresent()) {
-            return Optional.ofNullable(tree.get(name)).flatMap(FileTree.Entry::fault);
-        }
-        if (!FileTree.isCode(name)) {
+        if (!tree.has(name)) {
             return Optional.empty();
+        }
+        if (tree.get(name).fault().isPresent() || !FileTree.isCode(name)) {
+            return tree.get(name).fault();
         }
         if (!old.tree().has(name)) {
             return used && !FileTree.isInPackage(name) ? scans.fault(tree, name, source) : Optional.empty();

@@ -1,4 +1,5 @@
 package org.pbshook.hookdir;
+import java.util.Objects;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,7 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.LongSupplier;
+import org.pbshook.model.MonotonicClock;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Problem;
 
@@ -23,7 +24,7 @@ final class DirectoryWatcher {
 
     private final Path directory;
     private final OwnershipCheck ownership;
-    private final LongSupplier clock;
+    private final MonotonicClock clock;
     private final Map<String, Seen> seen = new HashMap<>();
     private FileTree tree = FileTree.EMPTY;
     private long lookedAt;
@@ -43,8 +44,7 @@ final class DirectoryWatcher {
         boolean approved;
     }
 
-    /** @param clock in nanoseconds */
-    DirectoryWatcher(Path directory, OwnershipCheck ownership, LongSupplier clock) {
+    DirectoryWatcher(Path directory, OwnershipCheck ownership, MonotonicClock clock) {
         this.directory = directory;
         this.ownership = ownership;
         this.clock = clock;
@@ -54,12 +54,12 @@ final class DirectoryWatcher {
     FileTree look() throws IOException, Problem.Found {
         ownership.require(directory);
         writers = null;
-        lookedAt = clock.getAsLong();
+        lookedAt = clock.nanoTime();
         Set<String> names = FileTree.list(directory);
         Map<String, Map<String, Object>> fingerprints = new HashMap<>();
         seen.keySet().forEach(name -> fingerprints.put(name, Map.of()));
         names.forEach(name -> fingerprints.put(name, fingerprint(directory.resolve(name))));
-        long now = clock.getAsLong();
+        long now = clock.nanoTime();
         fingerprints.forEach((name, fingerprint) -> note(name, fingerprint, now));
         seen.values().removeIf(file -> file.fingerprint.isEmpty() && now - file.changedAt > LONG_AGO.toNanos());
         NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
@@ -74,8 +74,9 @@ final class DirectoryWatcher {
     /** For how long none of these files had been written, added or removed at the last look. */
     Duration stillFor(Collection<String> names) {
         return names.stream()
-                .filter(seen::containsKey)
-                .map(name -> Duration.ofNanos(lookedAt - seen.get(name).changedAt))
+                .map(seen::get)
+                .filter(Objects::nonNull)
+                .map(file -> Duration.ofNanos(lookedAt - file.changedAt))
                 .reduce(LONG_AGO, (one, other) -> one.compareTo(other) < 0 ? one : other);
     }
 
@@ -86,9 +87,10 @@ final class DirectoryWatcher {
 
     /** The files that have appeared within this time, stray configuration files included. */
     Collection<String> addedWithin(Duration time) {
-        return seen.keySet().stream()
-                .filter(name -> lookedAt - seen.get(name).appearedAt < time.toNanos())
-                .filter(name -> !seen.get(name).fingerprint.isEmpty())
+        return seen.entrySet().stream()
+                .filter(file -> lookedAt - file.getValue().appearedAt < time.toNanos())
+                .filter(file -> !file.getValue().fingerprint.isEmpty())
+                .map(Map.Entry::getKey)
                 .toList();
     }
 
@@ -114,7 +116,7 @@ final class DirectoryWatcher {
      * was. A refused one is checked at each look, since that can be put right without touching the file.
      */
     private FileTree.Entry entry(String name) {
-        Seen file = seen.get(name);
+        Seen file = Objects.requireNonNull(seen.get(name));
         boolean still = !looked || lookedAt - file.changedAt >= ChangeGroups.SCRIPT_WAIT.toNanos();
         if (file.entry == null || (still && !file.approved)) {
             Path path = directory.resolve(name);

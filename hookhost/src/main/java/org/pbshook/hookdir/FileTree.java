@@ -1,4 +1,5 @@
 package org.pbshook.hookdir;
+import java.util.Objects;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -145,8 +146,9 @@ record FileTree(NavigableMap<String, Entry> entries) {
         return entries.containsKey(name);
     }
 
+    /** The file must be in the tree. */
     Entry get(String name) {
-        return entries.get(name);
+        return Objects.requireNonNull(entries.get(name), name);
     }
 
     Set<String> hooks() {
@@ -194,16 +196,16 @@ record FileTree(NavigableMap<String, Entry> entries) {
     /** This tree with these files as the other has them, or without those that the other lacks. */
     FileTree with(Collection<String> names, FileTree other) {
         NavigableMap<String, Entry> changed = new TreeMap<>(entries);
-        names.forEach(name -> changed.compute(name, (_, _) -> other.get(name)));
+        names.forEach(name -> changed.compute(name, (_, _) -> other.entries.get(name)));
         return new FileTree(changed);
     }
 
     /** @param shownIn the directory to name in messages */
     HookFiles hookFiles(String hook, Path shownIn) throws Problem.Found {
-        Map<Path, String> contents = new TreeMap<>();
-        filesOf(hook)
-                .forEach(name -> contents.put(shownIn.resolve(name), get(name).kept()));
-        return HookFiles.read(List.copyOf(contents.keySet()), path -> new HookFiles.File(path, contents.get(path)));
+        return HookFiles.read(filesOf(hook).stream().map(shownIn::resolve).sorted().toList(), path -> {
+            Entry entry = get(path.getFileName().toString());
+            return new HookFiles.File(path, Objects.requireNonNull(entry.kept()));
+        });
     }
 
     private static Set<String> hooks(Set<String> names) {

@@ -1,4 +1,5 @@
 package org.pbshook.hookdir;
+import java.util.function.BiFunction;
 
 import static org.pbshook.model.SafeText.BYTE_ORDER_MARK;
 

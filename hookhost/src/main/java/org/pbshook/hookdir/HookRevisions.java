@@ -1,4 +1,6 @@
 package org.pbshook.hookdir;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.model.Stopwatch;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -39,7 +41,7 @@ public final class HookRevisions {
     private final ScanCache scans;
     private final RevisionStore store;
     /** Since when each changed file has been waiting for its group to be still. */
-    private final Map<String, Long> settling = new HashMap<>();
+    private final Map<String, Stopwatch> settling = new HashMap<>();
 
     private Revision current;
     /** Whether the files of the current revision are all in private copies. */
@@ -51,14 +53,14 @@ public final class HookRevisions {
     private List<Held> held = List.of();
     private Optional<Problem> unreadable = Optional.empty();
     private Optional<Problem> unstorable = Optional.empty();
-    private long lastRead;
-    private long lastUpkeep;
+    private Stopwatch lastRead;
+    private Stopwatch lastUpkeep;
     private boolean started;
 
-    interface Clock {
+    interface Clock extends MonotonicClock {
         Clock SYSTEM = new Clock() {
             @Override
-            public long nanos() {
+            public long nanoTime() {
                 return System.nanoTime();
             }
 
@@ -67,8 +69,6 @@ public final class HookRevisions {
                 LockSupport.parkNanos(time.toNanos());
             }
         };
-
-        long nanos();
 
         void sleep(Duration time);
     }
@@ -82,13 +82,14 @@ public final class HookRevisions {
         this.source = source;
         this.copy = copy;
         this.clock = clock;
-        watch = new DirectoryWatcher(source, ownership, clock::nanos);
+        watch = new DirectoryWatcher(source, ownership, clock);
         scans = new ScanCache(compiler);
         store = new RevisionStore(source, copy);
         RevisionStore.Loaded loaded = store.load();
         current = loaded.revision();
         whole = loaded.whole();
-        lastUpkeep = clock.nanos();
+        lastRead = clock.startStopwatch();
+        lastUpkeep = clock.startStopwatch();
     }
 
     /**
@@ -98,7 +99,7 @@ public final class HookRevisions {
      * @throws IOException only from the first call, since starting without the site's hooks would be no start
      */
     public HookSet sync() throws IOException {
-        long start = clock.nanos();
+        Stopwatch start = clock.startStopwatch();
         look();
         while (!started && (!settling.isEmpty() || unreadable.isPresent()) && !hasPassed(patience(), start)) {
             clock.sleep(START_LOOK);
@@ -115,15 +116,15 @@ public final class HookRevisions {
         return unreadable.isPresent() ? ChangeGroups.GROUP_WAIT : ChangeGroups.LONGEST_WAIT;
     }
 
-    private boolean hasPassed(Duration time, long since) {
-        return clock.nanos() - since >= time.toNanos();
+    private static boolean hasPassed(Duration time, Stopwatch since) {
+        return since.elapsed().compareTo(time) >= 0;
     }
 
     private void look() {
         try {
             takeOver(watch.look());
             unreadable = Optional.empty();
-            lastRead = clock.nanos();
+            lastRead = clock.startStopwatch();
         } catch (Problem.Found e) {
             unreadable = Optional.of(e.problem());
         } catch (IOException | UncheckedIOException e) {
@@ -138,7 +139,7 @@ public final class HookRevisions {
     private void takeOver(FileTree directory) throws FileTree.Changed {
         boolean upkeep = hasPassed(UPKEEP, lastUpkeep);
         if (upkeep) {
-            lastUpkeep = clock.nanos();
+            lastUpkeep = clock.startStopwatch();
             stored = stored && store.holds(current);
         }
         boolean writable = upkeep || unstorable.isEmpty();
@@ -185,7 +186,7 @@ public final class HookRevisions {
                 .forEach(result.held()::add);
         held = result.held();
         settling.keySet().retainAll(waiting);
-        waiting.forEach(name -> settling.putIfAbsent(name, clock.nanos()));
+        waiting.forEach(name -> settling.putIfAbsent(name, clock.startStopwatch()));
         return result.taken();
     }
 
@@ -235,7 +236,7 @@ public final class HookRevisions {
 
     private void prune() {
         try {
-            store.prune(current, clock.nanos());
+            store.prune(current, clock);
         } catch (IOException | UncheckedIOException _) {
             // What is left over does no harm, and the next upkeep tries again.
         }
@@ -252,8 +253,9 @@ public final class HookRevisions {
         held.forEach(each ->
                 hooksByCause.computeIfAbsent(each.cause(), _ -> new TreeSet<>()).addAll(each.hooks()));
         hooksByCause.forEach((cause, hooks) -> problems.add(explained(cause, hooks)));
-        List<String> restless = settling.keySet().stream()
-                .filter(name -> hasPassed(RESTLESS, settling.get(name)))
+        List<String> restless = settling.entrySet().stream()
+                .filter(file -> hasPassed(RESTLESS, file.getValue()))
+                .map(Map.Entry::getKey)
                 .sorted()
                 .toList();
         if (!restless.isEmpty()) {

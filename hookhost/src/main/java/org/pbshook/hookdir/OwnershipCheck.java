@@ -1,4 +1,5 @@
 package org.pbshook.hookdir;
+import java.util.Objects;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,8 +37,8 @@ public record OwnershipCheck(long user) {
     /** @param onTheWay in a sticky directory such as /tmp, others can add entries but cannot replace ours */
     private void check(Path path, boolean onTheWay) throws IOException, Problem.Found {
         Map<String, Object> status = Files.readAttributes(path, "unix:uid,mode", LinkOption.NOFOLLOW_LINKS);
-        long owner = Integer.toUnsignedLong((int) status.get("uid"));
-        int mode = (int) status.get("mode");
+        long owner = Integer.toUnsignedLong((int) Objects.requireNonNull(status.get("uid")));
+        int mode = (int) Objects.requireNonNull(status.get("mode"));
         if (owner != 0 && owner != user) {
             String name = Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).getName();
             throw new Problem.Found(

@@ -1,4 +1,5 @@
 package org.pbshook.hookdir;
+import java.util.Objects;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,20 +37,15 @@ record Revision(long number, FileTree tree, List<Hook> hooks, Library library) {
                     .filter(file -> !FileTree.isCode(file))
                     .findFirst()
                     .orElse(own.getFirst());
+            Path configIn = ancestor(files.get(located).path(), 1);
             try {
-                loaded.add(
-                        same.isPresent()
-                                ? same.get()
-                                : files.hookFiles(name, source)
-                                        .toHook(
-                                                source,
-                                                files.get(located).path().getParent()));
+                loaded.add(same.isPresent() ? same.get() : files.hookFiles(name, source).toHook(source, configIn));
             } catch (Problem.Found _) {
                 readable = readable.with(own, FileTree.EMPTY);
             }
         }
         Set<Path> roots =
-                files.library().stream().map(name -> root(files, name)).collect(Collectors.toSet());
+                files.library().stream().map(name -> ancestor(files.get(name).path(), Path.of(name).getNameCount() - 1)).collect(Collectors.toSet());
         Path modules = roots.size() == 1 ? roots.iterator().next() : otherLibrary;
         return new Revision(
                 nextNumber, readable, loaded, new Library(modules.toString(), files.digest(files.library())));
@@ -77,11 +73,7 @@ record Revision(long number, FileTree tree, List<Hook> hooks, Library library) {
         return new FileTree(entries);
     }
 
-    private static Path root(FileTree files, String name) {
-        Path path = files.get(name).path();
-        for (int depth = Path.of(name).getNameCount(); depth > 1; depth--) {
-            path = path.getParent();
-        }
-        return path;
+    private static Path ancestor(Path path, int levels) {
+        return levels == 0 ? path : ancestor(Objects.requireNonNull(path.getParent()), levels - 1);
     }
 }

@@ -1,4 +1,7 @@
 package org.pbshook.hookdir;
+import org.pbshook.model.MonotonicClock;
+import java.util.Objects;
+import org.pbshook.model.Stopwatch;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
@@ -41,7 +44,7 @@ final class RevisionStore {
     private final Path source;
     private final Path copy;
     private final Path root;
-    private final Map<Path, Long> unusedSince = new HashMap<>();
+    private final Map<Path, Stopwatch> unusedSince = new HashMap<>();
     private Duration longestWork = Duration.ZERO;
 
     /**
@@ -108,7 +111,7 @@ final class RevisionStore {
             entries.put(name, store(file.getValue(), root.resolve(folder).resolve(name)));
             Path link = root.resolve(folder).resolve(HookFiles.LIBRARY);
             if (linked && !Files.exists(link, NOFOLLOW_LINKS)) {
-                Files.createSymbolicLink(link, link.getParent().relativize(modules));
+                Files.createSymbolicLink(link, root.resolve(folder).relativize(modules));
             }
             unusedSince.remove(root.resolve(folder));
         }
@@ -133,10 +136,8 @@ final class RevisionStore {
     /**
      * Removes what neither this revision nor the latest has needed for longer than any run can take, which also covers
      * the runs of a daemon that has handed over.
-     *
-     * @param now in nanoseconds
      */
-    void prune(Revision current, long now) throws IOException {
+    void prune(Revision current, MonotonicClock clock) throws IOException {
         List<Long> numbers = numbers();
         Set<Path> needed = new HashSet<>(Set.of(root));
         for (long number : numbers) {
@@ -165,7 +166,7 @@ final class RevisionStore {
                 .toList();
         unusedSince.keySet().retainAll(new HashSet<>(unused));
         for (Path path : unused) {
-            Duration idle = Duration.ofNanos(now - unusedSince.computeIfAbsent(path, _ -> now));
+            Duration idle = unusedSince.computeIfAbsent(path, _ -> clock.startStopwatch()).elapsed();
             if (idle.minus(MARGIN).compareTo(longestWork) > 0) {
                 deleteTree(path);
             }
@@ -251,7 +252,7 @@ final class RevisionStore {
     private FileTree.Entry store(FileTree.Entry entry, Path target) throws IOException {
         FileTree.Entry stored = entry.at(target);
         if (!Files.isRegularFile(target) || stored.stored().isEmpty()) {
-            makeDirectory(target.getParent());
+            makeDirectory(Objects.requireNonNull(target.getParent()));
             deleteTree(target);
             if (entry.kept() == null
                     && entry.path().startsWith(root)
@@ -269,7 +270,7 @@ final class RevisionStore {
     private void makeDirectory(Path directory) throws IOException {
         if (!Files.isDirectory(directory)) {
             if (!directory.equals(copy)) {
-                makeDirectory(directory.getParent());
+                makeDirectory(Objects.requireNonNull(directory.getParent()));
             }
             Files.deleteIfExists(directory);
             Files.createDirectories(directory);

@@ -73,7 +73,8 @@ final class RevisionUpdate {
         if (!brokenNewHooks.isEmpty()
                 && !brokenNewHooks.equals(group.hooks())
                 && next.hooks().containsAll(running.hooks())) {
-            return checkWithout(brokenNewHooks, faults, next);
+            faults.keySet().retainAll(brokenNewHooks);
+            return checkWithout(faults, next);
         }
         List<Problem> causes = new ArrayList<>();
         faults.values().forEach(causes::addAll);
@@ -91,13 +92,14 @@ final class RevisionUpdate {
                         .toList());
     }
 
-    private Result checkWithout(Set<String> hooks, Map<String, List<Problem>> faults, FileTree next)
+    private Result checkWithout(Map<String, List<Problem>> faultsByHook, FileTree next)
             throws FileTree.Changed {
         Result result = new Result();
         FileTree rest = next;
-        for (String hook : hooks) {
+        for (Map.Entry<String, List<Problem>> faults : faultsByHook.entrySet()) {
+            String hook = faults.getKey();
             Set<String> files = Set.copyOf(next.filesOf(hook));
-            faults.get(hook).forEach(cause -> result.held().add(new Held(cause, files, Set.of(hook))));
+            faults.getValue().forEach(cause -> result.held().add(new Held(cause, files, Set.of(hook))));
             rest = rest.with(files, FileTree.EMPTY);
         }
         for (Group group : new ChangeGroups(old, new Dependencies(rest, scans)).all()) {

@@ -29,7 +29,7 @@ abstract class RevisionsFixture implements HookRevisions.Clock {
     private long now;
 
     @Override
-    public long nanos() {
+    public long nanoTime() {
         return now;
     }
 

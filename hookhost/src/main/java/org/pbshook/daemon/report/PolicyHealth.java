@@ -1,4 +1,6 @@
 package org.pbshook.daemon.report;
+import org.pbshook.model.Stopwatch;
+import org.pbshook.files.FileStamp;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +48,7 @@ public final class PolicyHealth {
     private List<Hook> checkedHooks = List.of();
     private boolean anyPolicy;
     private List<Path> files = List.of();
-    private List<String> stamps = List.of();
+    private List<Optional<FileStamp>> stamps = List.of();
     private boolean stale;
     private Deadline pause = Deadline.after(Duration.ZERO);
     private Deadline due = Deadline.after(Duration.ZERO);
@@ -106,7 +108,7 @@ public final class PolicyHealth {
     }
 
     private void check() throws IOException {
-        long start = System.nanoTime();
+        Stopwatch stopwatch = Stopwatch.start();
         try {
             stamps = stamps();
             LiveSite site = LiveSite.of(
@@ -136,14 +138,13 @@ public final class PolicyHealth {
             stale = true;
         } finally {
             pause = Deadline.after(
-                    LEAST_PAUSE.plusNanos(PAUSE_FACTOR * Math.min(System.nanoTime() - start, LEAST_PAUSE.toNanos())));
+                    LEAST_PAUSE.plusNanos(PAUSE_FACTOR * Math.min(stopwatch.elapsed().toNanos(), LEAST_PAUSE.toNanos())));
         }
     }
 
-    private List<String> stamps() {
+    private List<Optional<FileStamp>> stamps() {
         return files.stream()
-                .map(Path::toFile)
-                .map(file -> file.lastModified() + " " + file.length())
+.map(FileStamp::of)
                 .toList();
     }
 }

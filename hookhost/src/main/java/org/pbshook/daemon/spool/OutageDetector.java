@@ -1,4 +1,5 @@
 package org.pbshook.daemon.spool;
+import org.pbshook.model.Stopwatch;
 
 import java.time.Duration;
 import java.util.List;
@@ -76,13 +77,13 @@ final class OutageDetector implements Runner {
     }
 
     private <T> T watch(Supplier<T> request) {
-        long start = System.nanoTime();
+        Stopwatch stopwatch = Stopwatch.start();
         try {
             return request.get();
         } catch (ClusterException e) {
             if (e.isOutage()) {
                 outage = outage.or(() -> Optional.of(OngoingFailure.describe(e)));
-                waited = waited.plusNanos(System.nanoTime() - start);
+                waited = waited.plus(stopwatch.elapsed());
             }
             throw e;
         }

@@ -1,4 +1,5 @@
 package org.pbshook.daemon.spool;
+import java.util.Objects;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -60,6 +61,6 @@ public final class SpoolBallast {
     }
 
     private boolean hasRoom() {
-        return file.getParent().toFile().getUsableSpace() > 2 * SIZE;
+        return Objects.requireNonNull(file.getParent()).toFile().getUsableSpace() > 2 * SIZE;
     }
 }

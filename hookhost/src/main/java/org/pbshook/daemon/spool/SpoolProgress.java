@@ -2,6 +2,7 @@ package org.pbshook.daemon.spool;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -26,7 +27,7 @@ import org.pbshook.format.VersionedJsonFile;
  * @param doubted hooks may have seen any event that starts before this
  */
 public record SpoolProgress(
-        int version, String boot, SpoolCursor saved, SpoolCursor cursor, Place claimed, Place doubted) {
+        int version, String boot, SpoolCursor saved, SpoolCursor cursor, Place claimed, @JsonProperty("doubted") Place doubted) {
     static final String FILE = "progress";
     static final int VERSION = 1;
 

@@ -1,4 +1,5 @@
 package org.pbshook.daemon.spool;
+import java.util.Objects;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -59,12 +60,13 @@ final class SpoolWriter {
     /** Makes a spool's directory so that it outlasts a power cut. */
     static void create(Path directory) throws IOException {
         if (!Files.isDirectory(directory)) {
-            create(directory.getParent());
+            Path parent = Objects.requireNonNull(directory.getParent());
+            create(parent);
             if (Files.exists(directory)) {
                 VersionedJsonFile.setAside(directory);
             }
             Files.createDirectories(directory);
-            AtomicFiles.sync(directory.getParent());
+            AtomicFiles.sync(parent);
         }
     }
 

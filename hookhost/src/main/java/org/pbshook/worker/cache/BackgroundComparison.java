@@ -1,4 +1,5 @@
 package org.pbshook.worker.cache;
+import org.pbshook.model.MonotonicClock;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -24,7 +25,7 @@ final class BackgroundComparison {
     private final RequestPacer rounds;
     private final Queue<Runnable> round = new ArrayDeque<>();
 
-    BackgroundComparison(ClusterCache cache, BackgroundFetch fetch, LongSupplier clock) {
+    BackgroundComparison(ClusterCache cache, BackgroundFetch fetch, MonotonicClock clock) {
         this.cache = cache;
         this.fetch = fetch;
         steps = new RequestPacer(PAUSE_FACTOR, Duration.ofSeconds(1), clock);
@@ -34,9 +35,9 @@ final class BackgroundComparison {
     /** Makes the next request, if it is due. */
     void proceed() {
         if (round.isEmpty()) {
-            rounds.ifDue(this::plan);
+            rounds.runIfDue(this::plan);
         } else {
-            steps.ifDue(() -> round.remove().run());
+            steps.runIfDue(() -> round.remove().run());
         }
     }
 

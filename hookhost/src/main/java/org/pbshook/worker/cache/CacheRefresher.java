@@ -1,4 +1,5 @@
 package org.pbshook.worker.cache;
+import org.pbshook.model.MonotonicClock;
 
 import java.time.Duration;
 import java.util.EnumMap;
@@ -31,25 +32,25 @@ public final class CacheRefresher {
     private final BackgroundFetch fetch;
     private final BackgroundComparison comparison;
     // Users can cause these requests at will, so each kind has its share of the server's time.
-    private final Map<ObjectKind, RequestPacer> reloads = new EnumMap<>(ObjectKind.class);
+    private final RequestPacer jobReloads;
+    private final RequestPacer vnodeReloads;
     private final RequestPacer reorderings;
     private final RequestPacer watching;
     private final RequestPacer troubleChecks;
 
-    /** @param clock monotonic, in nanoseconds */
-    public CacheRefresher(ClusterCache cache, ObjectScanner source, LongSupplier clock) {
+    public CacheRefresher(ClusterCache cache, ObjectScanner source, MonotonicClock clock) {
         this.cache = cache;
         fetch = new BackgroundFetch(cache, source);
         comparison = new BackgroundComparison(cache, fetch, clock);
-        Stream.of(ObjectKind.JOB, ObjectKind.VNODE)
-                .forEach(kind -> reloads.put(kind, new RequestPacer(20, Duration.ZERO, clock)));
+        jobReloads = new RequestPacer(20, Duration.ZERO, clock);
+        vnodeReloads = new RequestPacer(20, Duration.ZERO, clock);
         reorderings = new RequestPacer(4, Duration.ZERO, clock);
         watching = new RequestPacer(20, Duration.ofSeconds(1), clock);
         troubleChecks = new RequestPacer(0, Duration.ofSeconds(5), clock);
     }
 
     public void start() {
-        Thread keeper = Thread.ofPlatform().daemon().name("keeper").start(() -> {
+        Thread keeper = Thread.ofPlatform().daemon().name("cache refresher").start(() -> {
             while (true) {
                 Deadline earliest = Deadline.after(catchUp() ? LEAST_PAUSE : INTERVAL);
                 LockSupport.parkNanos(INTERVAL.toNanos());
@@ -73,12 +74,12 @@ public final class CacheRefresher {
             }
             // First, since the next event may be only milliseconds away.
             if (read(() -> cache.jobs.isLoaded() && cache.jobs.isOrderInDoubt())) {
-                reorderings.ifDue(fetch::ranks);
+                reorderings.runIfDue(fetch::ranks);
             }
             if (read(cache::isLoggingInDoubt)) {
                 fetch.logging();
             } else if (read(cache::hasTrouble)) {
-                troubleChecks.ifDue(fetch::logging);
+                troubleChecks.runIfDue(fetch::logging);
             }
             read(cache::kept).forEach(this::refresh);
             comparison.proceed();
@@ -99,7 +100,8 @@ public final class CacheRefresher {
         if (!read(objectCache::isLoaded)) {
             fetch.all(objectCache);
         } else if (read(objectCache::isAllSuspect)) {
-            reloads.get(objectCache.kind).ifDue(() -> fetch.all(objectCache));
+            RequestPacer reloads = objectCache == cache.jobs ? jobReloads : vnodeReloads;
+            reloads.runIfDue(() -> fetch.all(objectCache));
         }
         if (objectCache instanceof JobCache jobs) {
             refreshJobs(jobs);
@@ -118,7 +120,7 @@ public final class CacheRefresher {
         if (read(() -> jobs.isLoaded() && jobs.hasDequeued())) {
             fetch.dequeued();
         }
-        watching.ifDue(() -> fetch.some(jobs, read(jobs::watched)));
+        watching.runIfDue(() -> fetch.some(jobs, read(jobs::watched)));
     }
 
     private <T> T read(Supplier<T> question) {

@@ -46,28 +46,21 @@ public final class CachedAttributes {
     private static final Set<String> VNODE =
             Set.of("Mom", "Priority", "partition", "queue", "resources_available", "resv_enable", "sharing");
     private static final Set<String> COUNTED = Set.of("resources_assigned", "state_count", "total_jobs");
-    private static final Map<ObjectKind, Set<String>> HELD = Map.of(
-            ObjectKind.JOB,
-            JOB,
-            ObjectKind.VNODE,
-            VNODE,
-            ObjectKind.QUEUE,
-            allBut(ObjectKind.QUEUE, Set.of("hasnodes")),
+    private static final Set<String> QUEUE = allBut(ObjectKind.QUEUE, Set.of("hasnodes"));
+    private static final Set<String> SERVER = allBut(
             ObjectKind.SERVER,
-            allBut(
-                    ObjectKind.SERVER,
-                    Set.of(
-                            "has_runjob_hook",
-                            "license_count",
-                            "server_state",
-                            "pnames",
-                            "provision_enable",
-                            "power_provisioning")));
+            Set.of("has_runjob_hook", "license_count", "server_state", "pnames", "provision_enable", "power_provisioning"));
 
     private CachedAttributes() {}
 
     public static Set<String> held(ObjectKind kind) {
-        return HELD.get(kind);
+        return switch (kind) {
+            case JOB -> JOB;
+            case VNODE -> VNODE;
+            case QUEUE -> QUEUE;
+            case SERVER -> SERVER;
+            default -> throw new IllegalArgumentException("objects of this kind are not cached: " + kind);
+        };
     }
 
     static ObjectTable newTable(ObjectKind kind) {

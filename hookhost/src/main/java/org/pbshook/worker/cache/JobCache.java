@@ -1,4 +1,7 @@
 package org.pbshook.worker.cache;
+import org.pbshook.model.Owner;
+import org.pbshook.model.JobId;
+import java.util.Objects;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -24,7 +27,6 @@ final class JobCache extends ObjectCache {
     private static final Pattern TAKES_A_WHILE =
             Pattern.compile("signal|suspend|resum|preempt|checkpoint|rerun|Holds", Pattern.CASE_INSENSITIVE);
 
-    private static final Pattern ONE_SUBJOB = Pattern.compile("[0-9]+\\[[0-9]+]\\.");
     private static final Duration WHILE = Duration.ofSeconds(60);
     /** For how long after a job's last line, or after its {@code Execution_Time}, the keeper watches it change. */
     private static final Duration WATCH = Duration.ofSeconds(10);
@@ -63,7 +65,7 @@ final class JobCache extends ObjectCache {
         } else if (message.startsWith("Job Modified at request of ")) {
             // Even the scheduler's comment counts: every modify request applies the current defaults.
             known.ifPresent(_ -> doubt(id));
-        } else if (known.isPresent() && !id.contains("[]")) {
+        } else if (known.isPresent() && !JobId.parse(id).isArray()) {
             doubt(id);
             if (known.get().get("exec_vnode").isPresent()
                     && TAKES_A_WHILE.matcher(message).find()) {
@@ -73,7 +75,7 @@ final class JobCache extends ObjectCache {
             // An array, a range of subjobs, a subjob that is not a job yet, or a short id.
             Predicate<PbsObject> isSubjob = job -> job.get("array_id").isPresent();
             relatives.meantBy(id).filter(isSubjob.negate()).forEach(job -> doubt(job.name()));
-            if (!ONE_SUBJOB.matcher(id).lookingAt()) {
+            if (!isSingleSubjob(JobId.parse(id))) {
                 doubtIfFew(relatives.meantBy(id).filter(isSubjob));
             }
         }
@@ -129,8 +131,7 @@ final class JobCache extends ObjectCache {
     List<String> watched() {
         signalled.values().removeIf(Deadline::hasPassed);
         return Stream.of(
-                        changing.keySet().stream()
-                                .filter(id -> !changing.get(id).hasPassed()),
+                        changing.entrySet().stream().filter(job -> !job.getValue().hasPassed()).map(Map.Entry::getKey),
                         signalled.size() <= FEW ? Stream.<String>empty() : signalled.keySet().stream(),
                         startTimesFrom(Instant.now().minus(WATCH).getEpochSecond()).stream())
                 .flatMap(ids -> ids)
@@ -165,9 +166,10 @@ final class JobCache extends ObjectCache {
         Map<String, PbsObject> ranks = byName(found);
         for (String id : notOvertaken(pending, ranks.keySet())) {
             Optional<PbsObject> known = table.find(id);
-            Optional<String> rank = ranks.get(id).get("queue_rank");
+            PbsObject ranked = Objects.requireNonNull(ranks.get(id));
+            Optional<String> rank = ranked.get("queue_rank");
             if (known.isEmpty()) {
-                compare(id, ranks.get(id));
+                compare(id, ranked);
                 doubt(id);
             } else if (!known.get().get("queue_rank").equals(rank)) {
                 PbsObject moved = withRank(known.get(), rank);
@@ -217,7 +219,7 @@ final class JobCache extends ObjectCache {
     @Override
     boolean mayDiffer(String id) {
         Stream<String> family = Stream.concat(
-                id.contains("[") ? relatives.meantBy(id).map(PbsObject::name) : Stream.empty(),
+                JobId.parse(id).index().isPresent() ? relatives.meantBy(id).map(PbsObject::name) : Stream.empty(),
                 table.find(id).stream().flatMap(job -> relatives.dependencies(job).stream()));
         return !reorderedBy.isEmpty()
                 || !movesAskedBy.isEmpty()
@@ -262,7 +264,7 @@ final class JobCache extends ObjectCache {
                 .forEach(this::doubt);
         super.put(job);
         enter(job);
-        if (job.name().contains("[]") && JobStates.hasEnded(job)) {
+        if (JobStates.hasEnded(job) && JobId.parse(job.name()).isArray()) {
             // Its subjobs go from expired to finished with it.
             doubtIfFew(relatives
                     .meantBy(job.name())
@@ -279,6 +281,10 @@ final class JobCache extends ObjectCache {
         signalled.remove(id);
         setAside(id);
         super.remove(id);
+    }
+
+    private static boolean isSingleSubjob(JobId id) {
+        return id.isSubjob() && id.index().orElseThrow().chars().allMatch(Character::isDigit) && !id.server().isEmpty();
     }
 
     private void doubtIfFew(Stream<PbsObject> jobs) {
@@ -326,7 +332,7 @@ final class JobCache extends ObjectCache {
         List<String> ids = movable.stream()
                 .filter(job -> movable.size() <= FEW
                         || requesters.contains(
-                                Accounts.userOf(job.get("Job_Owner").orElse(""))))
+                                Owner.of(job).user()))
                 .map(PbsObject::name)
                 .toList();
         return ids.size() <= FEW ? ids : List.of();

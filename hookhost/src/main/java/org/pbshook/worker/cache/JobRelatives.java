@@ -1,4 +1,5 @@
 package org.pbshook.worker.cache;
+import org.pbshook.model.JobId;
 
 import java.util.HashMap;
 import java.util.HashSet;
@@ -42,11 +43,9 @@ final class JobRelatives {
 
     /** Empty unless this is a subjob of a known array. */
     Optional<String> arrayOf(String id) {
-        int open = id.indexOf('[');
-        int close = id.indexOf(']');
-        return Optional.of(id)
-                .filter(_ -> open >= 0 && close > open + 1)
-                .map(_ -> id.substring(0, open + 1) + id.substring(close))
+        return Optional.of(JobId.parse(id))
+                .filter(JobId::isSubjob)
+                .map(subjob -> subjob.array().toString())
                 .filter(array -> table.find(array).isPresent());
     }
 
@@ -60,10 +59,6 @@ final class JobRelatives {
     }
 
     private static String number(String id) {
-        int end = 0;
-        while (end < id.length() && Character.isDigit(id.charAt(end))) {
-            end++;
-        }
-        return id.substring(0, end);
+        return JobId.parse(id).sequence();
     }
 }

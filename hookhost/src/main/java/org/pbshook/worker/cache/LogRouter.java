@@ -1,4 +1,5 @@
 package org.pbshook.worker.cache;
+import org.pbshook.model.JobId;
 import org.pbshook.files.FileStamp;
 import java.util.Optional;
 import org.pbshook.serverlog.LoggedRequest;
@@ -39,7 +40,7 @@ final class LogRouter implements LogTail.Listener {
         }
         switch (record.kind()) {
             case "Job" -> {
-                if (!name.isEmpty() && Character.isDigit(name.charAt(0))) {
+                if (JobId.parse(name).isValid()) {
                     cache.noteActivity();
                     cache.jobs.hear(() -> cache.jobs.logged(name, message));
                 }

@@ -78,9 +78,10 @@ public final class OutdatedResources implements ObjectScanner {
                     .chunks()
                     .getFirst();
             return Collections.indexOfSubList(names(chunks.getFirst()), names(asked)) == 0
-                    && list.keySet().stream()
-                            .flatMap(name -> table.find(name).stream())
-                            .allMatch(resource -> isTotal(list.get(resource.name()), resource, chunks));
+                    && list.entrySet().stream()
+                            .allMatch(shown -> table.find(shown.getKey())
+                                    .map(resource -> isTotal(shown.getValue(), resource, chunks))
+                                    .orElse(true));
         } catch (IllegalArgumentException _) {
             // The server takes some odd values, such as an empty one.
             return true;

@@ -1,34 +1,32 @@
 package org.pbshook.worker.cache;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.model.Stopwatch;
+import org.pbshook.model.Deadline;
 
 import java.time.Duration;
 import java.util.function.LongSupplier;
 
 /** Keeps one kind of request to a share of the server's time, by pausing after each in proportion to what it took. */
 final class RequestPacer {
-    private final int factor;
-    private final Duration least;
-    private final LongSupplier clock;
-    private long next;
+    private final int pauseFactor;
+    private final Duration minPause;
+    private final MonotonicClock clock;
+    private Deadline pause;
 
-    /** @param clock monotonic, in nanoseconds */
-    RequestPacer(int factor, Duration least, LongSupplier clock) {
-        this.factor = factor;
-        this.least = least;
+    RequestPacer(int pauseFactor, Duration minPause, MonotonicClock clock) {
+        this.pauseFactor = pauseFactor;
+        this.minPause = minPause;
         this.clock = clock;
-        next = clock.getAsLong();
-    }
-
-    boolean isDue() {
-        return clock.getAsLong() - next >= 0;
+        pause = clock.after(Duration.ZERO);
     }
 
     /** Does nothing during a pause. */
-    void ifDue(Runnable request) {
-        if (isDue()) {
-            long start = clock.getAsLong();
+    void runIfDue(Runnable request) {
+        if (pause.hasPassed()) {
+            Stopwatch stopwatch = clock.startStopwatch();
             request.run();
-            long end = clock.getAsLong();
-            next = end + Math.max(least.toNanos(), factor * (end - start));
+            Duration inProportion = stopwatch.elapsed().multipliedBy(pauseFactor);
+            pause = clock.after(inProportion.compareTo(minPause) > 0 ? inProportion : minPause);
         }
     }
 }

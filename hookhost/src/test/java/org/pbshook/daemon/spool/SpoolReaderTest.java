@@ -126,6 +126,7 @@ class SpoolReaderTest {
         assertThat(directory.resolve("cursor.json"))
                 .hasContent("""
                 {"version":1,"segment":"000000000001.jsonl","offset":%d,"key":"","done":[],"running":"","attempts":0}""".formatted(2 * record("a").length()));
+        assertThat(directory.resolve(SpoolProgress.FILE)).content().contains("\"claimed\":{", "\"doubted\":{");
         assertThat(drain(new SpoolReader(directory, () -> {}, "another boot"), 9))
                 .containsExactly("c", "d", "e");
     }

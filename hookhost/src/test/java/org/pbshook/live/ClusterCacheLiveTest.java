@@ -29,7 +29,7 @@ import org.pbshook.testing.Await;
 import org.pbshook.worker.cache.CachedAttributes;
 
 /** The view's answers are the server's. Set {@code -Dseed}, {@code -Dseeds} and {@code -Dsteps} for other, more or longer walks. */
-class ViewLiveTest extends LiveTest {
+class ClusterCacheLiveTest extends LiveTest {
     private static final int RESTART_EVERY = 100;
     private static final String TRUNCATE = "truncate the log";
     private static final List<String> QUIET = List.of("-o", "/dev/null", "-e", "/dev/null");
