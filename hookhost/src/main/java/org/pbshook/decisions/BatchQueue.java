@@ -1,27 +1,26 @@
 package org.pbshook.decisions;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ScheduledExecutorService;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands items to a thread that looks for them now and then. Adding one never waits, and wakes nobody. */
+/** Hands items to a thread that takes them at intervals. Adding an item never waits, and wakes no thread. */
 public final class BatchQueue<T> implements AutoCloseable {
-    private static final int CAPACITY = 8192;
-    private static final long MOST_CHARACTERS = 64 << 20;
-    private static final Duration LAST_ROUND = Duration.ofSeconds(3);
+    private static final int MAX_ITEMS = 8192;
+    private static final long MAX_CHARACTERS = 64 << 20;
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
     private static final Logger LOG = LoggerFactory.getLogger(BatchQueue.class);
 
-    private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(CAPACITY);
+    private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(MAX_ITEMS);
     private final AtomicLong dropped = new AtomicLong();
     private final AtomicLong characters = new AtomicLong();
     private final ScheduledExecutorService executor;
@@ -37,13 +36,14 @@ public final class BatchQueue<T> implements AutoCloseable {
                 LOG.error("{} failed, and goes on with the next items", name, e);
             }
         };
-        executor = Executors.newSingleThreadScheduledExecutor(Thread.ofPlatform().daemon().name(name).factory());
+        executor = Executors.newSingleThreadScheduledExecutor(
+                Thread.ofPlatform().daemon().name(name).factory());
         executor.scheduleWithFixedDelay(flush, interval.toNanos(), interval.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** @param size roughly how many characters the item holds */
     public void add(T item, long size) {
-        if (characters.getAndAdd(size) > MOST_CHARACTERS || !queue.offer(item)) {
+        if (characters.getAndAdd(size) > MAX_CHARACTERS || !queue.offer(item)) {
             dropped.incrementAndGet();
         }
     }
@@ -59,12 +59,12 @@ public final class BatchQueue<T> implements AutoCloseable {
         return items;
     }
 
-    /** How many found no room since the last call. */
+    /** How many items were dropped for lack of room since the last call. */
     public long takeDropped() {
         return dropped.getAndSet(0);
     }
 
-    /** False if closing gave up waiting for the last round. */
+    /** False if closing gave up waiting for the last batch. */
     public boolean hasEnded() {
         return executor.isTerminated();
     }
@@ -76,7 +76,7 @@ public final class BatchQueue<T> implements AutoCloseable {
             executor.shutdown();
         }
         try {
-            executor.awaitTermination(LAST_ROUND.toNanos(), TimeUnit.NANOSECONDS);
+            executor.awaitTermination(CLOSE_TIMEOUT.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }

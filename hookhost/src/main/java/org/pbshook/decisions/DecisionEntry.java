@@ -21,9 +21,9 @@ import org.pbshook.model.Verdict;
  *
  * @param time in ISO 8601, with the daemon's offset
  * @param user the owner of the job or reservation; failing that, the requestor
- * @param job the name of what the event is about; empty if it has none, as a refused job never does
- * @param message why it was refused; null if it was not
- * @param changes those that the server was to apply
+ * @param job the name of what the event is about; empty if that has no name, as with a refused submission
+ * @param message why the event was refused; null if it was not
+ * @param changes the changes that the server was to apply
  */
 public record DecisionEntry(
         long id,
@@ -43,7 +43,7 @@ public record DecisionEntry(
      *
      * @param version a digest of its script and configuration
      * @param lib a digest of {@code lib/}; null if there is none
-     * @param audit whether all of this was withheld
+     * @param audit whether the hook ran in audit mode, so that none of this took effect
      * @param message its refusal or its traceback; null if it accepted
      * @param effects what else it did through {@code pbs} and {@code pbshook}
      * @param log what it logged, and last what it printed
@@ -77,7 +77,7 @@ public record DecisionEntry(
                 mask.event());
     }
 
-    DecisionEntry known(long id, String job) {
+    DecisionEntry withIds(long id, String job) {
         return new DecisionEntry(id, time, user, job, verdict, message, changes, hooks, input);
     }
 

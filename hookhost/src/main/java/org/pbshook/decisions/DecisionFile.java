@@ -18,16 +18,18 @@ import org.pbshook.model.JarResources;
 public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle {
     public static final String NAME = "decisions.db";
 
-    static final Duration PATIENCE = Duration.ofSeconds(5);
+    static final Duration LOCK_TIMEOUT = Duration.ofSeconds(5);
 
     private static final int VERSION = 1;
-    private static final int PAGE = 16 << 10;
-    /** PBS's own data is on the same disk, so the last of it is never taken: a tenth, but no more than this. */
-    private static final long RESERVE = 256 << 20;
-    /** Half of this is more than the spool's own reserve, which is given up on a full disk but is not meant for us. */
-    private static final long LEAST_RESERVE = 80 << 20;
-    /** The most entries that go at once, which bounds the write-ahead log. */
-    private static final int PRUNE = 500;
+    private static final int PAGE_BYTES = 16 << 10;
+    /** PBS's own data is on the same disk, so a tenth of the disk is left free, but no more than this. */
+    private static final long MAX_DISK_RESERVE = 256 << 20;
+    /**
+     * Half of this exceeds the spool's ballast, so the room that the ballast frees on a full disk is not taken here.
+     */
+    private static final long MIN_DISK_RESERVE = 80 << 20;
+    /** The most entries that are deleted at once, which bounds the write-ahead log. */
+    private static final int MAX_PRUNED_AT_ONCE = 500;
 
     private final Sqlite database;
     private final FileStore disk;
@@ -41,8 +43,8 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
     private static Sqlite.Format format(boolean fresh) {
         List<String> pragmas = new ArrayList<>();
         if (fresh) {
-            // Later on, these would make every reader write.
-            pragmas.addAll(List.of("page_size = " + PAGE, "auto_vacuum = FULL"));
+            // Set on an existing file, these pragmas would make every reader write.
+            pragmas.addAll(List.of("page_size = " + PAGE_BYTES, "auto_vacuum = FULL"));
         }
         pragmas.addAll(List.of(
                 "journal_mode = WAL",
@@ -53,7 +55,7 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
                 VERSION,
                 JarResources.text(DecisionFile.class, "decisions.sql"),
                 pragmas,
-                PATIENCE,
+                LOCK_TIMEOUT,
                 "the earlier decisions are lost.");
     }
 
@@ -63,7 +65,7 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
                 .orElseThrow();
     }
 
-    /** The id after which the last so many matches up to an id begin. */
+    /** The id after which the last {@code count} matches up to {@code through} begin. */
     public long before(DecisionQuery query, long through, long count) throws IOException {
         return database.first(
                         "SELECT id FROM decision WHERE %s AND id <= ? ORDER BY id DESC LIMIT 1 OFFSET ?"
@@ -80,7 +82,7 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
                         .formatted(query.condition()),
                 row -> Json.MAPPER
                         .readValue(Json.text(row.getBytes(3)), DecisionEntry.class)
-                        .known(row.getLong(1), row.getString(2)),
+                        .withIds(row.getLong(1), row.getString(2)),
                 query.values(after, through, limit));
     }
 
@@ -88,7 +90,7 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
         return database.transaction(work);
     }
 
-    /** Returns its id. */
+    /** Returns the new entry's id. */
     long add(DecisionEntry entry, long millis) throws IOException {
         StringBuilder hooks = new StringBuilder("/");
         entry.hooks().forEach(run -> hooks.append(DecisionQuery.tag(run.name(), run.verdict())));
@@ -100,31 +102,31 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
                         entry.user(),
                         entry.input().requestor(),
                         entry.job(),
-                        number(entry).orElse(null),
+                        sequenceNumber(entry).orElse(null),
                         entry.verdict().toString(),
                         hooks.toString(),
                         Json.MAPPER.writeValueAsBytes(entry))
                 .orElseThrow();
     }
 
-    /** Names the job that a submission has turned out to be. */
-    void name(long id, String job) throws IOException {
+    /** Stores the id that the server has given to a submission. */
+    void setJob(long id, String job) throws IOException {
         database.update(
                 "UPDATE decision SET job = ?, number = ? WHERE id = ?",
                 job,
-                DecisionQuery.number(job).orElse(null),
+                DecisionQuery.sequenceNumber(job).orElse(null),
                 id);
     }
 
     /** Whether there is room to write at all. Below half the reserve, the file is kept as it is, but no longer written. */
     boolean hasRoom() throws IOException {
-        return disk.getUsableSpace() >= reserve() / 2;
+        return disk.getUsableSpace() >= diskReserve() / 2;
     }
 
     /** Drops the oldest entries until the file is within its limit. Near the disk's reserve, it stops growing. */
     void prune(long limit, long sizeBefore) throws IOException {
-        long most = disk.getUsableSpace() < reserve() ? Math.min(limit, sizeBefore) : limit;
-        for (long size = size(); size > most; size = size()) {
+        long maxSize = disk.getUsableSpace() < diskReserve() ? Math.min(limit, sizeBefore) : limit;
+        for (long size = size(); size > maxSize; size = size()) {
             long count = database.first(
                             "SELECT (SELECT max(id) FROM decision) - (SELECT min(id) FROM decision)",
                             row -> row.getLong(1))
@@ -134,12 +136,13 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
             }
             database.update(
                     "DELETE FROM decision WHERE id IN (SELECT id FROM decision ORDER BY id LIMIT ?)",
-                    Math.clamp(Math.ceilDiv(count * (size - most), size), 1, PRUNE));
+                    Math.clamp(Math.ceilDiv(count * (size - maxSize), size), 1, MAX_PRUNED_AT_ONCE));
         }
     }
 
     long size() throws IOException {
-        return PAGE * database.first("PRAGMA page_count", row -> row.getLong(1)).orElseThrow();
+        return PAGE_BYTES
+                * database.first("PRAGMA page_count", row -> row.getLong(1)).orElseThrow();
     }
 
     @Override
@@ -152,14 +155,14 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
         database.close();
     }
 
-    private long reserve() throws IOException {
-        return Math.clamp(disk.getTotalSpace() / 10, LEAST_RESERVE, RESERVE);
+    private long diskReserve() throws IOException {
+        return Math.clamp(disk.getTotalSpace() / 10, MIN_DISK_RESERVE, MAX_DISK_RESERVE);
     }
 
     /** A vnode or a queue may be named like a job. */
-    private static Optional<Long> number(DecisionEntry entry) {
+    private static Optional<Long> sequenceNumber(DecisionEntry entry) {
         boolean numbered = entry.input().objects().containsKey("job")
                 || entry.input().objects().containsKey("resv");
-        return numbered ? DecisionQuery.number(entry.job()) : Optional.empty();
+        return numbered ? DecisionQuery.sequenceNumber(entry.job()) : Optional.empty();
     }
 }

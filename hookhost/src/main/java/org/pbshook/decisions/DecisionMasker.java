@@ -25,18 +25,19 @@ import org.pbshook.model.Variables;
 final class DecisionMasker {
     static final int MAX_TEXT = 4096;
     static final int MAX_VARIABLES = 1000;
-    static final String OPEN = "<jsdl-hpcpa:Argument>";
-    static final String CLOSE = "</jsdl-hpcpa:Argument>";
+    static final String ARGUMENT_START = "<jsdl-hpcpa:Argument>";
+    static final String ARGUMENT_END = "</jsdl-hpcpa:Argument>";
 
-    private static final String VARIABLE = Variables.ATTRIBUTE + ".";
+    private static final String VARIABLE_PREFIX = Variables.ATTRIBUTE + ".";
     private static final String SUBMIT_ARGUMENTS = "Submit_arguments";
     private static final Set<String> COMMAND_LINES = Set.of(SUBMIT_ARGUMENTS, "argument_list");
     private static final Set<String> CREDENTIALS = Set.of(Variables.ATTRIBUTE, "cookie", "forward_x11_cookie");
     /** {@code -v}, perhaps after qsub's other flags, as in {@code -hv}. */
-    private static final String OPTION = "-[fhGIVXz]*v";
+    private static final String V_OPTION = "-[fhGIVXz]*v";
 
-    private static final Pattern LISTED = Pattern.compile(OPEN + OPTION + "(?:" + CLOSE + OPEN + ")?");
-    private static final Pattern SPACED = Pattern.compile("(?:^|\\s)" + OPTION + "\\s*");
+    private static final Pattern V_OPTION_IN_XML =
+            Pattern.compile(ARGUMENT_START + V_OPTION + "(?:" + ARGUMENT_END + ARGUMENT_START + ")?");
+    private static final Pattern V_OPTION_IN_TEXT = Pattern.compile("(?:^|\\s)" + V_OPTION + "\\s*");
 
     private final Decision decision;
     private @Nullable SecretFinder secrets;
@@ -48,13 +49,13 @@ final class DecisionMasker {
     Event event() {
         Event event = decision.event();
         Map<String, PbsObject> objects = new LinkedHashMap<>();
-        event.objects().forEach((parameter, object) -> objects.put(parameter, object(object)));
+        event.objects().forEach((parameter, object) -> objects.put(parameter, maskObject(object)));
         return new Event(
                 event.type(),
                 event.requestor(),
                 event.requestorHost(),
                 objects,
-                event.management() == null ? null : management(event.management()),
+                event.management() == null ? null : maskManagement(event.management()),
                 event.key());
     }
 
@@ -63,66 +64,70 @@ final class DecisionMasker {
                 change.kind(),
                 change.object(),
                 change.key(),
-                change.before() == null ? null : value(change.key(), change.before(), Map.of()),
-                change.after() == null ? null : value(change.key(), change.after(), Map.of()));
+                change.before() == null ? null : maskValue(change.key(), change.before(), Map.of()),
+                change.after() == null ? null : maskValue(change.key(), change.after(), Map.of()));
     }
 
     String message(String text) {
-        return secrets().hide(arguments(text, LISTED, Map.of()), MAX_TEXT, true);
+        return secrets().hide(maskVariableLists(text, V_OPTION_IN_XML, Map.of()), MAX_TEXT, true);
     }
 
-    private PbsObject object(PbsObject object) {
+    private PbsObject maskObject(PbsObject object) {
         Map<String, String> shown =
                 LinkedHashMap.newLinkedHashMap(object.attributes().size());
         int variables = 0;
         for (Map.Entry<String, String> attribute : object.attributes().entrySet()) {
             String key = attribute.getKey();
             String value = attribute.getValue();
-            if (!key.startsWith(VARIABLE) || ++variables <= MAX_VARIABLES) {
-                boolean plain = isTyped(object, key) && value.length() <= MAX_TEXT;
-                shown.put(key, plain ? value : value(key, value, object.attributes()));
+            if (!key.startsWith(VARIABLE_PREFIX) || ++variables <= MAX_VARIABLES) {
+                boolean plain = isGivenOpenly(object, key) && value.length() <= MAX_TEXT;
+                shown.put(key, plain ? value : maskValue(key, value, object.attributes()));
             }
         }
         return new PbsObject(object.kind(), object.name(), shown);
     }
 
-    /** Whether the user has just given this in the open, so that it is no secret even if a variable has it too. */
-    private static boolean isTyped(PbsObject object, String key) {
+    /**
+     * Whether the user has just given this attribute openly, so that it is no secret even if a variable has its value
+     * too.
+     */
+    private static boolean isGivenOpenly(PbsObject object, String key) {
         return key.equals("queue") || (object.name().isEmpty() && !isSecret(key) && !COMMAND_LINES.contains(key));
     }
 
     private static boolean isSecret(String key) {
-        return key.startsWith(VARIABLE) || CREDENTIALS.contains(key);
+        return key.startsWith(VARIABLE_PREFIX) || CREDENTIALS.contains(key);
     }
 
     /** @param attributes the object's, for the names of its variables */
-    private String value(String key, String value, Map<String, String> attributes) {
+    private String maskValue(String key, String value, Map<String, String> attributes) {
         if (isSecret(key)) {
             return value.isEmpty() ? value : HIDDEN;
         }
         String text = value;
         if (key.equals(SUBMIT_ARGUMENTS)) {
-            text = arguments(value, value.startsWith(OPEN) ? LISTED : SPACED, attributes);
+            text = maskVariableLists(
+                    value, value.startsWith(ARGUMENT_START) ? V_OPTION_IN_XML : V_OPTION_IN_TEXT, attributes);
             if (text.length() <= MAX_TEXT && !text.contains("--")) {
-                // With no command in it, the rest is options that the user gave in the open.
+                // Without a command after "--", the arguments are only options that the user gave openly.
                 return text;
             }
         }
-        return text.length() < SecretFinder.SHORTEST
+        return text.length() < SecretFinder.MIN_LENGTH
                 ? text
                 : secrets().hide(text, MAX_TEXT, COMMAND_LINES.contains(key));
     }
 
-    /** Keeps only known names of each {@code -v} list. Where words are not marked off, that ends with the text. */
-    private static String arguments(String text, Pattern option, Map<String, String> attributes) {
+    /** Keeps only the known names of each {@code -v} list. In plain text, the list is taken to run to the end. */
+    private static String maskVariableLists(String text, Pattern option, Map<String, String> attributes) {
         StringBuilder shown = new StringBuilder();
         int from = 0;
         for (Matcher found = option.matcher(text); from < text.length() && found.find(from); ) {
-            int close = option == LISTED ? text.indexOf(CLOSE, found.end()) : -1;
+            int close = option == V_OPTION_IN_XML ? text.indexOf(ARGUMENT_END, found.end()) : -1;
             int end = close < 0 ? text.length() : close;
             String names = Arrays.stream(text.substring(found.end(), end).split(","))
                     .map(item -> item.split("=", 2)[0].strip())
-                    .filter(name -> attributes.containsKey(VARIABLE + name))
+                    .filter(name -> attributes.containsKey(VARIABLE_PREFIX + name))
                     .distinct()
                     .map(name -> name + "=" + HIDDEN)
                     .collect(Collectors.joining(","));
@@ -132,7 +137,7 @@ final class DecisionMasker {
         return shown.append(text, from, text.length()).toString();
     }
 
-    private ManagementRequest management(ManagementRequest given) {
+    private ManagementRequest maskManagement(ManagementRequest given) {
         return new ManagementRequest(
                 given.cmd(),
                 given.objtype(),
@@ -142,53 +147,57 @@ final class DecisionMasker {
                 given.replyAuxcode(),
                 given.replyChoice(),
                 given.replyText(),
-                attributes(given.attribs()));
+                maskAttributes(given.attribs()));
     }
 
-    private List<ManagementRequest.Attribute> attributes(List<ManagementRequest.Attribute> given) {
+    private List<ManagementRequest.Attribute> maskAttributes(List<ManagementRequest.Attribute> given) {
         return given.stream()
                 .map(each -> new ManagementRequest.Attribute(
                         each.name(),
                         each.resource(),
                         each.value() == null
                                 ? null
-                                : value(
+                                : maskValue(
                                         each.name().equals("default_qsub_arguments") ? SUBMIT_ARGUMENTS : each.name(),
                                         each.value(),
                                         Map.of()),
                         each.op(),
                         each.flags(),
-                        attributes(each.sisters())))
+                        maskAttributes(each.sisters())))
                 .toList();
     }
 
-    /** The user's name, home and the like are in any environment, and in many messages that should stay readable. */
+    /**
+     * The user's name, home and the like are not hidden in text: they are in many messages that should stay readable.
+     */
     private SecretFinder secrets() {
         if (secrets == null) {
             Event event = decision.event();
-            List<String> open = new ArrayList<>(List.of(event.requestor(), event.requestorHost()));
-            Set<String> typed = new HashSet<>();
+            List<String> publicValues = new ArrayList<>(List.of(event.requestor(), event.requestorHost()));
+            Set<String> givenOpenly = new HashSet<>();
             for (PbsObject object : event.objects().values()) {
                 object.attributes().forEach((key, value) -> {
-                    if (key.startsWith(VARIABLE) && Variables.isReserved(key.substring(VARIABLE.length()))) {
-                        open.add(value);
-                    } else if (isTyped(object, key)) {
-                        typed.add(value);
+                    if (key.startsWith(VARIABLE_PREFIX)
+                            && Variables.isReserved(key.substring(VARIABLE_PREFIX.length()))) {
+                        publicValues.add(value);
+                    } else if (isGivenOpenly(object, key)) {
+                        givenOpenly.add(value);
                     }
                 });
             }
-            String known = String.join("\0", open);
+            String known = String.join("\0", publicValues);
             SecretFinder found = new SecretFinder();
-            eachVariable((name, value) -> found.add(name, value, typed.contains(value) || known.contains(value)));
+            forEachVariable(
+                    (name, value) -> found.add(name, value, givenOpenly.contains(value) || known.contains(value)));
             secrets = found;
         }
         return secrets;
     }
 
-    private void eachVariable(BiConsumer<String, String> take) {
+    private void forEachVariable(BiConsumer<String, String> consumer) {
         BiConsumer<String, @Nullable String> keyed = (key, value) -> {
             if (isSecret(key) && value != null && !value.isEmpty()) {
-                take.accept(key.substring(key.indexOf('.') + 1), value);
+                consumer.accept(key.substring(key.indexOf('.') + 1), value);
             }
         };
         decision.event()

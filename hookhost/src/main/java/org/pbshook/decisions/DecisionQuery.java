@@ -11,14 +11,15 @@ import org.pbshook.model.EventType;
 
 /** Which decisions are wanted. All conditions must hold. */
 public final class DecisionQuery {
-    private static final Pattern JOB = Pattern.compile("([RSM]?)([0-9]{1,15})(\\[[0-9]*])?(?:\\..*)?");
+    private static final Pattern JOB_OR_RESERVATION_ID =
+            Pattern.compile("([RSM]?)([0-9]{1,15})(\\[[0-9]*])?(?:\\..*)?");
 
     private final List<String> conditions = new ArrayList<>(List.of("true"));
     private final List<Object> values = new ArrayList<>();
 
     /** The sequence number in the id of a job or reservation. */
-    static Optional<Long> number(String id) {
-        Matcher parts = JOB.matcher(id);
+    static Optional<Long> sequenceNumber(String id) {
+        Matcher parts = JOB_OR_RESERVATION_ID.matcher(id);
         return parts.matches() ? Optional.of(Long.parseLong(parts.group(2))) : Optional.empty();
     }
 
@@ -26,7 +27,7 @@ public final class DecisionQuery {
         return and("id = ?", id);
     }
 
-    /** As the owner or as the requestor. */
+    /** Matches the user as the owner or as the requestor. */
     public DecisionQuery user(String name) {
         return and("? IN (user, requestor)", name);
     }
@@ -34,10 +35,10 @@ public final class DecisionQuery {
     /**
      * An array includes its subjobs, and a subjob its array. The server's name does not count.
      *
-     * @throws IllegalArgumentException if it is no id
+     * @throws IllegalArgumentException if the text is no id
      */
     public DecisionQuery job(String id) {
-        Matcher parts = JOB.matcher(id.strip());
+        Matcher parts = JOB_OR_RESERVATION_ID.matcher(id.strip());
         if (!parts.matches()) {
             throw new IllegalArgumentException(
                     "invalid job \"%s\": expected an id such as 12, 12.head, 12[3] or R12".formatted(id));
@@ -62,14 +63,14 @@ public final class DecisionQuery {
         return and("time < ?", time.toEpochMilli());
     }
 
-    /** The chain's verdict; or, for a failure, any hook's. */
+    /** Matches the chain's verdict. {@code failed} matches if any hook failed. */
     public DecisionQuery verdict(DecisionSummary verdict) {
         return verdict == DecisionSummary.FAILED
                 ? and("instr(hooks, ?) > 0", "=" + verdict + "/")
                 : and("verdict = ?", verdict.toString());
     }
 
-    /** Those in which this hook ran, and gave one of these verdicts itself, if only in audit mode. */
+    /** Matches decisions in which this hook itself gave one of these verdicts, even if only in audit mode. */
     public DecisionQuery hook(String name, List<DecisionSummary> verdicts) {
         List<String> any = verdicts.stream().map(_ -> "instr(hooks, ?) > 0").toList();
         return and(
@@ -77,7 +78,7 @@ public final class DecisionQuery {
                 verdicts.stream().map(verdict -> "/" + tag(name, verdict)).toArray());
     }
 
-    /** A hook's part of the {@code hooks} column. No file's name holds a slash. */
+    /** A hook's part of the {@code hooks} column. A slash ends it, since no hook's name can hold one. */
     static String tag(String hook, DecisionSummary verdict) {
         return hook + "=" + verdict + "/";
     }

@@ -18,24 +18,24 @@ import org.pbshook.model.RequestSize;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Writes decisions down, in batches, on a thread of its own. Whatever goes wrong there costs only the records. */
+/** Writes decisions to the decision log in batches, on a thread of its own. A failure there loses only the records. */
 public final class DecisionRecorder implements AutoCloseable {
     private static final Duration INTERVAL = Duration.ofMillis(500);
-    /** Entries to a transaction, which bounds how far the file overshoots its limit. */
-    private static final int CHUNK = 200;
+    /** This bounds how far the file can overshoot its limit. */
+    private static final int ENTRIES_PER_TRANSACTION = 200;
 
     private static final Logger LOG = LoggerFactory.getLogger(DecisionRecorder.class);
 
     private final DatabaseHolder<DecisionFile> file;
-    private final long limit;
+    private final long maxBytes;
     private final SubmissionIds submissions;
     private final BatchQueue<Item> batches;
     private final AtomicLong lost = new AtomicLong();
     private volatile Optional<String> trouble = Optional.empty();
 
-    // These belong to the thread that writes.
-    private final List<Item> namedLate = new ArrayList<>();
-    private final RepeatFilter noise = new RepeatFilter();
+    // Used only by the writing thread.
+    private final List<Item> identifiedLate = new ArrayList<>();
+    private final RepeatFilter repeats = new RepeatFilter();
     private boolean started;
 
     private static final class Item {
@@ -51,12 +51,12 @@ public final class DecisionRecorder implements AutoCloseable {
         }
     }
 
-    /** @param limit of the file's size, in bytes */
-    public DecisionRecorder(Path path, long limit, Path serverLogs) {
-        file = new DatabaseHolder<>(path, DecisionFile.PATIENCE, () -> new DecisionFile(path));
-        this.limit = limit;
+    /** @param maxBytes of the file's size, in bytes */
+    public DecisionRecorder(Path path, long maxBytes, Path serverLogs) {
+        file = new DatabaseHolder<>(path, DecisionFile.LOCK_TIMEOUT, () -> new DecisionFile(path));
+        this.maxBytes = maxBytes;
         submissions = new SubmissionIds(serverLogs);
-        batches = new BatchQueue<>("decisions", INTERVAL, this::round);
+        batches = new BatchQueue<>("decisions", INTERVAL, this::writeBatch);
     }
 
     /** If the server is waiting for the decision, this must come before the answer: see {@link SubmissionIds}. */
@@ -88,7 +88,7 @@ public final class DecisionRecorder implements AutoCloseable {
         }
     }
 
-    private void round(BatchQueue<Item> source) {
+    private void writeBatch(BatchQueue<Item> source) {
         if (!started || (trouble.isPresent() && source.isEmpty())) {
             started = true;
             prepare();
@@ -98,22 +98,22 @@ public final class DecisionRecorder implements AutoCloseable {
         }
         SubmissionIds.Mark end = submissions.mark();
         List<Item> items = source.take().stream()
-                .filter(item -> !noise.isNoise(item.decision))
+                .filter(item -> !repeats.shouldSkip(item.decision))
                 .toList();
         long dropped = source.takeDropped();
         if (dropped > 0) {
             lost.addAndGet(dropped);
             LOG.warn("the decision log could not keep up, and lacks {} decisions", dropped);
         }
-        findJobs(items, end);
+        findJobIds(items, end);
         int written = 0;
         try {
-            while (written < items.size() || !namedLate.isEmpty()) {
-                List<Item> chunk = items.subList(written, Math.min(items.size(), written + CHUNK));
+            while (written < items.size() || !identifiedLate.isEmpty()) {
+                List<Item> chunk = items.subList(written, Math.min(items.size(), written + ENTRIES_PER_TRANSACTION));
                 long before = write(chunk);
                 written += chunk.size();
-                file.get().prune(limit, before);
-                report(Optional.empty());
+                file.get().prune(maxBytes, before);
+                setFailure(Optional.empty());
             }
         } catch (IOException | RuntimeException | LinkageError e) {
             items.subList(written, items.size()).forEach(item -> item.id = 0);
@@ -126,18 +126,18 @@ public final class DecisionRecorder implements AutoCloseable {
     private void prepare() {
         try {
             submissions.mark();
-            file.get().prune(limit, limit);
+            file.get().prune(maxBytes, maxBytes);
             write(List.of());
-            report(Optional.empty());
+            setFailure(Optional.empty());
         } catch (IOException | RuntimeException | LinkageError e) {
             fail(e);
         }
     }
 
     private void fail(Throwable cause) {
-        noise.forget();
-        namedLate.clear();
-        report(Optional.of(
+        repeats.clear();
+        identifiedLate.clear();
+        setFailure(Optional.of(
                 switch (cause) {
                     case DamagedDatabase damaged -> damaged.advice();
                     case IOException _ -> String.valueOf(cause.getMessage());
@@ -145,7 +145,7 @@ public final class DecisionRecorder implements AutoCloseable {
                 }));
     }
 
-    private void findJobs(List<Item> items, SubmissionIds.Mark end) {
+    private void findJobIds(List<Item> items, SubmissionIds.Mark end) {
         try {
             for (Item item : items) {
                 Event event = item.decision.event();
@@ -153,7 +153,7 @@ public final class DecisionRecorder implements AutoCloseable {
                     submissions.expect(item.mark, event.type(), event.requestor(), job -> {
                         item.job = job;
                         if (item.id > 0) {
-                            namedLate.add(item);
+                            identifiedLate.add(item);
                         }
                     });
                 }
@@ -164,7 +164,7 @@ public final class DecisionRecorder implements AutoCloseable {
         }
     }
 
-    /** Returns the size that the file had. */
+    /** Returns the file's size before the write. */
     private long write(List<Item> items) throws IOException {
         DecisionFile open = file.get();
         if (!open.hasRoom()) {
@@ -175,18 +175,18 @@ public final class DecisionRecorder implements AutoCloseable {
             for (Item item : items) {
                 DecisionEntry entry = DecisionEntry.of(
                         item.decision, Instant.ofEpochMilli(item.millis).atZone(ZoneId.systemDefault()));
-                item.id = open.add(item.job.isEmpty() ? entry : entry.known(0, item.job), item.millis);
+                item.id = open.add(item.job.isEmpty() ? entry : entry.withIds(0, item.job), item.millis);
             }
-            for (Item item : namedLate) {
-                open.name(item.id, item.job);
+            for (Item item : identifiedLate) {
+                open.setJob(item.id, item.job);
             }
             return true;
         });
-        namedLate.clear();
+        identifiedLate.clear();
         return before;
     }
 
-    private void report(Optional<String> now) {
+    private void setFailure(Optional<String> now) {
         if (now.isPresent() != trouble.isPresent()) {
             LOG.warn(now.map(why -> "decisions are not being recorded: " + why)
                     .orElse("decisions are being recorded again; " + lost() + " have been lost"));

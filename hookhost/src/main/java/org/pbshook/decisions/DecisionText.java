@@ -15,7 +15,7 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.SafeText;
 import org.pbshook.model.Variables;
 
-/** A decision, for people. */
+/** Formats a decision for people to read. */
 public final class DecisionText {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
     private static final int BRIEF_LINES = 8;
@@ -29,16 +29,16 @@ public final class DecisionText {
             lines.add("    " + entry.message());
         }
         for (DecisionEntry.Run run : entry.hooks()) {
-            String who = "    " + run.name() + (run.audit() ? " (audit, no effect)" : "") + ": ";
-            List<String> did = new ArrayList<>();
+            String prefix = "    " + run.name() + (run.audit() ? " (audit, no effect)" : "") + ": ";
+            List<String> actions = new ArrayList<>();
             if (run.message() != null) {
-                did.add(run.verdict() + ": " + gist(run.verdict(), run.message()));
+                actions.add(run.verdict() + ": " + summaryLine(run.verdict(), run.message()));
             }
-            run.changes().forEach(change -> did.add(change(change)));
-            did.addAll(run.effects());
-            did.stream().limit(BRIEF_LINES).forEach(line -> lines.add(who + line));
-            if (did.size() > BRIEF_LINES) {
-                lines.add(who + "and " + (did.size() - BRIEF_LINES + run.omitted()) + " more");
+            run.changes().forEach(change -> actions.add(describe(change)));
+            actions.addAll(run.effects());
+            actions.stream().limit(BRIEF_LINES).forEach(line -> lines.add(prefix + line));
+            if (actions.size() > BRIEF_LINES) {
+                lines.add(prefix + "and " + (actions.size() - BRIEF_LINES + run.omitted()) + " more");
             }
         }
         return join(lines);
@@ -47,9 +47,9 @@ public final class DecisionText {
     public static String full(DecisionEntry entry, ZoneId zone) {
         List<String> lines = new ArrayList<>(List.of(heading(entry, zone)));
         if (entry.message() != null) {
-            add(lines, "  message: ", entry.message());
+            addLines(lines, "  message: ", entry.message());
         }
-        input(entry.input(), lines);
+        addInput(entry.input(), lines);
         for (DecisionEntry.Run run : entry.hooks()) {
             lines.add(String.format(
                     Locale.ROOT,
@@ -61,11 +61,11 @@ public final class DecisionText {
                     run.version(),
                     run.lib() == null ? "" : ", lib " + run.lib()));
             if (run.message() != null) {
-                add(lines, "    ", run.message());
+                addLines(lines, "    ", run.message());
             }
-            run.changes().forEach(change -> lines.add("    " + change(change)));
+            run.changes().forEach(change -> lines.add("    " + describe(change)));
             run.effects().forEach(effect -> lines.add("    " + effect));
-            run.log().forEach(message -> add(lines, "    log: ", message));
+            run.log().forEach(message -> addLines(lines, "    log: ", message));
             if (run.omitted() > 0) {
                 lines.add("    and " + run.omitted() + " more changes or lines, which were not kept");
             }
@@ -93,7 +93,7 @@ public final class DecisionText {
                                         .orElse(""));
     }
 
-    private static void input(Event event, List<String> lines) {
+    private static void addInput(Event event, List<String> lines) {
         if (!event.requestor().isEmpty()) {
             lines.add("  requestor: " + event.requestor() + "@" + event.requestorHost());
         }
@@ -111,7 +111,7 @@ public final class DecisionText {
             lines.add(("  " + parameter + ": " + object.name()).stripTrailing());
             object.attributes().forEach((key, value) -> {
                 if (!key.startsWith(Variables.ATTRIBUTE + ".")) {
-                    lines.add("    " + key + " = " + plain(value));
+                    lines.add("    " + key + " = " + withoutXml(value));
                 }
             });
             var variables = object.entries(Variables.ATTRIBUTE).keySet();
@@ -122,16 +122,16 @@ public final class DecisionText {
     }
 
     /** A list of arguments, without its XML. */
-    private static String plain(String value) {
-        return value.startsWith(DecisionMasker.OPEN)
-                ? value.replace(DecisionMasker.OPEN, "")
-                        .replace(DecisionMasker.CLOSE, " ")
+    private static String withoutXml(String value) {
+        return value.startsWith(DecisionMasker.ARGUMENT_START)
+                ? value.replace(DecisionMasker.ARGUMENT_START, "")
+                        .replace(DecisionMasker.ARGUMENT_END, " ")
                         .strip()
                 : value;
     }
 
     /** Python's traceback ends with the error, and JavaScript's begins with it. */
-    private static String gist(DecisionSummary verdict, String message) {
+    private static String summaryLine(DecisionSummary verdict, String message) {
         List<String> lines = message.lines().toList();
         if (verdict != DecisionSummary.FAILED || lines.isEmpty()) {
             return message;
@@ -139,14 +139,14 @@ public final class DecisionText {
         return lines.getFirst().startsWith("Traceback") ? lines.getLast() : lines.getFirst();
     }
 
-    private static String change(Change change) {
+    private static String describe(Change change) {
         boolean own = change.kind() == ObjectKind.JOB || change.kind() == ObjectKind.RESV;
         String what = (own ? "" : change.kind() + " " + change.object() + ": ") + change.key();
         String was = change.before() == null || change.before().isEmpty() ? "" : " (was " + change.before() + ")";
         return what + (change.after() == null || change.after().isEmpty() ? " unset" : " = " + change.after()) + was;
     }
 
-    private static void add(List<String> lines, String prefix, String text) {
+    private static void addLines(List<String> lines, String prefix, String text) {
         text.lines().forEach(line -> lines.add(prefix + line));
     }
 

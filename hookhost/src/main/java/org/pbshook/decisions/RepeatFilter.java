@@ -1,32 +1,30 @@
 package org.pbshook.decisions;
-import org.pbshook.model.RecentEntries;
-import java.util.Map;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.SequencedMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.DecisionSummary;
 import org.pbshook.model.EventType;
+import org.pbshook.model.RecentEntries;
 
-/** Tells the decisions that timers and the scheduler repeat, and that would push all others out of the log. */
+/** Recognises the decisions that timers and the scheduler repeat, which would push all others out of the log. */
 final class RepeatFilter {
-    private static final int JOBS = 100_000;
-    private static final Pattern FIGURES = Pattern.compile("[0-9]+");
+    private static final int MAX_JOBS = 100_000;
+    private static final Pattern NUMBERS = Pattern.compile("[0-9]+");
 
     /** For each job that hooks keep from starting, a hash of the reason that was last recorded. */
-    private final Map<String, Integer> reasons = new RecentEntries<>(JOBS);
+    private final Map<String, Integer> reasons = new RecentEntries<>(MAX_JOBS);
 
-    boolean isNoise(Decision decision) {
+    boolean shouldSkip(Decision decision) {
         EventType type = decision.event().type();
         return decision.isVoid()
                 || (type == EventType.PERIODIC && decision.steps().stream().allMatch(RepeatFilter::isIdle))
                 || (type == EventType.RUNJOB && isRepeat(decision));
     }
 
-    /** After a loss, what was taken as recorded may not be. */
-    void forget() {
+    /** Call this after a failed write, since reasons that count as recorded may not be. */
+    void clear() {
         reasons.clear();
     }
 
@@ -44,7 +42,7 @@ final class RepeatFilter {
             return false;
         }
         int reason = List.of(
-                        FIGURES.matcher(decision.refusal().get()).replaceAll(""),
+                        NUMBERS.matcher(decision.refusal().get()).replaceAll(""),
                         decision.steps().stream()
                                 .map(step -> step.digest() + DecisionSummary.of(step))
                                 .toList())

@@ -1,29 +1,23 @@
 package org.pbshook.decisions;
-import org.pbshook.model.Deadline;
-import org.pbshook.serverlog.DailyLogs;
-import org.pbshook.serverlog.LoggedRequest;
-import java.util.List;
-import java.io.UncheckedIOException;
-import org.pbshook.serverlog.LogCursor;
-
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.LogRecord;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.EventType;
+import org.pbshook.serverlog.DailyLogs;
+import org.pbshook.serverlog.LogCursor;
+import org.pbshook.serverlog.LoggedRequest;
 
 /**
  * Learns from the server's log which id each submission was given, after its hooks had run.
@@ -37,14 +31,14 @@ final class SubmissionIds {
     private static final String SUBMIT_RESERVATION = "70";
     private static final String CONNECT = "0";
     /** How far before a mark its request is looked for. Native hooks may log in between. */
-    private static final int LOOK_BACK = 64 << 10;
-    /** How long a submission may take to send its script. Those that the server refuses are never heard of again. */
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final int LOOK_BACK_BYTES = 64 << 10;
+    /** How long a submission may take to send its script. The log never ties a later refusal to the submission. */
+    private static final Duration SUBMISSION_TIMEOUT = Duration.ofMinutes(2);
 
     private final DailyLogs logs;
     private volatile CurrentLog currentLog;
 
-    // These belong to the thread that reads.
+    // Used only by the reading thread.
     private final byte[] buffer = new byte[1 << 16];
     private final LogCursor cursor = new LogCursor(this::onRecord);
     private final Map<String, Waiting> waitingBySocket = new HashMap<>();
@@ -94,7 +88,7 @@ final class SubmissionIds {
                 && lastRequestEnd <= mark.size()
                 && lastRequest.type().equals(type)
                 && lastRequest.requestor().user().equals(requestor)) {
-            waitingBySocket.put(lastRequest.socket(), new Waiting(type, Deadline.after(PATIENCE), onId));
+            waitingBySocket.put(lastRequest.socket(), new Waiting(type, Deadline.after(SUBMISSION_TIMEOUT), onId));
         }
     }
 
@@ -126,8 +120,8 @@ final class SubmissionIds {
             file = mark.file();
             skipTo(0);
         }
-        if (!isWaiting() && mark.size() - cursor.position() > LOOK_BACK) {
-            skipTo(mark.size() - LOOK_BACK);
+        if (!isWaiting() && mark.size() - cursor.position() > LOOK_BACK_BYTES) {
+            skipTo(mark.size() - LOOK_BACK_BYTES);
         }
         readTo(mark.size());
     }

@@ -12,27 +12,27 @@ import org.pbshook.hookdir.Imports.Trait;
 import org.pbshook.hookdir.Imports.When;
 import org.pbshook.model.Problem;
 
-/** Finds what a change would break in a hook, without running any of it. In doubt, nothing counts as broken. */
+/** Finds what a change would break in a hook, without running the hook. Only certain faults are reported. */
 final class ChangeCheck {
     private final Path source;
-    private final ScanCache scans;
-    private final Dependencies old;
-    private final Dependencies next;
+    private final ScanCache scanCache;
+    private final Dependencies before;
+    private final Dependencies after;
 
     /** @param source the directory to name in messages */
-    ChangeCheck(Path source, ScanCache scans, Dependencies old, Dependencies next) {
+    ChangeCheck(Path source, ScanCache scanCache, Dependencies before, Dependencies after) {
         this.source = source;
-        this.scans = scans;
-        this.old = old;
-        this.next = next;
+        this.scanCache = scanCache;
+        this.before = before;
+        this.after = after;
     }
 
     /** The faults that the hook would have after the change, and does not have now. */
-    List<Problem> faults(String hook) throws FileTree.Changed {
-        FileTree tree = next.tree();
+    List<Problem> faults(String hook) throws FileTree.ChangedException {
+        FileTree tree = after.tree();
         List<String> own = tree.filesOf(hook);
         List<String> files = new ArrayList<>(own);
-        files.addAll(next.uses(hook).files());
+        files.addAll(after.uses(hook).files());
         List<Problem> faults = new ArrayList<>();
         files.forEach(name -> tree.get(name).fault().ifPresent(faults::add));
         if (own.isEmpty() || !faults.isEmpty()) {
@@ -45,17 +45,17 @@ final class ChangeCheck {
         } catch (Problem.Found e) {
             return List.of(e.problem());
         }
-        Set<String> running = old.isEnabled(hook) ? old.reach(hook, ChangeCheck::mustCompile) : Set.of();
-        for (String name : next.reach(hook, ChangeCheck::mustCompile)) {
-            if (!running.contains(name) || !tree.agreesOn(name, old.tree())) {
-                scans.fault(tree, name, source).ifPresent(faults::add);
+        Set<String> running = before.isEnabled(hook) ? before.reachable(hook, ChangeCheck::mustCompile) : Set.of();
+        for (String name : after.reachable(hook, ChangeCheck::mustCompile)) {
+            if (!running.contains(name) || !tree.hasSameVersion(name, before.tree())) {
+                scanCache.fault(tree, name, source).ifPresent(faults::add);
             }
         }
         if (faults.isEmpty()) {
-            faults.addAll(badImports(next, hook));
+            faults.addAll(badImports(after, hook));
             if (!running.isEmpty()) {
                 List<String> known =
-                        badImports(old, hook).stream().map(Problem::message).toList();
+                        badImports(before, hook).stream().map(Problem::message).toList();
                 faults.removeIf(fault -> known.contains(fault.message()));
             }
         }
@@ -63,24 +63,24 @@ final class ChangeCheck {
     }
 
     /**
-     * The fault of a changed file of lib/, whether or not a hook imports it by name. A package may hold files that
-     * have never compiled.
+     * The fault of a changed file of lib/, whether or not a hook imports it by name. A package may hold files that have
+     * never compiled.
      *
-     * @param used whether a hook may use it
+     * @param used whether a hook may use the file
      */
-    Optional<Problem> libraryFault(String name, boolean used) throws FileTree.Changed {
-        FileTree tree = next.tree();
+    Optional<Problem> libraryFault(String name, boolean used) throws FileTree.ChangedException {
+        FileTree tree = after.tree();
         if (!tree.has(name)) {
             return Optional.empty();
         }
         if (tree.get(name).fault().isPresent() || !FileTree.isCode(name)) {
             return tree.get(name).fault();
         }
-        if (!old.tree().has(name)) {
-            return used && !FileTree.isInPackage(name) ? scans.fault(tree, name, source) : Optional.empty();
+        if (!before.tree().has(name)) {
+            return used && !FileTree.isInPackage(name) ? scanCache.fault(tree, name, source) : Optional.empty();
         }
-        Optional<Problem> fault = scans.fault(tree, name, source);
-        return fault.isPresent() && scans.fault(old.tree(), name, source).isEmpty() ? fault : Optional.empty();
+        Optional<Problem> fault = scanCache.fault(tree, name, source);
+        return fault.isPresent() && scanCache.fault(before.tree(), name, source).isEmpty() ? fault : Optional.empty();
     }
 
     /** A package may choose between modules, of which some are for other versions of the language. */
@@ -93,13 +93,13 @@ final class ChangeCheck {
         return each.when() == When.ALWAYS || (!FileTree.isInPackage(importer) && each.when() != When.OPTIONAL);
     }
 
-    private List<Problem> badImports(Dependencies version, String hook) throws FileTree.Changed {
+    private List<Problem> badImports(Dependencies version, String hook) throws FileTree.ChangedException {
         Set<Trait> traits = version.uses(hook).traits();
         boolean looksElsewhere =
                 !Collections.disjoint(traits, Set.of(Trait.CHANGES_SEARCH_PATH, Trait.REGISTERS_MODULES));
-        Set<String> loaded = version.reach(hook, ChangeCheck::mustLoad);
+        Set<String> loaded = version.reachable(hook, ChangeCheck::mustLoad);
         List<Problem> faults = new ArrayList<>();
-        for (String name : version.reach(hook, ChangeCheck::mustCompile)) {
+        for (String name : version.reachable(hook, ChangeCheck::mustCompile)) {
             for (Import each : version.imports(name).all()) {
                 Dependencies.Target target = version.target(name, each);
                 if (!target.missing()) {
@@ -117,16 +117,17 @@ final class ChangeCheck {
         return faults.stream().distinct().toList();
     }
 
-    /** Code that looks elsewhere too may have been changed to find the module there. */
+    /** A module is not missed by changed code that searches other paths too, since it may now be found there. */
     private boolean isRemoved(Dependencies version, String importer, Import each, boolean looksElsewhere)
-            throws FileTree.Changed {
+            throws FileTree.ChangedException {
         return each.when() != When.OPTIONAL
                 && mustCompile(importer, each)
-                && !old.target(importer, each).missing()
-                && (!looksElsewhere || version.tree().agreesOn(importer, old.tree()));
+                && !before.target(importer, each).missing()
+                && (!looksElsewhere || version.tree().hasSameVersion(importer, before.tree()));
     }
 
-    private List<Problem> missingNames(Dependencies version, String importer, Import each) throws FileTree.Changed {
+    private List<Problem> missingNames(Dependencies version, String importer, Import each)
+            throws FileTree.ChangedException {
         Optional<String> module = version.target(importer, each).module();
         List<Problem> faults = new ArrayList<>();
         for (Imports.Name name : each.names()) {
@@ -147,11 +148,11 @@ final class ChangeCheck {
     }
 
     /** Hooks share their modules, so any of them may have given a module an attribute. */
-    private static Set<String> assigned(Dependencies version) throws FileTree.Changed {
+    private static Set<String> assigned(Dependencies version) throws FileTree.ChangedException {
         Set<String> names = new HashSet<>();
         for (String hook : version.tree().hooks()) {
-            for (String name : version.reach(hook, (_, _) -> true)) {
-                names.addAll(version.imports(name).assigned());
+            for (String name : version.reachable(hook, (_, _) -> true)) {
+                names.addAll(version.imports(name).assignedAttributes());
             }
         }
         return names;

@@ -129,7 +129,8 @@ final class ConfigDocument {
         Setting setting = new Setting(key, line, new Setting.Value.Scalar(text));
         if (parser instanceof YAMLParser yaml && yaml.isCurrentAlias()) {
             hasAlias = true;
-            faults.add(setting.invalid("aliases are not supported; put the value itself, in quotes if it starts with *"));
+            faults.add(
+                    setting.invalid("aliases are not supported; put the value itself, in quotes if it starts with *"));
         }
         try {
             return new Node(setting, scalarValue(text));

@@ -1,7 +1,6 @@
 package org.pbshook.hookdir;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -10,7 +9,6 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -28,10 +26,10 @@ import org.yaml.snakeyaml.LoaderOptions;
 public final class ConfigLoader {
     static final YAMLFactory YAML = YAMLFactory.builder()
             .enable(YAMLParser.Feature.EMPTY_STRING_AS_NULL)
-            .loaderOptions(upToTheBound())
+            .loaderOptions(yamlSizeLimit())
             .build();
 
-    /** Takes and writes what Python's json module does. */
+    /** Reads and writes the same JSON as Python's json module, including NaN and Infinity. */
     static final JsonFactory JSON = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .disable(JsonWriteFeature.WRITE_NAN_AS_STRINGS)
@@ -42,7 +40,7 @@ public final class ConfigLoader {
 
     private ConfigLoader() {}
 
-    private static LoaderOptions upToTheBound() {
+    private static LoaderOptions yamlSizeLimit() {
         LoaderOptions options = new LoaderOptions();
         options.setCodePointLimit(InputLimit.HOOK_FILE.bytes());
         return options;
@@ -66,7 +64,7 @@ public final class ConfigLoader {
             }
             return hasMore ? Optional.empty() : json;
         } catch (IOException e) {
-            if (HookFiles.ending(file.path()).equals("CF")) {
+            if (HookFiles.extension(file.path()).equals("CF")) {
                 return Optional.empty();
             }
             throw malformed(file, e);
@@ -76,7 +74,8 @@ public final class ConfigLoader {
     /** Reads a JSON or YAML file, and names the line and the key of whatever the reader finds invalid. */
     public static <T> T read(HookFiles.File file, Function<Setting, T> reader) throws Problem.Found {
         JsonFactory format = formatOf(file)
-                .orElseThrow(() -> new Problem.Found(file.path(), 0, "this configuration must be in a .yaml or .json file"));
+                .orElseThrow(
+                        () -> new Problem.Found(file.path(), 0, "this configuration must be in a .yaml or .json file"));
         try (JsonParser parser = format.createParser(file.bytes())) {
             Setting settings = new ConfigDocument(parser).settings();
             if (parser.nextToken() != null) {
@@ -91,7 +90,7 @@ public final class ConfigLoader {
     }
 
     private static Optional<JsonFactory> formatOf(HookFiles.File file) {
-        return switch (HookFiles.ending(file.path())) {
+        return switch (HookFiles.extension(file.path())) {
             case "json", "CF" -> Optional.of(JSON);
             case "yaml", "yml" -> Optional.of(YAML);
             default -> Optional.empty();
@@ -113,11 +112,9 @@ public final class ConfigLoader {
         return all.stream()
                 .filter(schema -> schema.name().equals(declared))
                 .findFirst()
-                .orElseThrow(() ->
-                        new IllegalArgumentException("expected one of %s, or a shape such as \"{limit: count}\""
-                                .formatted(all.stream()
-                                        .map(PolicySchema::name)
-                                        .toList())))::check;
+                .orElseThrow(
+                        () -> new IllegalArgumentException("expected one of %s, or a shape such as \"{limit: count}\""
+                                .formatted(all.stream().map(PolicySchema::name).toList())))::check;
     }
 
     /** A hook's configuration, checked against what its header declares. */

@@ -20,12 +20,12 @@ import org.pbshook.hookdir.Imports.Trait;
 import org.pbshook.model.Problem;
 import org.pbshook.script.JavaScriptBinding;
 
-/** Which files of lib/ each hook of a directory may use. In doubt, a file counts as used. */
+/** Which files of lib/ each hook of a directory may use. A file counts as used unless it certainly is not. */
 public final class Dependencies {
     private static final String PACKAGE_FILE = "/__init__.py";
 
     private final FileTree tree;
-    private final ScanCache scans;
+    private final ScanCache scanCache;
     private final Map<String, List<String>> dataByFileName;
     private final Map<String, Uses> usesByHook = new HashMap<>();
     private final Map<List<Object>, Target> targets = new HashMap<>();
@@ -33,25 +33,26 @@ public final class Dependencies {
     /**
      * Where an import leads.
      *
-     * @param files those that it runs
-     * @param module the one of them that it takes names from, if that is a source file of lib/
+     * @param files the files that the import runs
+     * @param module the file that the import takes names from, if that is a source file of lib/
      * @param missing whether neither lib/ nor the interpreter has the module
      */
     record Target(List<String> files, Optional<String> module, boolean missing) {
-        static final Target ELSEWHERE = new Target(List.of(), Optional.empty(), false);
+        static final Target OUTSIDE_LIBRARY = new Target(List.of(), Optional.empty(), false);
     }
 
     /**
      * What a hook uses besides its script and configuration file.
      *
-     * @param unbounded whether a package that it uses works out imports as it runs, which seldom lead out of the package
+     * @param hasDynamicImports whether one of its packages computes imports at run time, though those seldom lead out
+     *     of the package
      * @param expectsFiles whether the hook looks for a configuration file or a module, be it there or not
      */
-    record Uses(Set<String> files, boolean unbounded, boolean expectsFiles, Set<Trait> traits) {}
+    record Uses(Set<String> files, boolean hasDynamicImports, boolean expectsFiles, Set<Trait> traits) {}
 
-    Dependencies(FileTree tree, ScanCache scans) {
+    Dependencies(FileTree tree, ScanCache scanCache) {
         this.tree = tree;
-        this.scans = scans;
+        this.scanCache = scanCache;
         dataByFileName = tree.library().stream()
                 .filter(Dependencies::isData)
                 .collect(Collectors.groupingBy(name -> name.substring(name.lastIndexOf('/') + 1)));
@@ -63,7 +64,7 @@ public final class Dependencies {
 
     /** The modules that a hook imports by name, itself or through others, by their paths from the hook directory. */
     public List<String> modules(String hook) throws IOException {
-        return reach(hook, (_, _) -> true).stream()
+        return reachable(hook, (_, _) -> true).stream()
                 .filter(name -> FileTree.isInLibrary(name) && FileTree.isCode(name))
                 .sorted()
                 .toList();
@@ -73,12 +74,12 @@ public final class Dependencies {
         return tree;
     }
 
-    Imports imports(String name) throws FileTree.Changed {
-        return scans.imports(tree, name);
+    Imports imports(String name) throws FileTree.ChangedException {
+        return scanCache.imports(tree, name);
     }
 
     /** A hook whose header cannot be read counts as enabled. */
-    boolean isEnabled(String hook) throws FileTree.Changed {
+    boolean isEnabled(String hook) throws FileTree.ChangedException {
         for (String script : scripts(hook)) {
             try {
                 if (HeaderSyntax.parse(Path.of(script), tree.get(script).content())
@@ -92,19 +93,19 @@ public final class Dependencies {
         return false;
     }
 
-    /** The hook's script, and the files that it leads to by the imports that the test takes. */
-    Set<String> reach(String hook, BiPredicate<String, Import> followed) throws FileTree.Changed {
-        return reach(scripts(hook), followed);
+    /** The hook's script, and the files that it reaches through the imports that the predicate accepts. */
+    Set<String> reachable(String hook, BiPredicate<String, Import> followed) throws FileTree.ChangedException {
+        return reachable(scripts(hook), followed);
     }
 
-    Uses uses(String hook) throws FileTree.Changed {
+    Uses uses(String hook) throws FileTree.ChangedException {
         if (!usesByHook.containsKey(hook)) {
             usesByHook.put(hook, findUses(hook));
         }
         return usesByHook.get(hook);
     }
 
-    private Uses findUses(String hook) throws FileTree.Changed {
+    private Uses findUses(String hook) throws FileTree.ChangedException {
         Set<String> files = new TreeSet<>();
         Set<Trait> traits = new TreeSet<>();
         boolean unbounded = false;
@@ -113,14 +114,14 @@ public final class Dependencies {
         List<String> roots = isEnabled(hook) ? scripts(hook) : List.of();
         while (!roots.isEmpty()) {
             Set<String> unnamed = new TreeSet<>();
-            for (String name : reach(roots, (importer, _) -> !seen.contains(importer))) {
+            for (String name : reachable(roots, (importer, _) -> !seen.contains(importer))) {
                 if (seen.add(name)) {
                     Imports imports = imports(name);
                     traits.addAll(imports.traits());
                     files.addAll(dataFiles(name, imports));
                     if (computesImports(imports) && FileTree.isInPackage(name)) {
                         unbounded = true;
-                        unnamed.addAll(tree.startingWith(FileTree.topOf(name) + "/"));
+                        unnamed.addAll(tree.startingWith(FileTree.topLevelOf(name) + "/"));
                     } else if (computesImports(imports)) {
                         files.addAll(tree.library());
                         expectsFiles = true;
@@ -136,7 +137,7 @@ public final class Dependencies {
         seen.stream().filter(FileTree::isInLibrary).forEach(files::add);
         seen.stream()
                 .filter(FileTree::isInPackage)
-                .map(FileTree::topOf)
+                .map(FileTree::topLevelOf)
                 .distinct()
                 .flatMap(top -> tree.startingWith(top + "/").stream())
                 .filter(Dependencies::isData)
@@ -145,8 +146,8 @@ public final class Dependencies {
     }
 
     /** Whether the hook, or a module that it imports from outside any package, spells out a path into lib/. */
-    boolean namesLibrary(String hook) throws FileTree.Changed {
-        for (String name : reach(hook, (importer, _) -> !FileTree.isInPackage(importer))) {
+    boolean namesLibrary(String hook) throws FileTree.ChangedException {
+        for (String name : reachable(hook, (importer, _) -> !FileTree.isInPackage(importer))) {
             if (!FileTree.isInPackage(name) && imports(name).has(Trait.NAMES_LIBRARY)) {
                 return true;
             }
@@ -154,10 +155,14 @@ public final class Dependencies {
         return false;
     }
 
-    Target target(String importer, Import each) throws FileTree.Changed {
+    Target target(String importer, Import each) throws FileTree.ChangedException {
         List<Object> key = List.of(importer, each);
         if (!targets.containsKey(key)) {
-            targets.put(key, each.form() == Imports.Form.PYTHON ? python(importer, each) : javaScript(importer, each));
+            targets.put(
+                    key,
+                    each.form() == Imports.Form.PYTHON
+                            ? resolvePython(importer, each)
+                            : resolveJavaScript(importer, each));
         }
         return targets.get(key);
     }
@@ -174,7 +179,8 @@ public final class Dependencies {
         return tree.filesOf(hook).stream().filter(FileTree::isCode).toList();
     }
 
-    private Set<String> reach(List<String> roots, BiPredicate<String, Import> followed) throws FileTree.Changed {
+    private Set<String> reachable(List<String> roots, BiPredicate<String, Import> followed)
+            throws FileTree.ChangedException {
         Set<String> reached = new LinkedHashSet<>(roots);
         Deque<String> unread = new ArrayDeque<>(roots);
         while (!unread.isEmpty()) {
@@ -207,7 +213,7 @@ public final class Dependencies {
         return !name.endsWith(".py") && !name.endsWith(".js");
     }
 
-    private Target python(String importer, Import each) throws FileTree.Changed {
+    private Target resolvePython(String importer, Import each) throws FileTree.ChangedException {
         String dotted = each.module().replaceFirst("^\\.+", "");
         List<String> parts = new ArrayList<>(dotted.isEmpty() ? List.of() : List.of(dotted.split("\\.")));
         int levels = each.module().length() - dotted.length();
@@ -230,7 +236,7 @@ public final class Dependencies {
                 return new Target(files, i == parts.size() - 1 ? file : Optional.empty(), false);
             }
             if (file.isEmpty() && i == 0 && PythonImports.isProvided(parts.getFirst())) {
-                return Target.ELSEWHERE;
+                return Target.OUTSIDE_LIBRARY;
             }
             if (file.isEmpty() && tree.startingWith(path + "/").isEmpty()) {
                 boolean registered = parent.isPresent() && imports(parent.get()).has(Trait.REGISTERS_MODULES);
@@ -256,7 +262,7 @@ public final class Dependencies {
         return new Target(files, file, missing);
     }
 
-    /** @param path a module's, without an ending */
+    /** @param path the module's path, without an extension */
     private Optional<String> moduleFile(String path) {
         return tree.has(path + PACKAGE_FILE)
                 ? Optional.of(path + PACKAGE_FILE)
@@ -265,11 +271,11 @@ public final class Dependencies {
                         .findFirst();
     }
 
-    private Target javaScript(String importer, Import each) {
+    private Target resolveJavaScript(String importer, Import each) {
         String name = each.module();
         boolean required = each.form() == Imports.Form.REQUIRE;
         if (name.startsWith("/") || (required && List.of("pbs", "pbshook").contains(name))) {
-            return Target.ELSEWHERE;
+            return Target.OUTSIDE_LIBRARY;
         }
         try {
             List<Path> candidates = required

@@ -1,5 +1,4 @@
 package org.pbshook.hookdir;
-import java.util.Objects;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -11,33 +10,34 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import org.pbshook.model.MonotonicClock;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Problem;
 
-/** Looks at the hook directory: what each file holds, whether it may be used, and when it last changed. */
+/** Scans the hook directory: what each file holds, whether it may be used, and when it last changed. */
 final class DirectoryWatcher {
-    /** Longer than anyone waits for a file. */
+    /** Longer than any wait for a file to settle. */
     private static final Duration LONG_AGO = Duration.ofMinutes(1);
 
     private final Path directory;
     private final OwnershipCheck ownership;
     private final MonotonicClock clock;
-    private final Map<String, Seen> seen = new HashMap<>();
+    private final Map<String, FileState> files = new HashMap<>();
     private FileTree tree = FileTree.EMPTY;
-    private long lookedAt;
-    private boolean looked;
+    private long scannedAt;
+    private boolean hasScanned;
     private @Nullable OpenWriters writers;
 
-    private static final class Seen {
+    private static final class FileState {
         /** Empty once the file is gone. */
         Map<String, Object> fingerprint = Map.of();
 
         long appearedAt;
         long changedAt;
-        /** Between its last two changes. */
+        /** The time between the file's last two changes. */
         Duration interval = LONG_AGO;
 
         FileTree.@Nullable Entry entry;
@@ -51,59 +51,59 @@ final class DirectoryWatcher {
     }
 
     /** Returns the same tree as long as nothing changes. */
-    FileTree look() throws IOException, Problem.Found {
+    FileTree scan() throws IOException, Problem.Found {
         ownership.require(directory);
         writers = null;
-        lookedAt = clock.nanoTime();
+        scannedAt = clock.nanoTime();
         Set<String> names = FileTree.list(directory);
         Map<String, Map<String, Object>> fingerprints = new HashMap<>();
-        seen.keySet().forEach(name -> fingerprints.put(name, Map.of()));
+        files.keySet().forEach(name -> fingerprints.put(name, Map.of()));
         names.forEach(name -> fingerprints.put(name, fingerprint(directory.resolve(name))));
         long now = clock.nanoTime();
-        fingerprints.forEach((name, fingerprint) -> note(name, fingerprint, now));
-        seen.values().removeIf(file -> file.fingerprint.isEmpty() && now - file.changedAt > LONG_AGO.toNanos());
+        fingerprints.forEach((name, fingerprint) -> updateFingerprint(name, fingerprint, now));
+        files.values().removeIf(file -> file.fingerprint.isEmpty() && now - file.changedAt > LONG_AGO.toNanos());
         NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
         FileTree.withoutStrayConfigs(names).forEach(name -> entries.put(name, entry(name)));
-        looked = true;
+        hasScanned = true;
         if (!entries.equals(tree.entries())) {
             tree = new FileTree(entries);
         }
         return tree;
     }
 
-    /** For how long none of these files had been written, added or removed at the last look. */
-    Duration stillFor(Collection<String> names) {
+    /** For how long none of these files had been written, added or removed at the last scan. */
+    Duration unchangedFor(Collection<String> names) {
         return names.stream()
-                .map(seen::get)
+                .map(files::get)
                 .filter(Objects::nonNull)
-                .map(file -> Duration.ofNanos(lookedAt - file.changedAt))
+                .map(file -> Duration.ofNanos(scannedAt - file.changedAt))
                 .reduce(LONG_AGO, (one, other) -> one.compareTo(other) < 0 ? one : other);
     }
 
     /** Whether a file's last change came within this time of the one before. */
     boolean wasRewrittenWithin(String name, Duration time) {
-        return seen.containsKey(name) && seen.get(name).interval.compareTo(time) < 0;
+        return files.containsKey(name) && files.get(name).interval.compareTo(time) < 0;
     }
 
     /** The files that have appeared within this time, stray configuration files included. */
     Collection<String> addedWithin(Duration time) {
-        return seen.entrySet().stream()
-                .filter(file -> lookedAt - file.getValue().appearedAt < time.toNanos())
+        return files.entrySet().stream()
+                .filter(file -> scannedAt - file.getValue().appearedAt < time.toNanos())
                 .filter(file -> !file.getValue().fingerprint.isEmpty())
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
-    /** Has the next look read every file again. */
-    void distrustContents() {
-        seen.values().forEach(file -> file.approved = false);
+    /** Makes the next scan read every file again. */
+    void forgetContents() {
+        files.values().forEach(file -> file.approved = false);
     }
 
-    private void note(String name, Map<String, Object> fingerprint, long now) {
-        Seen file = seen.computeIfAbsent(name, _ -> new Seen());
+    private void updateFingerprint(String name, Map<String, Object> fingerprint, long now) {
+        FileState file = files.computeIfAbsent(name, _ -> new FileState());
         if (!fingerprint.equals(file.fingerprint)) {
             file.interval = file.fingerprint.isEmpty() ? LONG_AGO : Duration.ofNanos(now - file.changedAt);
-            file.changedAt = looked ? now : now - age(fingerprint).toNanos();
+            file.changedAt = hasScanned ? now : now - age(fingerprint).toNanos();
             file.appearedAt = file.fingerprint.isEmpty() ? file.changedAt : file.appearedAt;
             file.fingerprint = fingerprint;
             file.entry = null;
@@ -112,23 +112,23 @@ final class DirectoryWatcher {
     }
 
     /**
-     * A file is read again once it is still, since a write in the same tick of the clock leaves its fingerprint as it
-     * was. A refused one is checked at each look, since that can be put right without touching the file.
+     * A file is read again once it has settled, since a write in the same tick of the clock leaves its fingerprint as
+     * it was. A refused file is checked at each scan, since the cause can be fixed without touching the file.
      */
     private FileTree.Entry entry(String name) {
-        Seen file = Objects.requireNonNull(seen.get(name));
-        boolean still = !looked || lookedAt - file.changedAt >= ChangeGroups.SCRIPT_WAIT.toNanos();
-        if (file.entry == null || (still && !file.approved)) {
+        FileState file = Objects.requireNonNull(files.get(name));
+        boolean settled = !hasScanned || scannedAt - file.changedAt >= ChangeGroups.SCRIPT_WAIT.toNanos();
+        if (file.entry == null || (settled && !file.approved)) {
             Path path = directory.resolve(name);
             file.entry = FileTree.Entry.read(name, path);
             try {
                 ownership.require(path);
-                if (still) {
+                if (settled) {
                     requireClosed(path);
-                    file.approved = looked && file.entry.fault().isEmpty();
+                    file.approved = hasScanned && file.entry.fault().isEmpty();
                 }
             } catch (Problem.Found e) {
-                file.entry = file.entry.refused(e.problem());
+                file.entry = file.entry.withFault(e.problem());
             }
         }
         return file.entry;
@@ -143,7 +143,7 @@ final class DirectoryWatcher {
         }
     }
 
-    /** At the first look, only the file system knows when a file changed. Its clock may be another host's. */
+    /** At the first scan, only the file system knows when a file changed. Its clock may be another host's. */
     private static Duration age(Map<String, Object> fingerprint) {
         if (fingerprint.get("ctime") instanceof FileTime changed) {
             long millis = Duration.between(changed.toInstant(), Instant.now()).toMillis();

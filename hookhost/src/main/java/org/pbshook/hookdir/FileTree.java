@@ -1,5 +1,4 @@
 package org.pbshook.hookdir;
-import java.util.Objects;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -9,8 +8,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
@@ -22,24 +21,24 @@ import org.pbshook.hook.Digests;
 import org.pbshook.model.Problem;
 import org.pbshook.model.SafeText;
 
-/** One version of each file of a hook directory, by its path from that directory, which is called its name here. */
+/** One version of each file of a hook directory. A file's <em>name</em> is its path from that directory. */
 record FileTree(NavigableMap<String, Entry> entries) {
     static final FileTree EMPTY = new FileTree(new TreeMap<>());
 
     private static final String LIBRARY = HookFiles.LIBRARY + "/";
 
     /** A file no longer holds the version that was seen in it. */
-    static final class Changed extends IOException {
-        Changed(Path file) {
+    static final class ChangedException extends IOException {
+        ChangedException(Path file) {
             super(file + " has changed or is gone");
         }
     }
 
     /**
-     * @param kept the content, unless the file is in lib/, which can be large
+     * @param cachedContent the content, unless the file is in lib/, which can be large
      * @param fault why this version must not be used
      */
-    record Entry(Path path, long digest, @Nullable String kept, Optional<Problem> fault) {
+    record Entry(Path path, long digest, @Nullable String cachedContent, Optional<Problem> fault) {
         static Entry read(String name, Path path) {
             try {
                 String content = HookFiles.File.read(path).content();
@@ -53,12 +52,14 @@ record FileTree(NavigableMap<String, Entry> entries) {
             }
         }
 
-        String content() throws Changed {
-            return kept != null ? kept : stored().orElseThrow(() -> new Changed(path));
+        String content() throws ChangedException {
+            return cachedContent != null
+                    ? cachedContent
+                    : readIfUnchanged().orElseThrow(() -> new ChangedException(path));
         }
 
-        /** The content of its file, if that is still this version. */
-        Optional<String> stored() {
+        /** The content of the file on disk, if that is still this version. */
+        Optional<String> readIfUnchanged() {
             try {
                 return Optional.of(HookFiles.File.read(path).content())
                         .filter(content -> Digests.of(List.of(content)) == digest);
@@ -67,12 +68,12 @@ record FileTree(NavigableMap<String, Entry> entries) {
             }
         }
 
-        Entry at(Path other) {
-            return new Entry(other, digest, kept, fault);
+        Entry withPath(Path other) {
+            return new Entry(other, digest, cachedContent, fault);
         }
 
-        Entry refused(Problem problem) {
-            return new Entry(path, digest, kept, Optional.of(problem));
+        Entry withFault(Problem problem) {
+            return new Entry(path, digest, cachedContent, Optional.of(problem));
         }
     }
 
@@ -129,7 +130,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
     }
 
     /** The file or directory just inside lib/ that is or holds this file of lib/. */
-    static String topOf(String name) {
+    static String topLevelOf(String name) {
         return isInPackage(name) ? name.substring(0, name.indexOf('/', LIBRARY.length())) : name;
     }
 
@@ -137,7 +138,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
         return HookFiles.language(Path.of(name)).isPresent();
     }
 
-    /** @param name of a script or a configuration file */
+    /** @param name the name of a script or a configuration file */
     static String hookOf(String name) {
         return HookFiles.stem(Path.of(name));
     }
@@ -178,7 +179,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
     }
 
     /** Whether both trees have the same usable version of a file. */
-    boolean agreesOn(String name, FileTree other) {
+    boolean hasSameVersion(String name, FileTree other) {
         return has(name)
                 && other.has(name)
                 && get(name).digest() == other.get(name).digest()
@@ -189,7 +190,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
     Set<String> differences(FileTree other) {
         Set<String> names = new TreeSet<>(entries.keySet());
         names.addAll(other.entries.keySet());
-        names.removeIf(name -> agreesOn(name, other));
+        names.removeIf(name -> hasSameVersion(name, other));
         return names;
     }
 
@@ -202,10 +203,11 @@ record FileTree(NavigableMap<String, Entry> entries) {
 
     /** @param shownIn the directory to name in messages */
     HookFiles hookFiles(String hook, Path shownIn) throws Problem.Found {
-        return HookFiles.read(filesOf(hook).stream().map(shownIn::resolve).sorted().toList(), path -> {
-            Entry entry = get(path.getFileName().toString());
-            return new HookFiles.File(path, Objects.requireNonNull(entry.kept()));
-        });
+        return HookFiles.read(
+                filesOf(hook).stream().map(shownIn::resolve).sorted().toList(), path -> {
+                    Entry entry = get(path.getFileName().toString());
+                    return new HookFiles.File(path, Objects.requireNonNull(entry.cachedContent()));
+                });
     }
 
     private static Set<String> hooks(Set<String> names) {

@@ -1,5 +1,4 @@
 package org.pbshook.hookdir;
-import java.util.function.BiFunction;
 
 import static org.pbshook.model.SafeText.BYTE_ORDER_MARK;
 
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.pbshook.hook.Header;
@@ -23,10 +23,10 @@ import org.pbshook.model.StateCodes;
 
 /** Reads and edits the comment in a script that holds its {@link Header}. */
 public final class HeaderSyntax {
-    private static final int FIRST_LINES = 100;
+    private static final int MAX_HEADER_LINES = 100;
     private static final List<String> NAMES =
             List.of("event", "order", "alarm", "freq", "enabled", "on_error", "guard", "mode", "wake", "config");
-    private static final Pattern LINE = Pattern.compile(
+    private static final Pattern HEADER_LINE = Pattern.compile(
             "(?:" + BYTE_ORDER_MARK + ")?\\s*(?:#|//)\\s*hook\\s*:(?=\\s*\\w+\\s*=)", Pattern.CASE_INSENSITIVE);
 
     private static final Pattern SETTING = Pattern.compile(
@@ -39,9 +39,9 @@ public final class HeaderSyntax {
             return new Problem.Found(file, line, "invalid %s \"%s\": expected %s".formatted(name, value, expected));
         }
 
-        int number(int least) throws Problem.Found {
-            if (!value.matches("-?[0-9]{1,8}") || Integer.parseInt(value) < least) {
-                throw invalid(least > 0 ? "a whole number of seconds, 1 or more" : "a whole number");
+        int number(int min) throws Problem.Found {
+            if (!value.matches("-?[0-9]{1,8}") || Integer.parseInt(value) < min) {
+                throw invalid(min > 0 ? "a whole number of seconds, 1 or more" : "a whole number");
             }
             return Integer.parseInt(value);
         }
@@ -54,7 +54,7 @@ public final class HeaderSyntax {
         }
     }
 
-    /** The defaults are PBS's. */
+    /** A setting that is left out has PBS's default. */
     public static Header parse(Path file, String source) throws Problem.Found {
         Map<String, Setting> given = settings(file, source);
         if (given.isEmpty()) {
@@ -90,12 +90,12 @@ public final class HeaderSyntax {
                 given.containsKey("config") ? config(given.get("config")) : "");
     }
 
-    /** The source with only its {@code enabled} setting changed. It must have a header. */
+    /** The source with only its {@code enabled} setting changed. The source must have a header. */
     public static String withEnabled(String source, boolean enabled) {
         String[] lines = source.split("(?<=\n)");
         boolean placed = false;
-        for (int i = 0; i < Math.min(lines.length, FIRST_LINES); i++) {
-            Matcher start = LINE.matcher(lines[i]);
+        for (int i = 0; i < Math.min(lines.length, MAX_HEADER_LINES); i++) {
+            Matcher start = HEADER_LINE.matcher(lines[i]);
             if (start.lookingAt()) {
                 lines[i] = replaceEnabled(lines[i], start.end(), placed ? "" : " enabled=" + enabled);
                 placed = true;
@@ -108,7 +108,9 @@ public final class HeaderSyntax {
     private static String replaceEnabled(String line, int start, String replacement) {
         String others = "";
         int end = start;
-        for (Matcher next = SETTING.matcher(line); next.region(end, line.length()).lookingAt(); end = next.end()) {
+        for (Matcher next = SETTING.matcher(line);
+                next.region(end, line.length()).lookingAt();
+                end = next.end()) {
             others += next.group(1).equalsIgnoreCase("enabled") ? "" : next.group();
         }
         // A header line is not recognised if its settings start with a comma.
@@ -128,8 +130,8 @@ public final class HeaderSyntax {
     public static String addedTo(String source, String settings) {
         List<String> lines = new ArrayList<>(
                 List.of(source.replaceFirst("^" + BYTE_ORDER_MARK, "").split("(?<=\n)")));
-        lines.subList(0, Math.min(lines.size(), FIRST_LINES))
-                .removeIf(line -> LINE.matcher(line).lookingAt());
+        lines.subList(0, Math.min(lines.size(), MAX_HEADER_LINES))
+                .removeIf(line -> HEADER_LINE.matcher(line).lookingAt());
         // "#!" counts only on the first line, and an encoding only on the first two.
         int at = 0;
         for (int i = 0; i < Math.min(lines.size(), 2); i++) {
@@ -144,8 +146,8 @@ public final class HeaderSyntax {
     /** Whether a script has a header, valid or not. */
     public static boolean isIn(String source) {
         return source.lines()
-                .limit(FIRST_LINES)
-                .anyMatch(line -> LINE.matcher(line).lookingAt());
+                .limit(MAX_HEADER_LINES)
+                .anyMatch(line -> HEADER_LINE.matcher(line).lookingAt());
     }
 
     /** Whether PBS knows the event but runs its hooks elsewhere than in the server. */
@@ -155,9 +157,9 @@ public final class HeaderSyntax {
 
     private static Map<String, Setting> settings(Path file, String source) throws Problem.Found {
         Map<String, Setting> given = new LinkedHashMap<>();
-        List<String> lines = source.lines().limit(FIRST_LINES).toList();
+        List<String> lines = source.lines().limit(MAX_HEADER_LINES).toList();
         for (int i = 0; i < lines.size(); i++) {
-            Matcher start = LINE.matcher(lines.get(i));
+            Matcher start = HEADER_LINE.matcher(lines.get(i));
             String rest = start.lookingAt() ? lines.get(i).substring(start.end()) : "";
             while (!rest.matches("(?s)[\\s,]*(?:(?:#|//).*)?")) {
                 Matcher next = SETTING.matcher(rest);

@@ -30,7 +30,7 @@ import org.pbshook.script.Script;
 public record HookFiles(File script, Optional<File> config) {
     public static final String LIBRARY = "lib";
 
-    private static final List<String> CONFIG_ENDINGS = List.of("json", "yaml", "yml", "ini", "CF");
+    private static final List<String> CONFIG_EXTENSIONS = List.of("json", "yaml", "yml", "ini", "CF");
 
     public record File(Path path, String content) {
         public static File read(Path path) throws Problem.Found {
@@ -73,10 +73,10 @@ public record HookFiles(File script, Optional<File> config) {
         File read(Path path) throws Problem.Found;
     }
 
-    /** The scripts and configuration files in a directory. Hidden files are editors'. */
+    /** The scripts and configuration files in a directory. Hidden files are left out, since editors make them. */
     static List<Path> list(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
-            return entries.filter(path -> language(path).isPresent() || CONFIG_ENDINGS.contains(ending(path)))
+            return entries.filter(path -> language(path).isPresent() || CONFIG_EXTENSIONS.contains(extension(path)))
                     .filter(path -> !path.getFileName().toString().startsWith(".") && !Files.isDirectory(path))
                     .sorted()
                     .toList();
@@ -84,17 +84,17 @@ public record HookFiles(File script, Optional<File> config) {
     }
 
     /** Whether a script in the directory has a header or cases of its own, which other programs' scripts lack. */
-    public static boolean holdsHooks(Path directory, String casesEnding) throws IOException {
+    public static boolean holdsHooks(Path directory, String casesSuffix) throws IOException {
         return list(directory).stream()
                 .filter(path -> language(path).isPresent())
-                .anyMatch(path -> Files.exists(path.resolveSibling(stem(path) + casesEnding)) || hasHeader(path));
+                .anyMatch(path -> Files.exists(path.resolveSibling(stem(path) + casesSuffix)) || hasHeader(path));
     }
 
     private static boolean hasHeader(Path script) {
         try {
             return HeaderSyntax.isIn(File.read(script).content());
         } catch (Problem.Found _) {
-            // Loading it will name the cause.
+            // Loading the script will report the cause.
             return true;
         }
     }
@@ -121,13 +121,13 @@ public record HookFiles(File script, Optional<File> config) {
                 group.stream().filter(path -> language(path).isPresent()).toList();
         List<Path> configs =
                 group.stream().filter(path -> language(path).isEmpty()).toList();
-        for (List<Path> rivals : List.of(scripts, configs)) {
-            if (rivals.size() > 1) {
+        for (List<Path> sameKind : List.of(scripts, configs)) {
+            if (sameKind.size() > 1) {
                 throw new Problem.Found(
-                        rivals.getLast(),
+                        sameKind.getLast(),
                         0,
                         "%s has the same name; a hook has one script and one configuration file"
-                                .formatted(rivals.getFirst().getFileName()));
+                                .formatted(sameKind.getFirst().getFileName()));
             }
         }
         Optional<File> config = Optional.empty();
@@ -165,18 +165,18 @@ public record HookFiles(File script, Optional<File> config) {
     }
 
     static Optional<Script.Language> language(Path file) {
-        return switch (ending(file)) {
+        return switch (extension(file)) {
             case "py" -> Optional.of(Script.Language.PYTHON);
             case "js" -> Optional.of(Script.Language.JAVASCRIPT);
             default -> Optional.empty();
         };
     }
 
-    /** In its usual case, whichever the name has. */
-    static String ending(Path file) {
+    /** The file's extension in lower case, except that PBS's {@code CF} is always in upper case. */
+    static String extension(Path file) {
         String name = file.getFileName().toString().toLowerCase(Locale.ROOT);
-        String ending = name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
-        return "cf".equals(ending) ? "CF" : ending;
+        String extension = name.contains(".") ? name.substring(name.lastIndexOf('.') + 1) : "";
+        return "cf".equals(extension) ? "CF" : extension;
     }
 
     static String stem(Path file) {

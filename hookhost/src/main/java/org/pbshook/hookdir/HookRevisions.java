@@ -1,6 +1,4 @@
 package org.pbshook.hookdir;
-import org.pbshook.model.MonotonicClock;
-import org.pbshook.model.Stopwatch;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,40 +19,42 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.hookdir.ChangeGroups.Group;
-import org.pbshook.hookdir.RevisionUpdate.Held;
+import org.pbshook.hookdir.RevisionUpdate.HeldBack;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Problem;
+import org.pbshook.model.Stopwatch;
 
 /**
  * Follows a hook directory with a series of {@linkplain Revision revisions}, which are private copies. The daemon runs
  * from the latest, so a broken or half-copied change has no effect, even across a restart.
  */
 public final class HookRevisions {
-    private static final Duration START_LOOK = Duration.ofMillis(100);
-    private static final Duration UPKEEP = Duration.ofSeconds(2);
+    private static final Duration STARTUP_POLL_INTERVAL = Duration.ofMillis(100);
+    private static final Duration MAINTENANCE_INTERVAL = Duration.ofSeconds(2);
     /** After this long, a change that is still settling is a problem. */
-    private static final Duration RESTLESS = Duration.ofSeconds(30);
+    private static final Duration MAX_SETTLING_TIME = Duration.ofSeconds(30);
 
     private final Path source;
-    private final Path copy;
+    private final Path storeDirectory;
     private final Clock clock;
-    private final DirectoryWatcher watch;
-    private final ScanCache scans;
+    private final DirectoryWatcher watcher;
+    private final ScanCache scanCache;
     private final RevisionStore store;
-    /** Since when each changed file has been waiting for its group to be still. */
+    /** For how long each changed file has been waiting for its group to settle. */
     private final Map<String, Stopwatch> settling = new HashMap<>();
 
     private Revision current;
     /** Whether the files of the current revision are all in private copies. */
-    private boolean whole;
+    private boolean complete;
     /** Whether the store is known to hold the current revision. */
     private boolean stored;
 
     private @Nullable RevisionUpdate update;
-    private List<Held> held = List.of();
+    private List<HeldBack> held = List.of();
     private Optional<Problem> unreadable = Optional.empty();
     private Optional<Problem> unstorable = Optional.empty();
     private Stopwatch lastRead;
-    private Stopwatch lastUpkeep;
+    private Stopwatch lastMaintenance;
     private boolean started;
 
     interface Clock extends MonotonicClock {
@@ -73,37 +73,38 @@ public final class HookRevisions {
         void sleep(Duration time);
     }
 
-    public HookRevisions(Path source, Path copy, OwnershipCheck ownership, HookFiles.Compiler compiler)
+    public HookRevisions(Path source, Path storeDirectory, OwnershipCheck ownership, HookFiles.Compiler compiler)
             throws IOException {
-        this(source, copy, ownership, compiler, Clock.SYSTEM);
+        this(source, storeDirectory, ownership, compiler, Clock.SYSTEM);
     }
 
-    HookRevisions(Path source, Path copy, OwnershipCheck ownership, HookFiles.Compiler compiler, Clock clock) {
+    HookRevisions(
+            Path source, Path storeDirectory, OwnershipCheck ownership, HookFiles.Compiler compiler, Clock clock) {
         this.source = source;
-        this.copy = copy;
+        this.storeDirectory = storeDirectory;
         this.clock = clock;
-        watch = new DirectoryWatcher(source, ownership, clock);
-        scans = new ScanCache(compiler);
-        store = new RevisionStore(source, copy);
+        watcher = new DirectoryWatcher(source, ownership, clock);
+        scanCache = new ScanCache(compiler);
+        store = new RevisionStore(source, storeDirectory);
         RevisionStore.Loaded loaded = store.load();
         current = loaded.revision();
-        whole = loaded.whole();
+        complete = loaded.complete();
         lastRead = clock.startStopwatch();
-        lastUpkeep = clock.startStopwatch();
+        lastMaintenance = clock.startStopwatch();
     }
 
     /**
-     * Looks at the directory, takes over what has changed and is good, and returns what runs now. The first call waits
-     * for files that are being copied.
+     * Scans the directory, applies the changes that have settled and are good, and returns the hooks now in force. The
+     * first call waits for files that are being copied.
      *
-     * @throws IOException only from the first call, since starting without the site's hooks would be no start
+     * @throws IOException only from the first call, since the daemon must not start without the site's hooks
      */
     public HookSet sync() throws IOException {
         Stopwatch start = clock.startStopwatch();
-        look();
-        while (!started && (!settling.isEmpty() || unreadable.isPresent()) && !hasPassed(patience(), start)) {
-            clock.sleep(START_LOOK);
-            look();
+        poll();
+        while (!started && (!settling.isEmpty() || unreadable.isPresent()) && !hasPassed(startupTimeout(), start)) {
+            clock.sleep(STARTUP_POLL_INTERVAL);
+            poll();
         }
         if (!started && unreadable.isPresent()) {
             throw new IOException(unreadable.get().toString());
@@ -112,49 +113,49 @@ public final class HookRevisions {
         return new HookSet(current.hooks(), current.library(), problems(), current.number());
     }
 
-    private Duration patience() {
-        return unreadable.isPresent() ? ChangeGroups.GROUP_WAIT : ChangeGroups.LONGEST_WAIT;
+    private Duration startupTimeout() {
+        return unreadable.isPresent() ? ChangeGroups.GROUP_WAIT : ChangeGroups.MAX_WAIT;
     }
 
     private static boolean hasPassed(Duration time, Stopwatch since) {
         return since.elapsed().compareTo(time) >= 0;
     }
 
-    private void look() {
+    private void poll() {
         try {
-            takeOver(watch.look());
+            applyChanges(watcher.scan());
             unreadable = Optional.empty();
             lastRead = clock.startStopwatch();
         } catch (Problem.Found e) {
             unreadable = Optional.of(e.problem());
         } catch (IOException | UncheckedIOException e) {
-            if (e instanceof FileTree.Changed) {
-                watch.distrustContents();
+            if (e instanceof FileTree.ChangedException) {
+                watcher.forgetContents();
                 stored = false;
             }
             unreadable = Optional.of(new Problem(source.toString(), 0, "changes cannot be taken over: " + e));
         }
     }
 
-    private void takeOver(FileTree directory) throws FileTree.Changed {
-        boolean upkeep = hasPassed(UPKEEP, lastUpkeep);
-        if (upkeep) {
-            lastUpkeep = clock.startStopwatch();
-            stored = stored && store.holds(current);
+    private void applyChanges(FileTree directory) throws FileTree.ChangedException {
+        boolean maintenanceDue = hasPassed(MAINTENANCE_INTERVAL, lastMaintenance);
+        if (maintenanceDue) {
+            lastMaintenance = clock.startStopwatch();
+            stored = stored && store.hasAllFiles(current);
         }
-        boolean writable = upkeep || unstorable.isEmpty();
+        boolean writable = maintenanceDue || unstorable.isEmpty();
         FileTree running = current.tree();
         if (!stored && writable) {
-            running = current.salvaged(directory);
-            whole = whole && running.equals(current.tree());
+            running = current.repairedFrom(directory);
+            complete = complete && running.equals(current.tree());
         }
-        Set<String> taken = stored || writable ? decide(running, directory) : Set.of();
-        if (writable && (!taken.isEmpty() || !stored)) {
-            save(running.with(taken, directory));
-        } else if (stored && taken.isEmpty()) {
+        Set<String> accepted = stored || writable ? acceptedChanges(running, directory) : Set.of();
+        if (writable && (!accepted.isEmpty() || !stored)) {
+            save(running.with(accepted, directory));
+        } else if (stored && accepted.isEmpty()) {
             unstorable = Optional.empty();
         }
-        if (upkeep && stored) {
+        if (maintenanceDue && stored) {
             prune();
         }
         if (!started) {
@@ -163,19 +164,19 @@ public final class HookRevisions {
     }
 
     /** Returns the changed files that may take effect now. */
-    private Set<String> decide(FileTree running, FileTree directory) throws FileTree.Changed {
+    private Set<String> acceptedChanges(FileTree running, FileTree directory) throws FileTree.ChangedException {
         if (update == null || !update.isBetween(running, directory)) {
-            update = new RevisionUpdate(source, scans, running, directory);
+            update = new RevisionUpdate(source, scanCache, running, directory);
         }
         RevisionUpdate.Result result = new RevisionUpdate.Result();
         Set<String> waiting = new HashSet<>();
         for (Group group : update.groups().all()) {
             // Without an earlier version to run meanwhile, waiting would leave the site without its hooks.
-            if (!whole || update.groups().isStill(group, watch)) {
+            if (!complete || update.groups().isSettled(group, watcher)) {
                 result.add(update.decide(group));
             } else {
                 waiting.addAll(group.files());
-                if (watch.stillFor(group.files()).compareTo(ChangeGroups.SCRIPT_WAIT) >= 0) {
+                if (watcher.unchangedFor(group.files()).compareTo(ChangeGroups.SCRIPT_WAIT) >= 0) {
                     // Compiles during the wait, so that the answer is ready at its end.
                     update.decide(group);
                 }
@@ -187,32 +188,32 @@ public final class HookRevisions {
         held = result.held();
         settling.keySet().retainAll(waiting);
         waiting.forEach(name -> settling.putIfAbsent(name, clock.startStopwatch()));
-        return result.taken();
+        return result.accepted();
     }
 
-    private void save(FileTree tree) throws FileTree.Changed {
+    private void save(FileTree tree) throws FileTree.ChangedException {
         try {
-            current = store.save(tree, current, besideLibrary(tree));
-            whole = true;
+            current = store.save(tree, current, hooksNeedingLibraryLink(tree));
+            complete = true;
             stored = true;
             unstorable = Optional.empty();
-        } catch (FileTree.Changed e) {
+        } catch (FileTree.ChangedException e) {
             throw e;
         } catch (IOException | UncheckedIOException e) {
-            if (!whole && !tree.equals(current.tree())) {
+            if (!complete && !tree.equals(current.tree())) {
                 current = current.next(store.numberAfter(current), tree, source, source.resolve(HookFiles.LIBRARY));
             }
-            String effect = whole ? "the last good version is running" : "hooks read their files from " + source;
+            String effect = complete ? "the last good version is running" : "hooks read their files from " + source;
             unstorable = Optional.of(new Problem(
-                    copy.toString(),
+                    storeDirectory.toString(),
                     0,
                     "cannot store a copy of the hooks: %s; make room on that disk, or repair it (%s)"
                             .formatted(e.getMessage(), effect)));
         }
     }
 
-    private Set<String> besideLibrary(FileTree tree) throws FileTree.Changed {
-        Dependencies dependencies = new Dependencies(tree, scans);
+    private Set<String> hooksNeedingLibraryLink(FileTree tree) throws FileTree.ChangedException {
+        Dependencies dependencies = new Dependencies(tree, scanCache);
         Set<String> hooks = new HashSet<>();
         for (String hook : tree.hooks()) {
             if (tree.filesOf(hook).size() > 1 && dependencies.namesLibrary(hook)) {
@@ -223,10 +224,10 @@ public final class HookRevisions {
     }
 
     /** Spares the first event the start of an interpreter. */
-    private void compileHooks() throws FileTree.Changed {
+    private void compileHooks() throws FileTree.ChangedException {
         for (Hook hook : current.hooks()) {
             if (hook.header().enabled()) {
-                scans.fault(
+                scanCache.fault(
                         current.tree(),
                         Path.of(hook.script().path()).getFileName().toString(),
                         source);
@@ -238,13 +239,13 @@ public final class HookRevisions {
         try {
             store.prune(current, clock);
         } catch (IOException | UncheckedIOException _) {
-            // What is left over does no harm, and the next upkeep tries again.
+            // Leftover files do no harm, and the next maintenance tries again.
         }
     }
 
     private List<Problem> problems() {
         List<Problem> problems = new ArrayList<>();
-        // Swapping two directories by renaming leaves a moment without one.
+        // Swapping two directories by renaming leaves none for an instant.
         unreadable
                 .filter(_ -> hasPassed(ChangeGroups.GROUP_WAIT, lastRead))
                 .ifPresent(problem -> problems.add(explained(problem, "", true)));
@@ -253,17 +254,17 @@ public final class HookRevisions {
         held.forEach(each ->
                 hooksByCause.computeIfAbsent(each.cause(), _ -> new TreeSet<>()).addAll(each.hooks()));
         hooksByCause.forEach((cause, hooks) -> problems.add(explained(cause, hooks)));
-        List<String> restless = settling.entrySet().stream()
-                .filter(file -> hasPassed(RESTLESS, file.getValue()))
+        List<String> unsettled = settling.entrySet().stream()
+                .filter(file -> hasPassed(MAX_SETTLING_TIME, file.getValue()))
                 .map(Map.Entry::getKey)
                 .sorted()
                 .toList();
-        if (!restless.isEmpty()) {
+        if (!unsettled.isEmpty()) {
             problems.add(new Problem(
                     source.toString(),
                     0,
                     "changes to %s cannot take effect, because files keep being rewritten; leave 2 s between writes"
-                            .formatted(String.join(", ", restless))));
+                            .formatted(String.join(", ", unsettled))));
         }
         return problems;
     }

@@ -9,13 +9,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * What one script or module takes from other files and offers to them, as far as its text tells.
+ * What one script or module imports and defines, as far as its text shows.
  *
- * @param offered every name that it may define, and more
- * @param assigned the attributes that it sets on any object
+ * @param definedNames a superset of the names that the file may define
+ * @param assignedAttributes the attributes that it sets on any object
  * @param fileNames the last part of each string that looks like a file's path
  */
-record Imports(List<Import> all, Set<Trait> traits, Set<String> offered, Set<String> assigned, Set<String> fileNames) {
+record Imports(
+        List<Import> all,
+        Set<Trait> traits,
+        Set<String> definedNames,
+        Set<String> assignedAttributes,
+        Set<String> fileNames) {
     static final Imports NONE = new Imports(List.of(), Set.of(Trait.COMPUTES_NAMES), Set.of(), Set.of(), Set.of());
 
     private static final Pattern LIBRARY_PATH = Pattern.compile("(?s)(?:\\.?/|.*(?:\\}|%s)/)?lib(?:/.*)?");
@@ -25,7 +30,7 @@ record Imports(List<Import> all, Set<Trait> traits, Set<String> offered, Set<Str
     /** @param module as written, with the dots of a relative import */
     record Import(Form form, String module, int line, When when, List<Name> names) {}
 
-    /** @param attribute whether it is written {@code module.name}, and not in the import itself */
+    /** @param attribute whether the name is written {@code module.name}, and not in the import itself */
     record Name(String text, int line, boolean attribute) {}
 
     enum Form {
@@ -44,7 +49,7 @@ record Imports(List<Import> all, Set<Trait> traits, Set<String> offered, Set<Str
     }
 
     enum Trait {
-        /** Imports a module whose name is worked out as it runs. */
+        /** Imports a module whose name is computed at run time. */
         COMPUTES_IMPORTS,
         /** May define names that its text does not show. */
         COMPUTES_NAMES,
@@ -58,13 +63,13 @@ record Imports(List<Import> all, Set<Trait> traits, Set<String> offered, Set<Str
         READS_CONFIG
     }
 
-    /** @param signs how each trait shows in the language's {@linkplain Token#code code} */
-    static Imports of(List<Import> all, List<Token> tokens, Map<Trait, Pattern> signs, Set<String> offered) {
+    /** @param traitPatterns how each trait shows in the language's {@linkplain Token#code code} */
+    static Imports of(List<Import> all, List<Token> tokens, Map<Trait, Pattern> traitPatterns, Set<String> offered) {
         String code = Token.code(tokens);
         List<String> texts =
                 tokens.stream().filter(Token::isText).map(Token::text).toList();
         Set<Trait> traits = EnumSet.noneOf(Trait.class);
-        signs.forEach((trait, sign) -> {
+        traitPatterns.forEach((trait, sign) -> {
             if (sign.matcher(code).find()) {
                 traits.add(trait);
             }
@@ -94,6 +99,6 @@ record Imports(List<Import> all, Set<Trait> traits, Set<String> offered, Set<Str
     }
 
     boolean lacks(String name) {
-        return !has(Trait.COMPUTES_NAMES) && !offered.contains(name);
+        return !has(Trait.COMPUTES_NAMES) && !definedNames.contains(name);
     }
 }

@@ -16,11 +16,11 @@ import org.pbshook.hookdir.Imports.When;
 
 /** Finds the {@code require} calls and imports of a JavaScript file without compiling it. */
 final class JavaScriptImports {
-    /** Every object has these. */
+    /** Every JavaScript object has these properties. */
     private static final Set<String> INHERITED =
             Set.of("hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString", "toString", "valueOf");
 
-    private static final Map<Trait, Pattern> SIGNS = Map.of(
+    private static final Map<Trait, Pattern> TRAIT_PATTERNS = Map.of(
             Trait.COMPUTES_IMPORTS,
             Pattern.compile("(?<!\\. |typeof )\\b(?:require\\b|import(?= ?\\())(?! \\( \"\" \\))"),
             // The names are plain only in "exports.name", "exports = {name}" and "export name".
@@ -42,12 +42,12 @@ final class JavaScriptImports {
     static Imports of(String source) {
         List<Token> tokens = Token.ofJavaScript(source);
         JavaScriptImports scan = new JavaScriptImports(tokens);
-        Set<String> offered = new HashSet<>(INHERITED);
+        Set<String> definedNames = new HashSet<>(INHERITED);
         for (int i = 0; i < tokens.size(); i++) {
             scan.read(i);
-            offered.add(tokens.get(i).text());
+            definedNames.add(tokens.get(i).text());
         }
-        return Imports.of(scan.imports, tokens, SIGNS, offered);
+        return Imports.of(scan.imports, tokens, TRAIT_PATTERNS, definedNames);
     }
 
     private void read(int i) {
@@ -57,7 +57,8 @@ final class JavaScriptImports {
         } else if (token.is("}") && !blocks.isEmpty()) {
             blocks.removeLast();
         } else if (token.is("import", "from") && at(tokens, i + 1).kind() == Token.Kind.STRING) {
-            imports.add(new Import(Form.ES_MODULE, tokens.get(i + 1).text(), token.line(), When.ALWAYS, listed(i - 1)));
+            imports.add(new Import(
+                    Form.ES_MODULE, tokens.get(i + 1).text(), token.line(), When.ALWAYS, namesInBraces(i - 1)));
         } else if (token.is("require", "import")
                 && !at(tokens, i - 1).is(".")
                 && at(tokens, i + 1).is("(")
@@ -66,7 +67,7 @@ final class JavaScriptImports {
             String module = tokens.get(i + 2).text();
             imports.add(
                     token.is("require")
-                            ? new Import(Form.REQUIRE, module, token.line(), when(i), called(i))
+                            ? new Import(Form.REQUIRE, module, token.line(), when(i), calledFunctions(i))
                             : new Import(Form.ES_MODULE, module, token.line(), When.CONDITIONAL, List.of()));
         }
     }
@@ -85,7 +86,7 @@ final class JavaScriptImports {
     }
 
     /** The first word of each item in the braces that end here, as {@code a} and {@code b} in {@code {a, b as c}}. */
-    private List<Name> listed(int end) {
+    private List<Name> namesInBraces(int end) {
         List<Name> names = new ArrayList<>();
         if (at(tokens, end).is("}")) {
             for (int i = end - 1; i > 0 && !tokens.get(i).is("{"); i--) {
@@ -103,13 +104,13 @@ final class JavaScriptImports {
     }
 
     /** The functions that are called from a required module, unless the file may look first whether they exist. */
-    private List<Name> called(int call) {
+    private List<Name> calledFunctions(int call) {
         if (!at(tokens, call - 1).is("=") || at(tokens, call + 4).is(".", "(", "[", "|", "?")) {
             return List.of();
         }
         Token target = at(tokens, call - 2);
         if (!target.isWord()) {
-            return listed(call - 2).stream()
+            return namesInBraces(call - 2).stream()
                     .filter(name -> !uses(name.text()).isEmpty()
                             && uses(name.text()).stream()
                                     .allMatch(i -> at(tokens, i + 1).is("(")))

@@ -10,14 +10,14 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** The files that some process on this host has open for writing. Half a script may well compile. */
+/** The files that some process on this host has open for writing. A half-written script may well compile. */
 final class OpenWriters {
     private final Set<Path> open = new HashSet<>();
 
     OpenWriters() {
         ProcessHandle.allProcesses().forEach(process -> {
             try (Stream<Path> descriptors = Files.list(Path.of("/proc", Long.toString(process.pid()), "fd"))) {
-                descriptors.forEach(this::note);
+                descriptors.forEach(this::addIfWritable);
             } catch (IOException | UncheckedIOException _) {
                 // The process has ended, or is not ours to look at.
             }
@@ -33,14 +33,14 @@ final class OpenWriters {
     }
 
     /** The permissions of a link in /proc show how its file was opened. */
-    private void note(Path descriptor) {
+    private void addIfWritable(Path descriptor) {
         try {
             if (Files.getPosixFilePermissions(descriptor, LinkOption.NOFOLLOW_LINKS)
                     .contains(PosixFilePermission.OWNER_WRITE)) {
                 open.add(Files.readSymbolicLink(descriptor));
             }
         } catch (IOException _) {
-            // It has been closed meanwhile.
+            // The descriptor has been closed meanwhile.
         }
     }
 }

@@ -1,11 +1,11 @@
 package org.pbshook.hookdir;
-import java.util.Objects;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Objects;
 import org.pbshook.model.Problem;
 
 /** Hooks run with the daemon's power, so only its own user and root may be able to change them. */

@@ -21,7 +21,7 @@ final class PythonImports {
     private static final Set<String> PROVIDED = Set.of(
             JarResources.text(PythonImports.class, "python-modules.txt").strip().split("\\s+"));
 
-    private static final Map<Trait, Pattern> SIGNS = Map.of(
+    private static final Map<Trait, Pattern> TRAIT_PATTERNS = Map.of(
             Trait.COMPUTES_IMPORTS,
             Pattern.compile("\\b(?:import_module|__import__|runpy|spec_from_file_location|SourceFileLoader"
                     + "|load_module|resolve_name)\\b|(?<!\\.) exec \\("),
@@ -36,10 +36,10 @@ final class PythonImports {
             Trait.REGISTERS_MODULES,
             Pattern.compile(" \\. modules |\\b(?:meta_path|path_hooks|__path__)\\b"));
 
-    private final List<Block> open = new ArrayList<>();
+    private final List<Block> openBlocks = new ArrayList<>();
     private final List<Found> found = new ArrayList<>();
     /** The tokens that are not part of an import. */
-    private final List<Token> rest = new ArrayList<>();
+    private final List<Token> otherTokens = new ArrayList<>();
 
     /** @param handled the words in the {@code except} lines of a {@code try} */
     private record Block(String keyword, int column, Set<String> handled) {
@@ -75,7 +75,7 @@ final class PythonImports {
         List<Token> line = new ArrayList<>();
         int depth = 0;
         for (Token token : tokens) {
-            // An import is never inside brackets, so one that was left open does not hide the rest of the file.
+            // An import is never inside brackets, so an unclosed bracket does not hide the rest of the file.
             depth = token.is("import") ? 0 : Math.max(0, depth + token.nesting());
             if (!token.is("\n")) {
                 line.add(token);
@@ -85,35 +85,35 @@ final class PythonImports {
             }
         }
         scan.read(line);
-        Set<String> offered = new HashSet<>();
+        Set<String> definedNames = new HashSet<>();
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.get(i).isWord() && !at(tokens, i - 1).is(".")) {
-                offered.add(tokens.get(i).text());
+                definedNames.add(tokens.get(i).text());
             }
         }
-        return Imports.of(scan.imports(offered.contains("AttributeError")), tokens, SIGNS, offered);
+        return Imports.of(scan.imports(definedNames.contains("AttributeError")), tokens, TRAIT_PATTERNS, definedNames);
     }
 
     private void read(List<Token> line) {
         if (line.isEmpty()) {
             return;
         }
-        enter(line);
+        updateBlocks(line);
         int start = 0;
         for (int end = 0; end <= line.size(); end++) {
             if (end == line.size() || line.get(end).is(";", ":")) {
-                statement(line.subList(start, end));
-                rest.add(Token.NONE);
+                readStatement(line.subList(start, end));
+                otherTokens.add(Token.NONE);
                 start = end + 1;
             }
         }
     }
 
-    private void enter(List<Token> line) {
+    private void updateBlocks(List<Token> line) {
         Token first = line.getFirst();
         Set<String> handled = new HashSet<>();
-        while (!open.isEmpty() && open.getLast().column() >= first.column()) {
-            Block closed = open.removeLast();
+        while (!openBlocks.isEmpty() && openBlocks.getLast().column() >= first.column()) {
+            Block closed = openBlocks.removeLast();
             handled = first.is("except") ? closed.handled() : handled;
         }
         if (first.is("except")) {
@@ -121,17 +121,17 @@ final class PythonImports {
         }
         if (first.is("class", "with", "def", "async", "try", "except", "finally")
                 || first.is("if", "elif", "else", "for", "while", "match", "case")) {
-            open.add(new Block(first.text(), first.column(), handled));
+            openBlocks.add(new Block(first.text(), first.column(), handled));
         }
     }
 
-    private void statement(List<Token> tokens) {
+    private void readStatement(List<Token> tokens) {
         int keyword = 0;
         while (keyword < tokens.size() && !tokens.get(keyword).is("import")) {
             keyword++;
         }
         if (keyword == tokens.size()) {
-            rest.addAll(tokens);
+            otherTokens.addAll(tokens);
             return;
         }
         String from = tokens.getFirst().is("from") ? joined(tokens.subList(1, keyword)) : "";
@@ -156,11 +156,11 @@ final class PythonImports {
         int line = item.getFirst().line();
         if (from.isEmpty()) {
             String alias = renamed ? item.getLast().text() : item.size() == 1 ? name : "";
-            found.add(new Found(name, line, List.copyOf(open), List.of(), alias));
+            found.add(new Found(name, line, List.copyOf(openBlocks), List.of(), alias));
         } else {
-            found.add(new Found(from, line, List.copyOf(open), List.of(new Name(name, line, false)), ""));
+            found.add(new Found(from, line, List.copyOf(openBlocks), List.of(new Name(name, line, false)), ""));
             // The name may hide a module of the same name.
-            rest.addAll(List.of(item.getLast(), Token.NONE));
+            otherTokens.addAll(List.of(item.getLast(), Token.NONE));
         }
     }
 
@@ -190,13 +190,15 @@ final class PythonImports {
                         attributes.put(alias, new ArrayList<>());
                     }
                 });
-        for (int i = 0; i < rest.size(); i++) {
-            Token token = rest.get(i);
+        for (int i = 0; i < otherTokens.size(); i++) {
+            Token token = otherTokens.get(i);
             if (token.isWord()
                     && attributes.containsKey(token.text())
-                    && !at(rest, i - 1).is(".")) {
-                if (at(rest, i + 1).is(".") && at(rest, i + 2).isWord()) {
-                    attributes.get(token.text()).add(new Name(rest.get(i + 2).text(), token.line(), true));
+                    && !at(otherTokens, i - 1).is(".")) {
+                if (at(otherTokens, i + 1).is(".") && at(otherTokens, i + 2).isWord()) {
+                    attributes
+                            .get(token.text())
+                            .add(new Name(otherTokens.get(i + 2).text(), token.line(), true));
                 } else {
                     attributes.remove(token.text());
                 }

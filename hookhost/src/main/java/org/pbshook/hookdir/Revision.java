@@ -1,11 +1,11 @@
 package org.pbshook.hookdir;
-import java.util.Objects;
 
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -19,7 +19,8 @@ record Revision(long number, FileTree tree, List<Hook> hooks, Library library) {
     static final Revision NONE = new Revision(0, FileTree.EMPTY, List.of(), Library.NONE);
 
     /**
-     * Leaves out a hook that this release cannot read. An unchanged hook stays the same object.
+     * The revision that has these files. A hook that this release cannot read is left out, and an unchanged hook stays
+     * the same object.
      *
      * @param source the hook directory, to name in tracebacks
      * @param otherLibrary serves as lib/ unless the tree has all of its modules in one directory
@@ -39,34 +40,38 @@ record Revision(long number, FileTree tree, List<Hook> hooks, Library library) {
                     .orElse(own.getFirst());
             Path configIn = ancestor(files.get(located).path(), 1);
             try {
-                loaded.add(same.isPresent() ? same.get() : files.hookFiles(name, source).toHook(source, configIn));
+                loaded.add(
+                        same.isPresent()
+                                ? same.get()
+                                : files.hookFiles(name, source).toHook(source, configIn));
             } catch (Problem.Found _) {
                 readable = readable.with(own, FileTree.EMPTY);
             }
         }
-        Set<Path> roots =
-                files.library().stream().map(name -> ancestor(files.get(name).path(), Path.of(name).getNameCount() - 1)).collect(Collectors.toSet());
+        Set<Path> roots = files.library().stream()
+                .map(name -> ancestor(files.get(name).path(), Path.of(name).getNameCount() - 1))
+                .collect(Collectors.toSet());
         Path modules = roots.size() == 1 ? roots.iterator().next() : otherLibrary;
         return new Revision(
                 nextNumber, readable, loaded, new Library(modules.toString(), files.digest(files.library())));
     }
 
-    /** The longest that runs of its hooks can take, one after another. */
-    Duration longestWork() {
+    /** The longest that its hooks can take, when run one after another. */
+    Duration maxRunTime() {
         return hooks.stream().map(hook -> hook.header().alarm()).reduce(Duration.ZERO, Duration::plus);
     }
 
     /**
-     * Its tree, with each file whose copy is damaged taken from the other tree if that has the same version. Other
-     * damaged modules are left out.
+     * This revision's tree, with each file whose copy is damaged taken from the other tree if that has the same
+     * version. Other damaged modules are left out.
      */
-    FileTree salvaged(FileTree other) {
+    FileTree repairedFrom(FileTree other) {
         NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
         tree.entries().forEach((name, entry) -> {
-            boolean intact = entry.stored().isPresent();
-            if (!intact && tree.agreesOn(name, other)) {
+            boolean intact = entry.readIfUnchanged().isPresent();
+            if (!intact && tree.hasSameVersion(name, other)) {
                 entries.put(name, other.get(name));
-            } else if (intact || entry.kept() != null) {
+            } else if (intact || entry.cachedContent() != null) {
                 entries.put(name, entry);
             }
         });

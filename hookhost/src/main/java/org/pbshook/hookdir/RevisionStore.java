@@ -1,7 +1,4 @@
 package org.pbshook.hookdir;
-import org.pbshook.model.MonotonicClock;
-import java.util.Objects;
-import org.pbshook.model.Stopwatch;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
@@ -19,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -26,53 +24,56 @@ import java.util.stream.Stream;
 import org.pbshook.files.AtomicFiles;
 import org.pbshook.format.Json;
 import org.pbshook.hook.Digests;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.model.Stopwatch;
 
 /**
  * The revisions on disk. Two daemons may use them during a hand-over.
  *
- * <p>{@code N.json} lists the files of revision N, and writing it is the switch. Each hook, and lib/, is in a folder
- * that is named after its contents, so a folder never changes, and revisions share those that they have in common.
- * Version 1 kept one copy of the hook directory in the directory above, where it may still be at work.
+ * <p>{@code N.json} lists the files of revision N, and writing it puts that revision in force. Each hook, and lib/, is
+ * in a folder that is named after its contents, so a folder never changes, and revisions share those that they have in
+ * common. Version 1 kept one copy of the hook directory in the directory above, which a daemon of that version may
+ * still be using.
  */
 final class RevisionStore {
     /** How long a revision is kept after the last run that could have started with it must have ended. */
-    static final Duration MARGIN = Duration.ofMinutes(10);
+    static final Duration RETENTION_MARGIN = Duration.ofMinutes(10);
 
     private static final int VERSION = 2;
     private static final String VERSION_1_ORIGIN = ".origin";
 
     private final Path source;
-    private final Path copy;
+    private final Path storeDirectory;
     private final Path root;
     private final Map<Path, Stopwatch> unusedSince = new HashMap<>();
-    private Duration longestWork = Duration.ZERO;
+    private Duration maxRunTime = Duration.ZERO;
 
     /**
      * @param origin the hook directory: another directory's hooks are not earlier versions of these
-     * @param workSeconds see {@link Revision#longestWork}
+     * @param workSeconds see {@link Revision#maxRunTime}
      * @param files by name
      */
-    record Manifest(int version, String origin, long workSeconds, Map<String, Place> files) {
+    record Manifest(int version, String origin, long workSeconds, Map<String, StoredFile> files) {
         Manifest {
             files = new TreeMap<>(files);
         }
     }
 
-    record Place(String folder, String digest) {
-        Place {
+    record StoredFile(String folder, String digest) {
+        StoredFile {
             if (!folder.matches("(?:hook|lib)-\\p{XDigit}+") || !digest.matches("\\p{XDigit}{12}")) {
                 throw new IllegalArgumentException("invalid folder or digest");
             }
         }
     }
 
-    /** @param whole false if there was none, or if files of it are lost */
-    record Loaded(Revision revision, boolean whole) {}
+    /** @param complete false if there was no revision, or if some of its files are lost */
+    record Loaded(Revision revision, boolean complete) {}
 
-    RevisionStore(Path source, Path copy) {
+    RevisionStore(Path source, Path storeDirectory) {
         this.source = source;
-        this.copy = copy;
-        root = copy.resolve("revisions");
+        this.storeDirectory = storeDirectory;
+        root = storeDirectory.resolve("revisions");
     }
 
     /** What can be read of this hook directory's latest revision. */
@@ -82,10 +83,11 @@ final class RevisionStore {
                     manifest(number).filter(found -> source.toString().equals(found.origin()));
             if (manifest.isPresent()) {
                 // After a return to version 1, its copy is the later one.
-                return version1(modified(file(number)).plus(MARGIN)).orElseGet(() -> load(number, manifest.get()));
+                return loadVersion1(modified(file(number)).plus(RETENTION_MARGIN))
+                        .orElseGet(() -> load(number, manifest.get()));
             }
         }
-        return version1(Instant.MIN).orElse(new Loaded(Revision.NONE, false));
+        return loadVersion1(Instant.MIN).orElse(new Loaded(Revision.NONE, false));
     }
 
     /** The number for a revision that follows this one. */
@@ -94,20 +96,21 @@ final class RevisionStore {
     }
 
     /**
-     * Stores a tree, and repairs what is there of it. It keeps its number if it is the latest revision already.
+     * Stores a tree, and repairs any damaged copies of its files. A tree that is the latest revision already keeps its
+     * number.
      *
-     * @param besideLibrary the hooks that look for lib/ beside their configuration file
+     * @param needLibraryLink the hooks that look for lib/ beside their configuration file
      */
-    Revision save(FileTree tree, Revision previous, Set<String> besideLibrary) throws IOException {
+    Revision save(FileTree tree, Revision previous, Set<String> needLibraryLink) throws IOException {
         String library = "lib-" + Digests.text(tree.digest(tree.library()));
         Path modules = root.resolve(library).resolve(HookFiles.LIBRARY);
-        Map<String, Place> places = new TreeMap<>();
+        Map<String, StoredFile> places = new TreeMap<>();
         NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
         for (Map.Entry<String, FileTree.Entry> file : tree.entries().entrySet()) {
             String name = file.getKey();
-            boolean linked = !FileTree.isInLibrary(name) && besideLibrary.contains(FileTree.hookOf(name));
+            boolean linked = !FileTree.isInLibrary(name) && needLibraryLink.contains(FileTree.hookOf(name));
             String folder = FileTree.isInLibrary(name) ? library : hookFolder(tree, name, linked ? library : "");
-            places.put(name, new Place(folder, Digests.text(file.getValue().digest())));
+            places.put(name, new StoredFile(folder, Digests.text(file.getValue().digest())));
             entries.put(name, store(file.getValue(), root.resolve(folder).resolve(name)));
             Path link = root.resolve(folder).resolve(HookFiles.LIBRARY);
             if (linked && !Files.exists(link, NOFOLLOW_LINKS)) {
@@ -118,7 +121,7 @@ final class RevisionStore {
         long number = numberAfter(previous);
         Revision saved = previous.next(number, new FileTree(entries), source, modules);
         Manifest manifest =
-                new Manifest(VERSION, source.toString(), saved.longestWork().toSeconds(), places);
+                new Manifest(VERSION, source.toString(), saved.maxRunTime().toSeconds(), places);
         if (manifest(number - 1).equals(Optional.of(manifest))) {
             return new Revision(number - 1, saved.tree(), saved.hooks(), saved.library());
         }
@@ -128,7 +131,7 @@ final class RevisionStore {
     }
 
     /** Whether none of a stored revision's files is gone. */
-    boolean holds(Revision revision) {
+    boolean hasAllFiles(Revision revision) {
         return Files.exists(file(revision.number()))
                 && revision.tree().entries().values().stream().allMatch(entry -> Files.isRegularFile(entry.path()));
     }
@@ -146,8 +149,8 @@ final class RevisionStore {
                 Optional<Manifest> manifest = manifest(number);
                 Duration work =
                         Duration.ofSeconds(manifest.map(Manifest::workSeconds).orElse(0L));
-                longestWork = work.compareTo(longestWork) > 0 ? work : longestWork;
-                for (Place place :
+                maxRunTime = work.compareTo(maxRunTime) > 0 ? work : maxRunTime;
+                for (StoredFile place :
                         manifest.map(Manifest::files).orElse(Map.of()).values()) {
                     unusedSince.remove(root.resolve(place.folder()));
                     if (inForce) {
@@ -160,14 +163,17 @@ final class RevisionStore {
             }
         }
         current.tree().entries().values().forEach(entry -> needed.add(folderOf(entry.path())));
-        // Version 1's mark sorts first, so half of its copy is never taken for the whole.
-        List<Path> unused = Stream.concat(list(copy).stream(), list(root).stream())
+        // Version 1's origin file sorts first and so is deleted first. Half of its copy is then never taken for the
+        // whole.
+        List<Path> unused = Stream.concat(list(storeDirectory).stream(), list(root).stream())
                 .filter(path -> !needed.contains(path))
                 .toList();
         unusedSince.keySet().retainAll(new HashSet<>(unused));
         for (Path path : unused) {
-            Duration idle = unusedSince.computeIfAbsent(path, _ -> clock.startStopwatch()).elapsed();
-            if (idle.minus(MARGIN).compareTo(longestWork) > 0) {
+            Duration idle = unusedSince
+                    .computeIfAbsent(path, _ -> clock.startStopwatch())
+                    .elapsed();
+            if (idle.minus(RETENTION_MARGIN).compareTo(maxRunTime) > 0) {
                 deleteTree(path);
             }
         }
@@ -189,28 +195,29 @@ final class RevisionStore {
             tree = tree.with(
                     FileTree.isInLibrary(name) ? List.of(name) : tree.filesOf(FileTree.hookOf(name)), FileTree.EMPTY);
         }
-        return new Loaded(Revision.NONE.next(number, tree, source, copy.resolve(HookFiles.LIBRARY)), lost.isEmpty());
+        return new Loaded(
+                Revision.NONE.next(number, tree, source, storeDirectory.resolve(HookFiles.LIBRARY)), lost.isEmpty());
     }
 
     /** Version 1's copy of this hook directory, if a file of it was written after the given time. */
-    private Optional<Loaded> version1(Instant after) {
+    private Optional<Loaded> loadVersion1(Instant after) {
         try {
-            Path origin = copy.resolve(VERSION_1_ORIGIN);
+            Path origin = storeDirectory.resolve(VERSION_1_ORIGIN);
             if (!Files.isRegularFile(origin) || !Files.readString(origin).equals(source.toString())) {
                 return Optional.empty();
             }
-            FileTree tree = FileTree.read(copy);
+            FileTree tree = FileTree.read(storeDirectory);
             return tree.entries().values().stream()
                             .anyMatch(entry -> modified(entry.path()).isAfter(after))
-                    ? Optional.of(
-                            new Loaded(Revision.NONE.next(0, tree, source, copy.resolve(HookFiles.LIBRARY)), true))
+                    ? Optional.of(new Loaded(
+                            Revision.NONE.next(0, tree, source, storeDirectory.resolve(HookFiles.LIBRARY)), true))
                     : Optional.empty();
         } catch (IOException | UncheckedIOException _) {
             return Optional.empty();
         }
     }
 
-    /** Empty if it is missing, damaged or of a later release. */
+    /** Empty if the manifest is missing, damaged or of a later release. */
     private Optional<Manifest> manifest(long number) {
         try {
             return Optional.ofNullable(Json.MAPPER.readValue(file(number).toFile(), Manifest.class))
@@ -222,7 +229,7 @@ final class RevisionStore {
         }
     }
 
-    /** The latest first. */
+    /** The stored revisions' numbers, the latest first. */
     private List<Long> numbers() {
         try {
             return list(root).stream()
@@ -250,11 +257,11 @@ final class RevisionStore {
     }
 
     private FileTree.Entry store(FileTree.Entry entry, Path target) throws IOException {
-        FileTree.Entry stored = entry.at(target);
-        if (!Files.isRegularFile(target) || stored.stored().isEmpty()) {
+        FileTree.Entry stored = entry.withPath(target);
+        if (!Files.isRegularFile(target) || stored.readIfUnchanged().isEmpty()) {
             makeDirectory(Objects.requireNonNull(target.getParent()));
             deleteTree(target);
-            if (entry.kept() == null
+            if (entry.cachedContent() == null
                     && entry.path().startsWith(root)
                     && !entry.path().equals(target)) {
                 // A large lib/ with one changed file is not copied again.
@@ -269,7 +276,7 @@ final class RevisionStore {
     /** Replaces a file that is in the way. */
     private void makeDirectory(Path directory) throws IOException {
         if (!Files.isDirectory(directory)) {
-            if (!directory.equals(copy)) {
+            if (!directory.equals(storeDirectory)) {
                 makeDirectory(Objects.requireNonNull(directory.getParent()));
             }
             Files.deleteIfExists(directory);

@@ -14,54 +14,55 @@ import org.pbshook.model.Problem;
 /** Decides which of the differences between the revision in force and the hook directory may take effect. */
 final class RevisionUpdate {
     private final Path source;
-    private final ScanCache scans;
-    private final Dependencies old;
+    private final ScanCache scanCache;
+    private final Dependencies before;
     private final FileTree wanted;
     private final ChangeGroups groups;
     private final Map<Group, Result> results = new IdentityHashMap<>();
 
     /** Changed files that must wait, with the cause and the hooks that stay as they are. */
-    record Held(Problem cause, Set<String> files, Set<String> hooks) {}
+    record HeldBack(Problem cause, Set<String> files, Set<String> hooks) {}
 
-    record Result(Set<String> taken, List<Held> held) {
+    record Result(Set<String> accepted, List<HeldBack> held) {
         Result() {
             this(new TreeSet<>(), new ArrayList<>());
         }
 
         void add(Result other) {
-            taken.addAll(other.taken);
+            accepted.addAll(other.accepted);
             held.addAll(other.held);
         }
     }
 
-    RevisionUpdate(Path source, ScanCache scans, FileTree running, FileTree wanted) throws FileTree.Changed {
+    RevisionUpdate(Path source, ScanCache scanCache, FileTree running, FileTree wanted)
+            throws FileTree.ChangedException {
         this.source = source;
-        this.scans = scans;
+        this.scanCache = scanCache;
         this.wanted = wanted;
-        scans.keepOnly(running, wanted);
-        old = new Dependencies(running, scans);
-        groups = new ChangeGroups(old, new Dependencies(wanted, scans));
+        scanCache.keepOnly(running, wanted);
+        before = new Dependencies(running, scanCache);
+        groups = new ChangeGroups(before, new Dependencies(wanted, scanCache));
     }
 
     boolean isBetween(FileTree running, FileTree directory) {
-        return old.tree() == running && wanted == directory;
+        return before.tree() == running && wanted == directory;
     }
 
     ChangeGroups groups() {
         return groups;
     }
 
-    Result decide(Group group) throws FileTree.Changed {
+    Result decide(Group group) throws FileTree.ChangedException {
         if (!results.containsKey(group)) {
             results.put(group, check(group));
         }
         return results.get(group);
     }
 
-    private Result check(Group group) throws FileTree.Changed {
-        FileTree running = old.tree();
+    private Result check(Group group) throws FileTree.ChangedException {
+        FileTree running = before.tree();
         FileTree next = running.with(group.files(), wanted);
-        ChangeCheck check = new ChangeCheck(source, scans, old, new Dependencies(next, scans));
+        ChangeCheck check = new ChangeCheck(source, scanCache, before, new Dependencies(next, scanCache));
         Map<String, List<Problem>> faults = new TreeMap<>();
         for (String hook : group.hooks()) {
             faults.put(hook, check.faults(hook));
@@ -69,7 +70,7 @@ final class RevisionUpdate {
         faults.values().removeIf(List::isEmpty);
         Set<String> brokenNewHooks = new TreeSet<>(faults.keySet());
         brokenNewHooks.removeAll(running.hooks());
-        // A hook that never ran has nothing to keep in step with, unless it is a removed hook under a new name.
+        // A broken new hook holds back no other change, unless it may be a removed hook under a new name.
         if (!brokenNewHooks.isEmpty()
                 && !brokenNewHooks.equals(group.hooks())
                 && next.hooks().containsAll(running.hooks())) {
@@ -88,21 +89,21 @@ final class RevisionUpdate {
         return new Result(
                 causes.isEmpty() ? group.files() : Set.of(),
                 causes.stream()
-                        .map(cause -> new Held(cause, group.files(), group.hooks()))
+                        .map(cause -> new HeldBack(cause, group.files(), group.hooks()))
                         .toList());
     }
 
     private Result checkWithout(Map<String, List<Problem>> faultsByHook, FileTree next)
-            throws FileTree.Changed {
+            throws FileTree.ChangedException {
         Result result = new Result();
         FileTree rest = next;
         for (Map.Entry<String, List<Problem>> faults : faultsByHook.entrySet()) {
             String hook = faults.getKey();
             Set<String> files = Set.copyOf(next.filesOf(hook));
-            faults.getValue().forEach(cause -> result.held().add(new Held(cause, files, Set.of(hook))));
+            faults.getValue().forEach(cause -> result.held().add(new HeldBack(cause, files, Set.of(hook))));
             rest = rest.with(files, FileTree.EMPTY);
         }
-        for (Group group : new ChangeGroups(old, new Dependencies(rest, scans)).all()) {
+        for (Group group : new ChangeGroups(before, new Dependencies(rest, scanCache)).all()) {
             result.add(check(group));
         }
         return result;

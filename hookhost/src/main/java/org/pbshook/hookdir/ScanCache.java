@@ -22,7 +22,7 @@ final class ScanCache {
         this.compiler = compiler;
     }
 
-    Imports imports(FileTree tree, String name) throws FileTree.Changed {
+    Imports imports(FileTree tree, String name) throws FileTree.ChangedException {
         Optional<Script.Language> language = HookFiles.language(Path.of(name));
         if (language.isEmpty()) {
             return Imports.NONE;
@@ -41,7 +41,7 @@ final class ScanCache {
     }
 
     /** Why a script does not compile, or a JSON file does not parse. */
-    Optional<Problem> fault(FileTree tree, String name, Path shownIn) throws FileTree.Changed {
+    Optional<Problem> fault(FileTree tree, String name, Path shownIn) throws FileTree.ChangedException {
         Path shown = shownIn.resolve(name);
         Version version = new Version(name, tree.get(name).digest());
         if (!errors.containsKey(version)) {

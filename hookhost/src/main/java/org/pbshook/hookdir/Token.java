@@ -10,13 +10,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * A word, string or sign of a script. Any text splits into tokens, whether or not it compiles.
+ * A word, string or symbol of a script. Any text splits into tokens, whether or not it compiles.
  *
  * @param text without the quotes of a string
  * @param column counted from 0
  */
 record Token(Kind kind, String text, int line, int column) {
-    static final Token NONE = new Token(Kind.SIGN, "", 0, 0);
+    static final Token NONE = new Token(Kind.SYMBOL, "", 0, 0);
 
     private static final String WORD = "(?<word>[\\p{L}\\p{N}\\p{M}_$]++)";
     private static final String QUOTED = "\"(?:[^\"\\\\\\n]++|\\\\.)*+\"|'(?:[^'\\\\\\n]++|\\\\.)*+'";
@@ -38,10 +38,10 @@ record Token(Kind kind, String text, int line, int column) {
         STRING,
         /** A string that may have code in it. */
         TEMPLATE,
-        SIGN
+        SYMBOL
     }
 
-    /** A line's end is a sign. */
+    /** A line break is a symbol. */
     static List<Token> ofPython(String source) {
         return split(source, PYTHON);
     }
@@ -62,7 +62,7 @@ record Token(Kind kind, String text, int line, int column) {
                 .collect(Collectors.joining(" ", " ", " "));
     }
 
-    /** Whether it is one of these words or signs. */
+    /** Whether the token is one of these words or symbols. */
     boolean is(String... texts) {
         return !isText() && List.of(texts).contains(text);
     }
@@ -75,7 +75,7 @@ record Token(Kind kind, String text, int line, int column) {
         return kind == Kind.STRING || kind == Kind.TEMPLATE;
     }
 
-    /** How it changes the number of open brackets. */
+    /** How the token changes the number of open brackets. */
     int nesting() {
         return is("(", "[", "{") ? 1 : is(")", "]", "}") ? -1 : 0;
     }
@@ -104,7 +104,7 @@ record Token(Kind kind, String text, int line, int column) {
                         && expectsValue(at(tokens, tokens.size() - 1))) {
                     end = expression.end();
                 }
-                Kind kind = next.start("word") >= 0 ? Kind.WORD : Kind.SIGN;
+                Kind kind = next.start("word") >= 0 ? Kind.WORD : Kind.SYMBOL;
                 tokens.add(new Token(kind, next.group(), line, start - lineStart));
             }
             for (; start < end; start++) {
@@ -119,6 +119,6 @@ record Token(Kind kind, String text, int line, int column) {
 
     /** After a value, a slash divides. Anywhere else it starts a regular expression. */
     private static boolean expectsValue(Token previous) {
-        return previous.kind == Kind.SIGN ? !previous.is(")", "]") : previous.is("return", "typeof", "case", "of");
+        return previous.kind == Kind.SYMBOL ? !previous.is(")", "]") : previous.is("return", "typeof", "case", "of");
     }
 }

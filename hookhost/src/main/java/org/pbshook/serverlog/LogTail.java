@@ -1,16 +1,12 @@
 package org.pbshook.serverlog;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.LogRecord;
 
@@ -31,13 +27,13 @@ public final class LogTail {
     private record OpenLog(Path path, Object identity, RandomAccessFile file) {}
 
     public interface Listener {
-        void record(LogRecord record);
+        void onRecord(LogRecord record);
 
         /** Any number of records may have been missed. */
-        void gap();
+        void onGap();
 
         /** The file was emptied, as by logrotate's {@code copytruncate}. Records since the last poll are lost. */
-        void truncated();
+        void onTruncation();
     }
 
     public LogTail(Path directory, Listener listener) {
@@ -60,7 +56,7 @@ public final class LogTail {
             }
         } catch (IOException _) {
             close();
-            listener.gap();
+            listener.onGap();
         }
     }
 
@@ -83,7 +79,7 @@ public final class LogTail {
             overlap = new byte[(int) Math.min(OVERLAP_BYTES, cursor.position())];
             file.seek(cursor.position() - overlap.length);
             file.readFully(overlap);
-            listener.gap();
+            listener.onGap();
         }
     }
 
@@ -130,7 +126,7 @@ public final class LogTail {
             count = Math.max(0, file.read(buffer));
             if (count < known || !Arrays.equals(buffer, 0, known, overlap, 0, known)) {
                 rewind();
-                listener.truncated();
+                listener.onTruncation();
                 count = buffer.length;
             } else if (count > known) {
                 overlap = Arrays.copyOfRange(buffer, Math.max(0, count - OVERLAP_BYTES), count);
@@ -144,7 +140,7 @@ public final class LogTail {
             if (record.name().equals("Log")) {
                 closedByServer = record.message().equals("Log closed");
             }
-            listener.record(record);
+            listener.onRecord(record);
         }
     }
 }

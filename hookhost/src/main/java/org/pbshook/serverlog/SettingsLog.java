@@ -8,7 +8,7 @@ import org.pbshook.files.LogRecord;
 /** Tells from the server's log, without asking the server, whether a manager may have changed its settings. */
 public final class SettingsLog {
     /** PBSEVENT_ADMIN, under which the server logs what {@code qmgr} does. */
-    private static final int ADMIN = 0x0004;
+    private static final int ADMIN_EVENT = 0x0004;
 
     private final LogTail tail;
     private boolean changed;
@@ -16,25 +16,25 @@ public final class SettingsLog {
     public SettingsLog(Path directory) {
         tail = new LogTail(directory, new LogTail.Listener() {
             @Override
-            public void record(LogRecord record) {
+            public void onRecord(LogRecord record) {
                 changed |= record.eventType().chars().allMatch(HexFormat::isHexDigit)
-                        && (HexFormat.fromHexDigits(record.eventType()) & ADMIN) != 0
+                        && (HexFormat.fromHexDigits(record.eventType()) & ADMIN_EVENT) != 0
                         && !List.of("Job", "Hook").contains(record.kind());
             }
 
             @Override
-            public void gap() {
+            public void onGap() {
                 changed = true;
             }
 
             @Override
-            public void truncated() {
+            public void onTruncation() {
                 changed = true;
             }
         });
     }
 
-    /** Since the last call. */
+    /** Whether settings may have changed since the last call. */
     public boolean hasChanged() {
         changed = false;
         tail.poll();

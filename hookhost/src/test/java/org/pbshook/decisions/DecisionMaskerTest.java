@@ -31,7 +31,7 @@ class DecisionMaskerTest {
 
     private static String listed(String... words) {
         return Arrays.stream(words)
-                .map(word -> DecisionMasker.OPEN + word + DecisionMasker.CLOSE)
+                .map(word -> DecisionMasker.ARGUMENT_START + word + DecisionMasker.ARGUMENT_END)
                 .collect(Collectors.joining());
     }
 

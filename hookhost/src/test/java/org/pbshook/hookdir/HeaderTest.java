@@ -1,9 +1,9 @@
 package org.pbshook.hookdir;
-import java.nio.charset.StandardCharsets;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Random;
@@ -99,12 +99,13 @@ class HeaderTest {
     void aCommentInTheHeaderMayHoldAnyLetter() throws Exception {
         String name = new String("\u00C5sa".getBytes(StandardCharsets.UTF_8), StandardCharsets.ISO_8859_1);
 
-        assertThat(HeaderSyntax.parse(FILE, "# hook: event=queuejob # ask " + name).events())
+        assertThat(HeaderSyntax.parse(FILE, "# hook: event=queuejob # ask " + name)
+                        .events())
                 .containsExactly(EventType.QUEUEJOB);
     }
 
     @Test
-    void aGuardCoversOnlyItsEventsAndNeverARehearsal() throws Exception {
+    void aGuardCoversOnlyItsEventsAndNeverAnAuditedHook() throws Exception {
         String line = "# hook: event=queuejob,modifyjob on_error=accept guard=modifyjob";
         assertThat(HeaderSyntax.parse(FILE, line).guards(EventType.MODIFYJOB)).isTrue();
         assertThat(HeaderSyntax.parse(FILE, line).guards(EventType.QUEUEJOB)).isFalse();

@@ -34,7 +34,7 @@ class HookRevisionsTest extends RevisionsFixture {
     }
 
     @Test
-    void aFileCountsOnlyOnceItIsStillAndClosed() throws IOException {
+    void aFileCountsOnlyOnceItIsSettledAndClosed() throws IOException {
         Path file = write("h.py", HEADER + "old");
         settled();
         try (Writer editor = Files.newBufferedWriter(file)) {

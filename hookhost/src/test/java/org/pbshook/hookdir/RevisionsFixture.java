@@ -13,11 +13,11 @@ import org.pbshook.hook.HookSet;
 import org.pbshook.posix.NameService;
 import org.pbshook.script.CompileError;
 
-/** A mirror on a clock that tests move. A script does not compile if it has the word "broken". */
+/** Hook revisions on a clock that tests move. A script does not compile if it has the word "broken". */
 abstract class RevisionsFixture implements HookRevisions.Clock {
     static final String HEADER = "# hook: event=queuejob\n";
     static final String JS_HEADER = "// hook: event=queuejob\n";
-    static final int LOOK_MILLIS = 250;
+    static final int POLL_MILLIS = 250;
 
     @TempDir
     Path root;
@@ -68,12 +68,12 @@ abstract class RevisionsFixture implements HookRevisions.Clock {
         return Files.setPosixFilePermissions(path, PosixFilePermissions.fromString(mode));
     }
 
-    /** Looks as often as the daemon does for this long. */
+    /** Polls as often as the daemon does, for this long. */
     HookSet after(int millis) throws IOException {
-        for (int left = millis; left > LOOK_MILLIS; left -= LOOK_MILLIS) {
-            after(LOOK_MILLIS);
+        for (int left = millis; left > POLL_MILLIS; left -= POLL_MILLIS) {
+            after(POLL_MILLIS);
         }
-        sleep(Duration.ofMillis((millis - 1) % LOOK_MILLIS + 1));
+        sleep(Duration.ofMillis((millis - 1) % POLL_MILLIS + 1));
         return revisions.sync();
     }
 

@@ -92,7 +92,7 @@ class RevisionsTest extends RevisionsFixture {
     }
 
     @Test
-    void aLoneScriptIsQuickButOneThatReadsAConfigurationWaitsForIt() throws IOException {
+    void aStandaloneScriptIsQuickButOneThatReadsAConfigurationWaitsForIt() throws IOException {
         write("lone.py", HEADER + "import os, pbs");
         assertThat(after(750).hooks()).hasSize(1);
         write("h.py", HEADER + "pbshook.config()");

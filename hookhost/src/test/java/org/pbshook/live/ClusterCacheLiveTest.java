@@ -28,7 +28,10 @@ import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.testing.Await;
 import org.pbshook.worker.cache.CachedAttributes;
 
-/** The view's answers are the server's. Set {@code -Dseed}, {@code -Dseeds} and {@code -Dsteps} for other, more or longer walks. */
+/**
+ * The cache's answers are the server's. Set {@code -Dseed}, {@code -Dseeds} and {@code -Dsteps} for other, more or
+ * longer walks.
+ */
 class ClusterCacheLiveTest extends LiveTest {
     private static final int RESTART_EVERY = 100;
     private static final String TRUNCATE = "truncate the log";
@@ -78,10 +81,10 @@ class ClusterCacheLiveTest extends LiveTest {
         random.setSeed(seed);
         Path hosted = directory.resolve("hosted.txt");
         Path seen = directory.resolve("native.txt");
-        daemon.drop("witness.py", "# hook: event=queuejob\n" + witness(hosted, "False"));
+        daemon.drop("witness.py", "# hook: event=queuejob\n" + recorderScript(hosted, "False"));
         daemon.drop("refuser.py", REFUSER);
         // Both run in one request, between which nothing can change.
-        Path script = Files.writeString(directory.resolve("witness.py"), witness(seen, "True"));
+        Path script = Files.writeString(directory.resolve("witness.py"), recorderScript(seen, "True"));
         pbs.addNativeHook("witness", "event=queuejob,order=1000", script);
         pbs.qmgr("set node %s resources_available.ncpus = 4".formatted(pbs.name));
         try {
@@ -132,10 +135,10 @@ class ClusterCacheLiveTest extends LiveTest {
         }
     }
 
-    private static String witness(Path output, String refuse) throws Exception {
+    private static String recorderScript(Path output, String refuse) throws Exception {
         Map<String, Object> attributes = new TreeMap<>();
         for (ObjectKind kind : List.of(ObjectKind.SERVER, ObjectKind.QUEUE, ObjectKind.VNODE, ObjectKind.JOB)) {
-            attributes.put(kind.toString(), new TreeSet<>(CachedAttributes.held(kind)));
+            attributes.put(kind.toString(), new TreeSet<>(CachedAttributes.namesFor(kind)));
         }
         return Files.readString(Path.of("src/test/resources/live/witness.py"))
                 + "witness('%s', %s, %s)\n".formatted(output, Json.MAPPER.writeValueAsString(attributes), refuse);

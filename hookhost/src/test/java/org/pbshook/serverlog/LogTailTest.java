@@ -29,17 +29,17 @@ class LogTailTest {
         append(DAY, line("old", ""));
         tail = new LogTail(logs, new LogTail.Listener() {
             @Override
-            public void record(LogRecord record) {
+            public void onRecord(LogRecord record) {
                 seen.add(record.name());
             }
 
             @Override
-            public void gap() {
+            public void onGap() {
                 seen.add("gap");
             }
 
             @Override
-            public void truncated() {
+            public void onTruncation() {
                 seen.add("truncated");
             }
         });

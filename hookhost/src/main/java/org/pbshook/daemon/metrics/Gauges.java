@@ -18,7 +18,10 @@ import org.pbshook.fairshare.Posting;
 import org.pbshook.files.IoSupplier;
 import org.pbshook.protocol.DaemonStatus;
 
-/** What is read at each scrape. A part that cannot be read is left out and counted, so that the rest still arrives. */
+/**
+ * The metrics of the daemon's present state. A part that cannot be read is left out and counted, so that the rest
+ * arrives.
+ */
 record Gauges(DaemonReadings readings) implements MultiCollector {
     @Override
     public MetricSnapshots collect() {

@@ -1,11 +1,6 @@
 package org.pbshook.daemon.metrics;
-import org.pbshook.daemon.report.RunTimes;
-import java.util.HashMap;
-import org.pbshook.daemon.report.RunStatistics;
-import java.util.Map;
 
 import io.prometheus.metrics.core.metrics.Counter;
-import io.prometheus.metrics.core.metrics.Histogram;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
@@ -14,12 +9,14 @@ import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPoin
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.prometheus.metrics.model.snapshots.Unit;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.DecisionSummary;
+import org.pbshook.daemon.report.RunStatistics;
+import org.pbshook.daemon.report.RunTimes;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Verdict;
@@ -55,7 +52,12 @@ public final class Metrics {
     private MetricSnapshots collect() {
         Counter events = counter("pbshook_events_total", "Events, by their chain's verdict.", "event", "verdict");
         Counter runs = counter(
-                "pbshook_hook_runs_total", "Runs of each hook, by its own verdict.", "hook", "event", "mode", "verdict");
+                "pbshook_hook_runs_total",
+                "Runs of each hook, by its own verdict.",
+                "hook",
+                "event",
+                "mode",
+                "verdict");
         Counter errors = counter("pbshook_hook_errors_total", "Runs that failed, by cause.", "hook", "mode", "cause");
         Map<Labels, RunTimes> times = new HashMap<>();
 
@@ -75,13 +77,19 @@ public final class Metrics {
                 }
             }
         }
-        statistics.events().forEach((kind, count) ->
-                events.labelValues(kind.event().toString(), kind.verdict().toString()).inc(count));
+        statistics
+                .events()
+                .forEach((kind, count) -> events.labelValues(
+                                kind.event().toString(), kind.verdict().toString())
+                        .inc(count));
         statistics.runs().forEach((kind, total) -> {
             String event = kind.event().toString();
             String mode = mode(kind.audited());
-            runs.labelValues(kind.hook(), event, mode, kind.verdict().toString()).inc(total.count());
-            kind.failure().ifPresent(cause -> errors.labelValues(kind.hook(), mode, label(cause)).inc(total.count()));
+            runs.labelValues(kind.hook(), event, mode, kind.verdict().toString())
+                    .inc(total.count());
+            kind.failure()
+                    .ifPresent(cause ->
+                            errors.labelValues(kind.hook(), mode, label(cause)).inc(total.count()));
             times.merge(Labels.of("hook", kind.hook(), "event", event), total, RunTimes::plus);
         });
         return MetricSnapshots.of(events.collect(), runs.collect(), errors.collect(), histogram(times));
@@ -101,7 +109,12 @@ public final class Metrics {
     }
 
     private static Counter counter(String name, String help, String... labels) {
-        return Counter.builder().name(name).help(help).labelNames(labels).withoutExemplars().build();
+        return Counter.builder()
+                .name(name)
+                .help(help)
+                .labelNames(labels)
+                .withoutExemplars()
+                .build();
     }
 
     private static String mode(boolean audit) {

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /** Serves the metrics over HTTP. A port that is taken is tried again, and never keeps hooks from being served. */
 public final class MetricsExporter implements AutoCloseable {
-    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration RETRY_INTERVAL = Duration.ofSeconds(1);
     private static final Logger LOG = LoggerFactory.getLogger(MetricsExporter.class);
 
     private final Metrics metrics;
@@ -27,10 +27,10 @@ public final class MetricsExporter implements AutoCloseable {
     public MetricsExporter(Metrics metrics, InetSocketAddress address) {
         this.metrics = metrics;
         this.address = address;
-        timer.scheduleWithFixedDelay(this::listen, 0, RETRY.toMillis(), TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(this::listen, 0, RETRY_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Why it is not listening, if it has tried. */
+    /** Why the last attempt to listen failed, if it did. */
     public Optional<String> trouble() {
         return trouble;
     }

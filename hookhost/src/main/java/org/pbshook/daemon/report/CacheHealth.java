@@ -7,11 +7,11 @@ import org.pbshook.daemon.workers.WorkerSupervisor;
 import org.pbshook.model.Problem;
 import org.pbshook.serverlog.LogRequirements;
 
-/** What the answering worker, and those before it, have said about the cluster cache. */
+/** What the answering worker and its predecessors have reported about the cluster cache. */
 public final class CacheHealth {
     private final WorkerSupervisor worker;
     private final AtomicLong repairs = new AtomicLong();
-    private volatile Optional<String> trouble = Optional.empty();
+    private volatile Optional<String> disabledReason = Optional.empty();
 
     public CacheHealth(WorkerSupervisor worker) {
         this.worker = worker;
@@ -20,7 +20,7 @@ public final class CacheHealth {
     public void refresh() {
         worker.cacheReport().ifPresent(report -> {
             repairs.addAndGet(report.repairs());
-            trouble = Optional.ofNullable(report.trouble());
+            disabledReason = Optional.ofNullable(report.trouble());
         });
     }
 
@@ -29,7 +29,7 @@ public final class CacheHealth {
     }
 
     public List<Problem> problems() {
-        return trouble.map(why -> new Problem(LogRequirements.FILE, 0, why)).stream()
+        return disabledReason.map(why -> new Problem(LogRequirements.FILE, 0, why)).stream()
                 .toList();
     }
 }

@@ -1,12 +1,9 @@
 package org.pbshook.daemon.report;
-import org.pbshook.model.Deadline;
 
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.pbshook.chain.Decision;
 import org.pbshook.decisions.BatchQueue;
@@ -16,6 +13,7 @@ import org.pbshook.hook.HookSet;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Constants;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.model.LogLine;
 import org.pbshook.model.ObjectKind;
@@ -29,25 +27,28 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Tells what hooks have done: in the counts, in our log, and in the server's. No event waits for our log. */
+/**
+ * Reports what hooks have done: in the statistics, the daemon's log and the server's log. No event waits for the
+ * daemon's log.
+ */
 public final class DecisionPublisher implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(DecisionPublisher.class);
     private static final Duration INTERVAL = Duration.ofMillis(100);
-    private static final Duration LOG_EVENTS_AGE = Duration.ofSeconds(10);
+    private static final Duration LOG_EVENTS_MAX_AGE = Duration.ofSeconds(10);
 
     private final RunStatistics statistics = new RunStatistics();
     private final BatchQueue<Decision> unlogged = new BatchQueue<>("hook log", INTERVAL, DecisionPublisher::log);
-    private final List<Subscriber> readers = new CopyOnWriteArrayList<>();
+    private final List<Subscriber> subscribers = new CopyOnWriteArrayList<>();
     private final ServerLog serverLog;
     private final Cluster cluster;
     private int logEvents = 511;
     private Deadline logEventsExpiry = Deadline.after(Duration.ZERO);
 
-    /** Is told of each decision while the server may still be waiting, and so must not wait itself. */
+    /** Gets each decision while the server may still be waiting, and so must not block. */
     public interface Subscriber {
         void read(Decision decision);
 
-        /** These are all the hooks that there are now. */
+        /** Called with all the hooks in force, whenever they change. */
         void keepOnly(List<Hook> hooks);
     }
 
@@ -57,8 +58,8 @@ public final class DecisionPublisher implements AutoCloseable {
     }
 
     /**
-     * What the server's log should say about a decision. No line holds a line break, so none can forge a record. An
-     * audited hook has no say there, since it would tell of what has not happened.
+     * What the server's log should say about a decision. No line holds a line break, so none can forge a record.
+     * Audited hooks are left out, since their lines would describe what has not happened.
      */
     public static List<LogLine> serverLines(Decision decision) {
         List<LogLine> lines = new ArrayList<>();
@@ -76,8 +77,8 @@ public final class DecisionPublisher implements AutoCloseable {
         return lines;
     }
 
-    public void add(Subscriber reader) {
-        readers.add(reader);
+    public void add(Subscriber subscriber) {
+        subscribers.add(subscriber);
     }
 
     /** For an event that the server waits for, this must come before the answer. */
@@ -92,7 +93,7 @@ public final class DecisionPublisher implements AutoCloseable {
         if (!quiet) {
             unlogged.add(decision, RequestSize.of(decision.event()));
         }
-        readers.forEach(reader -> reader.read(decision));
+        subscribers.forEach(subscriber -> subscriber.read(decision));
     }
 
     /** For an event that the forwarder is not waiting for, and so cannot write to the server's log. */
@@ -109,7 +110,7 @@ public final class DecisionPublisher implements AutoCloseable {
     /** Drops the counts of hooks that are gone. */
     public void keepOnly(List<Hook> hooks) {
         statistics.keepOnly(hooks);
-        readers.forEach(reader -> reader.keepOnly(hooks));
+        subscribers.forEach(subscriber -> subscriber.keepOnly(hooks));
     }
 
     public List<DaemonStatus.Hook> report(HookSet hooks) {
@@ -146,7 +147,7 @@ public final class DecisionPublisher implements AutoCloseable {
 
     private int logEvents() {
         if (logEventsExpiry.hasPassed()) {
-            logEventsExpiry = Deadline.after(LOG_EVENTS_AGE);
+            logEventsExpiry = Deadline.after(LOG_EVENTS_MAX_AGE);
             try {
                 cluster.find(ObjectKind.SERVER, "")
                         .flatMap(server -> server.get("log_events"))
@@ -169,16 +170,16 @@ public final class DecisionPublisher implements AutoCloseable {
     private static void log(Event event, Decision.Step step) {
         PbsObject subject = event.objects().get(event.type().parameters().getFirst());
         String about = subject == null || subject.name().isEmpty() ? event.requestor() : subject.name();
-        String who = "%s%s [%s]"
+        String prefix = "%s%s [%s]"
                 .formatted(step.hook(), step.audited() ? " (audit)" : "", (event.type() + " " + about).strip());
-        step.outcome().log().forEach(line -> write(level(line), who, line.message()));
-        write(Level.INFO, who + " printed", step.outcome().output());
+        step.outcome().log().forEach(line -> write(level(line), prefix, line.message()));
+        write(Level.INFO, prefix + " printed", step.outcome().output());
         switch (step.outcome().verdict()) {
             case Verdict.Accepted _ -> {
                 // Not worth a line.
             }
-            case Verdict.Rejected(String message) -> write(Level.INFO, who + " rejected", message);
-            case Verdict.Failed failed -> write(Level.ERROR, who + " failed", failed.detail());
+            case Verdict.Rejected(String message) -> write(Level.INFO, prefix + " rejected", message);
+            case Verdict.Failed failed -> write(Level.ERROR, prefix + " failed", failed.detail());
         }
     }
 
@@ -189,8 +190,9 @@ public final class DecisionPublisher implements AutoCloseable {
         return line.level() == Constants.get("LOG_WARNING") ? Level.WARN : Level.INFO;
     }
 
-    private static void write(Level level, String who, String text) {
-        text.lines().forEach(line -> LOG.atLevel(level).log("{}: {}", SafeText.oneLine(who), SafeText.oneLine(line)));
+    private static void write(Level level, String prefix, String text) {
+        text.lines()
+                .forEach(line -> LOG.atLevel(level).log("{}: {}", SafeText.oneLine(prefix), SafeText.oneLine(line)));
     }
 
     private static void split(LogLine line, List<LogLine> into) {

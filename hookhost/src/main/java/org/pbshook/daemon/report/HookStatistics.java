@@ -1,15 +1,15 @@
 package org.pbshook.daemon.report;
-import java.util.Optional;
-import org.pbshook.chain.DecisionSummary;
-import java.util.HashMap;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.pbshook.chain.Decision;
+import org.pbshook.chain.DecisionSummary;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Problem;
@@ -20,7 +20,7 @@ import org.pbshook.script.Library;
 /** One hook's counts and recent times, and the recent failures of its current version. */
 final class HookStatistics {
     private final long[] recentNanos = new long[1024];
-    private final Map<EventType, RecentRuns> recent = new EnumMap<>(EventType.class);
+    private final Map<EventType, RecentRuns> recentRuns = new EnumMap<>(EventType.class);
     private final Map<RunStatistics.RunKind, RunTimes> totals = new HashMap<>();
     private long runs;
     private String digest = "";
@@ -32,7 +32,7 @@ final class HookStatistics {
         if (!isVersion(step.digest(), step.library())) {
             digest = step.digest();
             library = step.library();
-            recent.clear();
+            recentRuns.clear();
         }
         recentNanos[(int) (runs++ % recentNanos.length)] = step.time().toNanos();
         Optional<Verdict.Cause> failure = Optional.empty();
@@ -41,7 +41,7 @@ final class HookStatistics {
             lastFailure = failed.detail();
             lastFailureTime = Instant.now().truncatedTo(ChronoUnit.SECONDS);
         }
-        recent.computeIfAbsent(event, _ -> new RecentRuns()).add(failure.isPresent());
+        recentRuns.computeIfAbsent(event, _ -> new RecentRuns()).add(failure.isPresent());
         var kind = new RunStatistics.RunKind(step.hook(), event, step.audited(), DecisionSummary.of(step), failure);
         totals.computeIfAbsent(kind, _ -> new RunTimes()).add(step.time());
     }
@@ -49,8 +49,8 @@ final class HookStatistics {
     synchronized DaemonStatus.Hook report(Hook hook, Library modules) {
         long[] times = Arrays.copyOf(recentNanos, (int) Math.min(runs, recentNanos.length));
         Arrays.sort(times);
-        boolean lately = isVersion(hook.digest(), modules.version())
-                && recent.values().stream().anyMatch(each -> each.failures() > 0);
+        boolean failedRecently = isVersion(hook.digest(), modules.version())
+                && recentRuns.values().stream().anyMatch(each -> each.failures() > 0);
         return new DaemonStatus.Hook(
                 hook.name(),
                 hook.header().events().stream().map(Object::toString).toList(),
@@ -62,13 +62,13 @@ final class HookStatistics {
                 count(DecisionSummary.FAILED),
                 milliseconds(times, 0.5),
                 milliseconds(times, 0.99),
-                lately ? lastFailure : "",
-                lately ? lastFailureTime.toString() : "");
+                failedRecently ? lastFailure : "",
+                failedRecently ? lastFailureTime.toString() : "");
     }
 
-    /** One for each event on which this version of the hook mostly fails. */
+    /** One problem for each type of event on which this version of the hook mostly fails. */
     synchronized List<Problem> problems(Hook hook, Library modules) {
-        return recent.entrySet().stream()
+        return recentRuns.entrySet().stream()
                 .filter(event -> isVersion(hook.digest(), modules.version())
                         && event.getValue().isFailing())
                 .map(event -> new Problem(
@@ -94,8 +94,8 @@ final class HookStatistics {
                 .sum();
     }
 
-    private boolean isVersion(String itsDigest, long itsLibrary) {
-        return digest.equals(itsDigest) && library == itsLibrary;
+    private boolean isVersion(String otherDigest, long otherLibrary) {
+        return digest.equals(otherDigest) && library == otherLibrary;
     }
 
     private static double milliseconds(long[] sorted, double quantile) {

@@ -1,6 +1,4 @@
 package org.pbshook.daemon.report;
-import org.pbshook.model.Stopwatch;
-import org.pbshook.files.FileStamp;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,6 +11,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.pbshook.files.FileStamp;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.functions.policy.PolicyFaults;
@@ -21,6 +20,7 @@ import org.pbshook.hook.HookSet;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.Problem;
+import org.pbshook.model.Stopwatch;
 import org.pbshook.pbs.PbsClient;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.serverlog.SettingsLog;
@@ -30,28 +30,28 @@ import org.pbshook.serverlog.SettingsLog;
  * change in the hooks, the schedulers' files or its own log, and otherwise seldom.
  */
 public final class PolicyHealth {
-    /** For changes that leave no sign, such as a new Unix group: while all is well, and while it is not. */
-    private static final Duration CALM = Duration.ofMinutes(10);
+    /** The intervals between checks for changes that leave no sign, such as a new Unix group. */
+    private static final Duration HEALTHY_INTERVAL = Duration.ofMinutes(10);
 
-    private static final Duration TROUBLED = Duration.ofSeconds(30);
-    private static final Duration LEAST_PAUSE = Duration.ofSeconds(2);
+    private static final Duration UNHEALTHY_INTERVAL = Duration.ofSeconds(30);
+    private static final Duration MIN_PAUSE = Duration.ofSeconds(2);
     /** The pause after a check, as a multiple of the time that it took. */
     private static final int PAUSE_FACTOR = 20;
 
-    private static final Duration ASKERS_PATIENCE = Duration.ofMillis(300);
+    private static final Duration REFRESH_TIMEOUT = Duration.ofMillis(300);
 
     private final PbsConf conf;
     private final PbsClient pbsClient;
     private final Supplier<HookSet> hooks;
     private final SettingsLog log;
-    private final Queue<CompletableFuture<Boolean>> askers = new ConcurrentLinkedQueue<>();
+    private final Queue<CompletableFuture<Boolean>> refreshRequests = new ConcurrentLinkedQueue<>();
     private List<Hook> checkedHooks = List.of();
     private boolean anyPolicy;
     private List<Path> files = List.of();
     private List<Optional<FileStamp>> stamps = List.of();
     private boolean stale;
     private Deadline pause = Deadline.after(Duration.ZERO);
-    private Deadline due = Deadline.after(Duration.ZERO);
+    private Deadline nextCheck = Deadline.after(Duration.ZERO);
     private volatile List<Problem> problems = List.of();
 
     public PolicyHealth(PbsConf conf, PbsClient pbsClient, Supplier<HookSet> hooks) {
@@ -65,19 +65,19 @@ public final class PolicyHealth {
         return problems;
     }
 
-    /** Has any change looked at now, and waits a little for that. */
+    /** Has any change checked now, and waits briefly for the result. */
     public void refresh() {
         if (hasPolicy(hooks.get().hooks()) || !problems.isEmpty()) {
-            CompletableFuture<Boolean> looked = new CompletableFuture<>();
-            askers.add(looked);
-            looked.completeOnTimeout(false, ASKERS_PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+            CompletableFuture<Boolean> checked = new CompletableFuture<>();
+            refreshRequests.add(checked);
+            checked.completeOnTimeout(false, REFRESH_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
         }
     }
 
-    /** Waits for the server, so this has a thread of its own. */
+    /** Waits for the server, so call this on a thread of its own. */
     public void tend() throws IOException {
-        List<CompletableFuture<Boolean>> waiting = List.copyOf(askers);
+        List<CompletableFuture<Boolean>> waiting = List.copyOf(refreshRequests);
         try {
             List<Hook> now = hooks.get().hooks();
             if (!now.equals(checkedHooks)) {
@@ -90,13 +90,13 @@ public final class PolicyHealth {
                 return;
             }
             stale |= log.hasChanged();
-            stale |= !stamps().equals(stamps) || due.hasPassed();
+            stale |= !stamps().equals(stamps) || nextCheck.hasPassed();
             if (stale && (pause.hasPassed() || !waiting.isEmpty())) {
                 check();
             }
         } finally {
-            askers.removeAll(waiting);
-            waiting.forEach(asker -> asker.complete(true));
+            refreshRequests.removeAll(waiting);
+            waiting.forEach(request -> request.complete(true));
         }
     }
 
@@ -132,19 +132,17 @@ public final class PolicyHealth {
                     .distinct()
                     .toList();
             stale = false;
-            due = Deadline.after(problems.isEmpty() ? CALM : TROUBLED);
+            nextCheck = Deadline.after(problems.isEmpty() ? HEALTHY_INTERVAL : UNHEALTHY_INTERVAL);
         } catch (ClusterException _) {
             // While the server cannot be asked, the last answer stands.
             stale = true;
         } finally {
-            pause = Deadline.after(
-                    LEAST_PAUSE.plusNanos(PAUSE_FACTOR * Math.min(stopwatch.elapsed().toNanos(), LEAST_PAUSE.toNanos())));
+            pause = Deadline.after(MIN_PAUSE.plusNanos(
+                    PAUSE_FACTOR * Math.min(stopwatch.elapsed().toNanos(), MIN_PAUSE.toNanos())));
         }
     }
 
     private List<Optional<FileStamp>> stamps() {
-        return files.stream()
-.map(FileStamp::of)
-                .toList();
+        return files.stream().map(FileStamp::of).toList();
     }
 }

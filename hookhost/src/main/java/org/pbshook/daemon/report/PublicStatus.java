@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /** Tells any user of this host whether the daemon is serving. It reads nothing that they send. */
 public final class PublicStatus implements AutoCloseable {
-    private static final Duration PAUSE = Duration.ofMillis(10);
+    private static final Duration PAUSE_BETWEEN_CLIENTS = Duration.ofMillis(10);
     private static final Logger LOG = LoggerFactory.getLogger(PublicStatus.class);
 
     private final Path socket;
@@ -33,7 +33,7 @@ public final class PublicStatus implements AutoCloseable {
     public synchronized void listen() {
         try {
             close();
-            listener = SocketListener.forEveryone(socket, this::tell);
+            listener = SocketListener.forEveryone(socket, this::sendStatus);
         } catch (IOException e) {
             LOG.warn("ordinary users cannot ask for the status at {}: {}", socket, e.toString());
         }
@@ -46,12 +46,12 @@ public final class PublicStatus implements AutoCloseable {
         }
     }
 
-    private void tell(SocketChannel channel) {
+    private void sendStatus(SocketChannel channel) {
         try (Connection connection = new Connection(channel)) {
             connection.send(new Message.TellStatus(status.run().forEveryone()));
         } catch (IOException _) {
             // The user has not waited, which is not worth a line in our log.
         }
-        LockSupport.parkNanos(PAUSE.toNanos());
+        LockSupport.parkNanos(PAUSE_BETWEEN_CLIENTS.toNanos());
     }
 }

@@ -2,16 +2,16 @@ package org.pbshook.daemon.report;
 
 /** Which of a hook's last runs have failed. */
 final class RecentRuns {
-    private static final int MOST = 20;
+    private static final int MAX_RUNS = 20;
 
     /** A bit for each run, with the latest lowest. */
-    private int failed;
+    private int failureBits;
 
     private int size;
 
     void add(boolean failure) {
-        failed = (failed << 1 | (failure ? 1 : 0)) & ((1 << MOST) - 1);
-        size = Math.min(size + 1, MOST);
+        failureBits = (failureBits << 1 | (failure ? 1 : 0)) & ((1 << MAX_RUNS) - 1);
+        size = Math.min(size + 1, MAX_RUNS);
     }
 
     int size() {
@@ -19,13 +19,15 @@ final class RecentRuns {
     }
 
     int failures() {
-        return Integer.bitCount(failed);
+        return Integer.bitCount(failureBits);
     }
 
-    /** Whether most have failed. One good run after an unbroken series of failures shows that their cause is gone. */
+    /**
+     * Whether most runs have failed. One good run after an unbroken series of failures shows that their cause is gone.
+     */
     boolean isFailing() {
-        int series = failed >>> Integer.numberOfTrailingZeros(failed);
-        boolean recovered = (failed & 1) == 0 && (series & (series + 1)) == 0;
+        int series = failureBits >>> Integer.numberOfTrailingZeros(failureBits);
+        boolean recovered = (failureBits & 1) == 0 && (series & (series + 1)) == 0;
         return 2 * failures() > size && !recovered;
     }
 }

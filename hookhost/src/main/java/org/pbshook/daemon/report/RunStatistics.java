@@ -1,15 +1,15 @@
 package org.pbshook.daemon.report;
-import org.pbshook.hook.Hook;
-import org.pbshook.model.Verdict;
-import org.pbshook.model.EventType;
-import org.pbshook.chain.DecisionSummary;
-import org.pbshook.chain.Decision;
 
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.pbshook.chain.Decision;
+import org.pbshook.chain.DecisionSummary;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.EventType;
+import org.pbshook.model.Verdict;
 
 /** The counts and times of events and of hooks' runs. Both {@code status} and the metrics are read from here. */
 public final class RunStatistics {

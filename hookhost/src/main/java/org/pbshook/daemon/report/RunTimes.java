@@ -8,7 +8,22 @@ import java.util.List;
 public final class RunTimes {
     /** The upper bounds of the buckets. */
     public static final List<Double> BUCKET_SECONDS = List.of(
-            0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 30.0,
+            0.0001,
+            0.00025,
+            0.0005,
+            0.001,
+            0.0025,
+            0.005,
+            0.01,
+            0.025,
+            0.05,
+            0.1,
+            0.25,
+            0.5,
+            1.0,
+            2.5,
+            10.0,
+            30.0,
             Double.POSITIVE_INFINITY);
 
     private final long[] counts = new long[BUCKET_SECONDS.size()];

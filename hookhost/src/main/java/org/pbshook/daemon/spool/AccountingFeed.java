@@ -1,5 +1,4 @@
 package org.pbshook.daemon.spool;
-import org.pbshook.serverlog.DailyLogs;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -19,7 +18,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.AccountingLogFile;
 import org.pbshook.accounting.AccountingRecord;
@@ -33,6 +31,7 @@ import org.pbshook.format.VersionedJsonFile;
 import org.pbshook.model.Event;
 import org.pbshook.model.RecentEntries;
 import org.pbshook.model.SafeText;
+import org.pbshook.serverlog.DailyLogs;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,26 +40,26 @@ import org.slf4j.LoggerFactory;
  * and R record that the server confirms into a spool of its own, at least once.
  */
 public final class AccountingFeed {
-    /** So that a daemon which is asked to stop need not first catch up with a month. */
-    private static final int ENDS_PER_TURN = 500;
+    /** This limit lets a daemon stop without first catching up with a month of logs. */
+    private static final int MAX_ENDS_PER_POLL = 500;
 
-    private static final int REMEMBERED = 10_000;
-    private static final Duration LOOK = Duration.ofMillis(250);
+    private static final int MAX_REMEMBERED_ENDS = 10_000;
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
     private static final Logger LOG = LoggerFactory.getLogger(AccountingFeed.class);
 
     private final DailyLogs logs;
     private final Path directory;
-    private final VersionedJsonFile<AccountingPosition> file;
-    /** The position after the last whole turn, in case the file is damaged. */
-    private final VersionedJsonFile<AccountingPosition> copy;
+    private final VersionedJsonFile<AccountingPosition> positionFile;
+    /** The position after the last complete poll, in case the position file is damaged. */
+    private final VersionedJsonFile<AccountingPosition> backupFile;
 
     private final Supplier<Optional<Boolean>> needed;
     private final Confirmer confirmer;
     private final SpoolWriter spool;
     /** The size of each file when it was last read to its end. */
-    private final Map<Path, Long> finished = new HashMap<>();
+    private final Map<Path, Long> sizesWhenRead = new HashMap<>();
     /** The key that each run's end was spooled under. PBS 20 logs a forced requeue twice, and users can add copies. */
-    private final Map<String, String> spooled = new RecentEntries<>(REMEMBERED);
+    private final Map<String, String> spooled = new RecentEntries<>(MAX_REMEMBERED_ENDS);
 
     private @Nullable AccountingPosition position;
 
@@ -71,7 +70,7 @@ public final class AccountingFeed {
     }
 
     /**
-     * @param directory the spool's
+     * @param directory the spool's directory
      * @param needed whether hooks want job ends that the server cannot report; empty while that is not known
      */
     AccountingFeed(Path logs, Path directory, Supplier<Optional<Boolean>> needed, Confirmer confirmer) {
@@ -79,12 +78,12 @@ public final class AccountingFeed {
         this.directory = directory;
         this.needed = needed;
         this.confirmer = confirmer;
-        file = positionIn(directory);
-        copy = AccountingPosition.file(directory.resolve("position.copy.json"));
+        positionFile = positionIn(directory);
+        backupFile = AccountingPosition.file(directory.resolve("position.copy.json"));
         spool = new SpoolWriter(directory);
     }
 
-    /** Follows the logs, and takes what they yield to the hooks, until the chores end. */
+    /** Follows the logs, and delivers their job ends to the hooks, until the background tasks end. */
     public static SpoolDispatcher start(
             StateDirectory state,
             ForwarderRegistrar registrar,
@@ -98,7 +97,7 @@ public final class AccountingFeed {
                 directoryIn(state),
                 registrar::needsAccountingLog,
                 confirmation::of);
-        tasks.every(LOOK, "accounting", feed::follow);
+        tasks.every(POLL_INTERVAL, "accounting", feed::poll);
         return SpoolDispatcher.start(directoryIn(state), services, tasks, RetryQueue.Pace.USUAL);
     }
 
@@ -111,25 +110,26 @@ public final class AccountingFeed {
     }
 
     /** Spools what has been logged since the last call, by this daemon or an earlier one. */
-    void follow() throws IOException {
+    void poll() throws IOException {
         Optional<Boolean> wanted = needed.get();
         if (wanted.equals(Optional.of(true))) {
-            for (Map.Entry<String, Path> log : logs.byDay().tailMap(position().from()).entrySet()) {
+            for (Map.Entry<String, Path> log :
+                    logs.byDay().tailMap(position().from()).entrySet()) {
                 long size = Files.size(log.getValue());
-                if (finished.getOrDefault(log.getValue(), -1L) != size) {
-                    boolean atEnd = read(log.getKey(), log.getValue());
-                    copy.write(position());
+                if (sizesWhenRead.getOrDefault(log.getValue(), -1L) != size) {
+                    boolean atEnd = spoolEndsIn(log.getKey(), log.getValue());
+                    backupFile.write(position());
                     if (!atEnd) {
                         return;
                     }
-                    finished.put(log.getValue(), size);
+                    sizesWhenRead.put(log.getValue(), size);
                 }
             }
             save(position().trimmed());
-        } else if (wanted.isPresent() && (file.exists() || copy.exists())) {
+        } else if (wanted.isPresent() && (positionFile.exists() || backupFile.exists())) {
             position = null;
-            discard(copy);
-            discard(file);
+            discard(backupFile);
+            discard(positionFile);
             LOG.info("job ends are no longer taken from {}", logs.directory());
         }
     }
@@ -144,18 +144,19 @@ public final class AccountingFeed {
     private AccountingPosition position() throws IOException {
         if (position == null) {
             SpoolWriter.create(directory);
-            finished.clear();
-            recallSpooled();
-            AccountingPosition found = file.exists() || copy.exists() ? load() : begin();
-            copy.write(found);
-            file.write(found);
+            sizesWhenRead.clear();
+            loadSpooledKeys();
+            AccountingPosition found =
+                    positionFile.exists() || backupFile.exists() ? loadPosition() : positionAtPresent();
+            backupFile.write(found);
+            positionFile.write(found);
             position = found;
         }
         return position;
     }
 
-    /** As with a native hook, jobs that ended before it was there are not its business. */
-    private AccountingPosition begin() throws IOException {
+    /** Like a native hook, a new hook does not get the jobs that ended before it was installed. */
+    private AccountingPosition positionAtPresent() throws IOException {
         SortedMap<String, Long> offsets = new TreeMap<>();
         for (Map.Entry<String, Path> log : logs.byDay().entrySet()) {
             offsets.put(
@@ -166,21 +167,21 @@ public final class AccountingFeed {
         return AccountingPosition.of("", offsets).trimmed();
     }
 
-    private AccountingPosition load() throws IOException {
-        Optional<AccountingPosition> stored = file.read();
-        if (stored.isPresent() && fits(stored.get())) {
+    private AccountingPosition loadPosition() throws IOException {
+        Optional<AccountingPosition> stored = positionFile.read();
+        if (stored.isPresent() && matchesLogs(stored.get())) {
             return stored.get();
         }
-        Optional<AccountingPosition> earlier = copy.read();
-        AccountingPosition found = earlier.isPresent() ? earlier.get() : afterLastSpooled();
-        copy.write(found);
-        if (file.exists()) {
-            VersionedJsonFile.setAside(file.path());
+        Optional<AccountingPosition> earlier = backupFile.read();
+        AccountingPosition found = earlier.isPresent() ? earlier.get() : positionAfterLastSpooled();
+        backupFile.write(found);
+        if (positionFile.exists()) {
+            VersionedJsonFile.setAside(positionFile.path());
         }
         return found;
     }
 
-    private boolean fits(AccountingPosition stored) throws IOException {
+    private boolean matchesLogs(AccountingPosition stored) throws IOException {
         for (Map.Entry<String, Long> day : stored.offsets().entrySet()) {
             Path log = logs.directory().resolve(day.getKey());
             if (day.getValue() > 0 && Files.exists(log) && !SpoolSegments.isBetweenLines(log, day.getValue())) {
@@ -190,8 +191,8 @@ public final class AccountingFeed {
         return true;
     }
 
-    /** Without any end in the spool, this is the start of the first log that was written since the spool was made. */
-    private AccountingPosition afterLastSpooled() throws IOException {
+    /** If the spool has no job end, this is the start of the first log that was written since the spool was made. */
+    private AccountingPosition positionAfterLastSpooled() throws IOException {
         FileTime made =
                 Files.readAttributes(directory, BasicFileAttributes.class).creationTime();
         AccountingPosition found = AccountingPosition.of("", new TreeMap<>());
@@ -217,7 +218,7 @@ public final class AccountingFeed {
     }
 
     /** The newest segment is never deleted, so it always has the last ends that were spooled. */
-    private void recallSpooled() throws IOException {
+    private void loadSpooledKeys() throws IOException {
         for (String segment : SpoolSegments.in(directory).reversed().stream()
                 .limit(2)
                 .toList()
@@ -236,7 +237,7 @@ public final class AccountingFeed {
                     .filter(line -> !line.isEmpty())
                     .toList();
         } catch (NoSuchFileException _) {
-            // The spool's reader has just finished it.
+            // The spool's reader has just finished and deleted the segment.
             return List.of();
         }
     }
@@ -246,8 +247,8 @@ public final class AccountingFeed {
                 && spooled.containsKey(LoggedJob.runOf(LoggedJob.keyOfEnd(record)));
     }
 
-    /** @return whether it got to the end */
-    private boolean read(String day, Path log) throws IOException {
+    /** @return whether the end of the log was reached */
+    private boolean spoolEndsIn(String day, Path log) throws IOException {
         long offset = position().offsets().getOrDefault(day, 0L);
         if (offset == AccountingPosition.ARCHIVED) {
             return true;
@@ -257,8 +258,8 @@ public final class AccountingFeed {
             offset = 0;
         }
         int ends = 0;
-        try (AccountingLogFile records = AccountingLogFile.resume(log, offset, AccountingFeed::complain)) {
-            while (ends < ENDS_PER_TURN) {
+        try (AccountingLogFile records = AccountingLogFile.resume(log, offset, AccountingFeed::warnUnreadable)) {
+            while (ends < MAX_ENDS_PER_POLL) {
                 long before = records.offset();
                 Optional<AccountingRecord> record = records.next();
                 if (record.isEmpty()) {
@@ -277,15 +278,15 @@ public final class AccountingFeed {
             }
             save(position().at(day, records.offset(), position().appending()));
         }
-        return ends < ENDS_PER_TURN;
+        return ends < MAX_ENDS_PER_POLL;
     }
 
     private void append(AccountingRecord record, String day, long offset) throws IOException {
         if (!isSpooled(record)) {
             Event event = LoggedJob.obituary(record);
-            boolean again = event.key().equals(position().appending());
+            boolean redelivery = event.key().equals(position().appending());
             save(position().at(day, offset, event.key()));
-            spool.append(event, again, 0);
+            spool.append(event, redelivery, 0);
             spool.sync();
             spooled.put(LoggedJob.runOf(event.key()), event.key());
         }
@@ -305,12 +306,12 @@ public final class AccountingFeed {
 
     private void save(AccountingPosition moved) throws IOException {
         if (!moved.equals(position)) {
-            file.write(moved);
+            positionFile.write(moved);
             position = moved;
         }
     }
 
-    private static void complain(UnreadableLine line) {
+    private static void warnUnreadable(UnreadableLine line) {
         LOG.warn("a line of {} is passed over: {}", line.file(), SafeText.oneLine(line.cause()));
     }
 }

@@ -1,11 +1,11 @@
 package org.pbshook.daemon.spool;
-import org.pbshook.serverlog.DailyLogs;
 
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.pbshook.format.VersionedJsonFile;
+import org.pbshook.serverlog.DailyLogs;
 
 /**
  * How far the accounting logs have been read.
@@ -19,7 +19,7 @@ record AccountingPosition(int version, String from, SortedMap<String, Long> offs
     static final long ARCHIVED = -1;
 
     private static final int VERSION = 1;
-    /** The server goes back to an earlier day's log if the clock does, so this many are still watched. */
+    /** The server goes back to an earlier day's log if the clock does, so this many days are still watched. */
     private static final int DAYS_WATCHED = 7;
 
     static AccountingPosition of(String from, SortedMap<String, Long> offsets) {
@@ -27,7 +27,7 @@ record AccountingPosition(int version, String from, SortedMap<String, Long> offs
     }
 
     static VersionedJsonFile<AccountingPosition> file(Path path) {
-        return new VersionedJsonFile<>(path, VERSION, AccountingPosition.class, AccountingPosition::isWhole);
+        return new VersionedJsonFile<>(path, VERSION, AccountingPosition.class, AccountingPosition::isValid);
     }
 
     AccountingPosition at(String day, long offset, String key) {
@@ -44,7 +44,7 @@ record AccountingPosition(int version, String from, SortedMap<String, Long> offs
         return new AccountingPosition(VERSION, first, new TreeMap<>(offsets.tailMap(first)), appending);
     }
 
-    private boolean isWhole() {
+    private boolean isValid() {
         return from != null
                 && offsets != null
                 && appending != null

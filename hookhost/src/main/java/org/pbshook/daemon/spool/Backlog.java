@@ -9,8 +9,8 @@ import java.util.Map;
 import org.pbshook.control.StateDirectory;
 
 /**
- * Counts the spooled events that are not done. It only reads files, so it also works while another daemon has the
- * duties. An event counts once for each retry queue that it is in.
+ * Counts the spooled events that are not done. It only reads files, so it also works while another daemon is delivering
+ * them. An event counts once for each retry queue that it is in.
  */
 public final class Backlog {
     private final StateDirectory state;
@@ -48,7 +48,7 @@ public final class Backlog {
                     spools.add(RetryQueue.postponedIn(RetryQueue.directory(root, hook)));
                 }
             } catch (IOException _) {
-                // The spool's reader reports it.
+                // The spool's reader reports the failure.
             }
         }
         return spools;

@@ -10,6 +10,6 @@ sealed interface DeliveryAttempt {
     /** The hook lacked a worker, the server or a host function, which is not the event's fault. */
     record Outage(String cause) implements DeliveryAttempt {}
 
-    /** The hook overran or lost its worker, which this event may cause every time. */
-    record CutShort(Decision.Step step, String cause) implements DeliveryAttempt {}
+    /** The hook ran past its alarm or lost its worker, which this event may cause every time. */
+    record Aborted(Decision.Step step, String cause) implements DeliveryAttempt {}
 }

@@ -1,5 +1,4 @@
 package org.pbshook.daemon.spool;
-import org.pbshook.model.Stopwatch;
 
 import java.time.Duration;
 import java.util.List;
@@ -16,6 +15,7 @@ import org.pbshook.model.OngoingFailure;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ServerFacts;
+import org.pbshook.model.Stopwatch;
 import org.pbshook.model.Verdict;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
@@ -23,9 +23,12 @@ import org.pbshook.script.Library;
 import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
 
-/** Runs spooled hooks, and notes whether a run lacked a worker, the server or a host function, which a hook might hide. */
+/**
+ * Runs spooled hooks, and detects when a worker, the server or a host function was unavailable, even if the hook hides
+ * that.
+ */
 final class OutageDetector implements Runner {
-    private static final String SLOW_CURE = ". Fix the hook, or raise its alarm or --worker-memory.";
+    private static final String ADVICE = ". Fix the hook, or raise its alarm or --worker-memory.";
 
     private final Runner runner;
     private volatile Optional<String> outage = Optional.empty();
@@ -50,29 +53,42 @@ final class OutageDetector implements Runner {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        // Whatever the hook made of an outage, it did not get what it asked for. A rehearsal is not worth repeating.
-        Optional<String> lacked = outage.filter(_ -> !hook.header().audit());
+        // A hook that met an outage must run again, whatever its verdict. An audited run is not worth repeating.
+        Optional<String> enforcedOutage = outage.filter(_ -> !hook.header().audit());
         if (step.outcome().verdict() instanceof Verdict.Failed failed) {
             if (WorkerSupervisor.foundNoWorker(step.outcome())) {
                 return new DeliveryAttempt.Outage(failed.detail());
             }
             // Requests also fail when the hook itself has used up its time, and that is no outage.
             Duration alarm = hook.header().alarm();
-            boolean overran = lacked.isPresent() && step.time().compareTo(alarm) >= 0;
+            boolean overran = enforcedOutage.isPresent() && step.time().compareTo(alarm) >= 0;
             if ((overran || failed.cause() != Verdict.Cause.EXCEPTION)
-                    && (lacked.isEmpty() || waited.compareTo(alarm.dividedBy(2)) < 0)) {
-                return new DeliveryAttempt.CutShort(
-                        step, lacked.orElse(failed.detail()).lines().findFirst().orElse("") + SLOW_CURE);
+                    && (enforcedOutage.isEmpty() || waited.compareTo(alarm.dividedBy(2)) < 0)) {
+                return new DeliveryAttempt.Aborted(
+                        step,
+                        enforcedOutage
+                                        .orElse(failed.detail())
+                                        .lines()
+                                        .findFirst()
+                                        .orElse("")
+                                + ADVICE);
             }
         }
-        return lacked.<DeliveryAttempt>map(DeliveryAttempt.Outage::new).orElse(new DeliveryAttempt.Delivered(step));
+        return enforcedOutage
+                .<DeliveryAttempt>map(DeliveryAttempt.Outage::new)
+                .orElse(new DeliveryAttempt.Delivered(step));
     }
 
     @Override
-    public Outcome run(Script script, Library library, Duration alarm, Invocation given) {
-        HostCalls functions = (name, arguments) -> watch(() -> given.functions().call(name, arguments));
+    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        HostCalls functions =
+                (name, arguments) -> watch(() -> invocation.functions().call(name, arguments));
         Invocation watched = new Invocation(
-                given.event(), given.earlier(), given.redelivery(), new Watched(given.cluster()), functions);
+                invocation.event(),
+                invocation.earlier(),
+                invocation.redelivery(),
+                new WatchedCluster(invocation.cluster()),
+                functions);
         return runner.run(script, library, alarm, watched);
     }
 
@@ -89,10 +105,10 @@ final class OutageDetector implements Runner {
         }
     }
 
-    private final class Watched implements Cluster {
+    private final class WatchedCluster implements Cluster {
         private final Cluster cluster;
 
-        Watched(Cluster cluster) {
+        WatchedCluster(Cluster cluster) {
             this.cluster = cluster;
         }
 

@@ -21,43 +21,45 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The events of a hook that is in trouble: a spool with a thread of its own, where the hook tries again with back-off
- * and holds up no other hook. An event on which the hook keeps being cut short is postponed, so that it cannot block
- * the later ones, and comes back now and then.
+ * The events of one hook that keeps failing: a spool with a thread of its own, where the hook tries again with back-off
+ * and holds up no other hook. An event on which the hook keeps being {@linkplain DeliveryAttempt.Aborted aborted} is
+ * postponed, so that it cannot block the later events, and is tried again at long intervals.
  */
 public final class RetryQueue {
-    /** How often a hook is cut short on an event before the event is postponed. */
-    private static final int TRIES = 3;
+    /** How often a hook may be aborted on an event before the event is postponed. */
+    private static final int MAX_ABORTS = 3;
 
+    /** The directory of the retry queues. Its name is part of the stored format. */
     private static final String DIRECTORY = "sidings";
+
     private static final Logger LOG = LoggerFactory.getLogger(RetryQueue.class);
 
-    private final String name;
+    private final String hookName;
     private final Path directory;
     private final SpoolDispatcher.Services services;
     private final BackgroundTasks tasks;
-    private final Backoff retry;
-    private final Backoff comeback;
-    private final SpoolCounter waiting;
+    private final Backoff retryBackoff;
+    private final Backoff postponementBackoff;
+    private final SpoolCounter waitingCount;
     private final SpoolCounter postponedCount;
-    /** The number of appends, and what that was when the queue's thread last found nothing left. */
+    /** How many events have been appended, and how many had been when the queue's thread last found none left. */
     private volatile long appended;
 
     private volatile long caughtUpAt;
     private volatile boolean mayHavePostponed;
-    private volatile Optional<OngoingFailure> trouble = Optional.empty();
+    private volatile Optional<OngoingFailure> failure = Optional.empty();
     private volatile Optional<OngoingFailure> postponement = Optional.empty();
 
-    // These belong to the thread of the main spool.
+    // Used only by the main spool's thread.
     private final SpoolWriter writer;
-    private final SpoolReader postponed;
+    private final SpoolReader postponedReader;
 
-    // These belong to the queue's thread.
-    private final SpoolReader spool;
-    private final SpoolWriter postponer;
+    // Used only by this queue's thread.
+    private final SpoolReader reader;
+    private final SpoolWriter postponedWriter;
     private final OutageDetector outages;
-    private Version version;
-    private int overruns;
+    private HookVersion hookVersion;
+    private int aborts;
 
     /** The bounds of the two back-offs: after a failure, and before a postponed event comes back. */
     public record Pace(Duration firstWait, Duration longestWait, Duration postponement, Duration longestPostponement) {
@@ -65,26 +67,26 @@ public final class RetryQueue {
                 new Pace(Duration.ofSeconds(1), Duration.ofSeconds(30), Duration.ofSeconds(30), Duration.ofMinutes(10));
     }
 
-    private record Version(Optional<Hook> hook, Library library) {}
+    private record HookVersion(Optional<Hook> hook, Library library) {}
 
     /** @param root the main spool's directory */
-    RetryQueue(Path root, String name, SpoolDispatcher.Services services, BackgroundTasks tasks, Pace pace)
+    RetryQueue(Path root, String hookName, SpoolDispatcher.Services services, BackgroundTasks tasks, Pace delays)
             throws IOException {
-        this.name = name;
+        this.hookName = hookName;
         this.services = services;
         this.tasks = tasks;
-        directory = directory(root, name);
-        retry = new Backoff(pace.firstWait(), pace.longestWait());
-        comeback = new Backoff(pace.postponement(), pace.longestPostponement());
-        waiting = new SpoolCounter(directory);
+        directory = directory(root, hookName);
+        retryBackoff = new Backoff(delays.firstWait(), delays.longestWait());
+        postponementBackoff = new Backoff(delays.postponement(), delays.longestPostponement());
+        waitingCount = new SpoolCounter(directory);
         postponedCount = new SpoolCounter(postponedIn(directory));
         writer = new SpoolWriter(directory);
-        postponer = new SpoolWriter(postponedIn(directory));
-        spool = new SpoolReader(directory);
-        postponed = new SpoolReader(postponedIn(directory), writer::sync);
+        postponedWriter = new SpoolWriter(postponedIn(directory));
+        reader = new SpoolReader(directory);
+        postponedReader = new SpoolReader(postponedIn(directory), writer::sync);
         outages = new OutageDetector(services.runner());
-        version = version();
-        appended = waiting.count();
+        hookVersion = hookVersion();
+        appended = waitingCount.count();
         mayHavePostponed = postponedCount.count() > 0;
     }
 
@@ -109,21 +111,21 @@ public final class RetryQueue {
         }
     }
 
-    /** Whether the hook's new events must come here too, to keep their order. */
+    /** Whether events are waiting. If so, the hook's new events must be queued too, to keep their order. */
     boolean isBehind() {
         return caughtUpAt != appended;
     }
 
     /** Takes an event on which the hook has just failed. */
-    void addFailed(Event event, String cause, int overrunsSoFar) throws IOException {
-        writer.append(event, true, overrunsSoFar);
-        failed(cause);
+    void addFailed(Event event, String cause, int abortsSoFar) throws IOException {
+        writer.append(event, true, abortsSoFar);
+        recordFailure(cause);
         appended++;
     }
 
     /** See {@link SpoolReader.Entry}. The event is on the disk after {@link #sync}. */
-    void add(Event event, boolean again, int overrunsSoFar) throws IOException {
-        writer.append(event, again, overrunsSoFar);
+    void add(Event event, boolean redelivery, int abortsSoFar) throws IOException {
+        writer.append(event, redelivery, abortsSoFar);
         appended++;
     }
 
@@ -132,47 +134,47 @@ public final class RetryQueue {
     }
 
     /** Gives one postponed event another try, if that is due and the hook has nothing else to do. */
-    void recallPostponed() throws IOException {
-        if (!mayHavePostponed || isBehind() || !comeback.isDue()) {
+    void requeuePostponed() throws IOException {
+        if (!mayHavePostponed || isBehind() || !postponementBackoff.isDue()) {
             return;
         }
         Optional<SpoolReader.Entry> entry =
-                Files.isDirectory(postponedIn(directory)) ? postponed.peek() : Optional.empty();
+                Files.isDirectory(postponedIn(directory)) ? postponedReader.peek() : Optional.empty();
         if (entry.isPresent()) {
-            add(entry.get().event(), true, TRIES - 1);
-            postponed.advance();
-            postponed.pause();
+            add(entry.get().event(), true, MAX_ABORTS - 1);
+            postponedReader.advance();
+            postponedReader.pause();
         } else {
             mayHavePostponed = false;
             postponement = Optional.empty();
-            comeback.reset();
+            postponementBackoff.reset();
         }
     }
 
     /** Delivers events until none is left or the hook fails. */
     void drain() throws InterruptedException {
-        noteEdit();
-        if (!isBehind() || !retry.isDue()) {
+        resetBackoffsIfEdited();
+        if (!isBehind() || !retryBackoff.isDue()) {
             return;
         }
         try {
             long seen = appended;
             SpoolWriter.create(directory);
-            Optional<SpoolReader.Entry> entry = spool.peek();
+            Optional<SpoolReader.Entry> entry = reader.peek();
             while (entry.isPresent() && !tasks.isEnding() && deliver(entry.get())) {
-                spool.advance();
-                overruns = 0;
+                reader.advance();
+                aborts = 0;
                 seen = appended;
-                entry = spool.peek();
+                entry = reader.peek();
             }
-            spool.pause();
+            reader.pause();
             if (entry.isEmpty()) {
-                succeeded();
+                recordSuccess();
                 caughtUpAt = seen;
             }
         } catch (IOException | RuntimeException e) {
             if (!tasks.isEnding()) {
-                failed(OngoingFailure.describe(e));
+                recordFailure(OngoingFailure.describe(e));
             }
         }
     }
@@ -181,19 +183,23 @@ public final class RetryQueue {
         String file =
                 hook(services.hooks().get()).map(hook -> hook.script().path()).orElse(directory.toString());
         List<Problem> problems = new ArrayList<>();
-        trouble.ifPresent(now -> problems.add(new Problem(
+        failure.ifPresent(now -> problems.add(new Problem(
                 file,
                 0,
                 "hook %s has been stuck since %s with %s waiting, and goes on by itself once this is cured: %s"
-                        .formatted(name, now.since(), SpoolDispatcher.events(waiting.count()), now.cause()))));
-        // An event that is having another try is still one of them.
+                        .formatted(
+                                hookName,
+                                now.since(),
+                                SpoolDispatcher.formatCount(waitingCount.count()),
+                                now.cause()))));
+        // A postponed event still counts while it is having another try.
         postponement.ifPresent(now -> problems.add(new Problem(
                 file,
                 0,
                 "hook %s has had %s postponed since %s, and gets another try when it is edited: %s"
                         .formatted(
-                                name,
-                                SpoolDispatcher.events(Math.max(1, postponedCount.count())),
+                                hookName,
+                                SpoolDispatcher.formatCount(Math.max(1, postponedCount.count())),
                                 now.since(),
                                 now.cause()))));
         return problems;
@@ -203,28 +209,28 @@ public final class RetryQueue {
     private boolean deliver(SpoolReader.Entry entry) throws IOException, InterruptedException {
         HookSet hooks = services.hooks().get();
         Optional<Hook> hook = hooks.chain(entry.event().type()).stream()
-                .filter(each -> each.name().equals(name))
+                .filter(each -> each.name().equals(hookName))
                 .findFirst();
         if (hook.isEmpty()) {
             return true;
         }
         HookChain chain = new HookChain(entry.event(), hooks.library(), outages, services.hostFunctions());
-        switch (outages.attempt(chain, hook.get(), services.cluster(), spool.begin(entry, name))) {
+        switch (outages.attempt(chain, hook.get(), services.cluster(), reader.begin(entry, hookName))) {
             case DeliveryAttempt.Delivered(var step) -> {
                 chain.take(hook.get(), step);
                 services.publisher().recordBackground(chain.decision());
-                succeeded();
+                recordSuccess();
                 return true;
             }
             case DeliveryAttempt.Outage(String cause) -> {
-                failed(cause);
+                recordFailure(cause);
                 return false;
             }
-            case DeliveryAttempt.CutShort(var step, String cause) -> {
+            case DeliveryAttempt.Aborted(var step, String cause) -> {
                 chain.take(hook.get(), step);
                 services.publisher().recordBackground(chain.decision());
-                if (entry.overruns() + ++overruns < TRIES) {
-                    failed(cause);
+                if (entry.aborts() + ++aborts < MAX_ABORTS) {
+                    recordFailure(cause);
                     return false;
                 }
                 postpone(entry.event(), cause);
@@ -234,46 +240,48 @@ public final class RetryQueue {
     }
 
     private void postpone(Event event, String cause) throws IOException {
-        postponer.append(event, true, TRIES);
-        postponer.sync();
-        comeback.failed();
+        postponedWriter.append(event, true, MAX_ABORTS);
+        postponedWriter.sync();
+        postponementBackoff.failed();
         mayHavePostponed = true;
-        postponement = OngoingFailure.after(postponement.or(() -> trouble), cause);
-        succeeded();
-        LOG.warn("{}: event {} is postponed, so that the later ones can go on", name, event.key());
+        postponement = OngoingFailure.after(postponement.or(() -> failure), cause);
+        recordSuccess();
+        LOG.warn("{}: event {} is postponed, so that the later ones can go on", hookName, event.key());
     }
 
-    private void failed(String cause) {
-        Duration wait = retry.failed();
-        trouble = OngoingFailure.after(trouble, cause);
+    private void recordFailure(String cause) {
+        Duration wait = retryBackoff.failed();
+        failure = OngoingFailure.after(failure, cause);
         LOG.warn(
                 "{}: its spooled events are tried again in {} s: {}",
-                name,
+                hookName,
                 wait.toSeconds(),
-                trouble.map(OngoingFailure::cause).orElse(cause));
+                failure.map(OngoingFailure::cause).orElse(cause));
     }
 
-    private void succeeded() {
-        retry.reset();
-        trouble = Optional.empty();
+    private void recordSuccess() {
+        retryBackoff.reset();
+        failure = Optional.empty();
     }
 
-    /** An edit may be the cure, so it ends every wait. */
-    private void noteEdit() {
-        Version now = version();
-        if (!version.equals(now)) {
-            retry.reset();
-            comeback.reset();
+    /** An edit of the hook may be the fix, so it ends both back-offs. */
+    private void resetBackoffsIfEdited() {
+        HookVersion now = hookVersion();
+        if (!hookVersion.equals(now)) {
+            retryBackoff.reset();
+            postponementBackoff.reset();
         }
-        version = now;
+        hookVersion = now;
     }
 
-    private Version version() {
+    private HookVersion hookVersion() {
         HookSet hooks = services.hooks().get();
-        return new Version(hook(hooks), hooks.library());
+        return new HookVersion(hook(hooks), hooks.library());
     }
 
     private Optional<Hook> hook(HookSet hooks) {
-        return hooks.hooks().stream().filter(hook -> hook.name().equals(name)).findFirst();
+        return hooks.hooks().stream()
+                .filter(hook -> hook.name().equals(hookName))
+                .findFirst();
     }
 }

@@ -1,21 +1,23 @@
 package org.pbshook.daemon.spool;
-import java.util.Objects;
 
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import org.pbshook.model.Problem;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A file that holds room for the spool. On a full disk, the forwarder shortens it by what each event needs. */
+/**
+ * A file that reserves disk space for the spool. On a full disk, the forwarder shortens it by what each event needs.
+ */
 public final class SpoolBallast {
     private static final int MEGABYTE = 1 << 20;
-    private static final long SIZE = 32L * MEGABYTE;
+    private static final long FULL_SIZE = 32L * MEGABYTE;
     private static final Logger LOG = LoggerFactory.getLogger(SpoolBallast.class);
 
     private final Path file;
@@ -25,20 +27,20 @@ public final class SpoolBallast {
         this.file = file;
     }
 
-    /** Fills it up, unless that would take room that the spool or PBS is about to need. */
+    /** Fills the file up, unless that would take room that the spool or PBS is about to need. */
     public void tend() throws IOException {
         Optional<Problem> problem = problem();
         if (!problem.equals(reported)) {
             problem.ifPresent(found -> LOG.error("{}", found));
             reported = problem;
         }
-        if (size() < SIZE && hasRoom()) {
+        if (size() < FULL_SIZE && hasRoom()) {
             // Zeros would take no room on a file system that compresses.
-            byte[] noise = new byte[MEGABYTE];
-            new Random().nextBytes(noise);
+            byte[] randomBytes = new byte[MEGABYTE];
+            new Random().nextBytes(randomBytes);
             try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-                for (long missing = SIZE - size(); missing > 0; missing -= MEGABYTE) {
-                    out.write(noise, 0, (int) Math.min(missing, MEGABYTE));
+                for (long missing = FULL_SIZE - size(); missing > 0; missing -= MEGABYTE) {
+                    out.write(randomBytes, 0, (int) Math.min(missing, MEGABYTE));
                 }
             }
         }
@@ -46,7 +48,7 @@ public final class SpoolBallast {
 
     public Optional<Problem> problem() {
         long left = size();
-        if (left >= SIZE || hasRoom()) {
+        if (left >= FULL_SIZE || hasRoom()) {
             return Optional.empty();
         }
         String message = left == 0
@@ -61,6 +63,6 @@ public final class SpoolBallast {
     }
 
     private boolean hasRoom() {
-        return Objects.requireNonNull(file.getParent()).toFile().getUsableSpace() > 2 * SIZE;
+        return Objects.requireNonNull(file.getParent()).toFile().getUsableSpace() > 2 * FULL_SIZE;
     }
 }

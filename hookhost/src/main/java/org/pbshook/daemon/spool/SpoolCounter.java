@@ -21,10 +21,10 @@ final class SpoolCounter {
     private static final long LOW_BITS = 0x7f7f7f7f7f7f7f7fL;
 
     private final Path directory;
-    private final Map<String, Count> whole = new HashMap<>();
-    private final Map<String, Count> finished = new HashMap<>();
+    private final Map<String, Count> totalBySegment = new HashMap<>();
+    private final Map<String, Count> finishedBySegment = new HashMap<>();
 
-    /** The records that end in the first so many bytes of a file. */
+    /** How many records end within the first {@code bytes} of a file. */
     private record Count(Object identity, long bytes, long records) {}
 
     SpoolCounter(Path directory) {
@@ -43,15 +43,15 @@ final class SpoolCounter {
         } catch (IOException _) {
             return 0;
         }
-        whole.keySet().retainAll(segments);
-        finished.keySet().retainAll(segments);
+        totalBySegment.keySet().retainAll(segments);
+        finishedBySegment.keySet().retainAll(segments);
         long count = 0;
         for (String segment : segments) {
             try {
-                long done = segment.equals(cursor.segment()) ? records(finished, segment, cursor.offset()) : 0;
-                count += records(whole, segment, Long.MAX_VALUE) - done;
+                long done = segment.equals(cursor.segment()) ? records(finishedBySegment, segment, cursor.offset()) : 0;
+                count += records(totalBySegment, segment, Long.MAX_VALUE) - done;
             } catch (IOException _) {
-                // It has been finished and deleted meanwhile, or else the spool's reader reports it.
+                // The segment has been finished and deleted meanwhile, or else the spool's reader reports the failure.
             }
         }
         return count;
@@ -59,7 +59,8 @@ final class SpoolCounter {
 
     private SpoolCursor cursor() {
         try {
-            return SpoolProgress.recover(directory, SpoolProgress.thisBoot()).cursor();
+            return SpoolProgress.recover(directory, SpoolProgress.currentBootId())
+                    .cursor();
         } catch (IOException _) {
             return SpoolCursor.START;
         }
@@ -92,8 +93,8 @@ final class SpoolCounter {
                 }
                 int used = Math.ceilDiv(length, Long.BYTES);
                 Arrays.fill(bytes.array(), length, used * Long.BYTES, (byte) 0);
-                LongBuffer view = bytes.clear().asLongBuffer();
-                view.get(words, 0, used);
+                LongBuffer longs = bytes.clear().asLongBuffer();
+                longs.get(words, 0, used);
                 count += lineEnds(words, used);
                 at += length - 1;
             }

@@ -11,7 +11,7 @@ import org.pbshook.format.VersionedJsonFile;
 /**
  * Where a spool's first unfinished event starts.
  *
- * @param key that event's, if some hook has started on it
+ * @param key that event's key, if some hook has started on it
  * @param done the hooks that have finished it
  * @param running the hook that has started it and not finished; empty if none
  * @param attempts how often that hook has started it
@@ -43,15 +43,17 @@ record SpoolCursor(
 
     static VersionedJsonFile<SpoolCursor> fileIn(Path directory) {
         return new VersionedJsonFile<>(
-                directory.resolve("cursor.json"), VERSION, SpoolCursor.class, SpoolCursor::isWhole);
+                directory.resolve("cursor.json"), VERSION, SpoolCursor.class, SpoolCursor::isValid);
     }
 
     Place place() {
         return new Place(segment, offset);
     }
 
-    /** After a hook has started on the event of this key, which means that the hook before it has finished. */
-    SpoolCursor begun(String event, String hook) {
+    /**
+     * The cursor after a hook has started on the event of this key, which means that the hook before it has finished.
+     */
+    SpoolCursor withHookStarted(String event, String hook) {
         SpoolCursor now = key.equals(event) ? this : at(segment, offset);
         boolean again = now.running.equals(hook);
         List<String> finished = again || now.running.isEmpty()
@@ -60,15 +62,15 @@ record SpoolCursor(
         return new SpoolCursor(VERSION, segment, offset, event, finished, hook, again ? now.attempts + 1 : 1);
     }
 
-    /** Whether this is the start of a line in the first segment, or in one that has been finished and deleted. */
-    boolean fits(Path directory, List<String> segments) throws IOException {
+    /** Whether the cursor is at the start of a line in the first segment, or in a segment that has been deleted. */
+    boolean matchesSegments(Path directory, List<String> segments) throws IOException {
         return segments.isEmpty()
                 || segment.compareTo(segments.getFirst()) < 0
                 || (segment.equals(segments.getFirst())
                         && SpoolSegments.isBetweenLines(directory.resolve(segment), offset));
     }
 
-    private boolean isWhole() {
+    private boolean isValid() {
         return Stream.of(segment, key, done, running).allMatch(Objects::nonNull)
                 && done.stream().allMatch(Objects::nonNull)
                 && (SpoolSegments.isName(segment) || equals(START))

@@ -24,23 +24,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes spooled events to their hooks, in order, each at least once. A hook that meets trouble gets its events from a
- * {@link RetryQueue} until it has caught up.
+ * Delivers spooled events to their hooks, in order, each at least once. After an outage or an aborted run, a hook gets
+ * its events from a {@link RetryQueue} until it has caught up.
  */
 public final class SpoolDispatcher {
-    private static final Duration LOOK = Duration.ofMillis(50);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
     private static final Logger LOG = LoggerFactory.getLogger(SpoolDispatcher.class);
 
     private final Path directory;
     private final Services services;
     private final BackgroundTasks tasks;
-    private final RetryQueue.Pace pace;
-    private final SpoolReader spool;
-    private final SpoolCounter waiting;
+    private final RetryQueue.Pace delays;
+    private final SpoolReader reader;
+    private final SpoolCounter waitingCount;
     private final OutageDetector outages;
-    private final Backoff retry;
-    private final Map<String, RetryQueue> queues = new ConcurrentSkipListMap<>();
-    private volatile Optional<OngoingFailure> trouble = Optional.empty();
+    private final Backoff retryBackoff;
+    private final Map<String, RetryQueue> retryQueues = new ConcurrentSkipListMap<>();
+    private volatile Optional<OngoingFailure> failure = Optional.empty();
     private boolean resumed;
 
     public record Services(
@@ -50,68 +50,68 @@ public final class SpoolDispatcher {
             Cluster cluster,
             DecisionPublisher publisher) {}
 
-    private SpoolDispatcher(Path directory, Services services, BackgroundTasks tasks, RetryQueue.Pace pace)
+    private SpoolDispatcher(Path directory, Services services, BackgroundTasks tasks, RetryQueue.Pace delays)
             throws IOException {
         this.directory = directory;
         this.services = services;
         this.tasks = tasks;
-        this.pace = pace;
-        spool = new SpoolReader(directory, this::syncQueues);
-        waiting = new SpoolCounter(directory);
+        this.delays = delays;
+        reader = new SpoolReader(directory, this::syncQueues);
+        waitingCount = new SpoolCounter(directory);
         outages = new OutageDetector(services.runner());
-        retry = new Backoff(pace.firstWait(), pace.longestWait());
+        retryBackoff = new Backoff(delays.firstWait(), delays.longestWait());
     }
 
-    /** Reads until the chores end. */
+    /** Delivers events until the background tasks end. */
     public static SpoolDispatcher start(Path directory, Services services, BackgroundTasks tasks, RetryQueue.Pace pace)
             throws IOException {
-        SpoolDispatcher reader = new SpoolDispatcher(directory, services, tasks, pace);
-        tasks.every(LOOK, "spool", reader::drain);
-        return reader;
+        SpoolDispatcher dispatcher = new SpoolDispatcher(directory, services, tasks, pace);
+        tasks.every(POLL_INTERVAL, "spool", dispatcher::drain);
+        return dispatcher;
     }
 
     /** What keeps events waiting now. */
     public List<Problem> problems() {
-        Optional<Problem> own = trouble.map(now -> new Problem(
+        Optional<Problem> own = failure.map(now -> new Problem(
                 directory.toString(),
                 0,
                 "the spool has been stuck since %s with %s waiting, and goes on by itself once this is cured: %s"
-                        .formatted(now.since(), events(waiting.count()), now.cause())));
-        return Stream.concat(own.stream(), queues.values().stream().flatMap(queue -> queue.problems().stream()))
+                        .formatted(now.since(), formatCount(waitingCount.count()), now.cause())));
+        return Stream.concat(own.stream(), retryQueues.values().stream().flatMap(queue -> queue.problems().stream()))
                 .toList();
     }
 
-    static String events(long count) {
+    static String formatCount(long count) {
         return count + (count == 1 ? " event" : " events");
     }
 
-    /** Delivers what there is. If the spool's own files fail, the event stays first in line. */
+    /** Delivers all waiting events. If the spool's own files fail, the current event stays first in line. */
     private void drain() throws InterruptedException {
-        if (!retry.isDue()) {
+        if (!retryBackoff.isDue()) {
             return;
         }
         try {
             resume();
             while (!tasks.isEnding()) {
-                for (RetryQueue queue : queues.values()) {
-                    queue.recallPostponed();
+                for (RetryQueue queue : retryQueues.values()) {
+                    queue.requeuePostponed();
                 }
-                Optional<SpoolReader.Entry> entry = spool.peek();
+                Optional<SpoolReader.Entry> entry = reader.peek();
                 if (entry.isEmpty()) {
                     break;
                 }
                 deliver(entry.get());
-                spool.advance();
-                succeeded();
+                reader.advance();
+                recordSuccess();
             }
-            spool.pause();
-            succeeded();
+            reader.pause();
+            recordSuccess();
         } catch (IOException | RuntimeException e) {
             if (!tasks.isEnding()) {
-                trouble = OngoingFailure.after(trouble, OngoingFailure.describe(e));
+                failure = OngoingFailure.after(failure, OngoingFailure.describe(e));
                 LOG.warn(
                         "spooled events are tried again in {} s: {}",
-                        retry.failed().toSeconds(),
+                        retryBackoff.failed().toSeconds(),
                         OngoingFailure.describe(e));
             }
         }
@@ -121,15 +121,15 @@ public final class SpoolDispatcher {
         SpoolWriter.create(directory);
         if (!resumed) {
             for (String hook : RetryQueue.hooksIn(directory)) {
-                queue(hook);
+                retryQueueOf(hook);
             }
             resumed = true;
         }
     }
 
-    private void succeeded() {
-        retry.reset();
-        trouble = Optional.empty();
+    private void recordSuccess() {
+        retryBackoff.reset();
+        failure = Optional.empty();
     }
 
     private void deliver(SpoolReader.Entry entry) throws IOException, InterruptedException {
@@ -137,7 +137,7 @@ public final class SpoolDispatcher {
         HookChain chain = new HookChain(entry.event(), current.library(), outages, services.hostFunctions());
         try {
             for (Hook hook : current.chain(entry.event().type())) {
-                if (!chain.isRefused() && !spool.isDone(entry, hook.name())) {
+                if (!chain.isRefused() && !reader.isDone(entry, hook.name())) {
                     deliver(chain, hook, entry);
                 }
             }
@@ -149,33 +149,34 @@ public final class SpoolDispatcher {
     }
 
     private void deliver(HookChain chain, Hook hook, SpoolReader.Entry entry) throws IOException, InterruptedException {
-        boolean again = spool.begin(entry, hook.name());
-        RetryQueue queue = queues.get(hook.name());
+        boolean redelivery = reader.begin(entry, hook.name());
+        RetryQueue queue = retryQueues.get(hook.name());
         if (queue != null && queue.isBehind()) {
-            queue.add(entry.event(), again, 0);
+            queue.add(entry.event(), redelivery, 0);
             return;
         }
-        switch (outages.attempt(chain, hook, services.cluster(), again)) {
+        switch (outages.attempt(chain, hook, services.cluster(), redelivery)) {
             case DeliveryAttempt.Delivered(var step) -> chain.take(hook, step);
-            case DeliveryAttempt.Outage(String cause) -> queue(hook.name()).addFailed(entry.event(), cause, 0);
-            case DeliveryAttempt.CutShort(var step, String cause) -> {
+            case DeliveryAttempt.Outage(String cause) ->
+                retryQueueOf(hook.name()).addFailed(entry.event(), cause, 0);
+            case DeliveryAttempt.Aborted(var step, String cause) -> {
                 chain.take(hook, step);
-                queue(hook.name()).addFailed(entry.event(), cause, 1);
+                retryQueueOf(hook.name()).addFailed(entry.event(), cause, 1);
             }
         }
     }
 
-    private RetryQueue queue(String hook) throws IOException {
-        if (!queues.containsKey(hook)) {
-            RetryQueue queue = new RetryQueue(directory, hook, services, tasks, pace);
-            queues.put(hook, queue);
-            tasks.every(LOOK, "retrying " + hook, queue::drain);
+    private RetryQueue retryQueueOf(String hook) throws IOException {
+        if (!retryQueues.containsKey(hook)) {
+            RetryQueue queue = new RetryQueue(directory, hook, services, tasks, delays);
+            retryQueues.put(hook, queue);
+            tasks.every(POLL_INTERVAL, "retrying " + hook, queue::drain);
         }
-        return queues.get(hook);
+        return retryQueues.get(hook);
     }
 
     private void syncQueues() throws IOException {
-        for (RetryQueue queue : queues.values()) {
+        for (RetryQueue queue : retryQueues.values()) {
             queue.sync();
         }
     }

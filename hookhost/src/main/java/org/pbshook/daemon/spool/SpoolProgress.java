@@ -17,27 +17,33 @@ import org.pbshook.format.Json;
 import org.pbshook.format.VersionedJsonFile;
 
 /**
- * How far a spool's reader has got, in the file {@code progress}. The file is overwritten for each run of a hook, but
- * waits for the disk only when the claim grows. So after a kill it is exact. After a power cut, or on another host,
- * only the saved cursor and the claim can be trusted, and the events between them are delivered again.
+ * How far a spool's reader has got, in the file {@code progress}. The reader <em>claims</em> a range of events before
+ * it delivers them. The file is overwritten for each run of a hook, but synced only when the claim grows. So after a
+ * kill the file is exact. After a power cut, or on another host, only the saved cursor and the claim can be trusted,
+ * and the events between them are delivered again.
  *
  * @param boot identifies the run of the kernel whose cache has the latest content
  * @param saved what {@code cursor.json} holds
  * @param claimed no hook has seen an event that starts here or later
- * @param doubted hooks may have seen any event that starts before this
+ * @param possiblySeen hooks may have seen any event that starts before this
  */
 public record SpoolProgress(
-        int version, String boot, SpoolCursor saved, SpoolCursor cursor, Place claimed, @JsonProperty("doubted") Place doubted) {
+        int version,
+        String boot,
+        SpoolCursor saved,
+        SpoolCursor cursor,
+        Place claimed,
+        @JsonProperty("doubted") Place possiblySeen) {
     static final String FILE = "progress";
     static final int VERSION = 1;
 
     private static final int CHECKSUM_DIGITS = 8;
-    private static final int MOST_BYTES = 1 << 20;
+    private static final int MAX_BYTES = 1 << 20;
 
-    /** @param damaged whether {@code cursor.json} is there and of no use */
-    record Recovered(SpoolCursor cursor, Place doubted, boolean damaged) {}
+    /** @param damaged whether {@code cursor.json} exists but is unusable */
+    record Recovered(SpoolCursor cursor, Place possiblySeen, boolean damaged) {}
 
-    static String thisBoot() throws IOException {
+    static String currentBootId() throws IOException {
         return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
     }
 
@@ -48,9 +54,9 @@ public record SpoolProgress(
     }
 
     /**
-     * Where to go on, whatever has happened to the two files. This changes nothing.
+     * Where to resume, whatever has happened to {@code cursor.json} and {@code progress}. This writes nothing.
      *
-     * @throws IOException if they are from a newer release, or the segments cannot be read
+     * @throws IOException if the files are from a newer release, or the segments cannot be read
      */
     static Recovered recover(Path directory, String boot) throws IOException {
         VersionedJsonFile<SpoolCursor> file = SpoolCursor.fileIn(directory);
@@ -60,15 +66,15 @@ public record SpoolProgress(
         if (segments.isEmpty()) {
             return new Recovered(SpoolCursor.START, Place.START, false);
         }
-        if (stored.isPresent() && !stored.get().fits(directory, segments)) {
+        if (stored.isPresent() && !stored.get().matchesSegments(directory, segments)) {
             stored = Optional.empty();
         }
         boolean damaged = stored.isEmpty() && file.exists();
         if (progress.isEmpty()
                 || !file.exists()
-                || !progress.get().saved.fits(directory, segments)
-                || !progress.get().cursor.fits(directory, segments)) {
-            // Without a progress file, as the first release left a spool, a whole cursor is exact.
+                || !progress.get().saved.matchesSegments(directory, segments)
+                || !progress.get().cursor.matchesSegments(directory, segments)) {
+            // The first release wrote no progress file, and there an undamaged cursor is exact.
             boolean exact = !damaged && Files.notExists(directory.resolve(FILE));
             String first = segments.getFirst();
             return new Recovered(
@@ -77,15 +83,15 @@ public record SpoolProgress(
                     damaged);
         }
         SpoolProgress last = progress.get();
-        Place doubted = last.doubted.orLater(last.claimed);
+        Place possiblySeen = last.possiblySeen.orLater(last.claimed);
         if (stored.filter(
                         cursor -> !cursor.equals(last.saved) && !cursor.place().isBefore(last.saved.place()))
                 .isPresent()) {
-            return new Recovered(stored.get(), doubted, false);
+            return new Recovered(stored.get(), possiblySeen, false);
         }
         return last.boot.equals(boot)
-                ? new Recovered(last.cursor, last.doubted, damaged)
-                : new Recovered(last.saved, doubted, damaged);
+                ? new Recovered(last.cursor, last.possiblySeen, damaged)
+                : new Recovered(last.saved, possiblySeen, damaged);
     }
 
     /** One line: a checksum, then JSON. What follows the line in the file is left from a longer one. */
@@ -105,7 +111,7 @@ public record SpoolProgress(
         }
         String line;
         try (InputStream in = Files.newInputStream(file)) {
-            line = new String(in.readNBytes(MOST_BYTES), ISO_8859_1).split("\n", 2)[0];
+            line = new String(in.readNBytes(MAX_BYTES), ISO_8859_1).split("\n", 2)[0];
         } catch (IOException _) {
             return Optional.empty();
         }

@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 final class SpoolReader {
     private static final int READ_BYTES = 1 << 20;
     /** The most events that a power cut can cause to be delivered again. */
-    private static final int LARGEST_CLAIM = 512;
+    private static final int MAX_CLAIM = 512;
     /** A claim is halved if the last one took longer than this, and otherwise doubled. */
     private static final Duration CLAIM_TIME = Duration.ofMillis(200);
 
@@ -39,15 +39,15 @@ final class SpoolReader {
 
     private final Path directory;
     private final String boot;
-    private final Sync effects;
+    private final Sync syncEffects;
     /** The lines that follow the cursor. They are on the disk. */
-    private final Deque<Line> ahead = new ArrayDeque<>();
+    private final Deque<Line> buffered = new ArrayDeque<>();
 
     private boolean recovered;
     private SpoolCursor cursor = SpoolCursor.START;
     private SpoolCursor saved = SpoolCursor.START;
     private Place claimed = Place.START;
-    private Place doubted = Place.START;
+    private Place possiblySeen = Place.START;
     private int claimSize = 1;
     private Deadline claimDue = Deadline.after(Duration.ZERO);
     /** Open from a claim until the reader pauses. */
@@ -55,10 +55,10 @@ final class SpoolReader {
 
     /**
      * @param end where the next record starts
-     * @param again whether a hook may have seen the event before it was put into this spool
-     * @param overruns how often that hook has been cut short on it
+     * @param redelivery whether a hook may have seen the event before it was put into this spool
+     * @param aborts how often that hook has been aborted on the event
      */
-    record Entry(Event event, long end, boolean again, int overruns) {}
+    record Entry(Event event, long end, boolean redelivery, int aborts) {}
 
     @FunctionalInterface
     interface Sync {
@@ -71,21 +71,21 @@ final class SpoolReader {
         this(directory, () -> {});
     }
 
-    /** @param effects puts on the disk whatever finished events have left to be written */
-    SpoolReader(Path directory, Sync effects) throws IOException {
-        this(directory, effects, SpoolProgress.thisBoot());
+    /** @param syncEffects syncs whatever the delivery of finished events has written */
+    SpoolReader(Path directory, Sync syncEffects) throws IOException {
+        this(directory, syncEffects, SpoolProgress.currentBootId());
     }
 
-    SpoolReader(Path directory, Sync effects, String boot) {
+    SpoolReader(Path directory, Sync syncEffects, String boot) {
         this.directory = directory;
-        this.effects = effects;
+        this.syncEffects = syncEffects;
         this.boot = boot;
     }
 
     /** The first unfinished event. */
     Optional<Entry> peek() throws IOException {
-        while (!ahead.isEmpty() || readAhead()) {
-            Line line = ahead.getFirst();
+        while (!buffered.isEmpty() || readAhead()) {
+            Line line = buffered.getFirst();
             Optional<Entry> entry;
             try {
                 entry = parse(line.bytes(), line.end(), directory);
@@ -117,21 +117,21 @@ final class SpoolReader {
         if (progress == null || !cursor.place().isBefore(claimed)) {
             claim();
         }
-        SpoolCursor begun = cursor.begun(entry.event().key(), hook);
+        SpoolCursor begun = cursor.withHookStarted(entry.event().key(), hook);
         record(begun);
         cursor = begun;
-        return entry.again() || begun.attempts() > 1 || begun.place().isBefore(doubted);
+        return entry.redelivery() || begun.attempts() > 1 || begun.place().isBefore(possiblySeen);
     }
 
     /** Moves past the event that {@link #peek} has returned. */
     void advance() throws IOException {
-        cursor = SpoolCursor.at(cursor.segment(), ahead.removeFirst().end());
+        cursor = SpoolCursor.at(cursor.segment(), buffered.removeFirst().end());
         record(cursor);
     }
 
     /** Puts the exact position on the disk, and gives up the rest of the claim. Call this before any wait. */
     void pause() throws IOException {
-        ahead.clear();
+        buffered.clear();
         if (progress != null || !cursor.equals(saved)) {
             save(cursor.place());
             closeProgress();
@@ -162,9 +162,9 @@ final class SpoolReader {
     private void recover() throws IOException {
         SpoolProgress.Recovered found = SpoolProgress.recover(directory, boot);
         cursor = found.cursor();
-        doubted = found.doubted();
+        possiblySeen = found.possiblySeen();
         if (found.damaged()) {
-            // In this order, a crash in between leaves the progress file to say what is in doubt.
+            // In this order, a crash in between leaves the progress file to say which events hooks may have seen.
             saved = cursor;
             writeProgress(cursor.place());
             VersionedJsonFile.setAside(SpoolCursor.fileIn(directory).path());
@@ -174,7 +174,7 @@ final class SpoolReader {
         recovered = true;
     }
 
-    /** Returns whether there are lines now. */
+    /** Returns whether any lines have been buffered. */
     private boolean readAhead() throws IOException {
         if (!recovered) {
             recover();
@@ -191,10 +191,10 @@ final class SpoolReader {
                 restartAt(segments.getFirst());
             }
             read(segment, segments.size() > 1);
-            if (!ahead.isEmpty() || segments.size() == 1) {
-                return !ahead.isEmpty();
+            if (!buffered.isEmpty() || segments.size() == 1) {
+                return !buffered.isEmpty();
             }
-            effects.run();
+            syncEffects.run();
             Files.delete(segment);
         }
     }
@@ -204,7 +204,7 @@ final class SpoolReader {
         if (start.place().isBefore(cursor.place())) {
             // Somebody has emptied the spool, so the same places now hold other events.
             claimed = Place.START;
-            doubted = Place.START;
+            possiblySeen = Place.START;
         }
         cursor = start;
     }
@@ -213,7 +213,7 @@ final class SpoolReader {
         long start = cursor.offset();
         long left = Files.size(segment) - start;
         long size = 0;
-        for (long wanted = READ_BYTES; ahead.isEmpty() && size < left; wanted *= 2) {
+        for (long wanted = READ_BYTES; buffered.isEmpty() && size < left; wanted *= 2) {
             size = Math.min(wanted, left);
             ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(size));
             try (FileChannel channel = FileChannel.open(segment)) {
@@ -233,7 +233,7 @@ final class SpoolReader {
         for (int i = 0; i < length; i++) {
             if (bytes[i] == '\n' || (last && i == length - 1)) {
                 if (bytes[from] != '\n') {
-                    ahead.add(new Line(Arrays.copyOfRange(bytes, from, i + 1), start + i + 1));
+                    buffered.add(new Line(Arrays.copyOfRange(bytes, from, i + 1), start + i + 1));
                 }
                 from = i + 1;
             }
@@ -242,14 +242,14 @@ final class SpoolReader {
 
     private void claim() throws IOException {
         boolean quick = progress != null && !claimDue.hasPassed();
-        claimSize = Math.clamp(quick ? 2L * claimSize : claimSize / 2, 1, LARGEST_CLAIM);
-        Line last = ahead.stream().limit(claimSize).toList().getLast();
+        claimSize = Math.clamp(quick ? 2L * claimSize : claimSize / 2, 1, MAX_CLAIM);
+        Line last = buffered.stream().limit(claimSize).toList().getLast();
         save(new Place(cursor.segment(), last.end()));
         claimDue = Deadline.after(CLAIM_TIME);
     }
 
     private void save(Place claim) throws IOException {
-        effects.run();
+        syncEffects.run();
         SpoolCursor.fileIn(directory).write(cursor);
         saved = cursor;
         writeProgress(claim);
@@ -262,7 +262,7 @@ final class SpoolReader {
         if (!there && Files.exists(file)) {
             VersionedJsonFile.setAside(file);
         }
-        ByteBuffer line = new SpoolProgress(SpoolProgress.VERSION, boot, saved, cursor, claim, doubted).encode();
+        ByteBuffer line = new SpoolProgress(SpoolProgress.VERSION, boot, saved, cursor, claim, possiblySeen).encode();
         if (there) {
             try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
                 overwrite(channel, line);
@@ -277,7 +277,9 @@ final class SpoolReader {
 
     private void record(SpoolCursor now) throws IOException {
         if (progress != null) {
-            overwrite(progress, new SpoolProgress(SpoolProgress.VERSION, boot, saved, now, claimed, doubted).encode());
+            overwrite(
+                    progress,
+                    new SpoolProgress(SpoolProgress.VERSION, boot, saved, now, claimed, possiblySeen).encode());
         }
     }
 

@@ -9,9 +9,11 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The numbered files of a spool, which hold one line of JSON for each event. One is complete once a later one exists. */
+/**
+ * The numbered files of a spool, with one line of JSON for each event. A segment is complete once a later one exists.
+ */
 final class SpoolSegments {
-    /** Of the records. */
+    /** The version of the records' format. */
     static final int VERSION = 1;
 
     private static final int DIGITS = 12;
@@ -19,7 +21,7 @@ final class SpoolSegments {
 
     private SpoolSegments() {}
 
-    /** Their names, oldest first. */
+    /** The segments' names, oldest first. */
     static List<String> in(Path directory) throws IOException {
         try (Stream<Path> files = Files.list(directory)) {
             return files.map(file -> file.getFileName().toString())

@@ -1,5 +1,4 @@
 package org.pbshook.daemon.spool;
-import java.util.Objects;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -8,18 +7,22 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.pbshook.files.AtomicFiles;
 import org.pbshook.format.Json;
 import org.pbshook.format.VersionedJsonFile;
 import org.pbshook.model.Event;
 
-/** Does the forwarder's part, for a spool that the daemon writes. One thread may append while another reads. */
+/**
+ * Appends events to a spool of the daemon's own, as the forwarder does to the main one. Another thread may read
+ * meanwhile.
+ */
 final class SpoolWriter {
     private static final long SEGMENT_BYTES = 8 << 20;
 
     private final Path directory;
-    /** Of the newest segment; 0 until that has been looked up. */
-    private long number;
+    /** The newest segment's number; 0 until that has been looked up. */
+    private long segmentNumber;
 
     private boolean unsynced;
 
@@ -28,21 +31,21 @@ final class SpoolWriter {
     }
 
     /** Does not wait for the disk. See {@link SpoolReader.Entry} for the parameters. */
-    void append(Event event, boolean again, int overruns) throws IOException {
-        if (number == 0 || !Files.exists(segment())) {
+    void append(Event event, boolean redelivery, int aborts) throws IOException {
+        if (segmentNumber == 0 || !Files.exists(segment())) {
             create(directory);
             List<String> segments = SpoolSegments.in(directory);
-            number = segments.isEmpty() ? Math.max(1, number) : SpoolSegments.number(segments.getLast());
+            segmentNumber = segments.isEmpty() ? Math.max(1, segmentNumber) : SpoolSegments.number(segments.getLast());
         }
         if (segment().toFile().length() >= SEGMENT_BYTES) {
             sync();
-            number++;
+            segmentNumber++;
         }
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         // The first line break ends any record that a crash or a full disk left torn.
         line.write('\n');
         line.write(Json.MAPPER.writeValueAsBytes(
-                Map.of("version", SpoolSegments.VERSION, "event", event, "again", again, "overruns", overruns)));
+                Map.of("version", SpoolSegments.VERSION, "event", event, "again", redelivery, "overruns", aborts)));
         line.write('\n');
         Files.write(segment(), line.toByteArray(), StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         unsynced = true;
@@ -71,6 +74,6 @@ final class SpoolWriter {
     }
 
     private Path segment() {
-        return directory.resolve(SpoolSegments.name(number));
+        return directory.resolve(SpoolSegments.name(segmentNumber));
     }
 }

@@ -1,63 +1,62 @@
 package org.pbshook.worker.cache;
-import org.pbshook.model.MonotonicClock;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
-import java.util.function.LongSupplier;
 import java.util.stream.Gatherers;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.PbsObject;
 
 /**
- * Compares the whole view with the server, a part at a time, so that a change which nothing told of cannot last. A
- * round starts only if something has happened since the last one started.
+ * Compares the whole cache with the server, a part at a time, so that an unlogged change cannot leave it wrong for
+ * long. A round starts only if there has been activity since the last round started.
  */
 final class BackgroundComparison {
-    /** The pause after a request, as a multiple of its time. That keeps it under 1% of the server's. */
+    /** The pause after a request, as a multiple of its duration. That keeps the load under 1% of the server's time. */
     private static final int PAUSE_FACTOR = 150;
 
-    private static final int JOBS_AT_ONCE = 500;
+    private static final int JOBS_PER_REQUEST = 500;
 
     private final ClusterCache cache;
-    private final BackgroundFetch fetch;
+    private final BackgroundFetcher fetcher;
     private final RequestPacer steps;
     private final RequestPacer rounds;
     private final Queue<Runnable> round = new ArrayDeque<>();
 
-    BackgroundComparison(ClusterCache cache, BackgroundFetch fetch, MonotonicClock clock) {
+    BackgroundComparison(ClusterCache cache, BackgroundFetcher fetcher, MonotonicClock clock) {
         this.cache = cache;
-        this.fetch = fetch;
+        this.fetcher = fetcher;
         steps = new RequestPacer(PAUSE_FACTOR, Duration.ofSeconds(1), clock);
         rounds = new RequestPacer(0, Duration.ofSeconds(15), clock);
     }
 
     /** Makes the next request, if it is due. */
-    void proceed() {
+    void stepIfDue() {
         if (round.isEmpty()) {
-            rounds.runIfDue(this::plan);
+            rounds.runIfDue(this::planRound);
         } else {
             steps.runIfDue(() -> round.remove().run());
         }
     }
 
-    private void plan() {
+    private void planRound() {
         synchronized (cache) {
             if (!cache.takeActivity()) {
                 return;
             }
-            // Only the forwarder shows these as hooks see them, so the next event compares them.
-            cache.server.suspectAll();
-            cache.queues.suspectAll();
-            if (cache.kept().contains(cache.vnodes)) {
-                round.add(() -> fetch.all(cache.vnodes));
+            // Only the forwarder shows the server and queues as hooks see them, so the next event compares those.
+            cache.server.markAllPossiblyStale();
+            cache.queues.markAllPossiblyStale();
+            if (cache.activeCaches().contains(cache.vnodes)) {
+                round.add(() -> fetcher.fetchAll(cache.vnodes));
             }
-            if (cache.kept().contains(cache.jobs)) {
+            if (cache.activeCaches().contains(cache.jobs)) {
                 // The ranks come with the jobs' ids, and so show a job that is missing.
-                round.add(fetch::ranks);
+                round.add(fetcher::fetchRanks);
                 cache.jobs.table.objects().stream()
                         .map(PbsObject::name)
-                        .gather(Gatherers.windowFixed(JOBS_AT_ONCE))
+                        .gather(Gatherers.windowFixed(JOBS_PER_REQUEST))
                         .forEach(ids -> round.add(() -> compareJobs(ids)));
             }
         }
@@ -68,6 +67,6 @@ final class BackgroundComparison {
         synchronized (cache) {
             present = ids.stream().filter(cache.jobs::isPresent).toList();
         }
-        fetch.some(cache.jobs, present);
+        fetcher.fetchNamed(cache.jobs, present);
     }
 }

@@ -1,65 +1,60 @@
 package org.pbshook.worker.cache;
-import org.pbshook.model.MonotonicClock;
 
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
-import org.pbshook.model.ObjectKind;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.pbs.ObjectScanner;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Catches the view up between events, through libpbs, which costs the server far less than the forwarder does. It asks
- * only after something has happened, so an idle server hears nothing from it.
+ * Refreshes the cache between events through libpbs, which costs the server far less than the forwarder does. It sends
+ * requests only after something has happened, so an idle server gets none.
  */
 public final class CacheRefresher {
     private static final Duration INTERVAL = Duration.ofMillis(500);
-    private static final Duration LEAST_PAUSE = Duration.ofMillis(5);
+    private static final Duration MIN_PAUSE = Duration.ofMillis(5);
     /** Asking for one vnode costs about as much as listing this many. */
-    private static final int LIST_ADVANTAGE = 8;
+    private static final int VNODES_PER_REQUEST_COST = 8;
 
     private static final Logger LOG = LoggerFactory.getLogger(CacheRefresher.class);
 
     private final ClusterCache cache;
-    private final BackgroundFetch fetch;
+    private final BackgroundFetcher fetcher;
     private final BackgroundComparison comparison;
     // Users can cause these requests at will, so each kind has its share of the server's time.
     private final RequestPacer jobReloads;
     private final RequestPacer vnodeReloads;
-    private final RequestPacer reorderings;
-    private final RequestPacer watching;
-    private final RequestPacer troubleChecks;
+    private final RequestPacer rankFetches;
+    private final RequestPacer jobPolls;
+    private final RequestPacer loggingRechecks;
 
     public CacheRefresher(ClusterCache cache, ObjectScanner source, MonotonicClock clock) {
         this.cache = cache;
-        fetch = new BackgroundFetch(cache, source);
-        comparison = new BackgroundComparison(cache, fetch, clock);
+        fetcher = new BackgroundFetcher(cache, source);
+        comparison = new BackgroundComparison(cache, fetcher, clock);
         jobReloads = new RequestPacer(20, Duration.ZERO, clock);
         vnodeReloads = new RequestPacer(20, Duration.ZERO, clock);
-        reorderings = new RequestPacer(4, Duration.ZERO, clock);
-        watching = new RequestPacer(20, Duration.ofSeconds(1), clock);
-        troubleChecks = new RequestPacer(0, Duration.ofSeconds(5), clock);
+        rankFetches = new RequestPacer(4, Duration.ZERO, clock);
+        jobPolls = new RequestPacer(20, Duration.ofSeconds(1), clock);
+        loggingRechecks = new RequestPacer(0, Duration.ofSeconds(5), clock);
     }
 
     public void start() {
-        Thread keeper = Thread.ofPlatform().daemon().name("cache refresher").start(() -> {
+        Thread thread = Thread.ofPlatform().daemon().name("cache refresher").start(() -> {
             while (true) {
-                Deadline earliest = Deadline.after(catchUp() ? LEAST_PAUSE : INTERVAL);
+                Deadline earliest = Deadline.after(catchUp() ? MIN_PAUSE : INTERVAL);
                 LockSupport.parkNanos(INTERVAL.toNanos());
                 while (!earliest.hasPassed()) {
                     LockSupport.parkNanos(earliest.left().toNanos());
                 }
             }
         });
-        new LogWatcher(cache, () -> LockSupport.unpark(keeper)).start();
+        new LogWatcher(cache, () -> LockSupport.unpark(thread)).start();
     }
 
     /**
@@ -69,64 +64,64 @@ public final class CacheRefresher {
      */
     public synchronized boolean catchUp() {
         try {
-            if (!read(cache::isWanted)) {
+            if (!withCurrentLog(cache::isWanted)) {
                 return true;
             }
-            // First, since the next event may be only milliseconds away.
-            if (read(() -> cache.jobs.isLoaded() && cache.jobs.isOrderInDoubt())) {
-                reorderings.runIfDue(fetch::ranks);
+            // The order comes first, because the next event may be only milliseconds away.
+            if (withCurrentLog(() -> cache.jobs.isLoaded() && cache.jobs.isOrderStale())) {
+                rankFetches.runIfDue(fetcher::fetchRanks);
             }
-            if (read(cache::isLoggingInDoubt)) {
-                fetch.logging();
-            } else if (read(cache::hasTrouble)) {
-                troubleChecks.runIfDue(fetch::logging);
+            if (withCurrentLog(cache::needsLoggingCheck)) {
+                fetcher.checkLogging();
+            } else if (withCurrentLog(cache::isDisabled)) {
+                loggingRechecks.runIfDue(fetcher::checkLogging);
             }
-            read(cache::kept).forEach(this::refresh);
-            comparison.proceed();
+            withCurrentLog(cache::activeCaches).forEach(this::refresh);
+            comparison.stepIfDue();
             return true;
         } catch (ClusterException _) {
-            // Events do without, by asking the forwarder.
+            // Meanwhile, events fetch what they need through the forwarder.
             return false;
         } catch (RuntimeException e) {
             LOG.error("the cluster cache failed, and is loaded again", e);
             synchronized (cache) {
-                cache.doubtAll();
+                cache.invalidate();
             }
             return false;
         }
     }
 
     private void refresh(ObjectCache objectCache) {
-        if (!read(objectCache::isLoaded)) {
-            fetch.all(objectCache);
-        } else if (read(objectCache::isAllSuspect)) {
+        if (!withCurrentLog(objectCache::isLoaded)) {
+            fetcher.fetchAll(objectCache);
+        } else if (withCurrentLog(objectCache::isAllPossiblyStale)) {
             RequestPacer reloads = objectCache == cache.jobs ? jobReloads : vnodeReloads;
-            reloads.runIfDue(() -> fetch.all(objectCache));
+            reloads.runIfDue(() -> fetcher.fetchAll(objectCache));
         }
         if (objectCache instanceof JobCache jobs) {
             refreshJobs(jobs);
             return;
         }
-        List<String> due = List.copyOf(read(objectCache::dueInBackground));
-        if (due.size() * LIST_ADVANTAGE > read(objectCache.table::size) + 1000) {
-            fetch.all(objectCache);
+        List<String> due = List.copyOf(withCurrentLog(objectCache::toFetchInBackground));
+        if (due.size() * VNODES_PER_REQUEST_COST > withCurrentLog(objectCache.table::size) + 1000) {
+            fetcher.fetchAll(objectCache);
         } else {
-            fetch.some(objectCache, due);
+            fetcher.fetchNamed(objectCache, due);
         }
     }
 
     private void refreshJobs(JobCache jobs) {
-        fetch.some(jobs, List.copyOf(read(jobs::dueInBackground)));
-        if (read(() -> jobs.isLoaded() && jobs.hasDequeued())) {
-            fetch.dequeued();
+        fetcher.fetchNamed(jobs, List.copyOf(withCurrentLog(jobs::toFetchInBackground)));
+        if (withCurrentLog(() -> jobs.isLoaded() && jobs.hasDequeued())) {
+            fetcher.confirmDequeued();
         }
-        watching.runIfDue(() -> fetch.some(jobs, read(jobs::watched)));
+        jobPolls.runIfDue(() -> fetcher.fetchNamed(jobs, withCurrentLog(jobs::toPoll)));
     }
 
-    private <T> T read(Supplier<T> question) {
+    private <T> T withCurrentLog(Supplier<T> query) {
         synchronized (cache) {
             cache.readLog();
-            return question.get();
+            return query.get();
         }
     }
 }

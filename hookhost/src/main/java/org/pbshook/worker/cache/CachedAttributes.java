@@ -11,7 +11,7 @@ import org.pbshook.model.ObjectTable;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.StateCodes;
 
-/** The attributes that cannot change without a line in the server's log. Only these are kept. */
+/** The attributes that cannot change without a line in the server's log. Only these are cached. */
 public final class CachedAttributes {
     private static final Set<String> JOB = Set.of(
             "Account_Name",
@@ -49,11 +49,17 @@ public final class CachedAttributes {
     private static final Set<String> QUEUE = allBut(ObjectKind.QUEUE, Set.of("hasnodes"));
     private static final Set<String> SERVER = allBut(
             ObjectKind.SERVER,
-            Set.of("has_runjob_hook", "license_count", "server_state", "pnames", "provision_enable", "power_provisioning"));
+            Set.of(
+                    "has_runjob_hook",
+                    "license_count",
+                    "server_state",
+                    "pnames",
+                    "provision_enable",
+                    "power_provisioning"));
 
     private CachedAttributes() {}
 
-    public static Set<String> held(ObjectKind kind) {
+    public static Set<String> namesFor(ObjectKind kind) {
         return switch (kind) {
             case JOB -> JOB;
             case VNODE -> VNODE;
@@ -64,17 +70,17 @@ public final class CachedAttributes {
     }
 
     static ObjectTable newTable(ObjectKind kind) {
-        return new ObjectTable(held(kind), CachedAttributes::isLeftOut);
+        return new ObjectTable(namesFor(kind), CachedAttributes::isLeftOut);
     }
 
-    /** What is fetched: a job's dependencies are not served from the view, but say which jobs change with it. */
-    static List<String> fetched(ObjectKind kind) {
+    /** Adds a job's dependencies, which are not served from the cache, but show which other jobs change with it. */
+    static List<String> namesToFetch(ObjectKind kind) {
         return kind == ObjectKind.JOB
                 ? Stream.concat(JOB.stream(), Stream.of("depend")).toList()
-                : List.copyOf(held(kind));
+                : List.copyOf(namesFor(kind));
     }
 
-    /** Whether an attribute that is held for other objects of its kind is not for this one. */
+    /** Whether an attribute that is cached for other objects of its kind is not cached for this object. */
     public static boolean isLeftOut(PbsObject object, String attribute) {
         return UNLOGGED_WHILE_RUNNING.contains(attribute) && JobStates.isRunning(object);
     }

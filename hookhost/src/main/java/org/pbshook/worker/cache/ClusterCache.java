@@ -22,26 +22,27 @@ import org.pbshook.serverlog.LogRequirements;
 import org.pbshook.serverlog.LogTail;
 
 /**
- * Keeps the rosters, and makes each exact before a hook sees it. Where that cannot be shown, there is no roster, and
- * the hook asks the server. Callers synchronize on the view: a worker for each run, the {@link CacheRefresher} between runs.
+ * Caches the server, queues, jobs and vnodes, and brings each list up to date before a hook sees it. If the server's
+ * log cannot prove a list to be current, the hook asks the server instead. Callers synchronize on this object: a worker
+ * during each run of a hook, and the {@link CacheRefresher} between runs.
  */
 public final class ClusterCache {
-    /** How long an event waits for a sign that the server has answered the keeper. */
-    private static final Duration KEEPER_SILENCE = Duration.ofMillis(40);
+    /** How long an event waits for the next part of the server's answer to the refresher. */
+    private static final Duration REFRESHER_TIMEOUT = Duration.ofMillis(40);
 
     final ObjectCache server = new ObjectCache(ObjectKind.SERVER);
     final ObjectCache queues = new ObjectCache(ObjectKind.QUEUE);
     final JobCache jobs = new JobCache();
     final VnodeCache vnodes = new VnodeCache();
     final Path logDirectory;
-    private final List<ObjectCache> shelves = List.of(server, queues, jobs, vnodes);
+    private final List<ObjectCache> objectCaches = List.of(server, queues, jobs, vnodes);
     private final Set<ObjectKind> wanted = EnumSet.noneOf(ObjectKind.class);
     private final LogRouter router;
     private final LogTail log;
     private long requestsAtLastEvent;
-    private boolean loggingInDoubt;
-    private boolean active;
-    private Optional<String> trouble = Optional.empty();
+    private boolean needsLoggingCheck;
+    private boolean hadActivity;
+    private Optional<String> disabledReason = Optional.empty();
 
     /** Asks the server while it is stopped. */
     @FunctionalInterface
@@ -64,15 +65,15 @@ public final class ClusterCache {
     /**
      * The cluster for one event, during which the server is stopped.
      *
-     * @param whole answers what no roster does
-     * @param subject the stored job that the event is about, which the rest of its request may change
+     * @param uncached answers whatever the cache does not
+     * @param eventJob the stored job that the event is about, which the rest of its request may change
      */
-    public Cluster during(Cluster whole, Source source, Optional<String> subject) {
-        subject.ifPresent(this::doubtIfKnown);
-        return new EventView(whole, source, subject);
+    public Cluster during(Cluster uncached, Source source, Optional<String> eventJob) {
+        eventJob.ifPresent(this::markStaleIfKnown);
+        return new EventCluster(uncached, source, eventJob);
     }
 
-    /** Has these kinds kept current between events. A kind that a hook then reads is added. */
+    /** Sets the kinds that are kept current between events. Any other kind that a hook then reads is added. */
     public void want(Set<ObjectKind> kinds) {
         wanted.clear();
         wanted.addAll(kinds);
@@ -80,8 +81,8 @@ public final class ClusterCache {
 
     public CacheReport report() {
         return new CacheReport(
-                isWanted() ? trouble.orElse(null) : null,
-                shelves.stream().mapToLong(ObjectCache::takeRepairs).sum());
+                isWanted() ? disabledReason.orElse(null) : null,
+                objectCaches.stream().mapToLong(ObjectCache::takeRepairs).sum());
     }
 
     /** Whether hooks scan jobs or vnodes. */
@@ -89,10 +90,10 @@ public final class ClusterCache {
         return wanted.contains(ObjectKind.JOB) || wanted.contains(ObjectKind.VNODE);
     }
 
-    /** The shelves that are worth keeping current. */
-    List<ObjectCache> kept() {
+    /** The caches that are worth keeping current between events. */
+    List<ObjectCache> activeCaches() {
         return Stream.<ObjectCache>of(jobs, vnodes)
-                .filter(objectCache -> wanted.contains(objectCache.kind) && trouble.isEmpty())
+                .filter(objectCache -> wanted.contains(objectCache.kind) && disabledReason.isEmpty())
                 .toList();
     }
 
@@ -102,90 +103,93 @@ public final class ClusterCache {
         return router.requestsLogged();
     }
 
-    void doubtAll() {
-        shelves.forEach(ObjectCache::doubtAll);
-        loggingInDoubt = true;
+    void invalidate() {
+        objectCaches.forEach(ObjectCache::invalidate);
+        needsLoggingCheck = true;
     }
 
     /** For a change that is unlikely, or that a user may have made up, and so is not worth a full scan in an event. */
-    void suspectAll() {
-        jobs.suspectAll();
-        vnodes.suspectAll();
-        queues.doubtAll();
-        doubtLogging();
+    void markAllPossiblyStale() {
+        jobs.markAllPossiblyStale();
+        vnodes.markAllPossiblyStale();
+        queues.invalidate();
+        requestLoggingCheck();
     }
 
-    void doubtLogging() {
-        server.doubtAll();
-        loggingInDoubt = true;
+    void requestLoggingCheck() {
+        server.invalidate();
+        needsLoggingCheck = true;
     }
 
-    boolean isLoggingInDoubt() {
-        return loggingInDoubt;
+    boolean needsLoggingCheck() {
+        return needsLoggingCheck;
     }
 
     void beginLoggingCheck() {
-        loggingInDoubt = false;
+        needsLoggingCheck = false;
     }
 
-    boolean hasTrouble() {
-        return trouble.isPresent();
+    boolean isDisabled() {
+        return disabledReason.isPresent();
     }
 
     /**
-     * Switches the view on or off, by whether the server logs all that it needs.
+     * Switches the cache on or off, depending on whether the server logs everything that the cache needs.
      *
      * @param requestsBefore from {@link #readLog}, before the server took the request that brought its attributes
      */
-    void judgeLogging(PbsObject attributes, long requestsBefore) {
+    void checkLogging(PbsObject attributes, long requestsBefore) {
         boolean written = router.requestsLogged() > requestsBefore && log.isAtEndOfRecord();
-        trouble = LogRequirements.lack(attributes)
+        disabledReason = LogRequirements.lack(attributes)
                 .or(() -> Optional.of(LogRequirements.NOT_WRITTEN).filter(_ -> !written));
-        if (trouble.isPresent()) {
+        if (disabledReason.isPresent()) {
             if (!written) {
                 log.restart();
             }
-            doubtAll();
+            invalidate();
         }
-        loggingInDoubt = false;
+        needsLoggingCheck = false;
     }
 
     void noteActivity() {
-        active = true;
+        hadActivity = true;
     }
 
     /** Whether jobs or vnodes have changed, or have been read by a hook, since the last call. */
     boolean takeActivity() {
-        boolean was = active;
-        active = false;
+        boolean was = hadActivity;
+        hadActivity = false;
         return was;
     }
 
-    private void doubtIfKnown(String id) {
-        jobs.hear(() -> jobs.table.find(id).ifPresent(_ -> jobs.doubt(id)));
+    private void markStaleIfKnown(String id) {
+        jobs.applyLogged(() -> jobs.table.find(id).ifPresent(_ -> jobs.markStale(id)));
     }
 
-    private final class EventView extends CachedCluster {
+    private final class EventCluster extends CachedCluster {
         private final Source source;
-        private final Optional<String> subject;
-        /** The versions that have been made exact. Between two hooks, the keeper can bring in an older one. */
-        private final Map<ObjectKind, Long> exact = new EnumMap<>(ObjectKind.class);
+        private final Optional<String> eventJob;
+        /**
+         * The version of each table that this event has made exact. Between two hooks, the refresher can store older
+         * data.
+         */
+        private final Map<ObjectKind, Long> exactVersions = new EnumMap<>(ObjectKind.class);
 
-        private Optional<Boolean> trusted = Optional.empty();
+        private Optional<Boolean> logComplete = Optional.empty();
 
-        EventView(Cluster whole, Source source, Optional<String> subject) {
-            super(whole);
+        EventCluster(Cluster uncached, Source source, Optional<String> eventJob) {
+            super(uncached);
             this.source = source;
-            this.subject = subject;
+            this.eventJob = eventJob;
         }
 
         @Override
         public Optional<CachedList> roster(ObjectKind kind) {
             wanted.add(kind);
-            if (trusted.isEmpty()) {
-                trusted = Optional.of(logIsComplete());
+            if (logComplete.isEmpty()) {
+                logComplete = Optional.of(checkLogIsComplete());
             }
-            if (!trusted.get() || kind == ObjectKind.RESV) {
+            if (!logComplete.get() || kind == ObjectKind.RESV) {
                 return Optional.empty();
             }
             ObjectCache objectCache = switch (kind) {
@@ -194,86 +198,91 @@ public final class ClusterCache {
                 case QUEUE -> queues;
                 default -> server;
             };
-            if (exact.getOrDefault(kind, 0L) != objectCache.table.version()) {
+            if (exactVersions.getOrDefault(kind, 0L) != objectCache.table.version()) {
                 makeExact(objectCache);
-                exact.put(kind, objectCache.table.version());
+                exactVersions.put(kind, objectCache.table.version());
             }
             return Optional.of(objectCache.table);
         }
 
         /** Every event follows a logged request, so a log that has not grown is not being written. */
-        private boolean logIsComplete() {
+        private boolean checkLogIsComplete() {
             long before = requestsAtLastEvent;
             requestsAtLastEvent = readLog();
-            if (trouble.isPresent() && !loggingInDoubt && requestsAtLastEvent == before) {
+            if (disabledReason.isPresent() && !needsLoggingCheck && requestsAtLastEvent == before) {
                 return false;
             }
             makeExact(server);
-            judgeLogging(server.table.objects().getFirst(), before);
-            return trouble.isEmpty();
+            checkLogging(server.table.objects().getFirst(), before);
+            return disabledReason.isEmpty();
         }
 
         private void makeExact(ObjectCache objectCache) {
-            awaitKeeper(objectCache);
+            awaitRefresher(objectCache);
             if (objectCache == jobs) {
                 makeJobsExact();
             } else if (needsLoad(objectCache)) {
                 fetch(objectCache, null);
-            } else if (!objectCache.dueInEvent().isEmpty()) {
-                fetch(objectCache, objectCache.dueInEvent());
+            } else if (!objectCache.toFetchInEvent().isEmpty()) {
+                fetch(objectCache, objectCache.toFetchInEvent());
             }
-            active |= objectCache == jobs || objectCache == vnodes;
+            hadActivity |= objectCache == jobs || objectCache == vnodes;
         }
 
         private void makeJobsExact() {
-            PbsObject counts = needsLoad(jobs) ? fetch(jobs, null).getLast() : fetchJobs(jobs.dueInEvent());
-            // A job that has changed or gone puts its relatives in doubt.
-            while (!jobs.doubtful().isEmpty() || jobs.hasDequeued()) {
-                if (jobs.doubtful().isEmpty()) {
-                    jobs.settleDequeued(counts);
+            PbsObject counts = needsLoad(jobs) ? fetch(jobs, null).getLast() : fetchJobs(jobs.toFetchInEvent());
+            // A job that has changed or gone makes its relatives stale.
+            while (!jobs.staleNames().isEmpty() || jobs.hasDequeued()) {
+                if (jobs.staleNames().isEmpty()) {
+                    jobs.resolveDequeued(counts);
                 } else {
-                    fetchJobs(jobs.doubtful());
+                    fetchJobs(jobs.staleNames());
                 }
             }
             jobs.compareCounts(counts);
             if (needsLoad(jobs)) {
                 fetch(jobs, null);
             }
-            subject.ifPresent(ClusterCache.this::doubtIfKnown);
+            eventJob.ifPresent(ClusterCache.this::markStaleIfKnown);
         }
 
         /**
-         * In parts, so that an alarm does not waste what has been fetched.
+         * Fetches in parts, so that a hook's alarm does not waste what has already been fetched.
          *
          * @return the server, with its counts
          */
         private PbsObject fetchJobs(Collection<String> ids) {
             List<String> rest = List.copyOf(ids);
-            for (; rest.size() > ObjectCache.FEW; rest = rest.subList(ObjectCache.FEW, rest.size())) {
-                fetch(jobs, rest.subList(0, ObjectCache.FEW));
+            for (;
+                    rest.size() > ObjectCache.MAX_EVENT_FETCH;
+                    rest = rest.subList(ObjectCache.MAX_EVENT_FETCH, rest.size())) {
+                fetch(jobs, rest.subList(0, ObjectCache.MAX_EVENT_FETCH));
             }
             return fetch(jobs, rest).getLast();
         }
 
-        /** The keeper looks after many suspect jobs or vnodes, but not after queues. */
+        /** A large reload of possibly stale jobs or vnodes is left to the refresher, which does not fetch queues. */
         private boolean needsLoad(ObjectCache objectCache) {
-            boolean leftToKeeper =
-                    objectCache.table.size() > ObjectCache.FEW && (objectCache == jobs || objectCache == vnodes);
-            return !objectCache.isLoaded() || (objectCache.isAllSuspect() && !leftToKeeper);
+            boolean leftToRefresher = objectCache.table.size() > ObjectCache.MAX_EVENT_FETCH
+                    && (objectCache == jobs || objectCache == vnodes);
+            return !objectCache.isLoaded() || (objectCache.isAllPossiblyStale() && !leftToRefresher);
         }
 
-        /** An answer that the server gave the keeper before this event is cheaper than asking again. */
-        private void awaitKeeper(ObjectCache objectCache) {
-            Optional<ObjectCache.PendingFetch> flight = objectCache.flight().filter(_ -> objectCache.isFarBehind());
-            if (flight.isEmpty() || !Thread.holdsLock(ClusterCache.this)) {
+        /**
+         * Waits for an answer that the server gave the refresher before this event, which is cheaper than asking again.
+         */
+        private void awaitRefresher(ObjectCache objectCache) {
+            Optional<ObjectCache.PendingFetch> pending =
+                    objectCache.pendingFetch().filter(_ -> objectCache.isFarBehind());
+            if (pending.isEmpty() || !Thread.holdsLock(ClusterCache.this)) {
                 return;
             }
             long arrived = -1;
-            while (objectCache.flight().equals(flight)
-                    && arrived != flight.get().progress.get()) {
-                arrived = flight.get().progress.get();
+            while (objectCache.pendingFetch().equals(pending)
+                    && arrived != pending.get().received.get()) {
+                arrived = pending.get().received.get();
                 try {
-                    ClusterCache.this.wait(KEEPER_SILENCE.toMillis());
+                    ClusterCache.this.wait(REFRESHER_TIMEOUT.toMillis());
                 } catch (InterruptedException e) {
                     Thread.currentThread().interrupt();
                     throw new ClusterException("the hook's alarm has rung", e);
@@ -289,7 +298,7 @@ public final class ClusterCache {
             List<PbsObject> sent = source.fetch(
                     objectCache.kind,
                     names == null ? null : List.copyOf(names),
-                    CachedAttributes.fetched(objectCache.kind));
+                    CachedAttributes.namesToFetch(objectCache.kind));
             List<PbsObject> found = sent.stream()
                     .filter(object -> object.kind() == objectCache.kind)
                     .toList();

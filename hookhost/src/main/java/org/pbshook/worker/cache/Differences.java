@@ -24,7 +24,7 @@ final class Differences {
         List<String> keys = Stream.of(cached, actual)
                 .flatMap(object -> object.attributes().keySet().stream())
                 // No hook reads the cached dependencies.
-                .filter(key -> !key.equals("depend") && !meaning(cached, key).equals(meaning(actual, key)))
+                .filter(key -> !key.equals("depend") && !normalized(cached, key).equals(normalized(actual, key)))
                 .distinct()
                 .sorted()
                 .toList();
@@ -32,7 +32,7 @@ final class Differences {
     }
 
     /** The forwarder and libpbs spell a resource's flag or number differently: 1 and True, 2.0 and 2. */
-    private static Optional<String> meaning(PbsObject object, String key) {
+    private static Optional<String> normalized(PbsObject object, String key) {
         return object.get(key).map(text -> {
             String number = key.contains(".") ? StateCodes.toNumber(ValueType.PBS_BOOL, text) : text;
             return key.contains(".") && DECIMAL.matcher(number).matches()

@@ -1,7 +1,4 @@
 package org.pbshook.worker.cache;
-import org.pbshook.model.Owner;
-import org.pbshook.model.JobId;
-import java.util.Objects;
 
 import java.time.Duration;
 import java.time.Instant;
@@ -10,42 +7,44 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.pbshook.fairshare.Accounts;
 import org.pbshook.model.Change;
 import org.pbshook.model.Deadline;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 
-/** The jobs. Besides those that the log names, it doubts the ones that can change without a word. */
+/** The cached jobs. Besides the jobs that the log names, it tracks those that can change without a line in the log. */
 final class JobCache extends ObjectCache {
-    /** These are logged when they are asked for, and take effect when a MoM has answered. */
-    private static final Pattern TAKES_A_WHILE =
+    /** Requests that are logged when they are made, but take effect only when a MoM has answered. */
+    private static final Pattern NEEDS_MOM_REPLY =
             Pattern.compile("signal|suspend|resum|preempt|checkpoint|rerun|Holds", Pattern.CASE_INSENSITIVE);
 
-    private static final Duration WHILE = Duration.ofSeconds(60);
-    /** For how long after a job's last line, or after its {@code Execution_Time}, the keeper watches it change. */
-    private static final Duration WATCH = Duration.ofSeconds(10);
+    private static final Duration MOM_REPLY_TIMEOUT = Duration.ofSeconds(60);
+    /** For how long after a job's last line, or after its {@code Execution_Time}, the refresher polls it. */
+    private static final Duration POLL_DURATION = Duration.ofSeconds(10);
 
     private final JobRelatives relatives = new JobRelatives(table);
     private final JobCounts counts = new JobCounts();
-    /** With the time until which the keeper watches each. */
+    /** Jobs in a transient state, each with the time until which the refresher polls it. */
     private final Map<String, Deadline> changing = new HashMap<>();
 
-    private final Map<String, Long> waitingUntil = new HashMap<>();
-    private final Map<String, Deadline> signalled = new HashMap<>();
-    /** Said to have left the server. They are not asked for, since that would put errors into its log. */
+    private final Map<String, Long> executionTimes = new HashMap<>();
+    private final Map<String, Deadline> awaitingMom = new HashMap<>();
+    /** Jobs that have left the server, according to the log. Asking for them would put errors into that log. */
     private final Set<String> dequeued = new HashSet<>();
-    /** Those of which only the forwarder can give the resources. */
-    private final Set<String> outdated = new HashSet<>();
+    /** Jobs whose true resources only the forwarder can give. See {@link OutdatedResources}. */
+    private final Set<String> outdatedResources = new HashSet<>();
     /** Who has run {@code qorder} since the order was last known. The log does not say on which jobs. */
     private final Set<String> reorderedBy = new HashSet<>();
     /** Who has asked to put a job into another queue since the last fetch. */
-    private final Set<String> movesAskedBy = new HashSet<>();
+    private final Set<String> movesRequestedBy = new HashSet<>();
 
     private long reorderings;
 
@@ -53,87 +52,91 @@ final class JobCache extends ObjectCache {
         super(ObjectKind.JOB);
     }
 
-    /** Takes note of a line of the log. Users can forge lines, so none makes a job more than doubtful. */
-    void logged(String id, String message) {
+    /** Users can forge lines of the log, so no line does more than make a job stale. */
+    void onLogLine(String id, String message) {
         Optional<PbsObject> known = table.find(id);
         if (message.startsWith("enqueuing into ")) {
             dequeued.remove(id);
-            doubt(id);
+            markStale(id);
         } else if (message.startsWith("dequeuing from ")) {
             dequeued.add(id);
-            setAside(id);
+            unmark(id);
         } else if (message.startsWith("Job Modified at request of ")) {
             // Even the scheduler's comment counts: every modify request applies the current defaults.
-            known.ifPresent(_ -> doubt(id));
+            known.ifPresent(_ -> markStale(id));
         } else if (known.isPresent() && !JobId.parse(id).isArray()) {
-            doubt(id);
+            markStale(id);
             if (known.get().get("exec_vnode").isPresent()
-                    && TAKES_A_WHILE.matcher(message).find()) {
-                signalled.put(id, Deadline.after(WHILE));
+                    && NEEDS_MOM_REPLY.matcher(message).find()) {
+                awaitingMom.put(id, Deadline.after(MOM_REPLY_TIMEOUT));
             }
         } else {
             // An array, a range of subjobs, a subjob that is not a job yet, or a short id.
             Predicate<PbsObject> isSubjob = job -> job.get("array_id").isPresent();
-            relatives.meantBy(id).filter(isSubjob.negate()).forEach(job -> doubt(job.name()));
+            relatives.matching(id).filter(isSubjob.negate()).forEach(job -> markStale(job.name()));
             if (!isSingleSubjob(JobId.parse(id))) {
-                doubtIfFew(relatives.meantBy(id).filter(isSubjob));
+                markStaleIfFew(relatives.matching(id).filter(isSubjob));
             }
         }
-        relatives.arrayOf(id).ifPresent(this::doubt);
+        relatives.arrayOf(id).ifPresent(this::markStale);
     }
 
-    void reordered(String user) {
+    void onReorder(String user) {
         reorderedBy.add(user);
         reorderings++;
-        moveAsked(user);
+        onMoveRequest(user);
     }
 
     /** Even a move that the queue refuses gives the job the current defaults, and no line names that job. */
-    void moveAsked(String user) {
-        movesAskedBy.add(user);
+    void onMoveRequest(String user) {
+        movesRequestedBy.add(user);
     }
 
-    /** For a request that changes one such job, and that the log does not tie to it. */
-    void suspectWhere(Predicate<PbsObject> possible) {
-        table.objects().stream().filter(possible).map(PbsObject::name).forEach(this::suspect);
+    /** For a request that changes one of the matching jobs, when the log does not say which. */
+    void markPossiblyStaleWhere(Predicate<PbsObject> possible) {
+        table.objects().stream().filter(possible).map(PbsObject::name).forEach(this::markPossiblyStale);
     }
 
     @Override
-    void doubt(String id) {
+    void markStale(String id) {
         if (!dequeued.contains(id)) {
-            super.doubt(id);
+            super.markStale(id);
         }
     }
 
     @Override
-    Set<String> dueInEvent() {
-        suspectMoved();
-        Set<String> ids = super.dueInEvent();
+    Set<String> toFetchInEvent() {
+        markPossiblyMoved();
+        Set<String> ids = super.toFetchInEvent();
         ids.addAll(changing.keySet());
-        ids.addAll(outdated);
-        signalled.values().removeIf(Deadline::hasPassed);
-        ids.addAll(signalled.size() <= FEW ? signalled.keySet() : Set.of());
-        ids.addAll(startTimesFrom(Long.MIN_VALUE));
-        ids.addAll(reorderedBy.isEmpty() ? List.of() : perhapsReordered());
+        ids.addAll(outdatedResources);
+        awaitingMom.values().removeIf(Deadline::hasPassed);
+        ids.addAll(awaitingMom.size() <= MAX_EVENT_FETCH ? awaitingMom.keySet() : Set.of());
+        ids.addAll(reachedExecutionTimeSince(Long.MIN_VALUE));
+        ids.addAll(reorderedBy.isEmpty() ? List.of() : possiblyReordered());
         ids.removeAll(dequeued);
         return ids;
     }
 
     @Override
-    Set<String> dueInBackground() {
-        suspectMoved();
-        Set<String> ids = super.dueInBackground();
+    Set<String> toFetchInBackground() {
+        markPossiblyMoved();
+        Set<String> ids = super.toFetchInBackground();
         ids.removeAll(dequeued);
         return ids;
     }
 
-    /** The jobs that are likely to have changed without a line lately. Nothing is watched for long. */
-    List<String> watched() {
-        signalled.values().removeIf(Deadline::hasPassed);
+    /** The jobs that are likely to have had an unlogged change lately. No job is polled for long. */
+    List<String> toPoll() {
+        awaitingMom.values().removeIf(Deadline::hasPassed);
         return Stream.of(
-                        changing.entrySet().stream().filter(job -> !job.getValue().hasPassed()).map(Map.Entry::getKey),
-                        signalled.size() <= FEW ? Stream.<String>empty() : signalled.keySet().stream(),
-                        startTimesFrom(Instant.now().minus(WATCH).getEpochSecond()).stream())
+                        changing.entrySet().stream()
+                                .filter(job -> !job.getValue().hasPassed())
+                                .map(Map.Entry::getKey),
+                        awaitingMom.size() <= MAX_EVENT_FETCH ? Stream.<String>empty() : awaitingMom.keySet().stream(),
+                        reachedExecutionTimeSince(
+                                Instant.now().minus(POLL_DURATION).getEpochSecond())
+                                .stream())
                 .flatMap(ids -> ids)
                 .filter(id -> !dequeued.contains(id))
                 .distinct()
@@ -145,7 +148,7 @@ final class JobCache extends ObjectCache {
         return super.isFarBehind() || !reorderedBy.isEmpty();
     }
 
-    boolean isOrderInDoubt() {
+    boolean isOrderStale() {
         return !reorderedBy.isEmpty();
     }
 
@@ -159,21 +162,21 @@ final class JobCache extends ObjectCache {
      *
      * @param reorderingsBefore {@link #reorderings} when the fetch began
      */
-    void landRanks(PendingFetch pending, long reorderingsBefore, List<PbsObject> found) {
+    void completeRankFetch(PendingFetch pending, long reorderingsBefore, List<PbsObject> found) {
         if (!endFetch(pending)) {
             return;
         }
         Map<String, PbsObject> ranks = byName(found);
-        for (String id : notOvertaken(pending, ranks.keySet())) {
+        for (String id : withoutSuperseded(pending, ranks.keySet())) {
             Optional<PbsObject> known = table.find(id);
             PbsObject ranked = Objects.requireNonNull(ranks.get(id));
             Optional<String> rank = ranked.get("queue_rank");
             if (known.isEmpty()) {
-                compare(id, ranked);
-                doubt(id);
+                countRepair(id, ranked);
+                markStale(id);
             } else if (!known.get().get("queue_rank").equals(rank)) {
                 PbsObject moved = withRank(known.get(), rank);
-                compare(id, moved);
+                countRepair(id, moved);
                 put(moved);
             }
         }
@@ -190,60 +193,66 @@ final class JobCache extends ObjectCache {
         return !dequeued.isEmpty();
     }
 
-    /** How many jobs the server has, if the log has told the truth. */
+    /** How many jobs the server has, if the log is right. */
     long expectedTotal() {
         return table.size()
-                + doubtful().stream().filter(id -> table.find(id).isEmpty()).count()
+                + staleNames().stream().filter(id -> table.find(id).isEmpty()).count()
                 - dequeued.stream().filter(id -> table.find(id).isPresent()).count();
     }
 
-    /** Drops the jobs that are said to have left, if the server's count bears that out. Otherwise they are asked for. */
-    void settleDequeued(PbsObject server) {
+    /** Drops the jobs that were logged as dequeued, if the server's count confirms that. Otherwise marks them stale. */
+    void resolveDequeued(PbsObject server) {
         boolean confirmed = total(server) == expectedTotal();
         List<String> ids = List.copyOf(dequeued);
         dequeued.clear();
         if (confirmed) {
             update(ids, List.of());
         } else {
-            ids.forEach(this::doubt);
+            ids.forEach(this::markStale);
         }
     }
 
-    /** Suspects every job if the server's counts show that something has been missed. */
+    /** Marks every job as possibly stale if the server's counts show that a change has been missed. */
     void compareCounts(PbsObject server) {
-        if (counts.differAnew(server) | total(server) != table.size()) {
-            suspectAll();
+        if (counts.hasNewDifference(server) | total(server) != table.size()) {
+            markAllPossiblyStale();
         }
     }
 
     @Override
     boolean mayDiffer(String id) {
-        Stream<String> family = Stream.concat(
-                JobId.parse(id).index().isPresent() ? relatives.meantBy(id).map(PbsObject::name) : Stream.empty(),
+        Stream<String> related = Stream.concat(
+                JobId.parse(id).index().isPresent() ? relatives.matching(id).map(PbsObject::name) : Stream.empty(),
                 table.find(id).stream().flatMap(job -> relatives.dependencies(job).stream()));
         return !reorderedBy.isEmpty()
-                || !movesAskedBy.isEmpty()
-                || isUnsettled(id)
-                || family.anyMatch(this::isUnsettled);
+                || !movesRequestedBy.isEmpty()
+                || mayBeOutOfDate(id)
+                || related.anyMatch(this::mayBeOutOfDate);
     }
 
     @Override
-    PbsObject fromStatus(PbsObject shown) {
-        return table.find(shown.name())
-                .filter(cached -> OutdatedResources.isMarked(shown)
+    PbsObject fromStatus(PbsObject fetched) {
+        return table.find(fetched.name())
+                .filter(cached -> OutdatedResources.isMarked(fetched)
                         && isLoaded()
-                        && !super.mayDiffer(shown.name())
-                        && OutdatedResources.agreeOtherwise(cached, shown))
-                .orElse(shown);
+                        && !super.mayDiffer(fetched.name())
+                        && OutdatedResources.differOnlyInResources(cached, fetched))
+                .orElse(fetched);
     }
 
     @Override
     void reindex() {
-        Stream.of(changing.keySet(), waitingUntil.keySet(), dequeued, outdated, reorderedBy, movesAskedBy)
+        Stream.of(
+                        changing.keySet(),
+                        executionTimes.keySet(),
+                        dequeued,
+                        outdatedResources,
+                        reorderedBy,
+                        movesRequestedBy)
                 .forEach(Collection::clear);
         relatives.clear();
         counts.clear();
-        table.objects().forEach(this::enter);
+        table.objects().forEach(this::index);
     }
 
     @Override
@@ -252,22 +261,22 @@ final class JobCache extends ObjectCache {
         if (old.equals(Optional.of(job))) {
             return;
         }
-        old.ifPresent(this::leave);
-        // The steps that a job takes without a word also start its array and release the jobs that wait for it.
-        relatives.arrayOf(job.name()).ifPresent(this::doubt);
+        old.ifPresent(this::unindex);
+        // A job's unlogged steps also start its array and release the jobs that wait for it.
+        relatives.arrayOf(job.name()).ifPresent(this::markStale);
         Set<String> before = old.map(relatives::dependencies).orElse(Set.of());
         Set<String> after = relatives.dependencies(job);
         boolean advanced = !JobStates.isPending(job)
                 && !old.flatMap(was -> was.get("substate")).equals(job.get("substate"));
         Stream.concat(before.stream(), after.stream())
                 .filter(id -> advanced || before.contains(id) != after.contains(id))
-                .forEach(this::doubt);
+                .forEach(this::markStale);
         super.put(job);
-        enter(job);
+        index(job);
         if (JobStates.hasEnded(job) && JobId.parse(job.name()).isArray()) {
-            // Its subjobs go from expired to finished with it.
-            doubtIfFew(relatives
-                    .meantBy(job.name())
+            // An array's subjobs go from expired to finished when the array ends.
+            markStaleIfFew(relatives
+                    .matching(job.name())
                     .filter(subjob -> !JobStates.of(subjob).equals(JobStates.of(job))));
         }
     }
@@ -275,67 +284,68 @@ final class JobCache extends ObjectCache {
     @Override
     void remove(String id) {
         table.find(id).ifPresent(job -> {
-            leave(job);
-            relatives.dependencies(job).forEach(this::doubt);
+            unindex(job);
+            relatives.dependencies(job).forEach(this::markStale);
         });
-        signalled.remove(id);
-        setAside(id);
+        awaitingMom.remove(id);
+        unmark(id);
         super.remove(id);
     }
 
     private static boolean isSingleSubjob(JobId id) {
-        return id.isSubjob() && id.index().orElseThrow().chars().allMatch(Character::isDigit) && !id.server().isEmpty();
+        return id.isSubjob()
+                && id.index().orElseThrow().chars().allMatch(Character::isDigit)
+                && !id.server().isEmpty();
     }
 
-    private void doubtIfFew(Stream<PbsObject> jobs) {
+    private void markStaleIfFew(Stream<PbsObject> jobs) {
         List<String> ids = jobs.map(PbsObject::name).toList();
-        ids.forEach(ids.size() <= FEW ? this::doubt : this::suspect);
+        ids.forEach(ids.size() <= MAX_EVENT_FETCH ? this::markStale : this::markPossiblyStale);
     }
 
-    private boolean isUnsettled(String id) {
+    private boolean mayBeOutOfDate(String id) {
         return super.mayDiffer(id)
                 || dequeued.contains(id)
-                || outdated.contains(id)
+                || outdatedResources.contains(id)
                 || changing.containsKey(id)
-                || signalled.containsKey(id)
-                || waitingUntil.containsKey(id);
+                || awaitingMom.containsKey(id)
+                || executionTimes.containsKey(id);
     }
 
     /** The jobs whose {@code Execution_Time} has come. The server then unsets it, even if the job is held. */
-    private List<String> startTimesFrom(long earliest) {
+    private List<String> reachedExecutionTimeSince(long earliest) {
         long now = Instant.now().getEpochSecond();
-        return waitingUntil.entrySet().stream()
+        return executionTimes.entrySet().stream()
                 .filter(start -> earliest <= start.getValue() && start.getValue() <= now + 1)
                 .map(Map.Entry::getKey)
                 .toList();
     }
 
-    private List<String> perhapsReordered() {
+    private List<String> possiblyReordered() {
         List<PbsObject> movable = movable();
-        List<String> meant = perhapsMeant(movable, reorderedBy);
-        if (meant.size() == movable.size()) {
-            meant.forEach(this::doubt);
+        List<String> targets = possibleTargets(movable, reorderedBy);
+        if (targets.size() == movable.size()) {
+            targets.forEach(this::markStale);
             reorderedBy.clear();
         }
-        return meant;
+        return targets;
     }
 
-    private void suspectMoved() {
-        if (!movesAskedBy.isEmpty()) {
-            perhapsMeant(movable(), movesAskedBy).forEach(this::suspect);
-            movesAskedBy.clear();
+    private void markPossiblyMoved() {
+        if (!movesRequestedBy.isEmpty()) {
+            possibleTargets(movable(), movesRequestedBy).forEach(this::markPossiblyStale);
+            movesRequestedBy.clear();
         }
     }
 
     /** All the jobs if they are few, or else the requesters' own if those are few. An ordinary user can move no others. */
-    private static List<String> perhapsMeant(List<PbsObject> movable, Set<String> requesters) {
+    private static List<String> possibleTargets(List<PbsObject> movable, Set<String> requesters) {
         List<String> ids = movable.stream()
-                .filter(job -> movable.size() <= FEW
-                        || requesters.contains(
-                                Owner.of(job).user()))
+                .filter(job -> movable.size() <= MAX_EVENT_FETCH
+                        || requesters.contains(Owner.of(job).user()))
                 .map(PbsObject::name)
                 .toList();
-        return ids.size() <= FEW ? ids : List.of();
+        return ids.size() <= MAX_EVENT_FETCH ? ids : List.of();
     }
 
     private List<PbsObject> movable() {
@@ -346,26 +356,26 @@ final class JobCache extends ObjectCache {
         return !JobStates.isRunning(job) && !JobStates.hasEnded(job);
     }
 
-    private void enter(PbsObject job) {
+    private void index(PbsObject job) {
         counts.add(job, 1);
         relatives.add(job.name());
         if (OutdatedResources.isMarked(job)) {
-            outdated.add(job.name());
+            outdatedResources.add(job.name());
         }
         if (JobStates.isChanging(job)) {
-            changing.put(job.name(), Deadline.after(WATCH));
+            changing.put(job.name(), Deadline.after(POLL_DURATION));
         }
         if (!JobStates.hasEnded(job)) {
-            job.get("Execution_Time").ifPresent(time -> waitingUntil.put(job.name(), Long.valueOf(time)));
+            job.get("Execution_Time").ifPresent(time -> executionTimes.put(job.name(), Long.valueOf(time)));
         }
     }
 
-    private void leave(PbsObject job) {
+    private void unindex(PbsObject job) {
         counts.add(job, -1);
         relatives.remove(job.name());
         changing.remove(job.name());
-        outdated.remove(job.name());
-        waitingUntil.remove(job.name());
+        outdatedResources.remove(job.name());
+        executionTimes.remove(job.name());
     }
 
     private static long total(PbsObject server) {

@@ -7,7 +7,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.pbshook.model.PbsObject;
 
-/** Counts the cached jobs by state, to compare with the server's counts. Two errors can cancel out, so it is no proof. */
+/**
+ * Counts the cached jobs by state, to compare with the server's counts. A match is no proof, since errors can cancel
+ * out.
+ */
 final class JobCounts {
     /** In the order of the server's {@code state_count}. */
     private static final List<String> STATES = Stream.of(
@@ -32,8 +35,8 @@ final class JobCounts {
         Arrays.fill(counts, 0);
     }
 
-    /** Whether the server's counts differ from these in a new way. Each difference is reported once. */
-    boolean differAnew(PbsObject server) {
+    /** Whether the server's counts differ from the cache's in a new way. Each difference is reported once. */
+    boolean hasNewDifference(PbsObject server) {
         long[] theirs = NUMBER.matcher(server.get("state_count").orElse(""))
                 .results()
                 .mapToLong(number -> Long.parseLong(number.group()))

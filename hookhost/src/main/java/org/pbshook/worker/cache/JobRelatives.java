@@ -1,5 +1,4 @@
 package org.pbshook.worker.cache;
-import org.pbshook.model.JobId;
 
 import java.util.HashMap;
 import java.util.HashSet;
@@ -9,6 +8,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectTable;
 import org.pbshook.model.PbsObject;
 
@@ -37,7 +37,7 @@ final class JobRelatives {
     }
 
     /** The jobs that an id can mean, however a user has written it: {@code 7}, {@code 7[2-5].head}. */
-    Stream<PbsObject> meantBy(String id) {
+    Stream<PbsObject> matching(String id) {
         return byNumber.getOrDefault(number(id), Set.of()).stream().flatMap(name -> table.find(name).stream());
     }
 

@@ -8,8 +8,8 @@ import org.pbshook.model.PbsObject;
 
 /** What a cached job's state says about how it can change. */
 final class JobStates {
-    /** A job stays in one of these until something is logged. The others are steps of starting, ending or moving. */
-    private static final Set<String> AT_REST = codes(
+    /** A job stays in these substates until something is logged. The others are steps of starting, ending or moving. */
+    private static final Set<String> STABLE_SUBSTATES = codes(
             "JOB_SUBSTATE_",
             "QUEUED PRESTAGEIN STAGECMP STAGEFAIL HELD SYNCHOLD DEPNHOLD WAITING RUNNING BEGUN EXPIRED TERMINATED"
                     + " FINISHED FAILED MOVED SUSPEND SCHSUSP");
@@ -43,14 +43,14 @@ final class JobStates {
         return of(job).equals(EXPIRED);
     }
 
-    /** Whether it has gone to another server, and has not finished there. */
-    static boolean isElsewhere(PbsObject job) {
+    /** Whether the job has moved to another server, and has not finished there. */
+    static boolean isOnOtherServer(PbsObject job) {
         return job.get("substate").orElse("").equals(MOVED);
     }
 
-    /** Whether it is on its way to another state, which it will reach without a line in the log. */
+    /** Whether the job is on its way to another state, which it will reach without a line in the log. */
     static boolean isChanging(PbsObject job) {
-        return !AT_REST.contains(job.get("substate").orElse(""))
+        return !STABLE_SUBSTATES.contains(job.get("substate").orElse(""))
                 || (isRunning(job) && job.get("stime").isEmpty());
     }
 

@@ -1,29 +1,26 @@
 package org.pbshook.worker.cache;
-import org.pbshook.model.JobId;
-import org.pbshook.files.FileStamp;
-import java.util.Optional;
-import org.pbshook.serverlog.LoggedRequest;
 
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.pbshook.fairshare.Accounts;
+import java.util.Optional;
+import org.pbshook.files.FileStamp;
 import org.pbshook.files.LogRecord;
+import org.pbshook.model.JobId;
 import org.pbshook.serverlog.LogTail;
+import org.pbshook.serverlog.LoggedRequest;
 
-/** Tells each shelf what a line of the server's log means for it. */
+/** Turns each line of the server's log into stale marks in the caches that it concerns. */
 final class LogRouter implements LogTail.Listener {
     private final ClusterCache cache;
-    private final List<Path> witnesses;
-    private List<Optional<FileStamp>> witnessed;
+    private final List<Path> serverFiles;
+    private List<Optional<FileStamp>> serverFileStamps;
     private long requestsLogged;
 
     /** @param home {@code PBS_HOME} */
     LogRouter(ClusterCache cache, Path home) {
         this.cache = cache;
-        witnesses = List.of(home.resolve("server_priv/server.lock"), home.resolve("server_priv/resourcedef"));
-        witnessed = stamps();
+        serverFiles = List.of(home.resolve("server_priv/server.lock"), home.resolve("server_priv/resourcedef"));
+        serverFileStamps = stamps();
     }
 
     /** Grows with each request that the server takes, for as long as it writes its log. */
@@ -32,7 +29,7 @@ final class LogRouter implements LogTail.Listener {
     }
 
     @Override
-    public void record(LogRecord record) {
+    public void onRecord(LogRecord record) {
         String name = record.name();
         String message = record.message();
         if (record.eventType().equals("0100") && !record.kind().equals("Hook")) {
@@ -42,21 +39,21 @@ final class LogRouter implements LogTail.Listener {
             case "Job" -> {
                 if (JobId.parse(name).isValid()) {
                     cache.noteActivity();
-                    cache.jobs.hear(() -> cache.jobs.logged(name, message));
+                    cache.jobs.applyLogged(() -> cache.jobs.onLogLine(name, message));
                 }
             }
             case "Node" -> {
                 cache.noteActivity();
-                cache.vnodes.hear(() -> cache.vnodes.logged(name, message));
+                cache.vnodes.applyLogged(() -> cache.vnodes.onLogLine(name, message));
             }
-            case "Req" -> LoggedRequest.parse(message).ifPresent(this::request);
-            case "Que", "Resv" -> changed(cache.queues, message);
-            case "Resc" -> reloadIfWitnessed();
+            case "Req" -> LoggedRequest.parse(message).ifPresent(this::onRequest);
+            case "Que", "Resv" -> onSettingsChanged(cache.queues, message);
+            case "Resc" -> invalidateIfFilesChanged();
             case "Svr" -> {
                 if (message.startsWith("Server pid = ")) {
-                    reloadIfWitnessed();
+                    invalidateIfFilesChanged();
                 } else if (message.startsWith("attributes")) {
-                    changed(cache.server, message);
+                    onSettingsChanged(cache.server, message);
                 }
             }
             default -> {
@@ -66,42 +63,44 @@ final class LogRouter implements LogTail.Listener {
     }
 
     @Override
-    public void gap() {
-        cache.doubtAll();
+    public void onGap() {
+        cache.invalidate();
     }
 
     @Override
-    public void truncated() {
+    public void onTruncation() {
         // The lost lines may include the latest request's.
         requestsLogged++;
-        cache.suspectAll();
+        cache.markAllPossiblyStale();
     }
 
-    private void changed(ObjectCache objectCache, String message) {
-        objectCache.doubtAll();
+    private void onSettingsChanged(ObjectCache objectCache, String message) {
+        objectCache.invalidate();
         if (message.contains("log_events")) {
-            // The server may have logged too little for a moment, too short for the keeper to see.
-            cache.suspectAll();
+            // The server may have logged too little for a time too short for the refresher to notice.
+            cache.markAllPossiblyStale();
         }
     }
 
-    /** These requests change something that no further line names. */
-    private void request(LoggedRequest request) {
+    /** Handles the requests that change something which no further line names. */
+    private void onRequest(LoggedRequest request) {
         JobCache jobs = cache.jobs;
         switch (request.type()) {
-            // After a Manager request, log_events may be what no longer lets the server say so.
-            case "9" -> cache.doubtLogging();
+            // qmgr, which may have changed log_events so that the change itself is not logged.
+            case "9" -> cache.requestLoggingCheck();
             // qmove
-            case "12" -> jobs.hear(() -> jobs.moveAsked(request.requestor().user()));
+            case "12" ->
+                jobs.applyLogged(() -> jobs.onMoveRequest(request.requestor().user()));
             // qrerun of an array requeues its ended subjobs.
-            case "14" -> jobs.hear(() -> jobs.suspectWhere(JobStates::isExpired));
-            // Another server tells of a job that was moved there.
-            case "22" -> jobs.hear(() -> jobs.suspectWhere(JobStates::isElsewhere));
+            case "14" -> jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(JobStates::isExpired));
+            // Another server reports on a job that was moved there.
+            case "22" -> jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(JobStates::isOnOtherServer));
             // qorder
-            case "50" -> jobs.hear(() -> jobs.reordered(request.requestor().user()));
+            case "50" ->
+                jobs.applyLogged(() -> jobs.onReorder(request.requestor().user()));
             // pbs_release_nodes
             case "90" ->
-                jobs.hear(() -> jobs.suspectWhere(job -> JobStates.isRunning(job)
+                jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(job -> JobStates.isRunning(job)
                         && job.get("exec_vnode").orElse("").contains("+")));
             default -> {
                 // The server logs what any other request changes.
@@ -109,20 +108,20 @@ final class LogRouter implements LogTail.Listener {
         }
     }
 
-    /** A restart or a new resource changes everything. Users can forge its line, but cannot change the server's files. */
-    private void reloadIfWitnessed() {
+    /**
+     * A restart or a new resource changes everything. Users can forge the line, but cannot change the server's files.
+     */
+    private void invalidateIfFilesChanged() {
         List<Optional<FileStamp>> now = stamps();
-        if (now.equals(witnessed)) {
-            cache.suspectAll();
+        if (now.equals(serverFileStamps)) {
+            cache.markAllPossiblyStale();
         } else {
-            witnessed = now;
-            cache.doubtAll();
+            serverFileStamps = now;
+            cache.invalidate();
         }
     }
 
     private List<Optional<FileStamp>> stamps() {
-        return witnesses.stream()
-                .map(FileStamp::of)
-                .toList();
+        return serverFiles.stream().map(FileStamp::of).toList();
     }
 }

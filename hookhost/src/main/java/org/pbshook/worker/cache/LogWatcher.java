@@ -11,27 +11,27 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads the server's log as it is written. So a rotation that empties the file loses next to nothing, and the keeper
- * can fetch a large change before an event has to.
+ * Reads the server's log as it is written. So a rotation that empties the file loses next to nothing, and the
+ * {@link CacheRefresher} can fetch a large change before an event has to.
  */
 final class LogWatcher {
     private static final Duration INTERVAL = Duration.ofMillis(500);
-    private static final Duration LEAST_PAUSE = Duration.ofMillis(1);
+    private static final Duration MIN_PAUSE = Duration.ofMillis(1);
     private static final Logger LOG = LoggerFactory.getLogger(LogWatcher.class);
 
     private final ClusterCache cache;
-    private final Runnable wakeKeeper;
+    private final Runnable wakeRefresher;
 
-    LogWatcher(ClusterCache cache, Runnable wakeKeeper) {
+    LogWatcher(ClusterCache cache, Runnable wakeRefresher) {
         this.cache = cache;
-        this.wakeKeeper = wakeKeeper;
+        this.wakeRefresher = wakeRefresher;
     }
 
     void start() {
         Thread.ofPlatform().daemon().name("log").start(() -> {
             while (true) {
                 try {
-                    if (read()) {
+                    if (readLog()) {
                         watch();
                     }
                 } catch (IOException | InterruptedException _) {
@@ -39,7 +39,7 @@ final class LogWatcher {
                 } catch (RuntimeException e) {
                     LOG.error("a line of the server's log could not be taken in", e);
                     synchronized (cache) {
-                        cache.doubtAll();
+                        cache.invalidate();
                     }
                 }
                 LockSupport.parkNanos(INTERVAL.toNanos());
@@ -50,8 +50,8 @@ final class LogWatcher {
     private void watch() throws IOException, InterruptedException {
         try (WatchService changes = cache.logDirectory.getFileSystem().newWatchService()) {
             WatchKey key = cache.logDirectory.register(changes, StandardWatchEventKinds.ENTRY_MODIFY);
-            while (read()) {
-                LockSupport.parkNanos(LEAST_PAUSE.toNanos());
+            while (readLog()) {
+                LockSupport.parkNanos(MIN_PAUSE.toNanos());
                 changes.poll(INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
                 key.pollEvents();
                 key.reset();
@@ -60,11 +60,11 @@ final class LogWatcher {
     }
 
     /** @return whether hooks scan, so that the log is worth watching */
-    private boolean read() {
+    private boolean readLog() {
         synchronized (cache) {
             cache.readLog();
-            if (cache.isLoggingInDoubt() || cache.kept().stream().anyMatch(ObjectCache::isFarBehind)) {
-                wakeKeeper.run();
+            if (cache.needsLoggingCheck() || cache.activeCaches().stream().anyMatch(ObjectCache::isFarBehind)) {
+                wakeRefresher.run();
             }
             return cache.isWanted();
         }

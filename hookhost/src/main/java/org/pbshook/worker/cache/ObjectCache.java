@@ -20,36 +20,36 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A table, and what is known about how stale it is. An object is <em>doubted</em> if the log has named it; an event
- * then fetches it before any hook sees it. It is <em>suspected</em> if it is one of many that something may have
- * changed. The server would wait too long for many, so an event fetches suspects only if they are {@linkplain #FEW few},
- * and otherwise leaves them to the {@link CacheRefresher}.
+ * The cached objects of one kind, and which of them may be out of date. An object is <em>stale</em> if the log has
+ * named it; an event then fetches it before any hook sees it. An object is <em>possibly stale</em> if it is one of many
+ * that a request may have changed. Fetching many would stop the server for too long, so an event fetches possibly stale
+ * objects only up to {@link #MAX_EVENT_FETCH}, and otherwise leaves them to the {@link CacheRefresher}.
  */
 class ObjectCache {
-    /** This many take the server about 50 ms through the forwarder. */
-    static final int FEW = 200;
+    /** Fetching this many objects through the forwarder stops the server for about 50 ms. */
+    static final int MAX_EVENT_FETCH = 200;
 
     private static final Logger LOG = LoggerFactory.getLogger(ObjectCache.class);
 
     final ObjectKind kind;
     final ObjectTable table;
     /** In the order in which the log named them. */
-    private final Set<String> doubtful = new LinkedHashSet<>();
+    private final Set<String> stale = new LinkedHashSet<>();
 
-    private final Set<String> suspects = new LinkedHashSet<>();
+    private final Set<String> possiblyStale = new LinkedHashSet<>();
     private boolean loaded;
-    private boolean allSuspect;
+    private boolean allPossiblyStale;
     private long repairs;
     private @Nullable PendingFetch pending;
 
-    /** A fetch in the background. The server runs meanwhile, so the log may overtake it. */
+    /** A fetch in the background. The server runs meanwhile, so the log may show changes that the result lacks. */
     static final class PendingFetch {
-        /** What has been doubted or fetched since it began, for which its result is no good. */
-        private final Set<String> overtaken = new HashSet<>();
-        /** What the log has said since it began. */
-        private final List<Runnable> news = new ArrayList<>();
-        /** How many objects have arrived. */
-        final AtomicLong progress = new AtomicLong();
+        /** The objects that were marked or fetched after this fetch began, for which its result is out of date. */
+        private final Set<String> superseded = new HashSet<>();
+        /** The effects of the lines that were logged after this fetch began. */
+        private final List<Runnable> loggedEffects = new ArrayList<>();
+
+        final AtomicLong received = new AtomicLong();
     }
 
     ObjectCache(ObjectKind kind) {
@@ -57,93 +57,91 @@ class ObjectCache {
         this.table = CachedAttributes.newTable(kind);
     }
 
-    /** Whether it holds every object, but for those that are doubted or suspected. */
+    /** Whether the table has every object as it is, except those marked stale or possibly stale. */
     final boolean isLoaded() {
         return loaded;
     }
 
-    final boolean isAllSuspect() {
-        return allSuspect;
+    final boolean isAllPossiblyStale() {
+        return allPossiblyStale;
     }
 
-    /** Acts on a line of the log: now, and again on the objects of a load that the line overtakes. */
-    final void hear(Runnable effect) {
+    /** Applies the effect of a log line now, and again after any full load that is under way. */
+    final void applyLogged(Runnable effect) {
         if (pending != null) {
-            pending.news.add(effect);
+            pending.loggedEffects.add(effect);
         }
         if (loaded) {
             effect.run();
         }
     }
 
-    final void doubtAll() {
+    final void invalidate() {
         loaded = false;
-        allSuspect = false;
+        allPossiblyStale = false;
         pending = null;
-        doubtful.clear();
-        suspects.clear();
+        stale.clear();
+        possiblyStale.clear();
     }
 
-    final void suspectAll() {
-        hear(() -> allSuspect = true);
+    final void markAllPossiblyStale() {
+        applyLogged(() -> allPossiblyStale = true);
     }
 
-    void doubt(String name) {
-        doubtful.add(name);
-        overtake(name);
+    void markStale(String name) {
+        stale.add(name);
+        supersede(name);
     }
 
-    final void suspect(String name) {
-        suspects.add(name);
-        overtake(name);
+    final void markPossiblyStale(String name) {
+        possiblyStale.add(name);
+        supersede(name);
     }
 
-    /** Takes an object out of doubt, because a subclass has another way to settle it. */
-    final void setAside(String name) {
-        doubtful.remove(name);
-        suspects.remove(name);
-        overtake(name);
+    /** Removes an object's marks, because it is being updated or a subclass tracks it in another way. */
+    final void unmark(String name) {
+        stale.remove(name);
+        possiblyStale.remove(name);
+        supersede(name);
     }
 
-    final List<String> doubtful() {
-        return new ArrayList<>(doubtful);
+    final List<String> staleNames() {
+        return new ArrayList<>(stale);
     }
 
-    /** What an event fetches. */
-    Set<String> dueInEvent() {
-        Set<String> names = new LinkedHashSet<>(doubtful);
-        names.addAll(suspects.size() <= FEW ? suspects : Set.of());
+    Set<String> toFetchInEvent() {
+        Set<String> names = new LinkedHashSet<>(stale);
+        names.addAll(possiblyStale.size() <= MAX_EVENT_FETCH ? possiblyStale : Set.of());
         return names;
     }
 
-    /** What the keeper fetches. */
-    Set<String> dueInBackground() {
-        Set<String> names = new LinkedHashSet<>(doubtful);
-        names.addAll(suspects);
+    Set<String> toFetchInBackground() {
+        Set<String> names = new LinkedHashSet<>(stale);
+        names.addAll(possiblyStale);
         return names;
     }
 
-    /** Whether there is so much to fetch that an event had better not come before the keeper. */
+    /** Whether there is so much to fetch that the refresher should do it before the next event. */
     boolean isFarBehind() {
-        return !loaded || allSuspect || doubtful.size() + suspects.size() > FEW / 10;
+        return !loaded || allPossiblyStale || stale.size() + possiblyStale.size() > MAX_EVENT_FETCH / 10;
     }
 
-    /** Takes everything, as it is now. */
+    /** Replaces the whole table with the server's current objects. */
     final void load(List<PbsObject> objects) {
         if (loaded) {
             Map<String, PbsObject> byName = byName(objects);
-            table.differences(objects).forEach(name -> compare(name, byName.get(name)));
+            table.differences(objects).forEach(name -> countRepair(name, byName.get(name)));
         }
         table.replaceAll(objects);
-        doubtAll();
+        invalidate();
         loaded = true;
         reindex();
     }
 
-    /** Takes some objects as they are now. Those that were asked for and not found are gone. */
-    final void update(Collection<String> asked, List<PbsObject> found) {
-        Set<String> gone = new LinkedHashSet<>(asked);
-        gone.forEach(this::setAside);
+    /** Stores the current versions of some objects. Those that were requested and not found are removed. */
+    final void update(Collection<String> requested, List<PbsObject> found) {
+        Set<String> gone = new LinkedHashSet<>(requested);
+        gone.forEach(this::unmark);
         for (PbsObject object : found) {
             // For a subjob that does not exist, the server gives its array.
             if (gone.remove(object.name())) {
@@ -158,39 +156,39 @@ class ObjectCache {
         return pending;
     }
 
-    /** The keeper's fetch, if one is under way. */
-    final Optional<PendingFetch> flight() {
+    /** The refresher's fetch, if one is under way. */
+    final Optional<PendingFetch> pendingFetch() {
         return Optional.ofNullable(pending);
     }
 
-    /** @return whether its result is any good */
-    final boolean endFetch(PendingFetch ended) {
-        boolean current = pending == ended;
+    /** @return whether the fetch's result may still be used */
+    final boolean endFetch(PendingFetch fetch) {
+        boolean current = pending == fetch;
         pending = null;
         return current;
     }
 
     /** Takes the result of a fetch of everything. */
-    final void land(PendingFetch ended, List<PbsObject> found) {
-        if (pending == ended) {
+    final void completeFetch(PendingFetch fetch, List<PbsObject> found) {
+        if (pending == fetch) {
             load(found.stream().map(this::fromStatus).toList());
-            ended.news.forEach(Runnable::run);
+            fetch.loggedEffects.forEach(Runnable::run);
         }
     }
 
     /** Takes the result of a fetch of some objects. */
-    final void land(PendingFetch ended, Collection<String> asked, List<PbsObject> shown) {
-        if (endFetch(ended)) {
-            List<PbsObject> found = shown.stream().map(this::fromStatus).toList();
-            List<String> current = notOvertaken(ended, asked);
+    final void completeFetch(PendingFetch fetch, Collection<String> requested, List<PbsObject> fetched) {
+        if (endFetch(fetch)) {
+            List<PbsObject> found = fetched.stream().map(this::fromStatus).toList();
+            List<String> current = withoutSuperseded(fetch, requested);
             Map<String, PbsObject> byName = byName(found);
-            current.forEach(name -> compare(name, byName.get(name)));
+            current.forEach(name -> countRepair(name, byName.get(name)));
             update(current, found);
         }
     }
 
-    static List<String> notOvertaken(PendingFetch pending, Collection<String> names) {
-        return names.stream().filter(name -> !pending.overtaken.contains(name)).toList();
+    static List<String> withoutSuperseded(PendingFetch pending, Collection<String> names) {
+        return names.stream().filter(name -> !pending.superseded.contains(name)).toList();
     }
 
     /** How many objects were found to be wrong since the last call. */
@@ -201,11 +199,11 @@ class ObjectCache {
     }
 
     /**
-     * Counts an object that differs from the server's, unless there was a reason to think that it might.
+     * Counts and logs an object that differs from the server's, unless it was expected to.
      *
      * @param actual null if the server has no such object
      */
-    final void compare(String name, @Nullable PbsObject actual) {
+    final void countRepair(String name, @Nullable PbsObject actual) {
         PbsObject cached = table.find(name).orElse(null);
         Optional<String> difference =
                 Objects.equals(cached, actual) ? Optional.empty() : Differences.between(cached, actual);
@@ -222,17 +220,17 @@ class ObjectCache {
     }
 
     boolean mayDiffer(String name) {
-        return doubtful.contains(name)
-                || suspects.contains(name)
-                || (pending != null && pending.overtaken.contains(name));
+        return stale.contains(name)
+                || possiblyStale.contains(name)
+                || (pending != null && pending.superseded.contains(name));
     }
 
-    /** What to keep of an object as a status request has shown it. */
-    PbsObject fromStatus(PbsObject shown) {
-        return shown;
+    /** The version to cache of an object that a status request has returned. */
+    PbsObject fromStatus(PbsObject fetched) {
+        return fetched;
     }
 
-    /** The table has been replaced. */
+    /** Called after the whole table has been replaced. */
     void reindex() {}
 
     void put(PbsObject object) {
@@ -243,9 +241,9 @@ class ObjectCache {
         table.remove(name);
     }
 
-    private void overtake(String name) {
+    private void supersede(String name) {
         if (pending != null) {
-            pending.overtaken.add(name);
+            pending.superseded.add(name);
         }
     }
 }

@@ -28,7 +28,7 @@ import org.pbshook.pbs.ObjectScanner;
 public final class OutdatedResources implements ObjectScanner {
     private static final String MARK = "outdated";
     private static final String RESOURCES = "Resource_List.";
-    private static final int REMEMBERED = 1000;
+    private static final int MAX_CACHED_RESULTS = 1000;
 
     private final ObjectScanner source;
     private final Supplier<ResourceTable> resources;
@@ -43,7 +43,7 @@ public final class OutdatedResources implements ObjectScanner {
     }
 
     /** Whether two versions of a job differ in no more than their resources. */
-    static boolean agreeOtherwise(PbsObject one, PbsObject other) {
+    static boolean differOnlyInResources(PbsObject one, PbsObject other) {
         return Stream.of(one, other)
                 .flatMap(job -> job.attributes().keySet().stream())
                 .filter(key -> !key.equals(MARK) && !key.startsWith(RESOURCES))
@@ -53,14 +53,15 @@ public final class OutdatedResources implements ObjectScanner {
     @Override
     public void scan(ObjectKind kind, @Nullable List<String> names, List<String> attributes, Consumer<PbsObject> each) {
         ResourceTable table = resources.get();
-        Map<List<Object>, Boolean> known = new RecentEntries<>(REMEMBERED);
+        Map<List<Object>, Boolean> known = new RecentEntries<>(MAX_CACHED_RESULTS);
         source.scan(kind, names, attributes, object -> {
             // A job that has been placed can have other totals, as after pbs_release_nodes.
             Optional<String> chunks = object.get("schedselect")
                     .filter(_ -> object.get("exec_vnode").isEmpty());
             Map<String, String> list = object.entries("Resource_List");
             boolean outdated = chunks.isPresent()
-                    && !known.computeIfAbsent(List.of(chunks.get(), list), _ -> agree(chunks.get(), list, table));
+                    && !known.computeIfAbsent(
+                            List.of(chunks.get(), list), _ -> matchesSchedselect(chunks.get(), list, table));
             each.accept(outdated ? object.with(List.of(new Change(kind, object.name(), MARK, null, ""))) : object);
         });
     }
@@ -70,7 +71,7 @@ public final class OutdatedResources implements ObjectScanner {
         source.scanRanks(each);
     }
 
-    private static boolean agree(String schedselect, Map<String, String> list, ResourceTable table) {
+    private static boolean matchesSchedselect(String schedselect, Map<String, String> list, ResourceTable table) {
         try {
             List<Select.Chunk> chunks = Select.parse(schedselect).chunks();
             // The server appends its defaults to each chunk.
@@ -88,7 +89,7 @@ public final class OutdatedResources implements ObjectScanner {
         }
     }
 
-    /** Only for whole numbers and sizes that are consumed. The server's own sums of floats are rounded. */
+    /** Checks only consumable whole numbers and sizes, because the server's own sums of floats are rounded. */
     private static boolean isTotal(String shown, ResourceDef resource, List<Select.Chunk> chunks) {
         if (!resource.flags().matches(".*[qnf].*") || !Set.of("size", "long").contains(resource.type())) {
             return true;

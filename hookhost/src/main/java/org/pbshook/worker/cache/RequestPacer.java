@@ -1,10 +1,9 @@
 package org.pbshook.worker.cache;
-import org.pbshook.model.MonotonicClock;
-import org.pbshook.model.Stopwatch;
-import org.pbshook.model.Deadline;
 
 import java.time.Duration;
-import java.util.function.LongSupplier;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.model.Stopwatch;
 
 /** Keeps one kind of request to a share of the server's time, by pausing after each in proportion to what it took. */
 final class RequestPacer {

@@ -8,38 +8,37 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.pbshook.model.ObjectKind;
 
-/** The vnodes. The log names a vnode when {@code qmgr} changes it, and its host when a MoM does. */
+/** The cached vnodes. The log names a vnode when {@code qmgr} changes it, and its host when a MoM does. */
 final class VnodeCache extends ObjectCache {
     private static final Pattern NAMES_A_VNODE = Pattern.compile("autocreated vnode (\\S+)|Updated vnode (\\S+)'s ");
 
     private final Map<String, List<String>> byMom = new HashMap<>();
-    private long indexed;
+    private long indexedVersion;
 
     VnodeCache() {
         super(ObjectKind.VNODE);
     }
 
-    /** Takes note of a line of the log. */
-    void logged(String name, String message) {
+    void onLogLine(String name, String message) {
         Matcher other = NAMES_A_VNODE.matcher(message);
         if (other.lookingAt()) {
             // A hook on one host can change the vnodes of another.
-            doubt(other.group(1) == null ? other.group(2) : other.group(1));
+            markStale(other.group(1) == null ? other.group(2) : other.group(1));
             return;
         }
         List<String> served = servedBy(name);
-        served.forEach(this::doubt);
+        served.forEach(this::markStale);
         // The first line about a new vnode says that its attributes are set.
         if (table.find(name).isPresent() || message.startsWith("attributes set") || message.startsWith("created ")) {
-            doubt(name);
+            markStale(name);
         } else if (served.isEmpty()) {
-            suspectAll();
+            markAllPossiblyStale();
         }
     }
 
     private List<String> servedBy(String mom) {
-        if (indexed != table.version()) {
-            indexed = table.version();
+        if (indexedVersion != table.version()) {
+            indexedVersion = table.version();
             byMom.clear();
             table.objects().forEach(vnode -> {
                 for (String host : vnode.get("Mom").orElse("").split(",")) {

@@ -10,20 +10,20 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ObjectTable;
 import org.pbshook.model.PbsObject;
 
-/** Rosters of a cluster that never changes, for warming up. */
+/** A cache of a cluster that never changes, for warming up. */
 public final class WarmUpCache {
     private final Map<ObjectKind, ObjectTable> tables = new EnumMap<>(ObjectKind.class);
 
     /** The cluster for one event. It fetches and replaces a job, as real events do. */
-    public Cluster during(Cluster whole) {
+    public Cluster during(Cluster uncached) {
         ObjectTable jobs = tables.get(ObjectKind.JOB);
         if (jobs != null) {
-            PbsObject job =
-                    CachedAttributes.compact(whole.find(ObjectKind.JOB, "any").orElseThrow());
+            PbsObject job = CachedAttributes.compact(
+                    uncached.find(ObjectKind.JOB, "any").orElseThrow());
             jobs.remove(job.name());
             jobs.put(job);
         }
-        return new CachedCluster(whole) {
+        return new CachedCluster(uncached) {
             @Override
             public Optional<CachedList> roster(ObjectKind kind) {
                 return Optional.of(tables.computeIfAbsent(kind, _ -> {

@@ -1,5 +1,4 @@
 package org.pbshook.daemon.metrics;
-import org.pbshook.daemon.report.RunStatistics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,6 +20,7 @@ import java.util.OptionalDouble;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.pbshook.daemon.report.RunStatistics;
 import org.pbshook.decisions.Decisions;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Posting;

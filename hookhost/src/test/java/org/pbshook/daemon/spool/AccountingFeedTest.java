@@ -50,7 +50,7 @@ class AccountingFeedTest {
     }
 
     private List<SpoolReader.Entry> entries() throws IOException {
-        feed.follow();
+        feed.poll();
         SpoolReader spool = new SpoolReader(directory);
         List<SpoolReader.Entry> entries = new ArrayList<>();
         for (Optional<SpoolReader.Entry> entry = spool.peek(); entry.isPresent(); entry = spool.peek()) {
@@ -63,13 +63,13 @@ class AccountingFeedTest {
 
     private List<String> delivered() throws IOException {
         return entries().stream()
-                .map(entry -> entry.event().objects().get("job").name() + (entry.again() ? " again" : ""))
+                .map(entry -> entry.event().objects().get("job").name() + (entry.redelivery() ? " again" : ""))
                 .toList();
     }
 
     @Test
     void eachEndOfARecordedDayBecomesOneEvent() throws IOException {
-        feed.follow();
+        feed.poll();
         Files.copy(Path.of("src/test/resources/recorded/accounting/23.06.log"), logs.resolve("20270102"));
         List<SpoolReader.Entry> entries = entries();
         assertThat(entries).extracting(entry -> entry.event().key()).hasSize(24).doesNotHaveDuplicates();
@@ -84,7 +84,7 @@ class AccountingFeedTest {
 
     @Test
     void aRequeueThatPbs20LogsTwiceIsOneEvent() throws IOException {
-        feed.follow();
+        feed.poll();
         Files.copy(Path.of("src/test/resources/recorded/accounting/20.0.log"), logs.resolve("20270102"));
         assertThat(delivered()).filteredOn(job -> job.startsWith("10.")).containsExactly("10.head", "10.head");
     }
@@ -118,7 +118,7 @@ class AccountingFeedTest {
 
     @Test
     void itFollowsAClockThatStepsForwardAndBack() throws IOException {
-        feed.follow();
+        feed.poll();
         write("20350101", end(1));
         assertThat(delivered()).containsExactly("1.head");
         write("20270102", end(2));
@@ -127,7 +127,7 @@ class AccountingFeedTest {
 
     @Test
     void anEndThatWasBeingSpooledAtACrashIsMarkedAsARedelivery() throws IOException {
-        feed.follow();
+        feed.poll();
         write("20270102", end(1));
         Files.writeString(directory.resolve("position.json"), """
                 {"version": 1, "from": "", "offsets": {"20270102": 0}, "appending": "1.head/5/1/E6"}""");
@@ -138,7 +138,7 @@ class AccountingFeedTest {
 
     @Test
     void aSecondRecordOfOneRunIsPassedOverEvenAfterARestart() throws IOException {
-        feed.follow();
+        feed.poll();
         write("20270102", end(1));
         assertThat(delivered()).containsExactly("1.head");
         write("20270102", end(1) + end(1).replace("start=6", "start=7") + end(2));
@@ -148,12 +148,12 @@ class AccountingFeedTest {
 
     @Test
     void anEndWaitsForTheServerAndIsKeptAsideIfThatDeniesIt() throws IOException {
-        feed.follow();
+        feed.poll();
         write("20270102", end(1) + end(2));
         confirmer = (_, _) -> {
             throw new ClusterException("down", new IOException());
         };
-        assertThatThrownBy(feed::follow).hasMessage("down");
+        assertThatThrownBy(feed::poll).hasMessage("down");
         confirmer = (record, _) -> record.id().equals("1.head")
                 ? new EndConfirmation.Result.Denied("it is running")
                 : new EndConfirmation.Result.Confirmed(record);
@@ -184,7 +184,7 @@ class AccountingFeedTest {
     @MethodSource("damagedPositions")
     void aDamagedPositionLosesNoEndAndRepeatsNone(String damage, boolean withCopy) throws IOException {
         write("20270102", end(0));
-        feed.follow();
+        feed.poll();
         write("20270102", end(1));
         assertThat(delivered()).containsExactly("1.head");
         write("20270102", end(2));
@@ -199,12 +199,12 @@ class AccountingFeedTest {
 
     @Test
     void endsWhileNoHookWantedThemAreNotDeliveredLater() throws IOException {
-        feed.follow();
+        feed.poll();
         needed = Optional.of(false);
         write("20270102", end(1));
         assertThat(delivered()).isEmpty();
         needed = Optional.of(true);
-        feed.follow();
+        feed.poll();
         write("20270102", end(2));
         assertThat(delivered()).containsExactly("2.head");
     }
@@ -212,6 +212,6 @@ class AccountingFeedTest {
     @Test
     void aNewerPositionIsRefused() throws IOException {
         Files.writeString(directory.resolve("position.json"), "{\"version\": 2, \"more\": 1}");
-        assertThatIOException().isThrownBy(feed::follow).withMessageEndingWith("is from a newer pbshook (version 2)");
+        assertThatIOException().isThrownBy(feed::poll).withMessageEndingWith("is from a newer pbshook (version 2)");
     }
 }

@@ -54,13 +54,13 @@ class SpoolDispatcherTest {
 
     private final Cluster cluster = mock(Cluster.class);
     /** Each run's key, with a mark if it was a redelivery. */
-    private final List<String> odd = new CopyOnWriteArrayList<>();
+    private final List<String> oddRuns = new CopyOnWriteArrayList<>();
 
-    private final List<String> later = new CopyOnWriteArrayList<>();
+    private final List<String> laterRuns = new CopyOnWriteArrayList<>();
     private BackgroundTasks tasks = new BackgroundTasks();
-    private RetryQueue.Pace pace = new RetryQueue.Pace(SOON, SOON, NEVER, NEVER);
+    private RetryQueue.Pace delays = new RetryQueue.Pace(SOON, SOON, NEVER, NEVER);
     private volatile HookSet hooks;
-    private SpoolDispatcher reader;
+    private SpoolDispatcher dispatcher;
 
     @TempDir
     Path home;
@@ -95,17 +95,17 @@ class SpoolDispatcherTest {
         }
         Runner runner = (script, _, _, invocation) -> {
             boolean isOdd = script.name().equals("odd");
-            (isOdd ? odd : later).add(invocation.event().key() + (invocation.redelivery() ? "'" : ""));
+            (isOdd ? oddRuns : laterRuns).add(invocation.event().key() + (invocation.redelivery() ? "'" : ""));
             return isOdd ? first.apply(invocation) : ACCEPTED;
         };
         DecisionPublisher publisher =
                 new DecisionPublisher(new ServerLog(new PbsConf(Map.of("PBS_LOCALLOG", "0")), "head"), cluster);
         tasks = new BackgroundTasks();
-        reader = SpoolDispatcher.start(
+        dispatcher = SpoolDispatcher.start(
                 directory,
                 new SpoolDispatcher.Services(() -> hooks, runner, new HostFunctions(), cluster, publisher),
                 tasks,
-                pace);
+                delays);
     }
 
     private void awaitBacklog(long count) throws Exception {
@@ -119,23 +119,23 @@ class SpoolDispatcherTest {
     void anExceptionCostsThatHookTheEvent() throws Exception {
         start(_ -> Outcome.failed(Verdict.Cause.EXCEPTION, "x"), "a");
         awaitBacklog(0);
-        assertThat(odd).containsExactly("a");
-        assertThat(later).containsExactly("a");
+        assertThat(oddRuns).containsExactly("a");
+        assertThat(laterRuns).containsExactly("a");
     }
 
     @ParameterizedTest
     @EnumSource(names = {"ALARM", "CRASH"})
-    void anEventThatKeepsCuttingItsHookShortIsPostponedUntilAnEdit(Verdict.Cause cause) throws Exception {
+    void anEventThatKeepsAbortingItsHookIsPostponedUntilAnEdit(Verdict.Cause cause) throws Exception {
         AtomicBoolean mended = new AtomicBoolean();
         start(
                 run -> run.event().key().equals("c") || mended.get() ? ACCEPTED : Outcome.failed(cause, "x"),
                 "a",
                 "b",
                 "c");
-        Await.until(() -> assertThat(odd).containsExactly("a", "a'", "a'", "b", "b'", "b'", "c"));
+        Await.until(() -> assertThat(oddRuns).containsExactly("a", "a'", "a'", "b", "b'", "b'", "c"));
         awaitBacklog(2);
-        assertThat(later).containsExactly("a", "b", "c");
-        assertThat(reader.problems())
+        assertThat(laterRuns).containsExactly("a", "b", "c");
+        assertThat(dispatcher.problems())
                 .singleElement()
                 .asString()
                 .contains("hook odd has had 2 events postponed", "raise its alarm");
@@ -144,28 +144,28 @@ class SpoolDispatcherTest {
         mended.set(true);
         edit("alarm=99");
         awaitBacklog(0);
-        assertThat(odd).hasSize(9).endsWith("c", "a'", "b'");
-        Await.until(() -> assertThat(reader.problems()).isEmpty());
+        assertThat(oddRuns).hasSize(9).endsWith("c", "a'", "b'");
+        Await.until(() -> assertThat(dispatcher.problems()).isEmpty());
     }
 
     @Test
     void aPostponedEventComesBackByItself() throws Exception {
-        pace = new RetryQueue.Pace(SOON, SOON, SOON, SOON);
-        start(_ -> odd.size() < 6 ? Outcome.failed(Verdict.Cause.ALARM, "x") : ACCEPTED, "a");
-        Await.until(() -> assertThat(odd).hasSize(6));
+        delays = new RetryQueue.Pace(SOON, SOON, SOON, SOON);
+        start(_ -> oddRuns.size() < 6 ? Outcome.failed(Verdict.Cause.ALARM, "x") : ACCEPTED, "a");
+        Await.until(() -> assertThat(oddRuns).hasSize(6));
         awaitBacklog(0);
-        Await.until(() -> assertThat(reader.problems()).isEmpty());
+        Await.until(() -> assertThat(dispatcher.problems()).isEmpty());
     }
 
     @Test
     void anOutageDelaysOnlyItsHookWhichIsNotRunAgainAtOnce() throws Exception {
-        pace = new RetryQueue.Pace(NEVER, NEVER, NEVER, NEVER);
+        delays = new RetryQueue.Pace(NEVER, NEVER, NEVER, NEVER);
         when(cluster.find(any(), any())).thenThrow(new ClusterException("the server is down", new IOException()));
         start(this::askServer, "a", "b", "c");
         awaitBacklog(3);
-        assertThat(odd).containsExactly("a");
-        assertThat(later).containsExactly("a", "b", "c");
-        assertThat(reader.problems())
+        assertThat(oddRuns).containsExactly("a");
+        assertThat(laterRuns).containsExactly("a", "b", "c");
+        assertThat(dispatcher.problems())
                 .singleElement()
                 .asString()
                 .matches(
@@ -175,23 +175,23 @@ class SpoolDispatcherTest {
         reset(cluster);
         start(this::askServer);
         awaitBacklog(0);
-        assertThat(odd).containsExactly("a", "a'", "b", "c");
-        assertThat(reader.problems()).isEmpty();
+        assertThat(oddRuns).containsExactly("a", "a'", "b", "c");
+        assertThat(dispatcher.problems()).isEmpty();
     }
 
     @Test
     void anOutageOfAnyLengthKeepsTheOrder() throws Exception {
         start(
                 _ -> {
-                    if (odd.size() <= 5) {
+                    if (oddRuns.size() <= 5) {
                         throw new IllegalStateException("a fault of the daemon's");
                     }
                     return ACCEPTED;
                 },
                 "a",
                 "b");
-        Await.until(() -> assertThat(odd).containsExactly("a", "a'", "a'", "a'", "a'", "a'", "b"));
-        Await.until(() -> assertThat(reader.problems()).isEmpty());
+        Await.until(() -> assertThat(oddRuns).containsExactly("a", "a'", "a'", "a'", "a'", "a'", "b"));
+        Await.until(() -> assertThat(dispatcher.problems()).isEmpty());
     }
 
     @Test
@@ -199,12 +199,12 @@ class SpoolDispatcherTest {
         Path segment = Files.createDirectories(directory).resolve(SpoolSegments.name(1));
         Files.writeString(segment, "\n{\"version\": 2}\n");
         start(_ -> ACCEPTED, "a");
-        Await.until(() -> assertThat(reader.problems().toString()).contains("2 events waiting", "newer forwarder"));
+        Await.until(() -> assertThat(dispatcher.problems().toString()).contains("2 events waiting", "newer forwarder"));
         AtomicFiles.write(
                 segment,
                 Files.readString(segment).replace("{\"version\": 2}", "").getBytes(UTF_8));
-        Await.until(() -> assertThat(later).containsExactly("a"));
-        Await.until(() -> assertThat(reader.problems()).isEmpty());
+        Await.until(() -> assertThat(laterRuns).containsExactly("a"));
+        Await.until(() -> assertThat(dispatcher.problems()).isEmpty());
     }
 
     @Test
@@ -217,19 +217,19 @@ class SpoolDispatcherTest {
         }
         start(_ -> ACCEPTED);
         awaitBacklog(0);
-        assertThat(odd).containsExactly("a'", "b", "c");
-        assertThat(later).containsExactly("b'", "c");
+        assertThat(oddRuns).containsExactly("a'", "b", "c");
+        assertThat(laterRuns).containsExactly("b'", "c");
     }
 
     @Test
     void deletingARetryQueueGivesItsEventsUp() throws Exception {
-        pace = new RetryQueue.Pace(NEVER, NEVER, NEVER, NEVER);
+        delays = new RetryQueue.Pace(NEVER, NEVER, NEVER, NEVER);
         start(_ -> Outcome.failed(Verdict.Cause.ALARM, "x"), "a", "b");
         awaitBacklog(2);
         Files.move(RetryQueue.directory(directory, "odd"), home.resolve("given up"));
         edit("alarm=99");
-        Await.until(() -> assertThat(reader.problems()).isEmpty());
-        assertThat(odd).containsExactly("a");
+        Await.until(() -> assertThat(dispatcher.problems()).isEmpty());
+        assertThat(oddRuns).containsExactly("a");
     }
 
     /** Hides any failure, as a hook with a bare "except" would. */
@@ -247,15 +247,15 @@ class SpoolDispatcherTest {
         CompletableFuture<Outcome> stuck = new CompletableFuture<>();
         start(run -> run.redelivery() ? stuck.join() : Outcome.failed(Verdict.Cause.ALARM, "x"), "a", "b", "c");
         awaitBacklog(3);
-        Await.until(() -> assertThat(odd).containsExactly("a", "a'"));
-        assertThat(later).containsExactly("a", "b", "c");
+        Await.until(() -> assertThat(oddRuns).containsExactly("a", "a'"));
+        assertThat(laterRuns).containsExactly("a", "b", "c");
 
         tasks.end();
         stuck.complete(ACCEPTED);
         stop();
         start(_ -> ACCEPTED, "d");
         awaitBacklog(0);
-        assertThat(odd).containsExactly("a", "a'", "b", "c", "d");
+        assertThat(oddRuns).containsExactly("a", "a'", "b", "c", "d");
     }
 
     @Test
@@ -265,6 +265,6 @@ class SpoolDispatcherTest {
                 .thenReturn(Optional.empty());
         start(this::askServer, "a");
         awaitBacklog(0);
-        assertThat(odd).containsExactly("a", "a'");
+        assertThat(oddRuns).containsExactly("a", "a'");
     }
 }

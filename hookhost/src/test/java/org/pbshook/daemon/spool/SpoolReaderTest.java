@@ -47,10 +47,10 @@ class SpoolReaderTest {
     }
 
     /** Runs one hook for each event. Returns the keys, with a mark on those that it may have seen before. */
-    private static List<String> drain(SpoolReader spool, int most) throws IOException {
+    private static List<String> drain(SpoolReader spool, int maxEvents) throws IOException {
         List<String> keys = new ArrayList<>();
         for (Optional<SpoolReader.Entry> next = spool.peek();
-                next.isPresent() && keys.size() < most;
+                next.isPresent() && keys.size() < maxEvents;
                 next = spool.peek()) {
             keys.add(next.get().event().key() + (spool.begin(next.get(), "h") ? "'" : ""));
             spool.advance();
@@ -218,7 +218,7 @@ class SpoolReaderTest {
 
     @ParameterizedTest
     @MethodSource("org.pbshook.testing.Damage#ofAnyJson")
-    void aDamagedProgressFilePutsWhatFollowsTheCursorInDoubt(String damage) throws IOException {
+    void aDamagedProgressFileMarksWhatFollowsTheCursorAsRedelivered(String damage) throws IOException {
         append(1, record("a") + record("b"));
         SpoolReader spool = new SpoolReader(directory);
         drain(spool, 1);

@@ -47,7 +47,7 @@ class ClusterCacheTest {
             ).join(";") + ".");
             """);
 
-    private static final int MANY = 3 * ObjectCache.FEW;
+    private static final int MANY = 3 * ObjectCache.MAX_EVENT_FETCH;
 
     private final Random random = new Random(6);
     private ModelServer server;
@@ -101,8 +101,8 @@ class ClusterCacheTest {
 
     @ParameterizedTest
     @EnumSource
-    void aHookSeesEveryChangeThoughTheKeeperIsOvertaken(Script.Language language) {
-        server.meanwhile = server::change;
+    void aHookSeesEveryChangeThatComesDuringABackgroundFetch(Script.Language language) {
+        server.afterBackgroundRequest = server::change;
         Script script = new Script("scan", language, "/scan", SCANS.get(language), 0, null);
         Event event = Event.of(EventType.QUEUEJOB, "alice", "head", Map.of("job", PbsObject.stub(ObjectKind.JOB, "")));
         try (InProcessRunner runner = new InProcessRunner()) {
@@ -130,7 +130,7 @@ class ClusterCacheTest {
     @MethodSource("seeds")
     void everyEventSeesTheServerAsItIs(int seed) {
         random.setSeed(seed);
-        server.meanwhile = () -> {
+        server.afterBackgroundRequest = () -> {
             if (random.nextBoolean()) {
                 server.change();
             }
@@ -197,7 +197,7 @@ class ClusterCacheTest {
     }
 
     @Test
-    void theKeeperFetchesTheOrderOfManyJobs() {
+    void theRefresherFetchesTheOrderOfManyJobs() {
         List<String> ids = manyJobs();
         server.reorder(ids.getFirst(), ids.getLast(), "alice");
         server.event(cache).roster(ObjectKind.JOB);
@@ -332,7 +332,7 @@ class ClusterCacheTest {
     }
 
     @Test
-    void aChangeThatNothingTellsOfIsRepairedAndCounted() {
+    void anUnloggedChangeIsRepairedAndCounted() {
         server.set(manyJobs().getLast(), "project", "unannounced");
 
         passMinutes(1);
@@ -362,7 +362,7 @@ class ClusterCacheTest {
     void theComparisonTakesUnderOnePercentOfTheServersTime() {
         manyJobs();
         Duration cost = Duration.ofMillis(100);
-        server.meanwhile = () -> clock += cost.toNanos();
+        server.afterBackgroundRequest = () -> clock += cost.toNanos();
         refresher.catchUp();
         server.requests = 0;
         long start = clock;
@@ -376,7 +376,7 @@ class ClusterCacheTest {
     }
 
     @Test
-    void thereIsNoRosterWhileTheServerLogsTooLittle() {
+    void theCacheIsOffWhileTheServerLogsTooLittle() {
         assertExact();
         server.setLogEvents(255);
         refresher.catchUp();

@@ -41,14 +41,14 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
     private int logEvents = 511;
     private String priority = "1";
     private String defaultWalltime = "";
-    /** Through the forwarder, while the server is stopped. */
+    /** The jobs fetched through the forwarder, while the server is stopped. */
     int jobsFetched;
-    /** Through libpbs. */
+    /** The requests made through libpbs. */
     int requests;
-    /** Each puts an error into a real server's log. */
+    /** Each such request puts an error into a real server's log. */
     int missingJobsAskedFor;
-    /** Happens after each answer to the keeper, before the keeper has taken it in. */
-    Runnable meanwhile = () -> {};
+    /** Runs after each answer to the refresher, before the refresher has stored it. */
+    Runnable afterBackgroundRequest = () -> {};
 
     ModelServer(Path home, Random random) throws IOException {
         this.home = home;
@@ -199,7 +199,7 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
         log("0004", "Svr", "Server@head", "attributes set: log_events = " + mask);
     }
 
-    /** Changes a job without a word. */
+    /** Changes a job without a line in the log. */
     void set(String id, String key, String value) {
         jobs.put(id, changed(jobs.get(id), key, value));
     }
@@ -224,9 +224,9 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
         return cache.during(this, this, Optional.empty());
     }
 
-    /** What an exact roster holds. */
+    /** What an exact cache holds. */
     List<PbsObject> cached(ObjectKind kind) {
-        return some(kind, null, CachedAttributes.fetched(kind));
+        return select(kind, null, CachedAttributes.namesToFetch(kind));
     }
 
     @Override
@@ -262,7 +262,7 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
 
     @Override
     public List<PbsObject> fetch(ObjectKind kind, List<String> names, List<String> attributes) {
-        List<PbsObject> found = new ArrayList<>(some(kind, names, attributes));
+        List<PbsObject> found = new ArrayList<>(select(kind, names, attributes));
         if (kind == ObjectKind.JOB) {
             jobsFetched += found.size();
             found.addAll(list(ObjectKind.SERVER, ""));
@@ -274,8 +274,8 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
     public void scan(ObjectKind kind, List<String> names, List<String> attributes, Consumer<PbsObject> each) {
         requests++;
         request(19, "root");
-        List<PbsObject> found = some(kind, names, attributes);
-        meanwhile.run();
+        List<PbsObject> found = select(kind, names, attributes);
+        afterBackgroundRequest.run();
         found.forEach(each);
     }
 
@@ -284,7 +284,7 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
         scan(ObjectKind.JOB, null, List.of("queue_rank"), each);
     }
 
-    private List<PbsObject> some(ObjectKind kind, List<String> names, List<String> attributes) {
+    private List<PbsObject> select(ObjectKind kind, List<String> names, List<String> attributes) {
         if (kind == ObjectKind.JOB && names != null && !jobs.keySet().containsAll(names)) {
             missingJobsAskedFor++;
         }

@@ -9,80 +9,86 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.ObjectScanner;
 
-/** Asks the running server through libpbs, and puts its answers into the view. It holds the view only for that. */
-final class BackgroundFetch {
+/**
+ * Asks the running server through libpbs, and puts its answers into the cache. The cache is not locked during a
+ * request.
+ */
+final class BackgroundFetcher {
     private final ClusterCache cache;
     private final ObjectScanner source;
 
-    BackgroundFetch(ClusterCache cache, ObjectScanner source) {
+    BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
         this.cache = cache;
         this.source = source;
     }
 
-    void all(ObjectCache objectCache) {
+    void fetchAll(ObjectCache objectCache) {
         fetch(
                 objectCache,
-                each -> source.scan(objectCache.kind, null, CachedAttributes.fetched(objectCache.kind), each),
-                (pending, found) -> objectCache.land(pending, found));
+                each -> source.scan(objectCache.kind, null, CachedAttributes.namesToFetch(objectCache.kind), each),
+                (pending, found) -> objectCache.completeFetch(pending, found));
     }
 
-    void some(ObjectCache objectCache, List<String> names) {
+    void fetchNamed(ObjectCache objectCache, List<String> names) {
         if (!names.isEmpty()) {
             fetch(
                     objectCache,
-                    each -> source.scan(objectCache.kind, names, CachedAttributes.fetched(objectCache.kind), each),
-                    (pending, found) -> objectCache.land(pending, names, found));
+                    each -> source.scan(objectCache.kind, names, CachedAttributes.namesToFetch(objectCache.kind), each),
+                    (pending, found) -> objectCache.completeFetch(pending, names, found));
         }
     }
 
-    void ranks() {
+    void fetchRanks() {
         long reorderings;
         synchronized (cache) {
             reorderings = cache.jobs.reorderings();
         }
-        fetch(cache.jobs, source::scanRanks, (pending, found) -> cache.jobs.landRanks(pending, reorderings, found));
+        fetch(
+                cache.jobs,
+                source::scanRanks,
+                (pending, found) -> cache.jobs.completeRankFetch(pending, reorderings, found));
     }
 
-    /** The server's count says nothing if jobs have come or gone while it was asked for. */
-    void dequeued() {
+    /** Checks the logged dequeues against the server's job count, unless jobs came or went during that request. */
+    void confirmDequeued() {
         long expected;
         synchronized (cache) {
             cache.readLog();
             expected = cache.jobs.expectedTotal();
         }
-        PbsObject server = server("total_jobs");
+        PbsObject server = fetchServer("total_jobs");
         synchronized (cache) {
             cache.readLog();
             if (cache.jobs.expectedTotal() == expected) {
-                cache.jobs.settleDequeued(server);
+                cache.jobs.resolveDequeued(server);
             }
         }
     }
 
-    void logging() {
+    void checkLogging() {
         long before;
         synchronized (cache) {
             before = cache.readLog();
             cache.beginLoggingCheck();
         }
         try {
-            PbsObject server = server("log_events");
+            PbsObject server = fetchServer("log_events");
             synchronized (cache) {
                 cache.readLog();
                 // A request that came meanwhile may have changed the setting again.
-                if (!cache.isLoggingInDoubt()) {
-                    cache.judgeLogging(server, before);
+                if (!cache.needsLoggingCheck()) {
+                    cache.checkLogging(server, before);
                 }
             }
         } catch (ClusterException e) {
             synchronized (cache) {
-                cache.doubtLogging();
+                cache.requestLoggingCheck();
             }
             throw e;
         }
     }
 
-    private PbsObject server(String attribute) {
+    private PbsObject fetchServer(String attribute) {
         List<PbsObject> found = new ArrayList<>();
         source.scan(ObjectKind.SERVER, null, List.of(attribute), found::add);
         return found.getFirst();
@@ -91,7 +97,7 @@ final class BackgroundFetch {
     private void fetch(
             ObjectCache objectCache,
             Consumer<Consumer<PbsObject>> request,
-            BiConsumer<ObjectCache.PendingFetch, List<PbsObject>> landing) {
+            BiConsumer<ObjectCache.PendingFetch, List<PbsObject>> completion) {
         ObjectCache.PendingFetch pending;
         synchronized (cache) {
             cache.readLog();
@@ -101,11 +107,11 @@ final class BackgroundFetch {
             List<PbsObject> found = new ArrayList<>();
             request.accept(object -> {
                 found.add(CachedAttributes.compact(object));
-                pending.progress.incrementAndGet();
+                pending.received.incrementAndGet();
             });
             synchronized (cache) {
                 cache.readLog();
-                landing.accept(pending, found);
+                completion.accept(pending, found);
             }
         } finally {
             synchronized (cache) {
