@@ -5,48 +5,45 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hands items to a thread that looks for them now and then. Adding one never waits, and wakes nobody. */
+/** Hands items to a thread that takes them at intervals. Adding an item never waits, and wakes no thread. */
 public final class BatchQueue<T> implements AutoCloseable {
-    private static final int CAPACITY = 8192;
-    private static final long MOST_CHARACTERS = 64 << 20;
-    private static final Duration LAST_ROUND = Duration.ofSeconds(3);
+    private static final int MAX_ITEMS = 8192;
+    private static final long MAX_CHARACTERS = 64 << 20;
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
     private static final Logger LOG = LoggerFactory.getLogger(BatchQueue.class);
 
-    private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(CAPACITY);
+    private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(MAX_ITEMS);
     private final AtomicLong dropped = new AtomicLong();
     private final AtomicLong characters = new AtomicLong();
-    private final Thread thread;
-    private volatile boolean closed;
+    private final ScheduledExecutorService executor;
+    private final Runnable flush;
 
-    /** @param round is called after each interval, and once more on closing */
-    public BatchQueue(String name, Duration interval, Consumer<BatchQueue<T>> round) {
-        thread = Thread.ofPlatform().daemon().name(name).unstarted(() -> {
-            for (boolean last = false; !last; attempt(name, round)) {
-                LockSupport.parkNanos(closed ? 0 : interval.toNanos());
-                last = closed;
+    /** @param consumer is called after each interval, and once more on closing */
+    public BatchQueue(String name, Duration interval, Consumer<BatchQueue<T>> consumer) {
+        flush = () -> {
+            try {
+                consumer.accept(this);
+            } catch (RuntimeException | Error e) {
+                // The executor would never repeat a task that has thrown.
+                LOG.error("{} failed, and goes on with the next items", name, e);
             }
-        });
-        thread.start();
-    }
-
-    /** An exception that left the thread would end the daemon. */
-    private void attempt(String name, Consumer<BatchQueue<T>> round) {
-        try {
-            round.accept(this);
-        } catch (RuntimeException | Error e) {
-            LOG.error("{} failed, and goes on with the next items", name, e);
-        }
+        };
+        executor = Executors.newSingleThreadScheduledExecutor(
+                Thread.ofPlatform().daemon().name(name).factory());
+        executor.scheduleWithFixedDelay(flush, interval.toNanos(), interval.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** @param size roughly how many characters the item holds */
     public void add(T item, long size) {
-        if (characters.getAndAdd(size) > MOST_CHARACTERS || !queue.offer(item)) {
+        if (characters.getAndAdd(size) > MAX_CHARACTERS || !queue.offer(item)) {
             dropped.incrementAndGet();
         }
     }
@@ -62,22 +59,24 @@ public final class BatchQueue<T> implements AutoCloseable {
         return items;
     }
 
-    /** How many found no room since the last call. */
+    /** How many items were dropped for lack of room since the last call. */
     public long takeDropped() {
         return dropped.getAndSet(0);
     }
 
-    /** False if closing gave up waiting for the last round. */
+    /** False if closing gave up waiting for the last batch. */
     public boolean hasEnded() {
-        return !thread.isAlive();
+        return executor.isTerminated();
     }
 
     @Override
-    public void close() {
-        closed = true;
-        LockSupport.unpark(thread);
+    public synchronized void close() {
+        if (!executor.isShutdown()) {
+            executor.execute(flush);
+            executor.shutdown();
+        }
         try {
-            thread.join(LAST_ROUND);
+            executor.awaitTermination(CLOSE_TIMEOUT.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
         }

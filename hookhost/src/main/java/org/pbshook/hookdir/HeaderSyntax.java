@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.pbshook.hook.Header;
@@ -22,10 +23,10 @@ import org.pbshook.model.StateCodes;
 
 /** Reads and edits the comment in a script that holds its {@link Header}. */
 public final class HeaderSyntax {
-    private static final int FIRST_LINES = 100;
+    private static final int MAX_HEADER_LINES = 100;
     private static final List<String> NAMES =
             List.of("event", "order", "alarm", "freq", "enabled", "on_error", "guard", "mode", "wake", "config");
-    private static final Pattern LINE = Pattern.compile(
+    private static final Pattern HEADER_LINE = Pattern.compile(
             "(?:" + BYTE_ORDER_MARK + ")?\\s*(?:#|//)\\s*hook\\s*:(?=\\s*\\w+\\s*=)", Pattern.CASE_INSENSITIVE);
 
     private static final Pattern SETTING = Pattern.compile(
@@ -38,9 +39,9 @@ public final class HeaderSyntax {
             return new Problem.Found(file, line, "invalid %s \"%s\": expected %s".formatted(name, value, expected));
         }
 
-        int number(int least) throws Problem.Found {
-            if (!value.matches("-?[0-9]{1,8}") || Integer.parseInt(value) < least) {
-                throw invalid(least > 0 ? "a whole number of seconds, 1 or more" : "a whole number");
+        int number(int min) throws Problem.Found {
+            if (!value.matches("-?[0-9]{1,8}") || Integer.parseInt(value) < min) {
+                throw invalid(min > 0 ? "a whole number of seconds, 1 or more" : "a whole number");
             }
             return Integer.parseInt(value);
         }
@@ -53,7 +54,7 @@ public final class HeaderSyntax {
         }
     }
 
-    /** The defaults are PBS's. */
+    /** A setting that is left out has PBS's default. */
     public static Header parse(Path file, String source) throws Problem.Found {
         Map<String, Setting> given = settings(file, source);
         if (given.isEmpty()) {
@@ -73,37 +74,47 @@ public final class HeaderSyntax {
                 throw new Problem.Found(file, given.get(name).line(), name + " is only for event=periodic");
             }
         }
-        Map.of("order", "1", "alarm", "30", "freq", "120", "enabled", "true", "on_error", "reject", "mode", "enforce")
-                .forEach((name, value) -> given.putIfAbsent(name, new Setting(file, 0, name, value)));
-        Setting enabled = given.get("enabled");
+        BiFunction<String, String, Setting> orDefault =
+                (name, value) -> given.getOrDefault(name, new Setting(file, 0, name, value));
+        Setting enabled = orDefault.apply("enabled", "true");
         return new Header(
                 events,
-                given.get("order").number(Integer.MIN_VALUE),
-                Duration.ofSeconds(given.get("alarm").number(1)),
-                given.get("freq").number(1),
+                orDefault.apply("order", "1").number(Integer.MIN_VALUE),
+                Duration.ofSeconds(orDefault.apply("alarm", "30").number(1)),
+                orDefault.apply("freq", "120").number(1),
                 StateCodes.bool(enabled.value()).orElseThrow(() -> enabled.invalid("true or false")),
-                given.get("on_error").isFirstOf("reject", "accept"),
+                orDefault.apply("on_error", "reject").isFirstOf("reject", "accept"),
                 given.containsKey("guard") ? guarded(given.get("guard"), events) : Set.of(),
-                given.get("mode").isFirstOf("audit", "enforce"),
+                orDefault.apply("mode", "enforce").isFirstOf("audit", "enforce"),
                 given.containsKey("wake") ? wake(given.get("wake")) : Set.of(),
                 given.containsKey("config") ? config(given.get("config")) : "");
     }
 
-    /** The source with only its {@code enabled} setting changed. It must have a header. */
+    /** The source with only its {@code enabled} setting changed. The source must have a header. */
     public static String withEnabled(String source, boolean enabled) {
         String[] lines = source.split("(?<=\n)");
         boolean placed = false;
-        for (int i = 0; i < Math.min(lines.length, FIRST_LINES); i++) {
-            if (LINE.matcher(lines[i]).lookingAt()) {
-                String others = lines[i].replaceFirst("\\s*\\benabled\\s*=\\s*\\S+", "");
-                String setting = placed ? "" : " enabled=" + enabled;
-                lines[i] = others.stripTrailing()
-                        + setting
-                        + lines[i].substring(lines[i].stripTrailing().length());
+        for (int i = 0; i < Math.min(lines.length, MAX_HEADER_LINES); i++) {
+            Matcher start = HEADER_LINE.matcher(lines[i]);
+            if (start.lookingAt()) {
+                lines[i] = replaceEnabled(lines[i], start.end(), placed ? "" : " enabled=" + enabled);
                 placed = true;
             }
         }
         return String.join("", lines);
+    }
+
+    /** Removes a line's {@code enabled}, and puts the replacement after its other settings, before any comment. */
+    private static String replaceEnabled(String line, int start, String replacement) {
+        String others = "";
+        int end = start;
+        for (Matcher next = SETTING.matcher(line);
+                next.region(end, line.length()).lookingAt();
+                end = next.end()) {
+            others += next.group(1).equalsIgnoreCase("enabled") ? "" : next.group();
+        }
+        // A header line is not recognised if its settings start with a comma.
+        return line.substring(0, start) + others.replaceFirst("^\\s*,[\\s,]*", " ") + replacement + line.substring(end);
     }
 
     /** Whether a source's header leaves its hook enabled, whatever else may be wrong with it. */
@@ -119,8 +130,8 @@ public final class HeaderSyntax {
     public static String addedTo(String source, String settings) {
         List<String> lines = new ArrayList<>(
                 List.of(source.replaceFirst("^" + BYTE_ORDER_MARK, "").split("(?<=\n)")));
-        lines.subList(0, Math.min(lines.size(), FIRST_LINES))
-                .removeIf(line -> LINE.matcher(line).lookingAt());
+        lines.subList(0, Math.min(lines.size(), MAX_HEADER_LINES))
+                .removeIf(line -> HEADER_LINE.matcher(line).lookingAt());
         // "#!" counts only on the first line, and an encoding only on the first two.
         int at = 0;
         for (int i = 0; i < Math.min(lines.size(), 2); i++) {
@@ -135,8 +146,8 @@ public final class HeaderSyntax {
     /** Whether a script has a header, valid or not. */
     public static boolean isIn(String source) {
         return source.lines()
-                .limit(FIRST_LINES)
-                .anyMatch(line -> LINE.matcher(line).lookingAt());
+                .limit(MAX_HEADER_LINES)
+                .anyMatch(line -> HEADER_LINE.matcher(line).lookingAt());
     }
 
     /** Whether PBS knows the event but runs its hooks elsewhere than in the server. */
@@ -146,11 +157,11 @@ public final class HeaderSyntax {
 
     private static Map<String, Setting> settings(Path file, String source) throws Problem.Found {
         Map<String, Setting> given = new LinkedHashMap<>();
-        List<String> lines = source.lines().limit(FIRST_LINES).toList();
+        List<String> lines = source.lines().limit(MAX_HEADER_LINES).toList();
         for (int i = 0; i < lines.size(); i++) {
-            Matcher start = LINE.matcher(lines.get(i));
+            Matcher start = HEADER_LINE.matcher(lines.get(i));
             String rest = start.lookingAt() ? lines.get(i).substring(start.end()) : "";
-            while (!rest.matches("[\\s,]*(?:(?:#|//).*)?")) {
+            while (!rest.matches("(?s)[\\s,]*(?:(?:#|//).*)?")) {
                 Matcher next = SETTING.matcher(rest);
                 if (!next.lookingAt()) {
                     throw new Problem.Found(

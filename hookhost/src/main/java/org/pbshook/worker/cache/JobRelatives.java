@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectTable;
 import org.pbshook.model.PbsObject;
 
@@ -36,17 +37,15 @@ final class JobRelatives {
     }
 
     /** The jobs that an id can mean, however a user has written it: {@code 7}, {@code 7[2-5].head}. */
-    Stream<PbsObject> meantBy(String id) {
+    Stream<PbsObject> matching(String id) {
         return byNumber.getOrDefault(number(id), Set.of()).stream().flatMap(name -> table.find(name).stream());
     }
 
     /** Empty unless this is a subjob of a known array. */
     Optional<String> arrayOf(String id) {
-        int open = id.indexOf('[');
-        int close = id.indexOf(']');
-        return Optional.of(id)
-                .filter(_ -> open >= 0 && close > open + 1)
-                .map(_ -> id.substring(0, open + 1) + id.substring(close))
+        return Optional.of(JobId.parse(id))
+                .filter(JobId::isSubjob)
+                .map(subjob -> subjob.array().toString())
                 .filter(array -> table.find(array).isPresent());
     }
 
@@ -60,10 +59,6 @@ final class JobRelatives {
     }
 
     private static String number(String id) {
-        int end = 0;
-        while (end < id.length() && Character.isDigit(id.charAt(end))) {
-            end++;
-        }
-        return id.substring(0, end);
+        return JobId.parse(id).sequence();
     }
 }
