@@ -77,10 +77,13 @@ final class Accruals {
         }
     }
 
-    /** Follows a decay that was asked for, and so moved no epoch by a period. */
+    /**
+     * Follows a decay that was requested, and so moved no epoch by a period. A run that is suspended, or whose end has yet
+     * to be reported, decays too.
+     */
     void decayOnce(Decay decay) throws IOException {
         database.update("UPDATE accrual SET amount = amount * ?", (double) decay.factor());
-        database.update("UPDATE run SET amount = amount * ? WHERE state = 'RUNNING'", (double) decay.factor());
+        database.update("UPDATE run SET amount = amount * ? WHERE state <> 'ENDED'", (double) decay.factor());
     }
 
     void forgetBefore(Instant time) throws IOException {

@@ -141,6 +141,22 @@ class ChargesTest {
     }
 
     @Test
+    void aDecayOnRequestAlsoReachesARunThatIsSuspended() throws IOException {
+        open("ncpus");
+        Job suspended = new Job("1.head", 8);
+        cycleAfter(1);
+        running.remove(suspended);
+        new Job("2.head", 1);
+        cycleAfter(1);
+        ledger.record(List.of(new Adjustment("decay", Adjustment.Kind.DECAY, "", 0, "test", "")), 0);
+        for (int i = 0; i < 3; i++) {
+            cycleAfter(1);
+        }
+        assertThat(ledger.pending()).isEmpty();
+        assertThat(suspended.end(true).charged()).isEqualTo(4.0);
+    }
+
+    @Test
     void aRequeuedRunIsEstimatedFromItsTimesAndItsLastSample() throws IOException {
         open("cput");
         Job job = new Job("1.head", 4);
