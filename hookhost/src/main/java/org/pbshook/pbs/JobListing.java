@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -40,7 +41,7 @@ final class JobListing {
         for (int from = 0; from < ids.size(); from += IDS_PER_REQUEST) {
             String list = String.join(",", ids.subList(from, Math.min(from + IDS_PER_REQUEST, ids.size())));
             scan(list, true, including(attributes, ARRAY_ID), job -> {
-                if (!isSubjob(job.name()) || job.get(ARRAY_ID).isPresent()) {
+                if (!JobId.parse(job.name()).isSubjob() || job.get(ARRAY_ID).isPresent()) {
                     each.accept(job);
                 }
             });
@@ -68,7 +69,9 @@ final class JobListing {
         AtomicLong listed = new AtomicLong();
         scan(queue, withHistory, including(attributes, INDICES), job -> {
             listed.incrementAndGet();
-            job.get(INDICES).ifPresent(indices -> ranges.add(job.name().replace("[]", "[" + indices + "]")));
+            job.get(INDICES)
+                    .ifPresent(indices -> ranges.add(
+                            JobId.parse(job.name()).withIndex(indices).toString()));
             each.accept(job);
         });
         // Going through an array costs the server time for each index, so stop when no job can be missing.
@@ -82,10 +85,6 @@ final class JobListing {
             named(subjobs, attributes, each);
             listed.addAndGet(subjobs.size());
         }
-    }
-
-    static boolean isSubjob(String id) {
-        return id.contains("[") && !id.contains("[]");
     }
 
     private void scan(String name, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {

@@ -2,6 +2,7 @@ package org.pbshook.pbs;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.util.Objects.requireNonNull;
 import static org.pbshook.posix.CLibrary.field;
 import static org.pbshook.posix.CLibrary.isNull;
 import static org.pbshook.posix.CLibrary.text;
@@ -97,7 +98,7 @@ public final class LibPbs implements PbsClient {
                     }
                     disconnect();
                     if (fresh) {
-                        throw new ClusterException("the PBS server dropped the connection: " + e.getMessage());
+                        throw new ClusterException("the PBS server dropped the connection: " + e.getMessage(), e);
                     }
                 }
             }
@@ -105,7 +106,7 @@ public final class LibPbs implements PbsClient {
 
         private void disconnect() {
             if (connection >= 0) {
-                library.integer("pbs_disconnect", connection);
+                library().integer("pbs_disconnect", connection);
                 connection = -1;
             }
         }
@@ -128,8 +129,8 @@ public final class LibPbs implements PbsClient {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
             MemorySegment only = names(wanted, arena);
             MemorySegment first = subject == Subject.SERVER || subject == Subject.SCHED
-                    ? library.pointer(subject.function, connection, only, options)
-                    : library.pointer(subject.function, connection, arena.allocateFrom(name), only, options);
+                    ? library().pointer(subject.function, connection, only, options)
+                    : library().pointer(subject.function, connection, arena.allocateFrom(name), only, options);
             return read(connection, first, each);
         });
     }
@@ -139,12 +140,13 @@ public final class LibPbs implements PbsClient {
         List<Entry> jobs = new ArrayList<>();
         call((connection, arena) -> read(
                 connection,
-                library.pointer(
-                        "pbs_selstat",
-                        connection,
-                        list(criteria, EQUALS, arena),
-                        names(attributes, arena),
-                        arena.allocateFrom(extend)),
+                library()
+                        .pointer(
+                                "pbs_selstat",
+                                connection,
+                                list(criteria, EQUALS, arena),
+                                names(attributes, arena),
+                                arena.allocateFrom(extend)),
                 jobs::add));
         return jobs;
     }
@@ -161,12 +163,13 @@ public final class LibPbs implements PbsClient {
 
     private void alter(String function, String id, List<Attribute> attributes) throws Refused {
         call((connection, arena) -> {
-            if (library.integer(
-                            function,
-                            connection,
-                            arena.allocateFrom(id),
-                            list(attributes, SET, arena),
-                            MemorySegment.NULL)
+            if (library()
+                            .integer(
+                                    function,
+                                    connection,
+                                    arena.allocateFrom(id),
+                                    list(attributes, SET, arena),
+                                    MemorySegment.NULL)
                     != 0) {
                 throw refusal(connection);
             }
@@ -180,8 +183,15 @@ public final class LibPbs implements PbsClient {
             MemorySegment list = list(attributes, SET, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
-            if (library.integer(
-                            "pbs_manager", connection, verb, type, arena.allocateFrom(name), list, MemorySegment.NULL)
+            if (library()
+                            .integer(
+                                    "pbs_manager",
+                                    connection,
+                                    verb,
+                                    type,
+                                    arena.allocateFrom(name),
+                                    list,
+                                    MemorySegment.NULL)
                     != 0) {
                 throw refusal(connection);
             }
@@ -198,7 +208,7 @@ public final class LibPbs implements PbsClient {
         for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
             each.accept(new Entry(text(field(status, 1)), attributes(field(status, 2))));
         }
-        library.integer("pbs_statfree", first);
+        library().integer("pbs_statfree", first);
         return MemorySegment.NULL;
     }
 
@@ -228,10 +238,11 @@ public final class LibPbs implements PbsClient {
         try {
             return result.get(limit.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof Refused refused) {
+            Throwable cause = requireNonNull(e.getCause());
+            if (cause instanceof Refused refused) {
                 throw refused;
             }
-            throw new ClusterException(e.getCause().getMessage(), e.getCause());
+            throw new ClusterException(String.valueOf(cause.getMessage()), cause);
         } catch (TimeoutException e) {
             result.cancel(false);
             throw new ClusterException(
@@ -251,16 +262,23 @@ public final class LibPbs implements PbsClient {
         return current.thread.submit(() -> current.send(request));
     }
 
-    private int connect() {
-        if (library == null) {
+    /** Loads libpbs at the first call. */
+    private CLibrary library() {
+        CLibrary loaded = library;
+        if (loaded == null) {
             Path file = libraryIn(exec);
             try {
-                library = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
+                loaded = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
             } catch (IllegalArgumentException e) {
                 throw new ClusterException("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
             }
+            library = loaded;
         }
-        int connection = library.integer("pbs_connect", MemorySegment.NULL);
+        return loaded;
+    }
+
+    private int connect() {
+        int connection = library().integer("pbs_connect", MemorySegment.NULL);
         if (connection < 0) {
             throw new ClusterException("cannot connect to the PBS server; is it running? libpbs says: "
                     + describe(errno().get(JAVA_INT, 0)));
@@ -269,19 +287,19 @@ public final class LibPbs implements PbsClient {
     }
 
     private MemorySegment errno() {
-        return library.pointer("__pbs_errno_location");
+        return library().pointer("__pbs_errno_location");
     }
 
     private Refused refusal(int connection) {
         int code = errno().get(JAVA_INT, 0);
-        String message = text(library.pointer("pbs_geterrmsg", connection));
+        String message = text(library().pointer("pbs_geterrmsg", connection));
         return new Refused(code, message.isEmpty() ? describe(code) : message);
     }
 
     private String describe(int code) {
         String message = text(
                 code > FIRST_PBS_ERROR
-                        ? library.pointer("pbse_to_txt", code)
+                        ? library().pointer("pbse_to_txt", code)
                         : CLibrary.LIBC.pointer("strerror", code));
         return message.isEmpty() ? "error " + code : message.strip();
     }

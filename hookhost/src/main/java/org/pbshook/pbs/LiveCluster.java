@@ -1,5 +1,7 @@
 package org.pbshook.pbs;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -9,13 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
@@ -27,7 +30,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
     private static final Set<Integer> NOT_FOUND = Set.of(15001, 15004, 15018, 15062, 15064, 15084, 15139);
 
     private static final int NO_JOB_HISTORY = 15140;
-    private static final Duration POLL = Duration.ofMillis(25);
+
     private static final Duration READING_SETTINGS = Duration.ofSeconds(1);
 
     private final PbsClient pbsClient;
@@ -46,7 +49,8 @@ public final class LiveCluster implements Cluster, ObjectScanner {
     @Override
     public Optional<PbsObject> find(ObjectKind kind, String name) {
         // The server takes other names for lists: a job's for a queue's, and "@host" for everything.
-        boolean named = kind == ObjectKind.SERVER || (kind == ObjectKind.JOB && Character.isDigit(name.charAt(0)));
+        boolean named = kind == ObjectKind.SERVER
+                || (kind == ObjectKind.JOB && JobId.parse(name).isValid());
         List<PbsObject> found = new ArrayList<>();
         if (kind != ObjectKind.JOB) {
             request(kind, name, "", List.of(), found::add);
@@ -109,18 +113,6 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         return refusals;
     }
 
-    /** Waits until no scheduler is in a cycle, and returns whether that happened in time. */
-    public boolean awaitIdleSchedulers(Duration longest) throws InterruptedException {
-        long end = System.nanoTime() + longest.toNanos();
-        while (schedulers().values().stream().anyMatch(each -> "scheduling".equals(each.get("state")))) {
-            if (System.nanoTime() - end > 0) {
-                return false;
-            }
-            Thread.sleep(POLL);
-        }
-        return true;
-    }
-
     /**
      * Makes a change, starts a cycle, and takes the change back. A scheduler reads the server's settings at the start of
      * a cycle, and keeps to them until its end.
@@ -132,8 +124,8 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         try {
             refusals.addAll(apply(List.of(change)));
             startCycle();
-            Thread.sleep(POLL);
-            awaitIdleSchedulers(READING_SETTINGS);
+            Thread.sleep(SchedulerControl.POLL_INTERVAL);
+            schedulers().awaitIdle(READING_SETTINGS);
         } finally {
             refusals.addAll(apply(List.of(
                     new Change(change.kind(), change.object(), change.key(), change.after(), change.before()))));
@@ -141,37 +133,22 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         return refusals;
     }
 
-    /** Each scheduler's attributes, by its name. */
-    public Map<String, Map<String, String>> schedulers() {
-        try {
-            return pbsClient.status(PbsClient.Subject.SCHED, "", "").stream()
-                    .collect(Collectors.toMap(
-                            PbsClient.Entry::name,
-                            entry -> object(ObjectKind.SERVER, entry).attributes()));
-        } catch (PbsClient.Refused e) {
-            throw new ClusterException("the PBS server does not list its schedulers: " + e.getMessage());
-        }
+    public SchedulerControl schedulers() {
+        return new SchedulerControl(pbsClient);
     }
 
-    /** Switching scheduling on starts a cycle even if it is on already. A scheduler that is off is left off. */
+    /** Starts a cycle of every scheduler whose scheduling is on. */
     public void startCycle() {
-        schedulers().forEach((name, attributes) -> {
-            if (Boolean.parseBoolean(attributes.get("scheduling"))) {
-                try {
-                    pbsClient.manage("SET", "SCHED", name, List.of(new PbsClient.Attribute("scheduling", "", "True")));
-                } catch (PbsClient.Refused e) {
-                    throw new ClusterException("scheduler %s was not started: %s".formatted(name, e.getMessage()));
-                }
-            }
-        });
+        schedulers().list().forEach(schedulers()::startCycle);
     }
 
-    private String spelled(Change change, String text) {
+    private String spelled(Change change, @Nullable String text) {
         ValueType type = change.entry().isEmpty()
-                ? change.kind().attributes().get(change.attribute()).type()
+                ? requireNonNull(change.kind().attributes().get(change.attribute()))
+                        .type()
                 : facts().resources()
                         .find(change.entry())
-                        .map(resource -> resource.valueType())
+                        .map(ResourceDef::valueType)
                         .orElse(ValueType.STR);
         return text == null ? "" : StateCodes.toWord(type, text);
     }
@@ -197,7 +174,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
     public void scanJobs(boolean withFinished, Consumer<PbsObject> each) {
         new JobListing(this::request).all("", withFinished, List.of(), job -> {
             String state = job.get("job_state").orElse("");
-            if (!JobListing.isSubjob(job.name()) || !(state.equals("Q") || (state.equals("X") && !withFinished))) {
+            if (!JobId.parse(job.name()).isSubjob() || !(state.equals("Q") || (state.equals("X") && !withFinished))) {
                 each.accept(job);
             }
         });

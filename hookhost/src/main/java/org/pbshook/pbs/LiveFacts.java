@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.ResourceDefFile;
 import org.pbshook.model.ResourceDef;
@@ -21,14 +20,15 @@ public final class LiveFacts {
     private final Path definitions;
     private Map<String, String> told = Map.of();
     private List<ResourceDef> custom = List.of();
-    private volatile @Nullable ServerFacts facts;
+    private volatile ServerFacts facts;
 
     public LiveFacts(PbsConf conf) throws IOException {
         this.conf = conf;
         this.host =
                 Files.readString(Path.of("/proc/sys/kernel/hostname")).strip().split("\\.")[0];
         this.definitions = ResourceDefFile.in(conf);
-        refresh();
+        reread();
+        facts = build();
     }
 
     public ServerFacts get() {
@@ -44,7 +44,7 @@ public final class LiveFacts {
         boolean changed = !told.equals(resourceTypes);
         told = resourceTypes;
         if (reread() || changed) {
-            rebuild();
+            facts = build();
         }
     }
 
@@ -52,9 +52,7 @@ public final class LiveFacts {
     public synchronized void refresh() {
         if (reread()) {
             told = Map.of();
-            rebuild();
-        } else if (facts == null) {
-            rebuild();
+            facts = build();
         }
     }
 
@@ -68,7 +66,7 @@ public final class LiveFacts {
         }
     }
 
-    private void rebuild() {
+    private ServerFacts build() {
         ResourceTable known = ResourceTable.BUILT_IN.with(custom);
         List<ResourceDef> listed = new ArrayList<>();
         told.forEach((name, typeName) -> {
@@ -76,6 +74,6 @@ public final class LiveFacts {
             ResourceDef defined = known.find(name).orElse(ResourceDef.custom(name, "string", ""));
             listed.add(new ResourceDef(name, defined.type(), defined.flags(), type));
         });
-        facts = new ServerFacts(conf.forHooks(), host, listed.isEmpty() ? known : new ResourceTable(listed));
+        return new ServerFacts(conf.forHooks(), host, listed.isEmpty() ? known : new ResourceTable(listed));
     }
 }

@@ -36,6 +36,11 @@ public interface PbsClient {
             super(message);
             this.code = code;
         }
+
+        /** Whether a hook was given an event that the server does not have. PBS has one code for all errors about hooks. */
+        public boolean isUnknownHookEvent() {
+            return String.valueOf(getMessage()).contains("invalid argument");
+        }
     }
 
     /**

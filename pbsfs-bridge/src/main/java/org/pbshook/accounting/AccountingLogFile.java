@@ -66,7 +66,7 @@ public final class AccountingLogFile implements Closeable {
                     return Optional.of(AccountingRecord.parse(text));
                 }
             } catch (IllegalArgumentException e) {
-                complaints.accept(new UnreadableLine(name, first.number(), e.getMessage()));
+                complaints.accept(new UnreadableLine(name, first.number(), String.valueOf(e.getMessage())));
             }
         }
         return Optional.empty();

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.pbshook.model.AttributeFormats;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
@@ -123,22 +124,21 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     }
 
     public boolean isArray() {
-        return id.contains("[]");
+        return JobId.parse(id).isArray();
     }
 
     public boolean isSubjob() {
-        return id.indexOf('[') >= 0 && id.indexOf(']') > id.indexOf('[') + 1;
+        return JobId.parse(id).isSubjob();
     }
 
     /** For a subjob. */
     public String arrayId() {
-        return id.substring(0, id.indexOf('[') + 1) + id.substring(id.indexOf(']'));
+        return JobId.parse(id).array().toString();
     }
 
     /** The server that took the job; empty if the id does not say. */
     public String server() {
-        int dot = id.indexOf('.');
-        return dot < 0 ? "" : id.substring(dot + 1);
+        return JobId.parse(id).server();
     }
 
     private void check() {

@@ -33,13 +33,15 @@ public final class CompletedLogs implements AutoCloseable {
     /** No job waits or runs for longer; a record that says so has a wrong time. */
     private static final long MAX_SPAN = Duration.ofDays(3650).toSeconds();
 
+    private static final Place BEGINNING = new Place(Long.MIN_VALUE, 0);
+
     private final MergedLogs logs;
     private final InsertedRecords supplement = new InsertedRecords();
     private final Map<String, Trace> unfinished = new RecentEntries<>(MAX_JOBS, this::abandon);
     /** The {@code ctime} of jobs that have just left, whose late records must not bring them back. */
     private final Map<String, String> departed = new RecentEntries<>(MAX_DEPARTED);
 
-    private Place place;
+    private Place place = BEGINNING;
     private long start = Long.MAX_VALUE;
     private boolean hasSubmissions;
 
@@ -102,7 +104,7 @@ public final class CompletedLogs implements AutoCloseable {
 
     private void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
             throws IOException {
-        place = new Place(Long.MIN_VALUE, 0);
+        place = BEGINNING;
         logs.read(
                 record -> {
                     place = new Place(Math.max(place.clock(), seconds(record)), place.ordinal() + 1);

@@ -15,10 +15,8 @@ import org.sqlite.SQLiteConfig;
 
 /** Records that belong between those of a log. They are sorted on disk, in a database that vanishes when closed. */
 final class InsertedRecords implements AutoCloseable {
-    private @Nullable Connection database;
-    private @Nullable PreparedStatement insert;
-    private @Nullable ResultSet rows;
-    private @Nullable Place next;
+    private @Nullable Table table;
+    private @Nullable Row next;
 
     /**
      * Just before one of the log's records.
@@ -32,6 +30,21 @@ final class InsertedRecords implements AutoCloseable {
         }
     }
 
+    /** Is made only when the first record is added. */
+    private record Table(Connection database, PreparedStatement insert) {
+        static Table create() throws SQLException {
+            Connection database = new SQLiteConfig().createConnection("jdbc:sqlite:");
+            database.setAutoCommit(false);
+            try (Statement setUp = database.createStatement()) {
+                setUp.execute("CREATE TABLE record (clock, ordinal, time, type, id, text)");
+            }
+            return new Table(database, database.prepareStatement("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?)"));
+        }
+    }
+
+    /** The row at which a result set stands. */
+    private record Row(ResultSet rows, Place place) {}
+
     @FunctionalInterface
     private interface Work {
         void run() throws SQLException;
@@ -39,57 +52,52 @@ final class InsertedRecords implements AutoCloseable {
 
     void add(Place place, long time, char type, String id, String text) {
         attempt(() -> {
-            if (database == null) {
-                database = new SQLiteConfig().createConnection("jdbc:sqlite:");
-                database.setAutoCommit(false);
-                try (Statement setUp = database.createStatement()) {
-                    setUp.execute("CREATE TABLE record (clock, ordinal, time, type, id, text)");
-                }
-                insert = database.prepareStatement("INSERT INTO record VALUES (?, ?, ?, ?, ?, ?)");
+            if (table == null) {
+                table = Table.create();
             }
             Object[] values = {place.clock(), place.ordinal(), time, (int) type, id, text};
             for (int i = 0; i < values.length; i++) {
-                insert.setObject(i + 1, values[i]);
+                table.insert.setObject(i + 1, values[i]);
             }
-            insert.addBatch();
-            insert.executeBatch();
+            table.insert.addBatch();
+            table.insert.executeBatch();
         });
     }
 
-    /** Goes back to the first. */
+    /** Goes back to the first record. */
     void rewind() {
-        if (database != null) {
-            attempt(() -> {
-                if (rows != null) {
-                    rows.close();
-                }
-                Statement query = database.createStatement();
+        attempt(() -> {
+            if (next != null) {
+                next.rows.close();
+            }
+            if (table != null) {
+                Statement query = table.database.createStatement();
                 query.execute("CREATE INDEX IF NOT EXISTS place ON record (clock, ordinal)");
-                rows = query.executeQuery("SELECT * FROM record ORDER BY clock, ordinal, rowid");
-                step();
-            });
-        }
+                advance(query.executeQuery("SELECT * FROM record ORDER BY clock, ordinal, rowid"));
+            }
+        });
     }
 
     void takeUpTo(Place place, Consumer<AccountingRecord> each) {
-        while (next != null && !next.isAfter(place)) {
+        while (next != null && !next.place.isAfter(place)) {
+            ResultSet rows = next.rows;
             attempt(() -> {
                 LocalDateTime time = LocalDateTime.ofEpochSecond(rows.getLong(3), 0, ZoneOffset.UTC);
                 each.accept(AccountingRecord.of(time, (char) rows.getInt(4), rows.getString(5), rows.getString(6)));
-                step();
+                advance(rows);
             });
         }
     }
 
     @Override
     public void close() {
-        if (database != null) {
-            attempt(database::close);
+        if (table != null) {
+            attempt(table.database::close);
         }
     }
 
-    private void step() throws SQLException {
-        next = rows.next() ? new Place(rows.getLong(1), rows.getLong(2)) : null;
+    private void advance(ResultSet rows) throws SQLException {
+        next = rows.next() ? new Row(rows, new Place(rows.getLong(1), rows.getLong(2))) : null;
     }
 
     private static void attempt(Work work) {

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.pbshook.files.LogRecord;
+import org.pbshook.model.JobId;
 
 /** What the server's own logs say about the ends of runs. They still do when the server has forgotten a job. */
 public final class LoggedEnds {
@@ -123,7 +124,7 @@ public final class LoggedEnds {
         boolean exit = record.message().startsWith(EXIT);
         if (record.kind().equals("Job") && (exit || DEPARTURES.stream().anyMatch(record.message()::startsWith))) {
             day.departed.add(record.name());
-            day.departed.add(record.name().replaceFirst("\\[[0-9]+]", "[]"));
+            day.departed.add(JobId.parse(record.name()).array().toString());
             if (exit) {
                 day.exits.merge(record.name(), 1, Integer::sum);
             }

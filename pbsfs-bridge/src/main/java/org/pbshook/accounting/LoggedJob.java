@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import static java.util.Objects.requireNonNull;
 import static org.pbshook.accounting.AccountingRecord.QUEUED;
 import static org.pbshook.accounting.AccountingRecord.REQUEUED;
 import static org.pbshook.accounting.AccountingRecord.STARTED;
@@ -13,6 +14,7 @@ import java.util.stream.Stream;
 import org.pbshook.model.Constants;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -58,9 +60,9 @@ public final class LoggedJob {
         if (record.isArray()) {
             job.put("array", "True");
         } else if (record.isSubjob()) {
-            String id = record.id();
+
             job.put("array_id", record.arrayId());
-            job.put("array_index", id.substring(id.indexOf('[') + 1, id.indexOf(']')));
+            job.put("array_index", JobId.parse(record.id()).index().orElseThrow());
         }
         stateOf(record).putInto(job);
         return job;
@@ -108,7 +110,7 @@ public final class LoggedJob {
     private static AccountingRecord withValues(AccountingRecord record, PbsObject job, Set<String> keys) {
         Map<String, String> fields = new HashMap<>(record.fields());
         for (String key : keys) {
-            Optional<String> value = job.get(ATTRIBUTES.get(key));
+            Optional<String> value = job.get(requireNonNull(ATTRIBUTES.get(key)));
             if (value.isPresent()) {
                 fields.put(key, value.get());
             } else if (key.equals("account")) {

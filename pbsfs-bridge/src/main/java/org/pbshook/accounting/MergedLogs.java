@@ -47,7 +47,10 @@ public final class MergedLogs implements Closeable {
     }
 
     /** @param count how many records of the source have been read, with this one */
-    private record Head(AccountingRecord record, long count, Source source, AccountingLogFile log, int rank) {}
+    private record Head(AccountingRecord record, long count, OpenLog file) {}
+
+    /** @param rank orders the records that have the same time */
+    private record OpenLog(Source source, AccountingLogFile log, int rank) {}
 
     /** @param paths files, directories of them, or pipes; {@code -} is standard input */
     public MergedLogs(List<Path> paths) throws IOException {
@@ -86,12 +89,14 @@ public final class MergedLogs implements Closeable {
                         .sum());
         Deque<Source> unopened = new ArrayDeque<>(sources);
         PriorityQueue<Head> open = new PriorityQueue<>(
-                Comparator.comparing((Head head) -> head.record().time()).thenComparing(Head::rank));
+                Comparator.comparing((Head head) -> head.record().time())
+                        .thenComparing(head -> head.file().rank()));
         Repeats repeats = new Repeats();
         long finished = 0;
         try {
             while (!open.isEmpty() || !unopened.isEmpty()) {
-                Head head;
+                OpenLog file;
+                long count = 0;
                 if (!unopened.isEmpty()
                         && (open.isEmpty()
                                 || !unopened.peek()
@@ -99,21 +104,23 @@ public final class MergedLogs implements Closeable {
                                         .isAfter(open.peek().record().time()))) {
                     Source source = unopened.poll();
                     AccountingLogFile log = AccountingLogFile.open(source.file, source.name, complaints);
-                    head = new Head(null, 0, source, log, -unopened.size());
+                    file = new OpenLog(source, log, -unopened.size());
                 } else {
                     if (repeats.isNew(open.peek(), open.size() > 1)) {
                         each.accept(open.peek().record());
                     }
-                    head = open.poll();
+                    Head head = open.remove();
+                    file = head.file();
+                    count = head.count();
                 }
-                if (head.count() % PROGRESS_EVERY == 0) {
-                    progress.accept(Math.min(1, (finished + head.log().bytesRead()) / size));
+                if (count % PROGRESS_EVERY == 0) {
+                    progress.accept(Math.min(1, (finished + file.log().bytesRead()) / size));
                 }
-                finished += advance(head, open);
+                finished += advance(file, count, open);
             }
         } finally {
             for (Head head : open) {
-                head.log().close();
+                head.file().log().close();
             }
         }
     }
@@ -126,15 +133,15 @@ public final class MergedLogs implements Closeable {
     }
 
     /** @return the file's size if that was its last record, and otherwise 0 */
-    private static long advance(Head head, PriorityQueue<Head> open) throws IOException {
+    private static long advance(OpenLog file, long count, PriorityQueue<Head> open) throws IOException {
         Optional<AccountingRecord> next =
-                head.count() < head.source().records ? head.log().next() : Optional.empty();
+                count < file.source().records ? file.log().next() : Optional.empty();
         if (next.isPresent()) {
-            open.add(new Head(next.get(), head.count() + 1, head.source(), head.log(), head.rank()));
+            open.add(new Head(next.get(), count + 1, file));
             return 0;
         }
-        head.source().records = head.count();
-        try (AccountingLogFile log = head.log()) {
+        file.source().records = count;
+        try (AccountingLogFile log = file.log()) {
             return log.bytesRead();
         }
     }
@@ -177,8 +184,9 @@ public final class MergedLogs implements Closeable {
                 second = head.record().time();
                 givers.clear();
             }
-            Source giver = overlapping ? givers.putIfAbsent(head.record(), head.source()) : givers.get(head.record());
-            return giver == null || giver == head.source();
+            Source giver =
+                    overlapping ? givers.putIfAbsent(head.record(), head.file().source()) : givers.get(head.record());
+            return giver == null || giver == head.file().source();
         }
     }
 }

@@ -154,7 +154,7 @@ public record Setting(String key, int line, Value value) {
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
-            throw invalid(e.getMessage());
+            throw invalid(String.valueOf(e.getMessage()));
         }
     }
 

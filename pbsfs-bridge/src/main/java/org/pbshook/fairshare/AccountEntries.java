@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.pbshook.files.AtomicFiles;
 
 /** Keeps our entries in {@code resource_group}, in a block at its end, and moves usage when accounts split or merge. */
 public final class AccountEntries {
@@ -38,7 +38,7 @@ public final class AccountEntries {
         } else {
             Files.deleteIfExists(directory.mergedFlag());
         }
-        SchedulerOwnedFiles.sync(directory.mergedFlag().getParent());
+        AtomicFiles.sync(directory.ownDirectory());
     }
 
     /** The accounts that have had entries, whose jobs may still carry the longer names. */
@@ -127,11 +127,11 @@ public final class AccountEntries {
     private void install(String before, String after) throws IOException {
         Path file = directory.resourceGroup().toRealPath();
         Path draft = file.resolveSibling(".resource_group.new");
-        SchedulerOwnedFiles.writeLike(file, draft, after.getBytes(ISO_8859_1));
+        AtomicFiles.writeLike(file, draft, after.getBytes(ISO_8859_1));
         if (!Files.readString(file, ISO_8859_1).equals(before)) {
             throw new IOException(file + " is being edited");
         }
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+        AtomicFiles.install(draft, file);
     }
 
     private static String rewritten(String text, ShareTree tree, Set<String> accounts, Set<String> members) {

@@ -1,5 +1,7 @@
 package org.pbshook.fairshare;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -130,8 +132,8 @@ public final class Formula {
     private Term comparison() {
         Term left = sum();
         List<Term> tests = new ArrayList<>();
-        while (!tokens.isEmpty() && COMPARISONS.containsKey(tokens.peek())) {
-            BiPredicate<Double, Double> test = COMPARISONS.get(tokens.pop());
+        while (isNextIn(COMPARISONS)) {
+            BiPredicate<Double, Double> test = popOperator(COMPARISONS);
             Term right = sum();
             tests.add(join((a, b) -> PythonMath.truth(test.test(a, b)), left, right));
             left = right;
@@ -147,15 +149,15 @@ public final class Formula {
 
     private Term chain(Map<String, DoubleBinaryOperator> operators, Supplier<Term> operand) {
         Term term = operand.get();
-        while (!tokens.isEmpty() && operators.containsKey(tokens.peek())) {
-            term = join(operators.get(tokens.pop()), term, operand.get());
+        while (isNextIn(operators)) {
+            term = join(popOperator(operators), term, operand.get());
         }
         return term;
     }
 
     private Term signed() {
-        if (!tokens.isEmpty() && SUMS.containsKey(tokens.peek())) {
-            return join(SUMS.get(tokens.pop()), _ -> 0, signed());
+        if (isNextIn(SUMS)) {
+            return join(popOperator(SUMS), _ -> 0, signed());
         }
         Term base = atom();
         return skip("**") ? join(PythonMath::power, base, signed()) : base;
@@ -217,6 +219,14 @@ public final class Formula {
             }
         }
         return items;
+    }
+
+    private boolean isNextIn(Map<String, ?> operators) {
+        return !tokens.isEmpty() && operators.containsKey(tokens.peek());
+    }
+
+    private <T> T popOperator(Map<String, T> operators) {
+        return requireNonNull(operators.get(tokens.pop()));
     }
 
     private void expect(String token) {

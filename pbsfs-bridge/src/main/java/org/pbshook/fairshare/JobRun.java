@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.pbshook.model.Durations;
+import org.pbshook.model.JobId;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Size;
 
@@ -26,7 +27,7 @@ public record JobRun(PbsObject job) {
 
     /** Empty for a job that has not started, and for an array's parent, which runs nothing itself. */
     public static Optional<JobRun> of(PbsObject job) {
-        return job.name().contains("[]") || job.get("stime").isEmpty()
+        return JobId.parse(job.name()).isArray() || job.get("stime").isEmpty()
                 ? Optional.empty()
                 : Optional.of(new JobRun(job));
     }

@@ -14,6 +14,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.files.AtomicFiles;
 import org.pbshook.files.DatabaseHolder;
 import org.pbshook.files.IoSupplier;
 import org.pbshook.files.Sqlite;
@@ -43,11 +44,11 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         this.directory = directory;
         this.swap = swap;
         this.clock = clock;
-        Path home = directory.ledgerFile().getParent();
+        Path home = directory.ownDirectory();
         try {
             Files.createDirectory(
                     home, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            SchedulerOwnedFiles.giveToOwnerOf(directory.root(), home);
+            AtomicFiles.copyOwner(directory.root(), home);
         } catch (FileAlreadyExistsException _) {
             // Whoever came first has made it.
         }

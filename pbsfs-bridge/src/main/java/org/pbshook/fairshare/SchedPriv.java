@@ -52,9 +52,13 @@ public final class SchedPriv {
         return root.resolve("usage.bak");
     }
 
-    /** One of our own files. */
+    Path ownDirectory() {
+        return root.resolve("pbshook");
+    }
+
+    /** A file in pbshook's own directory. */
     Path own(String name) {
-        return root.resolve("pbshook").resolve(name);
+        return ownDirectory().resolve(name);
     }
 
     /** Exists while the ledger has changes that have yet to land. */

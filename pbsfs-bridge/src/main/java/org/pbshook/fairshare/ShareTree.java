@@ -14,13 +14,14 @@ public final class ShareTree {
     private final FairshareSettings settings;
     private final ResourceGroup group;
     private final UsageFile usage;
+    private final ShareNode root;
     private final Map<String, ShareNode> byName = new HashMap<>();
 
     public ShareTree(FairshareSettings settings, ResourceGroup group, UsageFile usage) {
         this.settings = settings;
         this.group = group;
         this.usage = usage;
-        ShareNode root = add(new ShareNode(ResourceGroup.ROOT, 0, NONE, null));
+        root = add(new ShareNode(ResourceGroup.ROOT, 0, NONE, null));
         ShareNode unknown = add(new ShareNode(ResourceGroup.UNKNOWN, 1, settings.unknownShares(), root));
         for (ResourceGroup.Declaration line : group.declarations()) {
             add(new ShareNode(line.name(), line.id(), line.shares(), byName.get(line.parent())));
@@ -71,7 +72,7 @@ public final class ShareTree {
     /** Each entity before its children, as PBS lists them. */
     public List<ShareNode> all() {
         List<ShareNode> all = new ArrayList<>(byName.size());
-        collect(byName.get(ResourceGroup.ROOT), all);
+        collect(root, all);
         return all;
     }
 

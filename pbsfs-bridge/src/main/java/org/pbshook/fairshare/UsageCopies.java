@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.pbshook.files.AtomicFiles;
 
 /** Copies of usage from before it is merged or erased, in the form that {@code fs --restore FILE} takes. */
 public final class UsageCopies {
@@ -77,12 +77,11 @@ public final class UsageCopies {
                         tree.usage().entries().stream())
                 .toList();
         Path draft = ledger.directory().own("usage.copying");
-        SchedulerOwnedFiles.writeLike(
+        AtomicFiles.writeLike(
                 ledger.directory().usageFile(),
                 draft,
                 new UsageFile(tree.usage().lastDecay(), entries).encode());
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        SchedulerOwnedFiles.sync(file.getParent());
+        AtomicFiles.install(draft, file);
         return file;
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import org.pbshook.files.AtomicFiles;
 
 /**
  * Takes adjustments from the ledger into the usage file exactly once, while the scheduler goes on rewriting that file
@@ -206,7 +207,7 @@ final class UsageFileWriter {
                                 last.usage().lastDecay(),
                                 now.usage().lastDecay())
                         / 2) {
-            SchedulerOwnedFiles.writeLike(
+            AtomicFiles.writeLike(
                     directory.usageFile(),
                     directory.copyBeforeLoss(),
                     last.usage().encode());
@@ -236,7 +237,7 @@ final class UsageFileWriter {
         end(Posting.State.QUEUED);
         swap.writeDraft(good.usage());
         if (Files.exists(directory.usageFile())) {
-            SchedulerOwnedFiles.writeLike(
+            AtomicFiles.writeLike(
                     directory.usageFile(), directory.damagedCopy(), Files.readAllBytes(directory.usageFile()));
         }
         swap.install();

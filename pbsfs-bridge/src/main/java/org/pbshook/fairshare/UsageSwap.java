@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
+import org.pbshook.files.AtomicFiles;
 
 /** The steps by which a usage file is replaced. The scheduler may act, and we may be killed, between any two. */
 class UsageSwap {
@@ -36,7 +37,7 @@ class UsageSwap {
 
     void touch() throws IOException {
         SchedulerOwnedFiles.create(touch);
-        SchedulerOwnedFiles.sync(directory.root());
+        AtomicFiles.sync(directory.root());
     }
 
     ShareTree read() throws IOException {
@@ -78,7 +79,7 @@ class UsageSwap {
     }
 
     void writeDraft(UsageFile file) throws IOException {
-        SchedulerOwnedFiles.writeLike(usage, draft, file.encode());
+        AtomicFiles.writeLike(usage, draft, file.encode());
     }
 
     /** A draft is there until it is installed, so it tells whether that happened before a crash. */
@@ -91,6 +92,7 @@ class UsageSwap {
         return Files.exists(usage) && Files.isSameFile(usage, pinned);
     }
 
+    /** Leaves the sync to {@link #touch}, since until then a scheduler that writes its usage undoes this step. */
     void install() throws IOException {
         Files.move(draft, Files.exists(usage) ? usage.toRealPath() : usage, StandardCopyOption.ATOMIC_MOVE);
     }

@@ -16,10 +16,14 @@ public record FileStamp(Object identity, long size, FileTime modified) {
     /** Empty if the file is missing or out of reach. */
     public static Optional<FileStamp> of(Path file) {
         try {
-            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            return Optional.of(new FileStamp(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime()));
+            return Optional.of(read(file));
         } catch (IOException _) {
             return Optional.empty();
         }
+    }
+
+    static FileStamp read(Path file) throws IOException {
+        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+        return new FileStamp(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime());
     }
 }

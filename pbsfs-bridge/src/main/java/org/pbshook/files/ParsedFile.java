@@ -1,10 +1,7 @@
 package org.pbshook.files;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A file's parsed contents, parsed again only when the file has changed. */
@@ -20,7 +17,7 @@ public final class ParsedFile<T> {
         T read(Path file) throws IOException;
     }
 
-    private record Known<T>(List<Object> stamp, T contents) {}
+    private record Known<T>(FileStamp stamp, T contents) {}
 
     public ParsedFile(Path file, Reader<T> reader) {
         this.file = file;
@@ -28,10 +25,8 @@ public final class ParsedFile<T> {
     }
 
     public T get() throws IOException {
-        BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-        List<Object> stamp = List.of(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime());
-        boolean settled =
-                System.currentTimeMillis() - attributes.lastModifiedTime().toMillis() > FRESH_MILLIS;
+        FileStamp stamp = FileStamp.read(file);
+        boolean settled = System.currentTimeMillis() - stamp.modified().toMillis() > FRESH_MILLIS;
         Known<T> last = known;
         if (last != null && last.stamp.equals(stamp)) {
             return last.contents;

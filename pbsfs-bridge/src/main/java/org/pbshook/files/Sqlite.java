@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Deadline;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
@@ -157,11 +158,11 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     }
 
     /** Returns the number of rows changed. */
-    public final int update(String sql, Object... values) throws IOException {
+    public final int update(String sql, @Nullable Object... values) throws IOException {
         return query(() -> prepare(sql, values).executeUpdate());
     }
 
-    public final <T> List<T> list(String sql, Row<T> reader, Object... values) throws IOException {
+    public final <T> List<T> list(String sql, Row<T> reader, @Nullable Object... values) throws IOException {
         return query(() -> {
             try (ResultSet rows = prepare(sql, values).executeQuery()) {
                 List<T> results = new ArrayList<>();
@@ -173,7 +174,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         });
     }
 
-    public final <T> Optional<T> first(String sql, Row<T> reader, Object... values) throws IOException {
+    public final <T> Optional<T> first(String sql, Row<T> reader, @Nullable Object... values) throws IOException {
         return list(sql, reader, values).stream().findFirst();
     }
 
@@ -283,7 +284,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         }
     }
 
-    private PreparedStatement prepare(String sql, Object... values) throws SQLException {
+    private PreparedStatement prepare(String sql, @Nullable Object... values) throws SQLException {
         PreparedStatement statement = statements.get(sql);
         if (statement == null) {
             statement = connection.prepareStatement(sql);

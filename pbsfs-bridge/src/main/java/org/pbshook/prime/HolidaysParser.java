@@ -81,14 +81,13 @@ final class HolidaysParser {
         if ("YEAR".equals(first)) {
             year = number(fields, 1, "a year").orElse(year);
         } else if (DAY_NAMES.containsKey(first)) {
-            readDay(fields);
+            readDay(DAY_NAMES.get(first), fields);
         } else if (!first.startsWith("HOLIDAYFILE_VERSION1")) {
             readHoliday(fields);
         }
     }
 
-    private void readDay(List<String> fields) {
-        Set<DayOfWeek> named = DAY_NAMES.get(fields.getFirst());
+    private void readDay(Set<DayOfWeek> named, List<String> fields) {
         named.forEach(day -> lineOfDay.put(day, line));
         start(fields, 1).ifPresent(prime -> {
             edit(named, day -> new Day(prime.apply(day.prime()), day.nonPrime()));
@@ -169,7 +168,7 @@ final class HolidaysParser {
         days.forEach((day, hours) -> {
             if (hours.looksUnset() && !hours.equals(Day.UNSET)) {
                 note(
-                        lineOfDay.get(day),
+                        lineOfDay.getOrDefault(day, 0),
                         "the scheduler takes these hours for all prime",
                         "use two times, or two keywords");
             }

@@ -26,7 +26,7 @@ public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
         Map<String, String> resources = new HashMap<>();
         PbsObject old = event.objects().get("job_o");
         Stream.ofNullable(old).forEach(job -> resources.putAll(job.entries(JobAttributes.RESOURCES)));
-        resources.putAll(event.objects().get("job").with(earlier).entries(JobAttributes.RESOURCES));
+        resources.putAll(JobAttributes.jobOf(event).with(earlier).entries(JobAttributes.RESOURCES));
         resources.values().removeIf(String::isEmpty);
         JobRequest shaped = asked.shapesChunks() ? asked : new JobRequest(asked.queue(), resources, true);
         return shaped.requests(cluster).stream()

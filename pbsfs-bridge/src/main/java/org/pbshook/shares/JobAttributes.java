@@ -1,10 +1,14 @@
 package org.pbshook.shares;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.pbshook.model.Durations;
+import org.pbshook.model.Event;
+import org.pbshook.model.JobId;
 import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.StateCodes;
@@ -23,6 +27,11 @@ public final class JobAttributes {
 
     private JobAttributes() {}
 
+    /** The job of an event whose type has one, before any hook has changed it. */
+    public static PbsObject jobOf(Event event) {
+        return requireNonNull(event.objects().get("job"));
+    }
+
     /** The letter that {@code qstat} shows. To a hook, a suspended job differs from a running one only in substate. */
     public static String state(PbsObject job) {
         String state =
@@ -32,13 +41,12 @@ public final class JobAttributes {
 
     /** Whom the job runs as, and so whom PBS's limits count it for. */
     static String user(PbsObject job) {
-        return job.get("euser")
-                .orElseGet(() -> Owner.parse(job.get("Job_Owner").orElse("")).user());
+        return job.get("euser").orElseGet(() -> Owner.of(job).user());
     }
 
     /** Whether the server lets any of its resources change: a job or array that waits, but never a subjob. */
     public static boolean isAlterable(PbsObject job) {
-        return NOT_STARTED.contains(state(job)) && !job.name().matches(".*\\[[0-9]+].*");
+        return NOT_STARTED.contains(state(job)) && !JobId.parse(job.name()).isSubjob();
     }
 
     /** The most seconds that a job which has not started can be given; empty for no limit. */

@@ -23,7 +23,7 @@ public final class OutstandingEvents {
         }
         return switch (event.type()) {
             case QUEUEJOB, MODIFYJOB -> measure(policy, event, earlier, cluster);
-            case RUNJOB -> checkStart(policy, event.objects().get("job").with(earlier), cluster, now);
+            case RUNJOB -> checkStart(policy, JobAttributes.jobOf(event).with(earlier), cluster, now);
             default -> JobPlan.REVIEW;
         };
     }
@@ -43,7 +43,7 @@ public final class OutstandingEvents {
         }
         long cap = policy.capOf(event.requestor());
         boolean newArray = old == null
-                && event.objects().get("job").get("array_indices_submitted").isPresent();
+                && JobAttributes.jobOf(event).get("array_indices_submitted").isPresent();
         if (newArray && sizes.getMin() > cap) {
             return JobPlan.refused("Each subjob has %s cpu-hours, and you may have %s outstanding; ask for less"
                     .formatted(OutstandingCap.hours(sizes.getMin()), OutstandingCap.hours(cap)));

@@ -1,5 +1,7 @@
 package org.pbshook.shares;
 
+import static java.util.Objects.requireNonNull;
+
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -116,8 +118,8 @@ public final class SoftLimits {
     /** The server has its own way to spell a size. */
     private static boolean same(Map<String, String> actual, Map<String, String> wanted, ResourceDef resource) {
         return actual.keySet().equals(wanted.keySet())
-                && actual.keySet().stream()
-                        .allMatch(entity ->
-                                resource.amount(actual.get(entity)).equals(resource.amount(wanted.get(entity))));
+                && actual.entrySet().stream()
+                        .allMatch(limit -> resource.amount(limit.getValue())
+                                .equals(resource.amount(requireNonNull(wanted.get(limit.getKey())))));
     }
 }

@@ -12,7 +12,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.chunks.JobRequest;
@@ -20,6 +19,7 @@ import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
+import org.pbshook.model.ExecVnode;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Select;
@@ -33,7 +33,6 @@ public final class Borrowing {
     static final String SELECT = JobAttributes.RESOURCES + ".select";
     static final String JOB_WIDE = JobAttributes.RESOURCES + "." + PrimeWindow.RESOURCE;
 
-    private static final Pattern VNODE = Pattern.compile("(?:^|\\+)\\(?([^:+()]+)");
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("EEE HH:mm", Locale.ENGLISH);
 
     private Borrowing() {}
@@ -66,7 +65,7 @@ public final class Borrowing {
         return switch (event.type()) {
             case QUEUEJOB, MODIFYJOB -> ask(policy, event, earlier, cluster);
             case RUNJOB ->
-                refusal(policy, event.objects().get("job").with(earlier), cluster, calendar, now)
+                refusal(policy, JobAttributes.jobOf(event).with(earlier), cluster, calendar, now)
                         .map(JobPlan::refused)
                         .orElse(JobPlan.NOTHING);
             default -> JobPlan.REVIEW;
@@ -192,9 +191,8 @@ public final class Borrowing {
                 .map(asked -> policy.tags().get(asked.getValue()))
                 .filter(Objects::nonNull)
                 .toList();
-        return VNODE.matcher(job.get("exec_vnode").orElse(""))
-                .results()
-                .map(match -> match.group(1))
+        return ExecVnode.parse(job.get("exec_vnode").orElse("")).parts().stream()
+                .map(ExecVnode.Part::vnode)
                 .filter(vnode -> rules.stream().anyMatch(rule -> rule.borrows(vnode, exists)))
                 .findFirst();
     }

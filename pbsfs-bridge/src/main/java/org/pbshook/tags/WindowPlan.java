@@ -148,28 +148,29 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
      */
     private static List<Change> ofVnodes(TagPolicy policy, List<PbsObject> vnodes, Optional<Duration> left) {
         Set<String> names = vnodes.stream().map(PbsObject::name).collect(Collectors.toSet());
-        Map<String, Set<String>> borrowed = new HashMap<>();
-        List<String> tags =
-                policy.tags().keySet().stream().filter(policy::isBorrower).toList();
-        tags.forEach(tag -> borrowed.put(tag, policy.tags().get(tag).borrowed(names)));
-        Map<String, Set<String>> owned = new HashMap<>();
-        tags.forEach(tag -> owned.put(tag, policy.tags().get(tag).holders(TagPolicy.Period.PRIME, names)));
-        List<Change> changes = new ArrayList<>();
-        for (PbsObject vnode : vnodes) {
-            String list = "";
-            if (tags.stream()
-                    .anyMatch(tag -> borrowed.get(tag).contains(vnode.name())
-                            || owned.get(tag).contains(vnode.name()))) {
-                Stream<String> windows = tags.stream()
-                        .flatMap(tag -> borrowed.get(tag).contains(vnode.name())
-                                ? PrimeWindow.offered(tag, left)
-                                : owned.get(tag).contains(vnode.name())
-                                        ? PrimeWindow.offered(tag, Optional.empty())
-                                        : Stream.empty());
-                list = Stream.concat(Stream.of(PrimeWindow.ANY), windows).collect(Collectors.joining(","));
+        Map<String, List<String>> windows = new HashMap<>();
+        policy.tags().forEach((tag, rule) -> {
+            if (policy.isBorrower(tag)) {
+                offer(
+                        windows,
+                        rule.borrowed(names),
+                        PrimeWindow.offered(tag, left).toList());
+                offer(
+                        windows,
+                        rule.holders(TagPolicy.Period.PRIME, names),
+                        PrimeWindow.offered(tag, Optional.empty()).toList());
             }
-            NeededChanges.of(vnode, ON_VNODE, list).ifPresent(changes::add);
-        }
-        return changes;
+        });
+        return vnodes.stream()
+                .flatMap(vnode ->
+                        NeededChanges.of(
+                                vnode, ON_VNODE, String.join(",", windows.getOrDefault(vnode.name(), List.of())))
+                                .stream())
+                .toList();
+    }
+
+    private static void offer(Map<String, List<String>> byVnode, Set<String> vnodes, List<String> windows) {
+        vnodes.forEach(vnode -> byVnode.computeIfAbsent(vnode, _ -> new ArrayList<>(List.of(PrimeWindow.ANY)))
+                .addAll(windows));
     }
 }

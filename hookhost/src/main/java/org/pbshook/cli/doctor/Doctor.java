@@ -123,7 +123,7 @@ public final class Doctor {
         } catch (IOException e) {
             findings.add(Finding.problem(
                     "daemon",
-                    e.getMessage().split("; ", -1)[0]
+                    String.valueOf(e.getMessage()).split("; ", -1)[0]
                             + (directory.isEmpty() ? "; without --hooks, no hook or policy is checked" : ""),
                     Finding.command("pbshook", "serve", "--hooks", directory.orElse(Path.of("DIR")))));
             return Optional.empty();

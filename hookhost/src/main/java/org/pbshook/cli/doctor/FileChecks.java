@@ -20,6 +20,7 @@ import org.pbshook.model.Problem;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SiteFile;
 import org.pbshook.prime.Holidays;
 
 /** What a scheduler misreads in its files. */
@@ -34,7 +35,7 @@ final class FileChecks {
         holidays(site, scheduler, findings);
         config(scheduler, findings);
         Path groups = scheduler.directory().resolve("resource_group");
-        String text = new String(Scheduler.text(groups).getBytes(ISO_8859_1), UTF_8);
+        String text = new String(SiteFile.read(groups).getBytes(ISO_8859_1), UTF_8);
         for (String problem : ResourceGroup.parse(text).problems()) {
             findings.add(
                     Finding.problem(
@@ -59,7 +60,7 @@ final class FileChecks {
     /** A fault of the whole file is only a warning while no hook goes by the calendar. */
     private static void holidays(LiveSite site, Scheduler scheduler, List<Finding> findings) throws IOException {
         Path file = scheduler.directory().resolve(Holidays.FILE);
-        Holidays holidays = Holidays.parse(Scheduler.text(file));
+        Holidays holidays = Holidays.parse(SiteFile.read(file));
         boolean needed = site.hooks().stream()
                 .anyMatch(hook -> PolicyCatalog.policiesOf(hook).stream().anyMatch(Policy::followsPrimeTime)
                         || hook.script().source().contains("is_prime("));

@@ -16,7 +16,7 @@ import org.pbshook.hookdir.HookFiles;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.settings.LiveSite;
-import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SiteFile;
 
 /** Hooks that can stall the server, stop every job, or run twice. */
 final class HookChecks {
@@ -40,7 +40,7 @@ final class HookChecks {
                         .ifPresent(findings::add);
                 for (String name : imports.isPresent() ? imports.get().modules(hook.name()) : List.<String>of()) {
                     Path module = directory.get().resolve(name);
-                    pbsCommand(module, Scheduler.text(module))
+                    pbsCommand(module, SiteFile.read(module))
                             .filter(found -> !findings.contains(found))
                             .ifPresent(findings::add);
                 }
@@ -74,7 +74,7 @@ final class HookChecks {
     private static List<Finding> ofNative(LiveSite site, NativeHook hook) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Path file = Forwarder.storedFile(site.conf(), hook.name(), "PY");
-        String source = Scheduler.text(file);
+        String source = SiteFile.read(file);
         List<EventType> events = hook.events().stream()
                 .flatMap(event -> EventType.named(event).stream())
                 .toList();

@@ -24,8 +24,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.SchedConfig;
+import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.SiteFile;
 import org.pbshook.prime.Holidays;
 
 /** Edits that the scheduler has never seen. */
@@ -56,7 +58,7 @@ final class ReloadChecks {
             Path live = scheduler.directory().resolve(names.getKey());
             Path template = site.conf().exec().resolve("etc").resolve(names.getValue());
             edited.put(live, modified(live));
-            if (scheduler.name().equals(Scheduler.DEFAULT) && wasEditedInstead(site.conf(), template, live)) {
+            if (scheduler.name().equals(SchedulerStatus.DEFAULT) && wasEditedInstead(site.conf(), template, live)) {
                 findings.add(Finding.problem(
                         "template",
                         "%s was edited, but it is only a template: the scheduler reads %s".formatted(template, live),
@@ -84,7 +86,7 @@ final class ReloadChecks {
         Instant installed = modified(conf.exec().resolve("sbin/pbs_sched")).plus(INSTALLING);
         return modified(template).isAfter(installed)
                 && modified(template).isAfter(modified(live))
-                && !Scheduler.text(template).equals(Scheduler.text(live));
+                && !SiteFile.read(template).equals(SiteFile.read(live));
     }
 
     /** Logs can be large, so only those of the days since the scheduler's start are read, the newest first. */

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.pbshook.files.AtomicFiles;
 import org.pbshook.functions.policy.Policy;
 import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.hookdir.HeaderSyntax;
@@ -23,7 +24,6 @@ import org.pbshook.pbs.settings.AppliedStep;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SettingsEditor;
 import org.pbshook.pbs.settings.SiteFile;
 
@@ -135,8 +135,7 @@ public final class DisablePlanner {
                         .filter(Prerequisite::required)
                         .flatMap(need -> need.steps().stream())
                         .forEach(step -> needed.putIfAbsent(
-                                step.target(),
-                                new DependentPolicy(heir, other.script().getParent())));
+                                step.target(), new DependentPolicy(heir, AtomicFiles.directoryOf(other.script()))));
             }
         }
         Set<String> seen = new HashSet<>();
@@ -168,7 +167,7 @@ public final class DisablePlanner {
         List<Path> unedited = new ArrayList<>();
         for (Map.Entry<String, String> each : entry.copies().entrySet()) {
             Path file = policyDirectory.directory().resolve(each.getKey());
-            if (HeaderSyntax.withEnabled(Scheduler.text(file), true)
+            if (HeaderSyntax.withEnabled(SiteFile.read(file), true)
                     .equals(HeaderSyntax.withEnabled(each.getValue(), true))) {
                 unedited.add(file);
             } else if (Files.exists(file)) {

@@ -25,10 +25,10 @@ import org.pbshook.hookdir.HookFiles;
 import org.pbshook.hookdir.OwnershipCheck;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Problem;
+import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.pbs.settings.AppliedStep;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SettingsEditor;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.ShellCommands;
@@ -103,7 +103,7 @@ public final class EnablePlanner {
             if (!writes.isEmpty()) {
                 return copyForEditing(config.get());
             }
-            if (Scheduler.text(config.get())
+            if (SiteFile.read(config.get())
                     .equals(earlier.copies().get(config.get().getFileName().toString()))) {
                 throw new IOException(config.get() + " is still the sample; edit it for this site, and run this again");
             }
@@ -199,8 +199,8 @@ public final class EnablePlanner {
         if (server.nativeHooks().stream().noneMatch(hook -> hook.name().equals(Forwarder.NAME) && hook.isEnabled())) {
             notes.add("the forwarder is missing or switched off, so the server sends no events; run pbshook install");
         }
-        server.schedulers().keySet().stream()
-                .sorted()
+        server.schedulers().stream()
+                .map(SchedulerStatus::name)
                 .filter(name -> site.schedulers().stream()
                         .noneMatch(local -> local.name().equals(name)))
                 .forEach(name -> notes.add(

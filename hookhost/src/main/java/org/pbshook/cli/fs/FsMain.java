@@ -24,6 +24,7 @@ import org.pbshook.functions.fairshare.Schedulers;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.JarResources;
 import org.pbshook.model.SafeText;
+import org.pbshook.pbs.SchedulerStatus;
 
 /** The {@code fs} command. The launcher starts here directly. */
 public final class FsMain {
@@ -151,7 +152,7 @@ public final class FsMain {
         PbsConf conf = PbsConf.load(environment);
         Failover.refuseOnStandby(conf);
         return new SchedPriv(
-                options.scheduler.equals(Schedulers.DEFAULT)
+                options.scheduler.equals(SchedulerStatus.DEFAULT)
                         ? conf.schedPriv()
                         : Schedulers.connect(conf).refresh().directory(options.scheduler));
     }

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import org.pbshook.functions.fairshare.Schedulers;
+import org.pbshook.pbs.SchedulerStatus;
 
 /** The command line, read as {@code pbsfs} reads its own: options may be joined or follow operands, and the last mode wins. */
 final class FsOptions {
@@ -15,7 +15,7 @@ final class FsOptions {
 
     FsMode mode = FsMode.PRINT;
     final List<String> operands = new ArrayList<>();
-    String scheduler = Schedulers.DEFAULT;
+    String scheduler = SchedulerStatus.DEFAULT;
     Optional<Path> directory = Optional.empty();
     Optional<String> key = Optional.empty();
     String why = "";
@@ -40,7 +40,7 @@ final class FsOptions {
             }
         }
         mode.check(operands);
-        if (directory.isPresent() && !scheduler.equals(Schedulers.DEFAULT)) {
+        if (directory.isPresent() && !scheduler.equals(SchedulerStatus.DEFAULT)) {
             throw new IllegalArgumentException("give either -I or --sched-priv, not both");
         }
     }

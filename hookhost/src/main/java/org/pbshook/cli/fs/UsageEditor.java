@@ -26,6 +26,7 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.functions.fairshare.AccountReconciler;
 import org.pbshook.functions.fairshare.Schedulers;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.InputLimit;
 
 /** The modes of {@code fs} that change something. */
@@ -227,14 +228,15 @@ final class UsageEditor {
 
     /** Pushes until the goal is met, starting one cycle for each batch that the scheduler does not take by itself. */
     private boolean seeThrough(Ledger ledger, Duration patience, Goal goal) throws IOException {
-        long start = System.nanoTime();
+        Deadline deadline = Deadline.after(patience);
+        Deadline cycleDue = Deadline.after(CYCLE_AFTER);
         long hurried = -1;
         while (!ledger.push() && !goal.isMet()) {
-            long waited = System.nanoTime() - start;
-            if (waited > patience.toNanos()) {
+
+            if (deadline.hasPassed()) {
                 return false;
             }
-            if (waited > CYCLE_AFTER.toNanos() && hurried != ledger.generation()) {
+            if (cycleDue.hasPassed() && hurried != ledger.generation()) {
                 hurried = ledger.generation();
                 try {
                     schedulers().startCycle(directory.root());

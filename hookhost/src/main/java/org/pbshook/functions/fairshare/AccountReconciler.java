@@ -21,6 +21,8 @@ import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.Ledger;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.Owner;
 import org.pbshook.model.PbsObject;
 
 /** Keeps the entries of accounts, and the names on queued jobs, as a hook wants them. */
@@ -31,7 +33,6 @@ public final class AccountReconciler {
     private static final Duration SCAN_EVERY = Duration.ofMinutes(10);
 
     private static final Duration RETRY_EVERY = Duration.ofMinutes(1);
-    private static final String OWNER = "Job_Owner";
 
     private final Schedulers schedulers;
     private final Set<String> newMembers = ConcurrentHashMap.newKeySet();
@@ -40,8 +41,8 @@ public final class AccountReconciler {
     private volatile Instant requestedAt = Instant.EPOCH;
 
     private Map<Ledger, Set<String>> scanned = Map.of();
-    private Instant nextScan = Instant.MIN;
-    private Instant nextReload = Instant.MIN;
+    private Deadline nextScan = Deadline.after(Duration.ZERO);
+    private Deadline nextReload = Deadline.after(Duration.ZERO);
     /** Why the last attempt failed, unless the server was merely down. */
     private Optional<Exception> failure = Optional.empty();
 
@@ -60,7 +61,7 @@ public final class AccountReconciler {
     }
 
     void tend(Supplier<List<LiveSchedulerFairshare>> books) throws IOException {
-        if (SteadyTime.now().isBefore(nextReload) || !requested.getAndSet(false)) {
+        if (!nextReload.hasPassed() || !requested.getAndSet(false)) {
             if (failure.isPresent()) {
                 throw new IOException(failure.get().getMessage(), failure.get());
             }
@@ -80,17 +81,17 @@ public final class AccountReconciler {
                                     .sharedWith(Accounts.of(book.files()).among(only)));
                 }
             }
-            if (wanted.equals(scanned) && SteadyTime.now().isBefore(nextScan)) {
+            if (wanted.equals(scanned) && !nextScan.hasPassed()) {
                 startCycles(arrange(wanted, members, "pbshook"));
             } else {
                 Outcome outcome = reconcile(wanted, members, "pbshook");
                 scanned = wanted;
-                nextScan = SteadyTime.now().plus(outcome.left > 0 ? RETRY_EVERY : SCAN_EVERY);
+                nextScan = Deadline.after(outcome.left > 0 ? RETRY_EVERY : SCAN_EVERY);
             }
             newMembers.removeAll(members);
         } catch (IOException | RuntimeException e) {
             requested.set(true);
-            nextReload = SteadyTime.now().plus(RELOAD_EVERY);
+            nextReload = Deadline.after(RELOAD_EVERY);
             failure = e instanceof ClusterException cluster && cluster.isOutage() ? Optional.empty() : Optional.of(e);
             throw e;
         }
@@ -140,12 +141,13 @@ public final class AccountReconciler {
         Set<String> members = new HashSet<>(more);
         Map<String, String> renames = new LinkedHashMap<>();
         int left = 0;
-        for (PbsObject job : schedulers.jobs(List.of(), List.of(FairshareSettings.BY_ACCOUNT, OWNER, "job_state"))) {
+        for (PbsObject job :
+                schedulers.jobs(List.of(), List.of(FairshareSettings.BY_ACCOUNT, "Job_Owner", "job_state"))) {
             String name = job.get(FairshareSettings.BY_ACCOUNT).orElse("");
             String account = Accounts.accountOf(name);
             String right = former.contains(account) ? account : name;
             if (shared.contains(account)) {
-                right = Accounts.member(account, Accounts.userOf(job.get(OWNER).orElse("")));
+                right = Accounts.member(account, Owner.of(job).user());
                 members.add(right);
             }
             if (!right.equals(name)
@@ -169,7 +171,7 @@ public final class AccountReconciler {
             if (new AccountEntries(entry.getKey()).arrange(entry.getValue(), members, who)) {
                 entry.getKey().push();
                 reloaded.add(entry.getKey());
-                nextReload = SteadyTime.now().plus(RELOAD_EVERY);
+                nextReload = Deadline.after(RELOAD_EVERY);
             }
         }
         return reloaded;

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +16,7 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.PbsClient;
 
@@ -27,7 +27,7 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
     private final Schedulers schedulers;
     private final AccountReconciler accounts;
     private final Map<Path, LiveSchedulerFairshare> books = new ConcurrentHashMap<>();
-    private Instant refreshed = Instant.MIN;
+    private Deadline nextRefresh = Deadline.after(Duration.ZERO);
 
     public LiveFairshare(PbsConf conf, PbsClient pbsClient, HostFunctions hostFunctions) {
         schedulers = new Schedulers(pbsClient, conf);
@@ -41,7 +41,7 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
      * @param watching whether any hook may ask what a run was charged
      */
     public void tend(boolean watching) throws IOException {
-        if (SteadyTime.now().isAfter(refreshed.plus(REFRESH_EVERY))) {
+        if (nextRefresh.hasPassed()) {
             refresh();
         }
         List<String> failures = new ArrayList<>();
@@ -136,7 +136,7 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
 
     private void refresh() {
         try {
-            refreshed = SteadyTime.now();
+            nextRefresh = Deadline.after(REFRESH_EVERY);
             schedulers.refresh();
         } catch (ClusterException _) {
             // The schedulers stay as they were last known. The daemon reports a server that is down.

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Charge;
@@ -39,8 +40,8 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
     private @Nullable Ledger tended;
     private @Nullable ShareTree pushed;
     private long generation;
-    private Instant waitingSince = Instant.MAX;
-    private Instant forgotten = Instant.MIN;
+    private Optional<Deadline> cycleDue = Optional.empty();
+    private Deadline nextPurge = Deadline.after(Duration.ZERO);
 
     LiveSchedulerFairshare(String name, Path directory, Schedulers schedulers) {
         this.name = name;
@@ -143,8 +144,8 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
         } else {
             open.charges().stop();
         }
-        if (SteadyTime.now().isAfter(forgotten.plus(FORGET_EVERY))) {
-            forgotten = SteadyTime.now();
+        if (nextPurge.hasPassed()) {
+            nextPurge = Deadline.after(FORGET_EVERY);
             open.forget();
         }
     }
@@ -155,14 +156,14 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
 
     /** The next cycle takes one batch. Changes that wait behind it would miss that cycle, so start one, once. */
     private void hurry(Ledger open) throws IOException {
-        Instant now = SteadyTime.now();
+
         if (!directory.hasPendingChanges() || !open.hasQueued()) {
             generation = -1;
         } else if (generation != open.generation()) {
             generation = open.generation();
-            waitingSince = now;
-        } else if (now.minus(PATIENCE).isAfter(waitingSince)) {
-            waitingSince = Instant.MAX;
+            cycleDue = Optional.of(Deadline.after(PATIENCE));
+        } else if (cycleDue.filter(Deadline::hasPassed).isPresent()) {
+            cycleDue = Optional.empty();
             schedulers.startCycle(directory.root());
         }
     }

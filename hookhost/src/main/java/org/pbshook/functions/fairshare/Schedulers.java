@@ -1,5 +1,7 @@
 package org.pbshook.functions.fairshare;
 
+import static org.pbshook.pbs.SchedulerStatus.DEFAULT;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,16 +18,19 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.SchedulerControl;
+import org.pbshook.pbs.SchedulerStatus;
 
 /** The server's schedulers, as they were when last asked about. Only methods that say so ask the server. */
 public final class Schedulers {
-    public static final String DEFAULT = SiteFairshare.DEFAULT;
 
     private static final String PARTITION = "partition";
     /** Real jobs and running subjobs. */
     private static final String WITH_SUBJOBS = "S";
 
     private final PbsClient pbsClient;
+    private final PbsConf conf;
+    private final SchedulerControl control;
     private volatile Map<String, Path> directories;
     /** Empty where the default scheduler serves every queue. */
     private volatile Map<String, String> byQueue = Map.of();
@@ -34,6 +39,8 @@ public final class Schedulers {
 
     public Schedulers(PbsClient pbsClient, PbsConf conf) {
         this.pbsClient = pbsClient;
+        this.conf = conf;
+        control = new SchedulerControl(pbsClient);
         directories = Map.of(DEFAULT, conf.schedPriv());
     }
 
@@ -44,19 +51,20 @@ public final class Schedulers {
 
     /** Asks the server. */
     public Schedulers refresh() {
-        Map<String, Path> found = new TreeMap<>(Map.of(DEFAULT, directories.get(DEFAULT)));
+        Map<String, Path> found = new TreeMap<>(Map.of(DEFAULT, conf.schedPriv()));
         Map<String, String> byPartition = new HashMap<>();
-        for (PbsClient.Entry scheduler : status(PbsClient.Subject.SCHED)) {
+        for (SchedulerStatus scheduler : control.list()) {
             if (!scheduler.name().equals(DEFAULT)) {
-                value(scheduler, "sched_priv").ifPresent(path -> found.put(scheduler.name(), Path.of(path)));
-                value(scheduler, PARTITION).ifPresent(partition -> byPartition.put(partition, scheduler.name()));
+                if (scheduler.attributes().containsKey("sched_priv")) {
+                    found.put(scheduler.name(), scheduler.schedPriv(conf));
+                }
+                Optional.ofNullable(scheduler.attributes().get(PARTITION))
+                        .ifPresent(partition -> byPartition.put(partition, scheduler.name()));
             }
         }
         Map<String, String> queues = new HashMap<>();
-        for (PbsClient.Entry queue :
-                byPartition.isEmpty() ? List.<PbsClient.Entry>of() : status(PbsClient.Subject.QUEUE)) {
-            queues.put(
-                    queue.name(), value(queue, PARTITION).map(byPartition::get).orElse(DEFAULT));
+        for (PbsObject queue : byPartition.isEmpty() ? List.<PbsObject>of() : listQueues()) {
+            queues.put(queue.name(), queue.get(PARTITION).map(byPartition::get).orElse(DEFAULT));
         }
         directories = found;
         byQueue = queues;
@@ -122,20 +130,9 @@ public final class Schedulers {
 
     /** Asks the server to start a cycle of the scheduler in this directory, unless its scheduling is off. */
     public void startCycle(Path directory) throws IOException {
-        for (PbsClient.Entry scheduler : status(PbsClient.Subject.SCHED)) {
-            Path own = value(scheduler, "sched_priv").map(Path::of).orElse(directories.get(DEFAULT));
-            if (isSame(own, directory)
-                    && value(scheduler, "scheduling").filter("True"::equals).isPresent()) {
-                try {
-                    boolean main = scheduler.name().equals(DEFAULT);
-                    pbsClient.manage(
-                            "SET",
-                            main ? "SERVER" : "SCHED",
-                            main ? "" : scheduler.name(),
-                            List.of(new PbsClient.Attribute("scheduling", "", "True")));
-                } catch (PbsClient.Refused e) {
-                    throw new ClusterException("the PBS server refused to start a cycle: " + e.getMessage());
-                }
+        for (SchedulerStatus scheduler : control.list()) {
+            if (isSame(scheduler.schedPriv(conf), directory)) {
+                control.startCycle(scheduler);
             }
         }
     }
@@ -144,18 +141,13 @@ public final class Schedulers {
         return Files.exists(own) && Files.isSameFile(own, directory);
     }
 
-    private List<PbsClient.Entry> status(PbsClient.Subject subject) {
+    private List<PbsObject> listQueues() {
         try {
-            return pbsClient.status(subject, "", "");
+            return pbsClient.status(PbsClient.Subject.QUEUE, "", "").stream()
+                    .map(entry -> LiveCluster.object(ObjectKind.QUEUE, entry))
+                    .toList();
         } catch (PbsClient.Refused e) {
             throw new ClusterException("the PBS server refused to show its schedulers: " + e.getMessage());
         }
-    }
-
-    private static Optional<String> value(PbsClient.Entry entry, String name) {
-        return entry.attributes().stream()
-                .filter(attribute -> attribute.name().equals(name))
-                .map(PbsClient.Attribute::value)
-                .findFirst();
     }
 }

@@ -5,10 +5,11 @@ import java.util.List;
 import java.util.Optional;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.SchedulerStatus;
 
 /** A site's schedulers. */
 public interface SiteFairshare {
-    String DEFAULT = "default";
+    String DEFAULT = SchedulerStatus.DEFAULT;
 
     /** @throws IllegalArgumentException if there is no such scheduler */
     SchedulerFairshare of(String scheduler);

@@ -15,6 +15,7 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.SiteFile;
 
 /**
  * What the fairshare policies need of one scheduler.
@@ -36,7 +37,7 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
                     scheduler,
                     new ShareTree(
                             new SchedPriv(scheduler.directory()).settings(),
-                            ResourceGroup.parse(Scheduler.text(scheduler.groupFile())),
+                            ResourceGroup.parse(SiteFile.read(scheduler.groupFile())),
                             UsageFile.EMPTY)));
         }
         return all;
@@ -139,7 +140,7 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
         try {
             formula = new Formula(settings().formula());
         } catch (IllegalArgumentException e) {
-            return Optional.of(e.getMessage());
+            return Optional.of(String.valueOf(e.getMessage()));
         }
         if (formula.resources().isEmpty() || settings().formula().equals(UsageIsRunningCpus.FORMULA)) {
             return Optional.of("with this fairshare_usage_res, the scheduler charges nothing");

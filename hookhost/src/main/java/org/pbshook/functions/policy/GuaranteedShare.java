@@ -25,6 +25,7 @@ import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.ShellCommands;
 import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.pbs.settings.SiteFile;
 import org.pbshook.shares.ActiveUsers;
 import org.pbshook.shares.Guarantee;
 import org.pbshook.shares.SoftLimits;
@@ -152,8 +153,7 @@ public final class GuaranteedShare implements Policy {
     private static Predicate<String> checkedResources(SiteEnvironment site) throws IOException {
         SchedConfig config = SchedConfig.parse(
                 site instanceof SiteEnvironment.Live live
-                        ? Scheduler.text(
-                                live.conf().home().resolve("sched_priv").resolve(SchedConfig.FILE))
+                        ? SiteFile.read(live.conf().schedPriv().resolve(SchedConfig.FILE))
                         : "");
         Set<String> infinite = Stream.concat(
                         Stream.of("mpiprocs", "ompthreads", PrimeWindow.RESOURCE),

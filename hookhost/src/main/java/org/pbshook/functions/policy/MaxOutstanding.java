@@ -155,9 +155,9 @@ public final class MaxOutstanding implements Policy {
      */
     private static OutstandingPlan grantRoom(FunctionCall call, LiveCluster cluster) throws IOException {
         try {
-            if (cluster.awaitIdleSchedulers(LONGEST_CYCLE)) {
+            if (cluster.schedulers().awaitIdle(LONGEST_CYCLE)) {
                 Optional<Change> raised = plan(call).forOneCycle();
-                if (raised.isPresent() && cluster.awaitIdleSchedulers(Duration.ZERO)) {
+                if (raised.isPresent() && cluster.schedulers().awaitIdle(Duration.ZERO)) {
                     List<String> refusals = cluster.applyForOneCycle(raised.get());
                     if (!refusals.isEmpty()) {
                         throw new IOException(String.join("; ", refusals));

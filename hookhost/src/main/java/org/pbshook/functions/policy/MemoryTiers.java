@@ -27,6 +27,7 @@ import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.SiteEnvironment;
+import org.pbshook.shares.JobAttributes;
 
 /** Default memory for a chunk, from the smallest nodes that can hold it. */
 public final class MemoryTiers implements Policy {
@@ -155,7 +156,7 @@ public final class MemoryTiers implements Policy {
         public MemoryPlan apply(FunctionCall call) throws IOException {
             JobRequest job = JobRequest.of(call.event(), call.earlier());
             Optional<String> refusal =
-                    MemoryDefaults.missingUnit(call.event().objects().get("job").entries("Resource_List"));
+                    MemoryDefaults.missingUnit(JobAttributes.jobOf(call.event()).entries("Resource_List"));
             if (refusal.isPresent()) {
                 return new MemoryPlan(refusal.get(), Map.of());
             }

@@ -14,7 +14,6 @@ import org.pbshook.chunks.JobRequest;
 import org.pbshook.functions.FunctionCall;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.model.EventType;
-import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.settings.SiteEnvironment;
 
 /** The host functions that belong to no single policy, together with those that each {@link Policy} declares. */
@@ -72,11 +71,6 @@ public final class PolicyFunctions {
                 .flatMap(request -> request.chunks().stream())
                 .map(chunk -> new ChunkView(chunk.count(), chunk.ncpus(), chunk.resources()))
                 .toList();
-    }
-
-    static PbsObject startingJob(FunctionCall call) {
-        require(call, EventType.RUNJOB);
-        return call.event().objects().get("job").with(call.earlier());
     }
 
     static void require(FunctionCall call, EventType event) {

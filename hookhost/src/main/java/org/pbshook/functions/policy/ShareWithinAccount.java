@@ -15,10 +15,10 @@ import org.pbshook.fairshare.UsageCopies;
 import org.pbshook.functions.fairshare.AccountReconciler;
 import org.pbshook.functions.fairshare.Schedulers;
 import org.pbshook.hook.Hook;
+import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.ShellCommands;
 
@@ -101,7 +101,7 @@ final class ShareWithinAccount implements Policy {
     /** Where what is shared differs from the configuration, and only a command can change that. */
     private static List<Prerequisite> leftOver(FairshareNeeds each, List<String> named) {
         String scheduler = each.scheduler().name();
-        String fs = scheduler.equals(Scheduler.DEFAULT)
+        String fs = scheduler.equals(SchedulerStatus.DEFAULT)
                 ? "pbshook fs "
                 : ShellCommands.command("pbshook", "fs", "-I", scheduler) + " ";
         if (each.directory().areAccountsMerged()) {

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.SchedulerStatus;
 
 /**
  * The value of an attribute.
@@ -33,7 +34,10 @@ record AttributeStep(String type, String name, String key, String value) impleme
 
     private Optional<Map<String, String>> attributes(LiveSite.Server server) {
         if (type.equals("sched")) {
-            return Optional.ofNullable(server.schedulers().get(name));
+            return server.schedulers().stream()
+                    .filter(scheduler -> scheduler.name().equals(name))
+                    .map(SchedulerStatus::attributes)
+                    .findFirst();
         }
         ObjectKind kind = type.equals("node") ? ObjectKind.VNODE : ObjectKind.valueOf(type.toUpperCase(Locale.ROOT));
         return server.cluster().find(kind, name).map(PbsObject::attributes);

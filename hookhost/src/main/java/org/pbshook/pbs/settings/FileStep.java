@@ -102,7 +102,7 @@ record FileStep(String scheduler, Kind kind, String line) implements SetupStep {
 
     private static String textOf(Path file) {
         try {
-            return Scheduler.text(file);
+            return SiteFile.read(file);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -15,6 +15,7 @@ import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.SchedulerStatus;
 
 /**
  * The settings of a real PBS installation at one moment.
@@ -31,14 +32,11 @@ public record LiveSite(
         List<Scheduler> schedulers) {
     private static final Pattern RESERVATION_QUEUE = Pattern.compile("[RSM][0-9]+");
 
-    /**
-     * @param cluster asks for the server, the queues and the vnodes only once
-     * @param schedulers their attributes, by name
-     */
-    public record Server(Cluster cluster, Map<String, Map<String, String>> schedulers, List<NativeHook> nativeHooks) {
+    /** @param cluster asks for the server, the queues and the vnodes only once */
+    public record Server(Cluster cluster, List<SchedulerStatus> schedulers, List<NativeHook> nativeHooks) {
         public static Server ask(PbsConf conf, PbsClient pbsClient) throws IOException {
             LiveCluster cluster = new LiveCluster(pbsClient, new LiveFacts(conf));
-            return new Server(new SettingsCache(cluster), cluster.schedulers(), NativeHook.list(pbsClient));
+            return new Server(new SettingsCache(cluster), cluster.schedulers().list(), NativeHook.list(pbsClient));
         }
     }
 
@@ -48,7 +46,10 @@ public record LiveSite(
                 SiteEnvironment.Live.of(conf),
                 hooks,
                 server,
-                Scheduler.all(conf.home(), server.map(Server::schedulers).orElse(Map.of(Scheduler.DEFAULT, Map.of()))));
+                Scheduler.all(
+                        conf,
+                        server.map(Server::schedulers)
+                                .orElse(List.of(new SchedulerStatus(SchedulerStatus.DEFAULT, Map.of())))));
     }
 
     /** Empty while the server is down, when only prerequisites in files can be checked. */

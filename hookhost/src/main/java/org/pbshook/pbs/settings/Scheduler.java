@@ -1,17 +1,14 @@
 package org.pbshook.pbs.settings;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import org.pbshook.files.PbsConf;
 import org.pbshook.files.SchedConfig;
-import org.pbshook.model.InputLimit;
+import org.pbshook.pbs.SchedulerStatus;
 
 /**
  * A scheduler whose files are on this host.
@@ -19,32 +16,21 @@ import org.pbshook.model.InputLimit;
  * @param attributes none if the server could not be asked
  */
 public record Scheduler(String name, Map<String, String> attributes, Path directory, Path logs, SchedConfig config) {
-    public static final String DEFAULT = "default";
-
-    /** @param attributes of each scheduler, by its name */
-    static List<Scheduler> all(Path home, Map<String, Map<String, String>> attributes) throws IOException {
+    /** Those of the server's schedulers whose directory is on this host. */
+    static List<Scheduler> all(PbsConf conf, List<SchedulerStatus> schedulers) throws IOException {
         List<Scheduler> found = new ArrayList<>();
-        for (Map.Entry<String, Map<String, String>> each : new TreeMap<>(attributes).entrySet()) {
-            Path directory = home.resolve(each.getValue().getOrDefault("sched_priv", "sched_priv"));
+        for (SchedulerStatus status : schedulers) {
+            Path directory = status.schedPriv(conf);
             if (Files.isDirectory(directory)) {
                 found.add(new Scheduler(
-                        each.getKey(),
-                        each.getValue(),
+                        status.name(),
+                        status.attributes(),
                         directory,
-                        home.resolve(each.getValue().getOrDefault("sched_log", "sched_logs")),
-                        SchedConfig.parse(text(directory.resolve(SchedConfig.FILE)))));
+                        conf.home().resolve(status.attributes().getOrDefault("sched_log", "sched_logs")),
+                        SchedConfig.parse(SiteFile.read(directory.resolve(SchedConfig.FILE)))));
             }
         }
         return found;
-    }
-
-    /** One byte to a character. To the scheduler, a missing file is an empty one. */
-    public static String text(Path file) throws IOException {
-        try {
-            return new String(InputLimit.PBS_FILE.read(file), ISO_8859_1);
-        } catch (NoSuchFileException _) {
-            return "";
-        }
     }
 
     public Path groupFile() {

@@ -25,7 +25,7 @@ final class SchedulerFiles {
     SchedulerText textFor(FileStep step, Scheduler scheduler) throws IOException {
         Path file = step.file(scheduler);
         if (!drafts.containsKey(file)) {
-            String original = Scheduler.text(file);
+            String original = SiteFile.read(file);
             drafts.put(file, new Draft(scheduler, original, new SchedulerText(original)));
         }
         return drafts.get(file).text();

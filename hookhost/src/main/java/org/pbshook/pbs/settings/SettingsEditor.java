@@ -96,7 +96,7 @@ public final class SettingsEditor {
             case FileStep step when step.kind() == FileStep.Kind.GROUP -> false;
             case FileStep step -> {
                 Optional<Scheduler> owner = site.scheduler(step.scheduler());
-                yield owner.isPresent() && !new SchedulerText(Scheduler.text(step.file(owner.get()))).undo(applied);
+                yield owner.isPresent() && !new SchedulerText(SiteFile.read(step.file(owner.get()))).undo(applied);
             }
         };
     }

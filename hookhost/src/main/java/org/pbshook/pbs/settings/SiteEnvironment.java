@@ -40,7 +40,7 @@ public sealed interface SiteEnvironment {
         }
 
         public static Path holidaysIn(PbsConf conf) {
-            return conf.home().resolve("sched_priv").resolve(Holidays.FILE);
+            return conf.schedPriv().resolve(Holidays.FILE);
         }
 
         /** To the scheduler, a missing file is an empty one. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
@@ -11,12 +12,22 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import org.pbshook.files.AtomicFiles;
+import org.pbshook.model.InputLimit;
 
-/** Writes files that an administrator also edits. */
+/** Reads and writes files that an administrator also edits. */
 public final class SiteFile {
     private static final DateTimeFormatter STAMP = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss");
 
     private SiteFile() {}
+
+    /** Reads one byte to a character. To the scheduler, a missing file is an empty one. */
+    public static String read(Path file) throws IOException {
+        try {
+            return new String(InputLimit.PBS_FILE.read(file), ISO_8859_1);
+        } catch (NoSuchFileException _) {
+            return "";
+        }
+    }
 
     /**
      * Replaces a file in one step. An existing one keeps its mode, its owner and any link to it; a new one is readable

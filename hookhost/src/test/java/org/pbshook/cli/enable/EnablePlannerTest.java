@@ -31,6 +31,7 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
+import org.pbshook.pbs.settings.SiteFile;
 
 /** {@code enable} and {@code disable} on a fake server, with no scheduler or daemon running. */
 class EnablePlannerTest {
@@ -121,7 +122,7 @@ class EnablePlannerTest {
         assertThat(Files.readString(config)).isEqualTo(STOCK);
         assertThat(pbs.settings("SCHED", "default")).containsEntry("preempt_order", "SCR");
         assertThat(pbs.settings("NODE", "n1")).hasSize(2);
-        assertThat(Scheduler.text(home.resolve("server_priv/resourcedef"))).isEmpty();
+        assertThat(SiteFile.read(home.resolve("server_priv/resourcedef"))).isEmpty();
     }
 
     @Test

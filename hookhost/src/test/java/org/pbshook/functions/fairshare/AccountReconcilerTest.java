@@ -19,12 +19,13 @@ import org.pbshook.fairshare.UsageFile;
 import org.pbshook.model.ClusterException;
 import org.pbshook.pbs.FakePbsClient;
 import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.testing.Await;
 
 /** The upkeep of accounts, on a fake server. */
 class AccountReconcilerTest {
     private static final String DECLARED = "physics 1 root 30\nchem 2 root 10\n";
-    private static final String CYCLE = "SET SERVER scheduling=True";
+    private static final String CYCLE = "SET SCHED default scheduling=True";
 
     private FakePbsClient server;
     private LiveSchedulerFairshare book;
@@ -41,7 +42,7 @@ class AccountReconcilerTest {
                 directory.resolve("usage"),
                 UsageFile.of(0, Map.of("physics", 501.0)).encode());
         Schedulers schedulers = new Schedulers(server, server.conf);
-        book = new LiveSchedulerFairshare(Schedulers.DEFAULT, directory, schedulers);
+        book = new LiveSchedulerFairshare(SchedulerStatus.DEFAULT, directory, schedulers);
         keeper = new AccountReconciler(schedulers);
     }
 
