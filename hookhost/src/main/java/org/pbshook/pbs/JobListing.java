@@ -53,7 +53,7 @@ final class JobListing {
         scan(id, true, List.of(), each);
     }
 
-    /** In one request, and so without the finished jobs. */
+    /** Lists all jobs but the subjobs in one request, and so without the finished jobs. */
     void withoutSubjobs(List<String> attributes, Consumer<PbsObject> each) {
         scan("", false, attributes, each);
     }

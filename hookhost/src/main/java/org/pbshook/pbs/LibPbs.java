@@ -68,7 +68,7 @@ public final class LibPbs implements PbsClient {
             return end != null && end.hasPassed();
         }
 
-        /** A call in C cannot be stopped, so the thread ends whenever its call does. */
+        /** A call in C cannot be stopped, so the thread ends only when its call returns. */
         void abandon() {
             thread.execute(this::disconnect);
             thread.shutdown();

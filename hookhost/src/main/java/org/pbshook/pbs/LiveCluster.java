@@ -48,7 +48,8 @@ public final class LiveCluster implements Cluster, ObjectScanner {
 
     @Override
     public Optional<PbsObject> find(ObjectKind kind, String name) {
-        // The server takes other names for lists: a job's for a queue's, and "@host" for everything.
+        // The server answers some names with lists: it takes a job name that is no id for a queue's, and "@host" for
+        // all.
         boolean named = kind == ObjectKind.SERVER
                 || (kind == ObjectKind.JOB && JobId.parse(name).isValid());
         List<PbsObject> found = new ArrayList<>();

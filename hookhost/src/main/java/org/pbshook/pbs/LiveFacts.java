@@ -36,7 +36,8 @@ public final class LiveFacts {
     }
 
     /**
-     * Takes the forwarder's word on resources, which includes those built into servers other than the ones we know.
+     * Adopts the resource types that the forwarder reports. They include the built-in resources of PBS releases that we
+     * do not know.
      *
      * @param resourceTypes hook types by resource
      */

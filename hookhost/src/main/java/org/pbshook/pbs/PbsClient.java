@@ -28,7 +28,7 @@ public interface PbsClient {
 
     record Entry(String name, List<Attribute> attributes) {}
 
-    /** The server's "no". */
+    /** The server received the request and refused it. */
     final class Refused extends Exception {
         final int code;
 

@@ -1,2 +1,2 @@
-/** The live server: libpbs, qmgr and the forwarder's registration. */
+/** The live server: libpbs, and the objects, schedulers and native hooks that it shows. */
 package org.pbshook.pbs;

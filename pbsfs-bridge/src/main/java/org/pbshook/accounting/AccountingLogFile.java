@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.LineReader.Line;
 
-/** Reads the records of one log, and names the lines that hold none. */
+/** Reads the records of one log, and reports each line that holds no record. */
 public final class AccountingLogFile implements Closeable {
     /** PBS copies the line breaks of a user's text into its record, which then takes up to this many lines here. */
     private static final int MAX_PARTS = 1000;
@@ -35,7 +35,7 @@ public final class AccountingLogFile implements Closeable {
         this.complaints = complaints;
     }
 
-    /** @param name what complaints call the file */
+    /** @param name the file's name in reports of unreadable lines */
     public static AccountingLogFile open(Path file, String name, Consumer<UnreadableLine> complaints)
             throws IOException {
         return new AccountingLogFile(file, name, 0, false, complaints);
@@ -95,7 +95,10 @@ public final class AccountingLogFile implements Closeable {
         }
     }
 
-    /** A record that lacks its last fields goes on to the line that has them, unless another record starts first. */
+    /**
+     * Counts a record's lines. A record that lacks its last fields continues to the line that has them, unless another
+     * record starts first.
+     */
     private int parts(Line first) throws IOException {
         char type = AccountingRecord.hasHead(first.text()) ? AccountingRecord.typeOf(first.text()) : ' ';
         String ending = AccountingRecord.endsRun(type) ? " run_count=" : " Resource_List.select=";

@@ -42,13 +42,13 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
             .toList();
     private static final List<String> CHECKED_KEYS =
             CHECKED.stream().map(resource -> "Resource_List." + resource.name()).toList();
-    /** Requests repeat, and looking one up is several times quicker than checking it. */
+    /** Requests repeat, and looking a value up is several times quicker than validating it. */
     private static final Map<String, ResourceDef> KNOWN_GOOD = new ConcurrentHashMap<>();
 
     private static final int MOST_KNOWN = 10_000;
     private static final int LONGEST_KNOWN = 200;
 
-    /** @throws IllegalArgumentException with the cause, if it is no record or a damaged one */
+    /** @throws IllegalArgumentException with the cause, if the line is not a record, or is a damaged one */
     public static AccountingRecord parse(String line) {
         int end = hasHead(line) ? line.indexOf(';', HEAD.length()) : -1;
         if (end < 0) {
@@ -95,7 +95,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         return true;
     }
 
-    /** Of a line that {@linkplain #hasHead has a head}. */
+    /** The record type of a line that {@linkplain #hasHead has a head}. */
     static char typeOf(String line) {
         return line.charAt(HEAD.length() - 2);
     }
@@ -108,17 +108,20 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         return type == ENDED || type == REQUEUED;
     }
 
-    /** Whether it says whose job it is and what the job asks for. Before PBS 20, a Q record names only the queue. */
+    /**
+     * Whether the record says whose job it is and what the job asks for. Before PBS 20, a Q record names only the
+     * queue.
+     */
     public boolean hasRequest() {
         return describesJob(type) && fields.containsKey("user");
     }
 
-    /** Empty if absent. */
+    /** Empty text if the field is absent. */
     public String field(String key) {
         return fields.getOrDefault(key, "");
     }
 
-    /** A time in seconds since the epoch. PBS writes 0 for one that has not come. */
+    /** A time in seconds since the epoch. PBS writes 0 for a time that has not come. */
     public Optional<Long> moment(String key) {
         return Optional.ofNullable(fields.get(key)).map(Long::valueOf).filter(seconds -> seconds > 0);
     }
@@ -131,7 +134,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         return JobId.parse(id).isSubjob();
     }
 
-    /** For a subjob. */
+    /** The id of a subjob's array. */
     public String arrayId() {
         return JobId.parse(id).array().toString();
     }

@@ -20,8 +20,8 @@ import org.pbshook.model.RecentEntries;
 
 /**
  * Logs with their gaps filled. A job's request may be missing because it was submitted before the logs begin, because
- * its Q record names only the queue, or because the logs were filtered. A first reading finds the later record that
- * tells it, so that every job can then be given a Q record, and every run an S record, at the proper time.
+ * its Q record names only the queue, or because the logs were filtered. A first reading finds the later record that has
+ * the request, so that every job can then be given a Q record, and every run an S record, at the proper time.
  */
 public final class CompletedLogs implements AutoCloseable {
     /** How many unfinished jobs are followed at once. */
@@ -47,17 +47,20 @@ public final class CompletedLogs implements AutoCloseable {
 
     /** What the first reading knows of a job. */
     private static final class Trace {
-        /** Where and when it was last heard of. Until its request is known, that is its first Q record. */
+        /** The place of the job's latest record, or of its first Q record until its request is known. */
         private Place place;
 
         private long time;
-        /** Empty once its request is known. */
+        /** Empty once the job's request is known. */
         private String firstQueue = "";
 
         private boolean running;
-        /** The key of its last R record. */
+        /** The key of the job's last R record. */
         private String requeued = "";
-        /** Its id, if it was deleted while running. Its E record should follow, but PBS 20 writes none after a forced deletion. */
+        /**
+         * The job's id, if the job was deleted while running. An E record should follow, but PBS 20 writes none after a
+         * forced deletion.
+         */
         private String dying = "";
 
         Trace(Place place, long time) {
@@ -79,7 +82,10 @@ public final class CompletedLogs implements AutoCloseable {
         departed.clear();
     }
 
-    /** Gives the records with those that were missing, which have the text of the record that told of them. A running job that vanished gets an M record. */
+    /**
+     * The second reading, which adds the missing records. Each of those has the text of the record that revealed it. A
+     * running job that vanished gets an M record.
+     */
     public void play(Consumer<AccountingRecord> each, DoubleConsumer progress) throws IOException {
         supplement.rewind();
         read(
@@ -147,7 +153,7 @@ public final class CompletedLogs implements AutoCloseable {
                 }
             }
             default -> {
-                // It tells nothing of a job's request.
+                // Other records say nothing of a job's request.
             }
         }
     }
@@ -204,7 +210,7 @@ public final class CompletedLogs implements AutoCloseable {
         }
     }
 
-    /** An earlier moment of the job's, on the log's own clock, whatever the time zone. */
+    /** An earlier time in the job's life, on the log's own clock, whatever the time zone. */
     private static long timeOf(AccountingRecord record, String key) {
         return seconds(record) - span(record, key, record.type() == STARTED ? "start" : "end");
     }

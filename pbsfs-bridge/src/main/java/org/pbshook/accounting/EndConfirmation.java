@@ -15,8 +15,8 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.RecentEntries;
 
 /**
- * Checks an E or R record against the server, since a user can {@linkplain ForgeryGuard write one}. The job's status decides
- * where it tells of that run. Where it does not, as when the server has forgotten the job, the server's log decides.
+ * Checks an E or R record against the server, since a user can {@linkplain ForgeryGuard write one}. The job's status
+ * decides if it describes that run. Otherwise, as when the server has forgotten the job, the server's log decides.
  */
 public final class EndConfirmation {
     /** Anything else could make the server list a queue or a range of subjobs. */
@@ -28,7 +28,9 @@ public final class EndConfirmation {
 
     private final Cluster cluster;
     private final LoggedEnds log;
-    /** The keys that each job's exits in the server's log have confirmed. One exit confirms one. */
+    /**
+     * The keys of the ends that each job's exits in the server's log have confirmed. Each exit confirms only one end.
+     */
     private final Map<String, Set<String>> confirmedByLog = new RecentEntries<>(REMEMBERED);
 
     public sealed interface Result {

@@ -19,7 +19,7 @@ final class InsertedRecords implements AutoCloseable {
     private @Nullable Row next;
 
     /**
-     * Just before one of the log's records.
+     * The position just before one of the log's records.
      *
      * @param clock the latest time that the log has shown by then, in seconds
      * @param ordinal the record's position in the log
@@ -30,7 +30,7 @@ final class InsertedRecords implements AutoCloseable {
         }
     }
 
-    /** Is made only when the first record is added. */
+    /** The table is created only when the first record is added. */
     private record Table(Connection database, PreparedStatement insert) {
         static Table create() throws SQLException {
             Connection database = new SQLiteConfig().createConnection("jdbc:sqlite:");

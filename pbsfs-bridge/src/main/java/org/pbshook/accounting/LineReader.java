@@ -15,7 +15,7 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of a plain or gzipped file, each with its place. */
+/** The lines of a plain or gzipped file, each with its line number and offset. */
 final class LineReader implements Closeable {
     /** The {@code exec_vnode} of a job on 100,000 vnodes takes about half of this. */
     static final int MAX_BYTES = 16 << 20;
@@ -35,8 +35,8 @@ final class LineReader implements Closeable {
     /**
      * @param text without its line break
      * @param end where the next line starts, in bytes of plain text
-     * @param whole whether it has a line break
-     * @param fault why it cannot be used; empty if it can
+     * @param whole whether the line ends in a line break
+     * @param fault why the line cannot be used; empty if it can
      */
     record Line(String text, long number, long end, boolean whole, String fault) {}
 
@@ -46,7 +46,7 @@ final class LineReader implements Closeable {
         this.offset = offset;
     }
 
-    /** Null at the end. */
+    /** Null at the end of the file. */
     @Nullable
     Line next() throws IOException {
         long start = offset;

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.pbshook.files.LogRecord;
 import org.pbshook.model.JobId;
 
-/** What the server's own logs say about the ends of runs. They still do when the server has forgotten a job. */
+/** What the server's own logs say about the ends of runs. The logs still say it when the server has forgotten a job. */
 public final class LoggedEnds {
     private static final String EXIT = "Exit_status=";
     /** How the other lines start that the server logs when a run ends or a job leaves its queue. */

@@ -20,7 +20,7 @@ import org.pbshook.model.PbsObject;
 
 /** A job as hooks would have seen it, as far as a record tells. */
 public final class LoggedJob {
-    /** By the record's key. */
+    /** The names of job attributes, by a record's key. */
     private static final Map<String, String> ATTRIBUTES = Stream.of(("user=euser group=egroup account=Account_Name"
                             + " project jobname=Job_Name queue resvID=reserve_ID ctime qtime etime depend gridname"
                             + " array_indices=array_indices_submitted accounting_id start=stime exec_host exec_vnode"
@@ -35,7 +35,10 @@ public final class LoggedJob {
 
     private LoggedJob() {}
 
-    /** A map that is the caller's own. It leaves out whatever the job did not have yet at a record of this type. */
+    /**
+     * The job's attributes, in a new map that the caller may change. The map leaves out whatever the job did not have
+     * yet at a record of this type.
+     */
     public static Map<String, String> attributes(AccountingRecord record) {
         boolean started = record.type() != QUEUED;
         boolean ended = AccountingRecord.endsRun(record.type());
@@ -68,13 +71,16 @@ public final class LoggedJob {
         return job;
     }
 
-    /** What PBS 22.05 would have raised for an E or R record. */
+    /** The event that PBS 22.05 would have raised for an E or R record. */
     public static Event obituary(AccountingRecord record) {
         PbsObject job = new PbsObject(ObjectKind.JOB, record.id(), attributes(record));
         return new Event(EventType.JOBOBIT, "", "", Map.of("job", job), null, keyOfEnd(record));
     }
 
-    /** The same whenever the record is read, and for both of the R records that PBS 20 can write for one run. */
+    /**
+     * A key that is the same whenever the record is read, and for both of the R records that PBS 20 can write for one
+     * run.
+     */
     public static String keyOfEnd(AccountingRecord record) {
         return String.join(
                 "/",
@@ -84,7 +90,7 @@ public final class LoggedJob {
                 record.type() + record.field("start"));
     }
 
-    /** The part of such a key that names the run and the kind of its end, without the time of its start. */
+    /** The part of an end's key that names the run and the kind of its end, without the time of its start. */
     public static String runOf(String keyOfEnd) {
         return keyOfEnd.substring(0, Math.min(keyOfEnd.length(), keyOfEnd.lastIndexOf('/') + 2));
     }

@@ -34,7 +34,7 @@ public final class MergedLogs implements Closeable {
         private final Path file;
         private final String name;
         private final LocalDateTime start;
-        /** As many as the first reading found. Today's log may have grown since. */
+        /** The number of records that the first reading found. Today's log may have grown since. */
         private long records = Long.MAX_VALUE;
 
         Source(Path file, String name) throws IOException {
@@ -78,7 +78,7 @@ public final class MergedLogs implements Closeable {
     /**
      * A record that two files have, such as a log and its gzipped copy, is given once.
      *
-     * @param progress is told now and then what share has been read
+     * @param progress is called now and then with the fraction that has been read
      */
     public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
             throws IOException {
@@ -171,7 +171,7 @@ public final class MergedLogs implements Closeable {
         }
     }
 
-    /** The records of one second, while files overlap. */
+    /** Finds duplicates among the records of one second, while files overlap. */
     private static final class Repeats {
         private final Map<AccountingRecord, Source> givers = new HashMap<>();
         private LocalDateTime second = LocalDateTime.MIN;

@@ -11,7 +11,10 @@ import java.util.regex.Pattern;
  * next key begins.
  */
 final class RecordFields {
-    /** PBS writes these before any text of the user's, and the other keys that matter after it. */
+    /**
+     * PBS writes these before any text of the user's, and the other keys that matter after it. So for these keys the
+     * first value counts.
+     */
     private static final Set<String> FIRST_COUNTS = Set.of("user", "group", "account");
 
     private static final Pattern ACCOUNT_END = Pattern.compile("\" (?:project|accounting_id|jobname)=");
@@ -44,7 +47,7 @@ final class RecordFields {
         return fields;
     }
 
-    /** Negative unless the value is quoted. */
+    /** The index of the closing quote; negative unless the value is quoted. */
     private static int closingQuote(String text, String key, int start) {
         char quote = start < text.length() ? text.charAt(start) : ' ';
         if (quote != '"' && quote != '\'') {

@@ -1,7 +1,7 @@
 package org.pbshook.accounting;
 
 /**
- * A line that was passed over.
+ * A line that was skipped.
  *
  * @param line from 1, counted from where the reading began
  */

@@ -74,7 +74,7 @@ public record Setting(String key, int line, Value value) {
         };
     }
 
-    /** Refuses every other key. */
+    /** Refuses every key but these. */
     public Setting only(String... keys) {
         entries().forEach((name, setting) -> {
             if (!List.of(keys).contains(name)) {

@@ -31,7 +31,7 @@ public final class AccountEntries {
         database = ledger.database();
     }
 
-    /** Turns the sharing off, whatever hooks ask, or lets them have it again. */
+    /** Turns sharing within accounts off, whatever hooks ask, or allows it again. */
     public void setMerged(boolean merged) throws IOException {
         if (merged) {
             SchedulerOwnedFiles.create(directory.mergedFlag());
@@ -54,7 +54,7 @@ public final class AccountEntries {
     }
 
     /**
-     * Has the next {@link #arrange} merge these accounts. Nothing else lets it merge one.
+     * Makes the next {@link #arrange} merge these accounts. No account is merged without this request.
      *
      * @return a copy of usage as it is now
      */
@@ -75,7 +75,7 @@ public final class AccountEntries {
                 .isPresent();
     }
 
-    /** These accounts, and those that have entries and that nobody has ordered to be merged. */
+    /** The wanted accounts, and the accounts that already have entries and no pending request to merge. */
     public Set<String> sharedWith(Set<String> wanted) throws IOException {
         if (directory.areAccountsMerged()) {
             return Set.of();
@@ -87,10 +87,10 @@ public final class AccountEntries {
     }
 
     /**
-     * Gives {@linkplain #sharedWith the shared accounts} entries: those that they have, and these members. Reloads the
-     * scheduler if that changes anything.
+     * Gives {@linkplain #sharedWith the shared accounts} entries for these members, besides the entries that they have.
+     * Reloads the scheduler if that changes anything.
      *
-     * @return whether it did
+     * @return whether the scheduler was reloaded
      */
     public boolean arrange(Set<String> wanted, Set<String> members, String who) throws IOException {
         return ledger.locked(() -> {
@@ -166,7 +166,10 @@ public final class AccountEntries {
         return kept.toString();
     }
 
-    /** The scheduler saves no usage for a group, so an account's moves to an entry, and back when it has none. */
+    /**
+     * The scheduler saves no usage for a group, so an account's usage moves to an entry when the account is split, and
+     * back when it is merged.
+     */
     private List<Adjustment> moves(ShareTree tree, Set<String> accounts, String who) throws IOException {
         Set<String> own = new HashSet<>();
         Set<String> groups = new HashSet<>();

@@ -16,7 +16,7 @@ import org.pbshook.model.SafeText;
 
 /**
  * Fairshare by account, then by user. An account that the administrator has declared becomes a group, with an entry
- * {@code account:user} for each of its users, and one more that keeps its earlier usage.
+ * {@code account:user} for each of its users, and one more entry that keeps the account's earlier usage.
  */
 public final class Accounts {
     /** The id of our entries, by which they are told from the administrator's. PBS only displays ids. */
@@ -28,7 +28,7 @@ public final class Accounts {
     /** Leaves room for any user, as ":-" and a digest. */
     private static final int MAX_LENGTH = EntityNames.MAX_LENGTH - DIGEST_LENGTH - 2;
 
-    /** The answer for the file last asked about, since a hook asks at every submission. */
+    /** Caches the accounts of the latest {@code resource_group}, since a hook asks at every submission. */
     private static volatile @Nullable Accounts last;
 
     private final ResourceGroup group;
@@ -62,7 +62,7 @@ public final class Accounts {
         return known;
     }
 
-    /** @param only limits them to these */
+    /** @param only if present, limits the result to these accounts */
     public Set<String> among(Optional<List<String>> only) {
         return only.map(wanted -> wanted.stream().filter(names::contains).collect(Collectors.toSet()))
                 .orElse(Collections.unmodifiableSet(names));

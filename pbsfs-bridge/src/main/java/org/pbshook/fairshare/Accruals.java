@@ -21,7 +21,7 @@ final class Accruals {
         this.database = database;
     }
 
-    /** From when charges have been kept, in seconds; empty if they are not. */
+    /** Since when charges have been recorded, in seconds; empty if they are not being recorded. */
     Optional<Long> watchedSince() throws IOException {
         return database.setting(SINCE);
     }
@@ -50,12 +50,12 @@ final class Accruals {
         }
     }
 
-    /** Those that the running jobs have not been offered. */
+    /** The charges that have not yet been distributed among the running jobs. */
     List<Accrual> fresh() throws IOException {
         return database.list("SELECT * FROM accrual WHERE NOT offered ORDER BY id", Accruals::read);
     }
 
-    /** The newest first. */
+    /** An entity's charges in a span of time, the newest first. */
     List<Accrual> of(String entity, long from, long to) throws IOException {
         return database.list(
                 "SELECT * FROM accrual WHERE entity = ? AND until >= ? AND since <= ? ORDER BY id DESC",
@@ -65,7 +65,7 @@ final class Accruals {
                 to);
     }
 
-    /** Keeps what is left of one, for runs that have ended. */
+    /** Keeps the unmatched part of a charge, for runs that have ended. */
     void leave(Accrual accrual, double gross) throws IOException {
         if (gross > NOTHING) {
             database.update(

@@ -7,7 +7,7 @@ import java.util.UUID;
  * A change to usage.
  *
  * @param key a second adjustment with the same key is ignored
- * @param entity empty if it concerns all
+ * @param entity empty if the change concerns all entities
  */
 public record Adjustment(String key, Kind kind, String entity, double amount, String who, String why) {
     public enum Kind {

@@ -21,7 +21,7 @@ import org.pbshook.model.PbsObject;
  * for its use. So the runs of an entity never add up to more than it was really charged.
  */
 public final class Charges {
-    /** How far outside a run's own time it may take up a charge that its siblings have left, in seconds. */
+    /** How far outside its own time a run may claim a charge that the entity's other runs have left, in seconds. */
     private static final long SLACK = 300;
 
     private final Ledger ledger;
@@ -38,7 +38,7 @@ public final class Charges {
     }
 
     /**
-     * Shares the scheduler's latest charges among the running jobs, and starts keeping them if nobody has.
+     * Shares the scheduler's latest charges among the running jobs, and starts recording charges if that has not begun.
      *
      * @param running is asked only if there is something to share
      */
@@ -94,7 +94,7 @@ public final class Charges {
         });
     }
 
-    /** Stops keeping the scheduler's charges. */
+    /** Stops recording the scheduler's charges. */
     public void stop() throws IOException {
         if (accruals.watchedSince().isPresent()) {
             lock.holding(() -> database.transaction(() -> {
@@ -150,7 +150,10 @@ public final class Charges {
         });
     }
 
-    /** Offers a charge first to the runs most likely to have caused it. Among equals, it goes by what they owe. */
+    /**
+     * Gives a charge first to the runs most likely to have caused it. Equally likely runs share it in proportion to
+     * their uncharged use.
+     */
     private void offer(Accruals.Accrual accrual, List<Run> siblings, FairshareSettings settings) throws IOException {
         Decay decay = settings.decay();
         List<Predicate<Run>> likeliest = List.of(
@@ -182,8 +185,9 @@ public final class Charges {
     }
 
     /**
-     * A run that began before anyone watched is taken to have been charged, as early and so as little as can be, if
-     * {@code fair_share} has been on all along. If it may have been on, that part counts as neither charged nor missed.
+     * A run that began before charges were recorded is taken to have been charged, as early and so as little as can be,
+     * if {@code fair_share} has been on all along. If {@code fair_share} only may have been on, the earlier use counts
+     * as neither charged nor missed.
      */
     private Run find(JobRun job, ShareTree tree, Formula formula) throws IOException {
         Optional<Run> known = runs.find(job.key());

@@ -10,7 +10,7 @@ final class Checkpoint {
 
     private final LedgerDatabase database;
 
-    /** @param pbsfsEdit {@link SchedPriv#lastPbsfsEdit} at the time */
+    /** @param pbsfsEdit {@link SchedPriv#lastPbsfsEdit} when the copy was made */
     record Copy(Instant time, long pbsfsEdit, UsageFile usage) {}
 
     Checkpoint(LedgerDatabase database) {

@@ -1,7 +1,7 @@
 package org.pbshook.fairshare;
 
 /**
- * How usage fades. An amount of usage has meaning only with its <em>epoch</em>: the usage file's time of last decay
+ * How usage decays. An amount of usage has meaning only with its <em>epoch</em>: the usage file's time of last decay
  * when the amount was right.
  *
  * @param period in seconds
@@ -12,7 +12,7 @@ public record Decay(long period, float factor) {
         return times <= 0 ? usage : Math.max(UsageFile.FLOOR, usage * Math.pow(factor, times));
     }
 
-    /** The decays from one epoch to another, either of which may carry a {@linkplain #marked mark}. */
+    /** The decays from one epoch to another, either of which may have been {@linkplain #marked shifted} by a second. */
     public long between(long from, long to) {
         return from == 0 || to == 0 || period <= 0 ? 0 : Math.floorDiv(to - from + 1, period);
     }
@@ -22,7 +22,7 @@ public record Decay(long period, float factor) {
         return amount * Math.pow(factor, between(from, to));
     }
 
-    /** The scheduler moves the epoch by whole periods only, so its phase can serve as a receipt. */
+    /** The scheduler moves the epoch by whole periods only, so the epoch's phase can acknowledge a batch. */
     boolean isSamePhase(long one, long other) {
         return (one - other) % period == 0;
     }

@@ -12,7 +12,7 @@ import org.pbshook.model.PbsObject;
  * @param formula {@code fairshare_usage_res}
  * @param entity {@code fairshare_entity}
  * @param accrues whether {@code fair_share} is on, in prime time or outside it
- * @param accruesAlways whether it is on in both
+ * @param accruesAlways whether {@code fair_share} is on in both periods
  */
 public record FairshareSettings(
         String formula, String entity, Decay decay, int unknownShares, boolean accrues, boolean accruesAlways) {
@@ -63,7 +63,7 @@ public record FairshareSettings(
                 .orElse(job.get("egroup").orElse("") + ":" + user);
     }
 
-    /** A value that is no time leaves usage to last for ever. */
+    /** If the value is not a duration, usage never decays. */
     private static long period(String text) {
         try {
             return Durations.parse(text);

@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 public final class Formula {
     private static final String NUMBER = "(?:\\d[\\d_]*\\.?[\\d_]*|\\.\\d[\\d_]*)(?:[eE][-+]?\\d+)?";
     private static final Pattern TOKEN = Pattern.compile(NUMBER + "|\\w+|\\*\\*|//|[<>=!]=|\\S");
-    /** The scheduler gives these values that depend on its own state. */
+    /** The scheduler gives these names values that depend on its own state. */
     private static final Set<String> SPECIAL = Set.of(
             "eligible_time",
             "queue_priority",
@@ -50,7 +50,7 @@ public final class Formula {
 
     private interface Term extends ToDoubleFunction<Map<String, Double>> {}
 
-    /** @throws IllegalArgumentException if a job's resources alone do not give its value */
+    /** @throws IllegalArgumentException if a job's resources alone do not give the formula's value */
     public Formula(String text) {
         this.text = text;
         tokens = TOKEN.matcher(text)
@@ -72,7 +72,7 @@ public final class Formula {
         }
     }
 
-    /** The names that it takes for resources. */
+    /** The names in the formula that stand for resources. */
     public Set<String> resources() {
         return Collections.unmodifiableSet(resources);
     }

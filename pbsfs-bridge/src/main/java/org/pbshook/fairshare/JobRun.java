@@ -32,7 +32,7 @@ public record JobRun(PbsObject job) {
                 : Optional.of(new JobRun(job));
     }
 
-    /** Has the job's time of creation too, since the server uses ids again. */
+    /** Identifies the run. The key includes the job's time of creation, since the server reuses ids. */
     public String key() {
         return job.name() + "/" + job.get("run_count").orElse("1") + "/"
                 + job.get("ctime").orElse("");
@@ -42,7 +42,7 @@ public record JobRun(PbsObject job) {
         return Long.parseLong(job.get("stime").orElseThrow());
     }
 
-    /** When it ended, or this time if the server has not said. An earlier run's end does not count. */
+    /** When the run ended, or {@code now} if the server has not said. An earlier run's end does not count. */
     public long endOr(Instant now) {
         return job.get("obittime")
                 .map(Long::parseLong)
@@ -50,7 +50,7 @@ public record JobRun(PbsObject job) {
                 .orElse(now.getEpochSecond());
     }
 
-    /** Empty until its host has reported, and after a requeue or a forced deletion. */
+    /** The resources used. Empty until the job's host has reported, and after a requeue or a forced deletion. */
     public Map<String, Double> used() {
         return numbers(job.entries("resources_used"));
     }
@@ -65,7 +65,9 @@ public record JobRun(PbsObject job) {
         return values;
     }
 
-    /** What it has probably used in all, judging by its times, its request and what it was last seen to have used. */
+    /**
+     * What the run has probably used in all, judging by its times, its request and what it was last seen to have used.
+     */
     public Map<String, Double> estimate(Map<String, Double> lastSeen, Instant now) {
         double walltime = Math.max(endOr(now) - start(), lastSeen.getOrDefault("walltime", 0.0));
         double ncpus = numbers(job.entries("Resource_List")).getOrDefault("ncpus", 1.0);

@@ -59,7 +59,9 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         charges = new Charges(this);
     }
 
-    /** For a process that lasts, during which the ledger's file may be damaged, replaced or removed. */
+    /**
+     * Holds the ledger for a long-running process, during which the ledger's file may be damaged, replaced or removed.
+     */
     public static DatabaseHolder<Ledger> reopener(SchedPriv directory) {
         return new DatabaseHolder<>(directory.ledgerFile(), LedgerDatabase.PATIENCE, () -> new Ledger(directory));
     }
@@ -91,7 +93,10 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         });
     }
 
-    /** Moves changes towards the scheduler as far as they go without waiting. Returns whether all have landed. */
+    /**
+     * Moves changes towards the scheduler as far as they go without waiting. Returns whether the scheduler has loaded
+     * them all.
+     */
     public boolean push() throws IOException {
         return locked(() -> {
             writer.step();
@@ -106,7 +111,10 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         });
     }
 
-    /** The tree as it will be once every recorded change has landed. This takes no lock that is held for long. */
+    /**
+     * The tree as it will be once the scheduler has loaded every recorded change. This takes no lock that is held for
+     * long.
+     */
     public ShareTree standing() throws IOException {
         while (true) {
             long generation = checkpoint.generation();
@@ -146,7 +154,7 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         return postings.pending();
     }
 
-    /** Whether any change has yet to leave in a batch. */
+    /** Whether any change has yet to be sent in a batch. */
     public boolean hasQueued() throws IOException {
         return postings.hasQueued();
     }
@@ -160,7 +168,7 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         return postings.history(entity, limit);
     }
 
-    /** Changes whenever a batch leaves or arrives. */
+    /** Changes whenever a batch is sent or finished. */
     public long generation() throws IOException {
         return checkpoint.generation();
     }
@@ -170,7 +178,7 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         return locked(writer::restore);
     }
 
-    /** Drops some of what is older than {@link #MEMORY}. */
+    /** Deletes some of the rows that are older than {@link #MEMORY}. */
     public void forget() throws IOException {
         Instant limit = clock.instant().minus(MEMORY);
         postings.forgetBefore(limit, FORGET_AT_ONCE);
@@ -178,7 +186,10 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         new Accruals(database).forgetBefore(limit);
     }
 
-    /** Tells other processes that this one keeps pushing, until the ledger is closed or the process ends. */
+    /**
+     * Takes a lock that tells other processes that a daemon delivers the changes, until the ledger is closed or the
+     * process ends.
+     */
     public void keep() throws IOException {
         if (keeper == null) {
             keeper = locked(() -> {
@@ -189,7 +200,7 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         }
     }
 
-    /** Whether another process {@linkplain #keep keeps pushing}. */
+    /** Whether another process holds {@linkplain #keep the daemon's lock}. */
     public boolean isKept() throws IOException {
         return locked(() -> {
             try (FileChannel channel = openKeeperLock()) {

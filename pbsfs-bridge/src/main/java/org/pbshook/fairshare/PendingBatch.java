@@ -3,10 +3,10 @@ package org.pbshook.fairshare;
 import java.util.List;
 
 /**
- * A batch of adjustments on its way to the scheduler. The usage file's time of last decay is its receipt.
+ * A batch of adjustments on its way to the scheduler. The usage file's time of last decay acknowledges the batch.
  *
- * @param period of decay, when it was sent
- * @param direct whether no scheduler was running, so that installing the file was all that it took
+ * @param period the decay period when the batch was sent
+ * @param direct whether no scheduler was running, so that installing the file completed the batch
  * @param touched whether the scheduler has been told to load the file
  */
 record PendingBatch(long epochBefore, long epochAfter, long period, boolean direct, boolean touched) {
@@ -17,7 +17,7 @@ record PendingBatch(long epochBefore, long epochAfter, long period, boolean dire
         UNCLEAR
     }
 
-    /** Whether a file descends from the one that was installed. */
+    /** Whether a usage file derives from the file that this batch installed. */
     BatchStatus in(UsageFile file, Decay now) {
         if (direct) {
             return BatchStatus.PRESENT;
@@ -26,7 +26,7 @@ record PendingBatch(long epochBefore, long epochAfter, long period, boolean dire
             if (file.lastDecay() != 0 && decay.isSamePhase(file.lastDecay(), epochAfter)) {
                 return BatchStatus.PRESENT;
             }
-            // A scheduler that found no time in the file has one of its own.
+            // A scheduler that found no time in the file sets a time of its own.
             if (epochBefore == 0 || decay.isSamePhase(file.lastDecay(), epochBefore)) {
                 return BatchStatus.ABSENT;
             }

@@ -8,7 +8,7 @@ import java.util.OptionalDouble;
  * An adjustment as the ledger has it.
  *
  * @param epoch see {@link Decay}
- * @param result the entity's usage just after it, once it has been written
+ * @param result the entity's usage just after the adjustment, once that has been written
  */
 public record Posting(long id, Instant time, Adjustment adjustment, long epoch, State state, OptionalDouble result) {
     public enum State {
@@ -16,7 +16,10 @@ public record Posting(long id, Instant time, Adjustment adjustment, long epoch, 
         /** In the batch that is on its way to the scheduler. */
         SENT,
         LANDED,
-        /** Someone else reset the decay clock while it was on its way. It is not sent again, and may be lost. */
+        /**
+         * Someone else reset the decay clock while the batch was on its way. The adjustment is not sent again, and may
+         * be lost.
+         */
         UNCERTAIN;
 
         @Override

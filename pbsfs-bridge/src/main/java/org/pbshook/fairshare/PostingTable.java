@@ -19,7 +19,7 @@ final class PostingTable {
         this.database = database;
     }
 
-    /** Returns whether its key was new. */
+    /** Returns whether the adjustment's key was new. */
     boolean add(Adjustment adjustment, long epoch, Instant now) throws IOException {
         return database.update(
                         "INSERT INTO adjustment VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, 'QUEUED', NULL) ON CONFLICT (key) DO NOTHING",
@@ -34,7 +34,10 @@ final class PostingTable {
                 > 0;
     }
 
-    /** In the order in which they apply. What the scheduler charged comes before the changes that followed it. */
+    /**
+     * The pending adjustments, in the order in which they apply. What the scheduler charged comes before the changes
+     * that followed it.
+     */
     List<Posting> pending() throws IOException {
         return database.list(
                 "SELECT * FROM adjustment WHERE " + PENDING + " ORDER BY kind <> 'CARRY', id", PostingTable::read);
@@ -54,7 +57,7 @@ final class PostingTable {
         return database.first("SELECT * FROM adjustment WHERE key = ?", PostingTable::read, key);
     }
 
-    /** The latest, oldest first. */
+    /** The latest adjustments, oldest first. */
     List<Posting> history(Optional<String> entity, int limit) throws IOException {
         return database.list(
                         "SELECT * FROM adjustment WHERE ?1 IS NULL OR entity IN (?1, '') ORDER BY id DESC LIMIT ?2",
@@ -71,7 +74,7 @@ final class PostingTable {
                 posting.id());
     }
 
-    /** Ends the batch's journey, one way or another. */
+    /** Gives every adjustment of the sent batch this state. */
     void settleSent(Posting.State state) throws IOException {
         database.update(
                 "UPDATE adjustment SET state = ?1, result = iif(?1 = 'LANDED', result, NULL) WHERE " + PENDING
@@ -79,7 +82,7 @@ final class PostingTable {
                 state.name());
     }
 
-    /** Drops some of the oldest, so that no call holds the ledger for long. */
+    /** Deletes a limited number of the oldest rows, so that no call holds the ledger for long. */
     void forgetBefore(Instant time, int most) throws IOException {
         database.update(
                 "DELETE FROM adjustment WHERE id IN (SELECT id FROM adjustment ORDER BY id LIMIT ?) AND time < ? AND NOT "

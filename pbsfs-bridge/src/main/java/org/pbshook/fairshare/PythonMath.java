@@ -42,8 +42,8 @@ final class PythonMath {
     private static final Map<String, DoubleUnaryOperator> LIBM = new ConcurrentHashMap<>();
 
     /**
-     * @param lists how many lists it takes, whose items are then its numbers
-     * @param least how few numbers it takes
+     * @param lists how many lists the function takes, whose items are then its numbers
+     * @param least the fewest numbers that the function takes
      */
     record Function(int lists, int least, int most, ToDoubleFunction<double[]> body) {
         double apply(double... numbers) {
@@ -142,7 +142,7 @@ final class PythonMath {
         return Math.rint(divide(x - modulo(x, y), y));
     }
 
-    /** It has the divisor's sign. */
+    /** The result has the divisor's sign. */
     static double modulo(double x, double y) {
         require(y != 0);
         double rest = x % y;

@@ -15,8 +15,8 @@ import org.pbshook.model.SafeText;
 /**
  * {@code sched_priv/resource_group} as the scheduler reads it.
  *
- * @param declarations the lines that it takes, each after its parent
- * @param problems the lines that it drops or misreads, each with its cause
+ * @param declarations the lines that the scheduler accepts, each after its parent
+ * @param problems the lines that the scheduler drops or misreads, each with its cause
  */
 public record ResourceGroup(List<Declaration> declarations, List<String> problems) {
     public static final String ROOT = "TREEROOT";
@@ -55,7 +55,7 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
         return group;
     }
 
-    /** Returns what is wrong with the line. */
+    /** Adds the line's declaration, and returns what is wrong with the line. */
     private Optional<String> take(String line, Set<String> names) {
         List<String> fields = fields(line);
         if (line.isBlank() || "#*".indexOf(line.stripLeading().charAt(0)) >= 0) {

@@ -16,13 +16,13 @@ final class RunTable {
 
     enum State {
         RUNNING,
-        /** Not running when last looked for, though nobody has reported its end. */
+        /** The run was missing from the latest list of running jobs, but its end has not been reported. */
         GONE,
         ENDED
     }
 
     /**
-     * @param due the usage formula's value for what it has used
+     * @param due the usage formula's value for what the run has used
      * @param charged how much of that the scheduler has charged
      */
     record Run(
@@ -41,7 +41,7 @@ final class RunTable {
             return new Run(key, start, usedNow, dueNow, charged, estimated || estimate, now);
         }
 
-        /** With a part of one of the scheduler's charges. */
+        /** This run with a part of one of the scheduler's charges. */
         Run plus(UsageGrowth growth, double gross, Decay decay) {
             double amount = decay.carry(charged.amount(), charged.epoch(), growth.epoch())
                     + growth.amount() * (gross / growth.gross());

@@ -61,7 +61,7 @@ public final class SchedPriv {
         return ownDirectory().resolve(name);
     }
 
-    /** Exists while the ledger has changes that have yet to land. */
+    /** Exists while the ledger has changes that the scheduler has yet to load. */
     Path pendingFlag() {
         return own("pending");
     }
@@ -168,7 +168,7 @@ public final class SchedPriv {
         }
     }
 
-    /** The scheduler rewrites the file in place, so one reading alone could be part old and part new. */
+    /** The scheduler rewrites the file in place, so one reading alone could be partly old and part new. */
     static UsageFile readWhole(Path file) throws IOException {
         byte[] bytes = InputLimit.PBS_FILE.read(file);
         if (!Arrays.equals(bytes, InputLimit.PBS_FILE.read(file))) {

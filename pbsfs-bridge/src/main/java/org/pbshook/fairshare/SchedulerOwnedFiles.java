@@ -26,19 +26,22 @@ final class SchedulerOwnedFiles {
 
     private SchedulerOwnedFiles() {}
 
-    /** Makes an empty file that belongs to its directory's owner, unless there is one. */
+    /** Makes an empty file that belongs to its directory's owner, unless the file exists. */
     static void create(Path file) throws IOException {
         try {
             AtomicFiles.copyOwner(AtomicFiles.directoryOf(file), Files.createFile(file));
         } catch (FileAlreadyExistsException | NoSuchFileException e) {
-            // It was there already, or the scheduler has taken it at once.
+            // The file was there already, or the scheduler has removed it at once.
             if (!Files.isDirectory(AtomicFiles.directoryOf(file))) {
                 throw e;
             }
         }
     }
 
-    /** Does the work while no other thread or process holds this lock. A thread may take it again. */
+    /**
+     * Does the work while no other thread or process holds this lock. A thread may take the lock again while holding
+     * it.
+     */
     static <T> T locked(Path lock, IoSupplier<T> work) throws IOException {
         TimedLock turn = TURNS.computeIfAbsent(
                 AtomicFiles.directoryOf(lock).toRealPath().resolve(lock.getFileName()),

@@ -13,11 +13,11 @@ import java.util.OptionalInt;
 import org.pbshook.posix.CLibrary;
 
 /**
- * The {@code pbs_sched} that works in a directory. Each leaves its process id in a lock file there, but only the default
- * scheduler keeps that file locked.
+ * The {@code pbs_sched} that works in a directory. Every scheduler leaves its process id in a lock file there, but only
+ * the default scheduler keeps that file locked.
  */
 public record SchedulerProcess(Path directory) {
-    /** The second is that of a failover pair's other host. */
+    /** The second lock file is that of a failover pair's other host. */
     private static final List<String> LOCKS = List.of("sched.lock", "sched.lock.secondary");
 
     private static final int F_TEST = 3;
@@ -32,7 +32,7 @@ public record SchedulerProcess(Path directory) {
         return id().isPresent();
     }
 
-    /** Has it read its files again, if it is running. */
+    /** Makes the scheduler read its files again, if it is running. */
     public void reload() throws IOException {
         OptionalInt id = id();
         if (id.isPresent() ? CLibrary.LIBC.integer("kill", id.getAsInt(), SIGHUP) != 0 : isRunning()) {
@@ -40,7 +40,7 @@ public record SchedulerProcess(Path directory) {
         }
     }
 
-    /** Empty unless it is running on this host. */
+    /** Empty unless the scheduler is running on this host. */
     private OptionalInt id() throws IOException {
         for (String name : LOCKS) {
             Path lock = directory.resolve(name);

@@ -55,12 +55,12 @@ public final class ShareNode {
         return Optional.ofNullable(parent);
     }
 
-    /** The last declared first, as PBS lists them. */
+    /** The children, the last declared first, as PBS lists them. */
     public List<ShareNode> children() {
         return Collections.unmodifiableList(children.reversed());
     }
 
-    /** Whether its usage is only a sum, which the scheduler never saves. */
+    /** Whether the entity's usage is only a sum, which the scheduler never saves. */
     public boolean isGroup() {
         return !children.isEmpty() || name.equals(ResourceGroup.UNKNOWN);
     }
@@ -74,7 +74,7 @@ public final class ShareNode {
         return path.reversed();
     }
 
-    /** {@code fairshare_perc}: the part of the cluster that it is due, from 0 to 1. */
+    /** {@code fairshare_perc}: the part of the cluster that the entity is due, from 0 to 1. */
     public float target() {
         if (parent == null) {
             return 1;
@@ -83,12 +83,12 @@ public final class ShareNode {
         return parent.childShares == 0 || above == 0 ? 0 : (float) shares / parent.childShares * above;
     }
 
-    /** Its part of all usage. */
+    /** The entity's fraction of all usage. */
     public double actual() {
         return usage / path().getFirst().usage;
     }
 
-    /** {@code fairshare_tree_usage}: its part of all usage, with some of its siblings'. */
+    /** {@code fairshare_tree_usage}: the entity's fraction of all usage, with some of its siblings'. */
     public float treeUsage() {
         if (parent == null) {
             return 0;
@@ -97,7 +97,9 @@ public final class ShareNode {
         return parent.parent == null ? own : own + (parent.treeUsage() - own) * amongSiblings(parent);
     }
 
-    /** {@code fairshare_factor}: 0.5 when it has had just its due, and towards 1 when it has had less. */
+    /**
+     * {@code fairshare_factor}: 0.5 when the entity has used exactly its share, and towards 1 when it has used less.
+     */
     public double factor() {
         float target = target();
         return target == 0 ? 0 : Math.pow(2, -(treeUsage() / target));

@@ -25,7 +25,7 @@ public final class UsageCopies {
         return directory.own(name(occasion) + ".TIME").toString();
     }
 
-    /** Keeps a copy that no later one replaces. */
+    /** Keeps a copy that no later copy replaces. */
     public static Path keep(Ledger ledger, String occasion) throws IOException {
         return ledger.locked(() -> {
             String name = name(occasion) + "." + STAMP.format(ledger.clock().instant());
@@ -37,7 +37,7 @@ public final class UsageCopies {
         });
     }
 
-    /** Keeps a copy in place of the last such one, for changes that scripts make often. */
+    /** Keeps a copy in place of the previous one, for changes that scripts make often. */
     public static void keepAsPrevious(Ledger ledger) throws IOException {
         ledger.locked(() -> write(ledger, ledger.directory().own("usage.previous")));
     }

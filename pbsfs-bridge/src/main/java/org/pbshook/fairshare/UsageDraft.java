@@ -19,7 +19,7 @@ public final class UsageDraft {
         return usage.getOrDefault(entity, UsageFile.FLOOR);
     }
 
-    /** @param epoch that of the adjustment's amount, which is decayed as if it had been in the file since */
+    /** @param epoch the epoch of the adjustment's amount, which is decayed as if it had been in the file since */
     public void apply(Adjustment adjustment, long epoch) {
         Decay decay = tree.settings().decay();
         long current = tree.usage().lastDecay();

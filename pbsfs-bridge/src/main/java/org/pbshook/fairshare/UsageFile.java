@@ -34,13 +34,13 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
     private static final long EARLIEST_DECAY = 946_713_601;
 
     public record Entry(String name, double usage) {
-        /** Whether the scheduler loads it. */
+        /** Whether the scheduler loads this entry. */
         public boolean isValid() {
             return usage >= 0 && EntityNames.isValid(name);
         }
     }
 
-    /** @param source is named if the bytes are not a whole file */
+    /** @param source the path for the error message, if the bytes are not a whole file */
     public static UsageFile parse(byte[] bytes, Path source) throws DamagedUsage {
         ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
         if (bytes.length < OLD_ENTRY_BYTES) {
@@ -97,7 +97,7 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
         return new UsageFile(lastDecay, entries);
     }
 
-    /** The usage that the scheduler loads, by entity, in a map of the caller's own. */
+    /** The usage that the scheduler loads, by entity, in a new map that the caller may change. */
     public Map<String, Double> balances() {
         Map<String, Double> balances = new LinkedHashMap<>();
         for (Entry entry : entries) {
@@ -112,7 +112,7 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
         return entries.stream().filter(Entry::isValid).mapToDouble(Entry::usage).sum();
     }
 
-    /** In version 2, without the entries that the scheduler would skip. */
+    /** The file's bytes in version 2, without the entries that the scheduler would skip. */
     public byte[] encode() {
         List<Entry> valid = entries.stream().filter(Entry::isValid).toList();
         ByteBuffer buffer =

@@ -18,7 +18,7 @@ import org.pbshook.files.AtomicFiles;
  * holds the directory's lock can go on from where another was killed.
  */
 final class UsageFileWriter {
-    /** Below this, a mark of one second cannot be told from a decay. */
+    /** With a shorter decay period, the epoch's shift of one second cannot be told from a decay. */
     private static final long SHORTEST_PERIOD = 3;
 
     private final SchedPriv directory;
@@ -51,7 +51,7 @@ final class UsageFileWriter {
         }
     }
 
-    /** Returns whether no batch is on its way any more. */
+    /** Finishes the pending batch if its outcome is known. Returns whether no batch is pending any more. */
     private boolean settle() throws IOException {
         Optional<PendingBatch> sent = checkpoint.shipment();
         if (sent.isEmpty()) {

@@ -7,8 +7,8 @@ import java.util.Map;
 /**
  * What the scheduler has added to an entity's usage.
  *
- * @param amount what that is worth at the epoch
- * @param gross what it was before any decay
+ * @param amount the growth after decay, as of the epoch
+ * @param gross the growth before any decay
  */
 record UsageGrowth(String entity, double amount, double gross, long epoch) {
     /** Differences smaller than this part of the usage are rounding. */

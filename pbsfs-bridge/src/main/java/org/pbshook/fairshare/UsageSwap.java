@@ -58,7 +58,7 @@ class UsageSwap {
         Files.createLink(pinned, usage.toRealPath());
     }
 
-    /** Empty if the scheduler died while writing it. */
+    /** The replaced file; empty if the scheduler died while writing it. */
     Optional<UsageFile> readPinned() throws IOException {
         return readIfWhole(pinned);
     }
@@ -97,7 +97,7 @@ class UsageSwap {
         Files.move(draft, Files.exists(usage) ? usage.toRealPath() : usage, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    /** An error must not pass for an absence, which here is a receipt. */
+    /** An error must not pass for an absence, because here an absent file acknowledges a step. */
     private static boolean exists(Path file) throws IOException {
         try {
             Files.readAttributes(file, BasicFileAttributes.class);

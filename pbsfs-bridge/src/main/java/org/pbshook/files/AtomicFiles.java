@@ -20,7 +20,7 @@ public final class AtomicFiles {
 
     /** The content is on the disk when this returns. A new file is private to its owner; an existing one keeps its permissions. */
     public static void write(Path file, byte[] content) throws IOException {
-        // This also lets the daemon start on a full disk.
+        // Skipping an unchanged file also lets the daemon start on a full disk.
         if (holds(file, content)) {
             return;
         }

@@ -12,7 +12,7 @@ public final class DamagedDatabase extends IOException {
         this.advice = advice;
     }
 
-    /** The fault and its cure, without the file's path. */
+    /** The fault and its fix, without the file's path. */
     public String advice() {
         return advice;
     }

@@ -7,7 +7,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a database open for a process that lasts. It opens the file at first use, and again after the file has been
+ * Keeps a database open for a long-running process. It opens the file at first use, and again after the file has been
  * removed or replaced. A damaged file is not used again until it has changed and passes a check.
  */
 public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements AutoCloseable {

@@ -2,7 +2,7 @@ package org.pbshook.files;
 
 import java.io.IOException;
 
-/** Something to do with files. */
+/** A supplier that may throw {@link IOException}. */
 @FunctionalInterface
 public interface IoSupplier<T> {
     T run() throws IOException;

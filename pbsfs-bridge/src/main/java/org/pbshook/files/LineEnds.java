@@ -7,7 +7,7 @@ public final class LineEnds {
 
     private LineEnds() {}
 
-    /** Whether a line, as the scheduler sees it, is several to its author. */
+    /** Whether a line, as the scheduler sees it, looks like several lines to its author. */
     public static boolean joinsLines(String line) {
         return line.strip().indexOf('\r') >= 0;
     }

@@ -85,7 +85,7 @@ public record PbsConf(Map<String, String> settings) {
                 }
             }
         } catch (NoSuchFileException _) {
-            // To PBS, it is an empty file.
+            // To PBS, a missing file is an empty one.
         }
         if (System.getenv("TZ") != null) {
             variables.putIfAbsent("TZ", LocalZone.MACHINE);
@@ -93,12 +93,12 @@ public record PbsConf(Map<String, String> settings) {
         return variables;
     }
 
-    /** The server's and the scheduler's. */
+    /** The time zone of the server and the scheduler. */
     public LocalZone zone() throws IOException {
         return LocalZone.of(daemonEnvironment());
     }
 
-    /** A command's zone: {@code TZ} if it is set, or else the scheduler's, or without a PBS to read the machine's. */
+    /** A command's zone: {@code TZ} if it is set, or else the scheduler's, or the machine's on a host without PBS. */
     public static LocalZone zoneToShow(Map<String, String> environment) {
         try {
             return environment.containsKey("TZ")

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * {@code sched_config}, split into fields as the scheduler splits it.
  *
- * @param joinedLines the numbers of the lines that are {@linkplain LineEnds several to their author}
+ * @param joinedLines the numbers of the lines that are {@linkplain LineEnds joined by carriage returns}
  */
 public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
     public static final String FILE = "sched_config";
@@ -26,7 +26,7 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
      * @param period the third field; empty if there is none
      */
     public record Line(int number, String key, String value, String period) {
-        /** Anything else, a trailing comment included, is an error to the scheduler. */
+        /** Any other third field, a trailing comment included, is an error to the scheduler. */
         public boolean hasValidPeriod() {
             return PERIOD.matcher(period).matches();
         }
@@ -36,7 +36,7 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
                     || Set.of("", "all", prime ? "prime" : "non_prime").contains(period.toLowerCase(Locale.ROOT));
         }
 
-        /** So {@code no} is true. */
+        /** To the scheduler, everything but {@code false} and 0 is true, even {@code no}. */
         public boolean isTrue() {
             return !value.matches("(?i)false|0+(?:\\D.*)?");
         }
@@ -83,7 +83,9 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
                 .isPresent();
     }
 
-    /** Whether the scheduler heeds requests for a resource. Without a {@code resources} line, it heeds all. */
+    /**
+     * Whether the scheduler checks requests for a resource. Without a {@code resources} line, it checks all resources.
+     */
     public boolean heeds(String resource) {
         return all("resources").isEmpty()
                 || List.of("host", "vnode").contains(resource)

@@ -85,7 +85,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         }
     }
 
-    /** Makes an empty file that only its owner can read, unless there is one. SQLite's side files copy its mode. */
+    /** Makes an empty file that only its owner can read, unless the file exists. SQLite's side files copy its mode. */
     public static Path createPrivate(Path file) throws IOException {
         deleteOrphans(file);
         try {
@@ -132,7 +132,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         return first("PRAGMA user_version", row -> row.getInt(1)).orElseThrow();
     }
 
-    /** Makes all of the work's changes, or none. It may be part of a larger one. */
+    /** Makes all of the work's changes, or none. Inside another transaction, the work becomes part of that one. */
     public final <T> T transaction(IoSupplier<T> work) throws IOException {
         return query(() -> {
             if (inTransaction) {
@@ -181,7 +181,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     /**
      * Reads the whole file.
      *
-     * @throws DamagedDatabase if it is not sound
+     * @throws DamagedDatabase if the file fails the integrity check
      */
     public final void verify() throws IOException {
         Deadline end = Deadline.within(CHECK_TIME);
@@ -203,7 +203,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         });
     }
 
-    /** Closes this connection because of damage that another has found. */
+    /** Closes this connection because of damage that another connection has found. */
     public final void abandon(DamagedDatabase found) throws IOException {
         damage = Optional.of(found);
         close();
@@ -270,7 +270,8 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
             } catch (SQLException e) {
                 throw failure(e);
             } finally {
-                // At once, or the write-ahead log would later be applied to a backup that was copied over the file.
+                // Close at once, or the write-ahead log would later be applied to a backup that was copied over the
+                // file.
                 if (outermost && damage.isPresent()) {
                     close();
                 }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.pbshook.model.Deadline;
 
-/** A lock among threads, for which nobody waits past the current {@link Deadline}. A thread may take it again. */
+/** A lock among threads, for which nobody waits past the current {@link Deadline}. The lock is reentrant. */
 public final class TimedLock {
     private final ReentrantLock lock = new ReentrantLock(true);
     private final Object subject;

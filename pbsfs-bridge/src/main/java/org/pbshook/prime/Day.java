@@ -27,7 +27,7 @@ record Day(Start prime, Start nonPrime) {
             return hour * 100 + minute;
         }
 
-        /** The first minute of the day that is not before it. The scheduler takes times such as 0675. */
+        /** The first minute of the day that is not before this start. The scheduler takes times such as 0675. */
         int minuteOfDay() {
             return hour * 60 + Math.min(minute, 60);
         }

@@ -47,7 +47,7 @@ final class HolidaysParser {
     private final Map<DayOfWeek, Integer> lineOfDay = new EnumMap<>(DayOfWeek.class);
     private final List<Holiday> holidays = new ArrayList<>();
     private final List<Holidays.Misreading> misreadings = new ArrayList<>();
-    /** Their other mistakes only follow from their line ends. */
+    /** The lines with carriage returns inside. Their other mistakes only follow from that, and are not reported. */
     private final Set<Integer> joinedLines = new HashSet<>();
 
     private int year;

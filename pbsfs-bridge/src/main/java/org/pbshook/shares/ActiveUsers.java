@@ -54,7 +54,7 @@ public final class ActiveUsers {
     }
 
     /**
-     * @param jobs all unfinished ones, with {@link JobAttributes#ATTRIBUTES}
+     * @param jobs all unfinished jobs, with {@link JobAttributes#ATTRIBUTES}
      * @param checked whether the scheduler keeps a chunk off a vnode that lacks a resource
      */
     public static Users of(Cluster cluster, List<PbsObject> jobs, Predicate<String> checked) {
@@ -118,7 +118,7 @@ public final class ActiveUsers {
         });
     }
 
-    /** Each kind of chunk is tried alone, so a doubtful job counts as one that fits. */
+    /** Each kind of chunk is tried alone, so in case of doubt a job counts as one that fits. */
     private boolean fits(String select, List<String> place) {
         return Select.parse(select).chunks().stream().allMatch(chunk -> {
             LongStream each = hosts.stream().mapToLong(host -> room(host, chunk));

@@ -17,10 +17,10 @@ import org.pbshook.model.PbsObject;
 /**
  * A job as the server will hold it in one queue after a queuejob or modifyjob event.
  *
- * @param walltime the most seconds that it can be given; empty for no limit
+ * @param walltime the most seconds that the job can be given; empty for no limit
  */
 public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
-    /** One for each queue that the job may end up in. None if the server is going to refuse it. */
+    /** One expected job for each queue that the job may end up in. None if the server is going to refuse it. */
     public static List<ExpectedJob> of(Event event, List<Change> earlier, Cluster cluster) {
         JobRequest asked = JobRequest.of(event, earlier);
         Map<String, String> resources = new HashMap<>();

@@ -44,7 +44,7 @@ public final class JobAttributes {
         return job.get("euser").orElseGet(() -> Owner.of(job).user());
     }
 
-    /** Whether the server lets any of its resources change: a job or array that waits, but never a subjob. */
+    /** Whether the server lets any of the job's resources change: a job or array that waits, but never a subjob. */
     public static boolean isAlterable(PbsObject job) {
         return NOT_STARTED.contains(state(job)) && !JobId.parse(job.name()).isSubjob();
     }

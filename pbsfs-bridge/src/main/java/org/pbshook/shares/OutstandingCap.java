@@ -70,7 +70,7 @@ public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users,
                 .longValueExact();
     }
 
-    /** Of a job that has not started. */
+    /** The size of a job that has not started. */
     long size(PbsObject job) {
         return size(ncpus(job), JobAttributes.longestWalltime(job.entries(JobAttributes.RESOURCES)));
     }

@@ -46,7 +46,7 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
     }
 
     /**
-     * @param jobs all unfinished ones, with {@link JobAttributes#ATTRIBUTES}
+     * @param jobs all unfinished jobs, with {@link JobAttributes#ATTRIBUTES}
      * @throws IllegalArgumentException if the server lacks the resource
      */
     public static OutstandingPlan of(OutstandingCap policy, Cluster cluster, List<PbsObject> jobs) {

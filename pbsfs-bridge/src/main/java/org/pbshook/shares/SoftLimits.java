@@ -32,7 +32,7 @@ public final class SoftLimits {
      * The changes to the server; none if its limits are right. A guarantee for users owns the limit for
      * {@code u:PBS_GENERIC}, and one for groups owns all of {@code g:}. Other entries stay.
      *
-     * @param activeUsers among how many an equal share is divided
+     * @param activeUsers the number of users among whom an equal share is divided
      */
     public static List<Change> plan(Guarantee guarantee, Cluster cluster, int activeUsers) {
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
@@ -98,7 +98,7 @@ public final class SoftLimits {
                 .find();
     }
 
-    /** Of the vnodes that can take jobs. */
+    /** The total of a resource over the vnodes that can take jobs. */
     private static BigDecimal capacity(List<PbsObject> vnodes, ResourceDef resource) {
         return vnodes.stream()
                 .filter(SoftLimits::isUsable)

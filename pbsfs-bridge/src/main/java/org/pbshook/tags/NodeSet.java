@@ -21,8 +21,8 @@ public record NodeSet(List<Term> terms) {
     /**
      * One name or pattern.
      *
-     * @param names what it stands for, with its ranges spelled out
-     * @param wildcards those that have a {@code *}
+     * @param names the names that the term stands for, with its ranges expanded
+     * @param wildcards the expanded names that have a {@code *}
      */
     public record Term(String text, Set<String> names, List<Pattern> wildcards) {
         /** @param exists whether the cluster has a vnode of a name */
@@ -35,7 +35,7 @@ public record NodeSet(List<Term> terms) {
                             && !exists.test(text));
         }
 
-        /** Its members among all of the cluster's vnodes. */
+        /** The term's members among all of the cluster's vnodes. */
         public List<String> among(Set<String> vnodes) {
             Set<String> candidates = vnodes.contains(text) ? Set.of(text) : wildcards.isEmpty() ? names : vnodes;
             return candidates.stream()

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class PrimeWindow {
     public static final String RESOURCE = "prime_window";
 
-    /** For a chunk whose tag borrows nothing. Every list has it. */
+    /** The window of a chunk whose tag borrows nothing. Every vnode's list has this window. */
     static final String ANY = "any";
 
     private static final List<Long> STEPS = Stream.of(
@@ -65,7 +65,7 @@ public final class PrimeWindow {
         return prefix(tag) + (step % 3600 == 0 ? step / 3600 + "h" : step % 60 == 0 ? step / 60 + "m" : step + "s");
     }
 
-    /** Without the characters that divide a select. */
+    /** The tag, with escapes for the characters that divide a select. */
     private static String prefix(String tag) {
         StringBuilder prefix = new StringBuilder();
         tag.chars()

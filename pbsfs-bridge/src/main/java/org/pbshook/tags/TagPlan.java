@@ -57,7 +57,7 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
         return new TagPlan(List.copyOf(changes), List.copyOf(warnings));
     }
 
-    /** The warnings for both periods, so that a mistake shows before its hour has come. */
+    /** The warnings for both periods, so that a mistake shows before its period starts. */
     public static List<String> warnings(TagPolicy policy, Cluster cluster) {
         return Stream.of(TagPolicy.Period.PRIME, TagPolicy.Period.NON_PRIME)
                 .flatMap(period -> of(policy, cluster, period).warnings().stream())
@@ -80,7 +80,10 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
                 : Optional.of("the resource %s is not of type=string_array,flag=h".formatted(policy.resource()));
     }
 
-    /** The vnodes that should have each tag. A tag whose names all miss is a mistake, and is left as it is. */
+    /**
+     * The vnodes that should have each tag. If a tag's names match no vnode, that is probably a typo, and the tag is
+     * left as it is.
+     */
     private static Map<String, Set<String>> holders(
             TagPolicy policy, Set<String> vnodes, TagPolicy.Period period, List<String> warnings) {
         Map<String, Set<String>> holders = new LinkedHashMap<>();

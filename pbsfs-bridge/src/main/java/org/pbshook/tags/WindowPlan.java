@@ -34,7 +34,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
     private static final String ON_QUEUE = "default_chunk." + PrimeWindow.RESOURCE;
 
     /**
-     * @param jobs all unfinished ones, with {@link JobAttributes#ATTRIBUTES}
+     * @param jobs all unfinished jobs, with {@link JobAttributes#ATTRIBUTES}
      * @param triedBefore the last plan's {@link #tried}
      */
     public static WindowPlan of(
@@ -144,7 +144,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
 
     /**
      * A tag's own vnodes list every window. An unset resource would match too, but the scheduler first checks a job
-     * against all vnodes' lists together, and takes a window that none has for one that can never be had.
+     * against all vnodes' lists together, and takes a window that no vnode lists for a request that can never be met.
      */
     private static List<Change> ofVnodes(TagPolicy policy, List<PbsObject> vnodes, Optional<Duration> left) {
         Set<String> names = vnodes.stream().map(PbsObject::name).collect(Collectors.toSet());

@@ -37,7 +37,7 @@ import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.script.Library;
 import org.pbshook.serverlog.LogRequirements;
 
-/** Runs every check that can be run: with the server down, those of the files still are. */
+/** Runs every check that can be run: with the server down, the files are still checked. */
 public final class Doctor {
     private static final String CORRECT = "correct the file; the daemon then loads it by itself";
 
@@ -161,7 +161,7 @@ public final class Doctor {
         }
     }
 
-    /** Only the daemon has compiled the scripts, so its word is taken on them. */
+    /** Only the daemon has compiled the scripts, so its report on them counts. */
     private HookSet read(Path directory, Optional<DaemonStatus> daemon) throws IOException {
         if (!Files.isDirectory(directory)) {
             throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
@@ -191,7 +191,10 @@ public final class Doctor {
         return read;
     }
 
-    /** Whatever makes {@code status} exit with 4 is a problem here too. Its message ends with its cure, if it has one. */
+    /**
+     * Whatever makes {@code status} exit with 4 is a problem here too. The daemon sends one message for each problem,
+     * which is printed as a cause and, after a semicolon, a fix.
+     */
     private static Finding ofDaemon(Problem problem, Path directory) {
         if (Path.of(problem.file()).startsWith(directory)) {
             return Finding.problem("hook", problem.toString(), CORRECT);
@@ -203,7 +206,7 @@ public final class Doctor {
                 : Finding.problem("daemon", text.substring(0, cure), text.substring(cure + 2));
     }
 
-    /** What nobody else may be able to change. */
+    /** The files and directories that other users must not be able to change. */
     private List<Path> guarded(Path directory) throws IOException {
         List<Path> paths = new ArrayList<>(List.of(directory));
         HookFiles.byName(directory).values().forEach(paths::addAll);

@@ -32,7 +32,7 @@ import org.pbshook.prime.Holidays;
 
 /** Edits that the scheduler has never seen. */
 final class ReloadChecks {
-    /** Each file that it reads, with its template in {@code PBS_EXEC/etc}. */
+    /** Each file that the scheduler reads, with its template in {@code PBS_EXEC/etc}. */
     private static final Map<String, String> TEMPLATES = new TreeMap<>(Map.of(
             SchedConfig.FILE,
             "pbs_sched_config",
@@ -102,7 +102,7 @@ final class ReloadChecks {
                 return Collections.max(
                         List.of(started, day.atTime(reload.get()).atZone(zone).toInstant()));
             }
-            // Once the record of a day has been cleared away, nothing can be said of edits up to its end.
+            // Once a day's log has been removed, nothing can be said of edits up to the end of that day.
             if (!Files.exists(log) && day.isBefore(LocalDate.now(zone))) {
                 return day.plusDays(1).atStartOfDay(zone).toInstant();
             }
@@ -122,7 +122,7 @@ final class ReloadChecks {
         }
     }
 
-    /** To the second, as the log has it. */
+    /** A file's modification time, to the second, as the log has it. */
     private static Instant modified(Path file) throws IOException {
         return Files.exists(file)
                 ? Files.getLastModifiedTime(file).toInstant().truncatedTo(ChronoUnit.SECONDS)

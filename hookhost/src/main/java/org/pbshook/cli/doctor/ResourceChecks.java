@@ -13,7 +13,7 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.Scheduler;
 
-/** Whether the queues' tags reach the scheduler: requested by jobs, offered by vnodes, and heeded. */
+/** Whether the queues' tags reach the scheduler: requested by jobs, offered by vnodes, and checked by the scheduler. */
 final class ResourceChecks {
     private static final String TOPIC = "default_chunk";
 
@@ -89,7 +89,7 @@ final class ResourceChecks {
                                 List.of(line.value().strip().split("\\s*,\\s*")).contains(resource));
     }
 
-    /** Now, or in another period of the calendar. */
+    /** Whether a vnode has the tag now, or in another period of the calendar. */
     private boolean isOffered(LiveSite site, String resource, String tag) {
         return offers(resource).contains(tag)
                 || site.hooks().stream()
@@ -100,7 +100,7 @@ final class ResourceChecks {
                                 .isPresent());
     }
 
-    /** It is only a warning while nobody uses the queue. */
+    /** Reports a queue whose tag no vnode has. That is only a warning while nobody uses the queue. */
     private void stranded(Destination destination, String resource, String tag) {
         PbsObject queue = destination.queue();
         String key = "default_chunk." + resource;

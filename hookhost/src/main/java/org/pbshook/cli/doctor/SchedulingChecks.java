@@ -7,7 +7,7 @@ import org.pbshook.model.EventType;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Scheduler;
 
-/** Whether a scheduler is at work, and hears runjob hooks. */
+/** Whether a scheduler is running and scheduling, and waits for runjob hooks. */
 final class SchedulingChecks {
     private SchedulingChecks() {}
 

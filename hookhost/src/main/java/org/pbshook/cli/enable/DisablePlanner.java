@@ -27,9 +27,15 @@ import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.SettingsEditor;
 import org.pbshook.pbs.settings.SiteFile;
 
-/** Stops a policy's hook, removes what the hook wrote, and takes back what {@code enable} added. It can be run again. */
+/**
+ * Stops a policy's hook, removes what the hook wrote, and takes back what {@code enable} added. Running it again is
+ * safe.
+ */
 public final class DisablePlanner {
-    /** Lets changes that the daemon is already sending arrive before they are cleaned up. It drops later ones. */
+    /**
+     * Lets changes that the daemon is already sending arrive before they are cleaned up. The daemon drops later
+     * changes.
+     */
     private static final Duration LAST_RUN = Duration.ofSeconds(1);
 
     private final PolicyDirectory policyDirectory;

@@ -288,7 +288,7 @@ public final class EnablePlanner {
         return causes;
     }
 
-    /** @return how it went */
+    /** @return a message that says whether everything was taken back */
     private String rollBack(List<AppliedStep> made, List<Path> created, Consumer<String> out) {
         String rest = "To take back the rest, run: "
                 + ShellCommands.command("pbshook", "disable", policy.name(), "--hooks", policyDirectory.directory());

@@ -59,7 +59,7 @@ final class EnabledRecord {
                         .formatted(file, cause));
     }
 
-    /** An empty entry if nothing was added. */
+    /** The policy's entry, which is empty if nothing was added. */
     Entry of(Policy policy, Path directory) {
         return entries.stream()
                 .filter(entry -> entry.policy().equals(policy.name())

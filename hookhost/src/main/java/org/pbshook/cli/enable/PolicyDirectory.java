@@ -39,7 +39,8 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
     private static final Duration LOOK = Duration.ofMillis(200);
 
     public PolicyDirectory {
-        // The daemon's name for it may be a link that each deployment replaces, and so outlasts the real one.
+        // The daemon's path for the directory may be a link that each deployment replaces, and so outlasts the real
+        // path.
         Path given = directory.toAbsolutePath().normalize();
         directory =
                 ServedDirectory.of(conf).filter(served -> isSame(served, given)).orElse(given);
@@ -87,7 +88,10 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
                 .toList();
     }
 
-    /** The other hooks in force. The daemon's count too, since PBS's settings are the same for every directory. */
+    /**
+     * The other hooks in force. The hooks of the daemon's directory count too, since PBS's settings are the same for
+     * every directory.
+     */
     List<PolicyHook> othersThan(List<PolicyHook> own) throws IOException {
         List<PolicyHook> all = new ArrayList<>(PolicyHook.allIn(directory));
         Optional<Path> served = ServedDirectory.of(conf).filter(path -> !isSame(path, directory));

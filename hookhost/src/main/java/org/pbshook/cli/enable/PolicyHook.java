@@ -38,7 +38,7 @@ record PolicyHook(HookFiles files, Hook hook, Optional<Problem> problem) {
         }
     }
 
-    /** Without the hooks whose header cannot be read. */
+    /** The directory's hooks, without those whose header cannot be read. */
     static List<PolicyHook> allIn(Path directory) throws IOException {
         List<PolicyHook> copies = new ArrayList<>();
         if (Files.isDirectory(directory)) {
@@ -46,7 +46,7 @@ record PolicyHook(HookFiles files, Hook hook, Optional<Problem> problem) {
                 try {
                     copies.add(of(HookFiles.read(group), directory));
                 } catch (Problem.Found _) {
-                    // status and doctor name it, and enable does if it has the policy's name.
+                    // status and doctor report such a hook, and so does enable if the hook has the policy's name.
                 }
             }
         }
@@ -65,7 +65,7 @@ record PolicyHook(HookFiles files, Hook hook, Optional<Problem> problem) {
         return new Hook(hook.script(), hook.header().switchedOn(), hook.settings(), hook.digest());
     }
 
-    /** The script's text with its header set so. */
+    /** The script's text with {@code enabled} set to this value in its header. */
     String source(boolean enabled) {
         String source = files.script().content();
         return hook.header().enabled() == enabled ? source : HeaderSyntax.withEnabled(source, enabled);

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * What {@code enable} or {@code disable} would do. Making one changes nothing.
+ * What {@code enable} or {@code disable} would do. Making a plan changes nothing.
  *
  * @param changes one a line; none if all is as it should be
  * @param notes what else the administrator should know before agreeing

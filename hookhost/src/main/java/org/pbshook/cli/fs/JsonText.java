@@ -11,7 +11,10 @@ import org.pbshook.fairshare.Posting;
 import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
 
-/** What {@code --json} prints: one object a line, with numbers unrounded. */
+/**
+ * What {@code --json} prints: one object a line, with numbers unrounded. Unlike {@code JsonLines}, this leaves
+ * non-ASCII text unescaped, and loads no object mapper, which {@code fs} would pay for at every start.
+ */
 final class JsonText {
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)

@@ -31,7 +31,10 @@ import org.pbshook.model.InputLimit;
 
 /** The modes of {@code fs} that change something. */
 final class UsageEditor {
-    /** With no daemon, a change is seen through for this long before it is left to the scheduler's next cycle. */
+    /**
+     * With no daemon, the command delivers a change for this long, and then leaves the change to the scheduler's next
+     * cycle.
+     */
     private static final Duration PATIENCE = Duration.ofSeconds(5);
 
     private static final Duration SYNC_PATIENCE = Duration.ofSeconds(60);
@@ -212,7 +215,7 @@ final class UsageEditor {
         boolean isMet() throws IOException;
     }
 
-    /** Sends what has been recorded on its way. A daemon, if there is one, does the waiting. */
+    /** Starts delivering the recorded changes. A daemon, if there is one, does the waiting. */
     private void deliver(Ledger ledger, Goal goal) throws IOException {
         try {
             if (!ledger.push() && !ledger.isKept() && !seeThrough(ledger, PATIENCE, goal)) {

@@ -29,7 +29,7 @@ import org.pbshook.model.PbsObject;
 public final class AccountReconciler {
     /** However many users arrive, a scheduler is reloaded no more often than this. */
     private static final Duration RELOAD_EVERY = Duration.ofSeconds(5);
-    /** The hook names each new job itself, so looking through them all only repairs. */
+    /** The hook names each new job itself, so a scan of all jobs only repairs what the hook missed. */
     private static final Duration SCAN_EVERY = Duration.ofMinutes(10);
 
     private static final Duration RETRY_EVERY = Duration.ofMinutes(1);
@@ -100,7 +100,7 @@ public final class AccountReconciler {
     /**
      * Makes each of these accounts one entity again, with its users' usage.
      *
-     * @param out is told of the copy of usage, and of the jobs
+     * @param out receives messages about the copy of usage and the renamed jobs
      */
     public void merge(Ledger ledger, Set<String> accounts, String who, Consumer<String> out) throws IOException {
         AccountEntries entries = new AccountEntries(ledger);

@@ -27,7 +27,9 @@ import org.pbshook.model.PbsObject;
 
 /** The functions of {@code pbshook.fairshare}. */
 public final class FairshareFunctions {
-    /** What a hook's run has noted: the epoch of the charges that it was told, and how many changes it has made. */
+    /**
+     * The keys of a hook run's notes: the epoch of the charges that the run has read, and how many changes it has made.
+     */
     private static final String EPOCH = "fairshare epoch";
 
     private static final String CHANGES = "fairshare changes";
@@ -109,7 +111,7 @@ public final class FairshareFunctions {
                 : record(call, book, differing, tree.usage().lastDecay());
     }
 
-    /** Returns how many were new. */
+    /** Returns how many adjustments had new keys. */
     private static int record(FunctionCall call, SchedulerFairshare book, List<Adjustment> adjustments, long epoch)
             throws IOException {
         int recorded = call.isAudited() ? adjustments.size() : book.record(adjustments, epoch);
@@ -287,7 +289,7 @@ public final class FairshareFunctions {
                 : Optional.of(accounts.valueStream().map(JsonNode::asText).toList());
     }
 
-    /** The one named, or else the one that serves the event's job. */
+    /** The scheduler that an argument names, or else the scheduler that serves the event's job. */
     private String scheduler(FunctionCall call, int index) {
         return optional(call, index, "the scheduler")
                 .orElseGet(() -> books.schedulerOf(
@@ -298,7 +300,7 @@ public final class FairshareFunctions {
         return call.event().type().delivery() == EventType.Delivery.ANSWERED;
     }
 
-    /** As it is stored: in a request to alter it, {@code job} holds only the changes. */
+    /** The event's job as the server stores it. In a request to alter the job, {@code job} holds only the changes. */
     private static Optional<PbsObject> eventJob(FunctionCall call) {
         Map<String, PbsObject> objects = call.event().objects();
         return Optional.ofNullable(objects.getOrDefault("job_o", objects.get("job")));

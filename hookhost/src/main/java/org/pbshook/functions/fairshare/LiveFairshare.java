@@ -36,7 +36,7 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
     }
 
     /**
-     * Moves the ledgers on. One scheduler's trouble does not hold up the others.
+     * Delivers each ledger's changes and records new charges. One scheduler's failure does not hold up the others.
      *
      * @param watching whether any hook may ask what a run was charged
      */

@@ -22,7 +22,7 @@ import org.pbshook.files.DatabaseHolder;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
 
-/** A real scheduler's fairshare, in the daemon. Its ledger is made only once there is a use for one. */
+/** A real scheduler's fairshare, in the daemon. The ledger is created only when it is first needed. */
 final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable {
     /** A cycle that saw a job just before its end may take this long to write what it charged. */
     private static final Duration LAST_CHARGE = Duration.ofSeconds(2);
@@ -36,7 +36,7 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
     private final Schedulers schedulers;
     private final DatabaseHolder<Ledger> ledger;
 
-    // These belong to the thread that tends.
+    // These belong to the thread that calls maintain().
     private @Nullable Ledger tended;
     private @Nullable ShareTree pushed;
     private long generation;
@@ -154,7 +154,10 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
         ledger().charges().follow(() -> schedulers.running(name, JobRun.ATTRIBUTES));
     }
 
-    /** The next cycle takes one batch. Changes that wait behind it would miss that cycle, so start one, once. */
+    /**
+     * The next cycle takes one batch. Changes that wait behind it would miss that cycle, so this starts an extra cycle,
+     * once for each batch.
+     */
     private void hurry(Ledger open) throws IOException {
 
         if (!directory.hasPendingChanges() || !open.hasQueued()) {

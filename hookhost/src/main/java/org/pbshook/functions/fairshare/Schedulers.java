@@ -21,7 +21,10 @@ import org.pbshook.pbs.PbsClient;
 import org.pbshook.pbs.SchedulerControl;
 import org.pbshook.pbs.SchedulerStatus;
 
-/** The server's schedulers, as they were when last asked about. Only methods that say so ask the server. */
+/**
+ * Caches each scheduler's directory and queues, and makes the requests that fairshare needs. Only methods that say so
+ * ask the server.
+ */
 public final class Schedulers {
 
     private static final String PARTITION = "partition";
@@ -44,7 +47,7 @@ public final class Schedulers {
         directories = Map.of(DEFAULT, conf.schedPriv());
     }
 
-    /** With a connection of its own, made when it is first needed. */
+    /** A registry with a connection of its own, which is opened when it is first needed. */
     public static Schedulers connect(PbsConf conf) {
         return new Schedulers(new LibPbs(conf), conf);
     }
@@ -72,7 +75,7 @@ public final class Schedulers {
         return this;
     }
 
-    /** Each one's {@code sched_priv}, by its name. */
+    /** Each scheduler's {@code sched_priv}, by its name. */
     Map<String, Path> directories() {
         return directories;
     }
@@ -118,7 +121,7 @@ public final class Schedulers {
         }
     }
 
-    /** Asks the server, and returns whether it agreed. It does not for a job that has started. */
+    /** Asks the server, and returns whether it agreed. The server refuses for a job that has started. */
     boolean setAccount(String job, String name) {
         try {
             pbsClient.alterJob(job, List.of(new PbsClient.Attribute(FairshareSettings.BY_ACCOUNT, "", name)));

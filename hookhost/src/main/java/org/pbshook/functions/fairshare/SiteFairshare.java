@@ -7,7 +7,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.SchedulerStatus;
 
-/** A site's schedulers. */
+/** The fairshare of all of a site's schedulers. */
 public interface SiteFairshare {
     String DEFAULT = SchedulerStatus.DEFAULT;
 

@@ -52,7 +52,7 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
     }
 
     /**
-     * That fairshare is on, and stops no job that runs today.
+     * Requires that fairshare is on, and stops no job that runs today.
      *
      * @param newEntities whether the policy is about to change who is charged
      */
@@ -110,7 +110,7 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
                 : List.of();
     }
 
-    /** That the formula is this one. */
+    /** Requires this formula. */
     Prerequisite formula(String formula, String fault) {
         return Prerequisite.of(
                         "fairshare_usage_res",
@@ -122,7 +122,7 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
                 .metIf(settings().formula().equals(formula));
     }
 
-    /** That the scheduler charges runs, by a formula from which each run's charge can be worked out. */
+    /** Requires that the scheduler charges runs, by a formula from which each run's charge can be worked out. */
     List<Prerequisite> charging(LiveSite site, String preferred) {
         List<Prerequisite> needs = switchedOn(false);
         needs.addAll(preferredFormula(preferred));

@@ -149,7 +149,7 @@ public final class GuaranteedShare implements Policy {
         return changes.stream().collect(Collectors.toMap(Change::key, Change::after));
     }
 
-    /** Those that keep a chunk off a vnode that lacks them, by the default scheduler's file. */
+    /** The resources that keep a chunk off a vnode that lacks them, by the default scheduler's file. */
     private static Predicate<String> checkedResources(SiteEnvironment site) throws IOException {
         SchedConfig config = SchedConfig.parse(
                 site instanceof SiteEnvironment.Live live

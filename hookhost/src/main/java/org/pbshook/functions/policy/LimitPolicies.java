@@ -21,7 +21,7 @@ final class LimitPolicies {
 
     private LimitPolicies() {}
 
-    /** With at least {@link JobAttributes#ATTRIBUTES}. */
+    /** The unfinished jobs, with at least {@link JobAttributes#ATTRIBUTES}. */
     static List<PbsObject> unfinishedJobs(Cluster cluster) {
         List<PbsObject> jobs = cluster instanceof LiveCluster live
                 ? live.unfinishedJobs(JobAttributes.ATTRIBUTES)
@@ -31,7 +31,7 @@ final class LimitPolicies {
                 .toList();
     }
 
-    /** In place of a function that an earlier release's sample calls. */
+    /** Stands in for a removed function that an earlier release's sample calls. */
     static HostFunctions.Function removed(String function, String policy) {
         return call -> {
             throw new IllegalArgumentException("pbshook.%s() was removed, so %s is not fully in force: %s"
@@ -39,7 +39,7 @@ final class LimitPolicies {
         };
     }
 
-    /** That the hook is not an earlier release's sample. */
+    /** Requires that the hook is not an earlier release's sample. */
     static List<Prerequisite> current(Hook hook, String policy, String... removedFunctions) {
         return Stream.of(removedFunctions)
                 .filter(function -> hook.script().source().contains(function + "("))
@@ -52,7 +52,9 @@ final class LimitPolicies {
                 .toList();
     }
 
-    /** That the server has none of the limits beside which it refuses an attribute such as {@code max_run_res}. */
+    /**
+     * Requires that the server has none of the limits beside which it refuses an attribute such as {@code max_run_res}.
+     */
     static List<Prerequisite> noOldStyleLimits(LiveSite site, String topic, String attribute) {
         return site.cluster().stream()
                 .flatMap(cluster -> Stream.concat(

@@ -123,7 +123,7 @@ public final class MaxOutstanding implements Policy {
                 .orElse(List.of());
     }
 
-    /** @return the number of changes that stand */
+    /** @return the number of lasting changes, without a limit that was raised for one cycle */
     private static int reconcile(FunctionCall call) throws IOException {
         PolicyFunctions.require(call, EventType.PERIODIC);
         OutstandingPlan plan = plan(call);

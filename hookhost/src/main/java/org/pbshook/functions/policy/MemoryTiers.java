@@ -35,7 +35,7 @@ public final class MemoryTiers implements Policy {
 
     private static final String SORT_KEY = "node_sort_key";
 
-    /** @param vnodes the version of their roster */
+    /** @param vnodes the version of the cached list of vnodes */
     private record KnownTiers(MemoryPolicy policy, long vnodes, Tiers tiers) {}
 
     private record MemoryPlan(@Nullable String refusal, Map<String, String> resources) {}

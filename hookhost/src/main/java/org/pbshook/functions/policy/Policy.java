@@ -23,10 +23,10 @@ public interface Policy {
     /** Also the name of its sample in {@code sample-hooks}, without the ending. */
     String name();
 
-    /** The problem that it solves, in one short sentence. */
+    /** The problem that the policy solves, in one short sentence. */
     String problem();
 
-    /** The check of its configuration, which a hook asks for with {@code config=NAME}. */
+    /** The check of the policy's configuration, which a hook asks for with {@code config=NAME}. */
     default Optional<PolicySchema<?>> schema() {
         return Optional.empty();
     }
@@ -36,63 +36,79 @@ public interface Policy {
         return false;
     }
 
-    /** Why it cannot be in force together with other policies, by their names. One side's word is enough. */
+    /**
+     * Why the policy cannot be in force together with other policies, by their names. It is enough for one of two
+     * policies to declare their conflict.
+     */
     default Map<String, String> conflicts() {
         return Map.of();
     }
 
-    /** What its functions read all of while the server waits, and the cluster cache should so load early. */
+    /**
+     * The kinds of object that the policy's functions list while the server waits. The cluster cache loads these early.
+     */
     default Set<ObjectKind> kept() {
         return Set.of();
     }
 
-    /** Whether it is useless unless the scheduler's calendar has both prime and non-prime time. */
+    /** Whether the policy is useless unless the scheduler's calendar has both prime and non-prime time. */
     default boolean followsPrimeTime() {
         return false;
     }
 
-    /** Its host functions that change nothing. These run in the answering worker, beside the cluster cache. */
+    /** The policy's host functions that change nothing. These run in the answering worker, beside the cluster cache. */
     default Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
         return Map.of();
     }
 
-    /** Its host functions that change something. These run in the daemon. */
+    /** The policy's host functions that change something. These run in the daemon. */
     default Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
         return Map.of();
     }
 
     /**
-     * All that it needs of this site with this hook's configuration, met or not, in the order in which to meet them.
-     * {@code enable} asks once, before any is met. The daemon asks after each change of settings, so this must not list
-     * jobs.
+     * All that the policy needs of this site with this hook's configuration, met or not, in the order in which to meet
+     * them. {@code enable} asks once, before any is met. The daemon asks after each change of settings, so this must
+     * not list jobs.
      */
     default List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
         return List.of();
     }
 
-    /** The Unix groups that its configuration names, which must exist. */
+    /** The Unix groups that the policy's configuration names, which must exist. */
     default List<String> unixGroups(Hook hook) {
         return schema().isEmpty()
                 ? List.of()
                 : List.copyOf(hook.settings().each("groups", group -> group).keySet());
     }
 
-    /** What its hook has written. {@code disable} removes that once the hook has stopped, before it undoes any step. */
+    /**
+     * What the policy's hook has written. {@code disable} removes that once the hook has stopped, before it undoes any
+     * step.
+     */
     default List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
         return List.of();
     }
 
-    /** Those cleanups that need no configuration, if the server shows that its hook has run. Asks little otherwise. */
+    /**
+     * The cleanups that need no configuration, if the server shows that the policy's hook has run. Otherwise this must
+     * ask the server little.
+     */
     default List<Cleanup> leftovers(LiveSite site) {
         return List.of();
     }
 
-    /** Whether its leftovers keep jobs from running. The daemon then removes them as soon as the hook is gone. */
+    /**
+     * Whether the policy's leftovers keep jobs from running. The daemon then removes them as soon as the hook is gone.
+     */
     default boolean leftoversHoldJobs() {
         return false;
     }
 
-    /** Pieces of code that together mark a renamed or adapted copy of its sample, of this release or an earlier one. */
+    /**
+     * Pieces of code that together mark a renamed or adapted copy of the policy's sample, of this release or an earlier
+     * one.
+     */
     default List<String> markers() {
         return List.of();
     }

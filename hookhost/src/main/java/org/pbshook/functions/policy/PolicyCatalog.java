@@ -58,7 +58,10 @@ public final class PolicyCatalog {
                 .toList();
     }
 
-    /** The kinds of object that hooks which the server waits for seem to read all of. Only a hint, to load them early. */
+    /**
+     * The kinds of object that hooks seem to list while the server waits. This is only a hint for the cache to load
+     * them early.
+     */
     public static Set<ObjectKind> kindsToCache(HookSet hooks) {
         Set<ObjectKind> kinds = new HashSet<>(hooks.scanned());
         hooks.hooks().stream()

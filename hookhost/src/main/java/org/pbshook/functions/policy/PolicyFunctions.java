@@ -25,7 +25,7 @@ public final class PolicyFunctions {
 
     private PolicyFunctions() {}
 
-    /** Adds the functions, or replaces those of other surroundings. */
+    /** Adds the functions, or replaces those that were added for another site environment. */
     public static HostFunctions addTo(HostFunctions hostFunctions, SiteEnvironment site) {
         questions(site).forEach(hostFunctions::add);
         PolicyCatalog.ALL.forEach(policy -> policy.actions(site).forEach(hostFunctions::add));
@@ -64,7 +64,7 @@ public final class PolicyFunctions {
                 .orElse(null);
     }
 
-    /** In the first queue that the job can end up in. */
+    /** The job's chunks in the first queue that the job can end up in. */
     private static List<ChunkView> chunks(FunctionCall call) {
         return JobRequest.of(call.event(), call.earlier()).requests(call.cluster()).stream()
                 .limit(1)

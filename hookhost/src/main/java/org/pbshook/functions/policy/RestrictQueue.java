@@ -35,7 +35,7 @@ final class RestrictQueue implements Policy {
                 .toList();
     }
 
-    /** None if an adapted copy has another shape of configuration. */
+    /** The groups for each queue; none if an adapted copy has another shape of configuration. */
     private static Map<String, List<Setting>> queues(Hook hook) {
         return hook.header().config().contains("queues: {ANY: [text]}")
                 ? hook.settings().each("queues", Setting::items)

@@ -1,2 +1,2 @@
-/** Offers the prime calendar, node tags, memory tiers and shares to hooks, as host functions. */
+/** The shipped policies: the host functions that each offers to its hook, and what each needs of a site. */
 package org.pbshook.functions.policy;

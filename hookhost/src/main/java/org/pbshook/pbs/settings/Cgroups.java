@@ -40,7 +40,9 @@ public final class Cgroups {
         }
     }
 
-    /** In doubt it does, since that is the answer that kills no job. */
+    /**
+     * If the configuration cannot be read, memory is taken to be limited, since that is the answer that kills no job.
+     */
     private static boolean limitsMemory(Path config) {
         try {
             JsonNode cgroup = Json.MAPPER.readTree(config.toFile()).path("cgroup");

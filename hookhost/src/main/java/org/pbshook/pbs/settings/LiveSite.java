@@ -20,9 +20,9 @@ import org.pbshook.pbs.SchedulerStatus;
 /**
  * The settings of a real PBS installation at one moment.
  *
- * @param hooks the enabled ones; while a policy is being enabled, its hook is among them
- * @param server empty if it could not be asked
- * @param schedulers those whose files are on this host
+ * @param hooks the enabled hooks; while a policy is being enabled, its hook is among them
+ * @param server empty if the server could not be asked
+ * @param schedulers the schedulers whose files are on this host
  */
 public record LiveSite(
         PbsConf conf,

@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 import org.pbshook.model.ObjectKind;
 
 /**
- * Something that a policy needs of a site. A policy declares it whether it is met or not, since that is how {@code
- * disable} knows that a setting is still in use.
+ * Something that a policy needs of a site. A policy declares a prerequisite whether it is met or not, since that is how
+ * {@code disable} knows that a setting is still in use.
  *
  * @param required whether the policy fails or does harm without it; {@code enable} only mentions the others
  * @param topic a stable name for the kind of fault, which {@code doctor} prints
@@ -27,12 +27,12 @@ public record Prerequisite(
         return new Prerequisite(true, topic, cause, Optional.empty(), List.copyOf(steps), "");
     }
 
-    /** One that is not met, and that only the administrator can meet. */
+    /** A prerequisite that is not met, and that only the administrator can meet. */
     public static Prerequisite manual(String topic, String cause, String advice) {
         return new Prerequisite(true, topic, cause, Optional.of(false), List.of(), advice);
     }
 
-    /** That a scheduler heeds requests for a resource. */
+    /** Requires that a scheduler checks requests for a resource. */
     public static Prerequisite heeded(Scheduler scheduler, String resource) {
         String where = scheduler.config().all("resources").stream()
                 .map(scheduler::where)
@@ -46,7 +46,7 @@ public record Prerequisite(
                 .metIf(scheduler.config().heeds(resource));
     }
 
-    /** That a queue which a policy's configuration names exists; empty if it does. */
+    /** Requires that a queue which a policy's configuration names exists; empty if it does. */
     public static Optional<Prerequisite> queue(LiveSite site, String policy, String queue) {
         return site.cluster()
                 .filter(cluster -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
@@ -56,12 +56,12 @@ public record Prerequisite(
                         "correct the name in the hook's configuration, or create the queue"));
     }
 
-    /** For one that other values than its steps' also meet. */
+    /** Says whether the prerequisite is met, where other values than those of its steps also meet it. */
     public Prerequisite metIf(boolean condition) {
         return new Prerequisite(required, topic, cause, Optional.of(condition), steps, advice);
     }
 
-    /** The same as advice: {@code doctor} warns of it, and {@code enable} does not apply it. */
+    /** This prerequisite as mere advice: {@code doctor} warns of it, and {@code enable} does not apply it. */
     public Prerequisite optional() {
         return new Prerequisite(false, topic, cause, met, steps, advice);
     }
@@ -75,7 +75,7 @@ public record Prerequisite(
         return steps.stream().filter(step -> !step.isDone(site)).toList();
     }
 
-    /** How to meet it by hand, one step a line. */
+    /** How to meet the prerequisite by hand, one step a line. */
     public String fix(LiveSite site) {
         List<SetupStep> missing = missing(site);
         List<String> lines =

@@ -45,7 +45,7 @@ public record Scheduler(String name, Map<String, String> attributes, Path direct
         return configFile() + ":" + line.number();
     }
 
-    /** It keeps its process id in this file, which it writes when it starts. */
+    /** The scheduler keeps its process id in this file, which it writes when it starts. */
     public Path lock() {
         return directory.resolve("sched.lock");
     }
@@ -54,7 +54,7 @@ public record Scheduler(String name, Map<String, String> attributes, Path direct
         return "kill -HUP $(" + ShellCommands.command("cat", lock()) + ")";
     }
 
-    /** A fix that edits one of its files. */
+    /** A fix that edits one of the scheduler's files, followed by the command to reload. */
     public String thenReload(String edit) {
         return edit + "\n" + reload();
     }

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import org.pbshook.fairshare.SchedulerProcess;
 import org.pbshook.model.Deadline;
 
-/** Has a scheduler read its files again, and finds out from its log whether it took them. */
+/** Makes a scheduler read its files again, and finds out from its log whether it accepted them. */
 final class SchedulerReload {
     /** A scheduler reloads only between two cycles, which on a busy site can take longer than this. */
     private static final Duration PATIENCE = Duration.ofSeconds(5);

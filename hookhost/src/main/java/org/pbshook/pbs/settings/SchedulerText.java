@@ -11,7 +11,7 @@ import org.pbshook.files.SchedConfig;
 final class SchedulerText {
     private static final String REPLACED = "# before pbshook enable: ";
 
-    /** Each with its line end, and with the lines that a backslash joins to it. */
+    /** The lines, each with its line end, and with the lines that a backslash joins to it. */
     private final List<String> lines = new ArrayList<>();
 
     SchedulerText(String text) {
@@ -21,7 +21,7 @@ final class SchedulerText {
         }
     }
 
-    /** As the scheduler numbers them in its log. */
+    /** The lines as the scheduler numbers them in its log. */
     List<String> lines() {
         return List.copyOf(lines);
     }
@@ -106,7 +106,7 @@ final class SchedulerText {
         return fields.length > 2 && !fields[0].startsWith("#") && fields[2].equals(group);
     }
 
-    /** Blanks do not count. */
+    /** Finds a line, ignoring differences in blanks. */
     private int lastIndexOf(String line) {
         List<String> words = List.of(line.strip().split("\\s+"));
         return IntStream.range(0, lines.size())

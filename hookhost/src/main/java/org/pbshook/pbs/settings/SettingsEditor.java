@@ -19,7 +19,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.pbs.PbsClient;
 
-/** Makes steps on a site, or takes them back. An editor does one of the two, once, from one reading of the site. */
+/** Applies steps to a site, or takes them back. An editor does one of the two, once, from one reading of the site. */
 public final class SettingsEditor {
     private final LiveSite site;
     private final PbsClient pbsClient;
@@ -135,7 +135,7 @@ public final class SettingsEditor {
 
     /**
      * Takes back all that it can, last step first. A step that was never made, or whose setting has been changed since,
-     * is passed over.
+     * is skipped.
      *
      * @return the steps that a later attempt may still take back
      */

@@ -12,7 +12,10 @@ import org.pbshook.model.PbsObject;
     @JsonSubTypes.Type(value = FileStep.class, name = "line")
 })
 public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep {
-    /** {@code create resource}. It is done if the name exists, so check an existing one's type yourself. */
+    /**
+     * {@code create resource}. The step counts as done if the name exists, so the caller must check an existing
+     * resource's type.
+     */
     static SetupStep resource(String name, String type, String flag) {
         return new ResourceStep(name, type, flag);
     }
@@ -51,7 +54,7 @@ public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep 
         return new FileStep(scheduler.name(), FileStep.Kind.ITEM, key + ": " + item);
     }
 
-    /** A line of {@code resource_group}. It is done if the file declares that name. */
+    /** A line of {@code resource_group}. The step counts as done if the file declares that name. */
     static SetupStep group(Scheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.GROUP, line);
     }
@@ -61,11 +64,11 @@ public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep 
     /** A command to paste, or an edit in words. */
     String instruction(LiveSite site);
 
-    /** The same as a command, where an edit can be one. */
+    /** The instruction as a shell command, where the edit can be written as one. */
     default String command(LiveSite site) {
         return instruction(site);
     }
 
-    /** Names the setting that it changes. Two steps with one target cannot both decide its value. */
+    /** Names the setting that the step changes. Two steps with one target cannot both decide its value. */
     String target();
 }

@@ -17,13 +17,13 @@ public sealed interface SiteEnvironment {
 
     Holidays holidays() throws IOException;
 
-    /** The scheduler's. */
+    /** The scheduler's time zone. */
     ZoneId zone();
 
     /** Whether a job is killed when it uses more memory than it asked for. */
     boolean enforcesMemory() throws IOException;
 
-    /** A sandbox's. */
+    /** The fixed environment of a sandbox. */
     record Given(Holidays holidays, ZoneId zone, boolean enforcesMemory) implements SiteEnvironment {
         public static Given builtIn() {
             return new Given(OFFICE_HOURS, LocalZone.ofProcess().id(), false);
