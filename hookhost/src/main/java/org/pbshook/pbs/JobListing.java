@@ -22,7 +22,7 @@ final class JobListing {
     private static final int IDS_PER_REQUEST = 1000;
 
     private final Requests requests;
-    private @Nullable ServerState known;
+    private @Nullable ServerState cachedState;
 
     /** Status requests for which an unknown name is no error. */
     @FunctionalInterface
@@ -37,7 +37,7 @@ final class JobListing {
     }
 
     /** @param attributes empty for all */
-    void named(List<String> ids, List<String> attributes, Consumer<PbsObject> each) {
+    void scanNamed(List<String> ids, List<String> attributes, Consumer<PbsObject> each) {
         for (int from = 0; from < ids.size(); from += IDS_PER_REQUEST) {
             String list = String.join(",", ids.subList(from, Math.min(from + IDS_PER_REQUEST, ids.size())));
             scan(list, true, including(attributes, ARRAY_ID), job -> {
@@ -49,12 +49,12 @@ final class JobListing {
     }
 
     /** One job with all its attributes. A subjob that has not been tried has its array's. */
-    void asStatusShows(String id, Consumer<PbsObject> each) {
+    void scanOne(String id, Consumer<PbsObject> each) {
         scan(id, true, List.of(), each);
     }
 
     /** Lists all jobs but the subjobs in one request, and so without the finished jobs. */
-    void withoutSubjobs(List<String> attributes, Consumer<PbsObject> each) {
+    void scanWithoutSubjobs(List<String> attributes, Consumer<PbsObject> each) {
         scan("", false, attributes, each);
     }
 
@@ -63,8 +63,8 @@ final class JobListing {
      *
      * @param queue empty for all
      */
-    void all(String queue, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {
-        ServerState before = known();
+    void scanAll(String queue, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {
+        ServerState before = cachedState();
         List<String> ranges = new ArrayList<>();
         AtomicLong listed = new AtomicLong();
         scan(queue, withHistory, including(attributes, INDICES), job -> {
@@ -75,31 +75,31 @@ final class JobListing {
             each.accept(job);
         });
         // Going through an array costs the server time for each index, so stop when no job can be missing.
-        boolean countHolds = !ranges.isEmpty() && serverState().equals(before);
+        boolean countHolds = !ranges.isEmpty() && askServerState().equals(before);
         for (String range : ranges) {
             if (countHolds && listed.get() == before.jobs()) {
                 return;
             }
             List<String> subjobs = new ArrayList<>();
-            named(List.of(range), List.of(ARRAY_ID), subjob -> subjobs.add(subjob.name()));
-            named(subjobs, attributes, each);
+            scanNamed(List.of(range), List.of(ARRAY_ID), subjob -> subjobs.add(subjob.name()));
+            scanNamed(subjobs, attributes, each);
             listed.addAndGet(subjobs.size());
         }
     }
 
     private void scan(String name, boolean withHistory, List<String> attributes, Consumer<PbsObject> each) {
-        requests.scan(ObjectKind.JOB, name, withHistory && known().keepsHistory() ? "x" : "", attributes, each);
+        requests.scan(ObjectKind.JOB, name, withHistory && cachedState().keepsHistory() ? "x" : "", attributes, each);
     }
 
     /** Asking for history that the server does not keep would put an error into its log. */
-    private ServerState known() {
-        if (known == null) {
-            known = serverState();
+    private ServerState cachedState() {
+        if (cachedState == null) {
+            cachedState = askServerState();
         }
-        return known;
+        return cachedState;
     }
 
-    private ServerState serverState() {
+    private ServerState askServerState() {
         Map<String, String> server = new HashMap<>();
         List<String> attributes = List.of("job_history_enable", "total_jobs");
         requests.scan(ObjectKind.SERVER, "", "", attributes, found -> server.putAll(found.attributes()));

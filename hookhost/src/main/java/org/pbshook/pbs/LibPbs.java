@@ -35,7 +35,7 @@ import org.pbshook.posix.CLibrary;
  * no longer than its {@link Deadline}.
  */
 public final class LibPbs implements PbsClient {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
     /** Numbers up to this are the system's errors. */
     private static final int FIRST_PBS_ERROR = 15000;
     /** PBSE_SYSTEM, PBSE_PROTOCOL, PBSE_NOCONNECTS, PBSE_NOSERVER and PBSE_SVRDOWN. */
@@ -61,10 +61,10 @@ public final class LibPbs implements PbsClient {
         private final ExecutorService thread = Executors.newSingleThreadExecutor(
                 Thread.ofPlatform().daemon().name("libpbs").factory());
         private int connection = -1;
-        private volatile @Nullable Deadline callEnd;
+        private volatile @Nullable Deadline callDeadline;
 
         boolean isHung() {
-            Deadline end = callEnd;
+            Deadline end = callDeadline;
             return end != null && end.hasPassed();
         }
 
@@ -75,15 +75,15 @@ public final class LibPbs implements PbsClient {
         }
 
         <T> T send(Request<T> request) throws Refused {
-            callEnd = Deadline.after(PATIENCE);
+            callDeadline = Deadline.after(REQUEST_TIMEOUT);
             try {
-                return reconnecting(request);
+                return sendWithReconnect(request);
             } finally {
-                callEnd = null;
+                callDeadline = null;
             }
         }
 
-        private <T> T reconnecting(Request<T> request) throws Refused {
+        private <T> T sendWithReconnect(Request<T> request) throws Refused {
             while (true) {
                 boolean fresh = connection < 0;
                 if (fresh) {
@@ -127,25 +127,25 @@ public final class LibPbs implements PbsClient {
             throws Refused {
         call((connection, arena) -> {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
-            MemorySegment only = names(wanted, arena);
+            MemorySegment only = toNameList(wanted, arena);
             MemorySegment first = subject == Subject.SERVER || subject == Subject.SCHED
                     ? library().pointer(subject.function, connection, only, options)
                     : library().pointer(subject.function, connection, arena.allocateFrom(name), only, options);
-            return read(connection, first, each);
+            return readStatus(connection, first, each);
         });
     }
 
     @Override
     public List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused {
         List<Entry> jobs = new ArrayList<>();
-        call((connection, arena) -> read(
+        call((connection, arena) -> readStatus(
                 connection,
                 library()
                         .pointer(
                                 "pbs_selstat",
                                 connection,
-                                list(criteria, EQUALS, arena),
-                                names(attributes, arena),
+                                toAttributeList(criteria, EQUALS, arena),
+                                toNameList(attributes, arena),
                                 arena.allocateFrom(extend)),
                 jobs::add));
         return jobs;
@@ -168,7 +168,7 @@ public final class LibPbs implements PbsClient {
                                     function,
                                     connection,
                                     arena.allocateFrom(id),
-                                    list(attributes, SET, arena),
+                                    toAttributeList(attributes, SET, arena),
                                     MemorySegment.NULL)
                     != 0) {
                 throw refusal(connection);
@@ -180,7 +180,7 @@ public final class LibPbs implements PbsClient {
     @Override
     public void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused {
         call((connection, arena) -> {
-            MemorySegment list = list(attributes, SET, arena);
+            MemorySegment list = toAttributeList(attributes, SET, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
             if (library()
@@ -200,23 +200,24 @@ public final class LibPbs implements PbsClient {
     }
 
     /** Reads and frees the answer to a status request. */
-    private MemorySegment read(int connection, MemorySegment first, Consumer<Entry> each) throws Refused {
+    private MemorySegment readStatus(int connection, MemorySegment first, Consumer<Entry> each) throws Refused {
         if (isNull(first) && errno().get(JAVA_INT, 0) != 0) {
             throw refusal(connection);
         }
         // struct batch_status: next, name, attribs.
         for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
-            each.accept(new Entry(text(field(status, 1)), attributes(field(status, 2))));
+            each.accept(new Entry(text(field(status, 1)), readAttributes(field(status, 2))));
         }
         library().integer("pbs_statfree", first);
         return MemorySegment.NULL;
     }
 
-    private static MemorySegment names(List<String> names, Arena arena) {
-        return list(names.stream().map(name -> new Attribute(name, "", "")).toList(), SET, arena);
+    private static MemorySegment toNameList(List<String> names, Arena arena) {
+        return toAttributeList(
+                names.stream().map(name -> new Attribute(name, "", "")).toList(), SET, arena);
     }
 
-    private static MemorySegment list(List<Attribute> attributes, int operation, Arena arena) {
+    private static MemorySegment toAttributeList(List<Attribute> attributes, int operation, Arena arena) {
         MemorySegment list = MemorySegment.NULL;
         for (Attribute attribute : attributes.reversed()) {
             MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
@@ -233,7 +234,7 @@ public final class LibPbs implements PbsClient {
     }
 
     private <T> T call(Request<T> request) throws Refused {
-        Duration limit = Deadline.within(PATIENCE).left();
+        Duration limit = Deadline.within(REQUEST_TIMEOUT).left();
         Future<T> result = submit(request);
         try {
             return result.get(limit.toNanos(), TimeUnit.NANOSECONDS);
@@ -304,7 +305,7 @@ public final class LibPbs implements PbsClient {
         return message.isEmpty() ? "error " + code : message.strip();
     }
 
-    private static List<Attribute> attributes(MemorySegment first) {
+    private static List<Attribute> readAttributes(MemorySegment first) {
         List<Attribute> attributes = new ArrayList<>();
         for (MemorySegment item = first; !isNull(item); item = field(item, 0)) {
             attributes.add(new Attribute(text(field(item, 1)), text(field(item, 2)), text(field(item, 3))));

@@ -31,7 +31,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
 
     private static final int NO_JOB_HISTORY = 15140;
 
-    private static final Duration READING_SETTINGS = Duration.ofSeconds(1);
+    private static final Duration SETTINGS_READ_TIMEOUT = Duration.ofSeconds(1);
 
     private final PbsClient pbsClient;
     private final LiveFacts facts;
@@ -56,7 +56,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         if (kind != ObjectKind.JOB) {
             request(kind, name, "", List.of(), found::add);
         } else if (named) {
-            new JobListing(this::request).asStatusShows(name, found::add);
+            new JobListing(this::request).scanOne(name, found::add);
         }
         return found.stream()
                 .filter(object ->
@@ -68,7 +68,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
     public List<PbsObject> list(ObjectKind kind, String queue) {
         List<PbsObject> objects = new ArrayList<>();
         if (kind == ObjectKind.JOB) {
-            new JobListing(this::request).all(queue, true, List.of(), job -> objects.add(job.packed()));
+            new JobListing(this::request).scanAll(queue, true, List.of(), job -> objects.add(job.packed()));
             objects.sort(Comparator.comparingLong(
                     job -> Long.parseLong(job.get("queue_rank").orElse("0"))));
         } else {
@@ -80,7 +80,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
     /** The unfinished jobs and the subjobs that have been tried, with only some of their attributes. */
     public List<PbsObject> unfinishedJobs(List<String> attributes) {
         List<PbsObject> jobs = new ArrayList<>();
-        new JobListing(this::request).all("", false, attributes, job -> jobs.add(job.packed()));
+        new JobListing(this::request).scanAll("", false, attributes, job -> jobs.add(job.packed()));
         return jobs;
     }
 
@@ -93,8 +93,8 @@ public final class LiveCluster implements Cluster, ObjectScanner {
     public List<String> apply(List<Change> changes) {
         List<String> refusals = new ArrayList<>();
         for (Change change : changes) {
-            String value = spelled(change, change.after());
-            if (!value.equals(spelled(change, change.before()))) {
+            String value = toServerText(change, change.after());
+            if (!value.equals(toServerText(change, change.before()))) {
                 List<PbsClient.Attribute> attribute =
                         List.of(new PbsClient.Attribute(change.attribute(), change.entry(), value));
                 String command = value.isEmpty() ? "UNSET" : "SET";
@@ -126,7 +126,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
             refusals.addAll(apply(List.of(change)));
             startCycle();
             Thread.sleep(SchedulerControl.POLL_INTERVAL);
-            schedulers().awaitIdle(READING_SETTINGS);
+            schedulers().awaitIdle(SETTINGS_READ_TIMEOUT);
         } finally {
             refusals.addAll(apply(List.of(
                     new Change(change.kind(), change.object(), change.key(), change.after(), change.before()))));
@@ -143,7 +143,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         schedulers().list().forEach(schedulers()::startCycle);
     }
 
-    private String spelled(Change change, @Nullable String text) {
+    private String toServerText(Change change, @Nullable String text) {
         ValueType type = change.entry().isEmpty()
                 ? requireNonNull(change.kind().attributes().get(change.attribute()))
                         .type()
@@ -160,20 +160,20 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         if (kind != ObjectKind.JOB) {
             (names == null ? List.of("") : names).forEach(name -> request(kind, name, "", attributes, each));
         } else if (names == null) {
-            new JobListing(this::request).all("", true, attributes, each);
+            new JobListing(this::request).scanAll("", true, attributes, each);
         } else {
-            new JobListing(this::request).named(names, attributes, each);
+            new JobListing(this::request).scanNamed(names, attributes, each);
         }
     }
 
     @Override
     public void scanRanks(Consumer<PbsObject> each) {
-        new JobListing(this::request).withoutSubjobs(List.of("queue_rank"), each);
+        new JobListing(this::request).scanWithoutSubjobs(List.of("queue_rank"), each);
     }
 
     /** Passes on every job, or only the unfinished ones, which spares the server its history. No queued subjob is. */
     public void scanJobs(boolean withFinished, Consumer<PbsObject> each) {
-        new JobListing(this::request).all("", withFinished, List.of(), job -> {
+        new JobListing(this::request).scanAll("", withFinished, List.of(), job -> {
             String state = job.get("job_state").orElse("");
             if (!JobId.parse(job.name()).isSubjob() || !(state.equals("Q") || (state.equals("X") && !withFinished))) {
                 each.accept(job);

@@ -17,8 +17,8 @@ import org.pbshook.model.ValueType;
 public final class LiveFacts {
     private final PbsConf conf;
     private final String host;
-    private final Path definitions;
-    private Map<String, String> told = Map.of();
+    private final Path resourceDefFile;
+    private Map<String, String> reportedTypes = Map.of();
     private List<ResourceDef> custom = List.of();
     private volatile ServerFacts facts;
 
@@ -26,7 +26,7 @@ public final class LiveFacts {
         this.conf = conf;
         this.host =
                 Files.readString(Path.of("/proc/sys/kernel/hostname")).strip().split("\\.")[0];
-        this.definitions = ResourceDefFile.in(conf);
+        this.resourceDefFile = ResourceDefFile.in(conf);
         reread();
         facts = build();
     }
@@ -42,8 +42,8 @@ public final class LiveFacts {
      * @param resourceTypes hook types by resource
      */
     public synchronized void learn(Map<String, String> resourceTypes) {
-        boolean changed = !told.equals(resourceTypes);
-        told = resourceTypes;
+        boolean changed = !reportedTypes.equals(resourceTypes);
+        reportedTypes = resourceTypes;
         if (reread() || changed) {
             facts = build();
         }
@@ -52,7 +52,7 @@ public final class LiveFacts {
     /** Looks at the site's resource definitions again. */
     public synchronized void refresh() {
         if (reread()) {
-            told = Map.of();
+            reportedTypes = Map.of();
             facts = build();
         }
     }
@@ -60,7 +60,7 @@ public final class LiveFacts {
     private boolean reread() {
         try {
             List<ResourceDef> before = custom;
-            custom = ResourceDefFile.read(definitions);
+            custom = ResourceDefFile.read(resourceDefFile);
             return !custom.equals(before);
         } catch (IOException _) {
             return false;
@@ -70,7 +70,7 @@ public final class LiveFacts {
     private ServerFacts build() {
         ResourceTable known = ResourceTable.BUILT_IN.with(custom);
         List<ResourceDef> listed = new ArrayList<>();
-        told.forEach((name, typeName) -> {
+        reportedTypes.forEach((name, typeName) -> {
             ValueType type = ValueType.named(typeName).orElse(ValueType.PBS_STR);
             ResourceDef defined = known.find(name).orElse(ResourceDef.custom(name, "string", ""));
             listed.add(new ResourceDef(name, defined.type(), defined.flags(), type));

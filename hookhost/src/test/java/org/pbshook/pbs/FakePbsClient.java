@@ -293,9 +293,9 @@ public final class FakePbsClient implements PbsClient {
         return value;
     }
 
-    private static void require(boolean valid, String complaint, String value) throws Refused {
+    private static void require(boolean valid, String message, String value) throws Refused {
         if (!valid) {
-            throw new Refused(HOOK_ERROR, complaint.formatted(value));
+            throw new Refused(HOOK_ERROR, message.formatted(value));
         }
     }
 

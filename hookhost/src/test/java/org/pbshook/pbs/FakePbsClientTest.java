@@ -15,7 +15,7 @@ class FakePbsClientTest extends PbsClientContract {
     }
 
     @Override
-    PbsClient batch() {
+    PbsClient client() {
         return server;
     }
 

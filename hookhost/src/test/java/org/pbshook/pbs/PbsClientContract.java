@@ -10,14 +10,14 @@ import org.junit.jupiter.api.Test;
 
 /** The answers that a real server and {@link FakePbsClient} must both give. */
 abstract class PbsClientContract {
-    abstract PbsClient batch();
+    abstract PbsClient client();
 
     /** Returns the id of a new job of alice's, with the account {@code physics}. */
     abstract String submit(boolean running) throws Exception;
 
     @Test
     void hooksAreCreatedChangedAndDeleted() throws Exception {
-        batch().manage("CREATE", "HOOK", "contract", List.of());
+        client().manage("CREATE", "HOOK", "contract", List.of());
         try {
             assertThat(hook().attributes())
                     .isEqualTo(Map.of(
@@ -43,9 +43,9 @@ abstract class PbsClientContract {
             assertRefused(
                     15136,
                     "hook name 'contract' already registered",
-                    () -> batch().manage("CREATE", "HOOK", "contract", List.of()));
+                    () -> client().manage("CREATE", "HOOK", "contract", List.of()));
         } finally {
-            batch().manage("DELETE", "HOOK", "contract", List.of());
+            client().manage("DELETE", "HOOK", "contract", List.of());
         }
         assertRefused(15136, "contract does not exist!", () -> set("alarm", "1"));
     }
@@ -55,10 +55,10 @@ abstract class PbsClientContract {
         String running = submit(true);
         String held = submit(false);
         List<PbsClient.Attribute> account = List.of(new PbsClient.Attribute("Account_Name", "", "physics:alice"));
-        batch().alterJob(held, account);
-        assertRefused(15015, "Cannot modify attribute while job running", () -> batch().alterJob(running, account));
-        assertRefused(15001, "Unknown Job Id", () -> batch().alterJob("9999999", account));
-        assertThat(batch().selectJobs(
+        client().alterJob(held, account);
+        assertRefused(15015, "Cannot modify attribute while job running", () -> client().alterJob(running, account));
+        assertRefused(15001, "Unknown Job Id", () -> client().alterJob("9999999", account));
+        assertThat(client().selectJobs(
                                 List.of(new PbsClient.Attribute("job_state", "", "H")), List.of("Account_Name"), "S"))
                 .containsExactly(new PbsClient.Entry(held, account));
     }
@@ -66,21 +66,21 @@ abstract class PbsClientContract {
     @Test
     void deletingAResourceRemovesTheSettingsThatNameIt() throws Exception {
         PbsClient.Attribute amount = new PbsClient.Attribute("resources_available", "contract", "3");
-        batch().manage("CREATE", "RSC", "contract", List.of(new PbsClient.Attribute("type", "", "long")));
-        batch().manage("SET", "SERVER", "", List.of(amount));
-        assertThat(batch().status(PbsClient.Subject.SERVER, "", "").getFirst().attributes())
+        client().manage("CREATE", "RSC", "contract", List.of(new PbsClient.Attribute("type", "", "long")));
+        client().manage("SET", "SERVER", "", List.of(amount));
+        assertThat(client().status(PbsClient.Subject.SERVER, "", "").getFirst().attributes())
                 .contains(amount);
-        batch().manage("DELETE", "RSC", "contract", List.of());
-        assertThat(batch().status(PbsClient.Subject.SERVER, "", "").getFirst().attributes())
+        client().manage("DELETE", "RSC", "contract", List.of());
+        assertThat(client().status(PbsClient.Subject.SERVER, "", "").getFirst().attributes())
                 .doesNotContain(amount);
     }
 
     private NativeHook hook() {
-        return NativeHook.list(batch()).getLast();
+        return NativeHook.list(client()).getLast();
     }
 
     private void set(String attribute, String value) throws PbsClient.Refused {
-        NativeHook.set(batch(), "contract", attribute, value);
+        NativeHook.set(client(), "contract", attribute, value);
     }
 
     private static void assertRefused(int code, String start, ThrowingCallable request) {

@@ -24,7 +24,7 @@ class PbsClientLiveTest extends PbsClientContract {
     }
 
     @Override
-    PbsClient batch() {
+    PbsClient client() {
         return server.batch;
     }
 

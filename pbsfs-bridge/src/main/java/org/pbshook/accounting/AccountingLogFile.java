@@ -14,59 +14,61 @@ import org.pbshook.accounting.LineReader.Line;
 /** Reads the records of one log, and reports each line that holds no record. */
 public final class AccountingLogFile implements Closeable {
     /** PBS copies the line breaks of a user's text into its record, which then takes up to this many lines here. */
-    private static final int MAX_PARTS = 1000;
+    private static final int MAX_LINES_PER_RECORD = 1000;
 
     /** How a whole record ends, which shows that a last line lacks nothing but its line break. */
-    private static final Pattern WHOLE = Pattern.compile("(?:;[DAL];.*|run_count=\\d+|walltime=\\d+:\\d\\d:\\d\\d ?)$");
+    private static final Pattern COMPLETE_RECORD_END =
+            Pattern.compile("(?:;[DAL];.*|run_count=\\d+|walltime=\\d+:\\d\\d:\\d\\d ?)$");
 
     private final String name;
     private final LineReader lines;
     private final boolean growing;
-    private final Consumer<UnreadableLine> complaints;
-    private final List<Line> ahead = new ArrayList<>();
+    private final Consumer<UnreadableLine> onUnreadable;
+    private final List<Line> lookahead = new ArrayList<>();
     private long offset;
 
-    private AccountingLogFile(Path file, String name, long offset, boolean growing, Consumer<UnreadableLine> complaints)
+    private AccountingLogFile(
+            Path file, String name, long offset, boolean growing, Consumer<UnreadableLine> onUnreadable)
             throws IOException {
         this.name = name;
         this.lines = new LineReader(file, offset);
         this.offset = offset;
         this.growing = growing;
-        this.complaints = complaints;
+        this.onUnreadable = onUnreadable;
     }
 
     /** @param name the file's name in reports of unreadable lines */
-    public static AccountingLogFile open(Path file, String name, Consumer<UnreadableLine> complaints)
+    public static AccountingLogFile open(Path file, String name, Consumer<UnreadableLine> onUnreadable)
             throws IOException {
-        return new AccountingLogFile(file, name, 0, false, complaints);
+        return new AccountingLogFile(file, name, 0, false, onUnreadable);
     }
 
     /** For a log that the server may be writing. A record that is not all there yet is left for the next time. */
-    public static AccountingLogFile resume(Path file, long offset, Consumer<UnreadableLine> complaints)
+    public static AccountingLogFile resume(Path file, long offset, Consumer<UnreadableLine> onUnreadable)
             throws IOException {
-        return new AccountingLogFile(file, file.toString(), offset, true, complaints);
+        return new AccountingLogFile(file, file.toString(), offset, true, onUnreadable);
     }
 
     public Optional<AccountingRecord> next() throws IOException {
         for (Line first = peek(0); first != null; first = peek(0)) {
-            int parts = parts(first);
-            Line last = ahead.get(parts - 1);
-            if (growing && !last.whole() && last.fault().isEmpty()) {
+            int lineCount = countRecordLines(first);
+            Line last = lookahead.get(lineCount - 1);
+            if (growing && !last.terminated() && last.fault().isEmpty()) {
                 break;
             }
-            List<Line> taken = ahead.subList(0, parts);
-            String text = parts == 1
+            List<Line> taken = lookahead.subList(0, lineCount);
+            String text = lineCount == 1
                     ? first.text()
                     : String.join("\n", taken.stream().map(Line::text).toList());
             taken.clear();
             offset = last.end();
             try {
-                requireSound(last, text);
+                requireComplete(last, text);
                 if (!text.isBlank()) {
                     return Optional.of(AccountingRecord.parse(text));
                 }
             } catch (IllegalArgumentException e) {
-                complaints.accept(new UnreadableLine(name, first.number(), String.valueOf(e.getMessage())));
+                onUnreadable.accept(new UnreadableLine(name, first.number(), String.valueOf(e.getMessage())));
             }
         }
         return Optional.empty();
@@ -86,11 +88,13 @@ public final class AccountingLogFile implements Closeable {
         lines.close();
     }
 
-    private static void requireSound(Line last, String text) {
+    private static void requireComplete(Line last, String text) {
         if (!last.fault().isEmpty()) {
             throw new IllegalArgumentException(last.fault());
         }
-        if (!last.whole() && !text.isBlank() && !WHOLE.matcher(text).find()) {
+        if (!last.terminated()
+                && !text.isBlank()
+                && !COMPLETE_RECORD_END.matcher(text).find()) {
             throw new IllegalArgumentException("the last line has no line break, so it may be cut short");
         }
     }
@@ -99,18 +103,18 @@ public final class AccountingLogFile implements Closeable {
      * Counts a record's lines. A record that lacks its last fields continues to the line that has them, unless another
      * record starts first.
      */
-    private int parts(Line first) throws IOException {
-        char type = AccountingRecord.hasHead(first.text()) ? AccountingRecord.typeOf(first.text()) : ' ';
+    private int countRecordLines(Line first) throws IOException {
+        char type = AccountingRecord.hasRecordPrefix(first.text()) ? AccountingRecord.typeOf(first.text()) : ' ';
         String ending = AccountingRecord.endsRun(type) ? " run_count=" : " Resource_List.select=";
         if (!AccountingRecord.describesJob(type) || first.text().lastIndexOf(ending) >= 0) {
             return 1;
         }
-        for (int i = 1; i < MAX_PARTS; i++) {
+        for (int i = 1; i < MAX_LINES_PER_RECORD; i++) {
             Line next = peek(i);
-            if (next == null || AccountingRecord.hasHead(next.text())) {
+            if (next == null || AccountingRecord.hasRecordPrefix(next.text())) {
                 break;
             }
-            if (next.text().contains(ending) ? first.text().contains("user=") : growing && !next.whole()) {
+            if (next.text().contains(ending) ? first.text().contains("user=") : growing && !next.terminated()) {
                 return i + 1;
             }
         }
@@ -118,13 +122,13 @@ public final class AccountingLogFile implements Closeable {
     }
 
     private @Nullable Line peek(int index) throws IOException {
-        if (index == ahead.size()) {
+        if (index == lookahead.size()) {
             Line line = lines.next();
             if (line == null) {
                 return null;
             }
-            ahead.add(line);
+            lookahead.add(line);
         }
-        return ahead.get(index);
+        return lookahead.get(index);
     }
 }

@@ -33,24 +33,25 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     public static final char RESUMED = 'r';
 
     /** A 9 stands for any digit, and an X for any character. */
-    private static final String HEAD = "99/99/9999 99:99:99;X;";
+    private static final String PREFIX_FORMAT = "99/99/9999 99:99:99;X;";
 
-    private static final List<String> NUMBERS =
+    private static final List<String> NUMERIC_KEYS =
             List.of("ctime", "qtime", "etime", "start", "end", "session", "Exit_status", "run_count");
-    private static final List<ResourceDef> CHECKED = List.of("walltime", "mem", "ncpus", "select").stream()
+    private static final List<ResourceDef> VALIDATED_RESOURCES = List.of("walltime", "mem", "ncpus", "select").stream()
             .map(name -> ResourceTable.BUILT_IN.find(name).orElseThrow())
             .toList();
-    private static final List<String> CHECKED_KEYS =
-            CHECKED.stream().map(resource -> "Resource_List." + resource.name()).toList();
+    private static final List<String> VALIDATED_KEYS = VALIDATED_RESOURCES.stream()
+            .map(resource -> "Resource_List." + resource.name())
+            .toList();
     /** Requests repeat, and looking a value up is several times quicker than validating it. */
-    private static final Map<String, ResourceDef> KNOWN_GOOD = new ConcurrentHashMap<>();
+    private static final Map<String, ResourceDef> VALID_VALUE_CACHE = new ConcurrentHashMap<>();
 
-    private static final int MOST_KNOWN = 10_000;
-    private static final int LONGEST_KNOWN = 200;
+    private static final int MAX_CACHED_VALUES = 10_000;
+    private static final int MAX_CACHED_LENGTH = 200;
 
     /** @throws IllegalArgumentException with the cause, if the line is not a record, or is a damaged one */
     public static AccountingRecord parse(String line) {
-        int end = hasHead(line) ? line.indexOf(';', HEAD.length()) : -1;
+        int end = hasRecordPrefix(line) ? line.indexOf(';', PREFIX_FORMAT.length()) : -1;
         if (end < 0) {
             throw new IllegalArgumentException("expected a record, as in 01/31/2027 17:30:00;Q;12.head;queue=workq");
         }
@@ -67,7 +68,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
             throw new IllegalArgumentException(
                     "invalid time \"%s\": expected MM/DD/YYYY HH:MM:SS".formatted(line.substring(0, 19)));
         }
-        return of(time, typeOf(line), line.substring(HEAD.length(), end), line.substring(end + 1));
+        return of(time, typeOf(line), line.substring(PREFIX_FORMAT.length(), end), line.substring(end + 1));
     }
 
     /** @throws IllegalArgumentException if the text does not suit the type */
@@ -75,18 +76,18 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         AccountingRecord record = new AccountingRecord(
                 time, type, id, text, describesJob(type) || type == ALTERED ? RecordFields.parse(text) : Map.of());
         if (describesJob(type)) {
-            record.check();
+            record.validate();
         }
         return record;
     }
 
     /** Whether the line starts as a record does. */
-    static boolean hasHead(String line) {
-        if (line.length() < HEAD.length()) {
+    static boolean hasRecordPrefix(String line) {
+        if (line.length() < PREFIX_FORMAT.length()) {
             return false;
         }
-        for (int i = 0; i < HEAD.length(); i++) {
-            char wanted = HEAD.charAt(i);
+        for (int i = 0; i < PREFIX_FORMAT.length(); i++) {
+            char wanted = PREFIX_FORMAT.charAt(i);
             char found = line.charAt(i);
             if (wanted == '9' ? found < '0' || found > '9' : wanted != 'X' && found != wanted) {
                 return false;
@@ -95,9 +96,9 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         return true;
     }
 
-    /** The record type of a line that {@linkplain #hasHead has a head}. */
+    /** The record type of a line that {@linkplain #hasRecordPrefix has a head}. */
     static char typeOf(String line) {
-        return line.charAt(HEAD.length() - 2);
+        return line.charAt(PREFIX_FORMAT.length() - 2);
     }
 
     static boolean describesJob(char type) {
@@ -144,25 +145,25 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         return JobId.parse(id).server();
     }
 
-    private void check() {
+    private void validate() {
         if (id.isEmpty() || field("queue").isEmpty() || (type != QUEUED && !hasRequest())) {
             String missing = id.isEmpty() ? "job" : field("queue").isEmpty() ? "queue" : "user";
             throw new IllegalArgumentException("the %s record names no %s".formatted(type, missing));
         }
-        for (String key : NUMBERS) {
+        for (String key : NUMERIC_KEYS) {
             requireNumber(key);
         }
-        for (int i = 0; i < CHECKED.size(); i++) {
-            ResourceDef resource = CHECKED.get(i);
-            String value = fields.get(CHECKED_KEYS.get(i));
+        for (int i = 0; i < VALIDATED_RESOURCES.size(); i++) {
+            ResourceDef resource = VALIDATED_RESOURCES.get(i);
+            String value = fields.get(VALIDATED_KEYS.get(i));
             if (resource.valueType() == ValueType.PBS_INT) {
-                requireNumber(CHECKED_KEYS.get(i));
-            } else if (value != null && KNOWN_GOOD.get(value) != resource) {
+                requireNumber(VALIDATED_KEYS.get(i));
+            } else if (value != null && VALID_VALUE_CACHE.get(value) != resource) {
                 if (!AttributeFormats.accepts(resource.valueType(), value, ResourceTable.BUILT_IN)) {
-                    throw invalid(CHECKED_KEYS.get(i));
+                    throw invalid(VALIDATED_KEYS.get(i));
                 }
-                if (KNOWN_GOOD.size() < MOST_KNOWN && value.length() < LONGEST_KNOWN) {
-                    KNOWN_GOOD.put(value, resource);
+                if (VALID_VALUE_CACHE.size() < MAX_CACHED_VALUES && value.length() < MAX_CACHED_LENGTH) {
+                    VALID_VALUE_CACHE.put(value, resource);
                 }
             }
         }

@@ -15,7 +15,7 @@ import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import org.pbshook.accounting.InsertedRecords.Place;
+import org.pbshook.accounting.InsertedRecords.LogPosition;
 import org.pbshook.model.RecentEntries;
 
 /**
@@ -31,24 +31,24 @@ public final class CompletedLogs implements AutoCloseable {
     /** A job that enters a queue this long after it was created has come from another. */
     private static final long SUBMISSION_SECONDS = 60;
     /** No job waits or runs for longer; a record that says so has a wrong time. */
-    private static final long MAX_SPAN = Duration.ofDays(3650).toSeconds();
+    private static final long MAX_SPAN_SECONDS = Duration.ofDays(3650).toSeconds();
 
-    private static final Place BEGINNING = new Place(Long.MIN_VALUE, 0);
+    private static final LogPosition BEGINNING = new LogPosition(Long.MIN_VALUE, 0);
 
     private final MergedLogs logs;
-    private final InsertedRecords supplement = new InsertedRecords();
-    private final Map<String, Trace> unfinished = new RecentEntries<>(MAX_JOBS, this::abandon);
+    private final InsertedRecords inserted = new InsertedRecords();
+    private final Map<String, TrackedJob> unfinished = new RecentEntries<>(MAX_JOBS, this::recordVanished);
     /** The {@code ctime} of jobs that have just left, whose late records must not bring them back. */
     private final Map<String, String> departed = new RecentEntries<>(MAX_DEPARTED);
 
-    private Place place = BEGINNING;
+    private LogPosition place = BEGINNING;
     private long start = Long.MAX_VALUE;
     private boolean hasSubmissions;
 
     /** What the first reading knows of a job. */
-    private static final class Trace {
+    private static final class TrackedJob {
         /** The place of the job's latest record, or of its first Q record until its request is known. */
-        private Place place;
+        private LogPosition place;
 
         private long time;
         /** Empty once the job's request is known. */
@@ -56,14 +56,14 @@ public final class CompletedLogs implements AutoCloseable {
 
         private boolean running;
         /** The key of the job's last R record. */
-        private String requeued = "";
+        private String lastRequeueKey = "";
         /**
          * The job's id, if the job was deleted while running. An E record should follow, but PBS 20 writes none after a
          * forced deletion.
          */
-        private String dying = "";
+        private String deletedId = "";
 
-        Trace(Place place, long time) {
+        TrackedJob(LogPosition place, long time) {
             this.place = place;
             this.time = time;
         }
@@ -74,10 +74,10 @@ public final class CompletedLogs implements AutoCloseable {
     }
 
     /** The first reading, which shows the records as they are. */
-    public void survey(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
+    public void survey(Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
-        read(each.andThen(this::trace), complaints, progress);
-        unfinished.values().forEach(this::abandon);
+        read(each.andThen(this::track), onUnreadable, progress);
+        unfinished.values().forEach(this::recordVanished);
         unfinished.clear();
         departed.clear();
     }
@@ -87,10 +87,10 @@ public final class CompletedLogs implements AutoCloseable {
      * running job that vanished gets an M record.
      */
     public void play(Consumer<AccountingRecord> each, DoubleConsumer progress) throws IOException {
-        supplement.rewind();
+        inserted.rewind();
         read(
                 record -> {
-                    supplement.takeUpTo(place, each);
+                    inserted.takeUpTo(place, each);
                     each.accept(record);
                 },
                 _ -> {},
@@ -105,36 +105,36 @@ public final class CompletedLogs implements AutoCloseable {
 
     @Override
     public void close() {
-        supplement.close();
+        inserted.close();
     }
 
-    private void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
+    private void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
         place = BEGINNING;
         logs.read(
                 record -> {
-                    place = new Place(Math.max(place.clock(), seconds(record)), place.ordinal() + 1);
+                    place = new LogPosition(Math.max(place.clock(), seconds(record)), place.ordinal() + 1);
                     each.accept(record);
                 },
-                complaints,
+                onUnreadable,
                 progress);
     }
 
-    private void trace(AccountingRecord record) {
+    private void track(AccountingRecord record) {
         start = Math.min(start, seconds(record));
-        Trace known = unfinished.get(record.id());
+        TrackedJob known = unfinished.get(record.id());
         switch (record.type()) {
             case QUEUED -> {
                 hasSubmissions = true;
                 if (known == null) {
-                    Trace trace = new Trace(place, seconds(record));
-                    trace.firstQueue = record.hasRequest() ? "" : record.field("queue");
-                    unfinished.put(record.id(), trace);
+                    TrackedJob job = new TrackedJob(place, seconds(record));
+                    job.firstQueue = record.hasRequest() ? "" : record.field("queue");
+                    unfinished.put(record.id(), job);
                 }
             }
             case STARTED, REQUEUED, ENDED -> {
                 if (known != null || !hasDeparted(record)) {
-                    follow(record, known == null ? discover(record) : known);
+                    fillGaps(record, known == null ? startTracking(record) : known);
                 }
             }
             case RESTARTED -> {
@@ -147,7 +147,7 @@ public final class CompletedLogs implements AutoCloseable {
                     unfinished.remove(record.id());
                     departed.put(record.id(), "");
                 } else if (known != null) {
-                    known.dying = record.id();
+                    known.deletedId = record.id();
                     known.place = place;
                     known.time = seconds(record);
                 }
@@ -158,9 +158,9 @@ public final class CompletedLogs implements AutoCloseable {
         }
     }
 
-    private void abandon(Trace trace) {
-        if (!trace.dying.isEmpty()) {
-            supplement.add(trace.place, trace.time, SENT_AWAY, trace.dying, "");
+    private void recordVanished(TrackedJob job) {
+        if (!job.deletedId.isEmpty()) {
+            inserted.add(job.place, job.time, SENT_AWAY, job.deletedId, "");
         }
     }
 
@@ -169,41 +169,41 @@ public final class CompletedLogs implements AutoCloseable {
         return created != null && (created.isEmpty() || created.equals(record.field("ctime")));
     }
 
-    private Trace discover(AccountingRecord record) {
+    private TrackedJob startTracking(AccountingRecord record) {
         long created = timeOf(record, "ctime");
-        Trace trace = new Trace(new Place(created, place.ordinal()), created);
-        trace.firstQueue = record.isSubjob() ? "" : record.field("queue");
-        unfinished.put(record.id(), trace);
-        return trace;
+        TrackedJob job = new TrackedJob(new LogPosition(created, place.ordinal()), created);
+        job.firstQueue = record.isSubjob() ? "" : record.field("queue");
+        unfinished.put(record.id(), job);
+        return job;
     }
 
-    private void follow(AccountingRecord record, Trace trace) {
-        if (!trace.firstQueue.isEmpty()) {
+    private void fillGaps(AccountingRecord record, TrackedJob job) {
+        if (!job.firstQueue.isEmpty()) {
             // Of two values, the later counts.
             String text = "%s queue=%s qtime=%d"
                     .formatted(
                             record.text(),
-                            trace.firstQueue,
+                            job.firstQueue,
                             record.moment("ctime").orElse(0L));
-            supplement.add(trace.place, trace.time, QUEUED, record.id(), text);
-            trace.firstQueue = "";
+            inserted.add(job.place, job.time, QUEUED, record.id(), text);
+            job.firstQueue = "";
         }
         if (record.type() == REQUEUED) {
             String key = LoggedJob.keyOfEnd(record);
-            if (key.equals(trace.requeued)) {
+            if (key.equals(job.lastRequeueKey)) {
                 return;
             }
-            trace.requeued = key;
+            job.lastRequeueKey = key;
         }
-        if (record.type() != STARTED && !trace.running && record.moment("start").isPresent()) {
-            long started = Math.max(trace.time, timeOf(record, "start"));
-            long clock = Math.clamp(started, trace.place.clock(), place.clock());
-            supplement.add(new Place(clock, place.ordinal()), started, STARTED, record.id(), record.text());
+        if (record.type() != STARTED && !job.running && record.moment("start").isPresent()) {
+            long started = Math.max(job.time, timeOf(record, "start"));
+            long clock = Math.clamp(started, job.place.clock(), place.clock());
+            inserted.add(new LogPosition(clock, place.ordinal()), started, STARTED, record.id(), record.text());
         }
-        trace.running = record.type() == STARTED;
-        trace.dying = "";
-        trace.place = place;
-        trace.time = seconds(record);
+        job.running = record.type() == STARTED;
+        job.deletedId = "";
+        job.place = place;
+        job.time = seconds(record);
         if (record.type() == ENDED) {
             unfinished.remove(record.id());
             departed.put(record.id(), record.field("ctime"));
@@ -217,7 +217,7 @@ public final class CompletedLogs implements AutoCloseable {
 
     private static long span(AccountingRecord record, String from, String to) {
         return record.moment(from)
-                .flatMap(first -> record.moment(to).map(last -> Math.clamp(last - first, 0, MAX_SPAN)))
+                .flatMap(first -> record.moment(to).map(last -> Math.clamp(last - first, 0, MAX_SPAN_SECONDS)))
                 .orElse(0L);
     }
 

@@ -20,18 +20,18 @@ import org.pbshook.model.RecentEntries;
  */
 public final class EndConfirmation {
     /** Anything else could make the server list a queue or a range of subjobs. */
-    private static final Pattern JOB = Pattern.compile("[0-9]+(\\[[0-9]*])?(\\.[\\w.-]+)?");
+    private static final Pattern SINGLE_JOB_ID = Pattern.compile("[0-9]+(\\[[0-9]*])?(\\.[\\w.-]+)?");
 
     private static final Set<String> FINISHED = Set.of("F", "X");
     private static final Set<String> WAITING = Set.of("Q", "H", "W", "T");
-    private static final int REMEMBERED = 10_000;
+    private static final int MAX_REMEMBERED_JOBS = 10_000;
 
     private final Cluster cluster;
     private final LoggedEnds log;
     /**
      * The keys of the ends that each job's exits in the server's log have confirmed. Each exit confirms only one end.
      */
-    private final Map<String, Set<String>> confirmedByLog = new RecentEntries<>(REMEMBERED);
+    private final Map<String, Set<String>> confirmedByLog = new RecentEntries<>(MAX_REMEMBERED_JOBS);
 
     public sealed interface Result {
         /** @param record with the server's own values, where the server has them */
@@ -50,44 +50,47 @@ public final class EndConfirmation {
      * @throws org.pbshook.model.ClusterException if the server cannot be asked
      */
     public Result of(AccountingRecord record, Path file) throws IOException {
-        if (!JOB.matcher(record.id()).matches()) {
+        if (!SINGLE_JOB_ID.matcher(record.id()).matches()) {
             return new Result.Denied("that is no job's id");
         }
         // The server has one thread, so once it has answered, its log has all that it wrote along with the record.
         Optional<PbsObject> found = cluster.find(ObjectKind.JOB, record.id());
         if (found.isEmpty()) {
-            return byLog(record, file, true);
+            return confirmByLog(record, file, true);
         }
         PbsObject job = found.get();
         if (!job.name().equals(record.id())) {
             return new Result.Denied("the server calls that job " + job.name());
         }
-        return record.type() == AccountingRecord.ENDED ? ofEnd(record, job, file) : ofRequeue(record, job, file);
+        return record.type() == AccountingRecord.ENDED
+                ? confirmEnd(record, job, file)
+                : confirmRequeue(record, job, file);
     }
 
-    private Result ofEnd(AccountingRecord record, PbsObject job, Path file) throws IOException {
+    private Result confirmEnd(AccountingRecord record, PbsObject job, Path file) throws IOException {
         boolean finished = FINISHED.contains(state(job));
-        if (record.isSubjob() && !(finished && job.get("exec_vnode").isPresent() && runs(job) <= run(record))) {
+        if (record.isSubjob()
+                && !(finished && job.get("exec_vnode").isPresent() && runCount(job) <= runNumber(record))) {
             // The server makes up the status of a subjob that it no longer keeps, and an array can be run again.
-            return byLog(record, file, finished);
+            return confirmByLog(record, file, finished);
         }
         if (!finished) {
             return new Result.Denied("the job has not ended; its state is " + state(job));
         }
         return job.get(record.isArray() ? "stime" : "exec_vnode").isPresent()
-                ? new Result.Confirmed(LoggedJob.corrected(record, job))
-                : byLog(record, file, false);
+                ? new Result.Confirmed(LoggedJob.withServerValues(record, job))
+                : confirmByLog(record, file, false);
     }
 
-    private Result ofRequeue(AccountingRecord record, PbsObject job, Path file) throws IOException {
+    private Result confirmRequeue(AccountingRecord record, PbsObject job, Path file) throws IOException {
         if (record.isSubjob() && job.get("exec_vnode").isEmpty()) {
-            return byLog(record, file, true);
+            return confirmByLog(record, file, true);
         }
         // Users can raise run_count, but only a run sets run_version.
-        if (job.get("run_version").isEmpty() || run(record) < 1 || run(record) > runs(job)) {
+        if (job.get("run_version").isEmpty() || runNumber(record) < 1 || runNumber(record) > runCount(job)) {
             return new Result.Denied("the job has had no such run");
         }
-        boolean requeued = run(record) < runs(job)
+        boolean requeued = runNumber(record) < runCount(job)
                 || WAITING.contains(state(job))
                 || job.get("exec_vnode").isEmpty();
         return requeued
@@ -95,23 +98,24 @@ public final class EndConfirmation {
                 : new Result.Denied("that run has not been requeued");
     }
 
-    /** @param otherwise whether the record counts if the log cannot tell */
-    private Result byLog(AccountingRecord record, Path file, boolean otherwise) throws IOException {
+    /** @param countsIfUnknown whether the record counts if the log cannot tell */
+    private Result confirmByLog(AccountingRecord record, Path file, boolean countsIfUnknown) throws IOException {
         String day = file.getFileName().toString().substring(0, 8);
         // A forged time must not pass for one from before the server's log begins.
         LocalDateTime time =
-                LoggedEnds.start(file).filter(record.time()::isBefore).orElse(record.time());
+                LoggedEnds.firstLineTime(file).filter(record.time()::isBefore).orElse(record.time());
         boolean exit = record.type() == AccountingRecord.ENDED && !record.isArray();
         boolean counts = log.covers(day, time)
-                ? (exit ? hasExit(record, day) : log.hasDeparted(day, record.id())) || (otherwise && !isLogging(exit))
-                : otherwise;
+                ? (exit ? hasExit(record, day) : log.hasDeparted(day, record.id()))
+                        || (countsIfUnknown && !isLogging(exit))
+                : countsIfUnknown;
         return counts
                 ? new Result.Confirmed(record)
                 : new Result.Denied("neither the job's status nor the server's log shows that end");
     }
 
     private boolean hasExit(AccountingRecord record, String day) throws IOException {
-        int exits = log.exits(day, record.id());
+        int exits = log.countExits(day, record.id());
         if (exits == 0) {
             return false;
         }
@@ -135,11 +139,11 @@ public final class EndConfirmation {
         return job.get("job_state").orElse("");
     }
 
-    private static long runs(PbsObject job) {
+    private static long runCount(PbsObject job) {
         return Long.parseLong(job.get("run_count").orElse("0"));
     }
 
-    private static long run(AccountingRecord record) {
+    private static long runNumber(AccountingRecord record) {
         return Long.parseLong(record.fields().getOrDefault("run_count", "0"));
     }
 }

@@ -24,8 +24,8 @@ final class InsertedRecords implements AutoCloseable {
      * @param clock the latest time that the log has shown by then, in seconds
      * @param ordinal the record's position in the log
      */
-    record Place(long clock, long ordinal) {
-        boolean isAfter(Place other) {
+    record LogPosition(long clock, long ordinal) {
+        boolean isAfter(LogPosition other) {
             return clock > other.clock || (clock == other.clock && ordinal > other.ordinal);
         }
     }
@@ -43,15 +43,15 @@ final class InsertedRecords implements AutoCloseable {
     }
 
     /** The row at which a result set stands. */
-    private record Row(ResultSet rows, Place place) {}
+    private record Row(ResultSet rows, LogPosition place) {}
 
     @FunctionalInterface
     private interface Work {
         void run() throws SQLException;
     }
 
-    void add(Place place, long time, char type, String id, String text) {
-        attempt(() -> {
+    void add(LogPosition place, long time, char type, String id, String text) {
+        runSql(() -> {
             if (table == null) {
                 table = Table.create();
             }
@@ -66,7 +66,7 @@ final class InsertedRecords implements AutoCloseable {
 
     /** Goes back to the first record. */
     void rewind() {
-        attempt(() -> {
+        runSql(() -> {
             if (next != null) {
                 next.rows.close();
             }
@@ -78,10 +78,10 @@ final class InsertedRecords implements AutoCloseable {
         });
     }
 
-    void takeUpTo(Place place, Consumer<AccountingRecord> each) {
+    void takeUpTo(LogPosition place, Consumer<AccountingRecord> each) {
         while (next != null && !next.place.isAfter(place)) {
             ResultSet rows = next.rows;
-            attempt(() -> {
+            runSql(() -> {
                 LocalDateTime time = LocalDateTime.ofEpochSecond(rows.getLong(3), 0, ZoneOffset.UTC);
                 each.accept(AccountingRecord.of(time, (char) rows.getInt(4), rows.getString(5), rows.getString(6)));
                 advance(rows);
@@ -92,15 +92,15 @@ final class InsertedRecords implements AutoCloseable {
     @Override
     public void close() {
         if (table != null) {
-            attempt(table.database::close);
+            runSql(table.database::close);
         }
     }
 
     private void advance(ResultSet rows) throws SQLException {
-        next = rows.next() ? new Row(rows, new Place(rows.getLong(1), rows.getLong(2))) : null;
+        next = rows.next() ? new Row(rows, new LogPosition(rows.getLong(1), rows.getLong(2))) : null;
     }
 
-    private static void attempt(Work work) {
+    private static void runSql(Work work) {
         try {
             work.run();
         } catch (SQLException e) {

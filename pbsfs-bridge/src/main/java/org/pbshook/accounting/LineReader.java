@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
 /** The lines of a plain or gzipped file, each with its line number and offset. */
 final class LineReader implements Closeable {
     /** The {@code exec_vnode} of a job on 100,000 vnodes takes about half of this. */
-    static final int MAX_BYTES = 16 << 20;
+    static final int MAX_LINE_BYTES = 16 << 20;
 
-    private static final int BUFFER = 1 << 16;
+    private static final int BUFFER_BYTES = 1 << 16;
 
     private final FileInputStream file;
-    private final byte[] buffer = new byte[BUFFER];
+    private final byte[] buffer = new byte[BUFFER_BYTES];
     private @Nullable InputStream in;
     private int position;
     private int limit;
@@ -35,10 +35,10 @@ final class LineReader implements Closeable {
     /**
      * @param text without its line break
      * @param end where the next line starts, in bytes of plain text
-     * @param whole whether the line ends in a line break
+     * @param terminated whether the line ends in a line break
      * @param fault why the line cannot be used; empty if it can
      */
-    record Line(String text, long number, long end, boolean whole, String fault) {}
+    record Line(String text, long number, long end, boolean terminated, String fault) {}
 
     LineReader(Path path, long offset) throws IOException {
         path.getFileSystem().provider().checkAccess(path, AccessMode.READ);
@@ -64,13 +64,13 @@ final class LineReader implements Closeable {
                 return line(new String(buffer, from, end - from, UTF_8), true, "");
             }
             longer = longer == null ? new ByteArrayOutputStream() : longer;
-            if (offset - start <= MAX_BYTES) {
+            if (offset - start <= MAX_LINE_BYTES) {
                 longer.write(buffer, from, end - from);
             }
             if (whole) {
-                return offset - start <= MAX_BYTES
+                return offset - start <= MAX_LINE_BYTES
                         ? line(longer.toString(UTF_8), true, "")
-                        : line("", true, "the line is longer than " + (MAX_BYTES >> 20) + " MB");
+                        : line("", true, "the line is longer than " + (MAX_LINE_BYTES >> 20) + " MB");
             }
         }
         String fault = damage;
@@ -105,7 +105,7 @@ final class LineReader implements Closeable {
         limit = 0;
         try {
             if (!exhausted) {
-                limit = Math.max(0, opened().read(buffer));
+                limit = Math.max(0, stream().read(buffer));
             }
         } catch (EOFException | ZipException e) {
             damage = "the gzip file is cut short or damaged here (" + e.getMessage() + ")";
@@ -114,13 +114,13 @@ final class LineReader implements Closeable {
         return !exhausted;
     }
 
-    private InputStream opened() throws IOException {
+    private InputStream stream() throws IOException {
         if (in == null) {
             PushbackInputStream plain = new PushbackInputStream(file, 2);
             byte[] magic = plain.readNBytes(2);
             plain.unread(magic);
             boolean gzipped = magic.length == 2 && magic[0] == (byte) 0x1f && magic[1] == (byte) 0x8b;
-            in = gzipped ? new GZIPInputStream(plain, BUFFER) : plain;
+            in = gzipped ? new GZIPInputStream(plain, BUFFER_BYTES) : plain;
             in.skipNBytes(offset);
         }
         return in;

@@ -48,13 +48,13 @@ public final class LoggedEnds {
 
     /** Whether a day's log is there and reaches back to this time, as it may not after a rotation. */
     boolean covers(String day, LocalDateTime time) throws IOException {
-        return start(directory.resolve(day))
+        return firstLineTime(directory.resolve(day))
                 .filter(start -> !start.isAfter(time))
                 .isPresent();
     }
 
     /** The time of the first line of a server's log or an accounting log; empty if there is none. */
-    static Optional<LocalDateTime> start(Path log) throws IOException {
+    static Optional<LocalDateTime> firstLineTime(Path log) throws IOException {
         if (!Files.isRegularFile(log)) {
             return Optional.empty();
         }
@@ -68,19 +68,20 @@ public final class LoggedEnds {
     }
 
     /** How many exits of a job were logged on this day or, since a day can end between two lines, next to it. */
-    int exits(String day, String job) throws IOException {
+    int countExits(String day, String job) throws IOException {
         LocalDate date = LocalDate.parse(day, DateTimeFormatter.BASIC_ISO_DATE);
-        days.headMap(name(date.minusDays(1))).clear();
+        days.headMap(fileName(date.minusDays(1))).clear();
         int count = read(day).exits.getOrDefault(job, 0);
         return count > 0
                 ? count
-                : read(name(date.plusDays(1))).exits.getOrDefault(job, 0)
-                        + read(name(date.minusDays(1))).exits.getOrDefault(job, 0);
+                : read(fileName(date.plusDays(1))).exits.getOrDefault(job, 0)
+                        + read(fileName(date.minusDays(1))).exits.getOrDefault(job, 0);
     }
 
     /** Whether a run of a job, or of an array's subjob, ended on this day or later, or the job left its queue. */
     boolean hasDeparted(String day, String job) throws IOException {
-        String eve = name(LocalDate.parse(day, DateTimeFormatter.BASIC_ISO_DATE).minusDays(1));
+        String eve =
+                fileName(LocalDate.parse(day, DateTimeFormatter.BASIC_ISO_DATE).minusDays(1));
         days.headMap(eve).clear();
         try (Stream<Path> files = Files.list(directory)) {
             for (String name : files.map(file -> file.getFileName().toString())
@@ -95,7 +96,7 @@ public final class LoggedEnds {
         return false;
     }
 
-    private static String name(LocalDate date) {
+    private static String fileName(LocalDate date) {
         return DateTimeFormatter.BASIC_ISO_DATE.format(date);
     }
 
@@ -110,8 +111,8 @@ public final class LoggedEnds {
         if (size > day.offset) {
             try (LineReader lines = new LineReader(file, day.offset)) {
                 for (LineReader.Line line = lines.next(); line != null; line = lines.next()) {
-                    if (line.whole()) {
-                        LogRecord.parse(line.text()).ifPresent(record -> note(day, record));
+                    if (line.terminated()) {
+                        LogRecord.parse(line.text()).ifPresent(record -> index(day, record));
                         day.offset = line.end();
                     }
                 }
@@ -120,7 +121,7 @@ public final class LoggedEnds {
         return day;
     }
 
-    private static void note(Day day, LogRecord record) {
+    private static void index(Day day, LogRecord record) {
         boolean exit = record.message().startsWith(EXIT);
         if (record.kind().equals("Job") && (exit || DEPARTURES.stream().anyMatch(record.message()::startsWith))) {
             day.departed.add(record.name());

@@ -29,8 +29,8 @@ public final class LoggedJob {
             .map(pair -> pair.split("="))
             .collect(Collectors.toUnmodifiableMap(sides -> sides[0], sides -> sides[sides.length - 1]));
 
-    private static final Set<String> FROM_THE_START = Set.of("start", "exec_host", "exec_vnode", "run_count");
-    private static final Set<String> FROM_THE_END = Set.of("session", "alt_id", "end", "Exit_status", "eligible_time");
+    private static final Set<String> SET_AT_START = Set.of("start", "exec_host", "exec_vnode", "run_count");
+    private static final Set<String> SET_AT_END = Set.of("session", "alt_id", "end", "Exit_status", "eligible_time");
     private static final Set<String> ZERO_IF_UNSET = Set.of("etime", "start", "session");
 
     private LoggedJob() {}
@@ -49,8 +49,8 @@ public final class LoggedJob {
                 if (key.startsWith("Resource_List.") || (ended && key.startsWith("resources_used."))) {
                     job.put(key, value);
                 }
-            } else if ((started || !FROM_THE_START.contains(key))
-                    && (ended || !FROM_THE_END.contains(key))
+            } else if ((started || !SET_AT_START.contains(key))
+                    && (ended || !SET_AT_END.contains(key))
                     && !("0".equals(value) && ZERO_IF_UNSET.contains(key))) {
                 job.put(name, value);
             }
@@ -96,7 +96,7 @@ public final class LoggedJob {
     }
 
     /** The record of a finished job's last run, with the server's values in place of its own. */
-    static AccountingRecord corrected(AccountingRecord record, PbsObject job) {
+    static AccountingRecord withServerValues(AccountingRecord record, PbsObject job) {
         Map<String, String> fields =
                 new HashMap<>(withValues(record, job, ATTRIBUTES.keySet()).fields());
         fields.keySet().removeIf(LoggedJob::isResource);

@@ -25,10 +25,10 @@ import java.util.stream.Stream;
 
 /** Any number of logs as one, in order of time. It can be read more than once, and gives the same records each time. */
 public final class MergedLogs implements Closeable {
-    private static final int PROGRESS_EVERY = 256;
+    private static final int RECORDS_PER_PROGRESS_REPORT = 256;
 
     private final List<Source> sources = new ArrayList<>();
-    private final List<Path> copies = new ArrayList<>();
+    private final List<Path> pipeCopies = new ArrayList<>();
 
     private static final class Source {
         private final Path file;
@@ -47,7 +47,7 @@ public final class MergedLogs implements Closeable {
     }
 
     /** @param count how many records of the source have been read, with this one */
-    private record Head(AccountingRecord record, long count, OpenLog file) {}
+    private record NextRecord(AccountingRecord record, long count, OpenLog file) {}
 
     /** @param rank orders the records that have the same time */
     private record OpenLog(Source source, AccountingLogFile log, int rank) {}
@@ -80,7 +80,7 @@ public final class MergedLogs implements Closeable {
      *
      * @param progress is called now and then with the fraction that has been read
      */
-    public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
+    public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
         double size = Math.max(
                 1,
@@ -88,10 +88,10 @@ public final class MergedLogs implements Closeable {
                         .mapToLong(source -> source.file.toFile().length())
                         .sum());
         Deque<Source> unopened = new ArrayDeque<>(sources);
-        PriorityQueue<Head> open = new PriorityQueue<>(
-                Comparator.comparing((Head head) -> head.record().time())
+        PriorityQueue<NextRecord> open = new PriorityQueue<>(
+                Comparator.comparing((NextRecord head) -> head.record().time())
                         .thenComparing(head -> head.file().rank()));
-        Repeats repeats = new Repeats();
+        DuplicateFilter duplicates = new DuplicateFilter();
         long finished = 0;
         try {
             while (!open.isEmpty() || !unopened.isEmpty()) {
@@ -103,23 +103,23 @@ public final class MergedLogs implements Closeable {
                                         .start
                                         .isAfter(open.peek().record().time()))) {
                     Source source = unopened.poll();
-                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, complaints);
+                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, onUnreadable);
                     file = new OpenLog(source, log, -unopened.size());
                 } else {
-                    if (repeats.isNew(open.peek(), open.size() > 1)) {
+                    if (duplicates.isNew(open.peek(), open.size() > 1)) {
                         each.accept(open.peek().record());
                     }
-                    Head head = open.remove();
+                    NextRecord head = open.remove();
                     file = head.file();
                     count = head.count();
                 }
-                if (count % PROGRESS_EVERY == 0) {
+                if (count % RECORDS_PER_PROGRESS_REPORT == 0) {
                     progress.accept(Math.min(1, (finished + file.log().bytesRead()) / size));
                 }
                 finished += advance(file, count, open);
             }
         } finally {
-            for (Head head : open) {
+            for (NextRecord head : open) {
                 head.file().log().close();
             }
         }
@@ -127,17 +127,17 @@ public final class MergedLogs implements Closeable {
 
     @Override
     public void close() throws IOException {
-        for (Path copy : copies) {
+        for (Path copy : pipeCopies) {
             Files.deleteIfExists(copy);
         }
     }
 
     /** @return the file's size if that was its last record, and otherwise 0 */
-    private static long advance(OpenLog file, long count, PriorityQueue<Head> open) throws IOException {
+    private static long advance(OpenLog file, long count, PriorityQueue<NextRecord> open) throws IOException {
         Optional<AccountingRecord> next =
                 count < file.source().records ? file.log().next() : Optional.empty();
         if (next.isPresent()) {
-            open.add(new Head(next.get(), count + 1, file));
+            open.add(new NextRecord(next.get(), count + 1, file));
             return 0;
         }
         file.source().records = count;
@@ -163,7 +163,7 @@ public final class MergedLogs implements Closeable {
         try (InputStream in = Files.newInputStream(pipe)) {
             Path copy = Files.createTempFile("pbshook", ".log");
             copy.toFile().deleteOnExit();
-            copies.add(copy);
+            pipeCopies.add(copy);
             try (var out = Files.newOutputStream(copy, StandardOpenOption.WRITE)) {
                 in.transferTo(out);
             }
@@ -172,21 +172,22 @@ public final class MergedLogs implements Closeable {
     }
 
     /** Finds duplicates among the records of one second, while files overlap. */
-    private static final class Repeats {
-        private final Map<AccountingRecord, Source> givers = new HashMap<>();
+    private static final class DuplicateFilter {
+        private final Map<AccountingRecord, Source> firstSources = new HashMap<>();
         private LocalDateTime second = LocalDateTime.MIN;
 
-        boolean isNew(Head head, boolean overlapping) {
-            if (!overlapping && givers.isEmpty()) {
+        boolean isNew(NextRecord head, boolean overlapping) {
+            if (!overlapping && firstSources.isEmpty()) {
                 return true;
             }
             if (!head.record().time().equals(second)) {
                 second = head.record().time();
-                givers.clear();
+                firstSources.clear();
             }
-            Source giver =
-                    overlapping ? givers.putIfAbsent(head.record(), head.file().source()) : givers.get(head.record());
-            return giver == null || giver == head.file().source();
+            Source firstSource = overlapping
+                    ? firstSources.putIfAbsent(head.record(), head.file().source())
+                    : firstSources.get(head.record());
+            return firstSource == null || firstSource == head.file().source();
         }
     }
 }

@@ -15,10 +15,10 @@ final class RecordFields {
      * PBS writes these before any text of the user's, and the other keys that matter after it. So for these keys the
      * first value counts.
      */
-    private static final Set<String> FIRST_COUNTS = Set.of("user", "group", "account");
+    private static final Set<String> FIRST_VALUE_WINS = Set.of("user", "group", "account");
 
     private static final Pattern ACCOUNT_END = Pattern.compile("\" (?:project|accounting_id|jobname)=");
-    private static final Pattern STAMP = Pattern.compile("\\d\\d/\\d\\d/\\d{4} \\d\\d:\\d\\d:\\d\\d;\\w;");
+    private static final Pattern RECORD_PREFIX = Pattern.compile("\\d\\d/\\d\\d/\\d{4} \\d\\d:\\d\\d:\\d\\d;\\w;");
 
     private RecordFields() {}
 
@@ -35,11 +35,13 @@ final class RecordFields {
             int closing = closingQuote(text, key, equals + 1);
             at = closing < 0 ? endOfValue(text, equals + 1) : closing + 1;
             String value = closing < 0 ? text.substring(equals + 1, at) : text.substring(equals + 2, closing);
-            if (closing < 0 && value.indexOf(';') >= 0 && STAMP.matcher(value).find()) {
+            if (closing < 0
+                    && value.indexOf(';') >= 0
+                    && RECORD_PREFIX.matcher(value).find()) {
                 throw new IllegalArgumentException("a record breaks off, and the next starts on its line");
             }
             String earlier = fields.put(key, value);
-            if (earlier != null && FIRST_COUNTS.contains(key)) {
+            if (earlier != null && FIRST_VALUE_WINS.contains(key)) {
                 fields.put(key, earlier);
             }
             at = afterSpaces(text, at);

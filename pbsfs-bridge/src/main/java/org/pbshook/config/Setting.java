@@ -24,7 +24,7 @@ public record Setting(String key, int line, Value value) {
 
     private static final String NUMBER =
             "[-+]?(?:[0-9]{1,40}(?:\\.[0-9]{0,40})?|\\.[0-9]{1,40})(?:[eE][-+]?[0-9]{1,2})?";
-    private static final BigDecimal LARGEST = new BigDecimal("999999999999");
+    private static final BigDecimal MAX_NUMBER = new BigDecimal("999999999999");
 
     /** During {@link #checked}: what each value has been read as, if not as text. */
     private static final ScopedValue<Map<Setting, Object>> READ_AS = ScopedValue.newInstance();
@@ -63,7 +63,7 @@ public record Setting(String key, int line, Value value) {
     public @Nullable Object checked(Consumer<Setting> check) {
         Map<Setting, Object> readAs = new IdentityHashMap<>();
         ScopedValue.where(READ_AS, readAs).run(() -> check.accept(this));
-        return plain(readAs);
+        return toPlainValue(readAs);
     }
 
     public Map<String, Setting> entries() {
@@ -167,8 +167,8 @@ public record Setting(String key, int line, Value value) {
 
     private BigDecimal decimal(String description) {
         BigDecimal number = new BigDecimal(matching(NUMBER, description));
-        if (number.signum() < 0 || number.compareTo(LARGEST) > 0) {
-            throw expected(description + " from 0 to " + LARGEST);
+        if (number.signum() < 0 || number.compareTo(MAX_NUMBER) > 0) {
+            throw expected(description + " from 0 to " + MAX_NUMBER);
         }
         return number.setScale(Math.max(number.scale(), 0));
     }
@@ -180,14 +180,14 @@ public record Setting(String key, int line, Value value) {
         return read;
     }
 
-    private @Nullable Object plain(Map<Setting, Object> readAs) {
+    private @Nullable Object toPlainValue(Map<Setting, Object> readAs) {
         return switch (value) {
             case Value.Scalar(String text) -> readAs.getOrDefault(this, text.isEmpty() ? null : text);
             case Value.Items(List<Setting> items) ->
-                items.stream().map(item -> item.plain(readAs)).toList();
+                items.stream().map(item -> item.toPlainValue(readAs)).toList();
             case Value.Table(Map<String, Setting> entries) -> {
                 Map<String, @Nullable Object> table = new LinkedHashMap<>();
-                entries.forEach((name, entry) -> table.put(name, entry.plain(readAs)));
+                entries.forEach((name, entry) -> table.put(name, entry.toPlainValue(readAs)));
                 yield table;
             }
         };

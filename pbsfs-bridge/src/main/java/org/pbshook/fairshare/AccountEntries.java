@@ -14,7 +14,7 @@ import org.pbshook.files.AtomicFiles;
 
 /** Keeps our entries in {@code resource_group}, in a block at its end, and moves usage when accounts split or merge. */
 public final class AccountEntries {
-    private static final String BEGIN =
+    private static final String BLOCK_COMMENT =
             "# pbshook: the users of each account. It rewrites these lines; pbshook fs --merge-accounts removes them.";
     private static final String RELOAD = "reload due";
     private static final String SPLIT = "split ";
@@ -34,7 +34,7 @@ public final class AccountEntries {
     /** Turns sharing within accounts off, whatever hooks ask, or allows it again. */
     public void setMerged(boolean merged) throws IOException {
         if (merged) {
-            SchedulerOwnedFiles.create(directory.mergedFlag());
+            SchedulerOwnedFiles.createIfMissing(directory.mergedFlag());
         } else {
             Files.deleteIfExists(directory.mergedFlag());
         }
@@ -42,11 +42,11 @@ public final class AccountEntries {
     }
 
     /** The accounts that have had entries, whose jobs may still carry the longer names. */
-    public Set<String> everSplit() throws IOException {
-        return marked(SPLIT);
+    public Set<String> accountsEverSplit() throws IOException {
+        return accountsMarked(SPLIT);
     }
 
-    private Set<String> marked(String prefix) throws IOException {
+    private Set<String> accountsMarked(String prefix) throws IOException {
         return Set.copyOf(database.list(
                 "SELECT substr(name, length(?1) + 1) FROM setting WHERE name GLOB ?1 || '*'",
                 row -> row.getString(1),
@@ -54,12 +54,12 @@ public final class AccountEntries {
     }
 
     /**
-     * Makes the next {@link #arrange} merge these accounts. No account is merged without this request.
+     * Makes the next {@link #updateEntries} merge these accounts. No account is merged without this request.
      *
      * @return a copy of usage as it is now
      */
-    public Path orderMerge(Set<String> accounts) throws IOException {
-        Path copy = UsageCopies.keep(ledger, "merge");
+    public Path requestMerge(Set<String> accounts) throws IOException {
+        Path copy = UsageCopies.save(ledger, "merge");
         return database.transaction(() -> {
             for (String account : accounts) {
                 database.set(MERGED + account, 1);
@@ -76,31 +76,31 @@ public final class AccountEntries {
     }
 
     /** The wanted accounts, and the accounts that already have entries and no pending request to merge. */
-    public Set<String> sharedWith(Set<String> wanted) throws IOException {
+    public Set<String> sharedAccounts(Set<String> wanted) throws IOException {
         if (directory.areAccountsMerged()) {
             return Set.of();
         }
-        Set<String> shared = new HashSet<>(Accounts.of(ledger.files()).split());
-        shared.removeAll(marked(MERGED));
+        Set<String> shared = new HashSet<>(Accounts.of(ledger.treeOnDisk()).splitAccounts());
+        shared.removeAll(accountsMarked(MERGED));
         shared.addAll(wanted);
         return shared;
     }
 
     /**
-     * Gives {@linkplain #sharedWith the shared accounts} entries for these members, besides the entries that they have.
+     * Gives {@linkplain #sharedAccounts the shared accounts} entries for these members, besides the entries that they have.
      * Reloads the scheduler if that changes anything.
      *
      * @return whether the scheduler was reloaded
      */
-    public boolean arrange(Set<String> wanted, Set<String> members, String who) throws IOException {
-        return ledger.locked(() -> {
+    public boolean updateEntries(Set<String> wanted, Set<String> members, String who) throws IOException {
+        return ledger.withLock(() -> {
             directory.read();
             ShareTree tree = ledger.standing();
-            Set<String> accounts = sharedWith(wanted);
+            Set<String> accounts = sharedAccounts(wanted);
             // Each byte stands for itself, so that the administrator's lines come back as they were.
             String before = Files.readString(directory.resourceGroup(), ISO_8859_1);
-            String after = rewritten(before, tree, accounts, members);
-            List<Adjustment> moves = moves(tree, accounts, who);
+            String after = rewrite(before, tree, accounts, members);
+            List<Adjustment> moves = usageMoves(tree, accounts, who);
             if (!after.equals(before) || !moves.isEmpty()) {
                 // Usage is in the ledger before the scheduler, on reloading, can drop it from the file.
                 database.transaction(() -> {
@@ -134,7 +134,7 @@ public final class AccountEntries {
         AtomicFiles.install(draft, file);
     }
 
-    private static String rewritten(String text, ShareTree tree, Set<String> accounts, Set<String> members) {
+    private static String rewrite(String text, ShareTree tree, Set<String> accounts, Set<String> members) {
         Set<String> entries = new HashSet<>(members);
         // An entry that was deleted by hand comes back, so that its usage still counts for its account.
         tree.usage().balances().keySet().stream()
@@ -148,7 +148,7 @@ public final class AccountEntries {
                     && fields[0].startsWith(fields[2] + ":")
                     && EntityNames.isValid(fields[0])) {
                 entries.add(fields[0]);
-            } else if (!line.strip().equals(BEGIN)) {
+            } else if (!line.strip().equals(BLOCK_COMMENT)) {
                 kept.append(line);
             }
         }
@@ -157,7 +157,7 @@ public final class AccountEntries {
                 .forEach(line -> entries.remove(line.name()));
         if (!accounts.isEmpty()) {
             kept.append(kept.isEmpty() || kept.charAt(kept.length() - 1) == '\n' ? "" : "\n")
-                    .append(BEGIN)
+                    .append(BLOCK_COMMENT)
                     .append('\n');
         }
         for (ResourceGroup.Declaration entry : Accounts.entries(accounts, entries)) {
@@ -170,7 +170,7 @@ public final class AccountEntries {
      * The scheduler saves no usage for a group, so an account's usage moves to an entry when the account is split, and
      * back when it is merged.
      */
-    private List<Adjustment> moves(ShareTree tree, Set<String> accounts, String who) throws IOException {
+    private List<Adjustment> usageMoves(ShareTree tree, Set<String> accounts, String who) throws IOException {
         Set<String> own = new HashSet<>();
         Set<String> groups = new HashSet<>();
         tree.group().declarations().stream()
@@ -179,7 +179,7 @@ public final class AccountEntries {
                     own.add(line.name());
                     groups.add(line.parent());
                 });
-        Set<String> merged = directory.areAccountsMerged() ? everSplit() : marked(MERGED);
+        Set<String> merged = directory.areAccountsMerged() ? accountsEverSplit() : accountsMarked(MERGED);
         List<Adjustment> moves = new ArrayList<>();
         tree.usage().balances().forEach((entity, usage) -> {
             String account = Accounts.accountOf(entity);

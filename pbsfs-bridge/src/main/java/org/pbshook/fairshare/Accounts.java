@@ -23,28 +23,28 @@ public final class Accounts {
     static final int MEMBER_ID = 999_999;
 
     private static final int MEMBER_SHARES = 10;
-    private static final String PAST = ":.past";
+    private static final String PAST_SUFFIX = ":.past";
     private static final int DIGEST_LENGTH = 8;
     /** Leaves room for any user, as ":-" and a digest. */
-    private static final int MAX_LENGTH = EntityNames.MAX_LENGTH - DIGEST_LENGTH - 2;
+    private static final int MAX_NAME_LENGTH = EntityNames.MAX_LENGTH - DIGEST_LENGTH - 2;
 
     /** Caches the accounts of the latest {@code resource_group}, since a hook asks at every submission. */
-    private static volatile @Nullable Accounts last;
+    private static volatile @Nullable Accounts cached;
 
     private final ResourceGroup group;
     private final Set<String> names = new HashSet<>();
-    private final Set<String> split = new HashSet<>();
+    private final Set<String> splitAccounts = new HashSet<>();
 
     private Accounts(ResourceGroup group) {
         this.group = group;
         for (ResourceGroup.Declaration line : group.declarations()) {
             if (line.id() == MEMBER_ID && line.name().startsWith(line.parent() + ":")) {
-                split.add(line.parent());
+                splitAccounts.add(line.parent());
             }
             if (line.id() != MEMBER_ID && !line.name().startsWith(line.parent() + ":")) {
                 names.remove(line.parent());
                 if (!line.name().contains(":")
-                        && line.name().length() <= MAX_LENGTH
+                        && line.name().length() <= MAX_NAME_LENGTH
                         && EntityNames.isValid(line.name())) {
                     names.add(line.name());
                 }
@@ -54,35 +54,35 @@ public final class Accounts {
 
     /** The entities that the administrator has declared and given no members, other than {@code account:user} ones. */
     public static Accounts of(ShareTree tree) {
-        Accounts known = last;
+        Accounts known = cached;
         if (known == null || known.group != tree.group()) {
             known = new Accounts(tree.group());
-            last = known;
+            cached = known;
         }
         return known;
     }
 
     /** @param only if present, limits the result to these accounts */
-    public Set<String> among(Optional<List<String>> only) {
+    public Set<String> declared(Optional<List<String>> only) {
         return only.map(wanted -> wanted.stream().filter(names::contains).collect(Collectors.toSet()))
                 .orElse(Collections.unmodifiableSet(names));
     }
 
     /** The accounts that have entries. They stay shared until they are merged, whatever a hook asks for. */
-    public Set<String> split() {
-        return Collections.unmodifiableSet(split);
+    public Set<String> splitAccounts() {
+        return Collections.unmodifiableSet(splitAccounts);
     }
 
     /** Whether a line of {@code resource_group} could declare an account of this name. */
     public static boolean isValidName(String name) {
-        return name.length() <= MAX_LENGTH
+        return name.length() <= MAX_NAME_LENGTH
                 && name.matches("[A-Za-z0-9_.-]+")
                 && !List.of("root", ResourceGroup.ROOT, ResourceGroup.UNKNOWN).contains(name);
     }
 
-    public static String complaint(String name) {
+    public static String invalidAccountMessage(String name) {
         return "\"%s\" is not an account: resource_group must declare it, with no members of other names, in at most %d characters"
-                .formatted(SafeText.oneLine(name), MAX_LENGTH);
+                .formatted(SafeText.oneLine(name), MAX_NAME_LENGTH);
     }
 
     /** The account that an {@code Account_Name} names, itself or by one of its entries. */
@@ -98,7 +98,7 @@ public final class Accounts {
     /** The {@code Account_Name} for a user's job; empty if it asks for an entry that is not the user's own. */
     public static Optional<String> nameFor(String requested, String user) {
         String account = accountOf(requested);
-        String own = member(account, user);
+        String own = memberName(account, user);
         return requested.equals(account) || requested.equals(own) ? Optional.of(own) : Optional.empty();
     }
 
@@ -134,7 +134,7 @@ public final class Accounts {
     }
 
     /** A user whose name PBS could not keep gets one that ends in "-" and a digest of it. */
-    public static String member(String account, String user) {
+    public static String memberName(String account, String user) {
         String plain = account + ":" + user;
         if (EntityNames.isValid(plain) && user.matches("\\w[\\w.-]*")) {
             return plain;
@@ -146,7 +146,7 @@ public final class Accounts {
 
     /** The entry that keeps what an account used before it had members. */
     public static String past(String account) {
-        return account + PAST;
+        return account + PAST_SUFFIX;
     }
 
     /** Who pays for a job that started under an entity which may have become a group since. */

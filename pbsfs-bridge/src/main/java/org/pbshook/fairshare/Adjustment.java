@@ -21,7 +21,7 @@ public record Adjustment(String key, Kind kind, String entity, double amount, St
         /** Adds what the scheduler wrote to a usage file at the moment that it was replaced. */
         CARRY;
 
-        public boolean concernsAll() {
+        public boolean affectsAllEntities() {
             return this == DECAY || this == TRIM;
         }
 

@@ -17,7 +17,7 @@ final class Checkpoint {
         this.database = database;
     }
 
-    Optional<Copy> copy() throws IOException {
+    Optional<Copy> lastGoodCopy() throws IOException {
         return database.first(
                 "SELECT * FROM copy",
                 row -> new Copy(
@@ -34,19 +34,19 @@ final class Checkpoint {
                 copy.usage.encode());
     }
 
-    Optional<PendingBatch> shipment() throws IOException {
+    Optional<PendingBatch> pendingBatch() throws IOException {
         return database.first(
                 "SELECT epoch_before, epoch_after, period, direct, touched FROM batch",
                 row -> new PendingBatch(
                         row.getLong(1), row.getLong(2), row.getLong(3), row.getBoolean(4), row.getBoolean(5)));
     }
 
-    UsageFile written() throws IOException {
+    UsageFile batchUsage() throws IOException {
         return database.first("SELECT written FROM batch", row -> database.usage(row, "written"))
                 .orElseThrow();
     }
 
-    void begin(PendingBatch batch, UsageFile written) throws IOException {
+    void beginBatch(PendingBatch batch, UsageFile written) throws IOException {
         database.update(
                 "INSERT INTO batch VALUES (1, ?, ?, ?, ?, ?, 0)",
                 written.encode(),
@@ -61,7 +61,7 @@ final class Checkpoint {
         database.update("UPDATE batch SET touched = 1");
     }
 
-    void end() throws IOException {
+    void endBatch() throws IOException {
         database.update("DELETE FROM batch");
         database.set(GENERATION, generation() + 1);
     }

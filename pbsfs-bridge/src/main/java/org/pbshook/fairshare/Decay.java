@@ -12,14 +12,14 @@ public record Decay(long period, float factor) {
         return times <= 0 ? usage : Math.max(UsageFile.FLOOR, usage * Math.pow(factor, times));
     }
 
-    /** The decays from one epoch to another, either of which may have been {@linkplain #marked shifted} by a second. */
-    public long between(long from, long to) {
+    /** The decays from one epoch to another, either of which may have been {@linkplain #shifted shifted} by a second. */
+    public long periodsBetween(long from, long to) {
         return from == 0 || to == 0 || period <= 0 ? 0 : Math.floorDiv(to - from + 1, period);
     }
 
     /** What an amount of one epoch is worth in another. */
-    public double carry(double amount, long from, long to) {
-        return amount * Math.pow(factor, between(from, to));
+    public double convert(double amount, long from, long to) {
+        return amount * Math.pow(factor, periodsBetween(from, to));
     }
 
     /** The scheduler moves the epoch by whole periods only, so the epoch's phase can acknowledge a batch. */
@@ -28,7 +28,7 @@ public record Decay(long period, float factor) {
     }
 
     /** The epoch moved by a second, forward and back by turns. */
-    long marked(long epoch) {
+    long shifted(long epoch) {
         return epoch % period % 2 == 0 ? epoch + 1 : epoch - 1;
     }
 }

@@ -21,7 +21,7 @@ public final class EntityNames {
         return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || " .-_:".indexOf(c) >= 0;
     }
 
-    static String complaint(String name) {
+    static String invalidNameMessage(String name) {
         return "PBS cannot keep usage for \"" + SafeText.oneLine(name) + "\": a name has 1 to " + MAX_LENGTH
                 + " letters, digits, spaces and . - _ :";
     }

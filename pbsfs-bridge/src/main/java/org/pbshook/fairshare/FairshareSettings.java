@@ -12,29 +12,29 @@ import org.pbshook.model.PbsObject;
  * @param formula {@code fairshare_usage_res}
  * @param entity {@code fairshare_entity}
  * @param accrues whether {@code fair_share} is on, in prime time or outside it
- * @param accruesAlways whether {@code fair_share} is on in both periods
+ * @param isAlwaysOn whether {@code fair_share} is on in both periods
  */
 public record FairshareSettings(
-        String formula, String entity, Decay decay, int unknownShares, boolean accrues, boolean accruesAlways) {
-    public static final String BY_ACCOUNT = "Account_Name";
+        String formula, String entity, Decay decay, int unknownShares, boolean accrues, boolean isAlwaysOn) {
+    public static final String ACCOUNT_ATTRIBUTE = "Account_Name";
 
-    private static final long DAY = 86_400;
-    private static final float HALF = 0.5f;
+    private static final long DEFAULT_DECAY_SECONDS = 86_400;
+    private static final float DEFAULT_DECAY_FACTOR = 0.5f;
 
     public static FairshareSettings parse(String text) {
         SchedConfig config = SchedConfig.parse(text);
         String formula = "cput";
         String entity = "euser";
-        long period = DAY;
-        float factor = HALF;
+        long period = DEFAULT_DECAY_SECONDS;
+        float factor = DEFAULT_DECAY_FACTOR;
         int unknownShares = 0;
         for (SchedConfig.Line line : config.lines()) {
             String value = line.value();
             switch (value.isEmpty() ? "" : line.key()) {
                 case "fairshare_usage_res" -> formula = value;
                 case "fairshare_entity" -> entity = value;
-                case "fairshare_decay_time", "half_life" -> period = period(value);
-                case "fairshare_decay_factor" -> factor = factor(value, factor);
+                case "fairshare_decay_time", "half_life" -> period = parsePeriod(value);
+                case "fairshare_decay_factor" -> factor = parseFactor(value, factor);
                 case "unknown_shares" -> unknownShares = leadingNumber(value);
                 default -> {
                     // Not about fairshare.
@@ -52,7 +52,7 @@ public record FairshareSettings(
     }
 
     public boolean isByAccount() {
-        return entity.equals(BY_ACCOUNT);
+        return entity.equals(ACCOUNT_ATTRIBUTE);
     }
 
     /** The entity that the scheduler charges for a job. */
@@ -64,7 +64,7 @@ public record FairshareSettings(
     }
 
     /** If the value is not a duration, usage never decays. */
-    private static long period(String text) {
+    private static long parsePeriod(String text) {
         try {
             return Durations.parse(text);
         } catch (IllegalArgumentException _) {
@@ -72,7 +72,7 @@ public record FairshareSettings(
         }
     }
 
-    private static float factor(String text, float otherwise) {
+    private static float parseFactor(String text, float otherwise) {
         try {
             float factor = (float) Double.parseDouble(text);
             return factor > 0 && factor < 1 ? factor : otherwise;

@@ -22,7 +22,7 @@ public final class Formula {
     private static final String NUMBER = "(?:\\d[\\d_]*\\.?[\\d_]*|\\.\\d[\\d_]*)(?:[eE][-+]?\\d+)?";
     private static final Pattern TOKEN = Pattern.compile(NUMBER + "|\\w+|\\*\\*|//|[<>=!]=|\\S");
     /** The scheduler gives these names values that depend on its own state. */
-    private static final Set<String> SPECIAL = Set.of(
+    private static final Set<String> SCHEDULER_VARIABLES = Set.of(
             "eligible_time",
             "queue_priority",
             "job_priority",
@@ -46,7 +46,7 @@ public final class Formula {
     private final Set<String> resources = new TreeSet<>();
     private final String text;
     private final Deque<String> tokens;
-    private final Term whole;
+    private final Term root;
 
     private interface Term extends ToDoubleFunction<Map<String, Double>> {}
 
@@ -57,7 +57,7 @@ public final class Formula {
                 .results()
                 .map(match -> match.group())
                 .collect(Collectors.toCollection(ArrayDeque::new));
-        whole = expression();
+        root = parseExpression();
         if (!tokens.isEmpty()) {
             throw unsupported(tokens.peek());
         }
@@ -85,69 +85,69 @@ public final class Formula {
     /** Where Python raises an exception, the scheduler takes 0. */
     private double value(Map<String, Double> used) {
         try {
-            double value = whole.applyAsDouble(used);
+            double value = root.applyAsDouble(used);
             return Double.isFinite(value) ? value : 0;
         } catch (ArithmeticException _) {
             return 0;
         }
     }
 
-    private Term expression() {
-        Term value = either();
-        if (!skip("if")) {
+    private Term parseExpression() {
+        Term value = parseOr();
+        if (!accept("if")) {
             return value;
         }
-        Term condition = either();
+        Term condition = parseOr();
         expect("else");
-        Term otherwise = expression();
+        Term otherwise = parseExpression();
         return used -> (condition.applyAsDouble(used) != 0 ? value : otherwise).applyAsDouble(used);
     }
 
-    private Term either() {
-        Term left = both();
-        return skip("or") ? firstThatIs(true, left, either()) : left;
+    private Term parseOr() {
+        Term left = parseAnd();
+        return accept("or") ? shortCircuit(true, left, parseOr()) : left;
     }
 
-    private Term both() {
-        Term left = negation();
-        return skip("and") ? firstThatIs(false, left, both()) : left;
+    private Term parseAnd() {
+        Term left = parseNot();
+        return accept("and") ? shortCircuit(false, left, parseAnd()) : left;
     }
 
-    private static Term firstThatIs(boolean truth, Term left, Term right) {
+    private static Term shortCircuit(boolean truth, Term left, Term right) {
         return used -> {
             double value = left.applyAsDouble(used);
             return (value != 0) == truth ? value : right.applyAsDouble(used);
         };
     }
 
-    private Term negation() {
-        if (!skip("not")) {
-            return comparison();
+    private Term parseNot() {
+        if (!accept("not")) {
+            return parseComparison();
         }
-        Term operand = negation();
-        return used -> PythonMath.truth(operand.applyAsDouble(used) == 0);
+        Term operand = parseNot();
+        return used -> PythonMath.fromBoolean(operand.applyAsDouble(used) == 0);
     }
 
     /** As in Python, {@code a < b < c} is {@code a < b and b < c}. */
-    private Term comparison() {
-        Term left = sum();
+    private Term parseComparison() {
+        Term left = parseSum();
         List<Term> tests = new ArrayList<>();
         while (isNextIn(COMPARISONS)) {
             BiPredicate<Double, Double> test = popOperator(COMPARISONS);
-            Term right = sum();
-            tests.add(join((a, b) -> PythonMath.truth(test.test(a, b)), left, right));
+            Term right = parseSum();
+            tests.add(join((a, b) -> PythonMath.fromBoolean(test.test(a, b)), left, right));
             left = right;
         }
         return tests.stream()
-                .reduce((first, next) -> firstThatIs(false, first, next))
+                .reduce((first, next) -> shortCircuit(false, first, next))
                 .orElse(left);
     }
 
-    private Term sum() {
-        return chain(SUMS, () -> chain(PRODUCTS, this::signed));
+    private Term parseSum() {
+        return parseChain(SUMS, () -> parseChain(PRODUCTS, this::parseSigned));
     }
 
-    private Term chain(Map<String, DoubleBinaryOperator> operators, Supplier<Term> operand) {
+    private Term parseChain(Map<String, DoubleBinaryOperator> operators, Supplier<Term> operand) {
         Term term = operand.get();
         while (isNextIn(operators)) {
             term = join(popOperator(operators), term, operand.get());
@@ -155,18 +155,18 @@ public final class Formula {
         return term;
     }
 
-    private Term signed() {
+    private Term parseSigned() {
         if (isNextIn(SUMS)) {
-            return join(popOperator(SUMS), _ -> 0, signed());
+            return join(popOperator(SUMS), _ -> 0, parseSigned());
         }
-        Term base = atom();
-        return skip("**") ? join(PythonMath::power, base, signed()) : base;
+        Term base = parseAtom();
+        return accept("**") ? join(PythonMath::power, base, parseSigned()) : base;
     }
 
-    private Term atom() {
+    private Term parseAtom() {
         String token = tokens.isEmpty() ? "" : tokens.pop();
         if (token.equals("(")) {
-            Term inner = expression();
+            Term inner = parseExpression();
             expect(")");
             return inner;
         }
@@ -174,11 +174,11 @@ public final class Formula {
             double number = Double.parseDouble(token.replace("_", ""));
             return _ -> number;
         }
-        if (!token.matches("\\w+") || SPECIAL.contains(token)) {
+        if (!token.matches("\\w+") || SCHEDULER_VARIABLES.contains(token)) {
             throw unsupported(token);
         }
-        if (skip("(")) {
-            return call(token);
+        if (accept("(")) {
+            return parseCall(token);
         }
         // In the scheduler, Python's constants hide resources of the same name.
         if (PythonMath.CONSTANTS.containsKey(token)) {
@@ -189,31 +189,31 @@ public final class Formula {
         return used -> used.getOrDefault(token, 0.0);
     }
 
-    private Term call(String name) {
+    private Term parseCall(String name) {
         List<Term> numbers = new ArrayList<>();
         int lists = 0;
-        while (skip("[")) {
-            numbers.addAll(itemsUpTo("]"));
+        while (accept("[")) {
+            numbers.addAll(parseItemsUpTo("]"));
             lists++;
-            skip(",");
+            accept(",");
         }
-        numbers.addAll(itemsUpTo(")"));
+        numbers.addAll(parseItemsUpTo(")"));
         String index = "";
-        if (skip("[")) {
+        if (accept("[")) {
             index = "[" + tokens.poll() + "]";
             expect("]");
         }
         PythonMath.Function function = PythonMath.find(name + index, lists)
-                .filter(found -> found.least() <= numbers.size() && numbers.size() <= found.most())
+                .filter(found -> found.minArguments() <= numbers.size() && numbers.size() <= found.maxArguments())
                 .orElseThrow(() -> unsupported(name));
         return used -> function.apply(
                 numbers.stream().mapToDouble(term -> term.applyAsDouble(used)).toArray());
     }
 
-    private List<Term> itemsUpTo(String end) {
+    private List<Term> parseItemsUpTo(String end) {
         List<Term> items = new ArrayList<>();
-        while (!skip(end)) {
-            items.add(expression());
+        while (!accept(end)) {
+            items.add(parseExpression());
             if (!end.equals(tokens.peek())) {
                 expect(",");
             }
@@ -230,12 +230,12 @@ public final class Formula {
     }
 
     private void expect(String token) {
-        if (!skip(token)) {
+        if (!accept(token)) {
             throw unsupported(tokens.isEmpty() ? "" : tokens.peek());
         }
     }
 
-    private boolean skip(String token) {
+    private boolean accept(String token) {
         return token.equals(tokens.peek()) && tokens.remove(token);
     }
 

@@ -52,7 +52,7 @@ public record JobRun(PbsObject job) {
 
     /** The resources used. Empty until the job's host has reported, and after a requeue or a forced deletion. */
     public Map<String, Double> used() {
-        return numbers(job.entries("resources_used"));
+        return numericValues(job.entries("resources_used"));
     }
 
     /** What the scheduler gives its formula: once any use is reported, the request stands in for what is not. */
@@ -60,7 +60,7 @@ public record JobRun(PbsObject job) {
         if (used.isEmpty()) {
             return used;
         }
-        Map<String, Double> values = numbers(job.entries("Resource_List"));
+        Map<String, Double> values = numericValues(job.entries("Resource_List"));
         values.putAll(used);
         return values;
     }
@@ -70,7 +70,7 @@ public record JobRun(PbsObject job) {
      */
     public Map<String, Double> estimate(Map<String, Double> lastSeen, Instant now) {
         double walltime = Math.max(endOr(now) - start(), lastSeen.getOrDefault("walltime", 0.0));
-        double ncpus = numbers(job.entries("Resource_List")).getOrDefault("ncpus", 1.0);
+        double ncpus = numericValues(job.entries("Resource_List")).getOrDefault("ncpus", 1.0);
         double seenFor = lastSeen.getOrDefault("walltime", 0.0);
         Map<String, Double> estimate = new HashMap<>(lastSeen);
         estimate.put("walltime", walltime);
@@ -80,7 +80,7 @@ public record JobRun(PbsObject job) {
     }
 
     /** The resources that are numbers, in the scheduler's units: seconds and kilobytes. */
-    public static Map<String, Double> numbers(Map<String, String> resources) {
+    public static Map<String, Double> numericValues(Map<String, String> resources) {
         Map<String, Double> numbers = new TreeMap<>();
         resources.forEach((name, text) -> {
             try {

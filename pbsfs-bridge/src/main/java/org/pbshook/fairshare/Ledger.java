@@ -22,19 +22,19 @@ import org.pbshook.files.Sqlite;
 /** One scheduler's durable list of changes to usage, in its own directory. Threads and processes may share it. */
 public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
     /** For how long history is kept, and so for how long a key is remembered. */
-    public static final Duration MEMORY = Duration.ofDays(90);
+    public static final Duration RETENTION = Duration.ofDays(90);
 
-    private static final int FORGET_AT_ONCE = 5000;
+    private static final int MAX_ROWS_PER_PURGE = 5000;
 
     private final SchedPriv directory;
     private final UsageSwap swap;
     private final InstantSource clock;
     private final LedgerDatabase database;
-    private final PostingTable postings;
+    private final AdjustmentTable adjustmentTable;
     private final Checkpoint checkpoint;
     private final UsageFileWriter writer;
-    private final Charges charges;
-    private volatile @Nullable FileChannel keeper;
+    private final ChargeTracker charges;
+    private volatile @Nullable FileChannel daemonLock;
 
     public Ledger(SchedPriv directory) throws IOException {
         this(directory, new UsageSwap(directory), InstantSource.system());
@@ -52,25 +52,25 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         } catch (FileAlreadyExistsException _) {
             // Whoever came first has made it.
         }
-        database = locked(() -> new LedgerDatabase(directory.ledgerFile()));
-        postings = new PostingTable(database);
+        database = withLock(() -> new LedgerDatabase(directory.ledgerFile()));
+        adjustmentTable = new AdjustmentTable(database);
         checkpoint = new Checkpoint(database);
         writer = new UsageFileWriter(directory, swap, database, clock);
-        charges = new Charges(this);
+        charges = new ChargeTracker(this);
     }
 
     /**
      * Holds the ledger for a long-running process, during which the ledger's file may be damaged, replaced or removed.
      */
-    public static DatabaseHolder<Ledger> reopener(SchedPriv directory) {
-        return new DatabaseHolder<>(directory.ledgerFile(), LedgerDatabase.PATIENCE, () -> new Ledger(directory));
+    public static DatabaseHolder<Ledger> holder(SchedPriv directory) {
+        return new DatabaseHolder<>(directory.ledgerFile(), LedgerDatabase.LOCK_TIMEOUT, () -> new Ledger(directory));
     }
 
     public SchedPriv directory() {
         return directory;
     }
 
-    public Charges charges() {
+    public ChargeTracker charges() {
         return charges;
     }
 
@@ -84,10 +84,10 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         return database.transaction(() -> {
             int added = 0;
             for (Adjustment adjustment : adjustments) {
-                added += postings.add(adjustment, epoch, clock.instant()) ? 1 : 0;
+                added += adjustmentTable.add(adjustment, epoch, clock.instant()) ? 1 : 0;
             }
             if (added > 0) {
-                SchedulerOwnedFiles.create(directory.pendingFlag());
+                SchedulerOwnedFiles.createIfMissing(directory.pendingFlag());
             }
             return added;
         });
@@ -97,12 +97,12 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
      * Moves changes towards the scheduler as far as they go without waiting. Returns whether the scheduler has loaded
      * them all.
      */
-    public boolean push() throws IOException {
-        return locked(() -> {
+    public boolean deliver() throws IOException {
+        return withLock(() -> {
             writer.step();
             return database.transaction(() -> {
-                if (postings.hasPending()) {
-                    SchedulerOwnedFiles.create(directory.pendingFlag());
+                if (adjustmentTable.hasPending()) {
+                    SchedulerOwnedFiles.createIfMissing(directory.pendingFlag());
                     return false;
                 }
                 Files.deleteIfExists(directory.pendingFlag());
@@ -118,54 +118,56 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
     public ShareTree standing() throws IOException {
         while (true) {
             long generation = checkpoint.generation();
-            Optional<PendingBatch> shipment = checkpoint.shipment();
-            List<Posting> pending = postings.pending();
+            Optional<PendingBatch> batch = checkpoint.pendingBatch();
+            List<Posting> pending = adjustmentTable.pending();
             boolean installed = !swap.hasDraft();
-            ShareTree tree = files();
-            if (generation != checkpoint.generation() || (shipment.isPresent() && installed == swap.hasDraft())) {
+            ShareTree tree = treeOnDisk();
+            if (generation != checkpoint.generation() || (batch.isPresent() && installed == swap.hasDraft())) {
                 continue;
             }
             boolean inFile = installed
-                    && shipment.filter(sent ->
-                                    sent.in(tree.usage(), tree.settings().decay()) != PendingBatch.BatchStatus.ABSENT)
+                    && batch.filter(sent ->
+                                    sent.statusIn(tree.usage(), tree.settings().decay())
+                                            != PendingBatch.BatchStatus.ABSENT)
                             .isPresent();
             List<Posting> missing = pending.stream()
-                    .filter(posting -> !inFile || posting.state() == Posting.State.QUEUED)
+                    .filter(entry -> !inFile || entry.state() == Posting.State.QUEUED)
                     .toList();
             if (missing.isEmpty()) {
                 return tree;
             }
             UsageDraft balances = new UsageDraft(tree);
-            missing.forEach(posting -> balances.apply(posting.adjustment(), posting.epoch()));
+            missing.forEach(entry -> balances.apply(entry.adjustment(), entry.epoch()));
             return tree.with(balances.toFile(balances.lastDecay(clock.instant())));
         }
     }
 
     /** The tree as the files have it, or as they last did when whole. */
-    public ShareTree files() throws IOException {
+    public ShareTree treeOnDisk() throws IOException {
         try {
             return directory.readOrLast();
-        } catch (DamagedUsage e) {
-            return directory.readWith(checkpoint.copy().orElseThrow(() -> e).usage());
+        } catch (DamagedUsageException e) {
+            return directory.readWith(
+                    checkpoint.lastGoodCopy().orElseThrow(() -> e).usage());
         }
     }
 
     public List<Posting> pending() throws IOException {
-        return postings.pending();
+        return adjustmentTable.pending();
     }
 
     /** Whether any change has yet to be sent in a batch. */
     public boolean hasQueued() throws IOException {
-        return postings.hasQueued();
+        return adjustmentTable.hasQueued();
     }
 
     public Optional<Posting> find(String key) throws IOException {
-        return postings.find(key);
+        return adjustmentTable.find(key);
     }
 
     /** The latest changes, oldest first. */
     public List<Posting> history(Optional<String> entity, int limit) throws IOException {
-        return postings.history(entity, limit);
+        return adjustmentTable.history(entity, limit);
     }
 
     /** Changes whenever a batch is sent or finished. */
@@ -175,49 +177,49 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
 
     /** Replaces a damaged or missing usage file with its last good copy, and returns when that was made. */
     public Instant restore() throws IOException {
-        return locked(writer::restore);
+        return withLock(writer::restore);
     }
 
-    /** Deletes some of the rows that are older than {@link #MEMORY}. */
-    public void forget() throws IOException {
-        Instant limit = clock.instant().minus(MEMORY);
-        postings.forgetBefore(limit, FORGET_AT_ONCE);
-        new RunTable(database).forgetBefore(limit, FORGET_AT_ONCE);
-        new Accruals(database).forgetBefore(limit);
+    /** Deletes some of the rows that are older than {@link #RETENTION}. */
+    public void purgeOldRows() throws IOException {
+        Instant limit = clock.instant().minus(RETENTION);
+        adjustmentTable.deleteBefore(limit, MAX_ROWS_PER_PURGE);
+        new RunTable(database).deleteBefore(limit, MAX_ROWS_PER_PURGE);
+        new AccrualTable(database).deleteBefore(limit);
     }
 
     /**
      * Takes a lock that tells other processes that a daemon delivers the changes, until the ledger is closed or the
      * process ends.
      */
-    public void keep() throws IOException {
-        if (keeper == null) {
-            keeper = locked(() -> {
-                FileChannel channel = openKeeperLock();
+    public void holdDaemonLock() throws IOException {
+        if (daemonLock == null) {
+            daemonLock = withLock(() -> {
+                FileChannel channel = openDaemonLock();
                 channel.lock(0, Long.MAX_VALUE, true);
                 return channel;
             });
         }
     }
 
-    /** Whether another process holds {@linkplain #keep the daemon's lock}. */
-    public boolean isKept() throws IOException {
-        return locked(() -> {
-            try (FileChannel channel = openKeeperLock()) {
+    /** Whether another process holds {@linkplain #holdDaemonLock the daemon's lock}. */
+    public boolean hasDaemon() throws IOException {
+        return withLock(() -> {
+            try (FileChannel channel = openDaemonLock()) {
                 return channel.tryLock() == null;
             }
         });
     }
 
-    private FileChannel openKeeperLock() throws IOException {
-        Path file = directory.own("daemon");
-        SchedulerOwnedFiles.create(file);
+    private FileChannel openDaemonLock() throws IOException {
+        Path file = directory.ownFile("daemon");
+        SchedulerOwnedFiles.createIfMissing(file);
         return FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
     }
 
     @Override
     public void close() throws IOException {
-        try (FileChannel _ = keeper) {
+        try (FileChannel _ = daemonLock) {
             database.close();
         }
     }
@@ -235,7 +237,7 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         return clock;
     }
 
-    <T> T locked(IoSupplier<T> work) throws IOException {
-        return SchedulerOwnedFiles.locked(directory.own("lock"), work);
+    <T> T withLock(IoSupplier<T> work) throws IOException {
+        return SchedulerOwnedFiles.withLock(directory.ownFile("lock"), work);
     }
 }

@@ -13,26 +13,26 @@ import org.pbshook.model.JarResources;
 /** The SQLite file behind a scheduler's ledger. Each transaction is on the disk when it returns. */
 final class LedgerDatabase extends Sqlite {
     static final String FILE = "ledger.db";
-    static final Duration PATIENCE = Duration.ofSeconds(20);
+    static final Duration LOCK_TIMEOUT = Duration.ofSeconds(20);
 
     private static final Format FORMAT = new Format(
             1,
             JarResources.text(LedgerDatabase.class, "ledger.sql"),
             List.of("journal_mode = WAL", "synchronous = FULL"),
-            PATIENCE,
+            LOCK_TIMEOUT,
             "the history of changes is lost, with any that have not landed. The scheduler's usage stays as it is.");
 
     private final Path file;
 
     /** The caller must hold the directory's lock, under which a new file is set up. */
     LedgerDatabase(Path file) throws IOException {
-        super(created(file), FORMAT);
+        super(createIfMissing(file), FORMAT);
         this.file = file;
     }
 
-    private static Path created(Path file) throws IOException {
+    private static Path createIfMissing(Path file) throws IOException {
         deleteOrphans(file);
-        SchedulerOwnedFiles.create(file);
+        SchedulerOwnedFiles.createIfMissing(file);
         return file;
     }
 

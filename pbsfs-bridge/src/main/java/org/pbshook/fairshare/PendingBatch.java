@@ -18,7 +18,7 @@ record PendingBatch(long epochBefore, long epochAfter, long period, boolean dire
     }
 
     /** Whether a usage file derives from the file that this batch installed. */
-    BatchStatus in(UsageFile file, Decay now) {
+    BatchStatus statusIn(UsageFile file, Decay now) {
         if (direct) {
             return BatchStatus.PRESENT;
         }

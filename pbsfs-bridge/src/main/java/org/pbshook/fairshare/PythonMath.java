@@ -33,19 +33,19 @@ final class PythonMath {
             "True", 1.0,
             "False", 0.0);
 
-    private static final int ANY = Integer.MAX_VALUE;
+    private static final int UNLIMITED = Integer.MAX_VALUE;
     /** Rounding to more digits than this, either way, changes no double any further. */
     private static final int MAX_DIGITS = 400;
 
-    private static final double CLOSE = 1e-9;
+    private static final double ISCLOSE_TOLERANCE = 1e-9;
     private static final Map<String, Function> FUNCTIONS = new HashMap<>();
     private static final Map<String, DoubleUnaryOperator> LIBM = new ConcurrentHashMap<>();
 
     /**
      * @param lists how many lists the function takes, whose items are then its numbers
-     * @param least the fewest numbers that the function takes
+     * @param minArguments the fewest numbers that the function takes
      */
-    record Function(int lists, int least, int most, ToDoubleFunction<double[]> body) {
+    record Function(int lists, int minArguments, int maxArguments, ToDoubleFunction<double[]> body) {
         double apply(double... numbers) {
             double value = body.applyAsDouble(numbers);
             require(Double.isFinite(value) || !Arrays.stream(numbers).allMatch(Double::isFinite));
@@ -61,16 +61,16 @@ final class PythonMath {
         }
         unary("gamma", x -> libm("tgamma", x));
         unary("abs", Math::abs);
-        unary("bool", x -> truth(x != 0));
-        unary("ceil", x -> whole(Math.ceil(x)));
+        unary("bool", x -> fromBoolean(x != 0));
+        unary("ceil", x -> requireInteger(Math.ceil(x)));
         unary("degrees", Math::toDegrees);
         unary("factorial", x -> arrangements(x, x, false));
         unary("float", x -> x);
-        unary("floor", x -> whole(Math.floor(x)));
+        unary("floor", x -> requireInteger(Math.floor(x)));
         unary("int", PythonMath::truncate);
-        unary("isfinite", x -> truth(Double.isFinite(x)));
-        unary("isinf", x -> truth(Double.isInfinite(x)));
-        unary("isnan", x -> truth(Double.isNaN(x)));
+        unary("isfinite", x -> fromBoolean(Double.isFinite(x)));
+        unary("isinf", x -> fromBoolean(Double.isInfinite(x)));
+        unary("isnan", x -> fromBoolean(Double.isNaN(x)));
         unary("isqrt", x -> integer(x).sqrt().doubleValue());
         unary("radians", Math::toRadians);
         unary("trunc", PythonMath::truncate);
@@ -81,26 +81,27 @@ final class PythonMath {
         binary("fmod", (x, y) -> x % y);
         binary(
                 "isclose",
-                (x, y) -> truth(x == y
-                        || (Double.isFinite(x - y) && Math.abs(x - y) <= CLOSE * Math.max(Math.abs(x), Math.abs(y)))));
-        binary("ldexp", (x, i) -> Math.scalb(x, (int) whole(i)));
+                (x, y) -> fromBoolean(x == y
+                        || (Double.isFinite(x - y)
+                                && Math.abs(x - y) <= ISCLOSE_TOLERANCE * Math.max(Math.abs(x), Math.abs(y)))));
+        binary("ldexp", (x, i) -> Math.scalb(x, (int) requireInteger(i)));
         binary("nextafter", Math::nextAfter);
         binary("pow", Math::pow);
         binary("remainder", Math::IEEEremainder);
         define("log", 0, 1, 2, x -> x.length == 1 ? log(x[0]) : log(x[0]) / log(x[1]));
         define("perm", 0, 1, 2, x -> arrangements(x[0], x[x.length - 1], false));
-        define("round", 0, 1, 2, x -> x.length == 1 ? whole(Math.rint(x[0])) : round(x[0], x[1]));
+        define("round", 0, 1, 2, x -> x.length == 1 ? requireInteger(Math.rint(x[0])) : round(x[0], x[1]));
         fold("gcd", 0, 0, PythonMath::gcd);
         fold("hypot", 0, 0, Math::hypot);
         fold("lcm", 0, 1, (x, y) -> gcd(x, y) == 0 ? 0 : Math.abs(x / gcd(x, y) * y));
-        define("max", 0, 2, ANY, x -> Arrays.stream(x).max().orElseThrow());
-        define("min", 0, 2, ANY, x -> Arrays.stream(x).min().orElseThrow());
+        define("max", 0, 2, UNLIMITED, x -> Arrays.stream(x).max().orElseThrow());
+        define("min", 0, 2, UNLIMITED, x -> Arrays.stream(x).min().orElseThrow());
 
-        define("max", 1, 1, ANY, x -> Arrays.stream(x).max().orElseThrow());
-        define("min", 1, 1, ANY, x -> Arrays.stream(x).min().orElseThrow());
-        define("len", 1, 0, ANY, x -> x.length);
-        fold("all", 1, 1, (x, y) -> truth(x != 0 && y != 0));
-        fold("any", 1, 0, (x, y) -> truth(x != 0 || y != 0));
+        define("max", 1, 1, UNLIMITED, x -> Arrays.stream(x).max().orElseThrow());
+        define("min", 1, 1, UNLIMITED, x -> Arrays.stream(x).min().orElseThrow());
+        define("len", 1, 0, UNLIMITED, x -> x.length);
+        fold("all", 1, 1, (x, y) -> fromBoolean(x != 0 && y != 0));
+        fold("any", 1, 0, (x, y) -> fromBoolean(x != 0 || y != 0));
         fold("fsum", 1, 0, Double::sum);
         fold("prod", 1, 1, (x, y) -> x * y);
         fold("sum", 1, 0, Double::sum);
@@ -108,7 +109,7 @@ final class PythonMath {
                 "dist",
                 2,
                 0,
-                ANY,
+                UNLIMITED,
                 x -> IntStream.range(0, x.length / 2)
                         .mapToDouble(i -> x[i] - x[i + x.length / 2])
                         .reduce(0, Math::hypot));
@@ -129,7 +130,7 @@ final class PythonMath {
         return Optional.ofNullable(FUNCTIONS.get(name + "/" + lists));
     }
 
-    static double truth(boolean condition) {
+    static double fromBoolean(boolean condition) {
         return condition ? 1 : 0;
     }
 
@@ -154,10 +155,10 @@ final class PythonMath {
     }
 
     static BigInteger integer(double x) {
-        return new BigDecimal(whole(x)).toBigInteger();
+        return new BigDecimal(requireInteger(x)).toBigInteger();
     }
 
-    static double whole(double x) {
+    static double requireInteger(double x) {
         require(Double.isFinite(x) && x == Math.rint(x));
         return x;
     }
@@ -169,7 +170,7 @@ final class PythonMath {
     }
 
     private static double truncate(double x) {
-        return whole(x < 0 ? Math.ceil(x) : Math.floor(x));
+        return requireInteger(x < 0 ? Math.ceil(x) : Math.floor(x));
     }
 
     private static double log(double x) {
@@ -178,7 +179,7 @@ final class PythonMath {
     }
 
     private static double round(double x, double digits) {
-        int scale = Math.clamp((long) whole(digits), -MAX_DIGITS, MAX_DIGITS);
+        int scale = Math.clamp((long) requireInteger(digits), -MAX_DIGITS, MAX_DIGITS);
         return Double.isFinite(x)
                 ? new BigDecimal(x).setScale(scale, RoundingMode.HALF_EVEN).doubleValue()
                 : x;
@@ -194,7 +195,7 @@ final class PythonMath {
 
     /** The ways to take k of n things. */
     private static double arrangements(double n, double k, boolean unordered) {
-        require(whole(n) >= 0 && whole(k) >= 0);
+        require(requireInteger(n) >= 0 && requireInteger(k) >= 0);
         double steps = unordered ? Math.min(k, n - k) : k;
         double ways = k > n ? 0 : 1;
         for (int i = 0; i < steps && ways > 0 && Double.isFinite(ways); i++) {
@@ -226,10 +227,11 @@ final class PythonMath {
     }
 
     private static void fold(String name, int lists, double start, DoubleBinaryOperator step) {
-        define(name, lists, 0, ANY, x -> Arrays.stream(x).reduce(start, step));
+        define(name, lists, 0, UNLIMITED, x -> Arrays.stream(x).reduce(start, step));
     }
 
-    private static void define(String name, int lists, int least, int most, ToDoubleFunction<double[]> body) {
-        FUNCTIONS.put(name + "/" + lists, new Function(lists, least, most, body));
+    private static void define(
+            String name, int lists, int minArguments, int maxArguments, ToDoubleFunction<double[]> body) {
+        FUNCTIONS.put(name + "/" + lists, new Function(lists, minArguments, maxArguments, body));
     }
 }

@@ -23,9 +23,9 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
     public static final String UNKNOWN = "unknown";
 
     /** The scheduler takes whatever follows this many bytes for another line. */
-    private static final int MAX_LINE = 255;
+    private static final int MAX_LINE_BYTES = 255;
 
-    private static final int FIELDS = 4;
+    private static final int FIELD_COUNT = 4;
 
     public record Declaration(String name, int id, String parent, int shares) {}
 
@@ -40,15 +40,15 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
                 group.problems.add(
                         "resource_group:%d: %s; %s".formatted(number, LineEnds.CAUSE, LineEnds.fix("resource_group")));
             }
-            for (int from = 0; from < line.length(); from += MAX_LINE) {
-                String part = line.substring(from, Math.min(from + MAX_LINE, line.length()));
-                Optional<String> cause = group.take(new String(part.getBytes(ISO_8859_1), UTF_8), names);
+            for (int from = 0; from < line.length(); from += MAX_LINE_BYTES) {
+                String part = line.substring(from, Math.min(from + MAX_LINE_BYTES, line.length()));
+                Optional<String> cause = group.parseLine(new String(part.getBytes(ISO_8859_1), UTF_8), names);
                 if (cause.isPresent() && part.startsWith(SafeText.BYTE_ORDER_MARK)) {
                     cause = Optional.of("PBS takes the byte-order mark for part of a name; save the file without one");
                 }
                 if (cause.isPresent() && !joined) {
                     group.problems.add("resource_group:" + number + ": " + SafeText.oneLine(cause.get())
-                            + (from > 0 ? " (PBS starts a new line after " + MAX_LINE + " bytes)" : ""));
+                            + (from > 0 ? " (PBS starts a new line after " + MAX_LINE_BYTES + " bytes)" : ""));
                 }
             }
         }
@@ -56,12 +56,12 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
     }
 
     /** Adds the line's declaration, and returns what is wrong with the line. */
-    private Optional<String> take(String line, Set<String> names) {
+    private Optional<String> parseLine(String line, Set<String> names) {
         List<String> fields = fields(line);
         if (line.isBlank() || "#*".indexOf(line.stripLeading().charAt(0)) >= 0) {
             return Optional.empty();
         }
-        if (fields.size() < FIELDS) {
+        if (fields.size() < FIELD_COUNT) {
             return dropped("it is not \"name id parent shares\"");
         }
         String name = fields.get(0);
@@ -82,7 +82,7 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
             return dropped("its id and shares must be whole numbers");
         }
         names.add(name);
-        return EntityNames.isValid(name) ? Optional.empty() : Optional.of(EntityNames.complaint(name));
+        return EntityNames.isValid(name) ? Optional.empty() : Optional.of(EntityNames.invalidNameMessage(name));
     }
 
     private static Optional<String> dropped(String cause) {
@@ -90,7 +90,7 @@ public record ResourceGroup(List<Declaration> declarations, List<String> problem
     }
 
     private static List<String> fields(String line) {
-        List<String> fields = new ArrayList<>(FIELDS);
+        List<String> fields = new ArrayList<>(FIELD_COUNT);
         for (StringTokenizer words = new StringTokenizer(line, " \t"); words.hasMoreTokens(); ) {
             fields.add(words.nextToken());
         }

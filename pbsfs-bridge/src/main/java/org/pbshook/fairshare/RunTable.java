@@ -22,34 +22,34 @@ final class RunTable {
     }
 
     /**
-     * @param due the usage formula's value for what the run has used
+     * @param cost the usage formula's value for what the run has used
      * @param charged how much of that the scheduler has charged
      */
     record Run(
             String key,
             long start,
             Map<String, Double> used,
-            double due,
+            double cost,
             UsageGrowth charged,
             boolean estimated,
             State state) {
         double uncharged() {
-            return Math.max(0, due - charged.gross());
+            return Math.max(0, cost - charged.gross());
         }
 
-        Run seen(Map<String, Double> usedNow, double dueNow, boolean estimate, State now) {
-            return new Run(key, start, usedNow, dueNow, charged, estimated || estimate, now);
+        Run withUse(Map<String, Double> usedNow, double costNow, boolean estimate, State now) {
+            return new Run(key, start, usedNow, costNow, charged, estimated || estimate, now);
         }
 
         /** This run with a part of one of the scheduler's charges. */
-        Run plus(UsageGrowth growth, double gross, Decay decay) {
-            double amount = decay.carry(charged.amount(), charged.epoch(), growth.epoch())
+        Run plusCharge(UsageGrowth growth, double gross, Decay decay) {
+            double amount = decay.convert(charged.amount(), charged.epoch(), growth.epoch())
                     + growth.amount() * (gross / growth.gross());
             return new Run(
                     key,
                     start,
                     used,
-                    due,
+                    cost,
                     new UsageGrowth(charged.entity(), amount, charged.gross() + gross, growth.epoch()),
                     estimated,
                     state);
@@ -77,7 +77,7 @@ final class RunTable {
                 charged.entity(),
                 run.start,
                 used,
-                run.due,
+                run.cost,
                 charged.gross(),
                 charged.amount(),
                 charged.epoch(),
@@ -87,14 +87,14 @@ final class RunTable {
     }
 
     /** Drops the runs whose charges will have a gap. */
-    void forgetUnfinished() throws IOException {
+    void deleteRunning() throws IOException {
         database.update("DELETE FROM run WHERE state = 'RUNNING'");
     }
 
-    void forgetBefore(Instant time, int most) throws IOException {
+    void deleteBefore(Instant time, int maxRows) throws IOException {
         database.update(
                 "DELETE FROM run WHERE rowid IN (SELECT rowid FROM run ORDER BY rowid LIMIT ?) AND time < ?",
-                most,
+                maxRows,
                 time.getEpochSecond());
     }
 

@@ -19,8 +19,8 @@ import org.pbshook.model.InputLimit;
 
 /** One scheduler's directory, for reading. This loads neither the ledger nor native code. */
 public final class SchedPriv {
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
-    private static final Duration PAUSE = Duration.ofMillis(2);
+    private static final Duration READ_TIMEOUT = Duration.ofSeconds(1);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(2);
 
     private final Path root;
     private final ParsedFile<FairshareSettings> settings;
@@ -32,7 +32,7 @@ public final class SchedPriv {
         this.root = root;
         settings = new ParsedFile<>(root.resolve(SchedConfig.FILE), file -> FairshareSettings.parse(text(file)));
         group = new ParsedFile<>(resourceGroup(), file -> ResourceGroup.parse(text(file)));
-        usage = new ParsedFile<>(usageFile(), SchedPriv::readWhole);
+        usage = new ParsedFile<>(usageFile(), SchedPriv::readConsistent);
     }
 
     public Path root() {
@@ -57,27 +57,27 @@ public final class SchedPriv {
     }
 
     /** A file in pbshook's own directory. */
-    Path own(String name) {
+    Path ownFile(String name) {
         return ownDirectory().resolve(name);
     }
 
     /** Exists while the ledger has changes that the scheduler has yet to load. */
     Path pendingFlag() {
-        return own("pending");
+        return ownFile("pending");
     }
 
     /** Where a damaged usage file is kept when it is replaced. */
     public Path damagedCopy() {
-        return own("usage.damaged");
+        return ownFile("usage.damaged");
     }
 
     /** The usage file as it was before it last lost most of its usage through no change of ours. */
     Path copyBeforeLoss() {
-        return own("usage.before-loss");
+        return ownFile("usage.before-loss");
     }
 
     Path mergedFlag() {
-        return own("accounts-merged");
+        return ownFile("accounts-merged");
     }
 
     /** Whether the administrator has undone the sharing within accounts. */
@@ -86,7 +86,7 @@ public final class SchedPriv {
     }
 
     Path ledgerFile() {
-        return own(LedgerDatabase.FILE);
+        return ownFile(LedgerDatabase.FILE);
     }
 
     /** Whether {@code sched_config} was last written after a time, in seconds since the epoch. */
@@ -113,15 +113,15 @@ public final class SchedPriv {
 
     /** The tree as the files have it. Waits a moment if the usage file is being written. */
     public ShareTree read() throws IOException {
-        return read(PATIENCE);
+        return read(READ_TIMEOUT);
     }
 
     /** The tree as the files have it, or as they last did if the usage file is not whole. */
     public ShareTree readOrLast() throws IOException {
         ShareTree last = tree;
         try {
-            return read(last == null ? PATIENCE : PAUSE);
-        } catch (DamagedUsage e) {
+            return read(last == null ? READ_TIMEOUT : RETRY_INTERVAL);
+        } catch (DamagedUsageException e) {
             if (last == null) {
                 throw e;
             }
@@ -136,10 +136,10 @@ public final class SchedPriv {
         return other;
     }
 
-    private ShareTree read(Duration patience) throws IOException {
+    private ShareTree read(Duration timeout) throws IOException {
         ResourceGroup declared = group.get();
         FairshareSettings configured = settings();
-        UsageFile recorded = patiently(patience, this::usageOrEmpty);
+        UsageFile recorded = retryWhileDamaged(timeout, this::usageOrEmpty);
         ShareTree last = tree;
         if (last == null || last.group() != declared || last.settings() != configured || last.usage() != recorded) {
             last = new ShareTree(configured, declared, recorded);
@@ -152,8 +152,8 @@ public final class SchedPriv {
         try {
             return usage.get();
         } catch (NoSuchFileException _) {
-            if (lastPbsfsEdit() > System.currentTimeMillis() - PATIENCE.toMillis() / 2) {
-                throw new DamagedUsage(usageFile(), "pbsfs is replacing it");
+            if (lastPbsfsEdit() > System.currentTimeMillis() - READ_TIMEOUT.toMillis() / 2) {
+                throw new DamagedUsageException(usageFile(), "pbsfs is replacing it");
             }
             return UsageFile.EMPTY;
         }
@@ -169,19 +169,19 @@ public final class SchedPriv {
     }
 
     /** The scheduler rewrites the file in place, so one reading alone could be partly old and part new. */
-    static UsageFile readWhole(Path file) throws IOException {
+    static UsageFile readConsistent(Path file) throws IOException {
         byte[] bytes = InputLimit.PBS_FILE.read(file);
         if (!Arrays.equals(bytes, InputLimit.PBS_FILE.read(file))) {
-            throw new DamagedUsage(file, "it keeps changing");
+            throw new DamagedUsageException(file, "it keeps changing");
         }
         return UsageFile.parse(bytes, file);
     }
 
-    private static UsageFile patiently(Duration patience, IoSupplier<UsageFile> reading) throws IOException {
-        for (Deadline end = Deadline.within(patience); ; LockSupport.parkNanos(PAUSE.toNanos())) {
+    private static UsageFile retryWhileDamaged(Duration timeout, IoSupplier<UsageFile> reading) throws IOException {
+        for (Deadline end = Deadline.within(timeout); ; LockSupport.parkNanos(RETRY_INTERVAL.toNanos())) {
             try {
                 return reading.run();
-            } catch (DamagedUsage e) {
+            } catch (DamagedUsageException e) {
                 if (end.hasPassed()) {
                     throw e;
                 }

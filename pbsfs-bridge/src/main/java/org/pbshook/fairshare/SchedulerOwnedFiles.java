@@ -19,15 +19,15 @@ import org.pbshook.model.Deadline;
 
 /** Creates and locks files in a scheduler's directory so that the scheduler, which may not run as root, can still use them. */
 final class SchedulerOwnedFiles {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final Duration PAUSE = Duration.ofMillis(2);
+    private static final Duration LOCK_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(2);
     /** Closing any channel to a file drops the whole process's lock on it, so threads take turns first. */
-    private static final Map<Path, TimedLock> TURNS = new ConcurrentHashMap<>();
+    private static final Map<Path, TimedLock> THREAD_LOCKS = new ConcurrentHashMap<>();
 
     private SchedulerOwnedFiles() {}
 
     /** Makes an empty file that belongs to its directory's owner, unless the file exists. */
-    static void create(Path file) throws IOException {
+    static void createIfMissing(Path file) throws IOException {
         try {
             AtomicFiles.copyOwner(AtomicFiles.directoryOf(file), Files.createFile(file));
         } catch (FileAlreadyExistsException | NoSuchFileException e) {
@@ -42,22 +42,22 @@ final class SchedulerOwnedFiles {
      * Does the work while no other thread or process holds this lock. A thread may take the lock again while holding
      * it.
      */
-    static <T> T locked(Path lock, IoSupplier<T> work) throws IOException {
-        TimedLock turn = TURNS.computeIfAbsent(
+    static <T> T withLock(Path lock, IoSupplier<T> work) throws IOException {
+        TimedLock threadLock = THREAD_LOCKS.computeIfAbsent(
                 AtomicFiles.directoryOf(lock).toRealPath().resolve(lock.getFileName()),
-                _ -> new TimedLock(lock, PATIENCE));
-        if (turn.isHeldByCurrentThread()) {
+                _ -> new TimedLock(lock, LOCK_TIMEOUT));
+        if (threadLock.isHeldByCurrentThread()) {
             return work.run();
         }
-        Deadline end = Deadline.within(PATIENCE);
-        return turn.holding(() -> {
-            create(lock);
+        Deadline end = Deadline.within(LOCK_TIMEOUT);
+        return threadLock.withLock(() -> {
+            createIfMissing(lock);
             try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
                 while (channel.tryLock() == null) {
                     if (end.hasPassed()) {
                         throw new IOException("another process has held " + lock + " for too long");
                     }
-                    LockSupport.parkNanos(PAUSE.toNanos());
+                    LockSupport.parkNanos(RETRY_INTERVAL.toNanos());
                 }
                 return work.run();
             }

@@ -18,35 +18,35 @@ import org.pbshook.posix.CLibrary;
  */
 public record SchedulerProcess(Path directory) {
     /** The second lock file is that of a failover pair's other host. */
-    private static final List<String> LOCKS = List.of("sched.lock", "sched.lock.secondary");
+    private static final List<String> LOCK_FILES = List.of("sched.lock", "sched.lock.secondary");
 
     private static final int F_TEST = 3;
     private static final int SIGHUP = 1;
 
     public boolean isRunning() throws IOException {
-        for (String lock : LOCKS) {
+        for (String lock : LOCK_FILES) {
             if (isLocked(directory.resolve(lock))) {
                 return true;
             }
         }
-        return id().isPresent();
+        return pid().isPresent();
     }
 
     /** Makes the scheduler read its files again, if it is running. */
     public void reload() throws IOException {
-        OptionalInt id = id();
-        if (id.isPresent() ? CLibrary.LIBC.integer("kill", id.getAsInt(), SIGHUP) != 0 : isRunning()) {
+        OptionalInt pid = pid();
+        if (pid.isPresent() ? CLibrary.LIBC.integer("kill", pid.getAsInt(), SIGHUP) != 0 : isRunning()) {
             throw new IOException("cannot signal the scheduler of " + directory + "; send it SIGHUP on its own host");
         }
     }
 
     /** Empty unless the scheduler is running on this host. */
-    private OptionalInt id() throws IOException {
-        for (String name : LOCKS) {
+    private OptionalInt pid() throws IOException {
+        for (String name : LOCK_FILES) {
             Path lock = directory.resolve(name);
-            String id = Files.exists(lock) ? Files.readString(lock, ISO_8859_1).strip() : "";
-            if (id.matches("[1-9][0-9]{0,8}") && isThisScheduler(Path.of("/proc", id))) {
-                return OptionalInt.of(Integer.parseInt(id));
+            String pid = Files.exists(lock) ? Files.readString(lock, ISO_8859_1).strip() : "";
+            if (pid.matches("[1-9][0-9]{0,8}") && isThisScheduler(Path.of("/proc", pid))) {
+                return OptionalInt.of(Integer.parseInt(pid));
             }
         }
         return OptionalInt.empty();
@@ -55,13 +55,14 @@ public record SchedulerProcess(Path directory) {
     /** The id may have been used again, or the directory may be a copy. */
     private boolean isThisScheduler(Path process) {
         try {
-            return Files.readString(process.resolve("comm"), ISO_8859_1).startsWith("pbs_sched") && worksHere(process);
+            return Files.readString(process.resolve("comm"), ISO_8859_1).startsWith("pbs_sched")
+                    && hasThisWorkingDirectory(process);
         } catch (IOException _) {
             return false;
         }
     }
 
-    private boolean worksHere(Path process) throws IOException {
+    private boolean hasThisWorkingDirectory(Path process) throws IOException {
         try {
             return Files.isSameFile(process.resolve("cwd"), directory);
         } catch (AccessDeniedException _) {

@@ -28,7 +28,7 @@ public final class ShareNode {
     }
 
     /** Takes an entry of the usage file. Only a leaf's usage counts for its ancestors. */
-    void load(double recorded) {
+    void loadUsage(double recorded) {
         usage = recorded;
         for (ShareNode above = parent; above != null && children.isEmpty(); above = above.parent) {
             above.usage += recorded;
@@ -84,7 +84,7 @@ public final class ShareNode {
     }
 
     /** The entity's fraction of all usage. */
-    public double actual() {
+    public double usageFraction() {
         return usage / path().getFirst().usage;
     }
 
@@ -93,8 +93,8 @@ public final class ShareNode {
         if (parent == null) {
             return 0;
         }
-        float own = (float) actual();
-        return parent.parent == null ? own : own + (parent.treeUsage() - own) * amongSiblings(parent);
+        float own = (float) usageFraction();
+        return parent.parent == null ? own : own + (parent.treeUsage() - own) * fractionOfSiblingShares(parent);
     }
 
     /**
@@ -123,7 +123,7 @@ public final class ShareNode {
         return 0;
     }
 
-    private float amongSiblings(ShareNode group) {
+    private float fractionOfSiblingShares(ShareNode group) {
         return group.childShares == 0 || group.target() == 0 ? 0 : (float) shares / group.childShares;
     }
 }

@@ -29,7 +29,8 @@ public final class ShareTree {
         for (UsageFile.Entry entry : usage.entries()) {
             if (entry.isValid()) {
                 ShareNode declared = byName.get(entry.name());
-                (declared != null ? declared : add(new ShareNode(entry.name(), NONE, 1, unknown))).load(entry.usage());
+                (declared != null ? declared : add(new ShareNode(entry.name(), NONE, 1, unknown)))
+                        .loadUsage(entry.usage());
             }
         }
     }
@@ -94,7 +95,7 @@ public final class ShareTree {
 
     private static void requireValid(String name) {
         if (!EntityNames.isValid(name)) {
-            throw new IllegalArgumentException(EntityNames.complaint(name));
+            throw new IllegalArgumentException(EntityNames.invalidNameMessage(name));
         }
     }
 
@@ -105,7 +106,7 @@ public final class ShareTree {
             if (!entry.isValid()) {
                 problems.add("usage: "
                         + (entry.usage() >= 0
-                                ? EntityNames.complaint(entry.name())
+                                ? EntityNames.invalidNameMessage(entry.name())
                                 : "PBS skips the usage of " + SafeText.oneLine(entry.name()) + ", which is "
                                         + entry.usage()));
             }

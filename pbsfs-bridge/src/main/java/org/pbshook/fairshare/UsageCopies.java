@@ -21,45 +21,45 @@ public final class UsageCopies {
     private UsageCopies() {}
 
     /** Where a copy goes, in words. */
-    public static String pattern(SchedPriv directory, String occasion) {
-        return directory.own(name(occasion) + ".TIME").toString();
+    public static String pathPattern(SchedPriv directory, String occasion) {
+        return directory.ownFile(name(occasion) + ".TIME").toString();
     }
 
     /** Keeps a copy that no later copy replaces. */
-    public static Path keep(Ledger ledger, String occasion) throws IOException {
-        return ledger.locked(() -> {
+    public static Path save(Ledger ledger, String occasion) throws IOException {
+        return ledger.withLock(() -> {
             String name = name(occasion) + "." + STAMP.format(ledger.clock().instant());
-            Path file = ledger.directory().own(name);
+            Path file = ledger.directory().ownFile(name);
             for (int number = 2; Files.exists(file); number++) {
-                file = ledger.directory().own(name + "." + number);
+                file = ledger.directory().ownFile(name + "." + number);
             }
             return write(ledger, file);
         });
     }
 
     /** Keeps a copy in place of the previous one, for changes that scripts make often. */
-    public static void keepAsPrevious(Ledger ledger) throws IOException {
-        ledger.locked(() -> write(ledger, ledger.directory().own("usage.previous")));
+    public static void saveAsPrevious(Ledger ledger) throws IOException {
+        ledger.withLock(() -> write(ledger, ledger.directory().ownFile("usage.previous")));
     }
 
-    /** Keeps a copy, unless one has been kept for this hook since {@link #release}. */
-    public static void keepOnce(Ledger ledger, String hook) throws IOException {
-        if (!isKeptFor(ledger.directory(), hook)) {
-            keep(ledger, hook);
-            SchedulerOwnedFiles.create(flag(ledger.directory(), hook));
+    /** Keeps a copy, unless one has been kept for this hook since {@link #clearSavedFlag}. */
+    public static void saveOnceFor(Ledger ledger, String hook) throws IOException {
+        if (!isSavedFor(ledger.directory(), hook)) {
+            save(ledger, hook);
+            SchedulerOwnedFiles.createIfMissing(savedFlag(ledger.directory(), hook));
         }
     }
 
-    public static boolean isKeptFor(SchedPriv directory, String hook) {
-        return Files.exists(flag(directory, hook));
+    public static boolean isSavedFor(SchedPriv directory, String hook) {
+        return Files.exists(savedFlag(directory, hook));
     }
 
-    public static void release(SchedPriv directory, String hook) throws IOException {
-        Files.deleteIfExists(flag(directory, hook));
+    public static void clearSavedFlag(SchedPriv directory, String hook) throws IOException {
+        Files.deleteIfExists(savedFlag(directory, hook));
     }
 
-    private static Path flag(SchedPriv directory, String hook) {
-        return directory.own("copied-for-" + URLEncoder.encode(hook, UTF_8));
+    private static Path savedFlag(SchedPriv directory, String hook) {
+        return directory.ownFile("copied-for-" + URLEncoder.encode(hook, UTF_8));
     }
 
     private static String name(String occasion) {
@@ -76,7 +76,7 @@ public final class UsageCopies {
                                 .map(line -> new UsageFile.Entry(line.name(), UsageFile.FLOOR)),
                         tree.usage().entries().stream())
                 .toList();
-        Path draft = ledger.directory().own("usage.copying");
+        Path draft = ledger.directory().ownFile("usage.copying");
         AtomicFiles.writeLike(
                 ledger.directory().usageFile(),
                 draft,

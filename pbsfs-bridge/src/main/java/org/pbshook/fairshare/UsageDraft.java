@@ -15,7 +15,7 @@ public final class UsageDraft {
         this.usage = tree.usage().balances();
     }
 
-    public double of(String entity) {
+    public double usageOf(String entity) {
         return usage.getOrDefault(entity, UsageFile.FLOOR);
     }
 
@@ -26,10 +26,10 @@ public final class UsageDraft {
         String entity = adjustment.entity();
         switch (adjustment.kind()) {
             case ADD, CARRY -> {
-                double sum = of(entity) + decay.carry(adjustment.amount(), epoch, current);
-                usage.put(entity, Math.clamp(sum, Math.min(of(entity), UsageFile.FLOOR), Double.MAX_VALUE));
+                double sum = usageOf(entity) + decay.convert(adjustment.amount(), epoch, current);
+                usage.put(entity, Math.clamp(sum, Math.min(usageOf(entity), UsageFile.FLOOR), Double.MAX_VALUE));
             }
-            case SET -> usage.put(entity, decay.apply(adjustment.amount(), decay.between(epoch, current)));
+            case SET -> usage.put(entity, decay.apply(adjustment.amount(), decay.periodsBetween(epoch, current)));
             case DECAY -> usage.replaceAll((_, value) -> decay.apply(value, 1));
             case TRIM ->
                 usage.keySet()
@@ -37,7 +37,7 @@ public final class UsageDraft {
                                 .map(ResourceGroup.Declaration::name)
                                 .collect(Collectors.toSet()));
         }
-        newPeriod |= adjustment.kind().concernsAll();
+        newPeriod |= adjustment.kind().affectsAllEntities();
     }
 
     /** The file's time of last decay, once these changes have been made at this time. */

@@ -25,8 +25,8 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
 
     private static final byte[] MAGIC = "PBS_MAG!\0".getBytes(UTF_8);
     private static final double VERSION = 2;
-    private static final int VERSION_AT = 16;
-    private static final int LAST_DECAY_AT = 24;
+    private static final int VERSION_OFFSET = 16;
+    private static final int LAST_DECAY_OFFSET = 24;
     private static final int HEADER_BYTES = 32;
     private static final int ENTRY_BYTES = 64;
     private static final int OLD_ENTRY_BYTES = 24;
@@ -41,33 +41,34 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
     }
 
     /** @param source the path for the error message, if the bytes are not a whole file */
-    public static UsageFile parse(byte[] bytes, Path source) throws DamagedUsage {
+    public static UsageFile parse(byte[] bytes, Path source) throws DamagedUsageException {
         ByteBuffer buffer = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
         if (bytes.length < OLD_ENTRY_BYTES) {
-            throw new DamagedUsage(source, "it has only " + bytes.length + " bytes");
+            throw new DamagedUsageException(source, "it has only " + bytes.length + " bytes");
         }
         if (!Arrays.equals(bytes, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
             return parseVersion1(buffer, source);
         }
         if (bytes.length % ENTRY_BYTES != HEADER_BYTES) {
-            throw new DamagedUsage(source, "it breaks off after " + bytes.length + " bytes");
+            throw new DamagedUsageException(source, "it breaks off after " + bytes.length + " bytes");
         }
-        if (buffer.getDouble(VERSION_AT) != VERSION) {
-            throw new DamagedUsage(source, "its version is " + buffer.getDouble(VERSION_AT) + ", not 2");
+        if (buffer.getDouble(VERSION_OFFSET) != VERSION) {
+            throw new DamagedUsageException(source, "its version is " + buffer.getDouble(VERSION_OFFSET) + ", not 2");
         }
-        long lastDecay = buffer.getLong(LAST_DECAY_AT);
+        long lastDecay = buffer.getLong(LAST_DECAY_OFFSET);
         if (lastDecay != 0 && lastDecay < EARLIEST_DECAY) {
-            throw new DamagedUsage(source, "its time of last decay, " + lastDecay + ", is before the year 2000");
+            throw new DamagedUsageException(
+                    source, "its time of last decay, " + lastDecay + ", is before the year 2000");
         }
         return new UsageFile(lastDecay, entries(buffer, HEADER_BYTES, ENTRY_BYTES, EntityNames.MAX_LENGTH + 1));
     }
 
     /** The first format has no header, so only well-formed entries tell it from noise. */
-    private static UsageFile parseVersion1(ByteBuffer buffer, Path source) throws DamagedUsage {
+    private static UsageFile parseVersion1(ByteBuffer buffer, Path source) throws DamagedUsageException {
         List<Entry> entries = entries(buffer, 0, OLD_ENTRY_BYTES, OLD_NAME_BYTES);
         if (buffer.limit() % OLD_ENTRY_BYTES != 0
                 || !entries.stream().allMatch(entry -> entry.isValid() && entry.name.length() < OLD_NAME_BYTES)) {
-            throw new DamagedUsage(source, "it does not start with PBS's header");
+            throw new DamagedUsageException(source, "it does not start with PBS's header");
         }
         return new UsageFile(0, entries);
     }
@@ -87,9 +88,9 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
     }
 
     /** As the scheduler does, this leaves out entities that are at the floor. */
-    public static UsageFile of(long lastDecay, Map<String, Double> balances) {
-        List<Entry> entries = new ArrayList<>(balances.size());
-        balances.forEach((name, usage) -> {
+    public static UsageFile of(long lastDecay, Map<String, Double> byEntity) {
+        List<Entry> entries = new ArrayList<>(byEntity.size());
+        byEntity.forEach((name, usage) -> {
             if (usage != FLOOR) {
                 entries.add(new Entry(name, usage));
             }
@@ -99,13 +100,13 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
 
     /** The usage that the scheduler loads, by entity, in a new map that the caller may change. */
     public Map<String, Double> balances() {
-        Map<String, Double> balances = new LinkedHashMap<>();
+        Map<String, Double> byEntity = new LinkedHashMap<>();
         for (Entry entry : entries) {
             if (entry.isValid()) {
-                balances.put(entry.name, entry.usage);
+                byEntity.put(entry.name, entry.usage);
             }
         }
-        return balances;
+        return byEntity;
     }
 
     double total() {
@@ -117,7 +118,7 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
         List<Entry> valid = entries.stream().filter(Entry::isValid).toList();
         ByteBuffer buffer =
                 ByteBuffer.allocate(HEADER_BYTES + ENTRY_BYTES * valid.size()).order(ByteOrder.nativeOrder());
-        buffer.put(0, MAGIC).putDouble(VERSION_AT, VERSION).putLong(LAST_DECAY_AT, lastDecay);
+        buffer.put(0, MAGIC).putDouble(VERSION_OFFSET, VERSION).putLong(LAST_DECAY_OFFSET, lastDecay);
         int at = HEADER_BYTES;
         for (Entry entry : valid) {
             buffer.put(at, entry.name.getBytes(UTF_8)).putDouble(at + ENTRY_BYTES - Double.BYTES, entry.usage);

@@ -19,14 +19,14 @@ import org.pbshook.files.AtomicFiles;
  */
 final class UsageFileWriter {
     /** With a shorter decay period, the epoch's shift of one second cannot be told from a decay. */
-    private static final long SHORTEST_PERIOD = 3;
+    private static final long MIN_DECAY_SECONDS = 3;
 
     private final SchedPriv directory;
     private final UsageSwap swap;
     private final LedgerDatabase database;
-    private final PostingTable postings;
+    private final AdjustmentTable adjustmentTable;
     private final Checkpoint checkpoint;
-    private final Accruals accruals;
+    private final AccrualTable accruals;
     private final InstantSource clock;
 
     UsageFileWriter(SchedPriv directory, UsageSwap swap, LedgerDatabase database, InstantSource clock) {
@@ -34,77 +34,78 @@ final class UsageFileWriter {
         this.swap = swap;
         this.database = database;
         this.clock = clock;
-        postings = new PostingTable(database);
+        adjustmentTable = new AdjustmentTable(database);
         checkpoint = new Checkpoint(database);
-        accruals = new Accruals(database);
+        accruals = new AccrualTable(database);
     }
 
     /** Does what can be done without waiting for the scheduler. */
     void step() throws IOException {
-        if (settle()) {
-            if (postings.hasPending() && (!swap.isTouched() || !swap.isSchedulerRunning())) {
-                send();
-                settle();
+        if (tryFinishBatch()) {
+            if (adjustmentTable.hasPending() && (!swap.isTouched() || !swap.isSchedulerRunning())) {
+                sendBatch();
+                tryFinishBatch();
             } else {
-                observe();
+                refreshGoodCopy();
             }
         }
     }
 
     /** Finishes the pending batch if its outcome is known. Returns whether no batch is pending any more. */
-    private boolean settle() throws IOException {
-        Optional<PendingBatch> sent = checkpoint.shipment();
+    private boolean tryFinishBatch() throws IOException {
+        Optional<PendingBatch> sent = checkpoint.pendingBatch();
         if (sent.isEmpty()) {
             return true;
         }
         PendingBatch batch = sent.get();
         if (swap.hasDraft()) {
-            return end(Posting.State.QUEUED);
+            return finishBatch(Posting.State.QUEUED);
         }
         if (!batch.touched()) {
             // The scheduler would forget everything that a damaged file lacks, so this must succeed first.
             swap.read();
-            announce();
+            requestLoad();
         }
         // Only a file that is read after this can show what the scheduler has in memory.
         boolean loaded = batch.direct() || !swap.isTouched() || !swap.isSchedulerRunning();
         long pbsfsEdit = directory.lastPbsfsEdit();
         ShareTree tree = swap.read();
         Decay decay = tree.settings().decay();
-        PendingBatch.BatchStatus sighting = batch.in(tree.usage(), decay);
-        if (!loaded && sighting == PendingBatch.BatchStatus.PRESENT) {
+        PendingBatch.BatchStatus status = batch.statusIn(tree.usage(), decay);
+        if (!loaded && status == PendingBatch.BatchStatus.PRESENT) {
             return false;
         }
-        Checkpoint.Copy base = checkpoint.copy().orElseThrow();
+        Checkpoint.Copy base = checkpoint.lastGoodCopy().orElseThrow();
         boolean edited = directory.lastPbsfsEdit() != base.pbsfsEdit();
-        if (!loaded && (edited || sighting == PendingBatch.BatchStatus.UNCLEAR)) {
+        if (!loaded && (edited || status == PendingBatch.BatchStatus.UNCLEAR)) {
             return false;
         }
-        if (sighting == PendingBatch.BatchStatus.UNCLEAR && edited) {
-            sighting = swap.readPbsfsBackup().map(file -> batch.in(file, decay)).orElse(sighting);
+        if (status == PendingBatch.BatchStatus.UNCLEAR && edited) {
+            status = swap.readPbsfsBackup()
+                    .map(file -> batch.statusIn(file, decay))
+                    .orElse(status);
         }
-        return switch (sighting) {
-            case PRESENT -> land(base, new Checkpoint.Copy(clock.instant(), pbsfsEdit, tree.usage()), decay);
-            case ABSENT -> end(Posting.State.QUEUED);
+        return switch (status) {
+            case PRESENT -> recordLoaded(base, new Checkpoint.Copy(clock.instant(), pbsfsEdit, tree.usage()), decay);
+            case ABSENT -> finishBatch(Posting.State.QUEUED);
             case UNCLEAR ->
                 database.transaction(() -> {
                     checkpoint.save(new Checkpoint.Copy(clock.instant(), pbsfsEdit, tree.usage()));
-                    return end(Posting.State.UNCERTAIN);
+                    return finishBatch(Posting.State.UNCERTAIN);
                 });
         };
     }
 
-    private boolean land(Checkpoint.Copy base, Checkpoint.Copy now, Decay decay) throws IOException {
-        UsageFile replaced = swap.readPinned().orElse(base.usage());
+    private boolean recordLoaded(Checkpoint.Copy base, Checkpoint.Copy now, Decay decay) throws IOException {
+        UsageFile replaced = swap.readOldFile().orElse(base.usage());
         return database.transaction(() -> {
-            for (Posting posting : postings.pending()) {
-                if (posting.state() == Posting.State.SENT
-                        && posting.adjustment().kind() == Adjustment.Kind.DECAY) {
+            for (Posting entry : adjustmentTable.pending()) {
+                if (entry.state() == Posting.State.SENT && entry.adjustment().kind() == Adjustment.Kind.DECAY) {
                     accruals.decayOnce(decay);
                 }
             }
             for (UsageGrowth growth : UsageGrowth.between(base.usage(), replaced, decay)) {
-                postings.add(
+                adjustmentTable.add(
                         new Adjustment(
                                 Adjustment.newKey(),
                                 Adjustment.Kind.CARRY,
@@ -116,93 +117,95 @@ final class UsageFileWriter {
                         now.time());
                 accruals.add(List.of(growth), base.time(), now.time());
             }
-            advance(new Checkpoint.Copy(base.time(), base.pbsfsEdit(), checkpoint.written()), now, decay);
-            return end(Posting.State.LANDED);
+            recordGrowth(new Checkpoint.Copy(base.time(), base.pbsfsEdit(), checkpoint.batchUsage()), now, decay);
+            return finishBatch(Posting.State.LANDED);
         });
     }
 
-    private boolean end(Posting.State state) throws IOException {
+    private boolean finishBatch(Posting.State state) throws IOException {
         return database.transaction(() -> {
-            postings.settleSent(state);
-            checkpoint.end();
+            adjustmentTable.finishSent(state);
+            checkpoint.endBatch();
             return true;
         });
     }
 
-    private void send() throws IOException {
+    private void sendBatch() throws IOException {
         swap.read();
         boolean direct = !swap.isSchedulerRunning();
-        swap.pin();
-        ShareTree tree = observe();
+        swap.linkOldFile();
+        ShareTree tree = refreshGoodCopy();
         Decay decay = tree.settings().decay();
-        if (!direct && decay.period() < SHORTEST_PERIOD) {
+        if (!direct && decay.period() < MIN_DECAY_SECONDS) {
             throw new IOException(
-                    "usage cannot be changed safely while fairshare_decay_time is under " + SHORTEST_PERIOD + " s");
+                    "usage cannot be changed safely while fairshare_decay_time is under " + MIN_DECAY_SECONDS + " s");
         }
-        UsageDraft balances = new UsageDraft(tree);
+        UsageDraft draft = new UsageDraft(tree);
         Map<Posting, OptionalDouble> results = new LinkedHashMap<>();
-        for (Posting posting : postings.pending()) {
-            Adjustment adjustment = posting.adjustment();
-            balances.apply(adjustment, posting.epoch());
+        for (Posting entry : adjustmentTable.pending()) {
+            Adjustment adjustment = entry.adjustment();
+            draft.apply(adjustment, entry.epoch());
             results.put(
-                    posting,
-                    adjustment.kind().concernsAll()
+                    entry,
+                    adjustment.kind().affectsAllEntities()
                             ? OptionalDouble.empty()
-                            : OptionalDouble.of(balances.of(adjustment.entity())));
+                            : OptionalDouble.of(draft.usageOf(adjustment.entity())));
         }
         long before = tree.usage().lastDecay();
-        long wanted = balances.lastDecay(clock.instant());
-        UsageFile written = balances.toFile(direct ? wanted : receipt(before, wanted, decay));
+        long wanted = draft.lastDecay(clock.instant());
+        UsageFile written = draft.toFile(direct ? wanted : acknowledgementEpoch(before, wanted, decay));
         swap.writeDraft(written);
         database.transaction(() -> {
             for (Map.Entry<Posting, OptionalDouble> result : results.entrySet()) {
-                postings.markSent(result.getKey(), result.getValue());
+                adjustmentTable.markSent(result.getKey(), result.getValue());
             }
-            checkpoint.begin(new PendingBatch(before, written.lastDecay(), decay.period(), direct, false), written);
+            checkpoint.beginBatch(
+                    new PendingBatch(before, written.lastDecay(), decay.period(), direct, false), written);
             return written;
         });
         // Writing took time, in which a scheduler may have started or pbsfs may have run.
-        if ((direct ? !swap.isSchedulerRunning() : !swap.isTouched()) && swap.isStillPinned()) {
+        if ((direct ? !swap.isSchedulerRunning() : !swap.isTouched()) && swap.isOldFileInPlace()) {
             swap.install();
-            announce();
+            requestLoad();
         }
     }
 
     /** A time of last decay whose phase the scheduler cannot have already. */
-    private long receipt(long before, long wanted, Decay decay) {
+    private long acknowledgementEpoch(long before, long wanted, Decay decay) {
         if (before == 0) {
             return clock.instant().getEpochSecond() + 1;
         }
-        return decay.isSamePhase(before, wanted) ? decay.marked(wanted) : wanted;
+        return decay.isSamePhase(before, wanted) ? decay.shifted(wanted) : wanted;
     }
 
-    private void announce() throws IOException {
+    private void requestLoad() throws IOException {
         swap.touch();
         checkpoint.markTouched();
     }
 
     /** Brings the good copy up to date. No batch may be on its way. */
-    private ShareTree observe() throws IOException {
+    private ShareTree refreshGoodCopy() throws IOException {
         ShareTree tree = swap.read();
         Checkpoint.Copy now = new Checkpoint.Copy(clock.instant(), directory.lastPbsfsEdit(), tree.usage());
-        Optional<Checkpoint.Copy> last = checkpoint.copy();
+        Optional<Checkpoint.Copy> last = checkpoint.lastGoodCopy();
         if (last.isEmpty()) {
             checkpoint.save(now);
         } else if (last.get().pbsfsEdit() != now.pbsfsEdit()
                 || !last.get().usage().equals(now.usage())) {
-            database.transaction(() -> advance(last.get(), now, tree.settings().decay()));
+            database.transaction(
+                    () -> recordGrowth(last.get(), now, tree.settings().decay()));
         }
         return tree;
     }
 
     /** Whatever the file has gained is the scheduler's doing, unless pbsfs has run. */
-    private Checkpoint.Copy advance(Checkpoint.Copy last, Checkpoint.Copy now, Decay decay) throws IOException {
+    private Checkpoint.Copy recordGrowth(Checkpoint.Copy last, Checkpoint.Copy now, Decay decay) throws IOException {
         if (last.pbsfsEdit() == directory.lastPbsfsEdit()) {
             accruals.add(UsageGrowth.between(last.usage(), now.usage(), decay), last.time(), now.time());
         }
         // A scheduler that has loaded a damaged file goes on to write a whole one, without the history.
         if (now.usage().total()
-                < decay.carry(
+                < decay.convert(
                                 last.usage().total(),
                                 last.usage().lastDecay(),
                                 now.usage().lastDecay())
@@ -218,14 +221,14 @@ final class UsageFileWriter {
 
     /** Puts the last good copy in the usage file's place, and returns when it was made. */
     Instant restore() throws IOException {
-        if (swap.isWhole()) {
+        if (swap.isIntact()) {
             Path earlier = directory.copyBeforeLoss();
             throw new IOException(directory.usageFile() + " is not damaged"
                     + (Files.exists(earlier)
                             ? ". To go back to before it last lost most of its usage: pbshook fs --restore " + earlier
                             : ""));
         }
-        Optional<Checkpoint.Copy> copy = checkpoint.copy();
+        Optional<Checkpoint.Copy> copy = checkpoint.lastGoodCopy();
         if (copy.isEmpty() && swap.readPbsfsBackup().isPresent()) {
             Instant time = Files.getLastModifiedTime(directory.pbsfsBackup()).toInstant();
             copy = Optional.of(new Checkpoint.Copy(
@@ -234,7 +237,7 @@ final class UsageFileWriter {
         Checkpoint.Copy good =
                 copy.orElseThrow(() -> new IOException("there is no good copy of " + directory.usageFile()));
         // The copy is from before any batch that is on its way, so that batch has to be sent again.
-        end(Posting.State.QUEUED);
+        finishBatch(Posting.State.QUEUED);
         swap.writeDraft(good.usage());
         if (Files.exists(directory.usageFile())) {
             AtomicFiles.writeLike(

@@ -16,7 +16,7 @@ record UsageGrowth(String entity, double amount, double gross, long epoch) {
 
     /** The scheduler charges first and then decays, so whatever is new has had the decays between the two files. */
     static List<UsageGrowth> between(UsageFile earlier, UsageFile later, Decay decay) {
-        long decays = Math.max(0, decay.between(earlier.lastDecay(), later.lastDecay()));
+        long decays = Math.max(0, decay.periodsBetween(earlier.lastDecay(), later.lastDecay()));
         Map<String, Double> before = earlier.balances();
         List<UsageGrowth> growths = new ArrayList<>();
         later.balances().forEach((entity, usage) -> {

@@ -16,14 +16,14 @@ class UsageSwap {
     private final Path usage;
     private final Path touch;
     private final Path draft;
-    private final Path pinned;
+    private final Path oldFileLink;
 
     UsageSwap(SchedPriv directory) {
         this.directory = directory;
         usage = directory.usageFile();
         touch = directory.root().resolve("usage.touch");
-        draft = directory.own("usage.new");
-        pinned = directory.own("usage.old");
+        draft = directory.ownFile("usage.new");
+        oldFileLink = directory.ownFile("usage.old");
     }
 
     boolean isSchedulerRunning() throws IOException {
@@ -36,7 +36,7 @@ class UsageSwap {
     }
 
     void touch() throws IOException {
-        SchedulerOwnedFiles.create(touch);
+        SchedulerOwnedFiles.createIfMissing(touch);
         AtomicFiles.sync(directory.root());
     }
 
@@ -45,7 +45,7 @@ class UsageSwap {
     }
 
     /** Gives the present file a second name, under which the scheduler's last writes to it can be read later. */
-    void pin() throws IOException {
+    void linkOldFile() throws IOException {
         if (!Files.exists(usage)) {
             writeDraft(UsageFile.EMPTY);
             try {
@@ -54,28 +54,28 @@ class UsageSwap {
                 // The scheduler has just made one.
             }
         }
-        Files.deleteIfExists(pinned);
-        Files.createLink(pinned, usage.toRealPath());
+        Files.deleteIfExists(oldFileLink);
+        Files.createLink(oldFileLink, usage.toRealPath());
     }
 
     /** The replaced file; empty if the scheduler died while writing it. */
-    Optional<UsageFile> readPinned() throws IOException {
-        return readIfWhole(pinned);
+    Optional<UsageFile> readOldFile() throws IOException {
+        return readIfIntact(oldFileLink);
     }
 
     /** Whether there is a usage file, and it is whole. */
-    boolean isWhole() throws IOException {
+    boolean isIntact() throws IOException {
         try {
             read();
             return exists(usage);
-        } catch (DamagedUsage _) {
+        } catch (DamagedUsageException _) {
             return false;
         }
     }
 
     /** What PBS's own {@code pbsfs} last replaced. */
     Optional<UsageFile> readPbsfsBackup() throws IOException {
-        return readIfWhole(directory.pbsfsBackup());
+        return readIfIntact(directory.pbsfsBackup());
     }
 
     void writeDraft(UsageFile file) throws IOException {
@@ -88,8 +88,8 @@ class UsageSwap {
     }
 
     /** Whether nobody else has replaced the file since it was pinned. */
-    boolean isStillPinned() throws IOException {
-        return Files.exists(usage) && Files.isSameFile(usage, pinned);
+    boolean isOldFileInPlace() throws IOException {
+        return Files.exists(usage) && Files.isSameFile(usage, oldFileLink);
     }
 
     /** Leaves the sync to {@link #touch}, since until then a scheduler that writes its usage undoes this step. */
@@ -107,10 +107,10 @@ class UsageSwap {
         }
     }
 
-    private static Optional<UsageFile> readIfWhole(Path file) throws IOException {
+    private static Optional<UsageFile> readIfIntact(Path file) throws IOException {
         try {
-            return Optional.of(SchedPriv.readWhole(file));
-        } catch (DamagedUsage | NoSuchFileException _) {
+            return Optional.of(SchedPriv.readConsistent(file));
+        } catch (DamagedUsageException | NoSuchFileException _) {
             return Optional.empty();
         }
     }

@@ -21,7 +21,7 @@ public final class AtomicFiles {
     /** The content is on the disk when this returns. A new file is private to its owner; an existing one keeps its permissions. */
     public static void write(Path file, byte[] content) throws IOException {
         // Skipping an unchanged file also lets the daemon start on a full disk.
-        if (holds(file, content)) {
+        if (hasContent(file, content)) {
             return;
         }
         Path draft = Files.createTempFile(directoryOf(file), ".", ".new");
@@ -81,7 +81,7 @@ public final class AtomicFiles {
         }
     }
 
-    private static boolean holds(Path file, byte[] content) throws IOException {
+    private static boolean hasContent(Path file, byte[] content) throws IOException {
         return Files.isRegularFile(file) && Arrays.equals(Files.readAllBytes(file), content);
     }
 }

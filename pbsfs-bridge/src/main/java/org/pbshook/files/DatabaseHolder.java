@@ -18,7 +18,7 @@ public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements Au
 
     // These are guarded by the lock.
     private Optional<DamagedDatabase> damage = Optional.empty();
-    private Optional<FileStamp> checked = Optional.empty();
+    private Optional<FileStamp> stampWhenDamaged = Optional.empty();
     private boolean closed;
 
     /** A database, or something that is built on one. */
@@ -28,22 +28,22 @@ public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements Au
         void close() throws IOException;
     }
 
-    /** @param patience the longest wait for another thread that is opening the file */
-    public DatabaseHolder(Path file, Duration patience, IoSupplier<T> opener) {
+    /** @param lockTimeout the longest wait for another thread that is opening the file */
+    public DatabaseHolder(Path file, Duration lockTimeout, IoSupplier<T> opener) {
         this.file = file;
         this.opener = opener;
-        lock = new TimedLock(file, patience);
+        lock = new TimedLock(file, lockTimeout);
     }
 
     /** Within a transaction, this is always the handle that the transaction is on. */
     public T get() throws IOException {
         T now = open;
-        return now != null && now.sqlite().isCurrent() ? now : lock.holding(this::reopen);
+        return now != null && now.sqlite().isCurrent() ? now : lock.withLock(this::reopen);
     }
 
     @Override
     public void close() throws IOException {
-        lock.holding(() -> {
+        lock.withLock(() -> {
             closed = true;
             release();
             return this;
@@ -60,7 +60,7 @@ public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements Au
         }
         release();
         Optional<FileStamp> stamp = FileStamp.of(file);
-        if (damage.isPresent() && stamp.isPresent() && stamp.equals(checked)) {
+        if (damage.isPresent() && stamp.isPresent() && stamp.equals(stampWhenDamaged)) {
             throw new DamagedDatabase(file, damage.get().advice());
         }
         try {
@@ -69,12 +69,12 @@ public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements Au
                 verify(opened);
             }
             damage = Optional.empty();
-            checked = Optional.empty();
+            stampWhenDamaged = Optional.empty();
             open = opened;
             return opened;
         } catch (DamagedDatabase e) {
             damage = Optional.of(e);
-            checked = stamp;
+            stampWhenDamaged = stamp;
             throw e;
         }
     }

@@ -31,7 +31,7 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
             return PERIOD.matcher(period).matches();
         }
 
-        public boolean holdsIn(boolean prime) {
+        public boolean appliesIn(boolean prime) {
             return !hasValidPeriod()
                     || Set.of("", "all", prime ? "prime" : "non_prime").contains(period.toLowerCase(Locale.ROOT));
         }
@@ -77,7 +77,7 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
     /** Whether a boolean key that is off by default is on in a period. The last line counts. */
     public boolean isOn(String key, boolean prime) {
         return all(key).reversed().stream()
-                .filter(line -> line.holdsIn(prime))
+                .filter(line -> line.appliesIn(prime))
                 .findFirst()
                 .filter(Line::isTrue)
                 .isPresent();
@@ -86,7 +86,7 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
     /**
      * Whether the scheduler checks requests for a resource. Without a {@code resources} line, it checks all resources.
      */
-    public boolean heeds(String resource) {
+    public boolean checksResource(String resource) {
         return all("resources").isEmpty()
                 || List.of("host", "vnode").contains(resource)
                 || all("resources").stream()

@@ -30,8 +30,8 @@ import org.sqlite.SQLiteErrorCode;
  */
 public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     private static final Pattern TABLE = Pattern.compile("CREATE TABLE (\\w+)");
-    private static final Duration CHECK_TIME = Duration.ofHours(1);
-    private static final int STEPS_BETWEEN_LOOKS = 10_000;
+    private static final Duration VERIFY_TIMEOUT = Duration.ofHours(1);
+    private static final int STEPS_PER_DEADLINE_CHECK = 10_000;
 
     private final Path file;
     private final Format format;
@@ -47,9 +47,9 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
      * @param schema the statements that set up a new file, each ending its line with a semicolon
      * @param pragmas set in this order whenever the file is opened
      * @param patience the longest wait for another thread or process
-     * @param loss what it costs to start again with an empty file
+     * @param lossDescription what it costs to start again with an empty file
      */
-    public record Format(int version, String schema, List<String> pragmas, Duration patience, String loss) {}
+    public record Format(int version, String schema, List<String> pragmas, Duration patience, String lossDescription) {}
 
     @FunctionalInterface
     private interface Query<T> {
@@ -184,9 +184,9 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
      * @throws DamagedDatabase if the file fails the integrity check
      */
     public final void verify() throws IOException {
-        Deadline end = Deadline.within(CHECK_TIME);
+        Deadline end = Deadline.within(VERIFY_TIMEOUT);
         query(() -> {
-            ProgressHandler.setHandler(connection, STEPS_BETWEEN_LOOKS, new ProgressHandler() {
+            ProgressHandler.setHandler(connection, STEPS_PER_DEADLINE_CHECK, new ProgressHandler() {
                 @Override
                 protected int progress() {
                     return end.hasPassed() ? 1 : 0;
@@ -216,12 +216,12 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
 
     @Override
     public final void close() throws IOException {
-        lock.holding(() -> {
+        lock.withLock(() -> {
             if (!closed) {
                 closed = true;
                 try (Connection _ = connection) {
                     if (!identity.equals(identity())) {
-                        emptyLog();
+                        truncateWriteAheadLog();
                     }
                 } catch (SQLException e) {
                     throw failure(e);
@@ -245,7 +245,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     }
 
     /** SQLite leaves the write-ahead log of a file that has been moved, and would apply it to the file's successor. */
-    private void emptyLog() {
+    private void truncateWriteAheadLog() {
         try {
             connection.setBusyTimeout(0);
             execute("PRAGMA wal_checkpoint(TRUNCATE)");
@@ -257,7 +257,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     private <T> T query(Query<T> query) throws IOException {
         boolean outermost = !lock.isHeldByCurrentThread();
         Deadline end = Deadline.within(format.patience());
-        return lock.holding(() -> {
+        return lock.withLock(() -> {
             try {
                 if (damage.isPresent()) {
                     throw new DamagedDatabase(file, damage.get().advice());
@@ -313,7 +313,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
                 file,
                 ("the file is damaged (%s). Move %2$s away, with any %2$s-wal and %2$s-shm, and move a backup into its"
                                 + " place. Without a backup, pbshook starts an empty file, and %3$s")
-                        .formatted(fault, name, format.loss()));
+                        .formatted(fault, name, format.lossDescription()));
         damage = Optional.of(found);
         return found;
     }

@@ -11,20 +11,20 @@ import org.pbshook.model.Deadline;
 public final class TimedLock {
     private final ReentrantLock lock = new ReentrantLock(true);
     private final Object subject;
-    private final Duration patience;
+    private final Duration timeout;
 
     /**
      * @param subject what the lock guards, for messages
-     * @param patience the longest wait, whatever the deadline
+     * @param timeout the longest wait, whatever the deadline
      */
-    public TimedLock(Object subject, Duration patience) {
+    public TimedLock(Object subject, Duration timeout) {
         this.subject = subject;
-        this.patience = patience;
+        this.timeout = timeout;
     }
 
-    public <T> T holding(IoSupplier<T> work) throws IOException {
+    public <T> T withLock(IoSupplier<T> work) throws IOException {
         try {
-            if (!lock.tryLock(Deadline.within(patience).left().toNanos(), TimeUnit.NANOSECONDS)) {
+            if (!lock.tryLock(Deadline.within(timeout).left().toNanos(), TimeUnit.NANOSECONDS)) {
                 throw new IOException(subject + " was in use for too long");
             }
         } catch (InterruptedException _) {

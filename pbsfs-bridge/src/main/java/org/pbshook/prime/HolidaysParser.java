@@ -28,7 +28,7 @@ import org.pbshook.model.SafeText;
 /** Reads a {@code holidays} file as the scheduler does, mistakes included, and notes each mistake. */
 final class HolidaysParser {
     /** The scheduler reads this much of a line at a time, and takes the rest for another line. */
-    private static final int LONGEST_LINE = 255;
+    private static final int MAX_LINE_BYTES = 255;
 
     private static final Pattern SKIPPED = Pattern.compile("\\s*(?:[#*].*)?", Pattern.DOTALL);
     private static final Pattern NUMBER = Pattern.compile("\\s*([-+]?[0-9]+)");
@@ -43,7 +43,7 @@ final class HolidaysParser {
 
     private record Holiday(int line, int number, List<String> fields) {}
 
-    private final Map<DayOfWeek, Day> days = new EnumMap<>(DayOfWeek.class);
+    private final Map<DayOfWeek, DayHours> days = new EnumMap<>(DayOfWeek.class);
     private final Map<DayOfWeek, Integer> lineOfDay = new EnumMap<>(DayOfWeek.class);
     private final List<Holiday> holidays = new ArrayList<>();
     private final List<Holidays.Misreading> misreadings = new ArrayList<>();
@@ -57,14 +57,17 @@ final class HolidaysParser {
         for (String whole : text.split("\n")) {
             line++;
             if (LineEnds.joinsLines(whole)) {
-                note(line, LineEnds.CAUSE, LineEnds.fix(Holidays.FILE));
+                report(line, LineEnds.CAUSE, LineEnds.fix(Holidays.FILE));
                 joinedLines.add(line);
             }
-            if (whole.length() > LONGEST_LINE) {
-                note(line, "the scheduler reads each " + LONGEST_LINE + " bytes as a line of their own", "shorten it");
+            if (whole.length() > MAX_LINE_BYTES) {
+                report(
+                        line,
+                        "the scheduler reads each " + MAX_LINE_BYTES + " bytes as a line of their own",
+                        "shorten it");
             }
-            for (int from = 0; from < whole.length(); from += LONGEST_LINE) {
-                read(whole.substring(from, Math.min(from + LONGEST_LINE, whole.length())));
+            for (int from = 0; from < whole.length(); from += MAX_LINE_BYTES) {
+                read(whole.substring(from, Math.min(from + MAX_LINE_BYTES, whole.length())));
             }
         }
         PrimeCalendar calendar = year == 0 ? PrimeCalendar.ALWAYS_PRIME : calendar();
@@ -79,7 +82,7 @@ final class HolidaysParser {
         List<String> fields = List.of(text.replaceFirst("^[ \t]+", "").split("[ \t]+"));
         String first = fields.getFirst();
         if ("YEAR".equals(first)) {
-            year = number(fields, 1, "a year").orElse(year);
+            year = parseNumber(fields, 1, "a year").orElse(year);
         } else if (DAY_NAMES.containsKey(first)) {
             readDay(DAY_NAMES.get(first), fields);
         } else if (!first.startsWith("HOLIDAYFILE_VERSION1")) {
@@ -89,35 +92,35 @@ final class HolidaysParser {
 
     private void readDay(Set<DayOfWeek> named, List<String> fields) {
         named.forEach(day -> lineOfDay.put(day, line));
-        start(fields, 1).ifPresent(prime -> {
-            edit(named, day -> new Day(prime.apply(day.prime()), day.nonPrime()));
-            start(fields, 2)
+        parseStart(fields, 1).ifPresent(prime -> {
+            edit(named, day -> new DayHours(prime.apply(day.prime()), day.nonPrime()));
+            parseStart(fields, 2)
                     .ifPresent(nonPrime -> edit(named, day -> day.withNonPrime(nonPrime.apply(day.nonPrime()))));
         });
     }
 
-    private void edit(Set<DayOfWeek> named, UnaryOperator<Day> change) {
-        named.forEach(day -> days.put(day, change.apply(days.getOrDefault(day, Day.UNSET))));
+    private void edit(Set<DayOfWeek> named, UnaryOperator<DayHours> change) {
+        named.forEach(day -> days.put(day, change.apply(days.getOrDefault(day, DayHours.UNSET))));
     }
 
     /** What a field does to the start that earlier lines gave; empty if the scheduler cannot read it. */
-    private Optional<UnaryOperator<Day.Start>> start(List<String> fields, int index) {
+    private Optional<UnaryOperator<DayHours.Start>> parseStart(List<String> fields, int index) {
         return switch (index < fields.size() ? fields.get(index) : "") {
-            case "all", "ALL" -> Optional.of(_ -> Day.Start.ALL);
-            case "none", "NONE" -> Optional.of(_ -> Day.Start.NONE);
+            case "all", "ALL" -> Optional.of(_ -> DayHours.Start.ALL);
+            case "none", "NONE" -> Optional.of(_ -> DayHours.Start.NONE);
             default ->
-                number(fields, index, "a time such as 0630, all or none").map(hhmm -> {
+                parseNumber(fields, index, "a time such as 0630, all or none").map(hhmm -> {
                     if (hhmm < 0 || hhmm > 2400 || hhmm % 100 > 59) {
-                        note(line, "%s is no time of day".formatted(fields.get(index)), "write HHMM, such as 0630");
+                        report(line, "%s is no time of day".formatted(fields.get(index)), "write HHMM, such as 0630");
                     }
-                    return earlier -> overriding(earlier, hhmm);
+                    return earlier -> overrideStart(earlier, hhmm);
                 });
         };
     }
 
-    private Day.Start overriding(Day.Start earlier, int hhmm) {
-        if (earlier.keyword() != Day.Keyword.ABSENT) {
-            note(
+    private DayHours.Start overrideStart(DayHours.Start earlier, int hhmm) {
+        if (earlier.keyword() != DayHours.Keyword.ABSENT) {
+            report(
                     line,
                     "a time does not replace an earlier line's all or none, so it is ignored",
                     "give each day one line");
@@ -125,20 +128,20 @@ final class HolidaysParser {
         return earlier.at(hhmm);
     }
 
-    private Optional<Integer> number(List<String> fields, int index, String expected) {
+    private Optional<Integer> parseNumber(List<String> fields, int index, String expected) {
         String field = index < fields.size() ? fields.get(index) : "";
         Matcher number = NUMBER.matcher(field);
         if (number.matches()) {
             return Optional.of(new BigInteger(number.group(1)).intValue());
         }
         if (field.endsWith("\r")) {
-            note(
+            report(
                     line,
                     "the line ends in CRLF, so the scheduler cannot read its last field",
                     "remove the carriage returns: sed -i 's/\\r$//' " + Holidays.FILE);
         } else {
             String cause = field.isEmpty() ? "a field is missing" : "the scheduler cannot read " + quoted(field);
-            note(line, cause, "write " + expected);
+            report(line, cause, "write " + expected);
         }
         return Optional.empty();
     }
@@ -150,14 +153,14 @@ final class HolidaysParser {
         if (number.lookingAt()) {
             holidays.add(new Holiday(line, new BigInteger(number.group(1)).intValue(), fields));
         } else if (DAY_NAMES.containsKey(lower) || "year".equals(lower)) {
-            note(
+            report(
                     line,
                     "keywords are case-sensitive, so the scheduler ignores " + quoted(first),
                     "write " + ("year".equals(lower) ? "YEAR" : lower));
         } else if (first.startsWith(SafeText.BYTE_ORDER_MARK)) {
-            note(line, "a byte-order mark makes the scheduler ignore the line", "save the file without one");
+            report(line, "a byte-order mark makes the scheduler ignore the line", "save the file without one");
         } else {
-            note(
+            report(
                     line,
                     "the scheduler ignores a line that starts with " + quoted(first),
                     "start it with YEAR, weekday, a day's name, a holiday's day of the year, or #");
@@ -166,8 +169,8 @@ final class HolidaysParser {
 
     private PrimeCalendar calendar() {
         days.forEach((day, hours) -> {
-            if (hours.looksUnset() && !hours.equals(Day.UNSET)) {
-                note(
+            if (hours.looksUnset() && !hours.equals(DayHours.UNSET)) {
+                report(
                         lineOfDay.getOrDefault(day, 0),
                         "the scheduler takes these hours for all prime",
                         "use two times, or two keywords");
@@ -178,12 +181,12 @@ final class HolidaysParser {
                 .map(HolidaysParser::name)
                 .toList();
         if (!omitted.isEmpty()) {
-            note(
+            report(
                     0,
                     "days without a line are all prime: " + String.join(", ", omitted),
                     "give each a line, such as \"%s none all\"".formatted(omitted.getLast()));
         }
-        days.values().removeIf(Day::looksUnset);
+        days.values().removeIf(DayHours::looksUnset);
         holidays.forEach(this::compareWithDate);
         return new PrimeCalendar(days, holidays.stream().map(Holiday::number).collect(Collectors.toSet()));
     }
@@ -191,15 +194,15 @@ final class HolidaysParser {
     private void compareWithDate(Holiday holiday) {
         Year inYear = Year.of(Math.clamp(year, 1, 9999));
         Optional<LocalDate> written = writtenDate(holiday.fields(), inYear);
-        String fix = written.map(date -> "write " + date.getDayOfYear() + " for " + spelled(date))
+        String fix = written.map(date -> "write " + date.getDayOfYear() + " for " + formatDate(date))
                 .orElse("start the line with the day's number in the year");
         if (holiday.number() < 1 || holiday.number() > inYear.length()) {
-            note(holiday.line(), "%d has no day %d".formatted(year, holiday.number()), fix);
+            report(holiday.line(), "%d has no day %d".formatted(year, holiday.number()), fix);
         } else if (written.isPresent() && written.get().getDayOfYear() != holiday.number()) {
-            note(
+            report(
                     holiday.line(),
                     "the scheduler reads only the number, and day %d is %s"
-                            .formatted(holiday.number(), spelled(inYear.atDay(holiday.number()))),
+                            .formatted(holiday.number(), formatDate(inYear.atDay(holiday.number()))),
                     fix);
         }
     }
@@ -220,7 +223,7 @@ final class HolidaysParser {
                 .findFirst();
     }
 
-    private void note(int at, String cause, String fix) {
+    private void report(int at, String cause, String fix) {
         Holidays.Misreading misreading = new Holidays.Misreading(at, cause, fix);
         if (!joinedLines.contains(at)
                 && (misreadings.isEmpty() || !misreadings.getLast().equals(misreading))) {
@@ -228,7 +231,7 @@ final class HolidaysParser {
         }
     }
 
-    private static String spelled(LocalDate date) {
+    private static String formatDate(LocalDate date) {
         return DateTimeFormatter.ofPattern("d MMMM", Locale.ENGLISH).format(date);
     }
 

@@ -15,16 +15,16 @@ public final class PrimeCalendar {
     /** What the scheduler goes by when its file has no year. */
     public static final PrimeCalendar ALWAYS_PRIME = new PrimeCalendar(Map.of(), Set.of());
 
-    private static final int MINUTES_A_DAY = 24 * 60;
+    private static final int MINUTES_PER_DAY = 24 * 60;
 
     /** Day 366 may be the only holiday, and leap years can be this far apart. */
-    private static final int YEARS_AHEAD = 8;
+    private static final int MAX_YEARS_AHEAD = 8;
 
-    private final Map<DayOfWeek, Day> days;
+    private final Map<DayOfWeek, DayHours> days;
     private final Set<Integer> holidays;
 
     /** @param holidays days of the year, which hold in every year */
-    PrimeCalendar(Map<DayOfWeek, Day> days, Set<Integer> holidays) {
+    PrimeCalendar(Map<DayOfWeek, DayHours> days, Set<Integer> holidays) {
         this.days = Map.copyOf(days);
         this.holidays = Set.copyOf(holidays);
     }
@@ -40,8 +40,8 @@ public final class PrimeCalendar {
     /** The first later moment at which {@link #isPrime} gives the other answer; empty for never. */
     public Optional<ZonedDateTime> nextChange(ZonedDateTime time) {
         boolean prime = isPrime(time);
-        ZonedDateTime horizon = days.isEmpty() && holidays.isEmpty() ? time : time.plusYears(YEARS_AHEAD);
-        for (ZonedDateTime at = nextMark(time); at.isBefore(horizon); at = nextMark(at)) {
+        ZonedDateTime horizon = days.isEmpty() && holidays.isEmpty() ? time : time.plusYears(MAX_YEARS_AHEAD);
+        for (ZonedDateTime at = nextBoundary(time); at.isBefore(horizon); at = nextBoundary(at)) {
             if (isPrime(at) != prime) {
                 return Optional.of(at);
             }
@@ -49,20 +49,20 @@ public final class PrimeCalendar {
         return Optional.empty();
     }
 
-    private Day day(ZonedDateTime time) {
-        return days.getOrDefault(time.getDayOfWeek(), Day.ALL_PRIME);
+    private DayHours day(ZonedDateTime time) {
+        return days.getOrDefault(time.getDayOfWeek(), DayHours.ALL_PRIME);
     }
 
     /** The next moment at which the answer could change: a period's start, midnight, or the clocks being moved. */
-    private ZonedDateTime nextMark(ZonedDateTime time) {
+    private ZonedDateTime nextBoundary(ZonedDateTime time) {
         int minute = time.getHour() * 60 + time.getMinute();
-        int mark = MINUTES_A_DAY;
-        for (Day.Start start : List.of(day(time).prime(), day(time).nonPrime())) {
+        int boundary = MINUTES_PER_DAY;
+        for (DayHours.Start start : List.of(day(time).prime(), day(time).nonPrime())) {
             if (start.minuteOfDay() > minute) {
-                mark = Math.min(mark, start.minuteOfDay());
+                boundary = Math.min(boundary, start.minuteOfDay());
             }
         }
-        Instant next = time.toLocalDate().atStartOfDay().plusMinutes(mark).toInstant(time.getOffset());
+        Instant next = time.toLocalDate().atStartOfDay().plusMinutes(boundary).toInstant(time.getOffset());
         ZoneOffsetTransition shift = time.getZone().getRules().nextTransition(time.toInstant());
         return (shift != null && shift.getInstant().isBefore(next) ? shift.getInstant() : next).atZone(time.getZone());
     }

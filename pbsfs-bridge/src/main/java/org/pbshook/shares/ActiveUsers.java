@@ -28,21 +28,21 @@ public final class ActiveUsers {
     private static final Set<String> STARTED = Set.of("R", "S");
     private static final Set<String> READY = Set.of("Q", "B");
     private static final Set<String> DEFERRED = Set.of("H", "W");
-    private static final BigDecimal MANY = BigDecimal.valueOf(Integer.MAX_VALUE);
+    private static final BigDecimal UNLIMITED = BigDecimal.valueOf(Integer.MAX_VALUE);
 
     private final ResourceTable resources;
-    private final Predicate<String> checked;
+    private final Predicate<String> isChecked;
     private final PbsObject server;
     private final Map<String, PbsObject> queues;
     private final List<List<PbsObject>> hosts;
-    private final Map<List<String>, Boolean> fitting = new HashMap<>();
+    private final Map<List<String>, Boolean> fitCache = new HashMap<>();
 
-    /** @param expectsMore whether another user's job is held or waits for its time, which ends without an event */
-    public record Users(Set<String> active, boolean expectsMore) {}
+    /** @param hasDeferredJobs whether another user's job is held or waits for its time, which ends without an event */
+    public record Users(Set<String> active, boolean hasDeferredJobs) {}
 
-    private ActiveUsers(Cluster cluster, Predicate<String> checked) {
+    private ActiveUsers(Cluster cluster, Predicate<String> isChecked) {
         this.resources = cluster.facts().resources();
-        this.checked = checked;
+        this.isChecked = isChecked;
         this.server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
         this.queues =
                 cluster.list(ObjectKind.QUEUE, "").stream().collect(Collectors.toMap(PbsObject::name, queue -> queue));
@@ -58,7 +58,7 @@ public final class ActiveUsers {
      * @param checked whether the scheduler keeps a chunk off a vnode that lacks a resource
      */
     public static Users of(Cluster cluster, List<PbsObject> jobs, Predicate<String> checked) {
-        ActiveUsers demand = new ActiveUsers(cluster, checked);
+        ActiveUsers finder = new ActiveUsers(cluster, checked);
         Set<String> active = jobs.stream()
                 .filter(job -> STARTED.contains(JobAttributes.state(job)))
                 .map(JobAttributes::user)
@@ -67,7 +67,7 @@ public final class ActiveUsers {
         for (PbsObject job : jobs) {
             if (READY.contains(JobAttributes.state(job))
                     && !active.contains(JobAttributes.user(job))
-                    && demand.couldRun(job)) {
+                    && finder.couldRun(job)) {
                 active.add(JobAttributes.user(job));
             }
         }
@@ -91,7 +91,7 @@ public final class ActiveUsers {
         try {
             return isWithinLimits(job, server)
                     && isWithinLimits(job, queue)
-                    && fitting.computeIfAbsent(List.of(select, place), _ -> fits(select, List.of(place.split(":"))));
+                    && fitCache.computeIfAbsent(List.of(select, place), _ -> fits(select, List.of(place.split(":"))));
         } catch (IllegalArgumentException _) {
             // One job's odd value must not stop everyone's shares.
             return true;
@@ -121,7 +121,7 @@ public final class ActiveUsers {
     /** Each kind of chunk is tried alone, so in case of doubt a job counts as one that fits. */
     private boolean fits(String select, List<String> place) {
         return Select.parse(select).chunks().stream().allMatch(chunk -> {
-            LongStream each = hosts.stream().mapToLong(host -> room(host, chunk));
+            LongStream each = hosts.stream().mapToLong(host -> chunkCapacity(host, chunk));
             long room = place.contains("pack")
                     ? each.max().orElse(0)
                     : each.map(count -> place.contains("scatter") ? Math.min(count, 1) : count)
@@ -131,31 +131,31 @@ public final class ActiveUsers {
     }
 
     /** How many such chunks an empty host holds. A chunk may be spread over the host's vnodes. */
-    private long room(List<PbsObject> host, Select.Chunk chunk) {
-        BigDecimal room = MANY;
+    private long chunkCapacity(List<PbsObject> host, Select.Chunk chunk) {
+        BigDecimal room = UNLIMITED;
         for (Map.Entry<String, String> asked : chunk.resources()) {
             Optional<ResourceDef> found =
-                    resources.findIgnoringCase(asked.getKey()).filter(resource -> checked.test(resource.name()));
+                    resources.findIgnoringCase(asked.getKey()).filter(resource -> isChecked.test(resource.name()));
             if (found.isPresent()) {
                 String wanted = asked.getValue().replaceAll("^([\"'])(.*)\\1$", "$2");
-                room = room.min(room(host, found.get(), wanted));
+                room = room.min(chunkCapacity(host, found.get(), wanted));
             }
         }
         return room.longValue();
     }
 
-    private static BigDecimal room(List<PbsObject> host, ResourceDef resource, String wanted) {
+    private static BigDecimal chunkCapacity(List<PbsObject> host, ResourceDef resource, String wanted) {
         List<String> offered = host.stream()
                 .map(vnode -> vnode.get("resources_available." + resource.name())
                         .orElse(Set.of("host", "vnode").contains(resource.name()) ? vnode.name() : ""))
                 .toList();
         if (offered.stream().anyMatch(value -> value.startsWith("@"))) {
-            return MANY;
+            return UNLIMITED;
         }
         if (isAmount(resource)) {
             BigDecimal each = resource.amount(wanted);
             return each.signum() <= 0
-                    ? MANY
+                    ? UNLIMITED
                     : offered.stream()
                             .filter(value -> !value.isEmpty())
                             .map(resource::amount)
@@ -169,7 +169,7 @@ public final class ActiveUsers {
                         : StateCodes.bool(value)
                                 .orElse(false)
                                 .equals(StateCodes.bool(wanted).orElse(false)));
-        return matches ? MANY : BigDecimal.ZERO;
+        return matches ? UNLIMITED : BigDecimal.ZERO;
     }
 
     /** Times, such as {@code walltime}, are of type long too. */

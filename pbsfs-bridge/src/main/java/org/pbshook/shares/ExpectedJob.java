@@ -48,7 +48,9 @@ public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
                     .or(() -> destination.first("resources_max." + name))
                     .ifPresent(value -> resources.putIfAbsent(name, value));
         }
-        destination.first("resources_max.walltime").ifPresent(most -> resources.putIfAbsent("max_walltime", most));
+        destination
+                .first("resources_max.walltime")
+                .ifPresent(maximum -> resources.putIfAbsent("max_walltime", maximum));
         return JobAttributes.longestWalltime(resources);
     }
 }

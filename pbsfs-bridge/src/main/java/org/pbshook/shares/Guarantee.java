@@ -25,7 +25,7 @@ public sealed interface Guarantee {
     /** A percentage of the cluster for each Unix group. */
     record ByGroup(List<String> resources, Map<String, BigDecimal> percentages) implements Guarantee {}
 
-    BigDecimal WHOLE = BigDecimal.valueOf(100);
+    BigDecimal HUNDRED_PERCENT = BigDecimal.valueOf(100);
 
     List<String> resources();
 
@@ -66,7 +66,7 @@ public sealed interface Guarantee {
         });
         Map<String, BigDecimal> percentages = config.each("groups", Setting::number);
         BigDecimal sum = percentages.values().stream().reduce(BigDecimal.ZERO, BigDecimal::add);
-        if (sum.compareTo(WHOLE) > 0) {
+        if (sum.compareTo(HUNDRED_PERCENT) > 0) {
             throw groups.invalid("the percentages add up to %s, which is more than 100".formatted(sum));
         }
         return new ByGroup(resources(config), percentages);

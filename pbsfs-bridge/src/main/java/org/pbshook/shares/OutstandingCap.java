@@ -22,14 +22,14 @@ import org.pbshook.model.PbsObject;
 public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users, Duration assumedWalltime) {
     public static final String RESOURCE = "outstanding_cpu_seconds";
 
-    static final String ON_JOB = JobAttributes.RESOURCES + "." + RESOURCE;
-    static final String LIMIT = "max_run_res." + RESOURCE;
-    static final String DEFAULT = "resources_default." + RESOURCE;
+    static final String JOB_ATTRIBUTE = JobAttributes.RESOURCES + "." + RESOURCE;
+    static final String LIMIT_ATTRIBUTE = "max_run_res." + RESOURCE;
+    static final String DEFAULT_ATTRIBUTE = "resources_default." + RESOURCE;
 
     /** The size of a job that no hook has measured. It is over every cap, so the job waits. */
     static final long UNMEASURED = 999_999_999_999L;
 
-    private static final BigDecimal HOUR = BigDecimal.valueOf(3600);
+    private static final BigDecimal SECONDS_PER_HOUR = BigDecimal.valueOf(3600);
 
     public static OutstandingCap of(Setting config) {
         config.only("cpu_hours", "users", "assumed_walltime");
@@ -58,7 +58,7 @@ public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users,
 
     long capOf(String user) {
         return users.getOrDefault(user, cpuHours)
-                .multiply(HOUR)
+                .multiply(SECONDS_PER_HOUR)
                 .min(BigDecimal.valueOf(UNMEASURED - 1))
                 .longValue();
     }
@@ -76,22 +76,22 @@ public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users,
     }
 
     /** What a job that is starting or running still has ahead of it. */
-    long ahead(PbsObject job, long elapsedSeconds) {
+    long remaining(PbsObject job, long elapsedSeconds) {
         return size(ncpus(job), JobAttributes.walltime(job).map(whole -> Math.max(0, whole - elapsedSeconds)));
     }
 
     /** What the scheduler counts for the job. */
-    static long counted(PbsObject job) {
-        return job.get(ON_JOB).map(Long::parseLong).orElse(0L);
+    static long countedSize(PbsObject job) {
+        return job.get(JOB_ATTRIBUTE).map(Long::parseLong).orElse(0L);
     }
 
     static BigInteger ncpus(PbsObject job) {
         return new BigInteger(job.get(JobAttributes.RESOURCES + ".ncpus").orElse("1"));
     }
 
-    static String hours(long seconds) {
+    static String formatHours(long seconds) {
         return BigDecimal.valueOf(seconds)
-                .divide(HOUR, 2, RoundingMode.UP)
+                .divide(SECONDS_PER_HOUR, 2, RoundingMode.UP)
                 .stripTrailingZeros()
                 .toPlainString();
     }

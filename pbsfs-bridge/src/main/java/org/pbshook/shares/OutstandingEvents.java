@@ -46,7 +46,7 @@ public final class OutstandingEvents {
                 && JobAttributes.jobOf(event).get("array_indices_submitted").isPresent();
         if (newArray && sizes.getMin() > cap) {
             return JobPlan.refused("Each subjob has %s cpu-hours, and you may have %s outstanding; ask for less"
-                    .formatted(OutstandingCap.hours(sizes.getMin()), OutstandingCap.hours(cap)));
+                    .formatted(OutstandingCap.formatHours(sizes.getMin()), OutstandingCap.formatHours(cap)));
         }
         return new JobPlan(null, Map.of(OutstandingCap.RESOURCE, sizes.getMax()), true);
     }
@@ -57,39 +57,39 @@ public final class OutstandingEvents {
      */
     private static JobPlan checkStart(OutstandingCap policy, PbsObject job, Cluster cluster, Instant now) {
         String user = JobAttributes.user(job);
-        long size = policy.ahead(job, 0);
+        long size = policy.remaining(job, 0);
         long counted = job.get("array_id")
                 .flatMap(array -> cluster.findKept(ObjectKind.JOB, array))
-                .map(OutstandingCap::counted)
-                .orElseGet(() -> OutstandingCap.counted(job));
-        long ahead = 0;
+                .map(OutstandingCap::countedSize)
+                .orElseGet(() -> OutstandingCap.countedSize(job));
+        long remaining = 0;
         for (PbsObject other : cluster.listKept(ObjectKind.JOB)) {
             if (JobAttributes.state(other).equals("R")
                     && JobAttributes.user(other).equals(user)
                     && !other.name().equals(job.name())) {
                 long start = other.get("stime").map(Long::parseLong).orElse(now.getEpochSecond());
-                ahead += policy.ahead(other, Math.max(0, now.getEpochSecond() - start));
-                counted += OutstandingCap.counted(other);
+                remaining += policy.remaining(other, Math.max(0, now.getEpochSecond() - start));
+                counted += OutstandingCap.countedSize(other);
             }
         }
         long cap = policy.capOf(user);
-        if (ahead + size <= cap) {
-            return size > OutstandingCap.counted(job) ? JobPlan.REVIEW : JobPlan.NOTHING;
+        if (remaining + size <= cap) {
+            return size > OutstandingCap.countedSize(job) ? JobPlan.REVIEW : JobPlan.NOTHING;
         }
         return counted <= limitOf(user, cluster).orElse(-1L)
                 ? JobPlan.refused(
                         "%s has %s of %s cpu-hours outstanding, and the job waits until there is room for its %s"
                                 .formatted(
                                         user,
-                                        OutstandingCap.hours(ahead),
-                                        OutstandingCap.hours(cap),
-                                        OutstandingCap.hours(size)))
+                                        OutstandingCap.formatHours(remaining),
+                                        OutstandingCap.formatHours(cap),
+                                        OutstandingCap.formatHours(size)))
                 : JobPlan.REVIEW;
     }
 
     private static Optional<Long> limitOf(String user, Cluster cluster) {
         Map<String, String> limits = EntityLimits.parse(cluster.findKept(ObjectKind.SERVER, "")
-                .flatMap(server -> server.get(OutstandingCap.LIMIT))
+                .flatMap(server -> server.get(OutstandingCap.LIMIT_ATTRIBUTE))
                 .orElse(""));
         return Optional.ofNullable(limits.getOrDefault("u:" + user, limits.get("u:" + EntityLimits.EVERYONE)))
                 .map(Long::valueOf);

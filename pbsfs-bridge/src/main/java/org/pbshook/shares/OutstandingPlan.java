@@ -28,15 +28,15 @@ import org.pbshook.model.PbsObject;
  *
  * @param changes the jobs' sizes come before the limit, which is safe whichever jobs end
  * @param forOneCycle a higher limit, if a waiting job fits only thanks to elapsed time
- * @param nextRoom how soon elapsed time will make room for another waiting job
+ * @param untilNextRoom how soon elapsed time will make room for another waiting job
  */
-public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle, Optional<Duration> nextRoom) {
+public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle, Optional<Duration> untilNextRoom) {
     private static final Set<String> READY = Set.of("Q", "B", "S");
 
     /** One user's running jobs, and the sizes of those that are ready to run. */
     private static final class Load {
         private long counted;
-        private long ahead;
+        private long remaining;
         /** The part of {@code ahead} that the scheduler does not count, as of jobs that started before the policy. */
         private long uncounted;
         /** By how much {@code ahead} falls in a second. */
@@ -55,7 +55,7 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
         });
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
         List<Change> changes = new ArrayList<>();
-        NeededChanges.of(server, OutstandingCap.DEFAULT, Long.toString(OutstandingCap.UNMEASURED))
+        NeededChanges.of(server, OutstandingCap.DEFAULT_ATTRIBUTE, Long.toString(OutstandingCap.UNMEASURED))
                 .ifPresent(changes::add);
         // A job in a routing queue does not have its defaults yet.
         Set<String> routing = cluster.list(ObjectKind.QUEUE, "").stream()
@@ -66,23 +66,23 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
         for (PbsObject job : jobs) {
             if (!routing.contains(job.get("queue").orElse(""))) {
                 if (JobAttributes.isAlterable(job)) {
-                    NeededChanges.of(job, OutstandingCap.ON_JOB, Long.toString(policy.size(job)))
+                    NeededChanges.of(job, OutstandingCap.JOB_ATTRIBUTE, Long.toString(policy.size(job)))
                             .ifPresent(changes::add);
                 }
-                add(policy, job, loads.computeIfAbsent(JobAttributes.user(job), _ -> new Load()));
+                addToLoad(policy, job, loads.computeIfAbsent(JobAttributes.user(job), _ -> new Load()));
             }
         }
-        Map<String, String> standing = withoutUsers(server);
-        standing.put("u:" + EntityLimits.EVERYONE, Long.toString(policy.capOf(EntityLimits.EVERYONE)));
-        policy.users().keySet().forEach(user -> standing.put("u:" + user, Long.toString(policy.capOf(user))));
+        Map<String, String> lasting = withoutUsers(server);
+        lasting.put("u:" + EntityLimits.EVERYONE, Long.toString(policy.capOf(EntityLimits.EVERYONE)));
+        policy.users().keySet().forEach(user -> lasting.put("u:" + user, Long.toString(policy.capOf(user))));
         Map<String, String> raised = new LinkedHashMap<>();
         List<Duration> waits = new ArrayList<>();
         loads.forEach((user, load) -> {
             long cap = policy.capOf(user);
             long limit = Math.max(0, cap - load.uncounted);
-            long room = cap - load.ahead;
+            long room = cap - load.remaining;
             if (load.uncounted > 0) {
-                standing.put("u:" + user, Long.toString(limit));
+                lasting.put("u:" + user, Long.toString(limit));
             }
             if (load.waiting.stream().anyMatch(size -> size <= room && load.counted + size > limit)) {
                 raised.put("u:" + user, Long.toString(load.counted + room));
@@ -91,8 +91,8 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
                     .filter(size -> size > room && size <= cap && load.cpus > 0)
                     .forEach(size -> waits.add(Duration.ofSeconds(Math.ceilDiv(size - room, load.cpus))));
         });
-        limitChange(server, standing).ifPresent(changes::add);
-        Map<String, String> higher = new LinkedHashMap<>(standing);
+        limitChange(server, lasting).ifPresent(changes::add);
+        Map<String, String> higher = new LinkedHashMap<>(lasting);
         higher.putAll(raised);
         return new OutstandingPlan(
                 List.copyOf(changes),
@@ -103,7 +103,7 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
     /** Whether the server has the policy's default size, with which no job starts. */
     public static boolean hasDefault(Cluster cluster) {
         return cluster.find(ObjectKind.SERVER, "")
-                .flatMap(server -> server.get(OutstandingCap.DEFAULT))
+                .flatMap(server -> server.get(OutstandingCap.DEFAULT_ATTRIBUTE))
                 .isPresent();
     }
 
@@ -113,42 +113,43 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
         return Stream.concat(
                         Stream.of(
                                 limitChange(server, withoutUsers(server)),
-                                NeededChanges.of(server, OutstandingCap.DEFAULT, "")),
+                                NeededChanges.of(server, OutstandingCap.DEFAULT_ATTRIBUTE, "")),
                         jobs.stream()
                                 .filter(JobAttributes::isAlterable)
-                                .map(job -> NeededChanges.of(job, OutstandingCap.ON_JOB, "")))
+                                .map(job -> NeededChanges.of(job, OutstandingCap.JOB_ATTRIBUTE, "")))
                 .flatMap(Optional::stream)
                 .toList();
     }
 
     /** A suspended job counts as a waiting one, since the scheduler checks the limit before it resumes a job. */
-    private static void add(OutstandingCap policy, PbsObject job, Load load) {
+    private static void addToLoad(OutstandingCap policy, PbsObject job, Load load) {
         String state = JobAttributes.state(job);
         if (state.equals("R")) {
             // Unlike the time since the start, this leaves out suspensions.
             long elapsed =
                     job.get("resources_used.walltime").map(Durations::parse).orElse(0L);
-            long ahead = policy.ahead(job, elapsed);
-            load.counted += OutstandingCap.counted(job);
-            load.ahead += ahead;
-            load.uncounted += Math.max(0, ahead - OutstandingCap.counted(job));
-            load.cpus += ahead - policy.ahead(job, elapsed + 1);
+            long remaining = policy.remaining(job, elapsed);
+            load.counted += OutstandingCap.countedSize(job);
+            load.remaining += remaining;
+            load.uncounted += Math.max(0, remaining - OutstandingCap.countedSize(job));
+            load.cpus += remaining - policy.remaining(job, elapsed + 1);
         } else if (READY.contains(state)) {
-            load.waiting.add(JobAttributes.isAlterable(job) ? policy.size(job) : OutstandingCap.counted(job));
+            load.waiting.add(JobAttributes.isAlterable(job) ? policy.size(job) : OutstandingCap.countedSize(job));
         }
     }
 
     /** The policy owns the users' entries. Those for groups, projects and the whole server are the administrator's. */
     private static Map<String, String> withoutUsers(PbsObject server) {
         Map<String, String> limits =
-                EntityLimits.parse(server.get(OutstandingCap.LIMIT).orElse(""));
+                EntityLimits.parse(server.get(OutstandingCap.LIMIT_ATTRIBUTE).orElse(""));
         limits.keySet().removeIf(entity -> entity.startsWith("u:"));
         return limits;
     }
 
     private static Optional<Change> limitChange(PbsObject server, Map<String, String> wanted) {
-        return EntityLimits.parse(server.get(OutstandingCap.LIMIT).orElse("")).equals(wanted)
+        return EntityLimits.parse(server.get(OutstandingCap.LIMIT_ATTRIBUTE).orElse(""))
+                        .equals(wanted)
                 ? Optional.empty()
-                : NeededChanges.of(server, OutstandingCap.LIMIT, EntityLimits.format(wanted));
+                : NeededChanges.of(server, OutstandingCap.LIMIT_ATTRIBUTE, EntityLimits.format(wanted));
     }
 }

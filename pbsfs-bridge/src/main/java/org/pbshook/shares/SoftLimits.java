@@ -54,16 +54,19 @@ public final class SoftLimits {
                 case Guarantee.Fixed(Map<String, String> amounts) -> wanted.put(EACH_USER, amounts.get(name));
                 case Guarantee.Equal _ ->
                     wanted.put(
-                            EACH_USER, part(resource, capacity.max(BigDecimal.valueOf(users)), BigDecimal.ONE, users));
+                            EACH_USER,
+                            fractionOf(resource, capacity.max(BigDecimal.valueOf(users)), BigDecimal.ONE, users));
                 case Guarantee.ByGroup groups -> {
                     wanted.keySet().removeIf(entity -> entity.startsWith("g:"));
-                    wanted.put("g:" + EntityLimits.EVERYONE, part(resource, capacity, BigDecimal.ZERO, 100));
+                    wanted.put("g:" + EntityLimits.EVERYONE, fractionOf(resource, capacity, BigDecimal.ZERO, 100));
                     groups.percentages()
-                            .forEach((group, paid) -> wanted.put("g:" + group, part(resource, capacity, paid, 100)));
+                            .forEach((group, percentage) ->
+                                    wanted.put("g:" + group, fractionOf(resource, capacity, percentage, 100)));
                 }
             }
             // While no vnode is up, as after a restart, the last limits are better than none.
-            if ((guarantee instanceof Guarantee.Fixed || capacity.signum() > 0) && !same(actual, wanted, resource)) {
+            if ((guarantee instanceof Guarantee.Fixed || capacity.signum() > 0)
+                    && !areEqual(actual, wanted, resource)) {
                 changes.add(new Change(
                         ObjectKind.SERVER,
                         server.name(),
@@ -108,15 +111,15 @@ public final class SoftLimits {
                 .reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
-    private static String part(ResourceDef resource, BigDecimal whole, BigDecimal parts, long of) {
-        long amount = whole.multiply(parts)
-                .divide(BigDecimal.valueOf(of), 0, RoundingMode.DOWN)
+    private static String fractionOf(ResourceDef resource, BigDecimal whole, BigDecimal numerator, long denominator) {
+        long amount = whole.multiply(numerator)
+                .divide(BigDecimal.valueOf(denominator), 0, RoundingMode.DOWN)
                 .longValueExact();
         return "size".equals(resource.type()) ? Size.ofKilobytes(amount).toString() : Long.toString(amount);
     }
 
     /** The server has its own way to spell a size. */
-    private static boolean same(Map<String, String> actual, Map<String, String> wanted, ResourceDef resource) {
+    private static boolean areEqual(Map<String, String> actual, Map<String, String> wanted, ResourceDef resource) {
         return actual.keySet().equals(wanted.keySet())
                 && actual.entrySet().stream()
                         .allMatch(limit -> resource.amount(limit.getValue())

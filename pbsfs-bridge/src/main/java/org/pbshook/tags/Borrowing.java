@@ -63,9 +63,9 @@ public final class Borrowing {
             return JobPlan.NOTHING;
         }
         return switch (event.type()) {
-            case QUEUEJOB, MODIFYJOB -> ask(policy, event, earlier, cluster);
+            case QUEUEJOB, MODIFYJOB -> planRequest(policy, event, earlier, cluster);
             case RUNJOB ->
-                refusal(policy, JobAttributes.jobOf(event).with(earlier), cluster, calendar, now)
+                startRefusal(policy, JobAttributes.jobOf(event).with(earlier), cluster, calendar, now)
                         .map(JobPlan::refused)
                         .orElse(JobPlan.NOTHING);
             default -> JobPlan.REVIEW;
@@ -83,7 +83,7 @@ public final class Borrowing {
         return request.chunks().stream()
                 .map(chunk -> Optional.ofNullable(chunk.resources().get(policy.resource()))
                         .filter(policy::isBorrower)
-                        .map(tag -> PrimeWindow.asked(tag, walltime))
+                        .map(tag -> PrimeWindow.requested(tag, walltime))
                         .orElse(otherwise))
                 .toList();
     }
@@ -118,7 +118,7 @@ public final class Borrowing {
     }
 
     /** Where the window is not certain, the job gets its queue's default, which is no borrowed vnode, until its review. */
-    private static JobPlan ask(TagPolicy policy, Event event, List<Change> earlier, Cluster cluster) {
+    private static JobPlan planRequest(TagPolicy policy, Event event, List<Change> earlier, Cluster cluster) {
         PbsObject old = event.objects().getOrDefault("job_o", PbsObject.stub(ObjectKind.JOB, ""));
         boolean isNew = event.type() == EventType.QUEUEJOB;
         List<ExpectedJob> expected = ExpectedJob.of(event, earlier, cluster);
@@ -166,13 +166,13 @@ public final class Borrowing {
      *
      * @param job about to start, so with its {@code exec_vnode}
      */
-    private static Optional<String> refusal(
+    private static Optional<String> startRefusal(
             TagPolicy policy, PbsObject job, Cluster cluster, PrimeCalendar calendar, ZonedDateTime now) {
         Optional<ZonedDateTime> due = calendar.isPrime(now) ? Optional.of(now) : calendar.nextChange(now);
         Optional<Long> walltime = JobAttributes.walltime(job);
         return due.filter(time -> walltime.isEmpty()
                         || walltime.get() > Duration.between(now, time).toSeconds())
-                .flatMap(time -> borrowed(policy, job, cluster)
+                .flatMap(time -> firstBorrowedVnode(policy, job, cluster)
                         .map(vnode -> "%s is borrowed until prime time (%s), and the job %s"
                                 .formatted(
                                         vnode,
@@ -180,9 +180,9 @@ public final class Borrowing {
                                         walltime.isEmpty() ? "has no walltime" : "would not have ended by then")));
     }
 
-    private static Optional<String> borrowed(TagPolicy policy, PbsObject job, Cluster cluster) {
-        Map<String, Boolean> looked = new HashMap<>();
-        Predicate<String> exists = name -> looked.computeIfAbsent(
+    private static Optional<String> firstBorrowedVnode(TagPolicy policy, PbsObject job, Cluster cluster) {
+        Map<String, Boolean> existenceCache = new HashMap<>();
+        Predicate<String> exists = name -> existenceCache.computeIfAbsent(
                 name, _ -> cluster.findKept(ObjectKind.VNODE, name).isPresent());
         List<TagPolicy.Rule> rules = job.get("schedselect").map(Select::parse).stream()
                 .flatMap(select -> select.chunks().stream())

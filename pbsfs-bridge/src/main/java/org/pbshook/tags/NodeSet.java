@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Vnodes named as in {@code node[1-10,15],gpu[01-04]n*}. A vnode's literal name, such as {@code gpu01[0]}, wins. */
 public record NodeSet(List<Term> terms) {
-    private static final int MOST_NAMES = 200_000;
+    private static final int MAX_NAMES = 200_000;
     private static final Pattern PART = Pattern.compile("([^\\[\\]]++)|\\[([^\\[\\]]++)]");
     private static final Pattern RANGE = Pattern.compile("([0-9]{1,9})(?:-([0-9]{1,9}))?");
     private static final Pattern SEPARATOR = Pattern.compile("[\\s,]+(?![^\\[\\]]*+])");
@@ -36,7 +36,7 @@ public record NodeSet(List<Term> terms) {
         }
 
         /** The term's members among all of the cluster's vnodes. */
-        public List<String> among(Set<String> vnodes) {
+        public List<String> membersAmong(Set<String> vnodes) {
             Set<String> candidates = vnodes.contains(text) ? Set.of(text) : wildcards.isEmpty() ? names : vnodes;
             return candidates.stream()
                     .filter(vnode -> vnodes.contains(vnode) && matches(vnode, vnodes::contains))
@@ -48,7 +48,7 @@ public record NodeSet(List<Term> terms) {
         return new NodeSet(SEPARATOR
                 .splitAsStream(text)
                 .filter(term -> !term.isEmpty())
-                .map(NodeSet::term)
+                .map(NodeSet::parseTerm)
                 .toList());
     }
 
@@ -56,15 +56,15 @@ public record NodeSet(List<Term> terms) {
         return terms.stream().anyMatch(term -> term.matches(vnode, exists));
     }
 
-    private static Term term(String text) {
+    private static Term parseTerm(String text) {
         List<String> names = List.of("");
         Matcher part = PART.matcher(text);
         for (int at = 0; at < text.length(); at = part.end()) {
             if (!part.region(at, text.length()).lookingAt()) {
                 throw invalid(text, "its brackets do not pair up");
             }
-            List<String> endings = part.group(1) != null ? List.of(part.group(1)) : numbers(text, part.group(2));
-            requireFew(text, (long) names.size() * endings.size());
+            List<String> endings = part.group(1) != null ? List.of(part.group(1)) : expandRanges(text, part.group(2));
+            requireWithinMaxNames(text, (long) names.size() * endings.size());
             names = names.stream()
                     .flatMap(start -> endings.stream().map(start::concat))
                     .toList();
@@ -75,7 +75,7 @@ public record NodeSet(List<Term> terms) {
     }
 
     /** Brackets that hold no digit, as in {@code gpu01[a]}, are part of a name. */
-    private static List<String> numbers(String text, String ranges) {
+    private static List<String> expandRanges(String text, String ranges) {
         if (!Character.isDigit(ranges.charAt(0))) {
             return List.of("[" + ranges + "]");
         }
@@ -90,7 +90,7 @@ public record NodeSet(List<Term> terms) {
             if (last < first) {
                 throw invalid(text, "the range " + each + " runs backwards");
             }
-            requireFew(text, numbers.size() + (last - first + 1L));
+            requireWithinMaxNames(text, numbers.size() + (last - first + 1L));
             int width = range.group(1).length();
             IntStream.rangeClosed(first, last)
                     .mapToObj(Integer::toString)
@@ -104,9 +104,9 @@ public record NodeSet(List<Term> terms) {
                 Stream.of(name.split("\\*+", -1)).map(Pattern::quote).collect(Collectors.joining(".*")));
     }
 
-    private static void requireFew(String text, long names) {
-        if (names > MOST_NAMES) {
-            throw invalid(text, "it stands for more than " + MOST_NAMES + " names; use *");
+    private static void requireWithinMaxNames(String text, long names) {
+        if (names > MAX_NAMES) {
+            throw invalid(text, "it stands for more than " + MAX_NAMES + " names; use *");
         }
     }
 

@@ -33,7 +33,7 @@ public final class PrimeWindow {
     private PrimeWindow() {}
 
     /** @param walltime in seconds; empty for no limit */
-    static String asked(String tag, Optional<Long> walltime) {
+    static String requested(String tag, Optional<Long> walltime) {
         return walltime.flatMap(seconds ->
                         STEPS.stream().filter(step -> step >= seconds).findFirst())
                 .map(step -> name(tag, step))
@@ -50,7 +50,7 @@ public final class PrimeWindow {
     }
 
     /** How long the steps that are offered now stay right; empty if none is. */
-    static Optional<Duration> lasts(Duration left) {
+    static Optional<Duration> validFor(Duration left) {
         return STEPS.reversed().stream()
                 .filter(step -> step <= left.toSeconds())
                 .findFirst()

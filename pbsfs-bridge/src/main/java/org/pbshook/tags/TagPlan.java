@@ -28,29 +28,29 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
         });
         Map<String, String> actual = new LinkedHashMap<>();
         cluster.list(ObjectKind.VNODE, "")
-                .forEach(vnode ->
-                        actual.put(vnode.name(), vnode.get(policy.key()).orElse("")));
+                .forEach(vnode -> actual.put(
+                        vnode.name(), vnode.get(policy.vnodeAttribute()).orElse("")));
         List<String> warnings = new ArrayList<>();
-        Map<String, Set<String>> holders = holders(policy, actual.keySet(), period, warnings);
+        Map<String, Set<String>> vnodesByTag = vnodesByTag(policy, actual.keySet(), period, warnings);
         List<Change> changes = new ArrayList<>();
         Set<String> inUse = new HashSet<>();
         actual.forEach((vnode, value) -> {
             List<String> tags = split(value);
             // An indirect value, @other, follows that vnode's.
-            List<String> wanted = value.startsWith("@") ? tags : wanted(vnode, tags, holders);
+            List<String> wanted = value.startsWith("@") ? tags : wantedTags(vnode, tags, vnodesByTag);
             inUse.addAll(wanted);
             if (!wanted.equals(tags)) {
                 changes.add(new Change(
                         ObjectKind.VNODE,
                         vnode,
-                        policy.key(),
+                        policy.vnodeAttribute(),
                         value.isEmpty() ? null : value,
                         String.join(",", wanted)));
             }
         });
         for (PbsObject queue : cluster.list(ObjectKind.QUEUE, "")) {
             queue.get("default_chunk." + policy.resource())
-                    .filter(tag -> holders.containsKey(tag) && !inUse.contains(tag))
+                    .filter(tag -> vnodesByTag.containsKey(tag) && !inUse.contains(tag))
                     .ifPresent(tag -> warnings.add("queue %s has no node %s: none has %s=%s"
                             .formatted(queue.name(), period, policy.resource(), tag)));
         }
@@ -84,14 +84,14 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
      * The vnodes that should have each tag. If a tag's names match no vnode, that is probably a typo, and the tag is
      * left as it is.
      */
-    private static Map<String, Set<String>> holders(
+    private static Map<String, Set<String>> vnodesByTag(
             TagPolicy policy, Set<String> vnodes, TagPolicy.Period period, List<String> warnings) {
-        Map<String, Set<String>> holders = new LinkedHashMap<>();
+        Map<String, Set<String>> vnodesByTag = new LinkedHashMap<>();
         policy.tags().forEach((tag, rule) -> {
             List<NodeSet.Term> terms = Stream.concat(rule.terms(true), rule.nonPrime().terms().stream())
                     .toList();
             List<String> missed = terms.stream()
-                    .filter(term -> term.among(vnodes).isEmpty())
+                    .filter(term -> term.membersAmong(vnodes).isEmpty())
                     .map(NodeSet.Term::text)
                     .toList();
             boolean mistaken = !missed.isEmpty() && missed.size() == terms.size();
@@ -100,20 +100,20 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
                         .formatted(tag, mistaken ? " is left as it is" : "", String.join(", ", missed)));
             }
             if (!mistaken) {
-                holders.put(tag, rule.holders(period, vnodes));
+                vnodesByTag.put(tag, rule.taggedVnodes(period, vnodes));
             }
         });
-        return holders;
+        return vnodesByTag;
     }
 
-    private static List<String> wanted(String vnode, List<String> tags, Map<String, Set<String>> holders) {
+    private static List<String> wantedTags(String vnode, List<String> tags, Map<String, Set<String>> vnodesByTag) {
         List<String> wanted = new ArrayList<>();
         for (String tag : tags) {
-            if (!holders.containsKey(tag) || (holders.get(tag).contains(vnode) && !wanted.contains(tag))) {
+            if (!vnodesByTag.containsKey(tag) || (vnodesByTag.get(tag).contains(vnode) && !wanted.contains(tag))) {
                 wanted.add(tag);
             }
         }
-        holders.forEach((tag, members) -> {
+        vnodesByTag.forEach((tag, members) -> {
             if (members.contains(vnode) && !wanted.contains(tag)) {
                 wanted.add(tag);
             }

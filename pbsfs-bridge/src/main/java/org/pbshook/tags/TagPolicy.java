@@ -41,16 +41,16 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
             return Stream.concat(always.terms().stream(), (isPrime ? prime : nonPrime).terms().stream());
         }
 
-        Set<String> holders(Period period, Set<String> vnodes) {
+        Set<String> taggedVnodes(Period period, Set<String> vnodes) {
             return terms(period == Period.PRIME)
-                    .flatMap(term -> term.among(vnodes).stream())
+                    .flatMap(term -> term.membersAmong(vnodes).stream())
                     .collect(Collectors.toCollection(HashSet::new));
         }
 
         /** The vnodes that lose the tag when prime time starts. */
         Set<String> borrowed(Set<String> vnodes) {
-            Set<String> borrowed = holders(Period.NON_PRIME, vnodes);
-            borrowed.removeAll(holders(Period.PRIME, vnodes));
+            Set<String> borrowed = taggedVnodes(Period.NON_PRIME, vnodes);
+            borrowed.removeAll(taggedVnodes(Period.PRIME, vnodes));
             return borrowed;
         }
 
@@ -94,11 +94,11 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
     }
 
     /** Whether the policy gives a tag to any of these vnodes in either period. */
-    public boolean isEverBorne(String tag, Set<String> vnodes) {
+    public boolean isEverAssigned(String tag, Set<String> vnodes) {
         return tags.containsKey(tag)
                 && Stream.of(Period.values())
-                        .anyMatch(
-                                period -> !tags.get(tag).holders(period, vnodes).isEmpty());
+                        .anyMatch(period ->
+                                !tags.get(tag).taggedVnodes(period, vnodes).isEmpty());
     }
 
     boolean isBorrower(String tag) {
@@ -106,7 +106,7 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
     }
 
     /** The vnode attribute that holds the tags. */
-    public String key() {
+    public String vnodeAttribute() {
         return "resources_available." + resource;
     }
 

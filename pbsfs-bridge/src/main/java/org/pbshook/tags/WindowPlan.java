@@ -26,16 +26,16 @@ import org.pbshook.shares.NeededChanges;
  * What must change for the scheduler to keep long jobs off borrowed vnodes. Planning touches nothing.
  *
  * @param changes of queues, waiting jobs and vnodes; they must be made before any tag is lent
- * @param lasts how long the vnodes' lists stay right; empty if they do until prime time starts or ends
- * @param tried the jobs that are given a job-wide {@link PrimeWindow}, which the server may refuse
+ * @param validFor how long the vnodes' lists stay right; empty if they do until prime time starts or ends
+ * @param jobWideAttempts the jobs that are given a job-wide {@link PrimeWindow}, which the server may refuse
  */
-public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<String> tried) {
-    private static final String ON_VNODE = "resources_available." + PrimeWindow.RESOURCE;
-    private static final String ON_QUEUE = "default_chunk." + PrimeWindow.RESOURCE;
+public record WindowPlan(List<Change> changes, Optional<Duration> validFor, Set<String> jobWideAttempts) {
+    private static final String VNODE_ATTRIBUTE = "resources_available." + PrimeWindow.RESOURCE;
+    private static final String QUEUE_ATTRIBUTE = "default_chunk." + PrimeWindow.RESOURCE;
 
     /**
      * @param jobs all unfinished jobs, with {@link JobAttributes#ATTRIBUTES}
-     * @param triedBefore the last plan's {@link #tried}
+     * @param earlierAttempts the last plan's {@link #jobWideAttempts}
      */
     public static WindowPlan of(
             TagPolicy policy,
@@ -43,7 +43,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
             List<PbsObject> jobs,
             PrimeCalendar calendar,
             ZonedDateTime now,
-            Set<String> triedBefore) {
+            Set<String> earlierAttempts) {
         if (!policy.limitsBorrowers()) {
             return new WindowPlan(removal(cluster, jobs), Optional.empty(), Set.of());
         }
@@ -60,14 +60,14 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                         .filter(policy::isBorrower)
                         .map(PrimeWindow::unlimited)
                         .orElse("");
-                NeededChanges.of(queue, ON_QUEUE, fallback).ifPresent(changes::add);
+                NeededChanges.of(queue, QUEUE_ATTRIBUTE, fallback).ifPresent(changes::add);
             }
         }
         Set<String> tried = new HashSet<>();
         for (PbsObject job : jobs) {
             Destination destination = queues.get(job.get("queue").orElse(""));
             if (destination != null && JobAttributes.isAlterable(job)) {
-                List<Change> own = ofJob(policy, cluster, job, destination, triedBefore.contains(job.name()));
+                List<Change> own = jobChanges(policy, cluster, job, destination, earlierAttempts.contains(job.name()));
                 if (own.stream().anyMatch(change -> change.key().equals(Borrowing.JOB_WIDE))) {
                     tried.add(job.name());
                 }
@@ -78,8 +78,8 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                 ? Optional.of(Duration.ZERO)
                 : calendar.nextChange(now)
                         .map(prime -> Duration.between(now, prime).minus(policy.margin()));
-        changes.addAll(ofVnodes(policy, cluster.list(ObjectKind.VNODE, ""), left));
-        return new WindowPlan(List.copyOf(changes), left.flatMap(PrimeWindow::lasts), Set.copyOf(tried));
+        changes.addAll(vnodeChanges(policy, cluster.list(ObjectKind.VNODE, ""), left));
+        return new WindowPlan(List.copyOf(changes), left.flatMap(PrimeWindow::validFor), Set.copyOf(tried));
     }
 
     /** Whether any vnode or queue has a window. */
@@ -91,9 +91,9 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
     public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
         List<Change> changes = new ArrayList<>();
         cluster.list(ObjectKind.VNODE, "")
-                .forEach(vnode -> NeededChanges.of(vnode, ON_VNODE, "").ifPresent(changes::add));
+                .forEach(vnode -> NeededChanges.of(vnode, VNODE_ATTRIBUTE, "").ifPresent(changes::add));
         cluster.list(ObjectKind.QUEUE, "")
-                .forEach(queue -> NeededChanges.of(queue, ON_QUEUE, "").ifPresent(changes::add));
+                .forEach(queue -> NeededChanges.of(queue, QUEUE_ATTRIBUTE, "").ifPresent(changes::add));
         jobs.stream()
                 .filter(JobAttributes::isAlterable)
                 .forEach(job -> NeededChanges.of(job, Borrowing.JOB_WIDE, "")
@@ -109,7 +109,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
      * A select that the server made of job-wide resources should stay the server's, so that {@code qalter -l ncpus}
      * still works. The server does not show whose a select is, but refuses a job-wide resource beside a user's.
      */
-    private static List<Change> ofJob(
+    private static List<Change> jobChanges(
             TagPolicy policy, Cluster cluster, PbsObject job, Destination destination, boolean tried) {
         Map<String, String> resources = job.entries(JobAttributes.RESOURCES);
         CompletedRequest request;
@@ -146,7 +146,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
      * A tag's own vnodes list every window. An unset resource would match too, but the scheduler first checks a job
      * against all vnodes' lists together, and takes a window that no vnode lists for a request that can never be met.
      */
-    private static List<Change> ofVnodes(TagPolicy policy, List<PbsObject> vnodes, Optional<Duration> left) {
+    private static List<Change> vnodeChanges(TagPolicy policy, List<PbsObject> vnodes, Optional<Duration> left) {
         Set<String> names = vnodes.stream().map(PbsObject::name).collect(Collectors.toSet());
         Map<String, List<String>> windows = new HashMap<>();
         policy.tags().forEach((tag, rule) -> {
@@ -157,14 +157,14 @@ public record WindowPlan(List<Change> changes, Optional<Duration> lasts, Set<Str
                         PrimeWindow.offered(tag, left).toList());
                 offer(
                         windows,
-                        rule.holders(TagPolicy.Period.PRIME, names),
+                        rule.taggedVnodes(TagPolicy.Period.PRIME, names),
                         PrimeWindow.offered(tag, Optional.empty()).toList());
             }
         });
         return vnodes.stream()
                 .flatMap(vnode ->
                         NeededChanges.of(
-                                vnode, ON_VNODE, String.join(",", windows.getOrDefault(vnode.name(), List.of())))
+                                vnode, VNODE_ATTRIBUTE, String.join(",", windows.getOrDefault(vnode.name(), List.of())))
                                 .stream())
                 .toList();
     }

@@ -37,7 +37,7 @@ class AccountingTest {
     @TempDir
     Path directory;
 
-    private final List<UnreadableLine> complaints = new ArrayList<>();
+    private final List<UnreadableLine> unreadableLines = new ArrayList<>();
 
     private static String line(long time, char type, String id, String text) {
         // The server is two hours ahead of UTC.
@@ -89,13 +89,16 @@ class AccountingTest {
     private List<AccountingRecord> read(List<Path> paths) throws IOException {
         List<AccountingRecord> records = new ArrayList<>();
         try (MergedLogs logs = new MergedLogs(paths)) {
-            logs.read(records::add, complaints::add, share -> assertThat(share).isBetween(0.0, 1.0));
+            logs.read(
+                    records::add,
+                    unreadableLines::add,
+                    share -> assertThat(share).isBetween(0.0, 1.0));
         }
         return records;
     }
 
     private List<AccountingRecord> read(byte[] content) throws IOException {
-        complaints.clear();
+        unreadableLines.clear();
         return read(List.of(Files.write(directory.resolve("log"), content)));
     }
 
@@ -104,7 +107,7 @@ class AccountingTest {
         List<String> story = new ArrayList<>();
         try (MergedLogs logs = new MergedLogs(List.of(Files.write(directory.resolve("log"), lines)));
                 CompletedLogs timeline = new CompletedLogs(logs)) {
-            timeline.survey(_ -> {}, complaints::add, _ -> {});
+            timeline.survey(_ -> {}, unreadableLines::add, _ -> {});
             timeline.play(
                     record -> {
                         if (record.hasRequest()) {
@@ -196,7 +199,8 @@ class AccountingTest {
             others.remove(victim);
             assertThat(read((String.join("\n", damaged) + "\n").getBytes(ISO_8859_1)))
                     .containsSubsequence(parsed(others));
-            assertThat(complaints).allSatisfy(line -> assertThat(line.line()).isGreaterThan(victim));
+            assertThat(unreadableLines)
+                    .allSatisfy(line -> assertThat(line.line()).isGreaterThan(victim));
             story(damaged);
         }
     }
@@ -221,7 +225,7 @@ class AccountingTest {
             assertThat(read(files)).isEqualTo(parsed(lines));
             assertThat(read(List.of(folder))).isEqualTo(parsed(lines));
         }
-        assertThat(complaints).isEmpty();
+        assertThat(unreadableLines).isEmpty();
     }
 
     @Test
@@ -237,12 +241,12 @@ class AccountingTest {
                     .filter(next -> next == '\n')
                     .count();
             List<AccountingRecord> records = read(Arrays.copyOf(plain, cut));
-            assertThat(records.size() + complaints.size()).isBetween(whole, whole + 1);
+            assertThat(records.size() + unreadableLines.size()).isBetween(whole, whole + 1);
             assertThat(records).isEqualTo(parsed(lines.subList(0, records.size())));
 
             records = read(Arrays.copyOf(packed, 2 + random.nextInt(packed.length - 2)));
             assertThat(records).isEqualTo(parsed(lines.subList(0, records.size())));
-            assertThat(complaints).singleElement().asString().contains("gzip file is cut short");
+            assertThat(unreadableLines).singleElement().asString().contains("gzip file is cut short");
         }
     }
 
@@ -255,7 +259,7 @@ class AccountingTest {
         long offset = 0;
         for (int size = 0; offset < content.length; size = Math.min(content.length, size + random.nextInt(400))) {
             Path file = Files.write(directory.resolve("log"), Arrays.copyOf(content, size));
-            try (AccountingLogFile log = AccountingLogFile.resume(file, offset, complaints::add)) {
+            try (AccountingLogFile log = AccountingLogFile.resume(file, offset, unreadableLines::add)) {
                 for (Optional<AccountingRecord> next = log.next(); next.isPresent(); next = log.next()) {
                     records.add(next.get());
                 }
@@ -263,19 +267,19 @@ class AccountingTest {
             }
         }
         assertThat(records).isEqualTo(parsed(lines));
-        assertThat(complaints).isEmpty();
+        assertThat(unreadableLines).isEmpty();
     }
 
     @Test
     void oddBytesAndLineBreaksInValuesAreRead() throws IOException {
         String record =
                 line(EPOCH, 'Q', "1.head", "user=a account=\"caf\u00e9\n\nb\" queue=q Resource_List.select=1 \n");
-        String endless = "x".repeat(LineReader.MAX_BYTES + 1) + "\n";
+        String endless = "x".repeat(LineReader.MAX_LINE_BYTES + 1) + "\n";
         assertThat(read(("\u00ef\u00bb\u00bf" + record + "stray\n" + endless + "\0\0" + record).getBytes(ISO_8859_1)))
                 .extracting(each -> each.field("account"))
                 .containsExactly("caf\ufffd\n\nb", "caf\ufffd\n\nb");
-        assertThat(complaints).extracting(UnreadableLine::line).containsExactly(4L, 5L);
-        assertThat(complaints.getLast().cause()).isEqualTo("the line is longer than 16 MB");
+        assertThat(unreadableLines).extracting(UnreadableLine::line).containsExactly(4L, 5L);
+        assertThat(unreadableLines.getLast().cause()).isEqualTo("the line is longer than 16 MB");
     }
 
     @Test
@@ -294,7 +298,7 @@ class AccountingTest {
                 assertThat(story(lines.stream().map(loss).toList())).isEqualTo(whole);
             }
         }
-        assertThat(complaints).isEmpty();
+        assertThat(unreadableLines).isEmpty();
     }
 
     @Test

@@ -42,9 +42,9 @@ class AccountsTest {
         ledger.close();
     }
 
-    private boolean arrange(Set<String> accounts, String... members) throws IOException {
-        boolean changed = new AccountEntries(ledger).arrange(accounts, Set.of(members), "test");
-        ledger.push();
+    private boolean updateEntries(Set<String> accounts, String... members) throws IOException {
+        boolean changed = new AccountEntries(ledger).updateEntries(accounts, Set.of(members), "test");
+        ledger.deliver();
         return changed;
     }
 
@@ -54,57 +54,57 @@ class AccountsTest {
 
     @Test
     void accountsAreTheDeclaredEntitiesWithoutOtherMembers() throws IOException {
-        arrange(Set.of("physics"), "physics:alice");
-        assertThat(Accounts.of(ledger.files()).among(Optional.empty()))
+        updateEntries(Set.of("physics"), "physics:alice");
+        assertThat(Accounts.of(ledger.treeOnDisk()).declared(Optional.empty()))
                 .containsExactlyInAnyOrder("physics", "chem", "art");
     }
 
     @Test
     void splittingKeepsUsageAndMergingUndoesIt() throws IOException {
-        assertThat(arrange(Set.of("physics", "art"), "physics:alice", "art:boss", "made-up:bob"))
+        assertThat(updateEntries(Set.of("physics", "art"), "physics:alice", "art:boss", "made-up:bob"))
                 .isTrue();
         assertThat(group())
                 .startsWith(OWN)
                 .endsWith(
                         "\nart:.past 999999 art 0\nphysics:.past 999999 physics 0\nphysics:alice 999999 physics 10\n");
-        assertThat(ledger.files().usage().balances()).isEqualTo(Map.of("physics:.past", 501.0, "chem", 9.0));
-        assertThat(ledger.files().problems()).isEmpty();
-        assertThat(arrange(Set.of("physics", "art"))).isFalse();
+        assertThat(ledger.treeOnDisk().usage().balances()).isEqualTo(Map.of("physics:.past", 501.0, "chem", 9.0));
+        assertThat(ledger.treeOnDisk().problems()).isEmpty();
+        assertThat(updateEntries(Set.of("physics", "art"))).isFalse();
 
         ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "physics:alice", 20, "test", "")), 0);
-        Path copy = new AccountEntries(ledger).orderMerge(Set.of("physics", "art"));
-        arrange(Set.of());
-        assertThat(SchedPriv.readWhole(copy).balances())
+        Path copy = new AccountEntries(ledger).requestMerge(Set.of("physics", "art"));
+        updateEntries(Set.of());
+        assertThat(SchedPriv.readConsistent(copy).balances())
                 .containsAllEntriesOf(Map.of("physics", 1.0, "physics:.past", 501.0, "physics:alice", 21.0));
         assertThat(group()).isEqualTo(OWN);
-        assertThat(ledger.files().usage().balances()).isEqualTo(Map.of("physics", 521.0, "chem", 9.0));
+        assertThat(ledger.treeOnDisk().usage().balances()).isEqualTo(Map.of("physics", 521.0, "chem", 9.0));
     }
 
     @Test
     void noEditOfTheAccountsOrOfResourceGroupMergesUsage() throws IOException {
-        arrange(Set.of("physics"), "physics:alice");
+        updateEntries(Set.of("physics"), "physics:alice");
         ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "physics:alice", 20, "test", "")), 0);
         Random random = new Random(2);
         for (int step = 0; step < 40; step++) {
             String text = List.of(group(), OWN, "", group().replace("physics 2", "phisics 2"))
                     .get(random.nextInt(4));
             Files.writeString(directory.resolve("resource_group"), text, ISO_8859_1);
-            arrange(Accounts.of(ledger.files())
-                    .among(Optional.of(random.nextBoolean() ? List.of("physics") : List.of("art"))));
-            assertThat(ledger.files().usage().balances())
+            updateEntries(Accounts.of(ledger.treeOnDisk())
+                    .declared(Optional.of(random.nextBoolean() ? List.of("physics") : List.of("art"))));
+            assertThat(ledger.treeOnDisk().usage().balances())
                     .isEqualTo(Map.of("physics:.past", 501.0, "physics:alice", 21.0, "chem", 9.0));
         }
         Files.writeString(directory.resolve("resource_group"), OWN, ISO_8859_1);
-        arrange(Set.of("physics"));
-        arrange(Set.of());
+        updateEntries(Set.of("physics"));
+        updateEntries(Set.of());
         assertThat(group()).contains("physics:alice 999999 physics 10");
     }
 
     @Test
     void linesAddedAfterOursAreKept() throws IOException {
-        arrange(Set.of("physics"), "physics:alice");
+        updateEntries(Set.of("physics"), "physics:alice");
         Files.writeString(directory.resolve("resource_group"), "bio 6 science 5", StandardOpenOption.APPEND);
-        arrange(Set.of("physics", "bio"), "bio:bob");
+        updateEntries(Set.of("physics", "bio"), "bio:bob");
         assertThat(group()).startsWith(OWN + "bio 6 science 5\n#").contains("physics:alice", "bio:bob");
     }
 
@@ -116,12 +116,12 @@ class AccountsTest {
             String user = random.ints(1 + random.nextInt(i % 2 == 0 ? 3 : 60), 0, 8)
                     .mapToObj(at -> "ab@_. \u00e9:".substring(at, at + 1))
                     .collect(Collectors.joining());
-            String member = Accounts.member("physics", user);
+            String member = Accounts.memberName("physics", user);
             assertThat(EntityNames.isValid(member) && !member.contains(" "))
                     .as(member)
                     .isTrue();
             assertThat(users.computeIfAbsent(member, _ -> user)).isEqualTo(user);
         }
-        assertThat(Accounts.member("physics", ".past")).isNotEqualTo(Accounts.past("physics"));
+        assertThat(Accounts.memberName("physics", ".past")).isNotEqualTo(Accounts.past("physics"));
     }
 }

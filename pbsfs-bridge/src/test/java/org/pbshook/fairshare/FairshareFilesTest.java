@@ -49,7 +49,7 @@ class FairshareFilesTest {
             for (byte[] bytes : length % 64 == 32
                     ? List.of(noise)
                     : List.of(noise, new byte[length], Arrays.copyOf(whole, length))) {
-                assertThatThrownBy(() -> UsageFile.parse(bytes, USAGE)).isInstanceOf(DamagedUsage.class);
+                assertThatThrownBy(() -> UsageFile.parse(bytes, USAGE)).isInstanceOf(DamagedUsageException.class);
             }
         }
     }
@@ -151,7 +151,7 @@ class FairshareFilesTest {
             })
     void formulasHavePythonsValues(String text, double cost) {
         Map<String, Double> used =
-                JobRun.numbers(Map.of("ncpus", "4", "walltime", "00:01:00", "mem", "2gb", "host", "n1"));
+                JobRun.numericValues(Map.of("ncpus", "4", "walltime", "00:01:00", "mem", "2gb", "host", "n1"));
         assertThat(new Formula(text).cost(used)).isEqualTo(cost);
     }
 

@@ -93,7 +93,8 @@ class InterleavingTest {
             assertThat(ledger.pending()).isEmpty();
             expected.forEach((entity, usage) -> assertThat(scheduler.usage.get(entity))
                     .as("seed %d, %s", seed, entity)
-                    .isCloseTo(scheduler.decay.carry(usage, ModelScheduler.START, scheduler.lastDecay), within(1e-5)));
+                    .isCloseTo(
+                            scheduler.decay.convert(usage, ModelScheduler.START, scheduler.lastDecay), within(1e-5)));
             ledger.history(Optional.empty(), Integer.MAX_VALUE).forEach(posting -> {
                 assertThat(posting.state()).isEqualTo(Posting.State.LANDED);
                 note(posting.adjustment().kind() == Adjustment.Kind.CARRY ? "carried" : "landed");
@@ -104,8 +105,8 @@ class InterleavingTest {
 
         private void push() throws IOException {
             try {
-                ledger.push();
-            } catch (DamagedUsage _) {
+                ledger.deliver();
+            } catch (DamagedUsageException _) {
                 note("torn");
             } catch (Killed _) {
                 ledger.close();
@@ -130,7 +131,7 @@ class InterleavingTest {
 
         private void expect(String entity, double amount) {
             expected.merge(
-                    entity, scheduler.decay.carry(amount, scheduler.lastDecay, ModelScheduler.START), Double::sum);
+                    entity, scheduler.decay.convert(amount, scheduler.lastDecay, ModelScheduler.START), Double::sum);
         }
 
         private void interfere(String step) throws IOException {

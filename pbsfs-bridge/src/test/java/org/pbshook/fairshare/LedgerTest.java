@@ -49,19 +49,19 @@ class LedgerTest {
 
     private void settle() throws IOException {
         for (int i = 0; i < 4; i++) {
-            ledger.push();
+            ledger.deliver();
             scheduler.cycle();
         }
-        assertThat(ledger.push()).isTrue();
+        assertThat(ledger.deliver()).isTrue();
     }
 
-    private double standing(String entity) throws IOException {
+    private double usageWithPending(String entity) throws IOException {
         return ledger.standing().findOrNew(entity).usage();
     }
 
     /** What PBS's own command does for {@code -d}. */
     private void pbsfsDecay() throws IOException {
-        Map<String, Double> usage = SchedPriv.readWhole(scheduler.file()).balances();
+        Map<String, Double> usage = SchedPriv.readConsistent(scheduler.file()).balances();
         usage.replaceAll((_, value) -> value / 2);
         Files.move(scheduler.file(), directory.resolve("usage.bak"), StandardCopyOption.REPLACE_EXISTING);
         scheduler.now += 7;
@@ -73,8 +73,8 @@ class LedgerTest {
     void changesQueueBehindAnIdleSchedulerAndCanBeRead() throws IOException {
         for (int i = 1; i <= 3; i++) {
             record(ADD, "alice", 0.25);
-            assertThat(ledger.push()).isFalse();
-            assertThat(standing("alice")).isEqualTo(100 + i * 0.25);
+            assertThat(ledger.deliver()).isFalse();
+            assertThat(usageWithPending("alice")).isEqualTo(100 + i * 0.25);
         }
         assertThat(ledger.pending())
                 .extracting(Posting::state)
@@ -90,8 +90,8 @@ class LedgerTest {
         Files.setPosixFilePermissions(scheduler.file(), PosixFilePermissions.fromString("rw-r-----"));
         record(SET, "alice", 7);
         record(ADD, "bob", -500);
-        assertThat(ledger.push()).isTrue();
-        assertThat(SchedPriv.readWhole(scheduler.file()))
+        assertThat(ledger.deliver()).isTrue();
+        assertThat(SchedPriv.readConsistent(scheduler.file()))
                 .isEqualTo(UsageFile.of(ModelScheduler.START, Map.of("alice", 7.0)));
         assertThat(Files.getPosixFilePermissions(scheduler.file()))
                 .isEqualTo(PosixFilePermissions.fromString("rw-r-----"));
@@ -104,7 +104,7 @@ class LedgerTest {
         scheduler.charges = () -> Map.of("bob", 1.0);
         scheduler.step();
         record(ADD, "alice", 5);
-        ledger.push();
+        ledger.deliver();
         scheduler.cycle();
         settle();
         assertThat(scheduler.usage).containsEntry("alice", 6.0).containsEntry("bob", 6.0);
@@ -115,7 +115,7 @@ class LedgerTest {
     void aDecayByPbsfsInMidBatchLeavesTheChangeMadeOnce(boolean overwritten) throws IOException {
         record(ADD, "alice", 20);
         scheduler.step();
-        ledger.push();
+        ledger.deliver();
         scheduler.charges = () -> overwritten ? Map.of("bob", 2.0) : Map.of();
         scheduler.cycle();
         scheduler.charges = Map::of;
@@ -127,7 +127,7 @@ class LedgerTest {
     @Test
     void aBatchWhoseFateCannotBeToldIsMarkedAndNotRepeated() throws IOException {
         record(ADD, "alice", 20);
-        ledger.push();
+        ledger.deliver();
         pbsfsDecay();
         pbsfsDecay();
         settle();
@@ -152,10 +152,10 @@ class LedgerTest {
         record(ADD, "alice", 1);
         settle();
         record(ADD, "alice", 10);
-        ledger.push();
+        ledger.deliver();
         byte[] torn = Arrays.copyOf(Files.readAllBytes(scheduler.file()), 64);
         Files.write(scheduler.file(), torn);
-        assertThatThrownBy(ledger::push).isInstanceOf(DamagedUsage.class);
+        assertThatThrownBy(ledger::deliver).isInstanceOf(DamagedUsageException.class);
         assertThat(scheduler.file()).hasBinaryContent(torn);
 
         ledger.restore();
@@ -165,12 +165,12 @@ class LedgerTest {
     }
 
     @Test
-    void oldHistoryIsForgottenButNothingPending() throws IOException {
+    void oldHistoryIsPurgedButNothingPending() throws IOException {
         record(ADD, "alice", 1);
         settle();
         record(ADD, "bob", 1);
-        scheduler.now += Ledger.MEMORY.toSeconds() + 1;
-        ledger.forget();
+        scheduler.now += Ledger.RETENTION.toSeconds() + 1;
+        ledger.purgeOldRows();
         assertThat(ledger.history(Optional.empty(), 9))
                 .extracting(posting -> posting.adjustment().entity())
                 .containsExactly("bob");
@@ -194,7 +194,8 @@ class LedgerTest {
                 .extracting(posting -> posting.adjustment().key())
                 .containsExactly("landed", "sent", "queued");
         PbsObject job = new PbsObject(ObjectKind.JOB, "1.head", Map.of("stime", "1800000000"));
-        assertThat(new Charges(ledger).soFar(new JobRun(job)).charged()).isEqualTo(8);
+        assertThat(new ChargeTracker(ledger).chargeSoFar(new JobRun(job)).charged())
+                .isEqualTo(8);
     }
 
     @Test

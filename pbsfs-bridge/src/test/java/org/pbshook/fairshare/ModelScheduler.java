@@ -66,7 +66,7 @@ final class ModelScheduler {
 
     /** Also what SIGHUP does, between cycles. */
     void load() throws IOException {
-        UsageFile file = Files.exists(file()) ? SchedPriv.readWhole(file()) : UsageFile.EMPTY;
+        UsageFile file = Files.exists(file()) ? SchedPriv.readConsistent(file()) : UsageFile.EMPTY;
         usage = file.balances();
         lastDecay = file.lastDecay() == 0 ? now : file.lastDecay();
     }
@@ -156,21 +156,21 @@ final class ModelScheduler {
                 interruption.before("read");
                 if (Files.exists(file())) {
                     // Fails at once, since this scheduler does not move while the ledger waits.
-                    SchedPriv.readWhole(file());
+                    SchedPriv.readConsistent(file());
                 }
                 return super.read();
             }
 
             @Override
-            void pin() throws IOException {
+            void linkOldFile() throws IOException {
                 interruption.before("pin");
-                super.pin();
+                super.linkOldFile();
             }
 
             @Override
-            Optional<UsageFile> readPinned() throws IOException {
+            Optional<UsageFile> readOldFile() throws IOException {
                 interruption.before("read pinned");
-                return super.readPinned();
+                return super.readOldFile();
             }
 
             @Override

@@ -27,9 +27,9 @@ class SchedConfigTest {
     @Test
     void resourcesAccumulateAndNeedTheirQuotes() {
         SchedConfig config = SchedConfig.parse("resources: \"ncpus, mem\"\nresources: ngpus, qlist");
-        assertThat(Stream.of("mem", "host", "ngpus", "qlist", "Mem").filter(config::heeds))
+        assertThat(Stream.of("mem", "host", "ngpus", "qlist", "Mem").filter(config::checksResource))
                 .containsExactly("mem", "host", "ngpus");
-        assertThat(SchedConfig.parse("").heeds("qlist")).isTrue();
+        assertThat(SchedConfig.parse("").checksResource("qlist")).isTrue();
     }
 
     @Test

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import org.pbshook.fairshare.DamagedUsage;
+import org.pbshook.fairshare.DamagedUsageException;
 import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.fairshare.ShareNode;
@@ -141,7 +141,7 @@ class SchedulerFilesPropertyTest {
     }
 
     @Test
-    void aUsageFileWithChangedBytesIsDamagedOrKeepsWhatItLoads() throws DamagedUsage {
+    void aUsageFileWithChangedBytesIsDamagedOrKeepsWhatItLoads() throws DamagedUsageException {
         byte[] whole = UsageFile.of(1_800_000_000, Map.of("a", 2.5, "g1", 7.0, "stranger", 1e9))
                 .encode();
         int loaded = 0;
@@ -151,7 +151,7 @@ class SchedulerFilesPropertyTest {
             UsageFile file;
             try {
                 file = UsageFile.parse(bytes, Path.of("usage"));
-            } catch (DamagedUsage e) {
+            } catch (DamagedUsageException e) {
                 assertThat(e).hasMessageContaining("usage");
                 continue;
             }

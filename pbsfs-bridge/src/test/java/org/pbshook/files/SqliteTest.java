@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.model.Deadline;
 
 class SqliteTest {
-    /** With this patience, a wait that ignored its deadline would never end. */
+    /** With this lock timeout, a wait that ignored its deadline would never end. */
     private static final Sqlite.Format FORMAT = new Sqlite.Format(
             1, "CREATE TABLE note (text TEXT)", List.of("journal_mode = WAL"), Duration.ofDays(1), "notes are lost.");
 
@@ -30,17 +30,17 @@ class SqliteTest {
     Path directory;
 
     private Path file;
-    private DatabaseHolder<Sqlite> kept;
+    private DatabaseHolder<Sqlite> holder;
 
     @BeforeEach
     void prepare() {
         file = directory.resolve("notes.db");
-        kept = new DatabaseHolder<>(file, FORMAT.patience(), () -> new Sqlite(Sqlite.createPrivate(file), FORMAT));
+        holder = new DatabaseHolder<>(file, FORMAT.patience(), () -> new Sqlite(Sqlite.createPrivate(file), FORMAT));
     }
 
     @AfterEach
     void close() throws IOException {
-        kept.close();
+        holder.close();
     }
 
     private static int add(Sqlite database, String text) throws IOException {
@@ -62,20 +62,20 @@ class SqliteTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aWaitForAnotherThreadOrConnectionEndsAtTheDeadline(boolean sameConnection) throws IOException {
-        Sqlite holder = kept.get();
+        Sqlite owner = holder.get();
         try (Sqlite second = new Sqlite(file, FORMAT)) {
-            holder.transaction(() -> CompletableFuture.supplyAsync(() -> assertThatIOException()
+            owner.transaction(() -> CompletableFuture.supplyAsync(() -> assertThatIOException()
                             .isThrownBy(() -> Deadline.after(Duration.ofMillis(30))
-                                    .apply(() -> add(sameConnection ? holder : second, "late"))))
+                                    .apply(() -> add(sameConnection ? owner : second, "late"))))
                     .join());
             add(second, "next");
         }
-        assertThat(notes(holder)).containsExactly("next");
+        assertThat(notes(owner)).containsExactly("next");
     }
 
     @Test
     void aTransactionThatOutlastsItsDeadlineIsNotCommitted() throws IOException {
-        Sqlite database = kept.get();
+        Sqlite database = holder.get();
         Deadline deadline = Deadline.after(Duration.ofMillis(100));
         assertThatIOException()
                 .isThrownBy(() -> deadline.apply(() -> database.transaction(() -> {
@@ -92,21 +92,21 @@ class SqliteTest {
 
     @Test
     void aFileThatIsReplacedOrRemovedWhileOpenIsOpenedAfresh() throws IOException {
-        add(kept.get(), "old");
+        add(holder.get(), "old");
         Path moved = Files.move(file, directory.resolve("moved"));
         Files.move(backup("saved"), file);
-        assertThat(notes(kept.get())).containsExactly("saved");
+        assertThat(notes(holder.get())).containsExactly("saved");
         try (Sqlite old = new Sqlite(moved, FORMAT)) {
             assertThat(notes(old)).containsExactly("old");
         }
-        add(kept.get(), "more");
+        add(holder.get(), "more");
         Files.delete(file);
-        assertThat(notes(kept.get())).isEmpty();
+        assertThat(notes(holder.get())).isEmpty();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"header", "page", "table", "directory"})
-    void damageIsNamedWithItsCureUntilTheFileIsMended(String kind) throws IOException {
+    void damageIsNamedWithItsFixUntilTheFileIsRepaired(String kind) throws IOException {
         try (Sqlite first = new Sqlite(file, FORMAT)) {
             first.update(kind.equals("table") ? "DROP TABLE note" : "INSERT INTO note VALUES ('old')");
         }
@@ -118,13 +118,13 @@ class SqliteTest {
             Arrays.fill(bytes, kind.equals("page") ? bytes.length / 2 : 0, bytes.length, (byte) 0x77);
             Files.write(file, bytes);
         }
-        assertThatThrownBy(() -> notes(kept.get()))
+        assertThatThrownBy(() -> notes(holder.get()))
                 .isInstanceOf(DamagedDatabase.class)
                 .hasMessageContainingAll(file + ": the file is damaged", "Move notes.db away", "notes are lost.");
         for (int i = 0; i < 3; i++) {
-            assertThatThrownBy(kept::get).isInstanceOf(DamagedDatabase.class);
+            assertThatThrownBy(holder::get).isInstanceOf(DamagedDatabase.class);
         }
         Files.move(backup("saved"), file, StandardCopyOption.REPLACE_EXISTING);
-        assertThat(notes(kept.get())).containsExactly("saved");
+        assertThat(notes(holder.get())).containsExactly("saved");
     }
 }

@@ -28,7 +28,7 @@ class NodeSetTest {
         NodeSet set = NodeSet.parse(text);
         assertThat(VNODES.stream().filter(vnode -> set.contains(vnode, VNODES::contains)))
                 .containsExactlyInAnyOrder(members.split(" "));
-        assertThat(set.terms().stream().flatMap(term -> term.among(VNODES).stream()))
+        assertThat(set.terms().stream().flatMap(term -> term.membersAmong(VNODES).stream()))
                 .containsExactlyInAnyOrder(members.split(" "));
     }
 

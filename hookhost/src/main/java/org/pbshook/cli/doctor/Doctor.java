@@ -30,8 +30,8 @@ import org.pbshook.model.Problem;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.posix.NameService;
 import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.script.Library;
@@ -39,7 +39,7 @@ import org.pbshook.serverlog.LogRequirements;
 
 /** Runs every check that can be run: with the server down, the files are still checked. */
 public final class Doctor {
-    private static final String CORRECT = "correct the file; the daemon then loads it by itself";
+    private static final String CORRECT_THE_FILE = "correct the file; the daemon then loads it by itself";
 
     private final PbsConf conf;
     private final PbsClient pbsClient;
@@ -58,15 +58,16 @@ public final class Doctor {
 
     private List<Finding> examine(Optional<Path> given) throws IOException {
         Optional<Path> known = given.or(() -> ServedDirectory.of(conf).filter(Files::isDirectory));
-        Optional<DaemonStatus> daemon = daemon(known);
+        Optional<DaemonStatus> daemon = askDaemon(known);
         Optional<Path> directory = known.map(path -> path.toAbsolutePath().normalize())
                 .or(() -> daemon.map(status -> Path.of(status.directory())));
-        Optional<HookSet> read = directory.isPresent() ? Optional.of(read(directory.get(), daemon)) : Optional.empty();
-        List<Hook> hooks = read.stream()
+        Optional<HookSet> hookSet =
+                directory.isPresent() ? Optional.of(checkHookDirectory(directory.get(), daemon)) : Optional.empty();
+        List<Hook> hooks = hookSet.stream()
                 .flatMap(all -> all.hooks().stream())
                 .filter(hook -> hook.header().enabled())
                 .toList();
-        LiveSite site = LiveSite.of(conf, hooks, server());
+        LiveSite site = LiveSite.of(conf, hooks, askServer());
         findings.addAll(HookChecks.of(site, directory));
         for (PolicyFaults.Fault fault : PolicyFaults.of(site)) {
             Prerequisite need = fault.need();
@@ -76,11 +77,11 @@ public final class Doctor {
                     need.cause(),
                     need.fix(site)));
         }
-        read.stream()
+        hookSet.stream()
                 .flatMap(all -> PolicyCatalog.notInForce(all).stream())
                 .forEach(policy -> checkLeftovers(site, policy));
-        List<Scheduler> schedulers = site.schedulers();
-        for (Scheduler scheduler : schedulers) {
+        List<LocalScheduler> schedulers = site.schedulers();
+        for (LocalScheduler scheduler : schedulers) {
             findings.addAll(FileChecks.of(site, scheduler));
             findings.addAll(SettingChecks.of(site, scheduler));
             findings.addAll(ReloadChecks.of(site, scheduler));
@@ -96,7 +97,7 @@ public final class Doctor {
                         .cluster()
                         .find(ObjectKind.SERVER, "")
                         .flatMap(LogRequirements::lack)
-                        .map(why -> ofDaemon(new Problem(LogRequirements.FILE, 0, why), directory.orElseThrow()))
+                        .map(why -> daemonFinding(new Problem(LogRequirements.FILE, 0, why), directory.orElseThrow()))
                         .ifPresent(findings::add);
             }
             findings.addAll(ResourceChecks.of(site));
@@ -117,7 +118,7 @@ public final class Doctor {
                         Finding.command("pbshook", "disable", policy.name()))));
     }
 
-    private Optional<DaemonStatus> daemon(Optional<Path> directory) {
+    private Optional<DaemonStatus> askDaemon(Optional<Path> directory) {
         try {
             return Optional.of(StatusClient.ask(StateDirectory.of(conf)));
         } catch (IOException e) {
@@ -130,7 +131,7 @@ public final class Doctor {
         }
     }
 
-    private Optional<LiveSite.Server> server() throws IOException {
+    private Optional<LiveSite.Server> askServer() throws IOException {
         try {
             LiveSite.Server server = LiveSite.Server.ask(conf, pbsClient);
             checkForwarder(server.nativeHooks());
@@ -162,18 +163,18 @@ public final class Doctor {
     }
 
     /** Only the daemon has compiled the scripts, so its report on them counts. */
-    private HookSet read(Path directory, Optional<DaemonStatus> daemon) throws IOException {
+    private HookSet checkHookDirectory(Path directory, Optional<DaemonStatus> daemon) throws IOException {
         if (!Files.isDirectory(directory)) {
             throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
         }
-        HookSet read = HookDirectory.read(directory, Library.NONE, _ -> Optional.empty());
+        HookSet hookSet = HookDirectory.read(directory, Library.NONE, _ -> Optional.empty());
         Map<String, Finding> byFile = new LinkedHashMap<>();
         OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
-        for (Path path : guarded(directory)) {
+        for (Path path : protectedPaths(directory)) {
             try {
                 ownership.require(path);
             } catch (Problem.Found e) {
-                byFile.put(e.problem().file(), permission(e.problem()));
+                byFile.put(e.problem().file(), permissionFinding(e.problem()));
             }
         }
         List<Problem> reported = daemon.map(DaemonStatus::problems).orElse(List.of());
@@ -181,33 +182,33 @@ public final class Doctor {
         reported.stream()
                 .filter(problem ->
                         !explained.contains(problem.file()) && !problem.file().startsWith(PolicyFaults.SOURCE))
-                .forEach(problem -> findings.add(ofDaemon(problem, directory)));
-        read.problems().stream()
+                .forEach(problem -> findings.add(daemonFinding(problem, directory)));
+        hookSet.problems().stream()
                 .filter(problem ->
                         reported.stream().noneMatch(known -> known.file().equals(problem.file())))
-                .forEach(problem ->
-                        byFile.putIfAbsent(problem.file(), Finding.problem("hook", problem.toString(), CORRECT)));
+                .forEach(problem -> byFile.putIfAbsent(
+                        problem.file(), Finding.problem("hook", problem.toString(), CORRECT_THE_FILE)));
         findings.addAll(byFile.values());
-        return read;
+        return hookSet;
     }
 
     /**
      * Whatever makes {@code status} exit with 4 is a problem here too. The daemon sends one message for each problem,
      * which is printed as a cause and, after a semicolon, a fix.
      */
-    private static Finding ofDaemon(Problem problem, Path directory) {
+    private static Finding daemonFinding(Problem problem, Path directory) {
         if (Path.of(problem.file()).startsWith(directory)) {
-            return Finding.problem("hook", problem.toString(), CORRECT);
+            return Finding.problem("hook", problem.toString(), CORRECT_THE_FILE);
         }
         String text = problem.toString();
-        int cure = text.indexOf("; ");
-        return cure < 0
+        int fixStart = text.indexOf("; ");
+        return fixStart < 0
                 ? Finding.problem("daemon", text, "see the daemon's log")
-                : Finding.problem("daemon", text.substring(0, cure), text.substring(cure + 2));
+                : Finding.problem("daemon", text.substring(0, fixStart), text.substring(fixStart + 2));
     }
 
     /** The files and directories that other users must not be able to change. */
-    private List<Path> guarded(Path directory) throws IOException {
+    private List<Path> protectedPaths(Path directory) throws IOException {
         List<Path> paths = new ArrayList<>(List.of(directory));
         HookFiles.byName(directory).values().forEach(paths::addAll);
         paths.addAll(HookChecks.libraryFiles(directory));
@@ -215,7 +216,7 @@ public final class Doctor {
         return paths;
     }
 
-    private static Finding permission(Problem problem) {
+    private static Finding permissionFinding(Problem problem) {
         String[] parts = problem.message().split("; ", 2);
         String fix = parts.length == 1
                 ? "make it readable, or remove it"

@@ -19,21 +19,21 @@ import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.model.Problem;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.settings.LiveSite;
-import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.SiteFile;
 import org.pbshook.prime.Holidays;
 
 /** What a scheduler misreads in its files. */
 final class FileChecks {
-    private static final List<String> PREFIXES =
+    private static final List<String> REQUIRED_PREFIX_LINES =
             List.of("primetime_prefix: p_", "nonprimetime_prefix: np_", "dedicated_prefix: ded");
 
     private FileChecks() {}
 
-    static List<Finding> of(LiveSite site, Scheduler scheduler) throws IOException {
+    static List<Finding> of(LiveSite site, LocalScheduler scheduler) throws IOException {
         List<Finding> findings = new ArrayList<>();
-        holidays(site, scheduler, findings);
-        config(scheduler, findings);
+        checkHolidays(site, scheduler, findings);
+        checkSchedConfig(scheduler, findings);
         Path groups = scheduler.directory().resolve("resource_group");
         String text = new String(SiteFile.read(groups).getBytes(ISO_8859_1), UTF_8);
         for (String problem : ResourceGroup.parse(text).problems()) {
@@ -58,7 +58,8 @@ final class FileChecks {
     }
 
     /** A fault of the whole file is only a warning while no hook goes by the calendar. */
-    private static void holidays(LiveSite site, Scheduler scheduler, List<Finding> findings) throws IOException {
+    private static void checkHolidays(LiveSite site, LocalScheduler scheduler, List<Finding> findings)
+            throws IOException {
         Path file = scheduler.directory().resolve(Holidays.FILE);
         Holidays holidays = Holidays.parse(SiteFile.read(file));
         boolean needed = site.hooks().stream()
@@ -75,7 +76,7 @@ final class FileChecks {
         }
     }
 
-    private static void config(Scheduler scheduler, List<Finding> findings) {
+    private static void checkSchedConfig(LocalScheduler scheduler, List<Finding> findings) {
         for (int line : scheduler.config().joinedLines()) {
             String file = scheduler.configFile().toString();
             findings.add(Finding.problem(
@@ -91,7 +92,7 @@ final class FileChecks {
             if (line.key().startsWith(SafeText.BYTE_ORDER_MARK)) {
                 findings.add(Finding.problem(
                         "sched_config",
-                        scheduler.where(line) + ": a byte-order mark makes the scheduler refuse this line",
+                        scheduler.locationOf(line) + ": a byte-order mark makes the scheduler refuse this line",
                         scheduler.thenReload("save the file without one")));
             } else if (!line.hasValidPeriod()) {
                 boolean comment = line.period().startsWith("#");
@@ -100,7 +101,7 @@ final class FileChecks {
                                 "sched_config",
                                 "%s: the scheduler takes \"%s\" for a period, and %s"
                                         .formatted(
-                                                scheduler.where(line),
+                                                scheduler.locationOf(line),
                                                 line.period(),
                                                 line.key().endsWith("_sort_key")
                                                         ? "drops this " + line.key()
@@ -112,11 +113,11 @@ final class FileChecks {
             } else if (line.value().matches("(?i)no|off")) {
                 findings.add(Finding.problem(
                         "sched_config",
-                        "%s: to the scheduler, \"%s\" means true".formatted(scheduler.where(line), line.value()),
+                        "%s: to the scheduler, \"%s\" means true".formatted(scheduler.locationOf(line), line.value()),
                         scheduler.thenReload("write " + line.key() + ": false")));
             }
         }
-        for (String prefix : PREFIXES) {
+        for (String prefix : REQUIRED_PREFIX_LINES) {
             String key = prefix.substring(0, prefix.indexOf(':'));
             if (scheduler.config().all(key).isEmpty()) {
                 findings.add(Finding.problem(

@@ -36,11 +36,11 @@ final class HookChecks {
                 directory.isPresent() ? Optional.of(Dependencies.read(directory.get())) : Optional.empty();
         for (Hook hook : site.hooks()) {
             if (hook.header().events().stream().anyMatch(event -> event.delivery() == EventType.Delivery.ANSWERED)) {
-                pbsCommand(Path.of(hook.script().path()), hook.script().source())
+                findPbsCommand(Path.of(hook.script().path()), hook.script().source())
                         .ifPresent(findings::add);
                 for (String name : imports.isPresent() ? imports.get().modules(hook.name()) : List.<String>of()) {
                     Path module = directory.get().resolve(name);
-                    pbsCommand(module, SiteFile.read(module))
+                    findPbsCommand(module, SiteFile.read(module))
                             .filter(found -> !findings.contains(found))
                             .ifPresent(findings::add);
                 }
@@ -55,7 +55,7 @@ final class HookChecks {
         }
         for (NativeHook hook : site.server().map(LiveSite.Server::nativeHooks).orElse(List.of())) {
             if (hook.isEnabled() && !hook.name().equals(Forwarder.NAME)) {
-                findings.addAll(ofNative(site, hook));
+                findings.addAll(checkNativeHook(site, hook));
             }
         }
         return findings;
@@ -71,7 +71,7 @@ final class HookChecks {
         }
     }
 
-    private static List<Finding> ofNative(LiveSite site, NativeHook hook) throws IOException {
+    private static List<Finding> checkNativeHook(LiveSite site, NativeHook hook) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Path file = Forwarder.storedFile(site.conf(), hook.name(), "PY");
         String source = SiteFile.read(file);
@@ -80,12 +80,13 @@ final class HookChecks {
                 .toList();
         // The server runs its periodic hooks in another process, and waits for all the others.
         if (events.stream().anyMatch(event -> event != EventType.PERIODIC)) {
-            pbsCommand(file, source).ifPresent(findings::add);
+            findPbsCommand(file, source).ifPresent(findings::add);
         }
         for (Hook hosted : site.hooks()) {
             boolean same = hosted.name().equals(hook.name())
-                    || (!code(source).isEmpty()
-                            && code(source).equals(code(hosted.script().source())));
+                    || (!codeLines(source).isEmpty()
+                            && codeLines(source)
+                                    .equals(codeLines(hosted.script().source())));
             if (same
                     && !hosted.header().audit()
                     && events.stream().anyMatch(hosted.header().events()::contains)) {
@@ -99,7 +100,7 @@ final class HookChecks {
         return findings;
     }
 
-    private static List<String> code(String source) {
+    private static List<String> codeLines(String source) {
         return source.lines().filter(line -> !isComment(line)).toList();
     }
 
@@ -107,8 +108,8 @@ final class HookChecks {
         return line.isBlank() || line.stripLeading().startsWith("#");
     }
 
-    private static Optional<Finding> pbsCommand(Path file, String source) {
-        if (code(source).stream().noneMatch(STARTS_PROCESSES.asPredicate())) {
+    private static Optional<Finding> findPbsCommand(Path file, String source) {
+        if (codeLines(source).stream().noneMatch(STARTS_PROCESSES.asPredicate())) {
             return Optional.empty();
         }
         List<String> lines = source.lines().toList();

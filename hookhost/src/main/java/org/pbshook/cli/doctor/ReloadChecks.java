@@ -26,7 +26,7 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.pbs.settings.LiveSite;
-import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.SiteFile;
 import org.pbshook.prime.Holidays;
 
@@ -44,14 +44,14 @@ final class ReloadChecks {
             "pbs_dedicated"));
 
     /** A template that is this much newer than the scheduler's program was not installed with it. */
-    private static final Duration INSTALLING = Duration.ofMinutes(10);
+    private static final Duration MAX_INSTALL_DURATION = Duration.ofMinutes(10);
 
-    private static final Pattern RELOAD = Pattern.compile(
+    private static final Pattern RELOAD_RECORD = Pattern.compile(
             "[0-9/]{10} ([0-9:]{8})[.0-9]*;\\w+;[^;]*;\\w+;(?:reconfigure;Scheduler is reconfiguring|restart;restart )");
 
     private ReloadChecks() {}
 
-    static List<Finding> of(LiveSite site, Scheduler scheduler) throws IOException {
+    static List<Finding> of(LiveSite site, LocalScheduler scheduler) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Map<Path, Instant> edited = new TreeMap<>();
         for (Map.Entry<String, String> names : TEMPLATES.entrySet()) {
@@ -65,7 +65,7 @@ final class ReloadChecks {
                         scheduler.thenReload(Finding.command("diff", live, template) + "\nmake the edit in " + live)));
             }
         }
-        if (Files.exists(scheduler.lock()) && site.conf().isOn("PBS_LOCALLOG", true)) {
+        if (Files.exists(scheduler.lockFile()) && site.conf().isOn("PBS_LOCALLOG", true)) {
             Instant loaded = lastLoad(
                     scheduler,
                     Collections.max(edited.values()),
@@ -75,7 +75,7 @@ final class ReloadChecks {
                     findings.add(Finding.problem(
                             "reload",
                             "%s was edited at %s, and the scheduler has not read it since".formatted(file, time),
-                            scheduler.reload()));
+                            scheduler.reloadCommand()));
                 }
             });
         }
@@ -83,15 +83,15 @@ final class ReloadChecks {
     }
 
     private static boolean wasEditedInstead(PbsConf conf, Path template, Path live) throws IOException {
-        Instant installed = modified(conf.exec().resolve("sbin/pbs_sched")).plus(INSTALLING);
+        Instant installed = modified(conf.exec().resolve("sbin/pbs_sched")).plus(MAX_INSTALL_DURATION);
         return modified(template).isAfter(installed)
                 && modified(template).isAfter(modified(live))
                 && !SiteFile.read(template).equals(SiteFile.read(live));
     }
 
     /** Logs can be large, so only those of the days since the scheduler's start are read, the newest first. */
-    private static Instant lastLoad(Scheduler scheduler, Instant lastEdit, ZoneId zone) throws IOException {
-        Instant started = modified(scheduler.lock());
+    private static Instant lastLoad(LocalScheduler scheduler, Instant lastEdit, ZoneId zone) throws IOException {
+        Instant started = modified(scheduler.lockFile());
         LocalDate first = LocalDate.ofInstant(started, zone);
         for (LocalDate day = LocalDate.now(zone);
                 started.isBefore(lastEdit) && !day.isBefore(first);
@@ -113,7 +113,7 @@ final class ReloadChecks {
     private static Optional<LocalTime> lastReload(Path log) throws IOException {
         try (Stream<String> lines = Files.lines(log, ISO_8859_1)) {
             return lines.filter(line -> line.contains(";re"))
-                    .map(RELOAD::matcher)
+                    .map(RELOAD_RECORD::matcher)
                     .filter(Matcher::lookingAt)
                     .map(record -> LocalTime.parse(record.group(1)))
                     .reduce((_, later) -> later);

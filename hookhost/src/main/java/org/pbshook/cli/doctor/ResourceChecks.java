@@ -10,8 +10,8 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 
 /** Whether the queues' tags reach the scheduler: requested by jobs, offered by vnodes, and checked by the scheduler. */
 final class ResourceChecks {
@@ -30,25 +30,25 @@ final class ResourceChecks {
 
     static List<Finding> of(LiveSite site) {
         ResourceChecks checks = new ResourceChecks(site);
-        for (String resource : checks.defaulted()) {
-            List<Scheduler> heeding = site.schedulers().stream()
-                    .filter(scheduler -> scheduler.config().heeds(resource))
+        for (String resource : checks.resourcesWithDefaults()) {
+            List<LocalScheduler> checking = site.schedulers().stream()
+                    .filter(scheduler -> scheduler.config().checksResource(resource))
                     .toList();
-            boolean offered = !checks.offers(resource).isEmpty();
+            boolean offered = !checks.offeredValues(resource).isEmpty();
             if (checks.isTag(site, resource)) {
                 for (Destination each : checks.queues) {
                     Optional<String> tag = each.first("default_chunk." + resource);
                     if (tag.isEmpty() && offered && each.queue().get("hasnodes").isEmpty()) {
-                        checks.untied(each.queue(), resource);
-                    } else if (tag.isPresent() && !heeding.isEmpty() && !checks.isOffered(site, resource, tag.get())) {
-                        checks.stranded(each, resource, tag.get());
+                        checks.reportMissingTag(each.queue(), resource);
+                    } else if (tag.isPresent() && !checking.isEmpty() && !checks.isOffered(site, resource, tag.get())) {
+                        checks.reportUnofferedTag(each, resource, tag.get());
                     }
                 }
             }
-            for (Scheduler scheduler : site.schedulers()) {
-                if (offered && !heeding.contains(scheduler)) {
-                    Prerequisite heeded = Prerequisite.heeded(scheduler, resource);
-                    checks.findings.add(Finding.problem(heeded.topic(), heeded.cause(), heeded.fix(site)));
+            for (LocalScheduler scheduler : site.schedulers()) {
+                if (offered && !checking.contains(scheduler)) {
+                    Prerequisite checked = Prerequisite.resourceChecked(scheduler, resource);
+                    checks.findings.add(Finding.problem(checked.topic(), checked.cause(), checked.fix(site)));
                 }
             }
         }
@@ -56,7 +56,7 @@ final class ResourceChecks {
     }
 
     /** The resources that some queue gives its jobs. */
-    private List<String> defaulted() {
+    private List<String> resourcesWithDefaults() {
         return queues.stream()
                 .flatMap(each -> Stream.of("default_chunk", "resources_default")
                         .flatMap(list -> each.queue().entries(list).keySet().stream()))
@@ -66,7 +66,7 @@ final class ResourceChecks {
     }
 
     /** The values that vnodes have. */
-    private List<String> offers(String resource) {
+    private List<String> offeredValues(String resource) {
         return vnodes.stream()
                 .flatMap(vnode -> vnode.get("resources_available." + resource).stream())
                 .flatMap(value -> Stream.of(value.split(",")))
@@ -91,7 +91,7 @@ final class ResourceChecks {
 
     /** Whether a vnode has the tag now, or in another period of the calendar. */
     private boolean isOffered(LiveSite site, String resource, String tag) {
-        return offers(resource).contains(tag)
+        return offeredValues(resource).contains(tag)
                 || site.hooks().stream()
                         .filter(PrimeQlist.SCHEMA::isUsedBy)
                         .anyMatch(hook -> hook.settings()
@@ -101,19 +101,19 @@ final class ResourceChecks {
     }
 
     /** Reports a queue whose tag no vnode has. That is only a warning while nobody uses the queue. */
-    private void stranded(Destination destination, String resource, String tag) {
+    private void reportUnofferedTag(Destination destination, String resource, String tag) {
         PbsObject queue = destination.queue();
         String key = "default_chunk." + resource;
         boolean used = !queue.get("total_jobs").orElse("0").equals("0")
                 || cluster.find(ObjectKind.SERVER, "")
                         .flatMap(server -> server.get("default_queue"))
                         .equals(Optional.of(queue.name()));
-        List<String> untagged = untagged(resource);
+        List<String> untagged = untaggedVnodes(resource);
         String fix = Finding.qmgr("unset %s %s", queue.get(key).isPresent() ? "queue " + queue.name() : "server", key);
-        if (offers(resource).contains(queue.name())) {
+        if (offeredValues(resource).contains(queue.name())) {
             fix = Finding.qmgr("set queue %1$s %2$s = %1$s", queue.name(), key);
         } else if (!untagged.isEmpty()) {
-            fix = tagging(untagged, resource, tag);
+            fix = tagCommand(untagged, resource, tag);
         }
         findings.add(new Finding(
                 used ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
@@ -124,7 +124,7 @@ final class ResourceChecks {
     }
 
     /** The vnodes that could run jobs, and that neither a tag nor their own attribute gives to a queue. */
-    private List<String> untagged(String resource) {
+    private List<String> untaggedVnodes(String resource) {
         return vnodes.stream()
                 .filter(vnode -> vnode.get("resources_available." + resource).isEmpty()
                         && !vnode.get("resources_available.ncpus").orElse("0").equals("0")
@@ -133,21 +133,21 @@ final class ResourceChecks {
                 .toList();
     }
 
-    private static String tagging(List<String> vnodes, String resource, String tag) {
+    private static String tagCommand(List<String> vnodes, String resource, String tag) {
         return Finding.qmgr("set node %s resources_available.%s += %s", String.join(",", vnodes), resource, tag);
     }
 
     /** A chunk that names no tag runs anywhere, so once one queue is tied to nodes by a tag, all should be. */
-    private void untied(PbsObject queue, String resource) {
+    private void reportMissingTag(PbsObject queue, String resource) {
         Optional<String> jobWide = queue.get("resources_default." + resource);
         String tag = jobWide.orElse(queue.name());
         String cause = "queue %s has no default_chunk.%s, so its jobs ignore the tags and run on any node%s"
                 .formatted(
                         queue.name(), resource, jobWide.isEmpty() ? "" : ": resources_default never reaches a select");
         List<String> fix = new ArrayList<>();
-        if (!offers(resource).contains(tag)) {
+        if (!offeredValues(resource).contains(tag)) {
             // A default that no vnode offers would stop the queue.
-            List<String> untagged = untagged(resource);
+            List<String> untagged = untaggedVnodes(resource);
             if (untagged.isEmpty()) {
                 findings.add(Finding.warning(
                         TOPIC,
@@ -156,7 +156,7 @@ final class ResourceChecks {
                                 + resource));
                 return;
             }
-            fix.add(tagging(untagged, resource, tag));
+            fix.add(tagCommand(untagged, resource, tag));
         }
         fix.add(Finding.qmgr("set queue %s default_chunk.%s = %s", queue.name(), resource, tag));
         findings.add(Finding.warning(TOPIC, cause, String.join("\n", fix)));

@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Map;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.settings.LiveSite;
-import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.LocalScheduler;
 
 /** Whether a scheduler is running and scheduling, and waits for runjob hooks. */
 final class SchedulingChecks {
     private SchedulingChecks() {}
 
-    static List<Finding> of(LiveSite site, Scheduler scheduler) {
+    static List<Finding> of(LiveSite site, LocalScheduler scheduler) {
         List<Finding> findings = new ArrayList<>();
         Map<String, String> attributes = scheduler.attributes();
         if ("down".equals(attributes.get("state"))) {
@@ -33,7 +33,7 @@ final class SchedulingChecks {
         return findings;
     }
 
-    private static String set(Scheduler scheduler, String setting) {
+    private static String set(LocalScheduler scheduler, String setting) {
         return Finding.qmgr("set sched %s %s", scheduler.name(), setting);
     }
 }

@@ -13,7 +13,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.settings.LiveSite;
-import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.ShellCommands;
 
 /** Lines of {@code sched_config} that the scheduler logs as unknown or obsolete, and resources that do not exist. */
@@ -29,21 +29,22 @@ final class SettingChecks {
             update_comments""");
 
     /** PBS 20 reads these too. */
-    private static final Set<String> UNTIL_20 = words("""
+    private static final Set<String> KNOWN_UNTIL_PBS_20 = words("""
             assign_ssinodes cpus_per_ssinode dont_preempt_starving help_starving_jobs load_balancing load_balancing_rr
             max_starve mem_per_ssinode mom_resources opt_backfill_fuzzy_time preempt_checkpoint preempt_fairshare
             preempt_requeue preempt_starving preempt_suspend""");
 
     /** Each of these is now an attribute of the scheduler. */
-    private static final Set<String> MOVED = words("preempt_order preempt_prio preempt_queue_prio preempt_sort");
+    private static final Set<String> MOVED_TO_QMGR =
+            words("preempt_order preempt_prio preempt_queue_prio preempt_sort");
 
-    private static final String STARVING =
+    private static final String STARVING_ADVICE =
             "to favour jobs that have waited long, use eligible_time in job_sort_formula";
 
     /** Settings that have no effect, each with what replaces it. */
     private static final Map<String, String> DROPPED = Map.of(
-            "help_starving_jobs", STARVING,
-            "max_starve", STARVING,
+            "help_starving_jobs", STARVING_ADVICE,
+            "max_starve", STARVING_ADVICE,
             "log_filter", "to choose what is logged, set the scheduler's log_events with qmgr",
             "node_group_key", "to group nodes, set the server's node_group_key with qmgr",
             "sort_queues", "queues are always sorted by priority",
@@ -58,7 +59,7 @@ final class SettingChecks {
 
     private SettingChecks() {}
 
-    static List<Finding> of(LiveSite site, Scheduler scheduler) {
+    static List<Finding> of(LiveSite site, LocalScheduler scheduler) {
         // While the server is down, the release is taken to be a current one.
         boolean old = site.cluster()
                 .flatMap(cluster -> cluster.find(ObjectKind.SERVER, ""))
@@ -67,21 +68,21 @@ final class SettingChecks {
                 .isPresent();
         List<Finding> findings = new ArrayList<>();
         for (SchedConfig.Line line : scheduler.config().lines()) {
-            if (!line.key().startsWith(SafeText.BYTE_ORDER_MARK) && !(old && UNTIL_20.contains(line.key()))) {
-                fault(scheduler, line).ifPresent(findings::add);
+            if (!line.key().startsWith(SafeText.BYTE_ORDER_MARK) && !(old && KNOWN_UNTIL_PBS_20.contains(line.key()))) {
+                checkLine(scheduler, line).ifPresent(findings::add);
             }
         }
         site.cluster()
                 .ifPresent(cluster -> scheduler
                         .config()
                         .all("resources")
-                        .forEach(line -> undefined(scheduler, line, cluster, findings)));
+                        .forEach(line -> checkResourcesDefined(scheduler, line, cluster, findings)));
         return findings;
     }
 
-    private static Optional<Finding> fault(Scheduler scheduler, SchedConfig.Line line) {
+    private static Optional<Finding> checkLine(LocalScheduler scheduler, SchedConfig.Line line) {
         String key = line.key();
-        String where = scheduler.where(line) + ": ";
+        String where = scheduler.locationOf(line) + ": ";
         String remove = key.matches("\\w+") && !line.value().isEmpty()
                 ? ShellCommands.sed(scheduler.configFile(), "s/^\\s*%s\\s*:/# &/".formatted(key))
                 : "remove the line";
@@ -91,7 +92,7 @@ final class SettingChecks {
                     where + key + " is obsolete",
                     scheduler.thenReload("use %s instead".formatted(DEPRECATED.get(key)))));
         }
-        if (MOVED.contains(key)) {
+        if (MOVED_TO_QMGR.contains(key)) {
             return Optional.of(Finding.problem(
                     TOPIC,
                     where + "%s is obsolete here, so the scheduler ignores it; it is now set with qmgr".formatted(key),
@@ -113,8 +114,8 @@ final class SettingChecks {
                     : Optional.empty();
         }
         Optional<String> meant = KNOWN.stream()
-                .filter(known -> key.matches("\\w+") && distance(known, key.toLowerCase(Locale.ROOT)) <= 2)
-                .min(Comparator.comparing((String known) -> distance(known, key))
+                .filter(known -> key.matches("\\w+") && editDistance(known, key.toLowerCase(Locale.ROOT)) <= 2)
+                .min(Comparator.comparing((String known) -> editDistance(known, key))
                         .thenComparing(Comparator.naturalOrder()));
         // Correcting the name would switch on a setting that the site has never run with.
         return Optional.of(Finding.problem(
@@ -128,11 +129,12 @@ final class SettingChecks {
                 scheduler.thenReload(remove)));
     }
 
-    private static void undefined(Scheduler scheduler, SchedConfig.Line line, Cluster cluster, List<Finding> findings) {
+    private static void checkResourcesDefined(
+            LocalScheduler scheduler, SchedConfig.Line line, Cluster cluster, List<Finding> findings) {
         for (String name : line.value().strip().split("\\s*,\\s*")) {
             if (!name.isEmpty() && cluster.facts().resources().find(name).isEmpty()) {
                 String cause = "%s: \"resources\" names %s, which the server does not define"
-                        .formatted(scheduler.where(line), name);
+                        .formatted(scheduler.locationOf(line), name);
                 boolean plain = name.matches("[\\w-]+") && line.value().contains(",");
                 String fix = plain
                         ? ShellCommands.sed(
@@ -146,7 +148,7 @@ final class SettingChecks {
     }
 
     /** The Levenshtein distance. */
-    private static int distance(String one, String other) {
+    private static int editDistance(String one, String other) {
         int[] row = IntStream.rangeClosed(0, other.length()).toArray();
         for (int i = 1; i <= one.length(); i++) {
             int diagonal = row[0];

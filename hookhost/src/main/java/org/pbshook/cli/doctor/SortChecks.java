@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.model.Cluster;
 import org.pbshook.pbs.settings.LiveSite;
-import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.LocalScheduler;
 
 /** {@code node_sort_key}: whether the scheduler can read it. */
 final class SortChecks {
@@ -22,21 +22,22 @@ final class SortChecks {
 
     private SortChecks() {}
 
-    static List<Finding> of(LiveSite site, Scheduler scheduler) {
+    static List<Finding> of(LiveSite site, LocalScheduler scheduler) {
         Optional<Cluster> cluster = site.server().map(LiveSite.Server::cluster);
         List<Finding> findings = new ArrayList<>();
         for (SchedConfig.Line line : scheduler.config().all(KEY)) {
             if (line.hasValidPeriod()) {
-                fault(scheduler, line, cluster).ifPresent(findings::add);
+                checkLine(scheduler, line, cluster).ifPresent(findings::add);
             }
         }
         return findings;
     }
 
-    private static Optional<Finding> fault(Scheduler scheduler, SchedConfig.Line line, Optional<Cluster> cluster) {
+    private static Optional<Finding> checkLine(
+            LocalScheduler scheduler, SchedConfig.Line line, Optional<Cluster> cluster) {
         BiFunction<String, String, Optional<Finding>> finding = (cause, value) -> Optional.of(Finding.problem(
                 KEY,
-                "%s: \"%s\" %s".formatted(scheduler.where(line), line.value(), cause),
+                "%s: \"%s\" %s".formatted(scheduler.locationOf(line), line.value(), cause),
                 scheduler.thenReload("write %s: \"%s\" ALL".formatted(KEY, value))));
         Matcher reversed = REVERSED.matcher(line.value());
         if (reversed.matches()) {

@@ -36,14 +36,14 @@ public final class DisablePlanner {
      * Lets changes that the daemon is already sending arrive before they are cleaned up. The daemon drops later
      * changes.
      */
-    private static final Duration LAST_RUN = Duration.ofSeconds(1);
+    private static final Duration IN_FLIGHT_WAIT = Duration.ofSeconds(1);
 
     private final PolicyDirectory policyDirectory;
     private final Policy policy;
-    private final EnabledRecord additions;
+    private final EnabledRecord enabledRecord;
     private final EnabledRecord.Entry entry;
-    private final List<PolicyHook> copies;
-    private final List<PolicyHook> running;
+    private final List<PolicyHook> policyHooks;
+    private final List<PolicyHook> enabledHooks;
     private final List<PolicyHook> others;
     private final List<AppliedStep> toUndo = new ArrayList<>();
     private final Map<DependentPolicy, List<AppliedStep>> handedOver = new LinkedHashMap<>();
@@ -57,11 +57,13 @@ public final class DisablePlanner {
     private DisablePlanner(PolicyDirectory policyDirectory, Policy policy) throws IOException {
         this.policyDirectory = policyDirectory;
         this.policy = policy;
-        additions = new EnabledRecord(policyDirectory.state());
-        entry = additions.of(policy, policyDirectory.directory());
-        copies = policyDirectory.copiesOf(policy);
-        running = copies.stream().filter(copy -> copy.hook().header().enabled()).toList();
-        others = policyDirectory.othersThan(copies);
+        enabledRecord = new EnabledRecord(policyDirectory.state());
+        entry = enabledRecord.of(policy, policyDirectory.directory());
+        policyHooks = policyDirectory.hooksImplementing(policy);
+        enabledHooks = policyHooks.stream()
+                .filter(policyHook -> policyHook.hook().header().enabled())
+                .toList();
+        others = policyDirectory.otherHooksInForce(policyHooks);
     }
 
     public static PolicyPlan plan(PolicyDirectory policyDirectory, Policy policy) throws IOException {
@@ -70,14 +72,14 @@ public final class DisablePlanner {
 
     private PolicyPlan plan() throws IOException {
         LiveSite site = site();
-        for (PolicyHook copy : running) {
-            changes.add("set enabled=false in the header of " + copy.script());
-            PolicyCatalog.policiesOf(copy.hook()).stream()
+        for (PolicyHook policyHook : enabledHooks) {
+            changes.add("set enabled=false in the header of " + policyHook.script());
+            PolicyCatalog.policiesOf(policyHook.hook()).stream()
                     .filter(other -> !other.equals(policy))
                     .forEach(other -> notes.add(
-                            "%s also carries out %s, which stops too".formatted(copy.script(), other.name())));
+                            "%s also carries out %s, which stops too".formatted(policyHook.script(), other.name())));
         }
-        for (PolicyHook writer : writers()) {
+        for (PolicyHook writer : hooksToCleanUp()) {
             if (writer.problem().isPresent()) {
                 notes.add("what the hook wrote stays until its configuration is corrected: "
                         + writer.problem().get());
@@ -86,8 +88,8 @@ public final class DisablePlanner {
             }
         }
         leftovers(site).forEach(cleanup -> changes.add(cleanup.description()));
-        sortSettings(site);
-        sortFiles();
+        planSettings(site);
+        planFiles();
         return new PolicyPlan(changes, notes, this::run);
     }
 
@@ -99,16 +101,17 @@ public final class DisablePlanner {
     }
 
     /** The hooks that may have written something. For one that was deleted by hand, the sample stands in. */
-    private List<PolicyHook> writers() throws IOException {
+    private List<PolicyHook> hooksToCleanUp() throws IOException {
         if (isStillInForce()) {
             return List.of();
         }
-        List<PolicyHook> inForce = copies.stream().filter(PolicyHook::isInForce).toList();
+        List<PolicyHook> inForce =
+                policyHooks.stream().filter(PolicyHook::isInForce).toList();
         if (!inForce.isEmpty() || !entry.started()) {
             return inForce;
         }
-        if (!copies.isEmpty()) {
-            return copies;
+        if (!policyHooks.isEmpty()) {
+            return policyHooks;
         }
         PolicyHook sample = policyDirectory.sampleOf(policy);
         // The sample's own configuration would name the wrong vnodes or queues.
@@ -122,33 +125,34 @@ public final class DisablePlanner {
 
     /** What can be removed although the hook and its configuration are gone. */
     private List<Cleanup> leftovers(LiveSite site) throws IOException {
-        return isStillInForce() || !writers().isEmpty() ? List.of() : policy.leftovers(site);
+        return isStillInForce() || !hooksToCleanUp().isEmpty() ? List.of() : policy.leftovers(site);
     }
 
     private boolean isStillInForce() {
         return others.stream().anyMatch(other -> policy.isImplementedBy(other.hook()));
     }
 
-    private void sortSettings(LiveSite site) throws IOException {
+    private void planSettings(LiveSite site) throws IOException {
         Map<String, DependentPolicy> needed = new HashMap<>();
         for (PolicyHook other : entry.changes().isEmpty() ? List.<PolicyHook>of() : others) {
-            for (Policy heir : PolicyCatalog.policiesOf(other.hook())) {
-                if (other.problem().isPresent() && PolicyCatalog.dependsOnSite(heir)) {
+            for (Policy dependent : PolicyCatalog.policiesOf(other.hook())) {
+                if (other.problem().isPresent() && PolicyCatalog.dependsOnSite(dependent)) {
                     throw new IOException("cannot tell which settings %s still needs; first correct %s"
-                            .formatted(heir.name(), other.problem().get()));
+                            .formatted(dependent.name(), other.problem().get()));
                 }
-                heir.prerequisites(site, other.hook()).stream()
+                dependent.prerequisites(site, other.hook()).stream()
                         .filter(Prerequisite::required)
                         .flatMap(need -> need.steps().stream())
                         .forEach(step -> needed.putIfAbsent(
-                                step.target(), new DependentPolicy(heir, AtomicFiles.directoryOf(other.script()))));
+                                step.target(),
+                                new DependentPolicy(dependent, AtomicFiles.directoryOf(other.script()))));
             }
         }
         Set<String> seen = new HashSet<>();
         Set<String> changedSince = new HashSet<>();
         for (AppliedStep change : entry.changes().reversed()) {
             String target = change.step().target();
-            DependentPolicy heir = needed.get(target);
+            DependentPolicy dependent = needed.get(target);
             // Of several steps on one setting, only the last can be compared with the site.
             if (seen.add(target) && SettingsEditor.wasChangedSince(site, change)) {
                 changedSince.add(target);
@@ -158,18 +162,18 @@ public final class DisablePlanner {
             if (changedSince.contains(target)) {
                 continue;
             }
-            if (heir == null) {
+            if (dependent == null) {
                 toUndo.addFirst(change);
-                changes.add(SettingsEditor.undoing(site, change));
+                changes.add(SettingsEditor.undoInstruction(site, change));
             } else {
-                handedOver.computeIfAbsent(heir, _ -> new ArrayList<>()).addFirst(change);
+                handedOver.computeIfAbsent(dependent, _ -> new ArrayList<>()).addFirst(change);
                 notes.add("%s stays, because %s needs it"
-                        .formatted(target, heir.policy().name()));
+                        .formatted(target, dependent.policy().name()));
             }
         }
     }
 
-    private void sortFiles() throws IOException {
+    private void planFiles() throws IOException {
         List<Path> unedited = new ArrayList<>();
         for (Map.Entry<String, String> each : entry.copies().entrySet()) {
             Path file = policyDirectory.directory().resolve(each.getKey());
@@ -181,9 +185,11 @@ public final class DisablePlanner {
             }
         }
         // A script that stays keeps its configuration.
-        boolean scriptStays = copies.stream().anyMatch(copy -> !unedited.contains(copy.script()));
+        boolean scriptStays = policyHooks.stream().anyMatch(policyHook -> !unedited.contains(policyHook.script()));
         for (Path file : unedited) {
-            if (!scriptStays || copies.stream().anyMatch(copy -> copy.script().equals(file))) {
+            if (!scriptStays
+                    || policyHooks.stream()
+                            .anyMatch(policyHook -> policyHook.script().equals(file))) {
                 toRemove.add(file);
                 changes.add("remove %s, which is still the sample".formatted(file));
             }
@@ -191,50 +197,53 @@ public final class DisablePlanner {
     }
 
     private boolean run(Consumer<String> out) throws IOException {
-        List<PolicyHook> writers = writers();
-        additions.save(new EnabledRecord.Entry(
+        List<PolicyHook> writers = hooksToCleanUp();
+        enabledRecord.save(new EnabledRecord.Entry(
                 entry.policy(), entry.directory(), entry.copies(), entry.changes(), !writers.isEmpty()));
-        stop();
+        stopHooks();
         boolean clean = cleanUp(leftovers(site()), out);
         for (PolicyHook writer : writers) {
             clean &= writer.problem().isEmpty() && cleanUp(policy.cleanups(site(), writer.hook()), out);
         }
         for (Map.Entry<DependentPolicy, List<AppliedStep>> each : handedOver.entrySet()) {
-            EnabledRecord.Entry heirs =
-                    additions.of(each.getKey().policy(), each.getKey().directory());
-            additions.save(heirs.withChanges(Stream.concat(each.getValue().stream(), heirs.changes().stream())
-                    .distinct()
-                    .toList()));
+            EnabledRecord.Entry dependentEntry =
+                    enabledRecord.of(each.getKey().policy(), each.getKey().directory());
+            enabledRecord.save(dependentEntry.withChanges(
+                    Stream.concat(each.getValue().stream(), dependentEntry.changes().stream())
+                            .distinct()
+                            .toList()));
         }
         List<AppliedStep> left = new SettingsEditor(site(), policyDirectory.pbsClient(), out).undo(toUndo);
         for (Path file : clean ? toRemove : List.<Path>of()) {
             Files.deleteIfExists(file);
         }
-        additions.save(new EnabledRecord.Entry(
+        enabledRecord.save(new EnabledRecord.Entry(
                 entry.policy(), entry.directory(), clean ? Map.of() : entry.copies(), left, !clean));
         out.accept(policy.name() + " is off."
                 + (clean && left.isEmpty() ? "" : " Run this again later to remove what is left."));
         return clean && left.stream().allMatch(SettingsEditor::isHarmless);
     }
 
-    private void stop() throws IOException {
-        for (PolicyHook copy : running) {
-            SiteFile.replace(copy.script(), copy.source(false));
+    private void stopHooks() throws IOException {
+        for (PolicyHook policyHook : enabledHooks) {
+            SiteFile.replace(policyHook.script(), policyHook.source(false));
         }
-        for (PolicyHook copy : running) {
-            if (copy.problem().isPresent()) {
+        for (PolicyHook policyHook : enabledHooks) {
+            if (policyHook.problem().isPresent()) {
                 // The daemon holds back every edit of a hook whose configuration it refuses, but follows a removal.
-                Path hidden = copy.script().resolveSibling("." + copy.script().getFileName() + ".off");
-                Files.move(copy.script(), hidden);
+                Path hidden = policyHook
+                        .script()
+                        .resolveSibling("." + policyHook.script().getFileName() + ".off");
+                Files.move(policyHook.script(), hidden);
                 try {
-                    policyDirectory.await(copy.hook(), false);
+                    policyDirectory.awaitSwitched(policyHook.hook(), false);
                 } finally {
-                    Files.move(hidden, copy.script());
+                    Files.move(hidden, policyHook.script());
                 }
-            } else if (policyDirectory.await(copy.hook(), false)
-                    && copy.hook().header().events().stream()
+            } else if (policyDirectory.awaitSwitched(policyHook.hook(), false)
+                    && policyHook.hook().header().events().stream()
                             .anyMatch(event -> event.delivery() != EventType.Delivery.ANSWERED)) {
-                LockSupport.parkNanos(LAST_RUN.toNanos());
+                LockSupport.parkNanos(IN_FLIGHT_WAIT.toNanos());
             }
         }
     }

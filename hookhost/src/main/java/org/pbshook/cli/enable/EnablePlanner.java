@@ -40,9 +40,9 @@ import org.pbshook.protocol.DaemonStatus;
 public final class EnablePlanner {
     private final PolicyDirectory policyDirectory;
     private final Policy policy;
-    private final EnabledRecord additions;
+    private final EnabledRecord enabledRecord;
     private final EnabledRecord.Entry earlier;
-    private final PolicyHook copy;
+    private final PolicyHook policyHook;
     private final List<PolicyHook> others;
     /** The texts to write, with the script last, so that the hook never loads without its configuration. */
     private final Map<Path, String> writes = new LinkedHashMap<>();
@@ -53,10 +53,10 @@ public final class EnablePlanner {
     private EnablePlanner(PolicyDirectory policyDirectory, Policy policy) throws IOException {
         this.policyDirectory = policyDirectory;
         this.policy = policy;
-        additions = new EnabledRecord(policyDirectory.state());
-        earlier = additions.of(policy, policyDirectory.directory());
-        copy = chooseCopy();
-        others = policyDirectory.othersThan(List.of(copy));
+        enabledRecord = new EnabledRecord(policyDirectory.state());
+        earlier = enabledRecord.of(policy, policyDirectory.directory());
+        policyHook = chooseHook();
+        others = policyDirectory.otherHooksInForce(List.of(policyHook));
     }
 
     /** @throws IOException saying why the policy cannot be enabled */
@@ -64,19 +64,19 @@ public final class EnablePlanner {
         return new EnablePlanner(policyDirectory, policy).plan();
     }
 
-    private PolicyHook chooseCopy() throws IOException {
-        Optional<PolicyHook> own = policyDirectory.copiesOf(policy).stream()
+    private PolicyHook chooseHook() throws IOException {
+        Optional<PolicyHook> own = policyDirectory.hooksImplementing(policy).stream()
                 .max(Comparator.comparing(PolicyHook::isInForce)
                         .thenComparing(each -> each.hook().name().equals(policy.name())));
         if (own.isPresent()) {
             return own.get();
         }
-        List<Path> namesakes = Files.isDirectory(policyDirectory.directory())
+        List<Path> sameName = Files.isDirectory(policyDirectory.directory())
                 ? HookFiles.byName(policyDirectory.directory()).get(policy.name())
                 : null;
-        if (namesakes != null) {
+        if (sameName != null) {
             try {
-                PolicyHook other = PolicyHook.of(HookFiles.read(namesakes), policyDirectory.directory());
+                PolicyHook other = PolicyHook.of(HookFiles.read(sameName), policyDirectory.directory());
                 throw new IOException("%s is a hook of your own, not the policy; rename it".formatted(other.script()));
             } catch (Problem.Found e) {
                 throw new IOException(e.problem().toString(), e);
@@ -86,20 +86,21 @@ public final class EnablePlanner {
     }
 
     private PolicyPlan plan() throws IOException {
-        refuseUnsound();
+        refuseUnusableHook();
         refuseConflicts();
-        Optional<Path> config = copy.files()
+        Optional<Path> config = policyHook
+                .files()
                 .config()
                 .map(file -> policyDirectory.directory().resolve(file.path().getFileName()));
         if (config.isPresent() && !Files.exists(config.get())) {
-            write(
+            planWrite(
                     config.get(),
-                    copy.files().config().get().content(),
+                    policyHook.files().config().get().content(),
                     "copy the sample configuration to " + config.get());
         }
         if (policy.needsOwnConfiguration()
                 && config.isPresent()
-                && !(copy.isInForce() && Files.exists(copy.script()))) {
+                && !(policyHook.isInForce() && Files.exists(policyHook.script()))) {
             if (!writes.isEmpty()) {
                 return copyForEditing(config.get());
             }
@@ -109,28 +110,32 @@ public final class EnablePlanner {
             }
         }
         LiveSite site = policyDirectory.site(hooks());
-        List<SetupStep> steps = steps(site);
+        List<SetupStep> steps = missingSteps(site);
         changes.addAll(steps.stream().map(step -> step.instruction(site)).toList());
-        if (!Files.exists(copy.script())) {
-            write(copy.script(), copy.source(true), "copy the sample to " + copy.script());
-        } else if (!copy.isInForce()) {
-            write(copy.script(), copy.source(true), "set enabled=true in the header of " + copy.script());
+        if (!Files.exists(policyHook.script())) {
+            planWrite(policyHook.script(), policyHook.source(true), "copy the sample to " + policyHook.script());
+        } else if (!policyHook.isInForce()) {
+            planWrite(
+                    policyHook.script(),
+                    policyHook.source(true),
+                    "set enabled=true in the header of " + policyHook.script());
         }
-        noteDaemon(site);
+        addSiteNotes(site);
         return new PolicyPlan(changes, notes, out -> run(site, steps, out));
     }
 
-    private void refuseUnsound() throws IOException {
-        if (copy.problem().isPresent()) {
-            throw new IOException(copy.problem().get().toString());
+    private void refuseUnusableHook() throws IOException {
+        if (policyHook.problem().isPresent()) {
+            throw new IOException(policyHook.problem().get().toString());
         }
-        if (copy.hook().header().audit()) {
+        if (policyHook.hook().header().audit()) {
             throw new IOException("%s only rehearses; remove mode=audit from its header, and run this again"
-                    .formatted(copy.script()));
+                    .formatted(policyHook.script()));
         }
         OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
-        List<Path> paths = new ArrayList<>(List.of(policyDirectory.directory(), copy.script()));
-        copy.files()
+        List<Path> paths = new ArrayList<>(List.of(policyDirectory.directory(), policyHook.script()));
+        policyHook
+                .files()
                 .config()
                 .ifPresent(file -> paths.add(
                         policyDirectory.directory().resolve(file.path().getFileName())));
@@ -146,11 +151,11 @@ public final class EnablePlanner {
     private void refuseConflicts() throws IOException {
         List<String> conflicts = new ArrayList<>();
         for (PolicyHook other : others) {
-            for (Policy rival : PolicyCatalog.policiesOf(other.hook())) {
-                PolicyCatalog.conflict(policy, rival)
+            for (Policy otherPolicy : PolicyCatalog.policiesOf(other.hook())) {
+                PolicyCatalog.conflict(policy, otherPolicy)
                         .ifPresent(why -> conflicts.add(
                                 "%s conflicts with %s, which is in force as %s: %s. First run: pbshook disable %2$s"
-                                        .formatted(policy.name(), rival.name(), other.script(), why)));
+                                        .formatted(policy.name(), otherPolicy.name(), other.script(), why)));
             }
         }
         if (!conflicts.isEmpty()) {
@@ -163,22 +168,22 @@ public final class EnablePlanner {
                         others.stream()
                                 .filter(other -> other.problem().isEmpty())
                                 .map(PolicyHook::hook),
-                        Stream.of(copy.switchedOn()))
+                        Stream.of(policyHook.switchedOn()))
                 .toList();
     }
 
-    private List<SetupStep> steps(LiveSite site) throws IOException {
+    private List<SetupStep> missingSteps(LiveSite site) throws IOException {
         List<SetupStep> steps = new ArrayList<>();
         List<String> obstacles = new ArrayList<>();
-        for (Prerequisite need : PolicyFaults.needs(policy, site, copy.switchedOn())) {
+        for (Prerequisite need : PolicyFaults.prerequisites(policy, site, policyHook.switchedOn())) {
             if (!need.isMet(site)) {
-                String told = need.cause() + "\n  fix: " + need.fix(site).replace("\n", "\n       ");
+                String description = need.cause() + "\n  fix: " + need.fix(site).replace("\n", "\n       ");
                 if (!need.required()) {
-                    notes.add(told);
-                } else if (need.missing(site).isEmpty()) {
-                    obstacles.add(told);
+                    notes.add(description);
+                } else if (need.missingSteps(site).isEmpty()) {
+                    obstacles.add(description);
                 } else {
-                    steps.addAll(need.missing(site));
+                    steps.addAll(need.missingSteps(site));
                 }
             }
         }
@@ -189,8 +194,8 @@ public final class EnablePlanner {
         return steps.stream().distinct().toList();
     }
 
-    private void noteDaemon(LiveSite site) {
-        Optional<DaemonStatus> daemon = policyDirectory.daemon();
+    private void addSiteNotes(LiveSite site) {
+        Optional<DaemonStatus> daemon = policyDirectory.daemonStatus();
         if (daemon.isEmpty()) {
             notes.add("no daemon is serving this directory, so the hook does not run until you start one: "
                     + ShellCommands.command("pbshook", "serve", "--hooks", policyDirectory.directory()));
@@ -208,19 +213,22 @@ public final class EnablePlanner {
     }
 
     private PolicyPlan copyForEditing(Path config) {
-        if (!Files.exists(copy.script())) {
-            write(copy.script(), copy.source(false), "copy the sample to %s, switched off".formatted(copy.script()));
+        if (!Files.exists(policyHook.script())) {
+            planWrite(
+                    policyHook.script(),
+                    policyHook.source(false),
+                    "copy the sample to %s, switched off".formatted(policyHook.script()));
         }
         notes.add("the sample configuration describes another site, so the policy stays off until you have edited it");
         return new PolicyPlan(changes, notes, out -> {
-            additions.save(entry(List.of(), earlier.started()));
+            enabledRecord.save(entry(List.of(), earlier.started()));
             writeFiles();
             out.accept("Edit %s for this site, and run this again.".formatted(config));
             return false;
         });
     }
 
-    private void write(Path file, String text, String description) {
+    private void planWrite(Path file, String text, String description) {
         writes.put(file, text);
         changes.add(description);
     }
@@ -257,7 +265,7 @@ public final class EnablePlanner {
                 writes.keySet().stream().filter(file -> !Files.exists(file)).toList();
         Set<String> faultsBefore = faultsOfOthers(site).keySet();
         // Recorded first, so that disable can tidy up after a crash.
-        additions.save(entry(made, true));
+        enabledRecord.save(entry(made, true));
         boolean served;
         try {
             new SettingsEditor(site, policyDirectory.pbsClient(), out)
@@ -269,7 +277,7 @@ public final class EnablePlanner {
                         "these settings conflict with a policy in force: " + String.join("; ", broken.values()));
             }
             writeFiles();
-            served = policyDirectory.await(copy.hook(), true);
+            served = policyDirectory.awaitSwitched(policyHook.hook(), true);
         } catch (IOException | UncheckedIOException | ClusterException e) {
             throw new IOException(e.getMessage() + "\n" + rollBack(made, created, out), e);
         }
@@ -293,15 +301,16 @@ public final class EnablePlanner {
         String rest = "To take back the rest, run: "
                 + ShellCommands.command("pbshook", "disable", policy.name(), "--hooks", policyDirectory.directory());
         try {
-            if (writes.containsKey(copy.script()) && !created.contains(copy.script())) {
-                SiteFile.replace(copy.script(), copy.files().script().content());
+            if (writes.containsKey(policyHook.script()) && !created.contains(policyHook.script())) {
+                SiteFile.replace(
+                        policyHook.script(), policyHook.files().script().content());
             }
             for (Path file : created.reversed()) {
                 Files.deleteIfExists(file);
             }
             List<AppliedStep> left =
                     new SettingsEditor(policyDirectory.site(List.of()), policyDirectory.pbsClient(), out).undo(made);
-            additions.save(earlier.withChanges(
+            enabledRecord.save(earlier.withChanges(
                     Stream.concat(earlier.changes().stream(), left.stream()).toList()));
             return left.isEmpty() ? "All changes were taken back." : rest;
         } catch (IOException | UncheckedIOException | ClusterException e) {

@@ -35,8 +35,8 @@ import org.pbshook.protocol.DaemonStatus;
  * @param samples the directory of the shipped samples
  */
 public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory, Path samples) {
-    private static final Duration PATIENCE = Duration.ofSeconds(20);
-    private static final Duration LOOK = Duration.ofMillis(200);
+    private static final Duration SWITCH_TIMEOUT = Duration.ofSeconds(20);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
     public PolicyDirectory {
         // The daemon's path for the directory may be a link that each deployment replaces, and so outlasts the real
@@ -82,9 +82,9 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
     }
 
     /** The directory's hooks that carry out a policy, whether enabled or not. */
-    List<PolicyHook> copiesOf(Policy policy) throws IOException {
+    List<PolicyHook> hooksImplementing(Policy policy) throws IOException {
         return PolicyHook.allIn(directory).stream()
-                .filter(copy -> policy.isImplementedBy(copy.hook()))
+                .filter(policyHook -> policy.isImplementedBy(policyHook.hook()))
                 .toList();
     }
 
@@ -92,15 +92,15 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
      * The other hooks in force. The hooks of the daemon's directory count too, since PBS's settings are the same for
      * every directory.
      */
-    List<PolicyHook> othersThan(List<PolicyHook> own) throws IOException {
+    List<PolicyHook> otherHooksInForce(List<PolicyHook> own) throws IOException {
         List<PolicyHook> all = new ArrayList<>(PolicyHook.allIn(directory));
         Optional<Path> served = ServedDirectory.of(conf).filter(path -> !isSame(path, directory));
         if (served.isPresent()) {
             all.addAll(PolicyHook.allIn(served.get()));
         }
         return all.stream()
-                .filter(copy -> copy.isInForce()
-                        && own.stream().noneMatch(mine -> mine.script().equals(copy.script())))
+                .filter(policyHook -> policyHook.isInForce()
+                        && own.stream().noneMatch(mine -> mine.script().equals(policyHook.script())))
                 .toList();
     }
 
@@ -129,7 +129,7 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
     }
 
     /** The status of the daemon, if one is serving this directory. */
-    Optional<DaemonStatus> daemon() {
+    Optional<DaemonStatus> daemonStatus() {
         try {
             return Optional.of(StatusClient.ask(state()))
                     .filter(status -> isSame(Path.of(status.directory()), directory));
@@ -143,9 +143,9 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
      *
      * @return false if no daemon serves the directory
      */
-    boolean await(Hook hook, boolean enabled) throws IOException {
-        for (Deadline end = Deadline.after(PATIENCE); ; LockSupport.parkNanos(LOOK.toNanos())) {
-            Optional<DaemonStatus> status = daemon();
+    boolean awaitSwitched(Hook hook, boolean enabled) throws IOException {
+        for (Deadline end = Deadline.after(SWITCH_TIMEOUT); ; LockSupport.parkNanos(POLL_INTERVAL.toNanos())) {
+            Optional<DaemonStatus> status = daemonStatus();
             if (status.isEmpty()
                     || status.get().hooks().stream()
                                     .anyMatch(each -> each.name().equals(hook.name()) && each.enabled())

@@ -40,17 +40,17 @@ record PolicyHook(HookFiles files, Hook hook, Optional<Problem> problem) {
 
     /** The directory's hooks, without those whose header cannot be read. */
     static List<PolicyHook> allIn(Path directory) throws IOException {
-        List<PolicyHook> copies = new ArrayList<>();
+        List<PolicyHook> hooks = new ArrayList<>();
         if (Files.isDirectory(directory)) {
             for (List<Path> group : HookFiles.byName(directory).values()) {
                 try {
-                    copies.add(of(HookFiles.read(group), directory));
+                    hooks.add(of(HookFiles.read(group), directory));
                 } catch (Problem.Found _) {
                     // status and doctor report such a hook, and so does enable if the hook has the policy's name.
                 }
             }
         }
-        return copies;
+        return hooks;
     }
 
     Path script() {

@@ -21,22 +21,25 @@ public final class PolicyStates {
 
     /** @param conf empty on a host without PBS, where no prerequisite is checked */
     public static Map<Policy, String> of(Path directory, Optional<PbsConf> conf) throws IOException {
-        List<PolicyHook> copies = PolicyHook.allIn(directory);
-        List<Hook> hooks = copies.stream()
-                .filter(copy -> copy.isInForce() && copy.problem().isEmpty())
+        List<PolicyHook> policyHooks = PolicyHook.allIn(directory);
+        List<Hook> hooks = policyHooks.stream()
+                .filter(policyHook ->
+                        policyHook.isInForce() && policyHook.problem().isEmpty())
                 .map(PolicyHook::hook)
                 .toList();
         List<PolicyFaults.Fault> faults =
                 hooks.isEmpty() || conf.isEmpty() ? List.of() : PolicyFaults.of(site(conf.get(), hooks));
         Map<Policy, String> states = new LinkedHashMap<>();
         for (Policy policy : PolicyCatalog.ALL) {
-            List<PolicyHook> enabled = copies.stream()
-                    .filter(copy -> copy.hook().header().enabled() && policy.isImplementedBy(copy.hook()))
+            List<PolicyHook> enabled = policyHooks.stream()
+                    .filter(policyHook ->
+                            policyHook.hook().header().enabled() && policy.isImplementedBy(policyHook.hook()))
                     .toList();
-            boolean faulty = enabled.stream().anyMatch(copy -> copy.problem().isPresent())
-                    || faults.stream()
-                            .anyMatch(fault -> fault.policy().equals(policy)
-                                    && fault.need().required());
+            boolean faulty =
+                    enabled.stream().anyMatch(policyHook -> policyHook.problem().isPresent())
+                            || faults.stream()
+                                    .anyMatch(fault -> fault.policy().equals(policy)
+                                            && fault.need().required());
             states.put(
                     policy,
                     enabled.isEmpty()

@@ -20,7 +20,7 @@ import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.files.PbsConf;
-import org.pbshook.functions.fairshare.Schedulers;
+import org.pbshook.functions.fairshare.SchedulerRegistry;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.JarResources;
 import org.pbshook.model.SafeText;
@@ -77,7 +77,7 @@ public final class FsMain {
                 out.println("pbs_version = "
                         + Files.readString(PbsConf.load(environment).home().resolve("pbs_version"))
                                 .strip());
-            case PRINT, TREE, GET, COMPARE, VIEW -> show(standing(directory()));
+            case PRINT, TREE, GET, COMPARE, VIEW -> show(treeWithPending(directory()));
             case HISTORY -> history(directory());
             case SET, ADD, DECAY, TRIM -> editor().change();
             case SYNC -> editor().sync();
@@ -96,7 +96,7 @@ public final class FsMain {
             named.add(require(tree, name));
         }
         if (options.json) {
-            JsonText.shares(options.mode, tree, named, out);
+            FsJson.printShares(options.mode, tree, named, out);
         } else if (options.mode == FsMode.VIEW) {
             out.print(ShareReports.bars(tree, named.isEmpty() ? require(tree, ResourceGroup.ROOT) : named.getFirst()));
         } else {
@@ -108,21 +108,21 @@ public final class FsMain {
         if (!Files.isDirectory(directory.root())) {
             throw new NoSuchFileException(directory.root().toString());
         }
-        List<Posting> postings = List.of();
+        List<Posting> entries = List.of();
         if (directory.hasLedger()) {
             try (Ledger ledger = new Ledger(directory)) {
-                postings = ledger.history(options.entity(), options.limit);
+                entries = ledger.history(options.entity(), options.limit);
             }
         }
         if (options.json) {
-            JsonText.postings(postings, out);
+            FsJson.printHistory(entries, out);
         } else {
-            out.print(ShareReports.history(postings));
+            out.print(ShareReports.history(entries));
         }
     }
 
     /** The tree with the changes that are on their way, so that a script reads what it has just written. */
-    static ShareTree standing(SchedPriv directory) throws IOException {
+    static ShareTree treeWithPending(SchedPriv directory) throws IOException {
         ShareTree tree = directory.read();
         if (!directory.hasPendingChanges()) {
             return tree;
@@ -154,7 +154,7 @@ public final class FsMain {
         return new SchedPriv(
                 options.scheduler.equals(SchedulerStatus.DEFAULT)
                         ? conf.schedPriv()
-                        : Schedulers.connect(conf).refresh().directory(options.scheduler));
+                        : SchedulerRegistry.connect(conf).refresh().directory(options.scheduler));
     }
 
     /** A directory outside {@code PBS_HOME}, such as a copy, may be used anywhere, even on a host without PBS. */

@@ -22,14 +22,14 @@ enum FsMode {
     HELP("--help", 0, Integer.MAX_VALUE, "");
 
     private final String option;
-    private final int least;
-    private final int most;
+    private final int minOperands;
+    private final int maxOperands;
     private final String usage;
 
-    FsMode(String option, int least, int most, String usage) {
+    FsMode(String option, int minOperands, int maxOperands, String usage) {
         this.option = option;
-        this.least = least;
-        this.most = most;
+        this.minOperands = minOperands;
+        this.maxOperands = maxOperands;
         this.usage = usage;
     }
 
@@ -42,8 +42,8 @@ enum FsMode {
         throw new IllegalArgumentException("unknown option " + option + "; see pbshook fs --help");
     }
 
-    void check(List<String> operands) {
-        if (operands.size() < least || operands.size() > most) {
+    void checkOperands(List<String> operands) {
+        if (operands.size() < minOperands || operands.size() > maxOperands) {
             throw new IllegalArgumentException(usage);
         }
     }

@@ -32,14 +32,14 @@ final class FsOptions {
                 operands.addAll(rest);
                 break;
             } else if (word.startsWith("--")) {
-                takeLong(word, rest);
+                parseLong(word, rest);
             } else if (word.length() > 1 && word.charAt(0) == '-' && "0123456789.".indexOf(word.charAt(1)) < 0) {
-                takeShort(word, rest);
+                parseShort(word, rest);
             } else {
                 operands.add(word);
             }
         }
-        mode.check(operands);
+        mode.checkOperands(operands);
         if (directory.isPresent() && !scheduler.equals(SchedulerStatus.DEFAULT)) {
             throw new IllegalArgumentException("give either -I or --sched-priv, not both");
         }
@@ -59,24 +59,24 @@ final class FsOptions {
         }
     }
 
-    private void takeShort(String word, Deque<String> rest) {
+    private void parseShort(String word, Deque<String> rest) {
         for (int i = 1; i < word.length(); i++) {
             if (word.charAt(i) == 'I') {
-                scheduler = i + 1 < word.length() ? word.substring(i + 1) : value("-I", rest);
+                scheduler = i + 1 < word.length() ? word.substring(i + 1) : popValue("-I", rest);
                 return;
             }
             mode = FsMode.of("-" + word.charAt(i));
         }
     }
 
-    private void takeLong(String word, Deque<String> rest) {
+    private void parseLong(String word, Deque<String> rest) {
         String[] sides = word.split("=", 2);
         Deque<String> values = sides.length == 2 ? new ArrayDeque<>(List.of(sides[1])) : rest;
         switch (sides[0]) {
-            case "--sched-priv" -> directory = Optional.of(Path.of(value(word, values)));
-            case "--key" -> key = Optional.of(value(word, values));
-            case "--why" -> why = value(word, values);
-            case "--limit" -> limit = count(value(word, values));
+            case "--sched-priv" -> directory = Optional.of(Path.of(popValue(word, values)));
+            case "--key" -> key = Optional.of(popValue(word, values));
+            case "--why" -> why = popValue(word, values);
+            case "--limit" -> limit = parseLimit(popValue(word, values));
             case "--json" -> json = true;
             case "--dry-run" -> dryRun = true;
             default -> mode = FsMode.of(sides[0]);
@@ -86,7 +86,7 @@ final class FsOptions {
         }
     }
 
-    private static int count(String text) {
+    private static int parseLimit(String text) {
         if (!text.matches("[0-9]{1,9}")) {
             throw new IllegalArgumentException(
                     "invalid --limit \"" + text + "\": expected a whole number, such as 100");
@@ -94,7 +94,7 @@ final class FsOptions {
         return Integer.parseInt(text);
     }
 
-    private static String value(String option, Deque<String> rest) {
+    private static String popValue(String option, Deque<String> rest) {
         if (rest.isEmpty()) {
             throw new IllegalArgumentException(option + " needs a value");
         }

@@ -20,50 +20,54 @@ final class PbsfsText {
     static String of(FsMode mode, ShareTree tree, List<ShareNode> named) {
         PbsfsText page = new PbsfsText();
         switch (mode) {
-            case GET -> page.entity(named.getFirst(), tree.settings().formula());
-            case COMPARE -> page.comparison(named.get(0), named.get(1));
-            case TREE -> page.tree(tree);
-            default -> page.table(tree);
+            case GET -> page.addEntity(named.getFirst(), tree.settings().formula());
+            case COMPARE -> page.addComparison(named.get(0), named.get(1));
+            case TREE -> page.addTree(tree);
+            default -> page.addTable(tree);
         }
         return page.text.toString();
     }
 
-    private void table(ShareTree tree) {
+    private void addTable(ShareTree tree) {
         add("Fairshare usage units are in: ").add(tree.settings().formula()).add("\n");
         for (ShareNode share : tree.all()) {
-            left(share.name(), NAME_WIDTH).add(": Grp: ").left(parentId(share), 5);
-            add("  cgrp: ").left(Integer.toString(share.id()), 5);
-            add("Shares: ").left(Integer.toString(share.shares()), 6);
-            add(" Usage: ").left(fixed(share.usage(), 0), 6);
-            add(" Perc: ").right(fixed(share.target() * 100, 3), 6).add("%\n");
+            addLeftAligned(share.name(), NAME_WIDTH).add(": Grp: ").addLeftAligned(parentId(share), 5);
+            add("  cgrp: ").addLeftAligned(Integer.toString(share.id()), 5);
+            add("Shares: ").addLeftAligned(Integer.toString(share.shares()), 6);
+            add(" Usage: ").addLeftAligned(formatFixed(share.usage(), 0), 6);
+            add(" Perc: ")
+                    .addRightAligned(formatFixed(share.target() * 100, 3), 6)
+                    .add("%\n");
         }
     }
 
-    private void tree(ShareTree tree) {
+    private void addTree(ShareTree tree) {
         for (ShareNode share : tree.all()) {
-            right(" ", INDENT * (share.path().size() - 1));
+            addRightAligned(" ", INDENT * (share.path().size() - 1));
             add(share.name()).add("(").add(Integer.toString(share.id())).add(")\n");
         }
     }
 
-    private void entity(ShareNode share, String formula) {
+    private void addEntity(ShareNode share, String formula) {
         add("fairshare entity: ").add(share.name());
         add("\nResgroup\t\t: ").add(parentId(share));
         add("\ncresgroup\t\t: ").add(Integer.toString(share.id()));
         add("\nShares\t\t\t: ").add(Integer.toString(share.shares()));
-        add("\nPercentage\t\t: ").add(fixed(share.target() * 100, 6));
-        add("%\nfairshare_tree_usage\t: ").add(fixed(share.treeUsage(), 6));
-        add("\nusage\t\t\t: ").add(fixed(share.usage(), 0)).add(" (").add(formula);
-        add(")\nusage/perc\t\t: ").add(perTarget(share));
+        add("\nPercentage\t\t: ").add(formatFixed(share.target() * 100, 6));
+        add("%\nfairshare_tree_usage\t: ").add(formatFixed(share.treeUsage(), 6));
+        add("\nusage\t\t\t: ").add(formatFixed(share.usage(), 0)).add(" (").add(formula);
+        add(")\nusage/perc\t\t: ").add(usagePerTarget(share));
         add("\nPath from root: \n");
         for (ShareNode step : share.parent().isPresent() ? share.path() : List.<ShareNode>of()) {
-            left(step.name(), NAME_WIDTH).add(": ").right(Integer.toString(step.id()), 5);
-            add(" ").right(fixed(step.usage(), 0), 10).add(" / ").right(fixed(step.target(), 3), 5);
-            add(" = ").add(perTarget(step)).add("\n");
+            addLeftAligned(step.name(), NAME_WIDTH).add(": ").addRightAligned(Integer.toString(step.id()), 5);
+            add(" ").addRightAligned(formatFixed(step.usage(), 0), 10)
+                    .add(" / ")
+                    .addRightAligned(formatFixed(step.target(), 3), 5);
+            add(" = ").add(usagePerTarget(step)).add("\n");
         }
     }
 
-    private void comparison(ShareNode one, ShareNode other) {
+    private void addComparison(ShareNode one, ShareNode other) {
         int rank = one.rankAgainst(other);
         add(rank > 0 ? other.name() : one.name());
         add(rank == 0 ? " == " + other.name() : "").add("\n");
@@ -75,12 +79,12 @@ final class PbsfsText {
                 : "-1";
     }
 
-    private static String perTarget(ShareNode share) {
-        return fixed(share.target() == 0 ? -1 : share.usage() / share.target(), 0);
+    private static String usagePerTarget(ShareNode share) {
+        return formatFixed(share.target() == 0 ? -1 : share.usage() / share.target(), 0);
     }
 
     /** C's {@code %f}, which rounds the exact value, and ties to even. Java's does neither. */
-    static String fixed(double value, int places) {
+    static String formatFixed(double value, int places) {
         String sign = Double.doubleToRawLongBits(value) < 0 ? "-" : "";
         if (!Double.isFinite(value)) {
             return sign + (Double.isNaN(value) ? "nan" : "inf");
@@ -97,12 +101,12 @@ final class PbsfsText {
     }
 
     /** C counts a width in bytes. */
-    private PbsfsText left(String part, int width) {
+    private PbsfsText addLeftAligned(String part, int width) {
         text.append(part).repeat(' ', Math.max(0, width - part.getBytes(UTF_8).length));
         return this;
     }
 
-    private PbsfsText right(String part, int width) {
+    private PbsfsText addRightAligned(String part, int width) {
         text.repeat(' ', Math.max(0, width - part.length())).append(part);
         return this;
     }

@@ -20,7 +20,7 @@ final class ShareReports {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
 
     /** Holds the zone, so that it is read only when a time is shown. */
-    private static final class Shown {
+    private static final class LazyZone {
         static final ZoneId ZONE = PbsConf.zoneToShow(System.getenv()).id();
     }
 
@@ -41,12 +41,12 @@ final class ShareReports {
             rows.add(List.of(
                     indent + SafeText.oneLine(share.name()),
                     Integer.toString(share.shares()),
-                    PbsfsText.fixed(share.usage(), 0),
+                    PbsfsText.formatFixed(share.usage(), 0),
                     percent(share.target()),
                     bar(share.target() / top.target()),
-                    percent(share.actual()),
-                    bar(share.actual() / top.actual()),
-                    PbsfsText.fixed(share.factor(), 3)));
+                    percent(share.usageFraction()),
+                    bar(share.usageFraction() / top.usageFraction()),
+                    PbsfsText.formatFixed(share.factor(), 3)));
         }
         for (ShareNode child : share.children().reversed()) {
             addRows(child, top, share.parent().isPresent() ? indent + "  " : "", rows);
@@ -54,7 +54,7 @@ final class ShareReports {
     }
 
     private static String percent(double part) {
-        return "%5s%%".formatted(PbsfsText.fixed(part * 100, 1));
+        return "%5s%%".formatted(PbsfsText.formatFixed(part * 100, 1));
     }
 
     private static String bar(double part) {
@@ -63,30 +63,30 @@ final class ShareReports {
         return bar + "·".repeat(BAR_WIDTH - bar.length());
     }
 
-    static String history(List<Posting> postings) {
+    static String history(List<Posting> entries) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("TIME", "WHO", "CHANGE", "ENTITY", "AMOUNT", "RESULT", "STATE", "WHY"));
-        for (Posting posting : postings) {
-            Adjustment change = posting.adjustment();
+        for (Posting entry : entries) {
+            Adjustment change = entry.adjustment();
             rows.add(List.of(
-                    time(posting.time()),
+                    time(entry.time()),
                     SafeText.oneLine(change.who()),
                     change.kind().toString(),
-                    change.kind().concernsAll() ? "(all)" : SafeText.oneLine(change.entity()),
-                    change.kind().concernsAll() ? "" : number(change.amount()),
-                    posting.result().isPresent() ? number(posting.result().getAsDouble()) : "",
-                    posting.state().toString(),
+                    change.kind().affectsAllEntities() ? "(all)" : SafeText.oneLine(change.entity()),
+                    change.kind().affectsAllEntities() ? "" : number(change.amount()),
+                    entry.result().isPresent() ? number(entry.result().getAsDouble()) : "",
+                    entry.state().toString(),
                     SafeText.oneLine(change.why())));
         }
         return TextTable.of(rows);
     }
 
     static String time(Instant time) {
-        return TIME.format(time.atZone(Shown.ZONE));
+        return TIME.format(time.atZone(LazyZone.ZONE));
     }
 
     /** With as many of six decimals as it needs. */
     static String number(double value) {
-        return PbsfsText.fixed(value, 6).replaceFirst("\\.?0+$", "");
+        return PbsfsText.formatFixed(value, 6).replaceFirst("\\.?0+$", "");
     }
 }

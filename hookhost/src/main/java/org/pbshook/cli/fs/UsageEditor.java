@@ -24,7 +24,7 @@ import org.pbshook.fairshare.UsageDraft;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.fairshare.AccountReconciler;
-import org.pbshook.functions.fairshare.Schedulers;
+import org.pbshook.functions.fairshare.SchedulerRegistry;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.InputLimit;
@@ -35,18 +35,18 @@ final class UsageEditor {
      * With no daemon, the command delivers a change for this long, and then leaves the change to the scheduler's next
      * cycle.
      */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration DELIVERY_TIMEOUT = Duration.ofSeconds(5);
 
-    private static final Duration SYNC_PATIENCE = Duration.ofSeconds(60);
-    private static final Duration PAUSE = Duration.ofMillis(20);
-    private static final Duration CYCLE_AFTER = Duration.ofMillis(100);
+    private static final Duration SYNC_TIMEOUT = Duration.ofSeconds(60);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
+    private static final Duration CYCLE_DELAY = Duration.ofMillis(100);
 
     private final FsOptions options;
     private final SchedPriv directory;
     private final Map<String, String> environment;
     private final PrintWriter out;
     private final PrintWriter err;
-    private @Nullable Schedulers schedulers;
+    private @Nullable SchedulerRegistry schedulers;
 
     UsageEditor(
             FsOptions options, SchedPriv directory, Map<String, String> environment, PrintWriter out, PrintWriter err) {
@@ -58,15 +58,15 @@ final class UsageEditor {
     }
 
     void change() throws IOException {
-        ShareTree tree = FsMain.standing(directory);
+        ShareTree tree = FsMain.treeWithPending(directory);
         Adjustment adjustment = adjustment(tree);
         if (options.dryRun) {
-            rehearse(adjustment, tree);
+            printDryRun(adjustment, tree);
             return;
         }
         try (Ledger ledger = new Ledger(directory)) {
             if (ledger.find(adjustment.key()).isEmpty()) {
-                keepCopy(ledger, adjustment.kind());
+                saveCopy(ledger, adjustment.kind());
             }
             if (ledger.record(List.of(adjustment), directory.read().usage().lastDecay()) == 0) {
                 err.println("A change with this key has been recorded before; it is not made again.");
@@ -77,22 +77,22 @@ final class UsageEditor {
                             .filter(Posting::isPending)
                             .isEmpty());
             if (options.json) {
-                JsonText.postings(ledger.find(adjustment.key()).stream().toList(), out);
+                FsJson.printHistory(ledger.find(adjustment.key()).stream().toList(), out);
             }
         }
     }
 
-    private static void keepCopy(Ledger ledger, Adjustment.Kind change) throws IOException {
+    private static void saveCopy(Ledger ledger, Adjustment.Kind change) throws IOException {
         if (change == Adjustment.Kind.TRIM) {
-            UsageCopies.keep(ledger, "trim");
+            UsageCopies.save(ledger, "trim");
         } else if (change != Adjustment.Kind.ADD) {
-            UsageCopies.keepAsPrevious(ledger);
+            UsageCopies.saveAsPrevious(ledger);
         }
     }
 
     void sync() throws IOException {
-        try (Ledger ledger = ledger()) {
-            if (!seeThrough(ledger, SYNC_PATIENCE, () -> !directory.hasPendingChanges())) {
+        try (Ledger ledger = openLedger()) {
+            if (!deliverUntil(ledger, SYNC_TIMEOUT, () -> !directory.hasPendingChanges())) {
                 throw new IOException(ledger.pending().size()
                         + " changes are still waiting for a scheduling cycle. Are scheduling and fair_share on?");
             }
@@ -100,7 +100,7 @@ final class UsageEditor {
     }
 
     void restore() throws IOException {
-        try (Ledger ledger = ledger()) {
+        try (Ledger ledger = openLedger()) {
             if (options.operands.isEmpty()) {
                 Instant made = ledger.restore();
                 out.printf(
@@ -119,7 +119,7 @@ final class UsageEditor {
                                 "restored from " + source))
                         .toList();
                 directory.read();
-                UsageCopies.keep(ledger, "restore");
+                UsageCopies.save(ledger, "restore");
                 out.printf("Restored the usage of %d entities.%n", ledger.record(sets, saved.lastDecay()));
             }
             deliver(ledger, () -> !directory.hasPendingChanges());
@@ -127,10 +127,10 @@ final class UsageEditor {
     }
 
     void mergeAccounts() throws IOException {
-        try (Ledger ledger = ledger()) {
+        try (Ledger ledger = openLedger()) {
             AccountEntries entries = new AccountEntries(ledger);
-            Set<String> split = new HashSet<>(entries.everSplit());
-            split.addAll(Accounts.of(ledger.files()).split());
+            Set<String> split = new HashSet<>(entries.accountsEverSplit());
+            split.addAll(Accounts.of(ledger.treeOnDisk()).splitAccounts());
             for (String account : options.operands) {
                 if (!split.contains(account)) {
                     throw new IllegalArgumentException(
@@ -148,13 +148,13 @@ final class UsageEditor {
     }
 
     void splitAccounts() throws IOException {
-        try (Ledger ledger = ledger()) {
+        try (Ledger ledger = openLedger()) {
             new AccountEntries(ledger).setMerged(false);
             out.println("A hook that shares within accounts now takes effect again.");
         }
     }
 
-    private Ledger ledger() throws IOException {
+    private Ledger openLedger() throws IOException {
         if (options.dryRun) {
             throw new IllegalArgumentException("--dry-run goes with -s, -a, -d and -e, not with " + options.mode);
         }
@@ -183,7 +183,7 @@ final class UsageEditor {
                 options.why);
     }
 
-    private void rehearse(Adjustment adjustment, ShareTree tree) throws IOException {
+    private void printDryRun(Adjustment adjustment, ShareTree tree) throws IOException {
         UsageDraft after = new UsageDraft(tree);
         if (!isRepeat(adjustment)) {
             after.apply(adjustment, tree.usage().lastDecay());
@@ -191,12 +191,12 @@ final class UsageEditor {
         UsageDraft before = new UsageDraft(tree);
         for (ShareNode share : tree.all()) {
             String name = share.name();
-            if (before.of(name) != after.of(name) || name.equals(adjustment.entity())) {
+            if (before.usageOf(name) != after.usageOf(name) || name.equals(adjustment.entity())) {
                 if (options.json) {
-                    JsonText.rehearsal(name, before.of(name), after.of(name), out);
+                    FsJson.printDryRun(name, before.usageOf(name), after.usageOf(name), out);
                 } else {
-                    out.println(name + ": " + ShareReports.number(before.of(name)) + " -> "
-                            + ShareReports.number(after.of(name)));
+                    out.println(name + ": " + ShareReports.number(before.usageOf(name)) + " -> "
+                            + ShareReports.number(after.usageOf(name)));
                 }
             }
         }
@@ -218,7 +218,7 @@ final class UsageEditor {
     /** Starts delivering the recorded changes. A daemon, if there is one, does the waiting. */
     private void deliver(Ledger ledger, Goal goal) throws IOException {
         try {
-            if (!ledger.push() && !ledger.isKept() && !seeThrough(ledger, PATIENCE, goal)) {
+            if (!ledger.deliver() && !ledger.hasDaemon() && !deliverUntil(ledger, DELIVERY_TIMEOUT, goal)) {
                 err.println(
                         "The change is recorded, but the scheduler has not taken it yet. The daemon would see it through; without one, run pbshook fs --sync.");
             }
@@ -230,31 +230,31 @@ final class UsageEditor {
     }
 
     /** Pushes until the goal is met, starting one cycle for each batch that the scheduler does not take by itself. */
-    private boolean seeThrough(Ledger ledger, Duration patience, Goal goal) throws IOException {
-        Deadline deadline = Deadline.after(patience);
-        Deadline cycleDue = Deadline.after(CYCLE_AFTER);
-        long hurried = -1;
-        while (!ledger.push() && !goal.isMet()) {
+    private boolean deliverUntil(Ledger ledger, Duration timeout, Goal goal) throws IOException {
+        Deadline deadline = Deadline.after(timeout);
+        Deadline cycleDue = Deadline.after(CYCLE_DELAY);
+        long cycledGeneration = -1;
+        while (!ledger.deliver() && !goal.isMet()) {
 
             if (deadline.hasPassed()) {
                 return false;
             }
-            if (cycleDue.hasPassed() && hurried != ledger.generation()) {
-                hurried = ledger.generation();
+            if (cycleDue.hasPassed() && cycledGeneration != ledger.generation()) {
+                cycledGeneration = ledger.generation();
                 try {
                     schedulers().startCycle(directory.root());
                 } catch (IOException | ClusterException _) {
                     // With no server to ask, the scheduler's own next cycle will do.
                 }
             }
-            LockSupport.parkNanos(PAUSE.toNanos());
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
         return true;
     }
 
-    private Schedulers schedulers() throws IOException {
+    private SchedulerRegistry schedulers() throws IOException {
         if (schedulers == null) {
-            schedulers = Schedulers.connect(PbsConf.load(environment));
+            schedulers = SchedulerRegistry.connect(PbsConf.load(environment));
         }
         return schedulers;
     }

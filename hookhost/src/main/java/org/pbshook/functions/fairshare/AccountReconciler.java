@@ -28,16 +28,16 @@ import org.pbshook.model.PbsObject;
 /** Keeps the entries of accounts, and the names on queued jobs, as a hook wants them. */
 public final class AccountReconciler {
     /** However many users arrive, a scheduler is reloaded no more often than this. */
-    private static final Duration RELOAD_EVERY = Duration.ofSeconds(5);
+    private static final Duration MIN_RELOAD_INTERVAL = Duration.ofSeconds(5);
     /** The hook names each new job itself, so a scan of all jobs only repairs what the hook missed. */
-    private static final Duration SCAN_EVERY = Duration.ofMinutes(10);
+    private static final Duration SCAN_INTERVAL = Duration.ofMinutes(10);
 
-    private static final Duration RETRY_EVERY = Duration.ofMinutes(1);
+    private static final Duration RETRY_INTERVAL = Duration.ofMinutes(1);
 
-    private final Schedulers schedulers;
+    private final SchedulerRegistry schedulers;
     private final Set<String> newMembers = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean requested = new AtomicBoolean();
-    private volatile Optional<List<String>> only = Optional.empty();
+    private volatile Optional<List<String>> requestedAccounts = Optional.empty();
     private volatile Instant requestedAt = Instant.EPOCH;
 
     private Map<Ledger, Set<String>> scanned = Map.of();
@@ -46,21 +46,21 @@ public final class AccountReconciler {
     /** Why the last attempt failed, unless the server was merely down. */
     private Optional<Exception> failure = Optional.empty();
 
-    /** @param left jobs that could not be renamed, as those that are running cannot */
-    public record Outcome(int renamed, int left) {}
+    /** @param notRenamed jobs that could not be renamed, as those that are running cannot */
+    public record Outcome(int renamed, int notRenamed) {}
 
-    public AccountReconciler(Schedulers schedulers) {
+    public AccountReconciler(SchedulerRegistry schedulers) {
         this.schedulers = schedulers;
     }
 
     void request(Optional<List<String>> accounts, Optional<String> member) {
-        only = accounts;
+        requestedAccounts = accounts;
         requestedAt = Instant.now();
         member.ifPresent(newMembers::add);
         requested.set(true);
     }
 
-    void tend(Supplier<List<LiveSchedulerFairshare>> books) throws IOException {
+    void processRequests(Supplier<List<LiveSchedulerFairshare>> localSchedulers) throws IOException {
         if (!nextReload.hasPassed() || !requested.getAndSet(false)) {
             if (failure.isPresent()) {
                 throw new IOException(failure.get().getMessage(), failure.get());
@@ -71,27 +71,28 @@ public final class AccountReconciler {
         Set<String> members = Set.copyOf(newMembers);
         try {
             Map<Ledger, Set<String>> wanted = new HashMap<>();
-            for (LiveSchedulerFairshare book : books.get()) {
+            for (LiveSchedulerFairshare fairshare : localSchedulers.get()) {
                 // A request that is older than a merge may be from a hook that has been disabled since.
-                if (book.files().settings().isByAccount()
-                        && !new AccountEntries(book.ledger()).hasMergedSince(requestedAt)) {
+                if (fairshare.files().settings().isByAccount()
+                        && !new AccountEntries(fairshare.ledger()).hasMergedSince(requestedAt)) {
                     wanted.put(
-                            book.ledger(),
-                            new AccountEntries(book.ledger())
-                                    .sharedWith(Accounts.of(book.files()).among(only)));
+                            fairshare.ledger(),
+                            new AccountEntries(fairshare.ledger())
+                                    .sharedAccounts(
+                                            Accounts.of(fairshare.files()).declared(requestedAccounts)));
                 }
             }
             if (wanted.equals(scanned) && !nextScan.hasPassed()) {
-                startCycles(arrange(wanted, members, "pbshook"));
+                startCycles(updateEntries(wanted, members, "pbshook"));
             } else {
                 Outcome outcome = reconcile(wanted, members, "pbshook");
                 scanned = wanted;
-                nextScan = Deadline.after(outcome.left > 0 ? RETRY_EVERY : SCAN_EVERY);
+                nextScan = Deadline.after(outcome.notRenamed > 0 ? RETRY_INTERVAL : SCAN_INTERVAL);
             }
             newMembers.removeAll(members);
         } catch (IOException | RuntimeException e) {
             requested.set(true);
-            nextReload = Deadline.after(RELOAD_EVERY);
+            nextReload = Deadline.after(MIN_RELOAD_INTERVAL);
             failure = e instanceof ClusterException cluster && cluster.isOutage() ? Optional.empty() : Optional.of(e);
             throw e;
         }
@@ -104,9 +105,9 @@ public final class AccountReconciler {
      */
     public void merge(Ledger ledger, Set<String> accounts, String who, Consumer<String> out) throws IOException {
         AccountEntries entries = new AccountEntries(ledger);
-        out.accept("Usage from before the merge is kept in " + entries.orderMerge(accounts) + ".");
+        out.accept("Usage from before the merge is kept in " + entries.requestMerge(accounts) + ".");
         try {
-            if (!schedulers.refresh().has(ledger.directory().root())) {
+            if (!schedulers.refresh().hasDirectory(ledger.directory().root())) {
                 throw new IOException(
                         "no scheduler of this server uses " + ledger.directory().root());
             }
@@ -114,14 +115,14 @@ public final class AccountReconciler {
             out.accept(
                     "Each merged account is one entity again, with its users' usage. %d jobs have their plain account names back."
                             .formatted(outcome.renamed()));
-            if (outcome.left() > 0) {
+            if (outcome.notRenamed() > 0) {
                 out.accept(
                         "%d jobs have started and cannot be renamed. Run this again when they have ended, to move their usage too."
-                                .formatted(outcome.left()));
+                                .formatted(outcome.notRenamed()));
             }
         } catch (IOException | ClusterException e) {
-            entries.arrange(Set.of(), Set.of(), who);
-            ledger.push();
+            entries.updateEntries(Set.of(), Set.of(), who);
+            ledger.deliver();
             throw new IOException("No job was renamed, so run this again: " + e.getMessage(), e);
         }
     }
@@ -131,33 +132,33 @@ public final class AccountReconciler {
      *
      * @param wanted the accounts, for each scheduler's ledger
      */
-    public Outcome reconcile(Map<Ledger, Set<String>> wanted, Set<String> more, String who) throws IOException {
+    public Outcome reconcile(Map<Ledger, Set<String>> wanted, Set<String> extraMembers, String who) throws IOException {
         Set<String> shared = new HashSet<>();
         Set<String> former = new HashSet<>();
         for (Map.Entry<Ledger, Set<String>> entry : wanted.entrySet()) {
-            shared.addAll(new AccountEntries(entry.getKey()).sharedWith(entry.getValue()));
-            former.addAll(new AccountEntries(entry.getKey()).everSplit());
+            shared.addAll(new AccountEntries(entry.getKey()).sharedAccounts(entry.getValue()));
+            former.addAll(new AccountEntries(entry.getKey()).accountsEverSplit());
         }
-        Set<String> members = new HashSet<>(more);
+        Set<String> members = new HashSet<>(extraMembers);
         Map<String, String> renames = new LinkedHashMap<>();
         int left = 0;
-        for (PbsObject job :
-                schedulers.jobs(List.of(), List.of(FairshareSettings.BY_ACCOUNT, "Job_Owner", "job_state"))) {
-            String name = job.get(FairshareSettings.BY_ACCOUNT).orElse("");
+        for (PbsObject job : schedulers.selectJobs(
+                List.of(), List.of(FairshareSettings.ACCOUNT_ATTRIBUTE, "Job_Owner", "job_state"))) {
+            String name = job.get(FairshareSettings.ACCOUNT_ATTRIBUTE).orElse("");
             String account = Accounts.accountOf(name);
-            String right = former.contains(account) ? account : name;
+            String wantedName = former.contains(account) ? account : name;
             if (shared.contains(account)) {
-                right = Accounts.member(account, Owner.of(job).user());
-                members.add(right);
+                wantedName = Accounts.memberName(account, Owner.of(job).user());
+                members.add(wantedName);
             }
-            if (!right.equals(name)
+            if (!wantedName.equals(name)
                     && job.get("job_state").filter("RESU"::contains).isPresent()) {
                 left++;
-            } else if (!right.equals(name)) {
-                renames.put(job.name(), right);
+            } else if (!wantedName.equals(name)) {
+                renames.put(job.name(), wantedName);
             }
         }
-        List<Ledger> reloaded = arrange(wanted, members, who);
+        List<Ledger> reloaded = updateEntries(wanted, members, who);
         int renamed = (int) renames.entrySet().stream()
                 .filter(job -> schedulers.setAccount(job.getKey(), job.getValue()))
                 .count();
@@ -165,13 +166,14 @@ public final class AccountReconciler {
         return new Outcome(renamed, left + renames.size() - renamed);
     }
 
-    private List<Ledger> arrange(Map<Ledger, Set<String>> wanted, Set<String> members, String who) throws IOException {
+    private List<Ledger> updateEntries(Map<Ledger, Set<String>> wanted, Set<String> members, String who)
+            throws IOException {
         List<Ledger> reloaded = new ArrayList<>();
         for (Map.Entry<Ledger, Set<String>> entry : wanted.entrySet()) {
-            if (new AccountEntries(entry.getKey()).arrange(entry.getValue(), members, who)) {
-                entry.getKey().push();
+            if (new AccountEntries(entry.getKey()).updateEntries(entry.getValue(), members, who)) {
+                entry.getKey().deliver();
                 reloaded.add(entry.getKey());
-                nextReload = Deadline.after(RELOAD_EVERY);
+                nextReload = Deadline.after(MIN_RELOAD_INTERVAL);
             }
         }
         return reloaded;

@@ -30,19 +30,19 @@ public final class FairshareFunctions {
     /**
      * The keys of a hook run's notes: the epoch of the charges that the run has read, and how many changes it has made.
      */
-    private static final String EPOCH = "fairshare epoch";
+    private static final String EPOCH_NOTE = "fairshare epoch";
 
-    private static final String CHANGES = "fairshare changes";
-    private static final String SET_ALLS = "fairshare calls of set_all";
+    private static final String CHANGE_COUNT_NOTE = "fairshare changes";
+    private static final String SET_ALL_COUNT_NOTE = "fairshare calls of set_all";
 
-    private final SiteFairshare books;
+    private final SiteFairshare site;
 
-    private FairshareFunctions(SiteFairshare books) {
-        this.books = books;
+    private FairshareFunctions(SiteFairshare site) {
+        this.site = site;
     }
 
-    public static void addTo(HostFunctions hostFunctions, SiteFairshare books) {
-        FairshareFunctions functions = new FairshareFunctions(books);
+    public static void addTo(HostFunctions hostFunctions, SiteFairshare site) {
+        FairshareFunctions functions = new FairshareFunctions(site);
         hostFunctions
                 .add("fairshare.usage", call -> functions.share(call).usage())
                 .add("fairshare.share", call -> functions.share(call).target())
@@ -58,36 +58,36 @@ public final class FairshareFunctions {
 
     /** (entity, scheduler) */
     private ShareNode share(FunctionCall call) throws IOException {
-        return books.of(scheduler(call, 1)).standing(call.cluster()).findOrNew(text(call, 0, "the entity"));
+        return site.of(scheduler(call, 1)).standing(call.cluster()).findOrNew(textArgument(call, 0, "the entity"));
     }
 
     /** (entity, amount, why, key, scheduler) */
     private boolean change(FunctionCall call, Adjustment.Kind kind) throws IOException {
-        SchedulerFairshare book = books.of(scheduler(call, 4));
-        ShareTree tree = book.files();
+        SchedulerFairshare fairshare = site.of(scheduler(call, 4));
+        ShareTree tree = fairshare.files();
         Adjustment adjustment = adjustment(
                 call,
                 tree,
                 kind,
-                text(call, 0, "the entity"),
+                textArgument(call, 0, "the entity"),
                 call.arguments().path(1),
                 2,
-                optional(call, 3, "the key"));
+                optionalTextArgument(call, 3, "the key"));
         // An amount worked out from a charge is as old as that charge, should usage have decayed since.
         long epoch = (long) call.notes()
-                .getOrDefault(EPOCH + scheduler(call, 4), tree.usage().lastDecay());
-        return record(call, book, List.of(adjustment), epoch) > 0;
+                .getOrDefault(EPOCH_NOTE + scheduler(call, 4), tree.usage().lastDecay());
+        return record(call, fairshare, List.of(adjustment), epoch) > 0;
     }
 
     /** (usage by entity, why, scheduler) */
     private int setAll(FunctionCall call) throws IOException {
-        SchedulerFairshare book = books.of(scheduler(call, 2));
-        ShareTree tree = book.standing(call.cluster());
+        SchedulerFairshare fairshare = site.of(scheduler(call, 2));
+        ShareTree tree = fairshare.standing(call.cluster());
         if (!call.arguments().path(0).isObject()) {
             throw new IllegalArgumentException(
                     "expected usage by entity, not " + call.arguments().path(0));
         }
-        Object ordinal = call.notes().merge(SET_ALLS, 1, (count, _) -> (int) count + 1);
+        Object ordinal = call.notes().merge(SET_ALL_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
         String prefix = (call.key().isEmpty() ? Adjustment.newKey() : call.key()) + "/all" + ordinal + "/";
         List<Adjustment> differing = call.arguments()
                 .path(0)
@@ -104,17 +104,17 @@ public final class FairshareFunctions {
                         != tree.find(set.entity()).map(ShareNode::usage).orElse(UsageFile.FLOOR))
                 .toList();
         if (!call.isAudited()) {
-            book.keepCopyFor(call.hook().name());
+            fairshare.keepCopyFor(call.hook().name());
         }
         return differing.isEmpty()
                 ? 0
-                : record(call, book, differing, tree.usage().lastDecay());
+                : record(call, fairshare, differing, tree.usage().lastDecay());
     }
 
     /** Returns how many adjustments had new keys. */
-    private static int record(FunctionCall call, SchedulerFairshare book, List<Adjustment> adjustments, long epoch)
+    private static int record(FunctionCall call, SchedulerFairshare fairshare, List<Adjustment> adjustments, long epoch)
             throws IOException {
-        int recorded = call.isAudited() ? adjustments.size() : book.record(adjustments, epoch);
+        int recorded = call.isAudited() ? adjustments.size() : fairshare.record(adjustments, epoch);
         for (Adjustment each : recorded > 0 ? adjustments : List.<Adjustment>of()) {
             String amount =
                     BigDecimal.valueOf(each.amount()).stripTrailingZeros().toPlainString();
@@ -138,7 +138,7 @@ public final class FairshareFunctions {
         if (!amount.isNumber()) {
             throw new IllegalArgumentException("usage must be a number, not " + amount);
         }
-        Object ordinal = call.notes().merge(CHANGES, 1, (count, _) -> (int) count + 1);
+        Object ordinal = call.notes().merge(CHANGE_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
         String event = call.key();
         String own = key.orElseGet(() -> event.isEmpty() ? Adjustment.newKey() : event + "/" + ordinal);
         String hook = call.hook().name();
@@ -148,12 +148,12 @@ public final class FairshareFunctions {
                 entity,
                 amount.doubleValue(),
                 "hook " + hook,
-                optional(call, why, "the reason").orElse(""));
+                optionalTextArgument(call, why, "the reason").orElse(""));
     }
 
     /** (job's id) */
     private @Nullable Charge charge(FunctionCall call) throws IOException {
-        String id = text(call, 0, "the job");
+        String id = textArgument(call, 0, "the job");
         Optional<PbsObject> own = eventJob(call).filter(job -> job.name().equals(id));
         Optional<JobRun> run = own.or(
                         () -> id.isEmpty() ? Optional.empty() : call.cluster().find(ObjectKind.JOB, id))
@@ -161,20 +161,20 @@ public final class FairshareFunctions {
         if (run.isEmpty()) {
             return null;
         }
-        String scheduler = books.schedulerOf(run.get().job().get("queue").orElse(""), !isWaitedFor(call));
-        SchedulerFairshare book = books.of(scheduler);
-        Charge charge =
-                book.charge(run.get(), own.isPresent() && call.event().type() == EventType.JOBOBIT, call.cluster());
-        call.notes().put(EPOCH + scheduler, charge.epoch());
+        String scheduler = site.schedulerOf(run.get().job().get("queue").orElse(""), !isServerWaiting(call));
+        SchedulerFairshare fairshare = site.of(scheduler);
+        Charge charge = fairshare.charge(
+                run.get(), own.isPresent() && call.event().type() == EventType.JOBOBIT, call.cluster());
+        call.notes().put(EPOCH_NOTE + scheduler, charge.epoch());
         return charge;
     }
 
     /** (resource, scheduler) */
     private Map<String, Double> running(FunctionCall call) throws IOException {
-        if (isWaitedFor(call)) {
+        if (isServerWaiting(call)) {
             throw new IllegalArgumentException("running() asks the server, so it is for periodic and jobobit hooks");
         }
-        String resource = text(call, 0, "the resource");
+        String resource = textArgument(call, 0, "the resource");
         if (call.cluster()
                 .facts()
                 .resources()
@@ -183,15 +183,16 @@ public final class FairshareFunctions {
                 .isEmpty()) {
             throw new IllegalArgumentException("there is no numeric resource " + resource);
         }
-        ShareTree tree = books.of(scheduler(call, 1)).standing(call.cluster());
+        ShareTree tree = site.of(scheduler(call, 1)).standing(call.cluster());
         Map<String, Double> totals = new TreeMap<>();
         tree.all().forEach(share -> totals.put(share.name(), 0.0));
         String ending = call.event().type() == EventType.JOBOBIT
                 ? eventJob(call).flatMap(JobRun::of).map(JobRun::key).orElse("")
                 : "";
-        for (PbsObject job : books.running(scheduler(call, 1), call.cluster())) {
+        for (PbsObject job : site.running(scheduler(call, 1), call.cluster())) {
             if (JobRun.of(job).filter(run -> !run.key().equals(ending)).isPresent()) {
-                double amount = JobRun.numbers(job.entries("Resource_List")).getOrDefault(resource, 0.0);
+                double amount =
+                        JobRun.numericValues(job.entries("Resource_List")).getOrDefault(resource, 0.0);
                 totals.merge(Accounts.payer(tree, tree.settings().entityOf(job)), amount, Double::sum);
             }
         }
@@ -203,26 +204,30 @@ public final class FairshareFunctions {
 
     /** (requested name, user, accounts) */
     private @Nullable String accountName(FunctionCall call) throws IOException {
-        String requested = text(call, 0, "the account");
-        String user = text(call, 1, "the user");
+        String requested = textArgument(call, 0, "the account");
+        String user = textArgument(call, 1, "the user");
         String account = Accounts.accountOf(requested);
         // A list that share_accounts() refuses adds no account, and those that are shared already stay so.
-        Optional<List<String>> only = undeclared(only(call, 2)).isEmpty() ? only(call, 2) : Optional.of(List.of());
-        for (SchedulerFairshare book : byAccount()) {
-            Accounts accounts = Accounts.of(book.files());
-            if (accounts.split().contains(account) || accounts.among(only).contains(account)) {
-                if (book.areAccountsMerged()) {
+        Optional<List<String>> only = firstUndeclared(accountsArgument(call, 2)).isEmpty()
+                ? accountsArgument(call, 2)
+                : Optional.of(List.of());
+        for (SchedulerFairshare fairshare : schedulersByAccount()) {
+            Accounts accounts = Accounts.of(fairshare.files());
+            if (accounts.splitAccounts().contains(account)
+                    || accounts.declared(only).contains(account)) {
+                if (fairshare.areAccountsMerged()) {
                     return account;
                 }
                 Optional<String> name = Accounts.nameFor(requested, user);
                 if (name.isPresent()
-                        && book.files()
+                        && fairshare
+                                .files()
                                 .find(name.get())
                                 .filter(Accounts::isMember)
                                 .isEmpty()) {
                     call.effects().accept("fairshare entry for " + name.get());
                     if (!call.isAudited()) {
-                        books.shareAccounts(only, name);
+                        site.shareAccounts(only, name);
                     }
                 }
                 return name.orElse(null);
@@ -233,53 +238,53 @@ public final class FairshareFunctions {
 
     /** (accounts) */
     private Set<String> shareAccounts(FunctionCall call) throws IOException {
-        Optional<List<String>> only = only(call, 0);
-        if (byAccount().isEmpty()) {
+        Optional<List<String>> only = accountsArgument(call, 0);
+        if (schedulersByAccount().isEmpty()) {
             throw new IllegalArgumentException(
                     "sharing within accounts needs \"fairshare_entity: Account_Name\" in sched_config");
         }
-        Optional<String> undeclared = undeclared(only);
+        Optional<String> undeclared = firstUndeclared(only);
         if (undeclared.isPresent()) {
-            throw new IllegalArgumentException(Accounts.complaint(undeclared.get()));
+            throw new IllegalArgumentException(Accounts.invalidAccountMessage(undeclared.get()));
         }
-        Set<String> shared = shared(only);
+        Set<String> shared = sharedAccounts(only);
         call.effects().accept("fairshare entries for the users of " + String.join(", ", shared));
         if (!call.isAudited()) {
-            books.shareAccounts(only, Optional.empty());
+            site.shareAccounts(only, Optional.empty());
         }
         return shared;
     }
 
-    private Set<String> shared(Optional<List<String>> only) throws IOException {
+    private Set<String> sharedAccounts(Optional<List<String>> only) throws IOException {
         Set<String> shared = new TreeSet<>();
-        for (SchedulerFairshare book : byAccount()) {
-            Accounts accounts = Accounts.of(book.files());
-            shared.addAll(accounts.among(only));
-            shared.addAll(accounts.split());
+        for (SchedulerFairshare fairshare : schedulersByAccount()) {
+            Accounts accounts = Accounts.of(fairshare.files());
+            shared.addAll(accounts.declared(only));
+            shared.addAll(accounts.splitAccounts());
         }
         return shared;
     }
 
     /** The first name in the list that is no scheduler's account. */
-    private Optional<String> undeclared(Optional<List<String>> only) throws IOException {
+    private Optional<String> firstUndeclared(Optional<List<String>> only) throws IOException {
         if (only.isEmpty()) {
             return Optional.empty();
         }
-        Set<String> shared = shared(only);
+        Set<String> shared = sharedAccounts(only);
         return only.get().stream().filter(name -> !shared.contains(name)).findFirst();
     }
 
-    private List<SchedulerFairshare> byAccount() throws IOException {
+    private List<SchedulerFairshare> schedulersByAccount() throws IOException {
         List<SchedulerFairshare> found = new ArrayList<>();
-        for (SchedulerFairshare book : books.all()) {
-            if (book.files().settings().isByAccount()) {
-                found.add(book);
+        for (SchedulerFairshare fairshare : site.all()) {
+            if (fairshare.files().settings().isByAccount()) {
+                found.add(fairshare);
             }
         }
         return found;
     }
 
-    private static Optional<List<String>> only(FunctionCall call, int index) {
+    private static Optional<List<String>> accountsArgument(FunctionCall call, int index) {
         JsonNode accounts = call.arguments().path(index);
         if (!accounts.isArray() && !accounts.isNull() && !accounts.isMissingNode()) {
             throw new IllegalArgumentException("the accounts must be a list, not " + accounts);
@@ -291,12 +296,12 @@ public final class FairshareFunctions {
 
     /** The scheduler that an argument names, or else the scheduler that serves the event's job. */
     private String scheduler(FunctionCall call, int index) {
-        return optional(call, index, "the scheduler")
-                .orElseGet(() -> books.schedulerOf(
-                        eventJob(call).flatMap(job -> job.get("queue")).orElse(""), !isWaitedFor(call)));
+        return optionalTextArgument(call, index, "the scheduler")
+                .orElseGet(() -> site.schedulerOf(
+                        eventJob(call).flatMap(job -> job.get("queue")).orElse(""), !isServerWaiting(call)));
     }
 
-    private static boolean isWaitedFor(FunctionCall call) {
+    private static boolean isServerWaiting(FunctionCall call) {
         return call.event().type().delivery() == EventType.Delivery.ANSWERED;
     }
 
@@ -306,11 +311,12 @@ public final class FairshareFunctions {
         return Optional.ofNullable(objects.getOrDefault("job_o", objects.get("job")));
     }
 
-    private static String text(FunctionCall call, int index, String what) {
-        return optional(call, index, what).orElseThrow(() -> new IllegalArgumentException(what + " is missing"));
+    private static String textArgument(FunctionCall call, int index, String what) {
+        return optionalTextArgument(call, index, what)
+                .orElseThrow(() -> new IllegalArgumentException(what + " is missing"));
     }
 
-    private static Optional<String> optional(FunctionCall call, int index, String what) {
+    private static Optional<String> optionalTextArgument(FunctionCall call, int index, String what) {
         JsonNode argument = call.arguments().path(index);
         if (!argument.isTextual() && !argument.isNull() && !argument.isMissingNode()) {
             throw new IllegalArgumentException(what + " must be text, not " + argument);

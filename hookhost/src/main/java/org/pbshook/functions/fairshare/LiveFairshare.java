@@ -22,15 +22,15 @@ import org.pbshook.pbs.PbsClient;
 
 /** The daemon's side of fairshare, for each scheduler whose directory is on this host. */
 public final class LiveFairshare implements SiteFairshare, AutoCloseable {
-    private static final Duration REFRESH_EVERY = Duration.ofSeconds(10);
+    private static final Duration REFRESH_INTERVAL = Duration.ofSeconds(10);
 
-    private final Schedulers schedulers;
+    private final SchedulerRegistry schedulers;
     private final AccountReconciler accounts;
-    private final Map<Path, LiveSchedulerFairshare> books = new ConcurrentHashMap<>();
+    private final Map<Path, LiveSchedulerFairshare> byDirectory = new ConcurrentHashMap<>();
     private Deadline nextRefresh = Deadline.after(Duration.ZERO);
 
     public LiveFairshare(PbsConf conf, PbsClient pbsClient, HostFunctions hostFunctions) {
-        schedulers = new Schedulers(pbsClient, conf);
+        schedulers = new SchedulerRegistry(pbsClient, conf);
         accounts = new AccountReconciler(schedulers);
         FairshareFunctions.addTo(hostFunctions, this);
     }
@@ -38,17 +38,17 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
     /**
      * Delivers each ledger's changes and records new charges. One scheduler's failure does not hold up the others.
      *
-     * @param watching whether any hook may ask what a run was charged
+     * @param trackCharges whether any hook may ask what a run was charged
      */
-    public void tend(boolean watching) throws IOException {
+    public void tend(boolean trackCharges) throws IOException {
         if (nextRefresh.hasPassed()) {
             refresh();
         }
         List<String> failures = new ArrayList<>();
         Optional<ClusterException> outage = Optional.empty();
-        for (LiveSchedulerFairshare book : local()) {
+        for (LiveSchedulerFairshare fairshare : localSchedulers()) {
             try {
-                book.tend(watching);
+                fairshare.maintain(trackCharges);
             } catch (IOException e) {
                 failures.add(e.getMessage());
             } catch (ClusterException e) {
@@ -69,16 +69,18 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
 
     /** Does what hooks have asked for accounts. This can take long, so it needs a thread of its own. */
     public void tendAccounts() throws IOException {
-        accounts.tend(this::local);
+        accounts.processRequests(this::localSchedulers);
     }
 
     /** The changes that have not reached each scheduler yet, oldest first. This asks no server. */
     public Map<String, List<Posting>> pending() throws IOException {
         Map<String, List<Posting>> pending = new TreeMap<>();
-        for (LiveSchedulerFairshare book : local()) {
+        for (LiveSchedulerFairshare fairshare : localSchedulers()) {
             pending.put(
-                    book.name(),
-                    book.directory().hasPendingChanges() ? book.ledger().pending() : List.of());
+                    fairshare.name(),
+                    fairshare.directory().hasPendingChanges()
+                            ? fairshare.ledger().pending()
+                            : List.of());
         }
         return pending;
     }
@@ -90,25 +92,26 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
             throw new IllegalArgumentException(
                     "scheduler %s has no resource_group in %s on this host".formatted(scheduler, directory));
         }
-        return books.computeIfAbsent(directory, _ -> new LiveSchedulerFairshare(scheduler, directory, schedulers));
+        return byDirectory.computeIfAbsent(
+                directory, _ -> new LiveSchedulerFairshare(scheduler, directory, schedulers));
     }
 
     @Override
     public List<SchedulerFairshare> all() {
-        return List.copyOf(local());
+        return List.copyOf(localSchedulers());
     }
 
     @Override
     public String schedulerOf(String queue, boolean mayAsk) {
-        if (mayAsk && !schedulers.knows(queue)) {
+        if (mayAsk && !schedulers.knowsQueue(queue)) {
             schedulers.refresh();
         }
-        return schedulers.of(queue);
+        return schedulers.schedulerOf(queue);
     }
 
     @Override
     public List<PbsObject> running(String scheduler, Cluster cluster) {
-        return schedulers.running(scheduler, JobRun.ATTRIBUTES);
+        return schedulers.runningJobs(scheduler, JobRun.ATTRIBUTES);
     }
 
     @Override
@@ -118,12 +121,12 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        for (LiveSchedulerFairshare book : books.values()) {
-            book.close();
+        for (LiveSchedulerFairshare fairshare : byDirectory.values()) {
+            fairshare.close();
         }
     }
 
-    private List<LiveSchedulerFairshare> local() {
+    private List<LiveSchedulerFairshare> localSchedulers() {
         return schedulers.directories().entrySet().stream()
                 .filter(entry -> isLocal(entry.getValue()))
                 .map(entry -> of(entry.getKey()))
@@ -136,7 +139,7 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
 
     private void refresh() {
         try {
-            nextRefresh = Deadline.after(REFRESH_EVERY);
+            nextRefresh = Deadline.after(REFRESH_INTERVAL);
             schedulers.refresh();
         } catch (ClusterException _) {
             // The schedulers stay as they were last known. The daemon reports a server that is down.

@@ -10,7 +10,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Charge;
-import org.pbshook.fairshare.DamagedUsage;
+import org.pbshook.fairshare.DamagedUsageException;
 import org.pbshook.fairshare.Formula;
 import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.Ledger;
@@ -25,29 +25,29 @@ import org.pbshook.model.Deadline;
 /** A real scheduler's fairshare, in the daemon. The ledger is created only when it is first needed. */
 final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable {
     /** A cycle that saw a job just before its end may take this long to write what it charged. */
-    private static final Duration LAST_CHARGE = Duration.ofSeconds(2);
+    private static final Duration LAST_CHARGE_DELAY = Duration.ofSeconds(2);
     /** For how long changes wait behind a batch before a cycle is started to take it. */
-    private static final Duration PATIENCE = Duration.ofSeconds(1);
+    private static final Duration EXTRA_CYCLE_DELAY = Duration.ofSeconds(1);
 
-    private static final Duration FORGET_EVERY = Duration.ofMinutes(10);
+    private static final Duration PURGE_INTERVAL = Duration.ofMinutes(10);
 
     private final String name;
     private final SchedPriv directory;
-    private final Schedulers schedulers;
+    private final SchedulerRegistry schedulers;
     private final DatabaseHolder<Ledger> ledger;
 
     // These belong to the thread that calls maintain().
-    private @Nullable Ledger tended;
-    private @Nullable ShareTree pushed;
+    private @Nullable Ledger lastLedger;
+    private @Nullable ShareTree lastTree;
     private long generation;
     private Optional<Deadline> cycleDue = Optional.empty();
     private Deadline nextPurge = Deadline.after(Duration.ZERO);
 
-    LiveSchedulerFairshare(String name, Path directory, Schedulers schedulers) {
+    LiveSchedulerFairshare(String name, Path directory, SchedulerRegistry schedulers) {
         this.name = name;
         this.directory = new SchedPriv(directory);
         this.schedulers = schedulers;
-        ledger = Ledger.reopener(this.directory);
+        ledger = Ledger.holder(this.directory);
     }
 
     String name() {
@@ -66,11 +66,11 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
     public ShareTree files() throws IOException {
         try {
             return directory.readOrLast();
-        } catch (DamagedUsage e) {
+        } catch (DamagedUsageException e) {
             if (!directory.hasLedger()) {
                 throw e;
             }
-            return ledger().files();
+            return ledger().treeOnDisk();
         }
     }
 
@@ -92,31 +92,32 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
     @Override
     public Charge charge(JobRun run, boolean ended, Cluster cluster) throws IOException {
         if (!ended) {
-            return ledger().charges().soFar(run);
+            return ledger().charges().chargeSoFar(run);
         }
         Instant now = Instant.now();
         Duration left =
-                Duration.between(now, Instant.ofEpochSecond(run.endOr(now)).plus(LAST_CHARGE));
+                Duration.between(now, Instant.ofEpochSecond(run.endOr(now)).plus(LAST_CHARGE_DELAY));
         try {
             // If the deadline cuts this short, the ledger refuses what follows, and the event is delivered again.
-            Thread.sleep(Deadline.within(Duration.ofMillis(Math.clamp(left.toMillis(), 0, LAST_CHARGE.toMillis())))
-                    .left());
+            Thread.sleep(
+                    Deadline.within(Duration.ofMillis(Math.clamp(left.toMillis(), 0, LAST_CHARGE_DELAY.toMillis())))
+                            .left());
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("the daemon is stopping");
         }
         try {
-            ledger().push();
-        } catch (DamagedUsage _) {
+            ledger().deliver();
+        } catch (DamagedUsageException _) {
             // What was charged before the damage is known, and other events should not wait for a repair.
         }
-        follow();
-        return ledger().charges().close(run);
+        trackCharges();
+        return ledger().charges().finalCharge(run);
     }
 
     @Override
     public void keepCopyFor(String hook) throws IOException {
-        UsageCopies.keepOnce(ledger(), hook);
+        UsageCopies.saveOnceFor(ledger(), hook);
     }
 
     @Override
@@ -124,47 +125,47 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
         return directory.areAccountsMerged();
     }
 
-    /** @param watching whether any hook may ask what a run was charged */
-    void tend(boolean watching) throws IOException {
-        boolean accrues = directory.settings().accrues();
-        if (!accrues && !directory.hasLedger()) {
+    /** @param trackCharges whether any hook may ask what a run was charged */
+    void maintain(boolean trackCharges) throws IOException {
+        boolean fairShareOn = directory.settings().accrues();
+        if (!fairShareOn && !directory.hasLedger()) {
             return;
         }
         Ledger open = ledger();
-        open.keep();
+        open.holdDaemonLock();
         ShareTree tree = directory.read();
-        if (open != tended || tree != pushed || directory.hasPendingChanges()) {
-            open.push();
-            tended = open;
-            pushed = tree;
+        if (open != lastLedger || tree != lastTree || directory.hasPendingChanges()) {
+            open.deliver();
+            lastLedger = open;
+            lastTree = tree;
         }
-        hurry(open);
-        if (watching && Formula.isSupported(tree.settings().formula())) {
-            follow();
+        startCycleIfOverdue(open);
+        if (trackCharges && Formula.isSupported(tree.settings().formula())) {
+            trackCharges();
         } else {
-            open.charges().stop();
+            open.charges().stopTracking();
         }
         if (nextPurge.hasPassed()) {
-            nextPurge = Deadline.after(FORGET_EVERY);
-            open.forget();
+            nextPurge = Deadline.after(PURGE_INTERVAL);
+            open.purgeOldRows();
         }
     }
 
-    private void follow() throws IOException {
-        ledger().charges().follow(() -> schedulers.running(name, JobRun.ATTRIBUTES));
+    private void trackCharges() throws IOException {
+        ledger().charges().track(() -> schedulers.runningJobs(name, JobRun.ATTRIBUTES));
     }
 
     /**
      * The next cycle takes one batch. Changes that wait behind it would miss that cycle, so this starts an extra cycle,
      * once for each batch.
      */
-    private void hurry(Ledger open) throws IOException {
+    private void startCycleIfOverdue(Ledger open) throws IOException {
 
         if (!directory.hasPendingChanges() || !open.hasQueued()) {
             generation = -1;
         } else if (generation != open.generation()) {
             generation = open.generation();
-            cycleDue = Optional.of(Deadline.after(PATIENCE));
+            cycleDue = Optional.of(Deadline.after(EXTRA_CYCLE_DELAY));
         } else if (cycleDue.filter(Deadline::hasPassed).isPresent()) {
             cycleDue = Optional.empty();
             schedulers.startCycle(directory.root());

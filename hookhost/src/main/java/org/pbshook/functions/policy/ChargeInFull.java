@@ -28,12 +28,14 @@ final class ChargeInFull implements Policy {
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
         List<Prerequisite> needs = new ArrayList<>();
-        FairshareNeeds.of(this, site).forEach(each -> needs.addAll(each.charging(site, "ncpus*walltime")));
+        FairsharePrerequisites.of(this, site).forEach(each -> needs.addAll(each.chargesRuns(site, "ncpus*walltime")));
         hook.settings().each("weights", Setting::number).forEach((queue, weight) -> {
-            Prerequisite.queue(site, name(), queue).map(Prerequisite::optional).ifPresent(needs::add);
+            Prerequisite.queueExists(site, name(), queue)
+                    .map(Prerequisite::optional)
+                    .ifPresent(needs::add);
             if (weight.signum() < 0) {
                 needs.add(Prerequisite.manual(
-                        FairshareNeeds.TOPIC,
+                        FairsharePrerequisites.TOPIC,
                         "charge_in_full gives queue %s a negative weight, which would erase usage".formatted(queue),
                         "write a weight of 0 or more in its configuration"));
             }

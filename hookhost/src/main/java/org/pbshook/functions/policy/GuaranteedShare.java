@@ -20,8 +20,8 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.ShellCommands;
 import org.pbshook.pbs.settings.SiteEnvironment;
@@ -36,10 +36,10 @@ public final class GuaranteedShare implements Policy {
     public static final PolicySchema<Guarantee> SCHEMA = new PolicySchema<>("guaranteed_share", Guarantee::of);
 
     private static final String TOPIC = "preemption";
-    private static final String SOFT = "server_softlimits";
+    private static final String SOFT_LIMITS_LEVEL = "server_softlimits";
 
     /** No event tells of a released hold or a start time that has come. */
-    private static final Duration WATCH_DEFERRED = Duration.ofSeconds(3);
+    private static final Duration DEFERRED_POLL_INTERVAL = Duration.ofSeconds(3);
 
     @Override
     public String name() {
@@ -57,24 +57,24 @@ public final class GuaranteedShare implements Policy {
     }
 
     @Override
-    public Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> writingFunctions(SiteEnvironment site) {
         return Map.of("shares.reconcile", call -> reconcileSoftLimits(site, call));
     }
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         List<Prerequisite> needs = new ArrayList<>();
-        site.schedulers().forEach(scheduler -> preemption(scheduler, needs));
+        site.schedulers().forEach(scheduler -> addPreemptionNeeds(scheduler, needs));
         if (SCHEMA.of(hook) instanceof Guarantee.Equal
                 && !hook.header().events().contains(EventType.QUEUEJOB)) {
             needs.add(Prerequisite.manual(
                             "upgrade",
                             "hook %s does not hear of submissions, so a newcomer waits for its timer"
                                     .formatted(hook.name()),
-                            LimitPolicies.upgrade(hook, name()))
+                            LimitPolicies.upgradeAdvice(hook, name()))
                     .optional());
         }
-        site.cluster().ifPresent(cluster -> limits(site, SCHEMA.of(hook), cluster, needs));
+        site.cluster().ifPresent(cluster -> addLimitNeeds(site, SCHEMA.of(hook), cluster, needs));
         return needs;
     }
 
@@ -86,7 +86,7 @@ public final class GuaranteedShare implements Policy {
                 .orElse(List.of());
     }
 
-    private static void preemption(Scheduler scheduler, List<Prerequisite> needs) {
+    private static void addPreemptionNeeds(LocalScheduler scheduler, List<Prerequisite> needs) {
         needs.add(Prerequisite.of(
                         TOPIC,
                         scheduler.configFile()
@@ -102,13 +102,17 @@ public final class GuaranteedShare implements Policy {
                 .getOrDefault("preempt_prio", "normal_jobs")
                 .strip()
                 .split("\\s*,\\s*")));
-        if (!levels.contains("normal_jobs") || levels.indexOf(SOFT) < levels.indexOf("normal_jobs")) {
-            levels.remove(SOFT);
-            levels.addAll(levels.contains("normal_jobs") ? List.of(SOFT) : List.of("normal_jobs", SOFT));
+        if (!levels.contains("normal_jobs") || levels.indexOf(SOFT_LIMITS_LEVEL) < levels.indexOf("normal_jobs")) {
+            levels.remove(SOFT_LIMITS_LEVEL);
+            levels.addAll(
+                    levels.contains("normal_jobs")
+                            ? List.of(SOFT_LIMITS_LEVEL)
+                            : List.of("normal_jobs", SOFT_LIMITS_LEVEL));
         }
         needs.add(Prerequisite.of(
                 TOPIC,
-                "preempt_prio does not have %s after normal_jobs, so nobody is preempted for a share".formatted(SOFT),
+                "preempt_prio does not have %s after normal_jobs, so nobody is preempted for a share"
+                        .formatted(SOFT_LIMITS_LEVEL),
                 SetupStep.set(scheduler, "preempt_prio", String.join(", ", levels))));
         String order = scheduler.attributes().getOrDefault("preempt_order", "SCR");
         String cause = "preempt_order is %s: a suspended job keeps its memory, so that is not really given back";
@@ -120,7 +124,7 @@ public final class GuaranteedShare implements Policy {
         needs.add(Set.of("SCR", "R").contains(order) ? requeues : requeues.optional());
     }
 
-    private static void limits(LiveSite site, Guarantee share, Cluster cluster, List<Prerequisite> needs) {
+    private static void addLimitNeeds(LiveSite site, Guarantee share, Cluster cluster, List<Prerequisite> needs) {
         needs.addAll(LimitPolicies.noOldStyleLimits(site, TOPIC, SoftLimits.ATTRIBUTE));
         boolean defaulted = site.hooks().stream().anyMatch(MemoryTiers.SCHEMA::isUsedBy)
                 || site.executionQueues().stream()
@@ -135,7 +139,7 @@ public final class GuaranteedShare implements Policy {
     }
 
     private static Map<String, String> reconcileSoftLimits(SiteEnvironment site, FunctionCall call) throws IOException {
-        PolicyFunctions.require(call, EventType.PERIODIC);
+        PolicyFunctions.requireEvent(call, EventType.PERIODIC);
         Guarantee share = SCHEMA.of(call.hook());
         ActiveUsers.Users users = share instanceof Guarantee.Equal
                 ? ActiveUsers.of(call.cluster(), LimitPolicies.unfinishedJobs(call.cluster()), checkedResources(site))
@@ -143,8 +147,8 @@ public final class GuaranteedShare implements Policy {
         List<Change> changes =
                 SoftLimits.plan(share, call.cluster(), users.active().size());
         call.made().addAll(changes);
-        if (users.expectsMore()) {
-            call.wakeups().requestNext(call.hook().name(), WATCH_DEFERRED);
+        if (users.hasDeferredJobs()) {
+            call.wakeups().requestNext(call.hook().name(), DEFERRED_POLL_INTERVAL);
         }
         return changes.stream().collect(Collectors.toMap(Change::key, Change::after));
     }
@@ -161,6 +165,6 @@ public final class GuaranteedShare implements Policy {
                                 .flatMap(line -> Stream.of(line.value().split(","))))
                 .map(String::strip)
                 .collect(Collectors.toSet());
-        return resource -> config.heeds(resource) && !infinite.contains(resource);
+        return resource -> config.checksResource(resource) && !infinite.contains(resource);
     }
 }

@@ -32,15 +32,15 @@ final class LimitPolicies {
     }
 
     /** Stands in for a removed function that an earlier release's sample calls. */
-    static HostFunctions.Function removed(String function, String policy) {
+    static HostFunctions.Function removedFunction(String function, String policy) {
         return call -> {
             throw new IllegalArgumentException("pbshook.%s() was removed, so %s is not fully in force: %s"
-                    .formatted(function, policy, upgrade(call.hook(), policy)));
+                    .formatted(function, policy, upgradeAdvice(call.hook(), policy)));
         };
     }
 
     /** Requires that the hook is not an earlier release's sample. */
-    static List<Prerequisite> current(Hook hook, String policy, String... removedFunctions) {
+    static List<Prerequisite> noRemovedFunctions(Hook hook, String policy, String... removedFunctions) {
         return Stream.of(removedFunctions)
                 .filter(function -> hook.script().source().contains(function + "("))
                 .limit(1)
@@ -48,7 +48,7 @@ final class LimitPolicies {
                         "upgrade",
                         "hook %s calls pbshook.%s(), which was removed, so %s is not fully in force"
                                 .formatted(hook.name(), function, policy),
-                        upgrade(hook, policy)))
+                        upgradeAdvice(hook, policy)))
                 .toList();
     }
 
@@ -73,7 +73,7 @@ final class LimitPolicies {
                 .toList();
     }
 
-    static String upgrade(Hook hook, String policy) {
+    static String upgradeAdvice(Hook hook, String policy) {
         return "delete %s from the hook directory, keep its configuration, and run \"pbshook enable %s\""
                 .formatted(Path.of(hook.script().path()).getFileName(), policy);
     }

@@ -34,10 +34,10 @@ public final class MaxOutstanding implements Policy {
     private static final String TOPIC = "limits";
 
     /** The server learns only now and then how long a job has run, so asking more often would find nothing new. */
-    private static final Duration SOONEST_REVIEW = Duration.ofSeconds(2);
+    private static final Duration MIN_REVIEW_DELAY = Duration.ofSeconds(2);
 
-    private static final Duration RETRY = Duration.ofSeconds(10);
-    private static final Duration LONGEST_CYCLE = Duration.ofSeconds(10);
+    private static final Duration RETRY_DELAY = Duration.ofSeconds(10);
+    private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(10);
 
     @Override
     public String name() {
@@ -55,12 +55,12 @@ public final class MaxOutstanding implements Policy {
     }
 
     @Override
-    public Set<ObjectKind> kept() {
+    public Set<ObjectKind> kindsToCache() {
         return Set.of(ObjectKind.JOB);
     }
 
     @Override
-    public Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
         return Map.of(
                 "shares.outstanding_plan",
                 call -> OutstandingEvents.plan(
@@ -70,20 +70,20 @@ public final class MaxOutstanding implements Policy {
                         call.cluster(),
                         PolicyFunctions.now(call)),
                 "shares.subjob_limit",
-                LimitPolicies.removed("subjob_limit", name()),
+                LimitPolicies.removedFunction("subjob_limit", name()),
                 "shares.outstanding_refusal",
-                LimitPolicies.removed("outstanding_refusal", name()));
+                LimitPolicies.removedFunction("outstanding_refusal", name()));
     }
 
     @Override
-    public Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> writingFunctions(SiteEnvironment site) {
         return Map.of("shares.reconcile_outstanding", MaxOutstanding::reconcile);
     }
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         List<Prerequisite> needs =
-                new ArrayList<>(LimitPolicies.current(hook, name(), "outstanding_refusal", "subjob_limit"));
+                new ArrayList<>(LimitPolicies.noRemovedFunctions(hook, name(), "outstanding_refusal", "subjob_limit"));
         needs.addAll(LimitPolicies.noOldStyleLimits(site, TOPIC, "max_run_res"));
         site.cluster().ifPresent(cluster -> {
             Optional<String> fault = OutstandingCap.resourceFault(cluster);
@@ -125,21 +125,21 @@ public final class MaxOutstanding implements Policy {
 
     /** @return the number of lasting changes, without a limit that was raised for one cycle */
     private static int reconcile(FunctionCall call) throws IOException {
-        PolicyFunctions.require(call, EventType.PERIODIC);
+        PolicyFunctions.requireEvent(call, EventType.PERIODIC);
         OutstandingPlan plan = plan(call);
-        Optional<Duration> next = plan.nextRoom();
+        Optional<Duration> next = plan.untilNextRoom();
         if (plan.forOneCycle().isPresent() && !call.isAudited() && call.cluster() instanceof LiveCluster live) {
             if (plan.changes().stream().anyMatch(change -> change.kind() == ObjectKind.JOB)) {
                 next = Optional.of(Duration.ZERO);
             } else {
                 plan = grantRoom(call, live);
                 // Room that is still unused found no free vnodes, or no gap between two cycles.
-                next = plan.forOneCycle().isPresent() ? Optional.of(RETRY) : plan.nextRoom();
+                next = plan.forOneCycle().isPresent() ? Optional.of(RETRY_DELAY) : plan.untilNextRoom();
             }
         }
         call.made().addAll(plan.changes());
-        next.ifPresent(
-                wait -> call.wakeups().requestNext(call.hook().name(), Collections.max(List.of(wait, SOONEST_REVIEW))));
+        next.ifPresent(wait ->
+                call.wakeups().requestNext(call.hook().name(), Collections.max(List.of(wait, MIN_REVIEW_DELAY))));
         return plan.changes().size();
     }
 
@@ -155,7 +155,7 @@ public final class MaxOutstanding implements Policy {
      */
     private static OutstandingPlan grantRoom(FunctionCall call, LiveCluster cluster) throws IOException {
         try {
-            if (cluster.schedulers().awaitIdle(LONGEST_CYCLE)) {
+            if (cluster.schedulers().awaitIdle(IDLE_TIMEOUT)) {
                 Optional<Change> raised = plan(call).forOneCycle();
                 if (raised.isPresent() && cluster.schedulers().awaitIdle(Duration.ZERO)) {
                     List<String> refusals = cluster.applyForOneCycle(raised.get());

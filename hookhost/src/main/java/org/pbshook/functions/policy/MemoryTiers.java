@@ -23,8 +23,8 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.shares.JobAttributes;
@@ -35,8 +35,8 @@ public final class MemoryTiers implements Policy {
 
     private static final String SORT_KEY = "node_sort_key";
 
-    /** @param vnodes the version of the cached list of vnodes */
-    private record KnownTiers(MemoryPolicy policy, long vnodes, Tiers tiers) {}
+    /** @param vnodesVersion the version of the cached list of vnodes */
+    private record CachedTiers(MemoryPolicy policy, long vnodesVersion, Tiers tiers) {}
 
     private record MemoryPlan(@Nullable String refusal, Map<String, String> resources) {}
 
@@ -56,12 +56,12 @@ public final class MemoryTiers implements Policy {
     }
 
     @Override
-    public Set<ObjectKind> kept() {
+    public Set<ObjectKind> kindsToCache() {
         return Set.of(ObjectKind.VNODE);
     }
 
     @Override
-    public Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
         return Map.of("memory.plan", new Planner(site));
     }
 
@@ -84,17 +84,17 @@ public final class MemoryTiers implements Policy {
                                     "memory_tiers names queue %s, which does not exist".formatted(queue),
                                     "correct its name under queues")
                             .optional()));
-            policy.pin().ifPresent(pin -> needs.add(labels(policy, pin, cluster)));
+            policy.pin().ifPresent(pin -> needs.add(tierLabels(policy, pin, cluster)));
         });
-        for (Scheduler scheduler : site.schedulers()) {
+        for (LocalScheduler scheduler : site.schedulers()) {
             needs.add(smallestFirst(site, scheduler));
-            needs.add(Prerequisite.heeded(scheduler, "mem"));
-            policy.pin().ifPresent(pin -> needs.add(Prerequisite.heeded(scheduler, pin)));
+            needs.add(Prerequisite.resourceChecked(scheduler, "mem"));
+            policy.pin().ifPresent(pin -> needs.add(Prerequisite.resourceChecked(scheduler, pin)));
         }
         return needs;
     }
 
-    private static Prerequisite labels(MemoryPolicy policy, String pin, Cluster cluster) {
+    private static Prerequisite tierLabels(MemoryPolicy policy, String pin, Cluster cluster) {
         Optional<ResourceDef> resource = cluster.facts().resources().find(pin);
         List<SetupStep> steps = new ArrayList<>(List.of(SetupStep.resource(pin, "string", "h")));
         for (Tiers.Group group : new Tiers(policy, cluster.list(ObjectKind.VNODE, "")).groups()) {
@@ -111,21 +111,22 @@ public final class MemoryTiers implements Policy {
                 steps);
     }
 
-    private static Prerequisite smallestFirst(LiveSite site, Scheduler scheduler) {
+    private static Prerequisite smallestFirst(LiveSite site, LocalScheduler scheduler) {
         boolean ranked = site.cluster().filter(MemoryTiers::ranksVnodes).isPresent();
         List<SchedConfig.Line> keys = scheduler.config().all(SORT_KEY).stream()
                 .filter(line -> line.hasValidPeriod()
                         && (ranked || !line.value().strip().startsWith("sort_priority")))
                 .toList();
         List<Optional<SchedConfig.Line>> wrong = Stream.of(true, false)
-                .map(prime -> keys.stream().filter(line -> line.holdsIn(prime)).findFirst())
+                .map(prime ->
+                        keys.stream().filter(line -> line.appliesIn(prime)).findFirst())
                 .filter(first -> first.filter(line -> line.value().strip().matches("(?i)mem\\s+low(?:\\s+total)?"))
                         .isEmpty())
                 .toList();
         String how = wrong.stream()
                 .findFirst()
                 .flatMap(first -> first)
-                .map(line -> "%s sorts by \"%s\" first".formatted(scheduler.where(line), line.value()))
+                .map(line -> "%s sorts by \"%s\" first".formatted(scheduler.locationOf(line), line.value()))
                 .orElse(scheduler.configFile() + " does not sort nodes by memory");
         return Prerequisite.of(
                         SORT_KEY,
@@ -146,7 +147,7 @@ public final class MemoryTiers implements Policy {
     /** {@code memory_plan()}, which keeps the tiers until the vnodes or the configuration change. */
     private static final class Planner implements HostFunctions.Function {
         private final SiteEnvironment site;
-        private volatile @Nullable KnownTiers knownTiers;
+        private volatile @Nullable CachedTiers cachedTiers;
 
         Planner(SiteEnvironment site) {
             this.site = site;
@@ -167,19 +168,22 @@ public final class MemoryTiers implements Policy {
         }
 
         private Tiers tiers(FunctionCall call, MemoryPolicy policy) {
-            long vnodes = call.cluster()
+            long vnodesVersion = call.cluster()
                     .roster(ObjectKind.VNODE)
                     .map(CachedList::version)
                     .orElse(0L);
-            KnownTiers known = knownTiers;
-            if (known == null || known.policy() != policy || vnodes == 0 || known.vnodes() != vnodes) {
-                known = new KnownTiers(
+            CachedTiers cached = cachedTiers;
+            if (cached == null
+                    || cached.policy() != policy
+                    || vnodesVersion == 0
+                    || cached.vnodesVersion() != vnodesVersion) {
+                cached = new CachedTiers(
                         policy,
-                        vnodes,
+                        vnodesVersion,
                         new Tiers(policy, List.copyOf(call.cluster().listKept(ObjectKind.VNODE))));
-                knownTiers = known;
+                cachedTiers = cached;
             }
-            return known.tiers();
+            return cached.tiers();
         }
     }
 }

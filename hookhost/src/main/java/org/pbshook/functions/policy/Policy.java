@@ -47,7 +47,7 @@ public interface Policy {
     /**
      * The kinds of object that the policy's functions list while the server waits. The cluster cache loads these early.
      */
-    default Set<ObjectKind> kept() {
+    default Set<ObjectKind> kindsToCache() {
         return Set.of();
     }
 
@@ -57,12 +57,12 @@ public interface Policy {
     }
 
     /** The policy's host functions that change nothing. These run in the answering worker, beside the cluster cache. */
-    default Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+    default Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
         return Map.of();
     }
 
     /** The policy's host functions that change something. These run in the daemon. */
-    default Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+    default Map<String, HostFunctions.Function> writingFunctions(SiteEnvironment site) {
         return Map.of();
     }
 

@@ -67,7 +67,7 @@ public final class PolicyCatalog {
         hooks.hooks().stream()
                 .filter(hook -> hook.header().enabled())
                 .flatMap(hook -> policiesOf(hook).stream())
-                .forEach(policy -> kinds.addAll(policy.kept()));
+                .forEach(policy -> kinds.addAll(policy.kindsToCache()));
         return kinds;
     }
 

@@ -25,7 +25,7 @@ public final class PolicyFaults {
         List<Policy> inForce = new ArrayList<>();
         for (Hook hook : site.hooks()) {
             for (Policy policy : PolicyCatalog.policiesOf(hook)) {
-                for (Prerequisite need : needs(policy, site, hook)) {
+                for (Prerequisite need : prerequisites(policy, site, hook)) {
                     if (!need.isMet(site)) {
                         faults.add(new Fault(policy, hook.header().audit() ? need.optional() : need));
                     }
@@ -42,7 +42,7 @@ public final class PolicyFaults {
     }
 
     /** A policy's own prerequisites, and those that follow from the rest of its declaration. */
-    public static List<Prerequisite> needs(Policy policy, LiveSite site, Hook hook) throws IOException {
+    public static List<Prerequisite> prerequisites(Policy policy, LiveSite site, Hook hook) throws IOException {
         List<Prerequisite> needs = new ArrayList<>(policy.prerequisites(site, hook));
         NameService names = new NameService();
         policy.unixGroups(hook).stream()

@@ -21,14 +21,14 @@ public final class PolicyFunctions {
     /** Gives the calling hook's checked configuration. */
     public static final String SETTINGS = "policy.settings";
 
-    private record ChunkView(long count, long ncpus, Map<String, String> resources) {}
+    private record ChunkSummary(long count, long ncpus, Map<String, String> resources) {}
 
     private PolicyFunctions() {}
 
     /** Adds the functions, or replaces those that were added for another site environment. */
     public static HostFunctions addTo(HostFunctions hostFunctions, SiteEnvironment site) {
         questions(site).forEach(hostFunctions::add);
-        PolicyCatalog.ALL.forEach(policy -> policy.actions(site).forEach(hostFunctions::add));
+        PolicyCatalog.ALL.forEach(policy -> policy.writingFunctions(site).forEach(hostFunctions::add));
         return hostFunctions
                 .add("timer.wake", PolicyFunctions::wake)
                 .add(SETTINGS, call -> call.hook().settings());
@@ -40,7 +40,7 @@ public final class PolicyFunctions {
         functions.put("prime.is_prime", call -> site.isPrime(timeAskedFor(call)));
         functions.put("prime.next_change", call -> nextChange(site, call));
         functions.put("chunks.list", PolicyFunctions::chunks);
-        PolicyCatalog.ALL.forEach(policy -> functions.putAll(policy.questions(site)));
+        PolicyCatalog.ALL.forEach(policy -> functions.putAll(policy.readOnlyFunctions(site)));
         return functions;
     }
 
@@ -65,15 +65,15 @@ public final class PolicyFunctions {
     }
 
     /** The job's chunks in the first queue that the job can end up in. */
-    private static List<ChunkView> chunks(FunctionCall call) {
+    private static List<ChunkSummary> chunks(FunctionCall call) {
         return JobRequest.of(call.event(), call.earlier()).requests(call.cluster()).stream()
                 .limit(1)
                 .flatMap(request -> request.chunks().stream())
-                .map(chunk -> new ChunkView(chunk.count(), chunk.ncpus(), chunk.resources()))
+                .map(chunk -> new ChunkSummary(chunk.count(), chunk.ncpus(), chunk.resources()))
                 .toList();
     }
 
-    static void require(FunctionCall call, EventType event) {
+    static void requireEvent(FunctionCall call, EventType event) {
         if (call.event().type() != event) {
             throw new IllegalArgumentException("this is for %s events, not %s"
                     .formatted(event, call.event().type()));

@@ -21,8 +21,8 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.ShellCommands;
 import org.pbshook.pbs.settings.SiteEnvironment;
@@ -43,7 +43,7 @@ public final class PrimeQlist implements Policy {
      * @param changed the vnodes whose tags change
      * @param windows the changes that keep long jobs off borrowed vnodes
      */
-    private record TagsDone(int changed, int windows, List<String> warnings) {}
+    private record ReconcileResult(int changed, int windows, List<String> warnings) {}
 
     @Override
     public String name() {
@@ -71,7 +71,7 @@ public final class PrimeQlist implements Policy {
     }
 
     @Override
-    public Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
         return Map.of(
                 "tags.borrowing_plan",
                 call -> Borrowing.plan(
@@ -82,18 +82,18 @@ public final class PrimeQlist implements Policy {
                         site.holidays().calendar(),
                         PolicyFunctions.now(call).atZone(site.zone())),
                 "tags.borrowing_refusal",
-                LimitPolicies.removed("borrowing_refusal", name()));
+                LimitPolicies.removedFunction("borrowing_refusal", name()));
     }
 
     @Override
-    public Map<String, HostFunctions.Function> actions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> writingFunctions(SiteEnvironment site) {
         return Map.of("tags.reconcile", new Reconciler(site));
     }
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         TagPolicy policy = SCHEMA.of(hook);
-        List<Prerequisite> needs = new ArrayList<>(LimitPolicies.current(hook, name(), "borrowing_refusal"));
+        List<Prerequisite> needs = new ArrayList<>(LimitPolicies.noRemovedFunctions(hook, name(), "borrowing_refusal"));
         site.cluster().ifPresent(cluster -> {
             Optional<String> fault = TagPlan.resourceFault(policy, cluster);
             String cause = "prime_qlist cannot work: " + fault.orElse("");
@@ -107,11 +107,12 @@ public final class PrimeQlist implements Policy {
                 return;
             }
             needs.add(Prerequisite.of(TOPIC, cause, SetupStep.resource(policy.resource(), "string_array", "h")));
-            site.schedulers().forEach(scheduler -> needs.add(Prerequisite.heeded(scheduler, policy.resource())));
+            site.schedulers()
+                    .forEach(scheduler -> needs.add(Prerequisite.resourceChecked(scheduler, policy.resource())));
             if (policy.limitsBorrowers()) {
-                windows(site, cluster, needs);
+                addWindowNeeds(site, cluster, needs);
             }
-            queues(policy, site, cluster, needs);
+            addQueueNeeds(policy, site, cluster, needs);
             if (fault.isEmpty()) {
                 TagPlan.warnings(policy, cluster)
                         .forEach(warning -> needs.add(Prerequisite.manual(
@@ -154,7 +155,7 @@ public final class PrimeQlist implements Policy {
                 WindowPlan.removal(cluster, LimitPolicies.unfinishedJobs(cluster)));
     }
 
-    private static void windows(LiveSite site, Cluster cluster, List<Prerequisite> needs) {
+    private static void addWindowNeeds(LiveSite site, Cluster cluster, List<Prerequisite> needs) {
         Optional<String> fault = Borrowing.resourceFault(cluster);
         String cause = "prime_qlist cannot keep long jobs off borrowed vnodes: " + fault.orElse("");
         SetupStep create = SetupStep.resource(PrimeWindow.RESOURCE, "string_array", "hr");
@@ -163,24 +164,24 @@ public final class PrimeQlist implements Policy {
                         ? Prerequisite.manual(
                                 TOPIC, cause, ShellCommands.qmgr("delete resource " + PrimeWindow.RESOURCE))
                         : Prerequisite.of(TOPIC, cause, create));
-        for (Scheduler scheduler : site.schedulers()) {
+        for (LocalScheduler scheduler : site.schedulers()) {
             needs.add(Prerequisite.of(
                     "resources",
                     "%s: \"resource_unset_infinite\" lacks %s, so prime_qlist keeps jobs off their queue's own vnodes"
                             .formatted(scheduler.configFile(), PrimeWindow.RESOURCE),
                     SetupStep.configItem(scheduler, "resource_unset_infinite", PrimeWindow.RESOURCE)));
-            needs.add(Prerequisite.heeded(scheduler, PrimeWindow.RESOURCE));
+            needs.add(Prerequisite.resourceChecked(scheduler, PrimeWindow.RESOURCE));
         }
     }
 
     /** A queue that is named after a tag asks for that tag, unless it has one, or no vnode would ever bear it. */
-    private static void queues(TagPolicy policy, LiveSite site, Cluster cluster, List<Prerequisite> needs) {
+    private static void addQueueNeeds(TagPolicy policy, LiveSite site, Cluster cluster, List<Prerequisite> needs) {
         String key = "default_chunk." + policy.resource();
         Set<String> vnodes =
                 cluster.list(ObjectKind.VNODE, "").stream().map(PbsObject::name).collect(Collectors.toSet());
         site.executionQueues().stream()
                 .map(Destination::queue)
-                .filter(queue -> policy.isEverBorne(queue.name(), vnodes))
+                .filter(queue -> policy.isEverAssigned(queue.name(), vnodes))
                 .forEach(queue -> needs.add(Prerequisite.of(
                                 TOPIC,
                                 "queue %s does not ask for its tag, so prime_qlist does not steer its jobs"
@@ -192,15 +193,15 @@ public final class PrimeQlist implements Policy {
     /** {@code reconcile_tags()}. */
     private static final class Reconciler implements HostFunctions.Function {
         private final SiteEnvironment site;
-        private volatile Set<String> tried = Set.of();
+        private volatile Set<String> jobWideAttempts = Set.of();
 
         Reconciler(SiteEnvironment site) {
             this.site = site;
         }
 
         @Override
-        public TagsDone apply(FunctionCall call) throws IOException {
-            PolicyFunctions.require(call, EventType.PERIODIC);
+        public ReconcileResult apply(FunctionCall call) throws IOException {
+            PolicyFunctions.requireEvent(call, EventType.PERIODIC);
             TagPolicy policy = SCHEMA.of(call.hook());
             Cluster cluster = call.cluster();
             PrimeCalendar calendar = site.holidays().calendar();
@@ -210,11 +211,11 @@ public final class PrimeQlist implements Policy {
             List<Change> windows = List.of();
             Optional<String> fault = Borrowing.resourceFault(cluster);
             if (fault.isEmpty()) {
-                WindowPlan plan =
-                        WindowPlan.of(policy, cluster, LimitPolicies.unfinishedJobs(cluster), calendar, now, tried);
+                WindowPlan plan = WindowPlan.of(
+                        policy, cluster, LimitPolicies.unfinishedJobs(cluster), calendar, now, jobWideAttempts);
                 windows = plan.changes();
-                tried = call.isAudited() ? Set.of() : plan.tried();
-                (tried.isEmpty() ? plan.lasts() : Optional.of(Duration.ZERO))
+                jobWideAttempts = call.isAudited() ? Set.of() : plan.jobWideAttempts();
+                (jobWideAttempts.isEmpty() ? plan.validFor() : Optional.of(Duration.ZERO))
                         .ifPresent(
                                 wait -> call.wakeups().requestNext(call.hook().name(), wait));
             } else if (policy.limitsBorrowers()) {
@@ -225,7 +226,7 @@ public final class PrimeQlist implements Policy {
             // A vnode must have its windows before it is lent. In prime time it is taken back first, which is urgent.
             List<List<Change>> steps = List.of(windows, tags.changes());
             (calendar.isPrime(now) ? steps.reversed() : steps).forEach(call.made()::addAll);
-            return new TagsDone(tags.changes().size(), windows.size(), warnings);
+            return new ReconcileResult(tags.changes().size(), windows.size(), warnings);
         }
     }
 }

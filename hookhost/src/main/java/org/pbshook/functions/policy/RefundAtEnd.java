@@ -37,7 +37,7 @@ final class RefundAtEnd implements Policy {
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
         List<Prerequisite> needs = new ArrayList<>();
-        FairshareNeeds.of(this, site).forEach(each -> needs.addAll(each.charging(site, "ncpus")));
+        FairsharePrerequisites.of(this, site).forEach(each -> needs.addAll(each.chargesRuns(site, "ncpus")));
         return needs;
     }
 }

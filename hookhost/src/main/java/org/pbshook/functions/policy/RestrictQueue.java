@@ -22,7 +22,7 @@ final class RestrictQueue implements Policy {
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         return queues(hook).keySet().stream()
-                .flatMap(queue -> Prerequisite.queue(site, name(), queue).stream())
+                .flatMap(queue -> Prerequisite.queueExists(site, name(), queue).stream())
                 .map(Prerequisite::optional)
                 .toList();
     }

@@ -24,8 +24,9 @@ final class RouteBySize implements Policy {
                 ? hook.settings().get("routes").map(Setting::items).orElse(List.of())
                 : List.of();
         return routes.stream()
-                .flatMap(route ->
-                        Prerequisite.queue(site, name(), route.require("queue").text()).stream())
+                .flatMap(route -> Prerequisite.queueExists(
+                        site, name(), route.require("queue").text())
+                        .stream())
                 .toList();
     }
 

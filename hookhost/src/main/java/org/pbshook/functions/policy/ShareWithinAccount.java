@@ -13,7 +13,7 @@ import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.Ledger;
 import org.pbshook.fairshare.UsageCopies;
 import org.pbshook.functions.fairshare.AccountReconciler;
-import org.pbshook.functions.fairshare.Schedulers;
+import org.pbshook.functions.fairshare.SchedulerRegistry;
 import org.pbshook.hook.Hook;
 import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.pbs.settings.Cleanup;
@@ -52,11 +52,11 @@ final class ShareWithinAccount implements Policy {
                 .get("accounts")
                 .map(list -> list.items().stream().map(Setting::text).distinct().toList())
                 .orElse(List.of());
-        List<FairshareNeeds> schedulers = FairshareNeeds.of(this, site);
+        List<FairsharePrerequisites> schedulers = FairsharePrerequisites.of(this, site);
         Set<String> declared = new HashSet<>();
-        for (FairshareNeeds each : schedulers) {
+        for (FairsharePrerequisites each : schedulers) {
             boolean byAccount = each.settings().isByAccount();
-            needs.addAll(each.switchedOn(!byAccount));
+            needs.addAll(each.fairShareOn(!byAccount));
             needs.addAll(each.preferredFormula(FORMULA));
             needs.add(Prerequisite.of(
                             "fairshare_entity",
@@ -64,11 +64,12 @@ final class ShareWithinAccount implements Policy {
                                     .formatted(
                                             each.scheduler().configFile(),
                                             each.settings().entity()),
-                            SetupStep.config(each.scheduler(), "fairshare_entity: " + FairshareSettings.BY_ACCOUNT))
+                            SetupStep.config(
+                                    each.scheduler(), "fairshare_entity: " + FairshareSettings.ACCOUNT_ATTRIBUTE))
                     .metIf(byAccount));
-            needs.addAll(leftOver(each, named));
-            declared.addAll(Accounts.of(each.tree()).among(Optional.empty()));
-            declared.addAll(Accounts.of(each.tree()).split());
+            needs.addAll(configurationMismatches(each, named));
+            declared.addAll(Accounts.of(each.tree()).declared(Optional.empty()));
+            declared.addAll(Accounts.of(each.tree()).splitAccounts());
         }
         boolean blank = schedulers.stream()
                 .allMatch(each -> each.tree().group().declarations().isEmpty());
@@ -84,7 +85,7 @@ final class ShareWithinAccount implements Policy {
             } else if (!declared.contains(account)) {
                 needs.add(Prerequisite.manual(
                         TOPIC,
-                        "share_within_account's configuration is refused: " + Accounts.complaint(account),
+                        "share_within_account's configuration is refused: " + Accounts.invalidAccountMessage(account),
                         "correct the name under accounts, or add a line \"NAME ID root SHARES\" to resource_group"));
             }
         }
@@ -99,7 +100,7 @@ final class ShareWithinAccount implements Policy {
     }
 
     /** Where what is shared differs from the configuration, and only a command can change that. */
-    private static List<Prerequisite> leftOver(FairshareNeeds each, List<String> named) {
+    private static List<Prerequisite> configurationMismatches(FairsharePrerequisites each, List<String> named) {
         String scheduler = each.scheduler().name();
         String fs = scheduler.equals(SchedulerStatus.DEFAULT)
                 ? "pbshook fs "
@@ -111,7 +112,7 @@ final class ShareWithinAccount implements Policy {
                             fs + "--split-accounts")
                     .optional());
         }
-        return Accounts.of(each.tree()).split().stream()
+        return Accounts.of(each.tree()).splitAccounts().stream()
                 .filter(account -> !named.isEmpty() && !named.contains(account))
                 .sorted()
                 .map(account -> Prerequisite.manual(
@@ -128,15 +129,16 @@ final class ShareWithinAccount implements Policy {
     @Override
     public List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
         List<Cleanup> cleanups = new ArrayList<>();
-        for (FairshareNeeds each : FairshareNeeds.of(this, site)) {
-            Set<String> split = new TreeSet<>(Accounts.of(each.tree()).split());
+        for (FairsharePrerequisites each : FairsharePrerequisites.of(this, site)) {
+            Set<String> split = new TreeSet<>(Accounts.of(each.tree()).splitAccounts());
             if (!split.isEmpty()) {
                 cleanups.add(new Cleanup(
                         "merge the users' usage into %s, keeping a copy as %s, and give waiting jobs their plain account names"
-                                .formatted(String.join(", ", split), UsageCopies.pattern(each.directory(), "merge")),
+                                .formatted(
+                                        String.join(", ", split), UsageCopies.pathPattern(each.directory(), "merge")),
                         pbsClient -> {
                             try (Ledger ledger = new Ledger(each.directory())) {
-                                new AccountReconciler(new Schedulers(pbsClient, site.conf()))
+                                new AccountReconciler(new SchedulerRegistry(pbsClient, site.conf()))
                                         .merge(ledger, split, "pbshook disable", _ -> {});
                             }
                         }));

@@ -42,13 +42,13 @@ final class UsageIsRunningCpus implements Policy {
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
         List<Prerequisite> needs = new ArrayList<>();
-        for (FairshareNeeds each : FairshareNeeds.of(this, site)) {
-            needs.addAll(each.switchedOn(false));
+        for (FairsharePrerequisites each : FairsharePrerequisites.of(this, site)) {
+            needs.addAll(each.fairShareOn(false));
             needs.add(each.formula(FORMULA, "adds the scheduler's own charges to the cpus running"));
-            if (!UsageCopies.isKeptFor(each.directory(), hook.name())) {
-                String copy = UsageCopies.pattern(each.directory(), hook.name());
+            if (!UsageCopies.isSavedFor(each.directory(), hook.name())) {
+                String copy = UsageCopies.pathPattern(each.directory(), hook.name());
                 needs.add(Prerequisite.manual(
-                                FairshareNeeds.TOPIC,
+                                FairsharePrerequisites.TOPIC,
                                 "usage_is_running_cpus erases all past usage when it first runs, and keeps a copy as "
                                         + copy,
                                 "to have that usage back, disable the policy and run pbshook fs --restore with the copy")
@@ -60,13 +60,13 @@ final class UsageIsRunningCpus implements Policy {
 
     @Override
     public List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
-        return FairshareNeeds.of(this, site).stream()
-                .map(FairshareNeeds::directory)
-                .filter(directory -> UsageCopies.isKeptFor(directory, hook.name()))
+        return FairsharePrerequisites.of(this, site).stream()
+                .map(FairsharePrerequisites::directory)
+                .filter(directory -> UsageCopies.isSavedFor(directory, hook.name()))
                 .map(directory -> new Cleanup(
                         "let usage build up again; pbshook fs --restore %s brings back the usage from before"
-                                .formatted(UsageCopies.pattern(directory, hook.name())),
-                        _ -> UsageCopies.release(directory, hook.name())))
+                                .formatted(UsageCopies.pathPattern(directory, hook.name())),
+                        _ -> UsageCopies.clearSavedFlag(directory, hook.name())))
                 .toList();
     }
 }

@@ -16,7 +16,7 @@ record FileStep(String scheduler, Kind kind, String line) implements SetupStep {
         GROUP
     }
 
-    Path file(Scheduler owner) {
+    Path file(LocalScheduler owner) {
         return kind == Kind.GROUP ? owner.groupFile() : owner.configFile();
     }
 
@@ -34,7 +34,7 @@ record FileStep(String scheduler, Kind kind, String line) implements SetupStep {
         return site.scheduler(scheduler).map(this::isDone).orElse(true);
     }
 
-    boolean isDone(Scheduler owner) {
+    boolean isDone(LocalScheduler owner) {
         if (kind == Kind.GROUP) {
             return textOf(owner.groupFile())
                     .lines()
@@ -42,8 +42,8 @@ record FileStep(String scheduler, Kind kind, String line) implements SetupStep {
         }
         List<SchedConfig.Line> lines = owner.config().all(parsed().key());
         return switch (kind) {
-            case REPLACE -> !lines.isEmpty() && says(lines.getLast());
-            case FIRST -> !lines.isEmpty() && says(lines.getFirst());
+            case REPLACE -> !lines.isEmpty() && hasSameValue(lines.getLast());
+            case FIRST -> !lines.isEmpty() && hasSameValue(lines.getFirst());
             default ->
                 lines.stream()
                         .anyMatch(each -> AttributeStep.items(each.value()).contains(parsed().value()));
@@ -51,19 +51,19 @@ record FileStep(String scheduler, Kind kind, String line) implements SetupStep {
     }
 
     /** Whether a line has this one's value, in every period in which this one holds. */
-    boolean says(SchedConfig.Line other) {
+    boolean hasSameValue(SchedConfig.Line other) {
         SchedConfig.Line wanted = parsed();
         return other.hasValidPeriod()
                 && (wanted.value().matches("(?i)true|false")
                         ? wanted.isTrue() == other.isTrue()
                         : wanted.value().equals(other.value().strip()))
-                && (other.holdsIn(true) || !wanted.holdsIn(true))
-                && (other.holdsIn(false) || !wanted.holdsIn(false));
+                && (other.appliesIn(true) || !wanted.appliesIn(true))
+                && (other.appliesIn(false) || !wanted.appliesIn(false));
     }
 
     @Override
     public String instruction(LiveSite site) {
-        Scheduler owner = site.scheduler(scheduler).orElseThrow();
+        LocalScheduler owner = site.scheduler(scheduler).orElseThrow();
         return switch (kind) {
             case REPLACE ->
                 "write %s in %s, in place of any other %s".formatted(line, owner.configFile(), parsed().key());
@@ -77,7 +77,7 @@ record FileStep(String scheduler, Kind kind, String line) implements SetupStep {
     /** Finds lines by their key, never by their number, so that several fixes can be run in any order. */
     @Override
     public String command(LiveSite site) {
-        Scheduler owner = site.scheduler(scheduler).orElseThrow();
+        LocalScheduler owner = site.scheduler(scheduler).orElseThrow();
         String text = textOf(file(owner));
         String append = "$a " + line.replace("\\", "\\\\");
         if (text.isEmpty()) {

@@ -29,7 +29,7 @@ public record LiveSite(
         SiteEnvironment environment,
         List<Hook> hooks,
         Optional<Server> server,
-        List<Scheduler> schedulers) {
+        List<LocalScheduler> schedulers) {
     private static final Pattern RESERVATION_QUEUE = Pattern.compile("[RSM][0-9]+");
 
     /** @param cluster asks for the server, the queues and the vnodes only once */
@@ -46,7 +46,7 @@ public record LiveSite(
                 SiteEnvironment.Live.of(conf),
                 hooks,
                 server,
-                Scheduler.all(
+                LocalScheduler.all(
                         conf,
                         server.map(Server::schedulers)
                                 .orElse(List.of(new SchedulerStatus(SchedulerStatus.DEFAULT, Map.of())))));
@@ -70,7 +70,7 @@ public record LiveSite(
                 .toList();
     }
 
-    Optional<Scheduler> scheduler(String name) {
+    Optional<LocalScheduler> scheduler(String name) {
         return schedulers.stream().filter(each -> each.name().equals(name)).findFirst();
     }
 }

@@ -33,9 +33,9 @@ public record Prerequisite(
     }
 
     /** Requires that a scheduler checks requests for a resource. */
-    public static Prerequisite heeded(Scheduler scheduler, String resource) {
+    public static Prerequisite resourceChecked(LocalScheduler scheduler, String resource) {
         String where = scheduler.config().all("resources").stream()
-                .map(scheduler::where)
+                .map(scheduler::locationOf)
                 .reduce((_, later) -> later)
                 .orElse(scheduler.configFile().toString());
         return of(
@@ -43,11 +43,11 @@ public record Prerequisite(
                         "%s: \"resources\" lacks %s, so the scheduler ignores what jobs ask of that"
                                 .formatted(where, resource),
                         SetupStep.configItem(scheduler, "resources", resource))
-                .metIf(scheduler.config().heeds(resource));
+                .metIf(scheduler.config().checksResource(resource));
     }
 
     /** Requires that a queue which a policy's configuration names exists; empty if it does. */
-    public static Optional<Prerequisite> queue(LiveSite site, String policy, String queue) {
+    public static Optional<Prerequisite> queueExists(LiveSite site, String policy, String queue) {
         return site.cluster()
                 .filter(cluster -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
                 .map(_ -> manual(
@@ -67,24 +67,24 @@ public record Prerequisite(
     }
 
     public boolean isMet(LiveSite site) {
-        return met.orElseGet(() -> missing(site).isEmpty());
+        return met.orElseGet(() -> missingSteps(site).isEmpty());
     }
 
     /** The steps that are not done yet. */
-    public List<SetupStep> missing(LiveSite site) {
+    public List<SetupStep> missingSteps(LiveSite site) {
         return steps.stream().filter(step -> !step.isDone(site)).toList();
     }
 
     /** How to meet the prerequisite by hand, one step a line. */
     public String fix(LiveSite site) {
-        List<SetupStep> missing = missing(site);
+        List<SetupStep> missing = missingSteps(site);
         List<String> lines =
                 new ArrayList<>(missing.stream().map(step -> step.command(site)).toList());
         Stream.of(advice).filter(text -> !text.isEmpty()).forEach(lines::add);
         missing.stream()
                 .filter(FileStep.class::isInstance)
                 .flatMap(step -> site.scheduler(((FileStep) step).scheduler()).stream())
-                .map(Scheduler::reload)
+                .map(LocalScheduler::reloadCommand)
                 .distinct()
                 .forEach(lines::add);
         return String.join("\n", lines);

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 
 /** Edits of the schedulers' files, which are made in memory and then saved together. */
 final class SchedulerFiles {
-    private record Draft(Scheduler scheduler, String original, SchedulerText text) {}
+    private record Draft(LocalScheduler scheduler, String original, SchedulerText text) {}
 
     private final LiveSite site;
     private final Map<Path, Draft> drafts = new LinkedHashMap<>();
@@ -22,7 +22,7 @@ final class SchedulerFiles {
         this.site = site;
     }
 
-    SchedulerText textFor(FileStep step, Scheduler scheduler) throws IOException {
+    SchedulerText textFor(FileStep step, LocalScheduler scheduler) throws IOException {
         Path file = step.file(scheduler);
         if (!drafts.containsKey(file)) {
             String original = SiteFile.read(file);
@@ -33,7 +33,7 @@ final class SchedulerFiles {
 
     /** Backs up and writes each file that has changed, and reloads its scheduler. */
     void save(Consumer<String> out) throws IOException {
-        Map<Scheduler, Map<Integer, String>> reloads = new LinkedHashMap<>();
+        Map<LocalScheduler, Map<Integer, String>> reloads = new LinkedHashMap<>();
         for (Map.Entry<Path, Draft> each : drafts.entrySet()) {
             Draft draft = each.getValue();
             if (!draft.text().text().equals(draft.original())) {
@@ -53,8 +53,8 @@ final class SchedulerFiles {
                 }
             }
         }
-        for (Map.Entry<Scheduler, Map<Integer, String>> each : reloads.entrySet()) {
-            SchedulerReload.of(site, each.getKey(), each.getValue(), out);
+        for (Map.Entry<LocalScheduler, Map<Integer, String>> each : reloads.entrySet()) {
+            SchedulerReload.reload(site, each.getKey(), each.getValue(), out);
         }
     }
 }

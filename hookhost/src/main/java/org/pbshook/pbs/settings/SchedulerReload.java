@@ -20,9 +20,9 @@ import org.pbshook.model.Deadline;
 /** Makes a scheduler read its files again, and finds out from its log whether it accepted them. */
 final class SchedulerReload {
     /** A scheduler reloads only between two cycles, which on a busy site can take longer than this. */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration RELOAD_TIMEOUT = Duration.ofSeconds(5);
 
-    private static final Duration LOOK = Duration.ofMillis(200);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
     private static final Pattern ERROR = Pattern.compile(";Fil;[^;]*sched_config;Error reading line ([0-9]{1,9})(.*)");
 
     private SchedulerReload() {}
@@ -31,7 +31,7 @@ final class SchedulerReload {
      * @param changed the lines of {@code sched_config} that are new, by number
      * @throws IOException if the scheduler refuses one of them, or stops
      */
-    static void of(LiveSite site, Scheduler scheduler, Map<Integer, String> changed, Consumer<String> out)
+    static void reload(LiveSite site, LocalScheduler scheduler, Map<Integer, String> changed, Consumer<String> out)
             throws IOException {
         SchedulerProcess process = new SchedulerProcess(scheduler.directory());
         if (!process.isRunning()) {
@@ -46,12 +46,12 @@ final class SchedulerReload {
         long start = Files.exists(log) ? Files.size(log) : 0;
         process.reload();
         boolean read = false;
-        for (Deadline end = Deadline.after(PATIENCE); !read && !end.hasPassed(); ) {
+        for (Deadline end = Deadline.after(RELOAD_TIMEOUT); !read && !end.hasPassed(); ) {
             // The errors follow this record, so the pause comes after it.
-            read = since(log, start).contains(";reconfigure;");
-            LockSupport.parkNanos(LOOK.toNanos());
+            read = readLogFrom(log, start).contains(";reconfigure;");
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
-        for (Matcher error = ERROR.matcher(since(log, start)); error.find(); ) {
+        for (Matcher error = ERROR.matcher(readLogFrom(log, start)); error.find(); ) {
             String line = changed.get(Integer.parseInt(error.group(1)));
             if (line != null) {
                 throw new IOException("scheduler %s refused the line '%s'%s"
@@ -66,7 +66,7 @@ final class SchedulerReload {
                 .formatted(scheduler.name()));
     }
 
-    private static String since(Path log, long start) throws IOException {
+    private static String readLogFrom(Path log, long start) throws IOException {
         if (!Files.exists(log) || Files.size(log) < start) {
             return "";
         }

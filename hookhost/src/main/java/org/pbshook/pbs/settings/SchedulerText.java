@@ -9,7 +9,7 @@ import org.pbshook.files.SchedConfig;
 
 /** Makes and takes back steps in the text of a scheduler's file, and leaves every other byte as it is. */
 final class SchedulerText {
-    private static final String REPLACED = "# before pbshook enable: ";
+    private static final String REPLACED_PREFIX = "# before pbshook enable: ";
 
     /** The lines, each with its line end, and with the lines that a backslash joins to it. */
     private final List<String> lines = new ArrayList<>();
@@ -31,10 +31,10 @@ final class SchedulerText {
     }
 
     AppliedStep apply(FileStep step) {
-        List<Integer> same = step.kind() == FileStep.Kind.GROUP ? List.of() : withKey(step);
+        List<Integer> same = step.kind() == FileStep.Kind.GROUP ? List.of() : indexesWithKey(step);
         if (step.kind() == FileStep.Kind.ITEM && !same.isEmpty()) {
             String item = step.parsed().value();
-            Matcher list = list(same.getLast());
+            Matcher list = matchList(same.getLast());
             String line = lines.get(same.getLast());
             String separator = list.group(2).isEmpty() ? "," : ", ";
             lines.set(same.getLast(), line.substring(0, list.end(3)) + separator + item + line.substring(list.end(3)));
@@ -44,7 +44,7 @@ final class SchedulerText {
         if (step.kind() == FileStep.Kind.REPLACE) {
             for (int index : same) {
                 before.add(lines.get(index).strip());
-                lines.set(index, REPLACED + lines.get(index));
+                lines.set(index, REPLACED_PREFIX + lines.get(index));
             }
         }
         int at = same.isEmpty()
@@ -69,11 +69,12 @@ final class SchedulerText {
         FileStep step = (FileStep) applied.step();
         int at = lastIndexOf(step.line());
         if (step.kind() == FileStep.Kind.ITEM && at < 0) {
-            withKey(step).forEach(index -> removeItem(index, step.parsed().value()));
+            indexesWithKey(step)
+                    .forEach(index -> removeItem(index, step.parsed().value()));
             return true;
         }
-        if (step.kind() == FileStep.Kind.REPLACE && !withKey(step).equals(List.of(at))) {
-            return withKey(step).stream()
+        if (step.kind() == FileStep.Kind.REPLACE && !indexesWithKey(step).equals(List.of(at))) {
+            return indexesWithKey(step).stream()
                     .map(index -> lines.get(index).strip())
                     .toList()
                     .equals(applied.before());
@@ -88,11 +89,13 @@ final class SchedulerText {
         }
         lines.remove(at);
         for (String old : applied.before().reversed()) {
-            int kept = lastIndexOf(REPLACED + old);
+            int kept = lastIndexOf(REPLACED_PREFIX + old);
             if (kept < 0) {
                 lines.add(at, old + "\n");
             } else {
-                lines.set(kept, lines.get(kept).substring(lines.get(kept).indexOf(REPLACED) + REPLACED.length()));
+                lines.set(
+                        kept,
+                        lines.get(kept).substring(lines.get(kept).indexOf(REPLACED_PREFIX) + REPLACED_PREFIX.length()));
             }
         }
         if (applied.endedFile() && at == lines.size() && at > 0) {
@@ -115,7 +118,7 @@ final class SchedulerText {
                 .orElse(-1);
     }
 
-    private List<Integer> withKey(FileStep step) {
+    private List<Integer> indexesWithKey(FileStep step) {
         String key = step.parsed().key();
         return IntStream.range(0, lines.size())
                 .filter(index -> !SchedConfig.parse(lines.get(index)).all(key).isEmpty())
@@ -124,7 +127,7 @@ final class SchedulerText {
     }
 
     /** Group 2 is the opening quote, if there is one, and group 3 the items without a final comma. */
-    private Matcher list(int index) {
+    private Matcher matchList(int index) {
         Matcher list = Pattern.compile(
                         "(?s)([\\s:]*+[^\\s:]++[\\s:][\\s\\\\]*+)([\"']?)((?<=[\"'])[^\"']*?(?=[,\\s]*(?:[\"']|\\z))|\\S*[^,\\s]|)")
                 .matcher(lines.get(index));
@@ -135,7 +138,7 @@ final class SchedulerText {
     }
 
     private void removeItem(int index, String item) {
-        Matcher list = list(index);
+        Matcher list = matchList(index);
         String name = Pattern.quote(item);
         String items = list.group(3).replaceFirst(",\\s*" + name + "(?=\\s*,|$)|^\\s*" + name + "\\s*,\\s*", "");
         String line = lines.get(index);

@@ -60,7 +60,7 @@ public final class SettingsEditor {
     }
 
     /** How to take a step back by hand. */
-    public static String undoing(LiveSite site, AppliedStep applied) {
+    public static String undoInstruction(LiveSite site, AppliedStep applied) {
         return switch (applied.step()) {
             case ResourceStep resource -> ShellCommands.qmgr("delete resource " + resource.name());
             case AttributeStep attribute -> attribute.directive(String.join("", applied.before()));
@@ -95,7 +95,7 @@ public final class SettingsEditor {
             // A cleanup may yet remove a group's members, so only undo can tell.
             case FileStep step when step.kind() == FileStep.Kind.GROUP -> false;
             case FileStep step -> {
-                Optional<Scheduler> owner = site.scheduler(step.scheduler());
+                Optional<LocalScheduler> owner = site.scheduler(step.scheduler());
                 yield owner.isPresent() && !new SchedulerText(SiteFile.read(step.file(owner.get()))).undo(applied);
             }
         };
@@ -109,7 +109,7 @@ public final class SettingsEditor {
     public void apply(List<AppliedStep> changes, Path backups) throws IOException {
         String restore = changes.reversed().stream()
                 .filter(change -> !(change.step() instanceof FileStep))
-                .map(change -> undoing(site, change) + "\n")
+                .map(change -> undoInstruction(site, change) + "\n")
                 .collect(Collectors.joining());
         if (!restore.isEmpty()) {
             Path backup = SiteFile.backupName(Files.createDirectories(backups).resolve("qmgr"));
@@ -160,7 +160,7 @@ public final class SettingsEditor {
                         && current(step).filter(step::isDone).isPresent()) {
                     set(step, String.join("", change.before()));
                 } else if (change.step() instanceof ResourceStep step && step.isDone(site)) {
-                    Optional<String> user = userOf(step.name());
+                    Optional<String> user = settingThatUses(step.name());
                     if (user.isPresent()) {
                         out.accept("Left resource %s, because %s uses it.".formatted(step.name(), user.get()));
                         left.addFirst(change);
@@ -169,7 +169,7 @@ public final class SettingsEditor {
                     }
                 }
             } catch (PbsClient.Refused e) {
-                out.accept("The server refused %s: %s".formatted(undoing(site, change), e.getMessage()));
+                out.accept("The server refused %s: %s".formatted(undoInstruction(site, change), e.getMessage()));
                 left.addFirst(change);
             }
         }
@@ -182,7 +182,7 @@ public final class SettingsEditor {
     }
 
     /** PBS deletes a resource together with every setting that names it, so those are looked for first. */
-    private Optional<String> userOf(String resource) throws IOException {
+    private Optional<String> settingThatUses(String resource) throws IOException {
         Cluster cluster = LiveSite.Server.ask(site.conf(), pbsClient).cluster();
         return Stream.of(ObjectKind.SERVER, ObjectKind.QUEUE, ObjectKind.VNODE)
                 .flatMap(kind -> cluster.list(kind, "").stream())

@@ -31,7 +31,7 @@ public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep 
     }
 
     /** {@code set sched}. */
-    static SetupStep set(Scheduler scheduler, String key, String value) {
+    static SetupStep set(LocalScheduler scheduler, String key, String value) {
         return new AttributeStep("sched", scheduler.name(), key, value);
     }
 
@@ -40,22 +40,22 @@ public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep 
      *
      * @param line such as {@code fair_share: true ALL}
      */
-    static SetupStep config(Scheduler scheduler, String line) {
+    static SetupStep config(LocalScheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.REPLACE, line);
     }
 
     /** A line of {@code sched_config} above the others with its key, as for the most important sort key. */
-    static SetupStep configFirst(Scheduler scheduler, String line) {
+    static SetupStep configFirst(LocalScheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.FIRST, line);
     }
 
     /** One more item in a list of {@code sched_config}, such as {@code resources}. */
-    static SetupStep configItem(Scheduler scheduler, String key, String item) {
+    static SetupStep configItem(LocalScheduler scheduler, String key, String item) {
         return new FileStep(scheduler.name(), FileStep.Kind.ITEM, key + ": " + item);
     }
 
     /** A line of {@code resource_group}. The step counts as done if the file declares that name. */
-    static SetupStep group(Scheduler scheduler, String line) {
+    static SetupStep group(LocalScheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.GROUP, line);
     }
 

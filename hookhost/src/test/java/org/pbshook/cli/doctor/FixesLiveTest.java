@@ -37,12 +37,12 @@ class FixesLiveTest extends StockServer {
     }
 
     /** For fixes that consist of commands. */
-    private static void cure(String... causes) throws Exception {
-        cureByHand(String.join("|", causes), "", () -> {}, causes);
+    private static void applyFix(String... causes) throws Exception {
+        applyFixByHand(String.join("|", causes), "", () -> {}, causes);
     }
 
     /** Runs the commands of the fixes as they are printed. The edit stands for each step that has these words. */
-    private static void cureByHand(String cause, String words, Edit edit, String... named) throws Exception {
+    private static void applyFixByHand(String cause, String words, Edit edit, String... named) throws Exception {
         Await.until(() -> assertThat(findings(cause)).as(cause).isNotEmpty());
         List<Finding> found = findings(cause);
         for (String each : named) {
@@ -82,13 +82,13 @@ class FixesLiveTest extends StockServer {
     void theForwarderAndTheServersSettings() throws Exception {
         copy("limit_queued.py", "limit: 5");
         pbs.qmgr("set hook pbshook enabled = false");
-        cure("forwarder is switched off");
+        applyFix("forwarder is switched off");
         pbs.qmgr("delete hook pbshook");
-        cure("forwarder is not installed");
+        applyFix("forwarder is not installed");
         pbs.qmgr("set server scheduling = false");
-        cure("scheduling is off");
+        applyFix("scheduling is off");
         pbs.qmgr("set server log_events = 255");
-        cure("cache is switched off");
+        applyFix("cache is switched off");
         run(0, "doctor");
     }
 
@@ -97,21 +97,21 @@ class FixesLiveTest extends StockServer {
         daemon.drop(
                 "a.py", "# hook: event=runjob\nimport subprocess\nif False:\n    subprocess.run(['qstat', '-B'])\n");
         Path file = hooks.resolve("a.py");
-        cureByHand(
+        applyFixByHand(
                 "runs qstat", "ask pbs.server()", replacing(file, "subprocess.run(['qstat', '-B'])", "pbs.server()"));
-        cureByHand("stops every job", "add on_error=accept", replacing(file, "runjob", "runjob on_error=accept"));
+        applyFixByHand("stops every job", "add on_error=accept", replacing(file, "runjob", "runjob on_error=accept"));
         pbs.qmgr("set sched default job_run_wait = none");
-        cure("does not wait for runjob hooks");
+        applyFix("does not wait for runjob hooks");
         Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-rw-rw-"));
-        cure("a.py.*writable");
+        applyFix("a.py.*writable");
         Files.setOwner(
                 file, file.getFileSystem().getUserPrincipalLookupService().lookupPrincipalByName("bob"));
-        cure("a.py.*bob");
+        applyFix("a.py.*bob");
         replacing(file, "event=", "evnet=").make();
-        cureByHand("evnet", "correct the file", replacing(file, "evnet=", "event="));
+        applyFixByHand("evnet", "correct the file", replacing(file, "evnet=", "event="));
         copy("require_walltime.py", "");
         pbs.addNativeHook("renamed", "event=queuejob", SAMPLES.resolve("require_walltime.py"));
-        cure("runs twice");
+        applyFix("runs twice");
         pbs.qmgr("delete hook renamed");
     }
 
@@ -124,7 +124,7 @@ class FixesLiveTest extends StockServer {
                 fair_shar: true ALL
                 resources: "ncpus, mem, host, vnode, nosuchresource"\
                 """);
-        cure("load_balancing", "help_starving_jobs", "preempt_order", "fair_shar ", "nosuchresource");
+        applyFix("load_balancing", "help_starving_jobs", "preempt_order", "fair_shar ", "nosuchresource");
         assertThat(pbs.qmgr("list sched default")).contains("preempt_order = R");
         pbs.qmgr("unset sched default preempt_order");
     }
@@ -143,42 +143,42 @@ class FixesLiveTest extends StockServer {
         // Not reloaded, since some of these lines crash the scheduler.
         Path config = scheduler.file("sched_config");
         Files.writeString(config, line + "\n", StandardOpenOption.APPEND);
-        cureByHand(cause, words, replacing(config, line, corrected));
+        applyFixByHand(cause, words, replacing(config, line, corrected));
     }
 
     @Test
     void theSchedulersFiles() throws Exception {
         Path config = scheduler.file("sched_config");
         replacing(config, "\n", "\r").make();
-        cure("carriage return");
+        applyFix("carriage return");
         replacing(config, "dedicated_prefix: ded", "").make();
-        cureByHand(
+        applyFixByHand(
                 "no dedicated_prefix",
                 "add the line dedicated_prefix: ded",
                 () -> Files.writeString(config, "dedicated_prefix: ded\n", StandardOpenOption.APPEND));
         Files.writeString(config, "\uFEFFround_robin: false\n" + Files.readString(config));
-        cureByHand("byte-order mark", "save the file without", replacing(config, "\uFEFF", ""));
+        applyFixByHand("byte-order mark", "save the file without", replacing(config, "\uFEFF", ""));
         Files.setPosixFilePermissions(config, PosixFilePermissions.fromString("rw-rw-r--"));
-        cure("writable by other users");
+        applyFix("writable by other users");
 
         Path groups = scheduler.file("resource_group");
         // The scheduler's log has whole seconds.
         Thread.sleep(Duration.ofSeconds(1));
         Files.writeString(groups, "physics 100 root 10\n", StandardOpenOption.APPEND);
-        cure("has not read it since");
+        applyFix("has not read it since");
         scheduler.append("resource_group", "chemistry 101 root 10\r");
-        cure("resource_group:\\d+");
+        applyFix("resource_group:\\d+");
         scheduler.append("resource_group", "biology 102 science 10");
-        cureByHand("resource_group:\\d+", "below its parent", replacing(groups, "science", "root"));
+        applyFixByHand("resource_group:\\d+", "below its parent", replacing(groups, "science", "root"));
 
         Path holidays = scheduler.file("holidays");
         int year = LocalDate.now().getYear();
-        cureByHand(
+        applyFixByHand(
                 "no YEAR",
                 "add the lines \"YEAR " + year,
                 () -> Files.writeString(holidays, "YEAR " + year + "\n" + CALENDAR));
         replacing(holidays, "weekday", "Weekday").make();
-        cureByHand("case-sensitive", "weekday", replacing(holidays, "Weekday", "weekday"));
+        applyFixByHand("case-sensitive", "weekday", replacing(holidays, "Weekday", "weekday"));
     }
 
     @Test
@@ -190,9 +190,9 @@ class FixesLiveTest extends StockServer {
                 set node node1 resources_available.tag = app
                 """);
         try {
-            cure("queue workq has no default_chunk.tag", "lacks tag");
+            applyFix("queue workq has no default_chunk.tag", "lacks tag");
             pbs.qmgr("set queue workq default_chunk.tag = nowhere");
-            cure("tag=nowhere, which no vnode has");
+            applyFix("tag=nowhere, which no vnode has");
         } finally {
             pbs.deleteJobs();
             pbs.qmgrAll("delete queue app\ndelete resource tag\n");
@@ -216,7 +216,7 @@ class FixesLiveTest extends StockServer {
         try {
             copy(sample, config);
             assertThat(findings(cause)).isNotEmpty();
-            cure(Doctor.examine(pbs.conf, pbs.batch, Optional.empty()).stream()
+            applyFix(Doctor.examine(pbs.conf, pbs.batch, Optional.empty()).stream()
                     .filter(finding -> finding.severity() == Finding.Severity.PROBLEM
                             && !finding.topic().equals("hook"))
                     .map(finding -> Pattern.quote(finding.cause()))
@@ -239,7 +239,7 @@ class FixesLiveTest extends StockServer {
         run(0, "enable --yes refund_at_end");
         copy("charge_in_full.py", "");
         copy("usage_is_running_cpus.py", "");
-        cure("are both in force");
+        applyFix("are both in force");
         for (String policy : List.of("refund_at_end", "charge_in_full", "usage_is_running_cpus")) {
             run(0, "disable --yes " + policy);
         }
@@ -249,8 +249,8 @@ class FixesLiveTest extends StockServer {
     void namesInAConfigurationThatDoNotExist() throws Exception {
         copy("restrict_queue.py", "queues: {wrokq: [alcie]}");
         Path config = hooks.resolve("restrict_queue.yaml");
-        cureByHand("Unix group alcie", "correct the name", replacing(config, "alcie", "alice"));
-        cureByHand("queue wrokq", "correct the name", replacing(config, "wrokq", "workq"));
+        applyFixByHand("Unix group alcie", "correct the name", replacing(config, "alcie", "alice"));
+        applyFixByHand("queue wrokq", "correct the name", replacing(config, "wrokq", "workq"));
     }
 
     @Test
@@ -258,18 +258,18 @@ class FixesLiveTest extends StockServer {
         pbs.qmgrAll("create resource outstanding_cpu_seconds type=string\nset server max_user_run = 5\n");
         try {
             copy("max_outstanding.py", "cpu_hours: 5");
-            cureByHand(
+            applyFixByHand(
                     "old-style limit",
                     "set it again as max_run",
                     () -> pbs.qmgr("set server max_run = [u:PBS_GENERIC=5]"));
-            cure("is not of type=long");
-            cure("cannot work: the server has no resource");
+            applyFix("is not of type=long");
+            applyFix("cannot work: the server has no resource");
             Await.until(() -> assertThat(pbs.qmgr("list server")).contains("max_run_res.outstanding_cpu_seconds"));
 
             daemon.kill();
             Files.delete(hooks.resolve("max_outstanding.py"));
             pbs.qmgr("set hook pbshook enabled = false");
-            cure("max_outstanding is not in force");
+            applyFix("max_outstanding is not in force");
         } finally {
             pbs.qmgrAll(
                     "set hook pbshook enabled = true\nunset server max_run\ndelete resource outstanding_cpu_seconds\n");

@@ -28,8 +28,8 @@ import org.pbshook.pbs.FakePbsClient;
 import org.pbshook.pbs.PbsClient;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.SiteFile;
 
@@ -51,7 +51,7 @@ class EnablePlannerTest {
 
         @Override
         public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
-            Scheduler scheduler = site.schedulers().getFirst();
+            LocalScheduler scheduler = site.schedulers().getFirst();
             return List.of(
                     Prerequisite.of(
                             "test",
@@ -61,7 +61,7 @@ class EnablePlannerTest {
                             SetupStep.set(scheduler, "preempt_order", "R"),
                             SetupStep.config(scheduler, "fair_share: true ALL"),
                             SetupStep.configFirst(scheduler, "node_sort_key: \"mem LOW\" ALL")),
-                    Prerequisite.heeded(scheduler, "tag"));
+                    Prerequisite.resourceChecked(scheduler, "tag"));
         }
 
         @Override
@@ -79,7 +79,7 @@ class EnablePlannerTest {
     private FakePbsClient pbs;
     private Path hooks;
     private Path config;
-    private final List<String> said = new ArrayList<>();
+    private final List<String> output = new ArrayList<>();
 
     @BeforeEach
     void install() throws IOException {
@@ -100,9 +100,9 @@ class EnablePlannerTest {
     }
 
     private boolean carryOut(Policy policy, PolicyPlan plan) throws IOException {
-        said.addAll(plan.notes());
+        output.addAll(plan.notes());
         try (FileChannel _ = place(policy).lock()) {
-            return plan.action().run(said::add);
+            return plan.action().run(output::add);
         }
     }
 
@@ -150,7 +150,7 @@ class EnablePlannerTest {
         assertThat(Files.getPosixFilePermissions(config)).isEqualTo(PosixFilePermissions.fromString("rw-r-----"));
         assertThat(HeaderSyntax.isEnabled(Files.readString(hooks.resolve("every_step.py"))))
                 .isTrue();
-        assertThat(said)
+        assertThat(output)
                 .filteredOn(line -> line.startsWith("Backup: " + config))
                 .singleElement()
                 .satisfies(line -> assertThat(Files.readString(Path.of(line.substring("Backup: ".length()))))
@@ -202,7 +202,7 @@ class EnablePlannerTest {
         assertThat(pbs.settings("NODE", "n1")).containsEntry("resources_available.tag", "a,mine,b");
         assertThat(hooks.resolve("every_step.py")).content().contains("enabled=false", "mine = 1");
         assertThat(hooks.resolve("every_step.yml")).hasContent("limit: 2");
-        assertThat(String.join("\n", said))
+        assertThat(String.join("\n", output))
                 .contains("preempt_order has been changed since", "Left resource tag", "every_step.py has been edited");
     }
 

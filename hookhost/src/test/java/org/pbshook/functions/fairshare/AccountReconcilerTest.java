@@ -28,8 +28,8 @@ class AccountReconcilerTest {
     private static final String CYCLE = "SET SCHED default scheduling=True";
 
     private FakePbsClient server;
-    private LiveSchedulerFairshare book;
-    private AccountReconciler keeper;
+    private LiveSchedulerFairshare fairshare;
+    private AccountReconciler reconciler;
     private Path group;
 
     @BeforeEach
@@ -41,14 +41,14 @@ class AccountReconcilerTest {
         Files.write(
                 directory.resolve("usage"),
                 UsageFile.of(0, Map.of("physics", 501.0)).encode());
-        Schedulers schedulers = new Schedulers(server, server.conf);
-        book = new LiveSchedulerFairshare(SchedulerStatus.DEFAULT, directory, schedulers);
-        keeper = new AccountReconciler(schedulers);
+        SchedulerRegistry schedulers = new SchedulerRegistry(server, server.conf);
+        fairshare = new LiveSchedulerFairshare(SchedulerStatus.DEFAULT, directory, schedulers);
+        reconciler = new AccountReconciler(schedulers);
     }
 
     @AfterEach
     void close() throws IOException {
-        book.close();
+        fairshare.close();
     }
 
     private void job(String id, String owner, String account, String state) {
@@ -56,7 +56,7 @@ class AccountReconcilerTest {
     }
 
     private AccountReconciler.Outcome share(String... accounts) throws IOException {
-        return keeper.reconcile(Map.of(book.ledger(), Set.of(accounts)), Set.of(), "test");
+        return reconciler.reconcile(Map.of(fairshare.ledger(), Set.of(accounts)), Set.of(), "test");
     }
 
     @Test
@@ -71,10 +71,10 @@ class AccountReconcilerTest {
                 .containsExactly(
                         "ALTER 1 Account_Name=physics:alice",
                         "ALTER 2 Account_Name=physics:bob",
-                        "ALTER 4 Account_Name=" + Accounts.member("physics", "ann@corp"),
+                        "ALTER 4 Account_Name=" + Accounts.memberName("physics", "ann@corp"),
                         CYCLE);
         assertThat(group).content().startsWith(DECLARED).contains("physics:alice ", "physics:bob ", "physics:carol ");
-        assertThat(book.ledger().standing().usage().balances()).containsEntry(Accounts.past("physics"), 501.0);
+        assertThat(fairshare.ledger().standing().usage().balances()).containsEntry(Accounts.past("physics"), 501.0);
         assertThat(share("physics")).isEqualTo(new AccountReconciler.Outcome(0, 1));
         assertThat(server.takeChanges()).isEmpty();
     }
@@ -84,10 +84,10 @@ class AccountReconcilerTest {
         job("1", "alice", "physics", "Q");
         share("physics");
         assertThat(share()).isEqualTo(new AccountReconciler.Outcome(0, 0));
-        keeper.merge(book.ledger(), Set.of("physics"), "test", _ -> {});
+        reconciler.merge(fairshare.ledger(), Set.of("physics"), "test", _ -> {});
         assertThat(server.job("1")).containsEntry("Account_Name", "physics");
         assertThat(group).hasContent(DECLARED);
-        assertThat(book.ledger().standing().usage().balances()).containsEntry("physics", 501.0);
+        assertThat(fairshare.ledger().standing().usage().balances()).containsEntry("physics", 501.0);
     }
 
     @Test
@@ -107,13 +107,14 @@ class AccountReconcilerTest {
     @Test
     void aRequestOutlastsAnOutage() throws Exception {
         job("1", "alice", "physics", "Q");
-        keeper.request(Optional.empty(), Optional.of("chem:bob"));
+        reconciler.request(Optional.empty(), Optional.of("chem:bob"));
         server.down = true;
-        assertThatThrownBy(() -> keeper.tend(() -> List.of(book))).isInstanceOf(ClusterException.class);
+        assertThatThrownBy(() -> reconciler.processRequests(() -> List.of(fairshare)))
+                .isInstanceOf(ClusterException.class);
         assertThat(group).hasContent(DECLARED);
         server.down = false;
         Await.until(() -> {
-            keeper.tend(() -> List.of(book));
+            reconciler.processRequests(() -> List.of(fairshare));
             assertThat(server.job("1")).containsEntry("Account_Name", "physics:alice");
         });
         assertThat(group).content().contains("chem:bob ", "physics:alice ");

@@ -46,7 +46,7 @@ abstract class LivePolicies {
     }
 
     @BeforeEach
-    void heedTags() throws Exception {
+    void makeSchedulerCheckTags() throws Exception {
         scheduler.append("sched_config", "resources: \"qlist\"");
     }
 

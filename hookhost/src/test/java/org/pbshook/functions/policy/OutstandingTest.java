@@ -61,7 +61,7 @@ class OutstandingTest {
     void elapsedTimeMakesRoomForOneCycleOnly() {
         OutstandingPlan early = plan(job("R", 3000, 3000, 100), job("Q", 1000, 1000, 0));
         assertThat(early.forOneCycle()).isEmpty();
-        assertThat(early.nextRoom()).contains(Duration.ofSeconds(300));
+        assertThat(early.untilNextRoom()).contains(Duration.ofSeconds(300));
         OutstandingPlan later = plan(job("R", 3000, 3000, 400), job("Q", 1000, 1000, 0));
         assertThat(later.changes()).isEmpty();
         assertThat(later.forOneCycle().orElseThrow().after()).contains("[u:alice=4000]", "[g:chem=5]");

@@ -92,10 +92,10 @@ class SharesTest {
     void aHeldJobIsWatchedOnlyWhileOthersRun() {
         Sandbox sandbox = Sites.builtIn("");
         Sites.run(sandbox, "carol", "qsub -h");
-        assertThat(users(sandbox).expectsMore()).isFalse();
+        assertThat(users(sandbox).hasDeferredJobs()).isFalse();
         Sites.run(sandbox, "bob", "qsub");
         Sites.run(sandbox, "root", "qrun JOB");
-        assertThat(users(sandbox).expectsMore()).isTrue();
+        assertThat(users(sandbox).hasDeferredJobs()).isTrue();
     }
 
     @Test

@@ -78,7 +78,7 @@ class WindowsTest {
                 .contains("any", "A/2h", "C/3h", "C/unlimited")
                 .doesNotContain("A/3h", "A/unlimited");
         assertThat(values(plan, "qa")).containsExactly("A/unlimited");
-        assertThat(plan.lasts()).contains(Duration.ofMinutes(29).plusSeconds(1));
+        assertThat(plan.validFor()).contains(Duration.ofMinutes(29).plusSeconds(1));
         assertThat(values(plan(Duration.ZERO, Set.of()), "n3")).containsExactly("any");
     }
 
@@ -95,7 +95,7 @@ class WindowsTest {
             WindowPlan plan = plan(left, Set.of());
             if (values(plan, "n2").contains(asked)) {
                 offered++;
-                assertThat(left.minus(plan.lasts().orElseThrow()).toSeconds() + 1 - 60)
+                assertThat(left.minus(plan.validFor().orElseThrow()).toSeconds() + 1 - 60)
                         .isGreaterThanOrEqualTo(walltime);
             } else {
                 assertThat(Math.max(10, 2 * walltime) + 60).isGreaterThan(left.toSeconds());
@@ -109,7 +109,8 @@ class WindowsTest {
         String id = Sites.run(sandbox, "alice", "qsub -l ncpus=1,walltime=01:00:00");
         WindowPlan first = plan(Duration.ofHours(2), Set.of());
         assertThat(values(first, id)).containsExactly("A/1h");
-        assertThat(values(plan(Duration.ofHours(2), first.tried()), id)).containsExactly("1:ncpus=1:prime_window=A/1h");
+        assertThat(values(plan(Duration.ofHours(2), first.jobWideAttempts()), id))
+                .containsExactly("1:ncpus=1:prime_window=A/1h");
     }
 
     @Test

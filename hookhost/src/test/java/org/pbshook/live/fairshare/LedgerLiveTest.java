@@ -140,7 +140,7 @@ class LedgerLiveTest extends FairshareFixture {
     }
 
     @Test
-    void withoutADaemonAChangeIsSeenThroughOrWaitsWhileSchedulingIsOff() throws Exception {
+    void withoutADaemonAChangeIsDeliveredOrWaitsWhileSchedulingIsOff() throws Exception {
         configure("", GROUP, Map.of("alice", 100.0));
         assertThat(pbs.pbshook("fs", "-a", "alice", "-0.5").require()).isEmpty();
         assertThat(priv.resolve("usage.touch")).doesNotExist();

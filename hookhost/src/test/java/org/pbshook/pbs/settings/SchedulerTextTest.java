@@ -50,8 +50,8 @@ class SchedulerTextTest {
                     .mapToObj(STEPS::get)
                     .toList()) {
                 made.add(text.apply(step));
-                Scheduler scheduler =
-                        new Scheduler("default", Map.of(), Path.of(""), Path.of(""), SchedConfig.parse(text.text()));
+                LocalScheduler scheduler = new LocalScheduler(
+                        "default", Map.of(), Path.of(""), Path.of(""), SchedConfig.parse(text.text()));
                 assertThat(step.isDone(scheduler))
                         .as("%s in %s", step, text.text())
                         .isTrue();

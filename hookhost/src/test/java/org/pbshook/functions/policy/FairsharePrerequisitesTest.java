@@ -18,7 +18,7 @@ import org.pbshook.cli.enable.PolicyPlan;
 import org.pbshook.pbs.FakePbsClient;
 
 /** What {@code enable} does for the fairshare policies, on a fake server. */
-class FairshareNeedsTest {
+class FairsharePrerequisitesTest {
     private static final String STOCK = "fair_share: false ALL\nfairshare_usage_res: cput\nfairshare_entity: euser\n";
 
     @TempDir

@@ -12,8 +12,8 @@ import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
-import org.pbshook.pbs.settings.Scheduler;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.SiteFile;
 
@@ -22,17 +22,17 @@ import org.pbshook.pbs.settings.SiteFile;
  *
  * @param tree as declared, without usage
  */
-record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
+record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree tree) {
     static final String TOPIC = "fairshare";
 
     private static final String ENFORCE = "fairshare_enforce_no_shares";
     private static final String STOCK_FORMULA = "cput";
-    private static final int MOST_NAMED = 10;
+    private static final int MAX_NAMES_IN_MESSAGE = 10;
 
-    static List<FairshareNeeds> of(Policy policy, LiveSite site) throws IOException {
-        List<FairshareNeeds> all = new ArrayList<>();
-        for (Scheduler scheduler : site.schedulers()) {
-            all.add(new FairshareNeeds(
+    static List<FairsharePrerequisites> of(Policy policy, LiveSite site) throws IOException {
+        List<FairsharePrerequisites> all = new ArrayList<>();
+        for (LocalScheduler scheduler : site.schedulers()) {
+            all.add(new FairsharePrerequisites(
                     policy.name(),
                     scheduler,
                     new ShareTree(
@@ -56,7 +56,7 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
      *
      * @param newEntities whether the policy is about to change who is charged
      */
-    List<Prerequisite> switchedOn(boolean newEntities) {
+    List<Prerequisite> fairShareOn(boolean newEntities) {
         List<Prerequisite> needs = new ArrayList<>();
         needs.add(Prerequisite.of(
                         TOPIC,
@@ -66,11 +66,11 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
                                         settings().accrues() ? " for part of the day" : "",
                                         scheduler.configFile()),
                         SetupStep.config(scheduler, "fair_share: true ALL"))
-                .metIf(settings().accruesAlways()));
+                .metIf(settings().isAlwaysOn()));
         boolean enforced =
                 scheduler.config().all(ENFORCE).isEmpty() || scheduler.config().isOn(ENFORCE, true);
         // A site that already shares among entities of its own may mean to keep all others out.
-        boolean deliberate = settings().accruesAlways()
+        boolean deliberate = settings().isAlwaysOn()
                 && !newEntities
                 && !tree.group().declarations().isEmpty();
         Prerequisite unknown = Prerequisite.of(
@@ -92,8 +92,10 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
                             "%s gives zero shares to %s%s, so with %s their jobs never run"
                                     .formatted(
                                             scheduler.groupFile(),
-                                            String.join(", ", stopped.subList(0, Math.min(stopped.size(), MOST_NAMED))),
-                                            stopped.size() > MOST_NAMED ? " and others" : "",
+                                            String.join(
+                                                    ", ",
+                                                    stopped.subList(0, Math.min(stopped.size(), MAX_NAMES_IN_MESSAGE))),
+                                            stopped.size() > MAX_NAMES_IN_MESSAGE ? " and others" : "",
                                             policy),
                             scheduler.thenReload("give them and their groups shares, or write " + ENFORCE
                                     + ": false in sched_config"))
@@ -123,8 +125,8 @@ record FairshareNeeds(String policy, Scheduler scheduler, ShareTree tree) {
     }
 
     /** Requires that the scheduler charges runs, by a formula from which each run's charge can be worked out. */
-    List<Prerequisite> charging(LiveSite site, String preferred) {
-        List<Prerequisite> needs = switchedOn(false);
+    List<Prerequisite> chargesRuns(LiveSite site, String preferred) {
+        List<Prerequisite> needs = fairShareOn(false);
         needs.addAll(preferredFormula(preferred));
         formulaFault(site)
                 .ifPresent(fault -> needs.add(Prerequisite.manual(

@@ -22,7 +22,7 @@ import org.pbshook.model.Durations;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
-class ChargesTest {
+class ChargeTrackerTest {
     private static final double BASE = 1e5;
 
     @TempDir
@@ -30,7 +30,7 @@ class ChargesTest {
 
     private ModelScheduler scheduler;
     private Ledger ledger;
-    private Charges charges;
+    private ChargeTracker charges;
     private Formula formula;
     private final List<Job> running = new ArrayList<>();
 
@@ -73,8 +73,8 @@ class ChargesTest {
 
         Charge end(boolean reported) throws IOException {
             running.remove(this);
-            follow();
-            return charges.close(status(reported));
+            track();
+            return charges.finalCharge(status(reported));
         }
     }
 
@@ -92,8 +92,8 @@ class ChargesTest {
             return Map.of("alice", total);
         };
         ledger = scheduler.ledger();
-        charges = new Charges(ledger);
-        follow();
+        charges = new ChargeTracker(ledger);
+        track();
     }
 
     @AfterEach
@@ -101,15 +101,15 @@ class ChargesTest {
         ledger.close();
     }
 
-    private void follow() throws IOException {
-        ledger.push();
-        charges.follow(() -> running.stream().map(job -> job.status(true).job()).toList());
+    private void track() throws IOException {
+        ledger.deliver();
+        charges.track(() -> running.stream().map(job -> job.status(true).job()).toList());
     }
 
     private void cycleAfter(long seconds) throws IOException {
         scheduler.now += seconds;
         scheduler.cycle();
-        follow();
+        track();
     }
 
     @Test
@@ -171,7 +171,7 @@ class ChargesTest {
     void neitherOurChangesNorThoseOfPbsfsPassForCharges() throws IOException {
         open("ncpus");
         ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "alice", 50, "test", "")), scheduler.lastDecay);
-        follow();
+        track();
         cycleAfter(1);
         Files.move(scheduler.file(), directory.resolve("usage.bak"));
         Files.write(
@@ -181,14 +181,14 @@ class ChargesTest {
     }
 
     @Test
-    void aRunFromBeforeAnyoneWatchedIsEstimatedAndNotChargedTwice() throws IOException {
+    void aRunFromBeforeTrackingIsEstimatedAndNotChargedTwice() throws IOException {
         open("ncpus*walltime");
         configure("true", scheduler.now - 1);
-        charges.stop();
+        charges.stopTracking();
         Job job = new Job("1.head", 1);
         scheduler.now += 10;
         scheduler.cycle();
-        follow();
+        track();
         cycleAfter(5);
         assertThat(job.end(true))
                 .extracting(Charge::charged, Charge::missed, Charge::estimated)
@@ -206,7 +206,7 @@ class ChargesTest {
     void useThatMayNeverHaveBeenChargedIsNotCountedAsCharged(String fairShare, long configured, double missed)
             throws IOException {
         open("ncpus*walltime");
-        charges.stop();
+        charges.stopTracking();
         configure("false", 0);
         configure(fairShare, scheduler.now + configured);
         Job job = new Job("1.head", 1);
@@ -251,7 +251,7 @@ class ChargesTest {
                         List.of(new Adjustment(
                                 charge.key(), Adjustment.Kind.ADD, "alice", -charge.charged(), "test", "")),
                         charge.epoch());
-                ledger.push();
+                ledger.deliver();
             } else {
                 cycleAfter(0);
             }
@@ -261,6 +261,6 @@ class ChargesTest {
         }
         assertThat(scheduler.decays).isPositive();
         assertThat(scheduler.usage.get("alice"))
-                .isCloseTo(scheduler.decay.carry(BASE, ModelScheduler.START, scheduler.lastDecay), within(1e-6));
+                .isCloseTo(scheduler.decay.convert(BASE, ModelScheduler.START, scheduler.lastDecay), within(1e-6));
     }
 }

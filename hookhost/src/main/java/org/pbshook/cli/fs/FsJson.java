@@ -15,22 +15,22 @@ import org.pbshook.fairshare.ShareTree;
  * What {@code --json} prints: one object a line, with numbers unrounded. Unlike {@code JsonLines}, this leaves
  * non-ASCII text unescaped, and loads no object mapper, which {@code fs} would pay for at every start.
  */
-final class JsonText {
+final class FsJson {
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .disable(StreamWriteFeature.FLUSH_PASSED_TO_STREAM)
             .build();
 
-    private JsonText() {}
+    private FsJson() {}
 
     private interface Fields {
         void write(JsonGenerator json) throws IOException;
     }
 
-    static void shares(FsMode mode, ShareTree tree, List<ShareNode> named, PrintWriter out) throws IOException {
+    static void printShares(FsMode mode, ShareTree tree, List<ShareNode> named, PrintWriter out) throws IOException {
         if (mode == FsMode.COMPARE) {
             int rank = named.get(0).rankAgainst(named.get(1));
-            line(
+            printLine(
                     out,
                     json -> json.writeStringField(
                             "first",
@@ -39,7 +39,7 @@ final class JsonText {
         }
         for (ShareNode share : mode == FsMode.GET ? named : tree.all()) {
             if (share.path().containsAll(named)) {
-                line(out, json -> {
+                printLine(out, json -> {
                     json.writeStringField("entity", share.name());
                     json.writeStringField(
                             "parent", share.parent().map(ShareNode::name).orElse(null));
@@ -47,7 +47,7 @@ final class JsonText {
                     json.writeNumberField("shares", share.shares());
                     json.writeNumberField("usage", share.usage());
                     json.writeNumberField("share", share.target());
-                    json.writeNumberField("actual", share.actual());
+                    json.writeNumberField("actual", share.usageFraction());
                     json.writeNumberField("tree_usage", share.treeUsage());
                     json.writeNumberField("factor", share.factor());
                 });
@@ -55,34 +55,33 @@ final class JsonText {
         }
     }
 
-    static void postings(List<Posting> postings, PrintWriter out) throws IOException {
-        for (Posting posting : postings) {
-            Adjustment change = posting.adjustment();
-            line(out, json -> {
-                json.writeStringField("time", posting.time().toString());
+    static void printHistory(List<Posting> entries, PrintWriter out) throws IOException {
+        for (Posting entry : entries) {
+            Adjustment change = entry.adjustment();
+            printLine(out, json -> {
+                json.writeStringField("time", entry.time().toString());
                 json.writeStringField("who", change.who());
                 json.writeStringField("change", change.kind().toString());
                 json.writeStringField("entity", change.entity());
                 json.writeNumberField("amount", change.amount());
                 json.writeObjectField(
-                        "result",
-                        posting.result().isPresent() ? posting.result().getAsDouble() : null);
-                json.writeStringField("state", posting.state().toString());
+                        "result", entry.result().isPresent() ? entry.result().getAsDouble() : null);
+                json.writeStringField("state", entry.state().toString());
                 json.writeStringField("why", change.why());
                 json.writeStringField("key", change.key());
             });
         }
     }
 
-    static void rehearsal(String entity, double before, double after, PrintWriter out) throws IOException {
-        line(out, json -> {
+    static void printDryRun(String entity, double before, double after, PrintWriter out) throws IOException {
+        printLine(out, json -> {
             json.writeStringField("entity", entity);
             json.writeNumberField("before", before);
             json.writeNumberField("after", after);
         });
     }
 
-    private static void line(PrintWriter out, Fields fields) throws IOException {
+    private static void printLine(PrintWriter out, Fields fields) throws IOException {
         try (JsonGenerator json = JSON.createGenerator(out)) {
             json.writeStartObject();
             fields.write(json);

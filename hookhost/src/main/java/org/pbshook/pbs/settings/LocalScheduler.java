@@ -15,14 +15,15 @@ import org.pbshook.pbs.SchedulerStatus;
  *
  * @param attributes none if the server could not be asked
  */
-public record Scheduler(String name, Map<String, String> attributes, Path directory, Path logs, SchedConfig config) {
+public record LocalScheduler(
+        String name, Map<String, String> attributes, Path directory, Path logs, SchedConfig config) {
     /** Those of the server's schedulers whose directory is on this host. */
-    static List<Scheduler> all(PbsConf conf, List<SchedulerStatus> schedulers) throws IOException {
-        List<Scheduler> found = new ArrayList<>();
+    static List<LocalScheduler> all(PbsConf conf, List<SchedulerStatus> schedulers) throws IOException {
+        List<LocalScheduler> found = new ArrayList<>();
         for (SchedulerStatus status : schedulers) {
             Path directory = status.schedPriv(conf);
             if (Files.isDirectory(directory)) {
-                found.add(new Scheduler(
+                found.add(new LocalScheduler(
                         status.name(),
                         status.attributes(),
                         directory,
@@ -41,21 +42,21 @@ public record Scheduler(String name, Map<String, String> attributes, Path direct
         return directory.resolve(SchedConfig.FILE);
     }
 
-    public String where(SchedConfig.Line line) {
+    public String locationOf(SchedConfig.Line line) {
         return configFile() + ":" + line.number();
     }
 
     /** The scheduler keeps its process id in this file, which it writes when it starts. */
-    public Path lock() {
+    public Path lockFile() {
         return directory.resolve("sched.lock");
     }
 
-    public String reload() {
-        return "kill -HUP $(" + ShellCommands.command("cat", lock()) + ")";
+    public String reloadCommand() {
+        return "kill -HUP $(" + ShellCommands.command("cat", lockFile()) + ")";
     }
 
     /** A fix that edits one of the scheduler's files, followed by the command to reload. */
     public String thenReload(String edit) {
-        return edit + "\n" + reload();
+        return edit + "\n" + reloadCommand();
     }
 }

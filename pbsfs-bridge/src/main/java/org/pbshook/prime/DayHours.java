@@ -3,9 +3,9 @@ package org.pbshook.prime;
 import java.time.LocalTime;
 
 /** One day of the week's hours, with the scheduler's rules for keywords and odd times. */
-record Day(Start prime, Start nonPrime) {
-    static final Day UNSET = new Day(Start.UNSET, Start.UNSET);
-    static final Day ALL_PRIME = new Day(Start.ALL, Start.NONE);
+record DayHours(Start prime, Start nonPrime) {
+    static final DayHours UNSET = new DayHours(Start.UNSET, Start.UNSET);
+    static final DayHours ALL_PRIME = new DayHours(Start.ALL, Start.NONE);
 
     enum Keyword {
         ALL,
@@ -34,13 +34,13 @@ record Day(Start prime, Start nonPrime) {
     }
 
     /** {@code all all} and {@code none none} both mean all prime. */
-    Day withNonPrime(Start start) {
+    DayHours withNonPrime(Start start) {
         if (start.equals(Start.ALL) && prime.keyword() == Keyword.ALL) {
             return this;
         }
         return start.equals(Start.NONE) && prime.keyword() == Keyword.NONE
-                ? new Day(Start.ALL, nonPrime)
-                : new Day(prime, start);
+                ? new DayHours(Start.ALL, nonPrime)
+                : new DayHours(prime, start);
     }
 
     /** The scheduler's test for a day that has no line, which some lines pass too. */

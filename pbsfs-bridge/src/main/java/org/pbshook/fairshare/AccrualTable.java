@@ -8,35 +8,35 @@ import java.util.List;
 import java.util.Optional;
 
 /** The scheduler's charges, seen in the usage file, that have yet to be matched with the runs that caused them. */
-final class Accruals {
-    private static final String SINCE = "watching since";
-    private static final double NOTHING = 1e-9;
+final class AccrualTable {
+    private static final String TRACKING_SINCE = "watching since";
+    private static final double NEGLIGIBLE_USAGE = 1e-9;
 
     private final LedgerDatabase database;
 
     /** The scheduler made the charge at some time from {@code since} to {@code until}. */
     record Accrual(long id, UsageGrowth growth, long since, long until) {}
 
-    Accruals(LedgerDatabase database) {
+    AccrualTable(LedgerDatabase database) {
         this.database = database;
     }
 
     /** Since when charges have been recorded, in seconds; empty if they are not being recorded. */
-    Optional<Long> watchedSince() throws IOException {
-        return database.setting(SINCE);
+    Optional<Long> trackingSince() throws IOException {
+        return database.setting(TRACKING_SINCE);
     }
 
-    void startWatching(Instant now) throws IOException {
-        database.set(SINCE, now.getEpochSecond());
+    void startTracking(Instant now) throws IOException {
+        database.set(TRACKING_SINCE, now.getEpochSecond());
     }
 
-    void stopWatching() throws IOException {
-        database.unset(SINCE);
+    void stopTracking() throws IOException {
+        database.unset(TRACKING_SINCE);
         database.update("DELETE FROM accrual");
     }
 
     void add(List<UsageGrowth> growths, Instant since, Instant until) throws IOException {
-        if (watchedSince().isPresent()) {
+        if (trackingSince().isPresent()) {
             for (UsageGrowth growth : growths) {
                 database.update(
                         "INSERT INTO accrual VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)",
@@ -51,23 +51,23 @@ final class Accruals {
     }
 
     /** The charges that have not yet been distributed among the running jobs. */
-    List<Accrual> fresh() throws IOException {
-        return database.list("SELECT * FROM accrual WHERE NOT offered ORDER BY id", Accruals::read);
+    List<Accrual> undistributed() throws IOException {
+        return database.list("SELECT * FROM accrual WHERE NOT offered ORDER BY id", AccrualTable::read);
     }
 
     /** An entity's charges in a span of time, the newest first. */
     List<Accrual> of(String entity, long from, long to) throws IOException {
         return database.list(
                 "SELECT * FROM accrual WHERE entity = ? AND until >= ? AND since <= ? ORDER BY id DESC",
-                Accruals::read,
+                AccrualTable::read,
                 entity,
                 from,
                 to);
     }
 
     /** Keeps the unmatched part of a charge, for runs that have ended. */
-    void leave(Accrual accrual, double gross) throws IOException {
-        if (gross > NOTHING) {
+    void keepRemainder(Accrual accrual, double gross) throws IOException {
+        if (gross > NEGLIGIBLE_USAGE) {
             database.update(
                     "UPDATE accrual SET amount = amount * ?1 / gross, gross = ?1, offered = 1 WHERE id = ?2",
                     gross,
@@ -86,7 +86,7 @@ final class Accruals {
         database.update("UPDATE run SET amount = amount * ? WHERE state <> 'ENDED'", (double) decay.factor());
     }
 
-    void forgetBefore(Instant time) throws IOException {
+    void deleteBefore(Instant time) throws IOException {
         database.update("DELETE FROM accrual WHERE until < ?", time.getEpochSecond());
     }
 

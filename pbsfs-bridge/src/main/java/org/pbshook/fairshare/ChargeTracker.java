@@ -20,20 +20,20 @@ import org.pbshook.model.PbsObject;
  * each entity has gained. That gain is shared among the entity's runs, none getting more than the usage formula gives
  * for its use. So the runs of an entity never add up to more than it was really charged.
  */
-public final class Charges {
+public final class ChargeTracker {
     /** How far outside its own time a run may claim a charge that the entity's other runs have left, in seconds. */
-    private static final long SLACK = 300;
+    private static final long MATCH_MARGIN_SECONDS = 300;
 
     private final Ledger ledger;
     private final LedgerDatabase database;
-    private final Accruals accruals;
+    private final AccrualTable accruals;
     private final RunTable runs;
-    private final TimedLock lock = new TimedLock("the record of charges", LedgerDatabase.PATIENCE);
+    private final TimedLock lock = new TimedLock("the record of charges", LedgerDatabase.LOCK_TIMEOUT);
 
-    public Charges(Ledger ledger) {
+    public ChargeTracker(Ledger ledger) {
         this.ledger = ledger;
         database = ledger.database();
-        accruals = new Accruals(database);
+        accruals = new AccrualTable(database);
         runs = new RunTable(database);
     }
 
@@ -42,38 +42,39 @@ public final class Charges {
      *
      * @param running is asked only if there is something to share
      */
-    public void follow(Supplier<List<PbsObject>> running) throws IOException {
-        lock.holding(() -> {
-            share(running);
+    public void track(Supplier<List<PbsObject>> running) throws IOException {
+        lock.withLock(() -> {
+            distributeNewCharges(running);
             return this;
         });
     }
 
-    private void share(Supplier<List<PbsObject>> running) throws IOException {
-        boolean starting = accruals.watchedSince().isEmpty();
-        List<Accruals.Accrual> fresh = accruals.fresh();
-        if (!starting && fresh.isEmpty()) {
+    private void distributeNewCharges(Supplier<List<PbsObject>> running) throws IOException {
+        boolean starting = accruals.trackingSince().isEmpty();
+        List<AccrualTable.Accrual> undistributed = accruals.undistributed();
+        if (!starting && undistributed.isEmpty()) {
             return;
         }
-        ShareTree tree = ledger.files();
+        ShareTree tree = ledger.treeOnDisk();
         Formula formula = new Formula(tree.settings().formula());
         List<JobRun> jobs =
                 running.get().stream().flatMap(job -> JobRun.of(job).stream()).toList();
         Instant now = ledger.clock().instant();
         database.transaction(() -> {
             if (starting) {
-                accruals.startWatching(now);
+                accruals.startTracking(now);
             }
             Map<String, Run> known = new HashMap<>();
             runs.running().forEach(run -> known.put(run.key(), run));
             Map<String, Run> current = new HashMap<>();
-            known.forEach((key, run) -> current.put(key, run.seen(run.used(), run.due(), false, RunTable.State.GONE)));
+            known.forEach(
+                    (key, run) -> current.put(key, run.withUse(run.used(), run.cost(), false, RunTable.State.GONE)));
             for (JobRun job : jobs) {
-                Run run = known.containsKey(job.key()) ? known.get(job.key()) : find(job, tree, formula);
+                Run run = known.containsKey(job.key()) ? known.get(job.key()) : findOrEstimate(job, tree, formula);
                 if (run.state() != RunTable.State.ENDED) {
                     current.put(
                             job.key(),
-                            run.seen(
+                            run.withUse(
                                     job.used(),
                                     formula.cost(job.withRequest(job.used())),
                                     false,
@@ -82,8 +83,9 @@ public final class Charges {
             }
             Map<String, List<Run>> byEntity = current.values().stream()
                     .collect(Collectors.groupingBy(run -> run.charged().entity()));
-            for (Accruals.Accrual accrual : fresh) {
-                offer(accrual, byEntity.getOrDefault(accrual.growth().entity(), new ArrayList<>()), tree.settings());
+            for (AccrualTable.Accrual accrual : undistributed) {
+                distribute(
+                        accrual, byEntity.getOrDefault(accrual.growth().entity(), new ArrayList<>()), tree.settings());
             }
             for (Run run : byEntity.values().stream().flatMap(List::stream).toList()) {
                 if (!run.equals(known.get(run.key()))) {
@@ -95,58 +97,61 @@ public final class Charges {
     }
 
     /** Stops recording the scheduler's charges. */
-    public void stop() throws IOException {
-        if (accruals.watchedSince().isPresent()) {
-            lock.holding(() -> database.transaction(() -> {
-                accruals.stopWatching();
-                runs.forgetUnfinished();
+    public void stopTracking() throws IOException {
+        if (accruals.trackingSince().isPresent()) {
+            lock.withLock(() -> database.transaction(() -> {
+                accruals.stopTracking();
+                runs.deleteRunning();
                 return this;
             }));
         }
     }
 
     /** The charge so far of a run that may still be going. This changes nothing. */
-    public Charge soFar(JobRun job) throws IOException {
-        ShareTree tree = ledger.files();
+    public Charge chargeSoFar(JobRun job) throws IOException {
+        ShareTree tree = ledger.treeOnDisk();
         Formula formula = new Formula(tree.settings().formula());
-        Run run = find(job, tree, formula);
-        return charge(
+        Run run = findOrEstimate(job, tree, formula);
+        return toCharge(
                 run.state() == RunTable.State.ENDED
                         ? run
-                        : run.seen(
+                        : run.withUse(
                                 job.used(),
-                                Math.max(run.due(), formula.cost(job.withRequest(job.used()))),
+                                Math.max(run.cost(), formula.cost(job.withRequest(job.used()))),
                                 false,
                                 run.state()),
                 tree);
     }
 
     /** The charge of a run that has ended. Asking again gives the same answer, apart from later decay. */
-    public Charge close(JobRun job) throws IOException {
-        return lock.holding(() -> settle(job));
+    public Charge finalCharge(JobRun job) throws IOException {
+        return lock.withLock(() -> finishRun(job));
     }
 
-    private Charge settle(JobRun job) throws IOException {
-        ShareTree tree = ledger.files();
+    private Charge finishRun(JobRun job) throws IOException {
+        ShareTree tree = ledger.treeOnDisk();
         Formula formula = new Formula(tree.settings().formula());
         Instant now = ledger.clock().instant();
         return database.transaction(() -> {
-            Run run = find(job, tree, formula);
+            Run run = findOrEstimate(job, tree, formula);
             if (run.state() != RunTable.State.ENDED) {
                 boolean unreported = job.used().isEmpty();
                 Map<String, Double> used = unreported ? job.estimate(run.used(), now) : job.used();
-                run = run.seen(used, formula.cost(job.withRequest(used)), unreported, RunTable.State.ENDED);
-                for (Accruals.Accrual accrual :
-                        accruals.of(run.charged().entity(), job.start() - SLACK, job.endOr(now) + SLACK)) {
+                run = run.withUse(used, formula.cost(job.withRequest(used)), unreported, RunTable.State.ENDED);
+                for (AccrualTable.Accrual accrual : accruals.of(
+                        run.charged().entity(),
+                        job.start() - MATCH_MARGIN_SECONDS,
+                        job.endOr(now) + MATCH_MARGIN_SECONDS)) {
                     double taken = Math.min(run.uncharged(), accrual.growth().gross());
                     if (taken > 0) {
-                        run = run.plus(accrual.growth(), taken, tree.settings().decay());
-                        accruals.leave(accrual, accrual.growth().gross() - taken);
+                        run = run.plusCharge(
+                                accrual.growth(), taken, tree.settings().decay());
+                        accruals.keepRemainder(accrual, accrual.growth().gross() - taken);
                     }
                 }
                 runs.save(run, now);
             }
-            return charge(run, tree);
+            return toCharge(run, tree);
         });
     }
 
@@ -154,7 +159,8 @@ public final class Charges {
      * Gives a charge first to the runs most likely to have caused it. Equally likely runs share it in proportion to
      * their uncharged use.
      */
-    private void offer(Accruals.Accrual accrual, List<Run> siblings, FairshareSettings settings) throws IOException {
+    private void distribute(AccrualTable.Accrual accrual, List<Run> entityRuns, FairshareSettings settings)
+            throws IOException {
         Decay decay = settings.decay();
         List<Predicate<Run>> likeliest = List.of(
                 run -> run.state() == RunTable.State.RUNNING && run.start() < accrual.until() - 1,
@@ -162,26 +168,28 @@ public final class Charges {
                 run -> run.start() <= accrual.until());
         double left = accrual.growth().gross();
         for (Predicate<Run> likely : likeliest) {
-            double owed =
-                    siblings.stream().filter(likely).mapToDouble(Run::uncharged).sum();
+            double owed = entityRuns.stream()
+                    .filter(likely)
+                    .mapToDouble(Run::uncharged)
+                    .sum();
             double taken = Math.min(left, owed);
             if (taken > 0) {
-                siblings.replaceAll(run -> likely.test(run) && run.uncharged() > 0
-                        ? run.plus(accrual.growth(), run.uncharged() * (taken / owed), decay)
+                entityRuns.replaceAll(run -> likely.test(run) && run.uncharged() > 0
+                        ? run.plusCharge(accrual.growth(), run.uncharged() * (taken / owed), decay)
                         : run);
                 left -= taken;
             }
         }
         // With a job_sort_formula, a scheduler whose fair_share was switched off charges the runs of that time again in
         // every cycle, and so more than they have used. The oldest run is one of them.
-        Optional<Run> oldest = siblings.stream()
+        Optional<Run> oldest = entityRuns.stream()
                 .filter(run -> run.state() == RunTable.State.RUNNING)
                 .min(Comparator.comparingLong(Run::start));
         if (left > 0 && !settings.accrues() && oldest.isPresent()) {
-            siblings.set(siblings.indexOf(oldest.get()), oldest.get().plus(accrual.growth(), left, decay));
+            entityRuns.set(entityRuns.indexOf(oldest.get()), oldest.get().plusCharge(accrual.growth(), left, decay));
             left = 0;
         }
-        accruals.leave(accrual, left);
+        accruals.keepRemainder(accrual, left);
     }
 
     /**
@@ -189,30 +197,30 @@ public final class Charges {
      * if {@code fair_share} has been on all along. If {@code fair_share} only may have been on, the earlier use counts
      * as neither charged nor missed.
      */
-    private Run find(JobRun job, ShareTree tree, Formula formula) throws IOException {
+    private Run findOrEstimate(JobRun job, ShareTree tree, Formula formula) throws IOException {
         Optional<Run> known = runs.find(job.key());
         if (known.isPresent()) {
             return known.get();
         }
-        boolean unwatched =
-                accruals.watchedSince().map(since -> job.start() < since).orElse(true);
-        boolean sameSettings = unwatched && !ledger.directory().isConfiguredAfter(job.start());
-        boolean free = !unwatched || (sameSettings && !tree.settings().accrues());
+        boolean untracked =
+                accruals.trackingSince().map(since -> job.start() < since).orElse(true);
+        boolean sameSettings = untracked && !ledger.directory().isConfiguredAfter(job.start());
+        boolean free = !untracked || (sameSettings && !tree.settings().accrues());
         double gross = free ? 0 : formula.cost(job.withRequest(job.used()));
-        double paid = sameSettings && tree.settings().accruesAlways() ? gross : 0;
+        double paid = sameSettings && tree.settings().isAlwaysOn() ? gross : 0;
         Decay decay = tree.settings().decay();
         long epoch = tree.usage().lastDecay();
         long decays = epoch > job.start() && decay.period() > 0 ? Math.ceilDiv(epoch - job.start(), decay.period()) : 0;
         UsageGrowth charged = new UsageGrowth(
                 tree.settings().entityOf(job.job()), paid * Math.pow(decay.factor(), decays), gross, epoch);
-        return new Run(job.key(), job.start(), Map.of(), gross, charged, unwatched, RunTable.State.GONE);
+        return new Run(job.key(), job.start(), Map.of(), gross, charged, untracked, RunTable.State.GONE);
     }
 
-    private static Charge charge(Run run, ShareTree tree) {
+    private static Charge toCharge(Run run, ShareTree tree) {
         UsageGrowth charged = run.charged();
         double amount = tree.settings()
                 .decay()
-                .carry(charged.amount(), charged.epoch(), tree.usage().lastDecay());
+                .convert(charged.amount(), charged.epoch(), tree.usage().lastDecay());
         return new Charge(
                 run.key(),
                 Accounts.payer(tree, charged.entity()),

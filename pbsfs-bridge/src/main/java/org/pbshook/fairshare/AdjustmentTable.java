@@ -9,13 +9,13 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** The ledger's list of adjustments. */
-final class PostingTable {
+final class AdjustmentTable {
     /** Spelled as the index is, so that SQLite uses it. */
     private static final String PENDING = "state IN ('QUEUED', 'SENT')";
 
     private final LedgerDatabase database;
 
-    PostingTable(LedgerDatabase database) {
+    AdjustmentTable(LedgerDatabase database) {
         this.database = database;
     }
 
@@ -40,7 +40,7 @@ final class PostingTable {
      */
     List<Posting> pending() throws IOException {
         return database.list(
-                "SELECT * FROM adjustment WHERE " + PENDING + " ORDER BY kind <> 'CARRY', id", PostingTable::read);
+                "SELECT * FROM adjustment WHERE " + PENDING + " ORDER BY kind <> 'CARRY', id", AdjustmentTable::read);
     }
 
     boolean hasPending() throws IOException {
@@ -54,28 +54,28 @@ final class PostingTable {
     }
 
     Optional<Posting> find(String key) throws IOException {
-        return database.first("SELECT * FROM adjustment WHERE key = ?", PostingTable::read, key);
+        return database.first("SELECT * FROM adjustment WHERE key = ?", AdjustmentTable::read, key);
     }
 
     /** The latest adjustments, oldest first. */
     List<Posting> history(Optional<String> entity, int limit) throws IOException {
         return database.list(
                         "SELECT * FROM adjustment WHERE ?1 IS NULL OR entity IN (?1, '') ORDER BY id DESC LIMIT ?2",
-                        PostingTable::read,
+                        AdjustmentTable::read,
                         entity.orElse(null),
                         limit)
                 .reversed();
     }
 
-    void markSent(Posting posting, OptionalDouble result) throws IOException {
+    void markSent(Posting entry, OptionalDouble result) throws IOException {
         database.update(
                 "UPDATE adjustment SET state = 'SENT', result = ? WHERE id = ?",
                 result.isPresent() ? result.getAsDouble() : null,
-                posting.id());
+                entry.id());
     }
 
     /** Gives every adjustment of the sent batch this state. */
-    void settleSent(Posting.State state) throws IOException {
+    void finishSent(Posting.State state) throws IOException {
         database.update(
                 "UPDATE adjustment SET state = ?1, result = iif(?1 = 'LANDED', result, NULL) WHERE " + PENDING
                         + " AND state = 'SENT'",
@@ -83,11 +83,11 @@ final class PostingTable {
     }
 
     /** Deletes a limited number of the oldest rows, so that no call holds the ledger for long. */
-    void forgetBefore(Instant time, int most) throws IOException {
+    void deleteBefore(Instant time, int maxRows) throws IOException {
         database.update(
                 "DELETE FROM adjustment WHERE id IN (SELECT id FROM adjustment ORDER BY id LIMIT ?) AND time < ? AND NOT "
                         + PENDING,
-                most,
+                maxRows,
                 time.getEpochSecond());
     }
 

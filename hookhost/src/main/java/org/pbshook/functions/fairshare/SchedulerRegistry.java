@@ -25,7 +25,7 @@ import org.pbshook.pbs.SchedulerStatus;
  * Caches each scheduler's directory and queues, and makes the requests that fairshare needs. Only methods that say so
  * ask the server.
  */
-public final class Schedulers {
+public final class SchedulerRegistry {
 
     private static final String PARTITION = "partition";
     /** Real jobs and running subjobs. */
@@ -38,9 +38,9 @@ public final class Schedulers {
     /** Empty where the default scheduler serves every queue. */
     private volatile Map<String, String> byQueue = Map.of();
 
-    private volatile boolean asked;
+    private volatile boolean refreshed;
 
-    public Schedulers(PbsClient pbsClient, PbsConf conf) {
+    public SchedulerRegistry(PbsClient pbsClient, PbsConf conf) {
         this.pbsClient = pbsClient;
         this.conf = conf;
         control = new SchedulerControl(pbsClient);
@@ -48,12 +48,12 @@ public final class Schedulers {
     }
 
     /** A registry with a connection of its own, which is opened when it is first needed. */
-    public static Schedulers connect(PbsConf conf) {
-        return new Schedulers(new LibPbs(conf), conf);
+    public static SchedulerRegistry connect(PbsConf conf) {
+        return new SchedulerRegistry(new LibPbs(conf), conf);
     }
 
     /** Asks the server. */
-    public Schedulers refresh() {
+    public SchedulerRegistry refresh() {
         Map<String, Path> found = new TreeMap<>(Map.of(DEFAULT, conf.schedPriv()));
         Map<String, String> byPartition = new HashMap<>();
         for (SchedulerStatus scheduler : control.list()) {
@@ -71,7 +71,7 @@ public final class Schedulers {
         }
         directories = found;
         byQueue = queues;
-        asked = true;
+        refreshed = true;
         return this;
     }
 
@@ -86,7 +86,7 @@ public final class Schedulers {
                 .orElseThrow(() -> new IllegalArgumentException("Scheduler " + name + " does not exist"));
     }
 
-    public boolean has(Path directory) throws IOException {
+    public boolean hasDirectory(Path directory) throws IOException {
         for (Path own : directories.values()) {
             if (isSame(own, directory)) {
                 return true;
@@ -95,23 +95,23 @@ public final class Schedulers {
         return false;
     }
 
-    boolean knows(String queue) {
-        return asked && (byQueue.isEmpty() || queue.isEmpty() || byQueue.containsKey(queue));
+    boolean knowsQueue(String queue) {
+        return refreshed && (byQueue.isEmpty() || queue.isEmpty() || byQueue.containsKey(queue));
     }
 
-    String of(String queue) {
+    String schedulerOf(String queue) {
         return byQueue.getOrDefault(queue, DEFAULT);
     }
 
     /** Asks the server for just these attributes of one scheduler's running jobs. */
-    List<PbsObject> running(String scheduler, List<String> attributes) {
-        return jobs(List.of(new PbsClient.Attribute("job_state", "", "R")), attributes).stream()
-                .filter(job -> of(job.get("queue").orElse("")).equals(scheduler))
+    List<PbsObject> runningJobs(String scheduler, List<String> attributes) {
+        return selectJobs(List.of(new PbsClient.Attribute("job_state", "", "R")), attributes).stream()
+                .filter(job -> schedulerOf(job.get("queue").orElse("")).equals(scheduler))
                 .toList();
     }
 
     /** Asks the server. */
-    List<PbsObject> jobs(List<PbsClient.Attribute> criteria, List<String> attributes) {
+    List<PbsObject> selectJobs(List<PbsClient.Attribute> criteria, List<String> attributes) {
         try {
             return pbsClient.selectJobs(criteria, attributes, WITH_SUBJOBS).stream()
                     .map(entry -> LiveCluster.object(ObjectKind.JOB, entry))
@@ -124,7 +124,7 @@ public final class Schedulers {
     /** Asks the server, and returns whether it agreed. The server refuses for a job that has started. */
     boolean setAccount(String job, String name) {
         try {
-            pbsClient.alterJob(job, List.of(new PbsClient.Attribute(FairshareSettings.BY_ACCOUNT, "", name)));
+            pbsClient.alterJob(job, List.of(new PbsClient.Attribute(FairshareSettings.ACCOUNT_ATTRIBUTE, "", name)));
             return true;
         } catch (PbsClient.Refused _) {
             return false;
