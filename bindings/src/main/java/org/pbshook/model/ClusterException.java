@@ -1,19 +1,34 @@
 package org.pbshook.model;
 
+import org.jspecify.annotations.Nullable;
+
 /** The server or one of its files refused a request, or could not be reached. */
 public final class ClusterException extends RuntimeException {
     private final boolean outage;
 
-    /** A refusal, which asking again would not change. */
-    public ClusterException(String message) {
-        super(message);
-        this.outage = false;
+    private ClusterException(boolean outage, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.outage = outage;
     }
 
-    /** An outage, which may pass. */
+    // BEGIN constructors that choose by the cause
+    public ClusterException(String message) {
+        this(false, message, null);
+    }
+
     public ClusterException(String message, Throwable cause) {
-        super(message, cause);
-        this.outage = true;
+        this(true, message, cause);
+    }
+    // END constructors that choose by the cause
+
+    /** A failure that asking again would not change. */
+    public static ClusterException refusal(String message) {
+        return new ClusterException(false, message, null);
+    }
+
+    /** A failure that may pass, so that the request is worth repeating later. */
+    public static ClusterException outage(String message, @Nullable Throwable cause) {
+        return new ClusterException(true, message, cause);
     }
 
     public boolean isOutage() {

@@ -98,7 +98,7 @@ public final class LibPbs implements PbsClient {
                     }
                     disconnect();
                     if (fresh) {
-                        throw new ClusterException("the PBS server dropped the connection: " + e.getMessage(), e);
+                        throw ClusterException.outage("the PBS server dropped the connection: " + e.getMessage(), e);
                     }
                 }
             }
@@ -243,14 +243,14 @@ public final class LibPbs implements PbsClient {
             if (cause instanceof Refused refused) {
                 throw refused;
             }
-            throw new ClusterException(String.valueOf(cause.getMessage()), cause);
+            throw ClusterException.outage(String.valueOf(cause.getMessage()), cause);
         } catch (TimeoutException e) {
             result.cancel(false);
-            throw new ClusterException(
+            throw ClusterException.outage(
                     "the PBS server has not answered for " + Math.ceilDiv(limit.toMillis(), 1000) + " s", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new ClusterException("interrupted while waiting for the PBS server", e);
+            throw ClusterException.outage("interrupted while waiting for the PBS server", e);
         }
     }
 
@@ -271,7 +271,7 @@ public final class LibPbs implements PbsClient {
             try {
                 loaded = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
             } catch (IllegalArgumentException e) {
-                throw new ClusterException("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
+                throw ClusterException.outage("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
             }
             library = loaded;
         }
@@ -281,8 +281,10 @@ public final class LibPbs implements PbsClient {
     private int connect() {
         int connection = library().integer("pbs_connect", MemorySegment.NULL);
         if (connection < 0) {
-            throw new ClusterException("cannot connect to the PBS server; is it running? libpbs says: "
-                    + describe(errno().get(JAVA_INT, 0)));
+            throw ClusterException.outage(
+                    "cannot connect to the PBS server; is it running? libpbs says: "
+                            + describe(errno().get(JAVA_INT, 0)),
+                    null);
         }
         return connection;
     }

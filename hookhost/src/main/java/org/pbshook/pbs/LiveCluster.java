@@ -191,7 +191,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
                 // History was switched off a moment ago.
                 request(kind, name, "", attributes, each);
             } else if (!NOT_FOUND.contains(e.code)) {
-                throw new ClusterException(
+                throw ClusterException.refusal(
                         "the PBS server refused to show %s %s: %s".formatted(kind, name, e.getMessage()));
             }
         }

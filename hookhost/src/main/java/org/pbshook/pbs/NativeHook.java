@@ -20,7 +20,7 @@ public record NativeHook(String name, Map<String, String> attributes) {
             }
             return hooks;
         } catch (PbsClient.Refused e) {
-            throw new ClusterException("the PBS server does not list its hooks: " + e.getMessage());
+            throw ClusterException.refusal("the PBS server does not list its hooks: " + e.getMessage());
         }
     }
 

@@ -21,7 +21,7 @@ public record SchedulerControl(PbsClient pbsClient) {
                     .sorted(Comparator.comparing(SchedulerStatus::name))
                     .toList();
         } catch (PbsClient.Refused e) {
-            throw new ClusterException("the PBS server does not list its schedulers: " + e.getMessage());
+            throw ClusterException.refusal("the PBS server does not list its schedulers: " + e.getMessage());
         }
     }
 
@@ -32,7 +32,7 @@ public record SchedulerControl(PbsClient pbsClient) {
                 pbsClient.manage(
                         "SET", "SCHED", scheduler.name(), List.of(new PbsClient.Attribute("scheduling", "", "True")));
             } catch (PbsClient.Refused e) {
-                throw new ClusterException(
+                throw ClusterException.refusal(
                         "scheduler %s was not started: %s".formatted(scheduler.name(), e.getMessage()));
             }
         }

@@ -313,7 +313,7 @@ public final class FakePbsClient implements PbsClient {
 
     private void requireUp() {
         if (down) {
-            throw new ClusterException(
+            throw ClusterException.outage(
                     "cannot connect to the PBS server; is it running?", new IOException("Connection refused"));
         }
     }

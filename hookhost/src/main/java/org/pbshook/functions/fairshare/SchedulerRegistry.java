@@ -117,7 +117,7 @@ public final class SchedulerRegistry {
                     .map(entry -> LiveCluster.object(ObjectKind.JOB, entry))
                     .toList();
         } catch (PbsClient.Refused e) {
-            throw new ClusterException("the PBS server refused to list jobs: " + e.getMessage());
+            throw ClusterException.refusal("the PBS server refused to list jobs: " + e.getMessage());
         }
     }
 
@@ -150,7 +150,7 @@ public final class SchedulerRegistry {
                     .map(entry -> LiveCluster.object(ObjectKind.QUEUE, entry))
                     .toList();
         } catch (PbsClient.Refused e) {
-            throw new ClusterException("the PBS server refused to show its schedulers: " + e.getMessage());
+            throw ClusterException.refusal("the PBS server refused to show its schedulers: " + e.getMessage());
         }
     }
 }

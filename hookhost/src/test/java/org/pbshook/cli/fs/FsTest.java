@@ -114,6 +114,12 @@ class FsTest {
     }
 
     @Test
+    void jsonKeepsNonAsciiTextAsItIs() {
+        ok("-a", "bob", "1", "--why", "caf\u00e9");
+        assertThat(ok("--history", "--json")).contains("\"why\":\"caf\u00e9\"");
+    }
+
+    @Test
     void aDryRunWritesNothing() {
         assertThat(ok("--dry-run", "-a", "dave", "-50")).isEqualTo("dave: 20 -> 1\n");
         assertThat(directory.toFile().list()).hasSize(3);
