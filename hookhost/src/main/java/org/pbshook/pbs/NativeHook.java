@@ -1,10 +1,10 @@
 package org.pbshook.pbs;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.ClusterException;
 
 /** A hook that the server runs itself, with its attributes as {@code qmgr} lists them. */
@@ -29,10 +29,7 @@ public record NativeHook(String name, Map<String, String> attributes) {
     }
 
     public List<String> events() {
-        return Arrays.stream(
-                        attributes.getOrDefault("event", "").replace("\"", "").split(","))
-                .filter(event -> !event.isEmpty())
-                .toList();
+        return CommaList.split(attributes.getOrDefault("event", "").replace("\"", ""));
     }
 
     public boolean isEnabled() {

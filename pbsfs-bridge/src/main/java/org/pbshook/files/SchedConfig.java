@@ -6,7 +6,6 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,9 +88,14 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
     public boolean checksResource(String resource) {
         return all("resources").isEmpty()
                 || List.of("host", "vnode").contains(resource)
-                || all("resources").stream()
-                        .flatMap(line -> Stream.of(line.value().split(",")))
-                        .anyMatch(name -> name.strip().equals(resource));
+                || items("resources").contains(resource);
+    }
+
+    /** The items of a key whose value is a list, from all of the key's lines. */
+    public List<String> items(String key) {
+        return all(key).stream()
+                .flatMap(line -> CommaList.split(line.value()).stream())
+                .toList();
     }
 
     private static String unquoted(@Nullable String field) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
@@ -35,7 +36,7 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
         List<Change> changes = new ArrayList<>();
         Set<String> inUse = new HashSet<>();
         actual.forEach((vnode, value) -> {
-            List<String> tags = split(value);
+            List<String> tags = CommaList.split(value);
             // An indirect value, @other, follows that vnode's.
             List<String> wanted = value.startsWith("@") ? tags : wantedTags(vnode, tags, vnodesByTag);
             inUse.addAll(wanted);
@@ -119,12 +120,5 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
             }
         });
         return wanted;
-    }
-
-    private static List<String> split(String value) {
-        return Stream.of(value.split(","))
-                .map(String::strip)
-                .filter(tag -> !tag.isEmpty())
-                .toList();
     }
 }

@@ -34,7 +34,7 @@ final class FileChecks {
         List<Finding> findings = new ArrayList<>();
         checkHolidays(site, scheduler, findings);
         checkSchedConfig(scheduler, findings);
-        Path groups = scheduler.directory().resolve("resource_group");
+        Path groups = scheduler.groupFile();
         String text = new String(SiteFile.read(groups).getBytes(ISO_8859_1), UTF_8);
         for (String problem : ResourceGroup.parse(text).problems()) {
             findings.add(

@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -96,7 +95,7 @@ final class ReloadChecks {
         for (LocalDate day = LocalDate.now(zone);
                 started.isBefore(lastEdit) && !day.isBefore(first);
                 day = day.minusDays(1)) {
-            Path log = scheduler.logs().resolve(DateTimeFormatter.BASIC_ISO_DATE.format(day));
+            Path log = scheduler.logFile(day);
             Optional<LocalTime> reload = lastReload(log);
             if (reload.isPresent()) {
                 return Collections.max(

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.chunks.Destination;
+import org.pbshook.files.CommaList;
 import org.pbshook.functions.policy.PrimeQlist;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
@@ -69,8 +70,7 @@ final class ResourceChecks {
     private List<String> offeredValues(String resource) {
         return vnodes.stream()
                 .flatMap(vnode -> vnode.get("resources_available." + resource).stream())
-                .flatMap(value -> Stream.of(value.split(",")))
-                .map(String::strip)
+                .flatMap(value -> CommaList.split(value).stream())
                 .distinct()
                 .sorted()
                 .toList();
@@ -84,9 +84,10 @@ final class ResourceChecks {
                         .filter(found -> found.type().equals("string_array"))
                         .isPresent()
                 && site.schedulers().stream()
-                        .flatMap(scheduler -> scheduler.config().all("resource_unset_infinite").stream())
-                        .noneMatch(line ->
-                                List.of(line.value().strip().split("\\s*,\\s*")).contains(resource));
+                        .noneMatch(scheduler -> scheduler
+                                .config()
+                                .items("resource_unset_infinite")
+                                .contains(resource));
     }
 
     /** Whether a vnode has the tag now, or in another period of the calendar. */

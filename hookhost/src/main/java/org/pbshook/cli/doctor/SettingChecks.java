@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.pbshook.files.CommaList;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
@@ -131,8 +132,8 @@ final class SettingChecks {
 
     private static void checkResourcesDefined(
             LocalScheduler scheduler, SchedConfig.Line line, Cluster cluster, List<Finding> findings) {
-        for (String name : line.value().strip().split("\\s*,\\s*")) {
-            if (!name.isEmpty() && cluster.facts().resources().find(name).isEmpty()) {
+        for (String name : CommaList.split(line.value())) {
+            if (cluster.facts().resources().find(name).isEmpty()) {
                 String cause = "%s: \"resources\" names %s, which the server does not define"
                         .formatted(scheduler.locationOf(line), name);
                 boolean plain = name.matches("[\\w-]+") && line.value().contains(",");

@@ -3,6 +3,7 @@ package org.pbshook.functions.policy;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -10,6 +11,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.files.CommaList;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.functions.FunctionCall;
 import org.pbshook.functions.HostFunctions;
@@ -97,11 +99,8 @@ public final class GuaranteedShare implements Policy {
         if (scheduler.attributes().isEmpty()) {
             return;
         }
-        List<String> levels = new ArrayList<>(List.of(scheduler
-                .attributes()
-                .getOrDefault("preempt_prio", "normal_jobs")
-                .strip()
-                .split("\\s*,\\s*")));
+        List<String> levels =
+                new ArrayList<>(CommaList.split(scheduler.attributes().getOrDefault("preempt_prio", "normal_jobs")));
         if (!levels.contains("normal_jobs") || levels.indexOf(SOFT_LIMITS_LEVEL) < levels.indexOf("normal_jobs")) {
             levels.remove(SOFT_LIMITS_LEVEL);
             levels.addAll(
@@ -159,12 +158,8 @@ public final class GuaranteedShare implements Policy {
                 site instanceof SiteEnvironment.Live live
                         ? SiteFile.read(live.conf().schedPriv().resolve(SchedConfig.FILE))
                         : "");
-        Set<String> infinite = Stream.concat(
-                        Stream.of("mpiprocs", "ompthreads", PrimeWindow.RESOURCE),
-                        config.all("resource_unset_infinite").stream()
-                                .flatMap(line -> Stream.of(line.value().split(","))))
-                .map(String::strip)
-                .collect(Collectors.toSet());
+        Set<String> infinite = new HashSet<>(config.items("resource_unset_infinite"));
+        infinite.addAll(List.of("mpiprocs", "ompthreads", PrimeWindow.RESOURCE));
         return resource -> config.checksResource(resource) && !infinite.contains(resource);
     }
 }

@@ -1,11 +1,10 @@
 package org.pbshook.pbs.settings;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.SchedulerStatus;
@@ -43,20 +42,14 @@ record AttributeStep(String type, String name, String key, String value) impleme
         return server.cluster().find(kind, name).map(PbsObject::attributes);
     }
 
-    static List<String> items(String value) {
-        return Stream.of(value.split(","))
-                .map(String::strip)
-                .filter(item -> !item.isEmpty())
-                .toList();
-    }
-
     @Override
     public boolean isDone(LiveSite site) {
         return current(site).map(this::isDone).orElse(true);
     }
 
     boolean isDone(String now) {
-        return items(now).equals(items(value)) || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now));
+        return CommaList.split(now).equals(CommaList.split(value))
+                || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now));
     }
 
     @Override

@@ -44,9 +44,7 @@ record FileStep(String scheduler, Kind kind, String line) implements SetupStep {
         return switch (kind) {
             case REPLACE -> !lines.isEmpty() && hasSameValue(lines.getLast());
             case FIRST -> !lines.isEmpty() && hasSameValue(lines.getFirst());
-            default ->
-                lines.stream()
-                        .anyMatch(each -> AttributeStep.items(each.value()).contains(parsed().value()));
+            default -> owner.config().items(parsed().key()).contains(parsed().value());
         };
     }
 

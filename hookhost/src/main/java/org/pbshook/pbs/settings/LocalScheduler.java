@@ -3,6 +3,8 @@ package org.pbshook.pbs.settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,10 @@ public record LocalScheduler(
 
     public Path configFile() {
         return directory.resolve(SchedConfig.FILE);
+    }
+
+    public Path logFile(LocalDate day) {
+        return logs.resolve(DateTimeFormatter.BASIC_ISO_DATE.format(day));
     }
 
     public String locationOf(SchedConfig.Line line) {

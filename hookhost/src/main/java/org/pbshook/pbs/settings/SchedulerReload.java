@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.time.format.DateTimeFormatter;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -39,10 +38,7 @@ final class SchedulerReload {
                     "Scheduler %s is not running; it will read its files when it starts.".formatted(scheduler.name()));
             return;
         }
-        Path log = scheduler
-                .logs()
-                .resolve(DateTimeFormatter.BASIC_ISO_DATE.format(
-                        LocalDate.now(site.environment().zone())));
+        Path log = scheduler.logFile(LocalDate.now(site.environment().zone()));
         long start = Files.exists(log) ? Files.size(log) : 0;
         process.reload();
         boolean read = false;

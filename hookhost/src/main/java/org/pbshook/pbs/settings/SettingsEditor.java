@@ -202,7 +202,7 @@ public final class SettingsEditor {
     }
 
     private Optional<String> current(AttributeStep step) {
-        return Optional.ofNullable(values.get(step.object() + " " + step.key())).or(() -> step.current(site));
+        return Optional.ofNullable(values.get(step.target())).or(() -> step.current(site));
     }
 
     private void set(AttributeStep step, String value) throws PbsClient.Refused {
@@ -212,6 +212,6 @@ public final class SettingsEditor {
                 step.type().toUpperCase(Locale.ROOT),
                 step.name(),
                 List.of(new PbsClient.Attribute(key[0], key.length == 2 ? key[1] : "", value)));
-        values.put(step.object() + " " + step.key(), value);
+        values.put(step.target(), value);
     }
 }
