@@ -2,6 +2,7 @@ package org.pbshook.pbs;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.util.Objects.requireNonNull;
 import static org.pbshook.posix.CLibrary.field;
 import static org.pbshook.posix.CLibrary.isNull;
 import static org.pbshook.posix.CLibrary.text;
@@ -34,7 +35,7 @@ import org.pbshook.posix.CLibrary;
  * no longer than its {@link Deadline}.
  */
 public final class LibPbs implements PbsClient {
-    private static final Duration PATIENCE = Duration.ofSeconds(60);
+    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
     /** Numbers up to this are the system's errors. */
     private static final int FIRST_PBS_ERROR = 15000;
     /** PBSE_SYSTEM, PBSE_PROTOCOL, PBSE_NOCONNECTS, PBSE_NOSERVER and PBSE_SVRDOWN. */
@@ -60,29 +61,29 @@ public final class LibPbs implements PbsClient {
         private final ExecutorService thread = Executors.newSingleThreadExecutor(
                 Thread.ofPlatform().daemon().name("libpbs").factory());
         private int connection = -1;
-        private volatile @Nullable Deadline callEnd;
+        private volatile @Nullable Deadline callDeadline;
 
         boolean isHung() {
-            Deadline end = callEnd;
+            Deadline end = callDeadline;
             return end != null && end.hasPassed();
         }
 
-        /** A call in C cannot be stopped, so the thread ends whenever its call does. */
+        /** A call in C cannot be stopped, so the thread ends only when its call returns. */
         void abandon() {
             thread.execute(this::disconnect);
             thread.shutdown();
         }
 
         <T> T send(Request<T> request) throws Refused {
-            callEnd = Deadline.after(PATIENCE);
+            callDeadline = Deadline.after(REQUEST_TIMEOUT);
             try {
-                return reconnecting(request);
+                return sendWithReconnect(request);
             } finally {
-                callEnd = null;
+                callDeadline = null;
             }
         }
 
-        private <T> T reconnecting(Request<T> request) throws Refused {
+        private <T> T sendWithReconnect(Request<T> request) throws Refused {
             while (true) {
                 boolean fresh = connection < 0;
                 if (fresh) {
@@ -97,7 +98,7 @@ public final class LibPbs implements PbsClient {
                     }
                     disconnect();
                     if (fresh) {
-                        throw new ClusterException("the PBS server dropped the connection: " + e.getMessage());
+                        throw ClusterException.outage("the PBS server dropped the connection: " + e.getMessage(), e);
                     }
                 }
             }
@@ -105,7 +106,7 @@ public final class LibPbs implements PbsClient {
 
         private void disconnect() {
             if (connection >= 0) {
-                library.integer("pbs_disconnect", connection);
+                library().integer("pbs_disconnect", connection);
                 connection = -1;
             }
         }
@@ -126,25 +127,26 @@ public final class LibPbs implements PbsClient {
             throws Refused {
         call((connection, arena) -> {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
-            MemorySegment only = names(wanted, arena);
+            MemorySegment only = toNameList(wanted, arena);
             MemorySegment first = subject == Subject.SERVER || subject == Subject.SCHED
-                    ? library.pointer(subject.function, connection, only, options)
-                    : library.pointer(subject.function, connection, arena.allocateFrom(name), only, options);
-            return read(connection, first, each);
+                    ? library().pointer(subject.function, connection, only, options)
+                    : library().pointer(subject.function, connection, arena.allocateFrom(name), only, options);
+            return readStatus(connection, first, each);
         });
     }
 
     @Override
     public List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused {
         List<Entry> jobs = new ArrayList<>();
-        call((connection, arena) -> read(
+        call((connection, arena) -> readStatus(
                 connection,
-                library.pointer(
-                        "pbs_selstat",
-                        connection,
-                        list(criteria, EQUALS, arena),
-                        names(attributes, arena),
-                        arena.allocateFrom(extend)),
+                library()
+                        .pointer(
+                                "pbs_selstat",
+                                connection,
+                                toAttributeList(criteria, EQUALS, arena),
+                                toNameList(attributes, arena),
+                                arena.allocateFrom(extend)),
                 jobs::add));
         return jobs;
     }
@@ -161,12 +163,13 @@ public final class LibPbs implements PbsClient {
 
     private void alter(String function, String id, List<Attribute> attributes) throws Refused {
         call((connection, arena) -> {
-            if (library.integer(
-                            function,
-                            connection,
-                            arena.allocateFrom(id),
-                            list(attributes, SET, arena),
-                            MemorySegment.NULL)
+            if (library()
+                            .integer(
+                                    function,
+                                    connection,
+                                    arena.allocateFrom(id),
+                                    toAttributeList(attributes, SET, arena),
+                                    MemorySegment.NULL)
                     != 0) {
                 throw refusal(connection);
             }
@@ -177,11 +180,18 @@ public final class LibPbs implements PbsClient {
     @Override
     public void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused {
         call((connection, arena) -> {
-            MemorySegment list = list(attributes, SET, arena);
+            MemorySegment list = toAttributeList(attributes, SET, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
-            if (library.integer(
-                            "pbs_manager", connection, verb, type, arena.allocateFrom(name), list, MemorySegment.NULL)
+            if (library()
+                            .integer(
+                                    "pbs_manager",
+                                    connection,
+                                    verb,
+                                    type,
+                                    arena.allocateFrom(name),
+                                    list,
+                                    MemorySegment.NULL)
                     != 0) {
                 throw refusal(connection);
             }
@@ -190,23 +200,24 @@ public final class LibPbs implements PbsClient {
     }
 
     /** Reads and frees the answer to a status request. */
-    private MemorySegment read(int connection, MemorySegment first, Consumer<Entry> each) throws Refused {
+    private MemorySegment readStatus(int connection, MemorySegment first, Consumer<Entry> each) throws Refused {
         if (isNull(first) && errno().get(JAVA_INT, 0) != 0) {
             throw refusal(connection);
         }
         // struct batch_status: next, name, attribs.
         for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
-            each.accept(new Entry(text(field(status, 1)), attributes(field(status, 2))));
+            each.accept(new Entry(text(field(status, 1)), readAttributes(field(status, 2))));
         }
-        library.integer("pbs_statfree", first);
+        library().integer("pbs_statfree", first);
         return MemorySegment.NULL;
     }
 
-    private static MemorySegment names(List<String> names, Arena arena) {
-        return list(names.stream().map(name -> new Attribute(name, "", "")).toList(), SET, arena);
+    private static MemorySegment toNameList(List<String> names, Arena arena) {
+        return toAttributeList(
+                names.stream().map(name -> new Attribute(name, "", "")).toList(), SET, arena);
     }
 
-    private static MemorySegment list(List<Attribute> attributes, int operation, Arena arena) {
+    private static MemorySegment toAttributeList(List<Attribute> attributes, int operation, Arena arena) {
         MemorySegment list = MemorySegment.NULL;
         for (Attribute attribute : attributes.reversed()) {
             MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
@@ -223,22 +234,23 @@ public final class LibPbs implements PbsClient {
     }
 
     private <T> T call(Request<T> request) throws Refused {
-        Duration limit = Deadline.within(PATIENCE).left();
+        Duration limit = Deadline.within(REQUEST_TIMEOUT).left();
         Future<T> result = submit(request);
         try {
             return result.get(limit.toNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof Refused refused) {
+            Throwable cause = requireNonNull(e.getCause());
+            if (cause instanceof Refused refused) {
                 throw refused;
             }
-            throw new ClusterException(e.getCause().getMessage(), e.getCause());
+            throw ClusterException.outage(String.valueOf(cause.getMessage()), cause);
         } catch (TimeoutException e) {
             result.cancel(false);
-            throw new ClusterException(
+            throw ClusterException.outage(
                     "the PBS server has not answered for " + Math.ceilDiv(limit.toMillis(), 1000) + " s", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new ClusterException("interrupted while waiting for the PBS server", e);
+            throw ClusterException.outage("interrupted while waiting for the PBS server", e);
         }
     }
 
@@ -251,42 +263,51 @@ public final class LibPbs implements PbsClient {
         return current.thread.submit(() -> current.send(request));
     }
 
-    private int connect() {
-        if (library == null) {
+    /** Loads libpbs at the first call. */
+    private CLibrary library() {
+        CLibrary loaded = library;
+        if (loaded == null) {
             Path file = libraryIn(exec);
             try {
-                library = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
+                loaded = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
             } catch (IllegalArgumentException e) {
-                throw new ClusterException("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
+                throw ClusterException.outage("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
             }
+            library = loaded;
         }
-        int connection = library.integer("pbs_connect", MemorySegment.NULL);
+        return loaded;
+    }
+
+    private int connect() {
+        int connection = library().integer("pbs_connect", MemorySegment.NULL);
         if (connection < 0) {
-            throw new ClusterException("cannot connect to the PBS server; is it running? libpbs says: "
-                    + describe(errno().get(JAVA_INT, 0)));
+            throw ClusterException.outage(
+                    "cannot connect to the PBS server; is it running? libpbs says: "
+                            + describe(errno().get(JAVA_INT, 0)),
+                    null);
         }
         return connection;
     }
 
     private MemorySegment errno() {
-        return library.pointer("__pbs_errno_location");
+        return library().pointer("__pbs_errno_location");
     }
 
     private Refused refusal(int connection) {
         int code = errno().get(JAVA_INT, 0);
-        String message = text(library.pointer("pbs_geterrmsg", connection));
+        String message = text(library().pointer("pbs_geterrmsg", connection));
         return new Refused(code, message.isEmpty() ? describe(code) : message);
     }
 
     private String describe(int code) {
         String message = text(
                 code > FIRST_PBS_ERROR
-                        ? library.pointer("pbse_to_txt", code)
+                        ? library().pointer("pbse_to_txt", code)
                         : CLibrary.LIBC.pointer("strerror", code));
         return message.isEmpty() ? "error " + code : message.strip();
     }
 
-    private static List<Attribute> attributes(MemorySegment first) {
+    private static List<Attribute> readAttributes(MemorySegment first) {
         List<Attribute> attributes = new ArrayList<>();
         for (MemorySegment item = first; !isNull(item); item = field(item, 0)) {
             attributes.add(new Attribute(text(field(item, 1)), text(field(item, 2)), text(field(item, 3))));

@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.ResourceDefFile;
 import org.pbshook.model.ResourceDef;
@@ -18,17 +17,18 @@ import org.pbshook.model.ValueType;
 public final class LiveFacts {
     private final PbsConf conf;
     private final String host;
-    private final Path definitions;
-    private Map<String, String> told = Map.of();
+    private final Path resourceDefFile;
+    private Map<String, String> reportedTypes = Map.of();
     private List<ResourceDef> custom = List.of();
-    private volatile @Nullable ServerFacts facts;
+    private volatile ServerFacts facts;
 
     public LiveFacts(PbsConf conf) throws IOException {
         this.conf = conf;
         this.host =
                 Files.readString(Path.of("/proc/sys/kernel/hostname")).strip().split("\\.")[0];
-        this.definitions = ResourceDefFile.in(conf);
-        refresh();
+        this.resourceDefFile = ResourceDefFile.in(conf);
+        reread();
+        facts = build();
     }
 
     public ServerFacts get() {
@@ -36,46 +36,45 @@ public final class LiveFacts {
     }
 
     /**
-     * Takes the forwarder's word on resources, which includes those built into servers other than the ones we know.
+     * Adopts the resource types that the forwarder reports. They include the built-in resources of PBS releases that we
+     * do not know.
      *
      * @param resourceTypes hook types by resource
      */
     public synchronized void learn(Map<String, String> resourceTypes) {
-        boolean changed = !told.equals(resourceTypes);
-        told = resourceTypes;
+        boolean changed = !reportedTypes.equals(resourceTypes);
+        reportedTypes = resourceTypes;
         if (reread() || changed) {
-            rebuild();
+            facts = build();
         }
     }
 
     /** Looks at the site's resource definitions again. */
     public synchronized void refresh() {
         if (reread()) {
-            told = Map.of();
-            rebuild();
-        } else if (facts == null) {
-            rebuild();
+            reportedTypes = Map.of();
+            facts = build();
         }
     }
 
     private boolean reread() {
         try {
             List<ResourceDef> before = custom;
-            custom = ResourceDefFile.read(definitions);
+            custom = ResourceDefFile.read(resourceDefFile);
             return !custom.equals(before);
         } catch (IOException _) {
             return false;
         }
     }
 
-    private void rebuild() {
+    private ServerFacts build() {
         ResourceTable known = ResourceTable.BUILT_IN.with(custom);
         List<ResourceDef> listed = new ArrayList<>();
-        told.forEach((name, typeName) -> {
+        reportedTypes.forEach((name, typeName) -> {
             ValueType type = ValueType.named(typeName).orElse(ValueType.PBS_STR);
             ResourceDef defined = known.find(name).orElse(ResourceDef.custom(name, "string", ""));
             listed.add(new ResourceDef(name, defined.type(), defined.flags(), type));
         });
-        facts = new ServerFacts(conf.forHooks(), host, listed.isEmpty() ? known : new ResourceTable(listed));
+        return new ServerFacts(conf.forHooks(), host, listed.isEmpty() ? known : new ResourceTable(listed));
     }
 }

@@ -28,13 +28,18 @@ public interface PbsClient {
 
     record Entry(String name, List<Attribute> attributes) {}
 
-    /** The server's "no". */
+    /** The server received the request and refused it. */
     final class Refused extends Exception {
         final int code;
 
         public Refused(int code, String message) {
             super(message);
             this.code = code;
+        }
+
+        /** Whether a hook was given an event that the server does not have. PBS has one code for all errors about hooks. */
+        public boolean isUnknownHookEvent() {
+            return String.valueOf(getMessage()).contains("invalid argument");
         }
     }
 

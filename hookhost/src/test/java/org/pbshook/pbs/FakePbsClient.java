@@ -293,9 +293,9 @@ public final class FakePbsClient implements PbsClient {
         return value;
     }
 
-    private static void require(boolean valid, String complaint, String value) throws Refused {
+    private static void require(boolean valid, String message, String value) throws Refused {
         if (!valid) {
-            throw new Refused(HOOK_ERROR, complaint.formatted(value));
+            throw new Refused(HOOK_ERROR, message.formatted(value));
         }
     }
 
@@ -313,7 +313,7 @@ public final class FakePbsClient implements PbsClient {
 
     private void requireUp() {
         if (down) {
-            throw new ClusterException(
+            throw ClusterException.outage(
                     "cannot connect to the PBS server; is it running?", new IOException("Connection refused"));
         }
     }

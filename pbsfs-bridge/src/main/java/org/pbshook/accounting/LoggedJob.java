@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import static java.util.Objects.requireNonNull;
 import static org.pbshook.accounting.AccountingRecord.QUEUED;
 import static org.pbshook.accounting.AccountingRecord.REQUEUED;
 import static org.pbshook.accounting.AccountingRecord.STARTED;
@@ -13,12 +14,13 @@ import java.util.stream.Stream;
 import org.pbshook.model.Constants;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
+import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
 /** A job as hooks would have seen it, as far as a record tells. */
 public final class LoggedJob {
-    /** By the record's key. */
+    /** The names of job attributes, by a record's key. */
     private static final Map<String, String> ATTRIBUTES = Stream.of(("user=euser group=egroup account=Account_Name"
                             + " project jobname=Job_Name queue resvID=reserve_ID ctime qtime etime depend gridname"
                             + " array_indices=array_indices_submitted accounting_id start=stime exec_host exec_vnode"
@@ -27,13 +29,16 @@ public final class LoggedJob {
             .map(pair -> pair.split("="))
             .collect(Collectors.toUnmodifiableMap(sides -> sides[0], sides -> sides[sides.length - 1]));
 
-    private static final Set<String> FROM_THE_START = Set.of("start", "exec_host", "exec_vnode", "run_count");
-    private static final Set<String> FROM_THE_END = Set.of("session", "alt_id", "end", "Exit_status", "eligible_time");
+    private static final Set<String> SET_AT_START = Set.of("start", "exec_host", "exec_vnode", "run_count");
+    private static final Set<String> SET_AT_END = Set.of("session", "alt_id", "end", "Exit_status", "eligible_time");
     private static final Set<String> ZERO_IF_UNSET = Set.of("etime", "start", "session");
 
     private LoggedJob() {}
 
-    /** A map that is the caller's own. It leaves out whatever the job did not have yet at a record of this type. */
+    /**
+     * The job's attributes, in a new map that the caller may change. The map leaves out whatever the job did not have
+     * yet at a record of this type.
+     */
     public static Map<String, String> attributes(AccountingRecord record) {
         boolean started = record.type() != QUEUED;
         boolean ended = AccountingRecord.endsRun(record.type());
@@ -44,8 +49,8 @@ public final class LoggedJob {
                 if (key.startsWith("Resource_List.") || (ended && key.startsWith("resources_used."))) {
                     job.put(key, value);
                 }
-            } else if ((started || !FROM_THE_START.contains(key))
-                    && (ended || !FROM_THE_END.contains(key))
+            } else if ((started || !SET_AT_START.contains(key))
+                    && (ended || !SET_AT_END.contains(key))
                     && !("0".equals(value) && ZERO_IF_UNSET.contains(key))) {
                 job.put(name, value);
             }
@@ -58,21 +63,24 @@ public final class LoggedJob {
         if (record.isArray()) {
             job.put("array", "True");
         } else if (record.isSubjob()) {
-            String id = record.id();
+
             job.put("array_id", record.arrayId());
-            job.put("array_index", id.substring(id.indexOf('[') + 1, id.indexOf(']')));
+            job.put("array_index", JobId.parse(record.id()).index().orElseThrow());
         }
         stateOf(record).putInto(job);
         return job;
     }
 
-    /** What PBS 22.05 would have raised for an E or R record. */
+    /** The event that PBS 22.05 would have raised for an E or R record. */
     public static Event obituary(AccountingRecord record) {
         PbsObject job = new PbsObject(ObjectKind.JOB, record.id(), attributes(record));
         return new Event(EventType.JOBOBIT, "", "", Map.of("job", job), null, keyOfEnd(record));
     }
 
-    /** The same whenever the record is read, and for both of the R records that PBS 20 can write for one run. */
+    /**
+     * A key that is the same whenever the record is read, and for both of the R records that PBS 20 can write for one
+     * run.
+     */
     public static String keyOfEnd(AccountingRecord record) {
         return String.join(
                 "/",
@@ -82,13 +90,13 @@ public final class LoggedJob {
                 record.type() + record.field("start"));
     }
 
-    /** The part of such a key that names the run and the kind of its end, without the time of its start. */
+    /** The part of an end's key that names the run and the kind of its end, without the time of its start. */
     public static String runOf(String keyOfEnd) {
         return keyOfEnd.substring(0, Math.min(keyOfEnd.length(), keyOfEnd.lastIndexOf('/') + 2));
     }
 
     /** The record of a finished job's last run, with the server's values in place of its own. */
-    static AccountingRecord corrected(AccountingRecord record, PbsObject job) {
+    static AccountingRecord withServerValues(AccountingRecord record, PbsObject job) {
         Map<String, String> fields =
                 new HashMap<>(withValues(record, job, ATTRIBUTES.keySet()).fields());
         fields.keySet().removeIf(LoggedJob::isResource);
@@ -108,7 +116,7 @@ public final class LoggedJob {
     private static AccountingRecord withValues(AccountingRecord record, PbsObject job, Set<String> keys) {
         Map<String, String> fields = new HashMap<>(record.fields());
         for (String key : keys) {
-            Optional<String> value = job.get(ATTRIBUTES.get(key));
+            Optional<String> value = job.get(requireNonNull(ATTRIBUTES.get(key)));
             if (value.isPresent()) {
                 fields.put(key, value.get());
             } else if (key.equals("account")) {

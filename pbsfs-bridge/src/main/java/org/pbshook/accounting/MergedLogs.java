@@ -25,16 +25,16 @@ import java.util.stream.Stream;
 
 /** Any number of logs as one, in order of time. It can be read more than once, and gives the same records each time. */
 public final class MergedLogs implements Closeable {
-    private static final int PROGRESS_EVERY = 256;
+    private static final int RECORDS_PER_PROGRESS_REPORT = 256;
 
     private final List<Source> sources = new ArrayList<>();
-    private final List<Path> copies = new ArrayList<>();
+    private final List<Path> pipeCopies = new ArrayList<>();
 
     private static final class Source {
         private final Path file;
         private final String name;
         private final LocalDateTime start;
-        /** As many as the first reading found. Today's log may have grown since. */
+        /** The number of records that the first reading found. Today's log may have grown since. */
         private long records = Long.MAX_VALUE;
 
         Source(Path file, String name) throws IOException {
@@ -47,7 +47,10 @@ public final class MergedLogs implements Closeable {
     }
 
     /** @param count how many records of the source have been read, with this one */
-    private record Head(AccountingRecord record, long count, Source source, AccountingLogFile log, int rank) {}
+    private record NextRecord(AccountingRecord record, long count, OpenLog file) {}
+
+    /** @param rank orders the records that have the same time */
+    private record OpenLog(Source source, AccountingLogFile log, int rank) {}
 
     /** @param paths files, directories of them, or pipes; {@code -} is standard input */
     public MergedLogs(List<Path> paths) throws IOException {
@@ -75,9 +78,9 @@ public final class MergedLogs implements Closeable {
     /**
      * A record that two files have, such as a log and its gzipped copy, is given once.
      *
-     * @param progress is told now and then what share has been read
+     * @param progress is called now and then with the fraction that has been read
      */
-    public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> complaints, DoubleConsumer progress)
+    public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
         double size = Math.max(
                 1,
@@ -85,56 +88,60 @@ public final class MergedLogs implements Closeable {
                         .mapToLong(source -> source.file.toFile().length())
                         .sum());
         Deque<Source> unopened = new ArrayDeque<>(sources);
-        PriorityQueue<Head> open = new PriorityQueue<>(
-                Comparator.comparing((Head head) -> head.record().time()).thenComparing(Head::rank));
-        Repeats repeats = new Repeats();
+        PriorityQueue<NextRecord> open = new PriorityQueue<>(
+                Comparator.comparing((NextRecord head) -> head.record().time())
+                        .thenComparing(head -> head.file().rank()));
+        DuplicateFilter duplicates = new DuplicateFilter();
         long finished = 0;
         try {
             while (!open.isEmpty() || !unopened.isEmpty()) {
-                Head head;
+                OpenLog file;
+                long count = 0;
                 if (!unopened.isEmpty()
                         && (open.isEmpty()
                                 || !unopened.peek()
                                         .start
                                         .isAfter(open.peek().record().time()))) {
                     Source source = unopened.poll();
-                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, complaints);
-                    head = new Head(null, 0, source, log, -unopened.size());
+                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, onUnreadable);
+                    file = new OpenLog(source, log, -unopened.size());
                 } else {
-                    if (repeats.isNew(open.peek(), open.size() > 1)) {
+                    if (duplicates.isNew(open.peek(), open.size() > 1)) {
                         each.accept(open.peek().record());
                     }
-                    head = open.poll();
+                    NextRecord head = open.remove();
+                    file = head.file();
+                    count = head.count();
                 }
-                if (head.count() % PROGRESS_EVERY == 0) {
-                    progress.accept(Math.min(1, (finished + head.log().bytesRead()) / size));
+                if (count % RECORDS_PER_PROGRESS_REPORT == 0) {
+                    progress.accept(Math.min(1, (finished + file.log().bytesRead()) / size));
                 }
-                finished += advance(head, open);
+                finished += advance(file, count, open);
             }
         } finally {
-            for (Head head : open) {
-                head.log().close();
+            for (NextRecord head : open) {
+                head.file().log().close();
             }
         }
     }
 
     @Override
     public void close() throws IOException {
-        for (Path copy : copies) {
+        for (Path copy : pipeCopies) {
             Files.deleteIfExists(copy);
         }
     }
 
     /** @return the file's size if that was its last record, and otherwise 0 */
-    private static long advance(Head head, PriorityQueue<Head> open) throws IOException {
+    private static long advance(OpenLog file, long count, PriorityQueue<NextRecord> open) throws IOException {
         Optional<AccountingRecord> next =
-                head.count() < head.source().records ? head.log().next() : Optional.empty();
+                count < file.source().records ? file.log().next() : Optional.empty();
         if (next.isPresent()) {
-            open.add(new Head(next.get(), head.count() + 1, head.source(), head.log(), head.rank()));
+            open.add(new NextRecord(next.get(), count + 1, file));
             return 0;
         }
-        head.source().records = head.count();
-        try (AccountingLogFile log = head.log()) {
+        file.source().records = count;
+        try (AccountingLogFile log = file.log()) {
             return log.bytesRead();
         }
     }
@@ -156,7 +163,7 @@ public final class MergedLogs implements Closeable {
         try (InputStream in = Files.newInputStream(pipe)) {
             Path copy = Files.createTempFile("pbshook", ".log");
             copy.toFile().deleteOnExit();
-            copies.add(copy);
+            pipeCopies.add(copy);
             try (var out = Files.newOutputStream(copy, StandardOpenOption.WRITE)) {
                 in.transferTo(out);
             }
@@ -164,21 +171,23 @@ public final class MergedLogs implements Closeable {
         }
     }
 
-    /** The records of one second, while files overlap. */
-    private static final class Repeats {
-        private final Map<AccountingRecord, Source> givers = new HashMap<>();
+    /** Finds duplicates among the records of one second, while files overlap. */
+    private static final class DuplicateFilter {
+        private final Map<AccountingRecord, Source> firstSources = new HashMap<>();
         private LocalDateTime second = LocalDateTime.MIN;
 
-        boolean isNew(Head head, boolean overlapping) {
-            if (!overlapping && givers.isEmpty()) {
+        boolean isNew(NextRecord head, boolean overlapping) {
+            if (!overlapping && firstSources.isEmpty()) {
                 return true;
             }
             if (!head.record().time().equals(second)) {
                 second = head.record().time();
-                givers.clear();
+                firstSources.clear();
             }
-            Source giver = overlapping ? givers.putIfAbsent(head.record(), head.source()) : givers.get(head.record());
-            return giver == null || giver == head.source();
+            Source firstSource = overlapping
+                    ? firstSources.putIfAbsent(head.record(), head.file().source())
+                    : firstSources.get(head.record());
+            return firstSource == null || firstSource == head.file().source();
         }
     }
 }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.pbshook.model.Durations;
+import org.pbshook.model.JobId;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Size;
 
@@ -26,12 +27,12 @@ public record JobRun(PbsObject job) {
 
     /** Empty for a job that has not started, and for an array's parent, which runs nothing itself. */
     public static Optional<JobRun> of(PbsObject job) {
-        return job.name().contains("[]") || job.get("stime").isEmpty()
+        return JobId.parse(job.name()).isArray() || job.get("stime").isEmpty()
                 ? Optional.empty()
                 : Optional.of(new JobRun(job));
     }
 
-    /** Has the job's time of creation too, since the server uses ids again. */
+    /** Identifies the run. The key includes the job's time of creation, since the server reuses ids. */
     public String key() {
         return job.name() + "/" + job.get("run_count").orElse("1") + "/"
                 + job.get("ctime").orElse("");
@@ -41,7 +42,7 @@ public record JobRun(PbsObject job) {
         return Long.parseLong(job.get("stime").orElseThrow());
     }
 
-    /** When it ended, or this time if the server has not said. An earlier run's end does not count. */
+    /** When the run ended, or {@code now} if the server has not said. An earlier run's end does not count. */
     public long endOr(Instant now) {
         return job.get("obittime")
                 .map(Long::parseLong)
@@ -49,9 +50,9 @@ public record JobRun(PbsObject job) {
                 .orElse(now.getEpochSecond());
     }
 
-    /** Empty until its host has reported, and after a requeue or a forced deletion. */
+    /** The resources used. Empty until the job's host has reported, and after a requeue or a forced deletion. */
     public Map<String, Double> used() {
-        return numbers(job.entries("resources_used"));
+        return numericValues(job.entries("resources_used"));
     }
 
     /** What the scheduler gives its formula: once any use is reported, the request stands in for what is not. */
@@ -59,15 +60,17 @@ public record JobRun(PbsObject job) {
         if (used.isEmpty()) {
             return used;
         }
-        Map<String, Double> values = numbers(job.entries("Resource_List"));
+        Map<String, Double> values = numericValues(job.entries("Resource_List"));
         values.putAll(used);
         return values;
     }
 
-    /** What it has probably used in all, judging by its times, its request and what it was last seen to have used. */
+    /**
+     * What the run has probably used in all, judging by its times, its request and what it was last seen to have used.
+     */
     public Map<String, Double> estimate(Map<String, Double> lastSeen, Instant now) {
         double walltime = Math.max(endOr(now) - start(), lastSeen.getOrDefault("walltime", 0.0));
-        double ncpus = numbers(job.entries("Resource_List")).getOrDefault("ncpus", 1.0);
+        double ncpus = numericValues(job.entries("Resource_List")).getOrDefault("ncpus", 1.0);
         double seenFor = lastSeen.getOrDefault("walltime", 0.0);
         Map<String, Double> estimate = new HashMap<>(lastSeen);
         estimate.put("walltime", walltime);
@@ -77,7 +80,7 @@ public record JobRun(PbsObject job) {
     }
 
     /** The resources that are numbers, in the scheduler's units: seconds and kilobytes. */
-    public static Map<String, Double> numbers(Map<String, String> resources) {
+    public static Map<String, Double> numericValues(Map<String, String> resources) {
         Map<String, Double> numbers = new TreeMap<>();
         resources.forEach((name, text) -> {
             try {

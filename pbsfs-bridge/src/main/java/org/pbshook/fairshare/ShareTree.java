@@ -14,13 +14,14 @@ public final class ShareTree {
     private final FairshareSettings settings;
     private final ResourceGroup group;
     private final UsageFile usage;
+    private final ShareNode root;
     private final Map<String, ShareNode> byName = new HashMap<>();
 
     public ShareTree(FairshareSettings settings, ResourceGroup group, UsageFile usage) {
         this.settings = settings;
         this.group = group;
         this.usage = usage;
-        ShareNode root = add(new ShareNode(ResourceGroup.ROOT, 0, NONE, null));
+        root = add(new ShareNode(ResourceGroup.ROOT, 0, NONE, null));
         ShareNode unknown = add(new ShareNode(ResourceGroup.UNKNOWN, 1, settings.unknownShares(), root));
         for (ResourceGroup.Declaration line : group.declarations()) {
             add(new ShareNode(line.name(), line.id(), line.shares(), byName.get(line.parent())));
@@ -28,7 +29,8 @@ public final class ShareTree {
         for (UsageFile.Entry entry : usage.entries()) {
             if (entry.isValid()) {
                 ShareNode declared = byName.get(entry.name());
-                (declared != null ? declared : add(new ShareNode(entry.name(), NONE, 1, unknown))).load(entry.usage());
+                (declared != null ? declared : add(new ShareNode(entry.name(), NONE, 1, unknown)))
+                        .loadUsage(entry.usage());
             }
         }
     }
@@ -71,7 +73,7 @@ public final class ShareTree {
     /** Each entity before its children, as PBS lists them. */
     public List<ShareNode> all() {
         List<ShareNode> all = new ArrayList<>(byName.size());
-        collect(byName.get(ResourceGroup.ROOT), all);
+        collect(root, all);
         return all;
     }
 
@@ -93,7 +95,7 @@ public final class ShareTree {
 
     private static void requireValid(String name) {
         if (!EntityNames.isValid(name)) {
-            throw new IllegalArgumentException(EntityNames.complaint(name));
+            throw new IllegalArgumentException(EntityNames.invalidNameMessage(name));
         }
     }
 
@@ -104,7 +106,7 @@ public final class ShareTree {
             if (!entry.isValid()) {
                 problems.add("usage: "
                         + (entry.usage() >= 0
-                                ? EntityNames.complaint(entry.name())
+                                ? EntityNames.invalidNameMessage(entry.name())
                                 : "PBS skips the usage of " + SafeText.oneLine(entry.name()) + ", which is "
                                         + entry.usage()));
             }

@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.pbshook.files.AtomicFiles;
 
 /** Copies of usage from before it is merged or erased, in the form that {@code fs --restore FILE} takes. */
 public final class UsageCopies {
@@ -21,45 +21,45 @@ public final class UsageCopies {
     private UsageCopies() {}
 
     /** Where a copy goes, in words. */
-    public static String pattern(SchedPriv directory, String occasion) {
-        return directory.own(name(occasion) + ".TIME").toString();
+    public static String pathPattern(SchedPriv directory, String occasion) {
+        return directory.ownFile(name(occasion) + ".TIME").toString();
     }
 
-    /** Keeps a copy that no later one replaces. */
-    public static Path keep(Ledger ledger, String occasion) throws IOException {
-        return ledger.locked(() -> {
+    /** Keeps a copy that no later copy replaces. */
+    public static Path save(Ledger ledger, String occasion) throws IOException {
+        return ledger.withLock(() -> {
             String name = name(occasion) + "." + STAMP.format(ledger.clock().instant());
-            Path file = ledger.directory().own(name);
+            Path file = ledger.directory().ownFile(name);
             for (int number = 2; Files.exists(file); number++) {
-                file = ledger.directory().own(name + "." + number);
+                file = ledger.directory().ownFile(name + "." + number);
             }
             return write(ledger, file);
         });
     }
 
-    /** Keeps a copy in place of the last such one, for changes that scripts make often. */
-    public static void keepAsPrevious(Ledger ledger) throws IOException {
-        ledger.locked(() -> write(ledger, ledger.directory().own("usage.previous")));
+    /** Keeps a copy in place of the previous one, for changes that scripts make often. */
+    public static void saveAsPrevious(Ledger ledger) throws IOException {
+        ledger.withLock(() -> write(ledger, ledger.directory().ownFile("usage.previous")));
     }
 
-    /** Keeps a copy, unless one has been kept for this hook since {@link #release}. */
-    public static void keepOnce(Ledger ledger, String hook) throws IOException {
-        if (!isKeptFor(ledger.directory(), hook)) {
-            keep(ledger, hook);
-            SchedulerOwnedFiles.create(flag(ledger.directory(), hook));
+    /** Keeps a copy, unless one has been kept for this hook since {@link #clearSavedFlag}. */
+    public static void saveOnceFor(Ledger ledger, String hook) throws IOException {
+        if (!isSavedFor(ledger.directory(), hook)) {
+            save(ledger, hook);
+            SchedulerOwnedFiles.createIfMissing(savedFlag(ledger.directory(), hook));
         }
     }
 
-    public static boolean isKeptFor(SchedPriv directory, String hook) {
-        return Files.exists(flag(directory, hook));
+    public static boolean isSavedFor(SchedPriv directory, String hook) {
+        return Files.exists(savedFlag(directory, hook));
     }
 
-    public static void release(SchedPriv directory, String hook) throws IOException {
-        Files.deleteIfExists(flag(directory, hook));
+    public static void clearSavedFlag(SchedPriv directory, String hook) throws IOException {
+        Files.deleteIfExists(savedFlag(directory, hook));
     }
 
-    private static Path flag(SchedPriv directory, String hook) {
-        return directory.own("copied-for-" + URLEncoder.encode(hook, UTF_8));
+    private static Path savedFlag(SchedPriv directory, String hook) {
+        return directory.ownFile("copied-for-" + URLEncoder.encode(hook, UTF_8));
     }
 
     private static String name(String occasion) {
@@ -76,13 +76,12 @@ public final class UsageCopies {
                                 .map(line -> new UsageFile.Entry(line.name(), UsageFile.FLOOR)),
                         tree.usage().entries().stream())
                 .toList();
-        Path draft = ledger.directory().own("usage.copying");
-        SchedulerOwnedFiles.writeLike(
+        Path draft = ledger.directory().ownFile("usage.copying");
+        AtomicFiles.writeLike(
                 ledger.directory().usageFile(),
                 draft,
                 new UsageFile(tree.usage().lastDecay(), entries).encode());
-        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-        SchedulerOwnedFiles.sync(file.getParent());
+        AtomicFiles.install(draft, file);
         return file;
     }
 }

@@ -7,8 +7,8 @@ import java.util.Map;
 /**
  * What the scheduler has added to an entity's usage.
  *
- * @param amount what that is worth at the epoch
- * @param gross what it was before any decay
+ * @param amount the growth after decay, as of the epoch
+ * @param gross the growth before any decay
  */
 record UsageGrowth(String entity, double amount, double gross, long epoch) {
     /** Differences smaller than this part of the usage are rounding. */
@@ -16,7 +16,7 @@ record UsageGrowth(String entity, double amount, double gross, long epoch) {
 
     /** The scheduler charges first and then decays, so whatever is new has had the decays between the two files. */
     static List<UsageGrowth> between(UsageFile earlier, UsageFile later, Decay decay) {
-        long decays = Math.max(0, decay.between(earlier.lastDecay(), later.lastDecay()));
+        long decays = Math.max(0, decay.periodsBetween(earlier.lastDecay(), later.lastDecay()));
         Map<String, Double> before = earlier.balances();
         List<UsageGrowth> growths = new ArrayList<>();
         later.balances().forEach((entity, usage) -> {

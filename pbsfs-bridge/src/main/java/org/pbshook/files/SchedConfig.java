@@ -6,13 +6,12 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * {@code sched_config}, split into fields as the scheduler splits it.
  *
- * @param joinedLines the numbers of the lines that are {@linkplain LineEnds several to their author}
+ * @param joinedLines the numbers of the lines that are {@linkplain LineEnds joined by carriage returns}
  */
 public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
     public static final String FILE = "sched_config";
@@ -26,17 +25,17 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
      * @param period the third field; empty if there is none
      */
     public record Line(int number, String key, String value, String period) {
-        /** Anything else, a trailing comment included, is an error to the scheduler. */
+        /** Any other third field, a trailing comment included, is an error to the scheduler. */
         public boolean hasValidPeriod() {
             return PERIOD.matcher(period).matches();
         }
 
-        public boolean holdsIn(boolean prime) {
+        public boolean appliesIn(boolean prime) {
             return !hasValidPeriod()
                     || Set.of("", "all", prime ? "prime" : "non_prime").contains(period.toLowerCase(Locale.ROOT));
         }
 
-        /** So {@code no} is true. */
+        /** To the scheduler, everything but {@code false} and 0 is true, even {@code no}. */
         public boolean isTrue() {
             return !value.matches("(?i)false|0+(?:\\D.*)?");
         }
@@ -77,19 +76,26 @@ public record SchedConfig(List<Line> lines, List<Integer> joinedLines) {
     /** Whether a boolean key that is off by default is on in a period. The last line counts. */
     public boolean isOn(String key, boolean prime) {
         return all(key).reversed().stream()
-                .filter(line -> line.holdsIn(prime))
+                .filter(line -> line.appliesIn(prime))
                 .findFirst()
                 .filter(Line::isTrue)
                 .isPresent();
     }
 
-    /** Whether the scheduler heeds requests for a resource. Without a {@code resources} line, it heeds all. */
-    public boolean heeds(String resource) {
+    /**
+     * Whether the scheduler checks requests for a resource. Without a {@code resources} line, it checks all resources.
+     */
+    public boolean checksResource(String resource) {
         return all("resources").isEmpty()
                 || List.of("host", "vnode").contains(resource)
-                || all("resources").stream()
-                        .flatMap(line -> Stream.of(line.value().split(",")))
-                        .anyMatch(name -> name.strip().equals(resource));
+                || items("resources").contains(resource);
+    }
+
+    /** The items of a key whose value is a list, from all of the key's lines. */
+    public List<String> items(String key) {
+        return all(key).stream()
+                .flatMap(line -> CommaList.split(line.value()).stream())
+                .toList();
     }
 
     private static String unquoted(@Nullable String field) {

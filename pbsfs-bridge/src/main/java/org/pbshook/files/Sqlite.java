@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Deadline;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
@@ -29,8 +30,8 @@ import org.sqlite.SQLiteErrorCode;
  */
 public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     private static final Pattern TABLE = Pattern.compile("CREATE TABLE (\\w+)");
-    private static final Duration CHECK_TIME = Duration.ofHours(1);
-    private static final int STEPS_BETWEEN_LOOKS = 10_000;
+    private static final Duration VERIFY_TIMEOUT = Duration.ofHours(1);
+    private static final int STEPS_PER_DEADLINE_CHECK = 10_000;
 
     private final Path file;
     private final Format format;
@@ -46,9 +47,9 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
      * @param schema the statements that set up a new file, each ending its line with a semicolon
      * @param pragmas set in this order whenever the file is opened
      * @param patience the longest wait for another thread or process
-     * @param loss what it costs to start again with an empty file
+     * @param lossDescription what it costs to start again with an empty file
      */
-    public record Format(int version, String schema, List<String> pragmas, Duration patience, String loss) {}
+    public record Format(int version, String schema, List<String> pragmas, Duration patience, String lossDescription) {}
 
     @FunctionalInterface
     private interface Query<T> {
@@ -84,7 +85,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         }
     }
 
-    /** Makes an empty file that only its owner can read, unless there is one. SQLite's side files copy its mode. */
+    /** Makes an empty file that only its owner can read, unless the file exists. SQLite's side files copy its mode. */
     public static Path createPrivate(Path file) throws IOException {
         deleteOrphans(file);
         try {
@@ -131,7 +132,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         return first("PRAGMA user_version", row -> row.getInt(1)).orElseThrow();
     }
 
-    /** Makes all of the work's changes, or none. It may be part of a larger one. */
+    /** Makes all of the work's changes, or none. Inside another transaction, the work becomes part of that one. */
     public final <T> T transaction(IoSupplier<T> work) throws IOException {
         return query(() -> {
             if (inTransaction) {
@@ -157,11 +158,11 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     }
 
     /** Returns the number of rows changed. */
-    public final int update(String sql, Object... values) throws IOException {
+    public final int update(String sql, @Nullable Object... values) throws IOException {
         return query(() -> prepare(sql, values).executeUpdate());
     }
 
-    public final <T> List<T> list(String sql, Row<T> reader, Object... values) throws IOException {
+    public final <T> List<T> list(String sql, Row<T> reader, @Nullable Object... values) throws IOException {
         return query(() -> {
             try (ResultSet rows = prepare(sql, values).executeQuery()) {
                 List<T> results = new ArrayList<>();
@@ -173,19 +174,19 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         });
     }
 
-    public final <T> Optional<T> first(String sql, Row<T> reader, Object... values) throws IOException {
+    public final <T> Optional<T> first(String sql, Row<T> reader, @Nullable Object... values) throws IOException {
         return list(sql, reader, values).stream().findFirst();
     }
 
     /**
      * Reads the whole file.
      *
-     * @throws DamagedDatabase if it is not sound
+     * @throws DamagedDatabase if the file fails the integrity check
      */
     public final void verify() throws IOException {
-        Deadline end = Deadline.within(CHECK_TIME);
+        Deadline end = Deadline.within(VERIFY_TIMEOUT);
         query(() -> {
-            ProgressHandler.setHandler(connection, STEPS_BETWEEN_LOOKS, new ProgressHandler() {
+            ProgressHandler.setHandler(connection, STEPS_PER_DEADLINE_CHECK, new ProgressHandler() {
                 @Override
                 protected int progress() {
                     return end.hasPassed() ? 1 : 0;
@@ -202,7 +203,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         });
     }
 
-    /** Closes this connection because of damage that another has found. */
+    /** Closes this connection because of damage that another connection has found. */
     public final void abandon(DamagedDatabase found) throws IOException {
         damage = Optional.of(found);
         close();
@@ -215,12 +216,12 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
 
     @Override
     public final void close() throws IOException {
-        lock.holding(() -> {
+        lock.withLock(() -> {
             if (!closed) {
                 closed = true;
                 try (Connection _ = connection) {
                     if (!identity.equals(identity())) {
-                        emptyLog();
+                        truncateWriteAheadLog();
                     }
                 } catch (SQLException e) {
                     throw failure(e);
@@ -244,7 +245,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     }
 
     /** SQLite leaves the write-ahead log of a file that has been moved, and would apply it to the file's successor. */
-    private void emptyLog() {
+    private void truncateWriteAheadLog() {
         try {
             connection.setBusyTimeout(0);
             execute("PRAGMA wal_checkpoint(TRUNCATE)");
@@ -256,7 +257,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     private <T> T query(Query<T> query) throws IOException {
         boolean outermost = !lock.isHeldByCurrentThread();
         Deadline end = Deadline.within(format.patience());
-        return lock.holding(() -> {
+        return lock.withLock(() -> {
             try {
                 if (damage.isPresent()) {
                     throw new DamagedDatabase(file, damage.get().advice());
@@ -269,7 +270,8 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
             } catch (SQLException e) {
                 throw failure(e);
             } finally {
-                // At once, or the write-ahead log would later be applied to a backup that was copied over the file.
+                // Close at once, or the write-ahead log would later be applied to a backup that was copied over the
+                // file.
                 if (outermost && damage.isPresent()) {
                     close();
                 }
@@ -283,7 +285,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         }
     }
 
-    private PreparedStatement prepare(String sql, Object... values) throws SQLException {
+    private PreparedStatement prepare(String sql, @Nullable Object... values) throws SQLException {
         PreparedStatement statement = statements.get(sql);
         if (statement == null) {
             statement = connection.prepareStatement(sql);
@@ -311,7 +313,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
                 file,
                 ("the file is damaged (%s). Move %2$s away, with any %2$s-wal and %2$s-shm, and move a backup into its"
                                 + " place. Without a backup, pbshook starts an empty file, and %3$s")
-                        .formatted(fault, name, format.loss()));
+                        .formatted(fault, name, format.lossDescription()));
         damage = Optional.of(found);
         return found;
     }

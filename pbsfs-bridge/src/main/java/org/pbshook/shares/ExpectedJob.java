@@ -17,16 +17,16 @@ import org.pbshook.model.PbsObject;
 /**
  * A job as the server will hold it in one queue after a queuejob or modifyjob event.
  *
- * @param walltime the most seconds that it can be given; empty for no limit
+ * @param walltime the most seconds that the job can be given; empty for no limit
  */
 public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
-    /** One for each queue that the job may end up in. None if the server is going to refuse it. */
+    /** One expected job for each queue that the job may end up in. None if the server is going to refuse it. */
     public static List<ExpectedJob> of(Event event, List<Change> earlier, Cluster cluster) {
         JobRequest asked = JobRequest.of(event, earlier);
         Map<String, String> resources = new HashMap<>();
         PbsObject old = event.objects().get("job_o");
         Stream.ofNullable(old).forEach(job -> resources.putAll(job.entries(JobAttributes.RESOURCES)));
-        resources.putAll(event.objects().get("job").with(earlier).entries(JobAttributes.RESOURCES));
+        resources.putAll(JobAttributes.jobOf(event).with(earlier).entries(JobAttributes.RESOURCES));
         resources.values().removeIf(String::isEmpty);
         JobRequest shaped = asked.shapesChunks() ? asked : new JobRequest(asked.queue(), resources, true);
         return shaped.requests(cluster).stream()
@@ -48,7 +48,9 @@ public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
                     .or(() -> destination.first("resources_max." + name))
                     .ifPresent(value -> resources.putIfAbsent(name, value));
         }
-        destination.first("resources_max.walltime").ifPresent(most -> resources.putIfAbsent("max_walltime", most));
+        destination
+                .first("resources_max.walltime")
+                .ifPresent(maximum -> resources.putIfAbsent("max_walltime", maximum));
         return JobAttributes.longestWalltime(resources);
     }
 }

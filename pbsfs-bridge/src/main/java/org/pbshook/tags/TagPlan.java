@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
@@ -28,36 +29,36 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
         });
         Map<String, String> actual = new LinkedHashMap<>();
         cluster.list(ObjectKind.VNODE, "")
-                .forEach(vnode ->
-                        actual.put(vnode.name(), vnode.get(policy.key()).orElse("")));
+                .forEach(vnode -> actual.put(
+                        vnode.name(), vnode.get(policy.vnodeAttribute()).orElse("")));
         List<String> warnings = new ArrayList<>();
-        Map<String, Set<String>> holders = holders(policy, actual.keySet(), period, warnings);
+        Map<String, Set<String>> vnodesByTag = vnodesByTag(policy, actual.keySet(), period, warnings);
         List<Change> changes = new ArrayList<>();
         Set<String> inUse = new HashSet<>();
         actual.forEach((vnode, value) -> {
-            List<String> tags = split(value);
+            List<String> tags = CommaList.split(value);
             // An indirect value, @other, follows that vnode's.
-            List<String> wanted = value.startsWith("@") ? tags : wanted(vnode, tags, holders);
+            List<String> wanted = value.startsWith("@") ? tags : wantedTags(vnode, tags, vnodesByTag);
             inUse.addAll(wanted);
             if (!wanted.equals(tags)) {
                 changes.add(new Change(
                         ObjectKind.VNODE,
                         vnode,
-                        policy.key(),
+                        policy.vnodeAttribute(),
                         value.isEmpty() ? null : value,
                         String.join(",", wanted)));
             }
         });
         for (PbsObject queue : cluster.list(ObjectKind.QUEUE, "")) {
             queue.get("default_chunk." + policy.resource())
-                    .filter(tag -> holders.containsKey(tag) && !inUse.contains(tag))
+                    .filter(tag -> vnodesByTag.containsKey(tag) && !inUse.contains(tag))
                     .ifPresent(tag -> warnings.add("queue %s has no node %s: none has %s=%s"
                             .formatted(queue.name(), period, policy.resource(), tag)));
         }
         return new TagPlan(List.copyOf(changes), List.copyOf(warnings));
     }
 
-    /** The warnings for both periods, so that a mistake shows before its hour has come. */
+    /** The warnings for both periods, so that a mistake shows before its period starts. */
     public static List<String> warnings(TagPolicy policy, Cluster cluster) {
         return Stream.of(TagPolicy.Period.PRIME, TagPolicy.Period.NON_PRIME)
                 .flatMap(period -> of(policy, cluster, period).warnings().stream())
@@ -80,15 +81,18 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
                 : Optional.of("the resource %s is not of type=string_array,flag=h".formatted(policy.resource()));
     }
 
-    /** The vnodes that should have each tag. A tag whose names all miss is a mistake, and is left as it is. */
-    private static Map<String, Set<String>> holders(
+    /**
+     * The vnodes that should have each tag. If a tag's names match no vnode, that is probably a typo, and the tag is
+     * left as it is.
+     */
+    private static Map<String, Set<String>> vnodesByTag(
             TagPolicy policy, Set<String> vnodes, TagPolicy.Period period, List<String> warnings) {
-        Map<String, Set<String>> holders = new LinkedHashMap<>();
+        Map<String, Set<String>> vnodesByTag = new LinkedHashMap<>();
         policy.tags().forEach((tag, rule) -> {
             List<NodeSet.Term> terms = Stream.concat(rule.terms(true), rule.nonPrime().terms().stream())
                     .toList();
             List<String> missed = terms.stream()
-                    .filter(term -> term.among(vnodes).isEmpty())
+                    .filter(term -> term.membersAmong(vnodes).isEmpty())
                     .map(NodeSet.Term::text)
                     .toList();
             boolean mistaken = !missed.isEmpty() && missed.size() == terms.size();
@@ -97,31 +101,24 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
                         .formatted(tag, mistaken ? " is left as it is" : "", String.join(", ", missed)));
             }
             if (!mistaken) {
-                holders.put(tag, rule.holders(period, vnodes));
+                vnodesByTag.put(tag, rule.taggedVnodes(period, vnodes));
             }
         });
-        return holders;
+        return vnodesByTag;
     }
 
-    private static List<String> wanted(String vnode, List<String> tags, Map<String, Set<String>> holders) {
+    private static List<String> wantedTags(String vnode, List<String> tags, Map<String, Set<String>> vnodesByTag) {
         List<String> wanted = new ArrayList<>();
         for (String tag : tags) {
-            if (!holders.containsKey(tag) || (holders.get(tag).contains(vnode) && !wanted.contains(tag))) {
+            if (!vnodesByTag.containsKey(tag) || (vnodesByTag.get(tag).contains(vnode) && !wanted.contains(tag))) {
                 wanted.add(tag);
             }
         }
-        holders.forEach((tag, members) -> {
+        vnodesByTag.forEach((tag, members) -> {
             if (members.contains(vnode) && !wanted.contains(tag)) {
                 wanted.add(tag);
             }
         });
         return wanted;
-    }
-
-    private static List<String> split(String value) {
-        return Stream.of(value.split(","))
-                .map(String::strip)
-                .filter(tag -> !tag.isEmpty())
-                .toList();
     }
 }

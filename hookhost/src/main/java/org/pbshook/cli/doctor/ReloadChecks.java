@@ -11,7 +11,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,13 +23,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.pbshook.files.PbsConf;
 import org.pbshook.files.SchedConfig;
+import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.pbs.settings.LiveSite;
-import org.pbshook.pbs.settings.Scheduler;
+import org.pbshook.pbs.settings.LocalScheduler;
+import org.pbshook.pbs.settings.SiteFile;
 import org.pbshook.prime.Holidays;
 
 /** Edits that the scheduler has never seen. */
 final class ReloadChecks {
-    /** Each file that it reads, with its template in {@code PBS_EXEC/etc}. */
+    /** Each file that the scheduler reads, with its template in {@code PBS_EXEC/etc}. */
     private static final Map<String, String> TEMPLATES = new TreeMap<>(Map.of(
             SchedConfig.FILE,
             "pbs_sched_config",
@@ -42,28 +43,28 @@ final class ReloadChecks {
             "pbs_dedicated"));
 
     /** A template that is this much newer than the scheduler's program was not installed with it. */
-    private static final Duration INSTALLING = Duration.ofMinutes(10);
+    private static final Duration MAX_INSTALL_DURATION = Duration.ofMinutes(10);
 
-    private static final Pattern RELOAD = Pattern.compile(
+    private static final Pattern RELOAD_RECORD = Pattern.compile(
             "[0-9/]{10} ([0-9:]{8})[.0-9]*;\\w+;[^;]*;\\w+;(?:reconfigure;Scheduler is reconfiguring|restart;restart )");
 
     private ReloadChecks() {}
 
-    static List<Finding> of(LiveSite site, Scheduler scheduler) throws IOException {
+    static List<Finding> of(LiveSite site, LocalScheduler scheduler) throws IOException {
         List<Finding> findings = new ArrayList<>();
         Map<Path, Instant> edited = new TreeMap<>();
         for (Map.Entry<String, String> names : TEMPLATES.entrySet()) {
             Path live = scheduler.directory().resolve(names.getKey());
             Path template = site.conf().exec().resolve("etc").resolve(names.getValue());
             edited.put(live, modified(live));
-            if (scheduler.name().equals(Scheduler.DEFAULT) && wasEditedInstead(site.conf(), template, live)) {
+            if (scheduler.name().equals(SchedulerStatus.DEFAULT) && wasEditedInstead(site.conf(), template, live)) {
                 findings.add(Finding.problem(
                         "template",
                         "%s was edited, but it is only a template: the scheduler reads %s".formatted(template, live),
                         scheduler.thenReload(Finding.command("diff", live, template) + "\nmake the edit in " + live)));
             }
         }
-        if (Files.exists(scheduler.lock()) && site.conf().isOn("PBS_LOCALLOG", true)) {
+        if (Files.exists(scheduler.lockFile()) && site.conf().isOn("PBS_LOCALLOG", true)) {
             Instant loaded = lastLoad(
                     scheduler,
                     Collections.max(edited.values()),
@@ -73,7 +74,7 @@ final class ReloadChecks {
                     findings.add(Finding.problem(
                             "reload",
                             "%s was edited at %s, and the scheduler has not read it since".formatted(file, time),
-                            scheduler.reload()));
+                            scheduler.reloadCommand()));
                 }
             });
         }
@@ -81,26 +82,26 @@ final class ReloadChecks {
     }
 
     private static boolean wasEditedInstead(PbsConf conf, Path template, Path live) throws IOException {
-        Instant installed = modified(conf.exec().resolve("sbin/pbs_sched")).plus(INSTALLING);
+        Instant installed = modified(conf.exec().resolve("sbin/pbs_sched")).plus(MAX_INSTALL_DURATION);
         return modified(template).isAfter(installed)
                 && modified(template).isAfter(modified(live))
-                && !Scheduler.text(template).equals(Scheduler.text(live));
+                && !SiteFile.read(template).equals(SiteFile.read(live));
     }
 
     /** Logs can be large, so only those of the days since the scheduler's start are read, the newest first. */
-    private static Instant lastLoad(Scheduler scheduler, Instant lastEdit, ZoneId zone) throws IOException {
-        Instant started = modified(scheduler.lock());
+    private static Instant lastLoad(LocalScheduler scheduler, Instant lastEdit, ZoneId zone) throws IOException {
+        Instant started = modified(scheduler.lockFile());
         LocalDate first = LocalDate.ofInstant(started, zone);
         for (LocalDate day = LocalDate.now(zone);
                 started.isBefore(lastEdit) && !day.isBefore(first);
                 day = day.minusDays(1)) {
-            Path log = scheduler.logs().resolve(DateTimeFormatter.BASIC_ISO_DATE.format(day));
+            Path log = scheduler.logFile(day);
             Optional<LocalTime> reload = lastReload(log);
             if (reload.isPresent()) {
                 return Collections.max(
                         List.of(started, day.atTime(reload.get()).atZone(zone).toInstant()));
             }
-            // Once the record of a day has been cleared away, nothing can be said of edits up to its end.
+            // Once a day's log has been removed, nothing can be said of edits up to the end of that day.
             if (!Files.exists(log) && day.isBefore(LocalDate.now(zone))) {
                 return day.plusDays(1).atStartOfDay(zone).toInstant();
             }
@@ -111,7 +112,7 @@ final class ReloadChecks {
     private static Optional<LocalTime> lastReload(Path log) throws IOException {
         try (Stream<String> lines = Files.lines(log, ISO_8859_1)) {
             return lines.filter(line -> line.contains(";re"))
-                    .map(RELOAD::matcher)
+                    .map(RELOAD_RECORD::matcher)
                     .filter(Matcher::lookingAt)
                     .map(record -> LocalTime.parse(record.group(1)))
                     .reduce((_, later) -> later);
@@ -120,7 +121,7 @@ final class ReloadChecks {
         }
     }
 
-    /** To the second, as the log has it. */
+    /** A file's modification time, to the second, as the log has it. */
     private static Instant modified(Path file) throws IOException {
         return Files.exists(file)
                 ? Files.getLastModifiedTime(file).toInstant().truncatedTo(ChronoUnit.SECONDS)

@@ -21,7 +21,7 @@ final class LimitPolicies {
 
     private LimitPolicies() {}
 
-    /** With at least {@link JobAttributes#ATTRIBUTES}. */
+    /** The unfinished jobs, with at least {@link JobAttributes#ATTRIBUTES}. */
     static List<PbsObject> unfinishedJobs(Cluster cluster) {
         List<PbsObject> jobs = cluster instanceof LiveCluster live
                 ? live.unfinishedJobs(JobAttributes.ATTRIBUTES)
@@ -31,16 +31,16 @@ final class LimitPolicies {
                 .toList();
     }
 
-    /** In place of a function that an earlier release's sample calls. */
-    static HostFunctions.Function removed(String function, String policy) {
+    /** Stands in for a removed function that an earlier release's sample calls. */
+    static HostFunctions.Function removedFunction(String function, String policy) {
         return call -> {
             throw new IllegalArgumentException("pbshook.%s() was removed, so %s is not fully in force: %s"
-                    .formatted(function, policy, upgrade(call.hook(), policy)));
+                    .formatted(function, policy, upgradeAdvice(call.hook(), policy)));
         };
     }
 
-    /** That the hook is not an earlier release's sample. */
-    static List<Prerequisite> current(Hook hook, String policy, String... removedFunctions) {
+    /** Requires that the hook is not an earlier release's sample. */
+    static List<Prerequisite> noRemovedFunctions(Hook hook, String policy, String... removedFunctions) {
         return Stream.of(removedFunctions)
                 .filter(function -> hook.script().source().contains(function + "("))
                 .limit(1)
@@ -48,11 +48,13 @@ final class LimitPolicies {
                         "upgrade",
                         "hook %s calls pbshook.%s(), which was removed, so %s is not fully in force"
                                 .formatted(hook.name(), function, policy),
-                        upgrade(hook, policy)))
+                        upgradeAdvice(hook, policy)))
                 .toList();
     }
 
-    /** That the server has none of the limits beside which it refuses an attribute such as {@code max_run_res}. */
+    /**
+     * Requires that the server has none of the limits beside which it refuses an attribute such as {@code max_run_res}.
+     */
     static List<Prerequisite> noOldStyleLimits(LiveSite site, String topic, String attribute) {
         return site.cluster().stream()
                 .flatMap(cluster -> Stream.concat(
@@ -71,7 +73,7 @@ final class LimitPolicies {
                 .toList();
     }
 
-    static String upgrade(Hook hook, String policy) {
+    static String upgradeAdvice(Hook hook, String policy) {
         return "delete %s from the hook directory, keep its configuration, and run \"pbshook enable %s\""
                 .formatted(Path.of(hook.script().path()).getFileName(), policy);
     }

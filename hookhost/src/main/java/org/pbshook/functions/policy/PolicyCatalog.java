@@ -58,13 +58,16 @@ public final class PolicyCatalog {
                 .toList();
     }
 
-    /** The kinds of object that hooks which the server waits for seem to read all of. Only a hint, to load them early. */
+    /**
+     * The kinds of object that hooks seem to list while the server waits. This is only a hint for the cache to load
+     * them early.
+     */
     public static Set<ObjectKind> kindsToCache(HookSet hooks) {
         Set<ObjectKind> kinds = new HashSet<>(hooks.scanned());
         hooks.hooks().stream()
                 .filter(hook -> hook.header().enabled())
                 .flatMap(hook -> policiesOf(hook).stream())
-                .forEach(policy -> kinds.addAll(policy.kept()));
+                .forEach(policy -> kinds.addAll(policy.kindsToCache()));
         return kinds;
     }
 

@@ -22,7 +22,7 @@ final class RestrictQueue implements Policy {
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         return queues(hook).keySet().stream()
-                .flatMap(queue -> Prerequisite.queue(site, name(), queue).stream())
+                .flatMap(queue -> Prerequisite.queueExists(site, name(), queue).stream())
                 .map(Prerequisite::optional)
                 .toList();
     }
@@ -35,7 +35,7 @@ final class RestrictQueue implements Policy {
                 .toList();
     }
 
-    /** None if an adapted copy has another shape of configuration. */
+    /** The groups for each queue; none if an adapted copy has another shape of configuration. */
     private static Map<String, List<Setting>> queues(Hook hook) {
         return hook.header().config().contains("queues: {ANY: [text]}")
                 ? hook.settings().each("queues", Setting::items)

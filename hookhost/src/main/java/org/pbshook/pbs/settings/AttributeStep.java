@@ -1,13 +1,13 @@
 package org.pbshook.pbs.settings;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.pbs.SchedulerStatus;
 
 /**
  * The value of an attribute.
@@ -33,17 +33,13 @@ record AttributeStep(String type, String name, String key, String value) impleme
 
     private Optional<Map<String, String>> attributes(LiveSite.Server server) {
         if (type.equals("sched")) {
-            return Optional.ofNullable(server.schedulers().get(name));
+            return server.schedulers().stream()
+                    .filter(scheduler -> scheduler.name().equals(name))
+                    .map(SchedulerStatus::attributes)
+                    .findFirst();
         }
         ObjectKind kind = type.equals("node") ? ObjectKind.VNODE : ObjectKind.valueOf(type.toUpperCase(Locale.ROOT));
         return server.cluster().find(kind, name).map(PbsObject::attributes);
-    }
-
-    static List<String> items(String value) {
-        return Stream.of(value.split(","))
-                .map(String::strip)
-                .filter(item -> !item.isEmpty())
-                .toList();
     }
 
     @Override
@@ -52,7 +48,8 @@ record AttributeStep(String type, String name, String key, String value) impleme
     }
 
     boolean isDone(String now) {
-        return items(now).equals(items(value)) || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now));
+        return CommaList.split(now).equals(CommaList.split(value))
+                || (value.matches("(?i)true|false") && value.equalsIgnoreCase(now));
     }
 
     @Override

@@ -15,30 +15,28 @@ import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.SchedulerStatus;
 
 /**
  * The settings of a real PBS installation at one moment.
  *
- * @param hooks the enabled ones; while a policy is being enabled, its hook is among them
- * @param server empty if it could not be asked
- * @param schedulers those whose files are on this host
+ * @param hooks the enabled hooks; while a policy is being enabled, its hook is among them
+ * @param server empty if the server could not be asked
+ * @param schedulers the schedulers whose files are on this host
  */
 public record LiveSite(
         PbsConf conf,
         SiteEnvironment environment,
         List<Hook> hooks,
         Optional<Server> server,
-        List<Scheduler> schedulers) {
+        List<LocalScheduler> schedulers) {
     private static final Pattern RESERVATION_QUEUE = Pattern.compile("[RSM][0-9]+");
 
-    /**
-     * @param cluster asks for the server, the queues and the vnodes only once
-     * @param schedulers their attributes, by name
-     */
-    public record Server(Cluster cluster, Map<String, Map<String, String>> schedulers, List<NativeHook> nativeHooks) {
+    /** @param cluster asks for the server, the queues and the vnodes only once */
+    public record Server(Cluster cluster, List<SchedulerStatus> schedulers, List<NativeHook> nativeHooks) {
         public static Server ask(PbsConf conf, PbsClient pbsClient) throws IOException {
             LiveCluster cluster = new LiveCluster(pbsClient, new LiveFacts(conf));
-            return new Server(new SettingsCache(cluster), cluster.schedulers(), NativeHook.list(pbsClient));
+            return new Server(new SettingsCache(cluster), cluster.schedulers().list(), NativeHook.list(pbsClient));
         }
     }
 
@@ -48,7 +46,10 @@ public record LiveSite(
                 SiteEnvironment.Live.of(conf),
                 hooks,
                 server,
-                Scheduler.all(conf.home(), server.map(Server::schedulers).orElse(Map.of(Scheduler.DEFAULT, Map.of()))));
+                LocalScheduler.all(
+                        conf,
+                        server.map(Server::schedulers)
+                                .orElse(List.of(new SchedulerStatus(SchedulerStatus.DEFAULT, Map.of())))));
     }
 
     /** Empty while the server is down, when only prerequisites in files can be checked. */
@@ -69,7 +70,7 @@ public record LiveSite(
                 .toList();
     }
 
-    Optional<Scheduler> scheduler(String name) {
+    Optional<LocalScheduler> scheduler(String name) {
         return schedulers.stream().filter(each -> each.name().equals(name)).findFirst();
     }
 }

@@ -7,8 +7,8 @@ import java.util.stream.Stream;
 import org.pbshook.model.ObjectKind;
 
 /**
- * Something that a policy needs of a site. A policy declares it whether it is met or not, since that is how {@code
- * disable} knows that a setting is still in use.
+ * Something that a policy needs of a site. A policy declares a prerequisite whether it is met or not, since that is how
+ * {@code disable} knows that a setting is still in use.
  *
  * @param required whether the policy fails or does harm without it; {@code enable} only mentions the others
  * @param topic a stable name for the kind of fault, which {@code doctor} prints
@@ -27,15 +27,15 @@ public record Prerequisite(
         return new Prerequisite(true, topic, cause, Optional.empty(), List.copyOf(steps), "");
     }
 
-    /** One that is not met, and that only the administrator can meet. */
+    /** A prerequisite that is not met, and that only the administrator can meet. */
     public static Prerequisite manual(String topic, String cause, String advice) {
         return new Prerequisite(true, topic, cause, Optional.of(false), List.of(), advice);
     }
 
-    /** That a scheduler heeds requests for a resource. */
-    public static Prerequisite heeded(Scheduler scheduler, String resource) {
+    /** Requires that a scheduler checks requests for a resource. */
+    public static Prerequisite resourceChecked(LocalScheduler scheduler, String resource) {
         String where = scheduler.config().all("resources").stream()
-                .map(scheduler::where)
+                .map(scheduler::locationOf)
                 .reduce((_, later) -> later)
                 .orElse(scheduler.configFile().toString());
         return of(
@@ -43,11 +43,11 @@ public record Prerequisite(
                         "%s: \"resources\" lacks %s, so the scheduler ignores what jobs ask of that"
                                 .formatted(where, resource),
                         SetupStep.configItem(scheduler, "resources", resource))
-                .metIf(scheduler.config().heeds(resource));
+                .metIf(scheduler.config().checksResource(resource));
     }
 
-    /** That a queue which a policy's configuration names exists; empty if it does. */
-    public static Optional<Prerequisite> queue(LiveSite site, String policy, String queue) {
+    /** Requires that a queue which a policy's configuration names exists; empty if it does. */
+    public static Optional<Prerequisite> queueExists(LiveSite site, String policy, String queue) {
         return site.cluster()
                 .filter(cluster -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
                 .map(_ -> manual(
@@ -56,35 +56,35 @@ public record Prerequisite(
                         "correct the name in the hook's configuration, or create the queue"));
     }
 
-    /** For one that other values than its steps' also meet. */
+    /** Says whether the prerequisite is met, where other values than those of its steps also meet it. */
     public Prerequisite metIf(boolean condition) {
         return new Prerequisite(required, topic, cause, Optional.of(condition), steps, advice);
     }
 
-    /** The same as advice: {@code doctor} warns of it, and {@code enable} does not apply it. */
+    /** This prerequisite as mere advice: {@code doctor} warns of it, and {@code enable} does not apply it. */
     public Prerequisite optional() {
         return new Prerequisite(false, topic, cause, met, steps, advice);
     }
 
     public boolean isMet(LiveSite site) {
-        return met.orElseGet(() -> missing(site).isEmpty());
+        return met.orElseGet(() -> missingSteps(site).isEmpty());
     }
 
     /** The steps that are not done yet. */
-    public List<SetupStep> missing(LiveSite site) {
+    public List<SetupStep> missingSteps(LiveSite site) {
         return steps.stream().filter(step -> !step.isDone(site)).toList();
     }
 
-    /** How to meet it by hand, one step a line. */
+    /** How to meet the prerequisite by hand, one step a line. */
     public String fix(LiveSite site) {
-        List<SetupStep> missing = missing(site);
+        List<SetupStep> missing = missingSteps(site);
         List<String> lines =
                 new ArrayList<>(missing.stream().map(step -> step.command(site)).toList());
         Stream.of(advice).filter(text -> !text.isEmpty()).forEach(lines::add);
         missing.stream()
                 .filter(FileStep.class::isInstance)
                 .flatMap(step -> site.scheduler(((FileStep) step).scheduler()).stream())
-                .map(Scheduler::reload)
+                .map(LocalScheduler::reloadCommand)
                 .distinct()
                 .forEach(lines::add);
         return String.join("\n", lines);

@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.time.format.DateTimeFormatter;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -17,12 +16,12 @@ import java.util.regex.Pattern;
 import org.pbshook.fairshare.SchedulerProcess;
 import org.pbshook.model.Deadline;
 
-/** Has a scheduler read its files again, and finds out from its log whether it took them. */
+/** Makes a scheduler read its files again, and finds out from its log whether it accepted them. */
 final class SchedulerReload {
     /** A scheduler reloads only between two cycles, which on a busy site can take longer than this. */
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration RELOAD_TIMEOUT = Duration.ofSeconds(5);
 
-    private static final Duration LOOK = Duration.ofMillis(200);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
     private static final Pattern ERROR = Pattern.compile(";Fil;[^;]*sched_config;Error reading line ([0-9]{1,9})(.*)");
 
     private SchedulerReload() {}
@@ -31,7 +30,7 @@ final class SchedulerReload {
      * @param changed the lines of {@code sched_config} that are new, by number
      * @throws IOException if the scheduler refuses one of them, or stops
      */
-    static void of(LiveSite site, Scheduler scheduler, Map<Integer, String> changed, Consumer<String> out)
+    static void reload(LiveSite site, LocalScheduler scheduler, Map<Integer, String> changed, Consumer<String> out)
             throws IOException {
         SchedulerProcess process = new SchedulerProcess(scheduler.directory());
         if (!process.isRunning()) {
@@ -39,19 +38,16 @@ final class SchedulerReload {
                     "Scheduler %s is not running; it will read its files when it starts.".formatted(scheduler.name()));
             return;
         }
-        Path log = scheduler
-                .logs()
-                .resolve(DateTimeFormatter.BASIC_ISO_DATE.format(
-                        LocalDate.now(site.environment().zone())));
+        Path log = scheduler.logFile(LocalDate.now(site.environment().zone()));
         long start = Files.exists(log) ? Files.size(log) : 0;
         process.reload();
         boolean read = false;
-        for (Deadline end = Deadline.after(PATIENCE); !read && !end.hasPassed(); ) {
+        for (Deadline end = Deadline.after(RELOAD_TIMEOUT); !read && !end.hasPassed(); ) {
             // The errors follow this record, so the pause comes after it.
-            read = since(log, start).contains(";reconfigure;");
-            LockSupport.parkNanos(LOOK.toNanos());
+            read = readLogFrom(log, start).contains(";reconfigure;");
+            LockSupport.parkNanos(POLL_INTERVAL.toNanos());
         }
-        for (Matcher error = ERROR.matcher(since(log, start)); error.find(); ) {
+        for (Matcher error = ERROR.matcher(readLogFrom(log, start)); error.find(); ) {
             String line = changed.get(Integer.parseInt(error.group(1)));
             if (line != null) {
                 throw new IOException("scheduler %s refused the line '%s'%s"
@@ -66,7 +62,7 @@ final class SchedulerReload {
                 .formatted(scheduler.name()));
     }
 
-    private static String since(Path log, long start) throws IOException {
+    private static String readLogFrom(Path log, long start) throws IOException {
         if (!Files.exists(log) || Files.size(log) < start) {
             return "";
         }

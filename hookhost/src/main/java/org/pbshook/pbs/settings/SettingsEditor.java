@@ -19,7 +19,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.pbs.PbsClient;
 
-/** Makes steps on a site, or takes them back. An editor does one of the two, once, from one reading of the site. */
+/** Applies steps to a site, or takes them back. An editor does one of the two, once, from one reading of the site. */
 public final class SettingsEditor {
     private final LiveSite site;
     private final PbsClient pbsClient;
@@ -60,7 +60,7 @@ public final class SettingsEditor {
     }
 
     /** How to take a step back by hand. */
-    public static String undoing(LiveSite site, AppliedStep applied) {
+    public static String undoInstruction(LiveSite site, AppliedStep applied) {
         return switch (applied.step()) {
             case ResourceStep resource -> ShellCommands.qmgr("delete resource " + resource.name());
             case AttributeStep attribute -> attribute.directive(String.join("", applied.before()));
@@ -95,8 +95,8 @@ public final class SettingsEditor {
             // A cleanup may yet remove a group's members, so only undo can tell.
             case FileStep step when step.kind() == FileStep.Kind.GROUP -> false;
             case FileStep step -> {
-                Optional<Scheduler> owner = site.scheduler(step.scheduler());
-                yield owner.isPresent() && !new SchedulerText(Scheduler.text(step.file(owner.get()))).undo(applied);
+                Optional<LocalScheduler> owner = site.scheduler(step.scheduler());
+                yield owner.isPresent() && !new SchedulerText(SiteFile.read(step.file(owner.get()))).undo(applied);
             }
         };
     }
@@ -109,7 +109,7 @@ public final class SettingsEditor {
     public void apply(List<AppliedStep> changes, Path backups) throws IOException {
         String restore = changes.reversed().stream()
                 .filter(change -> !(change.step() instanceof FileStep))
-                .map(change -> undoing(site, change) + "\n")
+                .map(change -> undoInstruction(site, change) + "\n")
                 .collect(Collectors.joining());
         if (!restore.isEmpty()) {
             Path backup = SiteFile.backupName(Files.createDirectories(backups).resolve("qmgr"));
@@ -135,7 +135,7 @@ public final class SettingsEditor {
 
     /**
      * Takes back all that it can, last step first. A step that was never made, or whose setting has been changed since,
-     * is passed over.
+     * is skipped.
      *
      * @return the steps that a later attempt may still take back
      */
@@ -160,7 +160,7 @@ public final class SettingsEditor {
                         && current(step).filter(step::isDone).isPresent()) {
                     set(step, String.join("", change.before()));
                 } else if (change.step() instanceof ResourceStep step && step.isDone(site)) {
-                    Optional<String> user = userOf(step.name());
+                    Optional<String> user = settingThatUses(step.name());
                     if (user.isPresent()) {
                         out.accept("Left resource %s, because %s uses it.".formatted(step.name(), user.get()));
                         left.addFirst(change);
@@ -169,7 +169,7 @@ public final class SettingsEditor {
                     }
                 }
             } catch (PbsClient.Refused e) {
-                out.accept("The server refused %s: %s".formatted(undoing(site, change), e.getMessage()));
+                out.accept("The server refused %s: %s".formatted(undoInstruction(site, change), e.getMessage()));
                 left.addFirst(change);
             }
         }
@@ -182,7 +182,7 @@ public final class SettingsEditor {
     }
 
     /** PBS deletes a resource together with every setting that names it, so those are looked for first. */
-    private Optional<String> userOf(String resource) throws IOException {
+    private Optional<String> settingThatUses(String resource) throws IOException {
         Cluster cluster = LiveSite.Server.ask(site.conf(), pbsClient).cluster();
         return Stream.of(ObjectKind.SERVER, ObjectKind.QUEUE, ObjectKind.VNODE)
                 .flatMap(kind -> cluster.list(kind, "").stream())
@@ -202,7 +202,7 @@ public final class SettingsEditor {
     }
 
     private Optional<String> current(AttributeStep step) {
-        return Optional.ofNullable(values.get(step.object() + " " + step.key())).or(() -> step.current(site));
+        return Optional.ofNullable(values.get(step.target())).or(() -> step.current(site));
     }
 
     private void set(AttributeStep step, String value) throws PbsClient.Refused {
@@ -212,6 +212,6 @@ public final class SettingsEditor {
                 step.type().toUpperCase(Locale.ROOT),
                 step.name(),
                 List.of(new PbsClient.Attribute(key[0], key.length == 2 ? key[1] : "", value)));
-        values.put(step.object() + " " + step.key(), value);
+        values.put(step.target(), value);
     }
 }

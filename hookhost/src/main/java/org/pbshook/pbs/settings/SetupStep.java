@@ -12,7 +12,10 @@ import org.pbshook.model.PbsObject;
     @JsonSubTypes.Type(value = FileStep.class, name = "line")
 })
 public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep {
-    /** {@code create resource}. It is done if the name exists, so check an existing one's type yourself. */
+    /**
+     * {@code create resource}. The step counts as done if the name exists, so the caller must check an existing
+     * resource's type.
+     */
     static SetupStep resource(String name, String type, String flag) {
         return new ResourceStep(name, type, flag);
     }
@@ -28,7 +31,7 @@ public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep 
     }
 
     /** {@code set sched}. */
-    static SetupStep set(Scheduler scheduler, String key, String value) {
+    static SetupStep set(LocalScheduler scheduler, String key, String value) {
         return new AttributeStep("sched", scheduler.name(), key, value);
     }
 
@@ -37,22 +40,22 @@ public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep 
      *
      * @param line such as {@code fair_share: true ALL}
      */
-    static SetupStep config(Scheduler scheduler, String line) {
+    static SetupStep config(LocalScheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.REPLACE, line);
     }
 
     /** A line of {@code sched_config} above the others with its key, as for the most important sort key. */
-    static SetupStep configFirst(Scheduler scheduler, String line) {
+    static SetupStep configFirst(LocalScheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.FIRST, line);
     }
 
     /** One more item in a list of {@code sched_config}, such as {@code resources}. */
-    static SetupStep configItem(Scheduler scheduler, String key, String item) {
+    static SetupStep configItem(LocalScheduler scheduler, String key, String item) {
         return new FileStep(scheduler.name(), FileStep.Kind.ITEM, key + ": " + item);
     }
 
-    /** A line of {@code resource_group}. It is done if the file declares that name. */
-    static SetupStep group(Scheduler scheduler, String line) {
+    /** A line of {@code resource_group}. The step counts as done if the file declares that name. */
+    static SetupStep group(LocalScheduler scheduler, String line) {
         return new FileStep(scheduler.name(), FileStep.Kind.GROUP, line);
     }
 
@@ -61,11 +64,11 @@ public sealed interface SetupStep permits ResourceStep, AttributeStep, FileStep 
     /** A command to paste, or an edit in words. */
     String instruction(LiveSite site);
 
-    /** The same as a command, where an edit can be one. */
+    /** The instruction as a shell command, where the edit can be written as one. */
     default String command(LiveSite site) {
         return instruction(site);
     }
 
-    /** Names the setting that it changes. Two steps with one target cannot both decide its value. */
+    /** Names the setting that the step changes. Two steps with one target cannot both decide its value. */
     String target();
 }

@@ -17,13 +17,13 @@ public sealed interface SiteEnvironment {
 
     Holidays holidays() throws IOException;
 
-    /** The scheduler's. */
+    /** The scheduler's time zone. */
     ZoneId zone();
 
     /** Whether a job is killed when it uses more memory than it asked for. */
     boolean enforcesMemory() throws IOException;
 
-    /** A sandbox's. */
+    /** The fixed environment of a sandbox. */
     record Given(Holidays holidays, ZoneId zone, boolean enforcesMemory) implements SiteEnvironment {
         public static Given builtIn() {
             return new Given(OFFICE_HOURS, LocalZone.ofProcess().id(), false);
@@ -40,7 +40,7 @@ public sealed interface SiteEnvironment {
         }
 
         public static Path holidaysIn(PbsConf conf) {
-            return conf.home().resolve("sched_priv").resolve(Holidays.FILE);
+            return conf.schedPriv().resolve(Holidays.FILE);
         }
 
         /** To the scheduler, a missing file is an empty one. */
