@@ -11,15 +11,6 @@ public final class ClusterException extends RuntimeException {
         this.outage = outage;
     }
 
-    // BEGIN constructors that choose by the cause
-    public ClusterException(String message) {
-        this(false, message, null);
-    }
-
-    public ClusterException(String message, Throwable cause) {
-        this(true, message, cause);
-    }
-    // END constructors that choose by the cause
 
     /** A failure that asking again would not change. */
     public static ClusterException refusal(String message) {

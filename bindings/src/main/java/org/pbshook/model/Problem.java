@@ -9,7 +9,7 @@ import java.nio.file.Path;
  */
 public record Problem(String file, int line, String message) {
     /** Reports a problem as an exception. */
-    public static final class Found extends Exception {
+    public static class Found extends Exception {
         private final transient Problem problem;
 
         public Found(Path file, int line, String message) {

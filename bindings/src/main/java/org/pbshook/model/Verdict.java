@@ -23,7 +23,9 @@ public sealed interface Verdict {
         EXCEPTION,
         ALARM,
         /** The script ended its interpreter or its process. */
-        CRASH;
+        CRASH,
+        /** No worker was ready, so the script did not start and is not to blame. */
+        NO_WORKER;
 
         /** What the user is told, in PBS's words. */
         public String message(String hook) {

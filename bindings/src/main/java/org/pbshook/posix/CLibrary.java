@@ -27,40 +27,7 @@ public final class CLibrary {
         String value();
     }
 
-    // BEGIN untyped calls
-    public static final CLibrary LIBC = new CLibrary(Linker.nativeLinker().defaultLookup());
-
-    private final SymbolLookup library;
-    private final Map<String, MethodHandle> linked = new ConcurrentHashMap<>();
-
-    public CLibrary(SymbolLookup library) {
-        this.library = library;
-    }
-
-    /** Arguments are {@link Integer} or {@link MemorySegment}, and the same in every call. */
-    public int integer(String function, Object... arguments) {
-        return (int) call(function, JAVA_INT, arguments);
-    }
-
-    public MemorySegment pointer(String function, Object... arguments) {
-        return unbounded((MemorySegment) call(function, ADDRESS, arguments));
-    }
-
-    private Object call(String function, MemoryLayout result, Object[] arguments) {
-        MethodHandle handle = linked.computeIfAbsent(function, _ -> {
-            MemoryLayout[] parameters = Arrays.stream(arguments)
-                    .map(argument -> argument instanceof Integer ? JAVA_INT : ADDRESS)
-                    .toArray(MemoryLayout[]::new);
-            return Linker.nativeLinker()
-                    .downcallHandle(library.findOrThrow(function), FunctionDescriptor.of(result, parameters));
-        });
-        try {
-            return handle.invokeWithArguments(arguments);
-        } catch (Throwable e) {
-            throw new IllegalStateException("calling " + function + " failed", e);
-        }
-    }
-    // END untyped calls
+    private CLibrary() {}
 
     /**
      * Implements each method of an interface by the C function of the same name. A function is linked when it is first

@@ -13,6 +13,14 @@ import org.pbshook.protocol.Message;
 public final class StatusClient {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
+    /** Nothing accepts connections on the daemon's socket. The message is the reason, followed by advice. */
+    public static final class NoDaemonException extends IOException {
+        private final String reason;
+
+        NoDaemonException(String reason, String advice, IOException cause) { super(reason + "; " + advice, cause); this.reason = reason; }
+
+        public String reason() { return reason; } }
+
     private StatusClient() {}
 
     /** @throws IOException saying why there is no answer, and what to do */
@@ -49,7 +57,7 @@ public final class StatusClient {
             String advice = Files.exists(Failover.secondarys(state.lock()))
                     ? "of a failover pair, only the active server's host has one that does"
                     : "start one with pbshook serve --hooks DIR";
-            throw new IOException("no daemon is listening at %s; %s".formatted(socket, advice), e);
+            throw new NoDaemonException("no daemon is listening at " + socket, advice, e);
         }
     }
 }

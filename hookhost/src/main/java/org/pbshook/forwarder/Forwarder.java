@@ -26,10 +26,6 @@ public final class Forwarder {
     public static final String NAME = "pbshook";
 
     private static final String SIGNATURE = "pbshook's forwarder";
-
-    /** PBS gives every refusal about a hook the same code, so only its text tells that an event is unknown. */
-    private static final String UNKNOWN_EVENT_ERROR = "invalid argument";
-
     private static final Duration QMGR_TIMEOUT = Duration.ofSeconds(120);
 
     private final PbsClient pbsClient;
@@ -118,7 +114,7 @@ public final class Forwarder {
                     setEvents(events);
                 }
             } catch (PbsClient.Refused e) {
-                if (!String.valueOf(e.getMessage()).contains(UNKNOWN_EVENT_ERROR)) {
+                if (!e.isUnknownHookEvent()) {
                     throw refused(e);
                 }
                 events.remove(event);
@@ -155,7 +151,7 @@ public final class Forwarder {
     }
 
     private static ClusterException refused(PbsClient.Refused e) {
-        return new ClusterException("the PBS server refused to change hook " + NAME + ": " + e.getMessage());
+        return ClusterException.refusal("the PBS server refused to change hook " + NAME + ": " + e.getMessage());
     }
 
     private void setEvents(Set<String> events) throws PbsClient.Refused {
@@ -171,7 +167,7 @@ public final class Forwarder {
     private Optional<NativeHook> findOurs() throws IOException {
         Optional<NativeHook> hook = find();
         if (hook.isPresent() && !storedScript().isEmpty() && !storedScript().contains(SIGNATURE)) {
-            throw new ClusterException(
+            throw ClusterException.refusal(
                     "the server has a hook named %s that is not ours; rename it first".formatted(NAME));
         }
         return hook;

@@ -1,4 +1,5 @@
 package org.pbshook.pbs;
+import org.pbshook.posix.LibC;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -48,7 +49,7 @@ public final class LibPbs implements PbsClient {
     private static final int EQUALS = 4;
 
     private final Path exec;
-    private volatile @Nullable CLibrary library;
+    private volatile @Nullable LibPbsFunctions library;
     private Session session = new Session();
 
     @FunctionalInterface
@@ -106,7 +107,7 @@ public final class LibPbs implements PbsClient {
 
         private void disconnect() {
             if (connection >= 0) {
-                library().integer("pbs_disconnect", connection);
+                library().disconnect(connection);
                 connection = -1;
             }
         }
@@ -128,9 +129,15 @@ public final class LibPbs implements PbsClient {
         call((connection, arena) -> {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
             MemorySegment only = toNameList(wanted, arena);
-            MemorySegment first = subject == Subject.SERVER || subject == Subject.SCHED
-                    ? library().pointer(subject.function, connection, only, options)
-                    : library().pointer(subject.function, connection, arena.allocateFrom(name), only, options);
+            MemorySegment first = switch (subject) {
+case SERVER -> library().statServer(connection, only, options);
+case SCHED -> library().statSched(connection, only, options);
+case QUEUE -> library().statQueue(connection, arena.allocateFrom(name), only, options);
+case VNODE -> library().statVnode(connection, arena.allocateFrom(name), only, options);
+case JOB -> library().statJob(connection, arena.allocateFrom(name), only, options);
+case RESV -> library().statResv(connection, arena.allocateFrom(name), only, options);
+case HOOK -> library().statHook(connection, arena.allocateFrom(name), only, options);
+};
             return readStatus(connection, first, each);
         });
     }
@@ -140,10 +147,7 @@ public final class LibPbs implements PbsClient {
         List<Entry> jobs = new ArrayList<>();
         call((connection, arena) -> readStatus(
                 connection,
-                library()
-                        .pointer(
-                                "pbs_selstat",
-                                connection,
+                library().selStat(connection,
                                 toAttributeList(criteria, EQUALS, arena),
                                 toNameList(attributes, arena),
                                 arena.allocateFrom(extend)),
@@ -153,24 +157,20 @@ public final class LibPbs implements PbsClient {
 
     @Override
     public void alterJob(String id, List<Attribute> attributes) throws Refused {
-        alter("pbs_alterjob", id, attributes);
+        alter(id, attributes, true);
     }
 
     @Override
     public void alterJobWithoutHooks(String id, List<Attribute> attributes) throws Refused {
-        alter("pbs_asyalterjob", id, attributes);
+        alter(id, attributes, false);
     }
 
-    private void alter(String function, String id, List<Attribute> attributes) throws Refused {
+    private void alter(String id, List<Attribute> attributes, boolean runsHooks) throws Refused {
         call((connection, arena) -> {
-            if (library()
-                            .integer(
-                                    function,
-                                    connection,
-                                    arena.allocateFrom(id),
-                                    toAttributeList(attributes, SET, arena),
-                                    MemorySegment.NULL)
-                    != 0) {
+            MemorySegment job = arena.allocateFrom(id);
+            MemorySegment list = toAttributeList(attributes, SET, arena);
+            int result = runsHooks ? library().alterJob(connection, job, list, MemorySegment.NULL) : library().asyAlterJob(connection, job, list, MemorySegment.NULL);
+            if (result != 0) {
                 throw refusal(connection);
             }
             return id;
@@ -183,10 +183,7 @@ public final class LibPbs implements PbsClient {
             MemorySegment list = toAttributeList(attributes, SET, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
-            if (library()
-                            .integer(
-                                    "pbs_manager",
-                                    connection,
+            if (library().manager(connection,
                                     verb,
                                     type,
                                     arena.allocateFrom(name),
@@ -208,7 +205,7 @@ public final class LibPbs implements PbsClient {
         for (MemorySegment status = first; !isNull(status); status = field(status, 0)) {
             each.accept(new Entry(text(field(status, 1)), readAttributes(field(status, 2))));
         }
-        library().integer("pbs_statfree", first);
+        library().statFree(first);
         return MemorySegment.NULL;
     }
 
@@ -264,12 +261,12 @@ public final class LibPbs implements PbsClient {
     }
 
     /** Loads libpbs at the first call. */
-    private CLibrary library() {
-        CLibrary loaded = library;
+    private LibPbsFunctions library() {
+        LibPbsFunctions loaded = library;
         if (loaded == null) {
             Path file = libraryIn(exec);
             try {
-                loaded = new CLibrary(SymbolLookup.libraryLookup(file, Arena.global()));
+                loaded = CLibrary.bind(LibPbsFunctions.class, SymbolLookup.libraryLookup(file, Arena.global()));
             } catch (IllegalArgumentException e) {
                 throw ClusterException.outage("cannot load " + file + "; check PBS_EXEC in pbs.conf", e);
             }
@@ -279,7 +276,7 @@ public final class LibPbs implements PbsClient {
     }
 
     private int connect() {
-        int connection = library().integer("pbs_connect", MemorySegment.NULL);
+        int connection = library().connect(MemorySegment.NULL);
         if (connection < 0) {
             throw ClusterException.outage(
                     "cannot connect to the PBS server; is it running? libpbs says: "
@@ -290,20 +287,20 @@ public final class LibPbs implements PbsClient {
     }
 
     private MemorySegment errno() {
-        return library().pointer("__pbs_errno_location");
+        return library().errnoLocation();
     }
 
     private Refused refusal(int connection) {
         int code = errno().get(JAVA_INT, 0);
-        String message = text(library().pointer("pbs_geterrmsg", connection));
+        String message = text(library().errorMessage(connection));
         return new Refused(code, message.isEmpty() ? describe(code) : message);
     }
 
     private String describe(int code) {
         String message = text(
                 code > FIRST_PBS_ERROR
-                        ? library().pointer("pbse_to_txt", code)
-                        : CLibrary.LIBC.pointer("strerror", code));
+                        ? library().errorText(code)
+                        : LibC.LIBC.strerror(code));
         return message.isEmpty() ? "error " + code : message.strip();
     }
 

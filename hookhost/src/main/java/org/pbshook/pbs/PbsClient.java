@@ -6,21 +6,15 @@ import java.util.function.Consumer;
 
 /** Requests to a PBS server. Each throws {@link org.pbshook.model.ClusterException} if the server cannot be asked. */
 public interface PbsClient {
-    /** What can be asked about, and the libpbs function that asks. */
+    /** What can be asked about. */
     enum Subject {
-        SERVER("pbs_statserver"),
-        QUEUE("pbs_statque"),
-        VNODE("pbs_statvnode"),
-        JOB("pbs_statjob"),
-        RESV("pbs_statresv"),
-        SCHED("pbs_statsched"),
-        HOOK("pbs_stathook");
-
-        final String function;
-
-        Subject(String function) {
-            this.function = function;
-        }
+        SERVER,
+        QUEUE,
+        VNODE,
+        JOB,
+        RESV,
+        SCHED,
+        HOOK
     }
 
     /** @param resource empty unless the attribute is a resource list */

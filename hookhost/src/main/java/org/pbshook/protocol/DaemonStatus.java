@@ -28,7 +28,6 @@ public record DaemonStatus(
         long cacheRepairs,
         List<Hook> hooks,
         List<Problem> problems) {
-    public static final String INSTALLED = "installed";
 
     public DaemonStatus {
         // A daemon of an earlier release, which runs until the restart after an upgrade, does not send the state.

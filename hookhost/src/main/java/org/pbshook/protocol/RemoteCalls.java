@@ -23,13 +23,13 @@ public record RemoteCalls(Connection connection) implements HostCalls {
         try {
             returned = connection.ask(new Message.Call(function, arguments), Message.Returned.class);
         } catch (IOException e) {
-            throw new ClusterException("the connection to the daemon was lost: " + e, e);
+            throw ClusterException.outage("the connection to the daemon was lost: " + e, e);
         }
         if (returned.invalid() != null) {
             throw new IllegalArgumentException(returned.invalid());
         }
         if (returned.error() != null) {
-            throw new ClusterException(returned.error());
+            throw ClusterException.refusal(returned.error());
         }
         return returned.json();
     }

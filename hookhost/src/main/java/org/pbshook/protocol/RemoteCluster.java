@@ -81,7 +81,7 @@ public final class RemoteCluster implements Cluster {
             for (Message next = question; ; next = new Message.More()) {
                 Message.Found found = page(next);
                 if (found.error() != null) {
-                    throw new ClusterException(found.error());
+                    throw ClusterException.refusal(found.error());
                 }
                 found.objects().forEach(object -> all.add(shrink.apply(object)));
                 if (!found.more()) {

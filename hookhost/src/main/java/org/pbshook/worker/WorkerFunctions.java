@@ -41,7 +41,7 @@ final class WorkerFunctions {
                                 .call(name, arguments)
                         : daemon.call(name, arguments);
             } catch (IOException | Problem.Found e) {
-                throw new ClusterException(name + ": " + e.getMessage(), e);
+                throw ClusterException.outage(name + ": " + e.getMessage(), e);
             }
         };
     }

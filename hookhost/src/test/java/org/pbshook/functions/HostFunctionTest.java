@@ -42,7 +42,7 @@ class HostFunctionTest {
     @Test
     void exactlyTheDeclaredFunctionsAreImplemented(@TempDir Path directory) throws IOException {
         try (OfflineHooks hooks = OfflineHooks.open(directory)) {
-            assertThat(hooks.extensions().ids())
+            assertThat(hooks.hostFunctions().ids())
                     .containsExactlyInAnyOrderElementsOf(
                             HostFunction.ALL.stream().map(HostFunction::id).toList());
         }

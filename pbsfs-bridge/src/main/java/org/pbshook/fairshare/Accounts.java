@@ -90,10 +90,7 @@ public final class Accounts {
         return accountName.split(":", 2)[0];
     }
 
-    /** @param owner as in {@code Job_Owner} */
-    public static String userOf(String owner) {
-        return Owner.parse(owner).user();
-    }
+    
 
     /** The {@code Account_Name} for a user's job; empty if it asks for an entry that is not the user's own. */
     public static Optional<String> nameFor(String requested, String user) {

@@ -1,4 +1,5 @@
 package org.pbshook.fairshare;
+import org.pbshook.posix.LibC;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -35,7 +36,7 @@ public record SchedulerProcess(Path directory) {
     /** Makes the scheduler read its files again, if it is running. */
     public void reload() throws IOException {
         OptionalInt pid = pid();
-        if (pid.isPresent() ? CLibrary.LIBC.integer("kill", pid.getAsInt(), SIGHUP) != 0 : isRunning()) {
+        if (pid.isPresent() ? LibC.LIBC.kill(pid.getAsInt(), SIGHUP) != 0 : isRunning()) {
             throw new IOException("cannot signal the scheduler of " + directory + "; send it SIGHUP on its own host");
         }
     }
@@ -77,15 +78,15 @@ public record SchedulerProcess(Path directory) {
         }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment file =
-                    CLibrary.LIBC.pointer("fopen", arena.allocateFrom(lock.toString()), arena.allocateFrom("re"));
+                    LibC.LIBC.fopen(arena.allocateFrom(lock.toString()), arena.allocateFrom("re"));
             if (CLibrary.isNull(file)) {
                 throw new IOException("cannot open " + lock + " to see whether the scheduler is running");
             }
             try {
-                int descriptor = CLibrary.LIBC.integer("fileno", file);
-                return CLibrary.LIBC.integer("lockf", descriptor, F_TEST, MemorySegment.NULL) != 0;
+                int descriptor = LibC.LIBC.fileno(file);
+                return LibC.LIBC.lockf(descriptor, F_TEST, 0) != 0;
             } finally {
-                CLibrary.LIBC.integer("fclose", file);
+                LibC.LIBC.fclose(file);
             }
         }
     }

@@ -1,4 +1,5 @@
 package org.pbshook.memory;
+import org.pbshook.tags.PrimeWindow;
 
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -164,8 +165,16 @@ public final class MemoryDefaults {
                 .filter(resource -> !chunk.resources().containsKey(resource))
                 .flatMap(table::find)
                 .filter(resource -> group.nodes().stream()
+                        .filter(node -> !isBorrowed(node, chunk))
                         .anyMatch(node -> node.kilobytes() >= kilobytes && node.offersOnEveryVnode(resource, tier)))
                 .map(_ -> tier);
+    }
+
+    /** A borrowed vnode takes only jobs that end before prime time, so a chunk must never depend on one. */
+    private boolean isBorrowed(ChunkHost node, CompletedRequest.Chunk chunk) {
+        String window = chunk.resources().get(PrimeWindow.RESOURCE);
+        return window != null
+                && table.find(PrimeWindow.RESOURCE).filter(resource -> !node.offers(resource, window)).isPresent();
     }
 
     /** A default must not get a job refused: it shrinks to {@code resources_max}, and yields to {@code resources_min}. */

@@ -1,4 +1,5 @@
 package org.pbshook.memory;
+import org.pbshook.tags.PrimeWindow;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -58,7 +59,8 @@ public final class Tiers {
                         .filter(_ -> "vnode".equals(name)
                                 || ChunkHost.values(vnodes, name).findAny().isPresent())
                         .ifPresent(resource -> needs.put(resource, value)));
-        needs.keySet().removeIf(resource -> resource.name().equals("ncpus"));
+        // prime_qlist sets the window later. The queue's default for it would rule out every borrowed vnode.
+        needs.keySet().removeIf(resource -> Set.of("ncpus", PrimeWindow.RESOURCE).contains(resource.name()));
         String tiedTo = queuesWithNodes.contains(queue) ? queue : "";
         Predicate<ChunkHost> fits =
                 node -> node.queue().equals(tiedTo) && node.ncpus() >= chunk.ncpus() && node.canHold(needs);

@@ -124,7 +124,7 @@ public final class Doctor {
         } catch (IOException e) {
             findings.add(Finding.problem(
                     "daemon",
-                    String.valueOf(e.getMessage()).split("; ", -1)[0]
+                    (e instanceof StatusClient.NoDaemonException absent ? absent.reason() : e.getMessage())
                             + (directory.isEmpty() ? "; without --hooks, no hook or policy is checked" : ""),
                     Finding.command("pbshook", "serve", "--hooks", directory.orElse(Path.of("DIR")))));
             return Optional.empty();
@@ -173,8 +173,8 @@ public final class Doctor {
         for (Path path : protectedPaths(directory)) {
             try {
                 ownership.require(path);
-            } catch (Problem.Found e) {
-                byFile.put(e.problem().file(), permissionFinding(e.problem()));
+            } catch (OwnershipCheck.Refusal e) {
+                byFile.put(e.problem().file(), permissionFinding(e));
             }
         }
         List<Problem> reported = daemon.map(DaemonStatus::problems).orElse(List.of());
@@ -216,13 +216,12 @@ public final class Doctor {
         return paths;
     }
 
-    private static Finding permissionFinding(Problem problem) {
-        String[] parts = problem.message().split("; ", 2);
-        String fix = parts.length == 1
-                ? "make it readable, or remove it"
-                : parts[1].startsWith("chown")
-                        ? Finding.command("chown", "root", problem.file())
-                        : Finding.command("chmod", "go-w", problem.file());
-        return Finding.problem("permissions", problem.file() + ": " + parts[0], fix);
+    private static Finding permissionFinding(OwnershipCheck.Refusal refusal) {
+        String file = refusal.problem().file();
+        String fix = switch (refusal.fault()) {
+            case UNREADABLE -> "make it readable, or remove it";
+            case WRONG_OWNER -> Finding.command("chown", "root", file);
+            case WRITABLE -> Finding.command("chmod", "go-w", file); };
+        return Finding.problem("permissions", file + ": " + refusal.reason(), fix);
     }
 }

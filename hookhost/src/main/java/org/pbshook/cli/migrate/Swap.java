@@ -1,4 +1,5 @@
 package org.pbshook.cli.migrate;
+import org.pbshook.protocol.ForwarderState;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -46,7 +47,7 @@ public final class Swap {
         if (!Files.isSameFile(Path.of(status.directory()), directory)) {
             throw new IOException("the daemon serves " + status.directory() + ", not " + directory);
         }
-        if (!status.forwarder().equals(DaemonStatus.INSTALLED)) {
+        if (status.forwarderState() != ForwarderState.INSTALLED) {
             throw new IOException("the forwarder is " + status.forwarder());
         }
         List<NativeHook> compatible = new ArrayList<>();

@@ -84,7 +84,7 @@ public final class CircuitBreaker implements Runner {
         }
         Outcome outcome = runner.run(script, library, alarm, invocation);
         if (outcome.verdict() instanceof Verdict.Failed failed && failed.cause() != Verdict.Cause.EXCEPTION) {
-            if (!WorkerSupervisor.foundNoWorker(outcome)) {
+            if (failed.cause() != Verdict.Cause.NO_WORKER) {
                 recordFailure(script, library, invocation.event(), failed.cause(), start);
             }
         } else if (!histories.isEmpty()) {

@@ -91,11 +91,6 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
         }
     }
 
-    @Override
-    public void keepOnly(List<Hook> hooks) {
-        // A wait outlasts the hook that caused it.
-    }
-
     /**
      * Asks the server, and so needs a thread of its own. The next call repeats whatever fails.
      *
@@ -116,7 +111,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
                 cycleDue = false;
             }
         } catch (PbsClient.Refused e) {
-            throw new ClusterException("the PBS server refused to make an array wait: " + e.getMessage());
+            throw ClusterException.refusal("the PBS server refused to make an array wait: " + e.getMessage());
         }
     }
 

@@ -57,10 +57,9 @@ public final class BackgroundTasks implements AutoCloseable {
         executors.forEach(ExecutorService::shutdown);
     }
 
-    /** @param deadline by {@link System#nanoTime} */
-    public void awaitEnd(long deadline) throws InterruptedException {
+    public void awaitEnd(Deadline deadline) throws InterruptedException {
         for (ExecutorService executor : executors) {
-            executor.awaitTermination(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+            executor.awaitTermination(deadline.left().toNanos(), TimeUnit.NANOSECONDS);
         }
     }
 

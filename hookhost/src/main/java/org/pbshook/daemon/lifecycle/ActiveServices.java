@@ -80,7 +80,7 @@ final class ActiveServices implements AutoCloseable {
 
     /** Waits for the work that is running. */
     void awaitEnd(Deadline deadline) throws IOException, InterruptedException {
-        tasks.awaitEnd(deadline.nanoTime());
+        tasks.awaitEnd(deadline);
         periodic.finish(deadline);
     }
 

@@ -127,7 +127,7 @@ public final class Daemon implements AutoCloseable {
             StateFunctions.addTo(hostFunctions, hookState);
             publisher = closeStack.add(
                     new DecisionPublisher(new ServerLog(conf, facts.get().host()), cluster));
-            monitoring = closeStack.add(new Monitoring(options.observing(), conf, this::lastKnownStatus, fairshare));
+            monitoring = closeStack.add(new Monitoring(options.observing(), conf, this::lastKnownStatus, publisher.statistics(), fairshare));
             publisher.add(monitoring);
             refusedArrays = new RefusedArrays(pbsClient, cluster, Clock.system(environment.zone()));
             publisher.add(refusedArrays);

@@ -67,7 +67,7 @@ final class HookReloader implements Supplier<HookSet> {
             if (changed) {
                 HookSetChanges.between(before, next).forEach(change -> LOG.info("{}", SafeText.oneLine(change)));
                 workers.adaptTo(next, before.library() == Library.NONE);
-                publisher.keepOnly(next.hooks());
+                publisher.statistics().keepOnly(next.hooks());
             }
         }
     }

@@ -1,4 +1,5 @@
 package org.pbshook.daemon.lifecycle;
+import org.pbshook.daemon.report.RunStatistics;
 
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
     public record Options(long logBytes, Optional<InetSocketAddress> metrics) {}
 
     /** @param status must not ask the server */
-    Monitoring(Options options, PbsConf conf, IoSupplier<DaemonStatus> status, LiveFairshare fairshare) {
+    Monitoring(Options options, PbsConf conf, IoSupplier<DaemonStatus> status, RunStatistics statistics, LiveFairshare fairshare) {
         this.options = options;
         file = StateDirectory.of(conf).root().resolve(DecisionFile.NAME);
         recorder = Optional.of(options.logBytes())
@@ -42,7 +43,7 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
                 .map(_ -> new Metrics(new DaemonReadings(
                         status,
                         fairshare::pending,
-                        () -> recorder.map(DecisionRecorder::lost).orElse(0L))));
+                        () -> recorder.map(DecisionRecorder::lost).orElse(0L)), statistics));
     }
 
     /** Opens the metrics' port, which only one daemon can have, until the result is closed. */
@@ -55,12 +56,6 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
     @Override
     public void read(Decision decision) {
         recorder.ifPresent(log -> log.record(decision));
-        metrics.ifPresent(counts -> counts.count(decision));
-    }
-
-    @Override
-    public void keepOnly(List<Hook> hooks) {
-        metrics.ifPresent(counts -> counts.keepOnly(hooks));
     }
 
     List<Problem> problems() {

@@ -2,7 +2,7 @@ package org.pbshook.daemon.lifecycle;
 
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.pbshook.posix.CLibrary.LIBC;
+import static org.pbshook.posix.LibC.LIBC;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -26,19 +26,18 @@ final class Systemd {
             return;
         }
         byte[] path = SOCKET.replaceFirst("^@", "\0").getBytes(UTF_8);
-        int socket = LIBC.integer("socket", (int) AF_UNIX, DATAGRAMS, 0);
+        int socket = LIBC.socket((int) AF_UNIX, DATAGRAMS, 0);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment address = arena.allocate(Short.BYTES + path.length, Short.BYTES);
             address.set(JAVA_SHORT, 0, AF_UNIX);
             address.asSlice(Short.BYTES).copyFrom(MemorySegment.ofArray(path));
             MemorySegment text = arena.allocateFrom(String.join("\n", assignments));
-            // A size_t is passed as a pointer is.
-            MemorySegment length = MemorySegment.ofAddress(text.byteSize() - 1);
-            if (LIBC.integer("sendto", socket, text, length, 0, address, (int) address.byteSize()) < 0) {
+            long length = text.byteSize() - 1;
+            if (LIBC.sendto(socket, text, length, 0, address, (int) address.byteSize()) < 0) {
                 LOG.warn("cannot tell systemd {} at {}", assignments[0], SOCKET);
             }
         } finally {
-            LIBC.integer("close", socket);
+            LIBC.close(socket);
         }
     }
 }

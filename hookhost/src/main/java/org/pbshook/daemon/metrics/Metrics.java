@@ -32,19 +32,6 @@ public final class Metrics {
         registry.register((MultiCollector) this::collect);
     }
 
-    /** With statistics of its own, which {@link #count} and {@link #keepOnly} fill. */
-    public Metrics(DaemonReadings readings) {
-        this(readings, new RunStatistics());
-    }
-
-    public void count(Decision decision) {
-        statistics.add(decision);
-    }
-
-    public void keepOnly(List<Hook> hooks) {
-        statistics.keepOnly(hooks);
-    }
-
     PrometheusRegistry registry() {
         return registry;
     }

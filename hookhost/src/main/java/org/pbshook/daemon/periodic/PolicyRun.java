@@ -25,7 +25,7 @@ public record PolicyRun(Hook hook, Supplier<HookSet> hooks) {
     HostCalls guardCalls(HostCalls functions) {
         return (name, arguments) -> {
             if (isObsolete()) {
-                throw new ClusterException("%s was switched off during this run".formatted(hook.name()));
+                throw ClusterException.refusal("%s was switched off during this run".formatted(hook.name()));
             }
             return functions.call(name, arguments);
         };

@@ -47,9 +47,6 @@ public final class DecisionPublisher implements AutoCloseable {
     /** Gets each decision while the server may still be waiting, and so must not block. */
     public interface Subscriber {
         void read(Decision decision);
-
-        /** Called with all the hooks in force, whenever they change. */
-        void keepOnly(List<Hook> hooks);
     }
 
     public DecisionPublisher(ServerLog serverLog, Cluster cluster) {
@@ -105,12 +102,6 @@ public final class DecisionPublisher implements AutoCloseable {
     public void warn(String hook, String message) {
         LOG.warn("{}: {}", hook, SafeText.oneLine(message));
         toServerLog(List.of(LogLine.error("hook '%s': %s".formatted(hook, SafeText.oneLine(message)))));
-    }
-
-    /** Drops the counts of hooks that are gone. */
-    public void keepOnly(List<Hook> hooks) {
-        statistics.keepOnly(hooks);
-        subscribers.forEach(subscriber -> subscriber.keepOnly(hooks));
     }
 
     public List<DaemonStatus.Hook> report(HookSet hooks) {

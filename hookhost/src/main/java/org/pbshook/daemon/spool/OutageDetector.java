@@ -56,7 +56,7 @@ final class OutageDetector implements Runner {
         // A hook that met an outage must run again, whatever its verdict. An audited run is not worth repeating.
         Optional<String> enforcedOutage = outage.filter(_ -> !hook.header().audit());
         if (step.outcome().verdict() instanceof Verdict.Failed failed) {
-            if (WorkerSupervisor.foundNoWorker(step.outcome())) {
+            if (failed.cause() == Verdict.Cause.NO_WORKER) {
                 return new DeliveryAttempt.Outage(failed.detail());
             }
             // Requests also fail when the hook itself has used up its time, and that is no outage.

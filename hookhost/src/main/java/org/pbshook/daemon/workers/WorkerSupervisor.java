@@ -31,7 +31,6 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
     private static final Duration BACKGROUND_TIMEOUT = Duration.ofMinutes(3);
 
     private static final Duration CACHE_REPORT_TIMEOUT = Duration.ofMillis(200);
-    private static final String NO_WORKER = "it could not be run: ";
     private static final int WARM_UP_ROUNDS = 10_000;
 
     private final WorkerLifecycle lifecycle;
@@ -60,13 +59,6 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
         this.lifecycle = lifecycle;
         clock = lifecycle.clock();
         longRunFrom = clock.after(Duration.ZERO);
-    }
-
-    /** Whether a run failed before its hook had started, which is then not to blame. */
-    public static boolean foundNoWorker(Outcome outcome) {
-        return outcome.verdict() instanceof Verdict.Failed failed
-                && failed.cause() == Verdict.Cause.CRASH
-                && failed.detail().startsWith(NO_WORKER);
     }
 
     public void awaitReady() throws IOException {
@@ -124,7 +116,7 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
                 lifecycle.replaceIfLost();
             }
         } catch (IOException e) {
-            return Outcome.failed(Verdict.Cause.CRASH, NO_WORKER + e.getMessage());
+            return Outcome.failed(Verdict.Cause.NO_WORKER, "it could not be run: " + e.getMessage());
         }
     }
 

@@ -56,41 +56,36 @@ public final class FairshareFunctions {
                 .add("fairshare.share_accounts", functions::shareAccounts);
     }
 
-    /** (entity, scheduler) */
     private ShareNode share(FunctionCall call) throws IOException {
-        return site.of(scheduler(call, 1)).standing(call.cluster()).findOrNew(textArgument(call, 0, "the entity"));
+        return site.of(scheduler(call)).standing(call.cluster()).findOrNew(textArgument(call, "entity", "the entity"));
     }
 
-    /** (entity, amount, why, key, scheduler) */
     private boolean change(FunctionCall call, Adjustment.Kind kind) throws IOException {
-        SchedulerFairshare fairshare = site.of(scheduler(call, 4));
+        SchedulerFairshare fairshare = site.of(scheduler(call));
         ShareTree tree = fairshare.files();
         Adjustment adjustment = adjustment(
                 call,
                 tree,
                 kind,
-                textArgument(call, 0, "the entity"),
-                call.arguments().path(1),
-                2,
-                optionalTextArgument(call, 3, "the key"));
+                textArgument(call, "entity", "the entity"),
+                call.argument(kind == Adjustment.Kind.ADD ? "delta" : "usage"),
+                optionalTextArgument(call, "key", "the key"));
         // An amount worked out from a charge is as old as that charge, should usage have decayed since.
         long epoch = (long) call.notes()
-                .getOrDefault(EPOCH_NOTE + scheduler(call, 4), tree.usage().lastDecay());
+                .getOrDefault(EPOCH_NOTE + scheduler(call), tree.usage().lastDecay());
         return record(call, fairshare, List.of(adjustment), epoch) > 0;
     }
 
-    /** (usage by entity, why, scheduler) */
     private int setAll(FunctionCall call) throws IOException {
-        SchedulerFairshare fairshare = site.of(scheduler(call, 2));
+        SchedulerFairshare fairshare = site.of(scheduler(call));
         ShareTree tree = fairshare.standing(call.cluster());
-        if (!call.arguments().path(0).isObject()) {
+        if (!call.argument("usages").isObject()) {
             throw new IllegalArgumentException(
-                    "expected usage by entity, not " + call.arguments().path(0));
+                    "expected usage by entity, not " + call.argument("usages"));
         }
         Object ordinal = call.notes().merge(SET_ALL_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
         String prefix = (call.key().isEmpty() ? Adjustment.newKey() : call.key()) + "/all" + ordinal + "/";
-        List<Adjustment> differing = call.arguments()
-                .path(0)
+        List<Adjustment> differing = call.argument("usages")
                 .propertyStream()
                 .map(entry -> adjustment(
                         call,
@@ -98,7 +93,6 @@ public final class FairshareFunctions {
                         Adjustment.Kind.SET,
                         entry.getKey(),
                         entry.getValue(),
-                        1,
                         Optional.of(prefix + entry.getKey())))
                 .filter(set -> set.amount()
                         != tree.find(set.entity()).map(ShareNode::usage).orElse(UsageFile.FLOOR))
@@ -132,7 +126,6 @@ public final class FairshareFunctions {
             Adjustment.Kind kind,
             String entity,
             JsonNode amount,
-            int why,
             Optional<String> key) {
         tree.requireLeaf(entity);
         if (!amount.isNumber()) {
@@ -148,12 +141,11 @@ public final class FairshareFunctions {
                 entity,
                 amount.doubleValue(),
                 "hook " + hook,
-                optionalTextArgument(call, why, "the reason").orElse(""));
+                optionalTextArgument(call, "why", "the reason").orElse(""));
     }
 
-    /** (job's id) */
     private @Nullable Charge charge(FunctionCall call) throws IOException {
-        String id = textArgument(call, 0, "the job");
+        String id = textArgument(call, "job", "the job");
         Optional<PbsObject> own = eventJob(call).filter(job -> job.name().equals(id));
         Optional<JobRun> run = own.or(
                         () -> id.isEmpty() ? Optional.empty() : call.cluster().find(ObjectKind.JOB, id))
@@ -169,12 +161,11 @@ public final class FairshareFunctions {
         return charge;
     }
 
-    /** (resource, scheduler) */
     private Map<String, Double> running(FunctionCall call) throws IOException {
         if (isServerWaiting(call)) {
             throw new IllegalArgumentException("running() asks the server, so it is for periodic and jobobit hooks");
         }
-        String resource = textArgument(call, 0, "the resource");
+        String resource = textArgument(call, "resource", "the resource");
         if (call.cluster()
                 .facts()
                 .resources()
@@ -183,13 +174,13 @@ public final class FairshareFunctions {
                 .isEmpty()) {
             throw new IllegalArgumentException("there is no numeric resource " + resource);
         }
-        ShareTree tree = site.of(scheduler(call, 1)).standing(call.cluster());
+        ShareTree tree = site.of(scheduler(call)).standing(call.cluster());
         Map<String, Double> totals = new TreeMap<>();
         tree.all().forEach(share -> totals.put(share.name(), 0.0));
         String ending = call.event().type() == EventType.JOBOBIT
                 ? eventJob(call).flatMap(JobRun::of).map(JobRun::key).orElse("")
                 : "";
-        for (PbsObject job : site.running(scheduler(call, 1), call.cluster())) {
+        for (PbsObject job : site.running(scheduler(call), call.cluster())) {
             if (JobRun.of(job).filter(run -> !run.key().equals(ending)).isPresent()) {
                 double amount =
                         JobRun.numericValues(job.entries("Resource_List")).getOrDefault(resource, 0.0);
@@ -202,14 +193,13 @@ public final class FairshareFunctions {
         return totals;
     }
 
-    /** (requested name, user, accounts) */
     private @Nullable String accountName(FunctionCall call) throws IOException {
-        String requested = textArgument(call, 0, "the account");
-        String user = textArgument(call, 1, "the user");
+        String requested = textArgument(call, "requested", "the account");
+        String user = textArgument(call, "user", "the user");
         String account = Accounts.accountOf(requested);
         // A list that share_accounts() refuses adds no account, and those that are shared already stay so.
-        Optional<List<String>> only = firstUndeclared(accountsArgument(call, 2)).isEmpty()
-                ? accountsArgument(call, 2)
+        Optional<List<String>> only = firstUndeclared(accountsArgument(call)).isEmpty()
+                ? accountsArgument(call)
                 : Optional.of(List.of());
         for (SchedulerFairshare fairshare : schedulersByAccount()) {
             Accounts accounts = Accounts.of(fairshare.files());
@@ -236,9 +226,8 @@ public final class FairshareFunctions {
         return requested;
     }
 
-    /** (accounts) */
     private Set<String> shareAccounts(FunctionCall call) throws IOException {
-        Optional<List<String>> only = accountsArgument(call, 0);
+        Optional<List<String>> only = accountsArgument(call);
         if (schedulersByAccount().isEmpty()) {
             throw new IllegalArgumentException(
                     "sharing within accounts needs \"fairshare_entity: Account_Name\" in sched_config");
@@ -284,8 +273,8 @@ public final class FairshareFunctions {
         return found;
     }
 
-    private static Optional<List<String>> accountsArgument(FunctionCall call, int index) {
-        JsonNode accounts = call.arguments().path(index);
+    private static Optional<List<String>> accountsArgument(FunctionCall call) {
+        JsonNode accounts = call.argument("accounts");
         if (!accounts.isArray() && !accounts.isNull() && !accounts.isMissingNode()) {
             throw new IllegalArgumentException("the accounts must be a list, not " + accounts);
         }
@@ -295,8 +284,8 @@ public final class FairshareFunctions {
     }
 
     /** The scheduler that an argument names, or else the scheduler that serves the event's job. */
-    private String scheduler(FunctionCall call, int index) {
-        return optionalTextArgument(call, index, "the scheduler")
+    private String scheduler(FunctionCall call) {
+        return optionalTextArgument(call, "scheduler", "the scheduler")
                 .orElseGet(() -> site.schedulerOf(
                         eventJob(call).flatMap(job -> job.get("queue")).orElse(""), !isServerWaiting(call)));
     }
@@ -311,13 +300,13 @@ public final class FairshareFunctions {
         return Optional.ofNullable(objects.getOrDefault("job_o", objects.get("job")));
     }
 
-    private static String textArgument(FunctionCall call, int index, String what) {
-        return optionalTextArgument(call, index, what)
+    private static String textArgument(FunctionCall call, String name, String what) {
+        return optionalTextArgument(call, name, what)
                 .orElseThrow(() -> new IllegalArgumentException(what + " is missing"));
     }
 
-    private static Optional<String> optionalTextArgument(FunctionCall call, int index, String what) {
-        JsonNode argument = call.arguments().path(index);
+    private static Optional<String> optionalTextArgument(FunctionCall call, String name, String what) {
+        JsonNode argument = call.argument(name);
         if (!argument.isTextual() && !argument.isNull() && !argument.isMissingNode()) {
             throw new IllegalArgumentException(what + " must be text, not " + argument);
         }

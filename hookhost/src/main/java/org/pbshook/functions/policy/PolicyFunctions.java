@@ -48,7 +48,7 @@ public final class PolicyFunctions {
         if (!call.hook().header().events().contains(EventType.PERIODIC)) {
             throw new IllegalArgumentException("wake() needs periodic among the hook's events");
         }
-        JsonNode seconds = call.arguments().path(0);
+        JsonNode seconds = call.argument("seconds");
         if (!seconds.isNumber() || seconds.asDouble() < 0) {
             throw new IllegalArgumentException("invalid delay %s: expected seconds, 0 or more".formatted(seconds));
         }
@@ -81,7 +81,7 @@ public final class PolicyFunctions {
     }
 
     private static Instant timeAskedFor(FunctionCall call) {
-        JsonNode at = call.arguments().path(0);
+        JsonNode at = call.argument("at");
         if (at.isNull() || at.isMissingNode()) {
             return now(call);
         }

@@ -154,6 +154,10 @@ public final class OfflineHooks implements Decider, AutoCloseable {
         return new HookChain(event, hooks.library(), runner, hostFunctions).through(chain, cluster);
     }
 
+    public HostFunctions hostFunctions() {
+        return hostFunctions;
+    }
+
     @Override
     public void close() {
         zoneBefore.makeCurrent();

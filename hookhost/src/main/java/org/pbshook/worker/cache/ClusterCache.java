@@ -285,7 +285,7 @@ public final class ClusterCache {
                     ClusterCache.this.wait(REFRESHER_TIMEOUT.toMillis());
                 } catch (InterruptedException e) {
                     Thread.currentThread().interrupt();
-                    throw new ClusterException("the hook's alarm has rung", e);
+                    throw ClusterException.outage("the hook's alarm has rung", e);
                 }
             }
         }

@@ -41,7 +41,7 @@ class BackgroundTroubleTest {
         AtomicBoolean mended = new AtomicBoolean();
         try (BackgroundTasks tasks = new BackgroundTasks()) {
             tasks.every(Duration.ofMillis(5), "asking", () -> {
-                throw new ClusterException("down", new IOException());
+                throw ClusterException.outage("down", new IOException());
             });
             tasks.every(Duration.ofMillis(50), "adding", () -> {
                 if (!mended.get()) {

@@ -151,7 +151,7 @@ class AccountingFeedTest {
         feed.poll();
         write("20270102", end(1) + end(2));
         confirmer = (_, _) -> {
-            throw new ClusterException("down", new IOException());
+            throw ClusterException.outage("down", new IOException());
         };
         assertThatThrownBy(feed::poll).hasMessage("down");
         confirmer = (record, _) -> record.id().equals("1.head")

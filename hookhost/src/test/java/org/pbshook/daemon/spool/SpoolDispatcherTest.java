@@ -1,4 +1,5 @@
 package org.pbshook.daemon.spool;
+import org.pbshook.model.Deadline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -85,7 +86,7 @@ class SpoolDispatcherTest {
     @AfterEach
     void stop() throws InterruptedException {
         tasks.end();
-        tasks.awaitEnd(System.nanoTime() + Long.MAX_VALUE / 2);
+        tasks.awaitEnd(Deadline.after(Duration.ofHours(1)));
     }
 
     /** Spools events for two hooks, of which the second always accepts. */
@@ -160,7 +161,7 @@ class SpoolDispatcherTest {
     @Test
     void anOutageDelaysOnlyItsHookWhichIsNotRunAgainAtOnce() throws Exception {
         delays = new RetryQueue.Pace(NEVER, NEVER, NEVER, NEVER);
-        when(cluster.find(any(), any())).thenThrow(new ClusterException("the server is down", new IOException()));
+        when(cluster.find(any(), any())).thenThrow(ClusterException.outage("the server is down", new IOException()));
         start(this::askServer, "a", "b", "c");
         awaitBacklog(3);
         assertThat(oddRuns).containsExactly("a");
@@ -261,7 +262,7 @@ class SpoolDispatcherTest {
     @Test
     void aHookThatCouldNotReachTheServerRunsAgainEvenIfItHidThat() throws Exception {
         when(cluster.find(any(), any()))
-                .thenThrow(new ClusterException("down", new IOException()))
+                .thenThrow(ClusterException.outage("down", new IOException()))
                 .thenReturn(Optional.empty());
         start(this::askServer, "a");
         awaitBacklog(0);

@@ -95,7 +95,7 @@ class WorkerSupervisorTest {
     void aHookFailsAtOnceIfNoWorkerHasStartedInTime() {
         launch(ANSWERING);
         now = WorkerLifecycle.READY_TIMEOUT;
-        assertThat(WorkerSupervisor.foundNoWorker(runHook())).isTrue();
+        assertThat(runHook().failedBy(Verdict.Cause.NO_WORKER)).isTrue();
     }
 
     @Test

@@ -206,6 +206,19 @@ class MemoryDefaultsTest {
     }
 
     @Test
+    void aChunkFitsTheSmallerVnodesThatItsQueueBorrowsButIsNotPinnedToThem() {
+        Cluster cluster = host("2/4 2/16", """
+                create resource memtier type=string,flag=h
+                create resource prime_window type=string_array,flag=hr
+                set node v0 resources_available.memtier=small,resources_available.prime_window=appA/1h
+                set node v1 resources_available.memtier=large,resources_available.prime_window=appA/unlimited
+                set queue q default_chunk.prime_window=appA/unlimited
+                """);
+        String config = "tiers: {small: {up_to: 8gb}, large: {}}\npin: memtier";
+        assertThat(defaults(cluster, config, "q;select=ncpus=1", false)).isEqualTo("select=ncpus=1:mem=2gb");
+    }
+
+    @Test
     void underCgroupsOnlyANamedDefaultIsAdded() {
         Cluster cluster = Sites.builtIn("").cluster();
         assertThat(defaults(cluster, "", "select=1", true)).isEmpty();
