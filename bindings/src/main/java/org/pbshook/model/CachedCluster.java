@@ -5,24 +5,24 @@ import java.util.Optional;
 
 /** A cluster whose subclass supplies cached lists. Every other request goes to the cluster that it wraps. */
 public abstract class CachedCluster implements Cluster {
-    public final Cluster whole;
+    public final Cluster delegate;
 
-    public CachedCluster(Cluster whole) {
-        this.whole = whole;
+    public CachedCluster(Cluster delegate) {
+        this.delegate = delegate;
     }
 
     @Override
     public final ServerFacts facts() {
-        return whole.facts();
+        return delegate.facts();
     }
 
     @Override
     public final Optional<PbsObject> find(ObjectKind kind, String name) {
-        return whole.find(kind, name);
+        return delegate.find(kind, name);
     }
 
     @Override
     public final List<PbsObject> list(ObjectKind kind, String queue) {
-        return whole.list(kind, queue);
+        return delegate.list(kind, queue);
     }
 }

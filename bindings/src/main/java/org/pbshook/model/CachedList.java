@@ -15,7 +15,7 @@ public interface CachedList {
     long version();
 
     /** The edits that bring a copy at that version up to date. An unknown version gets the whole list. */
-    List<Splice> since(long version);
+    List<Splice> changesSince(long version);
 
     /** A live view, which shows later changes to the list. */
     List<PbsObject> objects();
@@ -25,8 +25,8 @@ public interface CachedList {
     int size();
 
     /** Whether the cached objects include this attribute, wherever it is set. */
-    boolean holds(String attribute);
+    boolean includes(String attribute);
 
     /** Whether this cached object includes the attribute, if it is set. */
-    boolean holds(PbsObject object, String attribute);
+    boolean includes(PbsObject object, String attribute);
 }

@@ -20,18 +20,18 @@ public interface Cluster {
     List<PbsObject> list(ObjectKind kind, String queue);
 
     /** A cached list of the same objects, if there is one. The list is exact for as long as this cluster is. */
-    default Optional<CachedList> roster(ObjectKind kind) {
+    default Optional<CachedList> cachedList(ObjectKind kind) {
         return Optional.empty();
     }
 
     /** All objects of a kind, for a caller that reads only attributes that a cached list would have. */
-    default List<PbsObject> listKept(ObjectKind kind) {
-        return roster(kind).map(CachedList::objects).orElseGet(() -> list(kind, ""));
+    default List<PbsObject> listCached(ObjectKind kind) {
+        return cachedList(kind).map(CachedList::objects).orElseGet(() -> list(kind, ""));
     }
 
     /** One object, for a caller that reads only attributes that a cached list would have. */
-    default Optional<PbsObject> findKept(ObjectKind kind, String name) {
-        return roster(kind)
+    default Optional<PbsObject> findCached(ObjectKind kind, String name) {
+        return cachedList(kind)
                 .map(cachedList -> kind == ObjectKind.SERVER
                         ? cachedList.objects().stream().findFirst()
                         : cachedList.find(name))

@@ -11,7 +11,6 @@ public final class ClusterException extends RuntimeException {
         this.outage = outage;
     }
 
-
     /** A failure that asking again would not change. */
     public static ClusterException refusal(String message) {
         return new ClusterException(false, message, null);

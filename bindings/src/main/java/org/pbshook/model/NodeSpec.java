@@ -13,10 +13,10 @@ public record NodeSpec(List<Part> parts, boolean exclusive, boolean shared) {
     private static final Pattern COUNT = Pattern.compile("0*[1-9][0-9]{0,5}");
     private static final Pattern PROPERTY = Pattern.compile("(?![0-9]+$)[A-Za-z0-9][\\w.-]*");
 
-    /** @param cpusEach the CPUs of each process; empty if left out */
-    public record Part(long nodes, long processes, Optional<Long> cpusEach, List<String> properties) {
+    /** @param cpusPerProcess the CPUs of each process; empty if left out */
+    public record Part(long nodes, long processes, Optional<Long> cpusPerProcess, List<String> properties) {
         public long cpus() {
-            return processes * cpusEach.orElse(1L);
+            return processes * cpusPerProcess.orElse(1L);
         }
     }
 
@@ -73,7 +73,7 @@ public record NodeSpec(List<Part> parts, boolean exclusive, boolean shared) {
     }
 
     /** Each node's part of the job's memory, as the server writes it. */
-    public String memoryOfEach(Size total) {
+    public String memoryPerNode(Size total) {
         return total.kilobytes().divide(BigInteger.valueOf(nodes())) + "KB";
     }
 }

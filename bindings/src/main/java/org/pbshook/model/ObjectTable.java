@@ -49,7 +49,7 @@ public final class ObjectTable implements CachedList {
 
     /** If few objects differ, only those are replaced, so that the bindings keep what they have read of the others. */
     public void replaceAll(List<PbsObject> objects) {
-        Set<String> differing = differences(objects);
+        Set<String> differing = differingNames(objects);
         if (differing.size() <= MAX_HISTORY / 2 && !rows.isEmpty()) {
             differing.forEach(this::remove);
             objects.forEach(this::put);
@@ -70,7 +70,7 @@ public final class ObjectTable implements CachedList {
     }
 
     /** The names of the objects that are new, changed or missing in this list of all objects. */
-    public Set<String> differences(List<PbsObject> objects) {
+    public Set<String> differingNames(List<PbsObject> objects) {
         Set<String> names = new HashSet<>(byName.keySet());
         for (PbsObject object : objects) {
             if (find(object.name()).filter(object::equals).isPresent()) {
@@ -132,7 +132,7 @@ public final class ObjectTable implements CachedList {
     }
 
     @Override
-    public List<Splice> since(long knownVersion) {
+    public List<Splice> changesSince(long knownVersion) {
         if (knownVersion == version) {
             return List.of();
         }
@@ -157,13 +157,13 @@ public final class ObjectTable implements CachedList {
     }
 
     @Override
-    public boolean holds(String attribute) {
+    public boolean includes(String attribute) {
         return cachedAttributes.contains(attribute);
     }
 
     @Override
-    public boolean holds(PbsObject object, String attribute) {
-        return holds(attribute) && !isOmitted.test(object, attribute);
+    public boolean includes(PbsObject object, String attribute) {
+        return includes(attribute) && !isOmitted.test(object, attribute);
     }
 
     private void addToHistory(Splice splice) {

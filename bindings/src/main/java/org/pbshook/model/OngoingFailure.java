@@ -12,7 +12,7 @@ public record OngoingFailure(Instant start, String cause) {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss");
 
     /** A failure with this cause, which keeps the start time of the earlier failure if there is one. */
-    public static Optional<OngoingFailure> after(Optional<OngoingFailure> earlier, String cause) {
+    public static Optional<OngoingFailure> startOrContinue(Optional<OngoingFailure> earlier, String cause) {
         return Optional.of(new OngoingFailure(
                 earlier.map(OngoingFailure::start).orElseGet(Instant::now), SafeText.oneLine(cause)));
     }
@@ -25,7 +25,7 @@ public record OngoingFailure(Instant start, String cause) {
                 : failure.toString();
     }
 
-    public String since() {
+    public String formattedStart() {
         return TIME.format(start.atZone(ZoneId.systemDefault()));
     }
 }

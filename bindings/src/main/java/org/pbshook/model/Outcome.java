@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  */
 public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
     /** Puts first the changes that host functions made on the hook's behalf, which count only if the hook accepted. */
-    public Outcome after(List<Change> earlier) {
+    public Outcome withEarlierChanges(List<Change> earlier) {
         return earlier.isEmpty() || !(verdict instanceof Verdict.Accepted)
                 ? this
                 : new Outcome(

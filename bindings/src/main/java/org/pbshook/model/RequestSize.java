@@ -15,18 +15,19 @@ public final class RequestSize {
     private static final int MIN_LARGE_CHARACTERS = 1 << 20;
 
     /** The message for an event that the forwarder could not send whole. */
-    public static final String OVERSIZED = ("The request is larger than the limit of %s, or has more than 100,000"
-                    + " variables. Pass fewer variables, or put the data in a file.")
-            .formatted(InputLimit.REQUEST);
+    public static final String OVERSIZED_MESSAGE =
+            ("The request is larger than the limit of %s, or has more than 100,000"
+                            + " variables. Pass fewer variables, or put the data in a file.")
+                    .formatted(InputLimit.REQUEST);
 
     /** The message for a large event on which a hook has run out of time or memory. */
-    public static final String UNCHECKED =
+    public static final String UNCHECKED_MESSAGE =
             "The request is too large for the site's hooks to check. Pass fewer variables, or put the data in a file.";
 
     private RequestSize() {}
 
     /** The characters in the keys and values of an event's objects. */
-    public static long of(Event event) {
+    public static long characters(Event event) {
         long size = 0;
         for (PbsObject object : event.objects().values()) {
             for (Map.Entry<String, String> attribute : object.attributes().entrySet()) {
@@ -37,7 +38,7 @@ public final class RequestSize {
     }
 
     public static boolean isLarge(Event event) {
-        return of(event) >= MIN_LARGE_CHARACTERS;
+        return characters(event) >= MIN_LARGE_CHARACTERS;
     }
 
     /** The message for the user, if the event is a request that exceeds an {@link InputLimit}. */

@@ -18,7 +18,7 @@ public record Select(List<Chunk> chunks) {
      */
     public record Chunk(String count, List<Map.Entry<String, String>> resources) {
         /** How many such chunks are asked for. Throws {@link NumberFormatException} beyond 63 bits. */
-        public long times() {
+        public long quantity() {
             return count.isEmpty() ? 1 : Long.parseLong(count);
         }
 

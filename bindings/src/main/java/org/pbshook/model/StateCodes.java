@@ -36,7 +36,7 @@ public final class StateCodes {
 
     private StateCodes() {}
 
-    public static Optional<Boolean> bool(String text) {
+    public static Optional<Boolean> parseBoolean(String text) {
         return TRUE.contains(text) || FALSE.contains(text) ? Optional.of(TRUE.contains(text)) : Optional.empty();
     }
 
@@ -47,7 +47,8 @@ public final class StateCodes {
         }
         return switch (type) {
             // Commands print "interactive" and "block" as booleans; hooks see integers.
-            case PBS_BOOL, PBS_INT -> bool(text).map(value -> value ? "1" : "0").orElse(text);
+            case PBS_BOOL, PBS_INT ->
+                parseBoolean(text).map(value -> value ? "1" : "0").orElse(text);
             case JOB_STATE -> JOB_STATES.getOrDefault(text, -1).toString();
             case QUEUE_TYPE -> QUEUE_TYPES.getOrDefault(text, -1).toString();
             // Whatever state the server is in, that is what its hooks see.

@@ -12,7 +12,7 @@ public sealed interface Verdict {
     /** @param detail for the administrator: the script's traceback, or what became of its process */
     record Failed(Cause cause, String detail) implements Verdict {
         /** @param place empty, or where in the script the alarm stopped the hook, with a leading space */
-        public static Failed overrun(Duration alarm, String place) {
+        public static Failed timedOut(Duration alarm, String place) {
             // Rounds up, because the wait for a worker has been subtracted from the alarm.
             long seconds = Math.ceilDiv(alarm.toMillis(), 1000);
             return new Failed(Cause.ALARM, "still running%s after its alarm of %d s".formatted(place, seconds));

@@ -25,12 +25,12 @@ public final class TimeFunctions {
     private static final int MAX_BYTES_PER_CHARACTER = 256;
 
     private final LocalZone initialZone = LocalZone.current();
-    private final String initialSetting = Objects.toString(System.getenv("TZ"), LocalZone.MACHINE);
+    private final String initialSetting = Objects.toString(System.getenv("TZ"), LocalZone.MACHINE_TZ);
     private volatile LocalZone localZone = initialZone;
 
     /** As {@code tzset}. A hook that restores {@code TZ} gets its first zone back, which may be a snapshot's. */
     public void useZone(@Nullable String setting, String directory) {
-        String value = Objects.toString(setting, LocalZone.MACHINE);
+        String value = Objects.toString(setting, LocalZone.MACHINE_TZ);
         localZone = value.equals(initialSetting) ? initialZone : LocalZone.of(Map.of("TZ", value, "TZDIR", directory));
     }
 

@@ -37,7 +37,7 @@ public final class CachedListApi {
     public List<ListEdit> edits(String kindName, long version) {
         CachedList cachedList =
                 api.guarded(() -> usableList(ObjectKind.named(kindName)).orElseThrow());
-        return cachedList.since(version).stream()
+        return cachedList.changesSince(version).stream()
                 .map(splice -> new ListEdit(
                         splice.index(),
                         splice.removed(),
@@ -50,7 +50,7 @@ public final class CachedListApi {
     private HookObject toHookObject(PbsObject cached, CachedList cachedList) {
         ObjectKind kind = cached.kind();
         Predicate<String> isCached =
-                attribute -> cachedList.holds(cached, attribute) || attribute.equals(kind.nameAttribute());
+                attribute -> cachedList.includes(cached, attribute) || attribute.equals(kind.nameAttribute());
         HookObject.Access access = kind == ObjectKind.VNODE ? HookObject.Access.UNTRACKED : HookObject.Access.READ_ONLY;
         return new HookObject(
                 kind, access, name -> isCached.test(name) ? cached : fetchComplete(cached, cachedList), isCached);
@@ -63,7 +63,7 @@ public final class CachedListApi {
 
     private PbsObject serverWith(String attribute) {
         return api.guarded(() -> usableList(ObjectKind.SERVER)
-                .filter(cachedList -> cachedList.holds(attribute))
+                .filter(cachedList -> cachedList.includes(attribute))
                 .map(cachedList -> cachedList.objects().getFirst())
                 .or(() -> cluster().find(ObjectKind.SERVER, ""))
                 .orElseThrow());
@@ -73,7 +73,7 @@ public final class CachedListApi {
         // A runjob hook can assign to vnodes, so it cannot share the cached ones.
         boolean writable =
                 kind == ObjectKind.VNODE && api.run().invocation.event().type() == EventType.RUNJOB;
-        return writable ? Optional.empty() : cluster().roster(kind);
+        return writable ? Optional.empty() : cluster().cachedList(kind);
     }
 
     private PbsObject fetchComplete(PbsObject cached, CachedList cachedList) {

@@ -101,7 +101,7 @@ public final class HookRun {
         return Optional.ofNullable(invocation.event().objects().get(name)).map(object -> {
             boolean isSubject = eventType.delivery() == EventType.Delivery.ANSWERED
                     && name.equals(eventType.parameters().getFirst());
-            return isSubject ? track(object.with(invocation.earlier())) : wrapStored(object);
+            return isSubject ? track(object.with(invocation.earlierChanges())) : wrapStored(object);
         });
     }
 
@@ -129,7 +129,7 @@ public final class HookRun {
                 && attribute.equals("queue")
                 && (eventType == EventType.QUEUEJOB || eventType == EventType.MOVEJOB);
         if (destination) {
-            return Stream.concat(invocation.earlier().stream(), hookObject.changes().stream())
+            return Stream.concat(invocation.earlierChanges().stream(), hookObject.changes().stream())
                     .anyMatch(change -> change.key().equals(attribute));
         }
         return hookObject.kind != ObjectKind.SERVER;
@@ -149,7 +149,7 @@ public final class HookRun {
                 && given.isLiteral()
                 && invocation
                         .cluster()
-                        .roster(ObjectKind.QUEUE)
+                        .cachedList(ObjectKind.QUEUE)
                         .flatMap(queues -> queues.find(text))
                         .isEmpty()
                 && invocation.cluster().find(ObjectKind.QUEUE, text).isEmpty();

@@ -8,7 +8,8 @@ import org.pbshook.model.Event;
 /**
  * The input of one run of one hook.
  *
- * @param earlier what the hooks before it in the chain have changed
+ * @param earlierChanges what the hooks before it in the chain have changed
  * @param redelivery whether this hook may have seen the event before
  */
-public record Invocation(Event event, List<Change> earlier, boolean redelivery, Cluster cluster, HostCalls functions) {}
+public record Invocation(
+        Event event, List<Change> earlierChanges, boolean redelivery, Cluster cluster, HostCalls functions) {}

@@ -55,7 +55,7 @@ public final class JavaScriptBinding extends LanguageBinding {
      *
      * @param from the requiring module; empty for a hook
      */
-    public static List<Path> candidates(Path library, String name, String from) {
+    public static List<Path> moduleCandidates(Path library, String name, String from) {
         boolean relative = name.startsWith(".") && !from.isEmpty();
         String inLibrary = from.isEmpty() ? name.replaceFirst("^(\\./)?lib/", "") : name;
         Path base = relative ? Path.of(from).resolveSibling(name) : library.resolve(inLibrary);
@@ -69,7 +69,7 @@ public final class JavaScriptBinding extends LanguageBinding {
         /** @return the module's file, or null */
         public @Nullable String resolve(String name, String from) {
             usedLibrary = true;
-            return candidates(library, name, from).stream()
+            return moduleCandidates(library, name, from).stream()
                     .filter(Files::isRegularFile)
                     .map(Path::toString)
                     .findFirst()

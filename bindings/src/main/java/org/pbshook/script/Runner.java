@@ -7,7 +7,7 @@ import org.pbshook.model.Outcome;
 @FunctionalInterface
 public interface Runner {
     /** The longest that a run can last beyond its alarm. */
-    Duration OVERHEAD = Duration.ofSeconds(2);
+    Duration MAX_OVERRUN = Duration.ofSeconds(2);
 
     /** Whatever the script does, this returns an outcome, soon after the alarm at the latest. */
     Outcome run(Script script, Library library, Duration alarm, Invocation invocation);

@@ -54,7 +54,7 @@ final class ValueFactory {
             // Leading white space here makes pbs_server 23.06 crash.
             case MAIL_POINTS -> text.stripLeading();
             case SIZE -> size(text).toString();
-            case PBS_BOOL -> StateCodes.bool(text).orElseThrow(() -> badFormat(type, "-1")) ? "1" : "0";
+            case PBS_BOOL -> StateCodes.parseBoolean(text).orElseThrow(() -> badFormat(type, "-1")) ? "1" : "0";
             case PBS_INT -> number(text).toBigInteger().toString();
             case PBS_FLOAT -> text.matches("-?[0-9]+") ? wholeFloatText(text) : floatText(text);
             case VNODE_STATE, VNODE_SHARING, VNODE_NTYPE -> vnodeCode(type, text);

@@ -64,7 +64,7 @@ final class ValueOperators {
         for (Select.Chunk chunk : select.chunks()) {
             long primary = chunks.isEmpty() ? 1 : 0;
             try {
-                long count = chunk.times() - primary;
+                long count = chunk.quantity() - primary;
                 long incremented = count <= 0 ? 0 : incremented(count, increments.apply(chunks.size()));
                 chunks.add(new Select.Chunk(Long.toString(incremented + primary), chunk.resources()));
             } catch (NumberFormatException _) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** The time zone that glibc takes from an environment. Times are in seconds since 1970. */
 public final class LocalZone {
     /** The value of {@code TZ} that means the same as having none. */
-    public static final String MACHINE = ":/etc/localtime";
+    public static final String MACHINE_TZ = ":/etc/localtime";
 
     /** The id of a zone that Java lacks has this prefix, then the encoded name or rule, and for a file its checksum. */
     private static final String CUSTOM_ID_PREFIX = "TZ/";
@@ -49,9 +49,9 @@ public final class LocalZone {
     }
 
     public static LocalZone of(Map<String, String> environment) {
-        String value = environment.getOrDefault("TZ", MACHINE).replaceFirst("^:", "");
+        String value = environment.getOrDefault("TZ", MACHINE_TZ).replaceFirst("^:", "");
         String directory = environment.getOrDefault("TZDIR", "");
-        String rule = value.isEmpty() || MACHINE.equals(":" + value) ? "UTC0" : value;
+        String rule = value.isEmpty() || MACHINE_TZ.equals(":" + value) ? "UTC0" : value;
         try {
             Path path = Path.of(directory.isEmpty() ? "/usr/share/zoneinfo" : directory)
                     .resolve(value.isEmpty() ? "UTC" : value);
@@ -124,7 +124,7 @@ public final class LocalZone {
     }
 
     /** Whether {@link #id} is one that only this process knows. */
-    public boolean hasOwnId() {
+    public boolean hasCustomId() {
         return id().getId().startsWith(CUSTOM_ID_PREFIX);
     }
 

@@ -84,7 +84,7 @@ class ValuesPropertyTest {
         }
         assertThat(valid).isGreaterThan(ROUNDS / 2);
         assertThat(Select.parse("mem=500mb+3:mem=500mb").chunks())
-                .map(Select.Chunk::times)
+                .map(Select.Chunk::quantity)
                 .containsExactly(1L, 3L);
         assertThat(Select.parse("1:a=1+".repeat(50_000) + "b=" + "x".repeat(500_000))
                         .chunks())

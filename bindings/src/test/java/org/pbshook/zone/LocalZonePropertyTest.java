@@ -42,7 +42,7 @@ class LocalZonePropertyTest {
             "+02:00",
             "/etc/passwd",
             "Europe",
-            LocalZone.MACHINE);
+            LocalZone.MACHINE_TZ);
 
     private final Random random = new Random(12);
 

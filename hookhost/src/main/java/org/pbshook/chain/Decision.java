@@ -36,7 +36,7 @@ public record Decision(Event event, Optional<String> refusal, List<Change> chang
     }
 
     /** Whether no hook ran and nothing refused the event. */
-    public boolean isVoid() {
+    public boolean hadNoHooks() {
         return steps.isEmpty() && refusal.isEmpty();
     }
 

@@ -35,7 +35,7 @@ public final class HookChain {
         this(event, event.key(), library, runner, hostFunctions);
     }
 
-    /** @param eventKey see {@link org.pbshook.functions.FunctionCall#key()} */
+    /** @param eventKey see {@link org.pbshook.functions.FunctionCall#eventKey()} */
     public HookChain(Event event, String eventKey, Library library, Runner runner, HostFunctions hostFunctions) {
         this.event = event;
         this.eventKey = eventKey;
@@ -44,25 +44,25 @@ public final class HookChain {
         this.hostFunctions = hostFunctions;
     }
 
-    public Decision through(List<Hook> hooks, Cluster cluster) {
+    public Decision runAll(List<Hook> hooks, Cluster cluster) {
         if (hooks.stream().anyMatch(hook -> !hook.header().audit())) {
             refusal = RequestSize.refusal(event);
         }
         for (int i = 0; i < hooks.size() && !isRefused(); i++) {
-            take(hooks.get(i), attempt(hooks.get(i), cluster, false));
+            applyStep(hooks.get(i), runHook(hooks.get(i), cluster, false));
         }
         return decision();
     }
 
-    /** Runs a hook. Its outcome does not count until the step is passed to {@link #take}. */
-    public Decision.Step attempt(Hook hook, Cluster cluster, boolean redelivery) {
+    /** Runs a hook. Its outcome does not count until the step is passed to {@link #applyStep}. */
+    public Decision.Step runHook(Hook hook, Cluster cluster, boolean redelivery) {
         Stopwatch stopwatch = Stopwatch.start();
         List<Change> earlier = List.copyOf(changes);
         List<Change> serverChanges = new ArrayList<>();
         HostFunctions.Run functions = hostFunctions.forRun(hook, event, eventKey, earlier, cluster, serverChanges);
         Invocation invocation = new Invocation(event, earlier, redelivery, cluster, functions);
         Outcome outcome = runner.run(hook.script(), library, hook.header().alarm(), invocation)
-                .after(serverChanges);
+                .withEarlierChanges(serverChanges);
         return new Decision.Step(
                 hook.name(),
                 outcome,
@@ -73,7 +73,7 @@ public final class HookChain {
                 library.version());
     }
 
-    public void take(Hook hook, Decision.Step step) {
+    public void applyStep(Hook hook, Decision.Step step) {
         steps.add(step);
         if (step.audited()) {
             return;
@@ -95,7 +95,7 @@ public final class HookChain {
             return Optional.of(cause.message(hook.name()));
         }
         // Otherwise, padding a request would get it past a hook with on_error=accept.
-        return Optional.of(RequestSize.UNCHECKED)
+        return Optional.of(RequestSize.UNCHECKED_MESSAGE)
                 .filter(_ -> cause != Verdict.Cause.EXCEPTION && RequestSize.isLarge(event));
     }
 

@@ -155,11 +155,11 @@ public final class PeriodicTimer {
         return List.copyOf(failures.values());
     }
 
-    public static VersionedJsonFile<SavedTimers> stored(Path file) {
+    public static VersionedJsonFile<SavedTimers> savedTimersFile(Path file) {
         return new VersionedJsonFile<>(file, VERSION, SavedTimers.class, SavedTimers::isValid);
     }
 
-    public synchronized void leave(Path file, long now) throws IOException {
+    public synchronized void save(Path file, long now) throws IOException {
         Map<String, Long> waited = new HashMap<>(restored.waited());
         Set<String> woken = new HashSet<>(restored.woken());
         schedules.forEach((name, schedule) -> {
@@ -168,21 +168,21 @@ public final class PeriodicTimer {
                 woken.add(name);
             }
         });
-        stored(file).write(new SavedTimers(VERSION, waited, woken, wasPrime.orElse(null)));
+        savedTimersFile(file).write(new SavedTimers(VERSION, waited, woken, wasPrime.orElse(null)));
     }
 
     /**
      * Restores the timers that the last daemon saved, or starts afresh if the file is unusable. Deletes the file, since
      * it would be stale after a crash.
      */
-    public synchronized void resume(Path file) {
+    public synchronized void restore(Path file) {
         try {
-            Optional<SavedTimers> saved = stored(file).read();
+            Optional<SavedTimers> saved = savedTimersFile(file).read();
             if (saved.isPresent()) {
                 restored = saved.get();
                 wasPrime = Optional.ofNullable(restored.prime());
                 Files.delete(file);
-            } else if (stored(file).exists()) {
+            } else if (savedTimersFile(file).exists()) {
                 VersionedJsonFile.setAside(file);
             }
         } catch (IOException e) {

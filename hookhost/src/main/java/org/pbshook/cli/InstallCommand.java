@@ -43,7 +43,7 @@ final class InstallCommand implements Callable<Integer> {
         }
         StateDirectory state = StateDirectory.of(conf);
         Forwarder.Registration done =
-                new Forwarder(new LibPbs(conf), conf).install(ForwarderSettings.read(state.policy()), order);
+                new Forwarder(new LibPbs(conf), conf).install(ForwarderSettings.read(state.forwarderSettings()), order);
         List<String> events = done.hook().events();
         out.printf(
                 "The forwarder is installed as hook \"%s\", for %s.%n",

@@ -95,8 +95,8 @@ final class LogCommand implements Callable<Integer> {
         long skipped = 0;
         if (Files.exists(path)) {
             try (DecisionFile file = new DecisionFile(path)) {
-                long end = file.last();
-                skipped = all ? 0 : file.before(query, end, last);
+                long end = file.lastId();
+                skipped = all ? 0 : file.idBeforeLastMatches(query, end, last);
                 show(file, query, skipped, end);
                 if (follow) {
                     follow(file, path, query, end);
@@ -123,7 +123,7 @@ final class LogCommand implements Callable<Integer> {
         for (long seen = from;
                 !isOutputClosed() && Files.exists(path) && identity.equals(fileKey(path));
                 Thread.sleep(POLL_INTERVAL)) {
-            long end = file.last();
+            long end = file.lastId();
             show(file, query, seen, end);
             seen = end;
         }

@@ -59,7 +59,7 @@ final class PolicyOptions {
                                 SafeText.oneLine(name.get()),
                                 PolicyCatalog.ALL.stream().map(Policy::name).collect(Collectors.joining(", ")))));
         PolicyDirectory policyDirectory = openDirectory(hooks.require());
-        if (StateDirectory.of(policyDirectory.conf()).isClosed()) {
+        if (StateDirectory.of(policyDirectory.conf()).isInaccessible()) {
             throw new UserError("run pbshook %s as root".formatted(spec.name()));
         }
         Failover.refuseOnStandby(policyDirectory.conf());

@@ -48,7 +48,7 @@ final class StatusCommand implements Callable<Integer> {
         StateDirectory state = StateDirectory.of(PbsConf.load(System.getenv()));
         DaemonStatus status;
         try {
-            status = state.isClosed() ? StatusClient.askAsAnyone(state) : StatusClient.ask(state);
+            status = state.isInaccessible() ? StatusClient.askAsAnyone(state) : StatusClient.ask(state);
         } catch (IOException e) {
             out.println(
                     json
@@ -69,13 +69,13 @@ final class StatusCommand implements Callable<Integer> {
                 line.put("reason", "the forwarder is " + status.forwarder());
             }
             line.setAll(Json.MAPPER.<ObjectNode>valueToTree(status));
-            if (state.isClosed()) {
+            if (state.isInaccessible()) {
                 line.remove("hooks");
             }
             out.println(JsonLines.of(line));
         } else {
             printSummary(status, out);
-            if (!state.isClosed()) {
+            if (!state.isInaccessible()) {
                 printHooks(status, out);
             }
             printProblems(status, out);

@@ -60,7 +60,7 @@ final class SwapCommand implements Callable<Integer> {
                         ? "No hook was switched."
                         : "Now %s: %s"
                                 .formatted(side.name().toLowerCase(Locale.ROOT), String.join(", ", result.switched())));
-        result.left().forEach(line -> out.println(SafeText.oneLine(line)));
-        return result.left().isEmpty() ? 0 : 1;
+        result.warnings().forEach(line -> out.println(SafeText.oneLine(line)));
+        return result.warnings().isEmpty() ? 0 : 1;
     }
 }

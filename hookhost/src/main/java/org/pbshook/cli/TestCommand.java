@@ -114,7 +114,7 @@ final class TestCommand implements Callable<Integer> {
 
     private static boolean holdsHooks(Path... directories) throws IOException {
         for (Path directory : directories) {
-            if (Files.isDirectory(directory) && HookFiles.holdsHooks(directory, CaseWriter.FILE_SUFFIX)) {
+            if (Files.isDirectory(directory) && HookFiles.containsHooks(directory, CaseWriter.FILE_SUFFIX)) {
                 return true;
             }
         }

@@ -37,7 +37,7 @@ public final class DaemonLock implements AutoCloseable {
 
     private final FileChannel file;
     private final Path hooks;
-    private final FileLock next;
+    private final FileLock successorLock;
     private final Optional<Holder> predecessor;
 
     public record Holder(ProcessHandle process, int protocol, Path hooks) {
@@ -56,13 +56,13 @@ public final class DaemonLock implements AutoCloseable {
         this.hooks = hooks;
         file = FileChannel.open(lock, CREATE, READ, WRITE);
         try {
-            next = file.lock(SUCCESSOR_BYTE, 1, false);
+            successorLock = file.lock(SUCCESSOR_BYTE, 1, false);
             boolean taken = file.tryLock(OWNER_BYTE, 1, false) == null;
             if (taken && !replace) {
                 throw new IOException("another pbshook daemon is already serving %s; to replace it: pbshook restart"
                         .formatted(requireNonNull(lock.getParent()).getParent()));
             }
-            predecessor = taken ? Optional.of(replaceable()) : Optional.empty();
+            predecessor = taken ? Optional.of(replaceableHolder()) : Optional.empty();
             if (!taken) {
                 writeHolder();
             }
@@ -85,7 +85,7 @@ public final class DaemonLock implements AutoCloseable {
     /** Waits until the other host's daemon has released its lock. A dead host's lock can outlast it, hence the limit. */
     public static void awaitInactive(Path partnerLock, Duration timeout) throws IOException, InterruptedException {
         try (FileChannel file = FileChannel.open(partnerLock, CREATE, WRITE)) {
-            if (!await(file, ACTIVE_BYTE, timeout)) {
+            if (!awaitLock(file, ACTIVE_BYTE, timeout)) {
                 LOG.warn("going on, although the other host still holds {}", partnerLock);
             }
         }
@@ -95,7 +95,7 @@ public final class DaemonLock implements AutoCloseable {
         return predecessor;
     }
 
-    public FileLock beActive() throws IOException {
+    public FileLock lockActive() throws IOException {
         return file.lock(ACTIVE_BYTE, 1, true);
     }
 
@@ -105,16 +105,16 @@ public final class DaemonLock implements AutoCloseable {
             ProcessHandle old = predecessor.get().process();
             old.destroy();
             writeHolder();
-            while (!await(file, OWNER_BYTE, timeout)) {
+            while (!awaitLock(file, OWNER_BYTE, timeout)) {
                 LOG.warn("killing the old daemon, pid {}, which has not finished in time", old.pid());
                 old.destroyForcibly();
             }
         }
-        next.release();
+        successorLock.release();
     }
 
     public synchronized boolean hasSuccessor() throws IOException {
-        if (next.isValid()) {
+        if (successorLock.isValid()) {
             return false;
         }
         try (FileLock free = file.tryLock(SUCCESSOR_BYTE, 1, false)) {
@@ -127,7 +127,7 @@ public final class DaemonLock implements AutoCloseable {
         file.close();
     }
 
-    private Holder replaceable() throws IOException {
+    private Holder replaceableHolder() throws IOException {
         Holder holder = read(file)
                 .filter(named -> isDaemon(named.process()))
                 .orElseThrow(() -> new IOException("the running daemon cannot hand over; stop it first"));
@@ -164,7 +164,7 @@ public final class DaemonLock implements AutoCloseable {
         }
     }
 
-    private static boolean await(FileChannel file, int lockByte, Duration timeout)
+    private static boolean awaitLock(FileChannel file, int lockByte, Duration timeout)
             throws IOException, InterruptedException {
         for (Deadline deadline = Deadline.after(timeout);
                 file.tryLock(lockByte, 1, false) == null;

@@ -12,9 +12,9 @@ import org.pbshook.pbs.LiveFacts;
 /**
  * This host's place in a failover pair of servers, if it is in one.
  *
- * @param flag exists while the secondary server is the active one
+ * @param secondaryActiveFile exists while the secondary server is the active one
  */
-public record Failover(Role role, Path flag) {
+public record Failover(Role role, Path secondaryActiveFile) {
     public enum Role {
         ALONE,
         PRIMARY,
@@ -30,13 +30,13 @@ public record Failover(Role role, Path flag) {
                             conf.settings().get("PBS_PRIMARY"),
                             conf.settings().get("PBS_SECONDARY")));
         }
-        return new Failover(role.get(), flag(conf));
+        return new Failover(role.get(), secondaryActiveFile(conf));
     }
 
     /** For commands that open the daemon's SQLite files, which two hosts at once would damage. */
     public static void refuseOnStandby(PbsConf conf) throws IOException {
         Optional<Role> role = role(conf);
-        if (role.isPresent() && !new Failover(role.get(), flag(conf)).isActive()) {
+        if (role.isPresent() && !new Failover(role.get(), secondaryActiveFile(conf)).isActive()) {
             throw new IOException(("this host is the standby of a failover pair, and only one host may open pbshook's"
                             + " databases; run this command on %s")
                     .formatted(conf.settings().get(role.get() == Role.PRIMARY ? "PBS_SECONDARY" : "PBS_PRIMARY")));
@@ -45,27 +45,27 @@ public record Failover(Role role, Path flag) {
 
     /** Whether the server is to run on this host. The server may be down all the same. */
     public boolean isActive() {
-        return role == Role.ALONE || Files.exists(flag) == (role == Role.SECONDARY);
+        return role == Role.ALONE || Files.exists(secondaryActiveFile) == (role == Role.SECONDARY);
     }
 
     /** This host's own version of a file in the shared directory, named as PBS names its locks. */
-    public Path own(Path file) {
-        return role == Role.SECONDARY ? secondarys(file) : file;
+    public Path fileOfThisHost(Path file) {
+        return role == Role.SECONDARY ? fileOfSecondary(file) : file;
     }
 
-    public Optional<Path> partners(Path file) {
+    public Optional<Path> fileOfOtherHost(Path file) {
         return switch (role) {
             case ALONE -> Optional.empty();
-            case PRIMARY -> Optional.of(secondarys(file));
+            case PRIMARY -> Optional.of(fileOfSecondary(file));
             case SECONDARY -> Optional.of(file);
         };
     }
 
-    static Path secondarys(Path file) {
+    static Path fileOfSecondary(Path file) {
         return file.resolveSibling(file.getFileName() + ".secondary");
     }
 
-    private static Path flag(PbsConf conf) {
+    private static Path secondaryActiveFile(PbsConf conf) {
         return conf.home().resolve("server_priv/secondary_active");
     }
 

@@ -39,14 +39,14 @@ public final class RestartProtocol {
             throws IOException, InterruptedException {
         StateDirectory state = StateDirectory.of(conf);
         Failover failover = Failover.of(conf);
-        Path lock = failover.own(state.lock());
+        Path lock = failover.fileOfThisHost(state.lock());
         state.requireAccess();
         if (DaemonLock.holder(lock).isEmpty()) {
             throw new IOException("no daemon is running; start one with pbshook serve --hooks DIR");
         }
         List<String> words = new ArrayList<>(List.of(launcher.toString()));
         words.addAll(options);
-        long pid = ask(failover.own(state.control()), words);
+        long pid = ask(failover.fileOfThisHost(state.controlSocket()), words);
         while (DaemonLock.holder(lock)
                 .filter(holder -> holder.process().pid() == pid)
                 .isEmpty()) {
@@ -60,8 +60,8 @@ public final class RestartProtocol {
 
     /** Whether this host's daemon would not understand this version's forwarder. */
     public static boolean isNeeded(PbsConf conf) throws IOException {
-        Optional<DaemonLock.Holder> daemon =
-                DaemonLock.holder(Failover.of(conf).own(StateDirectory.of(conf).lock()));
+        Optional<DaemonLock.Holder> daemon = DaemonLock.holder(
+                Failover.of(conf).fileOfThisHost(StateDirectory.of(conf).lock()));
         return daemon.filter(holder -> holder.protocol() != Message.PROTOCOL).isPresent();
     }
 

@@ -14,10 +14,10 @@ public final class ServedDirectory {
     public static Optional<Path> of(PbsConf conf) {
         StateDirectory state = StateDirectory.of(conf);
         try {
-            if (state.isClosed()) {
+            if (state.isInaccessible()) {
                 return Optional.of(Path.of(StatusClient.askAsAnyone(state).directory()));
             }
-            return Files.readAllLines(Failover.of(conf).own(state.lock())).stream()
+            return Files.readAllLines(Failover.of(conf).fileOfThisHost(state.lock())).stream()
                     .skip(2)
                     .findFirst()
                     .map(Path::of)

@@ -37,11 +37,11 @@ public record StateDirectory(Path root) {
     }
 
     /** See {@link RestartProtocol}. */
-    public Path control() {
+    public Path controlSocket() {
         return root.resolve("control");
     }
 
-    public Path reserve() {
+    public Path spoolBallast() {
         return root.resolve("reserve");
     }
 
@@ -50,12 +50,12 @@ public record StateDirectory(Path root) {
         return root.resolve("timers.json");
     }
 
-    public Path policy() {
+    public Path forwarderSettings() {
         return root.resolve("policy.json");
     }
 
     /** Made by the forwarder when the daemon has been silent, and removed by the daemon. */
-    public Path missed() {
+    public Path silenceMarker() {
         return root.resolve("missed");
     }
 
@@ -64,7 +64,7 @@ public record StateDirectory(Path root) {
     }
 
     /** Holds the revisions of the hook directory. */
-    public Path running() {
+    public Path revisions() {
         return root.resolve("running");
     }
 
@@ -74,12 +74,12 @@ public record StateDirectory(Path root) {
     }
 
     /** Whether this process's user is neither root nor the daemon's. */
-    public boolean isClosed() {
+    public boolean isInaccessible() {
         return Files.exists(root) && !Files.isExecutable(root);
     }
 
     void requireAccess() throws IOException {
-        if (isClosed()) {
+        if (isInaccessible()) {
             throw new IOException("only root and the daemon's user can reach " + socket());
         }
     }

@@ -17,9 +17,15 @@ public final class StatusClient {
     public static final class NoDaemonException extends IOException {
         private final String reason;
 
-        NoDaemonException(String reason, String advice, IOException cause) { super(reason + "; " + advice, cause); this.reason = reason; }
+        NoDaemonException(String reason, String advice, IOException cause) {
+            super(reason + "; " + advice, cause);
+            this.reason = reason;
+        }
 
-        public String reason() { return reason; } }
+        public String reason() {
+            return reason;
+        }
+    }
 
     private StatusClient() {}
 
@@ -54,7 +60,7 @@ public final class StatusClient {
         try {
             return Connection.to(socket);
         } catch (IOException e) {
-            String advice = Files.exists(Failover.secondarys(state.lock()))
+            String advice = Files.exists(Failover.fileOfSecondary(state.lock()))
                     ? "of a failover pair, only the active server's host has one that does"
                     : "start one with pbshook serve --hooks DIR";
             throw new NoDaemonException("no daemon is listening at " + socket, advice, e);

@@ -95,7 +95,7 @@ public record DecisionEntry(
         return new Run(
                 step.hook(),
                 step.digest(),
-                step.library() == 0 ? null : Digests.text(step.library()),
+                step.library() == 0 ? null : Digests.toHex(step.library()),
                 step.audited(),
                 DecisionSummary.of(step),
                 switch (outcome.verdict()) {

@@ -60,13 +60,13 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
     }
 
     /** The id of the newest entry; 0 if there is none. */
-    public long last() throws IOException {
+    public long lastId() throws IOException {
         return database.first("SELECT max(id) FROM decision", row -> row.getLong(1))
                 .orElseThrow();
     }
 
     /** The id after which the last {@code count} matches up to {@code through} begin. */
-    public long before(DecisionQuery query, long through, long count) throws IOException {
+    public long idBeforeLastMatches(DecisionQuery query, long through, long count) throws IOException {
         return database.first(
                         "SELECT id FROM decision WHERE %s AND id <= ? ORDER BY id DESC LIMIT 1 OFFSET ?"
                                 .formatted(query.condition()),

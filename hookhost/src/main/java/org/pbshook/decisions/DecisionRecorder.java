@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.chain.Decision;
-import org.pbshook.files.DamagedDatabase;
+import org.pbshook.files.DamagedDatabaseException;
 import org.pbshook.files.DatabaseHolder;
 import org.pbshook.model.Event;
 import org.pbshook.model.RequestSize;
@@ -30,8 +30,8 @@ public final class DecisionRecorder implements AutoCloseable {
     private final long maxBytes;
     private final SubmissionIds submissions;
     private final BatchQueue<Item> batches;
-    private final AtomicLong lost = new AtomicLong();
-    private volatile Optional<String> trouble = Optional.empty();
+    private final AtomicLong lostCount = new AtomicLong();
+    private volatile Optional<String> failure = Optional.empty();
 
     // Used only by the writing thread.
     private final List<Item> identifiedLate = new ArrayList<>();
@@ -63,17 +63,18 @@ public final class DecisionRecorder implements AutoCloseable {
     public void record(Decision decision) {
         boolean submitted = SubmissionIds.isSubmission(decision.event().type())
                 && decision.refusal().isEmpty();
-        batches.add(new Item(decision, submitted ? submissions.mark() : null), RequestSize.of(decision.event()));
+        batches.add(
+                new Item(decision, submitted ? submissions.mark() : null), RequestSize.characters(decision.event()));
     }
 
     /** How many decisions could not be recorded. */
-    public long lost() {
-        return lost.get();
+    public long lostCount() {
+        return lostCount.get();
     }
 
     /** Why nothing can be written now, if that is so. */
-    public Optional<String> trouble() {
-        return trouble;
+    public Optional<String> failure() {
+        return failure;
     }
 
     @Override
@@ -89,7 +90,7 @@ public final class DecisionRecorder implements AutoCloseable {
     }
 
     private void writeBatch(BatchQueue<Item> source) {
-        if (!started || (trouble.isPresent() && source.isEmpty())) {
+        if (!started || (failure.isPresent() && source.isEmpty())) {
             started = true;
             prepare();
         }
@@ -102,7 +103,7 @@ public final class DecisionRecorder implements AutoCloseable {
                 .toList();
         long dropped = source.takeDropped();
         if (dropped > 0) {
-            lost.addAndGet(dropped);
+            lostCount.addAndGet(dropped);
             LOG.warn("the decision log could not keep up, and lacks {} decisions", dropped);
         }
         findJobIds(items, end);
@@ -117,7 +118,7 @@ public final class DecisionRecorder implements AutoCloseable {
             }
         } catch (IOException | RuntimeException | LinkageError e) {
             items.subList(written, items.size()).forEach(item -> item.id = 0);
-            lost.addAndGet(items.size() - written);
+            lostCount.addAndGet(items.size() - written);
             fail(e);
         }
     }
@@ -139,7 +140,7 @@ public final class DecisionRecorder implements AutoCloseable {
         identifiedLate.clear();
         setFailure(Optional.of(
                 switch (cause) {
-                    case DamagedDatabase damaged -> damaged.advice();
+                    case DamagedDatabaseException damaged -> damaged.advice();
                     case IOException _ -> String.valueOf(cause.getMessage());
                     default -> cause.toString();
                 }));
@@ -187,10 +188,10 @@ public final class DecisionRecorder implements AutoCloseable {
     }
 
     private void setFailure(Optional<String> now) {
-        if (now.isPresent() != trouble.isPresent()) {
+        if (now.isPresent() != failure.isPresent()) {
             LOG.warn(now.map(why -> "decisions are not being recorded: " + why)
-                    .orElse("decisions are being recorded again; " + lost() + " have been lost"));
+                    .orElse("decisions are being recorded again; " + lostCount() + " have been lost"));
         }
-        trouble = now;
+        failure = now;
     }
 }

@@ -18,7 +18,7 @@ final class RepeatFilter {
 
     boolean shouldSkip(Decision decision) {
         EventType type = decision.event().type();
-        return decision.isVoid()
+        return decision.hadNoHooks()
                 || (type == EventType.PERIODIC && decision.steps().stream().allMatch(RepeatFilter::isIdle))
                 || (type == EventType.RUNJOB && isRepeat(decision));
     }

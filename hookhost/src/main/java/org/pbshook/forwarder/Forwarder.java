@@ -61,7 +61,7 @@ public final class Forwarder {
      */
     public Registration install(ForwarderSettings settings, Optional<Integer> order) throws IOException {
         try {
-            if (findOurs().isEmpty()) {
+            if (findAndVerify().isEmpty()) {
                 pbsClient.manage("CREATE", "HOOK", NAME, List.of());
             }
             importScript();
@@ -76,7 +76,7 @@ public final class Forwarder {
 
     /** @return whether the forwarder was installed */
     public boolean uninstall() throws IOException {
-        boolean present = findOurs().isPresent();
+        boolean present = findAndVerify().isPresent();
         try {
             if (present) {
                 pbsClient.manage("DELETE", "HOOK", NAME, List.of());
@@ -89,7 +89,7 @@ public final class Forwarder {
 
     /** Sets the events and the alarm, writing nothing if they are right. Empty if the forwarder is not installed. */
     public Optional<Registration> register(ForwarderSettings settings) throws IOException {
-        Optional<NativeHook> before = findOurs();
+        Optional<NativeHook> before = findAndVerify();
         if (before.isEmpty()) {
             return Optional.empty();
         }
@@ -164,7 +164,7 @@ public final class Forwarder {
                 .findFirst();
     }
 
-    private Optional<NativeHook> findOurs() throws IOException {
+    private Optional<NativeHook> findAndVerify() throws IOException {
         Optional<NativeHook> hook = find();
         if (hook.isPresent() && !storedScript().isEmpty() && !storedScript().contains(SIGNATURE)) {
             throw ClusterException.refusal(

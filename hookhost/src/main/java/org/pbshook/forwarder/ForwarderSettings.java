@@ -36,7 +36,7 @@ public record ForwarderSettings(int version, Map<String, String> onError, long a
                         chain.stream().anyMatch(hook -> hook.header().guards(event)) ? "reject" : "accept");
             }
             Duration time = chain.stream()
-                    .map(hook -> hook.header().alarm().plus(Runner.OVERHEAD))
+                    .map(hook -> hook.header().alarm().plus(Runner.MAX_OVERRUN))
                     .reduce(Duration.ZERO, Duration::plus);
             if (event.delivery() == EventType.Delivery.ANSWERED && time.compareTo(longest) > 0) {
                 longest = time;

@@ -15,13 +15,13 @@ import org.pbshook.script.HostFunction;
  * A hook's call of a host function.
  *
  * @param function the id of a {@link HostFunction}
- * @param key identifies the event if it can arrive again, because it is spooled or because the forwarder resends it
+ * @param eventKey identifies the event if it can arrive again, because it is spooled or because the forwarder resends it
  *     after losing its connection; otherwise empty
- * @param earlier what the hooks before this one have changed
+ * @param earlierChanges what the hooks before this one have changed
  * @param cluster the only way to the server while the server waits for an answer
  * @param arguments a JSON array; {@link #argument} reads it by name
- * @param made collects changes to the server or its vnodes, which count as a periodic hook's own if the hook accepts
- * @param notes what functions keep from one call to the next, for the length of this run of the hook
+ * @param serverChanges collects changes to the server or its vnodes, which count as a periodic hook's own if the hook accepts
+ * @param runNotes what functions keep from one call to the next, for the length of this run of the hook
  * @param wakeups takes requests for a periodic run
  * @param effects receives a description of everything else that a function changes, or would but for audit mode
  */
@@ -29,12 +29,12 @@ public record FunctionCall(
         String function,
         Hook hook,
         Event event,
-        String key,
-        List<Change> earlier,
+        String eventKey,
+        List<Change> earlierChanges,
         Cluster cluster,
         JsonNode arguments,
-        List<Change> made,
-        Map<String, Object> notes,
+        List<Change> serverChanges,
+        Map<String, Object> runNotes,
         Wakeups wakeups,
         Consumer<String> effects) {
     /** The argument that the function's declaration gives this name; a missing node if the call has none. */

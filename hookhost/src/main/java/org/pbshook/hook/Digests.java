@@ -25,7 +25,7 @@ public final class Digests {
         }
     }
 
-    public static String text(long digest) {
+    public static String toHex(long digest) {
         return HexFormat.of().toHexDigits(digest, DIGITS);
     }
 }

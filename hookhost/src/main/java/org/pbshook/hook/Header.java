@@ -9,7 +9,7 @@ import org.pbshook.model.EventType;
  *
  * @param freq seconds between the runs of a periodic hook
  * @param rejectsOnError whether an exception or an alarm refuses the event
- * @param guarded the events that an exception or an alarm refuses even without {@code rejectsOnError}
+ * @param guardedEvents the events that an exception or an alarm refuses even without {@code rejectsOnError}
  * @param audit whether the hook runs in audit mode, in which nothing that it does takes effect
  * @param wake when a periodic hook runs, besides every {@code freq} seconds
  * @param config the schema that the hook's configuration is checked against on load; empty for none
@@ -21,7 +21,7 @@ public record Header(
         int freq,
         boolean enabled,
         boolean rejectsOnError,
-        Set<EventType> guarded,
+        Set<EventType> guardedEvents,
         boolean audit,
         Set<Wake> wake,
         String config) {
@@ -32,13 +32,13 @@ public record Header(
         PRIME
     }
 
-    public Header switchedOn() {
-        return new Header(events, order, alarm, freq, true, rejectsOnError, guarded, audit, wake, config);
+    public Header asEnabled() {
+        return new Header(events, order, alarm, freq, true, rejectsOnError, guardedEvents, audit, wake, config);
     }
 
     /** This header without {@code mode=audit}. */
-    public Header enforced() {
-        return new Header(events, order, alarm, freq, enabled, rejectsOnError, guarded, false, wake, config);
+    public Header asEnforced() {
+        return new Header(events, order, alarm, freq, enabled, rejectsOnError, guardedEvents, false, wake, config);
     }
 
     /** Whether a failure of this hook, or of the daemon, refuses its events. */
@@ -48,6 +48,6 @@ public record Header(
 
     /** Whether a failure of this hook, or of the daemon, refuses this event. */
     public boolean guards(EventType event) {
-        return guards() || (guarded.contains(event) && !audit);
+        return guards() || (guardedEvents.contains(event) && !audit);
     }
 }

@@ -12,7 +12,7 @@ import org.pbshook.script.Script;
  */
 public record Hook(Script script, Header header, Setting settings, String digest) {
     public Hook(Script script, Header header, Setting settings) {
-        this(script, header, settings, Digests.text(Digests.of(List.of(script.source()))));
+        this(script, header, settings, Digests.toHex(Digests.of(List.of(script.source()))));
     }
 
     public Hook(Script script, Header header) {

@@ -29,7 +29,7 @@ public record HookSet(List<Hook> hooks, Library library, List<Problem> problems,
     }
 
     /** The kinds of object that the hooks of answered events seem to loop over. Such scans are worth warming up. */
-    public Set<ObjectKind> scanned() {
+    public Set<ObjectKind> scannedKinds() {
         return Stream.of(ObjectKind.JOB, ObjectKind.VNODE)
                 .filter(kind -> answering().anyMatch(script -> script.source().contains("." + kind + "s(")))
                 .collect(Collectors.toSet());

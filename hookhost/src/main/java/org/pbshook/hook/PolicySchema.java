@@ -30,7 +30,7 @@ public final class PolicySchema<T> {
     }
 
     /** The hook's policy, which is read once for each version of its file. */
-    public synchronized T of(Hook hook) {
+    public synchronized T parsedFor(Hook hook) {
         if (!isUsedBy(hook)) {
             throw new IllegalArgumentException("this needs config=" + name + " in the hook's header");
         }

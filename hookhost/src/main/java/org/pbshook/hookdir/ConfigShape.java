@@ -61,7 +61,7 @@ final class ConfigShape {
         }
         String[] keys =
                 entries.keySet().stream().map(key -> key.replace(OPTIONAL, "")).toArray(String[]::new);
-        Consumer<Setting> check = table -> table.only(keys);
+        Consumer<Setting> check = table -> table.allowOnly(keys);
         for (Map.Entry<String, Setting> entry : entries.entrySet()) {
             String key = entry.getKey().replace(OPTIONAL, "");
             Consumer<Setting> value = of(entry.getValue());

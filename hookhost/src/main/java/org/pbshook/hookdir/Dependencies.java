@@ -279,7 +279,7 @@ public final class Dependencies {
         }
         try {
             List<Path> candidates = required
-                    ? JavaScriptBinding.candidates(
+                    ? JavaScriptBinding.moduleCandidates(
                             Path.of(HookFiles.LIBRARY), name, FileTree.isInLibrary(importer) ? importer : "")
                     : List.of(Path.of(importer).resolveSibling(name).normalize());
             Optional<String> file = candidates.stream()

@@ -174,7 +174,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
     /** Identifies the names and contents of these files; 0 for none. */
     long digest(Collection<String> names) {
         List<String> parts = new ArrayList<>();
-        names.forEach(name -> parts.add(name + Digests.text(get(name).digest())));
+        names.forEach(name -> parts.add(name + Digests.toHex(get(name).digest())));
         return parts.isEmpty() ? 0 : Digests.of(parts);
     }
 

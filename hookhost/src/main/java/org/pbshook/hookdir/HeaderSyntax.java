@@ -82,7 +82,7 @@ public final class HeaderSyntax {
                 orDefault.apply("order", "1").number(Integer.MIN_VALUE),
                 Duration.ofSeconds(orDefault.apply("alarm", "30").number(1)),
                 orDefault.apply("freq", "120").number(1),
-                StateCodes.bool(enabled.value()).orElseThrow(() -> enabled.invalid("true or false")),
+                StateCodes.parseBoolean(enabled.value()).orElseThrow(() -> enabled.invalid("true or false")),
                 orDefault.apply("on_error", "reject").isFirstOf("reject", "accept"),
                 given.containsKey("guard") ? guarded(given.get("guard"), events) : Set.of(),
                 orDefault.apply("mode", "enforce").isFirstOf("audit", "enforce"),
@@ -127,7 +127,7 @@ public final class HeaderSyntax {
     }
 
     /** A Python source with this header in place of any that it has. */
-    public static String addedTo(String source, String settings) {
+    public static String withHeader(String source, String settings) {
         List<String> lines = new ArrayList<>(
                 List.of(source.replaceFirst("^" + BYTE_ORDER_MARK, "").split("(?<=\n)")));
         lines.subList(0, Math.min(lines.size(), MAX_HEADER_LINES))
@@ -144,7 +144,7 @@ public final class HeaderSyntax {
     }
 
     /** Whether a script has a header, valid or not. */
-    public static boolean isIn(String source) {
+    public static boolean hasHeader(String source) {
         return source.lines()
                 .limit(MAX_HEADER_LINES)
                 .anyMatch(line -> HEADER_LINE.matcher(line).lookingAt());

@@ -84,7 +84,7 @@ public record HookFiles(File script, Optional<File> config) {
     }
 
     /** Whether a script in the directory has a header or cases of its own, which other programs' scripts lack. */
-    public static boolean holdsHooks(Path directory, String casesSuffix) throws IOException {
+    public static boolean containsHooks(Path directory, String casesSuffix) throws IOException {
         return list(directory).stream()
                 .filter(path -> language(path).isPresent())
                 .anyMatch(path -> Files.exists(path.resolveSibling(stem(path) + casesSuffix)) || hasHeader(path));
@@ -92,7 +92,7 @@ public record HookFiles(File script, Optional<File> config) {
 
     private static boolean hasHeader(Path script) {
         try {
-            return HeaderSyntax.isIn(File.read(script).content());
+            return HeaderSyntax.hasHeader(File.read(script).content());
         } catch (Problem.Found _) {
             // Loading the script will report the cause.
             return true;
@@ -160,7 +160,7 @@ public record HookFiles(File script, Optional<File> config) {
                         settings),
                 header,
                 loaded.settings(),
-                Digests.text(Digests.of(
+                Digests.toHex(Digests.of(
                         List.of(script.content(), config.map(File::content).orElse("")))));
     }
 

@@ -14,21 +14,37 @@ public record OwnershipCheck(long user) {
     private static final int STICKY = 01000;
     private static final int MAX_LINKS = 40;
 
-    public enum Fault { UNREADABLE(""), WRONG_OWNER("; chown it"), WRITABLE("; chmod go-w it");
+    public enum Fault {
+        UNREADABLE(""),
+        WRONG_OWNER("; chown it"),
+        WRITABLE("; chmod go-w it");
 
         private final String advice;
 
-        Fault(String advice) { this.advice = advice; } }
+        Fault(String advice) {
+            this.advice = advice;
+        }
+    }
 
     /** A path that fails the check. The message is the reason, followed by advice. */
     public static final class Refusal extends Problem.Found {
-        private final Fault fault; private final String reason;
+        private final Fault fault;
+        private final String reason;
 
-        Refusal(Path path, Fault fault, String reason) { super(path, 0, reason + fault.advice); this.fault = fault; this.reason = reason; }
+        Refusal(Path path, Fault fault, String reason) {
+            super(path, 0, reason + fault.advice);
+            this.fault = fault;
+            this.reason = reason;
+        }
 
-        public Fault fault() { return fault; }
+        public Fault fault() {
+            return fault;
+        }
 
-        public String reason() { return reason; } }
+        public String reason() {
+            return reason;
+        }
+    }
 
     /** Checks a file or directory, every directory above it, and every link on the way. */
     public void require(Path path) throws Refusal {
@@ -36,7 +52,10 @@ public record OwnershipCheck(long user) {
             follow(path.toAbsolutePath(), 0);
             check(path.toRealPath(), false);
         } catch (IOException e) {
-            throw new Refusal(path, Fault.UNREADABLE, "cannot be read (%s)".formatted(e.getClass().getSimpleName()));
+            throw new Refusal(
+                    path,
+                    Fault.UNREADABLE,
+                    "cannot be read (%s)".formatted(e.getClass().getSimpleName()));
         }
     }
 
@@ -56,7 +75,8 @@ public record OwnershipCheck(long user) {
         int mode = (int) Objects.requireNonNull(status.get("mode"));
         if (owner != 0 && owner != user) {
             String name = Files.getOwner(path, LinkOption.NOFOLLOW_LINKS).getName();
-            throw new Refusal(path, Fault.WRONG_OWNER, "refused: it belongs to %s, who could change the hooks".formatted(name));
+            throw new Refusal(
+                    path, Fault.WRONG_OWNER, "refused: it belongs to %s, who could change the hooks".formatted(name));
         }
         boolean harmless = Files.isSymbolicLink(path) || (onTheWay && (mode & STICKY) != 0 && Files.isDirectory(path));
         if ((mode & WRITABLE_BY_OTHERS) != 0 && !harmless) {

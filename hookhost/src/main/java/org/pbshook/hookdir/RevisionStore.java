@@ -102,7 +102,7 @@ final class RevisionStore {
      * @param needLibraryLink the hooks that look for lib/ beside their configuration file
      */
     Revision save(FileTree tree, Revision previous, Set<String> needLibraryLink) throws IOException {
-        String library = "lib-" + Digests.text(tree.digest(tree.library()));
+        String library = "lib-" + Digests.toHex(tree.digest(tree.library()));
         Path modules = root.resolve(library).resolve(HookFiles.LIBRARY);
         Map<String, StoredFile> places = new TreeMap<>();
         NavigableMap<String, FileTree.Entry> entries = new TreeMap<>();
@@ -110,7 +110,8 @@ final class RevisionStore {
             String name = file.getKey();
             boolean linked = !FileTree.isInLibrary(name) && needLibraryLink.contains(FileTree.hookOf(name));
             String folder = FileTree.isInLibrary(name) ? library : hookFolder(tree, name, linked ? library : "");
-            places.put(name, new StoredFile(folder, Digests.text(file.getValue().digest())));
+            places.put(
+                    name, new StoredFile(folder, Digests.toHex(file.getValue().digest())));
             entries.put(name, store(file.getValue(), root.resolve(folder).resolve(name)));
             Path link = root.resolve(folder).resolve(HookFiles.LIBRARY);
             if (linked && !Files.exists(link, NOFOLLOW_LINKS)) {
@@ -186,7 +187,7 @@ final class RevisionStore {
             FileTree.Entry entry =
                     FileTree.Entry.read(name, root.resolve(place.folder()).resolve(name));
             entries.put(name, entry);
-            if (entry.fault().isPresent() || !Digests.text(entry.digest()).equals(place.digest())) {
+            if (entry.fault().isPresent() || !Digests.toHex(entry.digest()).equals(place.digest())) {
                 lost.add(name);
             }
         });
@@ -252,8 +253,8 @@ final class RevisionStore {
     }
 
     private static String hookFolder(FileTree tree, String name, String library) {
-        String own = Digests.text(tree.digest(tree.filesOf(FileTree.hookOf(name))));
-        return "hook-" + Digests.text(Digests.of(List.of(own, library)));
+        String own = Digests.toHex(tree.digest(tree.filesOf(FileTree.hookOf(name))));
+        return "hook-" + Digests.toHex(Digests.of(List.of(own, library)));
     }
 
     private FileTree.Entry store(FileTree.Entry entry, Path target) throws IOException {

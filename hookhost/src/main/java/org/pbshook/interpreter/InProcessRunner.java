@@ -72,7 +72,7 @@ public final class InProcessRunner implements Runner, AutoCloseable {
         if (timer.clear()
                 && failure.filter(failed -> failed.cause() == Verdict.Cause.ALARM)
                         .isEmpty()) {
-            failure = Optional.of(Verdict.Failed.overrun(alarm, ""));
+            failure = Optional.of(Verdict.Failed.timedOut(alarm, ""));
         }
         Thread.interrupted();
         if (!usable || cancelled) {
@@ -84,7 +84,7 @@ public final class InProcessRunner implements Runner, AutoCloseable {
     }
 
     /** Whether a script has forced this process to discard an interpreter. A worker is then replaced by a new one. */
-    public boolean isDamaged() {
+    public boolean hasLostInterpreter() {
         return lostInterpreter;
     }
 
@@ -172,11 +172,11 @@ public final class InProcessRunner implements Runner, AutoCloseable {
             if (frame.isGuestFrame()
                     && place != null
                     && place.getSource().getName().startsWith("/")) {
-                return Verdict.Failed.overrun(
+                return Verdict.Failed.timedOut(
                         alarm, " at %s:%d".formatted(place.getSource().getName(), place.getStartLine()));
             }
         }
-        return Verdict.Failed.overrun(alarm, "");
+        return Verdict.Failed.timedOut(alarm, "");
     }
 
     private static Verdict.Failed crash(PolyglotException e) {

@@ -48,7 +48,7 @@ final class PolyglotContexts {
                 builder.option("js.esm-eval-returns-exports", "true")
                         .option("js.unhandled-rejections", "handler")
                         // Date otherwise looks the zone's id up in ICU's tables.
-                        .option("js.zone-rules-based-time-zones", Boolean.toString(zone.hasOwnId()))
+                        .option("js.zone-rules-based-time-zones", Boolean.toString(zone.hasCustomId()))
                         .build();
         };
     }

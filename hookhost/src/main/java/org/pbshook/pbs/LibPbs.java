@@ -1,5 +1,4 @@
 package org.pbshook.pbs;
-import org.pbshook.posix.LibC;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -30,6 +29,7 @@ import org.pbshook.model.ClusterException;
 import org.pbshook.model.Constants;
 import org.pbshook.model.Deadline;
 import org.pbshook.posix.CLibrary;
+import org.pbshook.posix.LibC;
 
 /**
  * PBS's own client library, on one lasting connection that is reopened when the server has dropped it. A caller waits
@@ -130,14 +130,14 @@ public final class LibPbs implements PbsClient {
             MemorySegment options = extend.isEmpty() ? MemorySegment.NULL : arena.allocateFrom(extend);
             MemorySegment only = toNameList(wanted, arena);
             MemorySegment first = switch (subject) {
-case SERVER -> library().statServer(connection, only, options);
-case SCHED -> library().statSched(connection, only, options);
-case QUEUE -> library().statQueue(connection, arena.allocateFrom(name), only, options);
-case VNODE -> library().statVnode(connection, arena.allocateFrom(name), only, options);
-case JOB -> library().statJob(connection, arena.allocateFrom(name), only, options);
-case RESV -> library().statResv(connection, arena.allocateFrom(name), only, options);
-case HOOK -> library().statHook(connection, arena.allocateFrom(name), only, options);
-};
+                case SERVER -> library().statServer(connection, only, options);
+                case SCHED -> library().statSched(connection, only, options);
+                case QUEUE -> library().statQueue(connection, arena.allocateFrom(name), only, options);
+                case VNODE -> library().statVnode(connection, arena.allocateFrom(name), only, options);
+                case JOB -> library().statJob(connection, arena.allocateFrom(name), only, options);
+                case RESV -> library().statResv(connection, arena.allocateFrom(name), only, options);
+                case HOOK -> library().statHook(connection, arena.allocateFrom(name), only, options);
+            };
             return readStatus(connection, first, each);
         });
     }
@@ -147,7 +147,9 @@ case HOOK -> library().statHook(connection, arena.allocateFrom(name), only, opti
         List<Entry> jobs = new ArrayList<>();
         call((connection, arena) -> readStatus(
                 connection,
-                library().selStat(connection,
+                library()
+                        .selStat(
+                                connection,
                                 toAttributeList(criteria, EQUALS, arena),
                                 toNameList(attributes, arena),
                                 arena.allocateFrom(extend)),
@@ -169,7 +171,9 @@ case HOOK -> library().statHook(connection, arena.allocateFrom(name), only, opti
         call((connection, arena) -> {
             MemorySegment job = arena.allocateFrom(id);
             MemorySegment list = toAttributeList(attributes, SET, arena);
-            int result = runsHooks ? library().alterJob(connection, job, list, MemorySegment.NULL) : library().asyAlterJob(connection, job, list, MemorySegment.NULL);
+            int result = runsHooks
+                    ? library().alterJob(connection, job, list, MemorySegment.NULL)
+                    : library().asyAlterJob(connection, job, list, MemorySegment.NULL);
             if (result != 0) {
                 throw refusal(connection);
             }
@@ -183,13 +187,7 @@ case HOOK -> library().statHook(connection, arena.allocateFrom(name), only, opti
             MemorySegment list = toAttributeList(attributes, SET, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
-            if (library().manager(connection,
-                                    verb,
-                                    type,
-                                    arena.allocateFrom(name),
-                                    list,
-                                    MemorySegment.NULL)
-                    != 0) {
+            if (library().manager(connection, verb, type, arena.allocateFrom(name), list, MemorySegment.NULL) != 0) {
                 throw refusal(connection);
             }
             return name;
@@ -297,10 +295,7 @@ case HOOK -> library().statHook(connection, arena.allocateFrom(name), only, opti
     }
 
     private String describe(int code) {
-        String message = text(
-                code > FIRST_PBS_ERROR
-                        ? library().errorText(code)
-                        : LibC.LIBC.strerror(code));
+        String message = text(code > FIRST_PBS_ERROR ? library().errorText(code) : LibC.LIBC.strerror(code));
         return message.isEmpty() ? "error " + code : message.strip();
     }
 

@@ -45,7 +45,8 @@ interface LibPbsFunctions {
     int asyAlterJob(int connection, MemorySegment id, MemorySegment attributes, MemorySegment extend);
 
     @Symbol("pbs_manager")
-    int manager(int connection, int command, int type, MemorySegment name, MemorySegment attributes, MemorySegment extend);
+    int manager(
+            int connection, int command, int type, MemorySegment name, MemorySegment attributes, MemorySegment extend);
 
     @Symbol("__pbs_errno_location")
     MemorySegment errnoLocation();

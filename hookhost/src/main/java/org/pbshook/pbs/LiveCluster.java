@@ -185,7 +185,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
             ObjectKind kind, String name, String extend, List<String> attributes, Consumer<PbsObject> each) {
         PbsClient.Subject subject = PbsClient.Subject.valueOf(kind.name());
         try {
-            pbsClient.scan(subject, name, extend, attributes, entry -> each.accept(object(kind, entry)));
+            pbsClient.scan(subject, name, extend, attributes, entry -> each.accept(toObject(kind, entry)));
         } catch (PbsClient.Refused e) {
             if (e.code == NO_JOB_HISTORY && !extend.isEmpty()) {
                 // History was switched off a moment ago.
@@ -197,7 +197,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         }
     }
 
-    public static PbsObject object(ObjectKind kind, PbsClient.Entry entry) {
+    public static PbsObject toObject(ObjectKind kind, PbsClient.Entry entry) {
         Map<String, String> attributes = new LinkedHashMap<>();
         for (PbsClient.Attribute attribute : entry.attributes()) {
             if (attribute.name().equals(Variables.ATTRIBUTE)) {

@@ -41,7 +41,7 @@ public final class LiveFacts {
      *
      * @param resourceTypes hook types by resource
      */
-    public synchronized void learn(Map<String, String> resourceTypes) {
+    public synchronized void updateResourceTypes(Map<String, String> resourceTypes) {
         boolean changed = !reportedTypes.equals(resourceTypes);
         reportedTypes = resourceTypes;
         if (reread() || changed) {

@@ -17,7 +17,7 @@ public record SchedulerControl(PbsClient pbsClient) {
             return pbsClient.status(PbsClient.Subject.SCHED, "", "").stream()
                     .map(entry -> new SchedulerStatus(
                             entry.name(),
-                            LiveCluster.object(ObjectKind.SERVER, entry).attributes()))
+                            LiveCluster.toObject(ObjectKind.SERVER, entry).attributes()))
                     .sorted(Comparator.comparing(SchedulerStatus::name))
                     .toList();
         } catch (PbsClient.Refused e) {

@@ -68,15 +68,15 @@ public sealed interface Message {
     /**
      * Has a worker keep these kinds of object in its cluster cache.
      *
-     * @param now whether the worker loads them before it replies, which is safe only while the server cannot be waiting for the daemon
+     * @param awaitLoad whether the worker loads them before it replies, which is safe only while the server cannot be waiting for the daemon
      */
-    record KeepCached(Set<ObjectKind> kinds, boolean now) implements Message {}
+    record KeepCached(Set<ObjectKind> kinds, boolean awaitLoad) implements Message {}
 
-    record Kept() implements Message {}
+    record CacheKept() implements Message {}
 
-    record AskCache() implements Message {}
+    record AskCacheReport() implements Message {}
 
-    record TellCache(CacheReport report) implements Message {}
+    record TellCacheReport(CacheReport report) implements Message {}
 
     /**
      * A page of the answer to a look-up or a fetch. A large site's jobs would not fit into memory as one message.
@@ -117,18 +117,18 @@ public sealed interface Message {
             @Nullable Event event,
             List<Change> earlier,
             boolean redelivery,
-            View view)
+            CacheUse cacheUse)
             implements Message {}
 
     /** Which cluster cache serves a run's scans. The live cache is exact only while the server waits for the run. */
-    enum View {
+    enum CacheUse {
         NONE,
         LIVE,
-        PRACTICE
+        WARM_UP
     }
 
-    /** @param retiring whether the worker is about to exit */
-    record RunResult(Outcome outcome, boolean retiring) implements Message {}
+    /** @param exiting whether the worker is about to exit */
+    record RunResult(Outcome outcome, boolean exiting) implements Message {}
 
     record Check(Script script) implements Message {}
 

@@ -21,7 +21,7 @@ public final class LogRequirements {
     private LogRequirements() {}
 
     /** What is wrong with a server's {@code log_events}, and how to fix it. */
-    public static Optional<String> lack(PbsObject server) {
+    public static Optional<String> logEventsProblem(PbsObject server) {
         long logged = server.get("log_events").map(Long::parseLong).orElse(0L);
         return Optional.of(logged | REQUIRED_EVENTS)
                 .filter(needed -> needed != logged)

@@ -41,7 +41,8 @@ public final class LogTraining {
         }
         try (DecisionFile file = new DecisionFile(path)) {
             DecisionQuery query = new DecisionQuery().user("user");
-            for (DecisionEntry entry : file.page(query, file.before(query, file.last(), 1), file.last(), 1)) {
+            for (DecisionEntry entry :
+                    file.page(query, file.idBeforeLastMatches(query, file.lastId(), 1), file.lastId(), 1)) {
                 DecisionText.brief(entry, LocalZone.ofProcess().id());
                 DecisionText.full(entry, LocalZone.ofProcess().id());
             }

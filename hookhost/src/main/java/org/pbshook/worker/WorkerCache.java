@@ -36,7 +36,7 @@ final class WorkerCache {
         Started live = started == null ? start() : started;
         started = live;
         synchronized (live.cache()) {
-            live.cache().want(kinds);
+            live.cache().setWantedKinds(kinds);
         }
         if (awaitLoad) {
             live.refresher().catchUp();
@@ -48,10 +48,10 @@ final class WorkerCache {
     }
 
     /** The cluster as the hooks of one event see it. */
-    Cluster clusterFor(Event event, Message.View use, RemoteCluster server) {
+    Cluster clusterFor(Event event, Message.CacheUse use, RemoteCluster server) {
         return switch (use) {
             case NONE -> server;
-            case PRACTICE -> warmUpCache.during(server);
+            case WARM_UP -> warmUpCache.forEvent(server);
             case LIVE -> started == null ? server : cachedCluster(started.cache(), event, server);
         };
     }
@@ -68,7 +68,7 @@ final class WorkerCache {
                 server.fetch(new Message.Fetch(kind, names, attributes), CachedAttributes::compact);
         Optional<String> job = Optional.ofNullable(event.objects().get("job")).map(PbsObject::name);
         synchronized (cache) {
-            return cache.during(server, source, job);
+            return cache.forEvent(server, source, job);
         }
     }
 

@@ -48,7 +48,7 @@ final class WorkerFunctions {
 
     private synchronized boolean isReadOnly(String name) throws IOException {
         if (names.isEmpty()) {
-            var functions = PolicyFunctions.questions(SiteEnvironment.Live.of(PbsConf.load(System.getenv())));
+            var functions = PolicyFunctions.readOnlyFunctions(SiteEnvironment.Live.of(PbsConf.load(System.getenv())));
             functions.forEach(readOnly::add);
             names = functions.keySet();
         }

@@ -70,7 +70,7 @@ public final class WorkerMain {
                 if (reply.isPresent()) {
                     connection.send(reply.get());
                 }
-                if (runner.isDamaged()) {
+                if (runner.hasLostInterpreter()) {
                     return;
                 }
                 request = connection.receive();
@@ -87,11 +87,11 @@ public final class WorkerMain {
             case Message.Check check ->
                 Optional.of(new Message.Checked(runner.check(check.script()).orElse(null)));
             case Message.KeepCached keep -> {
-                cache.keep(keep.kinds(), keep.now());
-                yield Optional.of(new Message.Kept());
+                cache.keep(keep.kinds(), keep.awaitLoad());
+                yield Optional.of(new Message.CacheKept());
             }
-            case Message.AskCache _ -> Optional.of(new Message.TellCache(cache.report()));
-            case Message.Run run -> Optional.of(new Message.RunResult(run(run), runner.isDamaged()));
+            case Message.AskCacheReport _ -> Optional.of(new Message.TellCacheReport(cache.report()));
+            case Message.Run run -> Optional.of(new Message.RunResult(run(run), runner.hasLostInterpreter()));
             case Message other -> throw new IllegalStateException("a worker cannot take " + other);
         };
     }
@@ -102,12 +102,12 @@ public final class WorkerMain {
         }
         if (run.event() != null) {
             RemoteCluster server = new RemoteCluster(connection, requireNonNull(facts));
-            current = new CurrentEvent(run.event(), cache.clusterFor(run.event(), run.view(), server));
+            current = new CurrentEvent(run.event(), cache.clusterFor(run.event(), run.cacheUse(), server));
         }
         Event event = requireNonNull(current).event();
         Cluster cluster = current.cluster();
         Script script = requireNonNull(scripts.get(run.hook()));
-        HostCalls functions = run.view() == Message.View.LIVE
+        HostCalls functions = run.cacheUse() == Message.CacheUse.LIVE
                 ? localFunctions.forRun(script, event, run.earlier(), cluster)
                 : new RemoteCalls(connection);
         return cache.locked(() -> runner.run(

@@ -49,7 +49,7 @@ class DecisionRecorderTest {
     private List<DecisionEntry> entries(DecisionQuery query) throws IOException {
         assertThat(path).isNotEmptyFile();
         try (DecisionFile file = new DecisionFile(path)) {
-            return file.page(query, 0, file.last(), 10_000);
+            return file.page(query, 0, file.lastId(), 10_000);
         }
     }
 
@@ -137,11 +137,11 @@ class DecisionRecorderTest {
     void aFileThatCannotBeWrittenIsReportedUntilItCan() throws Exception {
         Files.writeString(path, "This is no database, and is left as it is.".repeat(10));
         recorder.record(accepted(event(EventType.JOBOBIT, "", "1.head")));
-        Await.until(() -> assertThat(recorder.lost()).isEqualTo(1));
-        Await.until(() -> assertThat(recorder.trouble().orElse("")).contains("not a database"));
+        Await.until(() -> assertThat(recorder.lostCount()).isEqualTo(1));
+        Await.until(() -> assertThat(recorder.failure().orElse("")).contains("not a database"));
         Files.delete(path);
         recorder.record(accepted(event(EventType.JOBOBIT, "", "2.head")));
-        Await.until(() -> assertThat(recorder.trouble()).isEmpty());
+        Await.until(() -> assertThat(recorder.failure()).isEmpty());
         assertThat(entries(new DecisionQuery())).map(DecisionEntry::job).containsExactly("2.head");
     }
 

@@ -147,7 +147,7 @@ class CheckedConfigTest {
         new HookRevisions(directory, state, ownership, _ -> Optional.empty()).sync();
         problem("max_outstanding", "h.yaml", "cpu_huors: 1");
         HookSet hooks = new HookRevisions(directory, state, ownership, _ -> Optional.empty()).sync();
-        assertThat(MaxOutstanding.SCHEMA.of(hooks.hooks().getFirst()).cpuHours())
+        assertThat(MaxOutstanding.SCHEMA.parsedFor(hooks.hooks().getFirst()).cpuHours())
                 .isEqualTo("600");
         assertThat(hooks.problems()).singleElement().asString().contains("h.yaml:1: cpu_huors", "last good version");
     }

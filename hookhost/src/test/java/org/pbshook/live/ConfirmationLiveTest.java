@@ -40,7 +40,7 @@ class ConfirmationLiveTest {
         EndConfirmation confirmation = new EndConfirmation(
                 new LiveCluster(server.batch, new LiveFacts(server.conf)),
                 server.conf.home().resolve("server_logs"));
-        return confirmation.of(record, log) instanceof EndConfirmation.Result.Confirmed(var own)
+        return confirmation.confirm(record, log) instanceof EndConfirmation.Result.Confirmed(var own)
                 ? Optional.of(own)
                 : Optional.empty();
     }

@@ -68,8 +68,8 @@ class ConnectionTest {
 
             assertThat(far.receive()).isEqualTo(new Message.More());
             far.send(new Message.Found(List.of(), false, "too late"));
-            far.send(new Message.Kept());
-            assertThat(near.receive()).isEqualTo(new Message.Kept());
+            far.send(new Message.CacheKept());
+            assertThat(near.receive()).isEqualTo(new Message.CacheKept());
         }
     }
 

@@ -26,7 +26,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     public static final char ALTERED = 'a';
     public static final char DELETED = 'D';
     public static final char ABORTED = 'A';
-    public static final char SENT_AWAY = 'M';
+    public static final char MOVED = 'M';
     public static final char CHECKPOINTED = 'C';
     public static final char RESTARTED = 'T';
     public static final char SUSPENDED = 'z';
@@ -123,7 +123,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     }
 
     /** A time in seconds since the epoch. PBS writes 0 for a time that has not come. */
-    public Optional<Long> moment(String key) {
+    public Optional<Long> epochSeconds(String key) {
         return Optional.ofNullable(fields.get(key)).map(Long::valueOf).filter(seconds -> seconds > 0);
     }
 

@@ -49,7 +49,7 @@ public final class EndConfirmation {
      * @param file the accounting log that holds the record, whose name starts with its day
      * @throws org.pbshook.model.ClusterException if the server cannot be asked
      */
-    public Result of(AccountingRecord record, Path file) throws IOException {
+    public Result confirm(AccountingRecord record, Path file) throws IOException {
         if (!SINGLE_JOB_ID.matcher(record.id()).matches()) {
             return new Result.Denied("that is no job's id");
         }

@@ -72,7 +72,7 @@ public final class LoggedJob {
     }
 
     /** The event that PBS 22.05 would have raised for an E or R record. */
-    public static Event obituary(AccountingRecord record) {
+    public static Event jobobitEvent(AccountingRecord record) {
         PbsObject job = new PbsObject(ObjectKind.JOB, record.id(), attributes(record));
         return new Event(EventType.JOBOBIT, "", "", Map.of("job", job), null, keyOfEnd(record));
     }

@@ -91,7 +91,7 @@ public record CompletedRequest(Form form, List<Chunk> chunks, Destination destin
             String name = resource.getKey();
             resources.put(table.findIgnoringCase(name).map(ResourceDef::name).orElse(name), resource.getValue());
         }
-        Chunk chunk = new Chunk(completed.times(), resources);
+        Chunk chunk = new Chunk(completed.quantity(), resources);
         resources.put("ncpus", Long.toString(chunk.ncpus()));
         return chunk;
     }

@@ -20,7 +20,7 @@ public record Destination(PbsObject queue, PbsObject server) {
      * @param queue as a job names it; empty for the default queue
      */
     public static List<Destination> of(String queue, Cluster cluster) {
-        PbsObject server = cluster.findKept(ObjectKind.SERVER, "").orElseThrow();
+        PbsObject server = cluster.findCached(ObjectKind.SERVER, "").orElseThrow();
         String name = queue.split("@", -1)[0];
         List<Destination> found = new ArrayList<>();
         executionQueuesBehind(name.isEmpty() ? server.get("default_queue").orElse("") : name, cluster, new HashSet<>())
@@ -30,7 +30,7 @@ public record Destination(PbsObject queue, PbsObject server) {
 
     private static List<PbsObject> executionQueuesBehind(String name, Cluster cluster, Set<String> seen) {
         Optional<PbsObject> queue =
-                name.isEmpty() || !seen.add(name) ? Optional.empty() : cluster.findKept(ObjectKind.QUEUE, name);
+                name.isEmpty() || !seen.add(name) ? Optional.empty() : cluster.findCached(ObjectKind.QUEUE, name);
         if (queue.isEmpty() || !isRouting(queue.get())) {
             return queue.stream().toList();
         }
@@ -51,7 +51,7 @@ public record Destination(PbsObject queue, PbsObject server) {
     }
 
     /** The queue's value of a setting, or else the server's. */
-    public Optional<String> first(String key) {
+    public Optional<String> setting(String key) {
         return queue.get(key).or(() -> server.get(key));
     }
 }

@@ -16,9 +16,9 @@ import org.pbshook.model.PbsObject;
  *
  * @param queue as the job names it; empty for the default queue
  * @param asked its {@code Resource_List}; for modifyjob, the resources that are being changed
- * @param shapesChunks false for a {@code qalter} that leaves the chunks as they are
+ * @param changesChunks false for a {@code qalter} that leaves the chunks as they are
  */
-public record JobRequest(String queue, Map<String, String> asked, boolean shapesChunks) {
+public record JobRequest(String queue, Map<String, String> asked, boolean changesChunks) {
     /** @param earlier what hooks have changed so far */
     public static JobRequest of(Event event, List<Change> earlier) {
         if (event.type() != EventType.QUEUEJOB && event.type() != EventType.MODIFYJOB) {
@@ -45,13 +45,13 @@ public record JobRequest(String queue, Map<String, String> asked, boolean shapes
      * The completed request for each queue that the job may end up in. Empty if the request is malformed, which the
      * server refuses.
      */
-    public List<CompletedRequest> requests(Cluster cluster) {
-        return requests(cluster, Set.of());
+    public List<CompletedRequest> completedRequests(Cluster cluster) {
+        return completedRequests(cluster, Set.of());
     }
 
     /** @param supplied the resources that the caller is about to supply, so that their maximum is not their default */
-    public List<CompletedRequest> requests(Cluster cluster, Set<String> supplied) {
-        List<Destination> destinations = shapesChunks ? Destination.of(queue, cluster) : List.of();
+    public List<CompletedRequest> completedRequests(Cluster cluster, Set<String> supplied) {
+        List<Destination> destinations = changesChunks ? Destination.of(queue, cluster) : List.of();
         try {
             return destinations.stream()
                     .map(destination -> CompletedRequest.of(

@@ -59,7 +59,7 @@ public record ServerDefaults(ResourceLists queue, ResourceLists server) {
             List<Map.Entry<String, String>> resources = new ArrayList<>();
             resources.add(Map.entry("ncpus", Long.toString(part.cpus() * cpuFactor)));
             if (memory != null) {
-                resources.add(Map.entry("mem", nodes.memoryOfEach(Size.parse(memory))));
+                resources.add(Map.entry("mem", nodes.memoryPerNode(Size.parse(memory))));
             }
             for (String property : part.properties()) {
                 resources.add(isVnode.test(property) ? Map.entry("host", property) : Map.entry(property, "True"));
@@ -100,7 +100,7 @@ public record ServerDefaults(ResourceLists queue, ResourceLists server) {
                     resources.put(name, value);
                 }
             });
-            String count = chunk.count().isEmpty() ? defaultCount : Long.toString(chunk.times());
+            String count = chunk.count().isEmpty() ? defaultCount : Long.toString(chunk.quantity());
             chunks.add(new Select.Chunk(count, List.copyOf(resources.entrySet())));
         }
         return chunks;

@@ -75,7 +75,7 @@ public record Setting(String key, int line, Value value) {
     }
 
     /** Refuses every key but these. */
-    public Setting only(String... keys) {
+    public Setting allowOnly(String... keys) {
         entries().forEach((name, setting) -> {
             if (!List.of(keys).contains(name)) {
                 throw setting.invalid("unknown key: expected " + String.join(", ", keys));

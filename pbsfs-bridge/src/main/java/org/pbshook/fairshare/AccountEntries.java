@@ -95,7 +95,7 @@ public final class AccountEntries {
     public boolean updateEntries(Set<String> wanted, Set<String> members, String who) throws IOException {
         return ledger.withLock(() -> {
             directory.read();
-            ShareTree tree = ledger.standing();
+            ShareTree tree = ledger.treeWithPending();
             Set<String> accounts = sharedAccounts(wanted);
             // Each byte stands for itself, so that the administrator's lines come back as they were.
             String before = Files.readString(directory.resourceGroup(), ISO_8859_1);
@@ -137,7 +137,7 @@ public final class AccountEntries {
     private static String rewrite(String text, ShareTree tree, Set<String> accounts, Set<String> members) {
         Set<String> entries = new HashSet<>(members);
         // An entry that was deleted by hand comes back, so that its usage still counts for its account.
-        tree.usage().balances().keySet().stream()
+        tree.usage().byEntity().keySet().stream()
                 .filter(entity -> entity.contains(":") && !entity.contains(" "))
                 .forEach(entries::add);
         StringBuilder kept = new StringBuilder();
@@ -181,7 +181,7 @@ public final class AccountEntries {
                 });
         Set<String> merged = directory.areAccountsMerged() ? accountsEverSplit() : accountsMarked(MERGED);
         List<Adjustment> moves = new ArrayList<>();
-        tree.usage().balances().forEach((entity, usage) -> {
+        tree.usage().byEntity().forEach((entity, usage) -> {
             String account = Accounts.accountOf(entity);
             boolean merges = !own.contains(entity)
                     && own.contains(account)
@@ -189,7 +189,8 @@ public final class AccountEntries {
                     && !accounts.contains(account)
                     && !groups.contains(account);
             if (merges || accounts.contains(entity)) {
-                moves.addAll(Accounts.move(entity, merges ? account : Accounts.past(account), usage, who));
+                moves.addAll(
+                        Accounts.moveUsage(entity, merges ? account : Accounts.pastUsageEntry(account), usage, who));
             }
         });
         return moves;

@@ -11,7 +11,6 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.model.Owner;
 import org.pbshook.model.SafeText;
 
 /**
@@ -90,8 +89,6 @@ public final class Accounts {
         return accountName.split(":", 2)[0];
     }
 
-    
-
     /** The {@code Account_Name} for a user's job; empty if it asks for an entry that is not the user's own. */
     public static Optional<String> nameFor(String requested, String user) {
         String account = accountOf(requested);
@@ -108,17 +105,20 @@ public final class Accounts {
 
     /** The lines that these accounts need, given their members, in order. */
     public static List<ResourceGroup.Declaration> entries(Set<String> accounts, Set<String> members) {
-        return Stream.concat(accounts.stream().map(Accounts::past), members.stream())
+        return Stream.concat(accounts.stream().map(Accounts::pastUsageEntry), members.stream())
                 .filter(name -> accounts.contains(accountOf(name)))
                 .distinct()
                 .sorted()
                 .map(name -> new ResourceGroup.Declaration(
-                        name, MEMBER_ID, accountOf(name), name.equals(past(accountOf(name))) ? 0 : MEMBER_SHARES))
+                        name,
+                        MEMBER_ID,
+                        accountOf(name),
+                        name.equals(pastUsageEntry(accountOf(name))) ? 0 : MEMBER_SHARES))
                 .toList();
     }
 
     /** Moves all of an entity's usage above the floor. */
-    public static List<Adjustment> move(String from, String to, double usage, String who) {
+    public static List<Adjustment> moveUsage(String from, String to, double usage, String who) {
         return List.of(
                 new Adjustment(
                         Adjustment.newKey(),
@@ -142,12 +142,12 @@ public final class Accounts {
     }
 
     /** The entry that keeps what an account used before it had members. */
-    public static String past(String account) {
+    public static String pastUsageEntry(String account) {
         return account + PAST_SUFFIX;
     }
 
     /** Who pays for a job that started under an entity which may have become a group since. */
-    public static String payer(ShareTree tree, String entity) {
-        return tree.find(past(entity)).isPresent() ? past(entity) : entity;
+    public static String chargedEntity(ShareTree tree, String entity) {
+        return tree.find(pastUsageEntry(entity)).isPresent() ? pastUsageEntry(entity) : entity;
     }
 }

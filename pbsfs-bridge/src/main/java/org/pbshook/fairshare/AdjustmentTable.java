@@ -38,7 +38,7 @@ final class AdjustmentTable {
      * The pending adjustments, in the order in which they apply. What the scheduler charged comes before the changes
      * that followed it.
      */
-    List<Posting> pending() throws IOException {
+    List<LedgerEntry> pending() throws IOException {
         return database.list(
                 "SELECT * FROM adjustment WHERE " + PENDING + " ORDER BY kind <> 'CARRY', id", AdjustmentTable::read);
     }
@@ -53,12 +53,12 @@ final class AdjustmentTable {
                 .isPresent();
     }
 
-    Optional<Posting> find(String key) throws IOException {
+    Optional<LedgerEntry> find(String key) throws IOException {
         return database.first("SELECT * FROM adjustment WHERE key = ?", AdjustmentTable::read, key);
     }
 
     /** The latest adjustments, oldest first. */
-    List<Posting> history(Optional<String> entity, int limit) throws IOException {
+    List<LedgerEntry> history(Optional<String> entity, int limit) throws IOException {
         return database.list(
                         "SELECT * FROM adjustment WHERE ?1 IS NULL OR entity IN (?1, '') ORDER BY id DESC LIMIT ?2",
                         AdjustmentTable::read,
@@ -67,7 +67,7 @@ final class AdjustmentTable {
                 .reversed();
     }
 
-    void markSent(Posting entry, OptionalDouble result) throws IOException {
+    void markSent(LedgerEntry entry, OptionalDouble result) throws IOException {
         database.update(
                 "UPDATE adjustment SET state = 'SENT', result = ? WHERE id = ?",
                 result.isPresent() ? result.getAsDouble() : null,
@@ -75,7 +75,7 @@ final class AdjustmentTable {
     }
 
     /** Gives every adjustment of the sent batch this state. */
-    void finishSent(Posting.State state) throws IOException {
+    void finishSent(LedgerEntry.State state) throws IOException {
         database.update(
                 "UPDATE adjustment SET state = ?1, result = iif(?1 = 'LANDED', result, NULL) WHERE " + PENDING
                         + " AND state = 'SENT'",
@@ -91,8 +91,8 @@ final class AdjustmentTable {
                 time.getEpochSecond());
     }
 
-    private static Posting read(ResultSet row) throws SQLException {
-        return new Posting(
+    private static LedgerEntry read(ResultSet row) throws SQLException {
+        return new LedgerEntry(
                 row.getLong("id"),
                 Instant.ofEpochSecond(row.getLong("time")),
                 new Adjustment(
@@ -103,7 +103,7 @@ final class AdjustmentTable {
                         row.getString("who"),
                         row.getString("why")),
                 row.getLong("epoch"),
-                Posting.State.valueOf(row.getString("state")),
+                LedgerEntry.State.valueOf(row.getString("state")),
                 row.getObject("result") == null ? OptionalDouble.empty() : OptionalDouble.of(row.getDouble("result")));
     }
 }

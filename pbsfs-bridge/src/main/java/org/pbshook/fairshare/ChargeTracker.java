@@ -56,7 +56,7 @@ public final class ChargeTracker {
             return;
         }
         ShareTree tree = ledger.treeOnDisk();
-        Formula formula = new Formula(tree.settings().formula());
+        UsageFormula formula = new UsageFormula(tree.settings().formula());
         List<JobRun> jobs =
                 running.get().stream().flatMap(job -> JobRun.of(job).stream()).toList();
         Instant now = ledger.clock().instant();
@@ -110,7 +110,7 @@ public final class ChargeTracker {
     /** The charge so far of a run that may still be going. This changes nothing. */
     public Charge chargeSoFar(JobRun job) throws IOException {
         ShareTree tree = ledger.treeOnDisk();
-        Formula formula = new Formula(tree.settings().formula());
+        UsageFormula formula = new UsageFormula(tree.settings().formula());
         Run run = findOrEstimate(job, tree, formula);
         return toCharge(
                 run.state() == RunTable.State.ENDED
@@ -130,7 +130,7 @@ public final class ChargeTracker {
 
     private Charge finishRun(JobRun job) throws IOException {
         ShareTree tree = ledger.treeOnDisk();
-        Formula formula = new Formula(tree.settings().formula());
+        UsageFormula formula = new UsageFormula(tree.settings().formula());
         Instant now = ledger.clock().instant();
         return database.transaction(() -> {
             Run run = findOrEstimate(job, tree, formula);
@@ -185,7 +185,7 @@ public final class ChargeTracker {
         Optional<Run> oldest = entityRuns.stream()
                 .filter(run -> run.state() == RunTable.State.RUNNING)
                 .min(Comparator.comparingLong(Run::start));
-        if (left > 0 && !settings.accrues() && oldest.isPresent()) {
+        if (left > 0 && !settings.isEverOn() && oldest.isPresent()) {
             entityRuns.set(entityRuns.indexOf(oldest.get()), oldest.get().plusCharge(accrual.growth(), left, decay));
             left = 0;
         }
@@ -197,7 +197,7 @@ public final class ChargeTracker {
      * if {@code fair_share} has been on all along. If {@code fair_share} only may have been on, the earlier use counts
      * as neither charged nor missed.
      */
-    private Run findOrEstimate(JobRun job, ShareTree tree, Formula formula) throws IOException {
+    private Run findOrEstimate(JobRun job, ShareTree tree, UsageFormula formula) throws IOException {
         Optional<Run> known = runs.find(job.key());
         if (known.isPresent()) {
             return known.get();
@@ -205,7 +205,7 @@ public final class ChargeTracker {
         boolean untracked =
                 accruals.trackingSince().map(since -> job.start() < since).orElse(true);
         boolean sameSettings = untracked && !ledger.directory().isConfiguredAfter(job.start());
-        boolean free = !untracked || (sameSettings && !tree.settings().accrues());
+        boolean free = !untracked || (sameSettings && !tree.settings().isEverOn());
         double gross = free ? 0 : formula.cost(job.withRequest(job.used()));
         double paid = sameSettings && tree.settings().isAlwaysOn() ? gross : 0;
         Decay decay = tree.settings().decay();
@@ -223,7 +223,7 @@ public final class ChargeTracker {
                 .convert(charged.amount(), charged.epoch(), tree.usage().lastDecay());
         return new Charge(
                 run.key(),
-                Accounts.payer(tree, charged.entity()),
+                Accounts.chargedEntity(tree, charged.entity()),
                 amount,
                 run.uncharged(),
                 run.estimated(),

@@ -11,11 +11,11 @@ import org.pbshook.model.PbsObject;
  *
  * @param formula {@code fairshare_usage_res}
  * @param entity {@code fairshare_entity}
- * @param accrues whether {@code fair_share} is on, in prime time or outside it
+ * @param isEverOn whether {@code fair_share} is on, in prime time or outside it
  * @param isAlwaysOn whether {@code fair_share} is on in both periods
  */
 public record FairshareSettings(
-        String formula, String entity, Decay decay, int unknownShares, boolean accrues, boolean isAlwaysOn) {
+        String formula, String entity, Decay decay, int unknownShares, boolean isEverOn, boolean isAlwaysOn) {
     public static final String ACCOUNT_ATTRIBUTE = "Account_Name";
 
     private static final long DEFAULT_DECAY_SECONDS = 86_400;

@@ -115,11 +115,11 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
      * The tree as it will be once the scheduler has loaded every recorded change. This takes no lock that is held for
      * long.
      */
-    public ShareTree standing() throws IOException {
+    public ShareTree treeWithPending() throws IOException {
         while (true) {
             long generation = checkpoint.generation();
             Optional<PendingBatch> batch = checkpoint.pendingBatch();
-            List<Posting> pending = adjustmentTable.pending();
+            List<LedgerEntry> pending = adjustmentTable.pending();
             boolean installed = !swap.hasDraft();
             ShareTree tree = treeOnDisk();
             if (generation != checkpoint.generation() || (batch.isPresent() && installed == swap.hasDraft())) {
@@ -130,8 +130,8 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
                                     sent.statusIn(tree.usage(), tree.settings().decay())
                                             != PendingBatch.BatchStatus.ABSENT)
                             .isPresent();
-            List<Posting> missing = pending.stream()
-                    .filter(entry -> !inFile || entry.state() == Posting.State.QUEUED)
+            List<LedgerEntry> missing = pending.stream()
+                    .filter(entry -> !inFile || entry.state() == LedgerEntry.State.QUEUED)
                     .toList();
             if (missing.isEmpty()) {
                 return tree;
@@ -152,7 +152,7 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         }
     }
 
-    public List<Posting> pending() throws IOException {
+    public List<LedgerEntry> pending() throws IOException {
         return adjustmentTable.pending();
     }
 
@@ -161,12 +161,12 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
         return adjustmentTable.hasQueued();
     }
 
-    public Optional<Posting> find(String key) throws IOException {
+    public Optional<LedgerEntry> find(String key) throws IOException {
         return adjustmentTable.find(key);
     }
 
     /** The latest changes, oldest first. */
-    public List<Posting> history(Optional<String> entity, int limit) throws IOException {
+    public List<LedgerEntry> history(Optional<String> entity, int limit) throws IOException {
         return adjustmentTable.history(entity, limit);
     }
 

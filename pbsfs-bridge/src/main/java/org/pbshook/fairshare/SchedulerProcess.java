@@ -1,5 +1,4 @@
 package org.pbshook.fairshare;
-import org.pbshook.posix.LibC;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -12,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalInt;
 import org.pbshook.posix.CLibrary;
+import org.pbshook.posix.LibC;
 
 /**
  * The {@code pbs_sched} that works in a directory. Every scheduler leaves its process id in a lock file there, but only
@@ -77,8 +77,7 @@ public record SchedulerProcess(Path directory) {
             return false;
         }
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment file =
-                    LibC.LIBC.fopen(arena.allocateFrom(lock.toString()), arena.allocateFrom("re"));
+            MemorySegment file = LibC.LIBC.fopen(arena.allocateFrom(lock.toString()), arena.allocateFrom("re"));
             if (CLibrary.isNull(file)) {
                 throw new IOException("cannot open " + lock + " to see whether the scheduler is running");
             }

@@ -68,8 +68,8 @@ public final class UsageCopies {
 
     /** Entities at the floor are listed too, so that restoring takes back what has been moved to them. */
     private static Path write(Ledger ledger, Path file) throws IOException {
-        ShareTree tree = ledger.standing();
-        Map<String, Double> balances = tree.usage().balances();
+        ShareTree tree = ledger.treeWithPending();
+        Map<String, Double> balances = tree.usage().byEntity();
         List<UsageFile.Entry> entries = Stream.concat(
                         tree.group().declarations().stream()
                                 .filter(line -> !balances.containsKey(line.name()))

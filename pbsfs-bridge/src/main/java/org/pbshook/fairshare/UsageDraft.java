@@ -12,7 +12,7 @@ public final class UsageDraft {
 
     public UsageDraft(ShareTree tree) {
         this.tree = tree;
-        this.usage = tree.usage().balances();
+        this.usage = tree.usage().byEntity();
     }
 
     public double usageOf(String entity) {

@@ -99,7 +99,7 @@ public record UsageFile(long lastDecay, List<Entry> entries) {
     }
 
     /** The usage that the scheduler loads, by entity, in a new map that the caller may change. */
-    public Map<String, Double> balances() {
+    public Map<String, Double> byEntity() {
         Map<String, Double> byEntity = new LinkedHashMap<>();
         for (Entry entry : entries) {
             if (entry.isValid()) {

@@ -59,7 +59,7 @@ final class UsageFileWriter {
         }
         PendingBatch batch = sent.get();
         if (swap.hasDraft()) {
-            return finishBatch(Posting.State.QUEUED);
+            return finishBatch(LedgerEntry.State.QUEUED);
         }
         if (!batch.touched()) {
             // The scheduler would forget everything that a damaged file lacks, so this must succeed first.
@@ -87,11 +87,11 @@ final class UsageFileWriter {
         }
         return switch (status) {
             case PRESENT -> recordLoaded(base, new Checkpoint.Copy(clock.instant(), pbsfsEdit, tree.usage()), decay);
-            case ABSENT -> finishBatch(Posting.State.QUEUED);
+            case ABSENT -> finishBatch(LedgerEntry.State.QUEUED);
             case UNCLEAR ->
                 database.transaction(() -> {
                     checkpoint.save(new Checkpoint.Copy(clock.instant(), pbsfsEdit, tree.usage()));
-                    return finishBatch(Posting.State.UNCERTAIN);
+                    return finishBatch(LedgerEntry.State.UNCERTAIN);
                 });
         };
     }
@@ -99,8 +99,9 @@ final class UsageFileWriter {
     private boolean recordLoaded(Checkpoint.Copy base, Checkpoint.Copy now, Decay decay) throws IOException {
         UsageFile replaced = swap.readOldFile().orElse(base.usage());
         return database.transaction(() -> {
-            for (Posting entry : adjustmentTable.pending()) {
-                if (entry.state() == Posting.State.SENT && entry.adjustment().kind() == Adjustment.Kind.DECAY) {
+            for (LedgerEntry entry : adjustmentTable.pending()) {
+                if (entry.state() == LedgerEntry.State.SENT
+                        && entry.adjustment().kind() == Adjustment.Kind.DECAY) {
                     accruals.decayOnce(decay);
                 }
             }
@@ -118,11 +119,11 @@ final class UsageFileWriter {
                 accruals.add(List.of(growth), base.time(), now.time());
             }
             recordGrowth(new Checkpoint.Copy(base.time(), base.pbsfsEdit(), checkpoint.batchUsage()), now, decay);
-            return finishBatch(Posting.State.LANDED);
+            return finishBatch(LedgerEntry.State.LANDED);
         });
     }
 
-    private boolean finishBatch(Posting.State state) throws IOException {
+    private boolean finishBatch(LedgerEntry.State state) throws IOException {
         return database.transaction(() -> {
             adjustmentTable.finishSent(state);
             checkpoint.endBatch();
@@ -141,8 +142,8 @@ final class UsageFileWriter {
                     "usage cannot be changed safely while fairshare_decay_time is under " + MIN_DECAY_SECONDS + " s");
         }
         UsageDraft draft = new UsageDraft(tree);
-        Map<Posting, OptionalDouble> results = new LinkedHashMap<>();
-        for (Posting entry : adjustmentTable.pending()) {
+        Map<LedgerEntry, OptionalDouble> results = new LinkedHashMap<>();
+        for (LedgerEntry entry : adjustmentTable.pending()) {
             Adjustment adjustment = entry.adjustment();
             draft.apply(adjustment, entry.epoch());
             results.put(
@@ -156,7 +157,7 @@ final class UsageFileWriter {
         UsageFile written = draft.toFile(direct ? wanted : acknowledgementEpoch(before, wanted, decay));
         swap.writeDraft(written);
         database.transaction(() -> {
-            for (Map.Entry<Posting, OptionalDouble> result : results.entrySet()) {
+            for (Map.Entry<LedgerEntry, OptionalDouble> result : results.entrySet()) {
                 adjustmentTable.markSent(result.getKey(), result.getValue());
             }
             checkpoint.beginBatch(
@@ -237,7 +238,7 @@ final class UsageFileWriter {
         Checkpoint.Copy good =
                 copy.orElseThrow(() -> new IOException("there is no good copy of " + directory.usageFile()));
         // The copy is from before any batch that is on its way, so that batch has to be sent again.
-        finishBatch(Posting.State.QUEUED);
+        finishBatch(LedgerEntry.State.QUEUED);
         swap.writeDraft(good.usage());
         if (Files.exists(directory.usageFile())) {
             AtomicFiles.writeLike(

@@ -17,9 +17,9 @@ record UsageGrowth(String entity, double amount, double gross, long epoch) {
     /** The scheduler charges first and then decays, so whatever is new has had the decays between the two files. */
     static List<UsageGrowth> between(UsageFile earlier, UsageFile later, Decay decay) {
         long decays = Math.max(0, decay.periodsBetween(earlier.lastDecay(), later.lastDecay()));
-        Map<String, Double> before = earlier.balances();
+        Map<String, Double> before = earlier.byEntity();
         List<UsageGrowth> growths = new ArrayList<>();
-        later.balances().forEach((entity, usage) -> {
+        later.byEntity().forEach((entity, usage) -> {
             double old = before.getOrDefault(entity, UsageFile.FLOOR);
             double amount = usage - decay.apply(old, decays);
             double gross = usage / Math.pow(decay.factor(), decays) - old;

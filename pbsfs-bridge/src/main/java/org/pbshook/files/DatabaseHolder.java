@@ -17,7 +17,7 @@ public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements Au
     private volatile @Nullable T open;
 
     // These are guarded by the lock.
-    private Optional<DamagedDatabase> damage = Optional.empty();
+    private Optional<DamagedDatabaseException> damage = Optional.empty();
     private Optional<FileStamp> stampWhenDamaged = Optional.empty();
     private boolean closed;
 
@@ -61,7 +61,7 @@ public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements Au
         release();
         Optional<FileStamp> stamp = FileStamp.of(file);
         if (damage.isPresent() && stamp.isPresent() && stamp.equals(stampWhenDamaged)) {
-            throw new DamagedDatabase(file, damage.get().advice());
+            throw new DamagedDatabaseException(file, damage.get().advice());
         }
         try {
             T opened = opener.run();
@@ -72,7 +72,7 @@ public final class DatabaseHolder<T extends DatabaseHolder.Handle> implements Au
             stampWhenDamaged = Optional.empty();
             open = opened;
             return opened;
-        } catch (DamagedDatabase e) {
+        } catch (DamagedDatabaseException e) {
             damage = Optional.of(e);
             stampWhenDamaged = stamp;
             throw e;

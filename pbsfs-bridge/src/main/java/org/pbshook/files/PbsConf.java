@@ -88,7 +88,7 @@ public record PbsConf(Map<String, String> settings) {
             // To PBS, a missing file is an empty one.
         }
         if (System.getenv("TZ") != null) {
-            variables.putIfAbsent("TZ", LocalZone.MACHINE);
+            variables.putIfAbsent("TZ", LocalZone.MACHINE_TZ);
         }
         return variables;
     }

@@ -39,17 +39,18 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     private final SQLiteConnection connection;
     private final Optional<Object> identity;
     private final Map<String, PreparedStatement> statements = new HashMap<>();
-    private volatile Optional<DamagedDatabase> damage = Optional.empty();
+    private volatile Optional<DamagedDatabaseException> damage = Optional.empty();
     private boolean inTransaction;
     private boolean closed;
 
     /**
      * @param schema the statements that set up a new file, each ending its line with a semicolon
      * @param pragmas set in this order whenever the file is opened
-     * @param patience the longest wait for another thread or process
+     * @param lockTimeout the longest wait for another thread or process
      * @param lossDescription what it costs to start again with an empty file
      */
-    public record Format(int version, String schema, List<String> pragmas, Duration patience, String lossDescription) {}
+    public record Format(
+            int version, String schema, List<String> pragmas, Duration lockTimeout, String lossDescription) {}
 
     @FunctionalInterface
     private interface Query<T> {
@@ -57,7 +58,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     }
 
     @FunctionalInterface
-    public interface Row<T> {
+    public interface RowReader<T> {
         T read(ResultSet row) throws SQLException, IOException;
     }
 
@@ -65,7 +66,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     public Sqlite(Path file, Format format) throws IOException {
         this.file = file;
         this.format = format;
-        lock = new TimedLock(file, format.patience());
+        lock = new TimedLock(file, format.lockTimeout());
         if (Files.exists(file) && !Files.isRegularFile(file)) {
             throw damaged("it is not a regular file");
         }
@@ -162,7 +163,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         return query(() -> prepare(sql, values).executeUpdate());
     }
 
-    public final <T> List<T> list(String sql, Row<T> reader, @Nullable Object... values) throws IOException {
+    public final <T> List<T> list(String sql, RowReader<T> reader, @Nullable Object... values) throws IOException {
         return query(() -> {
             try (ResultSet rows = prepare(sql, values).executeQuery()) {
                 List<T> results = new ArrayList<>();
@@ -174,14 +175,14 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         });
     }
 
-    public final <T> Optional<T> first(String sql, Row<T> reader, @Nullable Object... values) throws IOException {
+    public final <T> Optional<T> first(String sql, RowReader<T> reader, @Nullable Object... values) throws IOException {
         return list(sql, reader, values).stream().findFirst();
     }
 
     /**
      * Reads the whole file.
      *
-     * @throws DamagedDatabase if the file fails the integrity check
+     * @throws DamagedDatabaseException if the file fails the integrity check
      */
     public final void verify() throws IOException {
         Deadline end = Deadline.within(VERIFY_TIMEOUT);
@@ -204,7 +205,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     }
 
     /** Closes this connection because of damage that another connection has found. */
-    public final void abandon(DamagedDatabase found) throws IOException {
+    public final void closeAsDamaged(DamagedDatabaseException found) throws IOException {
         damage = Optional.of(found);
         close();
     }
@@ -236,7 +237,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         return lock.isHeldByCurrentThread() || (damage.isEmpty() && identity.equals(identity()));
     }
 
-    final Optional<DamagedDatabase> damage() {
+    final Optional<DamagedDatabaseException> damage() {
         return damage;
     }
 
@@ -256,11 +257,11 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
 
     private <T> T query(Query<T> query) throws IOException {
         boolean outermost = !lock.isHeldByCurrentThread();
-        Deadline end = Deadline.within(format.patience());
+        Deadline end = Deadline.within(format.lockTimeout());
         return lock.withLock(() -> {
             try {
                 if (damage.isPresent()) {
-                    throw new DamagedDatabase(file, damage.get().advice());
+                    throw new DamagedDatabaseException(file, damage.get().advice());
                 }
                 if (end.hasPassed()) {
                     throw new IOException(file + ": the time for this request has run out");
@@ -307,9 +308,9 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         };
     }
 
-    private DamagedDatabase damaged(String fault) {
+    private DamagedDatabaseException damaged(String fault) {
         String name = file.getFileName().toString();
-        DamagedDatabase found = new DamagedDatabase(
+        DamagedDatabaseException found = new DamagedDatabaseException(
                 file,
                 ("the file is damaged (%s). Move %2$s away, with any %2$s-wal and %2$s-shm, and move a backup into its"
                                 + " place. Without a backup, pbshook starts an empty file, and %3$s")

@@ -62,8 +62,8 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
         Stream<String> values = values(vnodes, resource.name());
         return switch (resource.type()) {
             case "boolean" ->
-                values.anyMatch(value -> StateCodes.bool(value).orElse(false))
-                        == StateCodes.bool(asked).orElse(false);
+                values.anyMatch(value -> StateCodes.parseBoolean(value).orElse(false))
+                        == StateCodes.parseBoolean(asked).orElse(false);
             default ->
                 "vnode".equals(resource.name())
                         ? vnodes.stream().anyMatch(vnode -> vnode.name().equals(asked))

@@ -1,5 +1,4 @@
 package org.pbshook.memory;
-import org.pbshook.tags.PrimeWindow;
 
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -23,6 +22,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.Select;
 import org.pbshook.model.Size;
+import org.pbshook.tags.PrimeWindow;
 
 /** Decides what to add to a job whose chunks name no memory. */
 public final class MemoryDefaults {
@@ -46,7 +46,7 @@ public final class MemoryDefaults {
     }
 
     /** A message for the user if the job asks for so few bytes that the unit must be missing. */
-    public static Optional<String> missingUnit(Map<String, String> asked) {
+    public static Optional<String> missingUnitMessage(Map<String, String> asked) {
         Stream<String> inChunks = Pattern.compile("(?i)(?:^|[:+])mem=([^:+]*)")
                 .matcher(asked.getOrDefault("select", ""))
                 .results()
@@ -66,10 +66,10 @@ public final class MemoryDefaults {
      */
     public static Map<String, String> of(
             MemoryPolicy policy, JobRequest job, Cluster cluster, Supplier<Tiers> tiers, boolean memoryIsEnforced) {
-        if (memoryIsEnforced && !policy.namesDefault()) {
+        if (memoryIsEnforced && !policy.hasExplicitDefault()) {
             return Map.of();
         }
-        List<CompletedRequest> requests = job.requests(cluster, Set.of(MEM));
+        List<CompletedRequest> requests = job.completedRequests(cluster, Set.of(MEM));
         boolean needsDefault = !requests.isEmpty()
                 && !job.asked().containsKey(MEM)
                 && requests.stream().map(CompletedRequest::form).distinct().count() == 1
@@ -94,7 +94,7 @@ public final class MemoryDefaults {
                 .allMatch(request -> index < request.chunks().size()
                         && !(request.form() instanceof CompletedRequest.Form.JobWide
                                 && request.destination()
-                                        .first("resources_default.mem")
+                                        .setting("resources_default.mem")
                                         .isPresent())
                         && !request.chunks().get(index).resources().containsKey(MEM));
     }
@@ -174,7 +174,9 @@ public final class MemoryDefaults {
     private boolean isBorrowed(ChunkHost node, CompletedRequest.Chunk chunk) {
         String window = chunk.resources().get(PrimeWindow.RESOURCE);
         return window != null
-                && table.find(PrimeWindow.RESOURCE).filter(resource -> !node.offers(resource, window)).isPresent();
+                && table.find(PrimeWindow.RESOURCE)
+                        .filter(resource -> !node.offers(resource, window))
+                        .isPresent();
     }
 
     /** A default must not get a job refused: it shrinks to {@code resources_max}, and yields to {@code resources_min}. */
@@ -199,7 +201,7 @@ public final class MemoryDefaults {
 
     private static LongStream limits(List<CompletedRequest> requests, String key) {
         return requests.stream()
-                .flatMap(request -> request.destination().first(key).stream())
+                .flatMap(request -> request.destination().setting(key).stream())
                 .mapToLong(MemoryDefaults::kilobytes);
     }
 

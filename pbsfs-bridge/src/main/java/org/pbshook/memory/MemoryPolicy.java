@@ -28,7 +28,7 @@ public record MemoryPolicy(
     }
 
     public static MemoryPolicy of(Setting config) {
-        config.only("mem_per_cpu", "tiers", "queues", "pin");
+        config.allowOnly("mem_per_cpu", "tiers", "queues", "pin");
         List<Tier> tiers = new ArrayList<>();
         config.each("tiers", Function.identity()).forEach((name, tier) -> tiers.add(tier(name, tier, tiers)));
         Optional<Setting> pin = config.get("pin");
@@ -43,7 +43,7 @@ public record MemoryPolicy(
     }
 
     private static Tier tier(String name, Setting tier, List<Tier> lower) {
-        tier.only("up_to", "mem_per_cpu");
+        tier.allowOnly("up_to", "mem_per_cpu");
         if (!name.matches("[\\w.-]+")) {
             throw tier.invalid("a tier's name is made of letters, digits, _, . and -");
         }
@@ -59,7 +59,7 @@ public record MemoryPolicy(
     }
 
     private static QueueRule queueRule(Setting queue, List<Tier> tiers) {
-        queue.only("mem", "mem_per_cpu", "tier");
+        queue.allowOnly("mem", "mem_per_cpu", "tier");
         if (queue.get("mem").isPresent() && queue.get("mem_per_cpu").isPresent()) {
             throw queue.invalid("give mem or mem_per_cpu, not both");
         }
@@ -75,7 +75,7 @@ public record MemoryPolicy(
     }
 
     /** Whether the administrator has named any default. */
-    public boolean namesDefault() {
+    public boolean hasExplicitDefault() {
         return memPerCpu.isPresent()
                 || tiers.stream().anyMatch(tier -> tier.memPerCpu().isPresent())
                 || queues.values().stream()

@@ -1,5 +1,4 @@
 package org.pbshook.memory;
-import org.pbshook.tags.PrimeWindow;
 
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +14,7 @@ import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
+import org.pbshook.tags.PrimeWindow;
 
 /** A cluster's vnodes, grouped by their memory. Those without cpus or memory belong to no tier. */
 public final class Tiers {
@@ -60,7 +60,8 @@ public final class Tiers {
                                 || ChunkHost.values(vnodes, name).findAny().isPresent())
                         .ifPresent(resource -> needs.put(resource, value)));
         // prime_qlist sets the window later. The queue's default for it would rule out every borrowed vnode.
-        needs.keySet().removeIf(resource -> Set.of("ncpus", PrimeWindow.RESOURCE).contains(resource.name()));
+        needs.keySet()
+                .removeIf(resource -> Set.of("ncpus", PrimeWindow.RESOURCE).contains(resource.name()));
         String tiedTo = queuesWithNodes.contains(queue) ? queue : "";
         Predicate<ChunkHost> fits =
                 node -> node.queue().equals(tiedTo) && node.ncpus() >= chunk.ncpus() && node.canHold(needs);

@@ -83,7 +83,7 @@ public final class ActiveUsers {
         PbsObject queue = queues.get(job.get("queue").orElse(""));
         if (queue == null
                 || Destination.isRouting(queue)
-                || !queue.get("started").flatMap(StateCodes::bool).orElse(false)) {
+                || !queue.get("started").flatMap(StateCodes::parseBoolean).orElse(false)) {
             return false;
         }
         String select = job.get("schedselect").orElse("1");
@@ -126,7 +126,7 @@ public final class ActiveUsers {
                     ? each.max().orElse(0)
                     : each.map(count -> place.contains("scatter") ? Math.min(count, 1) : count)
                             .sum();
-            return room >= chunk.times();
+            return room >= chunk.quantity();
         });
     }
 
@@ -166,9 +166,9 @@ public final class ActiveUsers {
                 .anyMatch(value -> resource.isText()
                         ? Stream.of(value.split(","))
                                 .anyMatch(item -> item.strip().equalsIgnoreCase(wanted))
-                        : StateCodes.bool(value)
+                        : StateCodes.parseBoolean(value)
                                 .orElse(false)
-                                .equals(StateCodes.bool(wanted).orElse(false)));
+                                .equals(StateCodes.parseBoolean(wanted).orElse(false)));
         return matches ? UNLIMITED : BigDecimal.ZERO;
     }
 

@@ -28,8 +28,8 @@ public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
         Stream.ofNullable(old).forEach(job -> resources.putAll(job.entries(JobAttributes.RESOURCES)));
         resources.putAll(JobAttributes.jobOf(event).with(earlier).entries(JobAttributes.RESOURCES));
         resources.values().removeIf(String::isEmpty);
-        JobRequest shaped = asked.shapesChunks() ? asked : new JobRequest(asked.queue(), resources, true);
-        return shaped.requests(cluster).stream()
+        JobRequest shaped = asked.changesChunks() ? asked : new JobRequest(asked.queue(), resources, true);
+        return shaped.completedRequests(cluster).stream()
                 .map(request -> new ExpectedJob(request, walltime(resources, request.destination())))
                 .toList();
     }
@@ -44,12 +44,12 @@ public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
         Map<String, String> resources = new HashMap<>(asked);
         for (String name : List.of("walltime", "min_walltime", "max_walltime")) {
             destination
-                    .first("resources_default." + name)
-                    .or(() -> destination.first("resources_max." + name))
+                    .setting("resources_default." + name)
+                    .or(() -> destination.setting("resources_max." + name))
                     .ifPresent(value -> resources.putIfAbsent(name, value));
         }
         destination
-                .first("resources_max.walltime")
+                .setting("resources_max.walltime")
                 .ifPresent(maximum -> resources.putIfAbsent("max_walltime", maximum));
         return JobAttributes.longestWalltime(resources);
     }

@@ -30,11 +30,11 @@ public sealed interface Guarantee {
     List<String> resources();
 
     static Guarantee of(Setting config) {
-        config.only("share", "amounts", "resources", "groups");
+        config.allowOnly("share", "amounts", "resources", "groups");
         return switch (config.require("share").matching("fixed|equal|groups", "fixed, equal or groups")) {
-            case "fixed" -> fixed(config.only("share", "amounts"));
-            case "equal" -> new Equal(resources(config.only("share", "resources")));
-            default -> byGroup(config.only("share", "resources", "groups"));
+            case "fixed" -> fixed(config.allowOnly("share", "amounts"));
+            case "equal" -> new Equal(resources(config.allowOnly("share", "resources")));
+            default -> byGroup(config.allowOnly("share", "resources", "groups"));
         };
     }
 

@@ -32,7 +32,7 @@ public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users,
     private static final BigDecimal SECONDS_PER_HOUR = BigDecimal.valueOf(3600);
 
     public static OutstandingCap of(Setting config) {
-        config.only("cpu_hours", "users", "assumed_walltime");
+        config.allowOnly("cpu_hours", "users", "assumed_walltime");
         config.get("users")
                 .ifPresent(users -> users.entries().forEach((user, setting) -> {
                     if (!user.matches("[\\w.@$-]+") || EntityLimits.EVERYONE.equals(user)) {

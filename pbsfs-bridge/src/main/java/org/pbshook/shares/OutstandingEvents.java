@@ -59,11 +59,11 @@ public final class OutstandingEvents {
         String user = JobAttributes.user(job);
         long size = policy.remaining(job, 0);
         long counted = job.get("array_id")
-                .flatMap(array -> cluster.findKept(ObjectKind.JOB, array))
+                .flatMap(array -> cluster.findCached(ObjectKind.JOB, array))
                 .map(OutstandingCap::countedSize)
                 .orElseGet(() -> OutstandingCap.countedSize(job));
         long remaining = 0;
-        for (PbsObject other : cluster.listKept(ObjectKind.JOB)) {
+        for (PbsObject other : cluster.listCached(ObjectKind.JOB)) {
             if (JobAttributes.state(other).equals("R")
                     && JobAttributes.user(other).equals(user)
                     && !other.name().equals(job.name())) {
@@ -88,7 +88,7 @@ public final class OutstandingEvents {
     }
 
     private static Optional<Long> limitOf(String user, Cluster cluster) {
-        Map<String, String> limits = EntityLimits.parse(cluster.findKept(ObjectKind.SERVER, "")
+        Map<String, String> limits = EntityLimits.parse(cluster.findCached(ObjectKind.SERVER, "")
                 .flatMap(server -> server.get(OutstandingCap.LIMIT_ATTRIBUTE))
                 .orElse(""));
         return Optional.ofNullable(limits.getOrDefault("u:" + user, limits.get("u:" + EntityLimits.EVERYONE)))

@@ -75,7 +75,7 @@ public final class Borrowing {
     /** The window of each chunk; empty text where it needs none. */
     static List<String> windows(TagPolicy policy, CompletedRequest request, Optional<Long> walltime) {
         String otherwise = request.destination()
-                        .first("default_chunk." + policy.resource())
+                        .setting("default_chunk." + policy.resource())
                         .filter(policy::isBorrower)
                         .isPresent()
                 ? PrimeWindow.ANY
@@ -183,7 +183,7 @@ public final class Borrowing {
     private static Optional<String> firstBorrowedVnode(TagPolicy policy, PbsObject job, Cluster cluster) {
         Map<String, Boolean> existenceCache = new HashMap<>();
         Predicate<String> exists = name -> existenceCache.computeIfAbsent(
-                name, _ -> cluster.findKept(ObjectKind.VNODE, name).isPresent());
+                name, _ -> cluster.findCached(ObjectKind.VNODE, name).isPresent());
         List<TagPolicy.Rule> rules = job.get("schedselect").map(Select::parse).stream()
                 .flatMap(select -> select.chunks().stream())
                 .flatMap(chunk -> chunk.resources().stream())

@@ -68,7 +68,7 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
                     .invalid("this key was removed, since finish_before_prime now covers subjobs: delete it, delete"
                             + " prime_qlist.py, and run \"pbshook enable prime_qlist\"");
         }
-        config.only(Stream.concat(
+        config.allowOnly(Stream.concat(
                         Stream.of("resource", "tags", "finish_before_prime", "margin"),
                         drain.map(_ -> "drain").stream())
                 .toArray(String[]::new));
@@ -111,7 +111,7 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
     }
 
     private static Rule rule(Setting tag) {
-        tag.only("always", "prime", "non_prime");
+        tag.allowOnly("always", "prime", "non_prime");
         return new Rule(nodes(tag, "always"), nodes(tag, "prime"), nodes(tag, "non_prime"));
     }
 

@@ -56,7 +56,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> validFor, Set<
                 queues.put(queue.name(), destination);
                 // A job that no hook has seen stays on its queue's own vnodes.
                 String fallback = destination
-                        .first("default_chunk." + policy.resource())
+                        .setting("default_chunk." + policy.resource())
                         .filter(policy::isBorrower)
                         .map(PrimeWindow::unlimited)
                         .orElse("");

@@ -106,9 +106,9 @@ class AccountingTest {
     private List<String> story(List<String> lines) throws IOException {
         List<String> story = new ArrayList<>();
         try (MergedLogs logs = new MergedLogs(List.of(Files.write(directory.resolve("log"), lines)));
-                CompletedLogs timeline = new CompletedLogs(logs)) {
-            timeline.survey(_ -> {}, unreadableLines::add, _ -> {});
-            timeline.play(
+                GapFilledLogs timeline = new GapFilledLogs(logs)) {
+            timeline.findGaps(_ -> {}, unreadableLines::add, _ -> {});
+            timeline.readFilled(
                     record -> {
                         if (record.hasRequest()) {
                             Map<String, String> job = LoggedJob.attributes(record);

@@ -77,7 +77,7 @@ class EndConfirmationTest {
     }
 
     private Optional<AccountingRecord> confirmed(String line) throws IOException {
-        return confirmation.of(AccountingRecord.parse(line), accounting)
+        return confirmation.confirm(AccountingRecord.parse(line), accounting)
                         instanceof EndConfirmation.Result.Confirmed(var record)
                 ? Optional.of(record)
                 : Optional.empty();

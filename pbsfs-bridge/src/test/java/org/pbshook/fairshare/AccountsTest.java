@@ -67,17 +67,17 @@ class AccountsTest {
                 .startsWith(OWN)
                 .endsWith(
                         "\nart:.past 999999 art 0\nphysics:.past 999999 physics 0\nphysics:alice 999999 physics 10\n");
-        assertThat(ledger.treeOnDisk().usage().balances()).isEqualTo(Map.of("physics:.past", 501.0, "chem", 9.0));
+        assertThat(ledger.treeOnDisk().usage().byEntity()).isEqualTo(Map.of("physics:.past", 501.0, "chem", 9.0));
         assertThat(ledger.treeOnDisk().problems()).isEmpty();
         assertThat(updateEntries(Set.of("physics", "art"))).isFalse();
 
         ledger.record(List.of(new Adjustment("k", Adjustment.Kind.ADD, "physics:alice", 20, "test", "")), 0);
         Path copy = new AccountEntries(ledger).requestMerge(Set.of("physics", "art"));
         updateEntries(Set.of());
-        assertThat(SchedPriv.readConsistent(copy).balances())
+        assertThat(SchedPriv.readConsistent(copy).byEntity())
                 .containsAllEntriesOf(Map.of("physics", 1.0, "physics:.past", 501.0, "physics:alice", 21.0));
         assertThat(group()).isEqualTo(OWN);
-        assertThat(ledger.treeOnDisk().usage().balances()).isEqualTo(Map.of("physics", 521.0, "chem", 9.0));
+        assertThat(ledger.treeOnDisk().usage().byEntity()).isEqualTo(Map.of("physics", 521.0, "chem", 9.0));
     }
 
     @Test
@@ -91,7 +91,7 @@ class AccountsTest {
             Files.writeString(directory.resolve("resource_group"), text, ISO_8859_1);
             updateEntries(Accounts.of(ledger.treeOnDisk())
                     .declared(Optional.of(random.nextBoolean() ? List.of("physics") : List.of("art"))));
-            assertThat(ledger.treeOnDisk().usage().balances())
+            assertThat(ledger.treeOnDisk().usage().byEntity())
                     .isEqualTo(Map.of("physics:.past", 501.0, "physics:alice", 21.0, "chem", 9.0));
         }
         Files.writeString(directory.resolve("resource_group"), OWN, ISO_8859_1);
@@ -122,6 +122,6 @@ class AccountsTest {
                     .isTrue();
             assertThat(users.computeIfAbsent(member, _ -> user)).isEqualTo(user);
         }
-        assertThat(Accounts.memberName("physics", ".past")).isNotEqualTo(Accounts.past("physics"));
+        assertThat(Accounts.memberName("physics", ".past")).isNotEqualTo(Accounts.pastUsageEntry("physics"));
     }
 }

@@ -31,7 +31,7 @@ class ChargeTrackerTest {
     private ModelScheduler scheduler;
     private Ledger ledger;
     private ChargeTracker charges;
-    private Formula formula;
+    private UsageFormula formula;
     private final List<Job> running = new ArrayList<>();
 
     private final class Job {
@@ -79,7 +79,7 @@ class ChargeTrackerTest {
     }
 
     private void open(String usage) throws IOException {
-        formula = new Formula(usage);
+        formula = new UsageFormula(usage);
         scheduler = new ModelScheduler(directory, usage, 0.5f, Map.of("alice", BASE));
         scheduler.charges = () -> {
             double total = 0;

@@ -61,7 +61,7 @@ class FairshareFilesTest {
                 .put("alice".getBytes(UTF_8))
                 .putDouble(16, 9)
                 .array();
-        assertThat(UsageFile.parse(bytes, USAGE).balances()).isEqualTo(Map.of("alice", 9.0));
+        assertThat(UsageFile.parse(bytes, USAGE).byEntity()).isEqualTo(Map.of("alice", 9.0));
     }
 
     @Test
@@ -152,14 +152,14 @@ class FairshareFilesTest {
     void formulasHavePythonsValues(String text, double cost) {
         Map<String, Double> used =
                 JobRun.numericValues(Map.of("ncpus", "4", "walltime", "00:01:00", "mem", "2gb", "host", "n1"));
-        assertThat(new Formula(text).cost(used)).isEqualTo(cost);
+        assertThat(new UsageFormula(text).cost(used)).isEqualTo(cost);
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {"cput if ncpus", "sqrt(cput, 2)", "(cput", "cput*", "cput*queue_priority", "open(cput)", ""})
     void otherFormulasAreRefusedByName(String text) {
-        assertThatThrownBy(() -> new Formula(text))
+        assertThatThrownBy(() -> new UsageFormula(text))
                 .hasMessageContaining("fairshare_usage_res")
                 .hasMessageContaining(text);
     }

@@ -96,7 +96,7 @@ class InterleavingTest {
                     .isCloseTo(
                             scheduler.decay.convert(usage, ModelScheduler.START, scheduler.lastDecay), within(1e-5)));
             ledger.history(Optional.empty(), Integer.MAX_VALUE).forEach(posting -> {
-                assertThat(posting.state()).isEqualTo(Posting.State.LANDED);
+                assertThat(posting.state()).isEqualTo(LedgerEntry.State.LANDED);
                 note(posting.adjustment().kind() == Adjustment.Kind.CARRY ? "carried" : "landed");
             });
             note(scheduler.decays > 0 ? "decayed" : "not decayed");

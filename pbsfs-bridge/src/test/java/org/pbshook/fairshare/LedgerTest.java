@@ -56,12 +56,12 @@ class LedgerTest {
     }
 
     private double usageWithPending(String entity) throws IOException {
-        return ledger.standing().findOrNew(entity).usage();
+        return ledger.treeWithPending().findOrNew(entity).usage();
     }
 
     /** What PBS's own command does for {@code -d}. */
     private void pbsfsDecay() throws IOException {
-        Map<String, Double> usage = SchedPriv.readConsistent(scheduler.file()).balances();
+        Map<String, Double> usage = SchedPriv.readConsistent(scheduler.file()).byEntity();
         usage.replaceAll((_, value) -> value / 2);
         Files.move(scheduler.file(), directory.resolve("usage.bak"), StandardCopyOption.REPLACE_EXISTING);
         scheduler.now += 7;
@@ -77,8 +77,8 @@ class LedgerTest {
             assertThat(usageWithPending("alice")).isEqualTo(100 + i * 0.25);
         }
         assertThat(ledger.pending())
-                .extracting(Posting::state)
-                .containsExactly(Posting.State.SENT, Posting.State.QUEUED, Posting.State.QUEUED);
+                .extracting(LedgerEntry::state)
+                .containsExactly(LedgerEntry.State.SENT, LedgerEntry.State.QUEUED, LedgerEntry.State.QUEUED);
         settle();
         assertThat(scheduler.usage).containsEntry("alice", 100.75);
         assertThat(ledger.directory().hasPendingChanges()).isFalse();
@@ -133,8 +133,8 @@ class LedgerTest {
         settle();
         assertThat(scheduler.usage).containsEntry("alice", 30.0);
         assertThat(ledger.history(Optional.of("alice"), 9))
-                .extracting(Posting::state)
-                .containsExactly(Posting.State.UNCERTAIN);
+                .extracting(LedgerEntry::state)
+                .containsExactly(LedgerEntry.State.UNCERTAIN);
     }
 
     @Test

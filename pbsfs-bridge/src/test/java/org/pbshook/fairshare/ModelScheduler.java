@@ -67,7 +67,7 @@ final class ModelScheduler {
     /** Also what SIGHUP does, between cycles. */
     void load() throws IOException {
         UsageFile file = Files.exists(file()) ? SchedPriv.readConsistent(file()) : UsageFile.EMPTY;
-        usage = file.balances();
+        usage = file.byEntity();
         lastDecay = file.lastDecay() == 0 ? now : file.lastDecay();
     }
 

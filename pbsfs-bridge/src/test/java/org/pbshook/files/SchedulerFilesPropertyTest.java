@@ -156,10 +156,10 @@ class SchedulerFilesPropertyTest {
                 continue;
             }
             loaded++;
-            assertThat(UsageFile.parse(file.encode(), Path.of("usage")).balances())
-                    .isEqualTo(file.balances());
+            assertThat(UsageFile.parse(file.encode(), Path.of("usage")).byEntity())
+                    .isEqualTo(file.byEntity());
             assertThat(tree(ResourceGroup.parse(GROUPS), file).problems())
-                    .hasSize(file.entries().size() - file.balances().size());
+                    .hasSize(file.entries().size() - file.byEntity().size());
         }
         assertThat(loaded).isBetween(ROUNDS / 2, ROUNDS - 1);
     }

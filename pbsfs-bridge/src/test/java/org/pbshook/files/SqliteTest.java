@@ -35,7 +35,7 @@ class SqliteTest {
     @BeforeEach
     void prepare() {
         file = directory.resolve("notes.db");
-        holder = new DatabaseHolder<>(file, FORMAT.patience(), () -> new Sqlite(Sqlite.createPrivate(file), FORMAT));
+        holder = new DatabaseHolder<>(file, FORMAT.lockTimeout(), () -> new Sqlite(Sqlite.createPrivate(file), FORMAT));
     }
 
     @AfterEach
@@ -119,10 +119,10 @@ class SqliteTest {
             Files.write(file, bytes);
         }
         assertThatThrownBy(() -> notes(holder.get()))
-                .isInstanceOf(DamagedDatabase.class)
+                .isInstanceOf(DamagedDatabaseException.class)
                 .hasMessageContainingAll(file + ": the file is damaged", "Move notes.db away", "notes are lost.");
         for (int i = 0; i < 3; i++) {
-            assertThatThrownBy(holder::get).isInstanceOf(DamagedDatabase.class);
+            assertThatThrownBy(holder::get).isInstanceOf(DamagedDatabaseException.class);
         }
         Files.move(backup("saved"), file, StandardCopyOption.REPLACE_EXISTING);
         assertThat(notes(holder.get())).containsExactly("saved");

@@ -70,7 +70,7 @@ public final class Doctor {
         LiveSite site = LiveSite.of(conf, hooks, askServer());
         findings.addAll(HookChecks.of(site, directory));
         for (PolicyFaults.Fault fault : PolicyFaults.of(site)) {
-            Prerequisite need = fault.need();
+            Prerequisite need = fault.prerequisite();
             findings.add(new Finding(
                     need.required() ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
                     need.topic(),
@@ -96,7 +96,7 @@ public final class Doctor {
                         .get()
                         .cluster()
                         .find(ObjectKind.SERVER, "")
-                        .flatMap(LogRequirements::lack)
+                        .flatMap(LogRequirements::logEventsProblem)
                         .map(why -> daemonFinding(new Problem(LogRequirements.FILE, 0, why), directory.orElseThrow()))
                         .ifPresent(findings::add);
             }
@@ -221,7 +221,8 @@ public final class Doctor {
         String fix = switch (refusal.fault()) {
             case UNREADABLE -> "make it readable, or remove it";
             case WRONG_OWNER -> Finding.command("chown", "root", file);
-            case WRITABLE -> Finding.command("chmod", "go-w", file); };
+            case WRITABLE -> Finding.command("chmod", "go-w", file);
+        };
         return Finding.problem("permissions", file + ": " + refusal.reason(), fix);
     }
 }

@@ -38,7 +38,7 @@ final class ResourceChecks {
             boolean offered = !checks.offeredValues(resource).isEmpty();
             if (checks.isTag(site, resource)) {
                 for (Destination each : checks.queues) {
-                    Optional<String> tag = each.first("default_chunk." + resource);
+                    Optional<String> tag = each.setting("default_chunk." + resource);
                     if (tag.isEmpty() && offered && each.queue().get("hasnodes").isEmpty()) {
                         checks.reportMissingTag(each.queue(), resource);
                     } else if (tag.isPresent() && !checking.isEmpty() && !checks.isOffered(site, resource, tag.get())) {

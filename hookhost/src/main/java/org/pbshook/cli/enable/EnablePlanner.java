@@ -289,10 +289,11 @@ public final class EnablePlanner {
     private Map<String, String> faultsOfOthers(LiveSite site) throws IOException {
         Map<String, String> causes = new TreeMap<>();
         PolicyFaults.of(site).stream()
-                .filter(fault -> !fault.policy().equals(policy) && fault.need().required())
+                .filter(fault ->
+                        !fault.policy().equals(policy) && fault.prerequisite().required())
                 .forEach(fault -> causes.put(
-                        fault.policy().name() + " " + fault.need().topic(),
-                        fault.policy().name() + ": " + fault.need().cause()));
+                        fault.policy().name() + " " + fault.prerequisite().topic(),
+                        fault.policy().name() + ": " + fault.prerequisite().cause()));
         return causes;
     }
 

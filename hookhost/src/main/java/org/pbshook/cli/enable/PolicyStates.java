@@ -39,7 +39,7 @@ public final class PolicyStates {
                     enabled.stream().anyMatch(policyHook -> policyHook.problem().isPresent())
                             || faults.stream()
                                     .anyMatch(fault -> fault.policy().equals(policy)
-                                            && fault.need().required());
+                                            && fault.prerequisite().required());
             states.put(
                     policy,
                     enabled.isEmpty()

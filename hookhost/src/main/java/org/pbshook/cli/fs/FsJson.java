@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import org.pbshook.fairshare.Adjustment;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
 
@@ -55,8 +55,8 @@ final class FsJson {
         }
     }
 
-    static void printHistory(List<Posting> entries, PrintWriter out) throws IOException {
-        for (Posting entry : entries) {
+    static void printHistory(List<LedgerEntry> entries, PrintWriter out) throws IOException {
+        for (LedgerEntry entry : entries) {
             Adjustment change = entry.adjustment();
             printLine(out, json -> {
                 json.writeStringField("time", entry.time().toString());

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.pbshook.control.Failover;
 import org.pbshook.fairshare.Ledger;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareNode;
@@ -108,7 +108,7 @@ public final class FsMain {
         if (!Files.isDirectory(directory.root())) {
             throw new NoSuchFileException(directory.root().toString());
         }
-        List<Posting> entries = List.of();
+        List<LedgerEntry> entries = List.of();
         if (directory.hasLedger()) {
             try (Ledger ledger = new Ledger(directory)) {
                 entries = ledger.history(options.entity(), options.limit);
@@ -128,7 +128,7 @@ public final class FsMain {
             return tree;
         }
         try (Ledger ledger = new Ledger(directory)) {
-            return ledger.standing();
+            return ledger.treeWithPending();
         }
     }
 

@@ -6,7 +6,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import org.pbshook.fairshare.Adjustment;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.files.PbsConf;
@@ -63,10 +63,10 @@ final class ShareReports {
         return bar + "·".repeat(BAR_WIDTH - bar.length());
     }
 
-    static String history(List<Posting> entries) {
+    static String history(List<LedgerEntry> entries) {
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("TIME", "WHO", "CHANGE", "ENTITY", "AMOUNT", "RESULT", "STATE", "WHY"));
-        for (Posting entry : entries) {
+        for (LedgerEntry entry : entries) {
             Adjustment change = entry.adjustment();
             rows.add(List.of(
                     time(entry.time()),

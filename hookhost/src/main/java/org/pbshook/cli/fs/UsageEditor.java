@@ -15,7 +15,7 @@ import org.pbshook.fairshare.AccountEntries;
 import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Ledger;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
@@ -74,7 +74,7 @@ final class UsageEditor {
             deliver(
                     ledger,
                     () -> ledger.find(adjustment.key())
-                            .filter(Posting::isPending)
+                            .filter(LedgerEntry::isPending)
                             .isEmpty());
             if (options.json) {
                 FsJson.printHistory(ledger.find(adjustment.key()).stream().toList(), out);
@@ -109,7 +109,7 @@ final class UsageEditor {
             } else {
                 Path source = Path.of(options.operands.getFirst());
                 UsageFile saved = UsageFile.parse(InputLimit.PBS_FILE.read(source), source);
-                List<Adjustment> sets = saved.balances().entrySet().stream()
+                List<Adjustment> sets = saved.byEntity().entrySet().stream()
                         .map(entry -> new Adjustment(
                                 Adjustment.newKey(),
                                 Adjustment.Kind.SET,

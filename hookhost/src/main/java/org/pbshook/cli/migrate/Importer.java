@@ -95,7 +95,7 @@ public final class Importer {
                                     ? " freq=" + hook.number("freq")
                                     : "");
             String source = Files.readString(Forwarder.storedFile(conf, hook.name(), "PY"), ISO_8859_1);
-            AtomicFiles.write(script, HeaderSyntax.addedTo(source, settings).getBytes(ISO_8859_1));
+            AtomicFiles.write(script, HeaderSyntax.withHeader(source, settings).getBytes(ISO_8859_1));
             if (order != hook.number("order")) {
                 remarks.add("its order is now %d, so that it keeps its place among the others".formatted(order));
             }

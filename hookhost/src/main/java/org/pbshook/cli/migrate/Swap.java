@@ -1,5 +1,4 @@
 package org.pbshook.cli.migrate;
-import org.pbshook.protocol.ForwarderState;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -19,6 +18,7 @@ import org.pbshook.model.EventType;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
 import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.protocol.ForwarderState;
 
 /**
  * Switches between native hooks and their copies. The new side is on before the old goes off, so that no event gets
@@ -32,8 +32,8 @@ public final class Swap {
     private final StateDirectory state;
     private final Path directory;
 
-    /** @param left a line for each hook that was not switched, saying why */
-    public record Result(List<String> switched, List<String> left) {}
+    /** @param warnings a line for each hook that was not switched, saying why */
+    public record Result(List<String> switched, List<String> warnings) {}
 
     public Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
         this.pbsClient = pbsClient;

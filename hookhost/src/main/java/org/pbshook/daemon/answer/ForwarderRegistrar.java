@@ -66,7 +66,7 @@ public final class ForwarderRegistrar {
     }
 
     /** Writes the forwarder's fallback file, which needs no server. {@link #register} then tells the server. */
-    public void publish(HookSet hooks) throws IOException {
+    public void writeFallback(HookSet hooks) throws IOException {
         ForwarderSettings settings = ForwarderSettings.of(hooks);
         if (!written.equals(Optional.of(settings))) {
             settings.write(policyFile);
@@ -79,7 +79,7 @@ public final class ForwarderRegistrar {
         List<CompletableFuture<Boolean>> waiting = List.copyOf(refreshRequests);
         Optional<ForwarderSettings> wanted = written;
         if (!waiting.isEmpty() || !wanted.equals(registered) || nextCheck.hasPassed()) {
-            Status next = attempt(wanted.orElseThrow());
+            Status next = tryRegister(wanted.orElseThrow());
             if (next.state() != status.state() || !next.error().equals(status.error())) {
                 LOG.info("forwarder: {}", next.summary());
             }
@@ -130,7 +130,7 @@ public final class ForwarderRegistrar {
                 .toList();
     }
 
-    private Status attempt(ForwarderSettings settings) {
+    private Status tryRegister(ForwarderSettings settings) {
         try {
             Optional<Forwarder.Registration> found = forwarder.register(settings);
             if (found.isEmpty()) {

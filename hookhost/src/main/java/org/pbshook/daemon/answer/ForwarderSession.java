@@ -71,7 +71,7 @@ public final class ForwarderSession {
             throw new IOException("the forwarder speaks protocol %d and this daemon %d; run pbshook install"
                     .formatted(hello.protocol(), Message.PROTOCOL));
         }
-        services.facts().learn(hello.resources());
+        services.facts().updateResourceTypes(hello.resources());
         ExecutorService heartbeats = Timers.repeat("heartbeat", HEARTBEAT_INTERVAL, this::sendHeartbeat);
         try {
             while (open) {
@@ -131,16 +131,16 @@ public final class ForwarderSession {
         if (request.oversized()
                 && event.type() != EventType.POSTQUEUEJOB
                 && chain.stream().anyMatch(hook -> !hook.header().audit())) {
-            refusal = Optional.of(RequestSize.OVERSIZED);
+            refusal = Optional.of(RequestSize.OVERSIZED_MESSAGE);
         }
         if (refusal.isPresent()) {
             return new Decision(event, refusal, List.of(), List.of());
         }
         // The forwarder's alarm is normally longer than any chain. It lags for a moment after a hook is added.
         Deadline deadline = Deadline.after(
-                services.registrar().alarm().minus(Runner.OVERHEAD).minusSeconds(2));
+                services.registrar().alarm().minus(Runner.MAX_OVERRUN).minusSeconds(2));
         return new HookChain(event, request.key(), hooks.library(), runnerUntil(deadline), services.hostFunctions())
-                .through(chain, new RemoteCluster(connection, services.facts().get()));
+                .runAll(chain, new RemoteCluster(connection, services.facts().get()));
     }
 
     private Runner runnerUntil(Deadline eventDeadline) {
@@ -149,7 +149,7 @@ public final class ForwarderSession {
                 return Outcome.failed(Verdict.Cause.ALARM, "the hooks before it used up the forwarder's alarm");
             }
             Duration allowed = Collections.min(List.of(alarm, eventDeadline.left()));
-            stepDeadline = Deadline.after(allowed.plus(Runner.OVERHEAD));
+            stepDeadline = Deadline.after(allowed.plus(Runner.MAX_OVERRUN));
             Outcome outcome = services.runner().run(script, library, allowed, invocation);
             stepDeadline = Deadline.after(STEP_TIMEOUT);
             return validator.validated(outcome);

@@ -16,7 +16,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import org.pbshook.chain.Decision;
 import org.pbshook.daemon.report.DecisionPublisher;
-import org.pbshook.hook.Hook;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -78,7 +77,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     }
 
     @Override
-    public void read(Decision decision) {
+    public void onDecision(Decision decision) {
         Event event = decision.event();
         PbsObject job = event.objects().get("job");
         if (event.type() == EventType.RUNJOB && job != null && event.requestor().equals("Scheduler")) {
@@ -96,7 +95,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
      *
      * @param needed whether there are runjob hooks
      */
-    public void tend(boolean needed) {
+    public void process(boolean needed) {
         try {
             if (needed && !resumed) {
                 resume();
@@ -206,7 +205,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     private List<PbsObject> arrays() throws PbsClient.Refused {
         List<PbsClient.Attribute> criteria = List.of(new PbsClient.Attribute("array", "", "True"));
         return pbsClient.selectJobs(criteria, List.of("job_state", "Job_Owner", EXECUTION_TIME, COMMENT), "").stream()
-                .map(entry -> LiveCluster.object(ObjectKind.JOB, entry))
+                .map(entry -> LiveCluster.toObject(ObjectKind.JOB, entry))
                 .toList();
     }
 

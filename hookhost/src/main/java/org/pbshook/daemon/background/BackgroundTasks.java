@@ -34,7 +34,7 @@ public final class BackgroundTasks implements AutoCloseable {
     }
 
     /** A task that fails is tried again, and each new error is logged once. */
-    public synchronized void every(Duration interval, String name, Task task) {
+    public synchronized void repeat(Duration interval, String name, Task task) {
         if (!ending) {
             RepeatedTask repeated = new RepeatedTask(name, task);
             tasks.add(repeated);
@@ -98,7 +98,7 @@ public final class BackgroundTasks implements AutoCloseable {
                             name,
                             0,
                             "this background task has been failing since %s: %s"
-                                    .formatted(ongoing.since(), ongoing.cause())));
+                                    .formatted(ongoing.formattedStart(), ongoing.cause())));
         }
 
         private void recordFailure(Throwable error) {
@@ -110,7 +110,8 @@ public final class BackgroundTasks implements AutoCloseable {
                 toleratedUntil = Deadline.after(FAILURE_TOLERANCE);
             }
             boolean outage = error instanceof ClusterException cluster && cluster.isOutage();
-            failure = outage ? Optional.empty() : OngoingFailure.after(failure, OngoingFailure.describe(error));
+            failure =
+                    outage ? Optional.empty() : OngoingFailure.startOrContinue(failure, OngoingFailure.describe(error));
         }
     }
 }

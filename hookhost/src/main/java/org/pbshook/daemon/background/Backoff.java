@@ -7,13 +7,13 @@ import org.pbshook.model.Deadline;
 public final class Backoff {
     private final Duration first;
     private final Duration max;
-    private Duration wait;
+    private Duration nextWait;
     private Deadline due = Deadline.after(Duration.ZERO);
 
     public Backoff(Duration first, Duration max) {
         this.first = first;
         this.max = max;
-        wait = first;
+        nextWait = first;
     }
 
     public synchronized boolean isDue() {
@@ -21,15 +21,15 @@ public final class Backoff {
     }
 
     /** Returns the wait that starts now. */
-    public synchronized Duration failed() {
-        Duration now = wait;
+    public synchronized Duration recordFailure() {
+        Duration now = nextWait;
         due = Deadline.after(now);
-        wait = now.multipliedBy(2).compareTo(max) < 0 ? now.multipliedBy(2) : max;
+        nextWait = now.multipliedBy(2).compareTo(max) < 0 ? now.multipliedBy(2) : max;
         return now;
     }
 
     public synchronized void reset() {
-        wait = first;
+        nextWait = first;
         due = Deadline.after(Duration.ZERO);
     }
 }

@@ -39,18 +39,18 @@ final class ActiveServices implements AutoCloseable {
             ForwarderRegistrar registrar)
             throws IOException {
         spools = List.of(
-                SpoolDispatcher.start(state.spool(), services, tasks, RetryQueue.Pace.USUAL),
+                SpoolDispatcher.start(state.spool(), services, tasks, RetryQueue.Delays.DEFAULT),
                 AccountingFeed.start(state, registrar, services, tasks));
         periodic = new PeriodicHooks(state.timers(), services, cluster, environment);
-        ballast = new SpoolBallast(state.reserve());
-        tasks.every(BackgroundTasks.TICK, "timer", periodic::startDueHooks);
-        tasks.every(
+        ballast = new SpoolBallast(state.spoolBallast());
+        tasks.repeat(BackgroundTasks.TICK, "timer", periodic::startDueHooks);
+        tasks.repeat(
                 BackgroundTasks.TICK,
                 "fairshare",
-                () -> fairshare.tend(
+                () -> fairshare.maintain(
                         !services.hooks().get().chain(EventType.JOBOBIT).isEmpty()));
-        tasks.every(BackgroundTasks.TICK, "accounts", fairshare::tendAccounts);
-        tasks.every(Duration.ofSeconds(1), "reserve", ballast::tend);
+        tasks.repeat(BackgroundTasks.TICK, "accounts", fairshare::reconcileAccounts);
+        tasks.repeat(Duration.ofSeconds(1), "reserve", ballast::refill);
     }
 
     /** @throws IOException if the files are from a newer release */
@@ -58,8 +58,8 @@ final class ActiveServices implements AutoCloseable {
         for (Path spool : Backlog.spools(state)) {
             SpoolProgress.requireReadable(spool);
         }
-        AccountingFeed.positionIn(AccountingFeed.directoryIn(state)).read();
-        PeriodicTimer.stored(state.timers()).read();
+        AccountingFeed.positionFileIn(AccountingFeed.directoryIn(state)).read();
+        PeriodicTimer.savedTimersFile(state.timers()).read();
     }
 
     /** What is wrong with the background work now. This waits for no hook, and does not ask the server. */

@@ -86,13 +86,13 @@ public final class Daemon implements AutoCloseable {
      * @param workerMemoryMb the limit of each worker's heap
      * @param warmUp how long after its start the daemon stops warming up and takes events
      */
-    public record Options(Path hooks, int workerMemoryMb, Duration warmUp, Monitoring.Options observing) {
+    public record Options(Path hooks, int workerMemoryMb, Duration warmUp, Monitoring.Options monitoring) {
         public Options {
             hooks = hooks.toAbsolutePath().normalize();
         }
 
         Options withoutWarmUp() {
-            return new Options(hooks, workerMemoryMb, Duration.ZERO, observing);
+            return new Options(hooks, workerMemoryMb, Duration.ZERO, monitoring);
         }
 
         void requireSafe(OwnershipCheck ownership) throws IOException {
@@ -127,11 +127,12 @@ public final class Daemon implements AutoCloseable {
             StateFunctions.addTo(hostFunctions, hookState);
             publisher = closeStack.add(
                     new DecisionPublisher(new ServerLog(conf, facts.get().host()), cluster));
-            monitoring = closeStack.add(new Monitoring(options.observing(), conf, this::lastKnownStatus, publisher.statistics(), fairshare));
-            publisher.add(monitoring);
+            monitoring = closeStack.add(new Monitoring(
+                    options.monitoring(), conf, this::lastKnownStatus, publisher.statistics(), fairshare));
+            publisher.subscribe(monitoring);
             refusedArrays = new RefusedArrays(pbsClient, cluster, Clock.system(environment.zone()));
-            publisher.add(refusedArrays);
-            registrar = new ForwarderRegistrar(new Forwarder(pbsClient, conf), state.policy());
+            publisher.subscribe(refusedArrays);
+            registrar = new ForwarderRegistrar(new Forwarder(pbsClient, conf), state.forwarderSettings());
             forwarderUpdater = new ForwarderUpdater(pbsClient, conf);
 
             workers = closeStack.add(new Workers(new WorkerLaunch(
@@ -169,20 +170,20 @@ public final class Daemon implements AutoCloseable {
         hooks.markServing();
         eventServer.listen();
         publicStatus.listen();
-        Files.deleteIfExists(state.missed());
+        Files.deleteIfExists(state.silenceMarker());
         forwarderUpdater.reset();
         if (!tasksStarted) {
             tasksStarted = true;
-            tasks.every(POLL_INTERVAL, "reload", this::reload);
-            tasks.every(POLL_INTERVAL, "workers", () -> workers.maintain(hooks.get()));
-            tasks.every(BackgroundTasks.TICK, "register", registrar::register);
-            tasks.every(POLL_INTERVAL, "updating the forwarder", this::updateForwarder);
-            tasks.every(BackgroundTasks.TICK, "alive", this::clearSilenceMarker);
+            tasks.repeat(POLL_INTERVAL, "reload", this::reload);
+            tasks.repeat(POLL_INTERVAL, "workers", () -> workers.maintain(hooks.get()));
+            tasks.repeat(BackgroundTasks.TICK, "register", registrar::register);
+            tasks.repeat(POLL_INTERVAL, "updating the forwarder", this::updateForwarder);
+            tasks.repeat(BackgroundTasks.TICK, "alive", this::clearSilenceMarker);
             status.schedule(tasks);
-            tasks.every(
+            tasks.repeat(
                     BackgroundTasks.TICK,
                     "refused arrays",
-                    () -> refusedArrays.tend(
+                    () -> refusedArrays.process(
                             !hooks.get().chain(EventType.RUNJOB).isEmpty()));
             LOG.info("serving {} hooks from {}", hooks.get().hooks().size(), directory);
         }
@@ -208,7 +209,7 @@ public final class Daemon implements AutoCloseable {
         activeServices = active;
         status.addProblemSource(_ -> active.problems());
         RemovedPolicies removed = new RemovedPolicies(conf, pbsClient);
-        tasks.every(Duration.ofSeconds(2), "removed policies", () -> removed.tend(hooks.get()));
+        tasks.repeat(Duration.ofSeconds(2), "removed policies", () -> removed.liftLimits(hooks.get()));
         closeStack.add(monitoring.export());
     }
 
@@ -243,14 +244,14 @@ public final class Daemon implements AutoCloseable {
     /** Guesses, before any file is compiled, whether the first worker should have the compiler. */
     private boolean hooksSeemToScan() throws IOException {
         return !HookDirectory.read(directory, Library.NONE, _ -> Optional.empty())
-                .scanned()
+                .scannedKinds()
                 .isEmpty();
     }
 
     /** Lets the forwarder try this daemon again. */
     private void clearSilenceMarker() throws IOException {
         if (!isStuck()) {
-            Files.deleteIfExists(state.missed());
+            Files.deleteIfExists(state.silenceMarker());
         }
     }
 

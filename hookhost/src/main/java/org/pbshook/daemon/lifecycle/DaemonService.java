@@ -59,12 +59,12 @@ public final class DaemonService {
         failover = Failover.of(conf);
         state = StateDirectory.of(conf);
         state.prepare(ownership);
-        lock = new DaemonLock(failover.own(state.lock()), options.hooks(), replace);
+        lock = new DaemonLock(failover.fileOfThisHost(state.lock()), options.hooks(), replace);
     }
 
     /** Ends only by an exception, or with the process. */
     public void run() throws IOException, InterruptedException {
-        new BackgroundTasks().every(WATCHDOG_INTERVAL, "watchdog", this::notifyWatchdog);
+        new BackgroundTasks().repeat(WATCHDOG_INTERVAL, "watchdog", this::notifyWatchdog);
         while (true) {
             if (failover.isActive()) {
                 serve();
@@ -92,7 +92,7 @@ public final class DaemonService {
     private void notifyWatchdog() {
         Daemon serving = daemon;
         if (serving == null || !serving.isStuck()) {
-            Systemd.tell("WATCHDOG=1");
+            Systemd.notify("WATCHDOG=1");
         }
     }
 
@@ -105,12 +105,12 @@ public final class DaemonService {
     }
 
     private void serve() throws IOException, InterruptedException {
-        Optional<Path> partner = failover.partners(state.lock());
+        Optional<Path> partner = failover.fileOfOtherHost(state.lock());
         if (partner.isPresent() && (ownsLock || lock.predecessor().isEmpty())) {
             DaemonLock.awaitInactive(partner.get(), STOP_TIMEOUT.multipliedBy(2));
         }
         // Skips the warm-up after a failover, because submissions are being refused meanwhile.
-        try (FileLock _ = lock.beActive();
+        try (FileLock _ = lock.lockActive();
                 Daemon started = new Daemon(conf, pbsClient, ownsLock ? options.withoutWarmUp() : options)) {
             if (!failover.isActive()) {
                 return;
@@ -152,10 +152,12 @@ public final class DaemonService {
     /** Makes this process the host's one daemon, if it is not that yet. */
     private void takeOver(String status, Duration timeout) throws IOException, InterruptedException {
         // Before the old daemon exits, or systemd would think that the service has ended.
-        Systemd.tell("READY=1", "MAINPID=" + ProcessHandle.current().pid(), "STATUS=" + status);
+        Systemd.notify("READY=1", "MAINPID=" + ProcessHandle.current().pid(), "STATUS=" + status);
         if (!ownsLock) {
             ownsLock = true;
-            new SocketListener(failover.own(state.control()), channel -> RestartProtocol.serve(channel, arguments));
+            new SocketListener(
+                    failover.fileOfThisHost(state.controlSocket()),
+                    channel -> RestartProtocol.serve(channel, arguments));
             lock.predecessor()
                     .ifPresent(old ->
                             LOG.info("taking over from pid {}", old.process().pid()));

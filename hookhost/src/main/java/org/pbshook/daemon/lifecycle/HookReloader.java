@@ -40,7 +40,8 @@ final class HookReloader implements Supplier<HookSet> {
         this.registrar = registrar;
         this.publisher = publisher;
         OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
-        revisions = new HookRevisions(directory, state.running(), ownership, script -> workers.check(script, serving));
+        revisions =
+                new HookRevisions(directory, state.revisions(), ownership, script -> workers.check(script, serving));
     }
 
     @Override
@@ -62,7 +63,7 @@ final class HookReloader implements Supplier<HookSet> {
         }
         try {
             // Before the log names a new hook, so that `status` then waits until the server sends the hook's event.
-            registrar.publish(next);
+            registrar.writeFallback(next);
         } finally {
             if (changed) {
                 HookSetChanges.between(before, next).forEach(change -> LOG.info("{}", SafeText.oneLine(change)));

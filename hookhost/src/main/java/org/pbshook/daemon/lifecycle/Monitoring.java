@@ -1,5 +1,4 @@
 package org.pbshook.daemon.lifecycle;
-import org.pbshook.daemon.report.RunStatistics;
 
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -12,12 +11,12 @@ import org.pbshook.daemon.metrics.DaemonReadings;
 import org.pbshook.daemon.metrics.Metrics;
 import org.pbshook.daemon.metrics.MetricsExporter;
 import org.pbshook.daemon.report.DecisionPublisher;
+import org.pbshook.daemon.report.RunStatistics;
 import org.pbshook.decisions.DecisionFile;
 import org.pbshook.decisions.DecisionRecorder;
 import org.pbshook.files.IoSupplier;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.fairshare.LiveFairshare;
-import org.pbshook.hook.Hook;
 import org.pbshook.model.Problem;
 import org.pbshook.protocol.DaemonStatus;
 
@@ -33,17 +32,24 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
     public record Options(long logBytes, Optional<InetSocketAddress> metrics) {}
 
     /** @param status must not ask the server */
-    Monitoring(Options options, PbsConf conf, IoSupplier<DaemonStatus> status, RunStatistics statistics, LiveFairshare fairshare) {
+    Monitoring(
+            Options options,
+            PbsConf conf,
+            IoSupplier<DaemonStatus> status,
+            RunStatistics statistics,
+            LiveFairshare fairshare) {
         this.options = options;
         file = StateDirectory.of(conf).root().resolve(DecisionFile.NAME);
         recorder = Optional.of(options.logBytes())
                 .filter(bytes -> bytes > 0)
                 .map(bytes -> new DecisionRecorder(file, bytes, conf.home().resolve("server_logs")));
         metrics = options.metrics()
-                .map(_ -> new Metrics(new DaemonReadings(
-                        status,
-                        fairshare::pending,
-                        () -> recorder.map(DecisionRecorder::lost).orElse(0L)), statistics));
+                .map(_ -> new Metrics(
+                        new DaemonReadings(
+                                status,
+                                fairshare::pending,
+                                () -> recorder.map(DecisionRecorder::lostCount).orElse(0L)),
+                        statistics));
     }
 
     /** Opens the metrics' port, which only one daemon can have, until the result is closed. */
@@ -54,18 +60,18 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
     }
 
     @Override
-    public void read(Decision decision) {
+    public void onDecision(Decision decision) {
         recorder.ifPresent(log -> log.record(decision));
     }
 
     List<Problem> problems() {
         return Stream.concat(
                         recorder
-                                .flatMap(DecisionRecorder::trouble)
+                                .flatMap(DecisionRecorder::failure)
                                 .map(why -> new Problem(file.toString(), 0, "decisions are not being recorded: " + why))
                                 .stream(),
                         exporter
-                                .flatMap(MetricsExporter::trouble)
+                                .flatMap(MetricsExporter::failure)
                                 .map(why -> new Problem("--metrics", 0, why))
                                 .stream())
                 .toList();

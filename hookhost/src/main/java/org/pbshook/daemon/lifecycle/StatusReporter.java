@@ -64,8 +64,8 @@ final class StatusReporter {
 
     /** Keeps {@link #lastKnown} recent. */
     void schedule(BackgroundTasks tasks) {
-        tasks.every(Duration.ofSeconds(1), "cache", cache::refresh);
-        tasks.every(BackgroundTasks.TICK, "policies", policies::tend);
+        tasks.repeat(Duration.ofSeconds(1), "cache", cache::refresh);
+        tasks.repeat(BackgroundTasks.TICK, "policies", policies::checkIfDue);
     }
 
     /** Asks the server and the answering worker first, and waits briefly for them. */

@@ -21,7 +21,7 @@ final class Systemd {
     private Systemd() {}
 
     /** Does nothing unless systemd has started this process. */
-    static void tell(String... assignments) {
+    static void notify(String... assignments) {
         if (SOCKET.isEmpty()) {
             return;
         }

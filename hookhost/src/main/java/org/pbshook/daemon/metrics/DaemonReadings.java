@@ -2,7 +2,7 @@ package org.pbshook.daemon.metrics;
 
 import java.util.List;
 import java.util.Map;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.files.IoSupplier;
 import org.pbshook.protocol.DaemonStatus;
 
@@ -13,4 +13,6 @@ import org.pbshook.protocol.DaemonStatus;
  * @param unrecorded how many decisions are missing from the log
  */
 public record DaemonReadings(
-        IoSupplier<DaemonStatus> status, IoSupplier<Map<String, List<Posting>>> pending, IoSupplier<Long> unrecorded) {}
+        IoSupplier<DaemonStatus> status,
+        IoSupplier<Map<String, List<LedgerEntry>>> pending,
+        IoSupplier<Long> unrecorded) {}

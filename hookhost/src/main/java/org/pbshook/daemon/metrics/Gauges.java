@@ -14,7 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.files.IoSupplier;
 import org.pbshook.protocol.DaemonStatus;
 
@@ -66,7 +66,7 @@ record Gauges(DaemonReadings readings) implements MultiCollector {
     }
 
     private List<MetricSnapshot> fairshare() throws IOException {
-        Map<String, List<Posting>> pending = readings.pending().run();
+        Map<String, List<LedgerEntry>> pending = readings.pending().run();
         Instant now = Instant.now();
         return List.of(
                 byScheduler(
@@ -80,7 +80,7 @@ record Gauges(DaemonReadings readings) implements MultiCollector {
                         pending,
                         changes -> Duration.between(
                                         changes.stream()
-                                                .map(Posting::time)
+                                                .map(LedgerEntry::time)
                                                 .min(Comparator.naturalOrder())
                                                 .orElse(now),
                                         now)
@@ -88,7 +88,10 @@ record Gauges(DaemonReadings readings) implements MultiCollector {
     }
 
     private static MetricSnapshot byScheduler(
-            String name, String help, Map<String, List<Posting>> pending, ToDoubleFunction<List<Posting>> measure) {
+            String name,
+            String help,
+            Map<String, List<LedgerEntry>> pending,
+            ToDoubleFunction<List<LedgerEntry>> measure) {
         GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(name).help(help);
         pending.forEach((scheduler, changes) ->
                 gauge.dataPoint(point(measure.applyAsDouble(changes), Labels.of("scheduler", scheduler))));

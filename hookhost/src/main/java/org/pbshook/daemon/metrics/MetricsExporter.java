@@ -22,7 +22,7 @@ public final class MetricsExporter implements AutoCloseable {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("metrics").factory());
     private @Nullable HTTPServer server;
-    private volatile Optional<String> trouble = Optional.empty();
+    private volatile Optional<String> failure = Optional.empty();
 
     public MetricsExporter(Metrics metrics, InetSocketAddress address) {
         this.metrics = metrics;
@@ -31,8 +31,8 @@ public final class MetricsExporter implements AutoCloseable {
     }
 
     /** Why the last attempt to listen failed, if it did. */
-    public Optional<String> trouble() {
-        return trouble;
+    public Optional<String> failure() {
+        return failure;
     }
 
     @Override
@@ -54,15 +54,15 @@ public final class MetricsExporter implements AutoCloseable {
                     .registry(metrics.registry())
                     .buildAndStart();
             timer.shutdown();
-            trouble = Optional.empty();
+            failure = Optional.empty();
             LOG.info("metrics are on {}, port {}", address.getAddress().getHostAddress(), server.getPort());
         } catch (IOException | RuntimeException e) {
             String why = "cannot listen on %s, port %d: %s"
                     .formatted(address.getAddress().getHostAddress(), address.getPort(), e.getMessage());
-            if (trouble.isEmpty()) {
+            if (failure.isEmpty()) {
                 LOG.warn("metrics: {}; trying again", why);
             }
-            trouble = Optional.of(why);
+            failure = Optional.of(why);
         }
     }
 }

@@ -44,7 +44,7 @@ public final class PeriodicHooks implements AutoCloseable {
         this.cluster = cluster;
         this.environment = environment;
         timer = new PeriodicTimer(services.hostFunctions().wakeups(), executor, this::run);
-        timer.resume(timerFile);
+        timer.restore(timerFile);
     }
 
     public void startDueHooks() {
@@ -59,7 +59,7 @@ public final class PeriodicHooks implements AutoCloseable {
     public void finish(Deadline deadline) throws IOException, InterruptedException {
         executor.shutdown();
         executor.awaitTermination(deadline.left().toNanos(), TimeUnit.NANOSECONDS);
-        timer.leave(timerFile, MonotonicClock.SYSTEM.nanoTime());
+        timer.save(timerFile, MonotonicClock.SYSTEM.nanoTime());
     }
 
     @Override
@@ -82,7 +82,7 @@ public final class PeriodicHooks implements AutoCloseable {
         PolicyRun run = new PolicyRun(hook, services.hooks());
         Decision decision = new HookChain(
                         Event.periodic(), hooks.library(), run.guard(services.runner()), services.hostFunctions())
-                .through(List.of(hook), cluster);
+                .runAll(List.of(hook), cluster);
         if (run.isObsolete()) {
             return;
         }

@@ -38,7 +38,7 @@ public record PolicyRun(Hook hook, Supplier<HookSet> hooks) {
                 alarm,
                 new Invocation(
                         invocation.event(),
-                        invocation.earlier(),
+                        invocation.earlierChanges(),
                         invocation.redelivery(),
                         invocation.cluster(),
                         guardCalls(invocation.functions())));

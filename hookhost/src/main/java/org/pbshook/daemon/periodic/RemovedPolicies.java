@@ -30,7 +30,7 @@ public final class RemovedPolicies {
     }
 
     /** Acts on a policy that was missing at the last call too, so that the changes of its last run have arrived. */
-    public void tend(HookSet hooks) throws IOException {
+    public void liftLimits(HookSet hooks) throws IOException {
         List<Policy> missing = PolicyCatalog.notInForce(hooks).stream()
                 .filter(Policy::leftoversHoldJobs)
                 .toList();

@@ -20,7 +20,7 @@ public final class CacheHealth {
     public void refresh() {
         worker.cacheReport().ifPresent(report -> {
             repairs.addAndGet(report.repairs());
-            disabledReason = Optional.ofNullable(report.trouble());
+            disabledReason = Optional.ofNullable(report.problem());
         });
     }
 

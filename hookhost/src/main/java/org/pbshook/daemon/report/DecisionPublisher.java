@@ -8,7 +8,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.pbshook.chain.Decision;
 import org.pbshook.decisions.BatchQueue;
 import org.pbshook.files.ServerLog;
-import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -46,7 +45,7 @@ public final class DecisionPublisher implements AutoCloseable {
 
     /** Gets each decision while the server may still be waiting, and so must not block. */
     public interface Subscriber {
-        void read(Decision decision);
+        void onDecision(Decision decision);
     }
 
     public DecisionPublisher(ServerLog serverLog, Cluster cluster) {
@@ -74,7 +73,7 @@ public final class DecisionPublisher implements AutoCloseable {
         return lines;
     }
 
-    public void add(Subscriber subscriber) {
+    public void subscribe(Subscriber subscriber) {
         subscribers.add(subscriber);
     }
 
@@ -88,9 +87,9 @@ public final class DecisionPublisher implements AutoCloseable {
                     && step.outcome().output().isEmpty();
         }
         if (!quiet) {
-            unlogged.add(decision, RequestSize.of(decision.event()));
+            unlogged.add(decision, RequestSize.characters(decision.event()));
         }
-        subscribers.forEach(subscriber -> subscriber.read(decision));
+        subscribers.forEach(subscriber -> subscriber.onDecision(decision));
     }
 
     /** For an event that the forwarder is not waiting for, and so cannot write to the server's log. */

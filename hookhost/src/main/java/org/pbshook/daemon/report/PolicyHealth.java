@@ -76,7 +76,7 @@ public final class PolicyHealth {
     }
 
     /** Waits for the server, so call this on a thread of its own. */
-    public void tend() throws IOException {
+    public void checkIfDue() throws IOException {
         List<CompletableFuture<Boolean>> waiting = List.copyOf(refreshRequests);
         try {
             List<Hook> now = hooks.get().hooks();
@@ -124,11 +124,11 @@ public final class PolicyHealth {
                             scheduler.directory().resolve("holidays")))
                     .toList();
             problems = PolicyFaults.of(site).stream()
-                    .filter(fault -> fault.need().required())
+                    .filter(fault -> fault.prerequisite().required())
                     .map(fault -> new Problem(
                             PolicyFaults.SOURCE + fault.policy().name(),
                             0,
-                            fault.need().cause() + "; pbshook doctor prints the fix"))
+                            fault.prerequisite().cause() + "; pbshook doctor prints the fix"))
                     .distinct()
                     .toList();
             stale = false;

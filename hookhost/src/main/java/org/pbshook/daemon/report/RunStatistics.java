@@ -26,7 +26,7 @@ public final class RunStatistics {
 
     public void add(Decision decision) {
         EventType event = decision.event().type();
-        if (!decision.isVoid()) {
+        if (!decision.hadNoHooks()) {
             events.merge(new EventKind(event, DecisionSummary.of(decision)), 1L, Long::sum);
         }
         for (Decision.Step step : decision.steps()) {

@@ -63,7 +63,7 @@ public final class AccountingFeed {
 
     private @Nullable AccountingPosition position;
 
-    /** See {@link EndConfirmation#of}. */
+    /** See {@link EndConfirmation#confirm}. */
     @FunctionalInterface
     interface Confirmer {
         EndConfirmation.Result confirm(AccountingRecord record, Path log) throws IOException;
@@ -78,7 +78,7 @@ public final class AccountingFeed {
         this.directory = directory;
         this.needed = needed;
         this.confirmer = confirmer;
-        positionFile = positionIn(directory);
+        positionFile = positionFileIn(directory);
         backupFile = AccountingPosition.file(directory.resolve("position.copy.json"));
         spool = new SpoolWriter(directory);
     }
@@ -96,16 +96,16 @@ public final class AccountingFeed {
                 state.root().resolveSibling("server_priv/accounting"),
                 directoryIn(state),
                 registrar::needsAccountingLog,
-                confirmation::of);
-        tasks.every(POLL_INTERVAL, "accounting", feed::poll);
-        return SpoolDispatcher.start(directoryIn(state), services, tasks, RetryQueue.Pace.USUAL);
+                confirmation::confirm);
+        tasks.repeat(POLL_INTERVAL, "accounting", feed::poll);
+        return SpoolDispatcher.start(directoryIn(state), services, tasks, RetryQueue.Delays.DEFAULT);
     }
 
     public static Path directoryIn(StateDirectory state) {
         return state.root().resolve("accounting");
     }
 
-    public static VersionedJsonFile<AccountingPosition> positionIn(Path directory) {
+    public static VersionedJsonFile<AccountingPosition> positionFileIn(Path directory) {
         return AccountingPosition.file(directory.resolve("position.json"));
     }
 
@@ -283,7 +283,7 @@ public final class AccountingFeed {
 
     private void append(AccountingRecord record, String day, long offset) throws IOException {
         if (!isSpooled(record)) {
-            Event event = LoggedJob.obituary(record);
+            Event event = LoggedJob.jobobitEvent(record);
             boolean redelivery = event.key().equals(position().appending());
             save(position().at(day, offset, event.key()));
             spool.append(event, redelivery, 0);

@@ -6,7 +6,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.HookChain;
-import org.pbshook.daemon.workers.WorkerSupervisor;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -46,7 +45,7 @@ final class OutageDetector implements Runner {
         waited = Duration.ZERO;
         Decision.Step step;
         try {
-            step = chain.attempt(hook, cluster, redelivery);
+            step = chain.runHook(hook, cluster, redelivery);
         } catch (RuntimeException e) {
             return new DeliveryAttempt.Outage(OngoingFailure.describe(e));
         }
@@ -85,7 +84,7 @@ final class OutageDetector implements Runner {
                 (name, arguments) -> watch(() -> invocation.functions().call(name, arguments));
         Invocation watched = new Invocation(
                 invocation.event(),
-                invocation.earlier(),
+                invocation.earlierChanges(),
                 invocation.redelivery(),
                 new WatchedCluster(invocation.cluster()),
                 functions);

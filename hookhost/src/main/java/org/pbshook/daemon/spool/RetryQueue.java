@@ -62,15 +62,16 @@ public final class RetryQueue {
     private int aborts;
 
     /** The bounds of the two back-offs: after a failure, and before a postponed event comes back. */
-    public record Pace(Duration firstWait, Duration longestWait, Duration postponement, Duration longestPostponement) {
-        public static final Pace USUAL =
-                new Pace(Duration.ofSeconds(1), Duration.ofSeconds(30), Duration.ofSeconds(30), Duration.ofMinutes(10));
+    public record Delays(
+            Duration firstWait, Duration longestWait, Duration postponement, Duration longestPostponement) {
+        public static final Delays DEFAULT = new Delays(
+                Duration.ofSeconds(1), Duration.ofSeconds(30), Duration.ofSeconds(30), Duration.ofMinutes(10));
     }
 
     private record HookVersion(Optional<Hook> hook, Library library) {}
 
     /** @param root the main spool's directory */
-    RetryQueue(Path root, String hookName, SpoolDispatcher.Services services, BackgroundTasks tasks, Pace delays)
+    RetryQueue(Path root, String hookName, SpoolDispatcher.Services services, BackgroundTasks tasks, Delays delays)
             throws IOException {
         this.hookName = hookName;
         this.services = services;
@@ -189,7 +190,7 @@ public final class RetryQueue {
                 "hook %s has been stuck since %s with %s waiting, and goes on by itself once this is cured: %s"
                         .formatted(
                                 hookName,
-                                now.since(),
+                                now.formattedStart(),
                                 SpoolDispatcher.formatCount(waitingCount.count()),
                                 now.cause()))));
         // A postponed event still counts while it is having another try.
@@ -200,7 +201,7 @@ public final class RetryQueue {
                         .formatted(
                                 hookName,
                                 SpoolDispatcher.formatCount(Math.max(1, postponedCount.count())),
-                                now.since(),
+                                now.formattedStart(),
                                 now.cause()))));
         return problems;
     }
@@ -217,7 +218,7 @@ public final class RetryQueue {
         HookChain chain = new HookChain(entry.event(), hooks.library(), outages, services.hostFunctions());
         switch (outages.attempt(chain, hook.get(), services.cluster(), reader.begin(entry, hookName))) {
             case DeliveryAttempt.Delivered(var step) -> {
-                chain.take(hook.get(), step);
+                chain.applyStep(hook.get(), step);
                 services.publisher().recordBackground(chain.decision());
                 recordSuccess();
                 return true;
@@ -227,7 +228,7 @@ public final class RetryQueue {
                 return false;
             }
             case DeliveryAttempt.Aborted(var step, String cause) -> {
-                chain.take(hook.get(), step);
+                chain.applyStep(hook.get(), step);
                 services.publisher().recordBackground(chain.decision());
                 if (entry.aborts() + ++aborts < MAX_ABORTS) {
                     recordFailure(cause);
@@ -242,16 +243,16 @@ public final class RetryQueue {
     private void postpone(Event event, String cause) throws IOException {
         postponedWriter.append(event, true, MAX_ABORTS);
         postponedWriter.sync();
-        postponementBackoff.failed();
+        postponementBackoff.recordFailure();
         mayHavePostponed = true;
-        postponement = OngoingFailure.after(postponement.or(() -> failure), cause);
+        postponement = OngoingFailure.startOrContinue(postponement.or(() -> failure), cause);
         recordSuccess();
         LOG.warn("{}: event {} is postponed, so that the later ones can go on", hookName, event.key());
     }
 
     private void recordFailure(String cause) {
-        Duration wait = retryBackoff.failed();
-        failure = OngoingFailure.after(failure, cause);
+        Duration wait = retryBackoff.recordFailure();
+        failure = OngoingFailure.startOrContinue(failure, cause);
         LOG.warn(
                 "{}: its spooled events are tried again in {} s: {}",
                 hookName,

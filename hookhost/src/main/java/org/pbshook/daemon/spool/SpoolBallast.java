@@ -28,7 +28,7 @@ public final class SpoolBallast {
     }
 
     /** Fills the file up, unless that would take room that the spool or PBS is about to need. */
-    public void tend() throws IOException {
+    public void refill() throws IOException {
         Optional<Problem> problem = problem();
         if (!problem.equals(reported)) {
             problem.ifPresent(found -> LOG.error("{}", found));

@@ -34,7 +34,7 @@ public final class SpoolDispatcher {
     private final Path directory;
     private final Services services;
     private final BackgroundTasks tasks;
-    private final RetryQueue.Pace delays;
+    private final RetryQueue.Delays delays;
     private final SpoolReader reader;
     private final SpoolCounter waitingCount;
     private final OutageDetector outages;
@@ -50,7 +50,7 @@ public final class SpoolDispatcher {
             Cluster cluster,
             DecisionPublisher publisher) {}
 
-    private SpoolDispatcher(Path directory, Services services, BackgroundTasks tasks, RetryQueue.Pace delays)
+    private SpoolDispatcher(Path directory, Services services, BackgroundTasks tasks, RetryQueue.Delays delays)
             throws IOException {
         this.directory = directory;
         this.services = services;
@@ -63,10 +63,10 @@ public final class SpoolDispatcher {
     }
 
     /** Delivers events until the background tasks end. */
-    public static SpoolDispatcher start(Path directory, Services services, BackgroundTasks tasks, RetryQueue.Pace pace)
-            throws IOException {
+    public static SpoolDispatcher start(
+            Path directory, Services services, BackgroundTasks tasks, RetryQueue.Delays pace) throws IOException {
         SpoolDispatcher dispatcher = new SpoolDispatcher(directory, services, tasks, pace);
-        tasks.every(POLL_INTERVAL, "spool", dispatcher::drain);
+        tasks.repeat(POLL_INTERVAL, "spool", dispatcher::drain);
         return dispatcher;
     }
 
@@ -76,7 +76,7 @@ public final class SpoolDispatcher {
                 directory.toString(),
                 0,
                 "the spool has been stuck since %s with %s waiting, and goes on by itself once this is cured: %s"
-                        .formatted(now.since(), formatCount(waitingCount.count()), now.cause())));
+                        .formatted(now.formattedStart(), formatCount(waitingCount.count()), now.cause())));
         return Stream.concat(own.stream(), retryQueues.values().stream().flatMap(queue -> queue.problems().stream()))
                 .toList();
     }
@@ -108,10 +108,10 @@ public final class SpoolDispatcher {
             recordSuccess();
         } catch (IOException | RuntimeException e) {
             if (!tasks.isEnding()) {
-                failure = OngoingFailure.after(failure, OngoingFailure.describe(e));
+                failure = OngoingFailure.startOrContinue(failure, OngoingFailure.describe(e));
                 LOG.warn(
                         "spooled events are tried again in {} s: {}",
-                        retryBackoff.failed().toSeconds(),
+                        retryBackoff.recordFailure().toSeconds(),
                         OngoingFailure.describe(e));
             }
         }
@@ -156,11 +156,11 @@ public final class SpoolDispatcher {
             return;
         }
         switch (outages.attempt(chain, hook, services.cluster(), redelivery)) {
-            case DeliveryAttempt.Delivered(var step) -> chain.take(hook, step);
+            case DeliveryAttempt.Delivered(var step) -> chain.applyStep(hook, step);
             case DeliveryAttempt.Outage(String cause) ->
                 retryQueueOf(hook.name()).addFailed(entry.event(), cause, 0);
             case DeliveryAttempt.Aborted(var step, String cause) -> {
-                chain.take(hook, step);
+                chain.applyStep(hook, step);
                 retryQueueOf(hook.name()).addFailed(entry.event(), cause, 1);
             }
         }
@@ -170,7 +170,7 @@ public final class SpoolDispatcher {
         if (!retryQueues.containsKey(hook)) {
             RetryQueue queue = new RetryQueue(directory, hook, services, tasks, delays);
             retryQueues.put(hook, queue);
-            tasks.every(POLL_INTERVAL, "retrying " + hook, queue::drain);
+            tasks.repeat(POLL_INTERVAL, "retrying " + hook, queue::drain);
         }
         return retryQueues.get(hook);
     }

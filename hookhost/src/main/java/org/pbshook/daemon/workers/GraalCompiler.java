@@ -35,14 +35,14 @@ final class GraalCompiler {
         List<String> command = new ArrayList<>();
         if (ModuleFinder.ofSystem().find(MODULE).isPresent()) {
             // A full JDK, as in tests, has an empty module of that name. Replacing it rules out a start-up cache.
-            command.addAll(List.of(java, "--upgrade-module-path=" + joined(jars.stream())));
+            command.addAll(List.of(java, "--upgrade-module-path=" + modulePath(jars.stream())));
         } else {
             // The cache holds only for the module path that it was made with. This one is the same in any directory.
             String libraries = requireNonNull(jars.getFirst().getParent()).toString();
-            Stream<Path> anywhere =
+            Stream<Path> relocatable =
                     jars.stream().map(jar -> Path.of("/proc/self/fd/9").resolve(jar.getFileName()));
             command.addAll(List.of("/bin/sh", "-c", "exec \"$@\" 9<\"$0\"", libraries, java));
-            command.add("--module-path=" + joined(anywhere));
+            command.add("--module-path=" + modulePath(relocatable));
         }
         command.addAll(List.of(
                 "-XX:+UnlockExperimentalVMOptions",
@@ -55,7 +55,7 @@ final class GraalCompiler {
         return command;
     }
 
-    private static String joined(Stream<Path> paths) {
+    private static String modulePath(Stream<Path> paths) {
         return paths.map(Path::toString).collect(Collectors.joining(File.pathSeparator));
     }
 }

@@ -41,12 +41,13 @@ public final class WarmUp implements Cluster {
                     "Resource_List.select", "2:ncpus=4+1:ncpus=1:mem=1gb",
                     "Resource_List.walltime", "01:00:00",
                     "Variable_List.PBS_O_HOME", "/home/user"));
-    private static final List<Change> EARLIER = List.of(new Change(ObjectKind.JOB, "", "Account_Name", null, "a"));
+    private static final List<Change> EARLIER_CHANGES =
+            List.of(new Change(ObjectKind.JOB, "", "Account_Name", null, "a"));
     private static final List<PbsObject> OBJECTS = Stream.of(
                     Stream.of(new PbsObject(ObjectKind.SERVER, "head", Map.of("default_queue", "q0"))),
-                    several(8, ObjectKind.QUEUE, "q%d", Map.of("enabled", "1", "resources_max.walltime", "48:00:00")),
-                    several(40, ObjectKind.VNODE, "n%d", Map.of("resources_available.ncpus", "32")),
-                    several(200, ObjectKind.JOB, "%d.head", Map.of("job_state", "1", "euser", "user", "queue", "q0")))
+                    numbered(8, ObjectKind.QUEUE, "q%d", Map.of("enabled", "1", "resources_max.walltime", "48:00:00")),
+                    numbered(40, ObjectKind.VNODE, "n%d", Map.of("resources_available.ncpus", "32")),
+                    numbered(200, ObjectKind.JOB, "%d.head", Map.of("job_state", "1", "euser", "user", "queue", "q0")))
             .flatMap(objects -> objects)
             .toList();
 
@@ -60,7 +61,7 @@ public final class WarmUp implements Cluster {
         for (int i = 0; i == 0 || (i < rounds && !end.hasPassed()); i++) {
             for (Script script : scripts) {
                 Event event = Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST));
-                Invocation invocation = new Invocation(event, EARLIER, false, new WarmUp(), HostCalls.NONE);
+                Invocation invocation = new Invocation(event, EARLIER_CHANGES, false, new WarmUp(), HostCalls.NONE);
                 if (runner.run(script, Library.NONE, ALARM, invocation).verdict() instanceof Verdict.Failed failed) {
                     throw new IOException("a worker could not start " + script.language() + ": " + failed.detail());
                 }
@@ -73,7 +74,7 @@ public final class WarmUp implements Cluster {
         return new Script("/" + file, language, "<pbshook>/" + file, JarResources.text(WarmUp.class, file), 0, null);
     }
 
-    private static Stream<PbsObject> several(int count, ObjectKind kind, String name, Map<String, String> attributes) {
+    private static Stream<PbsObject> numbered(int count, ObjectKind kind, String name, Map<String, String> attributes) {
         return IntStream.range(0, count).mapToObj(i -> new PbsObject(kind, name.formatted(i), attributes));
     }
 

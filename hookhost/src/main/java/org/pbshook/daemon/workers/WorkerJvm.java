@@ -15,14 +15,14 @@ public enum WorkerJvm {
     /** Has the Graal compiler turn long loops into machine code, which makes a scan ten times as fast. */
     COMPILING("compiling-worker.aot");
 
-    private final String cache;
+    private final String cacheFileName;
 
-    WorkerJvm(String cache) {
-        this.cache = cache;
+    WorkerJvm(String cacheFileName) {
+        this.cacheFileName = cacheFileName;
     }
 
     public Path cacheIn(Path directory) {
-        return directory.resolve(cache);
+        return directory.resolve(cacheFileName);
     }
 
     /** The command that starts the JVM, as far as the main class. */

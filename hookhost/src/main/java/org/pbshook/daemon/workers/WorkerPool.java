@@ -23,7 +23,7 @@ public final class WorkerPool implements Runner, AutoCloseable {
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
     private final Supplier<WorkerSupervisor> factory;
-    private final Set<WorkerSupervisor> all = new HashSet<>();
+    private final Set<WorkerSupervisor> supervisors = new HashSet<>();
     /** The most recently used worker comes first. */
     private final Deque<Idle> idle = new ArrayDeque<>();
 
@@ -54,26 +54,28 @@ public final class WorkerPool implements Runner, AutoCloseable {
 
     /** @param wanted whether there are background hooks, for which a worker should stand ready */
     public synchronized void maintain(boolean wanted) {
-        if (wanted && all.isEmpty()) {
+        if (wanted && supervisors.isEmpty()) {
             release(acquire());
         }
         idle.forEach(waiting -> waiting.supervisor().maintain());
         Idle oldest = idle.peekLast();
-        if (oldest != null && (all.size() > 1 || !wanted) && oldest.expiry().hasPassed()) {
-            all.remove(idle.removeLast().supervisor());
+        if (oldest != null
+                && (supervisors.size() > 1 || !wanted)
+                && oldest.expiry().hasPassed()) {
+            supervisors.remove(idle.removeLast().supervisor());
             oldest.supervisor().close();
         }
     }
 
     @Override
     public synchronized void close() {
-        all.forEach(WorkerSupervisor::close);
+        supervisors.forEach(WorkerSupervisor::close);
     }
 
     private synchronized WorkerSupervisor acquire() {
         WorkerSupervisor supervisor =
                 idle.isEmpty() ? factory.get() : idle.removeFirst().supervisor();
-        all.add(supervisor);
+        supervisors.add(supervisor);
         return supervisor;
     }
 

@@ -33,7 +33,7 @@ import org.pbshook.script.Script;
 /** The daemon's end of one worker process. It does one thing at a time, and kills the process if that overruns. */
 public final class WorkerProcess implements Worker {
     /** How long after a hook's alarm the worker may take to stop the hook and report that. */
-    static final Duration GRACE = OVERHEAD.dividedBy(2);
+    static final Duration STOP_GRACE = MAX_OVERRUN.dividedBy(2);
 
     private static final Duration START_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(30);
@@ -42,14 +42,14 @@ public final class WorkerProcess implements Worker {
     private static final AtomicLong STARTS = new AtomicLong();
 
     private final Alarm timer = new Alarm("worker-deadline");
-    private final Map<String, Script> sent = new HashMap<>();
+    private final Map<String, Script> sentScripts = new HashMap<>();
     private final int memoryMb;
     private final Process process;
     private final Connection connection;
     private final LeftoverMonitor leftovers;
     private volatile boolean closed;
     private @Nullable ServerFacts facts;
-    private @Nullable Invocation last;
+    private @Nullable Invocation lastInvocation;
 
     /** Starts a process that will connect to the socket. */
     @FunctionalInterface
@@ -112,12 +112,12 @@ public final class WorkerProcess implements Worker {
 
     @Override
     public void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) throws IOException {
-        ask(new Message.KeepCached(kinds, awaitLoad), Message.Kept.class, CACHE_LOAD_TIMEOUT);
+        ask(new Message.KeepCached(kinds, awaitLoad), Message.CacheKept.class, CACHE_LOAD_TIMEOUT);
     }
 
     @Override
     public CacheReport cacheReport() throws IOException {
-        return ask(new Message.AskCache(), Message.TellCache.class, CHECK_TIMEOUT)
+        return ask(new Message.AskCacheReport(), Message.TellCacheReport.class, CHECK_TIMEOUT)
                 .report();
     }
 
@@ -125,21 +125,21 @@ public final class WorkerProcess implements Worker {
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
         Deadline deadline = Deadline.after(alarm);
         WorkerRequests requests = new WorkerRequests(invocation, deadline);
-        timer.set(alarm.plus(GRACE), this::kill);
+        timer.set(alarm.plus(STOP_GRACE), this::kill);
         try {
-            request(script, library, deadline, invocation);
-            Message.RunResult ran = attend(requests, deadline);
-            if (ran.retiring()) {
+            sendRun(script, library, deadline, invocation);
+            Message.RunResult result = serveRun(requests, deadline);
+            if (result.exiting()) {
                 close();
             }
             // The hook may have caught the error of a request that its alarm cut off.
-            return requests.wasCutOff() && !ran.outcome().failedBy(Verdict.Cause.ALARM)
-                    ? ran.outcome().failed(Verdict.Failed.overrun(alarm, ""))
-                    : ran.outcome();
+            return requests.wasCutOff() && !result.outcome().failedBy(Verdict.Cause.ALARM)
+                    ? result.outcome().failed(Verdict.Failed.timedOut(alarm, ""))
+                    : result.outcome();
         } catch (IOException _) {
             Verdict.Failed failure = deadline.hasPassed()
-                    ? Verdict.Failed.overrun(alarm, "")
-                    : new Verdict.Failed(Verdict.Cause.CRASH, fate());
+                    ? Verdict.Failed.timedOut(alarm, "")
+                    : new Verdict.Failed(Verdict.Cause.CRASH, describeEnd());
             close();
             return Outcome.failed(failure.cause(), failure.detail());
         } finally {
@@ -165,52 +165,52 @@ public final class WorkerProcess implements Worker {
         }
     }
 
-    private void request(Script script, Library library, Deadline deadline, Invocation invocation) throws IOException {
+    private void sendRun(Script script, Library library, Deadline deadline, Invocation invocation) throws IOException {
         ServerFacts current = invocation.cluster().facts();
-        boolean known = last != null
-                && last.event() == invocation.event()
-                && last.cluster() == invocation.cluster()
+        boolean sameEvent = lastInvocation != null
+                && lastInvocation.event() == invocation.event()
+                && lastInvocation.cluster() == invocation.cluster()
                 && facts == current;
         if (facts != current) {
             connection.send(new Message.Facts(
                     current.conf(), current.host(), current.resources().definitions()));
             facts = current;
         }
-        last = invocation;
+        lastInvocation = invocation;
         connection.send(new Message.Run(
                 script.name(),
-                sent.put(script.name(), script) == script ? null : script,
+                sentScripts.put(script.name(), script) == script ? null : script,
                 library,
                 deadline.nanoTime(),
-                known ? null : invocation.event(),
-                invocation.earlier(),
+                sameEvent ? null : invocation.event(),
+                invocation.earlierChanges(),
                 invocation.redelivery(),
                 switch (invocation.cluster()) {
-                    case RemoteCluster _ -> Message.View.LIVE;
-                    case WarmUp _ -> Message.View.PRACTICE;
-                    default -> Message.View.NONE;
+                    case RemoteCluster _ -> Message.CacheUse.LIVE;
+                    case WarmUp _ -> Message.CacheUse.WARM_UP;
+                    default -> Message.CacheUse.NONE;
                 }));
     }
 
     /** Answers the running hook's requests until the hook ends. */
-    private Message.RunResult attend(WorkerRequests requests, Deadline deadline) throws IOException {
-        Deadline limit = deadline.plus(GRACE);
+    private Message.RunResult serveRun(WorkerRequests requests, Deadline deadline) throws IOException {
+        Deadline limit = deadline.plus(STOP_GRACE);
         while (true) {
             Message message = connection.receive();
-            if (message instanceof Message.RunResult ran) {
-                return ran;
+            if (message instanceof Message.RunResult result) {
+                return result;
             }
             // The worker is not to blame if the daemon's answer is slow.
             timer.clear();
             boolean inTime = !deadline.hasPassed();
             Message answer = requests.answer(message);
-            limit = inTime && deadline.hasPassed() ? Deadline.after(GRACE) : limit;
+            limit = inTime && deadline.hasPassed() ? Deadline.after(STOP_GRACE) : limit;
             timer.set(limit.left(), this::kill);
             connection.send(answer);
         }
     }
 
-    private String fate() {
+    private String describeEnd() {
         try {
             if (process.waitFor(200, TimeUnit.MILLISECONDS)) {
                 return process.exitValue() == OUT_OF_MEMORY_STATUS

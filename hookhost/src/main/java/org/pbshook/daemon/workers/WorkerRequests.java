@@ -16,7 +16,7 @@ import org.pbshook.script.Invocation;
 
 /** Answers what one run of a hook asks of the daemon: look-ups and host functions. No answer outlasts the alarm. */
 final class WorkerRequests {
-    private static final ExecutorService FUNCTIONS = Executors.newCachedThreadPool(
+    private static final ExecutorService FUNCTION_THREADS = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("function").factory());
 
     private final Invocation invocation;
@@ -57,7 +57,7 @@ final class WorkerRequests {
         }
         // The server is waiting, and must not wait for a function that hangs on a disk.
         Future<Message.Returned> result =
-                FUNCTIONS.submit(() -> deadline.apply(() -> RemoteCalls.answer(call, invocation.functions())));
+                FUNCTION_THREADS.submit(() -> deadline.apply(() -> RemoteCalls.answer(call, invocation.functions())));
         try {
             return result.get(deadline.left().toNanos(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException _) {

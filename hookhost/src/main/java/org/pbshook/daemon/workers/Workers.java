@@ -51,7 +51,7 @@ public final class Workers implements AutoCloseable {
      * @param awaitCache whether to wait until the cache is loaded, which is safe only before the daemon takes events
      */
     public void adaptTo(HookSet hooks, boolean awaitCache) throws IOException {
-        answering.adaptTo(hooks.answeringLanguages(), !hooks.scanned().isEmpty());
+        answering.adaptTo(hooks.answeringLanguages(), !hooks.scannedKinds().isEmpty());
         answering.keepCached(PolicyCatalog.kindsToCache(hooks), awaitCache);
     }
 

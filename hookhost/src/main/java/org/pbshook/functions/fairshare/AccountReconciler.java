@@ -73,13 +73,13 @@ public final class AccountReconciler {
             Map<Ledger, Set<String>> wanted = new HashMap<>();
             for (LiveSchedulerFairshare fairshare : localSchedulers.get()) {
                 // A request that is older than a merge may be from a hook that has been disabled since.
-                if (fairshare.files().settings().isByAccount()
+                if (fairshare.treeOnDisk().settings().isByAccount()
                         && !new AccountEntries(fairshare.ledger()).hasMergedSince(requestedAt)) {
                     wanted.put(
                             fairshare.ledger(),
                             new AccountEntries(fairshare.ledger())
                                     .sharedAccounts(
-                                            Accounts.of(fairshare.files()).declared(requestedAccounts)));
+                                            Accounts.of(fairshare.treeOnDisk()).declared(requestedAccounts)));
                 }
             }
             if (wanted.equals(scanned) && !nextScan.hasPassed()) {

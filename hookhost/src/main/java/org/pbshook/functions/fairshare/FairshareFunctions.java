@@ -57,12 +57,14 @@ public final class FairshareFunctions {
     }
 
     private ShareNode share(FunctionCall call) throws IOException {
-        return site.of(scheduler(call)).standing(call.cluster()).findOrNew(textArgument(call, "entity", "the entity"));
+        return site.of(scheduler(call))
+                .treeWithPending(call.cluster())
+                .findOrNew(textArgument(call, "entity", "the entity"));
     }
 
     private boolean change(FunctionCall call, Adjustment.Kind kind) throws IOException {
         SchedulerFairshare fairshare = site.of(scheduler(call));
-        ShareTree tree = fairshare.files();
+        ShareTree tree = fairshare.treeOnDisk();
         Adjustment adjustment = adjustment(
                 call,
                 tree,
@@ -71,20 +73,19 @@ public final class FairshareFunctions {
                 call.argument(kind == Adjustment.Kind.ADD ? "delta" : "usage"),
                 optionalTextArgument(call, "key", "the key"));
         // An amount worked out from a charge is as old as that charge, should usage have decayed since.
-        long epoch = (long) call.notes()
+        long epoch = (long) call.runNotes()
                 .getOrDefault(EPOCH_NOTE + scheduler(call), tree.usage().lastDecay());
         return record(call, fairshare, List.of(adjustment), epoch) > 0;
     }
 
     private int setAll(FunctionCall call) throws IOException {
         SchedulerFairshare fairshare = site.of(scheduler(call));
-        ShareTree tree = fairshare.standing(call.cluster());
+        ShareTree tree = fairshare.treeWithPending(call.cluster());
         if (!call.argument("usages").isObject()) {
-            throw new IllegalArgumentException(
-                    "expected usage by entity, not " + call.argument("usages"));
+            throw new IllegalArgumentException("expected usage by entity, not " + call.argument("usages"));
         }
-        Object ordinal = call.notes().merge(SET_ALL_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
-        String prefix = (call.key().isEmpty() ? Adjustment.newKey() : call.key()) + "/all" + ordinal + "/";
+        Object ordinal = call.runNotes().merge(SET_ALL_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
+        String prefix = (call.eventKey().isEmpty() ? Adjustment.newKey() : call.eventKey()) + "/all" + ordinal + "/";
         List<Adjustment> differing = call.argument("usages")
                 .propertyStream()
                 .map(entry -> adjustment(
@@ -98,7 +99,7 @@ public final class FairshareFunctions {
                         != tree.find(set.entity()).map(ShareNode::usage).orElse(UsageFile.FLOOR))
                 .toList();
         if (!call.isAudited()) {
-            fairshare.keepCopyFor(call.hook().name());
+            fairshare.saveCopyFor(call.hook().name());
         }
         return differing.isEmpty()
                 ? 0
@@ -131,8 +132,8 @@ public final class FairshareFunctions {
         if (!amount.isNumber()) {
             throw new IllegalArgumentException("usage must be a number, not " + amount);
         }
-        Object ordinal = call.notes().merge(CHANGE_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
-        String event = call.key();
+        Object ordinal = call.runNotes().merge(CHANGE_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
+        String event = call.eventKey();
         String own = key.orElseGet(() -> event.isEmpty() ? Adjustment.newKey() : event + "/" + ordinal);
         String hook = call.hook().name();
         return new Adjustment(
@@ -157,7 +158,7 @@ public final class FairshareFunctions {
         SchedulerFairshare fairshare = site.of(scheduler);
         Charge charge = fairshare.charge(
                 run.get(), own.isPresent() && call.event().type() == EventType.JOBOBIT, call.cluster());
-        call.notes().put(EPOCH_NOTE + scheduler, charge.epoch());
+        call.runNotes().put(EPOCH_NOTE + scheduler, charge.epoch());
         return charge;
     }
 
@@ -174,7 +175,7 @@ public final class FairshareFunctions {
                 .isEmpty()) {
             throw new IllegalArgumentException("there is no numeric resource " + resource);
         }
-        ShareTree tree = site.of(scheduler(call)).standing(call.cluster());
+        ShareTree tree = site.of(scheduler(call)).treeWithPending(call.cluster());
         Map<String, Double> totals = new TreeMap<>();
         tree.all().forEach(share -> totals.put(share.name(), 0.0));
         String ending = call.event().type() == EventType.JOBOBIT
@@ -184,7 +185,7 @@ public final class FairshareFunctions {
             if (JobRun.of(job).filter(run -> !run.key().equals(ending)).isPresent()) {
                 double amount =
                         JobRun.numericValues(job.entries("Resource_List")).getOrDefault(resource, 0.0);
-                totals.merge(Accounts.payer(tree, tree.settings().entityOf(job)), amount, Double::sum);
+                totals.merge(Accounts.chargedEntity(tree, tree.settings().entityOf(job)), amount, Double::sum);
             }
         }
         totals.keySet()
@@ -198,11 +199,10 @@ public final class FairshareFunctions {
         String user = textArgument(call, "user", "the user");
         String account = Accounts.accountOf(requested);
         // A list that share_accounts() refuses adds no account, and those that are shared already stay so.
-        Optional<List<String>> only = firstUndeclared(accountsArgument(call)).isEmpty()
-                ? accountsArgument(call)
-                : Optional.of(List.of());
+        Optional<List<String>> only =
+                firstUndeclared(accountsArgument(call)).isEmpty() ? accountsArgument(call) : Optional.of(List.of());
         for (SchedulerFairshare fairshare : schedulersByAccount()) {
-            Accounts accounts = Accounts.of(fairshare.files());
+            Accounts accounts = Accounts.of(fairshare.treeOnDisk());
             if (accounts.splitAccounts().contains(account)
                     || accounts.declared(only).contains(account)) {
                 if (fairshare.areAccountsMerged()) {
@@ -211,7 +211,7 @@ public final class FairshareFunctions {
                 Optional<String> name = Accounts.nameFor(requested, user);
                 if (name.isPresent()
                         && fairshare
-                                .files()
+                                .treeOnDisk()
                                 .find(name.get())
                                 .filter(Accounts::isMember)
                                 .isEmpty()) {
@@ -247,7 +247,7 @@ public final class FairshareFunctions {
     private Set<String> sharedAccounts(Optional<List<String>> only) throws IOException {
         Set<String> shared = new TreeSet<>();
         for (SchedulerFairshare fairshare : schedulersByAccount()) {
-            Accounts accounts = Accounts.of(fairshare.files());
+            Accounts accounts = Accounts.of(fairshare.treeOnDisk());
             shared.addAll(accounts.declared(only));
             shared.addAll(accounts.splitAccounts());
         }
@@ -266,7 +266,7 @@ public final class FairshareFunctions {
     private List<SchedulerFairshare> schedulersByAccount() throws IOException {
         List<SchedulerFairshare> found = new ArrayList<>();
         for (SchedulerFairshare fairshare : site.all()) {
-            if (fairshare.files().settings().isByAccount()) {
+            if (fairshare.treeOnDisk().settings().isByAccount()) {
                 found.add(fairshare);
             }
         }

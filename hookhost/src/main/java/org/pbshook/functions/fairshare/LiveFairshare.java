@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.pbshook.fairshare.JobRun;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.model.Cluster;
@@ -40,7 +40,7 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
      *
      * @param trackCharges whether any hook may ask what a run was charged
      */
-    public void tend(boolean trackCharges) throws IOException {
+    public void maintain(boolean trackCharges) throws IOException {
         if (nextRefresh.hasPassed()) {
             refresh();
         }
@@ -68,13 +68,13 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
     }
 
     /** Does what hooks have asked for accounts. This can take long, so it needs a thread of its own. */
-    public void tendAccounts() throws IOException {
+    public void reconcileAccounts() throws IOException {
         accounts.processRequests(this::localSchedulers);
     }
 
     /** The changes that have not reached each scheduler yet, oldest first. This asks no server. */
-    public Map<String, List<Posting>> pending() throws IOException {
-        Map<String, List<Posting>> pending = new TreeMap<>();
+    public Map<String, List<LedgerEntry>> pending() throws IOException {
+        Map<String, List<LedgerEntry>> pending = new TreeMap<>();
         for (LiveSchedulerFairshare fairshare : localSchedulers()) {
             pending.put(
                     fairshare.name(),

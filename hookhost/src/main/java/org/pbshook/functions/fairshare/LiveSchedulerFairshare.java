@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Charge;
 import org.pbshook.fairshare.DamagedUsageException;
-import org.pbshook.fairshare.Formula;
 import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.Ledger;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageCopies;
-import org.pbshook.files.DamagedDatabase;
+import org.pbshook.fairshare.UsageFormula;
+import org.pbshook.files.DamagedDatabaseException;
 import org.pbshook.files.DatabaseHolder;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
@@ -63,7 +63,7 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
     }
 
     @Override
-    public ShareTree files() throws IOException {
+    public ShareTree treeOnDisk() throws IOException {
         try {
             return directory.readOrLast();
         } catch (DamagedUsageException e) {
@@ -75,12 +75,12 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
     }
 
     @Override
-    public ShareTree standing(Cluster cluster) throws IOException {
+    public ShareTree treeWithPending(Cluster cluster) throws IOException {
         try {
-            return directory.hasPendingChanges() ? ledger().standing() : files();
-        } catch (DamagedDatabase _) {
+            return directory.hasPendingChanges() ? ledger().treeWithPending() : treeOnDisk();
+        } catch (DamagedDatabaseException _) {
             // No change is on its way from a damaged ledger, so the files have the scheduler's own figures.
-            return files();
+            return treeOnDisk();
         }
     }
 
@@ -116,7 +116,7 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
     }
 
     @Override
-    public void keepCopyFor(String hook) throws IOException {
+    public void saveCopyFor(String hook) throws IOException {
         UsageCopies.saveOnceFor(ledger(), hook);
     }
 
@@ -127,7 +127,7 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
 
     /** @param trackCharges whether any hook may ask what a run was charged */
     void maintain(boolean trackCharges) throws IOException {
-        boolean fairShareOn = directory.settings().accrues();
+        boolean fairShareOn = directory.settings().isEverOn();
         if (!fairShareOn && !directory.hasLedger()) {
             return;
         }
@@ -140,7 +140,7 @@ final class LiveSchedulerFairshare implements SchedulerFairshare, AutoCloseable 
             lastTree = tree;
         }
         startCycleIfOverdue(open);
-        if (trackCharges && Formula.isSupported(tree.settings().formula())) {
+        if (trackCharges && UsageFormula.isSupported(tree.settings().formula())) {
             trackCharges();
         } else {
             open.charges().stopTracking();

@@ -11,10 +11,10 @@ import org.pbshook.model.Cluster;
 /** One scheduler's fairshare, as hooks use it. While the server waits for a hook, nothing here may ask the server. */
 public interface SchedulerFairshare {
     /** The tree, without the changes that are still on their way. */
-    ShareTree files() throws IOException;
+    ShareTree treeOnDisk() throws IOException;
 
     /** The tree, with every change that has been recorded. */
-    ShareTree standing(Cluster cluster) throws IOException;
+    ShareTree treeWithPending(Cluster cluster) throws IOException;
 
     /** Returns how many had new keys. */
     int record(List<Adjustment> adjustments, long epoch) throws IOException;
@@ -23,7 +23,7 @@ public interface SchedulerFairshare {
     Charge charge(JobRun run, boolean ended, Cluster cluster) throws IOException;
 
     /** Keeps a copy of usage before a hook first replaces it. */
-    void keepCopyFor(String hook) throws IOException;
+    void saveCopyFor(String hook) throws IOException;
 
     boolean areAccountsMerged();
 }

@@ -114,7 +114,7 @@ public final class SchedulerRegistry {
     List<PbsObject> selectJobs(List<PbsClient.Attribute> criteria, List<String> attributes) {
         try {
             return pbsClient.selectJobs(criteria, attributes, WITH_SUBJOBS).stream()
-                    .map(entry -> LiveCluster.object(ObjectKind.JOB, entry))
+                    .map(entry -> LiveCluster.toObject(ObjectKind.JOB, entry))
                     .toList();
         } catch (PbsClient.Refused e) {
             throw ClusterException.refusal("the PBS server refused to list jobs: " + e.getMessage());
@@ -147,7 +147,7 @@ public final class SchedulerRegistry {
     private List<PbsObject> listQueues() {
         try {
             return pbsClient.status(PbsClient.Subject.QUEUE, "", "").stream()
-                    .map(entry -> LiveCluster.object(ObjectKind.QUEUE, entry))
+                    .map(entry -> LiveCluster.toObject(ObjectKind.QUEUE, entry))
                     .toList();
         } catch (PbsClient.Refused e) {
             throw ClusterException.refusal("the PBS server refused to show its schedulers: " + e.getMessage());

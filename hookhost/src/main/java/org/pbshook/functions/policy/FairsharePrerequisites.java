@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.Optional;
 import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.FairshareSettings;
-import org.pbshook.fairshare.Formula;
 import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageFile;
+import org.pbshook.fairshare.UsageFormula;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
@@ -63,7 +63,7 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
                         "%s needs fair_share, but it is off%s in %s, so the scheduler charges nothing for jobs that start then"
                                 .formatted(
                                         policy,
-                                        settings().accrues() ? " for part of the day" : "",
+                                        settings().isEverOn() ? " for part of the day" : "",
                                         scheduler.configFile()),
                         SetupStep.config(scheduler, "fair_share: true ALL"))
                 .metIf(settings().isAlwaysOn()));
@@ -84,7 +84,7 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
                 .flatMap(line -> tree.find(line.name()).stream())
                 .filter(share -> !share.isGroup() && share.target() == 0)
                 .map(share -> share.name())
-                .filter(name -> !name.equals(Accounts.past(Accounts.accountOf(name))))
+                .filter(name -> !name.equals(Accounts.pastUsageEntry(Accounts.accountOf(name))))
                 .toList();
         if (enforced && !stopped.isEmpty()) {
             needs.add(Prerequisite.manual(
@@ -106,7 +106,7 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
 
     /** A formula that suits the policy, where the site has not chosen one. */
     List<Prerequisite> preferredFormula(String formula) {
-        boolean unchosen = !settings().accrues() && settings().formula().equals(STOCK_FORMULA);
+        boolean unchosen = !settings().isEverOn() && settings().formula().equals(STOCK_FORMULA);
         return unchosen || settings().formula().equals(formula)
                 ? List.of(formula(formula, "is PBS's default"))
                 : List.of();
@@ -138,9 +138,9 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
     }
 
     private Optional<String> formulaFault(LiveSite site) {
-        Formula formula;
+        UsageFormula formula;
         try {
-            formula = new Formula(settings().formula());
+            formula = new UsageFormula(settings().formula());
         } catch (IllegalArgumentException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }

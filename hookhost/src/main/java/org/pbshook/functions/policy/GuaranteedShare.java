@@ -67,7 +67,7 @@ public final class GuaranteedShare implements Policy {
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         List<Prerequisite> needs = new ArrayList<>();
         site.schedulers().forEach(scheduler -> addPreemptionNeeds(scheduler, needs));
-        if (SCHEMA.of(hook) instanceof Guarantee.Equal
+        if (SCHEMA.parsedFor(hook) instanceof Guarantee.Equal
                 && !hook.header().events().contains(EventType.QUEUEJOB)) {
             needs.add(Prerequisite.manual(
                             "upgrade",
@@ -76,7 +76,7 @@ public final class GuaranteedShare implements Policy {
                             LimitPolicies.upgradeAdvice(hook, name()))
                     .optional());
         }
-        site.cluster().ifPresent(cluster -> addLimitNeeds(site, SCHEMA.of(hook), cluster, needs));
+        site.cluster().ifPresent(cluster -> addLimitNeeds(site, SCHEMA.parsedFor(hook), cluster, needs));
         return needs;
     }
 
@@ -84,7 +84,9 @@ public final class GuaranteedShare implements Policy {
     public List<Cleanup> cleanups(LiveSite site, Hook hook) {
         return site.cluster()
                 .map(cluster -> Cleanup.of(
-                        site, "remove the shares from max_run_res_soft", SoftLimits.removal(SCHEMA.of(hook), cluster)))
+                        site,
+                        "remove the shares from max_run_res_soft",
+                        SoftLimits.removal(SCHEMA.parsedFor(hook), cluster)))
                 .orElse(List.of());
     }
 
@@ -127,7 +129,7 @@ public final class GuaranteedShare implements Policy {
         needs.addAll(LimitPolicies.noOldStyleLimits(site, TOPIC, SoftLimits.ATTRIBUTE));
         boolean defaulted = site.hooks().stream().anyMatch(MemoryTiers.SCHEMA::isUsedBy)
                 || site.executionQueues().stream()
-                        .allMatch(queue -> queue.first("default_chunk.mem").isPresent());
+                        .allMatch(queue -> queue.setting("default_chunk.mem").isPresent());
         if (!defaulted && share.resources().contains("mem")) {
             needs.add(Prerequisite.manual(
                             TOPIC,
@@ -139,13 +141,13 @@ public final class GuaranteedShare implements Policy {
 
     private static Map<String, String> reconcileSoftLimits(SiteEnvironment site, FunctionCall call) throws IOException {
         PolicyFunctions.requireEvent(call, EventType.PERIODIC);
-        Guarantee share = SCHEMA.of(call.hook());
+        Guarantee share = SCHEMA.parsedFor(call.hook());
         ActiveUsers.Users users = share instanceof Guarantee.Equal
                 ? ActiveUsers.of(call.cluster(), LimitPolicies.unfinishedJobs(call.cluster()), checkedResources(site))
                 : new ActiveUsers.Users(Set.of(), false);
         List<Change> changes =
                 SoftLimits.plan(share, call.cluster(), users.active().size());
-        call.made().addAll(changes);
+        call.serverChanges().addAll(changes);
         if (users.hasDeferredJobs()) {
             call.wakeups().requestNext(call.hook().name(), DEFERRED_POLL_INTERVAL);
         }

@@ -64,9 +64,9 @@ public final class MaxOutstanding implements Policy {
         return Map.of(
                 "shares.outstanding_plan",
                 call -> OutstandingEvents.plan(
-                        SCHEMA.of(call.hook()),
+                        SCHEMA.parsedFor(call.hook()),
                         call.event(),
-                        call.earlier(),
+                        call.earlierChanges(),
                         call.cluster(),
                         PolicyFunctions.now(call)),
                 "shares.subjob_limit",
@@ -137,14 +137,15 @@ public final class MaxOutstanding implements Policy {
                 next = plan.forOneCycle().isPresent() ? Optional.of(RETRY_DELAY) : plan.untilNextRoom();
             }
         }
-        call.made().addAll(plan.changes());
+        call.serverChanges().addAll(plan.changes());
         next.ifPresent(wait ->
                 call.wakeups().requestNext(call.hook().name(), Collections.max(List.of(wait, MIN_REVIEW_DELAY))));
         return plan.changes().size();
     }
 
     private static OutstandingPlan plan(FunctionCall call) {
-        return OutstandingPlan.of(SCHEMA.of(call.hook()), call.cluster(), LimitPolicies.unfinishedJobs(call.cluster()));
+        return OutstandingPlan.of(
+                SCHEMA.parsedFor(call.hook()), call.cluster(), LimitPolicies.unfinishedJobs(call.cluster()));
     }
 
     /**

@@ -67,9 +67,9 @@ public final class MemoryTiers implements Policy {
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
-        MemoryPolicy policy = SCHEMA.of(hook);
+        MemoryPolicy policy = SCHEMA.parsedFor(hook);
         List<Prerequisite> needs = new ArrayList<>();
-        if (site.environment().enforcesMemory() && !policy.namesDefault()) {
+        if (site.environment().enforcesMemory() && !policy.hasExplicitDefault()) {
             needs.add(Prerequisite.manual(
                             "memory",
                             "cgroups enforce memory, so memory_tiers adds no default: it would be a hard limit",
@@ -155,13 +155,13 @@ public final class MemoryTiers implements Policy {
 
         @Override
         public MemoryPlan apply(FunctionCall call) throws IOException {
-            JobRequest job = JobRequest.of(call.event(), call.earlier());
-            Optional<String> refusal =
-                    MemoryDefaults.missingUnit(JobAttributes.jobOf(call.event()).entries("Resource_List"));
+            JobRequest job = JobRequest.of(call.event(), call.earlierChanges());
+            Optional<String> refusal = MemoryDefaults.missingUnitMessage(
+                    JobAttributes.jobOf(call.event()).entries("Resource_List"));
             if (refusal.isPresent()) {
                 return new MemoryPlan(refusal.get(), Map.of());
             }
-            MemoryPolicy policy = SCHEMA.of(call.hook());
+            MemoryPolicy policy = SCHEMA.parsedFor(call.hook());
             return new MemoryPlan(
                     null,
                     MemoryDefaults.of(policy, job, call.cluster(), () -> tiers(call, policy), site.enforcesMemory()));
@@ -169,7 +169,7 @@ public final class MemoryTiers implements Policy {
 
         private Tiers tiers(FunctionCall call, MemoryPolicy policy) {
             long vnodesVersion = call.cluster()
-                    .roster(ObjectKind.VNODE)
+                    .cachedList(ObjectKind.VNODE)
                     .map(CachedList::version)
                     .orElse(0L);
             CachedTiers cached = cachedTiers;
@@ -180,7 +180,7 @@ public final class MemoryTiers implements Policy {
                 cached = new CachedTiers(
                         policy,
                         vnodesVersion,
-                        new Tiers(policy, List.copyOf(call.cluster().listKept(ObjectKind.VNODE))));
+                        new Tiers(policy, List.copyOf(call.cluster().listCached(ObjectKind.VNODE))));
                 cachedTiers = cached;
             }
             return cached.tiers();

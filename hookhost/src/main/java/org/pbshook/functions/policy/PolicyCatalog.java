@@ -63,7 +63,7 @@ public final class PolicyCatalog {
      * them early.
      */
     public static Set<ObjectKind> kindsToCache(HookSet hooks) {
-        Set<ObjectKind> kinds = new HashSet<>(hooks.scanned());
+        Set<ObjectKind> kinds = new HashSet<>(hooks.scannedKinds());
         hooks.hooks().stream()
                 .filter(hook -> hook.header().enabled())
                 .flatMap(hook -> policiesOf(hook).stream())

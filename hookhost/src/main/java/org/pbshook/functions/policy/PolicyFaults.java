@@ -15,7 +15,7 @@ public final class PolicyFaults {
     /** Starts the file name of each {@code status} problem that comes from here. */
     public static final String SOURCE = "policy ";
 
-    public record Fault(Policy policy, Prerequisite need) {}
+    public record Fault(Policy policy, Prerequisite prerequisite) {}
 
     private PolicyFaults() {}
 

@@ -27,7 +27,7 @@ public final class PolicyFunctions {
 
     /** Adds the functions, or replaces those that were added for another site environment. */
     public static HostFunctions addTo(HostFunctions hostFunctions, SiteEnvironment site) {
-        questions(site).forEach(hostFunctions::add);
+        readOnlyFunctions(site).forEach(hostFunctions::add);
         PolicyCatalog.ALL.forEach(policy -> policy.writingFunctions(site).forEach(hostFunctions::add));
         return hostFunctions
                 .add("timer.wake", PolicyFunctions::wake)
@@ -35,7 +35,7 @@ public final class PolicyFunctions {
     }
 
     /** The functions that change nothing, and so can be answered wherever the cluster is nearest. */
-    public static Map<String, HostFunctions.Function> questions(SiteEnvironment site) {
+    public static Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
         Map<String, HostFunctions.Function> functions = new HashMap<>();
         functions.put("prime.is_prime", call -> site.isPrime(timeAskedFor(call)));
         functions.put("prime.next_change", call -> nextChange(site, call));
@@ -66,7 +66,7 @@ public final class PolicyFunctions {
 
     /** The job's chunks in the first queue that the job can end up in. */
     private static List<ChunkSummary> chunks(FunctionCall call) {
-        return JobRequest.of(call.event(), call.earlier()).requests(call.cluster()).stream()
+        return JobRequest.of(call.event(), call.earlierChanges()).completedRequests(call.cluster()).stream()
                 .limit(1)
                 .flatMap(request -> request.chunks().stream())
                 .map(chunk -> new ChunkSummary(chunk.count(), chunk.ncpus(), chunk.resources()))

@@ -75,9 +75,9 @@ public final class PrimeQlist implements Policy {
         return Map.of(
                 "tags.borrowing_plan",
                 call -> Borrowing.plan(
-                        SCHEMA.of(call.hook()),
+                        SCHEMA.parsedFor(call.hook()),
                         call.event(),
-                        call.earlier(),
+                        call.earlierChanges(),
                         call.cluster(),
                         site.holidays().calendar(),
                         PolicyFunctions.now(call).atZone(site.zone())),
@@ -92,7 +92,7 @@ public final class PrimeQlist implements Policy {
 
     @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
-        TagPolicy policy = SCHEMA.of(hook);
+        TagPolicy policy = SCHEMA.parsedFor(hook);
         List<Prerequisite> needs = new ArrayList<>(LimitPolicies.noRemovedFunctions(hook, name(), "borrowing_refusal"));
         site.cluster().ifPresent(cluster -> {
             Optional<String> fault = TagPlan.resourceFault(policy, cluster);
@@ -126,7 +126,7 @@ public final class PrimeQlist implements Policy {
     /** The tags are left as in prime time, so that no vnode stays lent. */
     @Override
     public List<Cleanup> cleanups(LiveSite site, Hook hook) {
-        TagPolicy policy = SCHEMA.of(hook);
+        TagPolicy policy = SCHEMA.parsedFor(hook);
         List<Cleanup> cleanups = new ArrayList<>();
         site.cluster().ifPresent(cluster -> {
             if (TagPlan.resourceFault(policy, cluster).isEmpty()) {
@@ -202,7 +202,7 @@ public final class PrimeQlist implements Policy {
         @Override
         public ReconcileResult apply(FunctionCall call) throws IOException {
             PolicyFunctions.requireEvent(call, EventType.PERIODIC);
-            TagPolicy policy = SCHEMA.of(call.hook());
+            TagPolicy policy = SCHEMA.parsedFor(call.hook());
             Cluster cluster = call.cluster();
             PrimeCalendar calendar = site.holidays().calendar();
             ZonedDateTime now = PolicyFunctions.now(call).atZone(site.zone());
@@ -225,7 +225,7 @@ public final class PrimeQlist implements Policy {
             }
             // A vnode must have its windows before it is lent. In prime time it is taken back first, which is urgent.
             List<List<Change>> steps = List.of(windows, tags.changes());
-            (calendar.isPrime(now) ? steps.reversed() : steps).forEach(call.made()::addAll);
+            (calendar.isPrime(now) ? steps.reversed() : steps).forEach(call.serverChanges()::addAll);
             return new ReconcileResult(tags.changes().size(), windows.size(), warnings);
         }
     }

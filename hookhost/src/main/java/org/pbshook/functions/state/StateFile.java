@@ -51,7 +51,7 @@ public final class StateFile implements StateStore, AutoCloseable {
 
     /** @param hasPostponed whether a hook has an event that will arrive again after any number of later ones */
     public StateFile(Path file, Predicate<String> hasPostponed) {
-        database = new DatabaseHolder<>(file, FORMAT.patience(), () -> open(file));
+        database = new DatabaseHolder<>(file, FORMAT.lockTimeout(), () -> open(file));
         receipts = new Receipts(hasPostponed);
         monitor = new StateFileMonitor(file, database, () -> new Sqlite(file, FORMAT));
     }
@@ -75,7 +75,7 @@ public final class StateFile implements StateStore, AutoCloseable {
     @Override
     public SortedMap<String, String> entries(String hook) throws IOException {
         SortedMap<String, String> entries = new TreeMap<>();
-        Sqlite.Row<Map.Entry<String, String>> reader =
+        Sqlite.RowReader<Map.Entry<String, String>> reader =
                 row -> Map.entry(Json.MAPPER.readValue(row.getString(1), String.class), row.getString(2));
         withConnection(connection -> connection.list("SELECT key, value FROM entry WHERE hook = ?", reader, hook))
                 .forEach(entry -> entries.put(entry.getKey(), entry.getValue()));

@@ -6,7 +6,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.files.DamagedDatabase;
+import org.pbshook.files.DamagedDatabaseException;
 import org.pbshook.files.DatabaseHolder;
 import org.pbshook.files.FileStamp;
 import org.pbshook.files.IoSupplier;
@@ -47,7 +47,7 @@ final class StateFileMonitor implements AutoCloseable {
 
     /** Reports damage at once. Any other failure may have affected only one request, so it triggers a check. */
     void onFailure(IOException failure) {
-        if (failure instanceof DamagedDatabase) {
+        if (failure instanceof DamagedDatabaseException) {
             report(failure);
         } else {
             checkRequested.set(true);
@@ -87,8 +87,8 @@ final class StateFileMonitor implements AutoCloseable {
                 if (failed) {
                     writeWithoutChange(second);
                 }
-            } catch (DamagedDatabase e) {
-                connection.abandon(e);
+            } catch (DamagedDatabaseException e) {
+                connection.closeAsDamaged(e);
                 throw e;
             }
             problem = Optional.empty();
@@ -106,7 +106,7 @@ final class StateFileMonitor implements AutoCloseable {
         problem = Optional.of(new Problem(
                 file.toString(),
                 0,
-                failure instanceof DamagedDatabase damaged
+                failure instanceof DamagedDatabaseException damaged
                         ? damaged.advice()
                         : "hooks cannot use pbshook.state: " + failure.getMessage()));
     }

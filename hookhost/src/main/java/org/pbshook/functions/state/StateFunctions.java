@@ -95,9 +95,9 @@ public final class StateFunctions {
             throws IOException {
         String hook = call.hook().name();
         String key = key(call);
-        int ordinal = (int) call.notes().getOrDefault(WRITE_COUNT_NOTE + key, 0);
+        int ordinal = (int) call.runNotes().getOrDefault(WRITE_COUNT_NOTE + key, 0);
         boolean spooled = call.event().type().delivery() == EventType.Delivery.SPOOLED;
-        Optional<StateStore.Receipt> receipt = Optional.of(call.key())
+        Optional<StateStore.Receipt> receipt = Optional.of(call.eventKey())
                 .filter(event -> !event.isEmpty())
                 .map(event -> new StateStore.Receipt(event, hook, key, ordinal, spooled));
         StateStore hookStore = storeOf(call);
@@ -122,7 +122,7 @@ public final class StateFunctions {
             return new WriteResult(true, before, after);
         });
         if (written.done() && receipt.isPresent()) {
-            call.notes().put(WRITE_COUNT_NOTE + key, ordinal + 1);
+            call.runNotes().put(WRITE_COUNT_NOTE + key, ordinal + 1);
         }
         if (!written.after().equals(written.before())) {
             call.effects().accept("state " + key + (written.after().isPresent() ? " set" : " deleted"));

@@ -56,8 +56,8 @@ final class HookSelections implements AutoCloseable {
         for (Hook original : allHooks.hooks()) {
             Hook hook = replacements.getOrDefault(original.name(), original);
             if (names.contains(hook.name())) {
-                chosen.add(
-                        new Hook(hook.script(), hook.header().switchedOn().enforced(), hook.settings(), hook.digest()));
+                chosen.add(new Hook(
+                        hook.script(), hook.header().asEnabled().asEnforced(), hook.settings(), hook.digest()));
             } else if (names.contains(ALL)) {
                 chosen.add(hook);
             }

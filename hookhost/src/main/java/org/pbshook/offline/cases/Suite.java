@@ -114,7 +114,7 @@ public record Suite(Map<Path, Set<Path>> files) {
     }
 
     private static boolean holdsHooks(Path directory) throws IOException {
-        return Files.isReadable(directory) && HookFiles.holdsHooks(directory, CaseWriter.FILE_SUFFIX);
+        return Files.isReadable(directory) && HookFiles.containsHooks(directory, CaseWriter.FILE_SUFFIX);
     }
 
     /**

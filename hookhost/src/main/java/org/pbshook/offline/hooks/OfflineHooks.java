@@ -44,7 +44,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
 
     private OfflineHooks(Path directory) throws IOException {
         this.directory = directory;
-        reset(SiteEnvironment.Given.builtIn(), new SandboxFairshare().files());
+        reset(SiteEnvironment.Fixed.builtIn(), new SandboxFairshare().treeOnDisk());
         reload();
     }
 
@@ -122,7 +122,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
         hooks = new HookSet(
                 hooks.hooks().stream()
                         .map(hook -> hook.name().equals(name)
-                                ? new Hook(hook.script(), hook.header().switchedOn(), hook.settings(), hook.digest())
+                                ? new Hook(hook.script(), hook.header().asEnabled(), hook.settings(), hook.digest())
                                 : hook)
                         .toList(),
                 hooks.library(),
@@ -151,7 +151,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
 
     /** Runs just these hooks, as one chain. */
     public Decision decide(Event event, List<Hook> chain, Cluster cluster) {
-        return new HookChain(event, hooks.library(), runner, hostFunctions).through(chain, cluster);
+        return new HookChain(event, hooks.library(), runner, hostFunctions).runAll(chain, cluster);
     }
 
     public HostFunctions hostFunctions() {

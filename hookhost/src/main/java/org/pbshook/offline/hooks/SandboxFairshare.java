@@ -15,12 +15,12 @@ import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Charge;
 import org.pbshook.fairshare.FairshareSettings;
-import org.pbshook.fairshare.Formula;
 import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageDraft;
 import org.pbshook.fairshare.UsageFile;
+import org.pbshook.fairshare.UsageFormula;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.functions.fairshare.FairshareFunctions;
 import org.pbshook.functions.fairshare.SchedulerFairshare;
@@ -56,7 +56,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
     /** What each run has been charged so far, by the run's key. */
     private final Map<String, Double> charged = new RecentEntries<>(MAX_REMEMBERED);
 
-    private @Nullable Formula formula;
+    private @Nullable UsageFormula formula;
     private ShareTree tree;
     private Function<String, Optional<PbsObject>> savedJobs = _ -> Optional.empty();
 
@@ -93,7 +93,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
 
     /** Charges a run that has ended. A real scheduler charges every run, whether or not a hook reads the usage. */
     public void chargeEndedRun(PbsObject job, Cluster cluster) {
-        if (Formula.isSupported(tree.settings().formula())) {
+        if (UsageFormula.isSupported(tree.settings().formula())) {
             JobRun.of(job).ifPresent(run -> charge(run, true, cluster));
         }
     }
@@ -105,12 +105,12 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
     }
 
     @Override
-    public ShareTree files() {
+    public ShareTree treeOnDisk() {
         return tree;
     }
 
     @Override
-    public ShareTree standing(Cluster cluster) {
+    public ShareTree treeWithPending(Cluster cluster) {
         return tree(cluster);
     }
 
@@ -140,11 +140,11 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
         chargedUse.put("walltime", chargedSeconds);
         chargedUse.computeIfPresent("cput", (_, cput) -> cput * chargedSeconds / walltime);
 
-        String entity = Accounts.payer(tree, tree.settings().entityOf(run.job()));
+        String entity = Accounts.chargedEntity(tree, tree.settings().entityOf(run.job()));
         double before = Objects.requireNonNullElseGet(charged.get(run.key()), () -> chargedBeforeSnapshot(run));
         double total = Math.max(
                 before,
-                chargedSeconds > 0 && tree.settings().accrues() ? formula().cost(run.withRequest(chargedUse)) : 0);
+                chargedSeconds > 0 && tree.settings().isEverOn() ? formula().cost(run.withRequest(chargedUse)) : 0);
         if (total > before) {
             // Re-inserting the run keeps it from being evicted while it is still being charged.
             charged.remove(run.key());
@@ -163,9 +163,9 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
     /**
      * Parsed on first use, so that a site with an unsupported formula can still try hooks that do not use fairshare.
      */
-    private Formula formula() {
+    private UsageFormula formula() {
         if (formula == null) {
-            formula = new Formula(tree.settings().formula());
+            formula = new UsageFormula(tree.settings().formula());
         }
         return formula;
     }
@@ -180,7 +180,7 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
     }
 
     @Override
-    public void keepCopyFor(String hook) {
+    public void saveCopyFor(String hook) {
         // The files that the sandbox started from are never written.
     }
 
@@ -225,11 +225,11 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
             Accounts.entries(Set.of(account), Set.of(name)).stream()
                     .filter(line -> !lines.contains(line))
                     .forEach(lines::add);
-            List<Adjustment> moves = tree.usage().balances().containsKey(account)
-                    ? Accounts.move(
+            List<Adjustment> moves = tree.usage().byEntity().containsKey(account)
+                    ? Accounts.moveUsage(
                             account,
-                            Accounts.past(account),
-                            tree.usage().balances().get(account),
+                            Accounts.pastUsageEntry(account),
+                            tree.usage().byEntity().get(account),
                             "pbshook")
                     : List.of();
             tree = new ShareTree(

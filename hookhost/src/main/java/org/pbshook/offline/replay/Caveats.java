@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import org.pbshook.accounting.CompletedLogs;
+import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.model.EventType;
 import org.pbshook.zone.LocalZone;
 
@@ -67,7 +67,7 @@ final class Caveats {
         addIf(
                 pass.server().evictedJobs > 0,
                 "More than %,d jobs were unfinished at once, so hooks no longer saw the oldest.",
-                CompletedLogs.MAX_JOBS);
+                GapFilledLogs.MAX_JOBS);
         addIf(
                 survey.jumpsBack > 0,
                 "Within a file, the time goes back by over an hour (%,d times). Records were taken in the file's order.",

@@ -143,6 +143,6 @@ final class LogSurvey {
 
     /** When the record was written, in seconds since the epoch, by its own fields. */
     private static Optional<Long> epochTimeOf(AccountingRecord record) {
-        return record.moment("end").or(() -> record.moment("start")).or(() -> record.moment("qtime"));
+        return record.epochSeconds("end").or(() -> record.epochSeconds("start")).or(() -> record.epochSeconds("qtime"));
     }
 }

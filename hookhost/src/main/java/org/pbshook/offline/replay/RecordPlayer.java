@@ -5,11 +5,11 @@ import static org.pbshook.accounting.AccountingRecord.ALTERED;
 import static org.pbshook.accounting.AccountingRecord.CHECKPOINTED;
 import static org.pbshook.accounting.AccountingRecord.DELETED;
 import static org.pbshook.accounting.AccountingRecord.ENDED;
+import static org.pbshook.accounting.AccountingRecord.MOVED;
 import static org.pbshook.accounting.AccountingRecord.QUEUED;
 import static org.pbshook.accounting.AccountingRecord.REQUEUED;
 import static org.pbshook.accounting.AccountingRecord.RESTARTED;
 import static org.pbshook.accounting.AccountingRecord.RESUMED;
-import static org.pbshook.accounting.AccountingRecord.SENT_AWAY;
 import static org.pbshook.accounting.AccountingRecord.STARTED;
 import static org.pbshook.accounting.AccountingRecord.SUSPENDED;
 
@@ -20,7 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.pbshook.accounting.AccountingRecord;
-import org.pbshook.accounting.CompletedLogs;
+import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.accounting.LoggedJob;
 import org.pbshook.accounting.LoggedJob.State;
 import org.pbshook.chain.Decision;
@@ -41,7 +41,7 @@ final class RecordPlayer {
     /** Jobs of which no record tells the request. */
     long unknownRequests;
 
-    private final CompletedLogs logs;
+    private final GapFilledLogs logs;
     private final ReplayServer server;
     private final ReplayHooks replayHooks;
     private final OriginalRequests requests;
@@ -49,7 +49,7 @@ final class RecordPlayer {
     private final Consumer<EventResult> results;
 
     RecordPlayer(
-            CompletedLogs logs,
+            GapFilledLogs logs,
             ReplayServer server,
             ReplayHooks replayHooks,
             OriginalRequests requests,
@@ -64,7 +64,7 @@ final class RecordPlayer {
     }
 
     void play(AccountingRecord record) {
-        replayHooks.advanceTo(record.time(), !logs.precedes(record));
+        replayHooks.advanceTo(record.time(), !logs.isBeforeLogs(record));
         LoggedJobState job = server.job(record.id());
         switch (record.type()) {
             case QUEUED -> {
@@ -97,7 +97,7 @@ final class RecordPlayer {
             case SUSPENDED -> server.change(job, it -> it.state = State.SUSPEND);
             case CHECKPOINTED -> server.change(job, it -> it.state = State.HELD);
             case RESUMED, RESTARTED -> server.change(job, it -> it.state = State.RUNNING);
-            case SENT_AWAY -> server.remove(job);
+            case MOVED -> server.remove(job);
             case DELETED, ABORTED -> {
                 if (!job.hasStarted()) {
                     server.remove(job);
@@ -111,7 +111,7 @@ final class RecordPlayer {
 
     private void addQueuedJob(AccountingRecord record) {
         LoggedJobState job = new LoggedJobState(record);
-        boolean submitted = record.hasRequest() && !logs.precedes(record);
+        boolean submitted = record.hasRequest() && !logs.isBeforeLogs(record);
         if (submitted) {
             submit(job, record);
         } else if (record.hasRequest()) {
@@ -169,7 +169,10 @@ final class RecordPlayer {
     }
 
     private void start(LoggedJobState job, AccountingRecord record) {
-        if (job.isVisible && replayHooks.hasHooksFor(EventType.RUNJOB) && !record.isArray() && !logs.precedes(record)) {
+        if (job.isVisible
+                && replayHooks.hasHooksFor(EventType.RUNJOB)
+                && !record.isArray()
+                && !logs.isBeforeLogs(record)) {
             Map<String, String> offered = new HashMap<>(job.toPbsObject().attributes());
             offered.put("exec_vnode", record.field("exec_vnode"));
             PbsObject object = new PbsObject(ObjectKind.JOB, job.id, offered);
@@ -184,7 +187,7 @@ final class RecordPlayer {
     private void end(LoggedJobState job, AccountingRecord record) {
         server.change(job, it -> {
             it.updateFrom(record);
-            it.runs = record.moment("run_count").orElse(it.runs);
+            it.runs = record.epochSeconds("run_count").orElse(it.runs);
         });
         if (job.isVisible && (replayHooks.hasHooksFor(EventType.JOBOBIT) || replayHooks.tracksUsage())) {
             PbsObject object = job.toPbsObject(record);

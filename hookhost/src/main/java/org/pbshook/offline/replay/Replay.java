@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.accounting.CompletedLogs;
+import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.accounting.MergedLogs;
 import org.pbshook.format.ErrorText;
 import org.pbshook.offline.hooks.OfflineHooks;
@@ -62,7 +62,7 @@ public final class Replay {
 
     public ReplayReport run(List<Path> paths, Optional<Listener> listener) throws IOException {
         try (MergedLogs logs = new MergedLogs(paths);
-                CompletedLogs completedLogs = new CompletedLogs(logs);
+                GapFilledLogs completedLogs = new GapFilledLogs(logs);
                 DirectoryComparison comparison = options.against().isEmpty()
                         ? null
                         : new DirectoryComparison(
@@ -97,9 +97,9 @@ public final class Replay {
         }
     }
 
-    private SavedSite survey(CompletedLogs completedLogs) throws IOException {
+    private SavedSite survey(GapFilledLogs completedLogs) throws IOException {
         progress.begin("reading the logs", "records", () -> survey.records);
-        completedLogs.survey(survey::add, survey::add, progress::show);
+        completedLogs.findGaps(survey::add, survey::add, progress::show);
         if (survey.records == 0 && survey.unreadable > 0) {
             throw new IOException(
                     "found no accounting records, plain or gzipped: " + survey.firstUnreadable.getFirst());
@@ -111,7 +111,7 @@ public final class Replay {
             OfflineHooks hooks,
             Path directory,
             SavedSite saved,
-            CompletedLogs completedLogs,
+            GapFilledLogs completedLogs,
             Consumer<EventResult> observer)
             throws IOException {
         boolean known = options.siteIsKnown();
@@ -137,7 +137,7 @@ public final class Replay {
         Optional<String> stopReason = Optional.empty();
         progress.begin("replaying " + directory, "jobs", () -> totals.submissions.events);
         try {
-            completedLogs.play(player::play, progress::show);
+            completedLogs.readFilled(player::play, progress::show);
             progress.end();
         } catch (Totals.ReplayAborted e) {
             stopReason = Optional.of(ErrorText.of(e));

@@ -38,7 +38,7 @@ final class ReplayHooks {
 
     private final OfflineHooks hooks;
     private final ReplayServer server;
-    private final SiteEnvironment.Given environment;
+    private final SiteEnvironment.Fixed environment;
     private final Consumer<EventResult> results;
     /** Audit hooks count here like any other, since nothing is real anyway. */
     private final Map<EventType, List<Hook>> chains = new EnumMap<>(EventType.class);
@@ -51,7 +51,7 @@ final class ReplayHooks {
     private Instant lastTick = Instant.MIN;
 
     ReplayHooks(
-            OfflineHooks hooks, ReplayServer server, SiteEnvironment.Given environment, Consumer<EventResult> results)
+            OfflineHooks hooks, ReplayServer server, SiteEnvironment.Fixed environment, Consumer<EventResult> results)
             throws IOException {
         this.hooks = hooks;
         this.server = server;
@@ -61,7 +61,7 @@ final class ReplayHooks {
             chains.put(
                     event,
                     hooks.hooks().chain(event).stream()
-                            .map(hook -> new Hook(hook.script(), hook.header().enforced(), hook.settings()))
+                            .map(hook -> new Hook(hook.script(), hook.header().asEnforced(), hook.settings()))
                             .toList());
         }
         tracksUsage = mentions(hooks.hooks(), "fairshare");
@@ -114,7 +114,7 @@ final class ReplayHooks {
 
     /** The usage of each entity; empty if no hook uses fairshare. */
     Map<String, Double> usage() {
-        return tracksUsage ? hooks.fairshare().tree(server).usage().balances() : Map.of();
+        return tracksUsage ? hooks.fairshare().tree(server).usage().byEntity() : Map.of();
     }
 
     private List<Hook> chainFor(EventType event) {

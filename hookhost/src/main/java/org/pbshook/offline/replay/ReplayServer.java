@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.accounting.CompletedLogs;
+import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.chain.Decider;
 import org.pbshook.chain.Decision;
 import org.pbshook.model.CachedList;
@@ -38,7 +38,7 @@ final class ReplayServer implements Cluster {
 
     private final Server sandbox;
     private final boolean createsQueuesOnDemand;
-    private final Map<String, LoggedJobState> jobs = new RecentEntries<>(CompletedLogs.MAX_JOBS, this::evict);
+    private final Map<String, LoggedJobState> jobs = new RecentEntries<>(GapFilledLogs.MAX_JOBS, this::evict);
     /** Job counts by queue, then by the state's letter. The server's counts are under the empty name. */
     private final Map<String, Map<String, Long>> counts = new HashMap<>();
     /** Each table is built when a hook first asks for it, so that other replays do not pay for it. */
@@ -136,7 +136,7 @@ final class ReplayServer implements Cluster {
     }
 
     @Override
-    public Optional<CachedList> roster(ObjectKind kind) {
+    public Optional<CachedList> cachedList(ObjectKind kind) {
         return kind == ObjectKind.SERVER || kind == ObjectKind.RESV ? Optional.empty() : Optional.of(table(kind));
     }
 

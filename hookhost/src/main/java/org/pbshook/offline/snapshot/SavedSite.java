@@ -18,7 +18,7 @@ import org.pbshook.pbs.settings.SiteEnvironment;
  */
 public record SavedSite(
         Site site,
-        SiteEnvironment.Given environment,
+        SiteEnvironment.Fixed environment,
         FairshareFiles fairshare,
         Optional<ZonedDateTime> time,
         Workload workload) {

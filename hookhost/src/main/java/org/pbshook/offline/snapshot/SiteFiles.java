@@ -148,12 +148,12 @@ public final class SiteFiles {
         Optional<ZonedDateTime> time = snapshot.map(Snapshot::time);
         boolean enforcesMemory =
                 snapshot.filter(saved -> saved.header().enforcesMemory()).isPresent()
-                        || source.enabledHooks().stream().anyMatch(Cgroups::isTheHook);
+                        || source.enabledHooks().stream().anyMatch(Cgroups::isCgroupsHook);
         List<PbsObject> jobs = snapshot.map(saved -> saved.all(ObjectKind.RESV, ObjectKind.JOB))
                 .orElse(List.of());
         SavedSite saved = new SavedSite(
                 site,
-                new SiteEnvironment.Given(
+                new SiteEnvironment.Fixed(
                         holidays,
                         time.map(ZonedDateTime::getZone).orElseGet(LocalZone.ofProcess()::id),
                         enforcesMemory),

@@ -18,7 +18,7 @@ public final class Cgroups {
     private Cgroups() {}
 
     /** Sites rename {@code pbs_cgroups} when they adapt it. */
-    public static boolean isTheHook(String name) {
+    public static boolean isCgroupsHook(String name) {
         return name.toLowerCase(Locale.ROOT).contains("cgroup");
     }
 
@@ -28,7 +28,7 @@ public final class Cgroups {
             for (Path file : files.toList()) {
                 String name = file.getFileName().toString();
                 if (name.endsWith(".HK")
-                        && isTheHook(name)
+                        && isCgroupsHook(name)
                         && !Files.readAllLines(file, ISO_8859_1).contains("enabled=false")
                         && limitsMemory(file.resolveSibling(name.replaceFirst("HK$", "CF")))) {
                     return true;

@@ -24,9 +24,9 @@ public sealed interface SiteEnvironment {
     boolean enforcesMemory() throws IOException;
 
     /** The fixed environment of a sandbox. */
-    record Given(Holidays holidays, ZoneId zone, boolean enforcesMemory) implements SiteEnvironment {
-        public static Given builtIn() {
-            return new Given(OFFICE_HOURS, LocalZone.ofProcess().id(), false);
+    record Fixed(Holidays holidays, ZoneId zone, boolean enforcesMemory) implements SiteEnvironment {
+        public static Fixed builtIn() {
+            return new Fixed(OFFICE_HOURS, LocalZone.ofProcess().id(), false);
         }
     }
 

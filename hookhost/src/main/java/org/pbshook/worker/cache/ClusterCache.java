@@ -68,13 +68,13 @@ public final class ClusterCache {
      * @param uncached answers whatever the cache does not
      * @param eventJob the stored job that the event is about, which the rest of its request may change
      */
-    public Cluster during(Cluster uncached, Source source, Optional<String> eventJob) {
+    public Cluster forEvent(Cluster uncached, Source source, Optional<String> eventJob) {
         eventJob.ifPresent(this::markStaleIfKnown);
         return new EventCluster(uncached, source, eventJob);
     }
 
     /** Sets the kinds that are kept current between events. Any other kind that a hook then reads is added. */
-    public void want(Set<ObjectKind> kinds) {
+    public void setWantedKinds(Set<ObjectKind> kinds) {
         wanted.clear();
         wanted.addAll(kinds);
     }
@@ -140,7 +140,7 @@ public final class ClusterCache {
      */
     void checkLogging(PbsObject attributes, long requestsBefore) {
         boolean written = router.requestsLogged() > requestsBefore && log.isAtEndOfRecord();
-        disabledReason = LogRequirements.lack(attributes)
+        disabledReason = LogRequirements.logEventsProblem(attributes)
                 .or(() -> Optional.of(LogRequirements.NOT_WRITTEN).filter(_ -> !written));
         if (disabledReason.isPresent()) {
             if (!written) {
@@ -184,7 +184,7 @@ public final class ClusterCache {
         }
 
         @Override
-        public Optional<CachedList> roster(ObjectKind kind) {
+        public Optional<CachedList> cachedList(ObjectKind kind) {
             wanted.add(kind);
             if (logComplete.isEmpty()) {
                 logComplete = Optional.of(checkLogIsComplete());

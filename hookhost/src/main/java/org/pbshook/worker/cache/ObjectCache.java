@@ -130,7 +130,7 @@ class ObjectCache {
     final void load(List<PbsObject> objects) {
         if (loaded) {
             Map<String, PbsObject> byName = byName(objects);
-            table.differences(objects).forEach(name -> countRepair(name, byName.get(name)));
+            table.differingNames(objects).forEach(name -> countRepair(name, byName.get(name)));
         }
         table.replaceAll(objects);
         invalidate();

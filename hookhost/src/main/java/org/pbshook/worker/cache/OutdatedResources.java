@@ -97,7 +97,7 @@ public final class OutdatedResources implements ObjectScanner {
         return chunks.stream()
                 .flatMap(chunk -> chunk.resources().stream()
                         .filter(asked -> asked.getKey().equals(resource.name()))
-                        .map(asked -> resource.amount(asked.getValue()).multiply(BigDecimal.valueOf(chunk.times()))))
+                        .map(asked -> resource.amount(asked.getValue()).multiply(BigDecimal.valueOf(chunk.quantity()))))
                 .reduce(BigDecimal::add)
                 .map(total -> total.compareTo(resource.amount(shown)) == 0)
                 .orElse(true);

@@ -15,7 +15,7 @@ public final class WarmUpCache {
     private final Map<ObjectKind, ObjectTable> tables = new EnumMap<>(ObjectKind.class);
 
     /** The cluster for one event. It fetches and replaces a job, as real events do. */
-    public Cluster during(Cluster uncached) {
+    public Cluster forEvent(Cluster uncached) {
         ObjectTable jobs = tables.get(ObjectKind.JOB);
         if (jobs != null) {
             PbsObject job = CachedAttributes.compact(
@@ -25,10 +25,10 @@ public final class WarmUpCache {
         }
         return new CachedCluster(uncached) {
             @Override
-            public Optional<CachedList> roster(ObjectKind kind) {
+            public Optional<CachedList> cachedList(ObjectKind kind) {
                 return Optional.of(tables.computeIfAbsent(kind, _ -> {
                     ObjectTable table = CachedAttributes.newTable(kind);
-                    table.replaceAll(whole.list(kind, ""));
+                    table.replaceAll(delegate.list(kind, ""));
                     return table;
                 }));
             }

@@ -198,7 +198,7 @@ class FsTest {
                     .as(new String(caller.getInputStream().readAllBytes(), UTF_8))
                     .isZero();
         }
-        assertThat(new SchedPriv(directory).read().usage().balances()).containsEntry("dave", 46.0);
+        assertThat(new SchedPriv(directory).read().usage().byEntity()).containsEntry("dave", 46.0);
     }
 
     @Test

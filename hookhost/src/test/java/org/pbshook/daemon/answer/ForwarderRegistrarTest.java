@@ -39,7 +39,7 @@ class ForwarderRegistrarTest {
 
     private HookSet serve(String events) throws IOException {
         HookSet hooks = new HookSet(List.of(Hooks.with("h", "event=" + events)), Library.NONE, List.of());
-        registrar.publish(hooks);
+        registrar.writeFallback(hooks);
         registrar.register();
         return hooks;
     }

@@ -32,7 +32,7 @@ class ForwarderSessionTest {
         HookSet hooks = new HookSet(List.of(Hooks.with("h", "event=queuejob alarm=1")), Library.NONE, List.of());
         ForwarderRegistrar registrar =
                 new ForwarderRegistrar(new Forwarder(server, server.conf), home.resolve("policy.json"));
-        registrar.publish(hooks);
+        registrar.writeFallback(hooks);
         CompletableFuture<Outcome> stuck = new CompletableFuture<>();
         DecisionPublisher publisher = new DecisionPublisher(new ServerLog(server.conf, "head"), mock(Cluster.class));
         var services = new ForwarderSession.Services(

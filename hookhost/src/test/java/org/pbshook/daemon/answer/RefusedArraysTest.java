@@ -55,8 +55,8 @@ class RefusedArraysTest {
         String owner = "Job_Owner=" + server.job(array).get("Job_Owner");
         Event event =
                 Decisions.event(EventType.RUNJOB, requestor, array.replace("[]", "[1]"), "array_id=" + array, owner);
-        arrays.read(Decisions.of(event, Decisions.step("h", verdict, false, changes)));
-        arrays.tend(false);
+        arrays.onDecision(Decisions.of(event, Decisions.step("h", verdict, false, changes)));
+        arrays.process(false);
     }
 
     /** @return for how many seconds the array waits */
@@ -75,7 +75,7 @@ class RefusedArraysTest {
         assertThat(server.takeChanges()).hasSize(2).endsWith(CYCLE);
 
         now = now.plusSeconds(12);
-        arrays.tend(false);
+        arrays.process(false);
 
         assertThat(server.job("1[].head")).containsEntry("comment", "Job Array Began");
         assertThat(server.takeChanges()).hasSize(2).endsWith(CYCLE);
@@ -124,11 +124,11 @@ class RefusedArraysTest {
         addArray("1[].head", "alice", "Q", "");
         refuse("1[].head");
         restart();
-        arrays.tend(true);
+        arrays.process(true);
         server.takeChanges();
 
         now = now.plusSeconds(12);
-        arrays.tend(true);
+        arrays.process(true);
 
         assertThat(server.job("1[].head").getOrDefault("comment", "")).isEmpty();
         assertThat(server.takeChanges()).endsWith(CYCLE);
@@ -141,7 +141,7 @@ class RefusedArraysTest {
         assertThatThrownBy(() -> refuse("1[].head")).isInstanceOf(ClusterException.class);
 
         server.down = false;
-        arrays.tend(false);
+        arrays.process(false);
 
         assertThat(server.job("1[].head")).containsKey("Execution_Time");
     }

@@ -40,10 +40,10 @@ class BackgroundTroubleTest {
     void aChoreThatKeepsFailingIsAProblemUnlessTheServerIsDown() throws Exception {
         AtomicBoolean mended = new AtomicBoolean();
         try (BackgroundTasks tasks = new BackgroundTasks()) {
-            tasks.every(Duration.ofMillis(5), "asking", () -> {
+            tasks.repeat(Duration.ofMillis(5), "asking", () -> {
                 throw ClusterException.outage("down", new IOException());
             });
-            tasks.every(Duration.ofMillis(50), "adding", () -> {
+            tasks.repeat(Duration.ofMillis(50), "adding", () -> {
                 if (!mended.get()) {
                     throw new StackOverflowError("deep");
                 }
@@ -86,13 +86,13 @@ class BackgroundTroubleTest {
         ActiveServices.requireReadable(state);
         List<Hook> ran = new ArrayList<>();
         PeriodicTimer timer = new PeriodicTimer(new Wakeups(), Runnable::run, ran::add);
-        timer.resume(state.timers());
+        timer.restore(state.timers());
         timer.tick(hooks, 0, Optional.empty());
         assertThat(ran).isEmpty();
         timer.tick(hooks, PERIOD, Optional.empty());
         assertThat(ran).isEqualTo(hooks);
-        timer.leave(state.timers(), PERIOD);
-        assertThat(PeriodicTimer.stored(state.timers()).read()).isPresent();
+        timer.save(state.timers(), PERIOD);
+        assertThat(PeriodicTimer.savedTimersFile(state.timers()).read()).isPresent();
     }
 
     @ParameterizedTest

@@ -80,7 +80,7 @@ class DamagedFilesTest {
         try (StateFile state = new StateFile(databases.getFirst());
                 Ledger ledger = new Ledger(new SchedPriv(home.resolve("sched_priv")))) {
             assertThat(state.entries("count")).isEqualTo(Map.of("ends", "3"));
-            assertThat(ledger.standing().findOrNew("alice").usage()).isEqualTo(16);
+            assertThat(ledger.treeWithPending().findOrNew("alice").usage()).isEqualTo(16);
         }
     }
 

@@ -144,11 +144,11 @@ class HandOverTest {
         Path file = home.resolve("timers.json");
         PeriodicTimer old = new PeriodicTimer(new Wakeups(), Runnable::run, hook -> ran.add(hook.name()));
         old.tick(hooks, 0, Optional.of(true));
-        old.leave(file, Duration.ofSeconds(90).toNanos());
+        old.save(file, Duration.ofSeconds(90).toNanos());
         assertThat(file).content().contains("\"version\":1");
 
         PeriodicTimer next = new PeriodicTimer(new Wakeups(), Runnable::run, hook -> ran.add(hook.name()));
-        next.resume(file);
+        next.restore(file);
         next.tick(hooks, 0, Optional.of(false));
         assertThat(ran).containsExactly("tags");
         next.tick(hooks, Duration.ofSeconds(10).toNanos(), Optional.of(false));

@@ -53,7 +53,7 @@ class SwapTest {
         Files.writeString(home.resolve("pbs_environment"), "PBS_CONF_FILE=" + conf + "\n");
         state = StateDirectory.of(server.conf);
         state.prepare(new OwnershipCheck(new NameService().effectiveUser()));
-        new Forwarder(server, server.conf).install(ForwarderSettings.read(state.policy()), Optional.empty());
+        new Forwarder(server, server.conf).install(ForwarderSettings.read(state.forwarderSettings()), Optional.empty());
         var observing = new Monitoring.Options(0, Optional.empty());
         daemon = new Daemon(server.conf, server, new Daemon.Options(hooks, 256, Duration.ZERO, observing));
         daemon.listen();
@@ -115,7 +115,7 @@ class SwapTest {
         imported("unfit", "queuejob", "import numpy");
         Swap.Result result = swap.toHosted(List.of(), FITNESS);
         assertThat(result.switched()).containsExactly("fit");
-        assertThat(result.left()).singleElement().asString().contains("unfit stays native", "numpy");
+        assertThat(result.warnings()).singleElement().asString().contains("unfit stays native", "numpy");
         assertThat(server.hook("unfit").isEnabled()).isTrue();
         assertThat(forwarded()).containsExactly("runjob");
     }

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.pbshook.daemon.report.RunStatistics;
 import org.pbshook.decisions.Decisions;
 import org.pbshook.fairshare.Adjustment;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.format.Json;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Verdict;
@@ -34,14 +34,15 @@ import org.pbshook.testing.Hooks;
 class MetricsTest {
     private volatile boolean ledgerBroken;
 
-    private Map<String, List<Posting>> pending() throws IOException {
+    private Map<String, List<LedgerEntry>> pending() throws IOException {
         if (ledgerBroken) {
             throw new IOException("broken");
         }
         Adjustment change = new Adjustment("k", Adjustment.Kind.ADD, "alice", 1, "test", "");
         return Map.of(
                 "default",
-                List.of(new Posting(1, Instant.EPOCH, change, 0, Posting.State.QUEUED, OptionalDouble.empty())));
+                List.of(new LedgerEntry(
+                        1, Instant.EPOCH, change, 0, LedgerEntry.State.QUEUED, OptionalDouble.empty())));
     }
 
     private static String scrape(int port) throws IOException {
@@ -71,9 +72,9 @@ class MetricsTest {
         try (MetricsExporter exporter =
                 new MetricsExporter(metrics, new InetSocketAddress(taken.getInetAddress(), port))) {
             try (taken) {
-                Await.until(() -> assertThat(exporter.trouble().orElse("")).contains("port " + port));
+                Await.until(() -> assertThat(exporter.failure().orElse("")).contains("port " + port));
             }
-            Await.until(() -> assertThat(exporter.trouble()).isEmpty());
+            Await.until(() -> assertThat(exporter.failure()).isEmpty());
             String text = scrape(port);
             assertThat(text.lines())
                     .contains(

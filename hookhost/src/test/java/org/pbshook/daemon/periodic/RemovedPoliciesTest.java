@@ -45,13 +45,15 @@ class RemovedPoliciesTest {
         HookSet hooks = HookDirectory.read(directory, Library.NONE, _ -> Optional.empty());
         RemovedPolicies removed = new RemovedPolicies(pbs.conf, pbs);
 
-        removed.tend(hooks);
+        removed.liftLimits(hooks);
         assertThat(server).containsKey(DEFAULT);
-        removed.tend(hooks);
+        removed.liftLimits(hooks);
         assertThat(server.containsKey(DEFAULT)).isNotEqualTo(lifted);
         assertThat(server.get(LIMIT).equals("[g:staff=7]")).isEqualTo(lifted);
 
         pbs.down = true;
-        assertThatCode(() -> removed.tend(hooks)).as("the server is asked once").doesNotThrowAnyException();
+        assertThatCode(() -> removed.liftLimits(hooks))
+                .as("the server is asked once")
+                .doesNotThrowAnyException();
     }
 }

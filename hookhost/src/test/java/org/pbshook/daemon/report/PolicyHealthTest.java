@@ -32,10 +32,10 @@ class PolicyHealthTest {
         Runnable ask = () -> {
             CompletableFuture<Void> asking = CompletableFuture.runAsync(health::refresh);
             while (!asking.isDone()) {
-                assertThatCode(health::tend).doesNotThrowAnyException();
+                assertThatCode(health::checkIfDue).doesNotThrowAnyException();
             }
         };
-        health.tend();
+        health.checkIfDue();
         assertThat(health.problems())
                 .singleElement()
                 .asString()

@@ -1,5 +1,4 @@
 package org.pbshook.daemon.spool;
-import org.pbshook.model.Deadline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,6 +35,7 @@ import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
@@ -59,7 +59,7 @@ class SpoolDispatcherTest {
 
     private final List<String> laterRuns = new CopyOnWriteArrayList<>();
     private BackgroundTasks tasks = new BackgroundTasks();
-    private RetryQueue.Pace delays = new RetryQueue.Pace(SOON, SOON, NEVER, NEVER);
+    private RetryQueue.Delays delays = new RetryQueue.Delays(SOON, SOON, NEVER, NEVER);
     private volatile HookSet hooks;
     private SpoolDispatcher dispatcher;
 
@@ -151,7 +151,7 @@ class SpoolDispatcherTest {
 
     @Test
     void aPostponedEventComesBackByItself() throws Exception {
-        delays = new RetryQueue.Pace(SOON, SOON, SOON, SOON);
+        delays = new RetryQueue.Delays(SOON, SOON, SOON, SOON);
         start(_ -> oddRuns.size() < 6 ? Outcome.failed(Verdict.Cause.ALARM, "x") : ACCEPTED, "a");
         Await.until(() -> assertThat(oddRuns).hasSize(6));
         awaitBacklog(0);
@@ -160,7 +160,7 @@ class SpoolDispatcherTest {
 
     @Test
     void anOutageDelaysOnlyItsHookWhichIsNotRunAgainAtOnce() throws Exception {
-        delays = new RetryQueue.Pace(NEVER, NEVER, NEVER, NEVER);
+        delays = new RetryQueue.Delays(NEVER, NEVER, NEVER, NEVER);
         when(cluster.find(any(), any())).thenThrow(ClusterException.outage("the server is down", new IOException()));
         start(this::askServer, "a", "b", "c");
         awaitBacklog(3);
@@ -224,7 +224,7 @@ class SpoolDispatcherTest {
 
     @Test
     void deletingARetryQueueGivesItsEventsUp() throws Exception {
-        delays = new RetryQueue.Pace(NEVER, NEVER, NEVER, NEVER);
+        delays = new RetryQueue.Delays(NEVER, NEVER, NEVER, NEVER);
         start(_ -> Outcome.failed(Verdict.Cause.ALARM, "x"), "a", "b");
         awaitBacklog(2);
         Files.move(RetryQueue.directory(directory, "odd"), home.resolve("given up"));

@@ -74,7 +74,8 @@ class AccountReconcilerTest {
                         "ALTER 4 Account_Name=" + Accounts.memberName("physics", "ann@corp"),
                         CYCLE);
         assertThat(group).content().startsWith(DECLARED).contains("physics:alice ", "physics:bob ", "physics:carol ");
-        assertThat(fairshare.ledger().standing().usage().balances()).containsEntry(Accounts.past("physics"), 501.0);
+        assertThat(fairshare.ledger().treeWithPending().usage().byEntity())
+                .containsEntry(Accounts.pastUsageEntry("physics"), 501.0);
         assertThat(share("physics")).isEqualTo(new AccountReconciler.Outcome(0, 1));
         assertThat(server.takeChanges()).isEmpty();
     }
@@ -87,7 +88,7 @@ class AccountReconcilerTest {
         reconciler.merge(fairshare.ledger(), Set.of("physics"), "test", _ -> {});
         assertThat(server.job("1")).containsEntry("Account_Name", "physics");
         assertThat(group).hasContent(DECLARED);
-        assertThat(fairshare.ledger().standing().usage().balances()).containsEntry("physics", 501.0);
+        assertThat(fairshare.ledger().treeWithPending().usage().byEntity()).containsEntry("physics", 501.0);
     }
 
     @Test

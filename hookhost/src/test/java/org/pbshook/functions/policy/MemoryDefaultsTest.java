@@ -181,7 +181,7 @@ class MemoryDefaultsTest {
             String[] sides = request.split("=", 2);
             CompletedRequest.Chunk ours = new JobRequest(
                             "workq", request.isEmpty() ? Map.of() : Map.of(sides[0], sides[1]), true)
-                    .requests(sandbox.cluster())
+                    .completedRequests(sandbox.cluster())
                     .getFirst()
                     .chunks()
                     .getFirst();
@@ -229,12 +229,12 @@ class MemoryDefaultsTest {
 
     @Test
     void aSizeOfAFewBytesLacksItsUnit() {
-        assertThat(MemoryDefaults.missingUnit(Map.of("select", "1:ncpus=1:mem=30")))
+        assertThat(MemoryDefaults.missingUnitMessage(Map.of("select", "1:ncpus=1:mem=30")))
                 .get()
                 .asString()
                 .contains("the unit is missing");
-        assertThat(MemoryDefaults.missingUnit(Map.of("mem", "64000b"))).isPresent();
-        assertThat(MemoryDefaults.missingUnit(Map.of("select", "mem=30GB+mem=0+mem=4000000000+vmem=30")))
+        assertThat(MemoryDefaults.missingUnitMessage(Map.of("mem", "64000b"))).isPresent();
+        assertThat(MemoryDefaults.missingUnitMessage(Map.of("select", "mem=30GB+mem=0+mem=4000000000+vmem=30")))
                 .isEmpty();
     }
 

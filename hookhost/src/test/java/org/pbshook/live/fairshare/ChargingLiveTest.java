@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.fairshare.Adjustment;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.SchedulerProcess;
 import org.pbshook.testing.Await;
@@ -57,9 +57,9 @@ class ChargingLiveTest extends FairshareFixture {
         pbs.run("root", "qdel", "-W", "force", forced).require();
         settle();
 
-        Map<String, Double> usage = new SchedPriv(priv).read().usage().balances();
+        Map<String, Double> usage = new SchedPriv(priv).read().usage().byEntity();
         List<Adjustment> refunds = history().stream()
-                .map(Posting::adjustment)
+                .map(LedgerEntry::adjustment)
                 .filter(change -> change.kind() == Adjustment.Kind.ADD)
                 .toList();
         assertThat(refunds)

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.fairshare.Ledger;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.SchedulerProcess;
 import org.pbshook.fairshare.UsageFile;
@@ -158,7 +158,7 @@ abstract class FairshareFixture {
         assertThat(daemon().log()).doesNotContain("Traceback");
     }
 
-    List<Posting> history() throws IOException {
+    List<LedgerEntry> history() throws IOException {
         try (Ledger ledger = new Ledger(new SchedPriv(priv))) {
             return ledger.history(Optional.empty(), Integer.MAX_VALUE);
         }

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.Ledger;
-import org.pbshook.fairshare.Posting;
+import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.SchedulerProcess;
 import org.pbshook.model.ObjectKind;
@@ -81,8 +81,8 @@ class LedgerLiveTest extends FairshareFixture {
             } finally {
                 finished.set(true);
             }
-            List<Posting> history = history();
-            assertThat(history).allMatch(posting -> posting.state() != Posting.State.UNCERTAIN);
+            List<LedgerEntry> history = history();
+            assertThat(history).allMatch(posting -> posting.state() != LedgerEntry.State.UNCERTAIN);
             assertThat(history)
                     .filteredOn(posting -> posting.adjustment().kind() == Adjustment.Kind.ADD)
                     .hasSize(CHANGES);
@@ -118,7 +118,7 @@ class LedgerLiveTest extends FairshareFixture {
         assertThat(jobs).hasSameSizeAs(owners.keySet());
         for (PbsClient.Entry job : jobs) {
             double seconds =
-                    new JobRun(LiveCluster.object(ObjectKind.JOB, job)).used().get("walltime");
+                    new JobRun(LiveCluster.toObject(ObjectKind.JOB, job)).used().get("walltime");
             expected.merge(owners.get(job.name()), seconds, Double::sum);
         }
         for (String user : USERS) {
@@ -199,11 +199,11 @@ class LedgerLiveTest extends FairshareFixture {
             String job = sleep("alice", 600, "-q second -l ncpus=1");
             Await.until(() -> {
                 pbs.qmgr("set sched second scheduling = true");
-                assertThat(new SchedPriv(second).read().usage().balances()).containsEntry("alice", 61.0);
+                assertThat(new SchedPriv(second).read().usage().byEntity()).containsEntry("alice", 61.0);
             });
             pbs.run("root", "qdel", job).require();
             Await.until(() ->
-                    assertThat(new SchedPriv(second).read().usage().balances()).containsEntry("alice", 60.0));
+                    assertThat(new SchedPriv(second).read().usage().byEntity()).containsEntry("alice", 60.0));
             assertThat(usage("alice")).isEqualTo(7);
         } finally {
             pbs.deleteJobs();

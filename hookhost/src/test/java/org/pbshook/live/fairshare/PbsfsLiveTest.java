@@ -60,7 +60,7 @@ class PbsfsLiveTest {
     /** A group's entry is kept by us, for a scheduler that has yet to learn that it is a group. */
     private static Map<String, Double> leaves(Path priv) throws IOException {
         ShareTree tree = new SchedPriv(priv).read();
-        Map<String, Double> usage = tree.usage().balances();
+        Map<String, Double> usage = tree.usage().byEntity();
         usage.keySet().removeIf(name -> tree.findOrNew(name).isGroup());
         return usage;
     }

@@ -45,7 +45,7 @@ public final class Scripts {
 
     public static Decision decide(Event event, HostFunctions hostFunctions, Hook... hooks) {
         return new HookChain(event, Library.NONE, ScriptFixture.RUNNER, hostFunctions)
-                .through(List.of(hooks), new ScriptFixture());
+                .runAll(List.of(hooks), new ScriptFixture());
     }
 
     /** What the hooks logged; none may have failed. */

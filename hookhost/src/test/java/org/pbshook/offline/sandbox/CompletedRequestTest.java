@@ -43,7 +43,7 @@ class CompletedRequestTest {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
 
         Select predicted = new Select(new JobRequest(queue, asked, true)
-                .requests(sandbox.cluster()).getFirst().chunks().stream()
+                .completedRequests(sandbox.cluster()).getFirst().chunks().stream()
                         .map(chunk -> new Select.Chunk(
                                 Long.toString(chunk.count()),
                                 List.copyOf(chunk.resources().entrySet())))

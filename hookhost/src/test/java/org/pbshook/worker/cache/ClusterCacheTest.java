@@ -74,7 +74,7 @@ class ClusterCacheTest {
     private void assertExact() {
         Cluster cluster = server.event(cache);
         for (ObjectKind kind : List.of(ObjectKind.JOB, ObjectKind.VNODE, ObjectKind.QUEUE)) {
-            assertThat(cluster.roster(kind).orElseThrow().objects()).isEqualTo(server.cached(kind));
+            assertThat(cluster.cachedList(kind).orElseThrow().objects()).isEqualTo(server.cached(kind));
         }
     }
 
@@ -200,7 +200,7 @@ class ClusterCacheTest {
     void theRefresherFetchesTheOrderOfManyJobs() {
         List<String> ids = manyJobs();
         server.reorder(ids.getFirst(), ids.getLast(), "alice");
-        server.event(cache).roster(ObjectKind.JOB);
+        server.event(cache).cachedList(ObjectKind.JOB);
 
         refresher.catchUp();
 
@@ -259,7 +259,7 @@ class ClusterCacheTest {
         server.set(id, "Resource_List.mem", mem);
         server.set(id, "Resource_List.ncpus", schedselect.startsWith("1:mem=6") ? "1" : "2");
         refresher = new CacheRefresher(cache, new OutdatedResources(server, () -> ResourceTable.BUILT_IN), () -> clock);
-        cache.want(Set.of(ObjectKind.JOB));
+        cache.setWantedKinds(Set.of(ObjectKind.JOB));
 
         for (int round = 0; round < 2; round++) {
             passMinutes(1);
@@ -298,7 +298,7 @@ class ClusterCacheTest {
         server.modify(ids.getFirst(), "alice");
         server.truncateLog();
         server.submit("alice");
-        server.event(cache).roster(ObjectKind.JOB);
+        server.event(cache).cachedList(ObjectKind.JOB);
 
         refresher.catchUp();
 
@@ -324,10 +324,10 @@ class ClusterCacheTest {
         String running = server.submit("alice");
         server.set(running, "job_state", ModelServer.RUNNING);
 
-        CachedList jobs = server.event(cache).roster(ObjectKind.JOB).orElseThrow();
+        CachedList jobs = server.event(cache).cachedList(ObjectKind.JOB).orElseThrow();
 
         assertThat(List.of(queued, running))
-                .map(id -> jobs.holds(jobs.find(id).orElseThrow(), "Hold_Types"))
+                .map(id -> jobs.includes(jobs.find(id).orElseThrow(), "Hold_Types"))
                 .containsExactly(true, false);
     }
 
@@ -380,14 +380,14 @@ class ClusterCacheTest {
         assertExact();
         server.setLogEvents(255);
         refresher.catchUp();
-        assertThat(cache.report().trouble()).contains("log_events is 255", "set server log_events = 511");
-        assertThat(server.event(cache).roster(ObjectKind.JOB)).isEmpty();
+        assertThat(cache.report().problem()).contains("log_events is 255", "set server log_events = 511");
+        assertThat(server.event(cache).cachedList(ObjectKind.JOB)).isEmpty();
 
         server.submit("alice");
         server.setLogEvents(511);
         refresher.catchUp();
 
-        assertThat(cache.report().trouble()).isNull();
+        assertThat(cache.report().problem()).isNull();
         assertExact();
     }
 
@@ -397,10 +397,10 @@ class ClusterCacheTest {
         server.removeLog();
         server.submit("alice");
 
-        assertThat(server.event(cache).roster(ObjectKind.JOB)).isEmpty();
-        assertThat(cache.report().trouble()).contains("not being written");
+        assertThat(server.event(cache).cachedList(ObjectKind.JOB)).isEmpty();
+        assertThat(cache.report().problem()).contains("not being written");
 
         assertExact();
-        assertThat(cache.report().trouble()).isNull();
+        assertThat(cache.report().problem()).isNull();
     }
 }

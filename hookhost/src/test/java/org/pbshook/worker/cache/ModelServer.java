@@ -221,7 +221,7 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
     /** Begins the request that raises an event. */
     Cluster event(ClusterCache cache) {
         request(1, "alice");
-        return cache.during(this, this, Optional.empty());
+        return cache.forEvent(this, this, Optional.empty());
     }
 
     /** What an exact cache holds. */

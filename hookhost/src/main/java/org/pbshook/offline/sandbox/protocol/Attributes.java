@@ -41,7 +41,7 @@ public final class Attributes {
     }
 
     public boolean isTrue(String key) {
-        return StateCodes.bool(text(key)).orElse(false);
+        return StateCodes.parseBoolean(text(key)).orElse(false);
     }
 
     /** A copy of one resource list, by resource. */

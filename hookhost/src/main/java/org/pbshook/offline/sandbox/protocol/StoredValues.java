@@ -27,7 +27,7 @@ public final class StoredValues {
             return switch (type) {
                 case SIZE -> Optional.of(Size.parse(text).toString());
                 case DURATION -> Optional.of(Durations.format(Durations.parse(text)));
-                case PBS_BOOL -> StateCodes.bool(text).map(StoredValues::booleanText);
+                case PBS_BOOL -> StateCodes.parseBoolean(text).map(StoredValues::booleanText);
                 case PBS_INT, PRIORITY ->
                     INTEGER.matcher(text).matches() ? Optional.of(Long.toString(saturated(text))) : Optional.empty();
                 case PBS_FLOAT ->

@@ -77,7 +77,7 @@ final class Defaults {
     static Select parseSelect(String text) {
         try {
             Select select = Select.parse(text);
-            select.chunks().forEach(Select.Chunk::times);
+            select.chunks().forEach(Select.Chunk::quantity);
             return select;
         } catch (IllegalArgumentException _) {
             throw PbsError.BAD_VALUE.refusal();
@@ -138,7 +138,7 @@ final class Defaults {
     /** Sets the job-wide totals. A resource that no chunk has keeps its value. */
     static void setTotals(Site site, Job job, Select select) {
         Map<String, String> totals = totals(site, select.chunks(), Site::isSummed);
-        long chunks = select.chunks().stream().mapToLong(Select.Chunk::times).sum();
+        long chunks = select.chunks().stream().mapToLong(Select.Chunk::quantity).sum();
         if (chunks <= 0) {
             throw PbsError.BAD_VALUE.refusal();
         }
@@ -167,7 +167,7 @@ final class Defaults {
                             .orElseThrow(PbsError.BAD_VALUE::refusal);
                     totals.put(
                             resource.name(),
-                            StoredValues.add(type, totals.getOrDefault(resource.name(), "0"), value, chunk.times()));
+                            StoredValues.add(type, totals.getOrDefault(resource.name(), "0"), value, chunk.quantity()));
                 });
             }
         }

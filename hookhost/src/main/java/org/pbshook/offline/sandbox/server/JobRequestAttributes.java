@@ -70,7 +70,7 @@ final class JobRequestAttributes {
                 boolean undecided =
                         resourceOf(key).filter(JobRequestAttributes::isBoolean).isPresent()
                                 && !value.isEmpty()
-                                && StateCodes.bool(value).isEmpty();
+                                && StateCodes.parseBoolean(value).isEmpty();
                 visible.put(key, undecided ? "-1" : value);
             }
         });

@@ -18,7 +18,8 @@ final class NodeRequests {
     /** Refuses a job whose own {@code ncpus} cannot be shared out evenly among the processes. */
     static void checkCpus(NodeSpec nodes, Job job) {
         long asked = job.requested("ncpus").map(Long::valueOf).orElse(nodes.cpus());
-        boolean fixed = nodes.parts().stream().anyMatch(part -> part.cpusEach().isPresent());
+        boolean fixed =
+                nodes.parts().stream().anyMatch(part -> part.cpusPerProcess().isPresent());
         if (asked % nodes.cpus() != 0 || (fixed && asked != nodes.cpus())) {
             throw PbsError.BAD_VALUE.refusal();
         }

@@ -74,7 +74,7 @@ final class Placement {
             Map<String, String> consumed = consumed(chunk);
             long placed = 0;
             for (String name : candidates) {
-                while (placed < chunk.times()
+                while (placed < chunk.quantity()
                         && !(scatter && planned.containsKey(name))
                         && fits(chunk, planned.getOrDefault(name, site.vnode(name)))) {
                     addAssigned(
@@ -83,7 +83,7 @@ final class Placement {
                     placed++;
                 }
             }
-            if (placed < chunk.times()) {
+            if (placed < chunk.quantity()) {
                 return Optional.empty();
             }
         }
@@ -146,7 +146,7 @@ final class Placement {
         Iterator<Part> vnodes = parts.iterator();
         List<String> filled = new ArrayList<>();
         for (Select.Chunk chunk : chunksOf(job)) {
-            for (long i = 0; i < chunk.times(); i++) {
+            for (long i = 0; i < chunk.quantity(); i++) {
                 vnodes = vnodes.hasNext() ? vnodes : parts.iterator();
                 filled.add(new Part(vnodes.next().vnode(), consumed(chunk)).toString());
             }

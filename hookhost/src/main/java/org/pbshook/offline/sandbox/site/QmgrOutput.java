@@ -60,7 +60,7 @@ public final class QmgrOutput {
                 directive.settings().stream()
                         .filter(setting -> "enabled".equals(setting.key()))
                         .findAny()
-                        .map(setting -> StateCodes.bool(setting.value()).orElse(false))
+                        .map(setting -> StateCodes.parseBoolean(setting.value()).orElse(false))
                         .or(() -> Optional.of(true).filter(_ -> directive.verb() == Directive.Verb.CREATE))
                         .ifPresent(on -> directive.names().forEach(on ? enabled::add : enabled::remove));
             }

@@ -10,7 +10,8 @@ import java.util.OptionalDouble;
  * @param epoch see {@link Decay}
  * @param result the entity's usage just after the adjustment, once that has been written
  */
-public record Posting(long id, Instant time, Adjustment adjustment, long epoch, State state, OptionalDouble result) {
+public record LedgerEntry(
+        long id, Instant time, Adjustment adjustment, long epoch, State state, OptionalDouble result) {
     public enum State {
         QUEUED,
         /** In the batch that is on its way to the scheduler. */

@@ -3,10 +3,10 @@ package org.pbshook.accounting;
 import static org.pbshook.accounting.AccountingRecord.ABORTED;
 import static org.pbshook.accounting.AccountingRecord.DELETED;
 import static org.pbshook.accounting.AccountingRecord.ENDED;
+import static org.pbshook.accounting.AccountingRecord.MOVED;
 import static org.pbshook.accounting.AccountingRecord.QUEUED;
 import static org.pbshook.accounting.AccountingRecord.REQUEUED;
 import static org.pbshook.accounting.AccountingRecord.RESTARTED;
-import static org.pbshook.accounting.AccountingRecord.SENT_AWAY;
 import static org.pbshook.accounting.AccountingRecord.STARTED;
 
 import java.io.IOException;
@@ -23,7 +23,7 @@ import org.pbshook.model.RecentEntries;
  * its Q record names only the queue, or because the logs were filtered. A first reading finds the later record that has
  * the request, so that every job can then be given a Q record, and every run an S record, at the proper time.
  */
-public final class CompletedLogs implements AutoCloseable {
+public final class GapFilledLogs implements AutoCloseable {
     /** How many unfinished jobs are followed at once. */
     public static final int MAX_JOBS = 250_000;
 
@@ -69,12 +69,13 @@ public final class CompletedLogs implements AutoCloseable {
         }
     }
 
-    public CompletedLogs(MergedLogs logs) {
+    public GapFilledLogs(MergedLogs logs) {
         this.logs = logs;
     }
 
     /** The first reading, which shows the records as they are. */
-    public void survey(Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
+    public void findGaps(
+            Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
         read(each.andThen(this::track), onUnreadable, progress);
         unfinished.values().forEach(this::recordVanished);
@@ -86,7 +87,7 @@ public final class CompletedLogs implements AutoCloseable {
      * The second reading, which adds the missing records. Each of those has the text of the record that revealed it. A
      * running job that vanished gets an M record.
      */
-    public void play(Consumer<AccountingRecord> each, DoubleConsumer progress) throws IOException {
+    public void readFilled(Consumer<AccountingRecord> each, DoubleConsumer progress) throws IOException {
         inserted.rewind();
         read(
                 record -> {
@@ -98,7 +99,7 @@ public final class CompletedLogs implements AutoCloseable {
     }
 
     /** Whether this submission or start took place before the logs begin. In logs without Q records, none did. */
-    public boolean precedes(AccountingRecord record) {
+    public boolean isBeforeLogs(AccountingRecord record) {
         long waited = record.type() == QUEUED ? span(record, "ctime", "qtime") : 0;
         return hasSubmissions && seconds(record) - (waited > SUBMISSION_SECONDS ? waited : 0) < start;
     }
@@ -142,7 +143,7 @@ public final class CompletedLogs implements AutoCloseable {
                     known.running = true;
                 }
             }
-            case DELETED, ABORTED, SENT_AWAY -> {
+            case DELETED, ABORTED, MOVED -> {
                 if (known != null && !known.running) {
                     unfinished.remove(record.id());
                     departed.put(record.id(), "");
@@ -160,7 +161,7 @@ public final class CompletedLogs implements AutoCloseable {
 
     private void recordVanished(TrackedJob job) {
         if (!job.deletedId.isEmpty()) {
-            inserted.add(job.place, job.time, SENT_AWAY, job.deletedId, "");
+            inserted.add(job.place, job.time, MOVED, job.deletedId, "");
         }
     }
 
@@ -184,7 +185,7 @@ public final class CompletedLogs implements AutoCloseable {
                     .formatted(
                             record.text(),
                             job.firstQueue,
-                            record.moment("ctime").orElse(0L));
+                            record.epochSeconds("ctime").orElse(0L));
             inserted.add(job.place, job.time, QUEUED, record.id(), text);
             job.firstQueue = "";
         }
@@ -195,7 +196,9 @@ public final class CompletedLogs implements AutoCloseable {
             }
             job.lastRequeueKey = key;
         }
-        if (record.type() != STARTED && !job.running && record.moment("start").isPresent()) {
+        if (record.type() != STARTED
+                && !job.running
+                && record.epochSeconds("start").isPresent()) {
             long started = Math.max(job.time, timeOf(record, "start"));
             long clock = Math.clamp(started, job.place.clock(), place.clock());
             inserted.add(new LogPosition(clock, place.ordinal()), started, STARTED, record.id(), record.text());
@@ -216,8 +219,8 @@ public final class CompletedLogs implements AutoCloseable {
     }
 
     private static long span(AccountingRecord record, String from, String to) {
-        return record.moment(from)
-                .flatMap(first -> record.moment(to).map(last -> Math.clamp(last - first, 0, MAX_SPAN_SECONDS)))
+        return record.epochSeconds(from)
+                .flatMap(first -> record.epochSeconds(to).map(last -> Math.clamp(last - first, 0, MAX_SPAN_SECONDS)))
                 .orElse(0L);
     }
 

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** A {@code fairshare_usage_res}: a Python expression over a job's resources, in seconds and kilobytes. */
-public final class Formula {
+public final class UsageFormula {
     private static final String NUMBER = "(?:\\d[\\d_]*\\.?[\\d_]*|\\.\\d[\\d_]*)(?:[eE][-+]?\\d+)?";
     private static final Pattern TOKEN = Pattern.compile(NUMBER + "|\\w+|\\*\\*|//|[<>=!]=|\\S");
     /** The scheduler gives these names values that depend on its own state. */
@@ -51,7 +51,7 @@ public final class Formula {
     private interface Term extends ToDoubleFunction<Map<String, Double>> {}
 
     /** @throws IllegalArgumentException if a job's resources alone do not give the formula's value */
-    public Formula(String text) {
+    public UsageFormula(String text) {
         this.text = text;
         tokens = TOKEN.matcher(text)
                 .results()
@@ -65,7 +65,7 @@ public final class Formula {
 
     public static boolean isSupported(String text) {
         try {
-            new Formula(text);
+            new UsageFormula(text);
             return true;
         } catch (IllegalArgumentException _) {
             return false;

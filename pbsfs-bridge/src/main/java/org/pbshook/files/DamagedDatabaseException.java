@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 
 /** A SQLite file of ours cannot be used until somebody replaces or removes it. */
-public final class DamagedDatabase extends IOException {
+public final class DamagedDatabaseException extends IOException {
     private final String advice;
 
-    DamagedDatabase(Path file, String advice) {
+    DamagedDatabaseException(Path file, String advice) {
         super(file + ": " + advice);
         this.advice = advice;
     }
