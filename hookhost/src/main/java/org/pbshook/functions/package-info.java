@@ -1,2 +1,3 @@
-/** The functions of the {@code pbshook} module. They run in the daemon, or beside the sandbox, never in a worker. */
+/** The functions of the {@code pbshook} module. They run in the daemon or beside the sandbox, and the
+ * read-only ones also in the answering worker. */
 package org.pbshook.functions;

@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.pbshook.chain.Decision;
 import org.pbshook.control.StateDirectory;
-import org.pbshook.daemon.metrics.DaemonReadings;
+import org.pbshook.daemon.metrics.Gauges;
 import org.pbshook.daemon.metrics.Metrics;
 import org.pbshook.daemon.metrics.MetricsExporter;
 import org.pbshook.daemon.report.DecisionPublisher;
@@ -45,7 +45,7 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
                 .map(bytes -> new DecisionRecorder(file, bytes, conf.home().resolve("server_logs")));
         metrics = options.metrics()
                 .map(_ -> new Metrics(
-                        new DaemonReadings(
+                        new Gauges(
                                 status,
                                 fairshare::pending,
                                 () -> recorder.map(DecisionRecorder::lostCount).orElse(0L)),

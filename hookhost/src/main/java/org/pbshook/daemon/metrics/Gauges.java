@@ -7,12 +7,11 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshot;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import java.util.function.ToDoubleFunction;
 import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.files.IoSupplier;
@@ -20,9 +19,16 @@ import org.pbshook.protocol.DaemonStatus;
 
 /**
  * The metrics of the daemon's present state. A part that cannot be read is left out and counted, so that the rest
- * arrives.
+ * arrives. No supplier may ask the PBS server, which a scrape must neither load nor wait for.
+ *
+ * @param pendingChanges the fairshare changes that have not reached their scheduler, by scheduler
+ * @param unrecorded how many decisions are missing from the log
  */
-record Gauges(DaemonReadings readings) implements MultiCollector {
+public record Gauges(
+        IoSupplier<DaemonStatus> daemonStatus,
+        IoSupplier<Map<String, List<LedgerEntry>>> pendingChanges,
+        LongSupplier unrecorded)
+        implements MultiCollector {
     @Override
     public MetricSnapshots collect() {
         List<MetricSnapshot> all = new ArrayList<>();
@@ -40,7 +46,7 @@ record Gauges(DaemonReadings readings) implements MultiCollector {
     }
 
     private List<MetricSnapshot> daemon() throws IOException {
-        DaemonStatus status = readings.status().run();
+        DaemonStatus status = daemonStatus.run();
         return List.of(
                 gauge(
                         "pbshook_serving",
@@ -62,11 +68,11 @@ record Gauges(DaemonReadings readings) implements MultiCollector {
                 counter(
                         "pbshook_decisions_unrecorded",
                         "Decisions that are missing from the log.",
-                        readings.unrecorded().run()));
+                        unrecorded.getAsLong()));
     }
 
     private List<MetricSnapshot> fairshare() throws IOException {
-        Map<String, List<LedgerEntry>> pending = readings.pending().run();
+        Map<String, List<LedgerEntry>> pending = pendingChanges.run();
         Instant now = Instant.now();
         return List.of(
                 byScheduler(
@@ -78,13 +84,10 @@ record Gauges(DaemonReadings readings) implements MultiCollector {
                         "pbshook_fairshare_pending_age_seconds",
                         "How long the oldest of them has waited.",
                         pending,
-                        changes -> Duration.between(
-                                        changes.stream()
-                                                .map(LedgerEntry::time)
-                                                .min(Comparator.naturalOrder())
-                                                .orElse(now),
-                                        now)
-                                .toSeconds()));
+                        changes -> changes.stream()
+                                .mapToLong(change -> change.time().until(now).toSeconds())
+                                .max()
+                                .orElse(0)));
     }
 
     private static MetricSnapshot byScheduler(

@@ -24,9 +24,9 @@ public final class Metrics {
     private final PrometheusRegistry registry = new PrometheusRegistry();
     private final RunStatistics statistics;
 
-    public Metrics(DaemonReadings readings, RunStatistics statistics) {
+    public Metrics(Gauges gauges, RunStatistics statistics) {
         this.statistics = statistics;
-        registry.register(new Gauges(readings));
+        registry.register(gauges);
         registry.register((MultiCollector) this::collect);
     }
 

@@ -61,6 +61,9 @@ public final class RetryQueue {
     private HookVersion hookVersion;
     private int aborts;
 
+    /** Whether an earlier daemon's queue has yet to be read. Only reading tells an unreadable queue from an empty one. */
+    private boolean unverified;
+
     /** The bounds of the two back-offs: after a failure, and before a postponed event comes back. */
     public record Delays(
             Duration firstWait, Duration longestWait, Duration postponement, Duration longestPostponement) {
@@ -88,6 +91,7 @@ public final class RetryQueue {
         outages = new OutageDetector(services.runner());
         hookVersion = hookVersion();
         appended = waitingCount.count();
+        unverified = Files.exists(directory);
         mayHavePostponed = postponedCount.count() > 0;
     }
 
@@ -155,7 +159,7 @@ public final class RetryQueue {
     /** Delivers events until none is left or the hook fails. */
     void drain() throws InterruptedException {
         resetBackoffsIfEdited();
-        if (!isBehind() || !retryBackoff.isDue()) {
+        if (!(isBehind() || unverified) || !retryBackoff.isDue()) {
             return;
         }
         try {
@@ -172,6 +176,7 @@ public final class RetryQueue {
             if (entry.isEmpty()) {
                 recordSuccess();
                 caughtUpAt = seen;
+                unverified = false;
             }
         } catch (IOException | RuntimeException e) {
             if (!tasks.isEnding()) {

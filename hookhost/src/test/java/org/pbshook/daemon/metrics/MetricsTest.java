@@ -57,10 +57,10 @@ class MetricsTest {
     @Test
     void itServesEveryMetricThatTheDocsAndAlertsNameOnceItsPortIsFree() throws Exception {
         DaemonStatus status = Json.MAPPER.readValue("""
-                {"forwarder": "switched off", "backlog": 4, "worker_restarts": 2, "problems": [],
+                {"forwarder_state": "disabled", "backlog": 4, "worker_restarts": 2, "problems": [],
                  "hooks": [{"name": "a", "enabled": true, "events": ["queuejob"]}]}""", DaemonStatus.class);
         RunStatistics statistics = new RunStatistics();
-        Metrics metrics = new Metrics(new DaemonReadings(() -> status, this::pending, () -> 3L), statistics);
+        Metrics metrics = new Metrics(new Gauges(() -> status, this::pending, () -> 3L), statistics);
         statistics.keepOnly(List.of(Hooks.with("a", "event=queuejob mode=audit"), Hooks.with("b\"", "event=queuejob")));
         statistics.add(Decisions.of(
                 Decisions.event(EventType.QUEUEJOB, "alice", ""),

@@ -109,6 +109,21 @@ class SpoolDispatcherTest {
                 delays);
     }
 
+    @Test
+    void aRetryQueueThatIsUnreadableAtTheStartIsReportedAndThenDelivered() throws Exception {
+        Path queue = RetryQueue.directory(directory, "odd");
+        Path segment = Files.createDirectories(queue.resolve(SpoolSegments.name(1)));
+        start(_ -> ACCEPTED);
+        Await.until(() ->
+                assertThat(dispatcher.problems()).singleElement().asString().contains("hook odd has been stuck"));
+
+        Path readable = home.resolve("readable");
+        new SpoolWriter(readable).append(new Event(EventType.JOBOBIT, "", "", Map.of(), null, "a"), false, 0);
+        Files.move(readable.resolve(SpoolSegments.name(1)), queue.resolve(SpoolSegments.name(2)));
+        Files.delete(segment);
+        Await.until(() -> assertThat(oddRuns).containsExactly("a"));
+    }
+
     private void awaitBacklog(long count) throws Exception {
         Await.until(() -> {
             assertThat(new SpoolCounter(directory).count()).isZero();
