@@ -181,11 +181,8 @@ public final class GapFilledLogs implements AutoCloseable {
     private void fillGaps(AccountingRecord record, TrackedJob job) {
         if (!job.firstQueue.isEmpty()) {
             // Of two values, the later counts.
-            String text = "%s queue=%s qtime=%d"
-                    .formatted(
-                            record.text(),
-                            job.firstQueue,
-                            record.epochSeconds("ctime").orElse(0L));
+            long created = record.epochSeconds("ctime").orElse(0L);
+            String text = "%s queue=%s qtime=%d".formatted(record.text(), job.firstQueue, created);
             inserted.add(job.place, job.time, QUEUED, record.id(), text);
             job.firstQueue = "";
         }

@@ -82,12 +82,8 @@ public final class LoggedJob {
      * run.
      */
     public static String keyOfEnd(AccountingRecord record) {
-        return String.join(
-                "/",
-                record.id(),
-                record.field("ctime"),
-                record.field("run_count"),
-                record.type() + record.field("start"));
+        String start = record.type() + record.field("start");
+        return String.join("/", record.id(), record.field("ctime"), record.field("run_count"), start);
     }
 
     /** The part of an end's key that names the run and the kind of its end, without the time of its start. */

@@ -82,11 +82,10 @@ public final class MergedLogs implements Closeable {
      */
     public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
-        double size = Math.max(
-                1,
-                sources.stream()
-                        .mapToLong(source -> source.file.toFile().length())
-                        .sum());
+        long bytes = sources.stream()
+                .mapToLong(source -> source.file.toFile().length())
+                .sum();
+        double size = Math.max(1, bytes);
         Deque<Source> unopened = new ArrayDeque<>(sources);
         PriorityQueue<NextRecord> open = new PriorityQueue<>(
                 Comparator.comparing((NextRecord head) -> head.record().time())
@@ -97,12 +96,11 @@ public final class MergedLogs implements Closeable {
             while (!open.isEmpty() || !unopened.isEmpty()) {
                 OpenLog file;
                 long count = 0;
-                if (!unopened.isEmpty()
+                Source source = unopened.peek();
+                if (source != null
                         && (open.isEmpty()
-                                || !unopened.peek()
-                                        .start
-                                        .isAfter(open.peek().record().time()))) {
-                    Source source = unopened.poll();
+                                || !source.start.isAfter(open.peek().record().time()))) {
+                    unopened.remove();
                     AccountingLogFile log = AccountingLogFile.open(source.file, source.name, onUnreadable);
                     file = new OpenLog(source, log, -unopened.size());
                 } else {

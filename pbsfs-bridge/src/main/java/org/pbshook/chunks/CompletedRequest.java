@@ -48,7 +48,7 @@ public record CompletedRequest(Form form, List<Chunk> chunks, Destination destin
     /** @param supplied the resources that a hook is about to supply, so that their maximum is not their default */
     static CompletedRequest of(
             Map<String, String> asked, Destination destination, ResourceTable table, Set<String> supplied) {
-        ServerDefaults defaults = new ServerDefaults(destination.queue()::entries, destination.server()::entries);
+        ServerDefaults defaults = destination.defaults();
         Map<String, String> resources = defaults.jobWide(supplied);
         resources.putAll(asked);
         String written = resources.get("select");

@@ -54,4 +54,8 @@ public record Destination(PbsObject queue, PbsObject server) {
     public Optional<String> setting(String key) {
         return queue.get(key).or(() -> server.get(key));
     }
+
+    public ServerDefaults defaults() {
+        return new ServerDefaults(queue::entries, server::entries);
+    }
 }

@@ -119,14 +119,9 @@ public final class Accounts {
 
     /** Moves all of an entity's usage above the floor. */
     public static List<Adjustment> moveUsage(String from, String to, double usage, String who) {
+        double amount = usage - UsageFile.FLOOR;
         return List.of(
-                new Adjustment(
-                        Adjustment.newKey(),
-                        Adjustment.Kind.ADD,
-                        to,
-                        usage - UsageFile.FLOOR,
-                        who,
-                        "moved from " + from),
+                new Adjustment(Adjustment.newKey(), Adjustment.Kind.ADD, to, amount, who, "moved from " + from),
                 new Adjustment(Adjustment.newKey(), Adjustment.Kind.SET, from, UsageFile.FLOOR, who, "moved to " + to));
     }
 

@@ -8,18 +8,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** The scheduler's charges, seen in the usage file, that have yet to be matched with the runs that caused them. */
-final class AccrualTable {
+record AccrualTable(LedgerDatabase database) {
     private static final String TRACKING_SINCE = "watching since";
     private static final double NEGLIGIBLE_USAGE = 1e-9;
 
-    private final LedgerDatabase database;
-
     /** The scheduler made the charge at some time from {@code since} to {@code until}. */
     record Accrual(long id, UsageGrowth growth, long since, long until) {}
-
-    AccrualTable(LedgerDatabase database) {
-        this.database = database;
-    }
 
     /** Since when charges have been recorded, in seconds; empty if they are not being recorded. */
     Optional<Long> trackingSince() throws IOException {
@@ -91,8 +85,7 @@ final class AccrualTable {
     }
 
     private static Accrual read(ResultSet row) throws SQLException {
-        UsageGrowth growth = new UsageGrowth(
-                row.getString("entity"), row.getDouble("amount"), row.getDouble("gross"), row.getLong("epoch"));
-        return new Accrual(row.getLong("id"), growth, row.getLong("since"), row.getLong("until"));
+
+        return new Accrual(row.getLong("id"), UsageGrowth.read(row), row.getLong("since"), row.getLong("until"));
     }
 }

@@ -9,15 +9,9 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 
 /** The ledger's list of adjustments. */
-final class AdjustmentTable {
+record AdjustmentTable(LedgerDatabase database) {
     /** Spelled as the index is, so that SQLite uses it. */
     private static final String PENDING = "state IN ('QUEUED', 'SENT')";
-
-    private final LedgerDatabase database;
-
-    AdjustmentTable(LedgerDatabase database) {
-        this.database = database;
-    }
 
     /** Returns whether the adjustment's key was new. */
     boolean add(Adjustment adjustment, long epoch, Instant now) throws IOException {

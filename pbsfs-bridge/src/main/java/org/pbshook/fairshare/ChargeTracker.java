@@ -72,13 +72,8 @@ public final class ChargeTracker {
             for (JobRun job : jobs) {
                 Run run = known.containsKey(job.key()) ? known.get(job.key()) : findOrEstimate(job, tree, formula);
                 if (run.state() != RunTable.State.ENDED) {
-                    current.put(
-                            job.key(),
-                            run.withUse(
-                                    job.used(),
-                                    formula.cost(job.withRequest(job.used())),
-                                    false,
-                                    RunTable.State.RUNNING));
+                    double cost = formula.cost(job.withRequest(job.used()));
+                    current.put(job.key(), run.withUse(job.used(), cost, false, RunTable.State.RUNNING));
                 }
             }
             Map<String, List<Run>> byEntity = current.values().stream()
@@ -112,15 +107,11 @@ public final class ChargeTracker {
         ShareTree tree = ledger.treeOnDisk();
         UsageFormula formula = new UsageFormula(tree.settings().formula());
         Run run = findOrEstimate(job, tree, formula);
-        return toCharge(
-                run.state() == RunTable.State.ENDED
-                        ? run
-                        : run.withUse(
-                                job.used(),
-                                Math.max(run.cost(), formula.cost(job.withRequest(job.used()))),
-                                false,
-                                run.state()),
-                tree);
+        if (run.state() != RunTable.State.ENDED) {
+            double cost = Math.max(run.cost(), formula.cost(job.withRequest(job.used())));
+            run = run.withUse(job.used(), cost, false, run.state());
+        }
+        return toCharge(run, tree);
     }
 
     /** The charge of a run that has ended. Asking again gives the same answer, apart from later decay. */
@@ -218,15 +209,9 @@ public final class ChargeTracker {
 
     private static Charge toCharge(Run run, ShareTree tree) {
         UsageGrowth charged = run.charged();
-        double amount = tree.settings()
-                .decay()
-                .convert(charged.amount(), charged.epoch(), tree.usage().lastDecay());
-        return new Charge(
-                run.key(),
-                Accounts.chargedEntity(tree, charged.entity()),
-                amount,
-                run.uncharged(),
-                run.estimated(),
-                tree.usage().lastDecay());
+        long epoch = tree.usage().lastDecay();
+        double amount = tree.settings().decay().convert(charged.amount(), charged.epoch(), epoch);
+        String entity = Accounts.chargedEntity(tree, charged.entity());
+        return new Charge(run.key(), entity, amount, run.uncharged(), run.estimated(), epoch);
     }
 }

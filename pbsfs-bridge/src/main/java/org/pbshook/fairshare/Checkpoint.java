@@ -5,17 +5,11 @@ import java.time.Instant;
 import java.util.Optional;
 
 /** What the ledger knows of the usage file: its last good copy, and the batch that is on its way into it. */
-final class Checkpoint {
+record Checkpoint(LedgerDatabase database) {
     private static final String GENERATION = "generation";
-
-    private final LedgerDatabase database;
 
     /** @param pbsfsEdit {@link SchedPriv#lastPbsfsEdit} when the copy was made */
     record Copy(Instant time, long pbsfsEdit, UsageFile usage) {}
-
-    Checkpoint(LedgerDatabase database) {
-        this.database = database;
-    }
 
     Optional<Copy> lastGoodCopy() throws IOException {
         return database.first(

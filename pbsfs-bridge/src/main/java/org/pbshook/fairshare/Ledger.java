@@ -125,11 +125,10 @@ public final class Ledger implements AutoCloseable, DatabaseHolder.Handle {
             if (generation != checkpoint.generation() || (batch.isPresent() && installed == swap.hasDraft())) {
                 continue;
             }
+            Decay decay = tree.settings().decay();
             boolean inFile = installed
-                    && batch.filter(sent ->
-                                    sent.statusIn(tree.usage(), tree.settings().decay())
-                                            != PendingBatch.BatchStatus.ABSENT)
-                            .isPresent();
+                    && batch.isPresent()
+                    && batch.get().statusIn(tree.usage(), decay) != PendingBatch.BatchStatus.ABSENT;
             List<LedgerEntry> missing = pending.stream()
                     .filter(entry -> !inFile || entry.state() == LedgerEntry.State.QUEUED)
                     .toList();

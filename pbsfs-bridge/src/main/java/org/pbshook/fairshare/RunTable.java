@@ -11,8 +11,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** The ledger's list of runs. */
-final class RunTable {
-    private final LedgerDatabase database;
+record RunTable(LedgerDatabase database) {
 
     enum State {
         RUNNING,
@@ -45,19 +44,9 @@ final class RunTable {
         Run plusCharge(UsageGrowth growth, double gross, Decay decay) {
             double amount = decay.convert(charged.amount(), charged.epoch(), growth.epoch())
                     + growth.amount() * (gross / growth.gross());
-            return new Run(
-                    key,
-                    start,
-                    used,
-                    cost,
-                    new UsageGrowth(charged.entity(), amount, charged.gross() + gross, growth.epoch()),
-                    estimated,
-                    state);
+            UsageGrowth sum = new UsageGrowth(charged.entity(), amount, charged.gross() + gross, growth.epoch());
+            return new Run(key, start, used, cost, sum, estimated, state);
         }
-    }
-
-    RunTable(LedgerDatabase database) {
-        this.database = database;
     }
 
     Optional<Run> find(String key) throws IOException {
@@ -106,14 +95,13 @@ final class RunTable {
                 used.put(sides[0], Double.parseDouble(sides[1]));
             }
         }
-        UsageGrowth charged = new UsageGrowth(
-                row.getString("entity"), row.getDouble("amount"), row.getDouble("gross"), row.getLong("epoch"));
+
         return new Run(
                 row.getString("key"),
                 row.getLong("start"),
                 used,
                 row.getDouble("due"),
-                charged,
+                UsageGrowth.read(row),
                 row.getBoolean("estimated"),
                 State.valueOf(row.getString("state")));
     }

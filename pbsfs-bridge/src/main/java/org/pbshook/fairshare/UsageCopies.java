@@ -77,10 +77,8 @@ public final class UsageCopies {
                         tree.usage().entries().stream())
                 .toList();
         Path draft = ledger.directory().ownFile("usage.copying");
-        AtomicFiles.writeLike(
-                ledger.directory().usageFile(),
-                draft,
-                new UsageFile(tree.usage().lastDecay(), entries).encode());
+        byte[] content = new UsageFile(tree.usage().lastDecay(), entries).encode();
+        AtomicFiles.writeLike(ledger.directory().usageFile(), draft, content);
         AtomicFiles.install(draft, file);
         return file;
     }

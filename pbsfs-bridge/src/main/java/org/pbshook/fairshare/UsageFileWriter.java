@@ -106,16 +106,10 @@ final class UsageFileWriter {
                 }
             }
             for (UsageGrowth growth : UsageGrowth.between(base.usage(), replaced, decay)) {
-                adjustmentTable.add(
-                        new Adjustment(
-                                Adjustment.newKey(),
-                                Adjustment.Kind.CARRY,
-                                growth.entity(),
-                                growth.amount(),
-                                "scheduler",
-                                "charged while the file was being replaced"),
-                        growth.epoch(),
-                        now.time());
+                String why = "charged while the file was being replaced";
+                Adjustment carry = new Adjustment(
+                        Adjustment.newKey(), Adjustment.Kind.CARRY, growth.entity(), growth.amount(), "scheduler", why);
+                adjustmentTable.add(carry, growth.epoch(), now.time());
                 accruals.add(List.of(growth), base.time(), now.time());
             }
             recordGrowth(new Checkpoint.Copy(base.time(), base.pbsfsEdit(), checkpoint.batchUsage()), now, decay);
@@ -146,11 +140,8 @@ final class UsageFileWriter {
         for (LedgerEntry entry : adjustmentTable.pending()) {
             Adjustment adjustment = entry.adjustment();
             draft.apply(adjustment, entry.epoch());
-            results.put(
-                    entry,
-                    adjustment.kind().affectsAllEntities()
-                            ? OptionalDouble.empty()
-                            : OptionalDouble.of(draft.usageOf(adjustment.entity())));
+            boolean all = adjustment.kind().affectsAllEntities();
+            results.put(entry, all ? OptionalDouble.empty() : OptionalDouble.of(draft.usageOf(adjustment.entity())));
         }
         long before = tree.usage().lastDecay();
         long wanted = draft.lastDecay(clock.instant());
@@ -201,20 +192,14 @@ final class UsageFileWriter {
 
     /** Whatever the file has gained is the scheduler's doing, unless pbsfs has run. */
     private Checkpoint.Copy recordGrowth(Checkpoint.Copy last, Checkpoint.Copy now, Decay decay) throws IOException {
+        UsageFile earlier = last.usage();
+        UsageFile later = now.usage();
         if (last.pbsfsEdit() == directory.lastPbsfsEdit()) {
-            accruals.add(UsageGrowth.between(last.usage(), now.usage(), decay), last.time(), now.time());
+            accruals.add(UsageGrowth.between(earlier, later, decay), last.time(), now.time());
         }
         // A scheduler that has loaded a damaged file goes on to write a whole one, without the history.
-        if (now.usage().total()
-                < decay.convert(
-                                last.usage().total(),
-                                last.usage().lastDecay(),
-                                now.usage().lastDecay())
-                        / 2) {
-            AtomicFiles.writeLike(
-                    directory.usageFile(),
-                    directory.copyBeforeLoss(),
-                    last.usage().encode());
+        if (later.total() < decay.convert(earlier.total(), earlier.lastDecay(), later.lastDecay()) / 2) {
+            AtomicFiles.writeLike(directory.usageFile(), directory.copyBeforeLoss(), earlier.encode());
         }
         checkpoint.save(now);
         return now;

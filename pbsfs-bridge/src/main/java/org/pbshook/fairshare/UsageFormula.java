@@ -244,12 +244,9 @@ public final class UsageFormula {
     }
 
     private IllegalArgumentException unsupported(String token) {
+        String cause = token.isEmpty() ? "it ends too early" : "\"" + token + "\" is not arithmetic over resources";
         return new IllegalArgumentException(
                 "sched_config: fairshare_usage_res: cannot work out a job's charge from \"%s\": %s"
-                        .formatted(
-                                text,
-                                token.isEmpty()
-                                        ? "it ends too early"
-                                        : "\"" + token + "\" is not arithmetic over resources"));
+                        .formatted(text, cause));
     }
 }

@@ -1,5 +1,7 @@
 package org.pbshook.fairshare;
 
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,5 +31,10 @@ record UsageGrowth(String entity, double amount, double gross, long epoch) {
             }
         });
         return growths;
+    }
+
+    static UsageGrowth read(ResultSet row) throws SQLException {
+        return new UsageGrowth(
+                row.getString("entity"), row.getDouble("amount"), row.getDouble("gross"), row.getLong("epoch"));
     }
 }

@@ -1,9 +1,9 @@
 package org.pbshook.memory;
 
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
@@ -24,8 +24,8 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
     static ChunkHost of(String name, List<PbsObject> vnodes) {
         return new ChunkHost(
                 name,
-                total(vnodes, NCPUS).longValue(),
-                total(vnodes, MEM).longValue(),
+                ServerResources.total(vnodes, NCPUS).longValue(),
+                ServerResources.total(vnodes, MEM).longValue(),
                 vnodes.getFirst().get("queue").orElse(""),
                 vnodes);
     }
@@ -57,7 +57,7 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
 
     public boolean offers(ResourceDef resource, String asked) {
         if (isAmount(resource)) {
-            return total(vnodes, resource).compareTo(resource.amount(asked)) >= 0;
+            return ServerResources.total(vnodes, resource).compareTo(resource.amount(asked)) >= 0;
         }
         Stream<String> values = values(vnodes, resource.name());
         return switch (resource.type()) {
@@ -74,13 +74,5 @@ public record ChunkHost(String name, long ncpus, long kilobytes, String queue, L
 
     static Stream<String> values(List<PbsObject> vnodes, String resource) {
         return vnodes.stream().flatMap(vnode -> vnode.get(AVAILABLE + resource).stream());
-    }
-
-    /** Skips an indirect value, {@code @other}, which counts for the other vnode. */
-    private static BigDecimal total(List<PbsObject> vnodes, ResourceDef resource) {
-        return values(vnodes, resource.name())
-                .filter(value -> !value.startsWith("@"))
-                .map(resource::amount)
-                .reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 }

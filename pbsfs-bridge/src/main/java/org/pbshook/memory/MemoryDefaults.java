@@ -147,12 +147,9 @@ public final class MemoryDefaults {
      * any node of the tier.
      */
     private static long proportionalMemory(Tiers.Group group, CompletedRequest.Chunk chunk) {
-        return group.nodes().stream()
-                        .mapToLong(
-                                node -> Math.multiplyExact(node.kilobytes(), chunk.ncpus()) / node.ncpus() / KB_IN_MB)
-                        .min()
-                        .orElseThrow()
-                * KB_IN_MB;
+        LongStream shares = group.nodes().stream()
+                .mapToLong(node -> Math.multiplyExact(node.kilobytes(), chunk.ncpus()) / node.ncpus());
+        return shares.min().orElseThrow() / KB_IN_MB * KB_IN_MB;
     }
 
     /**

@@ -14,6 +14,7 @@ import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;
+import org.pbshook.model.Size;
 import org.pbshook.tags.PrimeWindow;
 
 /** A cluster's vnodes, grouped by their memory. Those without cpus or memory belong to no tier. */
@@ -145,19 +146,16 @@ public final class Tiers {
     }
 
     private static Optional<Group> configuredGroupOf(List<Group> groups, ChunkHost node) {
+        Predicate<Size> holds = max -> node.kilobytes() <= max.kilobytes().longValue();
         return groups.stream()
-                .filter(group -> group.tier()
-                        .upTo()
-                        .map(max -> node.kilobytes() <= max.kilobytes().longValue())
-                        .orElse(true))
+                .filter(group -> group.tier().upTo().stream().allMatch(holds))
                 .findFirst();
     }
 
     private static Optional<Group> derivedGroupOf(List<Group> groups, ChunkHost node) {
-        if (groups.isEmpty()
-                || node.kilobytes()
-                        > MAX_RATIO_IN_TIER
-                                * groups.getLast().nodes().getFirst().kilobytes()) {
+        long smallest =
+                groups.isEmpty() ? 0 : groups.getLast().nodes().getFirst().kilobytes();
+        if (groups.isEmpty() || node.kilobytes() > MAX_RATIO_IN_TIER * smallest) {
             String name = "tier" + (groups.size() + 1);
             groups.add(new Group(new MemoryPolicy.Tier(name, Optional.empty(), Optional.empty()), new ArrayList<>()));
         }

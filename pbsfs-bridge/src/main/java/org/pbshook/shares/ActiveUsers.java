@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -13,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.pbshook.chunks.Destination;
+import org.pbshook.chunks.ServerDefaults;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EntityLimits;
 import org.pbshook.model.ObjectKind;
@@ -71,12 +73,9 @@ public final class ActiveUsers {
                 active.add(JobAttributes.user(job));
             }
         }
-        return new Users(
-                Set.copyOf(active),
-                anyRuns
-                        && jobs.stream()
-                                .anyMatch(job -> DEFERRED.contains(JobAttributes.state(job))
-                                        && !active.contains(JobAttributes.user(job))));
+        Predicate<PbsObject> isDeferred =
+                job -> DEFERRED.contains(JobAttributes.state(job)) && !active.contains(JobAttributes.user(job));
+        return new Users(Set.copyOf(active), anyRuns && jobs.stream().anyMatch(isDeferred));
     }
 
     private boolean couldRun(PbsObject job) {
@@ -102,19 +101,16 @@ public final class ActiveUsers {
     private boolean isWithinLimits(PbsObject job, PbsObject owner) {
         return owner.entries("max_run_res").entrySet().stream().allMatch(entry -> {
             Map<String, String> limits = EntityLimits.parse(entry.getValue());
-            Optional<ResourceDef> resource = resources.find(entry.getKey()).filter(ActiveUsers::isAmount);
-            Optional<String> asked = job.get(JobAttributes.RESOURCES + "." + entry.getKey());
-            return resource.isEmpty()
-                    || asked.isEmpty()
-                    || Stream.of(
-                                    limits.getOrDefault(
-                                            "u:" + JobAttributes.user(job), limits.get("u:" + EntityLimits.EVERYONE)),
-                                    limits.get("o:PBS_ALL"))
-                            .allMatch(limit -> limit == null
-                                    || resource.get()
-                                                    .amount(asked.get())
-                                                    .compareTo(resource.get().amount(limit))
-                                            <= 0);
+            ResourceDef resource = resources.find(entry.getKey()).orElse(null);
+            String asked =
+                    job.get(JobAttributes.RESOURCES + "." + entry.getKey()).orElse(null);
+            if (resource == null || asked == null || !isAmount(resource)) {
+                return true;
+            }
+            String own = limits.getOrDefault("u:" + JobAttributes.user(job), limits.get("u:" + EntityLimits.EVERYONE));
+            return Stream.of(own, limits.get("o:PBS_ALL"))
+                    .filter(Objects::nonNull)
+                    .allMatch(limit -> resource.amount(asked).compareTo(resource.amount(limit)) <= 0);
         });
     }
 
@@ -137,8 +133,7 @@ public final class ActiveUsers {
             Optional<ResourceDef> found =
                     resources.findIgnoringCase(asked.getKey()).filter(resource -> isChecked.test(resource.name()));
             if (found.isPresent()) {
-                String wanted = asked.getValue().replaceAll("^([\"'])(.*)\\1$", "$2");
-                room = room.min(chunkCapacity(host, found.get(), wanted));
+                room = room.min(chunkCapacity(host, found.get(), ServerDefaults.unquoted(asked.getValue())));
             }
         }
         return room.longValue();
@@ -162,14 +157,11 @@ public final class ActiveUsers {
                             .reduce(BigDecimal.ZERO, BigDecimal::add)
                             .divide(each, 0, RoundingMode.DOWN);
         }
-        boolean matches = offered.stream()
-                .anyMatch(value -> resource.isText()
-                        ? Stream.of(value.split(","))
-                                .anyMatch(item -> item.strip().equalsIgnoreCase(wanted))
-                        : StateCodes.parseBoolean(value)
-                                .orElse(false)
-                                .equals(StateCodes.parseBoolean(wanted).orElse(false)));
-        return matches ? UNLIMITED : BigDecimal.ZERO;
+        boolean flag = StateCodes.parseBoolean(wanted).orElse(false);
+        Predicate<String> matches = resource.isText()
+                ? value -> Stream.of(value.split(",")).map(String::strip).anyMatch(wanted::equalsIgnoreCase)
+                : value -> StateCodes.parseBoolean(value).orElse(false) == flag;
+        return offered.stream().anyMatch(matches) ? UNLIMITED : BigDecimal.ZERO;
     }
 
     /** Times, such as {@code walltime}, are of type long too. */

@@ -41,13 +41,8 @@ public record ExpectedJob(CompletedRequest request, Optional<Long> walltime) {
     }
 
     private static Optional<Long> walltime(Map<String, String> asked, Destination destination) {
-        Map<String, String> resources = new HashMap<>(asked);
-        for (String name : List.of("walltime", "min_walltime", "max_walltime")) {
-            destination
-                    .setting("resources_default." + name)
-                    .or(() -> destination.setting("resources_max." + name))
-                    .ifPresent(value -> resources.putIfAbsent(name, value));
-        }
+        Map<String, String> resources = destination.defaults().jobWide();
+        resources.putAll(asked);
         destination
                 .setting("resources_max.walltime")
                 .ifPresent(maximum -> resources.putIfAbsent("max_walltime", maximum));

@@ -43,16 +43,9 @@ public sealed interface Guarantee {
         config.require("amounts").entries().forEach((resource, amount) -> {
             String type =
                     ResourceTable.BUILT_IN.find(resource).map(ResourceDef::type).orElse("");
-            amounts.put(
-                    resource,
-                    switch (type) {
-                        case "size" -> amount.size().toString();
-                        case "long" -> Long.toString(amount.count());
-                        default ->
-                            amount.text().matches("(?i).*[kmgtp][bw]?")
-                                    ? amount.size().toString()
-                                    : Long.toString(amount.count());
-                    });
+            boolean isSize = type.equals("size")
+                    || (!type.equals("long") && amount.text().matches("(?i).*[kmgtp][bw]?"));
+            amounts.put(resource, isSize ? amount.size().toString() : Long.toString(amount.count()));
         });
         return new Fixed(amounts);
     }

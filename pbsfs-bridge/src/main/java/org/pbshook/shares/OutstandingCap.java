@@ -6,10 +6,14 @@ import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.config.Setting;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EntityLimits;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
 
 /**
  * The configuration of {@code max_outstanding}: a cap on the cpu-hours that a user's running jobs have ahead of them.
@@ -33,12 +37,11 @@ public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users,
 
     public static OutstandingCap of(Setting config) {
         config.allowOnly("cpu_hours", "users", "assumed_walltime");
-        config.get("users")
-                .ifPresent(users -> users.entries().forEach((user, setting) -> {
-                    if (!user.matches("[\\w.@$-]+") || EntityLimits.EVERYONE.equals(user)) {
-                        throw setting.invalid("expected the name of a user");
-                    }
-                }));
+        config.each("users", Function.identity()).forEach((user, setting) -> {
+            if (!user.matches("[\\w.@$-]+") || EntityLimits.EVERYONE.equals(user)) {
+                throw setting.invalid("expected the name of a user");
+            }
+        });
         return new OutstandingCap(
                 config.require("cpu_hours").number(),
                 config.each("users", Setting::number),
@@ -47,13 +50,9 @@ public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users,
 
     /** Why the server cannot count sizes; empty if it can. */
     public static Optional<String> resourceFault(Cluster cluster) {
-        return cluster.facts()
-                .resources()
-                .find(RESOURCE)
-                .map(found -> found.type().equals("long") && found.flags().equals("r")
-                        ? Optional.<String>empty()
-                        : Optional.of("the resource %s is not of type=long,flag=r".formatted(RESOURCE)))
-                .orElse(Optional.of("the server has no resource " + RESOURCE));
+        Predicate<ResourceDef> suits =
+                found -> found.type().equals("long") && found.flags().equals("r");
+        return ServerResources.fault(cluster, RESOURCE, "type=long,flag=r", suits);
     }
 
     long capOf(String user) {
@@ -78,6 +77,11 @@ public record OutstandingCap(BigDecimal cpuHours, Map<String, BigDecimal> users,
     /** What a job that is starting or running still has ahead of it. */
     long remaining(PbsObject job, long elapsedSeconds) {
         return size(ncpus(job), JobAttributes.walltime(job).map(whole -> Math.max(0, whole - elapsedSeconds)));
+    }
+
+    /** The server's limits on the sizes, by entity, in a new map that the caller may change. */
+    static Map<String, String> limitsOf(PbsObject server) {
+        return EntityLimits.parse(server.get(LIMIT_ATTRIBUTE).orElse(""));
     }
 
     /** What the scheduler counts for the job. */

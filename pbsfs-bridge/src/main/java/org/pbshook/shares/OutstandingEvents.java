@@ -1,5 +1,7 @@
 package org.pbshook.shares;
 
+import static org.pbshook.shares.OutstandingCap.formatHours;
+
 import java.time.Instant;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -46,7 +48,7 @@ public final class OutstandingEvents {
                 && JobAttributes.jobOf(event).get("array_indices_submitted").isPresent();
         if (newArray && sizes.getMin() > cap) {
             return JobPlan.refused("Each subjob has %s cpu-hours, and you may have %s outstanding; ask for less"
-                    .formatted(OutstandingCap.formatHours(sizes.getMin()), OutstandingCap.formatHours(cap)));
+                    .formatted(formatHours(sizes.getMin()), formatHours(cap)));
         }
         return new JobPlan(null, Map.of(OutstandingCap.RESOURCE, sizes.getMax()), true);
     }
@@ -76,21 +78,17 @@ public final class OutstandingEvents {
         if (remaining + size <= cap) {
             return size > OutstandingCap.countedSize(job) ? JobPlan.REVIEW : JobPlan.NOTHING;
         }
-        return counted <= limitOf(user, cluster).orElse(-1L)
-                ? JobPlan.refused(
-                        "%s has %s of %s cpu-hours outstanding, and the job waits until there is room for its %s"
-                                .formatted(
-                                        user,
-                                        OutstandingCap.formatHours(remaining),
-                                        OutstandingCap.formatHours(cap),
-                                        OutstandingCap.formatHours(size)))
-                : JobPlan.REVIEW;
+        if (counted > limitOf(user, cluster).orElse(-1L)) {
+            return JobPlan.REVIEW;
+        }
+        return JobPlan.refused("%s has %s of %s cpu-hours outstanding, and the job waits until there is room for its %s"
+                .formatted(user, formatHours(remaining), formatHours(cap), formatHours(size)));
     }
 
     private static Optional<Long> limitOf(String user, Cluster cluster) {
-        Map<String, String> limits = EntityLimits.parse(cluster.findCached(ObjectKind.SERVER, "")
-                .flatMap(server -> server.get(OutstandingCap.LIMIT_ATTRIBUTE))
-                .orElse(""));
+        Map<String, String> limits = cluster.findCached(ObjectKind.SERVER, "")
+                .map(OutstandingCap::limitsOf)
+                .orElse(Map.of());
         return Optional.ofNullable(limits.getOrDefault("u:" + user, limits.get("u:" + EntityLimits.EVERYONE)))
                 .map(Long::valueOf);
     }

@@ -10,7 +10,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.pbshook.chunks.Destination;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
@@ -110,15 +109,14 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
     /** Takes away what the policy has written, as far as the server allows: a running job keeps its size. */
     public static List<Change> removal(Cluster cluster, List<PbsObject> jobs) {
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
-        return Stream.concat(
-                        Stream.of(
-                                limitChange(server, withoutUsers(server)),
-                                NeededChanges.of(server, OutstandingCap.DEFAULT_ATTRIBUTE, "")),
-                        jobs.stream()
-                                .filter(JobAttributes::isAlterable)
-                                .map(job -> NeededChanges.of(job, OutstandingCap.JOB_ATTRIBUTE, "")))
-                .flatMap(Optional::stream)
-                .toList();
+        List<Change> changes = new ArrayList<>();
+        limitChange(server, withoutUsers(server)).ifPresent(changes::add);
+        NeededChanges.of(server, OutstandingCap.DEFAULT_ATTRIBUTE, "").ifPresent(changes::add);
+        jobs.stream()
+                .filter(JobAttributes::isAlterable)
+                .forEach(job ->
+                        NeededChanges.of(job, OutstandingCap.JOB_ATTRIBUTE, "").ifPresent(changes::add));
+        return changes;
     }
 
     /** A suspended job counts as a waiting one, since the scheduler checks the limit before it resumes a job. */
@@ -140,15 +138,13 @@ public record OutstandingPlan(List<Change> changes, Optional<Change> forOneCycle
 
     /** The policy owns the users' entries. Those for groups, projects and the whole server are the administrator's. */
     private static Map<String, String> withoutUsers(PbsObject server) {
-        Map<String, String> limits =
-                EntityLimits.parse(server.get(OutstandingCap.LIMIT_ATTRIBUTE).orElse(""));
+        Map<String, String> limits = OutstandingCap.limitsOf(server);
         limits.keySet().removeIf(entity -> entity.startsWith("u:"));
         return limits;
     }
 
     private static Optional<Change> limitChange(PbsObject server, Map<String, String> wanted) {
-        return EntityLimits.parse(server.get(OutstandingCap.LIMIT_ATTRIBUTE).orElse(""))
-                        .equals(wanted)
+        return OutstandingCap.limitsOf(server).equals(wanted)
                 ? Optional.empty()
                 : NeededChanges.of(server, OutstandingCap.LIMIT_ATTRIBUTE, EntityLimits.format(wanted));
     }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EntityLimits;
@@ -37,6 +38,7 @@ public final class SoftLimits {
     public static List<Change> plan(Guarantee guarantee, Cluster cluster, int activeUsers) {
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
         List<PbsObject> vnodes = guarantee instanceof Guarantee.Fixed ? List.of() : cluster.list(ObjectKind.VNODE, "");
+        List<PbsObject> usable = vnodes.stream().filter(SoftLimits::isUsable).toList();
         long users = Math.max(1, activeUsers);
         List<Change> changes = new ArrayList<>();
         for (String name : guarantee.resources()) {
@@ -49,7 +51,7 @@ public final class SoftLimits {
             String key = ATTRIBUTE + "." + name;
             Map<String, String> actual = EntityLimits.parse(server.get(key).orElse(""));
             Map<String, String> wanted = new LinkedHashMap<>(actual);
-            BigDecimal capacity = capacity(vnodes, resource);
+            BigDecimal capacity = ServerResources.total(usable, resource);
             switch (guarantee) {
                 case Guarantee.Fixed(Map<String, String> amounts) -> wanted.put(EACH_USER, amounts.get(name));
                 case Guarantee.Equal _ ->
@@ -67,12 +69,8 @@ public final class SoftLimits {
             // While no vnode is up, as after a restart, the last limits are better than none.
             if ((guarantee instanceof Guarantee.Fixed || capacity.signum() > 0)
                     && !areEqual(actual, wanted, resource)) {
-                changes.add(new Change(
-                        ObjectKind.SERVER,
-                        server.name(),
-                        key,
-                        server.get(key).orElse(null),
-                        EntityLimits.format(wanted)));
+                String before = server.get(key).orElse(null);
+                changes.add(new Change(ObjectKind.SERVER, server.name(), key, before, EntityLimits.format(wanted)));
             }
         }
         return changes;
@@ -80,15 +78,13 @@ public final class SoftLimits {
 
     /** Takes away the entries that a guarantee owns. */
     public static List<Change> removal(Guarantee guarantee, Cluster cluster) {
+        boolean byGroup = guarantee instanceof Guarantee.ByGroup;
         PbsObject server = cluster.find(ObjectKind.SERVER, "").orElseThrow();
         List<Change> changes = new ArrayList<>();
         for (String name : guarantee.resources()) {
             String key = ATTRIBUTE + "." + name;
             Map<String, String> limits = EntityLimits.parse(server.get(key).orElse(""));
-            if (limits.keySet()
-                    .removeIf(entity -> guarantee instanceof Guarantee.ByGroup
-                            ? entity.startsWith("g:")
-                            : entity.equals(EACH_USER))) {
+            if (limits.keySet().removeIf(entity -> byGroup ? entity.startsWith("g:") : entity.equals(EACH_USER))) {
                 NeededChanges.of(server, key, EntityLimits.format(limits)).ifPresent(changes::add);
             }
         }
@@ -96,19 +92,9 @@ public final class SoftLimits {
     }
 
     static boolean isUsable(PbsObject vnode) {
-        return !UNUSABLE.matcher(StateCodes.toWord(
-                        ValueType.VNODE_STATE, vnode.get("state").orElse("")))
+        String state = vnode.get("state").orElse("");
+        return !UNUSABLE.matcher(StateCodes.toWord(ValueType.VNODE_STATE, state))
                 .find();
-    }
-
-    /** The total of a resource over the vnodes that can take jobs. */
-    private static BigDecimal capacity(List<PbsObject> vnodes, ResourceDef resource) {
-        return vnodes.stream()
-                .filter(SoftLimits::isUsable)
-                .flatMap(vnode -> vnode.get("resources_available." + resource.name()).stream())
-                .filter(value -> !value.startsWith("@"))
-                .map(resource::amount)
-                .reduce(BigDecimal.ZERO, BigDecimal::add);
     }
 
     private static String fractionOf(ResourceDef resource, BigDecimal whole, BigDecimal numerator, long denominator) {

@@ -15,6 +15,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.pbshook.chunks.CompletedRequest;
 import org.pbshook.chunks.JobRequest;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
@@ -22,6 +23,7 @@ import org.pbshook.model.EventType;
 import org.pbshook.model.ExecVnode;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
 import org.pbshook.model.Select;
 import org.pbshook.prime.PrimeCalendar;
 import org.pbshook.shares.ExpectedJob;
@@ -39,16 +41,10 @@ public final class Borrowing {
 
     /** Why the server cannot hold windows; empty if it can. */
     public static Optional<String> resourceFault(Cluster cluster) {
-        return cluster.facts()
-                .resources()
-                .find(PrimeWindow.RESOURCE)
-                .map(found -> found.type().equals("string_array")
-                                && found.isHostLevel()
-                                && found.flags().contains("r")
-                        ? Optional.<String>empty()
-                        : Optional.of(
-                                "the resource %s is not of type=string_array,flag=hr".formatted(PrimeWindow.RESOURCE)))
-                .orElse(Optional.of("the server has no resource " + PrimeWindow.RESOURCE));
+        Predicate<ResourceDef> suits = found -> found.type().equals("string_array")
+                && found.isHostLevel()
+                && found.flags().contains("r");
+        return ServerResources.fault(cluster, PrimeWindow.RESOURCE, "type=string_array,flag=hr", suits);
     }
 
     /** @param earlier what hooks have changed so far */
@@ -74,12 +70,7 @@ public final class Borrowing {
 
     /** The window of each chunk; empty text where it needs none. */
     static List<String> windows(TagPolicy policy, CompletedRequest request, Optional<Long> walltime) {
-        String otherwise = request.destination()
-                        .setting("default_chunk." + policy.resource())
-                        .filter(policy::isBorrower)
-                        .isPresent()
-                ? PrimeWindow.ANY
-                : "";
+        String otherwise = policy.borrowingTagOf(request.destination()).isPresent() ? PrimeWindow.ANY : "";
         return request.chunks().stream()
                 .map(chunk -> Optional.ofNullable(chunk.resources().get(policy.resource()))
                         .filter(policy::isBorrower)
@@ -170,14 +161,15 @@ public final class Borrowing {
             TagPolicy policy, PbsObject job, Cluster cluster, PrimeCalendar calendar, ZonedDateTime now) {
         Optional<ZonedDateTime> due = calendar.isPrime(now) ? Optional.of(now) : calendar.nextChange(now);
         Optional<Long> walltime = JobAttributes.walltime(job);
-        return due.filter(time -> walltime.isEmpty()
-                        || walltime.get() > Duration.between(now, time).toSeconds())
-                .flatMap(time -> firstBorrowedVnode(policy, job, cluster)
-                        .map(vnode -> "%s is borrowed until prime time (%s), and the job %s"
-                                .formatted(
-                                        vnode,
-                                        TIME.format(time),
-                                        walltime.isEmpty() ? "has no walltime" : "would not have ended by then")));
+        if (due.isEmpty()
+                || (walltime.isPresent()
+                        && walltime.get() <= Duration.between(now, due.get()).toSeconds())) {
+            return Optional.empty();
+        }
+        String why = walltime.isEmpty() ? "has no walltime" : "would not have ended by then";
+        return firstBorrowedVnode(policy, job, cluster)
+                .map(vnode -> "%s is borrowed until prime time (%s), and the job %s"
+                        .formatted(vnode, TIME.format(due.get()), why));
     }
 
     private static Optional<String> firstBorrowedVnode(TagPolicy policy, PbsObject job, Cluster cluster) {

@@ -41,12 +41,11 @@ public final class PrimeWindow {
     }
 
     /** @param left how long a job may take; empty for no limit */
-    static Stream<String> offered(String tag, Optional<Duration> left) {
-        return Stream.concat(
-                STEPS.stream()
-                        .filter(step -> left.isEmpty() || step <= left.get().toSeconds())
-                        .map(step -> name(tag, step)),
-                left.isEmpty() ? Stream.of(unlimited(tag)) : Stream.empty());
+    static List<String> offered(String tag, Optional<Duration> left) {
+        Stream<String> steps = STEPS.stream()
+                .filter(step -> left.isEmpty() || step <= left.get().toSeconds())
+                .map(step -> name(tag, step));
+        return (left.isEmpty() ? Stream.concat(steps, Stream.of(unlimited(tag))) : steps).toList();
     }
 
     /** How long the steps that are offered now stay right; empty if none is. */
@@ -68,11 +67,10 @@ public final class PrimeWindow {
     /** The tag, with escapes for the characters that divide a select. */
     private static String prefix(String tag) {
         StringBuilder prefix = new StringBuilder();
-        tag.chars()
-                .forEach(c -> prefix.append(
-                        c < 128 && (Character.isLetterOrDigit(c) || "_.-".indexOf(c) >= 0)
-                                ? Character.toString(c)
-                                : "%%%02x".formatted(c)));
+        for (int c : tag.chars().toArray()) {
+            boolean plain = c < 128 && (Character.isLetterOrDigit(c) || "_.-".indexOf(c) >= 0);
+            prefix.append(plain ? Character.toString(c) : "%%%02x".formatted(c));
+        }
         return prefix + "/";
     }
 }

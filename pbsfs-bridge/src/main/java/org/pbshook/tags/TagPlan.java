@@ -28,9 +28,9 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
             throw new IllegalArgumentException(fault);
         });
         Map<String, String> actual = new LinkedHashMap<>();
-        cluster.list(ObjectKind.VNODE, "")
-                .forEach(vnode -> actual.put(
-                        vnode.name(), vnode.get(policy.vnodeAttribute()).orElse("")));
+        for (PbsObject vnode : cluster.list(ObjectKind.VNODE, "")) {
+            actual.put(vnode.name(), vnode.get(policy.vnodeAttribute()).orElse(""));
+        }
         List<String> warnings = new ArrayList<>();
         Map<String, Set<String>> vnodesByTag = vnodesByTag(policy, actual.keySet(), period, warnings);
         List<Change> changes = new ArrayList<>();
@@ -41,12 +41,9 @@ public record TagPlan(List<Change> changes, List<String> warnings) {
             List<String> wanted = value.startsWith("@") ? tags : wantedTags(vnode, tags, vnodesByTag);
             inUse.addAll(wanted);
             if (!wanted.equals(tags)) {
-                changes.add(new Change(
-                        ObjectKind.VNODE,
-                        vnode,
-                        policy.vnodeAttribute(),
-                        value.isEmpty() ? null : value,
-                        String.join(",", wanted)));
+                String before = value.isEmpty() ? null : value;
+                changes.add(
+                        new Change(ObjectKind.VNODE, vnode, policy.vnodeAttribute(), before, String.join(",", wanted)));
             }
         });
         for (PbsObject queue : cluster.list(ObjectKind.QUEUE, "")) {

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.chunks.Destination;
 import org.pbshook.config.Setting;
 import org.pbshook.prime.PrimeCalendar;
 
@@ -95,14 +96,19 @@ public record TagPolicy(String resource, Map<String, Rule> tags, boolean finishB
 
     /** Whether the policy gives a tag to any of these vnodes in either period. */
     public boolean isEverAssigned(String tag, Set<String> vnodes) {
-        return tags.containsKey(tag)
+        Rule rule = tags.get(tag);
+        return rule != null
                 && Stream.of(Period.values())
-                        .anyMatch(period ->
-                                !tags.get(tag).taggedVnodes(period, vnodes).isEmpty());
+                        .anyMatch(period -> !rule.taggedVnodes(period, vnodes).isEmpty());
     }
 
     boolean isBorrower(String tag) {
         return tags.containsKey(tag) && !tags.get(tag).nonPrime().terms().isEmpty();
+    }
+
+    /** The queue's default tag, if that tag borrows vnodes. */
+    Optional<String> borrowingTagOf(Destination queue) {
+        return queue.setting("default_chunk." + resource).filter(this::isBorrower);
     }
 
     /** The vnode attribute that holds the tags. */

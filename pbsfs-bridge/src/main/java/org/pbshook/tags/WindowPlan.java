@@ -55,9 +55,7 @@ public record WindowPlan(List<Change> changes, Optional<Duration> validFor, Set<
                 Destination destination = new Destination(queue, server);
                 queues.put(queue.name(), destination);
                 // A job that no hook has seen stays on its queue's own vnodes.
-                String fallback = destination
-                        .setting("default_chunk." + policy.resource())
-                        .filter(policy::isBorrower)
+                String fallback = policy.borrowingTagOf(destination)
                         .map(PrimeWindow::unlimited)
                         .orElse("");
                 NeededChanges.of(queue, QUEUE_ATTRIBUTE, fallback).ifPresent(changes::add);
@@ -151,22 +149,19 @@ public record WindowPlan(List<Change> changes, Optional<Duration> validFor, Set<
         Map<String, List<String>> windows = new HashMap<>();
         policy.tags().forEach((tag, rule) -> {
             if (policy.isBorrower(tag)) {
-                offer(
-                        windows,
-                        rule.borrowed(names),
-                        PrimeWindow.offered(tag, left).toList());
+                offer(windows, rule.borrowed(names), PrimeWindow.offered(tag, left));
                 offer(
                         windows,
                         rule.taggedVnodes(TagPolicy.Period.PRIME, names),
-                        PrimeWindow.offered(tag, Optional.empty()).toList());
+                        PrimeWindow.offered(tag, Optional.empty()));
             }
         });
-        return vnodes.stream()
-                .flatMap(vnode ->
-                        NeededChanges.of(
-                                vnode, VNODE_ATTRIBUTE, String.join(",", windows.getOrDefault(vnode.name(), List.of())))
-                                .stream())
-                .toList();
+        List<Change> changes = new ArrayList<>();
+        for (PbsObject vnode : vnodes) {
+            String offered = String.join(",", windows.getOrDefault(vnode.name(), List.of()));
+            NeededChanges.of(vnode, VNODE_ATTRIBUTE, offered).ifPresent(changes::add);
+        }
+        return changes;
     }
 
     private static void offer(Map<String, List<String>> byVnode, Set<String> vnodes, List<String> windows) {
