@@ -145,15 +145,12 @@ public final class LibPbs implements PbsClient {
     @Override
     public List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused {
         List<Entry> jobs = new ArrayList<>();
-        call((connection, arena) -> readStatus(
-                connection,
-                library()
-                        .selStat(
-                                connection,
-                                toAttributeList(criteria, EQUALS, arena),
-                                toNameList(attributes, arena),
-                                arena.allocateFrom(extend)),
-                jobs::add));
+        call((connection, arena) -> {
+            MemorySegment selection = toAttributeList(criteria, EQUALS, arena);
+            MemorySegment only = toNameList(attributes, arena);
+            MemorySegment first = library().selStat(connection, selection, only, arena.allocateFrom(extend));
+            return readStatus(connection, first, jobs::add);
+        });
         return jobs;
     }
 

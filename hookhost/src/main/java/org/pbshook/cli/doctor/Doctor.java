@@ -29,9 +29,9 @@ import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Problem;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.LocalScheduler;
-import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.posix.NameService;
 import org.pbshook.protocol.DaemonStatus;
 import org.pbshook.script.Library;
@@ -69,19 +69,11 @@ public final class Doctor {
                 .toList();
         LiveSite site = LiveSite.of(conf, hooks, askServer());
         findings.addAll(HookChecks.of(site, directory));
-        for (PolicyFaults.Fault fault : PolicyFaults.of(site)) {
-            Prerequisite need = fault.prerequisite();
-            findings.add(new Finding(
-                    need.required() ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
-                    need.topic(),
-                    need.cause(),
-                    need.fix(site)));
-        }
+        PolicyFaults.of(site).forEach(fault -> findings.add(Finding.unmet(fault.prerequisite(), site)));
         hookSet.stream()
                 .flatMap(all -> PolicyCatalog.notInForce(all).stream())
                 .forEach(policy -> checkLeftovers(site, policy));
-        List<LocalScheduler> schedulers = site.schedulers();
-        for (LocalScheduler scheduler : schedulers) {
+        for (LocalScheduler scheduler : site.schedulers()) {
             findings.addAll(FileChecks.of(site, scheduler));
             findings.addAll(SettingChecks.of(site, scheduler));
             findings.addAll(ReloadChecks.of(site, scheduler));
@@ -89,13 +81,10 @@ public final class Doctor {
             findings.addAll(SchedulingChecks.of(site, scheduler));
         }
         if (site.server().isPresent()) {
-            if (daemon.isEmpty()
-                    && !PolicyCatalog.kindsToCache(new HookSet(hooks, Library.NONE, List.of()))
-                            .isEmpty()) {
-                site.server()
-                        .get()
-                        .cluster()
-                        .find(ObjectKind.SERVER, "")
+            Set<ObjectKind> cached = PolicyCatalog.kindsToCache(new HookSet(hooks, Library.NONE, List.of()));
+            if (daemon.isEmpty() && !cached.isEmpty()) {
+                site.cluster()
+                        .flatMap(cluster -> cluster.find(ObjectKind.SERVER, ""))
                         .flatMap(LogRequirements::logEventsProblem)
                         .map(why -> daemonFinding(new Problem(LogRequirements.FILE, 0, why), directory.orElseThrow()))
                         .ifPresent(findings::add);
@@ -109,13 +98,15 @@ public final class Doctor {
     }
 
     private void checkLeftovers(LiveSite site, Policy policy) {
-        policy.leftovers(site)
-                .forEach(cleanup -> findings.add(new Finding(
-                        policy.leftoversHoldJobs() ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
-                        "leftovers",
-                        "%s is not in force, but its settings are still on the server; disabling it will %s"
-                                .formatted(policy.name(), cleanup.description()),
-                        Finding.command("pbshook", "disable", policy.name()))));
+        for (Cleanup cleanup : policy.leftovers(site)) {
+            String cause = "%s is not in force, but its settings are still on the server; disabling it will %s"
+                    .formatted(policy.name(), cleanup.description());
+            findings.add(Finding.of(
+                    policy.leftoversHoldJobs(),
+                    "leftovers",
+                    cause,
+                    Finding.command("pbshook", "disable", policy.name())));
+        }
     }
 
     private Optional<DaemonStatus> askDaemon(Optional<Path> directory) {
@@ -137,10 +128,8 @@ public final class Doctor {
             checkForwarder(server.nativeHooks());
             return Optional.of(server);
         } catch (ClusterException e) {
-            findings.add(Finding.problem(
-                    "server",
-                    e.getMessage() + "; only files are checked",
-                    "start PBS, and run this as root on its host"));
+            String cause = e.getMessage() + "; only files are checked";
+            findings.add(Finding.problem("server", cause, "start PBS, and run this as root on its host"));
             return Optional.empty();
         }
     }
@@ -178,16 +167,16 @@ public final class Doctor {
             }
         }
         List<Problem> reported = daemon.map(DaemonStatus::problems).orElse(List.of());
-        Set<String> explained = Set.copyOf(byFile.keySet());
-        reported.stream()
-                .filter(problem ->
-                        !explained.contains(problem.file()) && !problem.file().startsWith(PolicyFaults.SOURCE))
-                .forEach(problem -> findings.add(daemonFinding(problem, directory)));
-        hookSet.problems().stream()
-                .filter(problem ->
-                        reported.stream().noneMatch(known -> known.file().equals(problem.file())))
-                .forEach(problem -> byFile.putIfAbsent(
-                        problem.file(), Finding.problem("hook", problem.toString(), CORRECT_THE_FILE)));
+        for (Problem problem : reported) {
+            if (!byFile.containsKey(problem.file()) && !problem.file().startsWith(PolicyFaults.SOURCE)) {
+                findings.add(daemonFinding(problem, directory));
+            }
+        }
+        for (Problem problem : hookSet.problems()) {
+            if (reported.stream().noneMatch(known -> known.file().equals(problem.file()))) {
+                byFile.putIfAbsent(problem.file(), Finding.problem("hook", problem.toString(), CORRECT_THE_FILE));
+            }
+        }
         findings.addAll(byFile.values());
         return hookSet;
     }

@@ -36,15 +36,12 @@ final class FileChecks {
         checkSchedConfig(scheduler, findings);
         Path groups = scheduler.groupFile();
         String text = new String(SiteFile.read(groups).getBytes(ISO_8859_1), UTF_8);
+        String edit = text.contains("\r")
+                ? LineEnds.fix(Finding.command(groups))
+                : "write \"name id parent shares\", with a valid name of its own, below its parent";
         for (String problem : ResourceGroup.parse(text).problems()) {
-            findings.add(
-                    Finding.problem(
-                            "resource_group",
-                            scheduler.directory() + "/" + problem,
-                            scheduler.thenReload(
-                                    text.contains("\r")
-                                            ? LineEnds.fix(Finding.command(groups))
-                                            : "write \"name id parent shares\", with a valid name of its own, below its parent")));
+            findings.add(Finding.problem(
+                    "resource_group", scheduler.directory() + "/" + problem, scheduler.thenReload(edit)));
         }
         for (Path path : List.of(scheduler.directory(), scheduler.configFile(), groups)) {
             if (Files.exists(path)
@@ -68,63 +65,48 @@ final class FileChecks {
         ZonedDateTime now = ZonedDateTime.now(site.environment().zone());
         boolean constant = holidays.calendar().nextChange(now).isEmpty();
         for (Holidays.Misreading found : holidays.misreadings(now.toLocalDate())) {
-            findings.add(new Finding(
-                    found.line() > 0 || (needed && constant) ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
-                    "holidays",
-                    new Problem(file.toString(), found.line(), found.cause()).toString(),
-                    scheduler.thenReload(found.fix())));
+            String cause = new Problem(file.toString(), found.line(), found.cause()).toString();
+            boolean isProblem = found.line() > 0 || (needed && constant);
+            findings.add(Finding.of(isProblem, "holidays", cause, scheduler.thenReload(found.fix())));
         }
     }
 
     private static void checkSchedConfig(LocalScheduler scheduler, List<Finding> findings) {
         for (int line : scheduler.config().joinedLines()) {
             String file = scheduler.configFile().toString();
-            findings.add(Finding.problem(
-                    "sched_config",
-                    new Problem(file, line, LineEnds.CAUSE).toString(),
-                    scheduler.thenReload(LineEnds.fix(Finding.command(file)))));
+            String cause = new Problem(file, line, LineEnds.CAUSE).toString();
+            findings.add(Finding.inConfig(scheduler, cause, LineEnds.fix(Finding.command(file))));
         }
         if (!scheduler.config().joinedLines().isEmpty()) {
             // Any other finding would be about the joined lines.
             return;
         }
         for (SchedConfig.Line line : scheduler.config().lines()) {
+            String where = scheduler.locationOf(line) + ": ";
             if (line.key().startsWith(SafeText.BYTE_ORDER_MARK)) {
-                findings.add(Finding.problem(
-                        "sched_config",
-                        scheduler.locationOf(line) + ": a byte-order mark makes the scheduler refuse this line",
-                        scheduler.thenReload("save the file without one")));
+                String cause = where + "a byte-order mark makes the scheduler refuse this line";
+                findings.add(Finding.inConfig(scheduler, cause, "save the file without one"));
             } else if (!line.hasValidPeriod()) {
-                boolean comment = line.period().startsWith("#");
-                findings.add(
-                        Finding.problem(
-                                "sched_config",
-                                "%s: the scheduler takes \"%s\" for a period, and %s"
-                                        .formatted(
-                                                scheduler.locationOf(line),
-                                                line.period(),
-                                                line.key().endsWith("_sort_key")
-                                                        ? "drops this " + line.key()
-                                                        : "\"%s\" for the whole value".formatted(line.value())),
-                                scheduler.thenReload(
-                                        comment
-                                                ? "move the comment to a line of its own"
-                                                : "quote a value that has blanks; only prime, non_prime or all may follow it")));
+                String result = line.key().endsWith("_sort_key")
+                        ? "drops this " + line.key()
+                        : "\"%s\" for the whole value".formatted(line.value());
+                String cause =
+                        where + "the scheduler takes \"%s\" for a period, and %s".formatted(line.period(), result);
+                String edit = line.period().startsWith("#")
+                        ? "move the comment to a line of its own"
+                        : "quote a value that has blanks; only prime, non_prime or all may follow it";
+                findings.add(Finding.inConfig(scheduler, cause, edit));
             } else if (line.value().matches("(?i)no|off")) {
-                findings.add(Finding.problem(
-                        "sched_config",
-                        "%s: to the scheduler, \"%s\" means true".formatted(scheduler.locationOf(line), line.value()),
-                        scheduler.thenReload("write " + line.key() + ": false")));
+                String cause = where + "to the scheduler, \"%s\" means true".formatted(line.value());
+                findings.add(Finding.inConfig(scheduler, cause, "write " + line.key() + ": false"));
             }
         }
         for (String prefix : REQUIRED_PREFIX_LINES) {
             String key = prefix.substring(0, prefix.indexOf(':'));
             if (scheduler.config().all(key).isEmpty()) {
-                findings.add(Finding.problem(
-                        "sched_config",
-                        "%s has no %s, which since PBS 22 matches every queue and can stop all jobs"
-                                .formatted(scheduler.configFile(), key),
-                        scheduler.thenReload("add the line " + prefix)));
+                String cause = "%s has no %s, which since PBS 22 matches every queue and can stop all jobs"
+                        .formatted(scheduler.configFile(), key);
+                findings.add(Finding.inConfig(scheduler, cause, "add the line " + prefix));
             }
         }
     }

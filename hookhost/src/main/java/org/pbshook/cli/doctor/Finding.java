@@ -1,6 +1,10 @@
 package org.pbshook.cli.doctor;
 
 import java.util.Locale;
+import org.pbshook.files.SchedConfig;
+import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
+import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.ShellCommands;
 
 /**
@@ -28,6 +32,19 @@ public record Finding(Severity severity, String topic, String cause, String fix)
 
     static Finding warning(String topic, String cause, String fix) {
         return new Finding(Severity.WARNING, topic, cause, fix);
+    }
+
+    static Finding of(boolean isProblem, String topic, String cause, String fix) {
+        return new Finding(isProblem ? Severity.PROBLEM : Severity.WARNING, topic, cause, fix);
+    }
+
+    static Finding unmet(Prerequisite need, LiveSite site) {
+        return of(need.required(), need.topic(), need.cause(), need.fix(site));
+    }
+
+    /** A problem in {@code sched_config}, which an edit and a reload put right. */
+    static Finding inConfig(LocalScheduler scheduler, String cause, String edit) {
+        return problem(SchedConfig.FILE, cause, scheduler.thenReload(edit));
     }
 
     /** A command to paste into a shell. */

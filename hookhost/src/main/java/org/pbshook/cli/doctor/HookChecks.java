@@ -82,11 +82,10 @@ final class HookChecks {
         if (events.stream().anyMatch(event -> event != EventType.PERIODIC)) {
             findPbsCommand(file, source).ifPresent(findings::add);
         }
+        List<String> code = codeLines(source);
         for (Hook hosted : site.hooks()) {
             boolean same = hosted.name().equals(hook.name())
-                    || (!codeLines(source).isEmpty()
-                            && codeLines(source)
-                                    .equals(codeLines(hosted.script().source())));
+                    || (!code.isEmpty() && code.equals(codeLines(hosted.script().source())));
             if (same
                     && !hosted.header().audit()
                     && events.stream().anyMatch(hosted.header().events()::contains)) {

@@ -32,15 +32,11 @@ import org.pbshook.prime.Holidays;
 /** Edits that the scheduler has never seen. */
 final class ReloadChecks {
     /** Each file that the scheduler reads, with its template in {@code PBS_EXEC/etc}. */
-    private static final Map<String, String> TEMPLATES = new TreeMap<>(Map.of(
-            SchedConfig.FILE,
-            "pbs_sched_config",
-            Holidays.FILE,
-            "pbs_holidays",
-            "resource_group",
-            "pbs_resource_group",
-            "dedicated_time",
-            "pbs_dedicated"));
+    private static final Map<String, String> TEMPLATES = new TreeMap<>(Map.ofEntries(
+            Map.entry(SchedConfig.FILE, "pbs_sched_config"),
+            Map.entry(Holidays.FILE, "pbs_holidays"),
+            Map.entry("resource_group", "pbs_resource_group"),
+            Map.entry("dedicated_time", "pbs_dedicated")));
 
     /** A template that is this much newer than the scheduler's program was not installed with it. */
     private static final Duration MAX_INSTALL_DURATION = Duration.ofMinutes(10);
@@ -65,16 +61,12 @@ final class ReloadChecks {
             }
         }
         if (Files.exists(scheduler.lockFile()) && site.conf().isOn("PBS_LOCALLOG", true)) {
-            Instant loaded = lastLoad(
-                    scheduler,
-                    Collections.max(edited.values()),
-                    site.environment().zone());
+            Instant lastEdit = Collections.max(edited.values());
+            Instant loaded = lastLoad(scheduler, lastEdit, site.environment().zone());
             edited.forEach((file, time) -> {
                 if (time.isAfter(loaded)) {
-                    findings.add(Finding.problem(
-                            "reload",
-                            "%s was edited at %s, and the scheduler has not read it since".formatted(file, time),
-                            scheduler.reloadCommand()));
+                    String cause = "%s was edited at %s, and the scheduler has not read it since".formatted(file, time);
+                    findings.add(Finding.problem("reload", cause, scheduler.reloadCommand()));
                 }
             });
         }

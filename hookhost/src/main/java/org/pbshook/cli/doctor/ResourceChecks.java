@@ -10,6 +10,7 @@ import org.pbshook.functions.policy.PrimeQlist;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
@@ -48,8 +49,7 @@ final class ResourceChecks {
             }
             for (LocalScheduler scheduler : site.schedulers()) {
                 if (offered && !checking.contains(scheduler)) {
-                    Prerequisite checked = Prerequisite.resourceChecked(scheduler, resource);
-                    checks.findings.add(Finding.problem(checked.topic(), checked.cause(), checked.fix(site)));
+                    checks.findings.add(Finding.unmet(Prerequisite.resourceChecked(scheduler, resource), site));
                 }
             }
         }
@@ -78,16 +78,12 @@ final class ResourceChecks {
 
     /** A resource that vnodes without a value match anyway does not tie jobs to nodes. */
     private boolean isTag(LiveSite site, String resource) {
-        return cluster.facts()
-                        .resources()
-                        .find(resource)
-                        .filter(found -> found.type().equals("string_array"))
-                        .isPresent()
+        Optional<String> type = cluster.facts().resources().find(resource).map(ResourceDef::type);
+        return type.equals(Optional.of("string_array"))
                 && site.schedulers().stream()
-                        .noneMatch(scheduler -> scheduler
-                                .config()
-                                .items("resource_unset_infinite")
-                                .contains(resource));
+                        .map(LocalScheduler::config)
+                        .noneMatch(config ->
+                                config.items("resource_unset_infinite").contains(resource));
     }
 
     /** Whether a vnode has the tag now, or in another period of the calendar. */
@@ -116,12 +112,8 @@ final class ResourceChecks {
         } else if (!untagged.isEmpty()) {
             fix = tagCommand(untagged, resource, tag);
         }
-        findings.add(new Finding(
-                used ? Finding.Severity.PROBLEM : Finding.Severity.WARNING,
-                TOPIC,
-                "queue %s asks for %s=%s, which no vnode has, so its jobs cannot run"
-                        .formatted(queue.name(), resource, tag),
-                fix));
+        String cause = "queue %s asks for %s=%s, which no vnode has, so its jobs cannot run";
+        findings.add(Finding.of(used, TOPIC, cause.formatted(queue.name(), resource, tag), fix));
     }
 
     /** The vnodes that could run jobs, and that neither a tag nor their own attribute gives to a queue. */
@@ -150,11 +142,9 @@ final class ResourceChecks {
             // A default that no vnode offers would stop the queue.
             List<String> untagged = untaggedVnodes(resource);
             if (untagged.isEmpty()) {
-                findings.add(Finding.warning(
-                        TOPIC,
-                        cause,
-                        "choose its nodes, give them a tag, and only then make that tag the queue's default_chunk."
-                                + resource));
+                String advice =
+                        "choose its nodes, give them a tag, and only then make that tag the queue's default_chunk.";
+                findings.add(Finding.warning(TOPIC, cause, advice + resource));
                 return;
             }
             fix.add(tagCommand(untagged, resource, tag));

@@ -15,10 +15,8 @@ final class SchedulingChecks {
         List<Finding> findings = new ArrayList<>();
         Map<String, String> attributes = scheduler.attributes();
         if ("down".equals(attributes.get("state"))) {
-            findings.add(Finding.problem(
-                    "scheduler",
-                    "scheduler %s is down, so no job starts".formatted(scheduler.name()),
-                    "start pbs_sched"));
+            String cause = "scheduler %s is down, so no job starts".formatted(scheduler.name());
+            findings.add(Finding.problem("scheduler", cause, "start pbs_sched"));
         } else if ("False".equals(attributes.get("scheduling"))) {
             findings.add(Finding.warning(
                     "scheduler", "scheduling is off, so no job starts", set(scheduler, "scheduling = true")));

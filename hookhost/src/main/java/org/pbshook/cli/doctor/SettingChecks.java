@@ -19,7 +19,6 @@ import org.pbshook.pbs.settings.ShellCommands;
 
 /** Lines of {@code sched_config} that the scheduler logs as unknown or obsolete, and resources that do not exist. */
 final class SettingChecks {
-    private static final String TOPIC = "sched_config";
 
     private static final Set<String> KNOWN = words("""
             allow_aoe_calendar backfill_prime by_queue dedicated_prefix fair_share fairshare_decay_factor
@@ -73,11 +72,9 @@ final class SettingChecks {
                 checkLine(scheduler, line).ifPresent(findings::add);
             }
         }
-        site.cluster()
-                .ifPresent(cluster -> scheduler
-                        .config()
-                        .all("resources")
-                        .forEach(line -> checkResourcesDefined(scheduler, line, cluster, findings)));
+        for (SchedConfig.Line line : scheduler.config().all("resources")) {
+            site.cluster().ifPresent(cluster -> checkResourcesDefined(scheduler, line, cluster, findings));
+        }
         return findings;
     }
 
@@ -88,46 +85,30 @@ final class SettingChecks {
                 ? ShellCommands.sed(scheduler.configFile(), "s/^\\s*%s\\s*:/# &/".formatted(key))
                 : "remove the line";
         if (DEPRECATED.containsKey(key)) {
-            return Optional.of(Finding.warning(
-                    TOPIC,
-                    where + key + " is obsolete",
-                    scheduler.thenReload("use %s instead".formatted(DEPRECATED.get(key)))));
+            String fix = scheduler.thenReload("use %s instead".formatted(DEPRECATED.get(key)));
+            return Optional.of(Finding.warning(SchedConfig.FILE, where + key + " is obsolete", fix));
         }
         if (MOVED_TO_QMGR.contains(key)) {
-            return Optional.of(Finding.problem(
-                    TOPIC,
-                    where + "%s is obsolete here, so the scheduler ignores it; it is now set with qmgr".formatted(key),
-                    scheduler.thenReload(Finding.qmgr("set sched %s %s = \"%s\"", scheduler.name(), key, line.value())
-                            + "\n" + remove)));
+            String cause = where + key + " is obsolete here, so the scheduler ignores it; it is now set with qmgr";
+            String set = Finding.qmgr("set sched %s %s = \"%s\"", scheduler.name(), key, line.value());
+            return Optional.of(Finding.inConfig(scheduler, cause, set + "\n" + remove));
         }
         if (DROPPED.containsKey(key)) {
-            return Optional.of(Finding.problem(
-                    TOPIC,
-                    where + "%s is obsolete, so the scheduler ignores it; %s".formatted(key, DROPPED.get(key)),
-                    scheduler.thenReload(remove)));
+            String cause = where + key + " is obsolete, so the scheduler ignores it; " + DROPPED.get(key);
+            return Optional.of(Finding.inConfig(scheduler, cause, remove));
         }
         if (KNOWN.contains(key)) {
-            return line.value().isEmpty()
-                    ? Optional.of(Finding.problem(
-                            TOPIC,
-                            where + key + " has no value, so the scheduler refuses the line",
-                            scheduler.thenReload(remove)))
-                    : Optional.empty();
+            String cause = where + key + " has no value, so the scheduler refuses the line";
+            return line.value().isEmpty() ? Optional.of(Finding.inConfig(scheduler, cause, remove)) : Optional.empty();
         }
         Optional<String> meant = KNOWN.stream()
                 .filter(known -> key.matches("\\w+") && editDistance(known, key.toLowerCase(Locale.ROOT)) <= 2)
                 .min(Comparator.comparing((String known) -> editDistance(known, key))
                         .thenComparing(Comparator.naturalOrder()));
+        String hint = meant.map("; did you mean %s?"::formatted).orElse("");
+        String cause = where + key + " is unknown to the scheduler, which ignores the line" + hint;
         // Correcting the name would switch on a setting that the site has never run with.
-        return Optional.of(Finding.problem(
-                TOPIC,
-                where
-                        + "%s is unknown to the scheduler, which ignores the line%s"
-                                .formatted(
-                                        key,
-                                        meant.map("; did you mean %s?"::formatted)
-                                                .orElse("")),
-                scheduler.thenReload(remove)));
+        return Optional.of(Finding.inConfig(scheduler, cause, remove));
     }
 
     private static void checkResourcesDefined(
@@ -137,12 +118,9 @@ final class SettingChecks {
                 String cause = "%s: \"resources\" names %s, which the server does not define"
                         .formatted(scheduler.locationOf(line), name);
                 boolean plain = name.matches("[\\w-]+") && line.value().contains(",");
-                String fix = plain
-                        ? ShellCommands.sed(
-                                scheduler.configFile(),
-                                "/^\\s*resources\\s*:/s/,\\s*%1$s\\s*([,\"]|$)|([\":]\\s*)%1$s\\s*,\\s*/\\1\\2/"
-                                        .formatted(name))
-                        : "correct or remove that name";
+                String removal = "/^\\s*resources\\s*:/s/,\\s*%1$s\\s*([,\"]|$)|([\":]\\s*)%1$s\\s*,\\s*/\\1\\2/"
+                        .formatted(name);
+                String fix = plain ? ShellCommands.sed(scheduler.configFile(), removal) : "correct or remove that name";
                 findings.add(Finding.problem("resources", cause, scheduler.thenReload(fix)));
             }
         }

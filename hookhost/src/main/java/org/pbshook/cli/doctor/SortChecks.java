@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.model.Cluster;
 import org.pbshook.pbs.settings.LiveSite;
@@ -23,11 +24,11 @@ final class SortChecks {
     private SortChecks() {}
 
     static List<Finding> of(LiveSite site, LocalScheduler scheduler) {
-        Optional<Cluster> cluster = site.server().map(LiveSite.Server::cluster);
+
         List<Finding> findings = new ArrayList<>();
         for (SchedConfig.Line line : scheduler.config().all(KEY)) {
             if (line.hasValidPeriod()) {
-                checkLine(scheduler, line, cluster).ifPresent(findings::add);
+                checkLine(scheduler, line, site.cluster()).ifPresent(findings::add);
             }
         }
         return findings;
@@ -50,12 +51,8 @@ final class SortChecks {
             return finding.apply("is not a resource, HIGH or LOW, and perhaps total, assigned or unused", "mem LOW");
         }
         boolean numeric = List.of(PRIORITY, "last_used_time").contains(form.group(1))
-                || cluster.map(known -> known.facts()
-                                .resources()
-                                .find(form.group(1))
-                                .filter(found -> !found.isText())
-                                .isPresent())
-                        .orElse(true);
+                || cluster.isEmpty()
+                || ServerResources.isNumeric(cluster.get(), form.group(1));
         return numeric ? Optional.empty() : finding.apply("names no numeric resource, so it sorts nothing", "mem LOW");
     }
 }

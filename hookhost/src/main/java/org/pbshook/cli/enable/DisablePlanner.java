@@ -94,10 +94,7 @@ public final class DisablePlanner {
     }
 
     private LiveSite site() throws IOException {
-        return policyDirectory.site(others.stream()
-                .filter(other -> other.problem().isEmpty())
-                .map(PolicyHook::hook)
-                .toList());
+        return policyDirectory.site(PolicyHook.usable(others));
     }
 
     /** The hooks that may have written something. For one that was deleted by hand, the sample stands in. */
@@ -185,11 +182,10 @@ public final class DisablePlanner {
             }
         }
         // A script that stays keeps its configuration.
-        boolean scriptStays = policyHooks.stream().anyMatch(policyHook -> !unedited.contains(policyHook.script()));
+        List<Path> scripts = policyHooks.stream().map(PolicyHook::script).toList();
+        boolean scriptStays = !unedited.containsAll(scripts);
         for (Path file : unedited) {
-            if (!scriptStays
-                    || policyHooks.stream()
-                            .anyMatch(policyHook -> policyHook.script().equals(file))) {
+            if (!scriptStays || scripts.contains(file)) {
                 toRemove.add(file);
                 changes.add("remove %s, which is still the sample".formatted(file));
             }
@@ -231,14 +227,13 @@ public final class DisablePlanner {
         for (PolicyHook policyHook : enabledHooks) {
             if (policyHook.problem().isPresent()) {
                 // The daemon holds back every edit of a hook whose configuration it refuses, but follows a removal.
-                Path hidden = policyHook
-                        .script()
-                        .resolveSibling("." + policyHook.script().getFileName() + ".off");
-                Files.move(policyHook.script(), hidden);
+                Path script = policyHook.script();
+                Path hidden = script.resolveSibling("." + script.getFileName() + ".off");
+                Files.move(script, hidden);
                 try {
                     policyDirectory.awaitSwitched(policyHook.hook(), false);
                 } finally {
-                    Files.move(hidden, policyHook.script());
+                    Files.move(hidden, script);
                 }
             } else if (policyDirectory.awaitSwitched(policyHook.hook(), false)
                     && policyHook.hook().header().events().stream()

@@ -88,15 +88,10 @@ public final class EnablePlanner {
     private PolicyPlan plan() throws IOException {
         refuseUnusableHook();
         refuseConflicts();
-        Optional<Path> config = policyHook
-                .files()
-                .config()
-                .map(file -> policyDirectory.directory().resolve(file.path().getFileName()));
+        Optional<Path> config = configFile();
         if (config.isPresent() && !Files.exists(config.get())) {
-            planWrite(
-                    config.get(),
-                    policyHook.files().config().get().content(),
-                    "copy the sample configuration to " + config.get());
+            String sample = policyHook.files().config().orElseThrow().content();
+            planWrite(config.get(), sample, "copy the sample configuration to " + config.get());
         }
         if (policy.needsOwnConfiguration()
                 && config.isPresent()
@@ -112,16 +107,23 @@ public final class EnablePlanner {
         LiveSite site = policyDirectory.site(hooks());
         List<SetupStep> steps = missingSteps(site);
         changes.addAll(steps.stream().map(step -> step.instruction(site)).toList());
-        if (!Files.exists(policyHook.script())) {
-            planWrite(policyHook.script(), policyHook.source(true), "copy the sample to " + policyHook.script());
+        Path script = policyHook.script();
+        if (!Files.exists(script)) {
+            planWrite(script, policyHook.source(true), "copy the sample to " + script);
         } else if (!policyHook.isInForce()) {
-            planWrite(
-                    policyHook.script(),
-                    policyHook.source(true),
-                    "set enabled=true in the header of " + policyHook.script());
+            planWrite(script, policyHook.source(true), "set enabled=true in the header of " + script);
         }
         addSiteNotes(site);
         return new PolicyPlan(changes, notes, out -> run(site, steps, out));
+    }
+
+    /** Where the hook's configuration is or will be, if it has one. */
+    private Optional<Path> configFile() {
+        Path directory = policyDirectory.directory();
+        return policyHook
+                .files()
+                .config()
+                .map(file -> directory.resolve(file.path().getFileName()));
     }
 
     private void refuseUnusableHook() throws IOException {
@@ -134,11 +136,7 @@ public final class EnablePlanner {
         }
         OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
         List<Path> paths = new ArrayList<>(List.of(policyDirectory.directory(), policyHook.script()));
-        policyHook
-                .files()
-                .config()
-                .ifPresent(file -> paths.add(
-                        policyDirectory.directory().resolve(file.path().getFileName())));
+        configFile().ifPresent(paths::add);
         for (Path path : paths.stream().filter(Files::exists).toList()) {
             try {
                 ownership.require(path);
@@ -164,12 +162,9 @@ public final class EnablePlanner {
     }
 
     private List<Hook> hooks() {
-        return Stream.concat(
-                        others.stream()
-                                .filter(other -> other.problem().isEmpty())
-                                .map(PolicyHook::hook),
-                        Stream.of(policyHook.switchedOn()))
-                .toList();
+        List<Hook> hooks = PolicyHook.usable(others);
+        hooks.add(policyHook.switchedOn());
+        return hooks;
     }
 
     private List<SetupStep> missingSteps(LiveSite site) throws IOException {
@@ -213,11 +208,9 @@ public final class EnablePlanner {
     }
 
     private PolicyPlan copyForEditing(Path config) {
-        if (!Files.exists(policyHook.script())) {
-            planWrite(
-                    policyHook.script(),
-                    policyHook.source(false),
-                    "copy the sample to %s, switched off".formatted(policyHook.script()));
+        Path script = policyHook.script();
+        if (!Files.exists(script)) {
+            planWrite(script, policyHook.source(false), "copy the sample to %s, switched off".formatted(script));
         }
         notes.add("the sample configuration describes another site, so the policy stays off until you have edited it");
         return new PolicyPlan(changes, notes, out -> {

@@ -114,10 +114,9 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
             HookFiles sample = HookFiles.read(shipped);
             List<Path> group = new ArrayList<>(List.of(sample.script().path()));
             if (Files.isDirectory(directory)) {
+                String configName = Pattern.quote(policy.name()) + "\\.(?i:json|ya?ml|ini|cf)";
                 try (Stream<Path> files = Files.list(directory)) {
-                    files.filter(file -> file.getFileName()
-                                    .toString()
-                                    .matches(Pattern.quote(policy.name()) + "\\.(?i:json|ya?ml|ini|cf)"))
+                    files.filter(file -> file.getFileName().toString().matches(configName))
                             .sorted()
                             .forEach(group::add);
                 }
@@ -146,20 +145,19 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
     boolean awaitSwitched(Hook hook, boolean enabled) throws IOException {
         for (Deadline end = Deadline.after(SWITCH_TIMEOUT); ; LockSupport.parkNanos(POLL_INTERVAL.toNanos())) {
             Optional<DaemonStatus> status = daemonStatus();
-            if (status.isEmpty()
-                    || status.get().hooks().stream()
-                                    .anyMatch(each -> each.name().equals(hook.name()) && each.enabled())
-                            == enabled) {
-                return status.isPresent();
+            if (status.isEmpty()) {
+                return false;
+            }
+            if (status.get().hooks().stream().anyMatch(each -> each.name().equals(hook.name()) && each.enabled())
+                    == enabled) {
+                return true;
             }
             if (end.hasPassed()) {
-                throw new IOException("the daemon has not switched %s %s%s"
-                        .formatted(
-                                hook.name(),
-                                enabled ? "on" : "off",
-                                status.get().problems().stream()
-                                        .map(problem -> "; " + problem)
-                                        .collect(Collectors.joining())));
+                String problems = status.get().problems().stream()
+                        .map(problem -> "; " + problem)
+                        .collect(Collectors.joining());
+                throw new IOException(
+                        "the daemon has not switched " + hook.name() + (enabled ? " on" : " off") + problems);
             }
         }
     }

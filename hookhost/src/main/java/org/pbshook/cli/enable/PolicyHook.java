@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.pbshook.hook.Header;
 import org.pbshook.hook.Hook;
 import org.pbshook.hookdir.HeaderSyntax;
@@ -51,6 +52,14 @@ record PolicyHook(HookFiles files, Hook hook, Optional<Problem> problem) {
             }
         }
         return hooks;
+    }
+
+    /** The hooks whose configuration is not refused, in a new list that the caller may change. */
+    static List<Hook> usable(List<PolicyHook> all) {
+        return all.stream()
+                .filter(each -> each.problem.isEmpty())
+                .map(PolicyHook::hook)
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     Path script() {

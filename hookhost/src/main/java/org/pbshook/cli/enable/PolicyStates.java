@@ -22,11 +22,8 @@ public final class PolicyStates {
     /** @param conf empty on a host without PBS, where no prerequisite is checked */
     public static Map<Policy, String> of(Path directory, Optional<PbsConf> conf) throws IOException {
         List<PolicyHook> policyHooks = PolicyHook.allIn(directory);
-        List<Hook> hooks = policyHooks.stream()
-                .filter(policyHook ->
-                        policyHook.isInForce() && policyHook.problem().isEmpty())
-                .map(PolicyHook::hook)
-                .toList();
+        List<Hook> hooks = PolicyHook.usable(
+                policyHooks.stream().filter(PolicyHook::isInForce).toList());
         List<PolicyFaults.Fault> faults =
                 hooks.isEmpty() || conf.isEmpty() ? List.of() : PolicyFaults.of(site(conf.get(), hooks));
         Map<Policy, String> states = new LinkedHashMap<>();
@@ -35,18 +32,16 @@ public final class PolicyStates {
                     .filter(policyHook ->
                             policyHook.hook().header().enabled() && policy.isImplementedBy(policyHook.hook()))
                     .toList();
-            boolean faulty =
-                    enabled.stream().anyMatch(policyHook -> policyHook.problem().isPresent())
-                            || faults.stream()
-                                    .anyMatch(fault -> fault.policy().equals(policy)
-                                            && fault.prerequisite().required());
-            states.put(
-                    policy,
-                    enabled.isEmpty()
-                            ? "off"
-                            : faulty
-                                    ? "on, see doctor"
-                                    : enabled.stream().anyMatch(PolicyHook::isInForce) ? "on" : "audit");
+            boolean unmet = faults.stream()
+                    .anyMatch(fault -> fault.policy().equals(policy)
+                            && fault.prerequisite().required());
+            if (enabled.isEmpty()) {
+                states.put(policy, "off");
+            } else if (unmet || enabled.stream().anyMatch(each -> each.problem().isPresent())) {
+                states.put(policy, "on, see doctor");
+            } else {
+                states.put(policy, enabled.stream().anyMatch(PolicyHook::isInForce) ? "on" : "audit");
+            }
         }
         return states;
     }

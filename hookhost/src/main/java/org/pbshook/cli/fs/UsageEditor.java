@@ -5,6 +5,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageCopies;
 import org.pbshook.fairshare.UsageDraft;
 import org.pbshook.fairshare.UsageFile;
+import org.pbshook.files.IoSupplier;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.fairshare.AccountReconciler;
 import org.pbshook.functions.fairshare.SchedulerRegistry;
@@ -71,13 +73,12 @@ final class UsageEditor {
             if (ledger.record(List.of(adjustment), directory.read().usage().lastDecay()) == 0) {
                 err.println("A change with this key has been recorded before; it is not made again.");
             }
+            String key = adjustment.key();
             deliver(
                     ledger,
-                    () -> ledger.find(adjustment.key())
-                            .filter(LedgerEntry::isPending)
-                            .isEmpty());
+                    () -> ledger.find(key).filter(LedgerEntry::isPending).isEmpty());
             if (options.json) {
-                FsJson.printHistory(ledger.find(adjustment.key()).stream().toList(), out);
+                FsJson.printHistory(ledger.find(key).stream().toList(), out);
             }
         }
     }
@@ -109,15 +110,11 @@ final class UsageEditor {
             } else {
                 Path source = Path.of(options.operands.getFirst());
                 UsageFile saved = UsageFile.parse(InputLimit.PBS_FILE.read(source), source);
-                List<Adjustment> sets = saved.byEntity().entrySet().stream()
-                        .map(entry -> new Adjustment(
-                                Adjustment.newKey(),
-                                Adjustment.Kind.SET,
-                                entry.getKey(),
-                                entry.getValue(),
-                                who(),
-                                "restored from " + source))
-                        .toList();
+                List<Adjustment> sets = new ArrayList<>();
+                String why = "restored from " + source;
+                saved.byEntity()
+                        .forEach((entity, usage) -> sets.add(
+                                new Adjustment(Adjustment.newKey(), Adjustment.Kind.SET, entity, usage, who(), why)));
                 directory.read();
                 UsageCopies.save(ledger, "restore");
                 out.printf("Restored the usage of %d entities.%n", ledger.record(sets, saved.lastDecay()));
@@ -164,23 +161,13 @@ final class UsageEditor {
     private Adjustment adjustment(ShareTree tree) {
         String key = options.key.map(given -> "/" + given).orElseGet(Adjustment::newKey);
         if (options.entity().isEmpty()) {
-            return new Adjustment(
-                    key,
-                    options.mode == FsMode.DECAY ? Adjustment.Kind.DECAY : Adjustment.Kind.TRIM,
-                    "",
-                    0,
-                    who(),
-                    options.why);
+            Adjustment.Kind kind = options.mode == FsMode.DECAY ? Adjustment.Kind.DECAY : Adjustment.Kind.TRIM;
+            return new Adjustment(key, kind, "", 0, who(), options.why);
         }
         String entity = FsMain.require(tree, options.entity().get()).name();
         tree.requireLeaf(entity);
-        return new Adjustment(
-                key,
-                options.mode == FsMode.SET ? Adjustment.Kind.SET : Adjustment.Kind.ADD,
-                entity,
-                options.amount(),
-                who(),
-                options.why);
+        Adjustment.Kind kind = options.mode == FsMode.SET ? Adjustment.Kind.SET : Adjustment.Kind.ADD;
+        return new Adjustment(key, kind, entity, options.amount(), who(), options.why);
     }
 
     private void printDryRun(Adjustment adjustment, ShareTree tree) throws IOException {
@@ -211,12 +198,8 @@ final class UsageEditor {
         }
     }
 
-    private interface Goal {
-        boolean isMet() throws IOException;
-    }
-
     /** Starts delivering the recorded changes. A daemon, if there is one, does the waiting. */
-    private void deliver(Ledger ledger, Goal goal) throws IOException {
+    private void deliver(Ledger ledger, IoSupplier<Boolean> goal) throws IOException {
         try {
             if (!ledger.deliver() && !ledger.hasDaemon() && !deliverUntil(ledger, DELIVERY_TIMEOUT, goal)) {
                 err.println(
@@ -230,11 +213,11 @@ final class UsageEditor {
     }
 
     /** Pushes until the goal is met, starting one cycle for each batch that the scheduler does not take by itself. */
-    private boolean deliverUntil(Ledger ledger, Duration timeout, Goal goal) throws IOException {
+    private boolean deliverUntil(Ledger ledger, Duration timeout, IoSupplier<Boolean> goal) throws IOException {
         Deadline deadline = Deadline.after(timeout);
         Deadline cycleDue = Deadline.after(CYCLE_DELAY);
         long cycledGeneration = -1;
-        while (!ledger.deliver() && !goal.isMet()) {
+        while (!ledger.deliver() && !goal.run()) {
 
             if (deadline.hasPassed()) {
                 return false;

@@ -75,11 +75,8 @@ public final class AccountReconciler {
                 // A request that is older than a merge may be from a hook that has been disabled since.
                 if (fairshare.treeOnDisk().settings().isByAccount()
                         && !new AccountEntries(fairshare.ledger()).hasMergedSince(requestedAt)) {
-                    wanted.put(
-                            fairshare.ledger(),
-                            new AccountEntries(fairshare.ledger())
-                                    .sharedAccounts(
-                                            Accounts.of(fairshare.treeOnDisk()).declared(requestedAccounts)));
+                    Set<String> declared = Accounts.of(fairshare.treeOnDisk()).declared(requestedAccounts);
+                    wanted.put(fairshare.ledger(), new AccountEntries(fairshare.ledger()).sharedAccounts(declared));
                 }
             }
             if (wanted.equals(scanned) && !nextScan.hasPassed()) {

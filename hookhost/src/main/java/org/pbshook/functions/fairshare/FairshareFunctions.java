@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.Adjustment;
 import org.pbshook.fairshare.Charge;
@@ -65,13 +66,10 @@ public final class FairshareFunctions {
     private boolean change(FunctionCall call, Adjustment.Kind kind) throws IOException {
         SchedulerFairshare fairshare = site.of(scheduler(call));
         ShareTree tree = fairshare.treeOnDisk();
-        Adjustment adjustment = adjustment(
-                call,
-                tree,
-                kind,
-                textArgument(call, "entity", "the entity"),
-                call.argument(kind == Adjustment.Kind.ADD ? "delta" : "usage"),
-                optionalTextArgument(call, "key", "the key"));
+        String entity = textArgument(call, "entity", "the entity");
+        JsonNode amount = call.argument(kind == Adjustment.Kind.ADD ? "delta" : "usage");
+        Adjustment adjustment =
+                adjustment(call, tree, kind, entity, amount, optionalTextArgument(call, "key", "the key"));
         // An amount worked out from a charge is as old as that charge, should usage have decayed since.
         long epoch = (long) call.runNotes()
                 .getOrDefault(EPOCH_NOTE + scheduler(call), tree.usage().lastDecay());
@@ -86,18 +84,15 @@ public final class FairshareFunctions {
         }
         Object ordinal = call.runNotes().merge(SET_ALL_COUNT_NOTE, 1, (count, _) -> (int) count + 1);
         String prefix = (call.eventKey().isEmpty() ? Adjustment.newKey() : call.eventKey()) + "/all" + ordinal + "/";
-        List<Adjustment> differing = call.argument("usages")
-                .propertyStream()
-                .map(entry -> adjustment(
-                        call,
-                        tree,
-                        Adjustment.Kind.SET,
-                        entry.getKey(),
-                        entry.getValue(),
-                        Optional.of(prefix + entry.getKey())))
-                .filter(set -> set.amount()
-                        != tree.find(set.entity()).map(ShareNode::usage).orElse(UsageFile.FLOOR))
-                .toList();
+        List<Adjustment> differing = new ArrayList<>();
+        for (Map.Entry<String, JsonNode> entry : call.argument("usages").properties()) {
+            String entity = entry.getKey();
+            Adjustment set =
+                    adjustment(call, tree, Adjustment.Kind.SET, entity, entry.getValue(), Optional.of(prefix + entity));
+            if (set.amount() != tree.find(entity).map(ShareNode::usage).orElse(UsageFile.FLOOR)) {
+                differing.add(set);
+            }
+        }
         if (!call.isAudited()) {
             fairshare.saveCopyFor(call.hook().name());
         }
@@ -136,13 +131,8 @@ public final class FairshareFunctions {
         String event = call.eventKey();
         String own = key.orElseGet(() -> event.isEmpty() ? Adjustment.newKey() : event + "/" + ordinal);
         String hook = call.hook().name();
-        return new Adjustment(
-                hook + "/" + own,
-                kind,
-                entity,
-                amount.doubleValue(),
-                "hook " + hook,
-                optionalTextArgument(call, "why", "the reason").orElse(""));
+        String why = optionalTextArgument(call, "why", "the reason").orElse("");
+        return new Adjustment(hook + "/" + own, kind, entity, amount.doubleValue(), "hook " + hook, why);
     }
 
     private @Nullable Charge charge(FunctionCall call) throws IOException {
@@ -167,12 +157,7 @@ public final class FairshareFunctions {
             throw new IllegalArgumentException("running() asks the server, so it is for periodic and jobobit hooks");
         }
         String resource = textArgument(call, "resource", "the resource");
-        if (call.cluster()
-                .facts()
-                .resources()
-                .find(resource)
-                .filter(found -> !found.isText())
-                .isEmpty()) {
+        if (!ServerResources.isNumeric(call.cluster(), resource)) {
             throw new IllegalArgumentException("there is no numeric resource " + resource);
         }
         ShareTree tree = site.of(scheduler(call)).treeWithPending(call.cluster());
@@ -202,7 +187,8 @@ public final class FairshareFunctions {
         Optional<List<String>> only =
                 firstUndeclared(accountsArgument(call)).isEmpty() ? accountsArgument(call) : Optional.of(List.of());
         for (SchedulerFairshare fairshare : schedulersByAccount()) {
-            Accounts accounts = Accounts.of(fairshare.treeOnDisk());
+            ShareTree tree = fairshare.treeOnDisk();
+            Accounts accounts = Accounts.of(tree);
             if (accounts.splitAccounts().contains(account)
                     || accounts.declared(only).contains(account)) {
                 if (fairshare.areAccountsMerged()) {
@@ -210,11 +196,7 @@ public final class FairshareFunctions {
                 }
                 Optional<String> name = Accounts.nameFor(requested, user);
                 if (name.isPresent()
-                        && fairshare
-                                .treeOnDisk()
-                                .find(name.get())
-                                .filter(Accounts::isMember)
-                                .isEmpty()) {
+                        && tree.find(name.get()).filter(Accounts::isMember).isEmpty()) {
                     call.effects().accept("fairshare entry for " + name.get());
                     if (!call.isAudited()) {
                         site.shareAccounts(only, name);

@@ -76,11 +76,8 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
     public Map<String, List<LedgerEntry>> pending() throws IOException {
         Map<String, List<LedgerEntry>> pending = new TreeMap<>();
         for (LiveSchedulerFairshare fairshare : localSchedulers()) {
-            pending.put(
-                    fairshare.name(),
-                    fairshare.directory().hasPendingChanges()
-                            ? fairshare.ledger().pending()
-                            : List.of());
+            boolean any = fairshare.directory().hasPendingChanges();
+            pending.put(fairshare.name(), any ? fairshare.ledger().pending() : List.of());
         }
         return pending;
     }

@@ -9,20 +9,12 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 
 /** Charges what the scheduler's cycles missed of a run. */
-final class ChargeInFull implements Policy {
-    @Override
-    public String name() {
-        return "charge_in_full";
-    }
-
-    @Override
-    public String problem() {
-        return "Short jobs and the tails of long ones escape fairshare.";
-    }
-
-    @Override
-    public List<String> markers() {
-        return List.of("fairshare.charge(", ".missed");
+final class ChargeInFull extends Policy {
+    ChargeInFull() {
+        super(
+                "charge_in_full",
+                "Short jobs and the tails of long ones escape fairshare.",
+                List.of("fairshare.charge(", ".missed"));
     }
 
     @Override

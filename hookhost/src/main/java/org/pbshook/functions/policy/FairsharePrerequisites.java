@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.fairshare.Accounts;
 import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.ResourceGroup;
@@ -32,13 +33,10 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
     static List<FairsharePrerequisites> of(Policy policy, LiveSite site) throws IOException {
         List<FairsharePrerequisites> all = new ArrayList<>();
         for (LocalScheduler scheduler : site.schedulers()) {
+            FairshareSettings settings = new SchedPriv(scheduler.directory()).settings();
+            ResourceGroup group = ResourceGroup.parse(SiteFile.read(scheduler.groupFile()));
             all.add(new FairsharePrerequisites(
-                    policy.name(),
-                    scheduler,
-                    new ShareTree(
-                            new SchedPriv(scheduler.directory()).settings(),
-                            ResourceGroup.parse(SiteFile.read(scheduler.groupFile())),
-                            UsageFile.EMPTY)));
+                    policy.name(), scheduler, new ShareTree(settings, group, UsageFile.EMPTY)));
         }
         return all;
     }
@@ -58,15 +56,11 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
      */
     List<Prerequisite> fairShareOn(boolean newEntities) {
         List<Prerequisite> needs = new ArrayList<>();
-        needs.add(Prerequisite.of(
-                        TOPIC,
-                        "%s needs fair_share, but it is off%s in %s, so the scheduler charges nothing for jobs that start then"
-                                .formatted(
-                                        policy,
-                                        settings().isEverOn() ? " for part of the day" : "",
-                                        scheduler.configFile()),
-                        SetupStep.config(scheduler, "fair_share: true ALL"))
-                .metIf(settings().isAlwaysOn()));
+        String cause =
+                "%s needs fair_share, but it is off%s in %s, so the scheduler charges nothing for jobs that start then"
+                        .formatted(policy, settings().isEverOn() ? " for part of the day" : "", scheduler.configFile());
+        SetupStep switchOn = SetupStep.config(scheduler, "fair_share: true ALL");
+        needs.add(Prerequisite.of(TOPIC, cause, switchOn).metIf(settings().isAlwaysOn()));
         boolean enforced =
                 scheduler.config().all(ENFORCE).isEmpty() || scheduler.config().isOn(ENFORCE, true);
         // A site that already shares among entities of its own may mean to keep all others out.
@@ -87,19 +81,14 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
                 .filter(name -> !name.equals(Accounts.pastUsageEntry(Accounts.accountOf(name))))
                 .toList();
         if (enforced && !stopped.isEmpty()) {
-            needs.add(Prerequisite.manual(
-                            "shares",
-                            "%s gives zero shares to %s%s, so with %s their jobs never run"
-                                    .formatted(
-                                            scheduler.groupFile(),
-                                            String.join(
-                                                    ", ",
-                                                    stopped.subList(0, Math.min(stopped.size(), MAX_NAMES_IN_MESSAGE))),
-                                            stopped.size() > MAX_NAMES_IN_MESSAGE ? " and others" : "",
-                                            policy),
-                            scheduler.thenReload("give them and their groups shares, or write " + ENFORCE
-                                    + ": false in sched_config"))
-                    .optional());
+            String names = String.join(", ", stopped.subList(0, Math.min(stopped.size(), MAX_NAMES_IN_MESSAGE)))
+                    + (stopped.size() > MAX_NAMES_IN_MESSAGE ? " and others" : "");
+            String edit = "give them and their groups shares, or write " + ENFORCE + ": false in sched_config";
+            needs.add(Prerequisite.warning(
+                    "shares",
+                    "%s gives zero shares to %s, so with %s their jobs never run"
+                            .formatted(scheduler.groupFile(), names, policy),
+                    scheduler.thenReload(edit)));
         }
         return needs;
     }
@@ -114,13 +103,10 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
 
     /** Requires this formula. */
     Prerequisite formula(String formula, String fault) {
-        return Prerequisite.of(
-                        "fairshare_usage_res",
-                        "%s: fairshare_usage_res, \"%s\", %s; %s needs another"
-                                .formatted(scheduler.configFile(), settings().formula(), fault, policy),
-                        SetupStep.config(
-                                scheduler,
-                                "fairshare_usage_res: " + (formula.contains(" ") ? '"' + formula + '"' : formula)))
+        String cause = "%s: fairshare_usage_res, \"%s\", %s; %s needs another"
+                .formatted(scheduler.configFile(), settings().formula(), fault, policy);
+        String line = "fairshare_usage_res: " + (formula.contains(" ") ? '"' + formula + '"' : formula);
+        return Prerequisite.of("fairshare_usage_res", cause, SetupStep.config(scheduler, line))
                 .metIf(settings().formula().equals(formula));
     }
 
@@ -128,12 +114,11 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
     List<Prerequisite> chargesRuns(LiveSite site, String preferred) {
         List<Prerequisite> needs = fairShareOn(false);
         needs.addAll(preferredFormula(preferred));
+        String fix = scheduler.thenReload(
+                "write fairshare_usage_res: %s in %s".formatted(preferred, scheduler.configFile()));
         formulaFault(site)
-                .ifPresent(fault -> needs.add(Prerequisite.manual(
-                        "fairshare_usage_res",
-                        "%s cannot work: %s".formatted(policy, fault),
-                        scheduler.thenReload(
-                                "write fairshare_usage_res: %s in %s".formatted(preferred, scheduler.configFile())))));
+                .ifPresent(fault ->
+                        needs.add(Prerequisite.manual("fairshare_usage_res", policy + " cannot work: " + fault, fix)));
         return needs;
     }
 
@@ -147,16 +132,11 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
         if (formula.resources().isEmpty() || settings().formula().equals(UsageIsRunningCpus.FORMULA)) {
             return Optional.of("with this fairshare_usage_res, the scheduler charges nothing");
         }
-        return site.cluster()
-                .flatMap(cluster -> formula.resources().stream()
-                        .filter(name -> cluster.facts()
-                                .resources()
-                                .find(name)
-                                .filter(found -> !found.isText())
-                                .isEmpty())
-                        .findFirst())
-                .map(
-                        "fairshare_usage_res names %s, which is no numeric resource, so the scheduler charges nothing"
-                                ::formatted);
+        String fault = "fairshare_usage_res names %s, which is no numeric resource, so the scheduler charges nothing";
+        return site.cluster().stream()
+                .flatMap(cluster ->
+                        formula.resources().stream().filter(name -> !ServerResources.isNumeric(cluster, name)))
+                .findFirst()
+                .map(fault::formatted);
     }
 }

@@ -6,11 +6,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.pbshook.files.CommaList;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.functions.FunctionCall;
@@ -34,7 +32,7 @@ import org.pbshook.shares.SoftLimits;
 import org.pbshook.tags.PrimeWindow;
 
 /** A share for each user or group, which the scheduler takes back by preemption. */
-public final class GuaranteedShare implements Policy {
+public final class GuaranteedShare extends Policy {
     public static final PolicySchema<Guarantee> SCHEMA = new PolicySchema<>("guaranteed_share", Guarantee::of);
 
     private static final String TOPIC = "preemption";
@@ -43,19 +41,8 @@ public final class GuaranteedShare implements Policy {
     /** No event tells of a released hold or a start time that has come. */
     private static final Duration DEFERRED_POLL_INTERVAL = Duration.ofSeconds(3);
 
-    @Override
-    public String name() {
-        return "guaranteed_share";
-    }
-
-    @Override
-    public String problem() {
-        return "Users wait while others fill the whole cluster.";
-    }
-
-    @Override
-    public Optional<PolicySchema<?>> schema() {
-        return Optional.of(SCHEMA);
+    GuaranteedShare() {
+        super(SCHEMA, "Users wait while others fill the whole cluster.");
     }
 
     @Override
@@ -69,12 +56,10 @@ public final class GuaranteedShare implements Policy {
         site.schedulers().forEach(scheduler -> addPreemptionNeeds(scheduler, needs));
         if (SCHEMA.parsedFor(hook) instanceof Guarantee.Equal
                 && !hook.header().events().contains(EventType.QUEUEJOB)) {
-            needs.add(Prerequisite.manual(
-                            "upgrade",
-                            "hook %s does not hear of submissions, so a newcomer waits for its timer"
-                                    .formatted(hook.name()),
-                            LimitPolicies.upgradeAdvice(hook, name()))
-                    .optional());
+            needs.add(Prerequisite.warning(
+                    "upgrade",
+                    "hook %s does not hear of submissions, so a newcomer waits for its timer".formatted(hook.name()),
+                    LimitPolicies.upgradeAdvice(hook, name())));
         }
         site.cluster().ifPresent(cluster -> addLimitNeeds(site, SCHEMA.parsedFor(hook), cluster, needs));
         return needs;
@@ -82,22 +67,16 @@ public final class GuaranteedShare implements Policy {
 
     @Override
     public List<Cleanup> cleanups(LiveSite site, Hook hook) {
-        return site.cluster()
-                .map(cluster -> Cleanup.of(
-                        site,
-                        "remove the shares from max_run_res_soft",
-                        SoftLimits.removal(SCHEMA.parsedFor(hook), cluster)))
-                .orElse(List.of());
+        String description = "remove the shares from max_run_res_soft";
+        return Cleanup.of(site, description, cluster -> SoftLimits.removal(SCHEMA.parsedFor(hook), cluster));
     }
 
     private static void addPreemptionNeeds(LocalScheduler scheduler, List<Prerequisite> needs) {
-        needs.add(Prerequisite.of(
-                        TOPIC,
-                        scheduler.configFile()
-                                + " does not keep preemptive_sched on, so borrowed capacity is not taken back",
-                        SetupStep.config(scheduler, "preemptive_sched: true ALL"))
-                .metIf(Stream.of(true, false)
-                        .allMatch(prime -> scheduler.config().isOn("preemptive_sched", prime))));
+        SchedConfig config = scheduler.config();
+        String off =
+                scheduler.configFile() + " does not keep preemptive_sched on, so borrowed capacity is not taken back";
+        needs.add(Prerequisite.of(TOPIC, off, SetupStep.config(scheduler, "preemptive_sched: true ALL"))
+                .metIf(config.isOn("preemptive_sched", true) && config.isOn("preemptive_sched", false)));
         if (scheduler.attributes().isEmpty()) {
             return;
         }
@@ -105,10 +84,10 @@ public final class GuaranteedShare implements Policy {
                 new ArrayList<>(CommaList.split(scheduler.attributes().getOrDefault("preempt_prio", "normal_jobs")));
         if (!levels.contains("normal_jobs") || levels.indexOf(SOFT_LIMITS_LEVEL) < levels.indexOf("normal_jobs")) {
             levels.remove(SOFT_LIMITS_LEVEL);
-            levels.addAll(
-                    levels.contains("normal_jobs")
-                            ? List.of(SOFT_LIMITS_LEVEL)
-                            : List.of("normal_jobs", SOFT_LIMITS_LEVEL));
+            if (!levels.contains("normal_jobs")) {
+                levels.add("normal_jobs");
+            }
+            levels.add(SOFT_LIMITS_LEVEL);
         }
         needs.add(Prerequisite.of(
                 TOPIC,
@@ -131,11 +110,10 @@ public final class GuaranteedShare implements Policy {
                 || site.executionQueues().stream()
                         .allMatch(queue -> queue.setting("default_chunk.mem").isPresent());
         if (!defaulted && share.resources().contains("mem")) {
-            needs.add(Prerequisite.manual(
-                            TOPIC,
-                            "only requested memory counts towards a share, and jobs need not request any",
-                            "add memory_tiers.py, or " + ShellCommands.qmgr("set server default_chunk.mem = 1gb"))
-                    .optional());
+            needs.add(Prerequisite.warning(
+                    TOPIC,
+                    "only requested memory counts towards a share, and jobs need not request any",
+                    "add memory_tiers.py, or " + ShellCommands.qmgr("set server default_chunk.mem = 1gb")));
         }
     }
 

@@ -28,7 +28,7 @@ import org.pbshook.shares.OutstandingEvents;
 import org.pbshook.shares.OutstandingPlan;
 
 /** A cap on the cpu-hours that a user's running jobs still have ahead of them. */
-public final class MaxOutstanding implements Policy {
+public final class MaxOutstanding extends Policy {
     public static final PolicySchema<OutstandingCap> SCHEMA = new PolicySchema<>("max_outstanding", OutstandingCap::of);
 
     private static final String TOPIC = "limits";
@@ -39,19 +39,8 @@ public final class MaxOutstanding implements Policy {
     private static final Duration RETRY_DELAY = Duration.ofSeconds(10);
     private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(10);
 
-    @Override
-    public String name() {
-        return "max_outstanding";
-    }
-
-    @Override
-    public String problem() {
-        return "One user's long jobs tie up the cluster for days.";
-    }
-
-    @Override
-    public Optional<PolicySchema<?>> schema() {
-        return Optional.of(SCHEMA);
+    MaxOutstanding() {
+        super(SCHEMA, "One user's long jobs tie up the cluster for days.");
     }
 
     @Override
@@ -114,13 +103,11 @@ public final class MaxOutstanding implements Policy {
     }
 
     private static List<Cleanup> removal(LiveSite site) {
-        return site.cluster()
-                .map(cluster -> Cleanup.of(
-                        site,
-                        "remove the limit on %s, its default, and its amounts on waiting jobs"
-                                .formatted(OutstandingCap.RESOURCE),
-                        OutstandingPlan.removal(cluster, LimitPolicies.unfinishedJobs(cluster))))
-                .orElse(List.of());
+        return Cleanup.of(
+                site,
+                "remove the limit on %s, its default, and its amounts on waiting jobs"
+                        .formatted(OutstandingCap.RESOURCE),
+                cluster -> OutstandingPlan.removal(cluster, LimitPolicies.unfinishedJobs(cluster)));
     }
 
     /** @return the number of lasting changes, without a limit that was raised for one cycle */

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.chunks.JobRequest;
 import org.pbshook.files.SchedConfig;
@@ -30,7 +29,7 @@ import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.shares.JobAttributes;
 
 /** Default memory for a chunk, from the smallest nodes that can hold it. */
-public final class MemoryTiers implements Policy {
+public final class MemoryTiers extends Policy {
     public static final PolicySchema<MemoryPolicy> SCHEMA = new PolicySchema<>("memory_tiers", MemoryPolicy::of);
 
     private static final String SORT_KEY = "node_sort_key";
@@ -40,19 +39,8 @@ public final class MemoryTiers implements Policy {
 
     private record MemoryPlan(@Nullable String refusal, Map<String, String> resources) {}
 
-    @Override
-    public String name() {
-        return "memory_tiers";
-    }
-
-    @Override
-    public String problem() {
-        return "Jobs that name no memory take the large nodes, or overfill the small ones.";
-    }
-
-    @Override
-    public Optional<PolicySchema<?>> schema() {
-        return Optional.of(SCHEMA);
+    MemoryTiers() {
+        super(SCHEMA, "Jobs that name no memory take the large nodes, or overfill the small ones.");
     }
 
     @Override
@@ -70,20 +58,18 @@ public final class MemoryTiers implements Policy {
         MemoryPolicy policy = SCHEMA.parsedFor(hook);
         List<Prerequisite> needs = new ArrayList<>();
         if (site.environment().enforcesMemory() && !policy.hasExplicitDefault()) {
-            needs.add(Prerequisite.manual(
-                            "memory",
-                            "cgroups enforce memory, so memory_tiers adds no default: it would be a hard limit",
-                            "name one in memory_tiers.yaml, such as mem_per_cpu: 2gb")
-                    .optional());
+            needs.add(Prerequisite.warning(
+                    "memory",
+                    "cgroups enforce memory, so memory_tiers adds no default: it would be a hard limit",
+                    "name one in memory_tiers.yaml, such as mem_per_cpu: 2gb"));
         }
         site.cluster().ifPresent(cluster -> {
             policy.queues().keySet().stream()
                     .filter(queue -> cluster.find(ObjectKind.QUEUE, queue).isEmpty())
-                    .forEach(queue -> needs.add(Prerequisite.manual(
-                                    "memory",
-                                    "memory_tiers names queue %s, which does not exist".formatted(queue),
-                                    "correct its name under queues")
-                            .optional()));
+                    .forEach(queue -> needs.add(Prerequisite.warning(
+                            "memory",
+                            "memory_tiers names queue %s, which does not exist".formatted(queue),
+                            "correct its name under queues")));
             policy.pin().ifPresent(pin -> needs.add(tierLabels(policy, pin, cluster)));
         });
         for (LocalScheduler scheduler : site.schedulers()) {
@@ -117,22 +103,20 @@ public final class MemoryTiers implements Policy {
                 .filter(line -> line.hasValidPeriod()
                         && (ranked || !line.value().strip().startsWith("sort_priority")))
                 .toList();
-        List<Optional<SchedConfig.Line>> wrong = Stream.of(true, false)
-                .map(prime ->
-                        keys.stream().filter(line -> line.appliesIn(prime)).findFirst())
-                .filter(first -> first.filter(line -> line.value().strip().matches("(?i)mem\\s+low(?:\\s+total)?"))
-                        .isEmpty())
-                .toList();
-        String how = wrong.stream()
-                .findFirst()
-                .flatMap(first -> first)
-                .map(line -> "%s sorts by \"%s\" first".formatted(scheduler.locationOf(line), line.value()))
-                .orElse(scheduler.configFile() + " does not sort nodes by memory");
-        return Prerequisite.of(
-                        SORT_KEY,
-                        "memory_tiers is in force, but jobs do not fill the smallest nodes first: " + how,
-                        SetupStep.configFirst(scheduler, SORT_KEY + ": \"mem LOW\" ALL"))
-                .metIf(wrong.isEmpty());
+        Optional<String> fault = sortFault(scheduler, keys, true).or(() -> sortFault(scheduler, keys, false));
+        String cause = "memory_tiers is in force, but jobs do not fill the smallest nodes first: " + fault.orElse("");
+        return Prerequisite.of(SORT_KEY, cause, SetupStep.configFirst(scheduler, SORT_KEY + ": \"mem LOW\" ALL"))
+                .metIf(fault.isEmpty());
+    }
+
+    private static Optional<String> sortFault(LocalScheduler scheduler, List<SchedConfig.Line> keys, boolean prime) {
+        Optional<SchedConfig.Line> first =
+                keys.stream().filter(line -> line.appliesIn(prime)).findFirst();
+        if (first.isEmpty()) {
+            return Optional.of(scheduler.configFile() + " does not sort nodes by memory");
+        }
+        return first.filter(line -> !line.value().strip().matches("(?i)mem\\s+low(?:\\s+total)?"))
+                .map(line -> "%s sorts by \"%s\" first".formatted(scheduler.locationOf(line), line.value()));
     }
 
     /** While all vnodes have one priority, the key that PBS ships with decides nothing. */
@@ -177,10 +161,8 @@ public final class MemoryTiers implements Policy {
                     || cached.policy() != policy
                     || vnodesVersion == 0
                     || cached.vnodesVersion() != vnodesVersion) {
-                cached = new CachedTiers(
-                        policy,
-                        vnodesVersion,
-                        new Tiers(policy, List.copyOf(call.cluster().listCached(ObjectKind.VNODE))));
+                List<PbsObject> vnodes = List.copyOf(call.cluster().listCached(ObjectKind.VNODE));
+                cached = new CachedTiers(policy, vnodesVersion, new Tiers(policy, vnodes));
                 cachedTiers = cached;
             }
             return cached.tiers();

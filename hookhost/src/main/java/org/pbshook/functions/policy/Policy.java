@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.PolicySchema;
@@ -19,20 +20,50 @@ import org.pbshook.pbs.settings.SiteEnvironment;
  * All that pbshook knows of one shipped policy. The hook loader, {@code enable}, {@code doctor} and {@code status} read
  * it from the {@link PolicyCatalog}.
  */
-public interface Policy {
+public abstract class Policy {
+    private final String name;
+    private final String problem;
+    private final Optional<PolicySchema<?>> schema;
+    private final List<String> markers;
+
+    /** A policy whose hook is recognised by its schema, and that has the schema's name. */
+    protected Policy(PolicySchema<?> schema, String problem) {
+        this.name = schema.name();
+        this.problem = problem;
+        this.schema = Optional.of(schema);
+        this.markers = List.of();
+    }
+
+    /**
+     * A policy whose hook is recognised by its name or its code.
+     *
+     * @param markers pieces of code that together mark a renamed or adapted copy of the policy's sample, of this
+     *     release or an earlier one
+     */
+    protected Policy(String name, String problem, List<String> markers) {
+        this.name = name;
+        this.problem = problem;
+        this.schema = Optional.empty();
+        this.markers = markers;
+    }
+
     /** Also the name of its sample in {@code sample-hooks}, without the ending. */
-    String name();
+    public String name() {
+        return name;
+    }
 
     /** The problem that the policy solves, in one short sentence. */
-    String problem();
+    public String problem() {
+        return problem;
+    }
 
     /** The check of the policy's configuration, which a hook asks for with {@code config=NAME}. */
-    default Optional<PolicySchema<?>> schema() {
-        return Optional.empty();
+    public Optional<PolicySchema<?>> schema() {
+        return schema;
     }
 
     /** Whether the sample's configuration only shows the form, so that {@code enable} wants it edited first. */
-    default boolean needsOwnConfiguration() {
+    public boolean needsOwnConfiguration() {
         return false;
     }
 
@@ -40,29 +71,29 @@ public interface Policy {
      * Why the policy cannot be in force together with other policies, by their names. It is enough for one of two
      * policies to declare their conflict.
      */
-    default Map<String, String> conflicts() {
+    public Map<String, String> conflicts() {
         return Map.of();
     }
 
     /**
      * The kinds of object that the policy's functions list while the server waits. The cluster cache loads these early.
      */
-    default Set<ObjectKind> kindsToCache() {
+    public Set<ObjectKind> kindsToCache() {
         return Set.of();
     }
 
     /** Whether the policy is useless unless the scheduler's calendar has both prime and non-prime time. */
-    default boolean followsPrimeTime() {
+    public boolean followsPrimeTime() {
         return false;
     }
 
     /** The policy's host functions that change nothing. These run in the answering worker, beside the cluster cache. */
-    default Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
         return Map.of();
     }
 
     /** The policy's host functions that change something. These run in the daemon. */
-    default Map<String, HostFunctions.Function> writingFunctions(SiteEnvironment site) {
+    public Map<String, HostFunctions.Function> writingFunctions(SiteEnvironment site) {
         return Map.of();
     }
 
@@ -71,13 +102,13 @@ public interface Policy {
      * them. {@code enable} asks once, before any is met. The daemon asks after each change of settings, so this must
      * not list jobs.
      */
-    default List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
+    public List<Prerequisite> prerequisites(LiveSite site, Hook hook) throws IOException {
         return List.of();
     }
 
     /** The Unix groups that the policy's configuration names, which must exist. */
-    default List<String> unixGroups(Hook hook) {
-        return schema().isEmpty()
+    public List<String> unixGroups(Hook hook) {
+        return schema.isEmpty()
                 ? List.of()
                 : List.copyOf(hook.settings().each("groups", group -> group).keySet());
     }
@@ -86,7 +117,7 @@ public interface Policy {
      * What the policy's hook has written. {@code disable} removes that once the hook has stopped, before it undoes any
      * step.
      */
-    default List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
+    public List<Cleanup> cleanups(LiveSite site, Hook hook) throws IOException {
         return List.of();
     }
 
@@ -94,38 +125,28 @@ public interface Policy {
      * The cleanups that need no configuration, if the server shows that the policy's hook has run. Otherwise this must
      * ask the server little.
      */
-    default List<Cleanup> leftovers(LiveSite site) {
+    public List<Cleanup> leftovers(LiveSite site) {
         return List.of();
     }
 
     /**
      * Whether the policy's leftovers keep jobs from running. The daemon then removes them as soon as the hook is gone.
      */
-    default boolean leftoversHoldJobs() {
+    public boolean leftoversHoldJobs() {
         return false;
     }
 
-    /**
-     * Pieces of code that together mark a renamed or adapted copy of the policy's sample, of this release or an earlier
-     * one.
-     */
-    default List<String> markers() {
-        return List.of();
-    }
-
     /** Whether a site's hook is this policy. */
-    default boolean isImplementedBy(Hook hook) {
-        if (schema().isPresent()) {
-            return schema().get().isUsedBy(hook);
+    public boolean isImplementedBy(Hook hook) {
+        if (schema.isPresent()) {
+            return schema.get().isUsedBy(hook);
         }
-        List<String> code = hook.script()
+        String code = hook.script()
                 .source()
                 .lines()
                 .filter(line -> !line.strip().matches("(?:#|//).*"))
-                .toList();
-        return hook.name().matches("(?:[0-9]+[-_])?" + Pattern.quote(name()))
-                || (!markers().isEmpty()
-                        && markers().stream()
-                                .allMatch(marker -> code.stream().anyMatch(line -> line.contains(marker))));
+                .collect(Collectors.joining("\n"));
+        return hook.name().matches("(?:[0-9]+[-_])?" + Pattern.quote(name))
+                || (!markers.isEmpty() && markers.stream().allMatch(code::contains));
     }
 }

@@ -29,10 +29,9 @@ public final class PolicyCatalog {
             new Simple("log_efficiency", "Nobody sees which jobs leave their cpus idle.", "cput / (walltime * ncpus)"));
 
     /** A policy that needs nothing of the site. */
-    private record Simple(String name, String problem, String marker) implements Policy {
-        @Override
-        public List<String> markers() {
-            return List.of(marker);
+    private static final class Simple extends Policy {
+        Simple(String name, String problem, String marker) {
+            super(name, problem, List.of(marker));
         }
     }
 

@@ -34,7 +34,7 @@ import org.pbshook.tags.TagPolicy;
 import org.pbshook.tags.WindowPlan;
 
 /** Node tags that follow the scheduler's prime-time calendar. */
-public final class PrimeQlist implements Policy {
+public final class PrimeQlist extends Policy {
     public static final PolicySchema<TagPolicy> SCHEMA = new PolicySchema<>("prime_qlist", TagPolicy::of);
 
     private static final String TOPIC = "tags";
@@ -45,19 +45,8 @@ public final class PrimeQlist implements Policy {
      */
     private record ReconcileResult(int changed, int windows, List<String> warnings) {}
 
-    @Override
-    public String name() {
-        return "prime_qlist";
-    }
-
-    @Override
-    public String problem() {
-        return "Nodes that are set aside for daytime work stand idle at night.";
-    }
-
-    @Override
-    public Optional<PolicySchema<?>> schema() {
-        return Optional.of(SCHEMA);
+    PrimeQlist() {
+        super(SCHEMA, "Nodes that are set aside for daytime work stand idle at night.");
     }
 
     @Override
@@ -97,16 +86,13 @@ public final class PrimeQlist implements Policy {
         site.cluster().ifPresent(cluster -> {
             Optional<String> fault = TagPlan.resourceFault(policy, cluster);
             String cause = "prime_qlist cannot work: " + fault.orElse("");
-            if (fault.isPresent()
-                    && cluster.facts()
-                            .resources()
-                            .findIgnoringCase(policy.resource())
-                            .isPresent()) {
+            SetupStep create = SetupStep.resource(policy.resource(), "string_array", "h");
+            if (fault.isPresent() && create.isDone(site)) {
                 needs.add(Prerequisite.manual(
                         TOPIC, cause, "name a string_array host resource under \"resource\" in its configuration"));
                 return;
             }
-            needs.add(Prerequisite.of(TOPIC, cause, SetupStep.resource(policy.resource(), "string_array", "h")));
+            needs.add(Prerequisite.of(TOPIC, cause, create));
             site.schedulers()
                     .forEach(scheduler -> needs.add(Prerequisite.resourceChecked(scheduler, policy.resource())));
             if (policy.limitsBorrowers()) {
@@ -115,9 +101,8 @@ public final class PrimeQlist implements Policy {
             addQueueNeeds(policy, site, cluster, needs);
             if (fault.isEmpty()) {
                 TagPlan.warnings(policy, cluster)
-                        .forEach(warning -> needs.add(Prerequisite.manual(
-                                        TOPIC, warning, "list its vnodes in the configuration of prime_qlist")
-                                .optional()));
+                        .forEach(warning -> needs.add(Prerequisite.warning(
+                                TOPIC, warning, "list its vnodes in the configuration of prime_qlist")));
             }
         });
         return needs;
@@ -128,31 +113,26 @@ public final class PrimeQlist implements Policy {
     public List<Cleanup> cleanups(LiveSite site, Hook hook) {
         TagPolicy policy = SCHEMA.parsedFor(hook);
         List<Cleanup> cleanups = new ArrayList<>();
-        site.cluster().ifPresent(cluster -> {
-            if (TagPlan.resourceFault(policy, cluster).isEmpty()) {
-                cleanups.addAll(Cleanup.of(
-                        site,
-                        "give the vnodes their tags for prime time",
-                        TagPlan.of(policy, cluster, TagPolicy.Period.PRIME).changes()));
-            }
-            cleanups.addAll(windowRemoval(site, cluster));
-        });
+        cleanups.addAll(Cleanup.of(
+                site,
+                "give the vnodes their tags for prime time",
+                cluster -> TagPlan.resourceFault(policy, cluster).isEmpty()
+                        ? TagPlan.of(policy, cluster, TagPolicy.Period.PRIME).changes()
+                        : List.of()));
+        cleanups.addAll(windowRemoval(site));
         return cleanups;
     }
 
     @Override
     public List<Cleanup> leftovers(LiveSite site) {
-        return site.cluster()
-                .filter(WindowPlan::isOnServer)
-                .map(cluster -> windowRemoval(site, cluster))
-                .orElse(List.of());
+        return site.cluster().filter(WindowPlan::isOnServer).isPresent() ? windowRemoval(site) : List.of();
     }
 
-    private static List<Cleanup> windowRemoval(LiveSite site, Cluster cluster) {
+    private static List<Cleanup> windowRemoval(LiveSite site) {
         return Cleanup.of(
                 site,
                 "remove %s from vnodes, queues and waiting jobs".formatted(PrimeWindow.RESOURCE),
-                WindowPlan.removal(cluster, LimitPolicies.unfinishedJobs(cluster)));
+                cluster -> WindowPlan.removal(cluster, LimitPolicies.unfinishedJobs(cluster)));
     }
 
     private static void addWindowNeeds(LiveSite site, Cluster cluster, List<Prerequisite> needs) {
@@ -179,15 +159,14 @@ public final class PrimeQlist implements Policy {
         String key = "default_chunk." + policy.resource();
         Set<String> vnodes =
                 cluster.list(ObjectKind.VNODE, "").stream().map(PbsObject::name).collect(Collectors.toSet());
-        site.executionQueues().stream()
-                .map(Destination::queue)
-                .filter(queue -> policy.isEverAssigned(queue.name(), vnodes))
-                .forEach(queue -> needs.add(Prerequisite.of(
-                                TOPIC,
-                                "queue %s does not ask for its tag, so prime_qlist does not steer its jobs"
-                                        .formatted(queue.name()),
-                                SetupStep.set(queue, key, queue.name()))
-                        .metIf(queue.get(key).isPresent())));
+        for (Destination destination : site.executionQueues()) {
+            PbsObject queue = destination.queue();
+            if (policy.isEverAssigned(queue.name(), vnodes)) {
+                String cause = "queue %s does not ask for its tag, so prime_qlist does not steer its jobs";
+                needs.add(Prerequisite.of(TOPIC, cause.formatted(queue.name()), SetupStep.set(queue, key, queue.name()))
+                        .metIf(queue.get(key).isPresent()));
+            }
+        }
     }
 
     /** {@code reconcile_tags()}. */

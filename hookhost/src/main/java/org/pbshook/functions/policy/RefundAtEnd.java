@@ -9,20 +9,12 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 
 /** Gives an entity back what a run was charged, when the run ends. */
-final class RefundAtEnd implements Policy {
-    @Override
-    public String name() {
-        return "refund_at_end";
-    }
-
-    @Override
-    public String problem() {
-        return "Work that has ended still counts against its owner.";
-    }
-
-    @Override
-    public List<String> markers() {
-        return List.of("fairshare.charge(", "-run.charged");
+final class RefundAtEnd extends Policy {
+    RefundAtEnd() {
+        super(
+                "refund_at_end",
+                "Work that has ended still counts against its owner.",
+                List.of("fairshare.charge(", "-run.charged"));
     }
 
     @Override

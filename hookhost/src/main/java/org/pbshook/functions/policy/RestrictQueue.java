@@ -8,15 +8,12 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 
 /** Keeps a queue for the members of some Unix groups. */
-final class RestrictQueue implements Policy {
-    @Override
-    public String name() {
-        return "restrict_queue";
-    }
-
-    @Override
-    public String problem() {
-        return "A queue's access list ignores supplementary Unix groups.";
+final class RestrictQueue extends Policy {
+    RestrictQueue() {
+        super(
+                "restrict_queue",
+                "A queue's access list ignores supplementary Unix groups.",
+                List.of("os.getgrouplist(", "[\"queues\"]"));
     }
 
     @Override
@@ -40,11 +37,6 @@ final class RestrictQueue implements Policy {
         return hook.header().config().contains("queues: {ANY: [text]}")
                 ? hook.settings().each("queues", Setting::items)
                 : Map.of();
-    }
-
-    @Override
-    public List<String> markers() {
-        return List.of("os.getgrouplist(", "[\"queues\"]");
     }
 
     @Override

@@ -7,15 +7,12 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 
 /** Sends a job to the first queue that takes its size. */
-final class RouteBySize implements Policy {
-    @Override
-    public String name() {
-        return "route_by_size";
-    }
-
-    @Override
-    public String problem() {
-        return "Users pick the wrong queue for the size of their job.";
+final class RouteBySize extends Policy {
+    RouteBySize() {
+        super(
+                "route_by_size",
+                "Users pick the wrong queue for the size of their job.",
+                List.of("config().routes", "max_ncpus"));
     }
 
     @Override
@@ -24,15 +21,9 @@ final class RouteBySize implements Policy {
                 ? hook.settings().get("routes").map(Setting::items).orElse(List.of())
                 : List.of();
         return routes.stream()
-                .flatMap(route -> Prerequisite.queueExists(
-                        site, name(), route.require("queue").text())
-                        .stream())
+                .map(route -> route.require("queue").text())
+                .flatMap(queue -> Prerequisite.queueExists(site, name(), queue).stream())
                 .toList();
-    }
-
-    @Override
-    public List<String> markers() {
-        return List.of("config().routes", "max_ncpus");
     }
 
     @Override

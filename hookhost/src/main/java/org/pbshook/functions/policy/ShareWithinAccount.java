@@ -18,31 +18,24 @@ import org.pbshook.hook.Hook;
 import org.pbshook.pbs.SchedulerStatus;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
+import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.SetupStep;
 import org.pbshook.pbs.settings.ShellCommands;
 
 /** Shares by account, then by user inside it. */
-final class ShareWithinAccount implements Policy {
+final class ShareWithinAccount extends Policy {
     /** A job that names no walltime still counts in the cycle that starts it, so that users who tie take turns. */
     private static final String FORMULA = "ncpus*max(walltime,1)";
 
     private static final String TOPIC = "accounts";
     private static final int FIRST_ID = 100;
 
-    @Override
-    public String name() {
-        return "share_within_account";
-    }
-
-    @Override
-    public String problem() {
-        return "One user's jobs crowd out the other users of an account.";
-    }
-
-    @Override
-    public List<String> markers() {
-        return List.of("fairshare.share_accounts(");
+    ShareWithinAccount() {
+        super(
+                "share_within_account",
+                "One user's jobs crowd out the other users of an account.",
+                List.of("fairshare.share_accounts("));
     }
 
     @Override
@@ -58,14 +51,10 @@ final class ShareWithinAccount implements Policy {
             boolean byAccount = each.settings().isByAccount();
             needs.addAll(each.fairShareOn(!byAccount));
             needs.addAll(each.preferredFormula(FORMULA));
-            needs.add(Prerequisite.of(
-                            "fairshare_entity",
-                            "%s: fairshare_entity is %s, so share_within_account does nothing"
-                                    .formatted(
-                                            each.scheduler().configFile(),
-                                            each.settings().entity()),
-                            SetupStep.config(
-                                    each.scheduler(), "fairshare_entity: " + FairshareSettings.ACCOUNT_ATTRIBUTE))
+            String cause = "%s: fairshare_entity is %s, so share_within_account does nothing"
+                    .formatted(each.scheduler().configFile(), each.settings().entity());
+            String line = "fairshare_entity: " + FairshareSettings.ACCOUNT_ATTRIBUTE;
+            needs.add(Prerequisite.of("fairshare_entity", cause, SetupStep.config(each.scheduler(), line))
                     .metIf(byAccount));
             needs.addAll(configurationMismatches(each, named));
             declared.addAll(Accounts.of(each.tree()).declared(Optional.empty()));
@@ -75,13 +64,12 @@ final class ShareWithinAccount implements Policy {
                 .allMatch(each -> each.tree().group().declarations().isEmpty());
         for (String account : named) {
             if (blank && Accounts.isValidName(account)) {
-                schedulers.forEach(each -> needs.add(Prerequisite.of(
-                        TOPIC,
-                        "share_within_account names %s, but %s declares no account"
-                                .formatted(account, each.scheduler().groupFile()),
-                        SetupStep.group(
-                                each.scheduler(),
-                                "%s %d root 10".formatted(account, FIRST_ID + named.indexOf(account))))));
+                String line = "%s %d root 10".formatted(account, FIRST_ID + named.indexOf(account));
+                for (LocalScheduler scheduler : site.schedulers()) {
+                    String cause = "share_within_account names %s, but %s declares no account"
+                            .formatted(account, scheduler.groupFile());
+                    needs.add(Prerequisite.of(TOPIC, cause, SetupStep.group(scheduler, line)));
+                }
             } else if (!declared.contains(account)) {
                 needs.add(Prerequisite.manual(
                         TOPIC,
@@ -90,11 +78,10 @@ final class ShareWithinAccount implements Policy {
             }
         }
         if (named.isEmpty() && declared.isEmpty()) {
-            needs.add(Prerequisite.manual(
-                            TOPIC,
-                            "share_within_account has no account to share, since resource_group declares none",
-                            "list yours under accounts in its configuration, and run pbshook enable share_within_account")
-                    .optional());
+            needs.add(Prerequisite.warning(
+                    TOPIC,
+                    "share_within_account has no account to share, since resource_group declares none",
+                    "list yours under accounts in its configuration, and run pbshook enable share_within_account"));
         }
         return needs;
     }
@@ -106,22 +93,20 @@ final class ShareWithinAccount implements Policy {
                 ? "pbshook fs "
                 : ShellCommands.command("pbshook", "fs", "-I", scheduler) + " ";
         if (each.directory().areAccountsMerged()) {
-            return List.of(Prerequisite.manual(
-                            TOPIC,
-                            "share_within_account does nothing, because the accounts have been merged",
-                            fs + "--split-accounts")
-                    .optional());
+            return List.of(Prerequisite.warning(
+                    TOPIC,
+                    "share_within_account does nothing, because the accounts have been merged",
+                    fs + "--split-accounts"));
         }
         return Accounts.of(each.tree()).splitAccounts().stream()
                 .filter(account -> !named.isEmpty() && !named.contains(account))
                 .sorted()
-                .map(account -> Prerequisite.manual(
-                                TOPIC,
-                                "%s is not in share_within_account's configuration, but stays shared until you merge it"
-                                        .formatted(account),
-                                "list it under accounts again, or run " + fs
-                                        + ShellCommands.command("--merge-accounts", account))
-                        .optional())
+                .map(account -> Prerequisite.warning(
+                        TOPIC,
+                        "%s is not in share_within_account's configuration, but stays shared until you merge it"
+                                .formatted(account),
+                        "list it under accounts again, or run " + fs
+                                + ShellCommands.command("--merge-accounts", account)))
                 .toList();
     }
 

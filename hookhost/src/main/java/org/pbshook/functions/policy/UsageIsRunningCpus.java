@@ -11,7 +11,7 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 
 /** Makes each entity's usage the cpus that it has running. */
-final class UsageIsRunningCpus implements Policy {
+final class UsageIsRunningCpus extends Policy {
     /**
      * Within a cycle, the scheduler counts each job that it starts by this value of its request: its cpus. Between cycles
      * it charges only increases, and a job that has just started has no values at all, not even {@code nodect}. So the
@@ -19,19 +19,11 @@ final class UsageIsRunningCpus implements Policy {
      */
     static final String FORMULA = "ncpus if nodect else 1e9";
 
-    @Override
-    public String name() {
-        return "usage_is_running_cpus";
-    }
-
-    @Override
-    public String problem() {
-        return "Fairshare goes by past use, where only the cpus in use now should count.";
-    }
-
-    @Override
-    public List<String> markers() {
-        return List.of("fairshare.set_all(", "fairshare.running(");
+    UsageIsRunningCpus() {
+        super(
+                "usage_is_running_cpus",
+                "Fairshare goes by past use, where only the cpus in use now should count.",
+                List.of("fairshare.set_all(", "fairshare.running("));
     }
 
     @Override
@@ -47,12 +39,10 @@ final class UsageIsRunningCpus implements Policy {
             needs.add(each.formula(FORMULA, "adds the scheduler's own charges to the cpus running"));
             if (!UsageCopies.isSavedFor(each.directory(), hook.name())) {
                 String copy = UsageCopies.pathPattern(each.directory(), hook.name());
-                needs.add(Prerequisite.manual(
-                                FairsharePrerequisites.TOPIC,
-                                "usage_is_running_cpus erases all past usage when it first runs, and keeps a copy as "
-                                        + copy,
-                                "to have that usage back, disable the policy and run pbshook fs --restore with the copy")
-                        .optional());
+                needs.add(Prerequisite.warning(
+                        FairsharePrerequisites.TOPIC,
+                        "usage_is_running_cpus erases all past usage when it first runs, and keeps a copy as " + copy,
+                        "to have that usage back, disable the policy and run pbshook fs --restore with the copy"));
             }
         }
         return needs;

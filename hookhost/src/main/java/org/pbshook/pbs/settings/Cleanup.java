@@ -2,7 +2,9 @@ package org.pbshook.pbs.settings;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.PbsClient;
@@ -19,8 +21,9 @@ public record Cleanup(String description, Action action) {
         void run(PbsClient pbsClient) throws IOException, PbsClient.Refused;
     }
 
-    /** Changes to the server and its vnodes; no cleanup if there are none. */
-    public static List<Cleanup> of(LiveSite site, String description, List<Change> changes) {
+    /** Changes to the server and its vnodes; no cleanup if there are none, or if the server is down. */
+    public static List<Cleanup> of(LiveSite site, String description, Function<Cluster, List<Change>> plan) {
+        List<Change> changes = site.cluster().map(plan).orElse(List.of());
         if (changes.isEmpty()) {
             return List.of();
         }

@@ -41,15 +41,9 @@ public record LiveSite(
     }
 
     public static LiveSite of(PbsConf conf, List<Hook> hooks, Optional<Server> server) throws IOException {
-        return new LiveSite(
-                conf,
-                SiteEnvironment.Live.of(conf),
-                hooks,
-                server,
-                LocalScheduler.all(
-                        conf,
-                        server.map(Server::schedulers)
-                                .orElse(List.of(new SchedulerStatus(SchedulerStatus.DEFAULT, Map.of())))));
+        List<SchedulerStatus> schedulers =
+                server.map(Server::schedulers).orElse(List.of(new SchedulerStatus(SchedulerStatus.DEFAULT, Map.of())));
+        return new LiveSite(conf, SiteEnvironment.Live.of(conf), hooks, server, LocalScheduler.all(conf, schedulers));
     }
 
     /** Empty while the server is down, when only prerequisites in files can be checked. */

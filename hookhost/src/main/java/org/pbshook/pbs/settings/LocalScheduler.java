@@ -25,12 +25,9 @@ public record LocalScheduler(
         for (SchedulerStatus status : schedulers) {
             Path directory = status.schedPriv(conf);
             if (Files.isDirectory(directory)) {
-                found.add(new LocalScheduler(
-                        status.name(),
-                        status.attributes(),
-                        directory,
-                        conf.home().resolve(status.attributes().getOrDefault("sched_log", "sched_logs")),
-                        SchedConfig.parse(SiteFile.read(directory.resolve(SchedConfig.FILE)))));
+                Path logs = conf.home().resolve(status.attributes().getOrDefault("sched_log", "sched_logs"));
+                SchedConfig config = SchedConfig.parse(SiteFile.read(directory.resolve(SchedConfig.FILE)));
+                found.add(new LocalScheduler(status.name(), status.attributes(), directory, logs, config));
             }
         }
         return found;

@@ -32,17 +32,20 @@ public record Prerequisite(
         return new Prerequisite(true, topic, cause, Optional.of(false), List.of(), advice);
     }
 
+    /** As {@link #manual}, but {@linkplain #optional optional}. */
+    public static Prerequisite warning(String topic, String cause, String advice) {
+        return manual(topic, cause, advice).optional();
+    }
+
     /** Requires that a scheduler checks requests for a resource. */
     public static Prerequisite resourceChecked(LocalScheduler scheduler, String resource) {
         String where = scheduler.config().all("resources").stream()
                 .map(scheduler::locationOf)
                 .reduce((_, later) -> later)
                 .orElse(scheduler.configFile().toString());
-        return of(
-                        "resources",
-                        "%s: \"resources\" lacks %s, so the scheduler ignores what jobs ask of that"
-                                .formatted(where, resource),
-                        SetupStep.configItem(scheduler, "resources", resource))
+        String cause =
+                "%s: \"resources\" lacks %s, so the scheduler ignores what jobs ask of that".formatted(where, resource);
+        return of("resources", cause, SetupStep.configItem(scheduler, "resources", resource))
                 .metIf(scheduler.config().checksResource(resource));
     }
 

@@ -22,7 +22,8 @@ final class SchedulerFiles {
         this.site = site;
     }
 
-    SchedulerText textFor(FileStep step, LocalScheduler scheduler) throws IOException {
+    SchedulerText textFor(FileStep step) throws IOException {
+        LocalScheduler scheduler = site.scheduler(step.scheduler()).orElseThrow();
         Path file = step.file(scheduler);
         if (!drafts.containsKey(file)) {
             String original = SiteFile.read(file);

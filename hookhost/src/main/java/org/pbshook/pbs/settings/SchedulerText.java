@@ -93,9 +93,8 @@ final class SchedulerText {
             if (kept < 0) {
                 lines.add(at, old + "\n");
             } else {
-                lines.set(
-                        kept,
-                        lines.get(kept).substring(lines.get(kept).indexOf(REPLACED_PREFIX) + REPLACED_PREFIX.length()));
+                String line = lines.get(kept);
+                lines.set(kept, line.substring(line.indexOf(REPLACED_PREFIX) + REPLACED_PREFIX.length()));
             }
         }
         if (applied.endedFile() && at == lines.size() && at > 0) {

@@ -40,21 +40,14 @@ public final class SettingsEditor {
         SchedulerFiles drafts = new SchedulerFiles(site);
         List<AppliedStep> prepared = new ArrayList<>();
         for (SetupStep step : steps) {
-            prepared.add(
-                    switch (step) {
-                        case FileStep line ->
-                            drafts.textFor(
-                                            line,
-                                            site.scheduler(line.scheduler()).orElseThrow())
-                                    .apply(line);
-                        case AttributeStep attribute ->
-                            new AppliedStep(
-                                    step,
-                                    attribute.current(site).filter(value -> !value.isEmpty()).stream()
-                                            .toList(),
-                                    false);
-                        case ResourceStep _ -> new AppliedStep(step, List.of(), false);
-                    });
+            switch (step) {
+                case FileStep line -> prepared.add(drafts.textFor(line).apply(line));
+                case AttributeStep attribute -> {
+                    String before = attribute.current(site).orElse("");
+                    prepared.add(new AppliedStep(step, before.isEmpty() ? List.of() : List.of(before), false));
+                }
+                case ResourceStep _ -> prepared.add(new AppliedStep(step, List.of(), false));
+            }
         }
         return prepared;
     }
@@ -68,18 +61,13 @@ public final class SettingsEditor {
                 String file = site.scheduler(line.scheduler())
                         .map(owner -> line.file(owner).toString())
                         .orElse("the files of scheduler " + line.scheduler());
-                yield line.kind() == FileStep.Kind.ITEM
-                        ? "remove %s from the list \"%s\" in %s"
-                                .formatted(line.parsed().value(), line.parsed().key(), file)
-                        : "remove %s from %s%s"
-                                .formatted(
-                                        line.line(),
-                                        file,
-                                        applied.before().isEmpty()
-                                                ? ""
-                                                : ", and restore "
-                                                        + String.join(" and ", applied.before())
-                                                                .replaceAll("\\s+", " "));
+                if (line.kind() == FileStep.Kind.ITEM) {
+                    yield "remove %s from the list \"%s\" in %s"
+                            .formatted(line.parsed().value(), line.parsed().key(), file);
+                }
+                String replaced = String.join(" and ", applied.before()).replaceAll("\\s+", " ");
+                yield "remove " + line.line() + " from " + file
+                        + (replaced.isEmpty() ? "" : ", and restore " + replaced);
             }
         };
     }
@@ -121,9 +109,7 @@ public final class SettingsEditor {
                 switch (change.step()) {
                     case ResourceStep step -> create(step);
                     case AttributeStep step -> set(step, step.value());
-                    case FileStep step ->
-                        files.textFor(step, site.scheduler(step.scheduler()).orElseThrow())
-                                .apply(step);
+                    case FileStep step -> files.textFor(step).apply(step);
                 }
             } catch (PbsClient.Refused e) {
                 throw new IOException(
@@ -143,9 +129,7 @@ public final class SettingsEditor {
         for (AppliedStep change : changes.reversed()) {
             if (change.step() instanceof FileStep step
                     && site.scheduler(step.scheduler()).isPresent()) {
-                boolean undone = files.textFor(
-                                step, site.scheduler(step.scheduler()).get())
-                        .undo(change);
+                boolean undone = files.textFor(step).undo(change);
                 if (!undone && step.kind() == FileStep.Kind.GROUP) {
                     out.accept("Left %s in resource_group, because it has been changed or has members."
                             .formatted(FileStep.entity(step.line())));

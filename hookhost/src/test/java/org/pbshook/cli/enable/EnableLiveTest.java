@@ -135,16 +135,7 @@ class EnableLiveTest extends StockServer {
 
     @Test
     void aLineThatTheSchedulerRefusesIsTakenBack() throws Exception {
-        Policy policy = new Policy() {
-            @Override
-            public String name() {
-                return "require_walltime";
-            }
-
-            @Override
-            public String problem() {
-                return "Needs a line that the scheduler refuses.";
-            }
+        Policy policy = new Policy("require_walltime", "Needs a line that the scheduler refuses.", List.of()) {
 
             @Override
             public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {

@@ -38,40 +38,33 @@ class EnablePlannerTest {
     private static final Path SHIPPED = Path.of(System.getProperty("pbshook.samples"));
     private static final String STOCK =
             "resources: \"ncpus, mem\"\r\nfair_share: false ALL\r\nnode_sort_key: \"sort_priority HIGH\" ALL";
-    private static final Policy EVERY_STEP = new Policy() {
-        @Override
-        public String name() {
-            return "every_step";
-        }
+    private static final Policy EVERY_STEP =
+            new Policy("every_step", "No shipped policy has every kind of step.", List.of()) {
 
-        @Override
-        public String problem() {
-            return "No shipped policy has every kind of step.";
-        }
+                @Override
+                public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
+                    LocalScheduler scheduler = site.schedulers().getFirst();
+                    return List.of(
+                            Prerequisite.of(
+                                    "test",
+                                    "lacks something",
+                                    SetupStep.resource("tag", "string_array", "h"),
+                                    SetupStep.set(
+                                            PbsObject.stub(ObjectKind.VNODE, "n1"), "resources_available.tag", "a,b"),
+                                    SetupStep.set(scheduler, "preempt_order", "R"),
+                                    SetupStep.config(scheduler, "fair_share: true ALL"),
+                                    SetupStep.configFirst(scheduler, "node_sort_key: \"mem LOW\" ALL")),
+                            Prerequisite.resourceChecked(scheduler, "tag"));
+                }
 
-        @Override
-        public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
-            LocalScheduler scheduler = site.schedulers().getFirst();
-            return List.of(
-                    Prerequisite.of(
-                            "test",
-                            "lacks something",
-                            SetupStep.resource("tag", "string_array", "h"),
-                            SetupStep.set(PbsObject.stub(ObjectKind.VNODE, "n1"), "resources_available.tag", "a,b"),
-                            SetupStep.set(scheduler, "preempt_order", "R"),
-                            SetupStep.config(scheduler, "fair_share: true ALL"),
-                            SetupStep.configFirst(scheduler, "node_sort_key: \"mem LOW\" ALL")),
-                    Prerequisite.resourceChecked(scheduler, "tag"));
-        }
-
-        @Override
-        public List<Cleanup> cleanups(LiveSite site, Hook hook) {
-            return List.of(new Cleanup(
-                    "remove the comment",
-                    pbsClient -> pbsClient.manage(
-                            "UNSET", "SERVER", "", List.of(new PbsClient.Attribute("comment", "", "")))));
-        }
-    };
+                @Override
+                public List<Cleanup> cleanups(LiveSite site, Hook hook) {
+                    return List.of(new Cleanup(
+                            "remove the comment",
+                            pbsClient -> pbsClient.manage(
+                                    "UNSET", "SERVER", "", List.of(new PbsClient.Attribute("comment", "", "")))));
+                }
+            };
 
     @TempDir
     Path home;
