@@ -54,7 +54,7 @@ class UpgradeLiveTest extends LiveTest {
 
     /** This version, with the classes and the script that hold the protocol's number made again for the next. */
     private static List<String> nextVersion() throws Exception {
-        Path overlay = Files.createDirectories(directory.resolve("next/org/pbshook/pbs"));
+        Path overlay = Files.createDirectories(directory.resolve("next/org/pbshook/forwarder"));
         Files.writeString(overlay.resolve("forwarder.py"), Forwarder.script().replace(OURS, THEIRS));
         String classes = directory.resolve("next").toString();
         String ours = System.getProperty("java.class.path");

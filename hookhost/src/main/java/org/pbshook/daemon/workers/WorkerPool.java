@@ -21,11 +21,14 @@ import org.pbshook.script.Script;
  */
 public final class WorkerPool implements Runner, AutoCloseable {
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+    private static final long START_POLL_MILLIS = 20;
 
     private final Supplier<WorkerSupervisor> factory;
     private final Set<WorkerSupervisor> supervisors = new HashSet<>();
     /** The most recently used worker comes first. */
     private final Deque<Idle> idle = new ArrayDeque<>();
+
+    private int waitingRuns;
 
     private record Idle(WorkerSupervisor supervisor, Deadline expiry) {}
 
@@ -55,7 +58,7 @@ public final class WorkerPool implements Runner, AutoCloseable {
     /** @param wanted whether there are background hooks, for which a worker should stand ready */
     public synchronized void maintain(boolean wanted) {
         if (wanted && supervisors.isEmpty()) {
-            release(acquire());
+            addWorker();
         }
         idle.forEach(waiting -> waiting.supervisor().maintain());
         Idle oldest = idle.peekLast();
@@ -72,14 +75,45 @@ public final class WorkerPool implements Runner, AutoCloseable {
         supervisors.forEach(WorkerSupervisor::close);
     }
 
+    /** Starts another worker if all are busy, but takes a busy one that becomes free before the new one is ready. */
     private synchronized WorkerSupervisor acquire() {
-        WorkerSupervisor supervisor =
-                idle.isEmpty() ? factory.get() : idle.removeFirst().supervisor();
+        waitingRuns++;
+        try {
+            while (true) {
+                if (idle.size() < waitingRuns) {
+                    addWorker();
+                }
+                for (Idle candidate : idle) {
+                    // An interrupted run fails in any supervisor.
+                    if (!candidate.supervisor().isStarting()
+                            || Thread.currentThread().isInterrupted()) {
+                        idle.remove(candidate);
+                        return candidate.supervisor();
+                    }
+                }
+                awaitRelease();
+            }
+        } finally {
+            waitingRuns--;
+        }
+    }
+
+    private void awaitRelease() {
+        try {
+            wait(START_POLL_MILLIS);
+        } catch (InterruptedException _) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void addWorker() {
+        WorkerSupervisor supervisor = factory.get();
         supervisors.add(supervisor);
-        return supervisor;
+        idle.addLast(new Idle(supervisor, Deadline.after(IDLE_TIMEOUT)));
     }
 
     private synchronized void release(WorkerSupervisor supervisor) {
         idle.addFirst(new Idle(supervisor, Deadline.after(IDLE_TIMEOUT)));
+        notifyAll();
     }
 }

@@ -61,6 +61,10 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
         longRunFrom = clock.after(Duration.ZERO);
     }
 
+    boolean isStarting() {
+        return lifecycle.state() == WorkerLifecycle.State.STARTING;
+    }
+
     public void awaitReady() throws IOException {
         awaitWorker(BACKGROUND_TIMEOUT);
     }

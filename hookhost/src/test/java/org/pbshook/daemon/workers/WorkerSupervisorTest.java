@@ -1,6 +1,7 @@
 package org.pbshook.daemon.workers;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,6 +14,9 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 import org.pbshook.daemon.workers.WorkerLifecycle.State;
@@ -23,6 +27,7 @@ import org.pbshook.model.Verdict;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
+import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
 import org.pbshook.testing.Hooks;
 
@@ -70,8 +75,12 @@ class WorkerSupervisorTest {
     }
 
     private Outcome runHook() {
+        return runHook(supervisor);
+    }
+
+    private static Outcome runHook(Runner runner) {
         Invocation invocation = new Invocation(Event.periodic(), List.of(), false, null, HostCalls.NONE);
-        return supervisor.run(Hooks.with("h", "event=queuejob").script(), Library.NONE, ALARM, invocation);
+        return runner.run(Hooks.with("h", "event=queuejob").script(), Library.NONE, ALARM, invocation);
     }
 
     private List<FakeWorker> alive() {
@@ -212,6 +221,30 @@ class WorkerSupervisorTest {
         completeStarts();
         maintain();
         assertThat(alive()).containsExactly(workers.get(1));
+    }
+
+    @Test
+    void aPooledRunTakesAWorkerThatBecomesFreeBeforeTheNewOneHasStarted() throws Exception {
+        CountDownLatch twoLaunched = new CountDownLatch(2);
+        WorkerPool pool = new WorkerPool(() -> {
+            launch(ANSWERING.inBackground());
+            twoLaunched.countDown();
+            return supervisor;
+        });
+        pool.maintain(true);
+        completeStarts();
+        FutureTask<Outcome> overlapping = new FutureTask<>(() -> runHook(pool));
+        workers.getFirst().duringHook = () -> {
+            if (twoLaunched.getCount() > 0) {
+                Thread.ofPlatform().daemon().start(overlapping);
+                assertThatNoException().isThrownBy(twoLaunched::await);
+            }
+        };
+        runHook(pool);
+        assertThat(overlapping.get(1, TimeUnit.MINUTES).verdict()).isEqualTo(new Verdict.Accepted());
+        assertThat(workers)
+                .singleElement()
+                .satisfies(worker -> assertThat(worker.alarms).hasSize(2));
     }
 
     @Test
