@@ -165,15 +165,15 @@ class ObservingCommandsTest {
     @ParameterizedTest
     @CsvSource({
         "installed,queuejob,true",
-        "not installed,queuejob,false",
-        "switched off,jobobit,false",
-        "from another version,queuejob,false",
-        "not checked yet,queuejob,false",
-        "not installed,periodic,true",
-        "unknown: the server is down,queuejob,true"
+        "not_installed,queuejob,false",
+        "disabled,jobobit,false",
+        "other_version,queuejob,false",
+        "unchecked,queuejob,false",
+        "not_installed,periodic,true",
+        "unknown,queuejob,true"
     })
     void servingTakesAForwarderIfAHookNeedsOne(String forwarder, String event, boolean serving) throws IOException {
-        String status = "{\"forwarder\": \"%s\", \"hooks\": [{\"enabled\": true, \"events\": [\"%s\"]}]}";
+        String status = "{\"forwarder_state\": \"%s\", \"hooks\": [{\"enabled\": true, \"events\": [\"%s\"]}]}";
         assertThat(Json.MAPPER
                         .readValue(status.formatted(forwarder, event), DaemonStatus.class)
                         .isServing())
