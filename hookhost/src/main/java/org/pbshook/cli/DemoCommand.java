@@ -6,40 +6,33 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.pbshook.chain.Decision;
 import org.pbshook.model.JarResources;
 import org.pbshook.model.Verdict;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.Sandbox;
 import org.pbshook.offline.sandbox.report.TextReport;
-import org.pbshook.offline.sandbox.site.QmgrOutput;
+import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "demo",
         description = "Runs the sample hooks through a day on a built-in 16-node site. Needs no PBS.",
         footer = "%nExample:%n  pbshook demo")
-final class DemoCommand implements Callable<Integer> {
+final class DemoCommand extends Subcommand {
     private static final LocalDate MONDAY = LocalDate.of(2027, 1, 4);
-
-    @Spec
-    private CommandSpec spec;
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
-        Path samples = Path.of(System.getProperty("pbshook.samples", "sample-hooks"));
+        PrintWriter out = out();
+        Path samples = PolicyOptions.samplesDirectory();
         try (OfflineHooks hooks = OfflineHooks.open(samples)) {
             hooks.requireLoaded();
             // The fairshare samples exclude each other, so they ship switched off.
             hooks.enable("refund_at_end");
-            Sandbox sandbox = new Sandbox(
-                    new QmgrOutput().addBuiltIn().toSite(),
-                    (event, cluster) -> withoutIdleSteps(hooks.decide(event, cluster)));
+            Sandbox sandbox =
+                    new Sandbox(Site.builtIn(), (event, cluster) -> withoutIdleSteps(hooks.decide(event, cluster)));
             TextReport report = new TextReport(out, TextReport.Detail.NONE);
             out.printf("A day on a 16-node site that exists only in memory, with the hooks in %s.%n%n", samples);
             // Each line is a remark, or a time, a user and a command.

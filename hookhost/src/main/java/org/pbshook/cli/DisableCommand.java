@@ -1,22 +1,16 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.pbshook.cli.enable.DisablePlanner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "disable",
         description = "Stops a policy, and takes back what enable added for it.",
         sortOptions = false,
         footer = {"%nExamples:", "  pbshook disable memory_tiers --dry-run", "  pbshook disable max_outstanding --yes"})
-final class DisableCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class DisableCommand extends Subcommand {
     @Mixin
     private PolicyOptions options;
 

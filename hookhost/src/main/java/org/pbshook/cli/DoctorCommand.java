@@ -1,11 +1,9 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.pbshook.cli.doctor.Doctor;
 import org.pbshook.cli.doctor.Finding;
@@ -14,9 +12,7 @@ import org.pbshook.format.JsonLines;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 /** {@code pbshook doctor}: the site check. */
 @Command(
@@ -24,10 +20,7 @@ import picocli.CommandLine.Spec;
         description = "Checks the set-up that hooks and policies depend on, and changes nothing. Exits 1 on a problem.",
         sortOptions = false,
         footer = {"%nExamples:", "  pbshook doctor", "  pbshook doctor --hooks /etc/pbshook/hooks --json"})
-final class DoctorCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class DoctorCommand extends Subcommand {
     @Option(names = "--hooks", paramLabel = "DIR", description = "The hook directory. Default: the daemon's.")
     private Optional<Path> hooks = Optional.empty();
 
@@ -36,17 +29,16 @@ final class DoctorCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
         PbsConf conf = PbsConf.load(System.getenv());
         List<Finding> findings = Doctor.examine(conf, new LibPbs(conf), hooks);
         for (Finding finding : findings) {
-            out.println(json ? JsonLines.of(finding) : asText(finding));
+            out().println(json ? JsonLines.of(finding) : asText(finding));
         }
         long problems = findings.stream()
                 .filter(finding -> finding.severity() == Finding.Severity.PROBLEM)
                 .count();
         if (!json) {
-            out.printf("Problems: %d. Warnings: %d.%n", problems, findings.size() - problems);
+            out().printf("Problems: %d. Warnings: %d.%n", problems, findings.size() - problems);
         }
         return problems == 0 ? 0 : 1;
     }

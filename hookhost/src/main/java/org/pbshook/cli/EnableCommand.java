@@ -1,12 +1,9 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.pbshook.cli.enable.EnablePlanner;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "enable",
@@ -19,10 +16,7 @@ import picocli.CommandLine.Spec;
             "  pbshook enable memory_tiers --dry-run",
             "  pbshook enable max_outstanding --yes"
         })
-final class EnableCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class EnableCommand extends Subcommand {
     @Mixin
     private PolicyOptions options;
 

@@ -1,10 +1,8 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.pbshook.cli.migrate.CompatibilityCheck;
 import org.pbshook.cli.migrate.Importer;
 import org.pbshook.files.PbsConf;
@@ -15,19 +13,14 @@ import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.NativeHook;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "import",
         description = "Copies the server's native hooks into a directory, disabled, and says which will run.",
         footer = {"%nExample:", "  pbshook import --hooks /etc/pbshook/hooks"})
-final class ImportCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class ImportCommand extends Subcommand {
     @ArgGroup(multiplicity = "0..1")
     private Target target = new Target();
 
@@ -47,7 +40,6 @@ final class ImportCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
         Path hooks = Optional.ofNullable(target.option == null ? target.operand : target.option)
                 .or(HooksOption::daemonDirectory)
                 .orElseThrow(HooksOption::missingError)
@@ -59,22 +51,22 @@ final class ImportCommand implements Callable<Integer> {
             report = new Importer(conf, hooks, new CompatibilityCheck(runner)).copy(NativeHook.list(new LibPbs(conf)));
         }
         if (json) {
-            out.println(JsonLines.of(report));
+            out().println(JsonLines.of(report));
             return 0;
         }
         for (Importer.Result result : report.results()) {
-            out.printf("%s: %s%n", SafeText.oneLine(result.hook()), result.ready() ? "will run" : "stays native");
-            result.remarks().forEach(remark -> out.println("    " + SafeText.oneLine(remark)));
+            out().printf("%s: %s%n", SafeText.oneLine(result.hook()), result.ready() ? "will run" : "stays native");
+            result.remarks().forEach(remark -> out().println("    " + SafeText.oneLine(remark)));
         }
-        report.warnings().forEach(warning -> out.println("warning: " + SafeText.oneLine(warning)));
+        report.warnings().forEach(warning -> out().println("warning: " + SafeText.oneLine(warning)));
         if (!report.warnings().isEmpty()) {
-            out.println("pbshook install --order N moves the forwarder among the native hooks.");
+            out().println("pbshook install --order N moves the forwarder among the native hooks.");
         }
-        out.println(
-                report.results().stream().anyMatch(Importer.Result::ready)
-                        ? "The copies are disabled. With the daemon serving them, switch over with: pbshook swap hosted --hooks "
-                                + hooks
-                        : "The server has no hook that can move here.");
+        out().println(
+                        report.results().stream().anyMatch(Importer.Result::ready)
+                                ? "The copies are disabled. With the daemon serving them, switch over with: pbshook swap hosted --hooks "
+                                        + hooks
+                                : "The server has no hook that can move here.");
         return 0;
     }
 }

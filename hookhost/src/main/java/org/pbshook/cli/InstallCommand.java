@@ -1,10 +1,8 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.pbshook.control.RestartProtocol;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
@@ -13,18 +11,13 @@ import org.pbshook.forwarder.Forwarder;
 import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "install",
         description = "Adds the forwarder to the PBS server, or brings it up to date.",
         footer = {"%nExamples:", "  pbshook install", "  pbshook install --order 10"})
-final class InstallCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class InstallCommand extends Subcommand {
     @Option(
             names = "--order",
             paramLabel = "N",
@@ -36,7 +29,6 @@ final class InstallCommand implements Callable<Integer> {
         if (order.filter(place -> place < 1 || place > 1000).isPresent()) {
             throw new UserError("--order must be from 1 to 1000");
         }
-        PrintWriter out = spec.commandLine().getOut();
         PbsConf conf = PbsConf.load(System.getenv());
         if (RestartProtocol.isNeeded(conf)) {
             throw new UserError("the running daemon is of another version; run pbshook restart, which updates both");
@@ -45,20 +37,21 @@ final class InstallCommand implements Callable<Integer> {
         Forwarder.Registration done =
                 new Forwarder(new LibPbs(conf), conf).install(ForwarderSettings.read(state.forwarderSettings()), order);
         List<String> events = done.hook().events();
-        out.printf(
-                "The forwarder is installed as hook \"%s\", for %s.%n",
-                Forwarder.NAME, events.isEmpty() ? "no events until a hook wants one" : String.join(", ", events));
+        out().printf(
+                        "The forwarder is installed as hook \"%s\", for %s.%n",
+                        Forwarder.NAME,
+                        events.isEmpty() ? "no events until a hook wants one" : String.join(", ", events));
         if (!done.unknownEvents().isEmpty()) {
-            out.println(
-                    "This PBS has no such event, so its hooks cannot run: " + String.join(", ", done.unknownEvents()));
+            out().println("This PBS has no such event, so its hooks cannot run: "
+                    + String.join(", ", done.unknownEvents()));
         }
         if (!done.hook().isEnabled()) {
-            out.println("It is switched off. To switch it on: qmgr -c 'set hook pbshook enabled=true'");
+            out().println("It is switched off. To switch it on: qmgr -c 'set hook pbshook enabled=true'");
         }
         try {
             StatusClient.ask(state);
         } catch (IOException _) {
-            out.println("The daemon is not running. Start it with: pbshook serve --hooks DIR");
+            out().println("The daemon is not running. Start it with: pbshook serve --hooks DIR");
         }
         return 0;
     }

@@ -1,7 +1,6 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -11,7 +10,6 @@ import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.pbshook.decisions.DecisionEntry;
 import org.pbshook.decisions.DecisionFile;
 import org.pbshook.decisions.DecisionQuery;
@@ -22,10 +20,8 @@ import org.pbshook.model.EventType;
 import org.pbshook.offline.cases.CaseWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code pbshook log}: past decisions. */
 @Command(
@@ -39,12 +35,9 @@ import picocli.CommandLine.Spec;
                   pbshook log --hook limits --follow
                   pbshook log 87
                   pbshook log 87 --case""")
-final class LogCommand implements Callable<Integer> {
+final class LogCommand extends Subcommand {
     private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
     private static final int PAGE_SIZE = 200;
-
-    @Spec
-    private CommandSpec spec;
 
     @Parameters(arity = "0..1", paramLabel = "NUMBER", description = "One decision, shown in full.")
     private Optional<Long> number = Optional.empty();
@@ -138,8 +131,8 @@ final class LogCommand implements Callable<Integer> {
                 sawSubmission |= entry.input().type() == EventType.QUEUEJOB
                         || entry.input().type() == EventType.RESVSUB;
             }
-            spec.commandLine().getOut().print(text);
-            spec.commandLine().getOut().flush();
+            out().print(text);
+            out().flush();
             shownCount += page.size();
             at = page.size() < PAGE_SIZE ? through : page.getLast().id();
         }
@@ -161,21 +154,20 @@ final class LogCommand implements Callable<Integer> {
     }
 
     private void printHints(boolean skippedOlder) {
-        PrintWriter err = spec.commandLine().getErr();
         if (skippedOlder) {
-            err.println("These are the newest %d matches; --all shows the rest too.".formatted(last));
+            err().println("These are the newest %d matches; --all shows the rest too.".formatted(last));
         } else if (shownCount == 0) {
-            err.println("No decision matches." + (number.isPresent() ? " For a job's id, use --job." : ""));
+            err().println("No decision matches." + (number.isPresent() ? " For a job's id, use --job." : ""));
         }
         if (filters.namesJob() && !sawSubmission && !skippedOlder) {
-            err.println("If you miss this job's submission, look for it with --user. It gets the id from the"
+            err().println("If you miss this job's submission, look for it with --user. It gets the id from the"
                     + " server's log, which needs bits 8 and 256 of log_events.");
         }
     }
 
     /** The output is closed when the reader of a pipe has exited. */
     private boolean isOutputClosed() {
-        return spec.commandLine().getOut().checkError();
+        return out().checkError();
     }
 
     private static Object fileKey(Path path) throws IOException {

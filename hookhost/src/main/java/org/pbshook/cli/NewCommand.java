@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.pbshook.format.ShellWords;
 import org.pbshook.hookdir.HeaderSyntax;
 import org.pbshook.model.EventType;
@@ -15,22 +14,17 @@ import org.pbshook.offline.cases.CaseWriter;
 import org.pbshook.offline.cases.HookTemplate;
 import org.pbshook.script.Script;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "new",
         description = "Writes a starter hook, in audit mode, and its passing cases. Overwrites nothing.",
         sortOptions = false,
         footer = "%nExamples:%n  pbshook new hooks/walltime%n  pbshook new --event jobobit hooks/failures.js")
-final class NewCommand implements Callable<Integer> {
+final class NewCommand extends Subcommand {
     private static final String PYTHON = HookTemplate.fileSuffix(Script.Language.PYTHON);
     private static final String JAVASCRIPT = HookTemplate.fileSuffix(Script.Language.JAVASCRIPT);
-
-    @Spec
-    private CommandSpec spec;
 
     @Parameters(
             paramLabel = "NAME",
@@ -81,13 +75,11 @@ final class NewCommand implements Callable<Integer> {
                 target.resolveSibling(name + HookTemplate.fileSuffix(language)),
                 served.isPresent() ? HeaderSyntax.withEnabled(template.script(), false) : template.script());
         Path cases = create(target.resolveSibling(name + CaseWriter.FILE_SUFFIX), template.cases());
-        spec.commandLine()
-                .getOut()
-                .printf(
+        out().printf(
                         "Wrote %s and %s. Edit them, then run: %s%n",
                         script, cases, ShellWords.join(List.of("pbshook", "test", cases.toString())));
         if (served.isPresent()) {
-            spec.commandLine().getOut().println("The daemon runs it once you remove enabled=false from its header.");
+            out().println("The daemon runs it once you remove enabled=false from its header.");
         }
         return 0;
     }

@@ -53,16 +53,17 @@ final class PolicyOptions {
             list(out);
             return 0;
         }
+        String known = PolicyCatalog.ALL.stream().map(Policy::name).collect(Collectors.joining(", "));
         Policy policy = PolicyCatalog.named(name.get())
-                .orElseThrow(() -> new UserError("unknown policy \"%s\": expected one of %s"
-                        .formatted(
-                                SafeText.oneLine(name.get()),
-                                PolicyCatalog.ALL.stream().map(Policy::name).collect(Collectors.joining(", ")))));
-        PolicyDirectory policyDirectory = openDirectory(hooks.require());
-        if (StateDirectory.of(policyDirectory.conf()).isInaccessible()) {
+                .orElseThrow(() -> new UserError(
+                        "unknown policy \"%s\": expected one of %s".formatted(SafeText.oneLine(name.get()), known)));
+        Path directory = hooks.require();
+        PbsConf conf = PbsConf.load(System.getenv());
+        PolicyDirectory policyDirectory = new PolicyDirectory(conf, new LibPbs(conf), directory, samplesDirectory());
+        if (StateDirectory.of(conf).isInaccessible()) {
             throw new UserError("run pbshook %s as root".formatted(spec.name()));
         }
-        Failover.refuseOnStandby(policyDirectory.conf());
+        Failover.refuseOnStandby(conf);
         PolicyPlan plan = planner.plan(policyDirectory, policy);
         out.println(
                 plan.changes().isEmpty()
@@ -118,9 +119,7 @@ final class PolicyOptions {
         }
     }
 
-    private static PolicyDirectory openDirectory(Path directory) throws IOException {
-        PbsConf conf = PbsConf.load(System.getenv());
-        return new PolicyDirectory(
-                conf, new LibPbs(conf), directory, Path.of(System.getProperty("pbshook.samples", "sample-hooks")));
+    static Path samplesDirectory() {
+        return Path.of(System.getProperty("pbshook.samples", "sample-hooks"));
     }
 }

@@ -6,7 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.pbshook.format.JsonLines;
 import org.pbshook.offline.replay.ProgressLine;
 import org.pbshook.offline.replay.Replay;
@@ -14,10 +13,8 @@ import org.pbshook.offline.replay.ReplayReport;
 import org.pbshook.offline.replay.ReplayText;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code pbshook replay}: takes accounting logs through a hook directory. */
 @Command(
@@ -32,10 +29,7 @@ import picocli.CommandLine.Spec;
                 + "  pbshook replay --hooks hooks /var/spool/pbs/server_priv/accounting/202701*%n"
                 + "  pbshook replay --hooks draft --against /etc/pbshook/hooks --site site logs%n"
                 + "  pbshook replay --hooks hooks --list --json 20270108.gz")
-final class ReplayCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class ReplayCommand extends Subcommand {
     @Mixin
     private HooksOption hooks;
 
@@ -75,16 +69,17 @@ final class ReplayCommand implements Callable<Integer> {
     private record JsonOutput(PrintWriter out) implements Replay.Listener {
         @Override
         public void onAffectedEvent(ReplayReport.Example event) {
-            print(event);
+            out.println(JsonLines.of(event));
         }
 
         @Override
         public void onDifferentJob(ReplayReport.Pair job) {
-            print(job);
+            out.println(JsonLines.of(job));
         }
 
-        void print(Object value) {
-            out.println(JsonLines.of(value));
+        @Override
+        public void print(ReplayReport report) {
+            out.println(JsonLines.of(report));
         }
     }
 
@@ -93,17 +88,13 @@ final class ReplayCommand implements Callable<Integer> {
         if (against.isPresent() && !Files.isDirectory(against.get())) {
             throw new UserError(against.get() + " is not a directory; --against takes a directory that holds hooks");
         }
-        PrintWriter out = spec.commandLine().getOut();
+
         Replay replay = new Replay(
                 new Replay.Options(hooks.require(), against, site::read, site.isGiven(), undoDefaults, examples),
-                new ProgressLine(spec.commandLine().getErr(), !list && System.console() != null));
-        Replay.Listener listener = json ? new JsonOutput(out) : new ReplayText(out);
+                new ProgressLine(err(), !list && System.console() != null));
+        Replay.Listener listener = json ? new JsonOutput(out()) : new ReplayText(out());
         ReplayReport report = replay.run(logs, Optional.of(listener).filter(_ -> list));
-        if (json) {
-            new JsonOutput(out).print(report);
-        } else {
-            new ReplayText(out).print(report);
-        }
+        listener.print(report);
         if (!report.complete()) {
             throw new UserError(report.notes().getFirst());
         }

@@ -3,22 +3,16 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.pbshook.control.RestartProtocol;
 import org.pbshook.files.PbsConf;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "restart",
         description = "Replaces the running daemon with one of this version, refusing no request meanwhile.",
         footer = "%nExamples:%n  pbshook restart%n  pbshook restart -- --hooks /etc/pbshook/hooks --worker-memory 1024")
-final class RestartCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class RestartCommand extends Subcommand {
     @Parameters(
             paramLabel = "SERVE_OPTION",
             description = "After --, all the options for the new daemon (default: those of the running one).")
@@ -31,7 +25,7 @@ final class RestartCommand implements Callable<Integer> {
             throw new UserError("restart works only through the pbshook launcher");
         }
         long pid = RestartProtocol.request(PbsConf.load(System.getenv()), Path.of(launcher), options);
-        spec.commandLine().getOut().printf("The new daemon has taken over, as pid %d.%n", pid);
+        out().printf("The new daemon has taken over, as pid %d.%n", pid);
         return 0;
     }
 }

@@ -3,7 +3,6 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.pbshook.daemon.lifecycle.Daemon;
 import org.pbshook.daemon.lifecycle.DaemonService;
 import org.pbshook.files.PbsConf;
@@ -11,19 +10,14 @@ import org.pbshook.pbs.LibPbs;
 import org.pbshook.process.HeapTrimmer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "serve",
         description = "Runs the daemon in the foreground, logging to standard error.",
         footer = "%nExample:%n  pbshook serve --hooks /etc/pbshook/hooks")
-final class ServeCommand implements Callable<Integer> {
+final class ServeCommand extends Subcommand {
     private static final int MIN_WORKER_MEMORY_MB = 192;
-
-    @Spec
-    private CommandSpec spec;
 
     @Mixin
     private HooksOption hooks;

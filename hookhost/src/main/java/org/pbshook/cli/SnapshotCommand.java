@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.concurrent.Callable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.JsonLines;
 import org.pbshook.model.ObjectKind;
@@ -13,10 +12,8 @@ import org.pbshook.offline.snapshot.Snapshot;
 import org.pbshook.offline.snapshot.SnapshotTaker;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "snapshot",
@@ -25,10 +22,7 @@ import picocli.CommandLine.Spec;
             "Run it as root on the server's host. Jobs' variables and arguments are masked."
         },
         footer = "%nExamples:%n  pbshook snapshot site.snapshot%n  pbshook snapshot --jobs none hooks/site.snapshot")
-final class SnapshotCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class SnapshotCommand extends Subcommand {
     @Parameters(paramLabel = "FILE", description = "Where to save it. Only an earlier snapshot is replaced.")
     private Path file;
 
@@ -63,13 +57,9 @@ final class SnapshotCommand implements Callable<Integer> {
                 snapshot.all(ObjectKind.VNODE).size(),
                 snapshot.all(ObjectKind.JOB).size(),
                 snapshot.all(ObjectKind.RESV).size());
-        spec.commandLine()
-                .getOut()
-                .println(
-                        json
-                                ? JsonLines.of(saved)
-                                : "Saved the site in %s (queues: %d, vnodes: %d, jobs: %d, reservations: %d)."
-                                        .formatted(file, saved.queues, saved.vnodes, saved.jobs, saved.reservations));
+        String text = "Saved the site in %s (queues: %d, vnodes: %d, jobs: %d, reservations: %d)."
+                .formatted(file, saved.queues, saved.vnodes, saved.jobs, saved.reservations);
+        out().println(json ? JsonLines.of(saved) : text);
         return 0;
     }
 }

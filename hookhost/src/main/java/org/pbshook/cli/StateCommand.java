@@ -2,24 +2,20 @@ package org.pbshook.cli;
 
 import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.pbshook.format.Json;
 import org.pbshook.format.JsonLines;
 import org.pbshook.format.TextTable;
 import org.pbshook.functions.state.StateFile;
 import org.pbshook.model.SafeText;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code pbshook state}: what hooks keep in {@code pbshook.state}. */
 @Command(
@@ -28,10 +24,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer =
                 "%nExamples:%n  pbshook state%n  pbshook state limit_rate --json%n  pbshook state limit_rate alice --clear")
-final class StateCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class StateCommand extends Subcommand {
     @Parameters(index = "0", arity = "0..1", paramLabel = "HOOK", description = "Default: how much each hook keeps.")
     private Optional<String> hook = Optional.empty();
 
@@ -49,12 +42,11 @@ final class StateCommand implements Callable<Integer> {
         if (clear && hook.isEmpty()) {
             throw new UserError("--clear needs the name of a hook");
         }
-        PrintWriter out = spec.commandLine().getOut();
         Path path = DaemonFiles.find(StateFile.NAME);
         try (StateFile state = new StateFile(path)) {
             List<StateFile.Summary> hooks = Files.exists(path) ? state.summaries() : List.of();
             if (hook.isEmpty()) {
-                summarize(hooks, out);
+                summarize(hooks);
                 return 0;
             }
             boolean any = hooks.stream().anyMatch(each -> each.hook().equals(hook.get()));
@@ -63,58 +55,52 @@ final class StateCommand implements Callable<Integer> {
                 entries.keySet().retainAll(List.of(key.get()));
             }
             if (entries.isEmpty()) {
-                spec.commandLine()
-                        .getErr()
-                        .println(SafeText.oneLine("Hook %s keeps %s."
-                                .formatted(
-                                        hook.get(),
-                                        key.map(name -> "no key " + name).orElse("nothing"))));
+                String missing = key.map(name -> "no key " + name).orElse("nothing");
+                err().println(SafeText.oneLine("Hook %s keeps %s.".formatted(hook.get(), missing)));
                 return 1;
             }
             if (clear) {
-                clear(state, out);
+                clear(state);
             } else {
-                list(entries, out);
+                list(entries);
             }
         }
         return 0;
     }
 
-    private void summarize(List<StateFile.Summary> hooks, PrintWriter out) {
+    private void summarize(List<StateFile.Summary> hooks) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("HOOK", "KEYS", "SIZE")));
         for (StateFile.Summary each : hooks) {
             rows.add(List.of(SafeText.oneLine(each.hook()), Long.toString(each.keys()), Long.toString(each.size())));
         }
         if (json) {
-            hooks.forEach(each -> out.println(JsonLines.of(each)));
+            hooks.forEach(each -> out().println(JsonLines.of(each)));
         } else {
-            out.print(hooks.isEmpty() ? "No hook keeps anything.\n" : TextTable.of(rows));
+            out().print(hooks.isEmpty() ? "No hook keeps anything.\n" : TextTable.of(rows));
         }
     }
 
-    private void list(Map<String, String> entries, PrintWriter out) {
+    private void list(Map<String, String> entries) {
         List<List<String>> rows = new ArrayList<>(List.of(List.of("KEY", "VALUE")));
         entries.forEach((name, value) -> {
             if (json) {
-                out.println(JsonLines.of(
+                out().println(JsonLines.of(
                         Json.MAPPER.createObjectNode().put("key", name).putRawValue("value", new RawValue(value))));
             } else {
                 rows.add(List.of(SafeText.oneLine(name), SafeText.oneLine(value)));
             }
         });
-        out.print(json ? "" : TextTable.of(rows));
+        out().print(json ? "" : TextTable.of(rows));
     }
 
-    private void clear(StateFile state, PrintWriter out) throws IOException {
+    private void clear(StateFile state) throws IOException {
         int keys = 1;
         if (key.isPresent()) {
             state.put(hook.orElseThrow(), key.get(), Optional.empty());
         } else {
             keys = state.clear(hook.orElseThrow());
         }
-        out.println(
-                json
-                        ? JsonLines.of(Map.of("cleared", keys))
-                        : "Cleared %d %s.".formatted(keys, keys == 1 ? "key" : "keys"));
+        String text = "Cleared %d %s.".formatted(keys, keys == 1 ? "key" : "keys");
+        out().println(json ? JsonLines.of(Map.of("cleared", keys)) : text);
     }
 }

@@ -2,7 +2,6 @@ package org.pbshook.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -10,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
 import org.pbshook.files.PbsConf;
@@ -21,9 +19,7 @@ import org.pbshook.model.Durations;
 import org.pbshook.model.SafeText;
 import org.pbshook.protocol.DaemonStatus;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "status",
@@ -33,38 +29,25 @@ import picocli.CommandLine.Spec;
                     + " another version; and 4 if it is serving, but has a problem."
         },
         footer = "%nExamples:%n  pbshook status%n  pbshook status --json")
-final class StatusCommand implements Callable<Integer> {
+final class StatusCommand extends Subcommand {
     private static final DateTimeFormatter TIME_FORMAT = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
-
-    @Spec
-    private CommandSpec spec;
 
     @Option(names = "--json", description = "Prints one line of JSON.")
     private boolean json;
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
         StateDirectory state = StateDirectory.of(PbsConf.load(System.getenv()));
         DaemonStatus status;
         try {
             status = state.isInaccessible() ? StatusClient.askAsAnyone(state) : StatusClient.ask(state);
         } catch (IOException e) {
-            out.println(
-                    json
-                            ? JsonLines.of(Json.MAPPER
-                                    .createObjectNode()
-                                    .put("serving", false)
-                                    .put("healthy", false)
-                                    .put("reason", e.getMessage()))
-                            : "Not serving: " + e.getMessage());
+            ObjectNode line = health(false, false).put("reason", e.getMessage());
+            out().println(json ? JsonLines.of(line) : "Not serving: " + e.getMessage());
             return 1;
         }
         if (json) {
-            ObjectNode line = Json.MAPPER
-                    .createObjectNode()
-                    .put("serving", status.isServing())
-                    .put("healthy", status.exitStatus() == 0);
+            ObjectNode line = health(status.isServing(), status.exitStatus() == 0);
             if (!status.isServing()) {
                 line.put("reason", "the forwarder is " + status.forwarder());
             }
@@ -72,36 +55,40 @@ final class StatusCommand implements Callable<Integer> {
             if (state.isInaccessible()) {
                 line.remove("hooks");
             }
-            out.println(JsonLines.of(line));
+            out().println(JsonLines.of(line));
         } else {
-            printSummary(status, out);
+            printSummary(status);
             if (!state.isInaccessible()) {
-                printHooks(status, out);
+                printHooks(status);
             }
-            printProblems(status, out);
+            printProblems(status);
         }
         return status.exitStatus();
     }
 
-    private static void printSummary(DaemonStatus status, PrintWriter out) {
-        out.printf(
-                "%s %s (pid %d, up %s)%s%n",
-                status.isServing() ? "Serving" : "Loaded",
-                status.directory(),
-                status.pid(),
-                Durations.format(status.uptimeSeconds()),
-                !status.isServing()
-                        ? ", but these hooks are not in force"
-                        : status.problems().isEmpty() ? "" : ", with problems");
-        out.printf("Revision: %d%n", status.revision());
-        out.printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
-        out.printf("Backlog: %d spooled events%n", status.backlog());
-        out.printf("Workers replaced: %d%n", status.workerRestarts());
-        out.printf("Cached objects repaired: %d%n", status.cacheRepairs());
+    private static ObjectNode health(boolean serving, boolean healthy) {
+        return Json.MAPPER.createObjectNode().put("serving", serving).put("healthy", healthy);
     }
 
-    private static void printHooks(DaemonStatus status, PrintWriter out) throws IOException {
-        out.println();
+    private void printSummary(DaemonStatus status) {
+        out().printf(
+                        "%s %s (pid %d, up %s)%s%n",
+                        status.isServing() ? "Serving" : "Loaded",
+                        status.directory(),
+                        status.pid(),
+                        Durations.format(status.uptimeSeconds()),
+                        !status.isServing()
+                                ? ", but these hooks are not in force"
+                                : status.problems().isEmpty() ? "" : ", with problems");
+        out().printf("Revision: %d%n", status.revision());
+        out().printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
+        out().printf("Backlog: %d spooled events%n", status.backlog());
+        out().printf("Workers replaced: %d%n", status.workerRestarts());
+        out().printf("Cached objects repaired: %d%n", status.cacheRepairs());
+    }
+
+    private void printHooks(DaemonStatus status) throws IOException {
+        out().println();
         List<List<String>> rows = new ArrayList<>();
         rows.add(List.of("HOOK", "EVENTS", "ORDER", "MODE", "RUNS", "REJECTED", "FAILED", "MEDIAN", "P99"));
         for (DaemonStatus.Hook hook : status.hooks()) {
@@ -116,28 +103,25 @@ final class StatusCommand implements Callable<Integer> {
                     formatLatency(hook, hook.medianMs()),
                     formatLatency(hook, hook.p99Ms())));
         }
-        out.print(status.hooks().isEmpty() ? "No hooks.\n" : TextTable.of(rows));
+        out().print(status.hooks().isEmpty() ? "No hooks.\n" : TextTable.of(rows));
         for (DaemonStatus.Hook hook : status.hooks()) {
             if (!hook.lastFailure().isEmpty()) {
-                out.printf(
-                        "%nLast failure of %s%s:%n",
-                        SafeText.oneLine(hook.name()),
-                        lastFailureTime(
-                                hook, PbsConf.zoneToShow(System.getenv()).id()));
-                hook.lastFailure().lines().forEach(line -> out.println("  " + SafeText.oneLine(line)));
+                out().printf("%nLast failure of %s%s:%n", SafeText.oneLine(hook.name()), lastFailureTime(hook));
+                hook.lastFailure().lines().forEach(line -> out().println("  " + SafeText.oneLine(line)));
             }
         }
     }
 
-    private static void printProblems(DaemonStatus status, PrintWriter out) {
+    private void printProblems(DaemonStatus status) {
         if (!status.problems().isEmpty()) {
-            out.printf("%nProblems:%n");
-            status.problems().forEach(problem -> out.println("  " + SafeText.oneLine(problem.toString())));
+            out().printf("%nProblems:%n");
+            status.problems().forEach(problem -> out().println("  " + SafeText.oneLine(problem.toString())));
         }
     }
 
     /** Empty for a daemon of an earlier version, which does not report the time. */
-    private static String lastFailureTime(DaemonStatus.Hook hook, ZoneId zone) {
+    private static String lastFailureTime(DaemonStatus.Hook hook) {
+        ZoneId zone = PbsConf.zoneToShow(System.getenv()).id();
         return Optional.ofNullable(hook.lastFailureTime())
                 .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME_FORMAT))
                 .orElse("");

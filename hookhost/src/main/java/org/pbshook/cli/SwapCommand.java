@@ -1,11 +1,9 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.pbshook.cli.migrate.CompatibilityCheck;
 import org.pbshook.cli.migrate.Swap;
 import org.pbshook.control.StateDirectory;
@@ -15,9 +13,7 @@ import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "swap",
@@ -27,14 +23,11 @@ import picocli.CommandLine.Spec;
             "  pbshook swap hosted --hooks /etc/pbshook/hooks",
             "  pbshook swap native check_walltime --hooks /etc/pbshook/hooks"
         })
-final class SwapCommand implements Callable<Integer> {
+final class SwapCommand extends Subcommand {
     enum Side {
         HOSTED,
         NATIVE
     }
-
-    @Spec
-    private CommandSpec spec;
 
     @Parameters(index = "0", paramLabel = "hosted|native", description = "Where the hooks are to run.")
     private Side side;
@@ -47,7 +40,6 @@ final class SwapCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
         PbsConf conf = PbsConf.load(System.getenv());
         Swap swap = new Swap(
                 new LibPbs(conf), StateDirectory.of(conf), hooks.require().toRealPath());
@@ -55,12 +47,9 @@ final class SwapCommand implements Callable<Integer> {
         try (InProcessRunner runner = new InProcessRunner()) {
             result = side == Side.HOSTED ? swap.toHosted(names, new CompatibilityCheck(runner)) : swap.toNative(names);
         }
-        out.println(
-                result.switched().isEmpty()
-                        ? "No hook was switched."
-                        : "Now %s: %s"
-                                .formatted(side.name().toLowerCase(Locale.ROOT), String.join(", ", result.switched())));
-        result.warnings().forEach(line -> out.println(SafeText.oneLine(line)));
+        String now = "Now %s: %s".formatted(side.name().toLowerCase(Locale.ROOT), String.join(", ", result.switched()));
+        out().println(result.switched().isEmpty() ? "No hook was switched." : now);
+        result.warnings().forEach(line -> out().println(SafeText.oneLine(line)));
         return result.warnings().isEmpty() ? 0 : 1;
     }
 }

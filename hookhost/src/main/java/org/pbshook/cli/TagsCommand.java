@@ -1,14 +1,12 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.chain.Decider;
 import org.pbshook.files.PbsConf;
@@ -31,10 +29,8 @@ import org.pbshook.tags.TagPolicy;
 import org.pbshook.zone.LocalZone;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code pbshook tags}: a dry run of {@code prime_qlist}. */
 @Command(
@@ -42,10 +38,7 @@ import picocli.CommandLine.Spec;
         description = "Prints what prime_qlist would change, and changes nothing.",
         sortOptions = false,
         footer = "%nExample:%n  pbshook tags prime_qlist.yaml --at 2027-01-08T17:30")
-final class TagsCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class TagsCommand extends Subcommand {
     @Parameters(paramLabel = "CONFIG", description = "The hook's configuration file.")
     private Path config;
 
@@ -70,7 +63,6 @@ final class TagsCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
         Report report;
         try {
             report = plan(ConfigLoader.read(HookFiles.File.read(config), TagPolicy::of));
@@ -80,15 +72,15 @@ final class TagsCommand implements Callable<Integer> {
             throw new UserError(e);
         }
         if (json) {
-            out.println(JsonLines.of(report));
+            out().println(JsonLines.of(report));
             return 0;
         }
-        out.printf("%d vnodes would change %s.%n", report.changes().size(), report.period());
+        out().printf("%d vnodes would change %s.%n", report.changes().size(), report.period());
         for (Change change : report.changes()) {
-            out.println(SafeText.oneLine("  %s %s: %s -> %s"
+            out().println(SafeText.oneLine("  %s %s: %s -> %s"
                     .formatted(change.object(), change.entry(), orUnset(change.before()), orUnset(change.after()))));
         }
-        report.warnings().forEach(warning -> out.println("Warning: " + SafeText.oneLine(warning)));
+        report.warnings().forEach(warning -> out().println("Warning: " + SafeText.oneLine(warning)));
         return 0;
     }
 
@@ -96,9 +88,7 @@ final class TagsCommand implements Callable<Integer> {
         boolean builtIn = !siteFiles.isEmpty() && !calendarOptions.isGiven();
         ZoneId zone = builtIn ? LocalZone.ofProcess().id() : calendarOptions.zone();
         ZonedDateTime time = at.map(text -> TimeOption.parse(text, zone)).orElseGet(() -> ZonedDateTime.now(zone));
-        Holidays holidays = builtIn
-                ? SiteEnvironment.OFFICE_HOURS
-                : calendarOptions.read(time.toLocalDate(), spec.commandLine().getErr());
+        Holidays holidays = builtIn ? SiteEnvironment.OFFICE_HOURS : calendarOptions.read(time.toLocalDate(), err());
         TagPolicy.Period period = policy.periodAt(holidays.calendar(), time);
         Cluster cluster = cluster();
         return new Report(

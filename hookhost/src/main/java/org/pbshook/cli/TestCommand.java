@@ -1,7 +1,6 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import org.pbshook.hookdir.HookFiles;
 import org.pbshook.model.SafeText;
 import org.pbshook.offline.cases.CaseReports;
@@ -20,10 +18,8 @@ import org.pbshook.offline.cases.JunitXml;
 import org.pbshook.offline.cases.Suite;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "test",
@@ -35,10 +31,7 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         footer = "%nExamples:%n  pbshook test hooks%n  pbshook test hooks/walltime.cases --verbose"
                 + "%n  pbshook test hooks --site site.snapshot --junit results.xml")
-final class TestCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class TestCommand extends Subcommand {
     @Parameters(
             paramLabel = "PATH",
             description = "A hook directory, or case files. Default: --hooks, here, or else the daemon's.")
@@ -69,25 +62,24 @@ final class TestCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter out = spec.commandLine().getOut();
         if (junit.filter(Files::isRegularFile).isPresent()) {
             // An earlier run's results must not stand for a run that cannot start.
             JunitXml.discard(junit.get());
         }
         Suite suite = findSuite();
-        Set<String> hooksNotRun = suite.run(site.read(), only, result -> report(out, result));
+        Set<String> hooksNotRun = suite.run(site.read(), only, this::report);
         if (results.isEmpty()) {
             throw new UserError("no case has \"%s\" in its name".formatted(only));
         }
         if (json) {
-            out.println(CaseReports.jsonSummary(results, hooksNotRun));
+            out().println(CaseReports.jsonSummary(results, hooksNotRun));
         } else {
-            out.println(CaseReports.summary(results));
+            out().println(CaseReports.summary(results));
             boolean ranAll = only.isEmpty()
                     && paths.stream().allMatch(Files::isDirectory)
                     && results.stream().noneMatch(result -> result.status() == CaseResult.Status.INVALID);
             if (ranAll && !hooksNotRun.isEmpty()) {
-                out.println(SafeText.oneLine("No case ran these hooks: " + String.join(", ", hooksNotRun)));
+                out().println(SafeText.oneLine("No case ran these hooks: " + String.join(", ", hooksNotRun)));
             }
         }
         if (junit.isPresent()) {
@@ -107,7 +99,7 @@ final class TestCommand implements Callable<Integer> {
             if (served.isEmpty() || (paths.isEmpty() && holdsHooks(Path.of("."), Path.of("hooks")))) {
                 throw e;
             }
-            spec.commandLine().getErr().println("Using the daemon's hooks, in " + served.get());
+            err().println("Using the daemon's hooks, in " + served.get());
             return Suite.find(paths.isEmpty() ? List.of(served.get()) : paths, served);
         }
     }
@@ -121,17 +113,17 @@ final class TestCommand implements Callable<Integer> {
         return false;
     }
 
-    private void report(PrintWriter out, CaseResult result) {
+    private void report(CaseResult result) {
         results.add(result);
         boolean passed = result.status() == CaseResult.Status.PASSED;
         if (json) {
-            out.println(CaseReports.json(result));
+            out().println(CaseReports.json(result));
         } else if (verbose || !passed) {
             String text = CaseReports.text(result);
             // A mistake in a line that all cases share is printed once.
             if (printed.add(text)) {
-                out.print(passed ? text : text + "\n");
-                out.flush();
+                out().print(passed ? text : text + "\n");
+                out().flush();
             }
         }
     }

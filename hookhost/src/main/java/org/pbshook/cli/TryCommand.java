@@ -1,13 +1,11 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.CommandFile;
@@ -25,7 +23,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 /** {@code pbshook try}: runs commands through a hook directory and the sandbox. */
 @Command(
@@ -35,10 +32,7 @@ import picocli.CommandLine.Spec;
         modelTransformer = TryCommand.SeveralSites.class,
         showEndOfOptionsDelimiterInUsageHelp = true,
         footer = "%nExample:%n  pbshook try --hooks hooks --user alice -- -l select=2:ncpus=4 -q workq")
-final class TryCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class TryCommand extends Subcommand {
     @Mixin
     private HooksOption hooks;
 
@@ -147,11 +141,11 @@ final class TryCommand implements Callable<Integer> {
     }
 
     private Consumer<CommandResult> reporter() {
-        PrintWriter out = spec.commandLine().getOut();
+
         if (!json) {
-            return new TextReport(out, full ? TextReport.Detail.FULL : TextReport.Detail.BRIEF)::print;
+            return new TextReport(out(), full ? TextReport.Detail.FULL : TextReport.Detail.BRIEF)::print;
         }
-        Consumer<CommandResult> lines = new JsonReport(out)::print;
-        return lines.andThen(new TextReport(spec.commandLine().getErr(), TextReport.Detail.NONE)::printFailures);
+        Consumer<CommandResult> lines = new JsonReport(out())::print;
+        return lines.andThen(new TextReport(err(), TextReport.Detail.NONE)::printFailures);
     }
 }

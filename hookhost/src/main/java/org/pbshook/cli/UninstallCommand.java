@@ -1,30 +1,22 @@
 package org.pbshook.cli;
 
 import java.io.IOException;
-import java.util.concurrent.Callable;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.files.PbsConf;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "uninstall",
         description = "Removes the forwarder from the PBS server.",
         footer = {"%nExample:", "  pbshook uninstall"})
-final class UninstallCommand implements Callable<Integer> {
-    @Spec
-    private CommandSpec spec;
-
+final class UninstallCommand extends Subcommand {
     @Override
     public Integer call() throws IOException {
         PbsConf conf = PbsConf.load(System.getenv());
         boolean removed = new Forwarder(new LibPbs(conf), conf).uninstall();
-        spec.commandLine()
-                .getOut()
-                .println(
+        out().println(
                         removed
                                 ? "The forwarder is removed. %s is kept, with any events that are still spooled."
                                         .formatted(StateDirectory.of(conf).root())

@@ -2,6 +2,7 @@ package org.pbshook.format;
 
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -39,12 +40,10 @@ public record VersionedJsonFile<T>(Path path, int version, Class<T> type, Predic
             throw new IOException(path + " is from a newer pbshook (version " + found + ")");
         }
         try {
+            ObjectReader reader = Json.MAPPER.reader(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
             return found < version
                     ? Optional.empty()
-                    : Optional.of(Json.MAPPER
-                                    .reader(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
-                                    .treeToValue(stored, type))
-                            .filter(isValid);
+                    : Optional.of(reader.treeToValue(stored, type)).filter(isValid);
         } catch (IOException | IllegalArgumentException _) {
             return Optional.empty();
         }

@@ -26,11 +26,8 @@ public record CompatibilityCheck(InProcessRunner runner) {
             }
             HookFiles.Compiler compiler = runner::check;
             compiler.require(script);
-            return runner
-                    .missingImports(
-                            script,
-                            new Library(directory.resolve(HookFiles.LIBRARY).toString(), 0))
-                    .stream()
+            Library library = new Library(directory.resolve(HookFiles.LIBRARY).toString(), 0);
+            return runner.missingImports(script, library).stream()
                     .map(error -> new Problem(script.path(), error.line(), error.message()).toString())
                     .toList();
         } catch (Problem.Found e) {

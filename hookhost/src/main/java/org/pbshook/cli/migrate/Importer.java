@@ -19,10 +19,7 @@ import org.pbshook.model.EventType;
 import org.pbshook.pbs.NativeHook;
 
 /** Copies native hooks into a hook directory, disabled. It changes nothing on the server, and overwrites nothing. */
-public final class Importer {
-    private final PbsConf conf;
-    private final Path directory;
-    private final CompatibilityCheck compatibility;
+public record Importer(PbsConf conf, Path directory, CompatibilityCheck compatibility) {
 
     /**
      * @param ready whether its copy will run
@@ -31,12 +28,6 @@ public final class Importer {
     public record Result(String hook, boolean ready, List<String> remarks) {}
 
     public record Report(List<Result> results, List<String> warnings) {}
-
-    public Importer(PbsConf conf, Path directory, CompatibilityCheck compatibility) {
-        this.conf = conf;
-        this.directory = directory;
-        this.compatibility = compatibility;
-    }
 
     /** @param all the server's hooks, in its order */
     public Report copy(List<NativeHook> all) throws IOException {
@@ -86,14 +77,9 @@ public final class Importer {
                 AtomicFiles.write(directory.resolve(config.getFileName()), Files.readAllBytes(config));
                 remarks.add("its configuration is " + config.getFileName());
             }
+            String freq = hook.events().contains(EventType.PERIODIC.toString()) ? " freq=" + hook.number("freq") : "";
             String settings = "event=%s order=%d alarm=%d%s enabled=false"
-                    .formatted(
-                            String.join(",", hook.events()),
-                            order,
-                            hook.number("alarm"),
-                            hook.events().contains(EventType.PERIODIC.toString())
-                                    ? " freq=" + hook.number("freq")
-                                    : "");
+                    .formatted(String.join(",", hook.events()), order, hook.number("alarm"), freq);
             String source = Files.readString(Forwarder.storedFile(conf, hook.name(), "PY"), ISO_8859_1);
             AtomicFiles.write(script, HeaderSyntax.withHeader(source, settings).getBytes(ISO_8859_1));
             if (order != hook.number("order")) {

@@ -24,22 +24,12 @@ import org.pbshook.protocol.ForwarderState;
  * Switches between native hooks and their copies. The new side is on before the old goes off, so that no event gets
  * past both.
  */
-public final class Swap {
+public record Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
     private static final Duration RELOAD_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
-    private final PbsClient pbsClient;
-    private final StateDirectory state;
-    private final Path directory;
-
     /** @param warnings a line for each hook that was not switched, saying why */
     public record Result(List<String> switched, List<String> warnings) {}
-
-    public Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
-        this.pbsClient = pbsClient;
-        this.state = state;
-        this.directory = directory;
-    }
 
     /** @param names empty for every enabled native hook that has a copy */
     public Result toHosted(List<String> names, CompatibilityCheck compatibility) throws IOException {

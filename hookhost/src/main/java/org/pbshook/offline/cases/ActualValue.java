@@ -3,6 +3,7 @@ package org.pbshook.offline.cases;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.pbshook.files.CommaList;
 import org.pbshook.format.ShellWords;
 import org.pbshook.model.Size;
 import org.pbshook.model.StateCodes;
@@ -51,9 +52,7 @@ record ActualValue(List<String> values, ValueType type, Form form) {
     }
 
     private boolean contains(String value, String part) {
-        return form == Form.LIST
-                ? StoredValues.items(value).containsAll(StoredValues.items(part))
-                : value.contains(part);
+        return form == Form.LIST ? CommaList.split(value).containsAll(CommaList.split(part)) : value.contains(part);
     }
 
     private boolean isEqual(String value, String wanted) {
@@ -61,7 +60,7 @@ record ActualValue(List<String> values, ValueType type, Form form) {
             return StateValues.areEqual(value, wanted);
         }
         if (form == Form.LIST) {
-            return Set.copyOf(StoredValues.items(value)).equals(Set.copyOf(StoredValues.items(wanted)));
+            return Set.copyOf(CommaList.split(value)).equals(Set.copyOf(CommaList.split(wanted)));
         }
         if (!StoredValues.isValid(type, value) || !StoredValues.isValid(type, wanted)) {
             return value.equals(wanted);

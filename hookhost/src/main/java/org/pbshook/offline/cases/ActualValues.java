@@ -51,15 +51,13 @@ record ActualValues(
                 ActualValue.of(
                         StoredValues.booleanText(result.decisions().stream().anyMatch(Decision::restartCycle)),
                         ValueType.PBS_BOOL);
-            default ->
-                key.matches("[a-z]+/.*")
-                        ? lookUpPath(key)
-                        : attribute(
-                                subject.orElseThrow(() -> new IllegalArgumentException(
-                                        "cannot expect %s, since there is no job here: expected %s"
-                                                .formatted(key, OTHER_KEYS))),
-                                key);
+            default -> key.matches("[a-z]+/.*") ? lookUpPath(key) : attribute(requireSubject(key), key);
         };
+    }
+
+    private PbsObject requireSubject(String key) {
+        return subject.orElseThrow(() -> new IllegalArgumentException(
+                "cannot expect %s, since there is no job here: expected %s".formatted(key, OTHER_KEYS)));
     }
 
     Stream<Decision.Step> steps() {
@@ -82,15 +80,14 @@ record ActualValues(
     }
 
     private ActualValue lookUpPath(String key) {
+        String kind = TextParts.before(key, '/');
         String path = TextParts.after(key, '/');
-        return switch (TextParts.before(key, '/')) {
+        return switch (kind) {
             case "usage" -> usage(path);
             case "state" -> state(TextParts.before(path, '/'), TextParts.after(path, '/'));
             case "server" -> attribute(find(ObjectKind.SERVER, ""), path);
             case "vnode", "queue", "job", "resv" ->
-                attribute(
-                        find(ObjectKind.named(TextParts.before(key, '/')), TextParts.before(path, '/')),
-                        TextParts.after(path, '/'));
+                attribute(find(ObjectKind.named(kind), TextParts.before(path, '/')), TextParts.after(path, '/'));
             default -> throw new IllegalArgumentException("unknown key \"%s\": expected %s".formatted(key, OTHER_KEYS));
         };
     }
@@ -150,13 +147,10 @@ record ActualValues(
                 object.get(attribute + "." + known.map(ResourceDef::name).orElse(name));
         // A limit such as max_run_res.mem holds a list of entities, whatever its resource.
         boolean isLimit = attribute.contains("_res");
-        return known.filter(_ -> !isLimit)
-                .map(resource -> ActualValue.of(
-                        value.orElse(""),
-                        resource.valueType(),
-                        "string_array".equals(resource.type()) ? ActualValue.Form.LIST : ActualValue.Form.SINGLE))
-                .or(() -> value.or(() -> known.map(_ -> ""))
-                        .map(text -> ActualValue.of(
-                                text, ValueType.STR, isLimit ? ActualValue.Form.LIST : ActualValue.Form.SINGLE)));
+        boolean isList = isLimit || known.map(ResourceDef::type).equals(Optional.of("string_array"));
+        ValueType type =
+                isLimit ? ValueType.STR : known.map(ResourceDef::valueType).orElse(ValueType.STR);
+        return value.or(() -> known.map(_ -> ""))
+                .map(text -> ActualValue.of(text, type, isList ? ActualValue.Form.LIST : ActualValue.Form.SINGLE));
     }
 }

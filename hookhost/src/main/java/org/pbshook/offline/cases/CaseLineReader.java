@@ -61,12 +61,9 @@ final class CaseLineReader {
             entries.add(new Instruction(line, Character.isWhitespace(text.charAt(0))));
         }
         if (arrow >= 0) {
-            addExpectations(Expectation.parse(
-                    first,
-                    words.stream()
-                            .skip(arrow)
-                            .filter(word -> !ARROW.equals(word.written()))
-                            .toList()));
+            List<ShellWords.Word> expected = new ArrayList<>(words.subList(arrow, words.size()));
+            expected.removeIf(word -> ARROW.equals(word.written()));
+            addExpectations(Expectation.parse(first, expected));
         }
     }
 
@@ -140,10 +137,9 @@ final class CaseLineReader {
         if ("case".equals(word) || "setup".equals(word)) {
             return new IllegalArgumentException("expected \"case NAME\", or \"setup\" alone, at the start of the line");
         }
-        return new IllegalArgumentException("unknown word \"%s\": expected case, setup, repeat, %s"
-                .formatted(
-                        word,
-                        Stream.concat(Keyword.allButCommand().map(Object::toString), Sandbox.commands().stream())
-                                .collect(Collectors.joining(", "))));
+        String known = Stream.concat(Keyword.allButCommand().map(Object::toString), Sandbox.commands().stream())
+                .collect(Collectors.joining(", "));
+        return new IllegalArgumentException(
+                "unknown word \"%s\": expected case, setup, repeat, %s".formatted(word, known));
     }
 }

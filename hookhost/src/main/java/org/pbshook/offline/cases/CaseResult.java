@@ -51,12 +51,8 @@ public record CaseResult(String file, int line, String name, Duration time, Opti
     }
 
     static CaseResult of(Problem problem) {
-        return new CaseResult(
-                problem.file(),
-                problem.line(),
-                "",
-                Duration.ZERO,
-                Optional.of(Fault.invalid(problem.line(), problem.message())));
+        Fault fault = Fault.invalid(problem.line(), problem.message());
+        return new CaseResult(problem.file(), problem.line(), "", Duration.ZERO, Optional.of(fault));
     }
 
     public Status status() {

@@ -129,12 +129,10 @@ final class CaseRun {
             case GROUP -> users.addGroups(words);
             case CD -> users.changeDirectory(line.textFrom(0));
             case USAGE -> words.forEach(this::setUsage);
-            case STATE ->
-                hooks.state()
-                        .put(
-                                selections.named(words.getFirst()).name(),
-                                words.get(1),
-                                Optional.of(StateValues.toJson(line.textFrom(2))));
+            case STATE -> {
+                String hook = selections.named(words.getFirst()).name();
+                hooks.state().put(hook, words.get(1), Optional.of(StateValues.toJson(line.textFrom(2))));
+            }
             case SITE, SCHED_CONFIG, RESOURCE_GROUP -> {
                 // The sandbox was opened with these.
             }
@@ -147,12 +145,8 @@ final class CaseRun {
         Event event = EventWords.parse(words, caller.user(), caller.host());
         CommandResult result = sandbox.raise(event);
         List<Change> changes = result.decisions().getFirst().changes();
-        return actualValues(
-                result,
-                Optional.ofNullable(
-                                event.objects().get(event.type().parameters().getFirst()))
-                        .map(object -> object.with(changes)),
-                changes);
+        PbsObject subject = event.objects().get(event.type().parameters().getFirst());
+        return actualValues(result, Optional.ofNullable(subject).map(object -> object.with(changes)), changes);
     }
 
     private void setUsage(String assignment) {

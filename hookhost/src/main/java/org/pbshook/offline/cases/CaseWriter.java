@@ -48,18 +48,12 @@ public final class CaseWriter {
             // The event was one periodic hook's run, but the case runs them all, so the number of changes may differ.
             text.append("  => accept\n");
         } else {
-            text.append("  => %s changes=%d\n"
-                    .formatted(
-                            refusal.map(message -> "reject message=" + ActualValue.asWord(message))
-                                    .orElse("accept"),
-                            expected.size()));
+            Optional<String> rejection = refusal.map(message -> "reject message=" + ActualValue.asWord(message));
+            text.append("  => %s changes=%d\n".formatted(rejection.orElse("accept"), expected.size()));
         }
         expected.forEach((key, wanted) -> {
             if (key.matches("[^=~!]+")) {
-                text.append("  => ")
-                        .append(ShellWords.literal(key))
-                        .append(wanted)
-                        .append('\n');
+                text.append("  => %s%s\n".formatted(ShellWords.literal(key), wanted));
             }
         });
         return text.toString();

@@ -91,13 +91,10 @@ final class ExpectationChecker {
     }
 
     private String describeVerdict() {
+        String source = actual.rejectingHook().map(hook -> "by=" + hook).orElse("(from PBS, not from a hook)");
         return result.accepted()
                 ? Expectation.ACCEPT
-                : "%s %s %s"
-                        .formatted(
-                                Expectation.REJECT,
-                                ActualValue.quoted(result.message()),
-                                actual.rejectingHook().map(hook -> "by=" + hook).orElse("(from PBS, not from a hook)"));
+                : String.join(" ", Expectation.REJECT, ActualValue.quoted(result.message()), source);
     }
 
     private List<Expectation> expectationsOf(String verdict) {

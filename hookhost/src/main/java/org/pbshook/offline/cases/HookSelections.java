@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.hookdir.HookFiles;
@@ -38,8 +37,7 @@ final class HookSelections implements AutoCloseable {
     /** The hooks that a case file tests by default: the one that it is named after, or else all. */
     List<String> forFile(Path file) {
         String name = file.getFileName().toString();
-        return List.of(allHooks.hooks().stream()
-                .map(Hook::name)
+        return List.of(names().stream()
                 .filter(hook -> name.equals(hook + CaseWriter.FILE_SUFFIX))
                 .findFirst()
                 .orElse(ALL));
@@ -108,13 +106,12 @@ final class HookSelections implements AutoCloseable {
         return allHooks.hooks().stream()
                 .filter(hook -> hook.name().equals(name))
                 .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("there is no hook \"%s\": expected one of %s"
-                        .formatted(
-                                name,
-                                allHooks.hooks().stream()
-                                        .map(Hook::name)
-                                        .sorted()
-                                        .collect(Collectors.joining(", ")))));
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "there is no hook \"%s\": expected one of %s".formatted(name, String.join(", ", names()))));
+    }
+
+    private List<String> names() {
+        return allHooks.hooks().stream().map(Hook::name).sorted().toList();
     }
 
     @Override

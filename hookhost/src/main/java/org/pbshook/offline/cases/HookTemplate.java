@@ -16,18 +16,17 @@ public record HookTemplate(String script, String cases) {
         JsonNode all = new YAMLMapper().readTree(JarResources.text(HookTemplate.class, "starters.yaml"));
         JsonNode own = all.required(event.toString());
         String suffix = fileSuffix(language).substring(1);
+        String header = event + own.path("header").asText();
         return new HookTemplate(
-                all.required(suffix)
-                        .asText()
+                text(all, suffix)
+                        .formatted(header, text(own, "does"), text(own, suffix).strip()),
+                text(all, "cases")
                         .formatted(
-                                event + own.path("header").asText(),
-                                own.required("does").asText(),
-                                own.required(suffix).asText().strip()),
-                all.required("cases")
-                        .asText()
-                        .formatted(
-                                name + fileSuffix(language),
-                                own.required("cases").asText().strip()));
+                                name + fileSuffix(language), text(own, "cases").strip()));
+    }
+
+    private static String text(JsonNode node, String key) {
+        return node.required(key).asText();
     }
 
     public static String fileSuffix(Script.Language language) {

@@ -3,6 +3,7 @@ package org.pbshook.offline.hooks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -119,14 +120,11 @@ public final class OfflineHooks implements Decider, AutoCloseable {
 
     /** Runs a hook whose header says {@code enabled=false} too, until the next reload. */
     public void enable(String name) {
-        hooks = new HookSet(
-                hooks.hooks().stream()
-                        .map(hook -> hook.name().equals(name)
-                                ? new Hook(hook.script(), hook.header().asEnabled(), hook.settings(), hook.digest())
-                                : hook)
-                        .toList(),
-                hooks.library(),
-                hooks.problems());
+        List<Hook> all = new ArrayList<>(hooks.hooks());
+        all.replaceAll(hook -> hook.name().equals(name)
+                ? new Hook(hook.script(), hook.header().asEnabled(), hook.settings(), hook.digest())
+                : hook);
+        hooks = new HookSet(all, hooks.library(), hooks.problems());
     }
 
     public List<Problem> problems() {

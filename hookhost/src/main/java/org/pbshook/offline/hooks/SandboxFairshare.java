@@ -225,16 +225,12 @@ public final class SandboxFairshare implements SiteFairshare, SchedulerFairshare
             Accounts.entries(Set.of(account), Set.of(name)).stream()
                     .filter(line -> !lines.contains(line))
                     .forEach(lines::add);
-            List<Adjustment> moves = tree.usage().byEntity().containsKey(account)
-                    ? Accounts.moveUsage(
-                            account,
-                            Accounts.pastUsageEntry(account),
-                            tree.usage().byEntity().get(account),
-                            "pbshook")
-                    : List.of();
+            Double usage = tree.usage().byEntity().get(account);
             tree = new ShareTree(
                     tree.settings(), new ResourceGroup(lines, tree.group().problems()), tree.usage());
-            apply(moves);
+            if (usage != null) {
+                apply(Accounts.moveUsage(account, Accounts.pastUsageEntry(account), usage, "pbshook"));
+            }
         });
     }
 

@@ -40,13 +40,10 @@ final class AdmissionCheck {
     AdmissionCheck(Site site, OriginalRequests requests, boolean siteIsKnown) {
         this.requests = requests;
         this.siteIsKnown = siteIsKnown;
-        server = new Server(
-                site,
-                (event, _) -> new Decision(
-                        event,
-                        Optional.empty(),
-                        event.type() == EventType.QUEUEJOB ? pendingChanges : List.of(),
-                        List.of()));
+        server = new Server(site, (event, _) -> {
+            List<Change> changes = event.type() == EventType.QUEUEJOB ? pendingChanges : List.of();
+            return new Decision(event, Optional.empty(), changes, List.of());
+        });
     }
 
     Result check(String user, String group, Map<String, String> shown, List<Change> changes) {
@@ -102,7 +99,7 @@ final class AdmissionCheck {
 
     private Map<String, String> submit(Request given, Map<String, String> request, List<Change> changes) {
         pendingChanges = changes;
-        Caller caller = Caller.of(given.user(), server.site().name()).withGroups(List.of(given.group()));
+        Caller caller = Caller.of(given.user(), server.name()).withGroups(List.of(given.group()));
         try {
             String id = new Submission(server).submit(caller, request);
             server.router().routeAll();

@@ -57,13 +57,13 @@ final class Caveats {
 
     private void addLogNotes(LogSurvey survey, ZoneId zone, Replay.Pass pass) {
         addIf(
-                pass.player().earlierJobs > 0,
+                pass.totals().earlierJobs > 0,
                 "Jobs submitted before the logs begin (%,d) were there for hooks to see, but are not counted.",
-                pass.player().earlierJobs);
+                pass.totals().earlierJobs);
         addIf(
-                pass.player().unknownRequests > 0,
+                pass.totals().unknownRequests > 0,
                 "Jobs that have only a Q record without a request (%,d), as PBS before 20 writes, were left out.",
-                pass.player().unknownRequests);
+                pass.totals().unknownRequests);
         addIf(
                 pass.server().evictedJobs > 0,
                 "More than %,d jobs were unfinished at once, so hooks no longer saw the oldest.",

@@ -14,7 +14,6 @@ import org.pbshook.model.ResourceDef;
 import org.pbshook.offline.sandbox.client.ClientEnvironment;
 import org.pbshook.offline.sandbox.client.Qsub;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
-import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.site.Site;
 
@@ -46,15 +45,8 @@ final class OriginalRequests {
 
     /** What queuejob hooks are shown. */
     Map<String, String> of(AccountingRecord record) {
-        Map<String, String> request = new HashMap<>(plainRequests.computeIfAbsent(
-                record.field("user"),
-                user -> Qsub.request(
-                        List.of(),
-                        "",
-                        new ClientEnvironment(
-                                Caller.of(user.replaceAll("[^\\w.@$-]", "_"), site.name()),
-                                site.name(),
-                                ZonedDateTime.now()))));
+        Map<String, String> request =
+                new HashMap<>(plainRequests.computeIfAbsent(record.field("user"), this::plainRequest));
         LoggedJob.attributes(record).forEach((key, value) -> {
             if (SENT_BY_QSUB.contains(key) || key.startsWith(RESOURCE)) {
                 request.put(key, value);
@@ -90,8 +82,8 @@ final class OriginalRequests {
         if (!keepSelect && (byNodes || ("pack".equals(request.get(PLACE)) && isMadeFrom(totals, select)))) {
             request.keySet().removeAll(List.of(SELECT, PLACE));
             if (byNodes) {
-                request.keySet()
-                        .removeAll(List.of(AttributeNames.resource("ncpus"), AttributeNames.resource("mpiprocs")));
+                request.remove(AttributeNames.resource("ncpus"));
+                request.remove(AttributeNames.resource("mpiprocs"));
             }
         } else {
             totals.keySet().forEach(name -> request.remove(AttributeNames.resource(name)));
@@ -100,18 +92,18 @@ final class OriginalRequests {
         }
     }
 
+    private Map<String, String> plainRequest(String user) {
+        Caller caller = Caller.of(user.replaceAll("[^\\w.@$-]", "_"), site.name());
+        return Qsub.request(List.of(), "", new ClientEnvironment(caller, site.name(), ZonedDateTime.now()));
+    }
+
     private boolean isMadeFrom(Map<String, String> totals, String select) {
-        return select.equals(
-                totals.isEmpty()
-                        ? "1"
-                        : ServerDefaults.selectFromJobWide(totals, site.resources())
-                                .toString());
+        Object made = totals.isEmpty() ? "1" : ServerDefaults.selectFromJobWide(totals, site.resources());
+        return select.equals(made.toString());
     }
 
     private void removeDefaults(Map<String, String> request) {
-        Attributes queue =
-                site.queue(request.getOrDefault(AttributeNames.QUEUE, "")).orElseGet(Attributes::new);
-        Map<String, String> defaults = site.defaultsIn(queue).jobWide();
+        Map<String, String> defaults = site.jobWideDefaults(request.getOrDefault(AttributeNames.QUEUE, ""));
         request.entrySet()
                 .removeIf(each -> each.getKey().startsWith(RESOURCE)
                         && each.getValue().equals(defaults.getOrDefault(AttributeNames.entry(each.getKey()), "")));

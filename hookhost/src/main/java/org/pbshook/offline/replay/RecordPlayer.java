@@ -35,33 +35,14 @@ import org.pbshook.offline.sandbox.protocol.Caller;
  * Turns records into events, and follows each job from its submission to its end. A job that the hooks refuse never
  * exists, and one that they change stays changed. Everything else happens as it is logged.
  */
-final class RecordPlayer {
-    /** Jobs that were submitted before the logs begin. */
-    long earlierJobs;
-    /** Jobs of which no record tells the request. */
-    long unknownRequests;
-
-    private final GapFilledLogs logs;
-    private final ReplayServer server;
-    private final ReplayHooks replayHooks;
-    private final OriginalRequests requests;
-    private final AdmissionCheck admission;
-    private final Consumer<EventResult> results;
-
-    RecordPlayer(
-            GapFilledLogs logs,
-            ReplayServer server,
-            ReplayHooks replayHooks,
-            OriginalRequests requests,
-            AdmissionCheck admission,
-            Consumer<EventResult> results) {
-        this.logs = logs;
-        this.server = server;
-        this.replayHooks = replayHooks;
-        this.requests = requests;
-        this.admission = admission;
-        this.results = results;
-    }
+record RecordPlayer(
+        GapFilledLogs logs,
+        ReplayServer server,
+        ReplayHooks replayHooks,
+        OriginalRequests requests,
+        AdmissionCheck admission,
+        Totals totals,
+        Consumer<EventResult> results) {
 
     void play(AccountingRecord record) {
         replayHooks.advanceTo(record.time(), !logs.isBeforeLogs(record));
@@ -115,9 +96,9 @@ final class RecordPlayer {
         if (submitted) {
             submit(job, record);
         } else if (record.hasRequest()) {
-            earlierJobs++;
+            totals.earlierJobs++;
         } else {
-            unknownRequests++;
+            totals.unknownRequests++;
             job.isVisible = false;
         }
         server.add(job);

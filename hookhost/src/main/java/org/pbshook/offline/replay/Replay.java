@@ -45,15 +45,13 @@ public final class Replay {
         void onAffectedEvent(ReplayReport.Example event);
 
         void onDifferentJob(ReplayReport.Pair job);
+
+        /** Prints the summary that {@link Replay#run} has returned. */
+        void print(ReplayReport report);
     }
 
     /** One reading of the logs with one hook directory. {@code stopReason} says why it ended early. */
-    record Pass(
-            Totals totals,
-            RecordPlayer player,
-            ReplayServer server,
-            Map<String, Double> usage,
-            Optional<String> stopReason) {}
+    record Pass(Totals totals, ReplayServer server, Map<String, Double> usage, Optional<String> stopReason) {}
 
     public Replay(Options options, ProgressLine progress) {
         this.options = options;
@@ -127,13 +125,9 @@ public final class Replay {
         ReplayServer server = new ReplayServer(site, !known);
         ReplayHooks replayHooks = new ReplayHooks(hooks, server, saved.environment(), results);
         OriginalRequests requests = new OriginalRequests(site, options.undoDefaults());
-        RecordPlayer player = new RecordPlayer(
-                completedLogs,
-                server,
-                replayHooks,
-                requests,
-                new AdmissionCheck(site.copy(), requests, known),
-                results);
+        AdmissionCheck admission = new AdmissionCheck(site.copy(), requests, known);
+        RecordPlayer player =
+                new RecordPlayer(completedLogs, server, replayHooks, requests, admission, totals, results);
         Optional<String> stopReason = Optional.empty();
         progress.begin("replaying " + directory, "jobs", () -> totals.submissions.events);
         try {
@@ -142,7 +136,7 @@ public final class Replay {
         } catch (Totals.ReplayAborted e) {
             stopReason = Optional.of(ErrorText.of(e));
         }
-        return new Pass(totals, player, server, replayHooks.usage(), stopReason);
+        return new Pass(totals, server, replayHooks.usage(), stopReason);
     }
 
     private ReplayReport report(
@@ -154,8 +148,8 @@ public final class Replay {
                 totals.submissions.changed,
                 totals.refusedByServer,
                 totals.failures,
-                pass.player().earlierJobs,
-                pass.player().unknownRequests,
+                totals.earlierJobs,
+                totals.unknownRequests,
                 survey.records,
                 survey.unreadable,
                 survey.records == 0 ? null : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(survey.from),

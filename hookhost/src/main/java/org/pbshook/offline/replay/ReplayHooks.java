@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -58,11 +59,9 @@ final class ReplayHooks {
         this.environment = environment;
         this.results = results;
         for (EventType event : EventType.values()) {
-            chains.put(
-                    event,
-                    hooks.hooks().chain(event).stream()
-                            .map(hook -> new Hook(hook.script(), hook.header().asEnforced(), hook.settings()))
-                            .toList());
+            List<Hook> chain = new ArrayList<>(hooks.hooks().chain(event));
+            chain.replaceAll(hook -> new Hook(hook.script(), hook.header().asEnforced(), hook.settings()));
+            chains.put(event, chain);
         }
         tracksUsage = mentions(hooks.hooks(), "fairshare");
     }

@@ -11,13 +11,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.chain.Decider;
 import org.pbshook.chain.Decision;
 import org.pbshook.model.CachedList;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ObjectTable;
 import org.pbshook.model.PbsObject;
@@ -45,16 +45,11 @@ final class ReplayServer implements Cluster {
     private final Map<ObjectKind, ObjectTable> tables = new EnumMap<>(ObjectKind.class);
 
     private Instant now = Instant.EPOCH;
-    private @Nullable Decision periodicDecision;
 
     /** @param createsQueuesOnDemand whether a queue exists as soon as a hook names it */
     ReplayServer(Site site, boolean createsQueuesOnDemand) {
         this.createsQueuesOnDemand = createsQueuesOnDemand;
-        sandbox = new Server(
-                site,
-                (event, cluster) -> event.type() == EventType.PERIODIC && periodicDecision != null
-                        ? periodicDecision
-                        : Decider.NONE.decide(event, cluster));
+        sandbox = new Server(site, Decider.NONE);
     }
 
     void setTime(Instant time) {
@@ -87,10 +82,9 @@ final class ReplayServer implements Cluster {
     /** Makes a periodic hook's changes to vnodes and limits. */
     void apply(Decision decision) {
         if (!decision.changes().isEmpty()) {
-            periodicDecision = decision;
-            new ManagerRequests(sandbox).runPeriodicHooks();
+            new ManagerRequests(sandbox).applyPeriodicChanges(decision);
             sandbox.takeDecisions();
-            tables.computeIfPresent(ObjectKind.VNODE, (kind, table) -> filled(table, sandbox.list(kind, "")));
+            tables.computeIfPresent(ObjectKind.VNODE, this::filled);
         }
     }
 
@@ -147,29 +141,24 @@ final class ReplayServer implements Cluster {
                 // These change with the queue's jobs and vnodes.
                 held.removeAll(Set.of("hasnodes", "resources_assigned", "state_count", "total_jobs"));
             }
-            return filled(
-                    new ObjectTable(held),
-                    kind == ObjectKind.JOB
-                            ? jobs.values().stream()
-                                    .filter(job -> job.isVisible)
-                                    .map(LoggedJobState::toPbsObject)
-                                    .toList()
-                            : sandbox.list(kind, ""));
+            return filled(kind, new ObjectTable(held));
         });
     }
 
-    private static ObjectTable filled(ObjectTable table, List<PbsObject> objects) {
-        table.replaceAll(objects);
+    private ObjectTable filled(ObjectKind kind, ObjectTable table) {
+        Stream<LoggedJobState> visible = jobs.values().stream().filter(job -> job.isVisible);
+        table.replaceAll(
+                kind == ObjectKind.JOB
+                        ? visible.map(LoggedJobState::toPbsObject).toList()
+                        : sandbox.list(kind, ""));
         return table;
     }
 
     private PbsObject withJobCounts(PbsObject object, String scope) {
         Map<String, Long> states = counts.getOrDefault(scope, Map.of());
         Map<String, String> attributes = new HashMap<>(object.attributes());
-        attributes.put(
-                "total_jobs",
-                Long.toString(
-                        states.values().stream().mapToLong(Long::longValue).sum()));
+        long total = states.values().stream().mapToLong(Long::longValue).sum();
+        attributes.put("total_jobs", Long.toString(total));
         attributes.computeIfPresent(
                 "state_count",
                 (_, zeros) -> STATE_COUNT

@@ -31,6 +31,7 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
                 "%s: was %s; is %s", subject(job.after()), describeVerdict(job.before()), describeVerdict(job.after()));
     }
 
+    @Override
     public void print(ReplayReport report) {
         printLine(
                 "%,d %s%s: %s rejected, %s changed",

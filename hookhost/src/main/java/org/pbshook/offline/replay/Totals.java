@@ -34,6 +34,12 @@ final class Totals {
     long refusedByServer;
     long failures;
 
+    /** Jobs that were submitted before the logs begin. */
+    long earlierJobs;
+
+    /** Jobs of which no record tells the request. */
+    long unknownRequests;
+
     private final int maxExamples;
     private final Map<EventType, EventCounts> events = new EnumMap<>(Map.of(EventType.QUEUEJOB, submissions));
     private final Map<EventType, Map<String, HookTotals>> hooks = new EnumMap<>(EventType.class);
@@ -143,12 +149,10 @@ final class Totals {
                 String lastLine = detail.strip().substring(detail.strip().lastIndexOf('\n') + 1);
                 hook.messages(ReplayReport.FAILED).add(lastLine, () -> exampleFor(result, step, detail, List.of()));
                 if (cause != Verdict.Cause.EXCEPTION && ++hook.timeoutsAndCrashes == MAX_TIMEOUTS_AND_CRASHES) {
+                    String time = result.example().time();
                     throw new ReplayAborted(
                             "hook %s has overrun its alarm or crashed %d times, so the replay stopped at %s"
-                                    .formatted(
-                                            step.hook(),
-                                            MAX_TIMEOUTS_AND_CRASHES,
-                                            result.example().time()));
+                                    .formatted(step.hook(), MAX_TIMEOUTS_AND_CRASHES, time));
                 }
             }
         }

@@ -13,6 +13,7 @@ import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.pbshook.format.ErrorText;
 import org.pbshook.model.AttributeFormats;
+import org.pbshook.model.Event;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
 import org.pbshook.offline.sandbox.client.Assignments;
@@ -41,29 +42,23 @@ final class CommandRun {
     static final Set<String> ADMINISTRATIVE =
             Set.of("qrun", "qrerun", "qmgr", "pbsnodes", "confirm", "begin", "end", "periodic");
 
-    private static final Map<String, BiConsumer<CommandRun, List<String>>> BY_NAME = new LinkedHashMap<>();
+    private static final Map<String, Consumer<CommandRun>> BY_NAME = new LinkedHashMap<>();
 
     static {
         BY_NAME.put("qsub", CommandRun::qsub);
         BY_NAME.put("qalter", CommandRun::qalter);
         BY_NAME.put("qmove", CommandRun::qmove);
-        BY_NAME.put("qhold", (commands, arguments) -> commands.changeHolds("qhold", arguments));
-        BY_NAME.put("qrls", (commands, arguments) -> commands.changeHolds("qrls", arguments));
+        BY_NAME.put("qhold", CommandRun::changeHolds);
+        BY_NAME.put("qrls", CommandRun::changeHolds);
         BY_NAME.put("qrun", CommandRun::qrun);
         BY_NAME.put("qrerun", CommandRun::qrerun);
         BY_NAME.put("qdel", CommandRun::qdel);
         BY_NAME.put("end", CommandRun::end);
         BY_NAME.put("pbs_rsub", CommandRun::rsub);
         BY_NAME.put("pbs_ralter", CommandRun::ralter);
-        BY_NAME.put(
-                "confirm",
-                (commands, arguments) -> commands.forEachResv("confirm", arguments, commands.reservations()::confirm));
-        BY_NAME.put(
-                "begin",
-                (commands, arguments) -> commands.forEachResv("begin", arguments, commands.reservations()::begin));
-        BY_NAME.put(
-                "pbs_rdel",
-                (commands, arguments) -> commands.forEachResv("pbs_rdel", arguments, commands.reservations()::end));
+        BY_NAME.put("confirm", run -> run.forEachResv(run.reservations()::confirm));
+        BY_NAME.put("begin", run -> run.forEachResv(run.reservations()::begin));
+        BY_NAME.put("pbs_rdel", run -> run.forEachResv(run.reservations()::end));
         BY_NAME.put("qmgr", CommandRun::qmgr);
         BY_NAME.put("pbsnodes", CommandRun::pbsnodes);
         BY_NAME.put("periodic", CommandRun::periodic);
@@ -72,12 +67,16 @@ final class CommandRun {
     private final Server server;
     private final ClientEnvironment client;
     private final Caller caller;
+    private final String name;
+    private final List<String> arguments;
     private String subject = "";
 
-    CommandRun(Server server, ClientEnvironment client) {
+    CommandRun(Server server, ClientEnvironment client, List<String> words) {
         this.server = server;
         this.client = client;
         this.caller = client.caller();
+        this.name = words.getFirst();
+        this.arguments = words.subList(1, words.size());
     }
 
     static Set<String> names() {
@@ -92,8 +91,8 @@ final class CommandRun {
         }
     }
 
-    void run(String name, List<String> arguments) {
-        Objects.requireNonNull(BY_NAME.get(name), "not checked").accept(this, arguments);
+    void run() {
+        Objects.requireNonNull(BY_NAME.get(name), "not checked").accept(this);
     }
 
     /** The job or reservation that the command dealt with last; empty if none. */
@@ -101,25 +100,24 @@ final class CommandRun {
         return subject;
     }
 
-    private void qsub(List<String> arguments) {
+    private void qsub() {
         String defaults = server.site().server().text("default_qsub_arguments");
         subject = new Submission(server).submit(caller, Qsub.request(arguments, defaults, client));
     }
 
-    private void qalter(List<String> arguments) {
+    private void qalter() {
         Qalter qalter = Qalter.parse(arguments, client);
-        forEachJob(qalter.jobs(), false, id -> new Alteration(server).alter(caller, id, qalter.verified(client)));
+        forEachJob(qalter.jobs(), id -> new Alteration(server).alter(caller, id, qalter.verified(client)));
     }
 
-    private void qmove(List<String> arguments) {
+    private void qmove() {
         List<String> operands = Options.parse("", arguments).operands(2, "qmove destination job_identifier...");
         forEachJob(
                 operands.subList(1, operands.size()),
-                false,
                 id -> new Alteration(server).move(caller, id, operands.getFirst()));
     }
 
-    private void changeHolds(String name, List<String> arguments) {
+    private void changeHolds() {
         Options options = Options.parse("h:", arguments);
         String types = options.value('h').orElse("u");
         if (!AttributeFormats.accepts(ValueType.HOLD_TYPES, types, ResourceTable.BUILT_IN)) {
@@ -128,38 +126,31 @@ final class CommandRun {
         Holds holds = new Holds(server);
         forEachJob(
                 options.operands(1, name + " [-h hold_list] job_identifier..."),
-                false,
                 "qhold".equals(name) ? id -> holds.hold(caller, id, types) : id -> holds.release(caller, id, types));
     }
 
-    private void qrun(List<String> arguments) {
+    private void qrun() {
         Options options = Options.parse("aH:", arguments);
-        forEachJob(
-                options.operands(1, "qrun [-H vnodes] job_identifier..."),
-                false,
-                id -> new Execution(server).run(caller, id, options.value('H')));
+        List<String> jobs = options.operands(1, "qrun [-H vnodes] job_identifier...");
+        forEachJob(jobs, id -> new Execution(server).run(caller, id, options.value('H')));
     }
 
-    private void qrerun(List<String> arguments) {
-        forEachJob(
-                Options.parse("W:", arguments).operands(1, "qrerun job_identifier..."),
-                false,
-                id -> new Execution(server).rerun(caller, id));
+    private void qrerun() {
+        List<String> jobs = Options.parse("W:", arguments).operands(1, "qrerun job_identifier...");
+        forEachJob(jobs, id -> new Execution(server).rerun(caller, id));
     }
 
-    private void qdel(List<String> arguments) {
+    private void qdel() {
         Options options = Options.parse("W:x", arguments);
         boolean force = options.value('W').filter("force"::equals).isPresent();
-        forEachJob(
-                options.operands(1, "qdel [-W force] [-x] job_identifier..."),
-                true,
-                id -> new Execution(server).delete(caller, id, force, options.has('x')));
+        List<String> jobs = options.operands(1, "qdel [-W force] [-x] job_identifier...");
+        forEachJob(jobs, id -> new Execution(server).delete(caller, id, force, options.has('x')));
     }
 
-    private void end(List<String> arguments) {
+    private void end() {
         Refusal usage = Options.usage("end JOB [--exit STATUS] [--used RESOURCE=VALUE,...], or end RESV");
         if (arguments.size() == 1 && ClientEnvironment.isResvId(arguments.getFirst())) {
-            forEachResv("end", arguments, reservations()::end);
+            forEachResv(reservations()::end);
             return;
         }
         List<String> jobs = new ArrayList<>();
@@ -182,14 +173,14 @@ final class CommandRun {
             throw usage;
         }
         int status = Integer.parseInt(exit);
-        forEachJob(jobs, false, id -> new Execution(server).end(caller, id, status, used));
+        forEachJob(jobs, id -> new Execution(server).end(caller, id, status, used));
     }
 
-    private void rsub(List<String> arguments) {
+    private void rsub() {
         subject = reservations().submit(caller, ResvCommands.submission(arguments, client));
     }
 
-    private void ralter(List<String> arguments) {
+    private void ralter() {
         Options options = ResvCommands.alterationOptions(arguments);
         Map<String, String> request = ResvCommands.alteration(options, client);
         subject = client.resvId(options.operands(1, "pbs_ralter [options] reservation_identifier")
@@ -197,7 +188,7 @@ final class CommandRun {
         reservations().alter(caller, subject, request);
     }
 
-    private void qmgr(List<String> arguments) {
+    private void qmgr() {
         String text =
                 Options.parse("aec:z", arguments).value('c').orElseThrow(() -> Options.usage("qmgr -c directive"));
         List<Directive> directives;
@@ -210,12 +201,12 @@ final class CommandRun {
         for (Directive directive : directives) {
             forEachObject(
                     manager.namesIn(directive),
-                    name -> manager.execute(caller, directive, name),
-                    (name, refusal) -> "obj=%s svr=default: %s".formatted(name, refusal.getMessage()));
+                    object -> manager.execute(caller, directive, object),
+                    (object, refusal) -> "obj=%s svr=default: %s".formatted(object, refusal.getMessage()));
         }
     }
 
-    private void pbsnodes(List<String> arguments) {
+    private void pbsnodes() {
         Options options = Options.parse("orC:", arguments);
         List<Directive.Setting> settings = new ArrayList<>();
         if (options.has('o') || options.has('r')) {
@@ -234,18 +225,18 @@ final class CommandRun {
                 (host, refusal) -> "Error marking node %s - %s".formatted(host, refusal.getMessage()));
     }
 
-    private void periodic(List<String> arguments) {
+    private void periodic() {
         if (!arguments.isEmpty()) {
             throw Options.usage("periodic");
         }
-        new ManagerRequests(server).runPeriodicHooks();
+        new ManagerRequests(server).applyPeriodicChanges(server.raise(Event.periodic()));
     }
 
     private Reservations reservations() {
         return new Reservations(server);
     }
 
-    private void forEachResv(String name, List<String> arguments, BiConsumer<Caller, String> request) {
+    private void forEachResv(BiConsumer<Caller, String> request) {
         List<String> ids = Options.parse("", arguments).operands(1, name + " reservation_identifier...");
         forEachObject(
                 ids.stream().map(client::resvId).toList(),
@@ -256,8 +247,7 @@ final class CommandRun {
                 (id, refusal) -> refusal.getMessage() + " " + id);
     }
 
-    /** @param namesFinished whether the command names the job even when it says that it has finished */
-    private void forEachJob(List<String> written, boolean namesFinished, Consumer<String> request) {
+    private void forEachJob(List<String> written, Consumer<String> request) {
         forEachObject(
                 written.stream().map(client::jobId).toList(),
                 id -> {
@@ -265,9 +255,10 @@ final class CommandRun {
                     request.accept(id);
                 },
                 (id, refusal) -> {
+                    // Only qdel names the job even when it says that it has finished.
                     boolean bare = refusal.is(PbsError.UNKNOWN_NODE)
                             || refusal.is(PbsError.BAD_OPTION)
-                            || (refusal.is(PbsError.FINISHED) && !namesFinished);
+                            || (refusal.is(PbsError.FINISHED) && !"qdel".equals(name));
                     return refusal.getMessage() + (bare ? "" : " " + id);
                 });
     }

@@ -64,7 +64,7 @@ public final class Sandbox {
 
     /** Someone logged in on the server's own host. */
     public Caller user(String name) {
-        return Caller.of(name, server.site().name());
+        return Caller.of(name, server.name());
     }
 
     public ZonedDateTime time() {
@@ -95,12 +95,12 @@ public final class Sandbox {
         boolean creates = "qsub".equals(name) || "pbs_rsub".equals(name);
         List<String> command =
                 words.stream().map(word -> replacePlaceholders(word, creates)).toList();
-        CommandRun commands = new CommandRun(
-                server, new ClientEnvironment(caller, server.site().name(), server.time()));
+        CommandRun commands =
+                new CommandRun(server, new ClientEnvironment(caller, server.name(), server.time()), command);
         Optional<String> refusal = Optional.empty();
         try {
             server.checkAccess(caller);
-            commands.run(name, command.subList(1, command.size()));
+            commands.run();
         } catch (Refusal e) {
             refusal = Optional.of(e.getMessage());
         }
@@ -139,7 +139,7 @@ public final class Sandbox {
     /** An object as commands show it. A job or reservation needs only its number. */
     public Optional<PbsObject> show(ObjectKind kind, String name) {
         return kind == ObjectKind.JOB || kind == ObjectKind.RESV
-                ? statusOf(TextParts.before(name, '.') + "." + server.site().name())
+                ? statusOf(TextParts.before(name, '.') + "." + server.name())
                 : server.find(kind, name);
     }
 

@@ -37,12 +37,11 @@ public record SavedSite(
         return new SavedSite(site, environment, files, time, workload);
     }
 
-    /** A new sandbox. The hooks forget what they did in any earlier one. */
-    public Sandbox open(OfflineHooks hooks) {
-        return open(hooks, hooks);
-    }
-
-    /** @param decider receives the sandbox's events, and passes them on to the hooks */
+    /**
+     * A new sandbox. The hooks forget what they did in any earlier one.
+     *
+     * @param decider receives the sandbox's events, and passes them on to the hooks
+     */
     public Sandbox open(OfflineHooks hooks, Decider decider) {
         hooks.reset(environment, fairshare.tree());
         hooks.fairshare().assumeCharged(workload::find);

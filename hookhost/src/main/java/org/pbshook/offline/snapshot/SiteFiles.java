@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -119,13 +120,12 @@ public final class SiteFiles {
         return new Directive(Directive.Verb.CREATE, target, List.of(name), settings, line);
     }
 
-    public SiteFiles addHolidays(Path file) throws IOException {
+    public void addHolidays(Path file) throws IOException {
         holidays = Holidays.read(file);
-        return this;
     }
 
     /** Adds the fairshare files of a scheduler's directory. */
-    public SiteFiles addFairshare(Path directory) throws IOException {
+    public void addFairshare(Path directory) throws IOException {
         add(directory.resolve(RESOURCE_GROUP));
         schedConfig = "";
         usage = UsageFile.EMPTY;
@@ -134,7 +134,6 @@ public final class SiteFiles {
                 add(file);
             }
         }
-        return this;
     }
 
     /** @param server the server's name; empty for the one that the files suggest */
@@ -146,6 +145,7 @@ public final class SiteFiles {
                 .map(source::toSite)
                 .orElseGet(source::toSite);
         Optional<ZonedDateTime> time = snapshot.map(Snapshot::time);
+        ZoneId zone = time.map(ZonedDateTime::getZone).orElseGet(LocalZone.ofProcess()::id);
         boolean enforcesMemory =
                 snapshot.filter(saved -> saved.header().enforcesMemory()).isPresent()
                         || source.enabledHooks().stream().anyMatch(Cgroups::isCgroupsHook);
@@ -153,10 +153,7 @@ public final class SiteFiles {
                 .orElse(List.of());
         SavedSite saved = new SavedSite(
                 site,
-                new SiteEnvironment.Fixed(
-                        holidays,
-                        time.map(ZonedDateTime::getZone).orElseGet(LocalZone.ofProcess()::id),
-                        enforcesMemory),
+                new SiteEnvironment.Fixed(holidays, zone, enforcesMemory),
                 new FairshareFiles(schedConfig, resourceGroup, usage),
                 time,
                 Workload.of(site, jobs));

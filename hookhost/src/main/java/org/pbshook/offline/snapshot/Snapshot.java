@@ -16,6 +16,7 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.files.AtomicFiles;
 import org.pbshook.format.Json;
@@ -106,12 +107,8 @@ public record Snapshot(Header header, List<PbsObject> objects) {
     /** Replaces the file whole or not at all. A new one is private to its owner. */
     public void write(Path file) throws IOException {
         ByteArrayOutputStream lines = new ByteArrayOutputStream();
-        lines.write(JsonLines.of(header).getBytes(UTF_8));
-        for (PbsObject object : objects) {
-            lines.write('\n');
-            lines.write(JsonLines.of(object).getBytes(UTF_8));
-        }
-        lines.write('\n');
+        Stream.concat(Stream.of(header), objects.stream())
+                .forEach(value -> lines.writeBytes((JsonLines.of(value) + "\n").getBytes(UTF_8)));
         if (lines.size() > InputLimit.SANDBOX_FILE.bytes()) {
             throw new IOException("the snapshot would be larger than the limit of %s; save fewer jobs with --jobs"
                     .formatted(InputLimit.SANDBOX_FILE));

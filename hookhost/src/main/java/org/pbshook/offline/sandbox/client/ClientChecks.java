@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.AttributeFormats;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ResourceDef;
@@ -125,7 +126,7 @@ final class ClientChecks {
     }
 
     private static String completeIds(String depend, String server) {
-        return StoredValues.items(depend).stream()
+        return CommaList.split(depend).stream()
                 .map(item -> item.startsWith("on:")
                         ? item
                         : JOB_NUMBER.matcher(item).replaceAll("$1." + Matcher.quoteReplacement(server)))

@@ -39,11 +39,9 @@ public final class ResvCommands {
         caller.variable("PBS_TZID").ifPresent(zone -> request.put(AttributeNames.variable("PBS_TZID"), zone));
         if (options.has('r')) {
             request.put("reserve_standing", "1");
-            request.put(
-                    "reserve_timezone",
-                    caller.variable("PBS_TZID")
-                            .orElseThrow(
-                                    () -> new Refusal("a valid PBS_TZID timezone environment variable is required.")));
+            String zone = caller.variable("PBS_TZID")
+                    .orElseThrow(() -> new Refusal("a valid PBS_TZID timezone environment variable is required."));
+            request.put("reserve_timezone", zone);
         }
         return request;
     }

@@ -56,6 +56,15 @@ public final class Attributes {
         values.put(key, value.toString());
     }
 
+    /** An empty value unsets. */
+    public void setOrUnset(String key, String value) {
+        if (value.isEmpty()) {
+            unset(key);
+        } else {
+            set(key, value);
+        }
+    }
+
     public void setIfAbsent(String key, Object value) {
         if (!has(key)) {
             set(key, value);

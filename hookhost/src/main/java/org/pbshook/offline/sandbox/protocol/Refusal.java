@@ -1,12 +1,12 @@
 package org.pbshook.offline.sandbox.protocol;
 
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A command or the server refuses a request. The message is what the command prints after its own name. */
 public final class Refusal extends RuntimeException {
     private final @Nullable PbsError error;
-    private final String message;
 
     public Refusal(String message) {
         this(null, message);
@@ -16,12 +16,11 @@ public final class Refusal extends RuntimeException {
         // A refusal is an ordinary result, so no stack trace is taken.
         super(message, null, false, false);
         this.error = error;
-        this.message = message;
     }
 
     @Override
     public String getMessage() {
-        return message;
+        return Objects.requireNonNull(super.getMessage());
     }
 
     public Optional<PbsError> error() {

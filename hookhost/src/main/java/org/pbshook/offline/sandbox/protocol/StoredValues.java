@@ -3,8 +3,6 @@ package org.pbshook.offline.sandbox.protocol;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.pbshook.model.Durations;
@@ -39,6 +37,11 @@ public final class StoredValues {
         } catch (IllegalArgumentException _) {
             return Optional.empty();
         }
+    }
+
+    /** The stored form. Refuses the request if the value is not of this type. */
+    public static String require(ValueType type, String text) {
+        return toStoredForm(type, text).orElseThrow(PbsError.BAD_VALUE::refusal);
     }
 
     public static boolean isValid(ValueType type, String text) {
@@ -85,14 +88,6 @@ public final class StoredValues {
         } catch (ArithmeticException _) {
             throw PbsError.BAD_VALUE.refusal();
         }
-    }
-
-    /** The items of a comma-separated list. */
-    public static List<String> items(String list) {
-        return Arrays.stream(list.split(","))
-                .map(String::strip)
-                .filter(item -> !item.isEmpty())
-                .toList();
     }
 
     private static long saturated(String integer) {

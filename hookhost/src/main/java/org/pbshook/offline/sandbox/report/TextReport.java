@@ -22,7 +22,7 @@ import org.pbshook.offline.sandbox.CommandResult;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 
 /** Writes results for a person to read: the command, what each hook did, the server's answer, and the job. */
-public final class TextReport {
+public record TextReport(PrintWriter out, Detail detail) {
     /** How much of the job to show. */
     public enum Detail {
         NONE,
@@ -46,14 +46,6 @@ public final class TextReport {
             "project=_pbs_project_default");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF]");
     private static final String DETAIL_INDENT = " ".repeat(6);
-
-    private final PrintWriter out;
-    private final Detail detail;
-
-    public TextReport(PrintWriter out, Detail detail) {
-        this.out = out;
-        this.detail = detail;
-    }
 
     public void print(CommandResult result) {
         printLine("$ " + ShellWords.join(result.command()));

@@ -20,7 +20,7 @@ import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** The requests of qalter and qmove. */
-public final class Alteration {
+public record Alteration(Server server) {
     private static final Set<String> ALTERABLE_WHILE_RUNNING = Set.of(
             AttributeNames.JOB_NAME,
             "Checkpoint",
@@ -43,16 +43,8 @@ public final class Alteration {
     private static final Set<String> RESOURCES_ALTERABLE_WHILE_RUNNING =
             Set.of("cput", "walltime", "soft_walltime", "min_walltime", "max_walltime");
 
-    private final Server server;
-    private final Site site;
-
-    public Alteration(Server server) {
-        this.server = server;
-        this.site = server.site();
-    }
-
     public void alter(Caller caller, String id, Map<String, String> written) {
-        JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.JOB, written);
+        JobRequestAttributes request = new JobRequestAttributes(server.site(), ObjectKind.JOB, written);
         Optional<Job> current = server.jobs()
                 .find(id)
                 .or(() -> server.jobs().find(JobId.parse(id).array().toString()));
@@ -63,7 +55,7 @@ public final class Alteration {
 
     /** The daemon's request for a periodic hook, which raises no event. */
     void alterWithoutHooks(Job job, Change change) {
-        JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.JOB, Map.of());
+        JobRequestAttributes request = new JobRequestAttributes(server.site(), ObjectKind.JOB, Map.of());
         request.applyHookChanges(List.of(change));
         apply(Caller.of(Caller.ROOT, server.facts().host()), job, request);
     }
@@ -79,9 +71,9 @@ public final class Alteration {
         checkAttributes(caller, before, job, request);
         ResourceRules.checkNewValues(job, request, false);
         if (resourcesChanged) {
-            Defaults.applyAfterChange(site, job, server.queueOf(job));
+            Defaults.applyAfterChange(server.site(), job, server.queueOf(job));
         } else {
-            Defaults.apply(site, job, server.queueOf(job));
+            Defaults.apply(server.site(), job, server.queueOf(job));
         }
         if (request.keys().contains(AttributeNames.DEPEND) && !Site.isRouting(server.queueOf(job))) {
             new Dependencies(server).replace(before, job);
@@ -111,7 +103,9 @@ public final class Alteration {
     private void checkResources(Caller caller, Job before, Job job, JobRequestAttributes request) {
         if (request.keys().contains(AttributeNames.resource("select"))) {
             Defaults.setTotals(
-                    site, job, Defaults.parseSelect(job.resource("select").orElseThrow()));
+                    server.site(),
+                    job,
+                    Defaults.parseSelect(job.resource("select").orElseThrow()));
         }
         if (server.privilegeOf(caller) != Server.Privilege.USER) {
             return;
@@ -119,13 +113,13 @@ public final class Alteration {
         if (job.isInState("R")) {
             job.resources().forEach((name, value) -> {
                 if (before.resource(name)
-                        .filter(old -> StoredValues.compare(site.typeOf(name), value, old) > 0)
+                        .filter(old -> StoredValues.compare(server.site().typeOf(name), value, old) > 0)
                         .isPresent()) {
                     throw PbsError.UNAUTHORIZED.refusal();
                 }
             });
         }
-        ResourceRules.checkLimits(site, job, server.queueOf(job));
+        ResourceRules.checkLimits(server.site(), job, server.queueOf(job));
         Quotas quotas = new Quotas(server);
         quotas.checkResources(job, job.queue(), Optional.of(before));
         quotas.checkResources(job, Jobs.WHOLE_SERVER, Optional.of(before));
@@ -139,20 +133,20 @@ public final class Alteration {
                     Holds.difference(before.text(AttributeNames.HOLD_TYPES), job.text(AttributeNames.HOLD_TYPES)));
         }
         if (!request.isFromHook("run_count")
-                && job.attributes().number("run_count").orElse(0L)
-                        < before.attributes().number("run_count").orElse(0L)) {
+                && job.number("run_count").orElse(0L)
+                        < before.number("run_count").orElse(0L)) {
             server.requirePrivilege(caller, Server.Privilege.OPERATOR);
         }
         if (request.keys().contains("eligible_time") && !server.settings().isTrue("eligible_time_enable")) {
             throw PbsError.NO_ELIGIBLE_TIME.refusal();
         }
         Subjobs.checkConcurrency(job);
-        JobIdentity.assign(site, job, PbsError.BAD_USER, PbsError.BAD_GROUP);
+        JobIdentity.assign(server.site(), job, PbsError.BAD_USER, PbsError.BAD_GROUP);
     }
 
     public void move(Caller caller, String id, String destination) {
         JobRequestAttributes request =
-                new JobRequestAttributes(site, ObjectKind.JOB, Map.of(AttributeNames.QUEUE, destination));
+                new JobRequestAttributes(server.site(), ObjectKind.JOB, Map.of(AttributeNames.QUEUE, destination));
         Map<String, PbsObject> objects = new HashMap<>();
         server.jobs().find(id).ifPresent(job -> {
             objects.put("job", request.asSeenByHooks(id, job.snapshot().attributes()));

@@ -20,16 +20,7 @@ import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** Applies the {@link ServerDefaults} to a job, refuses what the server would, and sets {@code schedselect} and the totals. */
-final class Defaults {
-    private final Site site;
-    private final Job job;
-    private final Attributes queue;
-
-    private Defaults(Site site, Job job, Attributes queue) {
-        this.site = site;
-        this.job = job;
-        this.queue = queue;
-    }
+record Defaults(Site site, Job job, Attributes queue) {
 
     /** Fills in whatever is unset. */
     static void apply(Site site, Job job, Attributes queue) {
@@ -128,8 +119,7 @@ final class Defaults {
 
     private String forScheduler(String resource, String value) {
         return switch (site.typeOf(resource)) {
-            case PBS_BOOL ->
-                StoredValues.toStoredForm(ValueType.PBS_BOOL, value).orElseThrow(PbsError.BAD_VALUE::refusal);
+            case PBS_BOOL -> StoredValues.require(ValueType.PBS_BOOL, value);
             case SIZE -> value.isEmpty() || "bBwW".indexOf(value.charAt(value.length() - 1)) >= 0 ? value : value + "b";
             default -> ServerDefaults.quoted(value);
         };
@@ -159,15 +149,11 @@ final class Defaults {
             for (Map.Entry<String, String> asked : chunk.resources()) {
                 site.resources().find(asked.getKey()).filter(wanted).ifPresent(resource -> {
                     ValueType type = resource.valueType();
-                    String value = StoredValues.toStoredForm(
-                                    type,
-                                    asked.getValue().isEmpty() && type == ValueType.PBS_INT
-                                            ? "0"
-                                            : ServerDefaults.unquoted(asked.getValue()))
-                            .orElseThrow(PbsError.BAD_VALUE::refusal);
-                    totals.put(
-                            resource.name(),
-                            StoredValues.add(type, totals.getOrDefault(resource.name(), "0"), value, chunk.quantity()));
+                    boolean meansZero = asked.getValue().isEmpty() && type == ValueType.PBS_INT;
+                    String value =
+                            StoredValues.require(type, meansZero ? "0" : ServerDefaults.unquoted(asked.getValue()));
+                    String total = totals.getOrDefault(resource.name(), "0");
+                    totals.put(resource.name(), StoredValues.add(type, total, value, chunk.quantity()));
                 });
             }
         }

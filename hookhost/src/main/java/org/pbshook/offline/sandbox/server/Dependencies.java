@@ -11,16 +11,16 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.pbshook.files.CommaList;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.PbsError;
-import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /**
  * Dependencies between jobs. Each is written in the {@code depend} of both jobs, as "after" in one and "before" in the
  * other.
  */
-final class Dependencies {
+record Dependencies(Server server) {
     private static final String ON = "on";
     private static final String RUN_ONE = "runone";
 
@@ -28,7 +28,7 @@ final class Dependencies {
     private record Links(Map<String, List<String>> byType) {
         static Links of(Job job) {
             Map<String, List<String>> byType = new LinkedHashMap<>();
-            for (String item : StoredValues.items(job.text(AttributeNames.DEPEND))) {
+            for (String item : CommaList.split(job.text(AttributeNames.DEPEND))) {
                 List<String> jobs = byType.computeIfAbsent(TextParts.before(item, ':'), _ -> new ArrayList<>());
                 Arrays.stream(TextParts.after(item, ':').split(":"))
                         .forEach(other -> jobs.add(TextParts.before(other, '@')));
@@ -58,12 +58,6 @@ final class Dependencies {
                             .anyMatch(type -> type.getKey().startsWith("after")
                                     && !type.getValue().isEmpty());
         }
-    }
-
-    private final Server server;
-
-    Dependencies(Server server) {
-        this.server = server;
     }
 
     /** Writes a new job's dependencies as the server does, and holds it if they say so. */
@@ -109,10 +103,8 @@ final class Dependencies {
         }
         Job other = found.get();
         if (other.isHistory() || ("after".equals(type) && other.isInState("RB"))) {
-            boolean met = type.startsWith("after")
-                    && isMet(
-                            type,
-                            "0".equals(other.attributes().get("Exit_status").orElse("0")));
+            boolean succeeded = "0".equals(other.attributes().get("Exit_status").orElse("0"));
+            boolean met = type.startsWith("after") && isMet(type, succeeded);
             if (met) {
                 edit(id, links -> links.get(type).remove(otherId));
             }
@@ -141,14 +133,10 @@ final class Dependencies {
                 .forEach(other -> edit(other, theirs -> theirs.get("after").remove(job.id())));
         edit(job.id(), own -> own.get("before").clear());
         for (String other : links.get(RUN_ONE)) {
-            server.jobs()
-                    .find(other)
-                    .filter(alternative -> alternative.isInState("QW"))
-                    .map(Job::copy)
-                    .ifPresent(alternative -> {
-                        hold(alternative);
-                        server.save(alternative);
-                    });
+            copyIfInState(other, "QW").ifPresent(alternative -> {
+                hold(alternative);
+                server.save(alternative);
+            });
         }
     }
 
@@ -170,18 +158,19 @@ final class Dependencies {
     private void abort(String id) {
         Deque<String> toAbort = new ArrayDeque<>(List.of(id));
         while (!toAbort.isEmpty()) {
-            server.jobs()
-                    .find(toAbort.pop())
-                    .filter(job -> job.isInState("QHW"))
-                    .ifPresent(job -> {
-                        server.retire(job.copy(), "FINISHED");
-                        Links.of(job).forEach((type, other) -> {
-                            if (type.startsWith("before")) {
-                                toAbort.add(other);
-                            }
-                        });
-                    });
+            copyIfInState(toAbort.pop(), "QHW").ifPresent(job -> {
+                server.retire(job, "FINISHED");
+                Links.of(job).forEach((type, other) -> {
+                    if (type.startsWith("before")) {
+                        toAbort.add(other);
+                    }
+                });
+            });
         }
+    }
+
+    private Optional<Job> copyIfInState(String id, String states) {
+        return server.jobs().find(id).filter(job -> job.isInState(states)).map(Job::copy);
     }
 
     private static String opposite(String type) {
@@ -198,7 +187,7 @@ final class Dependencies {
     }
 
     private void store(Job job, Links links) {
-        String host = "@" + server.site().name();
+        String host = "@" + server.name();
         String text = links.byType().entrySet().stream()
                 .filter(type -> !type.getValue().isEmpty())
                 .map(type -> type.getValue().stream()

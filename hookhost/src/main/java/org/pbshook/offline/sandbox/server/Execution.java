@@ -16,21 +16,13 @@ import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** A job's start and its end: qrun, qrerun, qdel, and the report that a MoM would send. */
-public final class Execution {
+public record Execution(Server server) {
     private static final int EXIT_RERUN = -11;
     private static final int EXIT_TERMINATED = 271;
     private static final int EXIT_KILLED = 265;
     private static final long DEFAULT_KILL_DELAY = 10;
     private static final String EXIT_STATUS = "Exit_status";
     private static final String USED = "resources_used";
-
-    private final Server server;
-    private final Placement placement;
-
-    public Execution(Server server) {
-        this.server = server;
-        this.placement = new Placement(server);
-    }
 
     /** @param vnodes as for {@code qrun -H}; empty to take the first that fit */
     public void run(Caller caller, String id, Optional<String> vnodes) {
@@ -42,7 +34,7 @@ public final class Execution {
         if (job.isInState("R") || (vnodes.isEmpty() && !job.isInState("Q"))) {
             throw PbsError.BAD_STATE.refusal();
         }
-        String named = vnodes.or(() -> placement.find(job))
+        String named = vnodes.or(() -> new Placement(server).find(job))
                 .orElseThrow(
                         () -> new Refusal("Not Running: no free vnodes fit " + job.text(AttributeNames.SCHEDSELECT)));
         if (job.isSubjob() && server.jobs().find(id).isEmpty()) {
@@ -58,21 +50,23 @@ public final class Execution {
         if (decision.refusal().isPresent()) {
             throw new Refusal(decision.refusal().get());
         }
-        start(job, placement.completeExecVnode(job, named));
+        start(job, new Placement(server).completeExecVnode(job, named));
     }
 
     private void start(Job job, String vnodes) {
         job.set(AttributeNames.EXEC_VNODE, vnodes);
-        placement.assignVnodes(job);
+        new Placement(server).assignVnodes(job);
         job.setState("R", "RUNNING");
         job.unset(EXIT_STATUS);
         job.set("stime", server.now());
         job.set("hashname", job.id());
         job.set("jobdir", job.variable("PBS_O_HOME").orElse("/"));
         job.set("job_kill_delay", server.queueOf(job).number("kill_delay").orElse(DEFAULT_KILL_DELAY));
-        job.set(AttributeNames.COMMENT, "Job run at %s on %s".formatted(TimeFormats.brief(server.time()), vnodes));
+        job.set(
+                AttributeNames.COMMENT,
+                "Job run at %s on %s".formatted(TimeFormats.BRIEF.format(server.time()), vnodes));
         for (String counter : List.of("run_count", "run_version")) {
-            job.set(counter, job.attributes().number(counter).orElse(0L) + 1);
+            job.set(counter, job.number(counter).orElse(0L) + 1);
         }
         server.save(job);
         new Dependencies(server).onStart(job.isSubjob() ? Subjobs.updateArray(server, job) : job);
@@ -165,7 +159,7 @@ public final class Execution {
         job.setState("E", substate);
         job.set(EXIT_STATUS, exitStatus);
         raiseJobobit(job);
-        placement.releaseVnodes(job);
+        new Placement(server).releaseVnodes(job);
     }
 
     private void raiseJobobit(Job job) {
@@ -180,7 +174,7 @@ public final class Execution {
             return;
         }
         Job array = Subjobs.updateArray(server, job);
-        if (job.attributes().number(EXIT_STATUS).orElse(0L) != 0) {
+        if (job.number(EXIT_STATUS).orElse(0L) != 0) {
             array.set(EXIT_STATUS, 1);
             server.save(array);
         }

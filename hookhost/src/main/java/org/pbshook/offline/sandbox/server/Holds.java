@@ -7,15 +7,9 @@ import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 
 /** qhold and qrls, and the state that follows from a job's holds and start time. */
-public final class Holds {
+public record Holds(Server server) {
     private static final String NONE = "n";
     private static final String ORDER = "soup";
-
-    private final Server server;
-
-    public Holds(Server server) {
-        this.server = server;
-    }
 
     public void hold(Caller caller, String id, String types) {
         Job job = server.openWhole(caller, id);
@@ -23,7 +17,7 @@ public final class Holds {
         add(job, types);
         job.set(
                 AttributeNames.COMMENT,
-                "Job held by %s on %s".formatted(caller.user(), TimeFormats.full(server.time())));
+                "Job held by %s on %s".formatted(caller.user(), TimeFormats.FULL.format(server.time())));
         updateStateAndSave(server, job);
     }
 
@@ -44,11 +38,11 @@ public final class Holds {
     }
 
     static void checkPrivilege(Server server, Caller caller, String types) {
-        server.requirePrivilege(
-                caller,
-                types.matches(".*[sp].*")
-                        ? Server.Privilege.MANAGER
-                        : types.contains("o") ? Server.Privilege.OPERATOR : Server.Privilege.USER);
+        if (types.matches(".*[sp].*")) {
+            server.requirePrivilege(caller, Server.Privilege.MANAGER);
+        } else if (types.contains("o")) {
+            server.requirePrivilege(caller, Server.Privilege.OPERATOR);
+        }
     }
 
     /** Hold types as the server writes them. */
@@ -84,10 +78,7 @@ public final class Holds {
         if (job.isInState("R")) {
             return;
         }
-        if (job.attributes()
-                .number(AttributeNames.EXECUTION_TIME)
-                .filter(start -> start <= server.now())
-                .isPresent()) {
+        if (job.number(AttributeNames.EXECUTION_TIME).orElse(Long.MAX_VALUE) <= server.now()) {
             job.unset(AttributeNames.EXECUTION_TIME);
         }
         if (isHeld(job)) {

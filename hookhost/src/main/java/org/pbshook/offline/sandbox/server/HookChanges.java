@@ -55,7 +55,8 @@ final class HookChanges {
         if (request.isFromHook(AttributeNames.HOLD_TYPES) && Holds.isHeld(job)) {
             job.set(
                     AttributeNames.COMMENT,
-                    "Job held by '%s' hook on %s\n".formatted(holdingHook(decision), TimeFormats.full(server.time())));
+                    "Job held by '%s' hook on %s\n"
+                            .formatted(holdingHook(decision), TimeFormats.FULL.format(server.time())));
         }
         if (request.isFromHook(AttributeNames.HOLD_TYPES) || request.isFromHook(AttributeNames.EXECUTION_TIME)) {
             Holds.updateState(server, job);

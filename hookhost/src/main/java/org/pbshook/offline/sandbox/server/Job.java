@@ -79,6 +79,10 @@ final class Job {
         return attributes.text(key);
     }
 
+    Optional<Long> number(String key) {
+        return attributes.number(key);
+    }
+
     boolean has(String key) {
         return attributes.has(key);
     }

@@ -2,9 +2,9 @@ package org.pbshook.offline.sandbox.server;
 
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.files.CommaList;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.PbsError;
-import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.AccessLists;
 import org.pbshook.offline.sandbox.site.Site;
@@ -39,7 +39,7 @@ final class JobIdentity {
 
     /** From {@code name[@host],...}: the name for this server, or else the one without a host. */
     private static Optional<String> forThisHost(Site site, String list) {
-        List<String> items = StoredValues.items(list);
+        List<String> items = CommaList.split(list);
         return items.stream()
                 .filter(item -> site.isServerName(TextParts.after(item, '@')))
                 .findFirst()

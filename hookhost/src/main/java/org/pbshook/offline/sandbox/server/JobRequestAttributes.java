@@ -12,6 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.chain.Decision;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.AttributeFormats;
 import org.pbshook.model.Change;
 import org.pbshook.model.Durations;
@@ -54,11 +55,10 @@ final class JobRequestAttributes {
     JobRequestAttributes(Site site, ObjectKind kind, Map<String, String> written) {
         this.site = site;
         this.kind = kind;
-        written.forEach((key, value) -> values.put(
-                resourceOf(key)
-                        .map(known -> AttributeNames.resource(known.name()))
-                        .orElse(key),
-                value));
+        written.forEach((key, value) -> {
+            Optional<String> definedName = resourceOf(key).map(ResourceDef::name);
+            values.put(definedName.map(AttributeNames::resource).orElse(key), value);
+        });
     }
 
     /** What hooks see: the values as written, without resources that the server cannot make sense of. */
@@ -190,16 +190,12 @@ final class JobRequestAttributes {
         // Apart from the cases above, users may write the attributes that hooks may.
         return isResource(key)
                 || (!AttributeNames.QUEUE.equals(key)
-                        && !definition(key).settableIn().contains("-"));
+                        && !SiteEditor.requireAttribute(kind, key).settableIn().contains("-"));
     }
 
     /** Whether the resource is read-only or invisible to users. */
     static boolean isRestricted(ResourceDef resource) {
         return resource.flags().contains("r") || resource.flags().contains("i");
-    }
-
-    private ObjectKind.Attribute definition(String key) {
-        return SiteEditor.attribute(kind, key).orElseThrow(PbsError.UNKNOWN_ATTRIBUTE::refusal);
     }
 
     static Refusal unknownResource(String key) {
@@ -214,7 +210,7 @@ final class JobRequestAttributes {
         }
         ValueType type = isResource(key)
                 ? resourceOf(key).orElseThrow(() -> unknownResource(key)).valueType()
-                : definition(key).type();
+                : SiteEditor.requireAttribute(kind, key).type();
         if (type == ValueType.SELECT || type == ValueType.PLACE) {
             checkSelectOrPlace(type, key, value);
         }
@@ -229,7 +225,7 @@ final class JobRequestAttributes {
                 switch (type) {
                     case HOLD_TYPES -> Holds.normalize(stored);
                     case EMAIL_LIST, USER_LIST, GROUP_LIST, PATH_LIST, STAGING_LIST ->
-                        String.join(",", StoredValues.items(stored));
+                        String.join(",", CommaList.split(stored));
                     default -> "reserve_duration".equals(key) ? Long.toString(Durations.parse(stored)) : stored;
                 });
     }

@@ -60,7 +60,7 @@ public final class JobStatus {
         if (TIME_ATTRIBUTES.contains(key)) {
             ZonedDateTime time = Instant.ofEpochSecond(Math.clamp(Long.parseLong(value), 0, MAX_TIME))
                     .atZone(zone);
-            return kind == ObjectKind.JOB ? TimeFormats.full(time) : TimeFormats.padded(time);
+            return kind == ObjectKind.JOB ? TimeFormats.FULL.format(time) : TimeFormats.PADDED.format(time);
         }
         return switch (key) {
             case "Submit_arguments" -> XmlArguments.decode(value);

@@ -55,10 +55,8 @@ public final class ManagerRequests {
     /** Carries out a directive on one object. */
     public void execute(Caller caller, Directive directive, String name) {
         SiteEditor.kindOf(directive.target())
-                .ifPresent(kind -> directive
-                        .settings()
-                        .forEach(setting -> SiteEditor.attribute(kind, setting.key())
-                                .orElseThrow(PbsError.UNKNOWN_ATTRIBUTE::refusal)));
+                .ifPresent(kind ->
+                        directive.settings().forEach(setting -> SiteEditor.requireAttribute(kind, setting.key())));
         runWithManagementEvent(caller, directive, directive.target().code(), name, () -> {
             boolean edits = directive.verb() == Directive.Verb.SET || directive.verb() == Directive.Verb.UNSET;
             server.requirePrivilege(caller, edits ? Server.Privilege.OPERATOR : Server.Privilege.MANAGER);
@@ -97,8 +95,7 @@ public final class ManagerRequests {
         }
     }
 
-    public void runPeriodicHooks() {
-        Decision decision = server.raise(Event.periodic());
+    public void applyPeriodicChanges(Decision decision) {
         applyVnodeChanges(server, decision);
         for (Change change : decision.changes()) {
             switch (change.kind()) {
@@ -111,12 +108,7 @@ public final class ManagerRequests {
     }
 
     private static void store(Attributes attributes, Change change) {
-        String value = Objects.toString(change.after(), "");
-        if (value.isEmpty()) {
-            attributes.unset(change.key());
-        } else {
-            attributes.set(change.key(), value);
-        }
+        attributes.setOrUnset(change.key(), Objects.toString(change.after(), ""));
     }
 
     private void alter(Job job, Change change) {
@@ -134,13 +126,10 @@ public final class ManagerRequests {
             if (change.kind() == ObjectKind.VNODE
                     && SETTABLE_BY_HOOKS.contains(change.attribute())
                     && server.site().vnodes().containsKey(change.object())) {
-                ValueType type = SiteEditor.attribute(ObjectKind.VNODE, change.key())
-                        .orElseThrow()
+                ValueType type = SiteEditor.requireAttribute(ObjectKind.VNODE, change.key())
                         .type();
-                Directive.Setting setting = new Directive.Setting(
-                        change.key(),
-                        Directive.Operator.SET,
-                        StateCodes.toWord(type, Objects.toString(change.after(), "")));
+                String value = StateCodes.toWord(type, Objects.toString(change.after(), ""));
+                Directive.Setting setting = new Directive.Setting(change.key(), Directive.Operator.SET, value);
                 try {
                     Vnodes.change(server, change.object(), vnode -> editor.edit(ObjectKind.VNODE, vnode, setting));
                 } catch (Refusal _) {

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.pbshook.chunks.ServerDefaults;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.ExecVnode;
 import org.pbshook.model.ExecVnode.Part;
 import org.pbshook.model.ObjectKind;
@@ -115,7 +116,7 @@ final class Placement {
                 return StoredValues.booleanText(vnode.isTrue(AVAILABLE + name)).equals(wanted);
             }
             if (!StoredValues.isQuantity(type)) {
-                return StoredValues.items(offered).contains(wanted)
+                return CommaList.split(offered).contains(wanted)
                         || ("host".equals(name) && Site.shortName(wanted).equalsIgnoreCase(offered));
             }
             if (!site.resourceIs(name, Site::isConsumedOnVnodes)) {
@@ -160,7 +161,7 @@ final class Placement {
         List<String> moms = new ArrayList<>();
         for (Part part : ExecVnode.parse(job.text(AttributeNames.EXEC_VNODE)).parts()) {
             Vnodes.change(server, part.vnode(), vnode -> {
-                List<String> slots = new ArrayList<>(StoredValues.items(vnode.text("jobs")));
+                List<String> slots = new ArrayList<>(CommaList.split(vnode.text("jobs")));
                 long cpus = Long.parseLong(totals(part.resources()).getOrDefault("ncpus", "0"));
                 String position = "/"
                         + slots.stream()
@@ -171,12 +172,10 @@ final class Placement {
                 moms.add(TextParts.before(vnode.text("Mom"), ',') + ":" + vnode.text("Port") + position);
                 Set<String> taken =
                         slots.stream().map(slot -> TextParts.after(slot, '/')).collect(Collectors.toSet());
+                long available = Math.max(1, vnode.number(AVAILABLE + "ncpus").orElse(1L));
                 LongStream.iterate(0, cpu -> cpu + 1)
                         .filter(cpu -> !taken.contains(Long.toString(cpu)))
-                        .limit(Math.clamp(
-                                cpus,
-                                1,
-                                Math.max(1, vnode.number(AVAILABLE + "ncpus").orElse(1L))))
+                        .limit(Math.clamp(cpus, 1, available))
                         .forEach(cpu -> slots.add(job.id() + "/" + cpu));
                 vnode.set("jobs", String.join(", ", slots));
                 updateVnodeUse(job, part, vnode, 1);
@@ -190,13 +189,10 @@ final class Placement {
     void releaseVnodes(Job job) {
         for (Part part : ExecVnode.parse(job.text(AttributeNames.EXEC_VNODE)).parts()) {
             Vnodes.change(server, part.vnode(), vnode -> {
-                List<String> others = StoredValues.items(vnode.text("jobs")).stream()
+                List<String> others = CommaList.split(vnode.text("jobs")).stream()
                         .filter(slot -> !slot.startsWith(job.id() + "/"))
                         .toList();
-                vnode.set("jobs", String.join(", ", others));
-                if (others.isEmpty()) {
-                    vnode.unset("jobs");
-                }
+                vnode.setOrUnset("jobs", String.join(", ", others));
                 vnode.set("last_used_time", server.now());
                 updateVnodeUse(job, part, vnode, -1);
             });
@@ -208,14 +204,11 @@ final class Placement {
         addAssigned(vnode, totals(part.resources()), sign);
         boolean exclusive = sign > 0 && isExclusive(job);
         long cpus = vnode.number(ASSIGNED + "ncpus").orElse(0L);
+        boolean busy = !exclusive
+                && cpus > 0
+                && cpus >= vnode.number(AVAILABLE + "ncpus").orElse(0L);
         Vnodes.setState(site, vnode, "job-exclusive", exclusive);
-        Vnodes.setState(
-                site,
-                vnode,
-                "job-busy",
-                !exclusive
-                        && cpus > 0
-                        && cpus >= vnode.number(AVAILABLE + "ncpus").orElse(0L));
+        Vnodes.setState(site, vnode, "job-busy", busy);
     }
 
     private void updateQueueAndServerUse(Job job, int sign) {

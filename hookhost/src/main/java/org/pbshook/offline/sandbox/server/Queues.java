@@ -15,7 +15,7 @@ import org.pbshook.offline.sandbox.site.AccessLists;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** How a job gets into a queue: the queue's checks, its defaults, and the postqueuejob event. */
-final class Queues {
+record Queues(Server server) {
     enum Arrival {
         BY_USER,
         BY_ROUTE,
@@ -23,24 +23,15 @@ final class Queues {
         BY_MANAGER
     }
 
-    private final Server server;
-    private final Site site;
-    private final Quotas quotas;
-
-    Queues(Server server) {
-        this.server = server;
-        this.site = server.site();
-        this.quotas = new Quotas(server);
-    }
-
     /** Returns a copy of the job as it would be in the queue, or refuses. */
     Job admit(Job original, String destination, Arrival arrival) {
         String name = TextParts.before(destination, '@');
-        Attributes queue = site.queue(name).orElseThrow(PbsError.UNKNOWN_QUEUE::refusal);
+        Attributes queue = server.site().queue(name).orElseThrow(PbsError.UNKNOWN_QUEUE::refusal);
         if (original.hasUnknownResources() && !Site.isRouting(queue)) {
             throw PbsError.UNKNOWN_RESOURCE.refusal();
         }
         Job job = original.copy();
+        Quotas quotas = new Quotas(server);
         boolean checked = arrival != Arrival.BY_MANAGER;
         if (checked) {
             checkRoom(job, name, queue, arrival);
@@ -51,11 +42,11 @@ final class Queues {
             }
         }
         try {
-            Defaults.reapply(site, job, queue);
+            Defaults.reapply(server.site(), job, queue);
             if (checked) {
                 quotas.checkResources(job, name, Optional.empty());
                 quotas.checkResources(job, Jobs.WHOLE_SERVER, Optional.empty());
-                ResourceRules.checkLimits(site, job, queue);
+                ResourceRules.checkLimits(server.site(), job, queue);
             }
         } catch (Refusal refusal) {
             reapplyOwnDefaults(job.id());
@@ -71,7 +62,7 @@ final class Queues {
      */
     private void reapplyOwnDefaults(String id) {
         server.jobs().find(id).map(Job::copy).ifPresent(job -> {
-            Defaults.reapply(site, job, server.queueOf(job));
+            Defaults.reapply(server.site(), job, server.queueOf(job));
             server.save(job);
         });
     }
@@ -86,9 +77,8 @@ final class Queues {
             throw PbsError.QUEUE_FULL.refusal();
         }
         if (job.isArray()
-                && queue.number("max_array_size")
-                        .filter(max -> Subjobs.submitted(job).size() > max)
-                        .isPresent()) {
+                && Subjobs.submitted(job).size()
+                        > queue.number("max_array_size").orElse(Long.MAX_VALUE)) {
             throw PbsError.ARRAY_TOO_LARGE.refusal();
         }
         if (arrival == Arrival.BY_USER && queue.isTrue("from_route_only")) {
@@ -99,7 +89,7 @@ final class Queues {
     private void checkAccess(Job job, Attributes queue) {
         Caller owner = job.owner();
         if (queue.isTrue("acl_host_enable")
-                && !AccessLists.admitsHost(queue.text("acl_hosts"), owner.host(), site.name())) {
+                && !AccessLists.admitsHost(queue.text("acl_hosts"), owner.host(), server.name())) {
             throw PbsError.BAD_HOST.refusal();
         }
         if ((queue.isTrue("acl_user_enable")
@@ -118,7 +108,7 @@ final class Queues {
         job.set("queue_rank", server.nextQueueRank());
         job.set("qtime", server.now());
         job.unset("reserve_ID", "resv");
-        String reservation = job.queue() + "." + site.name();
+        String reservation = job.queue() + "." + server.name();
         if (server.reservations().containsKey(reservation)) {
             job.set("reserve_ID", reservation);
             job.set("resv", reservation);
@@ -140,8 +130,8 @@ final class Queues {
     /** Saves the job, and raises the postqueuejob event. */
     void saveAndRaisePostqueuejob(Job job) {
         server.save(job);
-        Decision decision =
-                server.raise(Event.of(EventType.POSTQUEUEJOB, Caller.ROOT, site.name(), Map.of("job", job.snapshot())));
+        Decision decision = server.raise(
+                Event.of(EventType.POSTQUEUEJOB, Caller.ROOT, server.name(), Map.of("job", job.snapshot())));
         HookChanges.apply(server, job, decision);
     }
 
@@ -156,6 +146,6 @@ final class Queues {
     }
 
     boolean isRemote(String destination) {
-        return destination.contains("@") && !site.isServerName(TextParts.after(destination, '@'));
+        return destination.contains("@") && !server.site().isServerName(TextParts.after(destination, '@'));
     }
 }

@@ -13,7 +13,7 @@ import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.EntityLimitEdits;
 
 /** {@code max_queued}, {@code queued_jobs_threshold} and their {@code _res} forms, on a queue or on the server. */
-final class Quotas {
+record Quotas(Server server) {
     private static final String JOB_COUNT = "";
 
     private enum Entity {
@@ -59,12 +59,6 @@ final class Quotas {
                     ? each.multiply(BigDecimal.valueOf(Subjobs.remaining(job).size()))
                     : each;
         }
-    }
-
-    private final Server server;
-
-    Quotas(Server server) {
-        this.server = server;
     }
 
     void checkCount(Job job, String scope) {

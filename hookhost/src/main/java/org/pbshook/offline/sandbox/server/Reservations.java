@@ -11,6 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.pbshook.chain.Decision;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.Constants;
 import org.pbshook.model.Durations;
 import org.pbshook.model.Event;
@@ -23,10 +24,9 @@ import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.AccessLists;
-import org.pbshook.offline.sandbox.site.Site;
 
 /** A reservation's life, from pbs_rsub to its end. Each has a queue of its own name. */
-public final class Reservations {
+public record Reservations(Server server) {
     private static final String START = "reserve_start";
     private static final String END = "reserve_end";
     private static final String DURATION = "reserve_duration";
@@ -34,38 +34,30 @@ public final class Reservations {
     private static final String USERS = "Authorized_Users";
     private static final Pattern RECURRENCE_COUNT = Pattern.compile("COUNT=([0-9]{1,9})");
 
-    private final Server server;
-    private final Site site;
-
-    public Reservations(Server server) {
-        this.server = server;
-        this.site = server.site();
-    }
-
     /** Returns the new reservation's id. */
     public String submit(Caller caller, Map<String, String> written) {
-        JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.RESV, written);
+        JobRequestAttributes request = new JobRequestAttributes(server.site(), ObjectKind.RESV, written);
         request.applyHookChanges(
                 server.raiseOrRefuse(EventType.RESVSUB, caller, Map.of("resv", request.asSeenByHooks("", Map.of()))));
         String queue = (request.text("reserve_rrule").isEmpty() ? "R" : "S") + server.nextSequence();
-        Job resv = new Job(queue + "." + site.name(), caller);
+        Job resv = new Job(queue + "." + server.name(), caller);
         request.storeIn(resv, Server.Privilege.USER, true);
         if (resv.resource("min_walltime").isPresent()
                 || resv.resource("max_walltime").isPresent()) {
             throw PbsError.SHRINKING_RESV.refusal();
         }
-        JobIdentity.assign(site, resv, PbsError.BAD_RESV_USER, PbsError.BAD_RESV_GROUP);
+        JobIdentity.assign(server.site(), resv, PbsError.BAD_RESV_USER, PbsError.BAD_RESV_GROUP);
         checkAccess(resv);
         resv.resource("walltime").ifPresent(walltime -> resv.setIfAbsent(DURATION, Durations.parse(walltime)));
         completeTimes(resv, true);
-        Defaults.apply(site, resv, new Attributes());
-        Set<String> users = new TreeSet<>(StoredValues.items(resv.text(USERS)));
+        Defaults.apply(server.site(), resv, new Attributes());
+        Set<String> users = new TreeSet<>(CommaList.split(resv.text(USERS)));
         users.add(caller.address());
         resv.set(USERS, String.join(",", users));
         resv.setIfAbsent("Reserve_Name", "NULL");
         resv.set("Reserve_Owner", caller.address());
         resv.set("Submit_Host", caller.host());
-        resv.set("server", site.name());
+        resv.set("server", server.name());
         resv.set(AttributeNames.QUEUE, queue);
         resv.set("ctime", server.now());
         resv.set("hop_count", 1);
@@ -76,7 +68,7 @@ public final class Reservations {
     }
 
     public void alter(Caller caller, String id, Map<String, String> written) {
-        JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.RESV, written);
+        JobRequestAttributes request = new JobRequestAttributes(server.site(), ObjectKind.RESV, written);
         Optional<Job> before = Optional.ofNullable(server.reservations().get(id));
         Decision decision = server.raiseOrRefuse(EventType.MODIFYRESV, caller, request.alterationObjects(id, before));
         if (before.isEmpty() && !decision.steps().isEmpty()) {
@@ -96,7 +88,7 @@ public final class Reservations {
             recomputable.stream().filter(key -> !keys.contains(key)).findFirst().ifPresent(resv::unset);
             completeTimes(resv, keys.contains(START));
         }
-        Defaults.applyAfterChange(site, resv, new Attributes());
+        Defaults.applyAfterChange(server.site(), resv, new Attributes());
         if (retimed || keys.contains(AttributeNames.resource("select"))) {
             resv.set(STATE, stateCode("BEING_ALTERED"));
         }
@@ -106,23 +98,19 @@ public final class Reservations {
     /** Confirms the reservation, as the scheduler does once it has found vnodes for it. */
     public void confirm(Caller caller, String id) {
         Job resv = open(caller, id, "UNCONFIRMED", "BEING_ALTERED");
-        resv.set(
-                "resv_nodes",
-                new Placement(server)
-                        .find(resv)
-                        .orElseThrow(() -> new Refusal(
-                                "Reservation denied: no free vnodes fit " + resv.text(AttributeNames.SCHEDSELECT))));
+        String denial = "Reservation denied: no free vnodes fit " + resv.text(AttributeNames.SCHEDSELECT);
+        resv.set("resv_nodes", new Placement(server).find(resv).orElseThrow(() -> new Refusal(denial)));
         resv.set("partition", "pbs-default");
         setState(resv, "CONFIRMED");
         save(resv);
-        server.raise(Event.of(EventType.RESV_CONFIRM, "Scheduler", site.name(), Map.of("resv", resv.snapshot())));
+        server.raise(Event.of(EventType.RESV_CONFIRM, "Scheduler", server.name(), Map.of("resv", resv.snapshot())));
     }
 
     public void begin(Caller caller, String id) {
         Job resv = open(caller, id, "CONFIRMED");
         setState(resv, "RUNNING");
         save(resv);
-        server.raise(Event.of(EventType.RESV_BEGIN, "pbs_server", site.name(), Map.of("resv", resv.snapshot())));
+        server.raise(Event.of(EventType.RESV_BEGIN, "pbs_server", server.name(), Map.of("resv", resv.snapshot())));
     }
 
     /** Removes the reservation with its queue and jobs. One that was never confirmed raises no event. */
@@ -135,9 +123,9 @@ public final class Reservations {
         for (Job job : server.jobs().stream()
                 .filter(each -> resv.queue().equals(each.queue()) && !each.isHistory() && !each.isSubjob())
                 .toList()) {
-            execution.delete(Caller.of(Caller.ROOT, site.name()), job.id(), false, false);
+            execution.delete(Caller.of(Caller.ROOT, server.name()), job.id(), false, false);
         }
-        site.queues().remove(resv.queue());
+        server.site().queues().remove(resv.queue());
         server.reservations().remove(id);
     }
 
@@ -148,7 +136,7 @@ public final class Reservations {
             throw PbsError.RESV_USER_DENIED.refusal();
         }
         if (settings.isTrue("acl_resv_host_enable")
-                && !AccessLists.admitsHost(settings.text("acl_resv_hosts"), owner.host(), site.name())) {
+                && !AccessLists.admitsHost(settings.text("acl_resv_hosts"), owner.host(), server.name())) {
             throw PbsError.RESV_HOST_DENIED.refusal();
         }
         if (settings.isTrue("acl_resv_group_enable")
@@ -163,9 +151,9 @@ public final class Reservations {
 
     /** Any two of start, end and duration give the third. */
     private void completeTimes(Job resv, boolean mustBeInFuture) {
-        Optional<Long> start = resv.attributes().number(START);
-        Optional<Long> end = resv.attributes().number(END);
-        Optional<Long> duration = resv.attributes().number(DURATION);
+        Optional<Long> start = resv.number(START);
+        Optional<Long> end = resv.number(END);
+        Optional<Long> duration = resv.number(DURATION);
         if (Stream.of(start, end, duration).filter(Optional::isPresent).count() < 2) {
             throw PbsError.BAD_TIMES.refusal();
         }
@@ -208,7 +196,7 @@ public final class Reservations {
         resv.set("mtime", server.now());
         server.reservations().put(resv.id(), resv);
 
-        Attributes queue = site.queues().computeIfAbsent(resv.queue(), _ -> new Attributes());
+        Attributes queue = server.site().queues().computeIfAbsent(resv.queue(), _ -> new Attributes());
         queue.set("queue_type", "Execution");
         queue.set("enabled", StoredValues.booleanText(resv.has("resv_nodes")));
         queue.set("started", StoredValues.booleanText(isInState(resv, "RUNNING")));
@@ -218,7 +206,7 @@ public final class Reservations {
                     queue.set("acl_" + kind + "s", allowed);
                 }));
         resv.resources().forEach((name, value) -> {
-            if (StoredValues.isQuantity(site.typeOf(name)) && !"nodect".equals(name)) {
+            if (StoredValues.isQuantity(server.site().typeOf(name)) && !"nodect".equals(name)) {
                 queue.set("resources_max." + name, value);
                 queue.set("resources_available." + name, value);
             }

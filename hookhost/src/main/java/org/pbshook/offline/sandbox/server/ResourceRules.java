@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.NodeSpec;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ValueType;
@@ -117,7 +118,7 @@ final class ResourceRules {
     }
 
     private static boolean containsAll(String list, String items) {
-        return StoredValues.items(list).containsAll(StoredValues.items(items));
+        return CommaList.split(list).containsAll(CommaList.split(items));
     }
 
     private static Optional<String> maximum(Site site, Attributes queue, String resource) {

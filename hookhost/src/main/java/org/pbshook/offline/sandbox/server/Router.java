@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.pbshook.files.CommaList;
 import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
-import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** Sends the jobs in routing queues on, each to the first destination that takes it. */
@@ -73,7 +73,7 @@ public final class Router {
             throw PbsError.TOO_MANY_HOPS.refusal();
         }
         Queues queues = new Queues(server);
-        for (String destination : StoredValues.items(queue.text("route_destinations"))) {
+        for (String destination : CommaList.split(queue.text("route_destinations"))) {
             if (queues.isRemote(destination)) {
                 return false;
             }

@@ -120,10 +120,7 @@ public final class Server implements Cluster {
         String scope = kind == ObjectKind.SERVER ? Jobs.WHOLE_SERVER : name;
         StringBuilder states = new StringBuilder();
         for (String state : COUNTED_STATES) {
-            states.append(state)
-                    .append(':')
-                    .append(jobs.countInStates(scope, state.substring(0, 1)))
-                    .append(' ');
+            states.append(state + ":" + jobs.countInStates(scope, state.substring(0, 1)) + " ");
         }
         Map<String, String> attributes = settings.toMap();
         attributes.put("state_count", states.toString());
@@ -171,6 +168,10 @@ public final class Server implements Cluster {
 
     public Site site() {
         return site;
+    }
+
+    public String name() {
+        return site.name();
     }
 
     public Router router() {

@@ -103,7 +103,7 @@ final class Subjobs {
         Job array = server.jobs().find(subjob.text("array_id")).orElseThrow().copy();
         if (subjob.isInState("R") && !array.has("stime")) {
             array.set("stime", server.now());
-            array.set(AttributeNames.COMMENT, "Job Array Began at " + TimeFormats.brief(server.time()));
+            array.set(AttributeNames.COMMENT, "Job Array Began at " + TimeFormats.BRIEF.format(server.time()));
             Holds.updateState(server, array);
         }
         setStateCounts(

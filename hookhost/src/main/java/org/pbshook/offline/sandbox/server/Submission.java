@@ -15,24 +15,16 @@ import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** qsub's request. */
-public final class Submission {
+public record Submission(Server server) {
     private static final String DEFAULT_PROJECT = "_pbs_project_default";
-
-    private final Server server;
-    private final Site site;
-
-    public Submission(Server server) {
-        this.server = server;
-        this.site = server.site();
-    }
 
     /** Returns the new job's id. */
     public String submit(Caller caller, Map<String, String> written) {
-        JobRequestAttributes request = new JobRequestAttributes(site, ObjectKind.JOB, written);
+        JobRequestAttributes request = new JobRequestAttributes(server.site(), ObjectKind.JOB, written);
         Queues queues = new Queues(server);
         if (queues.isRemote(request.text(AttributeNames.QUEUE))) {
             throw new Refusal("cannot connect to server " + TextParts.after(request.text(AttributeNames.QUEUE), '@')
-                    + ": the sandbox is " + site.name());
+                    + ": the sandbox is " + server.name());
         }
         refuseRestrictedChunks(request.text(AttributeNames.resource("select")));
         request.applyHookChanges(
@@ -40,21 +32,21 @@ public final class Submission {
 
         long number = server.nextSequence();
         String queue = queueFor(request.remove(AttributeNames.QUEUE));
-        JobId id = JobId.parse(number + "." + site.name());
+        JobId id = JobId.parse(number + "." + server.name());
         boolean isArray = !request.text(AttributeNames.ARRAY_INDICES).isEmpty();
         Job job = new Job((isArray ? id.withIndex("") : id).toString(), caller);
-        if (Site.isRouting(site.queue(queue).orElseThrow()) && request.dropUnknownResources()) {
+        if (Site.isRouting(server.site().queue(queue).orElseThrow()) && request.dropUnknownResources()) {
             job.markUnknownResources();
         }
         // Even a manager submits as a user.
         request.storeIn(job, Server.Privilege.USER, true);
         ResourceRules.checkNewValues(job, request, true);
         Subjobs.prepare(server, job);
-        ResourceRules.checkSelectOrJobWide(site, job);
+        ResourceRules.checkSelectOrJobWide(server.site(), job);
         setServerAttributes(job, queue);
         completePath(job, AttributeNames.OUTPUT_PATH, ".o" + number);
         completePath(job, AttributeNames.ERROR_PATH, ".e" + number);
-        JobIdentity.assign(site, job, PbsError.BAD_USER, PbsError.BAD_GROUP);
+        JobIdentity.assign(server.site(), job, PbsError.BAD_USER, PbsError.BAD_GROUP);
 
         queues.enter(queues.admit(job, queue, Queues.Arrival.BY_USER));
         try {
@@ -72,7 +64,8 @@ public final class Submission {
         }
         for (Select.Chunk chunk : Defaults.parseSelect(select).chunks()) {
             for (Map.Entry<String, String> resource : chunk.resources()) {
-                if (site.resources()
+                if (server.site()
+                        .resources()
                         .findIgnoringCase(resource.getKey())
                         .filter(JobRequestAttributes::isRestricted)
                         .isPresent()) {
@@ -85,7 +78,7 @@ public final class Submission {
     private String queueFor(String destination) {
         String named = TextParts.before(destination, '@');
         String queue = named.isEmpty() ? server.settings().text("default_queue") : named;
-        if (site.queue(queue).isEmpty()) {
+        if (server.site().queue(queue).isEmpty()) {
             throw (named.isEmpty() ? PbsError.NO_DEFAULT_QUEUE : PbsError.UNKNOWN_QUEUE).refusal();
         }
         return queue;
@@ -97,7 +90,7 @@ public final class Submission {
         job.setIfAbsent("project", DEFAULT_PROJECT);
         job.set("Job_Owner", owner.address());
         job.set("Submit_Host", owner.host());
-        job.set("server", site.name());
+        job.set("server", server.name());
         job.set("ctime", server.now());
         job.set("hop_count", 1);
         job.setIfAbsent("eligible_time", Durations.format(0));
@@ -117,12 +110,9 @@ public final class Submission {
         String file =
                 name.substring(name.lastIndexOf('/') + 1) + suffix + (job.isArray() ? "." + Subjobs.INDEX_TAG : "");
         if (!job.has(key)) {
-            job.set(
-                    key,
-                    job.owner().host() + ":"
-                            + job.variable("PBS_O_WORKDIR")
-                                    .map(directory -> directory + "/")
-                                    .orElse("") + file);
+            String directory =
+                    job.variable("PBS_O_WORKDIR").map(path -> path + "/").orElse("");
+            job.set(key, job.owner().host() + ":" + directory + file);
         } else if (job.text(key).endsWith(":")) {
             job.set(key, job.text(key) + file);
         }

@@ -3,11 +3,12 @@ package org.pbshook.offline.sandbox.server;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
 import org.pbshook.offline.sandbox.protocol.Attributes;
-import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.Directive;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.sandbox.site.SiteEditor;
@@ -34,29 +35,20 @@ final class Vnodes {
         if (!oldState.equals(vnode.text("state"))) {
             vnode.set("last_state_change_time", server.now());
         }
-        server.raise(Event.of(
-                EventType.MODIFYVNODE,
-                "",
-                "",
-                Map.of(
-                        "vnode",
-                        vnode.snapshot(ObjectKind.VNODE, name),
-                        "vnode_o",
-                        old.snapshot(ObjectKind.VNODE, name))));
+        Map<String, PbsObject> objects = Map.of(
+                "vnode", vnode.snapshot(ObjectKind.VNODE, name), "vnode_o", old.snapshot(ObjectKind.VNODE, name));
+        server.raise(Event.of(EventType.MODIFYVNODE, "", "", objects));
     }
 
     static void setState(Site site, Attributes vnode, String state, boolean on) {
-        new SiteEditor(site)
-                .edit(
-                        ObjectKind.VNODE,
-                        vnode,
-                        new Directive.Setting("state", on ? Directive.Operator.INCR : Directive.Operator.DECR, state));
+        Directive.Operator operator = on ? Directive.Operator.INCR : Directive.Operator.DECR;
+        new SiteEditor(site).edit(ObjectKind.VNODE, vnode, new Directive.Setting("state", operator, state));
     }
 
     /** The vnodes of one MoM. */
     static List<String> ofHost(Site site, String host) {
         return site.vnodes().entrySet().stream()
-                .filter(vnode -> StoredValues.items(vnode.getValue().text("Mom")).stream()
+                .filter(vnode -> CommaList.split(vnode.getValue().text("Mom")).stream()
                         .anyMatch(mom -> Site.shortName(mom).equalsIgnoreCase(Site.shortName(host))))
                 .map(Map.Entry::getKey)
                 .toList();

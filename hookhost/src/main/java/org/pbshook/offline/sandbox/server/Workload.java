@@ -107,8 +107,7 @@ public final class Workload {
         String select = resources.getOrDefault("select", "");
         boolean selectIsOwn = !resources.containsKey("nodes")
                 && !("pack".equals(resources.get("place")) && select.matches("1(:[^+]*)?"));
-        Map<String, String> defaults = site.defaultsIn(site.queue(job.queue()).orElseGet(Attributes::new))
-                .jobWide();
+        Map<String, String> defaults = site.jobWideDefaults(job.queue());
         resources.forEach((name, value) -> {
             boolean supplied = switch (name) {
                 case "select" -> !selectIsOwn;

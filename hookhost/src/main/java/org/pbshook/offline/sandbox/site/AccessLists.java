@@ -2,7 +2,7 @@ package org.pbshook.offline.sandbox.site;
 
 import java.util.Collection;
 import java.util.function.Predicate;
-import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.files.CommaList;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /** PBS's access control lists. The first entry that matches decides; a lone + or - decides for everyone else. */
@@ -33,7 +33,7 @@ public final class AccessLists {
 
     private static boolean admits(String list, Predicate<String> matches) {
         boolean others = false;
-        for (String entry : StoredValues.items(list)) {
+        for (String entry : CommaList.split(list)) {
             boolean allows = !entry.startsWith("-");
             String name = !allows || entry.startsWith("+") ? entry.substring(1) : entry;
             if (name.isEmpty()) {

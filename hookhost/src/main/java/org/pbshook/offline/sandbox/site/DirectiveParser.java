@@ -6,7 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.files.CommaList;
 
 /** Reads {@code qmgr}'s language, and skips the prompts that come along when it is copied from a terminal. */
 public final class DirectiveParser {
@@ -88,7 +88,7 @@ public final class DirectiveParser {
         skipBlanks();
         boolean isAttribute = operator().isPresent() || (verb == Directive.Verb.UNSET && atEndOfDirective());
         if (!isAttribute && !names.isEmpty() && !names.endsWith(",")) {
-            return StoredValues.items(names);
+            return CommaList.split(names);
         }
         position = start;
         if (target != Directive.Target.SERVER && target != Directive.Target.SCHED) {

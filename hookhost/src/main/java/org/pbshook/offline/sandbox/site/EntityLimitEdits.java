@@ -40,7 +40,7 @@ public final class EntityLimitEdits {
             if (setting.operator() == Directive.Operator.DECR) {
                 limits.remove(entity);
             } else {
-                limits.put(entity, StoredValues.toStoredForm(type, limit).orElseThrow(PbsError.BAD_VALUE::refusal));
+                limits.put(entity, StoredValues.require(type, limit));
             }
         });
         return EntityLimits.format(limits);

@@ -75,18 +75,13 @@ public final class QmgrOutput {
 
     public Site toSite(String serverName) {
         Site site = new Site(serverName);
-        load(site, directive -> directive.target() == Directive.Target.RESOURCE);
+        Predicate<Directive> isResource = directive -> directive.target() == Directive.Target.RESOURCE;
+        load(site, isResource);
         InferredResources.undefinedIn(
                         sourcedDirectives.stream().map(Sourced::directive).toList(), site.resources())
                 .forEach(site::define);
-        load(
-                site,
-                directive ->
-                        directive.verb() == Directive.Verb.CREATE && directive.target() != Directive.Target.RESOURCE);
-        load(
-                site,
-                directive ->
-                        directive.verb() != Directive.Verb.CREATE && directive.target() != Directive.Target.RESOURCE);
+        load(site, isResource.negate().and(directive -> directive.verb() == Directive.Verb.CREATE));
+        load(site, isResource.negate().and(directive -> directive.verb() != Directive.Verb.CREATE));
         // A list of nodes alone still has to take jobs.
         if (sourcedDirectives.stream().allMatch(each -> each.directive().target() != Directive.Target.SERVER)) {
             site.server().set("resources_default.ncpus", 1);

@@ -21,6 +21,10 @@ public final class Site {
     public static final String VERSION = "23.06.06";
     public static final String MOM_PORT = "15002";
 
+    private static final List<ResourceDef> CONSUMED_ON_VNODES = ResourceTable.BUILT_IN.definitions().stream()
+            .filter(Site::isConsumedOnVnodes)
+            .toList();
+
     private final String name;
     private final Attributes server = new Attributes();
     private final Map<String, Attributes> queues = new LinkedHashMap<>();
@@ -83,6 +87,11 @@ public final class Site {
         return new ServerDefaults(queue::entries, server::entries);
     }
 
+    /** The job-wide defaults in a queue; the server's alone if there is no such queue. */
+    public Map<String, String> jobWideDefaults(String queue) {
+        return defaultsIn(queue(queue).orElseGet(Attributes::new)).jobWide();
+    }
+
     /** Refuses the request if there is no such vnode. */
     public Attributes vnode(String vnode) {
         return Optional.ofNullable(vnodes.get(vnode)).orElseThrow(PbsError.UNKNOWN_NODE::refusal);
@@ -137,7 +146,7 @@ public final class Site {
         attributes.set("resv_enable", "True");
         attributes.set("resources_available.host", shortName(TextParts.before(mom, ',')));
         attributes.set("resources_available.vnode", vnode);
-        for (ResourceDef resource : Consumed.ON_VNODES) {
+        for (ResourceDef resource : CONSUMED_ON_VNODES) {
             attributes.set(
                     "resources_assigned." + resource.name(), resource.valueType() == ValueType.SIZE ? "0kb" : "0");
         }
@@ -153,11 +162,5 @@ public final class Site {
     public static boolean isSummed(ResourceDef resource) {
         return StoredValues.isQuantity(resource.valueType())
                 && (isConsumedOnVnodes(resource) || resource.flags().contains("q"));
-    }
-
-    private static final class Consumed {
-        static final List<ResourceDef> ON_VNODES = ResourceTable.BUILT_IN.definitions().stream()
-                .filter(Site::isConsumedOnVnodes)
-                .toList();
     }
 }

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.StateCodes;
@@ -20,7 +21,7 @@ import org.pbshook.offline.sandbox.protocol.Refusal;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 
 /** Carries out directives on a site. Hooks and schedulers are no part of a site, so directives for them do nothing. */
-public final class SiteEditor {
+public record SiteEditor(Site site) {
     private static final Set<String> RESOURCE_TYPES =
             Set.of("long", "size", "float", "boolean", "string", "string_array");
     private static final Map<ObjectKind, Map<String, ObjectKind.Attribute>> BY_LOWER_CASE = new HashMap<>();
@@ -33,17 +34,16 @@ public final class SiteEditor {
         }
     }
 
-    private final Site site;
-
-    public SiteEditor(Site site) {
-        this.site = site;
-    }
-
     /** The definition of a key's attribute, however it is capitalised. */
     public static Optional<ObjectKind.Attribute> attribute(ObjectKind kind, String key) {
         return Optional.ofNullable(BY_LOWER_CASE
                 .getOrDefault(kind, Map.of())
                 .get(AttributeNames.attribute(key).toLowerCase(Locale.ROOT)));
+    }
+
+    /** Refuses the request if there is no such attribute. */
+    public static ObjectKind.Attribute requireAttribute(ObjectKind kind, String key) {
+        return attribute(kind, key).orElseThrow(PbsError.UNKNOWN_ATTRIBUTE::refusal);
     }
 
     public static Optional<ObjectKind> kindOf(Directive.Target target) {
@@ -104,9 +104,7 @@ public final class SiteEditor {
         }
         Attributes object = kind == ObjectKind.SERVER
                 ? site.server()
-                : creating
-                        ? create(kind, directive, name)
-                        : Objects.requireNonNull(objects(kind).get(name));
+                : Objects.requireNonNullElseGet(objects(kind).get(name), () -> create(kind, directive, name));
         Attributes edited = new Attributes(object);
         directive.settings().forEach(setting -> edit(kind, edited, setting));
         if (isQueue && edited.isTrue("enabled") && !isComplete(edited)) {
@@ -189,11 +187,7 @@ public final class SiteEditor {
         } catch (Refusal _) {
             throw PbsError.BAD_VALUE.forAttribute(key);
         }
-        if (value.isEmpty()) {
-            object.unset(key);
-        } else {
-            object.set(key, value);
-        }
+        object.setOrUnset(key, value);
     }
 
     private static String valueAfter(ObjectKind kind, ValueType type, String current, Directive.Setting setting) {
@@ -216,8 +210,8 @@ public final class SiteEditor {
         if (adding) {
             return current.isEmpty() ? stored : current + "," + stored;
         }
-        List<String> items = new ArrayList<>(StoredValues.items(current));
-        StoredValues.items(stored).forEach(items::remove);
+        List<String> items = new ArrayList<>(CommaList.split(current));
+        CommaList.split(stored).forEach(items::remove);
         return String.join(",", items);
     }
 
@@ -240,10 +234,7 @@ public final class SiteEditor {
     private static String stateAfter(String current, Directive.Setting setting) {
         int before = Integer.parseInt(StateCodes.toNumber(ValueType.VNODE_STATE, current));
         String number = StateCodes.toNumber(ValueType.VNODE_STATE, setting.value());
-        int given = StoredValues.toStoredForm(ValueType.PBS_INT, number)
-                .map(Long::valueOf)
-                .orElseThrow(PbsError.BAD_VALUE::refusal)
-                .intValue();
+        int given = (int) Long.parseLong(StoredValues.require(ValueType.PBS_INT, number));
         int after = switch (setting.operator()) {
             case INCR -> before | given;
             case DECR -> before & ~given;

@@ -13,9 +13,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.pbshook.files.CommaList;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.offline.sandbox.protocol.Attributes;
-import org.pbshook.offline.sandbox.protocol.StoredValues;
 
 class QmgrOutputTest {
     private static final String OLD_RELEASE = """
@@ -98,8 +98,7 @@ class QmgrOutputTest {
                 .containsEntry("job_sort_formula", "ncpus * 2 +\n   queue_priority")
                 .containsEntry("comment", "say \"hello\", it's free")
                 .hasEntrySatisfying(
-                        "managers",
-                        list -> assertThat(StoredValues.items(list)).containsExactly("root@admin", "ops@*"));
+                        "managers", list -> assertThat(CommaList.split(list)).containsExactly("root@admin", "ops@*"));
     }
 
     @Test
