@@ -32,9 +32,8 @@ public interface Cluster {
     /** One object, for a caller that reads only attributes that a cached list would have. */
     default Optional<PbsObject> findCached(ObjectKind kind, String name) {
         return cachedList(kind)
-                .map(cachedList -> kind == ObjectKind.SERVER
-                        ? cachedList.objects().stream().findFirst()
-                        : cachedList.find(name))
+                .map(cached ->
+                        kind == ObjectKind.SERVER ? cached.objects().stream().findFirst() : cached.find(name))
                 .orElseGet(() -> find(kind, name));
     }
 

@@ -16,10 +16,8 @@ public record JobId(String sequence, Optional<String> index, String suffix) {
             end++;
         }
         int close = end > 0 && text.startsWith("[", end) ? text.indexOf(']', end) : -1;
-        return close < 0
-                ? new JobId(text.substring(0, end), Optional.empty(), text.substring(end))
-                : new JobId(
-                        text.substring(0, end), Optional.of(text.substring(end + 1, close)), text.substring(close + 1));
+        Optional<String> index = close < 0 ? Optional.empty() : Optional.of(text.substring(end + 1, close));
+        return new JobId(text.substring(0, end), index, text.substring(close < 0 ? end : close + 1));
     }
 
     public boolean isValid() {

@@ -27,12 +27,10 @@ public record NodeSpec(List<Part> parts, boolean exclusive, boolean shared) {
         boolean shared = suffixes.removeIf("shared"::equalsIgnoreCase);
         String commonProperties =
                 suffixes.reversed().stream().map(property -> ":" + property).collect(Collectors.joining());
-        return new NodeSpec(
-                Arrays.stream(first.split("\\+", -1))
-                        .map(part -> parsePart(part + commonProperties))
-                        .toList(),
-                exclusive,
-                shared);
+        List<Part> parts = Arrays.stream(first.split("\\+", -1))
+                .map(part -> parsePart(part + commonProperties))
+                .toList();
+        return new NodeSpec(parts, exclusive, shared);
     }
 
     private static Part parsePart(String text) {

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 
 /** The objects of one kind, in the server's order: jobs by {@code queue_rank}, others as they were created. */
 public final class ObjectTable implements CachedList {
@@ -54,10 +55,8 @@ public final class ObjectTable implements CachedList {
             differing.forEach(this::remove);
             objects.forEach(this::put);
         }
-        if (objects.stream()
-                .sorted(Comparator.comparingLong(ObjectTable::rank))
-                .toList()
-                .equals(objects())) {
+        Stream<PbsObject> inOrder = objects.stream().sorted(Comparator.comparingLong(ObjectTable::rank));
+        if (inOrder.toList().equals(objects())) {
             return;
         }
         rows.clear();

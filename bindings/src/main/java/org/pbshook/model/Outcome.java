@@ -13,14 +13,11 @@ import java.util.stream.Stream;
 public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
     /** Puts first the changes that host functions made on the hook's behalf, which count only if the hook accepted. */
     public Outcome withEarlierChanges(List<Change> earlier) {
-        return earlier.isEmpty() || !(verdict instanceof Verdict.Accepted)
-                ? this
-                : new Outcome(
-                        verdict,
-                        Stream.concat(earlier.stream(), changes.stream()).toList(),
-                        log,
-                        output,
-                        restartCycle);
+        if (earlier.isEmpty() || !(verdict instanceof Verdict.Accepted)) {
+            return this;
+        }
+        List<Change> all = Stream.concat(earlier.stream(), changes.stream()).toList();
+        return new Outcome(verdict, all, log, output, restartCycle);
     }
 
     public boolean failedBy(Verdict.Cause cause) {

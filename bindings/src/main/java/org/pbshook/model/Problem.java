@@ -8,6 +8,11 @@ import java.nio.file.Path;
  * @param line counted from 1; 0 if the fault is with the file as a whole
  */
 public record Problem(String file, int line, String message) {
+    /** A fault of the file as a whole. */
+    public static Problem of(Path file, String message) {
+        return new Problem(file.toString(), 0, message);
+    }
+
     /** Reports a problem as an exception. */
     public static class Found extends Exception {
         private final transient Problem problem;

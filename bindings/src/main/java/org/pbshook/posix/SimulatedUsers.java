@@ -29,10 +29,7 @@ public record SimulatedUsers(Map<String, List<String>> groupsByUser, Set<String>
 
     @Override
     public Optional<User> user(String name) {
-        return simulatedUsers()
-                .filter(user -> user.name().equals(name))
-                .findFirst()
-                .or(() -> SYSTEM.user(name));
+        return groupsByUser.containsKey(name) ? Optional.of(simulatedUser(name)) : SYSTEM.user(name);
     }
 
     @Override
@@ -78,9 +75,11 @@ public record SimulatedUsers(Map<String, List<String>> groupsByUser, Set<String>
     }
 
     private Stream<User> simulatedUsers() {
-        return groupsByUser.keySet().stream()
-                .map(name -> new User(
-                        name, "x", id(name), id(groupNames(name).getFirst()), "", "/home/" + name, "/bin/bash"));
+        return groupsByUser.keySet().stream().map(this::simulatedUser);
+    }
+
+    private User simulatedUser(String name) {
+        return new User(name, "x", id(name), id(groupNames(name).getFirst()), "", "/home/" + name, "/bin/bash");
     }
 
     private Stream<Group> simulatedGroups() {

@@ -59,11 +59,7 @@ public final class TimeFunctions {
 
     /** Seconds since 1970, for a time in UTC whose fields may overflow into each other, as on 32 January. */
     public long seconds(int year, long month, long day, long seconds) {
-        return LocalDate.of(year, 1, 1)
-                        .plusMonths(month - 1)
-                        .plusDays(day - 1)
-                        .atStartOfDay()
-                        .toEpochSecond(ZoneOffset.UTC)
-                + seconds;
+        LocalDate date = LocalDate.of(year, 1, 1).plusMonths(month - 1).plusDays(day - 1);
+        return date.atStartOfDay().toEpochSecond(ZoneOffset.UTC) + seconds;
     }
 }

@@ -2,11 +2,12 @@ package org.pbshook.script;
 
 import static org.pbshook.script.ScriptError.Kind.RUNTIME;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.pbshook.model.CachedList;
-import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
@@ -37,14 +38,12 @@ public final class CachedListApi {
     public List<ListEdit> edits(String kindName, long version) {
         CachedList cachedList =
                 api.guarded(() -> usableList(ObjectKind.named(kindName)).orElseThrow());
-        return cachedList.changesSince(version).stream()
-                .map(splice -> new ListEdit(
-                        splice.index(),
-                        splice.removed(),
-                        splice.added().stream()
-                                .map(cached -> toHookObject(cached, cachedList))
-                                .toList()))
-                .toList();
+        List<ListEdit> edits = new ArrayList<>();
+        for (CachedList.Splice splice : cachedList.changesSince(version)) {
+            Stream<HookObject> added = splice.added().stream().map(cached -> toHookObject(cached, cachedList));
+            edits.add(new ListEdit(splice.index(), splice.removed(), added.toList()));
+        }
+        return edits;
     }
 
     private HookObject toHookObject(PbsObject cached, CachedList cachedList) {
@@ -65,7 +64,7 @@ public final class CachedListApi {
         return api.guarded(() -> usableList(ObjectKind.SERVER)
                 .filter(cachedList -> cachedList.includes(attribute))
                 .map(cachedList -> cachedList.objects().getFirst())
-                .or(() -> cluster().find(ObjectKind.SERVER, ""))
+                .or(() -> api.cluster().find(ObjectKind.SERVER, ""))
                 .orElseThrow());
     }
 
@@ -73,7 +72,7 @@ public final class CachedListApi {
         // A runjob hook can assign to vnodes, so it cannot share the cached ones.
         boolean writable =
                 kind == ObjectKind.VNODE && api.run().invocation.event().type() == EventType.RUNJOB;
-        return writable ? Optional.empty() : cluster().cachedList(kind);
+        return writable ? Optional.empty() : api.cluster().cachedList(kind);
     }
 
     private PbsObject fetchComplete(PbsObject cached, CachedList cachedList) {
@@ -81,15 +80,11 @@ public final class CachedListApi {
             var fetched = api.run().fetchedSingly;
             if (fetched.add(cached.kind() + cached.name())
                     && fetched.size() > cachedList.size() / SINGLE_FETCH_DIVISOR + SINGLE_FETCH_DIVISOR) {
-                cluster().list(cached.kind(), "");
+                api.cluster().list(cached.kind(), "");
             }
-            return cluster()
+            return api.cluster()
                     .find(cached.kind(), cached.name())
                     .orElseThrow(() -> RUNTIME.of("%s is gone", cached.name()));
         });
-    }
-
-    private Cluster cluster() {
-        return api.run().invocation.cluster();
     }
 }

@@ -1,6 +1,7 @@
 package org.pbshook.script;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.pbshook.model.Change;
@@ -61,11 +62,8 @@ record EffectiveChanges(Verdict verdict, List<Change> changes) {
                             .formatted(hook, vnodeChanged ? "vnode" : "job"));
         }
         for (Change change : changes) {
-            boolean changesPlacement = PLACEMENT_RESOURCES.contains(change.entry())
-                    || resources
-                            .find(change.entry())
-                            .filter(ResourceDef::isHostLevel)
-                            .isPresent();
+            Optional<ResourceDef> hostLevel = resources.find(change.entry()).filter(ResourceDef::isHostLevel);
+            boolean changesPlacement = PLACEMENT_RESOURCES.contains(change.entry()) || hostLevel.isPresent();
             if (changesPlacement && change.attribute().equals("Resource_List")) {
                 return refusal("request rejected by filter hook: '%s' hook failed to set job's %s = %s (not allowed)"
                         .formatted(hook, change.key(), change.after()));

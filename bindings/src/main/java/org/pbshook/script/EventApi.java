@@ -19,7 +19,6 @@ import org.pbshook.model.EventType;
 import org.pbshook.model.LogLine;
 import org.pbshook.model.ManagementRequest;
 import org.pbshook.model.ObjectKind;
-import org.pbshook.model.ServerFacts;
 
 /** What the bindings call for the event, the verdict, the log and the hook's configuration. */
 public final class EventApi {
@@ -130,15 +129,15 @@ public final class EventApi {
 
     /** The names and values of {@code pbs.conf}, alternating and each followed by NUL. */
     public String conf() {
-        return ValueApi.encodePairs(facts().conf());
+        return ValueApi.encodePairs(api.cluster().facts().conf());
     }
 
     public String host() {
-        return facts().host();
+        return api.cluster().facts().host();
     }
 
     public String serverName() {
-        return facts().serverName();
+        return api.cluster().facts().serverName();
     }
 
     /** The event's key; empty unless the event was spooled. */
@@ -188,10 +187,6 @@ public final class EventApi {
 
     private boolean isPeriodic() {
         return event().type() == EventType.PERIODIC;
-    }
-
-    private ServerFacts facts() {
-        return api.run().invocation.cluster().facts();
     }
 
     private Event event() {

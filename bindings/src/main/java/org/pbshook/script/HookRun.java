@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
@@ -61,12 +62,8 @@ public final class HookRun {
         EffectiveChanges effective =
                 EffectiveChanges.of(invocation.event(), script.name(), given, changes, resources());
         RunLog.Contents logged = log.take();
-        return new Outcome(
-                effective.verdict(),
-                effective.changes(),
-                logged.lines(),
-                logged.output(),
-                restartCycle && failure.isEmpty());
+        boolean restart = restartCycle && failure.isEmpty();
+        return new Outcome(effective.verdict(), effective.changes(), logged.lines(), logged.output(), restart);
     }
 
     /** The hook's subprocesses that are still running. Any thread may call this. */
@@ -143,16 +140,14 @@ public final class HookRun {
         requireNoVerdict(attribute);
         WriteRules.checkTarget(eventType, hookObject, attribute, false);
         String text = ValueFactory.assign(definition.type(), given, attribute, false, resources());
-        WriteRules.checkValue(
-                attribute, text, Instant.now().plus(invocation.cluster().clockOffset()));
+        Cluster cluster = invocation.cluster();
+        WriteRules.checkValue(attribute, text, Instant.now().plus(cluster.clockOffset()));
         boolean unknownQueue = definition.type() == ValueType.QUEUE
                 && given.isLiteral()
-                && invocation
-                        .cluster()
-                        .cachedList(ObjectKind.QUEUE)
+                && cluster.cachedList(ObjectKind.QUEUE)
                         .flatMap(queues -> queues.find(text))
                         .isEmpty()
-                && invocation.cluster().find(ObjectKind.QUEUE, text).isEmpty();
+                && cluster.find(ObjectKind.QUEUE, text).isEmpty();
         if (unknownQueue) {
             throw BAD_ATTRIBUTE_VALUE.of("there is no queue '%s'", text);
         }

@@ -147,7 +147,8 @@ public final class JavaScriptBinding extends LanguageBinding {
         }
         int line = e.getSourceLocation() == null ? 1 : e.getSourceLocation().getStartLine();
         String first = Objects.toString(e.getMessage(), "").lines().findFirst().orElse("");
-        return new NotCompiled(line, first.replaceFirst("^SyntaxError: .*?:\\d+:\\d+ ", "SyntaxError: "));
+        return new NotCompiled(
+                new CompileError(line, first.replaceFirst("^SyntaxError: .*?:\\d+:\\d+ ", "SyntaxError: ")));
     }
 
     private static int importsEnd(String text) {
@@ -162,10 +163,14 @@ public final class JavaScriptBinding extends LanguageBinding {
             // Stack traces show a source's place if it has one, and not the path that its author knows.
             return Source.newBuilder("js", wrapped, path).cached(false).buildLiteral();
         }
+        return placedSource(wrapped, path, place, SCRIPT_MIME_TYPE);
+    }
+
+    private static Source placedSource(String text, String path, Path place, String mimeType) {
         return Source.newBuilder("js", place.toFile())
-                .content(wrapped)
+                .content(text)
                 .name(path)
-                .mimeType(SCRIPT_MIME_TYPE)
+                .mimeType(mimeType)
                 .cached(false)
                 .buildLiteral();
     }
@@ -176,12 +181,7 @@ public final class JavaScriptBinding extends LanguageBinding {
     }
 
     private Source moduleSource(String text, String path) {
-        return Source.newBuilder("js", besideLibrary(path).toFile())
-                .content(text)
-                .name(path)
-                .mimeType(MODULE_MIME_TYPE)
-                .cached(false)
-                .buildLiteral();
+        return placedSource(text, path, besideLibrary(path), MODULE_MIME_TYPE);
     }
 
     private static String text(Script script) {

@@ -27,9 +27,9 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
     static final class NotCompiled extends Exception {
         final CompileError error;
 
-        NotCompiled(int line, String message) {
-            super(message);
-            this.error = new CompileError(line, message);
+        NotCompiled(CompileError error) {
+            super(error.message());
+            this.error = error;
         }
     }
 
@@ -43,7 +43,9 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
     abstract Value runner();
 
     /** The traceback of the run that has just returned this result, or a null value if it did not fail. */
-    abstract Value traceback(Value result);
+    Value traceback(Value result) {
+        return result;
+    }
 
     abstract Value compile(Script script) throws NotCompiled;
 

@@ -10,11 +10,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.model.Cluster;
 import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
 import org.pbshook.model.StateCodes;
 import org.pbshook.model.ValueType;
 import org.pbshook.model.Variables;
@@ -43,14 +43,13 @@ public final class ObjectApi {
 
     /** The text of an attribute that holds a value, or the name of the object that it leads to. */
     public @Nullable String read(HookObject hookObject, String attribute) {
-        ObjectKind kind = hookObject.kind;
-        if (attribute.equals(kind.nameAttribute())) {
+        if (attribute.equals(hookObject.kind.nameAttribute())) {
             return hookObject.name();
         }
         String text = hookObject.get(attribute);
         return text == null
                 ? null
-                : StateCodes.toNumber(kind.attribute(attribute).type(), text);
+                : StateCodes.toNumber(hookObject.kind.attribute(attribute).type(), text);
     }
 
     /** The object that an attribute such as {@code queue} leads to. The attribute must be set. */
@@ -74,12 +73,10 @@ public final class ObjectApi {
 
     /** @param typed false to get the value as commands print it, which is how Python reads a queue's or the server's */
     public @Nullable String readResource(HookObject hookObject, String attribute, String name, boolean typed) {
-        Optional<ResourceDef> resource = api.run().resources().find(name);
-        if (resource.isEmpty()) {
-            throw api.raise(ValueFactory.undefinedResource(name));
-        }
+        ResourceTable resources = api.run().resources();
+        ResourceDef resource = resources.find(name).orElseThrow(() -> api.raise(ValueFactory.undefinedResource(name)));
         String text = hookObject.get(attribute, attribute + "." + name);
-        if (text == null || resource.get().valueType() != ValueType.PBS_BOOL) {
+        if (text == null || resource.valueType() != ValueType.PBS_BOOL) {
             return text;
         }
         return typed ? StateCodes.toNumber(ValueType.PBS_BOOL, text) : StateCodes.toWord(ValueType.PBS_BOOL, text);
@@ -145,10 +142,10 @@ public final class ObjectApi {
     /** @param queue for jobs, the queue to list; otherwise empty */
     public List<HookObject> list(String kind, String queue) {
         return api.guarded(() -> {
-            if (!queue.isEmpty() && cluster().find(ObjectKind.QUEUE, queue).isEmpty()) {
+            if (!queue.isEmpty() && api.cluster().find(ObjectKind.QUEUE, queue).isEmpty()) {
                 throw VALUE.of("queue %s not found", queue);
             }
-            return cluster().list(ObjectKind.named(kind), queue).stream()
+            return api.cluster().list(ObjectKind.named(kind), queue).stream()
                     .map(api.run()::wrapStored)
                     .toList();
         });
@@ -171,10 +168,7 @@ public final class ObjectApi {
             return Optional.empty();
         }
         boolean shortId = kind == ObjectKind.JOB && JobId.parse(name).server().isEmpty();
-        return cluster().find(kind, shortId ? name + "." + cluster().facts().serverName() : name);
-    }
-
-    private Cluster cluster() {
-        return api.run().invocation.cluster();
+        return api.cluster()
+                .find(kind, shortId ? name + "." + api.cluster().facts().serverName() : name);
     }
 }

@@ -31,16 +31,10 @@ final class PythonBinding extends LanguageBinding {
     }
 
     @Override
-    Value traceback(Value result) {
-        return result;
-    }
-
-    @Override
     Value compile(Script script) throws NotCompiled {
         Value result = runner.invokeMember("compile_hook", script.source(), script.path());
         if (result.hasArrayElements()) {
-            CompileError error = toCompileError(result);
-            throw new NotCompiled(error.line(), error.message());
+            throw new NotCompiled(toCompileError(result));
         }
         return result;
     }

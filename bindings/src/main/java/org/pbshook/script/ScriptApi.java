@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import org.graalvm.polyglot.Value;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.JarResources;
 
@@ -62,6 +63,10 @@ public final class ScriptApi {
             throw raise(ASSERTION.of("Event not found: this thread was started for a hook that has ended"));
         }
         return current;
+    }
+
+    Cluster cluster() {
+        return run().invocation.cluster();
     }
 
     /** Runs a call from the script under the run's lock, and raises its errors as the script's own exceptions. */

@@ -76,24 +76,26 @@ final class JavaZones {
         if (!ZoneRulesProvider.getAvailableZoneIds().contains(id)) {
             LongToIntFunction wall = time -> rules.at(time).seconds();
             // To Java, summer time is never behind standard time, though in Ireland's file it is.
-            LongToIntFunction standard = time -> Math.min(
-                    wall.applyAsInt(time),
-                    wall.applyAsInt(LongStream.iterate(time, later -> later + HALF_A_YEAR / 6)
-                            .limit(12)
-                            .filter(later ->
-                                    rules.at(later).summer() != rules.at(time).summer())
-                            .findFirst()
-                            .orElse(time)));
-            ZoneRulesProvider.registerProvider(new Provider(
-                    id,
-                    ZoneRules.of(
-                            offset(standard.applyAsInt(EARLIEST)),
-                            offset(wall.applyAsInt(EARLIEST)),
-                            transitions(rules, standard),
-                            transitions(rules, wall),
-                            List.of())));
+            LongToIntFunction standard =
+                    time -> Math.min(wall.applyAsInt(time), wall.applyAsInt(otherSeason(rules, time)));
+            ZoneRules converted = ZoneRules.of(
+                    offset(standard.applyAsInt(EARLIEST)),
+                    offset(wall.applyAsInt(EARLIEST)),
+                    transitions(rules, standard),
+                    transitions(rules, wall),
+                    List.of());
+            ZoneRulesProvider.registerProvider(provider(id, converted));
         }
         return ZoneId.of(id);
+    }
+
+    /** A time in the following year at which summer time has begun or ended, or else the time itself. */
+    private static long otherSeason(OffsetSource rules, long time) {
+        return LongStream.iterate(time, later -> later + HALF_A_YEAR / 6)
+                .limit(12)
+                .filter(later -> rules.at(later).summer() != rules.at(time).summer())
+                .findFirst()
+                .orElse(time);
     }
 
     private static List<ZoneOffsetTransition> transitions(OffsetSource rules, LongToIntFunction seconds) {
@@ -117,28 +119,22 @@ final class JavaZones {
         return ZoneOffset.ofTotalSeconds(seconds);
     }
 
-    private static final class Provider extends ZoneRulesProvider {
-        private final String id;
-        private final ZoneRules rules;
+    private static ZoneRulesProvider provider(String id, ZoneRules rules) {
+        return new ZoneRulesProvider() {
+            @Override
+            protected Set<String> provideZoneIds() {
+                return Set.of(id);
+            }
 
-        Provider(String id, ZoneRules rules) {
-            this.id = id;
-            this.rules = rules;
-        }
+            @Override
+            protected ZoneRules provideRules(String zoneId, boolean forCaching) {
+                return rules;
+            }
 
-        @Override
-        protected Set<String> provideZoneIds() {
-            return Set.of(id);
-        }
-
-        @Override
-        protected ZoneRules provideRules(String zoneId, boolean forCaching) {
-            return rules;
-        }
-
-        @Override
-        protected NavigableMap<String, ZoneRules> provideVersions(String zoneId) {
-            return new TreeMap<>(Map.of("TZ", rules));
-        }
+            @Override
+            protected NavigableMap<String, ZoneRules> provideVersions(String zoneId) {
+                return new TreeMap<>(Map.of("TZ", rules));
+            }
+        };
     }
 }
