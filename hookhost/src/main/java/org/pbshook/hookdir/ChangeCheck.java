@@ -12,21 +12,12 @@ import org.pbshook.hookdir.Imports.Trait;
 import org.pbshook.hookdir.Imports.When;
 import org.pbshook.model.Problem;
 
-/** Finds what a change would break in a hook, without running the hook. Only certain faults are reported. */
-final class ChangeCheck {
-    private final Path source;
-    private final ScanCache scanCache;
-    private final Dependencies before;
-    private final Dependencies after;
-
-    /** @param source the directory to name in messages */
-    ChangeCheck(Path source, ScanCache scanCache, Dependencies before, Dependencies after) {
-        this.source = source;
-        this.scanCache = scanCache;
-        this.before = before;
-        this.after = after;
-    }
-
+/**
+ * Finds what a change would break in a hook, without running the hook. Only certain faults are reported.
+ *
+ * @param source the directory to name in messages
+ */
+record ChangeCheck(Path source, ScanCache scanCache, Dependencies before, Dependencies after) {
     /** The faults that the hook would have after the change, and does not have now. */
     List<Problem> faults(String hook) throws FileTree.ChangedException {
         FileTree tree = after.tree();

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.config.Setting;
+import org.pbshook.format.Json;
 
 /**
  * One JSON or YAML document. It is read once, and gives both the {@link #settings} that a check reads and the {@link
@@ -61,32 +62,11 @@ final class ConfigDocument {
     static String toJson(@Nullable Object value) {
         StringWriter json = new StringWriter();
         try (JsonGenerator generator = ConfigLoader.JSON.createGenerator(json)) {
-            write(value, generator);
+            Json.MAPPER.writeValue(generator, value);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return json.toString();
-    }
-
-    private static void write(@Nullable Object value, JsonGenerator generator) throws IOException {
-        switch (value) {
-            case Map<?, ?> table -> {
-                generator.writeStartObject();
-                for (Map.Entry<?, ?> entry : table.entrySet()) {
-                    generator.writeFieldName(entry.getKey().toString());
-                    write(entry.getValue(), generator);
-                }
-                generator.writeEndObject();
-            }
-            case List<?> items -> {
-                generator.writeStartArray();
-                for (Object item : items) {
-                    write(item, generator);
-                }
-                generator.writeEndArray();
-            }
-            case null, default -> generator.writeObject(value);
-        }
     }
 
     private Node read(String key, int line) throws IOException {

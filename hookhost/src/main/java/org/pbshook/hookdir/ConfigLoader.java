@@ -10,7 +10,8 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -106,15 +107,13 @@ public final class ConfigLoader {
         if (declared.startsWith("{")) {
             return ConfigShape.parse(declared);
         }
-        List<PolicySchema<?>> all = PolicyCatalog.ALL.stream()
-                .<PolicySchema<?>>flatMap(policy -> policy.schema().stream())
-                .toList();
-        return all.stream()
-                .filter(schema -> schema.name().equals(declared))
-                .findFirst()
-                .orElseThrow(
-                        () -> new IllegalArgumentException("expected one of %s, or a shape such as \"{limit: count}\""
-                                .formatted(all.stream().map(PolicySchema::name).toList())))::check;
+        Map<String, PolicySchema<?>> schemas = new LinkedHashMap<>();
+        PolicyCatalog.ALL.forEach(policy -> policy.schema().ifPresent(schema -> schemas.put(schema.name(), schema)));
+        if (!schemas.containsKey(declared)) {
+            throw new IllegalArgumentException(
+                    "expected one of %s, or a shape such as \"{limit: count}\"".formatted(schemas.keySet()));
+        }
+        return schemas.get(declared)::check;
     }
 
     /** A hook's configuration, checked against what its header declares. */
@@ -125,7 +124,10 @@ public final class ConfigLoader {
         }
         Consumer<Setting> check = checkFor(header.config());
         if (file.isPresent()) {
-            requireContent(file.get());
+            if (file.get().content().isBlank()) {
+                // An empty YAML file is valid, but this refuses an empty JSON file, which has been cut short.
+                toJson(file.get());
+            }
             return read(
                     file.get(),
                     settings -> new Loaded(settings, Optional.of(ConfigDocument.toJson(settings.checked(check)))));
@@ -137,13 +139,6 @@ public final class ConfigLoader {
             Path script = files.script().path();
             throw new Problem.Found(
                     script, 0, "needs %s.yaml beside it: %s".formatted(HookFiles.stem(script), e.getMessage()));
-        }
-    }
-
-    /** An empty YAML file is valid, but an empty JSON file has been cut short. */
-    private static void requireContent(HookFiles.File file) throws Problem.Found {
-        if (file.content().isBlank()) {
-            toJson(file);
         }
     }
 

@@ -17,7 +17,6 @@ import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import org.pbshook.hookdir.Imports.Import;
 import org.pbshook.hookdir.Imports.Trait;
-import org.pbshook.model.Problem;
 import org.pbshook.script.JavaScriptBinding;
 
 /** Which files of lib/ each hook of a directory may use. A file counts as used unless it certainly is not. */
@@ -81,12 +80,7 @@ public final class Dependencies {
     /** A hook whose header cannot be read counts as enabled. */
     boolean isEnabled(String hook) throws FileTree.ChangedException {
         for (String script : scripts(hook)) {
-            try {
-                if (HeaderSyntax.parse(Path.of(script), tree.get(script).content())
-                        .enabled()) {
-                    return true;
-                }
-            } catch (Problem.Found _) {
+            if (HeaderSyntax.isEnabled(tree.get(script).content())) {
                 return true;
             }
         }
@@ -158,11 +152,8 @@ public final class Dependencies {
     Target target(String importer, Import each) throws FileTree.ChangedException {
         List<Object> key = List.of(importer, each);
         if (!targets.containsKey(key)) {
-            targets.put(
-                    key,
-                    each.form() == Imports.Form.PYTHON
-                            ? resolvePython(importer, each)
-                            : resolveJavaScript(importer, each));
+            boolean python = each.form() == Imports.Form.PYTHON;
+            targets.put(key, python ? resolvePython(importer, each) : resolveJavaScript(importer, each));
         }
         return targets.get(key);
     }
@@ -170,9 +161,12 @@ public final class Dependencies {
     /** Whether a module's file is that of a package which has a module of this name. */
     boolean hasSubmodule(String module, String name) {
         String path = module.replace(PACKAGE_FILE, "/" + name);
-        return module.endsWith(PACKAGE_FILE)
-                && (moduleFile(path).isPresent()
-                        || !tree.startingWith(path + "/").isEmpty());
+        return module.endsWith(PACKAGE_FILE) && isImportable(path);
+    }
+
+    /** Whether a module or a directory has this path. */
+    private boolean isImportable(String path) {
+        return moduleFile(path).isPresent() || !tree.startingWith(path + "/").isEmpty();
     }
 
     private List<String> scripts(String hook) {
@@ -203,10 +197,10 @@ public final class Dependencies {
     /** The data files that a file names. Outside a package, code that locates files may read any. */
     private List<String> dataFiles(String name, Imports imports) {
         boolean all = !FileTree.isInPackage(name) && imports.has(Trait.LOCATES_FILES);
-        return (all ? dataByFileName.keySet() : imports.fileNames())
-                .stream()
-                        .flatMap(fileName -> dataByFileName.getOrDefault(fileName, List.of()).stream())
-                        .toList();
+        Set<String> fileNames = all ? dataByFileName.keySet() : imports.fileNames();
+        return fileNames.stream()
+                .flatMap(fileName -> dataByFileName.getOrDefault(fileName, List.of()).stream())
+                .toList();
     }
 
     private static boolean isData(String name) {
@@ -254,9 +248,7 @@ public final class Dependencies {
                 String child = path + "/" + name.text();
                 moduleFile(child).ifPresent(files::add);
                 // A directory without __init__.py has nothing to give but its modules.
-                missing |= file.isEmpty()
-                        && moduleFile(child).isEmpty()
-                        && tree.startingWith(child + "/").isEmpty();
+                missing |= file.isEmpty() && !isImportable(child);
             }
         }
         return new Target(files, file, missing);

@@ -42,7 +42,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
         static Entry read(String name, Path path) {
             try {
                 String content = HookFiles.File.read(path).content();
-                if (!isInLibrary(name) && HookFiles.language(path).isEmpty()) {
+                if (!isInLibrary(name) && !HookFiles.isScript(path)) {
                     content = content.replaceFirst("^" + SafeText.BYTE_ORDER_MARK, "");
                 }
                 return new Entry(
@@ -135,7 +135,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
     }
 
     static boolean isCode(String name) {
-        return HookFiles.language(Path.of(name)).isPresent();
+        return HookFiles.isScript(Path.of(name));
     }
 
     /** @param name the name of a script or a configuration file */

@@ -35,8 +35,12 @@ public final class HeaderSyntax {
     private HeaderSyntax() {}
 
     private record Setting(Path file, int line, String name, String value) {
+        Problem.Found problem(String message) {
+            return new Problem.Found(file, line, message);
+        }
+
         Problem.Found invalid(String expected) {
-            return new Problem.Found(file, line, "invalid %s \"%s\": expected %s".formatted(name, value, expected));
+            return problem("invalid %s \"%s\": expected %s".formatted(name, value, expected));
         }
 
         int number(int min) throws Problem.Found {
@@ -59,19 +63,16 @@ public final class HeaderSyntax {
         Map<String, Setting> given = settings(file, source);
         if (given.isEmpty()) {
             String comment = file.toString().endsWith(".js") ? "//" : "#";
-            throw new Problem.Found(
-                    file,
-                    1,
-                    "no header: start a hook with a line such as \"%s hook: event=queuejob\", and keep modules in lib/"
-                            .formatted(comment));
+            String advice = "start a hook with a line such as \"%s hook: event=queuejob\", and keep modules in lib/";
+            throw new Problem.Found(file, 1, "no header: " + advice.formatted(comment));
         }
         if (!given.containsKey("event")) {
-            throw new Problem.Found(file, given.values().iterator().next().line(), "the header names no event");
+            throw given.values().iterator().next().problem("the header names no event");
         }
         Set<EventType> events = events(given.get("event"));
         for (String name : List.of("freq", "wake")) {
             if (given.containsKey(name) && !events.contains(EventType.PERIODIC)) {
-                throw new Problem.Found(file, given.get(name).line(), name + " is only for event=periodic");
+                throw given.get(name).problem(name + " is only for event=periodic");
             }
         }
         BiFunction<String, String, Setting> orDefault =
@@ -164,21 +165,18 @@ public final class HeaderSyntax {
             while (!rest.matches("(?s)[\\s,]*(?:(?:#|//).*)?")) {
                 Matcher next = SETTING.matcher(rest);
                 if (!next.lookingAt()) {
-                    throw new Problem.Found(
-                            file,
-                            i + 1,
-                            "cannot read \"%s\" in the header: expected name=value".formatted(rest.strip()));
+                    String message = "cannot read \"%s\" in the header: expected name=value".formatted(rest.strip());
+                    throw new Problem.Found(file, i + 1, message);
                 }
                 String name = next.group(1).toLowerCase(Locale.ROOT);
                 String value = next.group(next.group(2) != null ? 2 : next.group(3) != null ? 3 : 4);
+                Setting setting = new Setting(file, i + 1, name, value);
                 if (!NAMES.contains(name)) {
-                    throw new Problem.Found(
-                            file,
-                            i + 1,
+                    throw setting.problem(
                             "unknown attribute \"%s\": expected %s".formatted(name, String.join(", ", NAMES)));
                 }
-                if (given.put(name, new Setting(file, i + 1, name, value)) != null) {
-                    throw new Problem.Found(file, i + 1, name + " is set twice");
+                if (given.put(name, setting) != null) {
+                    throw setting.problem(name + " is set twice");
                 }
                 rest = rest.substring(next.end());
             }
@@ -208,7 +206,7 @@ public final class HeaderSyntax {
             ConfigLoader.checkFor(setting.value());
             return setting.value();
         } catch (IllegalArgumentException e) {
-            throw new Problem.Found(setting.file(), setting.line(), "invalid config: " + e.getMessage());
+            throw setting.problem("invalid config: " + e.getMessage());
         }
     }
 
@@ -216,9 +214,7 @@ public final class HeaderSyntax {
         Set<EventType> events = EnumSet.noneOf(EventType.class);
         for (String name : setting.value().strip().toLowerCase(Locale.ROOT).split("\\s*,\\s*")) {
             if (staysNative(name)) {
-                throw new Problem.Found(
-                        setting.file(),
-                        setting.line(),
+                throw setting.problem(
                         name + " hooks stay native: pbshook runs neither execution hosts' hooks nor provisioning");
             }
             events.add(EventType.named(name)

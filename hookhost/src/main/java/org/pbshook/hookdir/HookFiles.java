@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.pbshook.hook.Digests;
 import org.pbshook.hook.Header;
@@ -44,7 +44,7 @@ public record HookFiles(File script, Optional<File> config) {
                 throw new Problem.Found(path, 0, e.getReason());
             } catch (IOException e) {
                 throw new Problem.Found(
-                        path, 0, "cannot be read (%s)".formatted(e.getClass().getSimpleName()));
+                        path, 0, "cannot be read (" + e.getClass().getSimpleName() + ")");
             }
         }
 
@@ -76,7 +76,7 @@ public record HookFiles(File script, Optional<File> config) {
     /** The scripts and configuration files in a directory. Hidden files are left out, since editors make them. */
     static List<Path> list(Path directory) throws IOException {
         try (Stream<Path> entries = Files.list(directory)) {
-            return entries.filter(path -> language(path).isPresent() || CONFIG_EXTENSIONS.contains(extension(path)))
+            return entries.filter(path -> isScript(path) || CONFIG_EXTENSIONS.contains(extension(path)))
                     .filter(path -> !path.getFileName().toString().startsWith(".") && !Files.isDirectory(path))
                     .sorted()
                     .toList();
@@ -86,7 +86,7 @@ public record HookFiles(File script, Optional<File> config) {
     /** Whether a script in the directory has a header or cases of its own, which other programs' scripts lack. */
     public static boolean containsHooks(Path directory, String casesSuffix) throws IOException {
         return list(directory).stream()
-                .filter(path -> language(path).isPresent())
+                .filter(HookFiles::isScript)
                 .anyMatch(path -> Files.exists(path.resolveSibling(stem(path) + casesSuffix)) || hasHeader(path));
     }
 
@@ -101,13 +101,9 @@ public record HookFiles(File script, Optional<File> config) {
 
     /** Each script in a directory, with the files that share its stem, by that stem. */
     public static Map<String, List<Path>> byName(Path directory) throws IOException {
-        Map<String, List<Path>> groups = new TreeMap<>();
-        list(directory)
-                .forEach(path -> groups.computeIfAbsent(stem(path), _ -> new ArrayList<>())
-                        .add(path));
-        groups.values()
-                .removeIf(
-                        group -> group.stream().allMatch(path -> language(path).isEmpty()));
+        Map<String, List<Path>> groups = list(directory).stream()
+                .collect(Collectors.groupingBy(HookFiles::stem, TreeMap::new, Collectors.toList()));
+        groups.values().removeIf(group -> group.stream().noneMatch(HookFiles::isScript));
         return groups;
     }
 
@@ -117,17 +113,15 @@ public record HookFiles(File script, Optional<File> config) {
     }
 
     static HookFiles read(List<Path> group, Reader reader) throws Problem.Found {
-        List<Path> scripts =
-                group.stream().filter(path -> language(path).isPresent()).toList();
-        List<Path> configs =
-                group.stream().filter(path -> language(path).isEmpty()).toList();
+        List<Path> scripts = group.stream().filter(HookFiles::isScript).toList();
+        List<Path> configs = group.stream().filter(path -> !isScript(path)).toList();
         for (List<Path> sameKind : List.of(scripts, configs)) {
             if (sameKind.size() > 1) {
+                String message = "%s has the same name; a hook has one script and one configuration file";
                 throw new Problem.Found(
                         sameKind.getLast(),
                         0,
-                        "%s has the same name; a hook has one script and one configuration file"
-                                .formatted(sameKind.getFirst().getFileName()));
+                        message.formatted(sameKind.getFirst().getFileName()));
             }
         }
         Optional<File> config = Optional.empty();
@@ -150,18 +144,15 @@ public record HookFiles(File script, Optional<File> config) {
                         loaded.json().orElse(null)))
                 .orElse(null);
         Path path = shownIn.resolve(script.path().getFileName());
-        return new Hook(
-                new Script(
-                        stem(path),
-                        language(path).orElseThrow(),
-                        path.toString(),
-                        script.content(),
-                        header.freq(),
-                        settings),
-                header,
-                loaded.settings(),
-                Digests.toHex(Digests.of(
-                        List.of(script.content(), config.map(File::content).orElse("")))));
+        Script.Language language = language(path).orElseThrow();
+        Script runnable = new Script(stem(path), language, path.toString(), script.content(), header.freq(), settings);
+        long digest =
+                Digests.of(List.of(script.content(), config.map(File::content).orElse("")));
+        return new Hook(runnable, header, loaded.settings(), Digests.toHex(digest));
+    }
+
+    static boolean isScript(Path file) {
+        return language(file).isPresent();
     }
 
     static Optional<Script.Language> language(Path file) {

@@ -58,19 +58,11 @@ public final class HookRevisions {
     private boolean started;
 
     interface Clock extends MonotonicClock {
-        Clock SYSTEM = new Clock() {
-            @Override
-            public long nanoTime() {
-                return System.nanoTime();
-            }
+        Clock SYSTEM = System::nanoTime;
 
-            @Override
-            public void sleep(Duration time) {
-                LockSupport.parkNanos(time.toNanos());
-            }
-        };
-
-        void sleep(Duration time);
+        default void sleep(Duration time) {
+            LockSupport.parkNanos(time.toNanos());
+        }
     }
 
     public HookRevisions(Path source, Path storeDirectory, OwnershipCheck ownership, HookFiles.Compiler compiler)
@@ -133,7 +125,7 @@ public final class HookRevisions {
                 watcher.forgetContents();
                 stored = false;
             }
-            unreadable = Optional.of(new Problem(source.toString(), 0, "changes cannot be taken over: " + e));
+            unreadable = Optional.of(Problem.of(source, "changes cannot be taken over: " + e));
         }
     }
 
@@ -204,11 +196,8 @@ public final class HookRevisions {
                 current = current.next(store.numberAfter(current), tree, source, source.resolve(HookFiles.LIBRARY));
             }
             String effect = complete ? "the last good version is running" : "hooks read their files from " + source;
-            unstorable = Optional.of(new Problem(
-                    storeDirectory.toString(),
-                    0,
-                    "cannot store a copy of the hooks: %s; make room on that disk, or repair it (%s)"
-                            .formatted(e.getMessage(), effect)));
+            String message = "cannot store a copy of the hooks: %s; make room on that disk, or repair it (%s)";
+            unstorable = Optional.of(Problem.of(storeDirectory, message.formatted(e.getMessage(), effect)));
         }
     }
 
@@ -227,10 +216,8 @@ public final class HookRevisions {
     private void compileHooks() throws FileTree.ChangedException {
         for (Hook hook : current.hooks()) {
             if (hook.header().enabled()) {
-                scanCache.fault(
-                        current.tree(),
-                        Path.of(hook.script().path()).getFileName().toString(),
-                        source);
+                String script = Path.of(hook.script().path()).getFileName().toString();
+                scanCache.fault(current.tree(), script, source);
             }
         }
     }
@@ -260,21 +247,17 @@ public final class HookRevisions {
                 .sorted()
                 .toList();
         if (!unsettled.isEmpty()) {
-            problems.add(new Problem(
-                    source.toString(),
-                    0,
-                    "changes to %s cannot take effect, because files keep being rewritten; leave 2 s between writes"
-                            .formatted(String.join(", ", unsettled))));
+            String message =
+                    "changes to %s cannot take effect, because files keep being rewritten; leave 2 s between writes";
+            problems.add(Problem.of(source, message.formatted(String.join(", ", unsettled))));
         }
         return problems;
     }
 
     private Problem explained(Problem cause, Set<String> hooks) {
         String name = cause.file().replace(source + "/", "");
-        boolean obvious = hooks.isEmpty()
-                || (FileTree.isName(name)
-                        && !FileTree.isInLibrary(name)
-                        && hooks.equals(Set.of(FileTree.hookOf(name))));
+        boolean isHookFile = FileTree.isName(name) && !FileTree.isInLibrary(name);
+        boolean obvious = hooks.isEmpty() || (isHookFile && hooks.equals(Set.of(FileTree.hookOf(name))));
         boolean running = hooks.isEmpty()
                 ? current.tree().has(name)
                 : !Collections.disjoint(hooks, current.tree().hooks());

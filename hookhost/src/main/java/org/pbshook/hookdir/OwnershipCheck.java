@@ -53,9 +53,7 @@ public record OwnershipCheck(long user) {
             check(path.toRealPath(), false);
         } catch (IOException e) {
             throw new Refusal(
-                    path,
-                    Fault.UNREADABLE,
-                    "cannot be read (%s)".formatted(e.getClass().getSimpleName()));
+                    path, Fault.UNREADABLE, "cannot be read (" + e.getClass().getSimpleName() + ")");
         }
     }
 

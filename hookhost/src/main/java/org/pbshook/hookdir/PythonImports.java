@@ -3,7 +3,6 @@ package org.pbshook.hookdir;
 import static org.pbshook.hookdir.Token.at;
 
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -166,17 +165,14 @@ final class PythonImports {
 
     private List<Imports.Import> imports(boolean expectsMissingNames) {
         Map<String, List<Name>> attributes = expectsMissingNames ? Map.of() : attributes();
-        return found.stream()
-                .map(each -> new Imports.Import(
-                        Imports.Form.PYTHON,
-                        each.module(),
-                        each.line(),
-                        each.blocks().stream()
-                                .map(Block::when)
-                                .max(Comparator.naturalOrder())
-                                .orElse(When.ALWAYS),
-                        attributes.getOrDefault(each.alias(), each.names())))
-                .toList();
+        List<Imports.Import> imports = new ArrayList<>();
+        for (Found each : found) {
+            When when =
+                    each.blocks().stream().map(Block::when).max(When::compareTo).orElse(When.ALWAYS);
+            List<Name> names = attributes.getOrDefault(each.alias(), each.names());
+            imports.add(new Imports.Import(Imports.Form.PYTHON, each.module(), each.line(), when, names));
+        }
+        return imports;
     }
 
     /** What is read from each variable that can only be one module: the file never uses it without a dot after it. */
@@ -192,13 +188,10 @@ final class PythonImports {
                 });
         for (int i = 0; i < otherTokens.size(); i++) {
             Token token = otherTokens.get(i);
-            if (token.isWord()
-                    && attributes.containsKey(token.text())
-                    && !at(otherTokens, i - 1).is(".")) {
+            List<Name> names = attributes.get(token.text());
+            if (token.isWord() && names != null && !at(otherTokens, i - 1).is(".")) {
                 if (at(otherTokens, i + 1).is(".") && at(otherTokens, i + 2).isWord()) {
-                    attributes
-                            .get(token.text())
-                            .add(new Name(otherTokens.get(i + 2).text(), token.line(), true));
+                    names.add(new Name(otherTokens.get(i + 2).text(), token.line(), true));
                 } else {
                     attributes.remove(token.text());
                 }

@@ -171,10 +171,8 @@ final class RevisionStore {
                 .toList();
         unusedSince.keySet().retainAll(new HashSet<>(unused));
         for (Path path : unused) {
-            Duration idle = unusedSince
-                    .computeIfAbsent(path, _ -> clock.startStopwatch())
-                    .elapsed();
-            if (idle.minus(RETENTION_MARGIN).compareTo(maxRunTime) > 0) {
+            Stopwatch idle = unusedSince.computeIfAbsent(path, _ -> clock.startStopwatch());
+            if (idle.elapsed().minus(RETENTION_MARGIN).compareTo(maxRunTime) > 0) {
                 deleteTree(path);
             }
         }
@@ -196,8 +194,12 @@ final class RevisionStore {
             tree = tree.with(
                     FileTree.isInLibrary(name) ? List.of(name) : tree.filesOf(FileTree.hookOf(name)), FileTree.EMPTY);
         }
-        return new Loaded(
-                Revision.NONE.next(number, tree, source, storeDirectory.resolve(HookFiles.LIBRARY)), lost.isEmpty());
+        return loaded(number, tree, lost.isEmpty());
+    }
+
+    private Loaded loaded(long number, FileTree tree, boolean complete) {
+        Path library = storeDirectory.resolve(HookFiles.LIBRARY);
+        return new Loaded(Revision.NONE.next(number, tree, source, library), complete);
     }
 
     /** Version 1's copy of this hook directory, if a file of it was written after the given time. */
@@ -208,11 +210,8 @@ final class RevisionStore {
                 return Optional.empty();
             }
             FileTree tree = FileTree.read(storeDirectory);
-            return tree.entries().values().stream()
-                            .anyMatch(entry -> modified(entry.path()).isAfter(after))
-                    ? Optional.of(new Loaded(
-                            Revision.NONE.next(0, tree, source, storeDirectory.resolve(HookFiles.LIBRARY)), true))
-                    : Optional.empty();
+            Stream<Instant> times = tree.entries().values().stream().map(entry -> modified(entry.path()));
+            return times.anyMatch(after::isBefore) ? Optional.of(loaded(0, tree, true)) : Optional.empty();
         } catch (IOException | UncheckedIOException _) {
             return Optional.empty();
         }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.pbshook.hookdir.ChangeGroups.Group;
 import org.pbshook.model.Problem;
 
@@ -86,11 +87,8 @@ final class RevisionUpdate {
                 }
             }
         }
-        return new Result(
-                causes.isEmpty() ? group.files() : Set.of(),
-                causes.stream()
-                        .map(cause -> new HeldBack(cause, group.files(), group.hooks()))
-                        .toList());
+        Stream<HeldBack> held = causes.stream().map(cause -> new HeldBack(cause, group.files(), group.hooks()));
+        return new Result(causes.isEmpty() ? group.files() : Set.of(), held.toList());
     }
 
     private Result checkWithout(Map<String, List<Problem>> faultsByHook, FileTree next)
