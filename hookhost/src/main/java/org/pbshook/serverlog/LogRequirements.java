@@ -23,10 +23,8 @@ public final class LogRequirements {
     /** What is wrong with a server's {@code log_events}, and how to fix it. */
     public static Optional<String> logEventsProblem(PbsObject server) {
         long logged = server.get("log_events").map(Long::parseLong).orElse(0L);
-        return Optional.of(logged | REQUIRED_EVENTS)
-                .filter(needed -> needed != logged)
-                .map(needed ->
-                        "%s: it follows the server's log, and log_events is %d; qmgr -c 'set server log_events = %d'"
-                                .formatted(CACHE_OFF, logged, needed));
+        long needed = logged | REQUIRED_EVENTS;
+        String problem = "%s: it follows the server's log, and log_events is %d; qmgr -c 'set server log_events = %d'";
+        return needed == logged ? Optional.empty() : Optional.of(problem.formatted(CACHE_OFF, logged, needed));
     }
 }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
@@ -13,27 +14,16 @@ import org.pbshook.pbs.ObjectScanner;
  * Asks the running server through libpbs, and puts its answers into the cache. The cache is not locked during a
  * request.
  */
-final class BackgroundFetcher {
-    private final ClusterCache cache;
-    private final ObjectScanner source;
-
-    BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
-        this.cache = cache;
-        this.source = source;
-    }
-
+record BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
     void fetchAll(ObjectCache objectCache) {
-        fetch(
-                objectCache,
-                each -> source.scan(objectCache.kind, null, CachedAttributes.namesToFetch(objectCache.kind), each),
-                (pending, found) -> objectCache.completeFetch(pending, found));
+        fetch(objectCache, scanOf(objectCache.kind, null), objectCache::completeFetch);
     }
 
     void fetchNamed(ObjectCache objectCache, List<String> names) {
         if (!names.isEmpty()) {
             fetch(
                     objectCache,
-                    each -> source.scan(objectCache.kind, names, CachedAttributes.namesToFetch(objectCache.kind), each),
+                    scanOf(objectCache.kind, names),
                     (pending, found) -> objectCache.completeFetch(pending, names, found));
         }
     }
@@ -51,11 +41,7 @@ final class BackgroundFetcher {
 
     /** Checks the logged dequeues against the server's job count, unless jobs came or went during that request. */
     void confirmDequeued() {
-        long expected;
-        synchronized (cache) {
-            cache.readLog();
-            expected = cache.jobs.expectedTotal();
-        }
+        long expected = cache.withCurrentLog(cache.jobs::expectedTotal);
         PbsObject server = fetchServer("total_jobs");
         synchronized (cache) {
             cache.readLog();
@@ -88,6 +74,11 @@ final class BackgroundFetcher {
         }
     }
 
+    /** @param names null for all */
+    private Consumer<Consumer<PbsObject>> scanOf(ObjectKind kind, @Nullable List<String> names) {
+        return each -> source.scan(kind, names, CachedAttributes.namesToFetch(kind), each);
+    }
+
     private PbsObject fetchServer(String attribute) {
         List<PbsObject> found = new ArrayList<>();
         source.scan(ObjectKind.SERVER, null, List.of(attribute), found::add);
@@ -98,11 +89,7 @@ final class BackgroundFetcher {
             ObjectCache objectCache,
             Consumer<Consumer<PbsObject>> request,
             BiConsumer<ObjectCache.PendingFetch, List<PbsObject>> completion) {
-        ObjectCache.PendingFetch pending;
-        synchronized (cache) {
-            cache.readLog();
-            pending = objectCache.beginFetch();
-        }
+        ObjectCache.PendingFetch pending = cache.withCurrentLog(objectCache::beginFetch);
         try {
             List<PbsObject> found = new ArrayList<>();
             request.accept(object -> {

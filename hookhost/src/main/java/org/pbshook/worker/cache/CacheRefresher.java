@@ -3,7 +3,6 @@ package org.pbshook.worker.cache;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.MonotonicClock;
@@ -64,19 +63,19 @@ public final class CacheRefresher {
      */
     public synchronized boolean catchUp() {
         try {
-            if (!withCurrentLog(cache::isWanted)) {
+            if (!cache.withCurrentLog(cache::isWanted)) {
                 return true;
             }
             // The order comes first, because the next event may be only milliseconds away.
-            if (withCurrentLog(() -> cache.jobs.isLoaded() && cache.jobs.isOrderStale())) {
+            if (cache.withCurrentLog(() -> cache.jobs.isLoaded() && cache.jobs.isOrderStale())) {
                 rankFetches.runIfDue(fetcher::fetchRanks);
             }
-            if (withCurrentLog(cache::needsLoggingCheck)) {
+            if (cache.withCurrentLog(cache::needsLoggingCheck)) {
                 fetcher.checkLogging();
-            } else if (withCurrentLog(cache::isDisabled)) {
+            } else if (cache.withCurrentLog(cache::isDisabled)) {
                 loggingRechecks.runIfDue(fetcher::checkLogging);
             }
-            withCurrentLog(cache::activeCaches).forEach(this::refresh);
+            cache.withCurrentLog(cache::activeCaches).forEach(this::refresh);
             comparison.stepIfDue();
             return true;
         } catch (ClusterException _) {
@@ -92,9 +91,9 @@ public final class CacheRefresher {
     }
 
     private void refresh(ObjectCache objectCache) {
-        if (!withCurrentLog(objectCache::isLoaded)) {
+        if (!cache.withCurrentLog(objectCache::isLoaded)) {
             fetcher.fetchAll(objectCache);
-        } else if (withCurrentLog(objectCache::isAllPossiblyStale)) {
+        } else if (cache.withCurrentLog(objectCache::isAllPossiblyStale)) {
             RequestPacer reloads = objectCache == cache.jobs ? jobReloads : vnodeReloads;
             reloads.runIfDue(() -> fetcher.fetchAll(objectCache));
         }
@@ -102,8 +101,8 @@ public final class CacheRefresher {
             refreshJobs(jobs);
             return;
         }
-        List<String> due = List.copyOf(withCurrentLog(objectCache::toFetchInBackground));
-        if (due.size() * VNODES_PER_REQUEST_COST > withCurrentLog(objectCache.table::size) + 1000) {
+        List<String> due = List.copyOf(cache.withCurrentLog(objectCache::toFetchInBackground));
+        if (due.size() * VNODES_PER_REQUEST_COST > cache.withCurrentLog(objectCache.table::size) + 1000) {
             fetcher.fetchAll(objectCache);
         } else {
             fetcher.fetchNamed(objectCache, due);
@@ -111,17 +110,10 @@ public final class CacheRefresher {
     }
 
     private void refreshJobs(JobCache jobs) {
-        fetcher.fetchNamed(jobs, List.copyOf(withCurrentLog(jobs::toFetchInBackground)));
-        if (withCurrentLog(() -> jobs.isLoaded() && jobs.hasDequeued())) {
+        fetcher.fetchNamed(jobs, List.copyOf(cache.withCurrentLog(jobs::toFetchInBackground)));
+        if (cache.withCurrentLog(() -> jobs.isLoaded() && jobs.hasDequeued())) {
             fetcher.confirmDequeued();
         }
-        jobPolls.runIfDue(() -> fetcher.fetchNamed(jobs, withCurrentLog(jobs::toPoll)));
-    }
-
-    private <T> T withCurrentLog(Supplier<T> query) {
-        synchronized (cache) {
-            cache.readLog();
-            return query.get();
-        }
+        jobPolls.runIfDue(() -> fetcher.fetchNamed(jobs, cache.withCurrentLog(jobs::toPoll)));
     }
 }

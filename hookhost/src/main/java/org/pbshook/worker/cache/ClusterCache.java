@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.CachedCluster;
@@ -101,6 +102,12 @@ public final class ClusterCache {
     long readLog() {
         log.poll();
         return router.requestsLogged();
+    }
+
+    /** Answers a query under the cache's lock, after reading what the server has logged so far. */
+    synchronized <T> T withCurrentLog(Supplier<T> query) {
+        readLog();
+        return query.get();
     }
 
     void invalidate() {

@@ -2,9 +2,9 @@ package org.pbshook.worker.cache;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -129,18 +129,12 @@ final class JobCache extends ObjectCache {
     /** The jobs that are likely to have had an unlogged change lately. No job is polled for long. */
     List<String> toPoll() {
         awaitingMom.values().removeIf(Deadline::hasPassed);
-        return Stream.of(
-                        changing.entrySet().stream()
-                                .filter(job -> !job.getValue().hasPassed())
-                                .map(Map.Entry::getKey),
-                        awaitingMom.size() <= MAX_EVENT_FETCH ? Stream.<String>empty() : awaitingMom.keySet().stream(),
-                        reachedExecutionTimeSince(
-                                Instant.now().minus(POLL_DURATION).getEpochSecond())
-                                .stream())
-                .flatMap(ids -> ids)
-                .filter(id -> !dequeued.contains(id))
-                .distinct()
-                .toList();
+        Set<String> ids = new LinkedHashSet<>(changing.keySet());
+        ids.removeIf(id -> Objects.requireNonNull(changing.get(id)).hasPassed());
+        ids.addAll(awaitingMom.size() <= MAX_EVENT_FETCH ? Set.of() : awaitingMom.keySet());
+        ids.addAll(reachedExecutionTimeSince(Instant.now().minus(POLL_DURATION).getEpochSecond()));
+        ids.removeAll(dequeued);
+        return List.copyOf(ids);
     }
 
     @Override
@@ -242,14 +236,9 @@ final class JobCache extends ObjectCache {
 
     @Override
     void reindex() {
-        Stream.of(
-                        changing.keySet(),
-                        executionTimes.keySet(),
-                        dequeued,
-                        outdatedResources,
-                        reorderedBy,
-                        movesRequestedBy)
-                .forEach(Collection::clear);
+        changing.clear();
+        executionTimes.clear();
+        List.of(dequeued, outdatedResources, reorderedBy, movesRequestedBy).forEach(Set::clear);
         relatives.clear();
         counts.clear();
         table.objects().forEach(this::index);

@@ -85,19 +85,18 @@ final class LogRouter implements LogTail.Listener {
     /** Handles the requests that change something which no further line names. */
     private void onRequest(LoggedRequest request) {
         JobCache jobs = cache.jobs;
+        String user = request.requestor().user();
         switch (request.type()) {
             // qmgr, which may have changed log_events so that the change itself is not logged.
             case "9" -> cache.requestLoggingCheck();
             // qmove
-            case "12" ->
-                jobs.applyLogged(() -> jobs.onMoveRequest(request.requestor().user()));
+            case "12" -> jobs.applyLogged(() -> jobs.onMoveRequest(user));
             // qrerun of an array requeues its ended subjobs.
             case "14" -> jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(JobStates::isExpired));
             // Another server reports on a job that was moved there.
             case "22" -> jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(JobStates::isOnOtherServer));
             // qorder
-            case "50" ->
-                jobs.applyLogged(() -> jobs.onReorder(request.requestor().user()));
+            case "50" -> jobs.applyLogged(() -> jobs.onReorder(user));
             // pbs_release_nodes
             case "90" ->
                 jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(job -> JobStates.isRunning(job)

@@ -14,18 +14,10 @@ import org.slf4j.LoggerFactory;
  * Reads the server's log as it is written. So a rotation that empties the file loses next to nothing, and the
  * {@link CacheRefresher} can fetch a large change before an event has to.
  */
-final class LogWatcher {
+record LogWatcher(ClusterCache cache, Runnable wakeRefresher) {
     private static final Duration INTERVAL = Duration.ofMillis(500);
     private static final Duration MIN_PAUSE = Duration.ofMillis(1);
     private static final Logger LOG = LoggerFactory.getLogger(LogWatcher.class);
-
-    private final ClusterCache cache;
-    private final Runnable wakeRefresher;
-
-    LogWatcher(ClusterCache cache, Runnable wakeRefresher) {
-        this.cache = cache;
-        this.wakeRefresher = wakeRefresher;
-    }
 
     void start() {
         Thread.ofPlatform().daemon().name("log").start(() -> {

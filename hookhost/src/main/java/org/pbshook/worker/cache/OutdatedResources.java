@@ -25,18 +25,10 @@ import org.pbshook.pbs.ObjectScanner;
  * {@code default_chunk}, hooks see the new totals and {@code select}, while status requests go on showing the old ones.
  * Such a list disagrees with the job's {@code schedselect}.
  */
-public final class OutdatedResources implements ObjectScanner {
+public record OutdatedResources(ObjectScanner source, Supplier<ResourceTable> resources) implements ObjectScanner {
     private static final String MARK = "outdated";
     private static final String RESOURCES = "Resource_List.";
     private static final int MAX_CACHED_RESULTS = 1000;
-
-    private final ObjectScanner source;
-    private final Supplier<ResourceTable> resources;
-
-    public OutdatedResources(ObjectScanner source, Supplier<ResourceTable> resources) {
-        this.source = source;
-        this.resources = resources;
-    }
 
     static boolean isMarked(PbsObject job) {
         return job.attributes().containsKey(MARK);
