@@ -209,13 +209,9 @@ public final class PeriodicTimer {
                 failures.remove(hook.name());
             } catch (RuntimeException | Error e) {
                 LOG.error("the periodic run of {} failed", hook.name(), e);
-                failures.put(
-                        hook.name(),
-                        new Problem(
-                                hook.script().path(),
-                                0,
-                                "its last periodic run was not completed: "
-                                        + SafeText.oneLine(OngoingFailure.describe(e))));
+                String message =
+                        "its last periodic run was not completed: " + SafeText.oneLine(OngoingFailure.describe(e));
+                failures.put(hook.name(), new Problem(hook.script().path(), 0, message));
             } finally {
                 running.remove(hook.name());
             }

@@ -5,11 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.pbshook.process.Timers;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +23,7 @@ public final class BatchQueue<T> implements AutoCloseable {
     private final BlockingQueue<T> queue = new ArrayBlockingQueue<>(MAX_ITEMS);
     private final AtomicLong dropped = new AtomicLong();
     private final AtomicLong characters = new AtomicLong();
-    private final ScheduledExecutorService executor;
+    private final ExecutorService executor;
     private final Runnable flush;
 
     /** @param consumer is called after each interval, and once more on closing */
@@ -36,9 +36,7 @@ public final class BatchQueue<T> implements AutoCloseable {
                 LOG.error("{} failed, and goes on with the next items", name, e);
             }
         };
-        executor = Executors.newSingleThreadScheduledExecutor(
-                Thread.ofPlatform().daemon().name(name).factory());
-        executor.scheduleWithFixedDelay(flush, interval.toNanos(), interval.toNanos(), TimeUnit.NANOSECONDS);
+        executor = Timers.repeat(name, interval, flush);
     }
 
     /** @param size roughly how many characters the item holds */

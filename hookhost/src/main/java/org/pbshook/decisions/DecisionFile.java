@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.files.DatabaseHolder;
 import org.pbshook.files.IoSupplier;
 import org.pbshook.files.Sqlite;
@@ -46,33 +47,21 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
             // Set on an existing file, these pragmas would make every reader write.
             pragmas.addAll(List.of("page_size = " + PAGE_BYTES, "auto_vacuum = FULL"));
         }
-        pragmas.addAll(List.of(
-                "journal_mode = WAL",
-                "synchronous = NORMAL",
-                "wal_autocheckpoint = 128",
-                "journal_size_limit = 4194304"));
-        return new Sqlite.Format(
-                VERSION,
-                JarResources.text(DecisionFile.class, "decisions.sql"),
-                pragmas,
-                LOCK_TIMEOUT,
-                "the earlier decisions are lost.");
+        pragmas.addAll(List.of("journal_mode = WAL", "synchronous = NORMAL"));
+        pragmas.addAll(List.of("wal_autocheckpoint = 128", "journal_size_limit = 4194304"));
+        String schema = JarResources.text(DecisionFile.class, "decisions.sql");
+        return new Sqlite.Format(VERSION, schema, pragmas, LOCK_TIMEOUT, "the earlier decisions are lost.");
     }
 
     /** The id of the newest entry; 0 if there is none. */
     public long lastId() throws IOException {
-        return database.first("SELECT max(id) FROM decision", row -> row.getLong(1))
-                .orElseThrow();
+        return queryNumber("SELECT max(id) FROM decision");
     }
 
     /** The id after which the last {@code count} matches up to {@code through} begin. */
     public long idBeforeLastMatches(DecisionQuery query, long through, long count) throws IOException {
-        return database.first(
-                        "SELECT id FROM decision WHERE %s AND id <= ? ORDER BY id DESC LIMIT 1 OFFSET ?"
-                                .formatted(query.condition()),
-                        row -> row.getLong(1),
-                        query.values(through, count))
-                .orElse(0L);
+        String sql = "SELECT id FROM decision WHERE %s AND id <= ? ORDER BY id DESC LIMIT 1 OFFSET ?";
+        return queryNumber(sql.formatted(query.condition()), query.values(through, count));
     }
 
     /** Oldest first. Readers take a page at a time, since a long read would make the write-ahead log grow. */
@@ -94,28 +83,23 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
     long add(DecisionEntry entry, long millis) throws IOException {
         StringBuilder hooks = new StringBuilder("/");
         entry.hooks().forEach(run -> hooks.append(DecisionQuery.tag(run.name(), run.verdict())));
-        return database.first(
-                        "INSERT INTO decision VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                        row -> row.getLong(1),
-                        millis,
-                        entry.input().type().toString(),
-                        entry.user(),
-                        entry.input().requestor(),
-                        entry.job(),
-                        sequenceNumber(entry).orElse(null),
-                        entry.verdict().toString(),
-                        hooks.toString(),
-                        Json.MAPPER.writeValueAsBytes(entry))
-                .orElseThrow();
+        return queryNumber(
+                "INSERT INTO decision VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+                millis,
+                entry.input().type().toString(),
+                entry.user(),
+                entry.input().requestor(),
+                entry.job(),
+                sequenceNumber(entry).orElse(null),
+                entry.verdict().toString(),
+                hooks.toString(),
+                Json.MAPPER.writeValueAsBytes(entry));
     }
 
     /** Stores the id that the server has given to a submission. */
     void setJob(long id, String job) throws IOException {
-        database.update(
-                "UPDATE decision SET job = ?, number = ? WHERE id = ?",
-                job,
-                DecisionQuery.sequenceNumber(job).orElse(null),
-                id);
+        Long number = DecisionQuery.sequenceNumber(job).orElse(null);
+        database.update("UPDATE decision SET job = ?, number = ? WHERE id = ?", job, number, id);
     }
 
     /** Whether there is room to write at all. Below half the reserve, the file is kept as it is, but no longer written. */
@@ -127,10 +111,7 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
     void prune(long limit, long sizeBefore) throws IOException {
         long maxSize = disk.getUsableSpace() < diskReserve() ? Math.min(limit, sizeBefore) : limit;
         for (long size = size(); size > maxSize; size = size()) {
-            long count = database.first(
-                            "SELECT (SELECT max(id) FROM decision) - (SELECT min(id) FROM decision)",
-                            row -> row.getLong(1))
-                    .orElseThrow();
+            long count = queryNumber("SELECT (SELECT max(id) FROM decision) - (SELECT min(id) FROM decision)");
             if (count == 0) {
                 return;
             }
@@ -141,8 +122,7 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
     }
 
     long size() throws IOException {
-        return PAGE_BYTES
-                * database.first("PRAGMA page_count", row -> row.getLong(1)).orElseThrow();
+        return PAGE_BYTES * queryNumber("PRAGMA page_count");
     }
 
     @Override
@@ -153,6 +133,11 @@ public final class DecisionFile implements AutoCloseable, DatabaseHolder.Handle 
     @Override
     public void close() throws IOException {
         database.close();
+    }
+
+    /** The number that a statement returns; 0 if it returns none. */
+    private long queryNumber(String sql, @Nullable Object... values) throws IOException {
+        return database.first(sql, row -> row.getLong(1), values).orElse(0L);
     }
 
     private long diskReserve() throws IOException {

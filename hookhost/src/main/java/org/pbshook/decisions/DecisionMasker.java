@@ -50,22 +50,14 @@ final class DecisionMasker {
         Event event = decision.event();
         Map<String, PbsObject> objects = new LinkedHashMap<>();
         event.objects().forEach((parameter, object) -> objects.put(parameter, maskObject(object)));
-        return new Event(
-                event.type(),
-                event.requestor(),
-                event.requestorHost(),
-                objects,
-                event.management() == null ? null : maskManagement(event.management()),
-                event.key());
+        ManagementRequest management = event.management() == null ? null : maskManagement(event.management());
+        return new Event(event.type(), event.requestor(), event.requestorHost(), objects, management, event.key());
     }
 
     Change change(Change change) {
+        String key = change.key();
         return new Change(
-                change.kind(),
-                change.object(),
-                change.key(),
-                change.before() == null ? null : maskValue(change.key(), change.before(), Map.of()),
-                change.after() == null ? null : maskValue(change.key(), change.after(), Map.of()));
+                change.kind(), change.object(), key, maskIfSet(key, change.before()), maskIfSet(key, change.after()));
     }
 
     String message(String text) {
@@ -97,6 +89,10 @@ final class DecisionMasker {
 
     private static boolean isSecret(String key) {
         return key.startsWith(VARIABLE_PREFIX) || CREDENTIALS.contains(key);
+    }
+
+    private @Nullable String maskIfSet(String key, @Nullable String value) {
+        return value == null ? null : maskValue(key, value, Map.of());
     }
 
     /** @param attributes the object's, for the names of its variables */
@@ -151,20 +147,14 @@ final class DecisionMasker {
     }
 
     private List<ManagementRequest.Attribute> maskAttributes(List<ManagementRequest.Attribute> given) {
-        return given.stream()
-                .map(each -> new ManagementRequest.Attribute(
-                        each.name(),
-                        each.resource(),
-                        each.value() == null
-                                ? null
-                                : maskValue(
-                                        each.name().equals("default_qsub_arguments") ? SUBMIT_ARGUMENTS : each.name(),
-                                        each.value(),
-                                        Map.of()),
-                        each.op(),
-                        each.flags(),
-                        maskAttributes(each.sisters())))
-                .toList();
+        return given.stream().map(this::maskAttribute).toList();
+    }
+
+    private ManagementRequest.Attribute maskAttribute(ManagementRequest.Attribute given) {
+        String key = given.name().equals("default_qsub_arguments") ? SUBMIT_ARGUMENTS : given.name();
+        String value = maskIfSet(key, given.value());
+        return new ManagementRequest.Attribute(
+                given.name(), given.resource(), value, given.op(), given.flags(), maskAttributes(given.sisters()));
     }
 
     /**
@@ -200,10 +190,9 @@ final class DecisionMasker {
                 consumer.accept(key.substring(key.indexOf('.') + 1), value);
             }
         };
-        decision.event()
-                .objects()
-                .values()
-                .forEach(object -> object.attributes().forEach(keyed));
+        for (PbsObject object : decision.event().objects().values()) {
+            object.attributes().forEach(keyed);
+        }
         for (Decision.Step step : decision.steps()) {
             step.outcome().changes().forEach(change -> keyed.accept(change.key(), change.after()));
         }

@@ -6,10 +6,12 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.pbshook.chain.DecisionSummary;
 import org.pbshook.model.Change;
 import org.pbshook.model.Event;
+import org.pbshook.model.ManagementRequest;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.SafeText;
@@ -29,7 +31,7 @@ public final class DecisionText {
             lines.add("    " + entry.message());
         }
         for (DecisionEntry.Run run : entry.hooks()) {
-            String prefix = "    " + run.name() + (run.audit() ? " (audit, no effect)" : "") + ": ";
+            String prefix = "    " + label(run) + ": ";
             List<String> actions = new ArrayList<>();
             if (run.message() != null) {
                 actions.add(run.verdict() + ": " + summaryLine(run.verdict(), run.message()));
@@ -51,15 +53,9 @@ public final class DecisionText {
         }
         addInput(entry.input(), lines);
         for (DecisionEntry.Run run : entry.hooks()) {
+            String version = run.version() + (run.lib() == null ? "" : ", lib " + run.lib());
             lines.add(String.format(
-                    Locale.ROOT,
-                    "  hook %s%s: %s in %.2f ms, version %s%s",
-                    run.name(),
-                    run.audit() ? " (audit, no effect)" : "",
-                    run.verdict(),
-                    run.ms(),
-                    run.version(),
-                    run.lib() == null ? "" : ", lib " + run.lib()));
+                    Locale.ROOT, "  hook %s: %s in %.2f ms, version %s", label(run), run.verdict(), run.ms(), version));
             if (run.message() != null) {
                 addLines(lines, "    ", run.message());
             }
@@ -73,24 +69,18 @@ public final class DecisionText {
         return join(lines);
     }
 
+    private static String label(DecisionEntry.Run run) {
+        return run.name() + (run.audit() ? " (audit, no effect)" : "");
+    }
+
     private static String heading(DecisionEntry entry, ZoneId zone) {
         String time = TIME.format(OffsetDateTime.parse(entry.time()).atZoneSameInstant(zone));
-        PbsObject job = entry.input()
-                .objects()
-                .getOrDefault("job_o", entry.input().objects().get("job"));
-        return "%d  %s  %s  %s  %s  %s%s"
-                .formatted(
-                        entry.id(),
-                        time,
-                        entry.input().type(),
-                        entry.verdict(),
-                        entry.user().isEmpty() ? "-" : entry.user(),
-                        entry.job().isEmpty() ? "-" : entry.job(),
-                        job == null
-                                ? ""
-                                : job.get("Job_Name")
-                                        .map(name -> " (" + name + ")")
-                                        .orElse(""));
+        Event event = entry.input();
+        PbsObject job = event.objects().getOrDefault("job_o", event.objects().get("job"));
+        String jobName = job == null ? null : job.attributes().get("Job_Name");
+        String user = entry.user().isEmpty() ? "-" : entry.user();
+        String subject = (entry.job().isEmpty() ? "-" : entry.job()) + (jobName == null ? "" : " (" + jobName + ")");
+        return "%d  %s  %s  %s  %s  %s".formatted(entry.id(), time, event.type(), entry.verdict(), user, subject);
     }
 
     private static void addInput(Event event, List<String> lines) {
@@ -99,13 +89,10 @@ public final class DecisionText {
         }
         if (event.management() != null) {
             lines.add("  directive: " + event.management());
-            event.management()
-                    .attribs()
-                    .forEach(each -> lines.add("    %s%s = %s"
-                            .formatted(
-                                    each.name(),
-                                    each.resource() == null ? "" : "." + each.resource(),
-                                    each.value() == null ? "" : each.value())));
+            for (ManagementRequest.Attribute each : event.management().attribs()) {
+                String key = each.name() + (each.resource() == null ? "" : "." + each.resource());
+                lines.add("    " + key + " = " + Objects.toString(each.value(), ""));
+            }
         }
         event.objects().forEach((parameter, object) -> {
             lines.add(("  " + parameter + ": " + object.name()).stripTrailing());

@@ -1,8 +1,9 @@
 package org.pbshook.decisions;
 
-import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.DecisionSummary;
 import org.pbshook.model.EventType;
@@ -41,12 +42,9 @@ final class RepeatFilter {
         if (decision.refusal().isEmpty() || !decision.changes().isEmpty()) {
             return false;
         }
-        int reason = List.of(
-                        NUMBERS.matcher(decision.refusal().get()).replaceAll(""),
-                        decision.steps().stream()
-                                .map(step -> step.digest() + DecisionSummary.of(step))
-                                .toList())
-                .hashCode();
+        Stream<String> verdicts = decision.steps().stream().map(step -> step.digest() + DecisionSummary.of(step));
+        String message = NUMBERS.matcher(decision.refusal().get()).replaceAll("");
+        int reason = Objects.hash(message, verdicts.toList());
         reasons.put(job, reason);
         return last != null && last == reason;
     }

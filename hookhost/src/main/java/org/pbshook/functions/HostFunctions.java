@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.format.Json;
@@ -71,13 +73,7 @@ public final class HostFunctions {
     public final class Run implements HostCalls {
         private static final int MAX_EFFECTS = 1000;
 
-        private final Hook hook;
-        private final Event event;
-        private final String eventKey;
-        private final List<Change> earlier;
-        private final Cluster cluster;
-        private final List<Change> serverChanges;
-        private final Map<String, Object> notes = new ConcurrentHashMap<>();
+        private final BiFunction<String, JsonNode, FunctionCall> newCall;
         private final List<String> effects = new ArrayList<>();
         private long effectCount;
 
@@ -88,12 +84,10 @@ public final class HostFunctions {
                 List<Change> earlier,
                 Cluster cluster,
                 List<Change> serverChanges) {
-            this.hook = hook;
-            this.event = event;
-            this.eventKey = eventKey;
-            this.earlier = earlier;
-            this.cluster = cluster;
-            this.serverChanges = serverChanges;
+            Map<String, Object> notes = new ConcurrentHashMap<>();
+            Consumer<String> onEffect = this::addEffect;
+            newCall = (name, arguments) -> new FunctionCall(
+                    name, hook, event, eventKey, earlier, cluster, arguments, serverChanges, notes, wakeups, onEffect);
         }
 
         /** @see FunctionCall#effects() */
@@ -117,18 +111,7 @@ public final class HostFunctions {
                 return HostCalls.NONE.call(name, arguments);
             }
             try {
-                FunctionCall call = new FunctionCall(
-                        name,
-                        hook,
-                        event,
-                        eventKey,
-                        earlier,
-                        cluster,
-                        parse(name, arguments),
-                        serverChanges,
-                        notes,
-                        wakeups,
-                        this::addEffect);
+                FunctionCall call = newCall.apply(name, parse(name, arguments));
                 return Json.MAPPER.writeValueAsString(function.apply(call));
             } catch (IllegalArgumentException | ClusterException e) {
                 throw e;

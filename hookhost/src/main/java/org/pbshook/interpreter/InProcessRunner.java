@@ -43,9 +43,8 @@ public final class InProcessRunner implements Runner, AutoCloseable {
 
     public Optional<CompileError> check(Script script) {
         Interpreter known = interpreters.get(script.language());
-        return (known == null ? interpreter(script.language(), Library.NONE) : known)
-                .binding()
-                .check(script);
+        Library library = known == null ? Library.NONE : known.library();
+        return interpreter(script.language(), library).binding().check(script);
     }
 
     public List<CompileError> missingImports(Script script, Library library) {
@@ -69,9 +68,8 @@ public final class InProcessRunner implements Runner, AutoCloseable {
             usable = e.isInterrupted();
             failure = Optional.of(e.isInterrupted() || e.isCancelled() ? timedOut(alarm, e) : crash(e));
         }
-        if (timer.clear()
-                && failure.filter(failed -> failed.cause() == Verdict.Cause.ALARM)
-                        .isEmpty()) {
+        boolean stoppedByAlarm = failure.isPresent() && failure.get().cause() == Verdict.Cause.ALARM;
+        if (timer.clear() && !stoppedByAlarm) {
             failure = Optional.of(Verdict.Failed.timedOut(alarm, ""));
         }
         Thread.interrupted();
@@ -169,11 +167,9 @@ public final class InProcessRunner implements Runner, AutoCloseable {
     private static Verdict.Failed timedOut(Duration alarm, PolyglotException interruption) {
         for (PolyglotException.StackFrame frame : interruption.getPolyglotStackTrace()) {
             var place = frame.getSourceLocation();
-            if (frame.isGuestFrame()
-                    && place != null
-                    && place.getSource().getName().startsWith("/")) {
-                return Verdict.Failed.timedOut(
-                        alarm, " at %s:%d".formatted(place.getSource().getName(), place.getStartLine()));
+            String file = place == null ? "" : place.getSource().getName();
+            if (place != null && frame.isGuestFrame() && file.startsWith("/")) {
+                return Verdict.Failed.timedOut(alarm, " at %s:%d".formatted(file, place.getStartLine()));
             }
         }
         return Verdict.Failed.timedOut(alarm, "");

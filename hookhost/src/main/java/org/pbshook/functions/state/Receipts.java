@@ -9,8 +9,10 @@ import org.pbshook.functions.state.StateStore.Receipt;
  * Records the latest writes for events that can arrive again, so that no write is repeated. Each hook's spooled events
  * have a series of their own, and the events that the server waits for share another, so that no series can evict the
  * receipts of a different one.
+ *
+ * @param hasPostponed whether a hook has a postponed event, so that its series must not be pruned
  */
-final class Receipts {
+record Receipts(Predicate<String> hasPostponed) {
     /** A series keeps at least this many receipts. */
     static final int MIN_KEPT = 20_000;
 
@@ -18,13 +20,6 @@ final class Receipts {
     private static final int PRUNE_EVERY = 100;
 
     private static final String ANSWERED_SERIES = "";
-
-    private final Predicate<String> hasPostponed;
-
-    /** @param hasPostponed whether a hook has a postponed event, so that its series must not be pruned */
-    Receipts(Predicate<String> hasPostponed) {
-        this.hasPostponed = hasPostponed;
-    }
 
     /** The table is an addition to format 1, so that an older daemon can share the file while it hands over. */
     static void createTable(Sqlite database) throws IOException {

@@ -84,24 +84,20 @@ public final class StateFile implements StateStore, AutoCloseable {
 
     @Override
     public long size(String hook) throws IOException {
-        return withConnection(connection ->
-                        connection.first("SELECT size FROM total WHERE hook = ?", row -> row.getLong(1), hook))
+        String sql = "SELECT size FROM total WHERE hook = ?";
+        return withConnection(connection -> connection.first(sql, row -> row.getLong(1), hook))
                 .orElse(0L);
     }
 
     @Override
     public void put(String hook, String key, Optional<String> value) throws IOException {
         String quoted = quote(key);
+        long size = StateStore.sizeOf(key, value);
         withConnection(connection -> connection.transaction(() -> {
             connection.update("DELETE FROM entry WHERE hook = ? AND key = ?", hook, quoted);
             return value.isEmpty()
                     ? 0
-                    : connection.update(
-                            "INSERT INTO entry VALUES (?, ?, ?, ?)",
-                            hook,
-                            quoted,
-                            value.get(),
-                            StateStore.sizeOf(key, value));
+                    : connection.update("INSERT INTO entry VALUES (?, ?, ?, ?)", hook, quoted, value.get(), size);
         }));
     }
 
@@ -117,10 +113,8 @@ public final class StateFile implements StateStore, AutoCloseable {
 
     /** The hooks that keep anything, whether or not they still exist. */
     public List<Summary> summaries() throws IOException {
-        return database.get()
-                .list(
-                        "SELECT hook, count(*), sum(size) FROM entry GROUP BY hook ORDER BY hook",
-                        row -> new Summary(row.getString(1), row.getLong(2), row.getLong(3)));
+        String sql = "SELECT hook, count(*), sum(size) FROM entry GROUP BY hook ORDER BY hook";
+        return database.get().list(sql, row -> new Summary(row.getString(1), row.getLong(2), row.getLong(3)));
     }
 
     /** Deletes a hook's state, and returns how many keys it had. */

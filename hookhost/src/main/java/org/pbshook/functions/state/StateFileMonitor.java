@@ -103,11 +103,9 @@ final class StateFileMonitor implements AutoCloseable {
     }
 
     private void report(Throwable failure) {
-        problem = Optional.of(new Problem(
-                file.toString(),
-                0,
-                failure instanceof DamagedDatabaseException damaged
-                        ? damaged.advice()
-                        : "hooks cannot use pbshook.state: " + failure.getMessage()));
+        String message = failure instanceof DamagedDatabaseException damaged
+                ? damaged.advice()
+                : "hooks cannot use pbshook.state: " + failure.getMessage();
+        problem = Optional.of(Problem.of(file, message));
     }
 }

@@ -72,9 +72,8 @@ public final class StateFunctions {
         if (!amount.isNumber()) {
             throw new IllegalArgumentException("the amount must be a number, not " + amount);
         }
-        return write(call, before -> Optional.of(sum(key(call), before.orElse("0"), amount)))
-                .after()
-                .orElse("0");
+        WriteResult written = write(call, before -> Optional.of(sum(key(call), before.orElse("0"), amount)));
+        return written.after().orElse("0");
     }
 
     /** Compare-and-set. Returns the value now stored, or null if the old value was not the expected one. */
