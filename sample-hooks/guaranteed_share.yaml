@@ -2,10 +2,10 @@
 share: fixed
 amounts: {ncpus: 32, mem: 32gb}
 
-# Or the cluster, divided by the number of active users:
+# Or divide the cluster equally among the users who have work:
 # share: equal
 # resources: [ncpus]
 
-# Or each Unix group's paid percentage of it:
+# Or guarantee each Unix group a percentage of the cluster:
 # share: groups
 # groups: {physics: 60, chemistry: 40}

@@ -1,4 +1,4 @@
 limit: 100
 
-# Limits that replace the one above.
+# Different limits for single users.
 # users: {alice: 1000}

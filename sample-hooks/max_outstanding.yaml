@@ -1,7 +1,7 @@
 cpu_hours: 600
 
-# Caps that replace the one above.
+# Different caps for single users.
 # users: {alice: 2400}
 
-# What a job without a walltime always has ahead of it.
+# A job without a walltime always counts as having this much time left.
 assumed_walltime: "24:00:00"

@@ -9,8 +9,8 @@ tags:
   appB:
     prime: node[11-16]
 
-# A job goes on a borrowed vnode only if its walltime ends before prime time. With false, any job does.
+# A job goes on a borrowed vnode only if its walltime ends before prime time. With false, any job may borrow.
 finish_before_prime: true
 
-# How long before prime time it must end. The daemon can be away for this long without harm.
+# How long before prime time a borrowing job must end. The daemon can be down for this long without harm.
 margin: "00:01:00"

@@ -1,2 +1,2 @@
-# The accounts to share among their users. If none is named, it is every account that resource_group declares.
+# The accounts to share among their users. An empty list means every account that resource_group declares.
 accounts: []
