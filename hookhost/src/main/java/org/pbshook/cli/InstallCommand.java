@@ -3,6 +3,7 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.control.DaemonLock;
 import org.pbshook.control.RestartProtocol;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
@@ -51,7 +52,10 @@ final class InstallCommand extends Subcommand {
         try {
             StatusClient.ask(state);
         } catch (IOException _) {
-            out().println("The daemon is not running. Start it with: pbshook serve --hooks DIR");
+            out().println(
+                            DaemonLock.holder(state.lock()).isPresent()
+                                    ? "The daemon is not answering yet; see pbshook status."
+                                    : "The daemon is not running. Start it with: pbshook serve --hooks DIR");
         }
         return 0;
     }

@@ -60,10 +60,16 @@ public final class StatusClient {
         try {
             return Connection.to(socket);
         } catch (IOException e) {
-            String advice = Files.exists(Failover.fileOfSecondary(state.lock()))
-                    ? "of a failover pair, only the active server's host has one that does"
-                    : "start one with pbshook serve --hooks DIR";
-            throw new NoDaemonException("no daemon is listening at " + socket, advice, e);
+            throw new NoDaemonException("no daemon is listening at " + socket, advice(state), e);
         }
+    }
+
+    private static String advice(StateDirectory state) throws IOException {
+        if (Files.exists(Failover.fileOfSecondary(state.lock()))) {
+            return "of a failover pair, only the active server's host has one that does";
+        }
+        return !state.isInaccessible() && DaemonLock.holder(state.lock()).isPresent()
+                ? "one is starting or stopping, so try again in a few seconds"
+                : "start one with pbshook serve --hooks DIR";
     }
 }

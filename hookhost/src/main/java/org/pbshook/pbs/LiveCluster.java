@@ -140,7 +140,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
 
     /** Starts a cycle of every scheduler whose scheduling is on. */
     public void startCycle() {
-        schedulers().list().forEach(schedulers()::startCycle);
+        schedulers().startCycles();
     }
 
     private String toServerText(Change change, @Nullable String text) {

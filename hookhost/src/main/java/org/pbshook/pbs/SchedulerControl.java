@@ -25,6 +25,11 @@ public record SchedulerControl(PbsClient pbsClient) {
         }
     }
 
+    /** Starts a cycle of every scheduler whose scheduling is on. */
+    public void startCycles() {
+        list().forEach(this::startCycle);
+    }
+
     /** Switching scheduling on starts a cycle even if it is on already. A scheduler that is off is left off. */
     public void startCycle(SchedulerStatus scheduler) {
         if (scheduler.isSchedulingOn()) {

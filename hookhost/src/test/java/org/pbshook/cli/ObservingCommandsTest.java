@@ -23,6 +23,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.chain.Decision;
+import org.pbshook.control.StateDirectory;
+import org.pbshook.control.StatusClient;
 import org.pbshook.decisions.DecisionFile;
 import org.pbshook.decisions.DecisionRecorder;
 import org.pbshook.decisions.Decisions;
@@ -58,6 +60,19 @@ class ObservingCommandsTest {
 
     private static Decision refusal(String user, String message) {
         return Decisions.of(event(EventType.QUEUEJOB, user, ""), step("h", new Verdict.Rejected(message), false));
+    }
+
+    @Test
+    void statusTellsADaemonThatIsStartingFromNone() throws IOException {
+        StateDirectory state = new StateDirectory(files);
+        assertThatThrownBy(() -> StatusClient.ask(state)).hasMessageContaining("start one with");
+        Process starting = new ProcessBuilder("sh", "-c", "read line", "serve", "--hooks").start();
+        try {
+            Files.writeString(state.lock(), starting.pid() + "\n1\n/hooks\n");
+            assertThatThrownBy(() -> StatusClient.ask(state)).hasMessageContaining("one is starting");
+        } finally {
+            starting.destroy();
+        }
     }
 
     @Test

@@ -20,6 +20,7 @@ import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.hookdir.HeaderSyntax;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.SchedulerControl;
 import org.pbshook.pbs.settings.AppliedStep;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
@@ -209,15 +210,23 @@ public final class DisablePlanner {
                             .distinct()
                             .toList()));
         }
-        List<AppliedStep> left = new SettingsEditor(site(), policyDirectory.pbsClient(), out).undo(toUndo);
+        LiveSite site = site();
+        List<AppliedStep> left = new SettingsEditor(site, policyDirectory.pbsClient(), out).undo(toUndo);
         for (Path file : clean ? toRemove : List.<Path>of()) {
             Files.deleteIfExists(file);
         }
         enabledRecord.save(new EnabledRecord.Entry(
                 entry.policy(), entry.directory(), clean ? Map.of() : entry.copies(), left, !clean));
-        out.accept(policy.name() + " is off."
-                + (clean && left.isEmpty() ? "" : " Run this again later to remove what is left."));
-        return clean && left.stream().allMatch(SettingsEditor::isHarmless);
+        boolean done = clean && left.stream().allMatch(SettingsEditor::isHarmless);
+        String advice = done
+                ? " What is left does no harm; to remove it, run this again once nothing uses it."
+                : " Run this again later to remove what is left.";
+        out.accept(policy.name() + " is off." + (clean && left.isEmpty() ? "" : advice));
+        if (site.cluster().isPresent()) {
+            // The jobs that the policy held back would otherwise wait for the next cycle.
+            new SchedulerControl(policyDirectory.pbsClient()).startCycles();
+        }
+        return done;
     }
 
     private void stopHooks() throws IOException {

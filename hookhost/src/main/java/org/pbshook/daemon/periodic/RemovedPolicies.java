@@ -7,9 +7,8 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.functions.policy.Policy;
 import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.hook.HookSet;
-import org.pbshook.pbs.LiveCluster;
-import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.PbsClient;
+import org.pbshook.pbs.SchedulerControl;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
 import org.slf4j.Logger;
@@ -54,7 +53,7 @@ public final class RemovedPolicies {
             } catch (PbsClient.Refused e) {
                 throw new IOException("could not %s: %s".formatted(cleanup.description(), e.getMessage()), e);
             }
-            new LiveCluster(pbsClient, new LiveFacts(conf)).startCycle();
+            new SchedulerControl(pbsClient).startCycles();
         }
     }
 }

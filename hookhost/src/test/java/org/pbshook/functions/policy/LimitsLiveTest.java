@@ -81,6 +81,24 @@ class LimitsLiveTest extends EnabledPolicies {
     }
 
     @Test
+    void disablingTheCapStartsTheJobsThatItHeldBackWithoutTheDaemon() throws Exception {
+        scheduler.addVnodes(nodes(1, 1), 8, _ -> "4gb");
+        enable("max_outstanding", "cpu_hours: 2");
+        pbs.qmgr("set server scheduling = true");
+        submit("alice", "-l walltime=01:00:00 -J 1-4");
+        awaitRunning("alice", 2);
+        daemon.close();
+        try {
+            pbs.qmgr("set hook pbshook enabled = false");
+            pbs.pbshook("disable", "max_outstanding", "--yes").require();
+            awaitRunning("alice", 4);
+        } finally {
+            daemon.start();
+            pbs.qmgr("set hook pbshook enabled = true");
+        }
+    }
+
+    @Test
     void elapsedTimeMakesRoomThatIsNotSpentTwice() throws Exception {
         scheduler.addVnodes(nodes(1, 1), 200, _ -> "4gb");
         enable("max_outstanding", "cpu_hours: 1");
