@@ -173,7 +173,8 @@ public final class ObjectTable implements CachedList {
         version = VERSIONS.incrementAndGet();
     }
 
-    private static long rank(PbsObject object) {
+    /** A job's place in the server's order; 0 for any other object. */
+    public static long rank(PbsObject object) {
         return object.get("queue_rank").map(Long::parseLong).orElse(0L);
     }
 }

@@ -17,6 +17,7 @@ import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.JobId;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.ObjectTable;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ServerFacts;
@@ -69,8 +70,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         List<PbsObject> objects = new ArrayList<>();
         if (kind == ObjectKind.JOB) {
             new JobListing(this::request).scanAll(queue, true, List.of(), job -> objects.add(job.packed()));
-            objects.sort(Comparator.comparingLong(
-                    job -> Long.parseLong(job.get("queue_rank").orElse("0"))));
+            objects.sort(Comparator.comparingLong(ObjectTable::rank));
         } else {
             request(kind, "", "", List.of(), object -> objects.add(object.packed()));
         }
@@ -171,7 +171,7 @@ public final class LiveCluster implements Cluster, ObjectScanner {
         new JobListing(this::request).scanWithoutSubjobs(List.of("queue_rank"), each);
     }
 
-    /** Passes on every job, or only the unfinished ones, which spares the server its history. No queued subjob is. */
+    /** Passes on every job, or only the unfinished ones, which spares the server its history. Queued subjobs are left out. */
     public void scanJobs(boolean withFinished, Consumer<PbsObject> each) {
         new JobListing(this::request).scanAll("", withFinished, List.of(), job -> {
             String state = job.get("job_state").orElse("");

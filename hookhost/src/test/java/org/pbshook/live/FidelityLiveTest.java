@@ -58,17 +58,19 @@ class FidelityLiveTest extends LiveTest {
         install(row);
         int logStart = pbs.log().length();
         String user = row.get("user").asText();
-        LiveServer.Result result =
-                row.get("qsub").isArray() ? pbs.run(user, words("qsub", row.get("qsub"), word -> word)) : null;
+        LiveServer.Result result = row.get("qsub").isArray()
+                ? pbs.run(user, words("qsub", row.get("qsub"), FidelityLiveTest::onThisServer))
+                : null;
         String submitted = result == null ? "" : result.output();
         if (row.has("then")) {
-            String[] command = words(null, row.get("then"), word -> word.replace("JOB", submitted));
+            String[] command =
+                    words(null, row.get("then"), word -> onThisServer(word).replace("JOB", submitted));
             result = pbs.run(command[0].equals("qrun") ? "root" : user, command);
         }
         JsonNode expected = row.get("expect");
         String id = submitted.isEmpty() ? result.output().split(" ")[0] : submitted;
-        UnaryOperator<String> filled = text ->
-                text.replace("JOB", id).replace("SEQ", id.split("\\.")[0]).replaceAll("\\bhead\\b", pbs.name);
+        UnaryOperator<String> filled =
+                text -> onThisServer(text.replace("JOB", id).replace("SEQ", id.split("\\.")[0]));
         assertThat(result.status() == 0 ? "" : result.output().replaceFirst("^\\w+: ", ""))
                 .as(row.get("id").asText())
                 .isEqualTo(filled.apply(expected.get("message").asText()));
@@ -92,6 +94,11 @@ class FidelityLiveTest extends LiveTest {
         pbs.deleteJobs();
     }
 
+    /** The recorded server was named head. */
+    private static String onThisServer(String recorded) {
+        return recorded.replaceAll("\\bhead\\b", pbs.name);
+    }
+
     private static void install(JsonNode row) throws Exception {
         daemon.clear();
         List<String> names = new ArrayList<>();
@@ -106,7 +113,7 @@ class FidelityLiveTest extends LiveTest {
                             .formatted(
                                     row.get("event").asText(),
                                     hook.get("order"),
-                                    hook.get("source").asText()));
+                                    onThisServer(hook.get("source").asText())));
             names.add(hook.get("name").asText());
         }
         Await.until(() -> assertThat(daemon.status().hooks()).hasSameSizeAs(names));

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.pbshook.cli.Console;
 import org.pbshook.format.ShellWords;
 import org.pbshook.model.EventType;
+import org.pbshook.model.Stopwatch;
 import org.pbshook.offline.cases.HookTemplate;
 import org.pbshook.script.Script;
 import org.pbshook.testing.Await;
@@ -109,6 +110,7 @@ class SnapshotLiveTest extends LiveTest {
 
     @Test
     void theServersOwnEventsPassAsCases() throws Exception {
+        Stopwatch sinceStart = Stopwatch.start();
         for (EventType event : List.of(
                 EventType.QUEUEJOB,
                 EventType.POSTQUEUEJOB,
@@ -133,7 +135,11 @@ class SnapshotLiveTest extends LiveTest {
         runJob("/bin/false");
         Path cases = directory.resolve("hooks/past.cases");
         Await.until(() -> {
-            Files.writeString(cases, Console.of("log --case").out());
+            Files.writeString(
+                    cases,
+                    Console.of("log --case --since %ds"
+                                    .formatted(sinceStart.elapsed().toSeconds()))
+                            .out());
             assertThat(cases).content().contains("event jobobit", "event management", "event movejob", "event runjob");
         });
         assertThat(Console.of("snapshot " + snapshot).status()).isZero();

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.files.ResourceDefFile;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.ObjectTable;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Variables;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
@@ -77,7 +79,11 @@ public final class SnapshotTaker {
         }
         if (jobs != Jobs.NONE) {
             cluster.list(ObjectKind.RESV, "").forEach(resv -> objects.add(masked(resv)));
-            cluster.scanJobs(jobs == Jobs.ALL, job -> objects.add(masked(job)));
+            List<PbsObject> saved = new ArrayList<>();
+            cluster.scanJobs(jobs == Jobs.ALL, job -> saved.add(masked(job)));
+            // The listing has the subjobs last, and hooks see them in the server's order.
+            saved.sort(Comparator.comparingLong(ObjectTable::rank));
+            objects.addAll(saved);
         }
         return objects;
     }
