@@ -50,9 +50,10 @@ public final class MaxOutstanding extends Policy {
 
     @Override
     public Map<String, HostFunctions.Function> readOnlyFunctions(SiteEnvironment site) {
+        OutstandingEvents events = new OutstandingEvents();
         return Map.of(
                 "shares.outstanding_plan",
-                call -> OutstandingEvents.plan(
+                call -> events.plan(
                         SCHEMA.parsedFor(call.hook()),
                         call.event(),
                         call.earlierChanges(),

@@ -40,6 +40,7 @@ class AllPoliciesLiveTest extends EnabledPolicies {
             """;
 
     private final Random random = new Random(13);
+    private long alterations;
 
     private record Start(String id, String user, String queue, String vnode, long ncpus, long end, long outstanding) {
         static Start parse(String line) {
@@ -111,10 +112,12 @@ class AllPoliciesLiveTest extends EnabledPolicies {
                 assertThat(steps.get(i)).as("after %s", steps.get(i - 1)).containsAnyOf("Job preempted", "Job run");
             }
         }
-        assertThat(daemon.status().hooks())
-                .allSatisfy(hook -> assertThat(hook.failed() + hook.rejected())
-                        .as(hook.toString())
-                        .isZero());
+        // A cycle does not see a qalter that comes during it, so the hooks may have to refuse what it then starts.
+        assertThat(daemon.status().hooks()).allSatisfy(hook -> {
+            boolean checksStarts = hook.events().contains("runjob");
+            assertThat(hook.failed()).as(hook.toString()).isZero();
+            assertThat(hook.rejected()).as(hook.toString()).isLessThanOrEqualTo(checksStarts ? alterations : 0);
+        });
         Map<String, Long> cpus =
                 starts.stream().collect(Collectors.groupingBy(Start::user, Collectors.summingLong(Start::ncpus)));
         Await.until(() -> {
@@ -143,6 +146,7 @@ class AllPoliciesLiveTest extends EnabledPolicies {
         if (choice == 0 && !running.isEmpty()) {
             pbs.run("root", "qrerun", pick(running).name());
         } else if (choice <= 2 && !waiting.isEmpty()) {
+            alterations++;
             pbs.run(user, "qalter", "-l", "walltime=" + walltime, pick(waiting).name());
         } else if (waiting.size() < 2) {
             submit(

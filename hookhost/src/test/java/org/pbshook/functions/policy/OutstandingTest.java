@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -145,6 +146,26 @@ class OutstandingTest {
     }
 
     @Test
+    void aJobThatGrowsDuringACycleIsNotTakenForOneThatQrunStarts() {
+        OutstandingEvents events = new OutstandingEvents();
+        PbsObject grown = job("Q", 4000, 4000, 0);
+        Event altered =
+                Event.of(EventType.MODIFYJOB, "alice", "head", Map.of("job", grown, "job_o", job("Q", 10, 10, 0)));
+        events.plan(POLICY, altered, List.of(), CLUSTER, Instant.EPOCH);
+        BiFunction<String, Integer, String> refusal = (requestor, minutes) -> events.plan(
+                        POLICY,
+                        Event.of(EventType.RUNJOB, requestor, "head", Map.of("job", grown)),
+                        List.of(),
+                        CLUSTER,
+                        Instant.EPOCH.plusSeconds(60L * minutes))
+                .refusal();
+
+        assertThat(refusal.apply("Scheduler", 0)).contains("0 of 1 cpu-hours");
+        assertThat(refusal.apply("root", 0)).as("qrun -H").isNull();
+        assertThat(refusal.apply("Scheduler", 20)).as("qrun").isNull();
+    }
+
+    @Test
     void nothingIsPlannedWithoutTheResourceOrForABadUser() {
         assertThatThrownBy(() ->
                         OutstandingPlan.of(POLICY, Sites.of("create node n1").cluster(), List.of()))
@@ -163,7 +184,7 @@ class OutstandingTest {
     }
 
     private static JobPlan event(EventType type, PbsObject job, Cluster cluster) {
-        return OutstandingEvents.plan(
-                POLICY, Event.of(type, "alice", "head", Map.of("job", job)), List.of(), cluster, Instant.EPOCH);
+        return new OutstandingEvents()
+                .plan(POLICY, Event.of(type, "alice", "head", Map.of("job", job)), List.of(), cluster, Instant.EPOCH);
     }
 }
