@@ -83,10 +83,10 @@ class AllPoliciesLiveTest extends EnabledPolicies {
         scheduler.append("sched_config", "fairshare_usage_res: ncpus");
         Path seen = directory.resolve("starts");
         daemon.drop("observer.py", OBSERVER.formatted(seen));
+        pbs.qmgr("set server scheduling = true");
         Map<String, Double> usageBefore = usage();
         ZonedDateTime prime = ZonedDateTime.now().plusSeconds(120).truncatedTo(ChronoUnit.MINUTES);
         primeTimeFrom(prime);
-        pbs.qmgr("set server scheduling = true");
 
         submit("alice", "-q appA -A physics -P p -l walltime=20 -J 1-9", 12);
         while (ZonedDateTime.now().isBefore(prime.plusSeconds(10))) {
