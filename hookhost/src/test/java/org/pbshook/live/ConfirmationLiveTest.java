@@ -2,6 +2,7 @@ package org.pbshook.live;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -29,7 +30,7 @@ class ConfirmationLiveTest {
     private int linesBefore;
 
     private List<AccountingRecord> ends() throws Exception {
-        return Files.readAllLines(log).stream()
+        return Files.readAllLines(log, StandardCharsets.ISO_8859_1).stream()
                 .skip(linesBefore)
                 .filter(line -> line.matches(".{19};[ER];.*"))
                 .map(AccountingRecord::parse)
@@ -82,7 +83,7 @@ class ConfirmationLiveTest {
                 .home()
                 .resolve("server_priv/accounting")
                 .resolve(DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.now()));
-        linesBefore = Files.readAllLines(log).size();
+        linesBefore = Files.readAllLines(log, StandardCharsets.ISO_8859_1).size();
 
         String job = server.qsub("alice", "--", "/bin/sleep", "600");
         run(job);

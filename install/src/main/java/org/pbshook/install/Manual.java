@@ -19,7 +19,8 @@ final class Manual {
 
     private final CommandLine pbshook = new CommandLine(Main.class);
     // The fs command parses its own arguments, as pbsfs does, so its options are taken from its help text.
-    private final CommandSpec fs = pbshook.getSubcommands().get("fs").getCommandSpec();
+    private final CommandSpec fs =
+            Objects.requireNonNull(pbshook.getSubcommands().get("fs")).getCommandSpec();
     private final String fsHelp = JarResources.text(FsMain.class, "help.txt");
 
     void writePages(Path directory) throws IOException {

@@ -3,6 +3,7 @@ package org.pbshook.functions.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.pbshook.functions.policy.LivePolicies.nodes;
 
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZonedDateTime;
@@ -118,8 +119,7 @@ class AllPoliciesLiveTest extends EnabledPolicies {
             assertThat(hook.failed()).as(hook.toString()).isZero();
             assertThat(hook.rejected()).as(hook.toString()).isLessThanOrEqualTo(checksStarts ? alterations : 0);
         });
-        Map<String, Long> cpus =
-                starts.stream().collect(Collectors.groupingBy(Start::user, Collectors.summingLong(Start::ncpus)));
+        Map<String, Long> cpus = cpusStarted(starts);
         Await.until(() -> {
             Map<String, Double> usage = usage();
             cpus.forEach((user, used) ->
@@ -169,6 +169,21 @@ class AllPoliciesLiveTest extends EnabledPolicies {
                     .as("work among %s", states)
                     .isTrue();
         });
+    }
+
+    /** By the accounting log, since a job that is preempted before its MoM has started it has not run. */
+    private Map<String, Long> cpusStarted(List<Start> starts) throws Exception {
+        Map<String, Start> byId =
+                starts.stream().collect(Collectors.toMap(Start::id, start -> start, (_, last) -> last));
+        Path log = pbs.conf
+                .home()
+                .resolve("server_priv/accounting")
+                .resolve(pbs.logFile().getFileName());
+        return Files.readAllLines(log, StandardCharsets.ISO_8859_1).stream()
+                .map(line -> line.split(";"))
+                .filter(fields -> fields.length > 2 && fields[1].equals("S") && byId.containsKey(fields[2]))
+                .map(fields -> byId.get(fields[2]))
+                .collect(Collectors.groupingBy(Start::user, Collectors.summingLong(Start::ncpus)));
     }
 
     private Map<String, Double> usage() throws Exception {
