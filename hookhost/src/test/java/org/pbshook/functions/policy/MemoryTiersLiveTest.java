@@ -63,7 +63,8 @@ class MemoryTiersLiveTest extends LivePolicies {
         scheduler.append("sched_config", "resources: \"memtier\"");
         List<String> jobs = submit(5, "alice", "-q appA");
         scheduler.cycle();
-        Await.until(() -> assertThat(runningOn(jobs)).containsOnly("node3", "node4").hasSize(4));
+        Await.until(
+                () -> assertThat(runningOn(jobs)).containsOnly("node3", "node4").hasSize(4));
         assertThat(pbs.job(jobs.getLast())).containsEntry("job_state", "Q");
     }
 
