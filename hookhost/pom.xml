@@ -109,7 +109,7 @@
         <directory>../install/forwarder</directory>
         <targetPath>org/pbshook/forwarder</targetPath>
         <includes>
-          <include>forwarder.py</include>
+          <include>**/*.py</include>
         </includes>
       </resource>
       <resource>

@@ -13,7 +13,7 @@ with open(sys.argv[1], encoding="utf-8") as file:
 for line in sys.stdin:
     request = json.loads(line)
     if request["event"] == "restart":
-        for name in [name for name in sys.modules if name.startswith("_pbshook_forwarder")]:
+        for name in [name for name in sys.modules if name.startswith("pbshook_forwarder")]:
             del sys.modules[name]
         print("{}", flush=True)
         continue

@@ -27,6 +27,9 @@ public interface CachedList {
     /** Whether the cached objects include this attribute, wherever it is set. */
     boolean includes(String attribute);
 
-    /** Whether this cached object includes the attribute, if it is set. */
+    /**
+     * Whether this version of a cached object has the attribute, if it is set. The value then holds for as long as this
+     * version is in the list.
+     */
     boolean includes(PbsObject object, String attribute);
 }

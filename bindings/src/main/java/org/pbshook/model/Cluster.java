@@ -24,6 +24,14 @@ public interface Cluster {
         return Optional.empty();
     }
 
+    /**
+     * A version of one object in which this attribute is exact. Other attributes may be missing from it. To learn only
+     * whether the object exists, ask for its {@linkplain ObjectKind#nameAttribute() name}.
+     */
+    default Optional<PbsObject> findWith(ObjectKind kind, String name, String attribute) {
+        return find(kind, name);
+    }
+
     /** All objects of a kind, for a caller that reads only attributes that a cached list would have. */
     default List<PbsObject> listCached(ObjectKind kind) {
         return cachedList(kind).map(CachedList::objects).orElseGet(() -> list(kind, ""));

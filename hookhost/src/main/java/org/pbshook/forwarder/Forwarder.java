@@ -17,7 +17,6 @@ import org.pbshook.accounting.ForgeryGuard;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.EventType;
-import org.pbshook.model.JarResources;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
 
@@ -43,10 +42,6 @@ public final class Forwarder {
     public Forwarder(PbsClient pbsClient, PbsConf conf) {
         this.pbsClient = pbsClient;
         this.conf = conf;
-    }
-
-    public static String script() {
-        return JarResources.text(Forwarder.class, "forwarder.py");
     }
 
     /** Where the server keeps a hook's script ({@code PY}) or configuration ({@code CF}). */
@@ -137,7 +132,7 @@ public final class Forwarder {
 
     /** Whether the server's copy of the script is this version's. */
     public boolean isCurrent() throws IOException {
-        return storedScript().equals(script());
+        return storedScript().equals(ForwarderScript.TEXT);
     }
 
     /** Where the accounting log stands in for jobobit, the daemon also guards what is written there. */
@@ -187,7 +182,7 @@ public final class Forwarder {
                 .redirectErrorStream(true)
                 .start();
         try (var input = qmgr.getOutputStream()) {
-            input.write(script().getBytes(UTF_8));
+            input.write(ForwarderScript.TEXT.getBytes(UTF_8));
         }
         try {
             if (!qmgr.waitFor(QMGR_TIMEOUT.toSeconds(), TimeUnit.SECONDS)) {

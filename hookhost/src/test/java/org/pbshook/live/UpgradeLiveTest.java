@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.pbshook.forwarder.Forwarder;
+import org.pbshook.forwarder.ForwarderScript;
+import org.pbshook.model.JarResources;
 import org.pbshook.protocol.Message;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
@@ -54,8 +56,9 @@ class UpgradeLiveTest extends LiveTest {
 
     /** This version, with the classes and the script that hold the protocol's number made again for the next. */
     private static List<String> nextVersion() throws Exception {
-        Path overlay = Files.createDirectories(directory.resolve("next/org/pbshook/forwarder"));
-        Files.writeString(overlay.resolve("forwarder.py"), Forwarder.script().replace(OURS, THEIRS));
+        Path overlay = Files.createDirectories(directory.resolve("next/org/pbshook/forwarder/pbshook_forwarder"));
+        String module = JarResources.text(ForwarderScript.class, "pbshook_forwarder/daemon.py");
+        Files.writeString(overlay.resolve("daemon.py"), module.replace(OURS, THEIRS));
         String classes = directory.resolve("next").toString();
         String ours = System.getProperty("java.class.path");
         List<String> arguments = new ArrayList<>(List.of("-d", classes, "-cp", ours, "-proc:none", "-parameters"));

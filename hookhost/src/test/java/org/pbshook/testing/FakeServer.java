@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import org.pbshook.format.Json;
-import org.pbshook.forwarder.Forwarder;
+import org.pbshook.forwarder.ForwarderScript;
 
 /** The real forwarder under real CPython, with a stand-in for the server around it. */
 public final class FakeServer implements AutoCloseable {
@@ -24,7 +24,7 @@ public final class FakeServer implements AutoCloseable {
         Files.createDirectories(home.resolve("server_logs"));
         conf = Files.writeString(
                 home.resolve("pbs.conf"), "PBS_SERVER=head\nPBS_EXEC=%1$s\nPBS_HOME=%1$s\n".formatted(home));
-        Path forwarder = Files.writeString(home.resolve("forwarder.py"), Forwarder.script());
+        Path forwarder = Files.writeString(home.resolve("forwarder.py"), ForwarderScript.TEXT);
         python = new ProcessBuilder(
                         "python3",
                         "-B",

@@ -1,0 +1,1 @@
+"""The forwarder's modules. They run in pbs_server's CPython, 3.6 or newer."""

@@ -1,0 +1,67 @@
+"""Answers the daemon's questions about the cluster, while the server waits."""
+
+import time
+
+import pbs
+
+from pbshook_forwarder.describe import describe, encode, encode_within_limits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Iterable, Iterator, List
+
+    from pbshook_forwarder.describe import Json
+
+PAGE_BYTES = 1 << 20
+PAGE_SECONDS = 0.05  # The daemon can stop a scan only between two pages.
+
+
+class Lookups:
+    """The look-ups of one event."""
+
+    def __init__(self) -> None:
+        self.unsent: Iterator[Json] = iter(())
+
+    def answer(self, request: "Json") -> bytes:
+        """Answer a Lookup, a Fetch or a More with the next page."""
+        if request["is"] != "More":
+            self.unsent = look_up(request) if request["is"] == "Lookup" else fetch(request)
+        return next_page(self.unsent)
+
+
+def look_up(request: "Json") -> "Iterator[Json]":
+    server = pbs.server()
+    if request["kind"] == "server":
+        found = [server]
+    elif request["name"]:
+        found = [getattr(server, request["kind"])(request["name"])]
+    else:
+        found = getattr(server.queue(request["queue"]) if request["queue"] else server, request["kind"] + "s")()
+    yield from (describe(owner) for owner in found if owner is not None)
+
+
+def fetch(request: "Json") -> "Iterator[Json]":
+    """Describe some attributes of some objects, for the cluster cache. Jobs are followed by the server's counts."""
+    server, kind, names, only = pbs.server(), request["kind"], request["names"], set(request["attributes"])
+    if kind == "server":
+        found: Iterable[Any] = [server]
+    else:
+        found = getattr(server, kind + "s")() if names is None else map(getattr(server, kind), names)
+    yield from (describe(owner, only) for owner in found if owner is not None)
+    if kind == "job":
+        yield describe(server, ("state_count", "total_jobs"))
+
+
+def next_page(unsent: "Iterator[Json]") -> bytes:
+    parts: List[bytes] = []
+    size, end, more = 0, time.monotonic() + PAGE_SECONDS, b"false"
+    try:
+        for each in unsent:
+            parts.append(encode_within_limits(each, [each]))
+            size += len(parts[-1])
+            if size > PAGE_BYTES or time.monotonic() > end:
+                more = b"true"
+                break
+    except Exception as error:
+        return encode({"is": "Found", "objects": [], "error": f"the server's look-up failed: {error!r}"})
+    return b'{"is":"Found","objects":[%b],"more":%b}' % (b",".join(parts), more)
