@@ -19,6 +19,10 @@ public record Change(
         @Nullable String after) {
     /** The key without its resource or variable. */
     public String attribute() {
+        return attributeOf(key);
+    }
+
+    public static String attributeOf(String key) {
         int dot = key.indexOf('.');
         return dot < 0 ? key : key.substring(0, dot);
     }

@@ -4,11 +4,10 @@ import static org.pbshook.script.ScriptError.Kind.RUNTIME;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.pbshook.model.CachedCluster;
 import org.pbshook.model.CachedList;
-import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -17,11 +16,6 @@ import org.pbshook.model.PbsObject;
  * have read. A scan then costs no call into Java.
  */
 public final class CachedListApi {
-    /**
-     * Once a run has fetched about one in this many of a list's objects singly, the rest are fetched in one request.
-     */
-    private static final int SINGLE_FETCH_DIVISOR = 4;
-
     private final ScriptApi api;
 
     CachedListApi(ScriptApi api) {
@@ -30,14 +24,16 @@ public final class CachedListApi {
 
     /** The version of the cached list of this kind; zero if this run cannot use one. */
     public long version(String kind) {
-        return api.guarded(() ->
-                usableList(ObjectKind.named(kind)).map(CachedList::version).orElse(0L));
+        return api.guarded(() -> api.cluster()
+                .cachedList(ObjectKind.named(kind))
+                .map(CachedList::version)
+                .orElse(0L));
     }
 
     /** The edits that bring a binding's copy from that version to the current one. */
     public List<ListEdit> edits(String kindName, long version) {
-        CachedList cachedList =
-                api.guarded(() -> usableList(ObjectKind.named(kindName)).orElseThrow());
+        CachedList cachedList = api.guarded(
+                () -> api.cluster().cachedList(ObjectKind.named(kindName)).orElseThrow());
         List<ListEdit> edits = new ArrayList<>();
         for (CachedList.Splice splice : cachedList.changesSince(version)) {
             Stream<HookObject> added = splice.added().stream().map(cached -> toHookObject(cached, cachedList));
@@ -50,41 +46,32 @@ public final class CachedListApi {
         ObjectKind kind = cached.kind();
         Predicate<String> isCached =
                 attribute -> cachedList.includes(cached, attribute) || attribute.equals(kind.nameAttribute());
-        HookObject.Access access = kind == ObjectKind.VNODE ? HookObject.Access.UNTRACKED : HookObject.Access.READ_ONLY;
         return new HookObject(
-                kind, access, name -> isCached.test(name) ? cached : fetchComplete(cached, cachedList), isCached);
+                kind,
+                HookObject.Access.ofStored(kind),
+                name -> isCached.test(name) ? cached : findWith(kind, cached.name(), name),
+                isCached);
+    }
+
+    /** Wraps the result of a look-up. A cache gives only the name, and each attribute when it is read. */
+    HookObject wrapFound(PbsObject found) {
+        ObjectKind kind = found.kind();
+        boolean complete = !(api.cluster() instanceof CachedCluster);
+        return new HookObject(
+                kind,
+                HookObject.Access.ofStored(kind),
+                name -> complete || name.equals(kind.nameAttribute()) ? found : findWith(kind, found.name(), name),
+                null);
     }
 
     /** The server itself. Nothing is fetched until an attribute is read, since most hooks only want its methods. */
     HookObject server() {
-        return new HookObject(ObjectKind.SERVER, HookObject.Access.READ_ONLY, this::serverWith, null);
+        return new HookObject(
+                ObjectKind.SERVER, HookObject.Access.READ_ONLY, name -> findWith(ObjectKind.SERVER, "", name), null);
     }
 
-    private PbsObject serverWith(String attribute) {
-        return api.guarded(() -> usableList(ObjectKind.SERVER)
-                .filter(cachedList -> cachedList.includes(attribute))
-                .map(cachedList -> cachedList.objects().getFirst())
-                .or(() -> api.cluster().find(ObjectKind.SERVER, ""))
-                .orElseThrow());
-    }
-
-    private Optional<CachedList> usableList(ObjectKind kind) {
-        // A runjob hook can assign to vnodes, so it cannot share the cached ones.
-        boolean writable =
-                kind == ObjectKind.VNODE && api.run().invocation.event().type() == EventType.RUNJOB;
-        return writable ? Optional.empty() : api.cluster().cachedList(kind);
-    }
-
-    private PbsObject fetchComplete(PbsObject cached, CachedList cachedList) {
-        return api.guarded(() -> {
-            var fetched = api.run().fetchedSingly;
-            if (fetched.add(cached.kind() + cached.name())
-                    && fetched.size() > cachedList.size() / SINGLE_FETCH_DIVISOR + SINGLE_FETCH_DIVISOR) {
-                api.cluster().list(cached.kind(), "");
-            }
-            return api.cluster()
-                    .find(cached.kind(), cached.name())
-                    .orElseThrow(() -> RUNTIME.of("%s is gone", cached.name()));
-        });
+    private PbsObject findWith(ObjectKind kind, String name, String attribute) {
+        return api.guarded(
+                () -> api.cluster().findWith(kind, name, attribute).orElseThrow(() -> RUNTIME.of("%s is gone", name)));
     }
 }

@@ -40,24 +40,21 @@ public final class EventApi {
         api.run();
     }
 
-    public int type() {
-        return event().type().code();
-    }
-
-    public String hookName() {
-        return api.run().script.name();
-    }
-
-    public @Nullable String requestor() {
-        return isPeriodic() ? null : event().requestor();
-    }
-
-    public @Nullable String requestorHost() {
-        return isPeriodic() ? null : event().requestorHost();
-    }
-
-    public @Nullable Integer freq() {
-        return isPeriodic() ? api.run().script.freq() : null;
+    /** A plain attribute of the event, or a parameter that is one object. Raises for any other name. */
+    public @Nullable Object member(String name) {
+        boolean periodic = event().type() == EventType.PERIODIC;
+        return switch (name) {
+            case "type" -> event().type().code();
+            case "hook_name" -> api.run().script.name();
+            case "hook_type" -> "site";
+            case "requestor" -> periodic ? null : event().requestor();
+            case "requestor_host" -> periodic ? null : event().requestorHost();
+            case "freq" -> periodic ? api.run().script.freq() : null;
+            default -> {
+                requireParameter(name);
+                yield api.run().parameter(name).orElse(null);
+            }
+        };
     }
 
     public boolean hasParameter(String parameter) {
@@ -69,10 +66,6 @@ public final class EventApi {
         if (!hasParameter(parameter)) {
             throw api.raise(EVENT_INCOMPATIBLE.of("a %s event has no \"%s\"", event().type(), parameter));
         }
-    }
-
-    public @Nullable HookObject object(String parameter) {
-        return api.run().parameter(parameter).orElse(null);
     }
 
     /** A periodic event's list of this kind. */
@@ -183,10 +176,6 @@ public final class EventApi {
     private void addLogLine(LogLine line) {
         requireRun();
         api.access().ifRunning(run -> run.log.add(line));
-    }
-
-    private boolean isPeriodic() {
-        return event().type() == EventType.PERIODIC;
     }
 
     private Event event() {

@@ -23,13 +23,19 @@ public final class HookObject {
         /** Takes the assignments that the event allows, and they reach the server. */
         TRACKED,
         /** Takes the same assignments, but they never reach the server. PBS loses them too. */
-        UNTRACKED
+        UNTRACKED,
+        /** A vnode that a hook has looked up. Assignments to it reach the server only in a runjob event. */
+        STORED_VNODE;
+
+        static Access ofStored(ObjectKind kind) {
+            return kind == ObjectKind.VNODE ? STORED_VNODE : READ_ONLY;
+        }
     }
 
     final ObjectKind kind;
     final Access access;
     /** Gives a version of the object that has the attribute, if it is set. */
-    private final Function<String, PbsObject> source;
+    private Function<String, PbsObject> source;
     /** For an object from a cached list, which outlives the run: which attributes stay valid between runs. */
     private final @Nullable Predicate<String> cachedAttributes;
 
@@ -66,14 +72,13 @@ public final class HookObject {
         return access == Access.READ_ONLY;
     }
 
-    /** Whether a binding that has read this attribute must read it again in the next run. */
-    public boolean expiresWithRun(String attribute) {
+    /** Whether the object outlives the event, and a binding that has read this attribute must then read it again. */
+    public boolean expires(String attribute) {
         return cachedAttributes != null && !cachedAttributes.test(attribute);
     }
 
-    /** Whether this attribute stays as it is for as long as the object is in its cached list. */
-    public boolean isCached(String attribute) {
-        return cachedAttributes != null && cachedAttributes.test(attribute);
+    boolean isInCachedList() {
+        return cachedAttributes != null;
     }
 
     @Nullable
@@ -93,20 +98,24 @@ public final class HookObject {
     }
 
     void put(String key, @Nullable String text) {
-        if (cachedAttributes != null) {
-            throw ScriptError.Kind.BAD_ATTRIBUTE_VALUE.of("attribute '%s' is part of a readonly object", key);
-        }
         if (assigned.isEmpty()) {
             assigned = new LinkedHashMap<>();
         }
         assigned.put(key, text);
     }
 
+    /** Makes the assignments part of the object, as the next hook of the chain sees it. */
+    void commit() {
+        PbsObject changed = source.apply(kind.nameAttribute()).with(changes());
+        source = _ -> changed;
+        assigned = Map.of();
+    }
+
     /** An attribute assigned its own value still counts: PBS treats it as set by the hook. */
     List<Change> changes() {
         List<Change> changes = new ArrayList<>();
         assigned.forEach((key, after) -> {
-            String before = source.apply(key).attributes().get(key);
+            String before = source.apply(Change.attributeOf(key)).attributes().get(key);
             if (!key.startsWith(Variables.ATTRIBUTE) || !Objects.equals(before, after)) {
                 changes.add(new Change(kind, name(), key, before, after));
             }

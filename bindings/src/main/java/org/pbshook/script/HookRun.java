@@ -9,13 +9,13 @@ import static org.pbshook.script.ScriptError.Kind.VALUE;
 
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
@@ -40,11 +40,21 @@ public final class HookRun {
     final Invocation invocation;
     final RunLog log;
     final Queue<Long> subprocesses = new ConcurrentLinkedQueue<>();
-    final Set<String> fetchedSingly = new HashSet<>();
     boolean restartCycle;
     private final EventType eventType;
     private final List<HookObject> tracked = new ArrayList<>();
     private Optional<Verdict> verdict = Optional.empty();
+    private @Nullable HookObject subject;
+    private Reusable reusable = Reusable.EVENT_OBJECTS;
+    private List<Change> assignments = List.of();
+
+    /** What a binding may keep of the objects that it has built. The bindings know these by their ordinals. */
+    enum Reusable {
+        NOTHING,
+        CACHED_LISTS,
+        /** The event with its objects, and the cached lists. */
+        EVENT_OBJECTS
+    }
 
     public HookRun(Script script, Invocation invocation, RunLog log) {
         this.script = script;
@@ -56,11 +66,13 @@ public final class HookRun {
     /** @param failure how the script ended, unless it ran to its end or exited */
     public Outcome finish(Optional<Verdict.Failed> failure) {
         Verdict given = failure.<Verdict>map(failed -> failed).or(() -> verdict).orElseGet(Verdict.Accepted::new);
-        List<Change> changes = tracked.stream()
-                .flatMap(hookObject -> hookObject.changes().stream())
-                .toList();
+        assignments = new ArrayList<>();
+        tracked.forEach(hookObject -> assignments.addAll(hookObject.changes()));
+        if (failure.isPresent()) {
+            limitReuse(Reusable.CACHED_LISTS);
+        }
         EffectiveChanges effective =
-                EffectiveChanges.of(invocation.event(), script.name(), given, changes, resources());
+                EffectiveChanges.of(invocation.event(), script.name(), given, assignments, resources());
         RunLog.Contents logged = log.take();
         boolean restart = restartCycle && failure.isEmpty();
         return new Outcome(effective.verdict(), effective.changes(), logged.lines(), logged.output(), restart);
@@ -72,6 +84,40 @@ public final class HookRun {
                 .children()
                 .filter(child -> subprocesses.contains(child.pid()))
                 .toList();
+    }
+
+    /**
+     * Takes over the objects of the binding's previous run, if that run has left them as this run must see them. The
+     * assignments of a hook that failed or was audited are undone by building the objects again.
+     */
+    Reusable takeOver(HookRun previous) {
+        if (previous.reusable != Reusable.EVENT_OBJECTS) {
+            return previous.reusable;
+        }
+        if (!follows(previous)) {
+            return Reusable.CACHED_LISTS;
+        }
+        subject = previous.subject;
+        if (subject != null) {
+            subject.commit();
+            tracked.add(subject);
+        }
+        return Reusable.EVENT_OBJECTS;
+    }
+
+    private boolean follows(HookRun previous) {
+        List<Change> earlier = invocation.earlierChanges();
+        int count = previous.invocation.earlierChanges().size();
+        return eventType.delivery() == EventType.Delivery.ANSWERED
+                && invocation.event() == previous.invocation.event()
+                && invocation.cluster() == previous.invocation.cluster()
+                && earlier.size() >= count
+                && earlier.subList(0, count).equals(previous.invocation.earlierChanges())
+                && earlier.subList(count, earlier.size()).equals(previous.assignments);
+    }
+
+    void limitReuse(Reusable limit) {
+        reusable = limit.compareTo(reusable) < 0 ? limit : reusable;
     }
 
     ResourceTable resources() {
@@ -93,12 +139,16 @@ public final class HookRun {
         verdict = Optional.of(new Verdict.Rejected(text));
     }
 
-    /** One of the event's own objects. The bindings ask for each only once in a run. */
+    /** One of the event's own objects. The bindings ask for each only once in a chain. */
     Optional<HookObject> parameter(String name) {
         return Optional.ofNullable(invocation.event().objects().get(name)).map(object -> {
             boolean isSubject = eventType.delivery() == EventType.Delivery.ANSWERED
                     && name.equals(eventType.parameters().getFirst());
-            return isSubject ? track(object.with(invocation.earlierChanges())) : wrapStored(object);
+            if (!isSubject) {
+                return new HookObject(object, Access.ofStored(object.kind()));
+            }
+            subject = track(object.with(invocation.earlierChanges()));
+            return subject;
         });
     }
 
@@ -107,17 +157,6 @@ public final class HookRun {
         return invocation.cluster().list(kind, "").stream()
                 .map(object -> kind == ObjectKind.VNODE ? track(object) : new HookObject(object, Access.UNTRACKED))
                 .toList();
-    }
-
-    /**
-     * Wraps an object that the hook looked up. PBS lets hooks assign to vnodes, but applies that only in a runjob
-     * event.
-     */
-    HookObject wrapStored(PbsObject object) {
-        if (object.kind() != ObjectKind.VNODE) {
-            return new HookObject(object, Access.READ_ONLY);
-        }
-        return eventType == EventType.RUNJOB ? track(object) : new HookObject(object, Access.UNTRACKED);
     }
 
     /** Whether an attribute leads to a whole object. For a requested or default queue, PBS gives only the name. */
@@ -144,14 +183,12 @@ public final class HookRun {
         WriteRules.checkValue(attribute, text, Instant.now().plus(cluster.clockOffset()));
         boolean unknownQueue = definition.type() == ValueType.QUEUE
                 && given.isLiteral()
-                && cluster.cachedList(ObjectKind.QUEUE)
-                        .flatMap(queues -> queues.find(text))
-                        .isEmpty()
-                && cluster.find(ObjectKind.QUEUE, text).isEmpty();
+                && cluster.findWith(ObjectKind.QUEUE, text, ObjectKind.QUEUE.nameAttribute())
+                        .isEmpty();
         if (unknownQueue) {
             throw BAD_ATTRIBUTE_VALUE.of("there is no queue '%s'", text);
         }
-        hookObject.put(attribute, text);
+        put(hookObject, attribute, text);
     }
 
     /** @return the resource's proper name */
@@ -161,10 +198,26 @@ public final class HookRun {
                 .orElseThrow(() -> UNSET_RESOURCE.of("resource attribute '%s' not found", name));
         requireNoVerdict(attribute);
         WriteRules.checkTarget(eventType, hookObject, attribute, true);
-        hookObject.put(
+        put(
+                hookObject,
                 attribute + "." + resource.name(),
                 ValueFactory.assign(resource.valueType(), given, resource.name(), true, resources()));
         return resource.name();
+    }
+
+    /** Stores an assignment that has been checked, or a removal. */
+    void put(HookObject hookObject, String key, @Nullable String text) {
+        if (hookObject.access == Access.STORED_VNODE && eventType == EventType.RUNJOB) {
+            if (!tracked.contains(hookObject)) {
+                tracked.add(hookObject);
+            }
+        } else if (hookObject.isInCachedList()) {
+            throw BAD_ATTRIBUTE_VALUE.of("attribute '%s' is part of a readonly object", key);
+        }
+        if (hookObject != subject) {
+            limitReuse(hookObject.isInCachedList() ? Reusable.NOTHING : Reusable.CACHED_LISTS);
+        }
+        hookObject.put(key, text);
     }
 
     /** The error for an assignment to the event itself, which is never allowed. */

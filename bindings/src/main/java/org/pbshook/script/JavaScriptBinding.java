@@ -35,18 +35,21 @@ public final class JavaScriptBinding extends LanguageBinding {
 
     private final Context context;
     private final Value runner;
+    private final Value failure;
     private Path library = Path.of("lib");
     private boolean usedLibrary;
 
     JavaScriptBinding(Context context) {
         this.context = context;
         Value binding = context.eval("js", "({})");
-        for (String part : List.of("values", "cached_lists", "objects", "event", "modules", "runner", "config")) {
+        for (String part :
+                List.of("values", "cached_lists", "containers", "objects", "event", "modules", "runner", "config")) {
             Source source = Source.newBuilder("js", api.source("js/" + part + ".js"), "<pbshook>/" + part + ".js")
                     .buildLiteral();
             context.eval(source).executeVoid(binding, api, new Loader());
         }
         runner = binding.getMember("runner");
+        failure = runner.getMember("failure");
     }
 
     /**
@@ -94,7 +97,7 @@ public final class JavaScriptBinding extends LanguageBinding {
     /** Promises settle only after the run has returned, so the failure is fetched afterwards. */
     @Override
     Value traceback(Value result) {
-        return runner.invokeMember("failure");
+        return failure.execute();
     }
 
     @Override

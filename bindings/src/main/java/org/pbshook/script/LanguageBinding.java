@@ -10,6 +10,7 @@ import org.graalvm.polyglot.Value;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
+import org.pbshook.script.HookRun.Reusable;
 
 /**
  * Runs one language's hooks in a polyglot context, one at a time. Each language has a runner module with the functions
@@ -20,6 +21,7 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
     private final Map<String, Compiled> compiled = new HashMap<>();
     private @Nullable ServerFacts facts;
     private @Nullable Value runFunction;
+    private @Nullable HookRun previousRun;
 
     private record Compiled(String source, Value code) {}
 
@@ -76,15 +78,21 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
         RunAccess access = new RunAccess(run);
         api.useAccess(access);
         try {
+            Value code = compiledCode(run.script);
+            Reusable reusable = previousRun == null ? Reusable.NOTHING : run.takeOver(previousRun);
             if (runFunction == null || facts != run.invocation.cluster().facts()) {
                 runner().invokeMember("load_server_facts");
                 facts = run.invocation.cluster().facts();
                 runFunction = runner().getMember("run");
+                reusable = Reusable.NOTHING;
             }
+            // An alarm may stop the binding before it has dropped its lists, and the next run must then do so.
+            previousRun = reusable == Reusable.NOTHING ? null : run;
             Script.Config config = run.script.config();
             double offset = run.invocation.cluster().clockOffset().toMillis() / 1000.0;
             Value traceback = traceback(
-                    runFunction.execute(compiledCode(run.script), config == null ? "" : config.path(), offset));
+                    runFunction.execute(code, config == null ? "" : config.path(), offset, reusable.ordinal()));
+            previousRun = run;
             return traceback.isNull() ? Optional.empty() : failure(traceback.asString());
         } catch (NotCompiled e) {
             return failure("%s:%d: %s".formatted(run.script.path(), e.error.line(), e.error.message()));

@@ -119,34 +119,35 @@ public final class ObjectApi {
 
     /** Python's {@code del}: the request goes on as if it had never had this attribute or resource. */
     public void remove(HookObject hookObject, String key) {
-        api.events.requireRun();
-        api.guard(() -> hookObject.put(key, null));
+        api.guard(() -> api.run().put(hookObject, key, null));
     }
 
     /** @param value null to remove the variable */
     public void writeVariable(HookObject hookObject, String name, @Nullable String value) {
         // A stored job's variables take changes, as they do in PBS, and lose them.
         if (hookObject.access == HookObject.Access.TRACKED) {
-            hookObject.put(Variables.ATTRIBUTE + "." + name, value);
+            api.guard(() -> api.run().put(hookObject, Variables.ATTRIBUTE + "." + name, value));
+        } else {
+            api.run().limitReuse(HookRun.Reusable.CACHED_LISTS);
         }
     }
 
     /** @param queue for a job, the queue that it must be in; otherwise empty */
     public @Nullable HookObject find(String kind, String name, String queue) {
         return api.guarded(() -> lookUp(ObjectKind.named(kind), name)
-                .filter(found -> queue.isEmpty() || found.get("queue").equals(Optional.of(queue)))
-                .map(api.run()::wrapStored)
+                .map(api.cachedLists::wrapFound)
+                .filter(found -> queue.isEmpty() || queue.equals(found.get("queue")))
                 .orElse(null));
     }
 
     /** @param queue for jobs, the queue to list; otherwise empty */
     public List<HookObject> list(String kind, String queue) {
         return api.guarded(() -> {
-            if (!queue.isEmpty() && api.cluster().find(ObjectKind.QUEUE, queue).isEmpty()) {
+            if (!queue.isEmpty() && lookUp(ObjectKind.QUEUE, queue).isEmpty()) {
                 throw VALUE.of("queue %s not found", queue);
             }
             return api.cluster().list(ObjectKind.named(kind), queue).stream()
-                    .map(api.run()::wrapStored)
+                    .map(found -> new HookObject(found, HookObject.Access.ofStored(found.kind())))
                     .toList();
         });
     }
@@ -169,6 +170,6 @@ public final class ObjectApi {
         }
         boolean shortId = kind == ObjectKind.JOB && JobId.parse(name).server().isEmpty();
         return api.cluster()
-                .find(kind, shortId ? name + "." + api.cluster().facts().serverName() : name);
+                .findWith(kind, shortId ? name + "." + api.cluster().facts().serverName() : name, kind.nameAttribute());
     }
 }

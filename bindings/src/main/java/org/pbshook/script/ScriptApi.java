@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.graalvm.polyglot.Value;
+import org.graalvm.polyglot.proxy.ProxyExecutable;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
@@ -33,6 +34,11 @@ public final class ScriptApi {
     /** Takes the binding's function that raises an error, given its class name and message. */
     public void raiseWith(Value function) {
         raiseFunction = function;
+    }
+
+    /** See {@link DirectCalls}. */
+    public ProxyExecutable direct(String method) {
+        return DirectCalls.named(method, this);
     }
 
     /** Reads one of the binding's own source files. */

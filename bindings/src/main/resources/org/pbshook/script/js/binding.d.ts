@@ -6,6 +6,7 @@ interface Bridge {
   objects: any;
   cachedLists: any;
   events: any;
+  direct(method: string): (...args: unknown[]) => any;
   hostFunctions(): Iterable<HostFunction>;
   raiseWith(raise: (name: string, message: string) => void): void;
 }
@@ -22,8 +23,6 @@ interface HookObject {
   kind(): string;
   name(): string;
   isStored(): boolean;
-  isCached(attribute: string): boolean;
-  expiresWithRun(attribute: string): boolean;
 }
 
 interface Loader {
@@ -40,12 +39,15 @@ interface Binding {
   constructors: Record<string, (value: unknown) => unknown>;
   describeAssigned(value: unknown): [string, string];
   PbsObject: new (hookObject: HookObject) => object;
-  clearCachedLists(): void;
+  resetCachedLists(keep: boolean): void;
+  forgetExpiring(): void;
   allObjects(kind: string): any[] | null;
   cachedQueue(name: string): object | null;
   loadResourceTypes(): void;
   resourceList(hookObject: HookObject, attribute: string): object;
-  wrap(hookObject: HookObject | null): object | null;
+  variableList(hookObject: HookObject, onChange: () => void): object;
+  wrap(kind: string, hookObject: HookObject | null): object | null;
+  wrapCached(kind: string, hookObject: HookObject, wrapper?: object): object;
   SystemExit: new () => Error;
   newEvent(): object;
   requireFrom(file: string): (name: string) => unknown;

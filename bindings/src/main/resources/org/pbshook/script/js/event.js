@@ -2,6 +2,8 @@
 (function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.events;
+  const member = bridge.direct("member");
+  const accept = bridge.direct("accept");
 
   /** Thrown by accept() and reject() to end the hook, as SystemExit is in Python. */
   class SystemExit extends Error {
@@ -41,36 +43,43 @@
     });
   }
 
+  const ATTRIBUTES = ["type", "hook_name", "hook_type", "requestor", "requestor_host", "freq"];
+  /** The kind of object of each parameter. @type {Record<string, string>} */
+  const KINDS = {
+    job: "job",
+    job_o: "job",
+    resv: "resv",
+    resv_o: "resv",
+    resv_list: "resv",
+    vnode: "vnode",
+    vnode_o: "vnode",
+    vnode_list: "vnode",
+    src_queue: "queue",
+  };
+
   /** @param {string} name */
-  function parameter(name) {
+  function fetch(name) {
+    if (ATTRIBUTES.includes(name)) return member(name);
+    if (name !== "management" && !name.endsWith("_list")) return binding.wrap(KINDS[name], member(name));
     api.requireParameter(name);
     if (name === "management") return management(api.management());
-    if (!name.endsWith("_list")) return binding.wrap(api.object(name));
     /** @type {HookObject[]} */
-    const hookObjects = Array.from(api.list(name.slice(0, -"_list".length)));
-    return Object.fromEntries(hookObjects.map((hookObject) => [hookObject.name(), binding.wrap(hookObject)]));
+    const hookObjects = Array.from(api.list(KINDS[name]));
+    return Object.fromEntries(hookObjects.map((each) => [each.name(), binding.wrap(KINDS[name], each)]));
   }
 
-  /** @type {Record<string, () => unknown>} */
-  const members = {
-    type: () => api.type(),
-    hook_name: () => api.hookName(),
-    hook_type: () => "site",
-    requestor: () => api.requestor(),
-    requestor_host: () => api.requestorHost(),
-    freq: () => api.freq(),
-    then: () => undefined, // Promises ask every value for this.
-    toJSON: () => undefined,
-    accept: () => () => {
-      api.accept();
+  /** @type {Record<string, unknown>} */
+  const methods = {
+    then: undefined, // Promises ask every value for this.
+    toJSON: undefined,
+    accept() {
+      accept();
       throw exit;
     },
-    reject:
-      () =>
-      (message = "") => {
-        api.reject(String(message));
-        throw exit;
-      },
+    reject(message = "") {
+      api.reject(String(message));
+      throw exit;
+    },
   };
 
   // A member that has been read once becomes the event's own property, which is quicker than passing through a proxy.
@@ -79,13 +88,16 @@
     {
       get(plain, name, event) {
         if (typeof name === "symbol" || name in plain) return Reflect.get(plain, name);
-        const value = name in members ? members[name]() : parameter(name);
+        if (name in methods) return methods[name];
+        const value = fetch(name);
+        // The next hook of the chain gets the same event.
+        if (name === "hook_name") return value;
         const set = () => api.refuseAssignment(name);
         Object.defineProperty(event, name, { get: () => value, set, enumerable: true });
         return value;
       },
       set: (_, name) => api.refuseAssignment(String(name)),
-      has: (_, name) => name in members || api.hasParameter(String(name)),
+      has: (_, name) => name in methods || ATTRIBUTES.includes(String(name)) || api.hasParameter(String(name)),
     },
   );
 

@@ -4,87 +4,34 @@
   const api = bridge.objects;
   const STATE = Symbol("state");
 
-  /** @type {Map<string, string>} */
-  let resourceTypes = new Map();
-  binding.loadResourceTypes = () => {
-    resourceTypes = binding.parseTable(api.resourceTypes());
+  const [nameOf, read, write, expires, findObject, isResolved, linkedObject] = [
+    "name",
+    "read",
+    "write",
+    "expires",
+    "find",
+    "isResolved",
+    "linkedObject",
+  ].map((name) => bridge.direct(name));
+
+  /**
+   * The values that wrappers of cached objects have read, but must read again in the next event.
+   * @type {[Record<string, unknown>, string][]}
+   */
+  const expiring = [];
+  binding.forgetExpiring = () => {
+    for (const [values, name] of expiring) values[name] = undefined;
+    expiring.length = 0;
   };
-
-  /** @param {HookObject} hookObject @param {string} attribute @param {string} name */
-  function readResource(hookObject, attribute, name) {
-    const text = api.readResource(hookObject, attribute, name, true);
-    if (text === null || text === "") return null;
-    // Neither an indirect resource (@vnode) nor a limit ([u:alice=4]) is of the resource's type.
-    const wrap = text[0] === "@" || text[0] === "[" ? null : binding.fromServer.get(resourceTypes.get(name) ?? "");
-    return wrap ? wrap(text) : text;
-  }
-
-  binding.resourceList = (hookObject, attribute) => {
-    const isCached = hookObject.isCached(attribute);
-    const read = (/** @type {string} */ name) => readResource(hookObject, attribute, name);
-    const keys = () =>
-      api
-        .resourceNames(hookObject, attribute)
-        .split(" ")
-        .filter((/** @type {string} */ name) => name && read(name) !== null);
-    /** @type {() => [string, unknown][]} */
-    const entries = () => keys().map((/** @type {string} */ name) => [name, read(name)]);
-    const write = (/** @type {string | symbol} */ name, /** @type {unknown} */ value) =>
-      Boolean(api.writeResource(hookObject, attribute, String(name), ...binding.describeAssigned(value)));
-    /** @type {Record<string | symbol, unknown>} */
-    const methods = {
-      keys,
-      [Symbol.iterator]: () => entries()[Symbol.iterator](),
-      toString: () => api.describeResources(entries().flat().map(String)),
-      toJSON: () => Object.fromEntries(entries()),
-      then: undefined, // Promises ask every value for this.
-    };
-    return new Proxy(methods, {
-      get(cache, name) {
-        if (typeof name === "symbol" || name in cache) return cache[name];
-        return isCached ? (cache[name] = read(name)) : read(name);
-      },
-      set: (_, name, value) => write(name, value),
-      deleteProperty: (_, name) => write(name, null),
-      has: (_, name) => resourceTypes.has(String(name)),
-      ownKeys: keys,
-      getOwnPropertyDescriptor: (_, name) =>
-        keys().includes(name) ? { value: read(String(name)), enumerable: true, configurable: true } : undefined,
-    });
-  };
-
-  /** @param {HookObject} hookObject */
-  function variableList(hookObject) {
-    const variables = binding.parsePairs(api.variables(hookObject));
-    const describe = () => Object.entries(variables).map(([name, value]) => `${name}=${value}`);
-    Object.setPrototypeOf(variables, {
-      [Symbol.iterator]: () => Object.entries(variables)[Symbol.iterator](),
-      [Symbol.toPrimitive]: () => describe().join(","),
-    });
-    const remove = (/** @type {string} */ name) => {
-      api.writeVariable(hookObject, name, null);
-      return delete variables[name];
-    };
-    return new Proxy(variables, {
-      set(_, key, value) {
-        const name = String(key);
-        const text = bridge.values.checkVariable(name, String(value), false);
-        if (value === null || value === undefined) return remove(name);
-        api.writeVariable(hookObject, name, (variables[name] = text));
-        return true;
-      },
-      deleteProperty: (_, name) => remove(String(name)),
-    });
-  }
 
   class PbsObject {
     /** @param {HookObject} hookObject */
     constructor(hookObject) {
-      Object.defineProperty(this, STATE, { value: { hookObject, cache: {} } });
+      Object.defineProperty(this, STATE, { value: { hookObject, values: {}, isCached: false } });
     }
 
     toString() {
-      return state(this).hookObject.name();
+      return nameOf(state(this).hookObject);
     }
 
     /** The attributes that are set. Other objects appear by name. */
@@ -92,7 +39,7 @@
       /** @type {Record<string, unknown>} */
       const json = {};
       for (const [name, type] of attributesOf.get(state(this).hookObject.kind()) ?? []) {
-        const value = type in classes ? api.read(state(this).hookObject, name) : Reflect.get(this, name);
+        const value = type in classes ? read(state(this).hookObject, name) : Reflect.get(this, name);
         if (value !== null && String(value) !== "") json[name] = value;
       }
       return json;
@@ -100,7 +47,7 @@
   }
   binding.PbsObject = PbsObject;
 
-  /** @type {(object: PbsObject) => {hookObject: HookObject, cache: Record<string, unknown>}} */
+  /** @type {(object: PbsObject) => {hookObject: HookObject, values: Record<string, unknown>, isCached: boolean}} */
   const state = (object) => /** @type {any} */ (object)[STATE];
 
   // Assignments to names that no class knows end up here, and Java refuses them.
@@ -110,18 +57,19 @@
       {},
       {
         set: (_, name, value, object) =>
-          api.write(state(object).hookObject, String(name), ...binding.describeAssigned(value)),
+          write(state(object).hookObject, String(name), ...binding.describeAssigned(value)),
       },
     ),
   );
 
   /** @type {(kind: string, name: unknown, queue?: string) => unknown} */
-  const find = (kind, name, queue = "") => binding.wrap(api.find(kind, String(name), queue));
+  const find = (kind, name, queue = "") => binding.wrap(kind, findObject(kind, String(name), queue));
   /** @type {(kind: string, queue?: string) => unknown[]} */
   const list = (kind, queue = "") => {
     const cached = binding.allObjects(kind);
     const wantedQueue = queue ? binding.cachedQueue(queue) : null;
-    if (cached === null || (queue && wantedQueue === null)) return Array.from(api.list(kind, queue), binding.wrap);
+    if (cached === null || (queue && wantedQueue === null))
+      return Array.from(api.list(kind, queue), (/** @type {HookObject} */ each) => binding.wrap(kind, each));
     return queue ? cached.filter((job) => job.queue === wantedQueue) : cached.slice();
   };
 
@@ -154,7 +102,7 @@
       }
       /** @param {unknown} name */
       queue(name) {
-        return binding.cachedQueue(String(name)) ?? binding.wrap(api.queue(String(name)));
+        return binding.cachedQueue(String(name)) ?? binding.wrap("queue", api.queue(String(name)));
       }
       /** @param {unknown} name */
       vnode(name) {
@@ -182,31 +130,44 @@
     },
   };
 
-  binding.wrap = (hookObject) => (hookObject === null ? null : new classes["_" + hookObject.kind()](hookObject));
+  binding.wrap = (kind, hookObject) => (hookObject === null ? null : new classes["_" + kind](hookObject));
 
-  /** @param {HookObject} hookObject @param {string} name @param {string} type */
-  function fetch(hookObject, name, type) {
+  binding.wrapCached = (kind, hookObject, wrapper = new classes["_" + kind](hookObject)) => {
+    const wrapperState = state(/** @type {PbsObject} */ (wrapper));
+    wrapperState.hookObject = hookObject;
+    wrapperState.values = {};
+    wrapperState.isCached = true;
+    return wrapper;
+  };
+
+  /** @param {HookObject} hookObject @param {string} name @param {string} type @param {() => void} expire */
+  function fetch(hookObject, name, type, expire) {
     if (type === "pbs_resource") return binding.resourceList(hookObject, name);
-    if (type === "pbs_env") return variableList(hookObject);
-    const text = api.read(hookObject, name);
+    if (type === "pbs_env") return binding.variableList(hookObject, expire);
+    const text = read(hookObject, name);
     // As in Python, a job that has no id or names no queue yet has "" for it.
     if (text === null || text === "") return type === "str" || type in classes ? text : null;
     const wrap = binding.fromServer.get(type);
     if (wrap) return wrap(text);
-    const queue = type === "_queue" && api.isResolved(hookObject, name) ? binding.cachedQueue(text) : null;
-    return queue ?? binding.wrap(api.linkedObject(hookObject, name, type.slice(1)));
+    const queue = type === "_queue" && isResolved(hookObject, name) ? binding.cachedQueue(text) : null;
+    if (queue) return queue;
+    expire();
+    return binding.wrap(type.slice(1), linkedObject(hookObject, name, type.slice(1)));
+  }
+
+  /** @param {PbsObject} object @param {string} name @param {string} type */
+  function fetchAndKeep(object, name, type) {
+    const { hookObject, values, isCached } = state(object);
+    const expire = () => void (isCached && expiring.push([values, name]));
+    if (isCached && expires(hookObject, name)) expire();
+    return (values[name] = fetch(hookObject, name, type, expire));
   }
 
   /** @param {string} name @param {string} type @returns {(this: any) => unknown} */
   function getter(name, type) {
-    const container = type === "pbs_resource" || type === "pbs_env";
     return function () {
-      const cached = this[STATE].cache[name];
-      if (cached !== undefined) return cached;
-      const { hookObject, cache } = this[STATE];
-      const value = fetch(hookObject, name, type);
-      if (container ? !hookObject.expiresWithRun(name) : hookObject.isCached(name)) cache[name] = value;
-      return value;
+      const known = this[STATE].values[name];
+      return known === undefined ? fetchAndKeep(this, name, type) : known;
     };
   }
 
@@ -220,7 +181,8 @@
         enumerable: true,
         get: getter(name, type),
         set(value) {
-          api.write(state(this).hookObject, name, ...binding.describeAssigned(value));
+          write(state(this).hookObject, name, ...binding.describeAssigned(value));
+          state(this).values[name] = undefined;
         },
       });
     }

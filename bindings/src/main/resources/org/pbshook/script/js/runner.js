@@ -3,7 +3,13 @@
   "use strict";
   const api = bridge.events;
   const values = bridge.values;
+  const log = bridge.direct("log");
+  const newServer = bridge.direct("server");
+  // As in org.pbshook.script.HookRun.Reusable.
+  const [NOTHING, , EVENT_OBJECTS] = [0, 1, 2];
   let event = binding.newEvent();
+  /** @type {object | null} */
+  let server = null;
 
   /** @type {Record<string, any>} */
   const pbs = {
@@ -12,9 +18,9 @@
     hook_config_filename: null,
     pbs_conf: {},
     event: () => event,
-    server: () => binding.wrap(bridge.objects.server()),
+    server: () => (server ??= binding.wrap("server", newServer())),
     logmsg: (/** @type {unknown} */ level, /** @type {unknown} */ message) =>
-      api.log(Number.isInteger(level) ? level : -1, String(message)),
+      log(Number.isInteger(level) ? level : -1, String(message)),
     logjobmsg: (/** @type {unknown} */ job, /** @type {unknown} */ message) => api.logJob(String(job), String(message)),
     get_local_nodename: () => api.host(),
     to_bytes: (/** @type {unknown} */ size) => Number(values.toBytes(String(size))),
@@ -121,7 +127,7 @@
   const logAt =
     (/** @type {number} */ level) =>
     (/** @type {unknown[]} */ ...parts) =>
-      api.log(level, parts.map(show).join(" "));
+      log(level, parts.map(show).join(" "));
   const debug = logAt(pbs.LOG_DEBUG);
   const console = { log: debug, info: debug, debug, warn: logAt(pbs.LOG_WARNING), error: logAt(pbs.LOG_ERROR) };
 
@@ -159,15 +165,19 @@
   binding.runner = {
     load_server_facts() {
       binding.loadResourceTypes();
-      binding.clearCachedLists();
       pbs.pbs_conf = { ...binding.parsePairs(api.conf()) };
     },
-    /** @param {Function} hook @param {string} config @param {number} offset */
-    run(hook, config, offset) {
+    /** @param {Function} hook @param {string} config @param {number} offset @param {number} reusable */
+    run(hook, config, offset, reusable) {
       // Remove the globals that the last hook made by assigning to undeclared variables.
       for (const name of Object.keys(globalThis)) Reflect.deleteProperty(globalThis, name);
       failure = null;
-      event = binding.newEvent();
+      if (reusable !== EVENT_OBJECTS) {
+        binding.resetCachedLists(reusable !== NOTHING);
+        binding.forgetExpiring();
+        event = binding.newEvent();
+        server = null;
+      }
       pbs.hook_config_filename = config || null;
       clockOffset = offset;
       globalThis.Date = offset ? ShiftedDate : RealDate;

@@ -2,6 +2,9 @@
 (function (/** @type {Binding} */ binding, /** @type {Bridge} */ bridge) {
   "use strict";
   const api = bridge.values;
+  const [construct, sizeText, bytesOf, secondsOf] = ["construct", "size", "bytes", "seconds"].map((name) =>
+    bridge.direct(name),
+  );
 
   binding.parseTable = (text) =>
     new Map(text.split("\n").map((line) => /** @type {[string, string]} */ (line.split(" "))));
@@ -42,8 +45,8 @@
     /** @param {unknown} value */
     constructor(value) {
       if (typeof value === "number" && value < 0) throw new TypeError("a size cannot be negative");
-      const text = api.size(String(value));
-      super(text, api.bytes(text));
+      const text = sizeText(String(value));
+      super(text, bytesOf(text));
     }
 
     get bytes() {
@@ -74,7 +77,7 @@
   class Duration extends Quantity {
     /** @param {unknown} value */
     constructor(value) {
-      super(String(value), api.seconds(String(value)));
+      super(String(value), secondsOf(String(value)));
     }
 
     get seconds() {
@@ -139,7 +142,7 @@
     const wrap = byType[type] ?? byFamily[family];
     if (!wrap) continue;
     binding.fromServer.set(type, wrap);
-    binding.constructors[type] = (value) => wrap(api.construct(type, String(value)));
+    binding.constructors[type] = (value) => wrap(construct(type, String(value)));
   }
   binding.constructors.size = (value) => new Size(value);
   // So that `value instanceof pbs.size` works.

@@ -9,18 +9,20 @@ import _pbshook
 from _pbshook import errors as _errors
 from _pbshook import events as _events
 from _pbshook import objects as _objects
+from _pbshook import resources as _resources
 from _pbshook import values as _values
 
 _api = _pbshook.bridge.events
+_log = _pbshook.bridge.direct("log")
 
 event = _events.event
 management = _events._management
 server_attribute = _events._server_attribute
 server = _objects.server
 vnode = _objects._vnode
-vchunk = _objects.vchunk
+vchunk = _resources.vchunk
 pbs_iter = _objects.pbs_iter
-pbs_resource = _objects.pbs_resource
+pbs_resource = _resources.pbs_resource
 
 # _pbshook.runner keeps these two current.
 hook_config_filename: str | None = None
@@ -32,7 +34,7 @@ def logmsg(loglevel: int, message: str | bytes) -> None:
         raise TypeError(f"'{type(loglevel).__name__}' object cannot be interpreted as an integer")
     if abs(loglevel) >> 31:
         raise OverflowError("signed integer is out of range")
-    _api.log(int(loglevel), _text(message, "logmsg"))
+    _log(int(loglevel), _text(message, "logmsg"))
 
 
 def logjobmsg(jobid: str, message: str | bytes) -> None:

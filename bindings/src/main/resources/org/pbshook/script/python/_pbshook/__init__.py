@@ -19,5 +19,5 @@ def parse_table(text: str) -> dict[str, str]:
 
 def parse_pairs(text: str) -> dict[str, str]:
     """Read alternating names and values, each followed by NUL."""
-    items = text.split("\0")[:-1]
-    return dict(zip(items[::2], items[1::2], strict=True))
+    items = iter(text.split("\0"))
+    return dict(zip(items, items, strict=False))

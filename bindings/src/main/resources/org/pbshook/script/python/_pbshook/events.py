@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 api = bridge.events
+_member, _accept = map(bridge.direct, ("member", "accept"))
+_set_directly = object.__setattr__
 
 
 def _optional(value: object) -> object:
@@ -76,60 +78,76 @@ class _management(_Frozen):
         return self._label
 
 
-_ATTRIBUTES = {
-    "type": api.type,
-    "hook_name": api.hookName,
-    "hook_type": lambda: "site",
-    "requestor": api.requestor,
-    "requestor_host": api.requestorHost,
-    "freq": api.freq,
+_ATTRIBUTES = ("type", "hook_name", "hook_type", "requestor", "requestor_host", "freq")
+_PARAMETER_TYPES: dict[str, Any] = {
+    **dict.fromkeys(("job", "job_o"), objects._job),
+    **dict.fromkeys(("resv", "resv_o", "resv_list"), objects._resv),
+    **dict.fromkeys(("vnode", "vnode_o", "vnode_list"), objects._vnode),
+    "src_queue": objects._queue,
 }
+
+
+class _Member:
+    """Fetches an attribute or a parameter of the event. The event's own attribute then hides this."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, event: _event | None, cls: object = None) -> object:
+        if event is None:
+            return self
+        name = self.name
+        if name in _ATTRIBUTES:
+            value = _optional(_member(name))
+        elif name == "management" or name.endswith("_list"):
+            value = _rare_parameter(name)
+        else:
+            value = _PARAMETER_TYPES[name]._wrap(_member(name))
+        if name != "hook_name":  # The next hook of the chain gets the same event.
+            _set_directly(event, name, value)
+        return value
+
+
+def _rare_parameter(name: str) -> object:
+    api.requireParameter(name)
+    if name == "management":
+        return _management(api.management())
+    return {each.name(): _PARAMETER_TYPES[name]._wrap(each) for each in api.list(name.removesuffix("_list"))}
 
 
 class _event(type(sys)):  # type: ignore[misc]
     """A module, since only a module can have a __getattr__ that does not slow the reading of what it already holds."""
 
-    attributes = _ATTRIBUTES
+    attributes = dict.fromkeys(_ATTRIBUTES)
     __repr__ = object.__repr__
 
     def __init__(self) -> None:
-        self.__dict__["__getattr__"] = self._fetch
+        _set_directly(self, "__getattr__", _member)
 
     def accept(self, ecode: object = 0) -> NoReturn:
-        api.accept()
+        _accept()
         raise SystemExit(str(ecode))
 
     def reject(self, emsg: str = "", ecode: object = 255) -> NoReturn:
         api.reject(require_str(emsg, "reject"))
         raise SystemExit(str(ecode))
 
-    def _fetch(self, name: str) -> Any:
-        value = self.__dict__[name] = _optional(_ATTRIBUTES[name]()) if name in _ATTRIBUTES else _parameter(name)
-        return value
-
     def __setattr__(self, name: str, value: object) -> None:
         api.refuseAssignment(name)
 
     def __dir__(self) -> list[str]:
-        return [*object.__dir__(self), *_ATTRIBUTES]
+        return [name for name in object.__dir__(self) if name not in _PARAMETERS or api.hasParameter(name)]
 
 
-def _parameter(name: str) -> object:
-    api.requireParameter(name)
-    if name == "management":
-        return _management(api.management())
-    if name.endswith("_list"):
-        return {hook_object.name(): objects.wrap(hook_object) for hook_object in api.list(name.removesuffix("_list"))}
-    hook_object = api.object(name)
-    return None if hook_object is None else objects.wrap(hook_object)
-
-
+_PARAMETERS = (*_PARAMETER_TYPES, "management")
+for _name in (*_ATTRIBUTES, *_PARAMETERS):
+    setattr(_event, _name, _Member(_name))
 _event.__module__ = _management.__module__ = _server_attribute.__module__ = "pbs.v1._svr_types"
 _current = _event()
 _main_thread = 0
 
 
-def begin_run() -> None:
+def begin_event() -> None:
     global _current, _main_thread
     _current, _main_thread = _event(), get_ident()
 

@@ -8,11 +8,13 @@ import sys
 
 import pbs
 
-from _pbshook import cached_lists, cleanup, events, graalpy_compat, objects, parse_table
+from _pbshook import cached_lists, cleanup, events, graalpy_compat, objects, parse_table, resources, variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
+
+_NOTHING, _CACHED_LISTS, _EVENT_OBJECTS = range(3)  # As in org.pbshook.script.HookRun.Reusable.
 
 _library = ""
 _library_names: set[str] = set()
@@ -70,8 +72,7 @@ def _redirect_library(script: str) -> None:
 
 
 def load_server_facts() -> None:
-    cached_lists.clear()
-    objects.pbs_resource.attributes = parse_table(objects.api.resourceTypes())
+    resources.pbs_resource.attributes = parse_table(objects.api.resourceTypes())
     pbs.pbs_conf = pbs.get_pbs_conf()
 
 
@@ -95,8 +96,12 @@ def missing_imports(source: str) -> list[tuple[int, str]]:
     return diagnostics.missing_imports(source.encode("latin-1"))
 
 
-def run(code: CodeType, config: str, clock_offset: float) -> str | None:
+def run(code: CodeType, config: str, clock_offset: float, reusable: int) -> str | None:
     """Run a hook with fresh globals. Return its traceback if it fails."""
+    if reusable != _EVENT_OBJECTS:
+        _begin_event(reusable)
+    if cached_lists.expiring_with_run:
+        cached_lists.forget(cached_lists.expiring_with_run)
     _prepare(config, clock_offset)
     if code.co_filename not in _redirected:
         _redirect_library(code.co_filename)
@@ -105,7 +110,7 @@ def run(code: CodeType, config: str, clock_offset: float) -> str | None:
             exec(code, {"__builtins__": builtins.__dict__, "_pbs_v1": pbs})
         except SystemExit:
             pass
-        objects.save_variables()
+        variables.save()
     except BaseException as error:
         from _pbshook import diagnostics
 
@@ -113,6 +118,15 @@ def run(code: CodeType, config: str, clock_offset: float) -> str | None:
     finally:
         _clean_up()
     return None
+
+
+def _begin_event(reusable: int) -> None:
+    if reusable == _NOTHING:
+        cached_lists.clear()
+    cached_lists.begin_event()
+    events.begin_event()
+    objects.begin_event()
+    variables.begin_event()
 
 
 def _clean_up() -> None:
@@ -127,8 +141,6 @@ def _prepare(config: str, clock_offset: float) -> None:
     if _cleanup_pending:  # An alarm cut the last run short.
         _clean_up()
     _cleanup_pending = True
-    events.begin_run()
-    objects.begin_run()
     pbs.hook_config_filename = config or None
     if config:
         os.environ["PBS_HOOK_CONFIG_FILE"] = config

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _pbshook import bridge, parse_pairs, parse_table
+from _pbshook import bridge, parse_table
 from _pbshook.errors import BadAttributeValueError, require_str
 
 TYPE_CHECKING = False
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any, Self
 
 api = bridge.values
+_construct, _size, _compare_sizes, _seconds = map(bridge.direct, ("construct", "size", "compareSizes", "seconds"))
 
 
 class _generic_attr:
@@ -19,7 +20,7 @@ class _generic_attr:
     _type = "_generic_attr"
 
     def __init__(self, value: object) -> None:
-        self._value = api.construct(self._type, require_str(value, type(self).__name__))
+        self._value = _construct(self._type, require_str(value, type(self).__name__))
 
     @classmethod
     def _from_server(cls, text: str) -> Self:
@@ -85,12 +86,12 @@ class size:
             raise TypeError("_size instance cannot be negative")
         if not isinstance(value, (int, str, size)):
             raise TypeError("Bad _size value")
-        self._value: str = api.size(str(value % 2**64 if isinstance(value, int) else value))
+        self._value: str = _size(str(value % 2**64 if isinstance(value, int) else value))
 
     @classmethod
     def _from_server(cls, text: str) -> Self:
         value = object.__new__(cls)
-        value._value = api.size(text)
+        value._value = _size(text)
         return value
 
     def __str__(self) -> str:
@@ -100,7 +101,7 @@ class size:
 
     def _compares_as(self, other: object, *orders: int) -> bool:
         """Against anything but a size or an integer, every comparison is false."""
-        return isinstance(other, (int, size)) and api.compareSizes(self._value, str(other)) in orders
+        return isinstance(other, (int, size)) and _compare_sizes(self._value, str(other)) in orders
 
     def __eq__(self, other: object) -> bool:
         return self._compares_as(other, 0)
@@ -134,7 +135,7 @@ class duration(int):
 
     def __new__(cls, value: object) -> Self:
         text = str(value)
-        seconds = int.__new__(cls, api.seconds(text))
+        seconds = int.__new__(cls, _seconds(text))
         seconds.duration_str = text
         return seconds
 
@@ -147,7 +148,7 @@ class duration(int):
 
 class pbs_str(str):
     def __init__(self, value: object) -> None:
-        api.construct("pbs_str", require_str(value, "pbs_str"))
+        _construct("pbs_str", require_str(value, "pbs_str"))
 
 
 class pbs_int(int):
@@ -156,7 +157,7 @@ class pbs_int(int):
 
 class pbs_float(float):
     def __init__(self, value: object) -> None:
-        api.construct("pbs_float", str(value))
+        _construct("pbs_float", str(value))
 
 
 class job_sort_formula(_generic_attr):
@@ -179,7 +180,7 @@ class _VnodeCode(int):
     """A vnode's state, sharing or type, which must be a number that PBS defines."""
 
     def __init__(self, value: object) -> None:
-        api.construct(type(self).__name__, str(int(self)))
+        _construct(type(self).__name__, str(int(self)))
 
 
 class vnode_state(_VnodeCode):
@@ -190,28 +191,15 @@ class vnode_state(_VnodeCode):
         return self & ~vnode_state(other)
 
 
-class pbs_env(dict[str, "Any"]):
-    """A Variable_List. Changes are collected when the hook ends."""
-
-    def __init__(self, value: Any, generic: bool = False) -> None:
-        self._generic = generic
-        super().__init__(parse_pairs(api.parseVariables(value)) if isinstance(value, str) else value)
-
-    def __setitem__(self, name: str, value: object) -> None:
-        text = api.checkVariable(str(name), value if isinstance(value, str) else "", getattr(self, "_generic", True))
-        super().__setitem__(name, text if isinstance(value, str) else value)
-
-    def __str__(self) -> str:
-        return ",".join(f"{name}={value}" for name, value in self.items() if value is not None)
-
-
-# Every type by name, and how to wrap the server's text in it. objects.py adds its own.
+# Every type by name, and how to wrap the server's text in it. Other modules add their own.
 TYPES: dict[str, type] = {}
 FROM_SERVER: dict[str, Callable[[str], object]] = {}
+_TYPE_NAMES: dict[type, str] = {bool: "bool", int: "int", float: "float"}
 
 
 def register(cls: Any) -> None:
     TYPES[cls.__name__] = cls
+    _TYPE_NAMES[cls] = cls.__name__
     if cls is not str:
         cls.__module__ = "pbs.v1._base_types"
     if hasattr(cls, "_from_server"):
@@ -242,6 +230,6 @@ def describe_assigned(value: object) -> tuple[str, str]:
     if value is None:
         return "none", ""
     for cls in type(value).__mro__:
-        if cls in (bool, int, float) or TYPES.get(cls.__name__) is cls:
+        if cls in _TYPE_NAMES:
             return cls.__name__, str(value)
     return f"Python {type(value).__name__}", ""
