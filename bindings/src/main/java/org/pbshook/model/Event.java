@@ -1,6 +1,7 @@
 package org.pbshook.model;
 
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +19,24 @@ public record Event(
         Map<String, PbsObject> objects,
         @Nullable ManagementRequest management,
         String key) {
+
+    /** The requestor of what a scheduler asks of the server, also on behalf of {@code qrun} without {@code -H}. */
+    public static final String SCHEDULER = "Scheduler";
+
     public static Event of(EventType type, String requestor, String requestorHost, Map<String, PbsObject> objects) {
         return new Event(type, requestor, requestorHost, objects, null, "");
     }
 
     public static Event periodic() {
         return of(EventType.PERIODIC, "", "", Map.of());
+    }
+
+    public boolean isFromScheduler() {
+        return requestor.equals(SCHEDULER);
+    }
+
+    /** The job, reservation or vnode that the event is about. */
+    public Optional<PbsObject> subject() {
+        return Optional.ofNullable(objects.get(type.parameters().getFirst()));
     }
 }

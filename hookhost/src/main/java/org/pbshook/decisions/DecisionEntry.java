@@ -119,8 +119,7 @@ public record DecisionEntry(
         if (event.management() != null) {
             return event.management().objname();
         }
-        PbsObject subject = event.objects().get(event.type().parameters().getFirst());
-        return subject == null ? "" : subject.name();
+        return event.subject().map(PbsObject::name).orElse("");
     }
 
     /** A new request's owner is whoever makes it, whatever the request may say. */

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.chain.Decision;
 import org.pbshook.files.DamagedDatabaseException;
 import org.pbshook.files.DatabaseHolder;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.Event;
 import org.pbshook.model.RequestSize;
 import org.slf4j.Logger;
@@ -141,7 +142,7 @@ public final class DecisionRecorder implements AutoCloseable {
         setFailure(Optional.of(
                 switch (cause) {
                     case DamagedDatabaseException damaged -> damaged.advice();
-                    case IOException _ -> String.valueOf(cause.getMessage());
+                    case IOException _ -> ErrorText.of(cause);
                     default -> cause.toString();
                 }));
     }

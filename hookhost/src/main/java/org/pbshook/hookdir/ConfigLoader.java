@@ -19,6 +19,7 @@ import org.pbshook.config.Setting;
 import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.hook.Header;
 import org.pbshook.hook.PolicySchema;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.InputLimit;
 import org.pbshook.model.Problem;
 import org.yaml.snakeyaml.LoaderOptions;
@@ -84,7 +85,7 @@ public final class ConfigLoader {
             }
             return reader.apply(settings);
         } catch (Setting.Invalid e) {
-            throw new Problem.Found(file.path(), e.line(), String.valueOf(e.getMessage()));
+            throw new Problem.Found(file.path(), e.line(), ErrorText.of(e));
         } catch (IOException e) {
             throw malformed(file, e);
         }
@@ -148,6 +149,6 @@ public final class ConfigLoader {
             return new Problem.Found(
                     file.path(), bad.getLocation().getLineNr(), cause.strip().replaceAll("\\s+", " "));
         }
-        return new Problem.Found(file.path(), 0, String.valueOf(e.getMessage()));
+        return new Problem.Found(file.path(), 0, ErrorText.of(e));
     }
 }

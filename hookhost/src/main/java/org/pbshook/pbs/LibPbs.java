@@ -28,6 +28,7 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Constants;
 import org.pbshook.model.Deadline;
+import org.pbshook.model.ErrorText;
 import org.pbshook.posix.CLibrary;
 import org.pbshook.posix.LibC;
 
@@ -235,7 +236,7 @@ public final class LibPbs implements PbsClient {
             if (cause instanceof Refused refused) {
                 throw refused;
             }
-            throw ClusterException.outage(String.valueOf(cause.getMessage()), cause);
+            throw ClusterException.outage(ErrorText.of(cause), cause);
         } catch (TimeoutException e) {
             result.cancel(false);
             throw ClusterException.outage(

@@ -3,6 +3,7 @@ package org.pbshook.pbs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.pbshook.model.ErrorText;
 
 /** Requests to a PBS server. Each throws {@link org.pbshook.model.ClusterException} if the server cannot be asked. */
 public interface PbsClient {
@@ -33,7 +34,7 @@ public interface PbsClient {
 
         /** Whether a hook was given an event that the server does not have. PBS has one code for all errors about hooks. */
         public boolean isUnknownHookEvent() {
-            return String.valueOf(getMessage()).contains("invalid argument");
+            return ErrorText.of(this).contains("invalid argument");
         }
     }
 

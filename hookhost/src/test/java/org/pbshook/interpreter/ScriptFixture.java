@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.LogLine;
@@ -29,9 +28,10 @@ import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
 import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
+import org.pbshook.testing.ListedCluster;
 
 /** Runs single scripts against a small hand-made cluster. All tests share its interpreters, which are slow to start. */
-public final class ScriptFixture implements Cluster {
+public final class ScriptFixture implements ListedCluster {
     public static final InProcessRunner RUNNER = new InProcessRunner();
     private static final ServerFacts FACTS = new ServerFacts(
             Map.of("PBS_SERVER", "head"),
@@ -137,13 +137,6 @@ public final class ScriptFixture implements Cluster {
     @Override
     public ServerFacts facts() {
         return FACTS;
-    }
-
-    @Override
-    public Optional<PbsObject> find(ObjectKind kind, String name) {
-        return list(kind, "").stream()
-                .filter(object -> kind == ObjectKind.SERVER || object.name().equals(name))
-                .findFirst();
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.LineReader.Line;
+import org.pbshook.model.ErrorText;
 
 /** Reads the records of one log, and reports each line that holds no record. */
 public final class AccountingLogFile implements Closeable {
@@ -68,7 +69,7 @@ public final class AccountingLogFile implements Closeable {
                     return Optional.of(AccountingRecord.parse(text));
                 }
             } catch (IllegalArgumentException e) {
-                onUnreadable.accept(new UnreadableLine(name, first.number(), String.valueOf(e.getMessage())));
+                onUnreadable.accept(new UnreadableLine(name, first.number(), ErrorText.of(e)));
             }
         }
         return Optional.empty();

@@ -2,7 +2,6 @@ package org.pbshook.accounting;
 
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Variables;
@@ -25,7 +24,7 @@ public final class ForgeryGuard {
         if (!EVENTS.contains(event.type())) {
             return Optional.empty();
         }
-        return Stream.ofNullable(event.objects().get(event.type().parameters().getFirst()))
+        return event.subject().stream()
                 .flatMap(request -> request.attributes().entrySet().stream())
                 .filter(attribute -> attribute.getValue().chars().anyMatch(c -> c == '\n' || c == '\r'))
                 .map(attribute -> attribute.getKey())

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Durations;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.Size;
 
 /**
@@ -154,7 +155,7 @@ public record Setting(String key, int line, Value value) {
         try {
             return parser.apply(text);
         } catch (IllegalArgumentException e) {
-            throw invalid(String.valueOf(e.getMessage()));
+            throw invalid(ErrorText.of(e));
         }
     }
 

@@ -96,7 +96,7 @@ public final class OutstandingEvents {
         if (remaining + size <= cap) {
             return size > OutstandingCap.countedSize(job) ? JobPlan.REVIEW : JobPlan.NOTHING;
         }
-        boolean countMayBeOld = event.requestor().equals("Scheduler")
+        boolean countMayBeOld = event.isFromScheduler()
                 && lastEnlarged.getOrDefault(user, Instant.MIN).isAfter(now.minus(MAX_CYCLE));
         if (!countMayBeOld && counted > limitOf(user, cluster).orElse(-1L)) {
             return JobPlan.REVIEW;

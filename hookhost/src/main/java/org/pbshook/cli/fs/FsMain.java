@@ -22,6 +22,7 @@ import org.pbshook.fairshare.ShareTree;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.fairshare.SchedulerRegistry;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.JarResources;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.SchedulerStatus;
@@ -61,7 +62,7 @@ public final class FsMain {
                         case AccessDeniedException denied ->
                             "Unable to access fairshare data: " + denied.getFile()
                                     + ": permission denied; run this as root or as PBS_DAEMON_SERVICE_USER";
-                        default -> String.valueOf(e.getMessage());
+                        default -> ErrorText.of(e);
                     }));
             return 1;
         } finally {

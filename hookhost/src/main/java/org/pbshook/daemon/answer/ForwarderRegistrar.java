@@ -5,16 +5,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
+import org.pbshook.daemon.background.RefreshRequests;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.Problem;
 import org.pbshook.protocol.ForwarderState;
 import org.slf4j.Logger;
@@ -31,7 +29,7 @@ public final class ForwarderRegistrar {
 
     private final Forwarder forwarder;
     private final Path policyFile;
-    private final Queue<CompletableFuture<Boolean>> refreshRequests = new ConcurrentLinkedQueue<>();
+    private final RefreshRequests refreshRequests = new RefreshRequests();
     private volatile Optional<ForwarderSettings> written = Optional.empty();
     private volatile Optional<ForwarderSettings> registered = Optional.empty();
     private Deadline nextCheck = Deadline.after(Duration.ZERO);
@@ -76,27 +74,23 @@ public final class ForwarderRegistrar {
 
     /** Waits for the server, which may in turn be waiting for a hook, so this needs a thread of its own. */
     public void register() {
-        List<CompletableFuture<Boolean>> waiting = List.copyOf(refreshRequests);
-        Optional<ForwarderSettings> wanted = written;
-        if (!waiting.isEmpty() || !wanted.equals(registered) || nextCheck.hasPassed()) {
-            Status next = tryRegister(wanted.orElseThrow());
-            if (next.state() != status.state() || !next.error().equals(status.error())) {
-                LOG.info("forwarder: {}", next.summary());
+        try (RefreshRequests.Batch waiting = refreshRequests.pending()) {
+            Optional<ForwarderSettings> wanted = written;
+            if (!waiting.isEmpty() || !wanted.equals(registered) || nextCheck.hasPassed()) {
+                Status next = tryRegister(wanted.orElseThrow());
+                if (next.state() != status.state() || !next.error().equals(status.error())) {
+                    LOG.info("forwarder: {}", next.summary());
+                }
+                status = next;
+                registered = wanted;
+                nextCheck = Deadline.after(next.state() == ForwarderState.INSTALLED ? CHECK_INTERVAL : RETRY_INTERVAL);
             }
-            status = next;
-            registered = wanted;
-            nextCheck = Deadline.after(next.state() == ForwarderState.INSTALLED ? CHECK_INTERVAL : RETRY_INTERVAL);
         }
-        refreshRequests.removeAll(waiting);
-        waiting.forEach(request -> request.complete(true));
     }
 
     /** Has the registration checked again, and waits briefly for the check: longer if a change has yet to be registered. */
     public void refresh() {
-        CompletableFuture<Boolean> checked = new CompletableFuture<>();
-        refreshRequests.add(checked);
-        checked.completeOnTimeout(false, written.equals(registered) ? 500 : 2000, TimeUnit.MILLISECONDS)
-                .join();
+        refreshRequests.requestAndWait(Duration.ofMillis(written.equals(registered) ? 500 : 2000));
     }
 
     public Status status() {
@@ -153,6 +147,6 @@ public final class ForwarderRegistrar {
     }
 
     private Status failed(ForwarderState state, Exception error) {
-        return new Status(state, String.valueOf(error.getMessage()), status.registration());
+        return new Status(state, ErrorText.of(error), status.registration());
     }
 }

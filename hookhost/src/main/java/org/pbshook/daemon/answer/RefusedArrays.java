@@ -80,7 +80,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     public void onDecision(Decision decision) {
         Event event = decision.event();
         PbsObject job = event.objects().get("job");
-        if (event.type() == EventType.RUNJOB && job != null && event.requestor().equals("Scheduler")) {
+        if (event.type() == EventType.RUNJOB && job != null && event.isFromScheduler()) {
             boolean selfHeld = decision.changes().stream()
                     .anyMatch(change -> Set.of("Hold_Types", EXECUTION_TIME).contains(change.key())
                             && change.after() != null

@@ -5,10 +5,9 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.process.Timers;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,15 +18,16 @@ public final class MetricsExporter implements AutoCloseable {
 
     private final Metrics metrics;
     private final InetSocketAddress address;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
-            Thread.ofPlatform().daemon().name("metrics").factory());
+    private final ExecutorService timer;
     private @Nullable HTTPServer server;
+    private boolean closed;
     private volatile Optional<String> failure = Optional.empty();
 
     public MetricsExporter(Metrics metrics, InetSocketAddress address) {
         this.metrics = metrics;
         this.address = address;
-        timer.scheduleWithFixedDelay(this::listen, 0, RETRY_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        timer = Timers.repeat("metrics", RETRY_INTERVAL, this::listen);
+        timer.execute(this::listen);
     }
 
     /** Why the last attempt to listen failed, if it did. */
@@ -37,6 +37,7 @@ public final class MetricsExporter implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        closed = true;
         timer.shutdown();
         if (server != null) {
             server.close();
@@ -44,7 +45,7 @@ public final class MetricsExporter implements AutoCloseable {
     }
 
     private synchronized void listen() {
-        if (timer.isShutdown()) {
+        if (closed || server != null) {
             return;
         }
         try {
@@ -53,7 +54,6 @@ public final class MetricsExporter implements AutoCloseable {
                     .port(address.getPort())
                     .registry(metrics.registry())
                     .buildAndStart();
-            timer.shutdown();
             failure = Optional.empty();
             LOG.info("metrics are on {}, port {}", address.getAddress().getHostAddress(), server.getPort());
         } catch (IOException | RuntimeException e) {

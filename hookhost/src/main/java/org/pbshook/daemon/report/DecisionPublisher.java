@@ -158,8 +158,8 @@ public final class DecisionPublisher implements AutoCloseable {
     }
 
     private static void log(Event event, Decision.Step step) {
-        PbsObject subject = event.objects().get(event.type().parameters().getFirst());
-        String about = subject == null || subject.name().isEmpty() ? event.requestor() : subject.name();
+        String name = event.subject().map(PbsObject::name).orElse("");
+        String about = name.isEmpty() ? event.requestor() : name;
         String prefix = "%s%s [%s]"
                 .formatted(step.hook(), step.audited() ? " (audit)" : "", (event.type() + " " + about).strip());
         step.outcome().log().forEach(line -> write(level(line), prefix, line.message()));

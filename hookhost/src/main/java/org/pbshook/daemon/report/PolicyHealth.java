@@ -5,12 +5,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.pbshook.daemon.background.RefreshRequests;
 import org.pbshook.files.FileStamp;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.policy.PolicyCatalog;
@@ -44,7 +41,7 @@ public final class PolicyHealth {
     private final PbsClient pbsClient;
     private final Supplier<HookSet> hooks;
     private final SettingsLog log;
-    private final Queue<CompletableFuture<Boolean>> refreshRequests = new ConcurrentLinkedQueue<>();
+    private final RefreshRequests refreshRequests = new RefreshRequests();
     private List<Hook> checkedHooks = List.of();
     private boolean anyPolicy;
     private List<Path> files = List.of();
@@ -68,17 +65,13 @@ public final class PolicyHealth {
     /** Has any change checked now, and waits briefly for the result. */
     public void refresh() {
         if (hasPolicy(hooks.get().hooks()) || !problems.isEmpty()) {
-            CompletableFuture<Boolean> checked = new CompletableFuture<>();
-            refreshRequests.add(checked);
-            checked.completeOnTimeout(false, REFRESH_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-                    .join();
+            refreshRequests.requestAndWait(REFRESH_TIMEOUT);
         }
     }
 
     /** Waits for the server, so call this on a thread of its own. */
     public void checkIfDue() throws IOException {
-        List<CompletableFuture<Boolean>> waiting = List.copyOf(refreshRequests);
-        try {
+        try (RefreshRequests.Batch waiting = refreshRequests.pending()) {
             List<Hook> now = hooks.get().hooks();
             if (!now.equals(checkedHooks)) {
                 checkedHooks = now;
@@ -94,9 +87,6 @@ public final class PolicyHealth {
             if (stale && (pause.hasPassed() || !waiting.isEmpty())) {
                 check();
             }
-        } finally {
-            refreshRequests.removeAll(waiting);
-            waiting.forEach(request -> request.complete(true));
         }
     }
 

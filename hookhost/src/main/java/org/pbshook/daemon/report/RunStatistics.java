@@ -13,6 +13,9 @@ import org.pbshook.model.Verdict;
 
 /** The counts and times of events and of hooks' runs. Both {@code status} and the metrics are read from here. */
 public final class RunStatistics {
+    /** Stands in for every hook that has not run yet, and is never added to. */
+    private static final HookStatistics NO_RUNS = new HookStatistics();
+
     private final Map<String, HookStatistics> byHook = new ConcurrentHashMap<>();
     private final Map<EventKind, Long> events = new ConcurrentHashMap<>();
     private volatile List<Hook> hooks = List.of();
@@ -55,6 +58,6 @@ public final class RunStatistics {
     }
 
     HookStatistics of(Hook hook) {
-        return byHook.getOrDefault(hook.name(), new HookStatistics());
+        return byHook.getOrDefault(hook.name(), NO_RUNS);
     }
 }

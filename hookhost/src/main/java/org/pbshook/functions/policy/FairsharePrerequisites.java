@@ -12,6 +12,7 @@ import org.pbshook.fairshare.SchedPriv;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.fairshare.UsageFormula;
+import org.pbshook.model.ErrorText;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
@@ -127,7 +128,7 @@ record FairsharePrerequisites(String policy, LocalScheduler scheduler, ShareTree
         try {
             formula = new UsageFormula(settings().formula());
         } catch (IllegalArgumentException e) {
-            return Optional.of(String.valueOf(e.getMessage()));
+            return Optional.of(ErrorText.of(e));
         }
         if (formula.resources().isEmpty() || settings().formula().equals(UsageIsRunningCpus.FORMULA)) {
             return Optional.of("with this fairshare_usage_res, the scheduler charges nothing");

@@ -21,7 +21,6 @@ import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.SetupStep;
-import org.pbshook.pbs.settings.ShellCommands;
 import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.shares.OutstandingCap;
 import org.pbshook.shares.OutstandingEvents;
@@ -77,13 +76,8 @@ public final class MaxOutstanding extends Policy {
         needs.addAll(LimitPolicies.noOldStyleLimits(site, TOPIC, "max_run_res"));
         site.cluster().ifPresent(cluster -> {
             Optional<String> fault = OutstandingCap.resourceFault(cluster);
-            String cause = "max_outstanding cannot work: " + fault.orElse("");
             SetupStep create = SetupStep.resource(OutstandingCap.RESOURCE, "long", "r");
-            needs.add(
-                    fault.isPresent() && create.isDone(site)
-                            ? Prerequisite.manual(
-                                    TOPIC, cause, ShellCommands.qmgr("delete resource " + OutstandingCap.RESOURCE))
-                            : Prerequisite.of(TOPIC, cause, create));
+            needs.add(Prerequisite.ownResource(site, TOPIC, "max_outstanding cannot work", fault, create));
         });
         return needs;
     }

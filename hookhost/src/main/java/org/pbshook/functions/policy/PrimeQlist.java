@@ -24,7 +24,6 @@ import org.pbshook.pbs.settings.LiveSite;
 import org.pbshook.pbs.settings.LocalScheduler;
 import org.pbshook.pbs.settings.Prerequisite;
 import org.pbshook.pbs.settings.SetupStep;
-import org.pbshook.pbs.settings.ShellCommands;
 import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.prime.PrimeCalendar;
 import org.pbshook.tags.Borrowing;
@@ -136,14 +135,9 @@ public final class PrimeQlist extends Policy {
     }
 
     private static void addWindowNeeds(LiveSite site, Cluster cluster, List<Prerequisite> needs) {
-        Optional<String> fault = Borrowing.resourceFault(cluster);
-        String cause = "prime_qlist cannot keep long jobs off borrowed vnodes: " + fault.orElse("");
+        String effect = "prime_qlist cannot keep long jobs off borrowed vnodes";
         SetupStep create = SetupStep.resource(PrimeWindow.RESOURCE, "string_array", "hr");
-        needs.add(
-                fault.isPresent() && create.isDone(site)
-                        ? Prerequisite.manual(
-                                TOPIC, cause, ShellCommands.qmgr("delete resource " + PrimeWindow.RESOURCE))
-                        : Prerequisite.of(TOPIC, cause, create));
+        needs.add(Prerequisite.ownResource(site, TOPIC, effect, Borrowing.resourceFault(cluster), create));
         for (LocalScheduler scheduler : site.schedulers()) {
             needs.add(Prerequisite.of(
                     "resources",

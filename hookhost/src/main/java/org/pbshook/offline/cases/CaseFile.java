@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.pbshook.format.ErrorText;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.sandbox.protocol.TextFiles;
 

@@ -8,8 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.pbshook.format.ErrorText;
 import org.pbshook.format.ShellWords;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.sandbox.Sandbox;
 

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.pbshook.chain.Decider;
-import org.pbshook.format.ErrorText;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.Change;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.PbsObject;
@@ -145,8 +145,7 @@ final class CaseRun {
         Event event = EventWords.parse(words, caller.user(), caller.host());
         CommandResult result = sandbox.raise(event);
         List<Change> changes = result.decisions().getFirst().changes();
-        PbsObject subject = event.objects().get(event.type().parameters().getFirst());
-        return actualValues(result, Optional.ofNullable(subject).map(object -> object.with(changes)), changes);
+        return actualValues(result, event.subject().map(object -> object.with(changes)), changes);
     }
 
     private void setUsage(String assignment) {

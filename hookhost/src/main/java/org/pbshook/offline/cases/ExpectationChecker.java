@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.chain.Decision;
-import org.pbshook.format.ErrorText;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.Verdict;
 import org.pbshook.offline.sandbox.CommandResult;
 

@@ -157,7 +157,7 @@ record RecordPlayer(
             Map<String, String> offered = new HashMap<>(job.toPbsObject().attributes());
             offered.put("exec_vnode", record.field("exec_vnode"));
             PbsObject object = new PbsObject(ObjectKind.JOB, job.id, offered);
-            raise(job, record, event(EventType.RUNJOB, "Scheduler", Map.of("job", object)));
+            raise(job, record, event(EventType.RUNJOB, Event.SCHEDULER, Map.of("job", object)));
         }
         server.change(job, it -> {
             it.updateFrom(record);

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.accounting.MergedLogs;
-import org.pbshook.format.ErrorText;
+import org.pbshook.model.ErrorText;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.snapshot.SavedSite;

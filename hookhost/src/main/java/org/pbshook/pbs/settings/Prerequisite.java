@@ -37,6 +37,20 @@ public record Prerequisite(
         return manual(topic, cause, advice).optional();
     }
 
+    /**
+     * Requires a resource of the policy's own. One that exists with another definition must be deleted by hand.
+     *
+     * @param effect what goes wrong without the resource
+     * @param fault why the server's resource will not do, if it will not
+     */
+    public static Prerequisite ownResource(
+            LiveSite site, String topic, String effect, Optional<String> fault, SetupStep create) {
+        String cause = effect + ": " + fault.orElse("");
+        return fault.isPresent() && create.isDone(site)
+                ? manual(topic, cause, ShellCommands.qmgr("delete " + create.target()))
+                : of(topic, cause, create);
+    }
+
     /** Requires that a scheduler checks requests for a resource. */
     public static Prerequisite resourceChecked(LocalScheduler scheduler, String resource) {
         String where = scheduler.config().all("resources").stream()

@@ -24,9 +24,10 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.pbs.ObjectScanner;
+import org.pbshook.testing.ListedCluster;
 
 /** Jobs and vnodes that change on request, and a log with the lines that OpenPBS 23.06 writes for those changes. */
-final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
+final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectScanner {
     static final String QUEUED = "1";
     static final String HELD = "2";
     static final String RUNNING = "4";
@@ -232,13 +233,6 @@ final class ModelServer implements Cluster, ClusterCache.Source, ObjectScanner {
     @Override
     public ServerFacts facts() {
         return facts;
-    }
-
-    @Override
-    public Optional<PbsObject> find(ObjectKind kind, String name) {
-        return list(kind, "").stream()
-                .filter(object -> kind == ObjectKind.SERVER || object.name().equals(name))
-                .findFirst();
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import org.pbshook.format.ErrorText;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.InputLimit;
 
 /** Reads the text files that people hand to the sandbox. */

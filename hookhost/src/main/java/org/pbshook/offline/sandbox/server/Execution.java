@@ -42,7 +42,7 @@ public record Execution(Server server) {
         }
         Job offered = job.copy();
         offered.set(AttributeNames.EXEC_VNODE, named);
-        String requestor = vnodes.isPresent() ? caller.user() : "Scheduler";
+        String requestor = vnodes.isPresent() ? caller.user() : Event.SCHEDULER;
         Decision decision =
                 server.raise(Event.of(EventType.RUNJOB, requestor, caller.host(), Map.of("job", offered.snapshot())));
         HookChanges.apply(server, job, decision);

@@ -103,7 +103,7 @@ public record Reservations(Server server) {
         resv.set("partition", "pbs-default");
         setState(resv, "CONFIRMED");
         save(resv);
-        server.raise(Event.of(EventType.RESV_CONFIRM, "Scheduler", server.name(), Map.of("resv", resv.snapshot())));
+        server.raise(Event.of(EventType.RESV_CONFIRM, Event.SCHEDULER, server.name(), Map.of("resv", resv.snapshot())));
     }
 
     public void begin(Caller caller, String id) {

@@ -1,4 +1,4 @@
-package org.pbshook.format;
+package org.pbshook.model;
 
 import java.util.Objects;
 
