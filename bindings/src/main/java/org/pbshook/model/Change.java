@@ -28,4 +28,13 @@ public record Change(
         int dot = key.indexOf('.');
         return dot < 0 ? "" : key.substring(dot + 1);
     }
+
+    /** Such as {@code (unset) -> 4gb}. */
+    public String beforeAndAfter() {
+        return orUnset(before) + " -> " + orUnset(after);
+    }
+
+    private static String orUnset(@Nullable String value) {
+        return value == null || value.isEmpty() ? "(unset)" : value;
+    }
 }

@@ -2,6 +2,7 @@ package org.pbshook.model;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -49,6 +50,10 @@ public enum InputLimit {
             }
         }
         throw new Exceeded(file, this);
+    }
+
+    public String readText(Path file, Charset charset) throws IOException {
+        return new String(read(file), charset);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package org.pbshook.cli;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.pbshook.control.ServedDirectory;
@@ -17,11 +16,7 @@ final class HooksOption {
 
     /** The directory that this host's daemon serves, or served last. Empty on a host without PBS. */
     static Optional<Path> daemonDirectory() {
-        try {
-            return ServedDirectory.of(PbsConf.load(System.getenv()));
-        } catch (IOException _) {
-            return Optional.empty();
-        }
+        return PbsConf.find(System.getenv()).flatMap(ServedDirectory::of);
     }
 
     static UserError missingError() {

@@ -3,7 +3,6 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -14,6 +13,7 @@ import org.pbshook.decisions.DecisionEntry;
 import org.pbshook.decisions.DecisionFile;
 import org.pbshook.decisions.DecisionQuery;
 import org.pbshook.decisions.DecisionText;
+import org.pbshook.files.FileStamp;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.JsonLines;
 import org.pbshook.model.EventType;
@@ -112,9 +112,9 @@ final class LogCommand extends Subcommand {
     /** Returns once the file has been deleted or replaced. */
     private void follow(DecisionFile file, Path path, DecisionQuery query, long from)
             throws IOException, InterruptedException {
-        Object identity = fileKey(path);
+        Optional<Object> identity = FileStamp.identityOf(path);
         for (long seen = from;
-                !isOutputClosed() && Files.exists(path) && identity.equals(fileKey(path));
+                !isOutputClosed() && identity.isPresent() && identity.equals(FileStamp.identityOf(path));
                 Thread.sleep(POLL_INTERVAL)) {
             long end = file.lastId();
             show(file, query, seen, end);
@@ -168,9 +168,5 @@ final class LogCommand extends Subcommand {
     /** The output is closed when the reader of a pipe has exited. */
     private boolean isOutputClosed() {
         return out().checkError();
-    }
-
-    private static Object fileKey(Path path) throws IOException {
-        return Files.readAttributes(path, BasicFileAttributes.class).fileKey();
     }
 }

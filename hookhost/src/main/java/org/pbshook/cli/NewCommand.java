@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.files.Directories;
 import org.pbshook.format.ShellWords;
 import org.pbshook.hookdir.HeaderSyntax;
 import org.pbshook.model.EventType;
@@ -66,10 +67,7 @@ final class NewCommand extends Subcommand {
         if (Files.exists(directory) && !Files.isDirectory(directory)) {
             throw new UserError(directory + " is not a directory");
         }
-        if (!Files.exists(directory)) {
-            Files.createDirectories(
-                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
-        }
+        Directories.create(directory, "rwxr-xr-x");
         HookTemplate template = HookTemplate.of(name, event, language);
         Path script = create(
                 target.resolveSibling(name + HookTemplate.fileSuffix(language)),

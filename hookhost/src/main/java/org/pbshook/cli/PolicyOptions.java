@@ -100,22 +100,15 @@ final class PolicyOptions {
 
     private void list(PrintWriter out) throws IOException {
         Optional<Path> directory = hooks.find();
-        Map<Policy, String> states = directory.isPresent() ? PolicyStates.of(directory.get(), conf()) : Map.of();
+        // The policies can also be listed on a host without PBS.
+        Optional<PbsConf> conf = PbsConf.find(System.getenv());
+        Map<Policy, String> states = directory.isPresent() ? PolicyStates.of(directory.get(), conf) : Map.of();
         List<List<String>> rows = new ArrayList<>(List.of(List.of("POLICY", "STATE", "THE PROBLEM THAT IT SOLVES")));
         PolicyCatalog.ALL.forEach(
                 policy -> rows.add(List.of(policy.name(), states.getOrDefault(policy, "unknown"), policy.problem())));
         out.print(TextTable.of(rows));
         if (directory.isEmpty()) {
             out.println("To see their states, name the hook directory with --hooks DIR.");
-        }
-    }
-
-    /** Empty on a host without PBS, where the policies can still be listed. */
-    private static Optional<PbsConf> conf() {
-        try {
-            return Optional.of(PbsConf.load(System.getenv()));
-        } catch (IOException _) {
-            return Optional.empty();
         }
     }
 

@@ -7,7 +7,6 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.pbshook.chain.Decider;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.JsonLines;
@@ -77,8 +76,8 @@ final class TagsCommand extends Subcommand {
         }
         out().printf("%d vnodes would change %s.%n", report.changes().size(), report.period());
         for (Change change : report.changes()) {
-            out().println(SafeText.oneLine("  %s %s: %s -> %s"
-                    .formatted(change.object(), change.entry(), orUnset(change.before()), orUnset(change.after()))));
+            out().println(SafeText.oneLine(
+                    "  %s %s: %s".formatted(change.object(), change.entry(), change.beforeAndAfter())));
         }
         report.warnings().forEach(warning -> out().println("Warning: " + SafeText.oneLine(warning)));
         return 0;
@@ -103,9 +102,5 @@ final class TagsCommand extends Subcommand {
         QmgrOutput qmgrOutput = new QmgrOutput();
         siteFiles.forEach(qmgrOutput::add);
         return new Sandbox(qmgrOutput.toSite(), Decider.NONE).cluster();
-    }
-
-    private static String orUnset(@Nullable String tags) {
-        return tags == null || tags.isEmpty() ? "(unset)" : tags;
     }
 }

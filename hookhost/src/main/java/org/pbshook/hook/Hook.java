@@ -22,4 +22,8 @@ public record Hook(Script script, Header header, Setting settings, String digest
     public String name() {
         return script.name();
     }
+
+    public Hook with(Header other) {
+        return new Hook(script, other, settings, digest);
+    }
 }

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Divides the changes between two versions of a hook directory into groups that take effect whole, and says when each
@@ -59,7 +60,10 @@ final class ChangeGroups {
                 }
                 mergeInto(neighbours, files);
                 if (uses.hasDynamicImports()) {
-                    mergeInto(neighbours, union(files, version.tree().library()));
+                    mergeInto(
+                            neighbours,
+                            Stream.concat(files.stream(), version.tree().library().stream())
+                                    .toList());
                 }
             }
         }
@@ -116,11 +120,5 @@ final class ChangeGroups {
         if (!merged.isEmpty()) {
             sets.add(merged);
         }
-    }
-
-    private static Set<String> union(Set<String> one, Set<String> other) {
-        Set<String> both = new HashSet<>(one);
-        both.addAll(other);
-        return both;
     }
 }

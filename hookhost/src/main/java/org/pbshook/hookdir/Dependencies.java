@@ -17,6 +17,7 @@ import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import org.pbshook.hookdir.Imports.Import;
 import org.pbshook.hookdir.Imports.Trait;
+import org.pbshook.model.Memo;
 import org.pbshook.script.JavaScriptBinding;
 
 /** Which files of lib/ each hook of a directory may use. A file counts as used unless it certainly is not. */
@@ -93,10 +94,7 @@ public final class Dependencies {
     }
 
     Uses uses(String hook) throws FileTree.ChangedException {
-        if (!usesByHook.containsKey(hook)) {
-            usesByHook.put(hook, findUses(hook));
-        }
-        return usesByHook.get(hook);
+        return Memo.get(usesByHook, hook, () -> findUses(hook));
     }
 
     private Uses findUses(String hook) throws FileTree.ChangedException {
@@ -151,11 +149,8 @@ public final class Dependencies {
 
     Target target(String importer, Import each) throws FileTree.ChangedException {
         List<Object> key = List.of(importer, each);
-        if (!targets.containsKey(key)) {
-            boolean python = each.form() == Imports.Form.PYTHON;
-            targets.put(key, python ? resolvePython(importer, each) : resolveJavaScript(importer, each));
-        }
-        return targets.get(key);
+        boolean python = each.form() == Imports.Form.PYTHON;
+        return Memo.get(targets, key, () -> python ? resolvePython(importer, each) : resolveJavaScript(importer, each));
     }
 
     /** Whether a module's file is that of a package which has a module of this name. */

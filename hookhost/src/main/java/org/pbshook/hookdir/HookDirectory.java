@@ -14,6 +14,13 @@ import org.pbshook.script.Library;
 public final class HookDirectory {
     private HookDirectory() {}
 
+    /** Checks the path that a user gave as {@code --hooks}. */
+    public static void requireDirectory(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
+        }
+    }
+
     /** Disabled hooks are not compiled, since they do not run. */
     public static HookSet read(Path directory, Library library, HookFiles.Compiler compiler) throws IOException {
         List<Hook> hooks = new ArrayList<>();

@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.pbshook.files.Directories;
 import org.pbshook.hook.Digests;
 import org.pbshook.hook.Header;
 import org.pbshook.hook.Hook;
@@ -39,7 +39,7 @@ public record HookFiles(File script, Optional<File> config) {
                 if (Files.readAttributes(path, BasicFileAttributes.class).isOther()) {
                     throw new Problem.Found(path, 0, "is not a regular file");
                 }
-                return new File(path, new String(InputLimit.HOOK_FILE.read(path), ISO_8859_1));
+                return new File(path, InputLimit.HOOK_FILE.readText(path, ISO_8859_1));
             } catch (InputLimit.Exceeded e) {
                 throw new Problem.Found(path, 0, e.getReason());
             } catch (IOException e) {
@@ -75,12 +75,10 @@ public record HookFiles(File script, Optional<File> config) {
 
     /** The scripts and configuration files in a directory. Hidden files are left out, since editors make them. */
     static List<Path> list(Path directory) throws IOException {
-        try (Stream<Path> entries = Files.list(directory)) {
-            return entries.filter(path -> isScript(path) || CONFIG_EXTENSIONS.contains(extension(path)))
-                    .filter(path -> !path.getFileName().toString().startsWith(".") && !Files.isDirectory(path))
-                    .sorted()
-                    .toList();
-        }
+        return Directories.list(directory).stream()
+                .filter(path -> isScript(path) || CONFIG_EXTENSIONS.contains(extension(path)))
+                .filter(path -> !path.getFileName().toString().startsWith(".") && !Files.isDirectory(path))
+                .toList();
     }
 
     /** Whether a script in the directory has a header or cases of its own, which other programs' scripts lack. */

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.pbshook.files.AtomicFiles;
+import org.pbshook.files.Directories;
 import org.pbshook.format.Json;
 import org.pbshook.hook.Digests;
 import org.pbshook.model.MonotonicClock;
@@ -166,7 +167,7 @@ final class RevisionStore {
         current.tree().entries().values().forEach(entry -> needed.add(folderOf(entry.path())));
         // Version 1's origin file sorts first and so is deleted first. Half of its copy is then never taken for the
         // whole.
-        List<Path> unused = Stream.concat(list(storeDirectory).stream(), list(root).stream())
+        List<Path> unused = Stream.concat(Directories.list(storeDirectory).stream(), Directories.list(root).stream())
                 .filter(path -> !needed.contains(path))
                 .toList();
         unusedSince.keySet().retainAll(new HashSet<>(unused));
@@ -232,7 +233,7 @@ final class RevisionStore {
     /** The stored revisions' numbers, the latest first. */
     private List<Long> numbers() {
         try {
-            return list(root).stream()
+            return Directories.list(root).stream()
                     .map(path -> path.getFileName().toString())
                     .filter(name -> name.matches("[1-9][0-9]{0,17}\\.json"))
                     .map(name -> Long.valueOf(name.replace(".json", "")))
@@ -288,18 +289,10 @@ final class RevisionStore {
         return Instant.ofEpochMilli(file.toFile().lastModified());
     }
 
-    private static List<Path> list(Path directory) throws IOException {
-        try (Stream<Path> entries = Files.list(directory)) {
-            return entries.sorted().toList();
-        }
-    }
-
     private static void deleteTree(Path top) throws IOException {
         if (Files.exists(top, NOFOLLOW_LINKS)) {
-            try (Stream<Path> tree = Files.walk(top)) {
-                for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.deleteIfExists(path);
-                }
+            for (Path path : Directories.walk(top).reversed()) {
+                Files.deleteIfExists(path);
             }
         }
     }

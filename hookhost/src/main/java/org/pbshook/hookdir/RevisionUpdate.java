@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.pbshook.hookdir.ChangeGroups.Group;
+import org.pbshook.model.Memo;
 import org.pbshook.model.Problem;
 
 /** Decides which of the differences between the revision in force and the hook directory may take effect. */
@@ -54,10 +55,7 @@ final class RevisionUpdate {
     }
 
     Result decide(Group group) throws FileTree.ChangedException {
-        if (!results.containsKey(group)) {
-            results.put(group, check(group));
-        }
-        return results.get(group);
+        return Memo.get(results, group, () -> check(group));
     }
 
     private Result check(Group group) throws FileTree.ChangedException {

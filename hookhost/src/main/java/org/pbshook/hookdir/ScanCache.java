@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.pbshook.model.Memo;
 import org.pbshook.model.Problem;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Script;
@@ -28,28 +29,22 @@ final class ScanCache {
             return Imports.NONE;
         }
         Version version = new Version(name, tree.get(name).digest());
-        if (!imports.containsKey(version)) {
-            String source = tree.get(name).content();
-            imports.put(
-                    version,
-                    switch (language.get()) {
-                        case PYTHON -> PythonImports.of(source);
-                        case JAVASCRIPT -> JavaScriptImports.of(source);
-                    });
-        }
-        return imports.get(version);
+        return Memo.get(imports, version, () -> switch (language.get()) {
+            case PYTHON -> PythonImports.of(tree.get(name).content());
+            case JAVASCRIPT -> JavaScriptImports.of(tree.get(name).content());
+        });
     }
 
     /** Why a script does not compile, or a JSON file does not parse. */
     Optional<Problem> fault(FileTree tree, String name, Path shownIn) throws FileTree.ChangedException {
         Path shown = shownIn.resolve(name);
         Version version = new Version(name, tree.get(name).digest());
-        if (!errors.containsKey(version)) {
-            errors.put(
-                    version,
-                    check(name, new HookFiles.File(shown, tree.get(name).content())));
-        }
-        return errors.get(version).map(error -> new Problem(shown.toString(), error.line(), error.message()));
+        return Memo.get(
+                        errors,
+                        version,
+                        () -> check(
+                                name, new HookFiles.File(shown, tree.get(name).content())))
+                .map(error -> new Problem(shown.toString(), error.line(), error.message()));
     }
 
     /** Forgets the versions that are in neither tree. */

@@ -18,7 +18,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import org.pbshook.files.Directories;
 import org.pbshook.files.LogRecord;
 import org.pbshook.model.JobId;
 
@@ -83,14 +83,12 @@ public final class LoggedEnds {
         String eve =
                 fileName(LocalDate.parse(day, DateTimeFormatter.BASIC_ISO_DATE).minusDays(1));
         days.headMap(eve).clear();
-        try (Stream<Path> files = Files.list(directory)) {
-            for (String name : files.map(file -> file.getFileName().toString())
-                    .filter(name -> name.matches("[0-9]{8}") && name.compareTo(eve) >= 0)
-                    .sorted()
-                    .toList()) {
-                if (read(name).departed.contains(job)) {
-                    return true;
-                }
+        for (Path file : Directories.list(directory)) {
+            String name = file.getFileName().toString();
+            if (name.matches("[0-9]{8}")
+                    && name.compareTo(eve) >= 0
+                    && read(name).departed.contains(job)) {
+                return true;
             }
         }
         return false;

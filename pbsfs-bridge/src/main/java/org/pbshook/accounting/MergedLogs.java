@@ -21,7 +21,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import java.util.stream.Stream;
+import org.pbshook.files.Directories;
 
 /** Any number of logs as one, in order of time. It can be read more than once, and gives the same records each time. */
 public final class MergedLogs implements Closeable {
@@ -145,16 +145,14 @@ public final class MergedLogs implements Closeable {
     }
 
     private static List<Path> filesIn(Path directory) throws IOException {
-        try (Stream<Path> paths = Files.walk(directory, FileVisitOption.FOLLOW_LINKS)) {
-            List<Path> files = paths.filter(Files::isRegularFile)
-                    .filter(file -> !("/" + directory.relativize(file)).contains("/."))
-                    .sorted()
-                    .toList();
-            if (files.isEmpty()) {
-                throw new IOException(directory + " holds no logs");
-            }
-            return files;
+        List<Path> files = Directories.walk(directory, FileVisitOption.FOLLOW_LINKS).stream()
+                .filter(Files::isRegularFile)
+                .filter(file -> !("/" + directory.relativize(file)).contains("/."))
+                .toList();
+        if (files.isEmpty()) {
+            throw new IOException(directory + " holds no logs");
         }
+        return files;
     }
 
     private Path copyOf(Path pipe) throws IOException {

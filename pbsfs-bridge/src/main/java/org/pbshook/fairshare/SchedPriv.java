@@ -1,6 +1,7 @@
 package org.pbshook.fairshare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.pbshook.model.InputLimit.PBS_FILE;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,7 +16,6 @@ import org.pbshook.files.IoSupplier;
 import org.pbshook.files.ParsedFile;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.model.Deadline;
-import org.pbshook.model.InputLimit;
 
 /** One scheduler's directory, for reading. This loads neither the ledger nor native code. */
 public final class SchedPriv {
@@ -30,8 +30,9 @@ public final class SchedPriv {
 
     public SchedPriv(Path root) {
         this.root = root;
-        settings = new ParsedFile<>(root.resolve(SchedConfig.FILE), file -> FairshareSettings.parse(text(file)));
-        group = new ParsedFile<>(resourceGroup(), file -> ResourceGroup.parse(text(file)));
+        settings = new ParsedFile<>(
+                root.resolve(SchedConfig.FILE), file -> FairshareSettings.parse(PBS_FILE.readText(file, UTF_8)));
+        group = new ParsedFile<>(resourceGroup(), file -> ResourceGroup.parse(PBS_FILE.readText(file, UTF_8)));
         usage = new ParsedFile<>(usageFile(), SchedPriv::readConsistent);
     }
 
@@ -170,8 +171,8 @@ public final class SchedPriv {
 
     /** The scheduler rewrites the file in place, so one reading alone could be partly old and part new. */
     static UsageFile readConsistent(Path file) throws IOException {
-        byte[] bytes = InputLimit.PBS_FILE.read(file);
-        if (!Arrays.equals(bytes, InputLimit.PBS_FILE.read(file))) {
+        byte[] bytes = PBS_FILE.read(file);
+        if (!Arrays.equals(bytes, PBS_FILE.read(file))) {
             throw new DamagedUsageException(file, "it keeps changing");
         }
         return UsageFile.parse(bytes, file);
@@ -187,9 +188,5 @@ public final class SchedPriv {
                 }
             }
         }
-    }
-
-    private static String text(Path file) throws IOException {
-        return new String(InputLimit.PBS_FILE.read(file), UTF_8);
     }
 }

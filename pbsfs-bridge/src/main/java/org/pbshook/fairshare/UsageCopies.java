@@ -29,11 +29,7 @@ public final class UsageCopies {
     public static Path save(Ledger ledger, String occasion) throws IOException {
         return ledger.withLock(() -> {
             String name = name(occasion) + "." + STAMP.format(ledger.clock().instant());
-            Path file = ledger.directory().ownFile(name);
-            for (int number = 2; Files.exists(file); number++) {
-                file = ledger.directory().ownFile(name + "." + number);
-            }
-            return write(ledger, file);
+            return write(ledger, AtomicFiles.unusedName(ledger.directory().ownFile(name)));
         });
     }
 

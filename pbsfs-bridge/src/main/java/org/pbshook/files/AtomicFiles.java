@@ -70,6 +70,15 @@ public final class AtomicFiles {
         }
     }
 
+    /** The file's own name if that is free, or else the first free one of {@code NAME.2}, {@code NAME.3} and so on. */
+    public static Path unusedName(Path file) {
+        Path free = file;
+        for (int number = 2; Files.exists(free); number++) {
+            free = file.resolveSibling(file.getFileName() + "." + number);
+        }
+        return free;
+    }
+
     public static Path directoryOf(Path file) {
         return requireNonNull(file.toAbsolutePath().getParent());
     }

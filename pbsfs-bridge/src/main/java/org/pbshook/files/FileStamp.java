@@ -22,6 +22,11 @@ public record FileStamp(Object identity, long size, FileTime modified) {
         }
     }
 
+    /** Tells a file from one that has taken its name. Empty if the file cannot be read. */
+    public static Optional<Object> identityOf(Path file) {
+        return of(file).map(FileStamp::identity);
+    }
+
     static FileStamp read(Path file) throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
         return new FileStamp(attributes.fileKey(), attributes.size(), attributes.lastModifiedTime());

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.pbshook.model.InputLimit;
 import org.pbshook.zone.LocalZone;
 
@@ -31,6 +32,15 @@ public record PbsConf(Map<String, String> settings) {
             }
         }
         return new PbsConf(Map.copyOf(settings));
+    }
+
+    /** As {@link #load}, but empty on a host that has no usable {@code pbs.conf}. */
+    public static Optional<PbsConf> find(Map<String, String> environment) {
+        try {
+            return Optional.of(load(environment));
+        } catch (IOException _) {
+            return Optional.empty();
+        }
     }
 
     public Path home() {
@@ -76,8 +86,9 @@ public record PbsConf(Map<String, String> settings) {
      */
     public Map<String, String> daemonEnvironment() throws IOException {
         Map<String, String> variables = new LinkedHashMap<>();
+        Path file = Path.of(forHooks().get("PBS_ENVIRONMENT"));
         try {
-            for (String line : text(Path.of(forHooks().get("PBS_ENVIRONMENT"))).split("\n")) {
+            for (String line : InputLimit.PBS_FILE.readText(file, UTF_8).split("\n")) {
                 // PBS skips an indented line and trims nothing. Of two lines for a name, the C library finds the first.
                 String[] sides = line.split("=", 2);
                 if (sides.length == 2 && sides[0].matches("[^# ].*")) {
@@ -109,13 +120,9 @@ public record PbsConf(Map<String, String> settings) {
         }
     }
 
-    private static String text(Path file) throws IOException {
-        return new String(InputLimit.PBS_FILE.read(file), UTF_8);
-    }
-
     private static Map<String, String> assignments(Path file) throws IOException {
         Map<String, String> values = new LinkedHashMap<>();
-        for (String line : text(file).lines().toList()) {
+        for (String line : InputLimit.PBS_FILE.readText(file, UTF_8).lines().toList()) {
             String[] sides = line.strip().split("=", 2);
             if (sides.length == 2 && !sides[0].isEmpty() && !sides[0].startsWith("#")) {
                 values.put(sides[0], sides[1]);

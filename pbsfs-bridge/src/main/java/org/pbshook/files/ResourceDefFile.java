@@ -20,7 +20,7 @@ public final class ResourceDefFile {
 
     /** A site that has defined no resource has no such file. */
     public static List<ResourceDef> read(Path file) throws IOException {
-        return Files.exists(file) ? parse(new String(InputLimit.PBS_FILE.read(file), UTF_8)) : List.of();
+        return Files.exists(file) ? parse(InputLimit.PBS_FILE.readText(file, UTF_8)) : List.of();
     }
 
     static List<ResourceDef> parse(String text) {

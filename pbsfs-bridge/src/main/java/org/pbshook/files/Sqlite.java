@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Deadline;
+import org.pbshook.model.Memo;
 import org.sqlite.ProgressHandler;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
@@ -77,7 +78,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         } catch (SQLException e) {
             throw failure(e);
         }
-        identity = identity();
+        identity = FileStamp.identityOf(file);
         try {
             setUp();
         } catch (IOException e) {
@@ -221,7 +222,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
             if (!closed) {
                 closed = true;
                 try (Connection _ = connection) {
-                    if (!identity.equals(identity())) {
+                    if (!identity.equals(FileStamp.identityOf(file))) {
                         truncateWriteAheadLog();
                     }
                 } catch (SQLException e) {
@@ -234,15 +235,11 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
 
     /** False once the file has proved damaged, or its name has come to mean another file or none. */
     final boolean isCurrent() {
-        return lock.isHeldByCurrentThread() || (damage.isEmpty() && identity.equals(identity()));
+        return lock.isHeldByCurrentThread() || (damage.isEmpty() && identity.equals(FileStamp.identityOf(file)));
     }
 
     final Optional<DamagedDatabaseException> damage() {
         return damage;
-    }
-
-    private Optional<Object> identity() {
-        return FileStamp.of(file).map(FileStamp::identity);
     }
 
     /** SQLite leaves the write-ahead log of a file that has been moved, and would apply it to the file's successor. */
@@ -287,11 +284,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     }
 
     private PreparedStatement prepare(String sql, @Nullable Object... values) throws SQLException {
-        PreparedStatement statement = statements.get(sql);
-        if (statement == null) {
-            statement = connection.prepareStatement(sql);
-            statements.put(sql, statement);
-        }
+        PreparedStatement statement = Memo.get(statements, sql, () -> connection.prepareStatement(sql));
         for (int i = 0; i < values.length; i++) {
             statement.setObject(i + 1, values[i]);
         }

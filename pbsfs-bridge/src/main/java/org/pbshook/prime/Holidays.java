@@ -28,7 +28,7 @@ public record Holidays(PrimeCalendar calendar, Optional<Integer> year, List<Misr
     }
 
     public static Holidays read(Path file) throws IOException {
-        return parse(new String(InputLimit.PBS_FILE.read(file), ISO_8859_1));
+        return parse(InputLimit.PBS_FILE.readText(file, ISO_8859_1));
     }
 
     /** The misreadings, with those that depend on the date. */

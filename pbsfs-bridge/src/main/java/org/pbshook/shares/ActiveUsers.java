@@ -15,6 +15,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.pbshook.chunks.Destination;
 import org.pbshook.chunks.ServerDefaults;
+import org.pbshook.chunks.ServerResources;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EntityLimits;
 import org.pbshook.model.ObjectKind;
@@ -151,11 +152,7 @@ public final class ActiveUsers {
             BigDecimal each = resource.amount(wanted);
             return each.signum() <= 0
                     ? UNLIMITED
-                    : offered.stream()
-                            .filter(value -> !value.isEmpty())
-                            .map(resource::amount)
-                            .reduce(BigDecimal.ZERO, BigDecimal::add)
-                            .divide(each, 0, RoundingMode.DOWN);
+                    : ServerResources.total(host, resource).divide(each, 0, RoundingMode.DOWN);
         }
         boolean flag = StateCodes.parseBoolean(wanted).orElse(false);
         Predicate<String> matches = resource.isText()

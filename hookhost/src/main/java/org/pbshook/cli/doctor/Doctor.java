@@ -153,9 +153,7 @@ public final class Doctor {
 
     /** Only the daemon has compiled the scripts, so its report on them counts. */
     private HookSet checkHookDirectory(Path directory, Optional<DaemonStatus> daemon) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
-        }
+        HookDirectory.requireDirectory(directory);
         HookSet hookSet = HookDirectory.read(directory, Library.NONE, _ -> Optional.empty());
         Map<String, Finding> byFile = new LinkedHashMap<>();
         OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.pbshook.files.Directories;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.hook.Hook;
 import org.pbshook.hookdir.Dependencies;
@@ -66,9 +66,7 @@ final class HookChecks {
         if (!Files.isDirectory(library)) {
             return List.of();
         }
-        try (Stream<Path> files = Files.walk(library)) {
-            return files.filter(Files::isRegularFile).sorted().toList();
-        }
+        return Directories.walk(library).stream().filter(Files::isRegularFile).toList();
     }
 
     private static List<Finding> checkNativeHook(LiveSite site, NativeHook hook) throws IOException {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -16,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.pbshook.files.Directories;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.functions.policy.Policy;
 import org.pbshook.functions.policy.PolicyCatalog;
@@ -227,11 +227,7 @@ public final class EnablePlanner {
     }
 
     private void writeFiles() throws IOException {
-        if (!Files.isDirectory(policyDirectory.directory())) {
-            Files.createDirectories(
-                    policyDirectory.directory(),
-                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
-        }
+        Directories.create(policyDirectory.directory(), "rwxr-xr-x");
         for (Map.Entry<Path, String> each : writes.entrySet()) {
             SiteFile.replace(each.getKey(), each.getValue());
         }

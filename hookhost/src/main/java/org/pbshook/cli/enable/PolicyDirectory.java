@@ -6,7 +6,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,10 +13,10 @@ import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.pbshook.control.ServedDirectory;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
+import org.pbshook.files.Directories;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.policy.Policy;
 import org.pbshook.hook.Hook;
@@ -62,8 +61,7 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
 
     /** Keeps a second {@code enable} or {@code disable} out until the result is closed. */
     public FileChannel lock() throws IOException {
-        Files.createDirectories(
-                state().root(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        Directories.create(state().root(), "rwx------");
         FileChannel file = FileChannel.open(
                 state().root().resolve("enabled.lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (file.tryLock() == null) {
@@ -78,7 +76,7 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
     }
 
     LiveSite site(List<Hook> hooks) throws IOException {
-        return LiveSite.of(conf, hooks, Optional.of(LiveSite.Server.ask(conf, pbsClient)));
+        return LiveSite.ask(conf, pbsClient, hooks);
     }
 
     /** The directory's hooks that carry out a policy, whether enabled or not. */
@@ -115,11 +113,9 @@ public record PolicyDirectory(PbsConf conf, PbsClient pbsClient, Path directory,
             List<Path> group = new ArrayList<>(List.of(sample.script().path()));
             if (Files.isDirectory(directory)) {
                 String configName = Pattern.quote(policy.name()) + "\\.(?i:json|ya?ml|ini|cf)";
-                try (Stream<Path> files = Files.list(directory)) {
-                    files.filter(file -> file.getFileName().toString().matches(configName))
-                            .sorted()
-                            .forEach(group::add);
-                }
+                Directories.list(directory).stream()
+                        .filter(file -> file.getFileName().toString().matches(configName))
+                        .forEach(group::add);
             }
             return PolicyHook.of(group.size() > 1 ? HookFiles.read(group) : sample, directory);
         } catch (Problem.Found e) {

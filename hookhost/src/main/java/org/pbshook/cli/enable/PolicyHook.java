@@ -71,7 +71,7 @@ record PolicyHook(HookFiles files, Hook hook, Optional<Problem> problem) {
     }
 
     Hook switchedOn() {
-        return new Hook(hook.script(), hook.header().asEnabled(), hook.settings(), hook.digest());
+        return hook.with(hook.header().asEnabled());
     }
 
     /** The script's text with {@code enabled} set to this value in its header. */

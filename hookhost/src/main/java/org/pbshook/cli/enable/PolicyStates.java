@@ -48,7 +48,7 @@ public final class PolicyStates {
 
     private static LiveSite site(PbsConf conf, List<Hook> hooks) throws IOException {
         try {
-            return LiveSite.of(conf, hooks, Optional.of(LiveSite.Server.ask(conf, new LibPbs(conf))));
+            return LiveSite.ask(conf, new LibPbs(conf), hooks);
         } catch (ClusterException _) {
             return LiveSite.of(conf, hooks, Optional.empty());
         }

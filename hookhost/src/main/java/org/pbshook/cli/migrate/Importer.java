@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.pbshook.files.AtomicFiles;
+import org.pbshook.files.Directories;
 import org.pbshook.files.PbsConf;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.hookdir.HeaderSyntax;
@@ -31,8 +31,7 @@ public record Importer(PbsConf conf, Path directory, CompatibilityCheck compatib
 
     /** @param all the server's hooks, in its order */
     public Report copy(List<NativeHook> all) throws IOException {
-        Files.createDirectories(
-                directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
+        Directories.create(directory, "rwxr-xr-x");
         List<NativeHook> hooks =
                 all.stream().filter(hook -> !hook.name().equals(Forwarder.NAME)).toList();
         Map<String, Integer> orders = HookOrder.preservingSequence(hooks.stream()

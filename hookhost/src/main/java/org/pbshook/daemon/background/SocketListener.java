@@ -9,10 +9,11 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
+import org.pbshook.files.FileStamp;
 import org.pbshook.model.SafeText;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,7 +23,7 @@ public final class SocketListener implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SocketListener.class);
 
     private final ServerSocketChannel channel;
-    private final Object fileKey;
+    private final Optional<Object> identity;
 
     @FunctionalInterface
     public interface Handler {
@@ -40,7 +41,7 @@ public final class SocketListener implements AutoCloseable {
         Files.deleteIfExists(temporary);
         channel = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(temporary));
         Files.setPosixFilePermissions(temporary, PosixFilePermissions.fromString(mode));
-        fileKey = fileKey(temporary);
+        identity = FileStamp.identityOf(temporary);
         Thread.ofPlatform().daemon().name("listener").start(() -> accept(connections, handler));
         Files.move(temporary, socket, StandardCopyOption.ATOMIC_MOVE);
     }
@@ -51,21 +52,13 @@ public final class SocketListener implements AutoCloseable {
     }
 
     public boolean isAt(Path socket) {
-        try {
-            return fileKey.equals(fileKey(socket));
-        } catch (IOException _) {
-            return false;
-        }
+        return identity.isPresent() && identity.equals(FileStamp.identityOf(socket));
     }
 
     /** Leaves the file, which may be a successor's by now. */
     @Override
     public void close() throws IOException {
         channel.close();
-    }
-
-    private static Object fileKey(Path socket) throws IOException {
-        return Files.readAttributes(socket, BasicFileAttributes.class).fileKey();
     }
 
     private void accept(Executor connections, Handler handler) {

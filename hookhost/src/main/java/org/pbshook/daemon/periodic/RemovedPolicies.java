@@ -2,7 +2,6 @@ package org.pbshook.daemon.periodic;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.policy.Policy;
 import org.pbshook.functions.policy.PolicyCatalog;
@@ -45,7 +44,7 @@ public final class RemovedPolicies {
     }
 
     private void cleanUp(Policy policy) throws IOException {
-        LiveSite site = LiveSite.of(conf, List.of(), Optional.of(LiveSite.Server.ask(conf, pbsClient)));
+        LiveSite site = LiveSite.ask(conf, pbsClient, List.of());
         for (Cleanup cleanup : policy.leftovers(site)) {
             LOG.warn("{} is no longer in force, so the daemon will {}", policy.name(), cleanup.description());
             try {

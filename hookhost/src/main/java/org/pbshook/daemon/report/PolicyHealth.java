@@ -101,12 +101,10 @@ public final class PolicyHealth {
         Stopwatch stopwatch = Stopwatch.start();
         try {
             stamps = stamps();
-            LiveSite site = LiveSite.of(
-                    conf,
-                    checkedHooks.stream()
-                            .filter(hook -> hook.header().enabled())
-                            .toList(),
-                    Optional.of(LiveSite.Server.ask(conf, pbsClient)));
+            List<Hook> enabled = checkedHooks.stream()
+                    .filter(hook -> hook.header().enabled())
+                    .toList();
+            LiveSite site = LiveSite.ask(conf, pbsClient, enabled);
             files = site.schedulers().stream()
                     .flatMap(scheduler -> Stream.of(
                             scheduler.configFile(),

@@ -7,10 +7,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.pbshook.chain.HookChain;
 import org.pbshook.daemon.background.BackgroundTasks;
 import org.pbshook.daemon.background.Backoff;
+import org.pbshook.files.Directories;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.Event;
@@ -108,12 +108,10 @@ public final class RetryQueue {
         if (!Files.isDirectory(root.resolve(DIRECTORY))) {
             return List.of();
         }
-        try (Stream<Path> all = Files.list(root.resolve(DIRECTORY))) {
-            return all.filter(Files::isDirectory)
-                    .map(queue -> queue.getFileName().toString())
-                    .sorted()
-                    .toList();
-        }
+        return Directories.list(root.resolve(DIRECTORY)).stream()
+                .filter(Files::isDirectory)
+                .map(queue -> queue.getFileName().toString())
+                .toList();
     }
 
     /** Whether events are waiting. If so, the hook's new events must be queued too, to keep their order. */

@@ -3,11 +3,10 @@ package org.pbshook.daemon.spool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.pbshook.files.Directories;
 
 /**
  * The numbered files of a spool, with one line of JSON for each event. A segment is complete once a later one exists.
@@ -23,12 +22,10 @@ final class SpoolSegments {
 
     /** The segments' names, oldest first. */
     static List<String> in(Path directory) throws IOException {
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.map(file -> file.getFileName().toString())
-                    .filter(SpoolSegments::isName)
-                    .sorted()
-                    .toList();
-        }
+        return Directories.list(directory).stream()
+                .map(file -> file.getFileName().toString())
+                .filter(SpoolSegments::isName)
+                .toList();
     }
 
     static boolean isName(String name) {

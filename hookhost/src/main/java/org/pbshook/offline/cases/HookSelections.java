@@ -13,6 +13,7 @@ import java.util.Optional;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.hookdir.HookFiles;
+import org.pbshook.model.Memo;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.hooks.OfflineHooks;
 
@@ -54,8 +55,7 @@ final class HookSelections implements AutoCloseable {
         for (Hook original : allHooks.hooks()) {
             Hook hook = replacements.getOrDefault(original.name(), original);
             if (names.contains(hook.name())) {
-                chosen.add(new Hook(
-                        hook.script(), hook.header().asEnabled().asEnforced(), hook.settings(), hook.digest()));
+                chosen.add(hook.with(hook.header().asEnabled().asEnforced()));
             } else if (names.contains(ALL)) {
                 chosen.add(hook);
             }
@@ -69,11 +69,7 @@ final class HookSelections implements AutoCloseable {
 
     /** @param config a file's name, from the given directory, or its content */
     Hook configure(String name, String config, Path base) throws IOException {
-        List<Object> key = List.of(name, config, base);
-        if (!configured.containsKey(key)) {
-            configured.put(key, load(named(name), config, base));
-        }
-        return configured.get(key);
+        return Memo.get(configured, List.of(name, config, base), () -> load(named(name), config, base));
     }
 
     private Hook load(Hook hook, String config, Path base) throws IOException {

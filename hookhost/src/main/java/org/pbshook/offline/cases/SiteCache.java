@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.pbshook.fairshare.ResourceGroup;
 import org.pbshook.files.SchedConfig;
+import org.pbshook.model.Memo;
 import org.pbshook.offline.snapshot.FairshareFiles;
 import org.pbshook.offline.snapshot.SavedSite;
 import org.pbshook.offline.snapshot.SiteFiles;
@@ -39,14 +40,13 @@ final class SiteCache {
     }
 
     private SavedSite read(List<Path> paths) throws IOException {
-        if (!byPaths.containsKey(paths)) {
+        return Memo.get(byPaths, paths, () -> {
             SiteFiles files = new SiteFiles();
             for (Path path : paths) {
                 files.add(path);
             }
-            byPaths.put(paths, files.toSite(Optional.empty()));
-        }
-        return byPaths.get(paths);
+            return files.toSite(Optional.empty());
+        });
     }
 
     private static FairshareFiles withSetting(FairshareFiles files, String text) {

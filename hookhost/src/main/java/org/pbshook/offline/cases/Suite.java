@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.pbshook.chain.Decider;
 import org.pbshook.chain.Decision;
+import org.pbshook.files.Directories;
 import org.pbshook.hookdir.HookFiles;
 import org.pbshook.model.Problem;
 import org.pbshook.offline.hooks.OfflineHooks;
@@ -53,17 +54,16 @@ public record Suite(Map<Path, Set<Path>> files) {
             }
             return List.of(path);
         }
-        try (Stream<Path> tree = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-            List<Path> found = tree.filter(file -> isCaseFile(path.relativize(file)) && !Files.isDirectory(file))
-                    .map(Path::normalize)
-                    .sorted()
-                    .toList();
-            if (found.isEmpty()) {
-                throw new IOException("%s holds no case file, such as NAME%s; pbshook new writes one to start from"
-                        .formatted(path, CaseWriter.FILE_SUFFIX));
-            }
-            return found;
+        List<Path> found = Directories.walk(path, FileVisitOption.FOLLOW_LINKS).stream()
+                .filter(file -> isCaseFile(path.relativize(file)) && !Files.isDirectory(file))
+                .map(Path::normalize)
+                .sorted()
+                .toList();
+        if (found.isEmpty()) {
+            throw new IOException("%s holds no case file, such as NAME%s; pbshook new writes one to start from"
+                    .formatted(path, CaseWriter.FILE_SUFFIX));
         }
+        return found;
     }
 
     /**
@@ -103,11 +103,9 @@ public record Suite(Map<Path, Set<Path>> files) {
     }
 
     private static boolean hasHooksInside(Path directory) throws IOException {
-        try (Stream<Path> entries = Files.list(directory)) {
-            for (Path entry : entries.filter(Files::isDirectory).toList()) {
-                if (holdsHooks(entry)) {
-                    return true;
-                }
+        for (Path entry : Directories.list(directory)) {
+            if (Files.isDirectory(entry) && holdsHooks(entry)) {
+                return true;
             }
         }
         return false;

@@ -50,9 +50,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     }
 
     public static OfflineHooks open(Path directory) throws IOException {
-        if (!Files.isDirectory(directory)) {
-            throw new IOException(directory + " is not a directory; --hooks takes the directory that holds the hooks");
-        }
+        HookDirectory.requireDirectory(directory);
         return new OfflineHooks(directory.toAbsolutePath().normalize());
     }
 
@@ -121,9 +119,8 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     /** Runs a hook whose header says {@code enabled=false} too, until the next reload. */
     public void enable(String name) {
         List<Hook> all = new ArrayList<>(hooks.hooks());
-        all.replaceAll(hook -> hook.name().equals(name)
-                ? new Hook(hook.script(), hook.header().asEnabled(), hook.settings(), hook.digest())
-                : hook);
+        all.replaceAll(
+                hook -> hook.name().equals(name) ? hook.with(hook.header().asEnabled()) : hook);
         hooks = new HookSet(all, hooks.library(), hooks.problems());
     }
 

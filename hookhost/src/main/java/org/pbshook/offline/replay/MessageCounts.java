@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.pbshook.model.EventType;
 import org.pbshook.offline.replay.ReplayReport.Example;
@@ -21,6 +22,7 @@ final class MessageCounts {
     private static final int MAX_VARIANTS = 5;
     private static final int MAX_PATTERNS = 1000;
     private static final int MAX_LENGTH = 1000;
+    private static final Pattern NUMBER = Pattern.compile("\\p{Nd}+");
 
     private final int maxExamples;
     private final Map<String, MessagePattern> patterns = new LinkedHashMap<>();
@@ -41,7 +43,7 @@ final class MessageCounts {
 
     void add(String whole, Supplier<Example> example) {
         String message = whole.length() > MAX_LENGTH ? whole.substring(0, MAX_LENGTH) + "..." : whole;
-        String shape = withoutNumbers(message);
+        String shape = NUMBER.matcher(message).replaceAll("#");
         boolean fits = patterns.size() < MAX_PATTERNS || patterns.containsKey(shape);
         MessagePattern pattern = patterns.computeIfAbsent(fits ? shape : OTHERS, _ -> new MessagePattern());
         count(pattern.all, example);
@@ -64,17 +66,5 @@ final class MessageCounts {
         if (count.times++ < maxExamples) {
             count.examples.add(example.get());
         }
-    }
-
-    private static String withoutNumbers(String message) {
-        StringBuilder shape = new StringBuilder(message.length());
-        for (int i = 0; i < message.length(); i++) {
-            if (!Character.isDigit(message.charAt(i))) {
-                shape.append(message.charAt(i));
-            } else if (i == 0 || !Character.isDigit(message.charAt(i - 1))) {
-                shape.append('#');
-            }
-        }
-        return shape.toString();
     }
 }

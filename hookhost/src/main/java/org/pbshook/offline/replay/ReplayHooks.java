@@ -16,10 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.PeriodicTimer;
 import org.pbshook.fairshare.JobRun;
+import org.pbshook.files.Directories;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.hook.Wakeups;
@@ -60,7 +60,7 @@ final class ReplayHooks {
         this.results = results;
         for (EventType event : EventType.values()) {
             List<Hook> chain = new ArrayList<>(hooks.hooks().chain(event));
-            chain.replaceAll(hook -> new Hook(hook.script(), hook.header().asEnforced(), hook.settings()));
+            chain.replaceAll(hook -> hook.with(hook.header().asEnforced()));
             chains.put(event, chain);
         }
         tracksUsage = mentions(hooks.hooks(), "fairshare");
@@ -136,13 +136,11 @@ final class ReplayHooks {
         if (hooks.library().equals(Library.NONE)) {
             return false;
         }
-        try (Stream<Path> files = Files.walk(Path.of(hooks.library().directory()))) {
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                if (Files.readString(file, ISO_8859_1).contains(word)) {
-                    return true;
-                }
+        for (Path file : Directories.walk(Path.of(hooks.library().directory()))) {
+            if (Files.isRegularFile(file) && Files.readString(file, ISO_8859_1).contains(word)) {
+                return true;
             }
-            return false;
         }
+        return false;
     }
 }

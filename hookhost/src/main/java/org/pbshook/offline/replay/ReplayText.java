@@ -7,7 +7,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.pbshook.format.TextTable;
 import org.pbshook.model.Change;
 import org.pbshook.model.ObjectKind;
@@ -192,17 +191,12 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
 
     private static String describeChanges(List<Change> changes) {
         return changes.stream()
-                .map(change -> "%s%s %s -> %s"
+                .map(change -> "%s%s %s"
                         .formatted(
                                 change.kind() == ObjectKind.JOB ? "" : change.object() + " ",
                                 change.key(),
-                                orUnset(change.before()),
-                                orUnset(change.after())))
+                                change.beforeAndAfter()))
                 .collect(Collectors.joining(", "));
-    }
-
-    private static String orUnset(@Nullable String text) {
-        return text == null || text.isEmpty() ? "(unset)" : text;
     }
 
     private static String time(String iso) {

@@ -78,11 +78,6 @@ public final class Sandbox {
         server.router().routeAll();
     }
 
-    /** Sets the number of the next job or reservation. A new server starts at 0. */
-    public void startSequenceAt(long number) {
-        server.startSequenceAt(number);
-    }
-
     /** Runs a line such as {@code qsub -l walltime=10:00}, split as a shell would. */
     public CommandResult run(Caller caller, String line) {
         return run(caller, ShellWords.ofShell(line));

@@ -11,8 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.pbshook.fairshare.UsageFile;
+import org.pbshook.files.Directories;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.model.InputLimit;
 import org.pbshook.model.ObjectKind;
@@ -50,7 +50,9 @@ public final class SiteFiles {
      */
     public SiteFiles add(Path path) throws IOException {
         if (Files.isDirectory(path)) {
-            List<Path> files = filesIn(path);
+            List<Path> files = Directories.list(path).stream()
+                    .filter(SiteFiles::isPartOfASite)
+                    .toList();
             if (files.isEmpty()) {
                 throw new IllegalArgumentException(
                         path + " holds no site: expected .qmgr files or a scheduler's files");
@@ -65,8 +67,8 @@ public final class SiteFiles {
         }
         switch (path.getFileName().toString()) {
             case Holidays.FILE -> addHolidays(path);
-            case SchedConfig.FILE -> schedConfig = new String(InputLimit.PBS_FILE.read(path), UTF_8);
-            case RESOURCE_GROUP -> resourceGroup = new String(InputLimit.PBS_FILE.read(path), UTF_8);
+            case SchedConfig.FILE -> schedConfig = InputLimit.PBS_FILE.readText(path, UTF_8);
+            case RESOURCE_GROUP -> resourceGroup = InputLimit.PBS_FILE.readText(path, UTF_8);
             case USAGE -> usage = UsageFile.parse(InputLimit.PBS_FILE.read(path), path);
             default -> {
                 qmgrOutput.add(path);
@@ -160,15 +162,8 @@ public final class SiteFiles {
         return jobs.isEmpty() ? saved.withoutJobs() : saved;
     }
 
-    private static List<Path> filesIn(Path directory) throws IOException {
-        try (Stream<Path> entries = Files.list(directory)) {
-            return entries.filter(path -> isPartOfASite(path.getFileName().toString()))
-                    .sorted()
-                    .toList();
-        }
-    }
-
-    private static boolean isPartOfASite(String name) {
+    private static boolean isPartOfASite(Path file) {
+        String name = file.getFileName().toString();
         return (name.endsWith(".qmgr") && !name.startsWith("."))
                 || SCHED_PRIV.equals(name)
                 || SCHEDULER_FILES.contains(name);

@@ -46,6 +46,11 @@ public record LiveSite(
         return new LiveSite(conf, SiteEnvironment.Live.of(conf), hooks, server, LocalScheduler.all(conf, schedulers));
     }
 
+    /** The site with its server, which must answer. */
+    public static LiveSite ask(PbsConf conf, PbsClient pbsClient, List<Hook> hooks) throws IOException {
+        return of(conf, hooks, Optional.of(Server.ask(conf, pbsClient)));
+    }
+
     /** Empty while the server is down, when only prerequisites in files can be checked. */
     public Optional<Cluster> cluster() {
         return server.map(Server::cluster);

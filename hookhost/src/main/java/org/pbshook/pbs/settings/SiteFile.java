@@ -23,7 +23,7 @@ public final class SiteFile {
     /** Reads one byte to a character. To the scheduler, a missing file is an empty one. */
     public static String read(Path file) throws IOException {
         try {
-            return new String(InputLimit.PBS_FILE.read(file), ISO_8859_1);
+            return InputLimit.PBS_FILE.readText(file, ISO_8859_1);
         } catch (NoSuchFileException _) {
             return "";
         }
@@ -52,10 +52,6 @@ public final class SiteFile {
     /** A name beside the file that has the time in it, and that no earlier backup has. */
     static Path backupName(Path file) {
         String name = file.getFileName() + ".pbshook-" + STAMP.format(LocalDateTime.now());
-        Path backup = file.resolveSibling(name);
-        for (int number = 2; Files.exists(backup); number++) {
-            backup = file.resolveSibling(name + "." + number);
-        }
-        return backup;
+        return AtomicFiles.unusedName(file.resolveSibling(name));
     }
 }

@@ -40,6 +40,7 @@ import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.protocol.TextParts;
+import org.pbshook.offline.sandbox.server.Server;
 import org.pbshook.offline.sandbox.site.QmgrOutput;
 import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.sandbox.site.SiteEditor;
@@ -91,7 +92,7 @@ record Recording(JsonNode scenario, JsonNode usual) {
         List<String> hooked = strings(scenario.get("hooked"));
         ScriptedHook hook = new ScriptedHook(hooked);
         Sandbox sandbox = new Sandbox(site, hook);
-        sandbox.startSequenceAt(scenario.get("sequence").asLong());
+        ((Server) sandbox.cluster()).skipNumbersBelow(scenario.get("sequence").asLong());
         List<String> differences = new ArrayList<>();
         for (JsonNode step : scenario.get("steps")) {
             hook.follow(step.path("hook"));

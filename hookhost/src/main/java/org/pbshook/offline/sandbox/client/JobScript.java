@@ -45,7 +45,7 @@ final class JobScript {
             if (Files.exists(file) && !Files.isRegularFile(file)) {
                 throw new Refusal("script not a file");
             }
-            return new String(InputLimit.SANDBOX_FILE.read(file), UTF_8);
+            return InputLimit.SANDBOX_FILE.readText(file, UTF_8);
         } catch (IOException e) {
             throw new Refusal("script file:: " + TextFiles.describeFailure(e));
         } catch (InvalidPathException e) {

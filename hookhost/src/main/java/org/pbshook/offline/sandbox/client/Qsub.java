@@ -22,7 +22,7 @@ public final class Qsub {
     /** The real qsub sends the port on which it waits for the job. */
     private static final String WAITING_PORT = "40000";
 
-    private static final Map<String, String> DEFAULT_ATTRIBUTES = Map.ofEntries(
+    public static final Map<String, String> DEFAULT_ATTRIBUTES = Map.ofEntries(
             Map.entry("Checkpoint", "u"),
             Map.entry(AttributeNames.HOLD_TYPES, "n"),
             Map.entry("Join_Path", "n"),

@@ -1,5 +1,7 @@
 package org.pbshook.offline.sandbox.protocol;
 
+import java.util.function.Supplier;
+
 /** PBS's errors, in its exact words. Some end in a space. */
 public enum PbsError {
     UNKNOWN_JOB("Unknown Job Id"),
@@ -93,5 +95,14 @@ public enum PbsError {
 
     public Refusal withMessage(String message) {
         return new Refusal(this, message);
+    }
+
+    /** What a parser returns. Refuses the request with this error if the parser finds its text invalid. */
+    public <T> T ifInvalid(Supplier<T> parser) {
+        try {
+            return parser.get();
+        } catch (IllegalArgumentException _) {
+            throw refusal();
+        }
     }
 }

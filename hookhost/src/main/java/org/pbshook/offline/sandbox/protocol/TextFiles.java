@@ -20,7 +20,7 @@ public final class TextFiles {
      */
     public static String read(Path file) {
         try {
-            String text = new String(InputLimit.SANDBOX_FILE.read(file), UTF_8);
+            String text = InputLimit.SANDBOX_FILE.readText(file, UTF_8);
             return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
                     .replace("\r\n", "\n")
                     .replace('\r', '\n');

@@ -19,6 +19,7 @@ import org.pbshook.model.StateCodes;
 import org.pbshook.model.Variables;
 import org.pbshook.model.Verdict;
 import org.pbshook.offline.sandbox.CommandResult;
+import org.pbshook.offline.sandbox.client.Qsub;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 
 /** Writes results for a person to read: the command, what each hook did, the server's answer, and the job. */
@@ -34,16 +35,7 @@ public record TextReport(PrintWriter out, Detail detail) {
     private static final Pattern ROUTINE_KEYS = Pattern.compile(
             "Variable_List\\.PBS_O_.*|[cmqe]time|.*substate|server|e(user|group)"
                     + "|queue_(rank|type)|Submit_.*|(Error|Output)_Path|hashname|jobdir|run_version|Stageout_status|history_timestamp");
-    private static final Set<String> DEFAULT_VALUES = Set.of(
-            "Checkpoint=u",
-            "Hold_Types=n",
-            "Join_Path=n",
-            "Keep_Files=n",
-            "Mail_Points=a",
-            "Priority=0",
-            "Rerunable=True",
-            "Job_Name=STDIN",
-            "project=_pbs_project_default");
+    private static final Set<String> OTHER_DEFAULTS = Set.of("Job_Name=STDIN", "project=_pbs_project_default");
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\uFFFE\\uFFFF]");
     private static final String DETAIL_INDENT = " ".repeat(6);
 
@@ -134,7 +126,9 @@ public record TextReport(PrintWriter out, Detail detail) {
                 .map(Change::key)
                 .collect(Collectors.toSet());
         result.status().forEach((key, value) -> {
-            boolean routine = ROUTINE_KEYS.matcher(key).matches() || DEFAULT_VALUES.contains(key + "=" + value);
+            boolean routine = ROUTINE_KEYS.matcher(key).matches()
+                    || value.equals(Qsub.DEFAULT_ATTRIBUTES.get(key))
+                    || OTHER_DEFAULTS.contains(key + "=" + value);
             if (detail == Detail.FULL || !routine || changed.contains(key)) {
                 printLine(DETAIL_INDENT + key + " = " + value);
             }

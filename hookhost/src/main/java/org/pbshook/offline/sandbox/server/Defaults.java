@@ -66,13 +66,11 @@ record Defaults(Site site, Job job, Attributes queue) {
     }
 
     static Select parseSelect(String text) {
-        try {
+        return PbsError.BAD_VALUE.ifInvalid(() -> {
             Select select = Select.parse(text);
             select.chunks().forEach(Select.Chunk::quantity);
             return select;
-        } catch (IllegalArgumentException _) {
-            throw PbsError.BAD_VALUE.refusal();
-        }
+        });
     }
 
     private void selectFromNodes(NodeSpec nodes) {

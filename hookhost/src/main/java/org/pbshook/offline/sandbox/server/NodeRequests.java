@@ -8,11 +8,7 @@ final class NodeRequests {
     private NodeRequests() {}
 
     static NodeSpec parse(String text) {
-        try {
-            return NodeSpec.parse(text);
-        } catch (IllegalArgumentException _) {
-            throw PbsError.BAD_NODES.refusal();
-        }
+        return PbsError.BAD_NODES.ifInvalid(() -> NodeSpec.parse(text));
     }
 
     /** Refuses a job whose own {@code ncpus} cannot be shared out evenly among the processes. */

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.pbshook.chain.Decider;
 import org.pbshook.chain.Decision;
+import org.pbshook.files.PbsConf;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -62,19 +63,9 @@ public final class Server implements Cluster {
     }
 
     private static Map<String, String> conf(String name) {
-        Map<String, String> conf = new TreeMap<>(Map.of(
-                "PBS_SERVER", name,
-                "PBS_EXEC", "/opt/pbs",
-                "PBS_HOME", "/var/spool/pbs",
-                "PBS_ENVIRONMENT", "/var/spool/pbs/pbs_environment",
-                "PBS_TMPDIR", "/var/tmp",
-                "PBS_CP", "/bin/cp",
-                "PBS_RCP", "/opt/pbs/sbin/pbs_rcp",
-                "PBS_SCP", "/usr/bin/scp"));
-        for (String unset : List.of("MOM_HOME", "PRIMARY", "SECONDARY", "SCP_ARGS", "SERVER_HOST_NAME")) {
-            conf.put("PBS_" + unset, "");
-        }
-        return Collections.unmodifiableMap(conf);
+        PbsConf conf = new PbsConf(Map.of(
+                "PBS_SERVER", name, "PBS_EXEC", "/opt/pbs", "PBS_HOME", "/var/spool/pbs", "PBS_SCP", "/usr/bin/scp"));
+        return Collections.unmodifiableMap(new TreeMap<>(conf.forHooks()));
     }
 
     @Override
@@ -151,11 +142,7 @@ public final class Server implements Cluster {
         return ZonedDateTime.now(clock);
     }
 
-    public void startSequenceAt(long number) {
-        sequence = number;
-    }
-
-    void skipNumbersBelow(long number) {
+    public void skipNumbersBelow(long number) {
         sequence = Math.max(sequence, number);
     }
 

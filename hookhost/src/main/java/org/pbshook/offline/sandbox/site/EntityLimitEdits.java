@@ -20,11 +20,7 @@ public final class EntityLimitEdits {
     }
 
     public static Map<String, String> parse(String text) {
-        try {
-            return EntityLimits.parse(text);
-        } catch (IllegalArgumentException _) {
-            throw PbsError.BAD_VALUE.refusal();
-        }
+        return PbsError.BAD_VALUE.ifInvalid(() -> EntityLimits.parse(text));
     }
 
     /** qmgr prints each entity's limit with {@code =}, although to the server that replaces all the others. */
