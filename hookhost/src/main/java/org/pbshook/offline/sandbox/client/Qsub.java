@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import org.pbshook.format.ErrorText;
 import org.pbshook.format.ShellWords;
+import org.pbshook.model.ErrorText;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.Refusal;
@@ -22,7 +22,7 @@ public final class Qsub {
     /** The real qsub sends the port on which it waits for the job. */
     private static final String WAITING_PORT = "40000";
 
-    private static final Map<String, String> DEFAULT_ATTRIBUTES = Map.ofEntries(
+    public static final Map<String, String> DEFAULT_ATTRIBUTES = Map.ofEntries(
             Map.entry("Checkpoint", "u"),
             Map.entry(AttributeNames.HOLD_TYPES, "n"),
             Map.entry("Join_Path", "n"),
