@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from pbshook_forwarder.describe import Json
 
-PROTOCOL = 6
+PROTOCOL = 7
 SILENCE = 0.9  # Seconds without a word from the daemon, after which it counts as frozen.
 STATE = pbs.pbs_conf["PBS_HOME"] + "/pbshook"
 SOCKET = f"{STATE}/socket.{PROTOCOL}"  # During an upgrade, another version's daemon listens too.
@@ -26,9 +26,13 @@ UNAVAILABLE = "The site's hooks are not available just now (pbshook is not answe
 kept: "Dict[str, Any]" = {}
 
 
-def send(connection: socket.socket, body: bytes) -> None:
+def frame(body: bytes) -> bytes:
+    return len(body).to_bytes(4, "big") + body
+
+
+def send(connection: socket.socket, frames: bytes) -> None:
     # Not sendall(), whose time limit is for the whole message.
-    unsent = memoryview(len(body).to_bytes(4, "big") + body)
+    unsent = memoryview(frames)
     while unsent:
         unsent = unsent[connection.send(unsent, socket.MSG_NOSIGNAL) :]
 
@@ -51,7 +55,7 @@ def connect(connection: socket.socket) -> None:
     # PBS restarts its interpreter whenever a resource is defined, so these hold for as long as the connection.
     names = [name for name in pbs.pbs_resource.attributes if name not in NOT_ATTRIBUTES]
     types = {name: getattr(pbs.pbs_resource, name)._value_type[0].__name__ for name in names}
-    send(connection, encode({"is": "Hello", "protocol": PROTOCOL, "resources": types}))
+    send(connection, frame(encode({"is": "Hello", "protocol": PROTOCOL, "resources": types})))
 
 
 def exchange(event: "Any", question: bytes) -> "Json":
@@ -70,9 +74,9 @@ def exchange(event: "Any", question: bytes) -> "Json":
                 return message
             if message["is"] == "Validate":
                 failure = first_failure(message["changes"], lambda change: prepare_change(event, change))
-                send(connection, encode(failure or {"is": "Valid"}))
+                send(connection, frame(encode(failure or {"is": "Valid"})))
             elif message["is"] != "Heartbeat":
-                send(connection, lookups.answer(message))
+                send(connection, frame(lookups.answer(message)))
     except BaseException:
         connection.close()
         raise

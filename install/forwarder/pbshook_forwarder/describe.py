@@ -30,6 +30,7 @@ EVENTS = {
     "management": (False,),
 }
 NOT_ATTRIBUTES = ("id", "resvid", "name", "_name", "_connect_server", "failed_mom_list", "succeeded_mom_list")
+to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 def set_values(owner: "Any") -> "Iterable[Tuple[str, Any]]":
@@ -78,16 +79,23 @@ def describe_event(event: "Any", name: str) -> "Json":
 
 def encode(value: "Json") -> bytes:
     # Lone surrogates, which stand for bytes that are not UTF-8, become JSON's own escapes.
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode("utf-8", "backslashreplace")
+    return to_json(value).encode("utf-8", "backslashreplace")
 
 
-def encode_within_limits(value: "Json", objects: "Iterable[Json]", mark: str = "") -> bytes:
+def encode_if_within_limits(value: "Json", objects: "Iterable[Json]") -> "Optional[bytes]":
+    for each in objects:
+        if len(each["attributes"]) > MAX_ATTRIBUTES:
+            return None
+    body = encode(value)
+    return body if len(body) <= MAX_BYTES else None
+
+
+def encode_within_limits(value: "Json", objects: "Iterable[Json]") -> bytes:
     """Encode a value. If it is too large, its objects lose their variables and the ends of long values."""
-    if all(len(each["attributes"]) <= MAX_ATTRIBUTES for each in objects):
-        body = encode(value)
-        if len(body) <= MAX_BYTES:
-            return body
+    body = encode_if_within_limits(value, objects)
+    if body:
+        return body
     for each in objects:
         attributes = each["attributes"].items()
         each["attributes"] = {key: text[: 1 << 16] for key, text in attributes if not key.startswith("Variable_List.")}
-    return encode(dict(value, **{mark: True}) if mark else value)
+    return encode(value)

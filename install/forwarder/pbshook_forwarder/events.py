@@ -9,8 +9,8 @@ import time
 import pbs
 
 from pbshook_forwarder.changes import first_failure, prepare_change
-from pbshook_forwarder.daemon import STATE, UNAVAILABLE, ask
-from pbshook_forwarder.describe import EVENTS, describe_event, encode, encode_within_limits
+from pbshook_forwarder.daemon import STATE, UNAVAILABLE, ask, frame
+from pbshook_forwarder.describe import EVENTS, describe_event, encode, encode_if_within_limits, encode_within_limits
 from pbshook_forwarder.spool import spool
 
 TYPE_CHECKING = False
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pbshook_forwarder.describe import Json
 
 EVENT_NAMES = {getattr(pbs, name.upper(), None): name for name in EVENTS}
+REQUEST = '{"is":"EventRequest","type":"%s","key":"%s","oversized":%s,"sent":%d}'
 
 started = False
 
@@ -49,7 +50,7 @@ def apply_answer(event: "Any", answer: "Json") -> "Optional[str]":
             pbs.logmsg(line["level"], line["message"])
     failure = first_failure(answer["changes"], lambda change: prepare_change(event, change)())
     if failure:
-        correction = ask(event, encode(failure))
+        correction = ask(event, frame(encode(failure)))
         return apply_answer(event, correction) if correction else UNAVAILABLE
     if answer["restart_cycle"]:
         pbs.server().scheduler_restart_cycle()
@@ -59,13 +60,11 @@ def apply_answer(event: "Any", answer: "Json") -> "Optional[str]":
 
 def decide(event: "Any", name: str) -> None:
     described = describe_event(event, name)
-    message = {
-        "is": "EventRequest",
-        "event": described,
-        "key": os.urandom(12).hex(),
-        "sent": int(time.monotonic() * 1e9),
-    }
-    answer = ask(event, encode_within_limits(message, described["objects"].values(), "oversized"))
+    body = encode_if_within_limits(described, described["objects"].values())
+    oversized = "false" if body else "true"
+    key, sent = os.urandom(12).hex(), time.monotonic() * 1e9
+    request = REQUEST % (name, key, oversized, sent)
+    answer = ask(event, frame(request.encode()) + frame(body or encode_within_limits(described, described["objects"].values())))
     refusal = apply_answer(event, answer) if answer else None if accepts_without_daemon(name) else UNAVAILABLE
     if refusal is not None:
         if name == "runjob" and event.requestor == "Scheduler" and "[" in event.job.id:

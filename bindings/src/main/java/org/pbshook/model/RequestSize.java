@@ -37,6 +37,11 @@ public final class RequestSize {
         return size;
     }
 
+    /** If this is false, an event whose JSON has this length is neither large nor refused. */
+    public static boolean mayBeLarge(int jsonBytes) {
+        return jsonBytes >= MIN_LARGE_CHARACTERS;
+    }
+
     public static boolean isLarge(Event event) {
         return characters(event) >= MIN_LARGE_CHARACTERS;
     }

@@ -1,4 +1,5 @@
 package org.pbshook.chain;
+import org.pbshook.model.MonotonicClock;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -27,21 +28,26 @@ public final class HookChain {
     private final Library library;
     private final Runner runner;
     private final HostFunctions hostFunctions;
+    private final MonotonicClock clock;
     private final List<Change> changes = new ArrayList<>();
     private final List<Decision.Step> steps = new ArrayList<>();
     private Optional<String> refusal = Optional.empty();
 
     public HookChain(Event event, Library library, Runner runner, HostFunctions hostFunctions) {
-        this(event, event.key(), library, runner, hostFunctions);
+        this(event, event.key(), library, runner, hostFunctions, MonotonicClock.SYSTEM);
     }
 
-    /** @param eventKey see {@link org.pbshook.functions.FunctionCall#eventKey()} */
-    public HookChain(Event event, String eventKey, Library library, Runner runner, HostFunctions hostFunctions) {
+    /**
+     * @param eventKey see {@link org.pbshook.functions.FunctionCall#eventKey()}
+     * @param clock times the hooks
+     */
+    public HookChain(Event event, String eventKey, Library library, Runner runner, HostFunctions hostFunctions, MonotonicClock clock) {
         this.event = event;
         this.eventKey = eventKey;
         this.library = library;
         this.runner = runner;
         this.hostFunctions = hostFunctions;
+        this.clock = clock;
     }
 
     public Decision runAll(List<Hook> hooks, Cluster cluster) {
@@ -56,7 +62,7 @@ public final class HookChain {
 
     /** Runs a hook. Its outcome does not count until the step is passed to {@link #applyStep}. */
     public Decision.Step runHook(Hook hook, Cluster cluster, boolean redelivery) {
-        Stopwatch stopwatch = Stopwatch.start();
+        Stopwatch stopwatch = clock.startStopwatch();
         List<Change> earlier = List.copyOf(changes);
         List<Change> serverChanges = new ArrayList<>();
         HostFunctions.Run functions = hostFunctions.forRun(hook, event, eventKey, earlier, cluster, serverChanges);

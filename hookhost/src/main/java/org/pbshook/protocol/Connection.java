@@ -47,13 +47,25 @@ public final class Connection implements AutoCloseable {
 
     /** Any thread may send, also while another is receiving. */
     public void send(Message message) throws IOException {
-        byte[] body = WRITER.writeValueAsBytes(message);
-        ByteBuffer frame = ByteBuffer.allocate(Integer.BYTES + body.length)
-                .putInt(body.length)
-                .put(body)
-                .flip();
+        sendFrames(WRITER.writeValueAsBytes(message));
+    }
+
+    /** The other side must take the attachment with {@link #receiveAttachment}. */
+    public void send(Message message, byte[] attachment) throws IOException {
+        sendFrames(WRITER.writeValueAsBytes(message), attachment);
+    }
+
+    private void sendFrames(byte[]... bodies) throws IOException {
+        int length = 0;
+        for (byte[] body : bodies) {
+            length += Integer.BYTES + body.length;
+        }
+        ByteBuffer frames = ByteBuffer.allocate(length);
+        for (byte[] body : bodies) {
+            frames.putInt(body.length).put(body);
+        }
         synchronized (sendLock) {
-            channel.writeFully(frame);
+            channel.writeFully(frames.flip());
         }
     }
 
@@ -78,6 +90,10 @@ public final class Connection implements AutoCloseable {
             throw new IOException("received null instead of a message");
         }
         return message;
+    }
+
+    public synchronized byte[] receiveAttachment() throws IOException {
+        return nextBody();
     }
 
     public <T extends Message> T receive(Class<T> expected) throws IOException {

@@ -1,4 +1,10 @@
 package org.pbshook.protocol;
+import org.pbshook.model.Variables;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.Verdict;
+import org.pbshook.model.EventType;
+import java.time.Duration;
+import org.pbshook.model.MonotonicClock;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
@@ -20,7 +26,7 @@ import org.pbshook.script.Script;
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 public sealed interface Message {
     /** The version of what the forwarder and the daemon say to each other. */
-    int PROTOCOL = 6;
+    int PROTOCOL = 7;
 
     /**
      * The forwarder's first message.
@@ -30,19 +36,29 @@ public sealed interface Message {
     record Hello(int protocol, Map<String, String> resources) implements Message {}
 
     /**
+     * Announces an event, which follows as the message's attachment.
+     *
      * @param key the same when the forwarder sends the event again
      * @param oversized whether the event's objects were too large to be sent whole
      * @param sent the sender's monotonic clock, in nanoseconds
      */
-    record EventRequest(Event event, String key, boolean oversized, long sent) implements Message {}
+    record EventRequest(EventType type, String key, boolean oversized, long sent) implements Message {}
 
-    /** Asks the forwarder whether the server would take these values. */
+    /** From a worker, through the daemon: asks the forwarder whether the server would take these values. */
     record Validate(List<Change> changes) implements Message {}
 
     record Valid() implements Message {}
 
     /** The server does not take a change. This replies to {@link Validate}, or asks for a corrected {@link Answer}. */
-    record Invalid(Change change, String error) implements Message {}
+    record Invalid(Change change, String error) implements Message {
+        /** The failure of the hook that made the change. */
+        public Verdict.Failed failure() {
+            // A variable's value may be a secret.
+            String value = change.attribute().equals(Variables.ATTRIBUTE) ? "" : " = " + change.after();
+            return new Verdict.Failed(
+                    Verdict.Cause.EXCEPTION, "the server does not take %s%s (%s)".formatted(change.key(), value, error));
+        }
+    }
 
     /** Tells the forwarder that the daemon is alive, and that hooks are still running. */
     record Heartbeat() implements Message {}
@@ -103,22 +119,36 @@ public sealed interface Message {
     record Facts(Map<String, String> conf, String host, List<ResourceDef> resources) implements Message {}
 
     /**
-     * Has a worker run a script. What the worker already has is left out.
+     * Has a worker run hooks, one after the other. The worker sends a {@link RunResult} for each, and stops after a hook
+     * that the chain may not go on from. Times are by the monotonic clock that both processes share.
      *
-     * @param script null if it is as when this hook last ran
-     * @param alarmNanos when the hook's alarm rings, by the monotonic clock that both processes share
-     * @param event null if it is the last run's, whose look-ups then still hold
+     * @param chain null if it is as in the last run for this type of event
+     * @param startNanos from when the first hook's alarm counts
+     * @param endNanos when every alarm rings at the latest
+     * @param newEvent whether the event follows as an attachment. Otherwise it is the last run's, whose look-ups still hold.
      */
     record Run(
-            String hook,
-            @Nullable Script script,
-            Library library,
-            long alarmNanos,
-            @Nullable Event event,
+            EventType type,
+            @Nullable Chain chain,
+            long startNanos,
+            long endNanos,
+            boolean newEvent,
             List<Change> earlier,
             boolean redelivery,
             CacheUse cacheUse)
-            implements Message {}
+            implements Message {
+        /** @param hookStartNanos when the hook before this one ended, or {@link #startNanos} */
+        public Deadline deadline(long hookStartNanos, Duration alarm) {
+            return new Deadline(MonotonicClock.SYSTEM, hookStartNanos)
+                    .plus(alarm)
+                    .orEarlier(new Deadline(MonotonicClock.SYSTEM, endNanos));
+        }
+    }
+
+    record Chain(List<ChainEntry> hooks, Library library) {}
+
+    /** @param script null if the worker has this version already */
+    record ChainEntry(String name, @Nullable Script script, long alarmMillis, boolean audited) {}
 
     /** Which cluster cache serves a run's scans. The live cache is exact only while the server waits for the run. */
     enum CacheUse {
@@ -127,8 +157,11 @@ public sealed interface Message {
         WARM_UP
     }
 
-    /** @param exiting whether the worker is about to exit */
-    record RunResult(Outcome outcome, boolean exiting) implements Message {}
+    /**
+     * @param continuing whether the worker goes on with the next hook
+     * @param exiting whether the worker is about to exit
+     */
+    record RunResult(Outcome outcome, long endNanos, boolean continuing, boolean exiting) implements Message {}
 
     record Check(Script script) implements Message {}
 

@@ -1,6 +1,7 @@
 package org.pbshook.protocol;
 
 import java.io.IOException;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.ClusterException;
 import org.pbshook.script.HostCalls;
 
@@ -11,7 +12,7 @@ public record RemoteCalls(Connection connection) implements HostCalls {
         try {
             return new Message.Returned(functions.call(call.function(), call.arguments()), null, null);
         } catch (IllegalArgumentException e) {
-            return new Message.Returned("", String.valueOf(e.getMessage()), null);
+            return new Message.Returned("", ErrorText.of(e), null);
         } catch (ClusterException e) {
             return new Message.Returned("", null, e.getMessage());
         }

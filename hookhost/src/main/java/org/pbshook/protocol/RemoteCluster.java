@@ -34,6 +34,15 @@ public final class RemoteCluster implements Cluster {
         return request(fetch, shrink);
     }
 
+    /** Returns {@link Message.Valid} or {@link Message.Invalid}; or an empty page if the server has given up the event. */
+    public Message validate(Message.Validate changes) {
+        try {
+            return connection.ask(changes, Message.class);
+        } catch (IOException e) {
+            return new Message.Found(List.of(), false, "the connection to the server was lost: " + e);
+        }
+    }
+
     @Override
     public ServerFacts facts() {
         return facts;

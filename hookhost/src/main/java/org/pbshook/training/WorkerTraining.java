@@ -59,7 +59,7 @@ public final class WorkerTraining {
     public static void run() throws IOException {
         Path socket = Files.createTempDirectory("pbshook").resolve("socket");
         try (WorkerProcess worker = new WorkerProcess(socket, MEMORY_MB, WorkerTraining::serveHere)) {
-            WarmUp.run(worker, Set.of(Script.Language.values()), ROUNDS, Duration.ofSeconds(20));
+            WarmUp.run(request -> worker.start(request, System.nanoTime()), Set.of(Script.Language.values()), ROUNDS, Duration.ofSeconds(20));
         } finally {
             Files.delete(socket.getParent());
         }

@@ -31,18 +31,12 @@ import org.pbshook.script.Script;
 public final class WorkerMain {
     private final Connection connection;
     private final InProcessRunner runner = new InProcessRunner();
-    private final Map<String, Script> scripts = new HashMap<>();
     private final WorkerCache cache = new WorkerCache();
-    private final WorkerFunctions localFunctions;
-    private @Nullable ServerFacts facts;
-    private @Nullable CurrentEvent current;
-
-    /** The daemon sends an event only with the first hook of its chain. */
-    private record CurrentEvent(Event event, Cluster cluster) {}
+    private final ChainRunner chains;
 
     public WorkerMain(Connection connection) {
         this.connection = connection;
-        this.localFunctions = new WorkerFunctions(new RemoteCalls(connection));
+        chains = new ChainRunner(connection, runner, cache);
     }
 
     public static void main(String[] arguments) {
@@ -62,59 +56,21 @@ public final class WorkerMain {
     }
 
     public void serve() throws IOException {
-        Message request = connection.receive();
-        while (true) {
-            Optional<Message> reply = reply(request);
-            // A thread that a hook has left behind must not ask anything between two runs.
-            synchronized (connection) {
-                if (reply.isPresent()) {
-                    connection.send(reply.get());
+        while (!runner.hasLostInterpreter()) {
+            switch (connection.receive()) {
+                case Message.Run run -> chains.run(run);
+                case Message.Facts facts ->
+                    chains.useFacts(new ServerFacts(facts.conf(), facts.host(), new ResourceTable(facts.resources())));
+                case Message.Check check ->
+                    connection.send(new Message.Checked(runner.check(check.script()).orElse(null)));
+                case Message.KeepCached keep -> {
+                    cache.keep(keep.kinds(), keep.awaitLoad());
+                    connection.send(new Message.CacheKept());
                 }
-                if (runner.hasLostInterpreter()) {
-                    return;
-                }
-                request = connection.receive();
+                case Message.AskCacheReport _ -> connection.send(new Message.TellCacheReport(cache.report()));
+                case Message other -> throw new IllegalStateException("a worker cannot take " + other);
             }
         }
-    }
-
-    private Optional<Message> reply(Message request) {
-        return switch (request) {
-            case Message.Facts update -> {
-                facts = new ServerFacts(update.conf(), update.host(), new ResourceTable(update.resources()));
-                yield Optional.empty();
-            }
-            case Message.Check check ->
-                Optional.of(new Message.Checked(runner.check(check.script()).orElse(null)));
-            case Message.KeepCached keep -> {
-                cache.keep(keep.kinds(), keep.awaitLoad());
-                yield Optional.of(new Message.CacheKept());
-            }
-            case Message.AskCacheReport _ -> Optional.of(new Message.TellCacheReport(cache.report()));
-            case Message.Run run -> Optional.of(new Message.RunResult(run(run), runner.hasLostInterpreter()));
-            case Message other -> throw new IllegalStateException("a worker cannot take " + other);
-        };
-    }
-
-    private Outcome run(Message.Run run) {
-        if (run.script() != null) {
-            scripts.put(run.hook(), run.script());
-        }
-        if (run.event() != null) {
-            RemoteCluster server = new RemoteCluster(connection, requireNonNull(facts));
-            current = new CurrentEvent(run.event(), cache.clusterFor(run.event(), run.cacheUse(), server));
-        }
-        Event event = requireNonNull(current).event();
-        Cluster cluster = current.cluster();
-        Script script = requireNonNull(scripts.get(run.hook()));
-        HostCalls functions = run.cacheUse() == Message.CacheUse.LIVE
-                ? localFunctions.forRun(script, event, run.earlier(), cluster)
-                : new RemoteCalls(connection);
-        return cache.locked(() -> runner.run(
-                script,
-                run.library(),
-                new Deadline(MonotonicClock.SYSTEM, run.alarmNanos()).left(),
-                new Invocation(event, run.earlier(), run.redelivery(), cluster, functions)));
     }
 
     /** The daemon holds this process's standard input open for as long as it lives, however it ends. */

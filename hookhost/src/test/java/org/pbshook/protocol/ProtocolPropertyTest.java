@@ -44,10 +44,9 @@ class ProtocolPropertyTest {
         far.close();
     }
 
-    private static Message submission(Map<String, String> attributes) {
+    private static Message page(Map<String, String> attributes) {
         PbsObject job = new PbsObject(ObjectKind.JOB, "", attributes);
-        return new Message.EventRequest(
-                Event.of(EventType.QUEUEJOB, "alice", "head", Map.of("job", job)), "key", false, 1);
+        return new Message.Found(List.of(job), false, null);
     }
 
     private static byte[] body(Message message) throws IOException {
@@ -78,7 +77,7 @@ class ProtocolPropertyTest {
 
     @Test
     void aGarbledMessageCostsNothingButItself() throws IOException {
-        Message sound = submission(Map.of("Variable_List.\udcff", "\\u\"", "Resource_List.select", "2:ncpus=4"));
+        Message sound = page(Map.of("Variable_List.\udcff", "\\u\"", "Resource_List.select", "2:ncpus=4"));
         String pieces = "{}[]\",:\\u0-9e.nt \0\u00ff";
         int refused = 0;
         for (int round = 0; round < 1000; round++) {
@@ -107,7 +106,7 @@ class ProtocolPropertyTest {
                 colliding,
                 Map.of("Variable_List." + "A".repeat(60_000), "1"),
                 Map.of("Variable_List.A", "x".repeat(21_000_000)))) {
-            assertThat(cross(body(submission(variables))).equals(submission(variables)))
+            assertThat(cross(body(page(variables))).equals(page(variables)))
                     .isTrue();
         }
     }

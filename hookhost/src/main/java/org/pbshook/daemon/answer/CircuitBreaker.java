@@ -30,7 +30,7 @@ import org.pbshook.script.Script;
  * Pauses a hook that keeps holding the server up, by its alarm or by ending its worker. A paused hook fails at once.
  * A pause covers no more than the failures have: one job, one user, or everyone.
  */
-public final class CircuitBreaker implements Runner {
+public final class CircuitBreaker {
     /** How many failures in a row pause a hook for a job; and how many jobs for a user, and users for everyone. */
     private static final int FAILURE_THRESHOLD = 3;
 
@@ -41,7 +41,6 @@ public final class CircuitBreaker implements Runner {
 
     private static final long RETENTION_NANOS = Duration.ofHours(1).toNanos();
 
-    private final Runner runner;
     private final MonotonicClock clock;
     private final Map<Key, History> histories = new ConcurrentHashMap<>();
 
@@ -68,13 +67,19 @@ public final class CircuitBreaker implements Runner {
         private long pauseNanos;
     }
 
-    public CircuitBreaker(Runner runner, MonotonicClock clock) {
-        this.runner = runner;
+    public CircuitBreaker(MonotonicClock clock) {
         this.clock = clock;
     }
 
-    @Override
-    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+    /** False if the hook is paused for no event of this type. */
+    boolean hasFailures(Script script, EventType event) {
+        return !histories.isEmpty()
+                && (histories.containsKey(new Key(script.name(), event, false))
+                        || histories.containsKey(new Key(script.name(), event, true)));
+    }
+
+    /** Has the runner run the hook, unless the hook is paused. */
+    Outcome run(Runner runner, Script script, Library library, Duration alarm, Invocation invocation) {
         long start = clock.nanoTime();
         Optional<Outcome> paused =
                 histories.isEmpty() ? Optional.empty() : paused(script, library, invocation.event(), start);

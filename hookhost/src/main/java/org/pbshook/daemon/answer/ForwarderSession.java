@@ -1,4 +1,8 @@
 package org.pbshook.daemon.answer;
+import org.pbshook.daemon.workers.ChainRequest;
+import org.pbshook.model.Cluster;
+import org.pbshook.protocol.EncodedEvent;
+import org.pbshook.daemon.workers.RunningChain;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -7,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.ForgeryGuard;
@@ -45,7 +50,6 @@ public final class ForwarderSession {
 
     private final Connection connection;
     private final Services services;
-    private final ChangeValidator validator;
     private @Nullable Decision lastDecision;
     /** When the current step of an event must be over; null between events. */
     private volatile @Nullable Deadline stepDeadline;
@@ -54,7 +58,8 @@ public final class ForwarderSession {
 
     public record Services(
             Supplier<HookSet> hooks,
-            Runner runner,
+            Function<ChainRequest, RunningChain> worker,
+            CircuitBreaker breaker,
             HostFunctions hostFunctions,
             LiveFacts facts,
             DecisionPublisher publisher,
@@ -63,7 +68,6 @@ public final class ForwarderSession {
     ForwarderSession(Connection connection, Services services) {
         this.connection = connection;
         this.services = services;
-        this.validator = new ChangeValidator(connection);
     }
 
     void serve(Message.Hello hello) throws IOException {
@@ -103,7 +107,7 @@ public final class ForwarderSession {
         }
         Decision decision = switch (message) {
             case Message.EventRequest request -> decide(request);
-            case Message.Invalid invalid when lastDecision != null -> ChangeValidator.corrected(lastDecision, invalid);
+            case Message.Invalid invalid when lastDecision != null -> corrected(lastDecision, invalid);
             default ->
                 throw new IOException(
                         "the forwarder cannot say " + message.getClass().getSimpleName());
@@ -115,45 +119,67 @@ public final class ForwarderSession {
     }
 
     private Decision decide(Message.EventRequest request) throws IOException {
+        byte[] json = connection.receiveAttachment();
         if (new Deadline(MonotonicClock.SYSTEM, request.sent())
                 .plus(HEARTBEAT_INTERVAL)
                 .hasPassed()) {
             // This fails if the forwarder has given up, so that no hook runs for a request that is over.
             connection.send(new Message.Heartbeat());
         }
-        Event event = request.event();
+        EncodedEvent encoded = new EncodedEvent(request.type(), json);
         HookSet hooks = services.hooks().get();
-        List<Hook> chain = hooks.chain(event.type());
-        Optional<String> refusal = services.registrar().needsAccountingLog().orElse(false)
-                ? ForgeryGuard.refusal(event)
-                : Optional.empty();
-        // A refusal does not undo a postqueuejob event, so its hooks get what there is of the job.
-        if (request.oversized()
-                && event.type() != EventType.POSTQUEUEJOB
-                && chain.stream().anyMatch(hook -> !hook.header().audit())) {
-            refusal = Optional.of(RequestSize.OVERSIZED_MESSAGE);
+        List<Hook> chain = hooks.chain(request.type());
+        Cluster cluster = new RemoteCluster(connection, services.facts().get());
+        boolean guardsAccounting = services.registrar().needsAccountingLog().orElse(false);
+        try (WorkerChain worker = new WorkerChain(services, chain, hooks.library(), encoded, cluster)) {
+            if (!guardsAccounting && !request.oversized() && !RequestSize.mayBeLarge(json.length)) {
+                worker.startEarly();
+            }
+            Event event = encoded.decode();
+            Optional<String> refusal = guardsAccounting ? ForgeryGuard.refusal(event) : Optional.empty();
+            // A refusal does not undo a postqueuejob event, so its hooks get what there is of the job.
+            if (request.oversized()
+                    && event.type() != EventType.POSTQUEUEJOB
+                    && chain.stream().anyMatch(hook -> !hook.header().audit())) {
+                refusal = Optional.of(RequestSize.OVERSIZED_MESSAGE);
+            }
+            if (refusal.isPresent()) {
+                return new Decision(event, refusal, List.of(), List.of());
+            }
+            return new HookChain(event, request.key(), hooks.library(), watched(worker), services.hostFunctions(), worker)
+                    .runAll(chain, cluster);
         }
-        if (refusal.isPresent()) {
-            return new Decision(event, refusal, List.of(), List.of());
-        }
-        // The forwarder's alarm is normally longer than any chain. It lags for a moment after a hook is added.
-        Deadline deadline = Deadline.after(
-                services.registrar().alarm().minus(Runner.MAX_OVERRUN).minusSeconds(2));
-        return new HookChain(event, request.key(), hooks.library(), runnerUntil(deadline), services.hostFunctions())
-                .runAll(chain, new RemoteCluster(connection, services.facts().get()));
     }
 
-    private Runner runnerUntil(Deadline eventDeadline) {
+    private Runner watched(WorkerChain worker) {
         return (script, library, alarm, invocation) -> {
-            if (eventDeadline.hasPassed()) {
+            if (worker.isOutOfTime()) {
                 return Outcome.failed(Verdict.Cause.ALARM, "the hooks before it used up the forwarder's alarm");
             }
-            Duration allowed = Collections.min(List.of(alarm, eventDeadline.left()));
-            stepDeadline = Deadline.after(allowed.plus(Runner.MAX_OVERRUN));
-            Outcome outcome = services.runner().run(script, library, allowed, invocation);
+            stepDeadline = Deadline.after(worker.allowedTime(alarm).plus(Runner.MAX_OVERRUN));
+            Outcome outcome = services.breaker().run(worker, script, library, alarm, invocation);
             stepDeadline = Deadline.after(STEP_TIMEOUT);
-            return validator.validated(outcome);
+            return outcome;
         };
+    }
+
+    /** Refuses the request after the server has refused a change on assignment, since other changes are made by then. */
+    private static Decision corrected(Decision decision, Message.Invalid invalid) {
+        Decision.Step step = decision.steps().reversed().stream()
+                .filter(each -> !each.audited() && each.outcome().changes().contains(invalid.change()))
+                .findFirst()
+                .orElseThrow();
+        Verdict.Failed failure = invalid.failure();
+        Decision.Step failed = new Decision.Step(
+                step.hook(),
+                Outcome.failed(failure.cause(), failure.detail()),
+                step.time(),
+                false,
+                List.of(),
+                step.digest(),
+                step.library());
+        return new Decision(
+                decision.event(), Optional.of(failure.cause().message(step.hook())), List.of(), List.of(failed));
     }
 
     private static Message.Answer answer(Decision decision) {

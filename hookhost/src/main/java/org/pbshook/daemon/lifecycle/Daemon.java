@@ -144,8 +144,8 @@ public final class Daemon implements AutoCloseable {
             workers.answering()
                     .warmUp(hooks.get().answeringLanguages(), options.warmUp().minus(uptime.elapsed()));
 
-            CircuitBreaker breaker = new CircuitBreaker(workers.answering(), MonotonicClock.SYSTEM);
-            var services = new ForwarderSession.Services(hooks, breaker, hostFunctions, facts, publisher, registrar);
+            CircuitBreaker breaker = new CircuitBreaker(MonotonicClock.SYSTEM);
+            var services = new ForwarderSession.Services(hooks, workers.answering()::start, breaker, hostFunctions, facts, publisher, registrar);
             PolicyHealth policies = new PolicyHealth(conf, pbsClient, hooks);
             status = new StatusReporter(uptime, directory, services, workers, new Backlog(state), policies);
             status.addProblemSource(breaker::problems);

@@ -1,4 +1,7 @@
 package org.pbshook.daemon.workers;
+import org.pbshook.protocol.EncodedEvent;
+import org.pbshook.protocol.ChainedHook;
+import java.util.function.Function;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -53,17 +56,27 @@ public final class WarmUp implements Cluster {
 
     private WarmUp() {}
 
-    /** Takes turns between the languages: once, and then until the rounds or the time are used up. */
-    public static void run(Runner runner, Set<Script.Language> languages, int rounds, Duration time)
+    static void run(Worker worker, Set<Script.Language> languages, int rounds, Duration time) throws IOException {
+        run(request -> worker.start(request, System.nanoTime()), languages, rounds, time);
+    }
+
+    /** Runs a chain of all the languages' hooks: once, and then until the rounds or the time are used up. */
+    public static void run(
+            Function<ChainRequest, RunningChain> worker, Set<Script.Language> languages, int rounds, Duration time)
             throws IOException {
         Deadline end = Deadline.after(time);
-        List<Script> scripts = languages.stream().map(WarmUp::script).toList();
-        for (int i = 0; i == 0 || (i < rounds && !end.hasPassed()); i++) {
-            for (Script script : scripts) {
-                Event event = Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST));
-                Invocation invocation = new Invocation(event, EARLIER_CHANGES, false, new WarmUp(), HostCalls.NONE);
-                if (runner.run(script, Library.NONE, ALARM, invocation).verdict() instanceof Verdict.Failed failed) {
-                    throw new IOException("a worker could not start " + script.language() + ": " + failed.detail());
+        List<ChainedHook> hooks = languages.stream()
+                .map(language -> new ChainedHook(script(language), ALARM, false))
+                .toList();
+        for (int i = 0; !hooks.isEmpty() && (i == 0 || (i < rounds && !end.hasPassed())); i++) {
+            EncodedEvent event = new EncodedEvent(Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST)));
+            var request = new ChainRequest(hooks, Library.NONE, ALARM, event, new WarmUp(), EARLIER_CHANGES, false);
+            try (RunningChain chain = worker.apply(request)) {
+                for (ChainedHook hook : hooks) {
+                    if (chain.next(HostCalls.NONE).outcome().verdict() instanceof Verdict.Failed failed) {
+                        throw new IOException(
+                                "a worker could not start " + hook.script().language() + ": " + failed.detail());
+                    }
                 }
             }
         }

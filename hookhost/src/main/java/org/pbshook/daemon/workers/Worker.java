@@ -10,12 +10,15 @@ import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
 
 /** A worker as its supervisor sees it. It does one thing at a time. */
-interface Worker extends Runner, AutoCloseable {
+interface Worker extends AutoCloseable {
     /** Starts a worker, and returns once the worker has connected. */
     @FunctionalInterface
     interface Factory {
         Worker start(WorkerLaunch launch) throws IOException;
     }
+
+    /** @param startNanos from when the first hook's alarm counts */
+    RunningChain start(ChainRequest request, long startNanos);
 
     boolean isAlive();
 

@@ -1,4 +1,9 @@
 package org.pbshook.daemon.workers;
+import java.util.Iterator;
+import org.pbshook.protocol.ChainedHook;
+import org.pbshook.script.HostCalls;
+import org.pbshook.script.Runner;
+import org.pbshook.model.Cluster;
 
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -33,7 +38,7 @@ import org.pbshook.script.Script;
 /** The daemon's end of one worker process. It does one thing at a time, and kills the process if that overruns. */
 public final class WorkerProcess implements Worker {
     /** How long after a hook's alarm the worker may take to stop the hook and report that. */
-    static final Duration STOP_GRACE = MAX_OVERRUN.dividedBy(2);
+    static final Duration STOP_GRACE = Runner.MAX_OVERRUN.dividedBy(2);
 
     private static final Duration START_TIMEOUT = Duration.ofSeconds(60);
     private static final Duration CHECK_TIMEOUT = Duration.ofSeconds(30);
@@ -42,14 +47,12 @@ public final class WorkerProcess implements Worker {
     private static final AtomicLong STARTS = new AtomicLong();
 
     private final Alarm timer = new Alarm("worker-deadline");
-    private final Map<String, Script> sentScripts = new HashMap<>();
+    private final RunSender sender = new RunSender();
     private final int memoryMb;
     private final Process process;
     private final Connection connection;
     private final LeftoverMonitor leftovers;
     private volatile boolean closed;
-    private @Nullable ServerFacts facts;
-    private @Nullable Invocation lastInvocation;
 
     /** Starts a process that will connect to the socket. */
     @FunctionalInterface
@@ -122,29 +125,8 @@ public final class WorkerProcess implements Worker {
     }
 
     @Override
-    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
-        Deadline deadline = Deadline.after(alarm);
-        WorkerRequests requests = new WorkerRequests(invocation, deadline);
-        timer.set(alarm.plus(STOP_GRACE), this::kill);
-        try {
-            sendRun(script, library, deadline, invocation);
-            Message.RunResult result = serveRun(requests, deadline);
-            if (result.exiting()) {
-                close();
-            }
-            // The hook may have caught the error of a request that its alarm cut off.
-            return requests.wasCutOff() && !result.outcome().failedBy(Verdict.Cause.ALARM)
-                    ? result.outcome().failed(Verdict.Failed.timedOut(alarm, ""))
-                    : result.outcome();
-        } catch (IOException _) {
-            Verdict.Failed failure = deadline.hasPassed()
-                    ? Verdict.Failed.timedOut(alarm, "")
-                    : new Verdict.Failed(Verdict.Cause.CRASH, describeEnd());
-            close();
-            return Outcome.failed(failure.cause(), failure.detail());
-        } finally {
-            timer.clear();
-        }
+    public RunningChain start(ChainRequest request, long startNanos) {
+        return new Chain(request, startNanos);
     }
 
     @Override
@@ -165,48 +147,75 @@ public final class WorkerProcess implements Worker {
         }
     }
 
-    private void sendRun(Script script, Library library, Deadline deadline, Invocation invocation) throws IOException {
-        ServerFacts current = invocation.cluster().facts();
-        boolean sameEvent = lastInvocation != null
-                && lastInvocation.event() == invocation.event()
-                && lastInvocation.cluster() == invocation.cluster()
-                && facts == current;
-        if (facts != current) {
-            connection.send(new Message.Facts(
-                    current.conf(), current.host(), current.resources().definitions()));
-            facts = current;
-        }
-        lastInvocation = invocation;
-        connection.send(new Message.Run(
-                script.name(),
-                sentScripts.put(script.name(), script) == script ? null : script,
-                library,
-                deadline.nanoTime(),
-                sameEvent ? null : invocation.event(),
-                invocation.earlierChanges(),
-                invocation.redelivery(),
-                switch (invocation.cluster()) {
-                    case RemoteCluster _ -> Message.CacheUse.LIVE;
-                    case WarmUp _ -> Message.CacheUse.WARM_UP;
-                    default -> Message.CacheUse.NONE;
-                }));
-    }
+    private final class Chain implements RunningChain {
+        private final Iterator<ChainedHook> hooks;
+        private final Cluster cluster;
+        private final Message.Run run;
+        private long hookStartNanos;
+        private boolean running = true;
 
-    /** Answers the running hook's requests until the hook ends. */
-    private Message.RunResult serveRun(WorkerRequests requests, Deadline deadline) throws IOException {
-        Deadline limit = deadline.plus(STOP_GRACE);
-        while (true) {
-            Message message = connection.receive();
-            if (message instanceof Message.RunResult result) {
-                return result;
+        Chain(ChainRequest request, long startNanos) {
+            hooks = request.hooks().iterator();
+            cluster = request.cluster();
+            hookStartNanos = startNanos;
+            run = sender.prepare(request, startNanos);
+            Deadline first = run.deadline(startNanos, request.hooks().getFirst().alarm());
+            timer.set(first.plus(STOP_GRACE).left(), WorkerProcess.this::kill);
+            try {
+                sender.send(run, request, connection);
+            } catch (IOException _) {
+                // The wait for the first result then fails too, and reports what has become of the worker.
+                connection.close();
             }
-            // The worker is not to blame if the daemon's answer is slow.
-            timer.clear();
-            boolean inTime = !deadline.hasPassed();
-            Message answer = requests.answer(message);
-            limit = inTime && deadline.hasPassed() ? Deadline.after(STOP_GRACE) : limit;
-            timer.set(limit.left(), this::kill);
-            connection.send(answer);
+        }
+
+        @Override
+        public Result next(HostCalls functions) {
+            Deadline deadline = run.deadline(hookStartNanos, hooks.next().alarm());
+            try {
+                Message.RunResult result = serve(new WorkerRequests(cluster, functions, deadline), deadline);
+                if (result.exiting()) {
+                    WorkerProcess.this.close();
+                }
+                running = result.continuing();
+                hookStartNanos = result.endNanos();
+                return new Result(result.outcome(), result.endNanos(), running);
+            } catch (IOException _) {
+                Verdict.Failed failure = deadline.hasPassed()
+                        ? Verdict.Failed.timedOut(Duration.ofNanos(deadline.nanoTime() - hookStartNanos), "")
+                        : new Verdict.Failed(Verdict.Cause.CRASH, describeEnd());
+                close();
+                return Result.failed(failure);
+            } finally {
+                timer.clear();
+            }
+        }
+
+        @Override
+        public void close() {
+            if (running) {
+                running = false;
+                WorkerProcess.this.close();
+            }
+        }
+
+        /** Answers the running hook's requests until the hook ends. */
+        private Message.RunResult serve(WorkerRequests requests, Deadline deadline) throws IOException {
+            Deadline limit = deadline.plus(STOP_GRACE);
+            timer.set(limit.left(), WorkerProcess.this::kill);
+            while (true) {
+                Message message = connection.receive();
+                if (message instanceof Message.RunResult result) {
+                    return result;
+                }
+                // The worker is not to blame if the daemon's answer is slow.
+                timer.clear();
+                boolean inTime = !deadline.hasPassed() || message instanceof Message.Validate;
+                Message answer = requests.answer(message);
+                limit = inTime && deadline.hasPassed() ? Deadline.after(STOP_GRACE) : limit;
+                timer.set(limit.left(), WorkerProcess.this::kill);
+                connection.send(answer);
+            }
         }
     }
 

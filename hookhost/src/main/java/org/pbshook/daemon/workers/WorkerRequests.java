@@ -1,4 +1,6 @@
 package org.pbshook.daemon.workers;
+import org.pbshook.model.Cluster;
+import org.pbshook.script.HostCalls;
 
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
@@ -14,50 +16,45 @@ import org.pbshook.protocol.RemoteCalls;
 import org.pbshook.protocol.RemoteCluster;
 import org.pbshook.script.Invocation;
 
-/** Answers what one run of a hook asks of the daemon: look-ups and host functions. No answer outlasts the alarm. */
+/** Answers what one run of a hook asks of the daemon: look-ups, host functions, and the check of its changes. Only that check may outlast the alarm. */
 final class WorkerRequests {
     private static final ExecutorService FUNCTION_THREADS = Executors.newCachedThreadPool(
             Thread.ofPlatform().daemon().name("function").factory());
 
-    private final Invocation invocation;
+    private final Cluster cluster;
+    private final HostCalls functions;
     private final Deadline deadline;
     private final LookupPages pages = new LookupPages();
-    private boolean cutOff;
 
-    WorkerRequests(Invocation invocation, Deadline deadline) {
-        this.invocation = invocation;
+    WorkerRequests(Cluster cluster, HostCalls functions, Deadline deadline) {
+        this.cluster = cluster;
+        this.functions = functions;
         this.deadline = deadline;
     }
 
     Message answer(Message request) throws IOException {
-        Message answer = deadline.apply(() -> switch (request) {
+        return deadline.apply(() -> switch (request) {
             case Message.Call call -> call(call);
+            case Message.Validate validate when cluster instanceof RemoteCluster server -> server.validate(validate);
             // Page by page, so that the daemon holds no scan in memory, and the alarm can stop one.
             case Message.Lookup _, Message.Fetch _, Message.More _
-            when invocation.cluster() instanceof RemoteCluster server -> server.page(request);
-            case Message.Lookup lookup -> pages.first(lookup, invocation.cluster());
+            when cluster instanceof RemoteCluster server -> server.page(request);
+            case Message.Lookup lookup -> pages.first(lookup, cluster);
             case Message.More _ -> pages.next();
             default -> throw new IOException("a worker cannot say " + request);
         });
-        cutOff |= deadline.hasPassed();
-        return answer;
-    }
-
-    /** Whether the alarm rang before some request was answered. */
-    boolean wasCutOff() {
-        return cutOff;
     }
 
     private Message.Returned call(Message.Call call) throws IOException {
         if (deadline.hasPassed()) {
             return overrun(call);
         }
-        if (!(invocation.cluster() instanceof RemoteCluster)) {
-            return RemoteCalls.answer(call, invocation.functions());
+        if (!(cluster instanceof RemoteCluster)) {
+            return RemoteCalls.answer(call, functions);
         }
         // The server is waiting, and must not wait for a function that hangs on a disk.
         Future<Message.Returned> result =
-                FUNCTION_THREADS.submit(() -> deadline.apply(() -> RemoteCalls.answer(call, invocation.functions())));
+                FUNCTION_THREADS.submit(() -> deadline.apply(() -> RemoteCalls.answer(call, functions)));
         try {
             return result.get(deadline.left().toNanos(), TimeUnit.NANOSECONDS);
         } catch (TimeoutException _) {

@@ -1,4 +1,5 @@
 package org.pbshook.daemon.workers;
+import org.pbshook.script.HostCalls;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -71,7 +72,7 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
 
     /** Only before the daemon takes events. A later worker is not warmed up so, since the server may be waiting. */
     public void warmUp(Set<Script.Language> languages, Duration time) throws IOException {
-        WarmUp.run(this, languages, WARM_UP_ROUNDS, time);
+        WarmUp.run(this::start, languages, WARM_UP_ROUNDS, time);
     }
 
     public Optional<CompileError> check(Script script) {
@@ -101,11 +102,23 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
         }
     }
 
-    /** If the server is waiting, any wait for the worker is taken out of the alarm. */
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
+        try (RunningChain chain = start(ChainRequest.ofOne(script, library, alarm, invocation))) {
+            return chain.next(invocation.functions()).outcome();
+        }
+    }
+
+    /**
+     * The caller has the worker to itself until it closes the chain. If the server is waiting, any wait for the worker is
+     * taken out of the first hook's alarm.
+     */
+    public RunningChain start(ChainRequest request) {
         boolean serverWaits = !lifecycle.isBackground();
-        Deadline deadline = clock.after(serverWaits ? alarm : BACKGROUND_TIMEOUT);
+        long start = clock.nanoTime();
+        Deadline deadline = serverWaits
+                ? clock.after(request.hooks().getFirst().alarm()).orEarlier(clock.after(request.limit()))
+                : clock.after(BACKGROUND_TIMEOUT);
         try {
             acquire(deadline.left());
             try {
@@ -114,13 +127,14 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
                 lifecycle.replaceIfLost();
                 Worker worker =
                         awaitWorker((serverWaits ? deadline.orEarlier(lifecycle.readyDeadline()) : deadline).left());
-                return worker.run(script, library, serverWaits ? deadline.left() : alarm, invocation);
-            } finally {
-                inUse.unlock();
-                lifecycle.replaceIfLost();
+                return new ExclusiveChain(worker.start(request, serverWaits ? start : clock.nanoTime()));
+            } catch (IOException | RuntimeException e) {
+                release();
+                throw e;
             }
         } catch (IOException e) {
-            return Outcome.failed(Verdict.Cause.NO_WORKER, "it could not be run: " + e.getMessage());
+            Verdict.Failed failure = new Verdict.Failed(Verdict.Cause.NO_WORKER, "it could not be run: " + e.getMessage());
+            return _ -> RunningChain.Result.failed(failure);
         }
     }
 
@@ -148,6 +162,31 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
     @Override
     public void close() {
         lifecycle.close();
+    }
+
+    private final class ExclusiveChain implements RunningChain {
+        private final RunningChain chain;
+
+        ExclusiveChain(RunningChain chain) {
+            this.chain = chain;
+        }
+
+        @Override
+        public Result next(HostCalls functions) {
+            longRunFrom = clock.after(LeftoverMonitor.INTERVAL);
+            return chain.next(functions);
+        }
+
+        @Override
+        public void close() {
+            chain.close();
+            release();
+        }
+    }
+
+    private void release() {
+        inUse.unlock();
+        lifecycle.replaceIfLost();
     }
 
     private <T> T whenReady(Request<T> request) throws IOException {

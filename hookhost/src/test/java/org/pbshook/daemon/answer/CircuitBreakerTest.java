@@ -1,4 +1,5 @@
 package org.pbshook.daemon.answer;
+import org.pbshook.script.Runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,22 +30,21 @@ class CircuitBreakerTest {
     private Predicate<Event> hangs = _ -> true;
     private Duration now = Duration.ZERO;
     private Duration held = Duration.ZERO;
-    private final CircuitBreaker breaker = new CircuitBreaker(
-            (_, _, alarm, invocation) -> {
+    private final Runner runner = (_, _, alarm, invocation) -> {
                 if (!hangs.test(invocation.event())) {
                     return new Outcome(new Verdict.Accepted(), List.of(), List.of(), "", false);
                 }
                 now = now.plus(alarm);
                 held = held.plus(alarm);
                 return Outcome.failed(Verdict.Cause.ALARM, "overran");
-            },
-            () -> now.toNanos());
+            };
+    private final CircuitBreaker breaker = new CircuitBreaker(() -> now.toNanos());
 
     private String run(EventType type, String requestor, String id, String owner) {
         PbsObject job = new PbsObject(ObjectKind.JOB, id, Map.of("Job_Owner", owner + "@login"));
         Event event = Event.of(type, requestor, "login", Map.of("job", job));
         Invocation invocation = new Invocation(event, List.of(), false, null, HostCalls.NONE);
-        return breaker.run(hook.script(), library, ALARM, invocation).verdict() instanceof Verdict.Failed failed
+        return breaker.run(runner, hook.script(), library, ALARM, invocation).verdict() instanceof Verdict.Failed failed
                 ? failed.detail()
                 : "ok";
     }

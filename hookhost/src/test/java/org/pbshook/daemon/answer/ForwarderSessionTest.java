@@ -1,4 +1,6 @@
 package org.pbshook.daemon.answer;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.daemon.workers.RunningChain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
@@ -37,7 +39,8 @@ class ForwarderSessionTest {
         DecisionPublisher publisher = new DecisionPublisher(new ServerLog(server.conf, "head"), mock(Cluster.class));
         var services = new ForwarderSession.Services(
                 () -> hooks,
-                (_, _, _, _) -> stuck.join(),
+                _ -> _ -> new RunningChain.Result(stuck.join(), System.nanoTime(), false),
+ new CircuitBreaker(MonotonicClock.SYSTEM),
                 new HostFunctions(),
                 new LiveFacts(server.conf),
                 publisher,

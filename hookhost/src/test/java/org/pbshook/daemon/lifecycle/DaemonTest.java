@@ -1,4 +1,5 @@
 package org.pbshook.daemon.lifecycle;
+import org.pbshook.protocol.EncodedEvent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -170,8 +171,8 @@ class DaemonTest extends DaemonWithoutPbs {
         for (String key : List.of("first", "first", "second")) {
             try (Connection connection = Connection.to(home.resolve("pbshook/socket"))) {
                 connection.send(new Message.Hello(Message.PROTOCOL, Map.of()));
-                Message message =
-                        connection.ask(new Message.EventRequest(event, key, false, System.nanoTime()), Message.class);
+                connection.send(new Message.EventRequest(event.type(), key, false, System.nanoTime()), new EncodedEvent(event).json());
+                Message message = connection.receive();
                 while (message instanceof Message.Heartbeat) {
                     message = connection.receive();
                 }

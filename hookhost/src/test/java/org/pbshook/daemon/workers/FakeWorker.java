@@ -29,14 +29,15 @@ final class FakeWorker implements Worker {
     }
 
     @Override
-    public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
-        if (invocation.cluster() instanceof WarmUp) {
+    public RunningChain start(ChainRequest request, long startNanos) {
+        if (request.cluster() instanceof WarmUp) {
             warmUpRuns++;
         } else {
-            alarms.add(alarm);
+            alarms.add(request.hooks().getFirst().alarm());
             duringHook.run();
         }
-        return new Outcome(new Verdict.Accepted(), List.of(), List.of(), "", false);
+        Outcome accepted = new Outcome(new Verdict.Accepted(), List.of(), List.of(), "", false);
+        return _ -> new RunningChain.Result(accepted, startNanos, false);
     }
 
     @Override
