@@ -9,4 +9,5 @@ module.exports = [
     languageOptions: { sourceType: "commonjs", globals: Object.fromEntries(names.map((name) => [name, "readonly"])) },
     rules: { "no-redeclare": ["error", { builtinGlobals: false }] },
   },
+  { files: ["bench/javascript/chunks/**"], languageOptions: { sourceType: "module" } },
 ];

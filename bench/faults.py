@@ -16,19 +16,11 @@ from typing import Any, NamedTuple
 
 import scratch
 import stream
+from scratch import wait_for
 
 VICES = ("loop", "sleep", "recurse", "memory", "exit", "print", "threads", "children")
-PATIENCE = 300
 FAKETIME = "faketime/libfaketimeMT.so.1"
 ALWAYS = "# hook: event=queuejob order=9 alarm=2 on_error=accept\nimport time\ntime.sleep(600)\n"
-
-
-def wait_for(what: str, condition: Callable[[], object], seconds: float = PATIENCE) -> None:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            raise SystemExit(f"waited {seconds} s in vain for {what}")
-        time.sleep(0.25)
 
 
 def is_running(pid: int) -> bool:

@@ -10,7 +10,8 @@ from pathlib import Path
 import client
 import scratch
 import stream
-from faults import Fault, Site, wait_for
+from faults import Fault, Site
+from scratch import wait_for
 
 PADDING = ("é" * 4_000_000, "é" * 20_000_000, "\udce9" * 4_000_000)
 

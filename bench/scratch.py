@@ -5,15 +5,18 @@ import contextlib
 import json
 import os
 import re
+import shutil
+import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import client
 
-PBSHOOK = str(Path(__file__).resolve().parent.parent / "pbshook")
+PBSHOOK = os.environ.get("PBSHOOK") or str(Path(__file__).resolve().parent.parent / "pbshook")
+PATIENCE = 300
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -21,6 +24,14 @@ def arguments(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("--scratch-server", required=True, metavar="NAME", help="confirms that it may be changed")
     parser.add_argument("--user", default="alice", help="who submits (default: alice)")
     return parser
+
+
+def wait_for(what: str, condition: Callable[[], object], seconds: float = PATIENCE) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise SystemExit(f"waited {seconds} s in vain for {what}")
+        time.sleep(0.25)
 
 
 def cpu_seconds(pid: str) -> float:
@@ -59,17 +70,24 @@ class Server:
         self.qmgr("\n".join(f"delete hook {name}" for name in re.findall(r"(?m)^Hook (\S+)", self.qmgr("list hook"))))
 
     def set_vnodes(self, count: int) -> None:
+        """Have this host's MoM serve so many further vnodes. Those that qmgr creates would never come up."""
         have = set(re.findall(r"(?m)^Node (bench\d+)", self.qmgr("list node @default state")))
-        wanted = {f"bench{i}" for i in range(count)}
-        create = "create node {} Mom={},resources_available.ncpus=32,resources_available.mem=128gb"
-        self.qmgr(
-            "\n".join(
-                [
-                    *(f"delete node {n}" for n in have - wanted),
-                    *(create.format(n, self.name) for n in sorted(wanted - have)),
-                ]
-            )
-        )
+        wanted = [f"bench{i}" for i in range(count)]
+        if have == set(wanted):
+            return
+        self.set_jobs(0)
+        self.run("../sbin/pbs_mom", "-s", "remove", "bench")
+        if wanted:
+            with tempfile.NamedTemporaryFile("w") as file:
+                print("$configversion 2", file=file)
+                for name in wanted:
+                    for resource in (f"host = {name}", "ncpus = 32", "mem = 128gb"):
+                        print(f"{name}: resources_available.{resource}", file=file, flush=True)
+                self.run("../sbin/pbs_mom", "-s", "insert", "bench", file.name)
+        os.kill(int((self.home / "mom_priv/mom.lock").read_text()), signal.SIGHUP)
+        self.qmgr("\n".join(f"delete node {name}" for name in have - set(wanted)))
+        free = r"(?m)^Node bench\d+\s+state = free"
+        wait_for("the vnodes", lambda: len(re.findall(free, self.qmgr("list node @default state"))) == count)
 
     def set_jobs(self, count: int) -> None:
         """Leave exactly this many queued. No hook may be installed."""
@@ -80,27 +98,35 @@ class Server:
 
     @contextlib.contextmanager
     def native(self, directory: Path) -> Iterator[None]:
-        """Install each Python hook of a directory as a native hook."""
+        """Install each Python hook of a directory as a native hook, and its lib/ as PBS_HOME/site_lib."""
         for index, script in enumerate(sorted(directory.glob("*.py"))):
             header = re.search(r"# hook: event=(\S+)", script.read_text())
             self.qmgr(f"create hook h{index} event='{header and header[1]}',order={index + 1},alarm=600")
             self.qmgr(f"import hook h{index} application/x-python default {script}")
-            if script.with_suffix(".json").exists():
-                self.qmgr(f"import hook h{index} application/x-config default {script.with_suffix('.json')}")
+            for config in filter(Path.exists, map(script.with_suffix, (".json", ".ini"))):
+                self.qmgr(f"import hook h{index} application/x-config default {config}")
+        if (directory / "lib").exists():
+            shutil.copytree(directory / "lib", self.home / "site_lib", dirs_exist_ok=True)
         try:
-            yield
+            with max((self.home / "server_logs").iterdir()).open(errors="replace") as log:
+                log.seek(0, os.SEEK_END)
+                yield
+                if failure := re.search("Error evaluating Python script.*", log.read()):
+                    raise RuntimeError(f"a native hook failed: {failure[0]}")
         finally:
+            shutil.rmtree(self.home / "site_lib", ignore_errors=True)
             self.delete_hooks()
 
     @contextlib.contextmanager
-    def hosted(self, directory: Path, *options: str) -> Iterator["Daemon"]:
+    def hosted(self, directory: Path, *options: str, launcher: str = PBSHOOK) -> Iterator["Daemon"]:
         """Serve a private copy of a directory, from a daemon that has only just started."""
         with tempfile.TemporaryDirectory() as scratch:
-            for file in directory.iterdir():
-                if file.is_file():
-                    Path(scratch, file.name).write_bytes(file.read_bytes())
-            subprocess.run([PBSHOOK, "install"], check=True, stdout=subprocess.DEVNULL)
-            daemon = Daemon(scratch, *options)
+            for file in filter(Path.is_file, (*directory.iterdir(), *directory.glob("lib/**/*"))):
+                copy = scratch / file.relative_to(directory)
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, copy)
+            subprocess.run([launcher, "install"], check=True, stdout=subprocess.DEVNULL)
+            daemon = Daemon(scratch, *options, launcher=launcher)
             try:
                 yield daemon
             finally:
@@ -110,11 +136,12 @@ class Server:
 
 
 class Daemon:
-    def __init__(self, hooks: str, *options: str) -> None:
+    def __init__(self, hooks: str, *options: str, launcher: str = PBSHOOK) -> None:
+        self.launcher = launcher
         started = time.perf_counter()
         self.log = Path(hooks, "log")
         with self.log.open("w") as log:
-            self.process = subprocess.Popen([PBSHOOK, "serve", "--hooks", hooks, *options], stderr=log)
+            self.process = subprocess.Popen([launcher, "serve", "--hooks", hooks, *options], stderr=log)
         while "forwarder: installed" not in self.log.read_text():
             if self.process.poll() is not None:
                 raise SystemExit(self.log.read_text())
@@ -123,7 +150,7 @@ class Daemon:
         self.status()
 
     def status(self) -> dict[str, object]:
-        status: dict[str, object] = json.loads(subprocess.check_output([PBSHOOK, "status", "--json"]))
+        status: dict[str, object] = json.loads(subprocess.check_output([self.launcher, "status", "--json"]))
         return status
 
     def pids(self) -> list[str]:

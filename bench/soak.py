@@ -121,17 +121,17 @@ def torment(site: faults.Site, chosen: list[faults.Fault], streams: list[stream.
         log, start = Growth(site.home / "server_logs"), time.monotonic()
         fault.cause(site)
         before = streams[0].accepted.value
-        faults.wait_for("submissions to be accepted", lambda: streams[0].accepted.value > before + 10)  # noqa: B023
+        scratch.wait_for("submissions to be accepted", lambda: streams[0].accepted.value > before + 10)  # noqa: B023
         spells.append(Spell(fault.name, start, time.monotonic(), log.read().count("the daemon is silent")))
     return spells
 
 
 def settle(site: faults.Site) -> float:
     """Wait until every job has ended and been dealt with. Return the usage that the scheduler has for their ends."""
-    faults.wait_for("the last job", lambda: not site.server.run("qselect", "-q", "soak"), 3600)
+    scratch.wait_for("the last job", lambda: not site.server.run("qselect", "-q", "soak"), 3600)
     # The job ends on which this hook misbehaves stay postponed until it is corrected.
     (site.hooks / "odd.py").write_text("# hook: event=queuejob,jobobit order=2 alarm=3\n")
-    faults.wait_for("the spool", lambda: site.status().get("backlog") == 0, 3600)
+    scratch.wait_for("the spool", lambda: site.status().get("backlog") == 0, 3600)
     subprocess.run([scratch.PBSHOOK, "fs", "--sync"], check=True, stdout=subprocess.DEVNULL)
     return float(re.findall(r"(?m)^usage\s*: (\d+)", site.server.run("../sbin/pbsfs", "-g", "ends"))[0])
 
