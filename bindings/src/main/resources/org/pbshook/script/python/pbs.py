@@ -34,7 +34,7 @@ def logmsg(loglevel: int, message: str | bytes) -> None:
         raise TypeError(f"'{type(loglevel).__name__}' object cannot be interpreted as an integer")
     if abs(loglevel) >> 31:
         raise OverflowError("signed integer is out of range")
-    _log(int(loglevel), _text(message, "logmsg"))
+    _log(int(loglevel), message if type(message) is str else _text(message, "logmsg"))
 
 
 def logjobmsg(jobid: str, message: str | bytes) -> None:

@@ -48,9 +48,9 @@ public final class WarmUp implements Cluster {
             List.of(new Change(ObjectKind.JOB, "", "Account_Name", null, "a"));
     private static final List<PbsObject> OBJECTS = Stream.of(
                     Stream.of(new PbsObject(ObjectKind.SERVER, "head", Map.of("default_queue", "q0"))),
-                    numbered(8, ObjectKind.QUEUE, "q%d", Map.of("enabled", "1", "resources_max.walltime", "48:00:00")),
-                    numbered(40, ObjectKind.VNODE, "n%d", Map.of("resources_available.ncpus", "32")),
-                    numbered(200, ObjectKind.JOB, "%d.head", Map.of("job_state", "1", "euser", "user", "queue", "q0")))
+                    numbered(3, ObjectKind.QUEUE, "q%d", Map.of("enabled", "1", "resources_max.walltime", "48:00:00")),
+                    numbered(3, ObjectKind.VNODE, "n%d", Map.of("resources_available.ncpus", "32")),
+                    numbered(5, ObjectKind.JOB, "%d.head", Map.of("job_state", "1", "euser", "user", "queue", "q0")))
             .flatMap(objects -> objects)
             .toList();
 

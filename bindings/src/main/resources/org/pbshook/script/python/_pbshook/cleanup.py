@@ -17,18 +17,18 @@ if TYPE_CHECKING:
 
 SEARCH_DEPTH = 5
 _STANDARD_LIBRARY = os.path.dirname(os.path.dirname(os.__file__))
-_opened: list[tuple[Any, str]] = []
-_processes: list[Any] = []
+opened: list[tuple[Any, str]] = []
+processes: list[Any] = []
 
 
 def track(resource: object, closed_flag: str) -> None:
     """Record a resource that has close(), and the name of its attribute that says whether it is closed."""
-    _opened.append((resource, closed_flag))
+    opened.append((resource, closed_flag))
 
 
 def track_process(process: object) -> None:
     """Record a Popen, which the hook may never wait for."""
-    _processes.append(process)
+    processes.append(process)
 
 
 def patch(module: ModuleType) -> None:
@@ -50,12 +50,12 @@ def patch(module: ModuleType) -> None:
 
 def close_all() -> None:
     """Close what is still open, unless a module has kept it for later runs."""
-    if _processes:
-        _processes[:] = [process for process in _processes if process.poll() is None]
-    if not _opened:
+    if processes:
+        processes[:] = [process for process in processes if process.poll() is None]
+    if not opened:
         return
-    unclosed = {id(resource): resource for resource, flag in _opened if not getattr(resource, flag, True)}
-    _opened.clear()
+    unclosed = {id(resource): resource for resource, flag in opened if not getattr(resource, flag, True)}
+    opened.clear()
     if unclosed:
         for key in unclosed.keys() - _kept_by_modules():
             try:  # noqa: SIM105 - as CPython does, ignore a failure to close

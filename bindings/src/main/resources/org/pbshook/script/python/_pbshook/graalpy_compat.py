@@ -37,6 +37,7 @@ PROCESS_CALLS = (
 )
 originals: dict[str, Any] = {}
 preexec_children: dict[int, Any] = {}  # By thread: the preexec.Child whose function it is running.
+changed_directory = False
 _devnull = os.open(os.devnull, os.O_WRONLY)
 _bootstrap: Any = sys.modules["_frozen_importlib"]
 _machinery: Any = sys.modules["_frozen_importlib_external"]
@@ -107,8 +108,10 @@ def _divert_in_preexec(module: ModuleType, name: str) -> None:
     original = originals[name] = None if name in ("setsid", "setpgrp") else getattr(module, name, None)
 
     def call(*arguments: object, **options: object) -> Any:
+        global changed_directory
         if preexec_children and get_ident() in preexec_children:
             return preexec_children[get_ident()].call(name, *arguments, **options)
+        changed_directory = changed_directory or name.endswith("chdir")
         if original is None:
             raise PermissionError(f"under pbshook, {module.__name__}.{name}() works only in a subprocess's preexec_fn")
         return original(*arguments, **options)
@@ -124,6 +127,7 @@ def patch(module: ModuleType) -> None:
 def _unbuffer_written_files() -> None:
     """Write files unbuffered. Hooks rely on CPython flushing a file the moment that it is dropped."""
     buffered = builtins.open
+    default_encoding = sys.stdin.encoding  # GraalPy would ask the locale module each time.
 
     def open(
         file: Any,
@@ -135,7 +139,9 @@ def _unbuffer_written_files() -> None:
         closefd: bool = True,
         opener: Any = None,
     ) -> Any:
-        if buffering != -1 or isinstance(file, int) or not set(mode) & set("wax+"):
+        if encoding is None and mode in ("r", "rt", "w", "a"):
+            encoding = default_encoding
+        if mode == "r" or buffering != -1 or isinstance(file, int) or not set(mode) & set("wax+"):
             return buffered(file, mode, buffering, encoding, errors, newline, closefd, opener)
         if "b" in mode:
             return buffered(file, mode, 0, encoding, errors, newline, closefd, opener)

@@ -18,11 +18,7 @@ _find, _is_resolved, _linked, _new_server = map(bridge.direct, ("find", "isResol
 _set_directly = object.__setattr__  # Bypasses our own __setattr__, which handles the hook's assignments.
 
 # PBS has one object for each queue, and one for the server (here under "").
-_shared_wrappers: dict[str, Any] = {}
-
-
-def begin_event() -> None:
-    _shared_wrappers.clear()
+shared_wrappers: dict[str, Any] = {}
 
 
 class _Attribute:
@@ -113,7 +109,7 @@ class _Object:
         wrapper = object.__new__(cls)
         _set_directly(wrapper, "_hook_object", hook_object)
         if not cls._has_typed_resources and hook_object.isStored():
-            return _shared_wrappers.setdefault(_name(hook_object) if cls._kind == "queue" else "", wrapper)
+            return shared_wrappers.setdefault(_name(hook_object) if cls._kind == "queue" else "", wrapper)
         return wrapper
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -229,7 +225,7 @@ class _server(_Object):
 
 
 def server() -> Any:
-    if "" not in _shared_wrappers:
-        wrapper = _shared_wrappers[""] = object.__new__(_server)
+    if "" not in shared_wrappers:
+        wrapper = shared_wrappers[""] = object.__new__(_server)
         _set_directly(wrapper, "_hook_object", _new_server())
-    return _shared_wrappers[""]
+    return shared_wrappers[""]

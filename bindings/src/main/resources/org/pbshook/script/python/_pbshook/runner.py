@@ -15,15 +15,19 @@ if TYPE_CHECKING:
     from types import CodeType
 
 _NOTHING, _CACHED_LISTS, _EVENT_OBJECTS = range(3)  # As in org.pbshook.script.HookRun.Reusable.
+_CONFIG_VARIABLE = b"PBS_HOOK_CONFIG_FILE"
 
 _library = ""
 _library_names: set[str] = set()
 _redirected: dict[str, str] = {}
 _directory = os.getcwd()
 _path_length = 0
-_cleanup_pending = False
+_running = False
 _clock_offset = 0.0
-_environment = vars(os.environ)["_data"]  # Asking os.environ for what it lacks raises two exceptions.
+_environment = vars(os.environ)["_data"]  # os.environ's own methods take five calls for one change.
+_putenv, _unsetenv = os.putenv, os.unsetenv
+_builtins = vars(builtins)
+_expiring = cached_lists.expiring_with_run
 _sources: dict[str, bytes] = {}
 
 graalpy_compat.install()
@@ -97,26 +101,38 @@ def missing_imports(source: str) -> list[tuple[int, str]]:
 
 
 def run(code: CodeType, config: str, clock_offset: float, reusable: int) -> str | None:
-    """Run a hook with fresh globals. Return its traceback if it fails."""
+    """Run a hook with fresh globals. Return its traceback if it fails.
+
+    A call costs as much as a small hook's whole logic, so each step is called only if it has something to do.
+    """
+    global _running
+    if _running:  # An alarm cut the last run short.
+        _clean_up()
+    _running = True
     if reusable != _EVENT_OBJECTS:
         _begin_event(reusable)
-    if cached_lists.expiring_with_run:
-        cached_lists.forget(cached_lists.expiring_with_run)
-    _prepare(config, clock_offset)
-    if code.co_filename not in _redirected:
-        _redirect_library(code.co_filename)
+    if _expiring:
+        cached_lists.forget(_expiring)
+    if config or _CONFIG_VARIABLE in _environment:
+        _set_config_variable(config)
+    pbs.hook_config_filename = config or None
+    if len(sys.path) != _path_length or clock_offset != _clock_offset or code.co_filename not in _redirected:
+        _prepare(code, clock_offset)
     try:
         try:  # noqa: SIM105 - importing contextlib would slow every start
-            exec(code, {"__builtins__": builtins.__dict__, "_pbs_v1": pbs})
+            exec(code, {"__builtins__": _builtins, "_pbs_v1": pbs})
         except SystemExit:
             pass
-        variables.save()
+        if variables.of_event:
+            variables.save()
     except BaseException as error:
         from _pbshook import diagnostics
 
         return diagnostics.describe(error, _sources)
     finally:
-        _clean_up()
+        if cleanup.opened or cleanup.processes or graalpy_compat.changed_directory:
+            _clean_up()
+        _running = False
     return None
 
 
@@ -125,33 +141,34 @@ def _begin_event(reusable: int) -> None:
         cached_lists.clear()
     cached_lists.begin_event()
     events.begin_event()
-    objects.begin_event()
-    variables.begin_event()
+    objects.shared_wrappers.clear()
+    variables.of_event.clear()
 
 
-def _clean_up() -> None:
-    global _cleanup_pending
-    cleanup.close_all()
-    os.chdir(_directory)
-    _cleanup_pending = False
-
-
-def _prepare(config: str, clock_offset: float) -> None:
-    global _path_length, _clock_offset, _cleanup_pending
-    if _cleanup_pending:  # An alarm cut the last run short.
-        _clean_up()
-    _cleanup_pending = True
-    pbs.hook_config_filename = config or None
+def _set_config_variable(config: str) -> None:
     if config:
-        os.environ["PBS_HOOK_CONFIG_FILE"] = config
-    elif b"PBS_HOOK_CONFIG_FILE" in _environment:
-        del os.environ["PBS_HOOK_CONFIG_FILE"]
+        path = _environment[_CONFIG_VARIABLE] = config.encode(errors="surrogateescape")
+        _putenv(_CONFIG_VARIABLE, path)
+    else:
+        del _environment[_CONFIG_VARIABLE]
+        _unsetenv(_CONFIG_VARIABLE)
+
+
+def _prepare(code: CodeType, clock_offset: float) -> None:
+    global _path_length, _clock_offset
+    if code.co_filename not in _redirected:
+        _redirect_library(code.co_filename)
     # Many hooks append to sys.path on every run.
-    if len(sys.path) != _path_length:
-        sys.path[:] = dict.fromkeys(sys.path)
-        _path_length = len(sys.path)
+    sys.path[:] = dict.fromkeys(sys.path)
+    _path_length = len(sys.path)
     if clock_offset != _clock_offset:
         from _pbshook import sandbox_clock
 
         sandbox_clock.shift(clock_offset)
         _clock_offset = clock_offset
+
+
+def _clean_up() -> None:
+    cleanup.close_all()
+    os.chdir(_directory)
+    graalpy_compat.changed_directory = False

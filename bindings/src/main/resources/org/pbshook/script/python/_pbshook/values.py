@@ -18,9 +18,10 @@ class _generic_attr:
     """A value that is neither a string nor a number. Only str() gives its content."""
 
     _type = "_generic_attr"
+    _value: str
 
     def __init__(self, value: object) -> None:
-        self._value = _construct(self._type, require_str(value, type(self).__name__))
+        self._value = _construct(self._type, value if type(value) is str else require_str(value, type(self).__name__))
 
     @classmethod
     def _from_server(cls, text: str) -> Self:
@@ -30,7 +31,7 @@ class _generic_attr:
         return value
 
     def __str__(self) -> str:
-        return str(self._value)
+        return self._value
 
     __repr__ = __str__
 
@@ -50,7 +51,7 @@ class pbs_bool(_generic_attr):
         super().__init__(value if isinstance(value, str) else str(int(value == 1) if number else -1))
 
     def __bool__(self) -> bool:
-        return str(self) == "1"
+        return self._value == "1"
 
     def __int__(self) -> int:
         return int(self._value)

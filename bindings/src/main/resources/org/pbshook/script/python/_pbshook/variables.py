@@ -14,7 +14,7 @@ _write = bridge.direct("writeVariable")
 _check = bridge.direct("checkVariable")
 
 # The lists that this event's hooks have read, except those of cached objects, each with a copy of what Java has.
-_of_event: list[tuple[Any, pbs_env, dict[str, str]]] = []
+of_event: list[tuple[Any, pbs_env, dict[str, str]]] = []
 
 
 class pbs_env(dict[str, "Any"]):
@@ -57,24 +57,20 @@ def read(owner: Any) -> pbs_env:
         # The changes are lost when the hook ends, as those to any stored object are in PBS.
         variables._on_change = lambda: cached_lists.expiring_with_run.append((owner, "Variable_List"))
     else:
-        _of_event.append((owner._hook_object, variables, stored))
+        of_event.append((owner._hook_object, variables, stored))
     return variables
-
-
-def begin_event() -> None:
-    _of_event.clear()
 
 
 def save() -> None:
     """Tell Java how the hook left each list, by whichever dict method, and make the list what the next hook sees."""
-    for hook_object, now, stored in _of_event:
+    for hook_object, now, stored in of_event:
         if now != stored:
             _save_changes(hook_object, now, stored)
 
 
 def _save_changes(hook_object: Any, now: pbs_env, stored: dict[str, str]) -> None:
-    changes: list[tuple[Any, object]] = [(name, None) for name in stored if name not in now]
-    changes += [(name, value) for name, value in now.items() if name not in stored or value != stored[name]]
+    changes: list[tuple[Any, object]] = [(name, None) for name in stored.keys() - now.keys()]
+    changes += [(name, value) for name, value in now.items() if value is None or value != stored.get(name)]
     for name, value in changes:
         key = str(name)
         if value is None or key != name:
