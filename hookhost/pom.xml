@@ -116,7 +116,7 @@
         <directory>../install/lib</directory>
         <targetPath>org/pbshook/daemon/workers</targetPath>
         <includes>
-          <include>jvm.options</include>
+          <include>*.options</include>
         </includes>
       </resource>
     </resources>

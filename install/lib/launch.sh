@@ -21,18 +21,28 @@ set_options() {
   fi
 }
 
+# A start-up cache holds only for the module path that it was made with. This one is the same in any directory, since
+# it leads through descriptor 9, which must be open on $lib/lib.
+add_compiler() {
+  local jars=("$lib"/lib/{compiler,truffle-compiler,collections,word}-[0-9]*.jar) IFS=:
+  jars=("${jars[@]/#"$lib"\/lib//proc/self/fd/9}")
+  options+=("--module-path=${jars[*]}" "@${BASH_SOURCE[0]%/*}/compiler.options")
+}
+
 # Training runs record the classes that pbshook loads, which halves its start-up time. A cache can be moved together
 # with the jars, but holds only for this JVM and while the jars keep their modification times.
 make_caches() {
   set_options
-  # The worker that compiles scripts has a JVM of another kind, and so a cache of its own.
-  "$java" "${options[@]}" org.pbshook.training.WorkerTraining "$lib" &
   # Cached adapters are machine code, for the processor that made them.
   options+=(-XX:-AOTAdapterCaching)
-  "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/pbshook.aot" org.pbshook.training.StartupTraining &&
-    # Scripts call fs in loops, and a small cache loads faster.
-    "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.cli.fs.FsTraining &&
-    wait $!
+  # Scripts call fs in loops, and a small cache loads faster.
+  "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.cli.fs.FsTraining || return
+  add_compiler
+  # In one step, the JVM would start the second itself, without descriptor 9.
+  options+=(-XX:AOTConfiguration="$lib/pbshook.aot.config")
+  "$java" "${options[@]}" -XX:AOTMode=record org.pbshook.training.StartupTraining 9<"$lib/lib" &&
+    "$java" "${options[@]}" -XX:AOTMode=create -XX:AOTCache="$lib/pbshook.aot" 9<"$lib/lib" &&
+    rm "$lib/pbshook.aot.config"
 }
 
 launch() {
@@ -43,6 +53,9 @@ launch() {
     exec "$java" "${options[@]}" -XX:TieredStopAtLevel=1 -XX:AOTCache="$lib/fs.aot" \
       org.pbshook.cli.fs.FsMain "${@:2}"
   fi
+  # Only the daemon's answering worker runs the compiler, but all share one start-up cache.
+  add_compiler
+  options+=(-Dtruffle.UseFallbackRuntime=true)
   case ${1:-} in
     # The daemon runs no scripts, and leaves the cores and the memory to its workers.
     serve) options+=(-Xms96m -Xmn48m -XX:SurvivorRatio=2 -XX:-ShrinkHeapInSteps -XX:TieredStopAtLevel=1 -XX:TrimNativeHeapInterval=10000) ;;
@@ -52,6 +65,6 @@ launch() {
   esac
   # With its links as they are, since a daemon's successor must come from whichever release they lead to by then.
   [[ $0 == /* ]] && options+=("-Dpbshook.launcher=$0") || options+=("-Dpbshook.launcher=$PWD/$0")
-  exec "$java" "${options[@]}" -XX:AOTCache="$lib/pbshook.aot" -Dpbshook.caches="$lib" \
-    org.pbshook.cli.Main "$@"
+  exec "$java" "${options[@]}" -XX:AOTCache="$lib/pbshook.aot" -Dpbshook.cache="$lib/pbshook.aot" \
+    org.pbshook.cli.Main "$@" 9<"$lib/lib"
 }

@@ -64,7 +64,9 @@ def decide(event: "Any", name: str) -> None:
     oversized = "false" if body else "true"
     key, sent = os.urandom(12).hex(), time.monotonic() * 1e9
     request = REQUEST % (name, key, oversized, sent)
-    answer = ask(event, frame(request.encode()) + frame(body or encode_within_limits(described, described["objects"].values())))
+    answer = ask(
+        event, frame(request.encode()) + frame(body or encode_within_limits(described, described["objects"].values()))
+    )
     refusal = apply_answer(event, answer) if answer else None if accepts_without_daemon(name) else UNAVAILABLE
     if refusal is not None:
         if name == "runjob" and event.requestor == "Scheduler" and "[" in event.job.id:

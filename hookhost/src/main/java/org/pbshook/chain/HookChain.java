@@ -1,5 +1,4 @@
 package org.pbshook.chain;
-import org.pbshook.model.MonotonicClock;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -10,6 +9,7 @@ import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.RequestSize;
 import org.pbshook.model.Stopwatch;
@@ -41,7 +41,13 @@ public final class HookChain {
      * @param eventKey see {@link org.pbshook.functions.FunctionCall#eventKey()}
      * @param clock times the hooks
      */
-    public HookChain(Event event, String eventKey, Library library, Runner runner, HostFunctions hostFunctions, MonotonicClock clock) {
+    public HookChain(
+            Event event,
+            String eventKey,
+            Library library,
+            Runner runner,
+            HostFunctions hostFunctions,
+            MonotonicClock clock) {
         this.event = event;
         this.eventKey = eventKey;
         this.library = library;

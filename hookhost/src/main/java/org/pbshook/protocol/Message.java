@@ -1,23 +1,22 @@
 package org.pbshook.protocol;
-import org.pbshook.model.Variables;
-import org.pbshook.model.Deadline;
-import org.pbshook.model.Verdict;
-import org.pbshook.model.EventType;
-import java.time.Duration;
-import org.pbshook.model.MonotonicClock;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
-import org.pbshook.model.Event;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.EventType;
 import org.pbshook.model.LogLine;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceDef;
+import org.pbshook.model.Variables;
+import org.pbshook.model.Verdict;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Library;
 import org.pbshook.script.Script;
@@ -56,7 +55,8 @@ public sealed interface Message {
             // A variable's value may be a secret.
             String value = change.attribute().equals(Variables.ATTRIBUTE) ? "" : " = " + change.after();
             return new Verdict.Failed(
-                    Verdict.Cause.EXCEPTION, "the server does not take %s%s (%s)".formatted(change.key(), value, error));
+                    Verdict.Cause.EXCEPTION,
+                    "the server does not take %s%s (%s)".formatted(change.key(), value, error));
         }
     }
 

@@ -1,8 +1,8 @@
 package org.pbshook.protocol;
 
 import java.io.IOException;
-import org.pbshook.model.ErrorText;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.ErrorText;
 import org.pbshook.script.HostCalls;
 
 /** Host functions at the other end of a connection. */

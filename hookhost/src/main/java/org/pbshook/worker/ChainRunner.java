@@ -1,25 +1,4 @@
 package org.pbshook.worker;
-import org.pbshook.protocol.Connection;
-import org.pbshook.model.Deadline;
-import org.pbshook.model.Cluster;
-import org.pbshook.model.Verdict;
-import org.pbshook.protocol.Message;
-import org.pbshook.protocol.EncodedEvent;
-import org.jspecify.annotations.Nullable;
-import org.pbshook.model.Outcome;
-import org.pbshook.protocol.ChainedHook;
-import org.pbshook.model.Change;
-import org.pbshook.model.EventType;
-import org.pbshook.model.Event;
-import org.pbshook.protocol.RemoteCluster;
-import org.pbshook.script.HostCalls;
-import org.pbshook.script.Script;
-import org.pbshook.script.Invocation;
-import org.pbshook.script.Library;
-import org.pbshook.model.MonotonicClock;
-import org.pbshook.interpreter.InProcessRunner;
-import org.pbshook.protocol.RemoteCalls;
-import org.pbshook.model.ServerFacts;
 
 import static java.util.Objects.requireNonNull;
 
@@ -31,6 +10,27 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.interpreter.InProcessRunner;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.model.Verdict;
+import org.pbshook.protocol.ChainedHook;
+import org.pbshook.protocol.Connection;
+import org.pbshook.protocol.EncodedEvent;
+import org.pbshook.protocol.Message;
+import org.pbshook.protocol.RemoteCalls;
+import org.pbshook.protocol.RemoteCluster;
+import org.pbshook.script.HostCalls;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Script;
 
 /**
  * Runs the hooks of a {@link Message.Run}, and reports each as it ends. The daemon decides what an outcome means for the
@@ -65,7 +65,11 @@ final class ChainRunner {
 
     void run(Message.Run run) throws IOException {
         if (run.chain() != null) {
-            chains.put(run.type(), new Chain(run.chain().hooks().stream().map(this::hook).toList(), run.chain().library()));
+            chains.put(
+                    run.type(),
+                    new Chain(
+                            run.chain().hooks().stream().map(this::hook).toList(),
+                            run.chain().library()));
         }
         if (run.newEvent()) {
             Event event = new EncodedEvent(run.type(), connection.receiveAttachment()).decode();

@@ -1,16 +1,4 @@
 package org.pbshook.worker;
-import org.pbshook.protocol.Message;
-import org.pbshook.model.Change;
-import org.pbshook.model.ValueType;
-import org.pbshook.model.RecentEntries;
-import org.pbshook.model.Variables;
-import org.pbshook.model.MonotonicClock;
-import org.jspecify.annotations.Nullable;
-import org.pbshook.model.Outcome;
-import org.pbshook.model.ResourceTable;
-import org.pbshook.model.Deadline;
-import org.pbshook.model.ResourceDef;
-import org.pbshook.model.ObjectKind;
 
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +6,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Change;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.ValueType;
+import org.pbshook.model.Variables;
+import org.pbshook.protocol.Message;
 
 /**
  * Asks the server about a hook's changes before the next hook sees them. Only the server knows whether it takes a
@@ -35,7 +35,8 @@ final class ChangeValidator {
     private final MonotonicClock clock;
     private final Map<Assignment, Deadline> valid = new RecentEntries<>(MAX_CACHED_VALUES);
 
-    private record Assignment(ObjectKind kind, String key, @Nullable String value) {}
+    private record Assignment(
+            ObjectKind kind, String key, @Nullable String value) {}
 
     ChangeValidator(ResourceTable resources, MonotonicClock clock) {
         this.resources = resources;
@@ -57,7 +58,8 @@ final class ChangeValidator {
         if (answer instanceof Message.Valid) {
             unknown.stream()
                     .map(this::assignment)
-                    .filter(known -> known.key().length() + String.valueOf(known.value()).length() <= MAX_CACHED_LENGTH)
+                    .filter(known ->
+                            known.key().length() + String.valueOf(known.value()).length() <= MAX_CACHED_LENGTH)
                     .forEach(known -> valid.put(known, clock.after(MAX_AGE)));
         }
         return answer instanceof Message.Invalid invalid ? outcome.failed(invalid.failure()) : outcome;

@@ -1,31 +1,15 @@
 package org.pbshook.worker;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.pbshook.interpreter.InProcessRunner;
-import org.pbshook.model.Cluster;
-import org.pbshook.model.Deadline;
-import org.pbshook.model.Event;
-import org.pbshook.model.MonotonicClock;
-import org.pbshook.model.Outcome;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.process.HeapTrimmer;
 import org.pbshook.process.ProcessTrees;
 import org.pbshook.protocol.Connection;
 import org.pbshook.protocol.Message;
-import org.pbshook.protocol.RemoteCalls;
-import org.pbshook.protocol.RemoteCluster;
-import org.pbshook.script.HostCalls;
-import org.pbshook.script.Invocation;
-import org.pbshook.script.Script;
 
 /** A worker process: connects to the socket that it is given, and does what the daemon asks. */
 public final class WorkerMain {
@@ -62,7 +46,8 @@ public final class WorkerMain {
                 case Message.Facts facts ->
                     chains.useFacts(new ServerFacts(facts.conf(), facts.host(), new ResourceTable(facts.resources())));
                 case Message.Check check ->
-                    connection.send(new Message.Checked(runner.check(check.script()).orElse(null)));
+                    connection.send(
+                            new Message.Checked(runner.check(check.script()).orElse(null)));
                 case Message.KeepCached keep -> {
                     cache.keep(keep.kinds(), keep.awaitLoad());
                     connection.send(new Message.CacheKept());

@@ -19,8 +19,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.pbshook.model.Event;
-import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -106,8 +104,7 @@ class ProtocolPropertyTest {
                 colliding,
                 Map.of("Variable_List." + "A".repeat(60_000), "1"),
                 Map.of("Variable_List.A", "x".repeat(21_000_000)))) {
-            assertThat(cross(body(page(variables))).equals(page(variables)))
-                    .isTrue();
+            assertThat(cross(body(page(variables))).equals(page(variables))).isTrue();
         }
     }
 }

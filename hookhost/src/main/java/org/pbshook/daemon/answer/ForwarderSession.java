@@ -1,13 +1,8 @@
 package org.pbshook.daemon.answer;
-import org.pbshook.daemon.workers.ChainRequest;
-import org.pbshook.model.Cluster;
-import org.pbshook.protocol.EncodedEvent;
-import org.pbshook.daemon.workers.RunningChain;
 
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -18,9 +13,12 @@ import org.pbshook.accounting.ForgeryGuard;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.HookChain;
 import org.pbshook.daemon.report.DecisionPublisher;
+import org.pbshook.daemon.workers.ChainRequest;
+import org.pbshook.daemon.workers.RunningChain;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -33,6 +31,7 @@ import org.pbshook.model.Verdict;
 import org.pbshook.pbs.LiveFacts;
 import org.pbshook.process.Timers;
 import org.pbshook.protocol.Connection;
+import org.pbshook.protocol.EncodedEvent;
 import org.pbshook.protocol.Message;
 import org.pbshook.protocol.RemoteCluster;
 import org.pbshook.script.Runner;
@@ -146,7 +145,8 @@ public final class ForwarderSession {
             if (refusal.isPresent()) {
                 return new Decision(event, refusal, List.of(), List.of());
             }
-            return new HookChain(event, request.key(), hooks.library(), watched(worker), services.hostFunctions(), worker)
+            return new HookChain(
+                            event, request.key(), hooks.library(), watched(worker), services.hostFunctions(), worker)
                     .runAll(chain, cluster);
         }
     }

@@ -1,23 +1,23 @@
 package org.pbshook.daemon.answer;
-import org.pbshook.model.Outcome;
-import org.pbshook.model.Deadline;
-import org.pbshook.script.Script;
-import org.pbshook.script.Runner;
-import org.pbshook.daemon.workers.ChainRequest;
-import org.pbshook.protocol.ChainedHook;
-import org.pbshook.model.Change;
-import org.pbshook.daemon.workers.RunningChain;
-import org.pbshook.hook.Hook;
-import org.pbshook.script.Invocation;
-import org.pbshook.script.Library;
-import org.pbshook.model.Cluster;
-import org.pbshook.model.MonotonicClock;
-import org.jspecify.annotations.Nullable;
-import org.pbshook.protocol.EncodedEvent;
 
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.daemon.workers.ChainRequest;
+import org.pbshook.daemon.workers.RunningChain;
+import org.pbshook.hook.Hook;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Deadline;
+import org.pbshook.model.MonotonicClock;
+import org.pbshook.model.Outcome;
+import org.pbshook.protocol.ChainedHook;
+import org.pbshook.protocol.EncodedEvent;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Runner;
+import org.pbshook.script.Script;
 
 /**
  * Runs one event's hooks in the answering worker. The worker gets the whole chain in one message, and runs ahead; this
@@ -34,17 +34,24 @@ final class WorkerChain implements Runner, MonotonicClock, AutoCloseable {
     private int position;
     private long lastEndNanos = System.nanoTime();
 
-    WorkerChain(ForwarderSession.Services services, List<Hook> chain, Library library, EncodedEvent event, Cluster cluster) {
+    WorkerChain(
+            ForwarderSession.Services services,
+            List<Hook> chain,
+            Library library,
+            EncodedEvent event,
+            Cluster cluster) {
         this.services = services;
         this.library = library;
         this.event = event;
         this.cluster = cluster;
         hooks = new ArrayList<>(chain.size());
         for (Hook hook : chain) {
-            hooks.add(new ChainedHook(hook.script(), hook.header().alarm(), hook.header().audit()));
+            hooks.add(new ChainedHook(
+                    hook.script(), hook.header().alarm(), hook.header().audit()));
         }
         // The forwarder's alarm is normally longer than any chain. It lags for a moment after a hook is added.
-        eventDeadline = Deadline.after(services.registrar().alarm().minus(MAX_OVERRUN).minusSeconds(2));
+        eventDeadline =
+                Deadline.after(services.registrar().alarm().minus(MAX_OVERRUN).minusSeconds(2));
     }
 
     /** Starts the first hook at once, unless it takes the decoded event to tell whether that hook is paused. */

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.daemon.answer.CircuitBreaker;
@@ -31,7 +30,6 @@ import org.pbshook.functions.fairshare.LiveFairshare;
 import org.pbshook.functions.policy.PolicyFunctions;
 import org.pbshook.functions.state.StateFile;
 import org.pbshook.functions.state.StateFunctions;
-import org.pbshook.hookdir.HookDirectory;
 import org.pbshook.hookdir.OwnershipCheck;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.EventType;
@@ -43,7 +41,6 @@ import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.PbsClient;
 import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.protocol.DaemonStatus;
-import org.pbshook.script.Library;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -135,8 +132,8 @@ public final class Daemon implements AutoCloseable {
             registrar = new ForwarderRegistrar(new Forwarder(pbsClient, conf), state.forwarderSettings());
             forwarderUpdater = new ForwarderUpdater(pbsClient, conf);
 
-            workers = closeStack.add(new Workers(new WorkerLaunch(
-                    state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false, hooksSeemToScan())));
+            workers = closeStack.add(new Workers(
+                    new WorkerLaunch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false)));
             workers.answering().awaitReady();
             hooks = new HookReloader(directory, state, workers, registrar, publisher);
             reload();
@@ -145,7 +142,8 @@ public final class Daemon implements AutoCloseable {
                     .warmUp(hooks.get().answeringLanguages(), options.warmUp().minus(uptime.elapsed()));
 
             CircuitBreaker breaker = new CircuitBreaker(MonotonicClock.SYSTEM);
-            var services = new ForwarderSession.Services(hooks, workers.answering()::start, breaker, hostFunctions, facts, publisher, registrar);
+            var services = new ForwarderSession.Services(
+                    hooks, workers.answering()::start, breaker, hostFunctions, facts, publisher, registrar);
             PolicyHealth policies = new PolicyHealth(conf, pbsClient, hooks);
             status = new StatusReporter(uptime, directory, services, workers, new Backlog(state), policies);
             status.addProblemSource(breaker::problems);
@@ -239,13 +237,6 @@ public final class Daemon implements AutoCloseable {
     @Override
     public void close() {
         closeStack.close();
-    }
-
-    /** Guesses, before any file is compiled, whether the first worker should have the compiler. */
-    private boolean hooksSeemToScan() throws IOException {
-        return !HookDirectory.read(directory, Library.NONE, _ -> Optional.empty())
-                .scannedKinds()
-                .isEmpty();
     }
 
     /** Lets the forwarder try this daemon again. */

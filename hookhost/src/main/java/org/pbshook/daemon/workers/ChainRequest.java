@@ -1,14 +1,14 @@
 package org.pbshook.daemon.workers;
-import org.pbshook.model.Change;
-import org.pbshook.script.Script;
-import org.pbshook.script.Invocation;
-import org.pbshook.script.Library;
-import org.pbshook.model.Cluster;
-import org.pbshook.protocol.EncodedEvent;
-import org.pbshook.protocol.ChainedHook;
 
 import java.time.Duration;
 import java.util.List;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.protocol.ChainedHook;
+import org.pbshook.protocol.EncodedEvent;
+import org.pbshook.script.Invocation;
+import org.pbshook.script.Library;
+import org.pbshook.script.Script;
 
 /**
  * Hooks that a worker is to run for one event, without a message from the daemon between them.

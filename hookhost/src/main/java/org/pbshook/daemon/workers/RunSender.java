@@ -1,19 +1,19 @@
 package org.pbshook.daemon.workers;
-import org.pbshook.protocol.Connection;
-import org.pbshook.protocol.Message;
-import org.pbshook.protocol.RemoteCluster;
-import org.pbshook.model.ServerFacts;
-import org.jspecify.annotations.Nullable;
-import org.pbshook.protocol.ChainedHook;
-import org.pbshook.script.Library;
-import org.pbshook.model.EventType;
-import org.pbshook.script.Script;
 
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.model.EventType;
+import org.pbshook.model.ServerFacts;
+import org.pbshook.protocol.ChainedHook;
+import org.pbshook.protocol.Connection;
+import org.pbshook.protocol.Message;
+import org.pbshook.protocol.RemoteCluster;
+import org.pbshook.script.Library;
+import org.pbshook.script.Script;
 
 /** Asks one worker for runs, and leaves out what the worker already has. */
 final class RunSender {
@@ -37,7 +37,8 @@ final class RunSender {
                 request.event().type(),
                 sameChain
                         ? null
-                        : new Message.Chain(request.hooks().stream().map(this::entry).toList(), request.library()),
+                        : new Message.Chain(
+                                request.hooks().stream().map(this::entry).toList(), request.library()),
                 startNanos,
                 startNanos + request.limit().toNanos(),
                 !sameEvent,
@@ -67,6 +68,7 @@ final class RunSender {
     private Message.ChainEntry entry(ChainedHook hook) {
         Script script = hook.script();
         boolean known = scripts.put(script.name(), script) == script;
-        return new Message.ChainEntry(script.name(), known ? null : script, hook.alarm().toMillis(), hook.audited());
+        return new Message.ChainEntry(
+                script.name(), known ? null : script, hook.alarm().toMillis(), hook.audited());
     }
 }

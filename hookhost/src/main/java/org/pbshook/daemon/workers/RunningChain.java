@@ -1,6 +1,7 @@
 package org.pbshook.daemon.workers;
-import org.pbshook.model.Verdict;
+
 import org.pbshook.model.Outcome;
+import org.pbshook.model.Verdict;
 import org.pbshook.script.HostCalls;
 
 /** The hooks of a {@link ChainRequest} as a worker runs them. Only the thread that started the chain may use it. */

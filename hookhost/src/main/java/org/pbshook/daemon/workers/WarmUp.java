@@ -1,7 +1,4 @@
 package org.pbshook.daemon.workers;
-import org.pbshook.protocol.EncodedEvent;
-import org.pbshook.protocol.ChainedHook;
-import java.util.function.Function;
 
 import java.io.IOException;
 import java.time.Duration;
@@ -9,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.pbshook.model.Change;
@@ -22,10 +20,10 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
+import org.pbshook.protocol.ChainedHook;
+import org.pbshook.protocol.EncodedEvent;
 import org.pbshook.script.HostCalls;
-import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
-import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
 
 /**
@@ -69,7 +67,8 @@ public final class WarmUp implements Cluster {
                 .map(language -> new ChainedHook(script(language), ALARM, false))
                 .toList();
         for (int i = 0; !hooks.isEmpty() && (i == 0 || (i < rounds && !end.hasPassed())); i++) {
-            EncodedEvent event = new EncodedEvent(Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST)));
+            EncodedEvent event =
+                    new EncodedEvent(Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST)));
             var request = new ChainRequest(hooks, Library.NONE, ALARM, event, new WarmUp(), EARLIER_CHANGES, false);
             try (RunningChain chain = worker.apply(request)) {
                 for (ChainedHook hook : hooks) {

@@ -6,7 +6,6 @@ import java.util.Set;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.script.CompileError;
-import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
 
 /** A worker as its supervisor sees it. It does one thing at a time. */

@@ -19,7 +19,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The state machine of one supervised worker: it starts the worker, replaces a worker that is lost, and recycles one
- * that is unfit. The worker that answers the server has a warm spare for a while after a loss, and before a recycling.
+ * that is unfit. The worker that answers the server has a warm spare for a while after a loss.
  */
 final class WorkerLifecycle implements AutoCloseable {
     /** For how long after a worker was started the server may be made to wait for it. */
@@ -39,7 +39,7 @@ final class WorkerLifecycle implements AutoCloseable {
         /** The next caller that needs a worker starts another. */
         START_FAILED,
         SERVING,
-        /** The worker is to be recycled, and serves until its successor is warm. */
+        /** The worker is to be recycled, and serves until its successor has started. */
         AWAITING_SUCCESSOR,
         /** The worker is replaced as soon as no hook is running in it. */
         RECYCLE_DUE,
@@ -51,9 +51,6 @@ final class WorkerLifecycle implements AutoCloseable {
     /** @param skipWarmUp set to end the spare's warm-up early */
     private record Spare(CompletableFuture<Worker> worker, AtomicBoolean skipWarmUp) {}
 
-    /** @param urgent whether the worker slows every hook, so that its successor skips the warm-up */
-    private record Recycling(String reason, boolean urgent) {}
-
     @FunctionalInterface
     private interface Preparation {
         void prepare(Worker worker) throws IOException;
@@ -63,13 +60,15 @@ final class WorkerLifecycle implements AutoCloseable {
     private final Executor executor;
     private final MonotonicClock clock;
     private final AtomicLong restarts;
-    private volatile WorkerLaunch launch;
+    private final WorkerLaunch launch;
     private volatile Set<ObjectKind> cachedKinds = Set.of();
     private volatile Set<Script.Language> languages = Set.of();
     private volatile CompletableFuture<Worker> active;
     private volatile Deadline readyDeadline;
     private volatile @Nullable Spare spare;
-    private volatile @Nullable Recycling recycling;
+    /** Why the active worker is to be recycled. */
+    private volatile @Nullable String recycling;
+
     private volatile boolean closed;
     private Deadline keepSpareUntil;
 
@@ -132,14 +131,9 @@ final class WorkerLifecycle implements AutoCloseable {
         cachedKinds = kinds;
     }
 
-    /** @see WorkerSupervisor#adaptTo */
-    synchronized void adaptTo(Set<Script.Language> used, boolean compiling) {
+    /** Sets the languages in which later workers are warmed up. */
+    void setLanguages(Set<Script.Language> used) {
         languages = used;
-        if (compiling && !launch.compiling()) {
-            launch = launch.compiling(true);
-            stopSpare();
-            recycling = new Recycling("by one that compiles", false);
-        }
     }
 
     /**
@@ -154,7 +148,7 @@ final class WorkerLifecycle implements AutoCloseable {
             case AWAITING_SUCCESSOR -> maintainSpare();
             case SERVING -> {
                 Optional<String> excess = checkLeftovers ? active.resultNow().excessLeftovers() : Optional.empty();
-                excess.ifPresent(what -> recycling = new Recycling("in which hooks have left " + what, true));
+                excess.ifPresent(what -> recycling = "in which hooks have left " + what);
                 maintainSpare();
             }
         }
@@ -177,9 +171,9 @@ final class WorkerLifecycle implements AutoCloseable {
     void recycleIfDue() {
         if (recycling != null) {
             synchronized (this) {
-                Recycling due = recycling;
+                String due = recycling;
                 if (due != null && state() == State.RECYCLE_DUE) {
-                    replace(due.reason());
+                    replace(due);
                 }
             }
         }
@@ -193,7 +187,7 @@ final class WorkerLifecycle implements AutoCloseable {
     }
 
     private void maintainSpare() {
-        Recycling planned = recycling;
+        String planned = recycling;
         if (isBackground() || (planned == null && keepSpareUntil.hasPassed())) {
             stopSpare();
             return;
@@ -204,7 +198,8 @@ final class WorkerLifecycle implements AutoCloseable {
             LOG.warn("keeping a worker, since its successor did not start");
             stopSpare();
             recycling = null;
-        } else if (planned != null && planned.urgent()) {
+        } else if (planned != null) {
+            // The unfit worker slows every hook meanwhile.
             current.skipWarmUp().set(true);
         }
     }

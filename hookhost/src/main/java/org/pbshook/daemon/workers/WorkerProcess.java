@@ -1,9 +1,4 @@
 package org.pbshook.daemon.workers;
-import java.util.Iterator;
-import org.pbshook.protocol.ChainedHook;
-import org.pbshook.script.HostCalls;
-import org.pbshook.script.Runner;
-import org.pbshook.model.Cluster;
 
 import java.io.IOException;
 import java.net.StandardProtocolFamily;
@@ -12,27 +7,24 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Iterator;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.ObjectKind;
-import org.pbshook.model.Outcome;
-import org.pbshook.model.ServerFacts;
 import org.pbshook.model.Verdict;
 import org.pbshook.process.Alarm;
 import org.pbshook.process.ProcessTrees;
 import org.pbshook.protocol.CacheReport;
+import org.pbshook.protocol.ChainedHook;
 import org.pbshook.protocol.Connection;
 import org.pbshook.protocol.Message;
-import org.pbshook.protocol.RemoteCluster;
 import org.pbshook.script.CompileError;
-import org.pbshook.script.Invocation;
-import org.pbshook.script.Library;
+import org.pbshook.script.HostCalls;
+import org.pbshook.script.Runner;
 import org.pbshook.script.Script;
 
 /** The daemon's end of one worker process. It does one thing at a time, and kills the process if that overruns. */

@@ -1,6 +1,4 @@
 package org.pbshook.daemon.workers;
-import org.pbshook.model.Cluster;
-import org.pbshook.script.HostCalls;
 
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
@@ -9,12 +7,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
 import org.pbshook.protocol.LookupPages;
 import org.pbshook.protocol.Message;
 import org.pbshook.protocol.RemoteCalls;
 import org.pbshook.protocol.RemoteCluster;
-import org.pbshook.script.Invocation;
+import org.pbshook.script.HostCalls;
 
 /** Answers what one run of a hook asks of the daemon: look-ups, host functions, and the check of its changes. Only that check may outlast the alarm. */
 final class WorkerRequests {

@@ -1,5 +1,4 @@
 package org.pbshook.daemon.workers;
-import org.pbshook.script.HostCalls;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,6 +20,7 @@ import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.script.CompileError;
+import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
 import org.pbshook.script.Runner;
@@ -133,18 +133,15 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
                 throw e;
             }
         } catch (IOException e) {
-            Verdict.Failed failure = new Verdict.Failed(Verdict.Cause.NO_WORKER, "it could not be run: " + e.getMessage());
+            Verdict.Failed failure =
+                    new Verdict.Failed(Verdict.Cause.NO_WORKER, "it could not be run: " + e.getMessage());
             return _ -> RunningChain.Result.failed(failure);
         }
     }
 
-    /**
-     * Says what the hooks need of a worker. A worker that has to start compiling is recycled.
-     *
-     * @param languages the languages in which to warm up a spare
-     */
-    public void adaptTo(Set<Script.Language> languages, boolean compiling) {
-        lifecycle.adaptTo(languages, compiling);
+    /** Sets the languages in which later workers are warmed up. */
+    public void setLanguages(Set<Script.Language> languages) {
+        lifecycle.setLanguages(languages);
     }
 
     /** Replaces a worker that was killed while idle, or that is due for recycling, before an event has to wait. */

@@ -46,12 +46,12 @@ public final class Workers implements AutoCloseable {
     }
 
     /**
-     * Gives the answering worker the compiler and the cached objects that these hooks need.
+     * Gives the answering worker the languages and the cached objects that these hooks need.
      *
      * @param awaitCache whether to wait until the cache is loaded, which is safe only before the daemon takes events
      */
     public void adaptTo(HookSet hooks, boolean awaitCache) throws IOException {
-        answering.adaptTo(hooks.answeringLanguages(), !hooks.scannedKinds().isEmpty());
+        answering.setLanguages(hooks.answeringLanguages());
         answering.keepCached(PolicyCatalog.kindsToCache(hooks), awaitCache);
     }
 

@@ -1,5 +1,4 @@
 package org.pbshook.daemon.answer;
-import org.pbshook.script.Runner;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +19,7 @@ import org.pbshook.model.Verdict;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
+import org.pbshook.script.Runner;
 import org.pbshook.testing.Hooks;
 
 class CircuitBreakerTest {
@@ -31,13 +31,13 @@ class CircuitBreakerTest {
     private Duration now = Duration.ZERO;
     private Duration held = Duration.ZERO;
     private final Runner runner = (_, _, alarm, invocation) -> {
-                if (!hangs.test(invocation.event())) {
-                    return new Outcome(new Verdict.Accepted(), List.of(), List.of(), "", false);
-                }
-                now = now.plus(alarm);
-                held = held.plus(alarm);
-                return Outcome.failed(Verdict.Cause.ALARM, "overran");
-            };
+        if (!hangs.test(invocation.event())) {
+            return new Outcome(new Verdict.Accepted(), List.of(), List.of(), "", false);
+        }
+        now = now.plus(alarm);
+        held = held.plus(alarm);
+        return Outcome.failed(Verdict.Cause.ALARM, "overran");
+    };
     private final CircuitBreaker breaker = new CircuitBreaker(() -> now.toNanos());
 
     private String run(EventType type, String requestor, String id, String owner) {

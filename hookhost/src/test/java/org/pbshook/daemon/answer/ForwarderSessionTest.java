@@ -1,6 +1,4 @@
 package org.pbshook.daemon.answer;
-import org.pbshook.model.MonotonicClock;
-import org.pbshook.daemon.workers.RunningChain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
@@ -13,11 +11,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.daemon.report.DecisionPublisher;
+import org.pbshook.daemon.workers.RunningChain;
 import org.pbshook.files.ServerLog;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.Cluster;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
 import org.pbshook.pbs.FakePbsClient;
@@ -40,7 +40,7 @@ class ForwarderSessionTest {
         var services = new ForwarderSession.Services(
                 () -> hooks,
                 _ -> _ -> new RunningChain.Result(stuck.join(), System.nanoTime(), false),
- new CircuitBreaker(MonotonicClock.SYSTEM),
+                new CircuitBreaker(MonotonicClock.SYSTEM),
                 new HostFunctions(),
                 new LiveFacts(server.conf),
                 publisher,

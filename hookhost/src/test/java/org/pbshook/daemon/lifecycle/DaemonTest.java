@@ -1,5 +1,4 @@
 package org.pbshook.daemon.lifecycle;
-import org.pbshook.protocol.EncodedEvent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +25,7 @@ import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.protocol.Connection;
 import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.protocol.EncodedEvent;
 import org.pbshook.protocol.Message;
 import org.pbshook.testing.Await;
 import org.pbshook.testing.DaemonProcess;
@@ -171,7 +171,9 @@ class DaemonTest extends DaemonWithoutPbs {
         for (String key : List.of("first", "first", "second")) {
             try (Connection connection = Connection.to(home.resolve("pbshook/socket"))) {
                 connection.send(new Message.Hello(Message.PROTOCOL, Map.of()));
-                connection.send(new Message.EventRequest(event.type(), key, false, System.nanoTime()), new EncodedEvent(event).json());
+                connection.send(
+                        new Message.EventRequest(event.type(), key, false, System.nanoTime()),
+                        new EncodedEvent(event).json());
                 Message message = connection.receive();
                 while (message instanceof Message.Heartbeat) {
                     message = connection.receive();
@@ -251,19 +253,25 @@ class DaemonTest extends DaemonWithoutPbs {
     }
 
     @Test
-    void aHookThatScansGetsAWorkerThatCompiles(@TempDir Path elsewhere) throws Exception {
-        try (FakeServer other = new FakeServer(elsewhere);
-                DaemonProcess own = new DaemonProcess(
-                        other.conf, Files.createDirectories(elsewhere.resolve("hooks")), elsewhere.resolve("log"))) {
-            own.start();
-            own.drop("scan.js", """
-                    // hook: event=queuejob
-                    if (pbs.event().job.Job_Name === "scan") pbs.server().jobs();
-                    pbs.event().reject(Java.type("com.oracle.truffle.api.Truffle").getRuntime().getName());
-                    """);
-            assertThat(other.refusal("a")).isEqualTo("Interpreted");
-            Await.until(() -> assertThat(other.refusal("a")).startsWith("GraalVM"));
+    void eachHookOfAChainKeepsItsOwnAlarmModeAndPause() throws Exception {
+        String mark =
+                "import time\ne.job.Account_Name = str(e.job.Account_Name or '') + e.hook_name\npbs.logmsg(4, 'ran ' + e.hook_name)\n";
+        python("a", "event=queuejob order=1", mark + "time.sleep(1.2 if name == 'slow' else 0)");
+        python("b", "event=queuejob order=2 alarm=1", mark);
+        python("c", "event=queuejob order=3 mode=audit", mark + "e.reject('audited')");
+        python("d", "event=queuejob order=4 alarm=1 on_error=accept", mark + "time.sleep(9 if name == 'hang' else 0)");
+        python("e", "event=queuejob order=5", mark);
+
+        assertThat(server.submit("slow").get("Account_Name").textValue()).isEqualTo("abde");
+        for (int i = 0; i < 3; i++) {
+            JsonNode job = server.submit("hang");
+            assertThat(job.get("Account_Name").textValue()).isEqualTo("abe");
+            assertThat(job.get("log").toString()).containsOnlyOnce("ran e").contains("after its alarm of 1 s");
         }
+        JsonNode paused = server.submit("x");
+        assertThat(paused.get("Account_Name").textValue()).isEqualTo("abe");
+        assertThat(paused.get("log").toString()).contains("paused").doesNotContain("ran d");
+        assertThat(daemon.hook("c").rejected()).isEqualTo(5);
     }
 
     @Test

@@ -28,11 +28,23 @@ class CompilingWorkerTest {
     void anAlarmInCompiledCodeNeverFailsTheNextHook(@TempDir Path directory) throws IOException {
         Script spinning = script("spinning", "while True: pass");
         Script next = script("next", "import time\ntime.sleep(0.02)");
-        WorkerLaunch launch = new WorkerLaunch(directory, Map.of(), 512, true, true);
+        WorkerLaunch launch = new WorkerLaunch(directory, Map.of(), 512, false);
         Cluster cluster = mock(Cluster.class);
         when(cluster.facts()).thenReturn(new ServerFacts(Map.of(), "head", ResourceTable.BUILT_IN));
         Invocation invocation = new Invocation(Event.periodic(), List.of(), false, cluster, HostCalls.NONE);
         try (WorkerSupervisor worker = new WorkerSupervisor(launch, new AtomicLong())) {
+            worker.awaitReady();
+            Script runtime = new Script(
+                    "runtime",
+                    Script.Language.JAVASCRIPT,
+                    "/runtime.js",
+                    "pbs.event().reject(Java.type('com.oracle.truffle.api.Truffle').getRuntime().getName())",
+                    0,
+                    null);
+            assertThat(worker.run(runtime, Library.NONE, Duration.ofMinutes(1), invocation)
+                            .verdict()
+                            .toString())
+                    .contains("GraalVM");
             for (int i = 0; i < 30; i++) {
                 assertThat(worker.run(spinning, Library.NONE, Duration.ofMillis(150), invocation))
                         .matches(outcome -> outcome.failedBy(Verdict.Cause.ALARM));

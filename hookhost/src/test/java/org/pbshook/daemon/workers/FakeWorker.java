@@ -10,23 +10,16 @@ import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.script.CompileError;
-import org.pbshook.script.Invocation;
-import org.pbshook.script.Library;
 import org.pbshook.script.Script;
 
 /** A worker without a process. It accepts every event, and notes what it was asked. */
 final class FakeWorker implements Worker {
-    final WorkerLaunch launch;
     final List<Duration> alarms = new ArrayList<>();
     int warmUpRuns;
     boolean alive = true;
     Set<ObjectKind> cached = Set.of();
     Optional<String> leftovers = Optional.empty();
     Runnable duringHook = () -> {};
-
-    FakeWorker(WorkerLaunch launch) {
-        this.launch = launch;
-    }
 
     @Override
     public RunningChain start(ChainRequest request, long startNanos) {

@@ -59,7 +59,7 @@ class WorkerSupervisorTest {
         if (startsFail) {
             throw new IOException("no memory");
         }
-        workers.add(new FakeWorker(launch));
+        workers.add(new FakeWorker());
         return workers.getLast();
     }
 
@@ -161,9 +161,9 @@ class WorkerSupervisorTest {
     }
 
     @Test
-    void theOldWorkerServesUntilACompilingOneIsWarm() {
+    void anUnfitWorkerServesUntilItsSuccessorHasStarted() {
         serve();
-        supervisor.adaptTo(PYTHON, true);
+        workers.getFirst().leftovers = Optional.of("threads that keep computing");
         supervisor.maintain();
         assertThat(lifecycle.state()).isEqualTo(State.AWAITING_SUCCESSOR);
         runHook();
@@ -171,7 +171,7 @@ class WorkerSupervisorTest {
         completeStarts();
         assertThat(lifecycle.state()).isEqualTo(State.RECYCLE_DUE);
         maintain();
-        assertThat(alive()).singleElement().matches(worker -> worker.launch.compiling() && worker.warmUpRuns > 1);
+        assertThat(alive()).containsExactly(workers.get(1));
         assertThat(restarts).hasValue(0);
     }
 
@@ -179,7 +179,7 @@ class WorkerSupervisorTest {
     void aWorkerIsKeptIfItsSuccessorDoesNotStart() {
         serve();
         startsFail = true;
-        supervisor.adaptTo(PYTHON, true);
+        workers.getFirst().leftovers = Optional.of("threads that keep computing");
         maintain();
         runHook();
         maintain();
@@ -190,7 +190,7 @@ class WorkerSupervisorTest {
     @Test
     void theSuccessorOfAWorkerWithLeftoversSkipsItsWarmUp() {
         serve();
-        supervisor.adaptTo(PYTHON, false);
+        supervisor.setLanguages(PYTHON);
         workers.getFirst().leftovers = Optional.of("threads that keep computing");
         maintain();
         maintain();
@@ -257,7 +257,7 @@ class WorkerSupervisorTest {
                 switch (random.nextInt(8)) {
                     case 0 -> alive.stream().skip(random.nextInt(2)).limit(1).forEach(FakeWorker::close);
                     case 1 -> alive.stream().limit(1).forEach(worker -> worker.leftovers = Optional.of("threads"));
-                    case 2 -> supervisor.adaptTo(Set.of(), random.nextBoolean());
+                    case 2 -> supervisor.setLanguages(Set.of());
                     case 3 -> now = now.plusMinutes(random.nextInt(90));
                     case 4 -> startsFail = random.nextInt(4) == 0;
                     case 5 -> completeStarts();
