@@ -7,6 +7,7 @@ import re
 import socket
 import subprocess
 from collections.abc import Iterator
+from typing import BinaryIO
 
 from scratch import Server
 
@@ -17,12 +18,16 @@ def answer(refusal: str) -> bytes:
 
 
 def serve(listener: socket.socket, reply: bytes) -> None:
-    """Reply to each message of a connection except the first, which is the forwarder's greeting."""
+    """After the forwarder's greeting, reply to each request, which is followed by its event."""
     while True:
-        with listener.accept()[0] as connection, connection.makefile("rb") as messages:
-            messages.read(int.from_bytes(messages.read(4), "big"))
-            while messages.read(int.from_bytes(messages.read(4), "big")):
+        with listener.accept()[0] as connection, connection.makefile("rb") as frames:
+            read_frame(frames)
+            while read_frame(frames) and read_frame(frames):
                 connection.sendall(reply)
+
+
+def read_frame(frames: BinaryIO) -> bytes:
+    return frames.read(int.from_bytes(frames.read(4), "big"))
 
 
 @contextlib.contextmanager
