@@ -876,6 +876,13 @@ declare namespace pbshook {
   function event_key(): string;
   /** Whether this hook may have seen this spooled event before. */
   function is_redelivery(): boolean;
+  /**
+   * The key's value if it is younger than `seconds`, or else what the function returns. The value is frozen.
+   * If the function fails, this returns the last good value, and throws only if there is none.
+   */
+  function cached(key: string, seconds: number, lookup: () => unknown): any;
+  /** The key's last good value, however old; null if there is none. */
+  function cached(key: string): any;
   /** Unless one is named, the scheduler is the one that serves the event's job, or else the default one. */
   namespace fairshare {
     type Where = { scheduler?: string };

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any, TypedDict
+from typing import Any, TypedDict, overload
 
 def config() -> Any:
     """The hook's JSON or YAML configuration, parsed; None if it has no such file."""
@@ -15,6 +15,17 @@ def event_key() -> str:
 
 def is_redelivery() -> bool:
     """Whether this hook may have seen this spooled event before."""
+
+@overload
+def cached(key: str, seconds: float, function: Callable[[], object]) -> Any:
+    """The key's value if it is younger than `seconds`, or else what the function returns. The value is read-only.
+
+    If the function fails, this returns the last good value, and raises only if there is none.
+    """
+
+@overload
+def cached(key: str) -> Any:
+    """The key's last good value, however old; None if there is none."""
 
 class _Chunk(TypedDict):
     count: int

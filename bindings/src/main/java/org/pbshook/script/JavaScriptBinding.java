@@ -42,8 +42,8 @@ public final class JavaScriptBinding extends LanguageBinding {
     JavaScriptBinding(Context context) {
         this.context = context;
         Value binding = context.eval("js", "({})");
-        for (String part :
-                List.of("values", "cached_lists", "containers", "objects", "event", "modules", "runner", "config")) {
+        for (String part : List.of(
+                "values", "cached_lists", "containers", "objects", "event", "modules", "runner", "config", "cached")) {
             Source source = Source.newBuilder("js", api.source("js/" + part + ".js"), "<pbshook>/" + part + ".js")
                     .buildLiteral();
             context.eval(source).executeVoid(binding, api, new Loader());

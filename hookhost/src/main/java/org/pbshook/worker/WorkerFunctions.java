@@ -10,6 +10,7 @@ import org.pbshook.config.Setting;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.Json;
 import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.cached.HeldReplies;
 import org.pbshook.functions.policy.PolicyFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.hookdir.HeaderSyntax;
@@ -17,16 +18,19 @@ import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Event;
+import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Problem;
 import org.pbshook.pbs.settings.SiteEnvironment;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Script;
 
-/** Runs the read-only host functions in the worker, beside its cluster cache. The others go to the daemon. */
+/** Runs the read-only host functions in the worker, beside its cluster cache. The others go to the daemon,
+ * unless its last reply still holds. */
 final class WorkerFunctions {
     private final HostCalls daemon;
     private final Map<String, Hook> hooks = new HashMap<>();
     private final HostFunctions readOnly = new HostFunctions();
+    private final HeldReplies heldReplies = new HeldReplies(MonotonicClock.SYSTEM);
     private Set<String> names = Set.of();
 
     WorkerFunctions(HostCalls daemon) {
@@ -36,6 +40,9 @@ final class WorkerFunctions {
     HostCalls forRun(Script script, Event event, List<Change> earlier, Cluster cluster) {
         return (name, arguments) -> {
             try {
+                if (HeldReplies.serves(name)) {
+                    return heldReplies.call(script, name, arguments, daemon);
+                }
                 return isReadOnly(name)
                         ? readOnly.forRun(hook(script), event, "", earlier, cluster, List.of())
                                 .call(name, arguments)

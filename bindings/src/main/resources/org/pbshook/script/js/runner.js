@@ -58,7 +58,7 @@
   const encode = (value) =>
     JSON.stringify(value, (_, part) => {
       const lost = typeof part === "number" ? !Number.isFinite(part) : part === undefined || part instanceof Function;
-      if (lost || part instanceof Map || part instanceof Set) throw new TypeError(`state holds JSON, not ${part}`);
+      if (lost || [Map, Set, Promise].some((type) => part instanceof type)) throw new TypeError(`not JSON: ${part}`);
       return part;
     });
 
@@ -85,6 +85,7 @@
   /** @type {Record<string, unknown>} */
   const pbshook = {
     _call: call,
+    _encode: encode,
     fairshare,
     state,
     read_text: (/** @type {unknown} */ path) => api.readText(String(path)),

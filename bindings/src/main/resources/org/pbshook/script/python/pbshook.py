@@ -68,6 +68,13 @@ def wake(seconds: float = 0) -> None:
     _call("timer.wake", seconds)
 
 
+def cached(key: str, seconds: float | None = None, function: Callable[[], object] | None = None) -> Any:
+    """Return the result of a slow look-up, and call the function only if the stored result is too old."""
+    from _pbshook import cached
+
+    return cached.cached(key, seconds, function)
+
+
 _REMOVED: dict[str, Callable[[], Any]] = {}
 
 
@@ -102,7 +109,7 @@ def _encode(value: object) -> str:
 
     def as_text(other: object) -> str:
         if not isinstance(other, (_values._generic_attr, _values.size)):
-            raise TypeError(f"state holds JSON and PBS's values, not {type(other).__name__}")
+            raise TypeError(f"only JSON and PBS's values can be stored, not {type(other).__name__}")
         return str(other)
 
     return json.dumps(value, default=as_text, allow_nan=False, separators=(",", ":"))

@@ -27,6 +27,8 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.files.ServerLog;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.cached.CachedFunctions;
+import org.pbshook.functions.cached.CachedValueFile;
 import org.pbshook.functions.fairshare.LiveFairshare;
 import org.pbshook.functions.policy.PolicyFunctions;
 import org.pbshook.functions.state.StateFile;
@@ -125,6 +127,8 @@ public final class Daemon implements AutoCloseable {
             StateFile hookState = closeStack.add(
                     new StateFile(state.root().resolve(StateFile.NAME), hook -> Backlog.hasPostponed(state, hook)));
             StateFunctions.addTo(hostFunctions, hookState);
+            var cachedValues = closeStack.add(new CachedValueFile(state.root().resolve(CachedValueFile.NAME)));
+            CachedFunctions.addTo(hostFunctions, cachedValues, Clock.systemUTC());
             publisher = closeStack.add(
                     new DecisionPublisher(new ServerLog(conf, facts.get().host()), cluster));
             monitoring = closeStack.add(new Monitoring(

@@ -183,7 +183,8 @@ public final class StateFunctions {
                 .state();
     }
 
-    private static String key(FunctionCall call) {
+    /** The call's argument {@code key}, checked. */
+    public static String key(FunctionCall call) {
         return checkedKey(call.argument("key"));
     }
 

@@ -3,6 +3,7 @@ package org.pbshook.offline.hooks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,6 +15,8 @@ import org.pbshook.chain.Decision;
 import org.pbshook.chain.HookChain;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.cached.CachedFunctions;
+import org.pbshook.functions.cached.CachedValueStore;
 import org.pbshook.functions.policy.PolicyFunctions;
 import org.pbshook.functions.state.MemoryState;
 import org.pbshook.functions.state.StateFunctions;
@@ -99,6 +102,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
         PolicyFunctions.addTo(fairshare.addTo(hostFunctions), environment);
         state = new MemoryState();
         StateFunctions.addTo(hostFunctions, state);
+        CachedFunctions.addTo(hostFunctions, CachedValueStore.NONE, Clock.systemUTC());
     }
 
     /** What the hooks keep in {@code pbshook.state}. */
