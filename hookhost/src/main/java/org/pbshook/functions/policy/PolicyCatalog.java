@@ -21,6 +21,7 @@ public final class PolicyCatalog {
             new ShareWithinAccount(),
             new RouteBySize(),
             new RestrictQueue(),
+            new CheckProject(),
             new Simple("require_walltime", "Jobs without a walltime cannot be backfilled.", "Give a walltime, such as"),
             new Simple("require_project", "Jobs without a project cannot be billed.", "Name a project, such as"),
             new Simple("fill_mpiprocs", "MPI jobs get one rank a chunk unless they ask for more.", ":mpiprocs=${ranks"),
