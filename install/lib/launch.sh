@@ -58,7 +58,7 @@ launch() {
   options+=(-Dtruffle.UseFallbackRuntime=true)
   case ${1:-} in
     # The daemon runs no scripts, and leaves the cores and the memory to its workers.
-    serve) options+=(-Xms96m -Xmn48m -XX:SurvivorRatio=2 -XX:-ShrinkHeapInSteps -XX:TieredStopAtLevel=1 -XX:TrimNativeHeapInterval=10000) ;;
+    serve) options+=(-Xms96m -Xmn48m -XX:SurvivorRatio=2 -XX:-ShrinkHeapInSteps -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.2 -XX:TrimNativeHeapInterval=10000) ;;
     replay) options+=(-Xms256m -Xmn128m) ;;
     # Short commands end before the optimising compiler would pay off.
     *) options+=(-XX:TieredStopAtLevel=1 -Xmn256m) ;;

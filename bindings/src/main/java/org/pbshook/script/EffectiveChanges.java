@@ -1,5 +1,6 @@
 package org.pbshook.script;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -77,6 +78,8 @@ record EffectiveChanges(Verdict verdict, List<Change> changes) {
     }
 
     private static List<Change> filter(List<Change> changes, Predicate<Change> keep) {
-        return changes.stream().filter(keep).toList();
+        List<Change> kept = new ArrayList<>(changes);
+        kept.removeIf(keep.negate());
+        return kept;
     }
 }

@@ -16,7 +16,7 @@ import java.nio.file.Path;
 import org.pbshook.format.Json;
 
 /**
- * Messages over a Unix socket. Each is a 4-byte big-endian length, then that much JSON. A caller synchronizes on the
+ * Messages over a Unix socket. Each is a 4-byte big-endian length, then that much JSON or {@link RunFormat}. A caller synchronizes on the
  * connection to keep other threads' questions out of an exchange of several messages.
  */
 public final class Connection implements AutoCloseable {
@@ -26,7 +26,7 @@ public final class Connection implements AutoCloseable {
             .registerSubtypes(Message.class.getPermittedSubclasses())
             .build();
     private static final ObjectReader READER = MAPPER.readerFor(Message.class);
-    static final ObjectWriter WRITER = MAPPER.writerFor(Message.class);
+    private static final ObjectWriter WRITER = MAPPER.writerFor(Message.class);
 
     private final UninterruptibleChannel channel;
     private final DataInputStream in;
@@ -47,12 +47,20 @@ public final class Connection implements AutoCloseable {
 
     /** Any thread may send, also while another is receiving. */
     public void send(Message message) throws IOException {
-        sendFrames(WRITER.writeValueAsBytes(message));
+        sendFrames(encode(message));
     }
 
     /** The other side must take the attachment with {@link #receiveAttachment}. */
     public void send(Message message, byte[] attachment) throws IOException {
-        sendFrames(WRITER.writeValueAsBytes(message), attachment);
+        sendFrames(encode(message), attachment);
+    }
+
+    static byte[] encode(Message message) throws IOException {
+        return switch (message) {
+            case Message.Run run -> RunFormat.encode(run);
+            case Message.RunResult result -> RunFormat.encode(result);
+            default -> WRITER.writeValueAsBytes(message);
+        };
     }
 
     private void sendFrames(byte[]... bodies) throws IOException {
@@ -85,7 +93,8 @@ public final class Connection implements AutoCloseable {
         for (; abandonedQuestions > 0; abandonedQuestions--) {
             nextBody();
         }
-        Message message = READER.readValue(Json.text(nextBody()));
+        byte[] body = nextBody();
+        Message message = RunFormat.isFormatOf(body) ? RunFormat.decode(body) : READER.readValue(Json.text(body));
         if (message == null) {
             throw new IOException("received null instead of a message");
         }

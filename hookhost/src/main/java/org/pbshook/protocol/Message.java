@@ -21,7 +21,7 @@ import org.pbshook.script.CompileError;
 import org.pbshook.script.Library;
 import org.pbshook.script.Script;
 
-/** Every message that crosses a socket. In JSON, the member {@code is} names the record. */
+/** Every message that crosses a socket. In JSON, the member {@code is} names the record. See also {@link RunFormat}. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "is")
 public sealed interface Message {
     /** The version of what the forwarder and the daemon say to each other. */
@@ -119,17 +119,15 @@ public sealed interface Message {
     record Facts(Map<String, String> conf, String host, List<ResourceDef> resources) implements Message {}
 
     /**
-     * Has a worker run hooks, one after the other. The worker sends a {@link RunResult} for each, and stops after a hook
+     * Has a worker run the {@link Chain} of a type of event, one hook after the other. The worker sends a {@link RunResult} for each, and stops after a hook
      * that the chain may not go on from. Times are by the monotonic clock that both processes share.
      *
-     * @param chain null if it is as in the last run for this type of event
      * @param startNanos from when the first hook's alarm counts
      * @param endNanos when every alarm rings at the latest
      * @param newEvent whether the event follows as an attachment. Otherwise it is the last run's, whose look-ups still hold.
      */
     record Run(
             EventType type,
-            @Nullable Chain chain,
             long startNanos,
             long endNanos,
             boolean newEvent,
@@ -145,7 +143,8 @@ public sealed interface Message {
         }
     }
 
-    record Chain(List<ChainEntry> hooks, Library library) {}
+    /** Tells a worker the hooks for the runs of this type of event that follow. */
+    record Chain(EventType type, List<ChainEntry> hooks, Library library) implements Message {}
 
     /** @param script null if the worker has this version already */
     record ChainEntry(String name, @Nullable Script script, long alarmMillis, boolean audited) {}

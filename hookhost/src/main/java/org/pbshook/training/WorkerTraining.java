@@ -14,7 +14,7 @@ import org.pbshook.worker.WorkerMain;
 /** Goes through a worker's start, so that the JVM can record what it loads. */
 final class WorkerTraining {
     /** Enough for the JVM to record which methods are hot, too. */
-    private static final int ROUNDS = 1000;
+    private static final int ROUNDS = 300;
 
     private static final int MEMORY_MB = 512;
 

@@ -63,14 +63,12 @@ final class ChainRunner {
         validator = new ChangeValidator(newFacts.resources(), MonotonicClock.SYSTEM);
     }
 
+    void useChain(Message.Chain chain) {
+        chains.put(
+                chain.type(), new Chain(chain.hooks().stream().map(this::hook).toList(), chain.library()));
+    }
+
     void run(Message.Run run) throws IOException {
-        if (run.chain() != null) {
-            chains.put(
-                    run.type(),
-                    new Chain(
-                            run.chain().hooks().stream().map(this::hook).toList(),
-                            run.chain().library()));
-        }
         if (run.newEvent()) {
             Event event = new EncodedEvent(run.type(), connection.receiveAttachment()).decode();
             RemoteCluster server = new RemoteCluster(connection, requireNonNull(facts));

@@ -43,6 +43,7 @@ public final class WorkerMain {
         while (!runner.hasLostInterpreter()) {
             switch (connection.receive()) {
                 case Message.Run run -> chains.run(run);
+                case Message.Chain chain -> chains.useChain(chain);
                 case Message.Facts facts ->
                     chains.useFacts(new ServerFacts(facts.conf(), facts.host(), new ResourceTable(facts.resources())));
                 case Message.Check check ->

@@ -75,7 +75,7 @@ class ConnectionTest {
 
     @Test
     void damagedFramesAreRefused() throws IOException {
-        byte[] body = Connection.WRITER.writeValueAsBytes(new Message.Lookup(ObjectKind.JOB, "", ""));
+        byte[] body = Connection.encode(new Message.Lookup(ObjectKind.JOB, "", ""));
         for (int i = 0; i < 200; i++) {
             int kept = random.nextInt(body.length);
             int length =

@@ -1,6 +1,7 @@
 package org.pbshook.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -10,17 +11,25 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.model.Change;
+import org.pbshook.model.EventType;
+import org.pbshook.model.LogLine;
 import org.pbshook.model.ObjectKind;
+import org.pbshook.model.Outcome;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.Verdict;
 
 class ProtocolPropertyTest {
     private final Random random = new Random(8);
@@ -48,7 +57,7 @@ class ProtocolPropertyTest {
     }
 
     private static byte[] body(Message message) throws IOException {
-        return Connection.WRITER.writeValueAsBytes(message);
+        return Connection.encode(message);
     }
 
     /** Sends a frame in pieces of any size, and receives it. */
@@ -90,6 +99,45 @@ class ProtocolPropertyTest {
             assertThat(cross(body(sound))).isEqualTo(sound);
         }
         assertThat(refused).isGreaterThan(500);
+    }
+
+    @Test
+    void runsAndTheirResultsCrossUnchanged() throws IOException {
+        for (int round = 0; round < 300; round++) {
+            List<Change> changes = Stream.generate(() -> new Change(
+                            pick(ObjectKind.values()), text(), text(), pick(null, text()), pick(null, text())))
+                    .limit(random.nextInt(4))
+                    .toList();
+            Verdict verdict = pick(
+                    new Verdict.Accepted(),
+                    new Verdict.Rejected(text()),
+                    new Verdict.Failed(pick(Verdict.Cause.values()), text()));
+            List<LogLine> log = Collections.nCopies(random.nextInt(3), new LogLine(random.nextInt(), text(), text()));
+            Outcome outcome = new Outcome(verdict, changes, log, text(), random.nextBoolean());
+            for (Message message : List.of(
+                    new Message.RunResult(outcome, random.nextLong(), random.nextBoolean(), random.nextBoolean()),
+                    new Message.Run(
+                            pick(EventType.values()),
+                            random.nextLong(),
+                            random.nextLong(),
+                            random.nextBoolean(),
+                            changes,
+                            random.nextBoolean(),
+                            pick(Message.CacheUse.values())))) {
+                byte[] body = body(message);
+                assertThat(cross(body)).isEqualTo(message);
+                assertThatIOException().isThrownBy(() -> cross(Arrays.copyOf(body, random.nextInt(1, body.length))));
+            }
+        }
+    }
+
+    @SafeVarargs
+    private <T> T pick(T... choices) {
+        return choices[random.nextInt(choices.length)];
+    }
+
+    private String text() {
+        return pick("", "a", "\udcff\0", "é✗\ud83d\ude00").repeat(pick(1, 1, 700));
     }
 
     @Test

@@ -31,14 +31,8 @@ final class RunSender {
                 && last.cluster() == request.cluster()
                 && facts == request.cluster().facts();
         last = request;
-        SentChain chain = new SentChain(request.hooks(), request.library());
-        boolean sameChain = chain.equals(chains.put(request.event().type(), chain));
         return new Message.Run(
                 request.event().type(),
-                sameChain
-                        ? null
-                        : new Message.Chain(
-                                request.hooks().stream().map(this::entry).toList(), request.library()),
                 startNanos,
                 startNanos + request.limit().toNanos(),
                 !sameEvent,
@@ -52,6 +46,11 @@ final class RunSender {
     }
 
     void send(Message.Run run, ChainRequest request, Connection connection) throws IOException {
+        SentChain chain = new SentChain(request.hooks(), request.library());
+        if (!chain.equals(chains.put(run.type(), chain))) {
+            connection.send(new Message.Chain(
+                    run.type(), request.hooks().stream().map(this::entry).toList(), request.library()));
+        }
         if (!run.newEvent()) {
             connection.send(run);
             return;

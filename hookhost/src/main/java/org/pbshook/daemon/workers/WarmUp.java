@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
@@ -32,15 +34,28 @@ import org.pbshook.script.Script;
  */
 public final class WarmUp implements Cluster {
     private static final Duration ALARM = Duration.ofMinutes(3);
+    private static final ServerFacts FIRST_FACTS = new ServerFacts(Map.of(), "head", ResourceTable.BUILT_IN);
     private static final ServerFacts FACTS = new ServerFacts(Map.of(), "head", ResourceTable.BUILT_IN);
+    private static final Script.Config CONFIG = new Script.Config("/dev/null", "{\"users\": [\"a\", 1]}");
+
+    /** By now the compilers have their work, and further rounds only keep it ahead of what was hot at the start. */
+    private static final int BUSY_ROUNDS = 300;
+
+    private static final Duration PAUSE = Duration.ofMillis(10);
+
     private static final PbsObject REQUEST = new PbsObject(
             ObjectKind.JOB,
             "",
             Map.of(
                     "Job_Name", "warm",
                     "queue", "",
+                    "Priority", "0",
+                    "Rerunable", "1",
+                    "Hold_Types", "n",
                     "Resource_List.select", "2:ncpus=4+1:ncpus=1:mem=1gb",
                     "Resource_List.walltime", "01:00:00",
+                    "Resource_List.mem", "1gb",
+                    "Resource_List.ncpus", "9",
                     "Variable_List.PBS_O_HOME", "/home/user"));
     private static final List<Change> EARLIER_CHANGES =
             List.of(new Change(ObjectKind.JOB, "", "Account_Name", null, "a"));
@@ -52,7 +67,11 @@ public final class WarmUp implements Cluster {
             .flatMap(objects -> objects)
             .toList();
 
-    private WarmUp() {}
+    private final ServerFacts facts;
+
+    private WarmUp(ServerFacts facts) {
+        this.facts = facts;
+    }
 
     static void run(Worker worker, Set<Script.Language> languages, int rounds, Duration time) throws IOException {
         run(request -> worker.start(request, System.nanoTime()), languages, rounds, time);
@@ -64,12 +83,18 @@ public final class WarmUp implements Cluster {
             throws IOException {
         Deadline end = Deadline.after(time);
         List<ChainedHook> hooks = languages.stream()
-                .map(language -> new ChainedHook(script(language), ALARM, false))
+                .flatMap(language -> Stream.of(script(language, "a", CONFIG), script(language, "b", null)))
+                .map(script -> new ChainedHook(script, ALARM, false))
                 .toList();
         for (int i = 0; !hooks.isEmpty() && (i == 0 || (i < rounds && !end.hasPassed())); i++) {
+            if (i > BUSY_ROUNDS) {
+                LockSupport.parkNanos(PAUSE.toNanos());
+            }
             EncodedEvent event =
                     new EncodedEvent(Event.of(EventType.QUEUEJOB, "user", "login", Map.of("job", REQUEST)));
-            var request = new ChainRequest(hooks, Library.NONE, ALARM, event, new WarmUp(), EARLIER_CHANGES, false);
+            // The facts change once here, so that the change to the real ones undoes no compiled code.
+            WarmUp cluster = new WarmUp(i == 0 ? FIRST_FACTS : FACTS);
+            var request = new ChainRequest(hooks, Library.NONE, ALARM, event, cluster, EARLIER_CHANGES, false);
             try (RunningChain chain = worker.apply(request)) {
                 for (ChainedHook hook : hooks) {
                     if (chain.next(HostCalls.NONE).outcome().verdict() instanceof Verdict.Failed failed) {
@@ -81,9 +106,15 @@ public final class WarmUp implements Cluster {
         }
     }
 
-    private static Script script(Script.Language language) {
+    private static Script script(Script.Language language, String name, Script.@Nullable Config config) {
         String file = language == Script.Language.PYTHON ? "warm_up.py" : "warm_up.js";
-        return new Script("/" + file, language, "<pbshook>/" + file, JarResources.text(WarmUp.class, file), 0, null);
+        return new Script(
+                "/" + name + file,
+                language,
+                "<pbshook>/" + name + file,
+                JarResources.text(WarmUp.class, file),
+                0,
+                config);
     }
 
     private static Stream<PbsObject> numbered(int count, ObjectKind kind, String name, Map<String, String> attributes) {
@@ -92,7 +123,7 @@ public final class WarmUp implements Cluster {
 
     @Override
     public ServerFacts facts() {
-        return FACTS;
+        return facts;
     }
 
     @Override

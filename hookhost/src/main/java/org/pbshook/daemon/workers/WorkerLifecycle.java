@@ -28,7 +28,7 @@ final class WorkerLifecycle implements AutoCloseable {
     /** A spare takes memory, so there is one only for this long after a worker was lost. */
     static final Duration SPARE_TIME = Duration.ofHours(1);
 
-    private static final int SPARE_WARM_UP_ROUNDS = 2000;
+    private static final int SPARE_WARM_UP_ROUNDS = 600;
     private static final int ROUNDS_PER_BURST = 50;
     private static final Duration BURST_TIME = Duration.ofMillis(100);
     private static final Logger LOG = LoggerFactory.getLogger(WorkerLifecycle.class);

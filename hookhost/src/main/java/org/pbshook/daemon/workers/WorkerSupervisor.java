@@ -32,7 +32,7 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
     private static final Duration BACKGROUND_TIMEOUT = Duration.ofMinutes(3);
 
     private static final Duration CACHE_REPORT_TIMEOUT = Duration.ofMillis(200);
-    private static final int WARM_UP_ROUNDS = 10_000;
+    private static final int WARM_UP_ROUNDS = 2000;
 
     private final WorkerLifecycle lifecycle;
     private final MonotonicClock clock;

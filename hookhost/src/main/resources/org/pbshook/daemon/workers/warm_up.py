@@ -1,59 +1,75 @@
-"""Does what hooks commonly do, so that the JVM has compiled those parts of the interpreter before the first event."""
+"""Does what hooks commonly do, so that the binding and the standard library are compiled before the first event.
+
+Compiled code is thrown away when it meets a new type of value, so this hook goes for variety. Its own functions are
+not compiled, because their names have "warm_up" in them.
+"""
 
 import json
 import os
 import re
-import sys
 import time
 
 import pbs
+import pbshook
+
+PATTERNS = (r"ncpus=(\d+)", r"(^|:)mem=", r"[A-Za-z][\w.+-]*$", r"^\d+", r"\s+", r"a|b", r"[:+]", r"=(.*)", r"x?")
 
 
-class Chunk:
-    def __init__(self, text: str) -> None:
-        parts = text.split(":")
-        self.count = int(parts[0]) if parts[0].isdigit() else 1
-        self.settings = dict(part.split("=", 1) for part in parts if "=" in part)
-
-    def __str__(self) -> str:
-        return ":".join([str(self.count)] + ["%s=%s" % setting for setting in self.settings.items()])  # noqa: UP031
-
-
-def log(*words: object, level: int = pbs.LOG_DEBUG) -> None:
-    pbs.logmsg(level, "{}: {}".format(event.hook_name, " ".join(map(str, words))))
-
-
-try:
-    event = pbs.event()
-    job = event.job
-    server = pbs.server()
+def warm_up_values(job: pbs._job, turn: int) -> list[object]:
+    names = ("Job_Name", "Account_Name", "Priority", "Rerunable", "Hold_Types", "umask", "interactive", "comment")
+    seen: list[object] = [getattr(job, names[turn % 8]), getattr(job, names[turn % 7]), job.Mail_Users]
     resources = job.Resource_List
-    if "/nowhere" in sys.path or os.path.exists(os.path.join("/nowhere", event.requestor)):
-        event.reject("never")
-    with open("/dev/null") as file:
-        limits = json.loads(file.read() + '{"users": {"user": [1, 2.5, true, null], "b": ["c", "d"]}, "mem": "2gb"}')
+    for name in ("walltime", "mem", "ncpus", "place", "software")[turn % 3 :]:
+        seen.append(str(resources[name]))
+    seen.append(resources.select)
+    pattern = PATTERNS[turn % len(PATTERNS)]
+    found = re.search(pattern, str(resources["select"])) or re.match(pattern, "\xe9 1")
+    seen.append(found and found.group(0))
+    seen.append(pbs.size("2gb") + pbs.size(turn) > pbs.size("%dmb" % turn))  # noqa: UP031
+    return seen
 
-    chunks = [Chunk(text) for text in str(resources["select"] or "1").split("+")]
-    for chunk in chunks:
-        found = re.search(r"ncpus=(\d+)", str(chunk))
-        if found and not re.match(r"[0-9]+:mem", str(chunk)) and pbs.size(limits["mem"]) > pbs.size("1gb"):
-            chunk.settings["mem"] = f"{pbs.size(limits['mem']) + pbs.size(int(found.group(1)))}"
-    resources["select"] = pbs.select("+".join(map(str, chunks)))
-    if resources["place"] is None and event.type in (pbs.QUEUEJOB, pbs.MODIFYJOB):
-        resources["place"] = pbs.place("free")
 
-    longest = {queue.name: queue.resources_max["walltime"] for queue in server.queues() if queue.enabled}
-    fitting = sorted((int(pbs.duration(str(most))), name) for name, most in longest.items() if most is not None)
-    job.queue = server.queue(min(fitting, key=lambda pair: pair[0] - int(resources["walltime"]) * 3 // 4)[1])
-    job.project = str(job.Job_Name).lower().strip()[:8]
-    own = 0
+def warm_up_assignments(job: pbs._job, turn: int) -> None:
+    job.Resource_List["select"] = pbs.select("+".join(str(job.Resource_List["select"]).split("+")[:2]))
+    job.Resource_List["place"] = pbs.place("free")
+    job.Resource_List["soft_walltime"] = pbs.duration(turn + 1)
+    if turn % 2:
+        job.project = str(job.Job_Name).lower().strip()
+        job.Variable_List["TURN"] = str(turn)
+    else:
+        job.project = pbs.project("p")
+        job.umask = 27
+        job.Join_Path = pbs.join_path("oe")
+
+
+def warm_up_cluster(event: "pbs._event") -> list[object]:
+    server = pbs.server()
+    longest = []
+    for queue in server.queues():
+        if queue.enabled and queue.resources_max["walltime"] is not None and queue.total_jobs is None:
+            longest.append((int(pbs.duration(str(queue.resources_max["walltime"]))), queue.name))
+    event.job.queue = server.queue(sorted(longest)[0][1])
+    seen: list[object] = [str(event.job.queue), server.default_queue, min(longest), max(dict(longest))]
     for other in server.jobs():
-        if other.euser == event.requestor and other.job_state == pbs.JOB_STATE_QUEUED:
-            own += 1
-    if not any(name.startswith("OWN") for name in job.Variable_List):
-        job.Variable_List["OWN_JOBS"] = str(own)
-    largest = max(vnode.resources_available["ncpus"] or 0 for vnode in server.vnodes())
-    log(event.requestor, largest, len(set(limits["users"].get("b", []))), time.time() / 3600)
+        seen.append(other.euser == event.requestor and other.job_state == pbs.JOB_STATE_QUEUED)
+    for vnode in server.vnodes():
+        seen.append(vnode.resources_available["ncpus"] or vnode.state)
+    return seen
+
+
+def warm_up() -> None:
+    event = pbs.event()
+    turn = int(time.time() * 1e6) % 1000
+    seen = warm_up_values(event.job, turn)
+    warm_up_assignments(event.job, turn)
+    if pbs.hook_config_filename and os.path.exists(pbs.hook_config_filename):
+        with open(pbs.hook_config_filename) as file:
+            seen.append(json.loads(file.read() + '{"users": {"a": [1, 2.5, true, null],\n "b": ["c"]}}'))
+        seen.append(pbshook.config())
+    else:
+        seen += warm_up_cluster(event)
+    pbs.logmsg(pbs.LOG_DEBUG, f"{event.hook_name} {event.type} {event.requestor_host}: {len(seen)}")
     event.accept()
-except SystemExit:
-    pass
+
+
+warm_up()

@@ -76,7 +76,9 @@ def _redirect_library(script: str) -> None:
 
 
 def load_server_facts() -> None:
-    resources.pbs_resource.attributes = parse_table(objects.api.resourceTypes())
+    # In place, since a change to the class would undo compiled code.
+    resources.pbs_resource.attributes.clear()
+    resources.pbs_resource.attributes.update(parse_table(objects.api.resourceTypes()))
     pbs.pbs_conf = pbs.get_pbs_conf()
 
 
