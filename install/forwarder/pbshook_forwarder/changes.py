@@ -1,5 +1,7 @@
 """Checks and applies what hooks have assigned."""
 
+import functools
+
 import pbs
 
 TYPE_CHECKING = False
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
     from pbshook_forwarder.describe import Json
 
 
+@functools.lru_cache(maxsize=1000)
 def queue_named(name: str, queue_type: "Any") -> "Any":
     """Stand in for a queue. PBS wants only its name, and looking it up costs half as much as a whole event."""
     methods = {
