@@ -6,7 +6,7 @@ import pbs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Container, Dict, Iterable, Optional, Tuple
+    from typing import Any, Dict, Iterable, Optional, Sequence, Tuple
 
     Json = Dict[str, Any]
 
@@ -33,17 +33,16 @@ NOT_ATTRIBUTES = ("id", "resvid", "name", "_name", "_connect_server", "failed_mo
 to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
-def set_values(owner: "Any") -> "Iterable[Tuple[str, Any]]":
+def set_values(owner: "Any", only: "Optional[Sequence[str]]" = None) -> "Iterable[Tuple[str, Any]]":
     """List an object's attributes or a list's resources. Newer servers keep those that are set in one place."""
-    values = vars(owner).get("__pad_values") or {name: getattr(owner, name) for name in owner.attributes}
-    return [(name, value) for name, value in values.items() if value is not None and name not in NOT_ATTRIBUTES]
+    values = vars(owner).get("__pad_values") or {name: getattr(owner, name, None) for name in only or owner.attributes}
+    items = values.items() if only is None else [(name, values.get(name)) for name in only]
+    return [(name, value) for name, value in items if value is not None and name not in NOT_ATTRIBUTES]
 
 
-def describe(owner: "Any", only: "Optional[Container[str]]" = None) -> "Json":
+def describe(owner: "Any", only: "Optional[Sequence[str]]" = None) -> "Json":
     attributes: Dict[str, str] = {}
-    for name, value in set_values(owner):
-        if only is not None and name not in only:
-            continue
+    for name, value in set_values(owner, only):
         if isinstance(value, pbs.pbs_resource):
             value["ncpus"]  # A stored list is loaded when it is first subscripted.
             attributes.update((name + "." + resource, str(amount)) for resource, amount in set_values(value))

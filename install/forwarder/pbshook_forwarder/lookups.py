@@ -1,5 +1,6 @@
 """Answers the daemon's questions about the cluster, while the server waits."""
 
+import functools
 import time
 
 import pbs
@@ -42,14 +43,21 @@ def look_up(request: "Json") -> "Iterator[Json]":
 
 def fetch(request: "Json") -> "Iterator[Json]":
     """Describe some attributes of some objects, for the cluster cache. Jobs are followed by the server's counts."""
-    server, kind, names, only = pbs.server(), request["kind"], request["names"], set(request["attributes"])
+    kind, names, only = request["kind"], request["names"], request["attributes"]
     if kind == "server":
-        found: Iterable[Any] = [server]
+        found: Iterable[Any] = [pbs.server()]
     else:
-        found = getattr(server, kind + "s")() if names is None else map(getattr(server, kind), names)
+        finder = any_server()
+        found = getattr(finder, kind + "s")() if names is None else map(getattr(finder, kind), names)
     yield from (describe(owner, only) for owner in found if owner is not None)
     if kind == "job":
-        yield describe(server, ("state_count", "total_jobs"))
+        yield describe(pbs.server(), ("state_count", "total_jobs"))
+
+
+@functools.lru_cache(maxsize=None)
+def any_server() -> "Any":
+    """Return a server for its methods alone. Building one for each event costs as much as fetching a queue."""
+    return pbs.server()
 
 
 def next_page(unsent: "Iterator[Json]") -> bytes:
