@@ -22,6 +22,7 @@ public final class LogTail {
     private @Nullable OpenLog log;
     private byte[] overlap = new byte[0];
     private boolean closedByServer;
+    private boolean awaitsFirstRecord;
 
     /** @param identity differs from that of a new file with the same path */
     private record OpenLog(Path path, Object identity, RandomAccessFile file) {}
@@ -52,6 +53,7 @@ public final class LogTail {
             Optional<Path> next = closedByServer ? successor(log) : Optional.empty();
             if (next.isPresent()) {
                 open(next.get());
+                awaitsFirstRecord = true;
                 poll();
             }
         } catch (IOException _) {
@@ -116,6 +118,7 @@ public final class LogTail {
         cursor.moveTo(0);
         overlap = new byte[0];
         closedByServer = false;
+        awaitsFirstRecord = false;
     }
 
     private void readToEnd(RandomAccessFile file) throws IOException {
@@ -137,6 +140,11 @@ public final class LogTail {
 
     private void dispatch(LogRecord record) {
         if (record.eventType().length() == 4) {
+            if (awaitsFirstRecord && !record.message().equals("Log opened")) {
+                // The new file was emptied before it was first read.
+                listener.onTruncation();
+            }
+            awaitsFirstRecord = false;
             if (record.name().equals("Log")) {
                 closedByServer = record.message().equals("Log closed");
             }

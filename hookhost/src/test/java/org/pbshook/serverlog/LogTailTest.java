@@ -74,19 +74,26 @@ class LogTailTest {
     @Test
     void theNextDayIsFollowedOnceTheServerHasClosedItsLog() throws IOException {
         append("20270102.gz", "");
-        append("20270103", line("b", ""));
+        append("20270103", line("Log", "Log opened") + line("b", ""));
         assertThat(poll()).isEmpty();
 
         append(DAY, line("a", "") + CLOSED);
-        assertThat(poll()).containsExactly("a", "Log", "b");
+        assertThat(poll()).containsExactly("a", "Log", "Log", "b");
     }
 
     @Test
     void aRenamedLogIsReadToItsEndBeforeItsReplacement() throws IOException {
         Files.move(logs.resolve(DAY), logs.resolve("rotated"));
         append("rotated", line("a", "") + CLOSED);
-        append(DAY, line("b", ""));
-        assertThat(poll()).containsExactly("a", "Log", "b");
+        append(DAY, line("Log", "Log opened") + line("b", ""));
+        assertThat(poll()).containsExactly("a", "Log", "Log", "b");
+    }
+
+    @Test
+    void aNewLogThatHasLostItsFirstLineHasBeenTruncated() throws IOException {
+        append(DAY, CLOSED);
+        append("20270102", line("b", ""));
+        assertThat(poll()).containsExactly("Log", "truncated", "b");
     }
 
     @Test
