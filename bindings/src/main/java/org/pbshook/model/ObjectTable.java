@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -24,7 +25,7 @@ public final class ObjectTable implements CachedList {
             Comparator.comparingLong(Row::rank).thenComparingLong(Row::arrival);
 
     private final Set<String> cachedAttributes;
-    private final BiPredicate<PbsObject, String> isOmitted;
+    private final BiPredicate<PbsObject, String> isIncluded;
     private final List<Row> rows = new ArrayList<>();
     private final Map<String, Row> byName = new HashMap<>();
     /** Each change, with the version that it was made to. */
@@ -39,13 +40,13 @@ public final class ObjectTable implements CachedList {
 
     /** @param cachedAttributes the attributes that the table's owner keeps current */
     public ObjectTable(Set<String> cachedAttributes) {
-        this(cachedAttributes, (_, _) -> false);
+        this(cachedAttributes, (_, attribute) -> cachedAttributes.contains(attribute));
     }
 
-    /** @param isOmitted whether an object lacks one of those attributes all the same */
-    public ObjectTable(Set<String> cachedAttributes, BiPredicate<PbsObject, String> isOmitted) {
+    /** @param isIncluded whether a version of an object has an attribute, which need not be one of those */
+    public ObjectTable(Set<String> cachedAttributes, BiPredicate<PbsObject, String> isIncluded) {
         this.cachedAttributes = cachedAttributes;
-        this.isOmitted = isOmitted;
+        this.isIncluded = isIncluded;
     }
 
     /** If few objects differ, only those are replaced, so that the bindings keep what they have read of the others. */
@@ -150,6 +151,11 @@ public final class ObjectTable implements CachedList {
         return Optional.ofNullable(byName.get(name)).map(Row::object);
     }
 
+    /** The place in {@link #objects} of an object that the table has. */
+    public int indexOf(String name) {
+        return Collections.binarySearch(rows, Objects.requireNonNull(byName.get(name), name), ORDER);
+    }
+
     @Override
     public int size() {
         return rows.size();
@@ -162,7 +168,7 @@ public final class ObjectTable implements CachedList {
 
     @Override
     public boolean includes(PbsObject object, String attribute) {
-        return includes(attribute) && !isOmitted.test(object, attribute);
+        return isIncluded.test(object, attribute);
     }
 
     private void addToHistory(Splice splice) {

@@ -3,23 +3,22 @@ package org.pbshook.worker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
-import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.ObjectScanner;
+import java.util.Set;
+import org.pbshook.model.ObjectKind;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.protocol.Message;
 import org.pbshook.protocol.RemoteCluster;
 import org.pbshook.worker.cache.CacheRefresher;
-import org.pbshook.worker.cache.CachedAttributes;
 import org.pbshook.worker.cache.ClusterCache;
 import org.pbshook.worker.cache.OutdatedResources;
 import org.pbshook.worker.cache.WarmUpCache;
@@ -36,7 +35,7 @@ final class WorkerCache {
         Started live = started == null ? start() : started;
         started = live;
         synchronized (live.cache()) {
-            live.cache().setWantedKinds(kinds);
+            live.cache().setWanted(kinds, Set.of());
         }
         if (awaitLoad) {
             live.refresher().catchUp();
@@ -64,11 +63,9 @@ final class WorkerCache {
     }
 
     private static Cluster cachedCluster(ClusterCache cache, Event event, RemoteCluster server) {
-        ClusterCache.Source source = (kind, names, attributes) ->
-                server.fetch(new Message.Fetch(kind, names, attributes), CachedAttributes::compact);
         Optional<String> job = Optional.ofNullable(event.objects().get("job")).map(PbsObject::name);
         synchronized (cache) {
-            return cache.forEvent(server, source, job);
+            return cache.forEvent(server, server::fetch, job);
         }
     }
 

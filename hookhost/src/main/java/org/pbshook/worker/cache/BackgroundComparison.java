@@ -2,7 +2,6 @@ package org.pbshook.worker.cache;
 
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.Queue;
 import java.util.stream.Gatherers;
 import org.pbshook.model.MonotonicClock;
@@ -16,7 +15,7 @@ final class BackgroundComparison {
     /** The pause after a request, as a multiple of its duration. That keeps the load under 1% of the server's time. */
     private static final int PAUSE_FACTOR = 150;
 
-    private static final int JOBS_PER_REQUEST = 500;
+    static final int JOBS_PER_REQUEST = 500;
 
     private final ClusterCache cache;
     private final BackgroundFetcher fetcher;
@@ -45,9 +44,11 @@ final class BackgroundComparison {
             if (!cache.takeActivity()) {
                 return;
             }
-            // Only the forwarder shows the server and queues as hooks see them, so the next event compares those.
+            // Only the forwarder shows the server, queues and reservations as hooks see them, so the next event
+            // compares those.
             cache.server.markAllPossiblyStale();
             cache.queues.markAllPossiblyStale();
+            cache.resvs.markAllPossiblyStale();
             if (cache.activeCaches().contains(cache.vnodes)) {
                 round.add(() -> fetcher.fetchAll(cache.vnodes));
             }
@@ -57,16 +58,8 @@ final class BackgroundComparison {
                 cache.jobs.table.objects().stream()
                         .map(PbsObject::name)
                         .gather(Gatherers.windowFixed(JOBS_PER_REQUEST))
-                        .forEach(ids -> round.add(() -> compareJobs(ids)));
+                        .forEach(ids -> round.add(() -> fetcher.fetchPresent(cache.jobs, ids)));
             }
         }
-    }
-
-    private void compareJobs(List<String> ids) {
-        List<String> present;
-        synchronized (cache) {
-            present = ids.stream().filter(cache.jobs::isPresent).toList();
-        }
-        fetcher.fetchNamed(cache.jobs, present);
     }
 }

@@ -2,12 +2,16 @@ package org.pbshook.worker.cache;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.Variables;
 import org.pbshook.pbs.ObjectScanner;
 
 /**
@@ -15,17 +19,45 @@ import org.pbshook.pbs.ObjectScanner;
  * request.
  */
 record BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
+    /** libpbs holds a whole answer in memory, so jobs' variables are asked for in parts of this size. */
+    private static final int JOBS_WITH_VARIABLES_PER_REQUEST = 200;
+
+    /** Leaves out variables. {@link #widen} adds them. */
     void fetchAll(ObjectCache objectCache) {
-        fetch(objectCache, scanOf(objectCache.kind, null), objectCache::completeFetch);
+        fetch(objectCache, scanOf(objectCache, null), objectCache::completeFetch);
     }
 
     void fetchNamed(ObjectCache objectCache, List<String> names) {
-        if (!names.isEmpty()) {
-            fetch(
-                    objectCache,
-                    scanOf(objectCache.kind, names),
-                    (pending, found) -> objectCache.completeFetch(pending, names, found));
+        boolean withVariables =
+                cache.withCurrentLog(() -> objectCache.wanted.cached().contains(Variables.ATTRIBUTE));
+        names.stream()
+                .gather(Gatherers.windowFixed(
+                        withVariables ? JOBS_WITH_VARIABLES_PER_REQUEST : Math.max(1, names.size())))
+                .forEach(part -> fetch(
+                        objectCache,
+                        scanOf(objectCache, part),
+                        (pending, found) -> objectCache.completeFetch(pending, part, found)));
+    }
+
+    /** Fetches the objects that lack attributes which hooks have come to read. */
+    void widen(ObjectCache objectCache) {
+        List<String> names = cache.withCurrentLog(objectCache::takeToWiden);
+        if (objectCache.kind == ObjectKind.JOB) {
+            names.stream()
+                    .gather(Gatherers.windowFixed(BackgroundComparison.JOBS_PER_REQUEST))
+                    .forEach(part -> fetchPresent(objectCache, part));
+        } else if (!names.isEmpty()) {
+            fetchAll(objectCache);
+            cache.withCurrentLog(objectCache::takeToWiden);
         }
+    }
+
+    /** Leaves out the objects that have gone meanwhile, since asking for them would put errors into the server's log. */
+    void fetchPresent(ObjectCache objectCache, List<String> names) {
+        fetchNamed(
+                objectCache,
+                cache.withCurrentLog(
+                        () -> names.stream().filter(objectCache::isPresent).toList()));
     }
 
     void fetchRanks() {
@@ -35,14 +67,14 @@ record BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
         }
         fetch(
                 cache.jobs,
-                source::scanRanks,
+                each -> source.scanRanks(job -> each.accept(Versions.fromStatus(job, Set.of("queue_rank")))),
                 (pending, found) -> cache.jobs.completeRankFetch(pending, reorderings, found));
     }
 
     /** Checks the logged dequeues against the server's job count, unless jobs came or went during that request. */
     void confirmDequeued() {
         long expected = cache.withCurrentLog(cache.jobs::expectedTotal);
-        PbsObject server = fetchServer("total_jobs");
+        PbsObject server = fetchServer(List.of("total_jobs"));
         synchronized (cache) {
             cache.readLog();
             if (cache.jobs.expectedTotal() == expected) {
@@ -58,7 +90,8 @@ record BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
             cache.beginLoggingCheck();
         }
         try {
-            PbsObject server = fetchServer("log_events");
+            PbsObject server = fetchServer(Stream.concat(Stream.of("log_events"), VnodeCache.SERVER_ATTRIBUTES.stream())
+                    .toList());
             synchronized (cache) {
                 cache.readLog();
                 // A request that came meanwhile may have changed the setting again.
@@ -75,13 +108,28 @@ record BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
     }
 
     /** @param names null for all */
-    private Consumer<Consumer<PbsObject>> scanOf(ObjectKind kind, @Nullable List<String> names) {
-        return each -> source.scan(kind, names, CachedAttributes.namesToFetch(kind), each);
+    private Consumer<Consumer<PbsObject>> scanOf(ObjectCache objectCache, @Nullable List<String> names) {
+        return each -> {
+            Set<String> asked;
+            SizeLimit limit;
+            synchronized (cache) {
+                asked = objectCache.wanted.fromStatus();
+                limit = objectCache.sizeLimit(names);
+            }
+            if (names == null) {
+                asked.remove(Variables.ATTRIBUTE);
+            }
+            source.scan(
+                    objectCache.kind,
+                    names,
+                    List.copyOf(asked),
+                    object -> each.accept(limit.apply(Versions.fromStatus(object, asked))));
+        };
     }
 
-    private PbsObject fetchServer(String attribute) {
+    private PbsObject fetchServer(List<String> attributes) {
         List<PbsObject> found = new ArrayList<>();
-        source.scan(ObjectKind.SERVER, null, List.of(attribute), found::add);
+        source.scan(ObjectKind.SERVER, null, attributes, found::add);
         return found.getFirst();
     }
 
@@ -93,7 +141,7 @@ record BackgroundFetcher(ClusterCache cache, ObjectScanner source) {
         try {
             List<PbsObject> found = new ArrayList<>();
             request.accept(object -> {
-                found.add(CachedAttributes.compact(object));
+                found.add(object);
                 pending.received.incrementAndGet();
             });
             synchronized (cache) {

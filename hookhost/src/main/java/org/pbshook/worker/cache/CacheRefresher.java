@@ -28,6 +28,7 @@ public final class CacheRefresher {
     // Users can cause these requests at will, so each kind has its share of the server's time.
     private final RequestPacer jobReloads;
     private final RequestPacer vnodeReloads;
+    private final RequestPacer jobWidenings;
     private final RequestPacer rankFetches;
     private final RequestPacer jobPolls;
     private final RequestPacer loggingRechecks;
@@ -38,6 +39,7 @@ public final class CacheRefresher {
         comparison = new BackgroundComparison(cache, fetcher, clock);
         jobReloads = new RequestPacer(20, Duration.ZERO, clock);
         vnodeReloads = new RequestPacer(20, Duration.ZERO, clock);
+        jobWidenings = new RequestPacer(20, Duration.ZERO, clock);
         rankFetches = new RequestPacer(4, Duration.ZERO, clock);
         jobPolls = new RequestPacer(20, Duration.ofSeconds(1), clock);
         loggingRechecks = new RequestPacer(0, Duration.ofSeconds(5), clock);
@@ -107,12 +109,18 @@ public final class CacheRefresher {
         } else {
             fetcher.fetchNamed(objectCache, due);
         }
+        if (cache.withCurrentLog(objectCache::needsWidening)) {
+            fetcher.widen(objectCache);
+        }
     }
 
     private void refreshJobs(JobCache jobs) {
         fetcher.fetchNamed(jobs, List.copyOf(cache.withCurrentLog(jobs::toFetchInBackground)));
         if (cache.withCurrentLog(() -> jobs.isLoaded() && jobs.hasDequeued())) {
             fetcher.confirmDequeued();
+        }
+        if (cache.withCurrentLog(jobs::needsWidening)) {
+            jobWidenings.runIfDue(() -> fetcher.widen(jobs));
         }
         jobPolls.runIfDue(() -> fetcher.fetchNamed(jobs, cache.withCurrentLog(jobs::toPoll)));
     }

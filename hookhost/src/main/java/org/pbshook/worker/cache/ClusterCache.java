@@ -1,42 +1,35 @@
 package org.pbshook.worker.cache;
 
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Collection;
-import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.pbshook.model.CachedCluster;
-import org.pbshook.model.CachedList;
 import org.pbshook.model.Cluster;
-import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 import org.pbshook.protocol.CacheReport;
+import org.pbshook.protocol.Message;
 import org.pbshook.serverlog.LogRequirements;
 import org.pbshook.serverlog.LogTail;
 
 /**
- * Caches the server, queues, jobs and vnodes, and brings each list up to date before a hook sees it. If the server's
+ * Caches the server, queues, jobs, reservations and vnodes, and brings each list up to date before a hook sees it. If the server's
  * log cannot prove a list to be current, the hook asks the server instead. Callers synchronize on this object: a worker
  * during each run of a hook, and the {@link CacheRefresher} between runs.
  */
 public final class ClusterCache {
-    /** How long an event waits for the next part of the server's answer to the refresher. */
-    private static final Duration REFRESHER_TIMEOUT = Duration.ofMillis(40);
-
     final ObjectCache server = new ObjectCache(ObjectKind.SERVER);
     final ObjectCache queues = new ObjectCache(ObjectKind.QUEUE);
     final JobCache jobs = new JobCache();
     final VnodeCache vnodes = new VnodeCache();
+    final ResvCache resvs = new ResvCache();
+    final UsageTracker usage = new UsageTracker(jobs, resvs, vnodes, queues);
     final Path logDirectory;
-    private final List<ObjectCache> objectCaches = List.of(server, queues, jobs, vnodes);
+    private final List<ObjectCache> objectCaches = List.of(server, queues, jobs, vnodes, resvs);
     private final Set<ObjectKind> wanted = EnumSet.noneOf(ObjectKind.class);
     private final LogRouter router;
     private final LogTail log;
@@ -49,10 +42,10 @@ public final class ClusterCache {
     @FunctionalInterface
     public interface Source {
         /**
-         * @param names null for all
-         * @return the {@linkplain CachedAttributes#compact compact} objects, with these attributes only; after jobs, also the server with its counts
+         * @param shrink is applied to each object as it arrives
+         * @return the objects, with these attributes only; after jobs, also the server with its counts
          */
-        List<PbsObject> fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes);
+        List<PbsObject> fetch(Message.Fetch fetch, UnaryOperator<PbsObject> shrink);
     }
 
     /** @param home {@code PBS_HOME} */
@@ -70,14 +63,19 @@ public final class ClusterCache {
      * @param eventJob the stored job that the event is about, which the rest of its request may change
      */
     public Cluster forEvent(Cluster uncached, Source source, Optional<String> eventJob) {
-        eventJob.ifPresent(this::markStaleIfKnown);
-        return new EventCluster(uncached, source, eventJob);
+        return new EventCluster(this, uncached, source, eventJob);
     }
 
-    /** Sets the kinds that are kept current between events. Any other kind that a hook then reads is added. */
-    public void setWantedKinds(Set<ObjectKind> kinds) {
+    /**
+     * Sets the kinds that are kept current between events, and the attributes that are cached for them. Whatever else a
+     * hook then reads is added.
+     */
+    public void setWanted(Set<ObjectKind> kinds, Set<String> attributes) {
         wanted.clear();
         wanted.addAll(kinds);
+        for (ObjectCache objects : objectCaches) {
+            objects.changeWanted(names -> names.reset(kinds.contains(objects.kind) ? attributes : Set.of()));
+        }
     }
 
     public CacheReport report() {
@@ -86,15 +84,16 @@ public final class ClusterCache {
                 objectCaches.stream().mapToLong(ObjectCache::takeRepairs).sum());
     }
 
-    /** Whether hooks scan jobs or vnodes. */
+    /** Whether hooks read jobs or vnodes, or something that follows jobs. */
     boolean isWanted() {
-        return wanted.contains(ObjectKind.JOB) || wanted.contains(ObjectKind.VNODE);
+        return needsJobs() || wanted.contains(ObjectKind.VNODE);
     }
 
     /** The caches that are worth keeping current between events. */
     List<ObjectCache> activeCaches() {
         return Stream.<ObjectCache>of(jobs, vnodes)
-                .filter(objectCache -> wanted.contains(objectCache.kind) && disabledReason.isEmpty())
+                .filter(objectCache -> objectCache == jobs ? needsJobs() : wanted.contains(objectCache.kind))
+                .filter(_ -> disabledReason.isEmpty())
                 .toList();
     }
 
@@ -120,6 +119,7 @@ public final class ClusterCache {
         jobs.markAllPossiblyStale();
         vnodes.markAllPossiblyStale();
         queues.invalidate();
+        resvs.invalidate();
         requestLoggingCheck();
     }
 
@@ -149,6 +149,7 @@ public final class ClusterCache {
         boolean written = router.requestsLogged() > requestsBefore && log.isAtEndOfRecord();
         disabledReason = LogRequirements.logEventsProblem(attributes)
                 .or(() -> Optional.of(LogRequirements.NOT_WRITTEN).filter(_ -> !written));
+        vnodes.checkServer(attributes);
         if (disabledReason.isPresent()) {
             if (!written) {
                 log.restart();
@@ -156,6 +157,40 @@ public final class ClusterCache {
             invalidate();
         }
         needsLoggingCheck = false;
+    }
+
+    /**
+     * Reads the log at the start of an event, and tells whether it shows every change. Every event follows a logged
+     * request, so a log that has not grown is not being written.
+     *
+     * @param currentServer gives the server's attributes, once the log has been read
+     */
+    boolean checkLogAtEvent(Supplier<PbsObject> currentServer) {
+        long before = requestsAtLastEvent;
+        requestsAtLastEvent = readLog();
+        if (disabledReason.isPresent() && !needsLoggingCheck && requestsAtLastEvent == before) {
+            return false;
+        }
+        checkLogging(currentServer.get(), before);
+        return disabledReason.isEmpty();
+    }
+
+    ObjectCache of(ObjectKind kind) {
+        return switch (kind) {
+            case JOB -> jobs;
+            case VNODE -> vnodes;
+            case QUEUE -> queues;
+            case RESV -> resvs;
+            case SERVER -> server;
+        };
+    }
+
+    void want(ObjectKind kind) {
+        wanted.add(kind);
+    }
+
+    private boolean needsJobs() {
+        return wanted.contains(ObjectKind.JOB) || vnodes.wanted.hasDerived() || queues.wanted.hasDerived();
     }
 
     void noteActivity() {
@@ -167,154 +202,5 @@ public final class ClusterCache {
         boolean was = hadActivity;
         hadActivity = false;
         return was;
-    }
-
-    private void markStaleIfKnown(String id) {
-        jobs.applyLogged(() -> jobs.table.find(id).ifPresent(_ -> jobs.markStale(id)));
-    }
-
-    private final class EventCluster extends CachedCluster {
-        private final Source source;
-        private final Optional<String> eventJob;
-        /**
-         * The version of each table that this event has made exact. Between two hooks, the refresher can store older
-         * data.
-         */
-        private final Map<ObjectKind, Long> exactVersions = new EnumMap<>(ObjectKind.class);
-
-        private Optional<Boolean> logComplete = Optional.empty();
-
-        EventCluster(Cluster uncached, Source source, Optional<String> eventJob) {
-            super(uncached);
-            this.source = source;
-            this.eventJob = eventJob;
-        }
-
-        @Override
-        public Optional<CachedList> cachedList(ObjectKind kind) {
-            wanted.add(kind);
-            if (logComplete.isEmpty()) {
-                logComplete = Optional.of(checkLogIsComplete());
-            }
-            if (!logComplete.get() || kind == ObjectKind.RESV) {
-                return Optional.empty();
-            }
-            ObjectCache objectCache = switch (kind) {
-                case JOB -> jobs;
-                case VNODE -> vnodes;
-                case QUEUE -> queues;
-                default -> server;
-            };
-            if (exactVersions.getOrDefault(kind, 0L) != objectCache.table.version()) {
-                makeExact(objectCache);
-                exactVersions.put(kind, objectCache.table.version());
-            }
-            return Optional.of(objectCache.table);
-        }
-
-        /** Every event follows a logged request, so a log that has not grown is not being written. */
-        private boolean checkLogIsComplete() {
-            long before = requestsAtLastEvent;
-            requestsAtLastEvent = readLog();
-            if (disabledReason.isPresent() && !needsLoggingCheck && requestsAtLastEvent == before) {
-                return false;
-            }
-            makeExact(server);
-            checkLogging(server.table.objects().getFirst(), before);
-            return disabledReason.isEmpty();
-        }
-
-        private void makeExact(ObjectCache objectCache) {
-            awaitRefresher(objectCache);
-            if (objectCache == jobs) {
-                makeJobsExact();
-            } else if (needsLoad(objectCache)) {
-                fetch(objectCache, null);
-            } else if (!objectCache.toFetchInEvent().isEmpty()) {
-                fetch(objectCache, objectCache.toFetchInEvent());
-            }
-            hadActivity |= objectCache == jobs || objectCache == vnodes;
-        }
-
-        private void makeJobsExact() {
-            PbsObject counts = needsLoad(jobs) ? fetch(jobs, null).getLast() : fetchJobs(jobs.toFetchInEvent());
-            // A job that has changed or gone makes its relatives stale.
-            while (!jobs.staleNames().isEmpty() || jobs.hasDequeued()) {
-                if (jobs.staleNames().isEmpty()) {
-                    jobs.resolveDequeued(counts);
-                } else {
-                    fetchJobs(jobs.staleNames());
-                }
-            }
-            jobs.compareCounts(counts);
-            if (needsLoad(jobs)) {
-                fetch(jobs, null);
-            }
-            eventJob.ifPresent(ClusterCache.this::markStaleIfKnown);
-        }
-
-        /**
-         * Fetches in parts, so that a hook's alarm does not waste what has already been fetched.
-         *
-         * @return the server, with its counts
-         */
-        private PbsObject fetchJobs(Collection<String> ids) {
-            List<String> rest = List.copyOf(ids);
-            for (;
-                    rest.size() > ObjectCache.MAX_EVENT_FETCH;
-                    rest = rest.subList(ObjectCache.MAX_EVENT_FETCH, rest.size())) {
-                fetch(jobs, rest.subList(0, ObjectCache.MAX_EVENT_FETCH));
-            }
-            return fetch(jobs, rest).getLast();
-        }
-
-        /** A large reload of possibly stale jobs or vnodes is left to the refresher, which does not fetch queues. */
-        private boolean needsLoad(ObjectCache objectCache) {
-            boolean leftToRefresher = objectCache.table.size() > ObjectCache.MAX_EVENT_FETCH
-                    && (objectCache == jobs || objectCache == vnodes);
-            return !objectCache.isLoaded() || (objectCache.isAllPossiblyStale() && !leftToRefresher);
-        }
-
-        /**
-         * Waits for an answer that the server gave the refresher before this event, which is cheaper than asking again.
-         */
-        private void awaitRefresher(ObjectCache objectCache) {
-            Optional<ObjectCache.PendingFetch> pending =
-                    objectCache.pendingFetch().filter(_ -> objectCache.isFarBehind());
-            if (pending.isEmpty() || !Thread.holdsLock(ClusterCache.this)) {
-                return;
-            }
-            long arrived = -1;
-            while (objectCache.pendingFetch().equals(pending)
-                    && arrived != pending.get().received.get()) {
-                arrived = pending.get().received.get();
-                try {
-                    ClusterCache.this.wait(REFRESHER_TIMEOUT.toMillis());
-                } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                    throw ClusterException.outage("the hook's alarm has rung", e);
-                }
-            }
-        }
-
-        /**
-         * @param names null for all
-         * @return all that the server sent
-         */
-        private List<PbsObject> fetch(ObjectCache objectCache, @Nullable Collection<String> names) {
-            List<PbsObject> sent = source.fetch(
-                    objectCache.kind,
-                    names == null ? null : List.copyOf(names),
-                    CachedAttributes.namesToFetch(objectCache.kind));
-            List<PbsObject> found = sent.stream()
-                    .filter(object -> object.kind() == objectCache.kind)
-                    .toList();
-            if (names == null) {
-                objectCache.load(found);
-            } else {
-                objectCache.update(names, found);
-            }
-            return sent;
-        }
     }
 }

@@ -26,7 +26,7 @@ final class JobCache extends ObjectCache {
     private static final Pattern NEEDS_MOM_REPLY =
             Pattern.compile("signal|suspend|resum|preempt|checkpoint|rerun|Holds", Pattern.CASE_INSENSITIVE);
 
-    private static final Duration MOM_REPLY_TIMEOUT = Duration.ofSeconds(60);
+    static final Duration MOM_REPLY_TIMEOUT = Duration.ofSeconds(60);
     /** For how long after a job's last line, or after its {@code Execution_Time}, the refresher polls it. */
     private static final Duration POLL_DURATION = Duration.ofSeconds(10);
 
@@ -55,6 +55,15 @@ final class JobCache extends ObjectCache {
     /** Users can forge lines of the log, so no line does more than make a job stale. */
     void onLogLine(String id, String message) {
         Optional<PbsObject> known = table.find(id);
+        // A new job is not in the table yet, but the refresher may be fetching it at this moment.
+        boolean wasMarked = isMarked(id);
+        if (wasMarked) {
+            markStale(id);
+        }
+        if ((wasMarked || known.flatMap(job -> job.get("exec_vnode")).isPresent())
+                && NEEDS_MOM_REPLY.matcher(message).find()) {
+            awaitingMom.put(id, Deadline.after(MOM_REPLY_TIMEOUT));
+        }
         if (message.startsWith("enqueuing into ")) {
             dequeued.remove(id);
             markStale(id);
@@ -66,10 +75,6 @@ final class JobCache extends ObjectCache {
             known.ifPresent(_ -> markStale(id));
         } else if (known.isPresent() && !JobId.parse(id).isArray()) {
             markStale(id);
-            if (known.get().get("exec_vnode").isPresent()
-                    && NEEDS_MOM_REPLY.matcher(message).find()) {
-                awaitingMom.put(id, Deadline.after(MOM_REPLY_TIMEOUT));
-            }
         } else {
             // An array, a range of subjobs, a subjob that is not a job yet, or a short id.
             Predicate<PbsObject> isSubjob = job -> job.get("array_id").isPresent();
@@ -106,21 +111,33 @@ final class JobCache extends ObjectCache {
 
     @Override
     Set<String> toFetchInEvent() {
+        Set<String> ids = unsettled();
+        ids.addAll(outdatedResources);
+        ids.removeAll(dequeued);
+        return ids;
+    }
+
+    /** The jobs that may have changed or gone since they were fetched. */
+    Set<String> unsettled() {
         markPossiblyMoved();
+        endWaitsForMom();
         Set<String> ids = super.toFetchInEvent();
         ids.addAll(changing.keySet());
-        ids.addAll(outdatedResources);
-        awaitingMom.values().removeIf(Deadline::hasPassed);
         ids.addAll(awaitingMom.size() <= MAX_EVENT_FETCH ? awaitingMom.keySet() : Set.of());
         ids.addAll(reachedExecutionTimeSince(Long.MIN_VALUE));
         ids.addAll(reorderedBy.isEmpty() ? List.of() : possiblyReordered());
-        ids.removeAll(dequeued);
+        ids.addAll(dequeued);
         return ids;
+    }
+
+    Set<String> dependenciesOf(String id) {
+        return table.find(id).map(relatives::dependencies).orElse(Set.of());
     }
 
     @Override
     Set<String> toFetchInBackground() {
         markPossiblyMoved();
+        endWaitsForMom();
         Set<String> ids = super.toFetchInBackground();
         ids.removeAll(dequeued);
         return ids;
@@ -128,7 +145,6 @@ final class JobCache extends ObjectCache {
 
     /** The jobs that are likely to have had an unlogged change lately. No job is polled for long. */
     List<String> toPoll() {
-        awaitingMom.values().removeIf(Deadline::hasPassed);
         Set<String> ids = new LinkedHashSet<>(changing.keySet());
         ids.removeIf(id -> Objects.requireNonNull(changing.get(id)).hasPassed());
         ids.addAll(awaitingMom.size() <= MAX_EVENT_FETCH ? Set.of() : awaitingMom.keySet());
@@ -172,6 +188,9 @@ final class JobCache extends ObjectCache {
                 PbsObject moved = withRank(known.get(), rank);
                 countRepair(id, moved);
                 put(moved);
+                if (Versions.includes(moved, "mtime")) {
+                    markStale(id);
+                }
             }
         }
         if (reorderings == reorderingsBefore) {
@@ -179,8 +198,9 @@ final class JobCache extends ObjectCache {
         }
     }
 
+    @Override
     boolean isPresent(String id) {
-        return isLoaded() && table.find(id).isPresent() && !dequeued.contains(id);
+        return super.isPresent(id) && !dequeued.contains(id);
     }
 
     boolean hasDequeued() {
@@ -224,14 +244,17 @@ final class JobCache extends ObjectCache {
                 || related.anyMatch(this::mayBeOutOfDate);
     }
 
+    /** A job that is submitted or altered changes the dependencies of other jobs, and no line names those. */
     @Override
-    PbsObject fromStatus(PbsObject fetched) {
-        return table.find(fetched.name())
-                .filter(cached -> OutdatedResources.isMarked(fetched)
-                        && isLoaded()
-                        && !super.mayDiffer(fetched.name())
-                        && OutdatedResources.differOnlyInResources(cached, fetched))
-                .orElse(fetched);
+    boolean isCurrent(String id, String attribute) {
+        boolean changesWithOthers = attribute.equals("depend") || attribute.equals("mtime");
+        return super.isCurrent(id, attribute) && !mayDiffer(id) && !(changesWithOthers && hasStale());
+    }
+
+    @Override
+    boolean agrees(PbsObject cached, PbsObject fetched) {
+        return Differences.keys(cached, fetched).stream()
+                .allMatch(key -> OutdatedResources.isMarked(fetched) && key.startsWith("Resource_List."));
     }
 
     @Override
@@ -247,6 +270,9 @@ final class JobCache extends ObjectCache {
     @Override
     void put(PbsObject job) {
         Optional<PbsObject> old = table.find(job.name());
+        if (job.get("exec_vnode").isEmpty()) {
+            awaitingMom.remove(job.name());
+        }
         if (old.equals(Optional.of(job))) {
             return;
         }
@@ -262,6 +288,13 @@ final class JobCache extends ObjectCache {
                 .forEach(this::markStale);
         super.put(job);
         index(job);
+        if (JobStates.isRunning(job)
+                && old.filter(was -> JobStates.isRunning(was)
+                                && !was.get("exec_vnode").equals(job.get("exec_vnode")))
+                        .isPresent()) {
+            // The job gives up the resources of released vnodes when their MoMs have answered.
+            awaitingMom.put(job.name(), Deadline.after(MOM_REPLY_TIMEOUT));
+        }
         if (JobStates.hasEnded(job) && JobId.parse(job.name()).isArray()) {
             // An array's subjobs go from expired to finished when the array ends.
             markStaleIfFew(relatives
@@ -272,6 +305,10 @@ final class JobCache extends ObjectCache {
 
     @Override
     void remove(String id) {
+        if (table.find(id).isEmpty() && wanted.cached().contains("mtime")) {
+            // A job that was never fetched may have depended on others, which changed their mtime.
+            markAllPossiblyStale();
+        }
         table.find(id).ifPresent(job -> {
             unindex(job);
             relatives.dependencies(job).forEach(this::markStale);
@@ -292,8 +329,18 @@ final class JobCache extends ObjectCache {
         ids.forEach(ids.size() <= MAX_EVENT_FETCH ? this::markStale : this::markPossiblyStale);
     }
 
+    /** A job is fetched once more at the end of its wait, since the reply may have come after its last fetch. */
+    private void endWaitsForMom() {
+        List<String> ended = awaitingMom.entrySet().stream()
+                .filter(wait -> wait.getValue().hasPassed())
+                .map(Map.Entry::getKey)
+                .toList();
+        ended.forEach(awaitingMom::remove);
+        ended.forEach(this::markStale);
+    }
+
     private boolean mayBeOutOfDate(String id) {
-        return super.mayDiffer(id)
+        return isMarked(id)
                 || dequeued.contains(id)
                 || outdatedResources.contains(id)
                 || changing.containsKey(id)
@@ -372,7 +419,7 @@ final class JobCache extends ObjectCache {
     }
 
     private static PbsObject withRank(PbsObject job, Optional<String> rank) {
-        return CachedAttributes.compact(
-                job.with(List.of(new Change(ObjectKind.JOB, job.name(), "queue_rank", null, rank.orElse(null)))));
+        return job.with(List.of(new Change(ObjectKind.JOB, job.name(), "queue_rank", null, rank.orElse(null))))
+                .packed();
     }
 }

@@ -3,6 +3,7 @@ package org.pbshook.worker.cache;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.pbshook.files.FileStamp;
 import org.pbshook.files.LogRecord;
 import org.pbshook.model.JobId;
@@ -11,10 +12,14 @@ import org.pbshook.serverlog.LoggedRequest;
 
 /** Turns each line of the server's log into stale marks in the caches that it concerns. */
 final class LogRouter implements LogTail.Listener {
+    /** Submitting, deleting, confirming, beginning and altering a reservation, and ending an occurrence. */
+    private static final Set<String> RESERVATION_REQUESTS = Set.of("70", "72", "75", "76", "91", "92");
+
     private final ClusterCache cache;
     private final List<Path> serverFiles;
     private List<Optional<FileStamp>> serverFileStamps;
     private long requestsLogged;
+    private boolean inReservationRequest;
 
     /** @param home {@code PBS_HOME} */
     LogRouter(ClusterCache cache, Path home) {
@@ -39,15 +44,26 @@ final class LogRouter implements LogTail.Listener {
             case "Job" -> {
                 if (JobId.parse(name).isValid()) {
                     cache.noteActivity();
-                    cache.jobs.applyLogged(() -> cache.jobs.onLogLine(name, message));
+                    cache.jobs.applyLogged(() -> {
+                        cache.jobs.onLogLine(name, message);
+                        cache.usage.onJobLine(name, message);
+                    });
                 }
             }
             case "Node" -> {
                 cache.noteActivity();
                 cache.vnodes.applyLogged(() -> cache.vnodes.onLogLine(name, message));
+                // A reservation is degraded while one of its vnodes is unavailable.
+                cache.resvs.markAllDerivedStale();
             }
             case "Req" -> LoggedRequest.parse(message).ifPresent(this::onRequest);
-            case "Que", "Resv" -> onSettingsChanged(cache.queues, message);
+            case "Que" -> {
+                onSettingsChanged(cache.queues, message);
+                if (ResvCache.isReservationQueue(name)) {
+                    onReservationQueueLine(message);
+                }
+            }
+            case "Resv" -> invalidateReservations();
             case "Resc" -> invalidateIfFilesChanged();
             case "Svr" -> {
                 if (message.startsWith("Server pid = ")) {
@@ -72,20 +88,46 @@ final class LogRouter implements LogTail.Listener {
         // The lost lines may include the latest request's.
         requestsLogged++;
         cache.markAllPossiblyStale();
+        cache.jobs.noteLostLines();
+        cache.vnodes.noteLostLines();
     }
 
     private void onSettingsChanged(ObjectCache objectCache, String message) {
         objectCache.invalidate();
+        if (message.contains("job_history_enable")) {
+            // A queue's total_jobs leaves out ended subjobs only while the server keeps history.
+            cache.queues.markAllDerivedStale();
+        }
         if (message.contains("log_events")) {
             // The server may have logged too little for a time too short for the refresher to notice.
             cache.markAllPossiblyStale();
         }
     }
 
+    /** The server logs the creation and the deletion of a reservation's queue, whoever has caused them. */
+    private void onReservationQueueLine(String message) {
+        cache.resvs.invalidate();
+        if (message.startsWith("deleted") && cache.vnodes.wanted.hasDerived()) {
+            // A reservation that no event has seen may have changed the times at which vnodes were last used.
+            cache.vnodes.markAllPossiblyStale();
+        }
+    }
+
+    private void invalidateReservations() {
+        cache.resvs.invalidate();
+        cache.queues.invalidate();
+    }
+
     /** Handles the requests that change something which no further line names. */
     private void onRequest(LoggedRequest request) {
         JobCache jobs = cache.jobs;
         String user = request.requestor().user();
+        // An event comes between a request's line and its changes, so those are certain only at the next request.
+        boolean followsReservationRequest = inReservationRequest;
+        inReservationRequest = RESERVATION_REQUESTS.contains(request.type());
+        if (inReservationRequest || followsReservationRequest) {
+            invalidateReservations();
+        }
         switch (request.type()) {
             // qmgr, which may have changed log_events so that the change itself is not logged.
             case "9" -> cache.requestLoggingCheck();
@@ -97,6 +139,8 @@ final class LogRouter implements LogTail.Listener {
             case "22" -> jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(JobStates::isOnOtherServer));
             // qorder
             case "50" -> jobs.applyLogged(() -> jobs.onReorder(user));
+            // Another server registers or removes a dependency.
+            case "52" -> jobs.markAllPossiblyStale();
             // pbs_release_nodes
             case "90" ->
                 jobs.applyLogged(() -> jobs.markPossiblyStaleWhere(job -> JobStates.isRunning(job)

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.ObjectKind;
@@ -26,20 +25,11 @@ import org.pbshook.pbs.ObjectScanner;
  * Such a list disagrees with the job's {@code schedselect}.
  */
 public record OutdatedResources(ObjectScanner source, Supplier<ResourceTable> resources) implements ObjectScanner {
-    private static final String MARK = "outdated";
-    private static final String RESOURCES = "Resource_List.";
+    static final String MARK = "outdated";
     private static final int MAX_CACHED_RESULTS = 1000;
 
     static boolean isMarked(PbsObject job) {
         return job.attributes().containsKey(MARK);
-    }
-
-    /** Whether two versions of a job differ in no more than their resources. */
-    static boolean differOnlyInResources(PbsObject one, PbsObject other) {
-        return Stream.of(one, other)
-                .flatMap(job -> job.attributes().keySet().stream())
-                .filter(key -> !key.equals(MARK) && !key.startsWith(RESOURCES))
-                .allMatch(key -> one.get(key).equals(other.get(key)));
     }
 
     @Override

@@ -18,8 +18,7 @@ public final class WarmUpCache {
     public Cluster forEvent(Cluster uncached) {
         ObjectTable jobs = tables.get(ObjectKind.JOB);
         if (jobs != null) {
-            PbsObject job = CachedAttributes.compact(
-                    uncached.find(ObjectKind.JOB, "any").orElseThrow());
+            PbsObject job = version(uncached.find(ObjectKind.JOB, "any").orElseThrow());
             jobs.remove(job.name());
             jobs.put(job);
         }
@@ -27,11 +26,17 @@ public final class WarmUpCache {
             @Override
             public Optional<CachedList> cachedList(ObjectKind kind) {
                 return Optional.of(tables.computeIfAbsent(kind, _ -> {
-                    ObjectTable table = CachedAttributes.newTable(kind);
-                    table.replaceAll(delegate.list(kind, ""));
+                    ObjectTable table = Versions.newTable(kind);
+                    table.replaceAll(delegate.list(kind, "").stream()
+                            .map(WarmUpCache::version)
+                            .toList());
                     return table;
                 }));
             }
         };
+    }
+
+    private static PbsObject version(PbsObject object) {
+        return Versions.fromForwarder(object, object.kind().attributes().keySet());
     }
 }

@@ -42,7 +42,7 @@ class ClusterCacheTest {
                 for j in pbs.server().jobs()) + ".")
             """,
             Script.Language.JAVASCRIPT, """
-            pbs.event().reject(pbs.server().queue("workq").jobs().map(
+            pbs.event().reject(pbs.server().jobs().map(
                 (j) => `${j.id} ${j.job_state} ${j.Resource_List.ncpus} ${j.comment ?? "-"} ${j.queue.Priority}`
             ).join(";") + ".");
             """);
@@ -74,7 +74,9 @@ class ClusterCacheTest {
     private void assertExact() {
         Cluster cluster = server.event(cache);
         for (ObjectKind kind : List.of(ObjectKind.JOB, ObjectKind.VNODE, ObjectKind.QUEUE)) {
-            assertThat(cluster.cachedList(kind).orElseThrow().objects()).isEqualTo(server.cached(kind));
+            List<String> attributes = List.copyOf(CachedAttributes.always(kind));
+            assertThat(new ClusterReader(cluster).scan(kind, attributes))
+                    .isEqualTo(ClusterReader.lines(server.list(kind, ""), attributes));
         }
     }
 
@@ -259,7 +261,7 @@ class ClusterCacheTest {
         server.set(id, "Resource_List.mem", mem);
         server.set(id, "Resource_List.ncpus", schedselect.startsWith("1:mem=6") ? "1" : "2");
         refresher = new CacheRefresher(cache, new OutdatedResources(server, () -> ResourceTable.BUILT_IN), () -> clock);
-        cache.setWantedKinds(Set.of(ObjectKind.JOB));
+        cache.setWanted(Set.of(ObjectKind.JOB), Set.of());
 
         for (int round = 0; round < 2; round++) {
             passMinutes(1);
@@ -345,7 +347,7 @@ class ClusterCacheTest {
     @Test
     void anIdleServerIsLeftAloneThoughAJobIsSuspended() {
         String id = server.submit("alice");
-        server.set(id, "job_state", "S");
+        server.set(id, "job_state", ModelServer.RUNNING);
         server.set(id, "substate", "43");
         server.set(id, "stime", "1");
         server.delete(manyJobs().getFirst());

@@ -15,7 +15,9 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
@@ -24,6 +26,7 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ServerFacts;
 import org.pbshook.pbs.ObjectScanner;
+import org.pbshook.protocol.Message;
 import org.pbshook.testing.ListedCluster;
 
 /** Jobs and vnodes that change on request, and a log with the lines that OpenPBS 23.06 writes for those changes. */
@@ -31,10 +34,14 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
     static final String QUEUED = "1";
     static final String HELD = "2";
     static final String RUNNING = "4";
+    static final String STARTING = "41";
+    static final String SUSPENDED = "43";
+    static final int OFFLINE_BY_MOM = 0x4000;
 
     private final ServerFacts facts = new ServerFacts(Map.of(), "head", ResourceTable.BUILT_IN);
     private final Map<String, PbsObject> jobs = new LinkedHashMap<>();
     private final Map<String, PbsObject> vnodes = new LinkedHashMap<>();
+    private final Map<String, PbsObject> resvs = new LinkedHashMap<>();
     private final Path home;
     private final Random random;
     private int day = 20270101;
@@ -44,6 +51,12 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
     private String defaultWalltime = "";
     /** The jobs fetched through the forwarder, while the server is stopped. */
     int jobsFetched;
+
+    int vnodesFetched;
+    int queuesFetched;
+    int roundTrips;
+    String version = "23.06.06";
+
     /** The requests made through libpbs. */
     int requests;
     /** Each such request puts an error into a real server's log. */
@@ -65,7 +78,7 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
     /** Any change that the server logs, or that its log lets one infer. */
     void change() {
         String id = anyJob();
-        switch (id.isEmpty() ? 0 : random.nextInt(21)) {
+        switch (id.isEmpty() ? 0 : random.nextInt(32)) {
             case 0, 1, 2 -> submit("alice");
             case 3 -> delete(id);
             case 4 -> {
@@ -78,11 +91,17 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
                 set(id, "Resource_List.ncpus", Integer.toString(random.nextInt(64)));
                 modify(id, "alice");
             }
-            case 6 -> set(id, "comment", "said at " + random.nextInt(1000));
+            case 6 -> {
+                set(id, "comment", "said at " + random.nextInt(1000));
+                if (!state(id).equals(RUNNING)) {
+                    modify(id, "Scheduler");
+                }
+            }
             case 7 -> {
                 set(id, "queue_rank", Integer.toString(++sequence));
-                log("0100", "Job", id, "dequeuing from workq, state Q");
-                log("0100", "Job", id, "enqueuing into workq, state Q hop 1");
+                log("0100", "Job", id, "dequeuing from " + queueOf(id) + ", state Q");
+                set(id, "queue", oneOf("workq", "other"));
+                log("0100", "Job", id, "enqueuing into " + queueOf(id) + ", state Q hop 1");
             }
             case 8 -> {
                 priority = Integer.toString(random.nextInt(9));
@@ -108,21 +127,114 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
                         "a.example.org",
                         "Updated vnode %s's resource ncpus=%s per mom hook request".formatted(vnode, ncpus));
             }
-            case 17 -> {
-                set(id, "job_state", RUNNING);
-                set(id, "stime", "1");
-                set(id, "exec_vnode", "(a:ncpus=1)+(b:ncpus=1)");
-                logJob(id, "Job Run at request of Scheduler@head on exec_vnode (a:ncpus=1)+(b:ncpus=1)");
-            }
+            case 17 -> run(id, List.of("a", "b"));
             case 18 -> {
                 request(90, "alice");
-                if (state(id).equals(RUNNING)) {
+                if (state(id).equals(RUNNING)
+                        && jobs.get(id).get("exec_vnode").orElseThrow().startsWith("(a:")) {
                     set(id, "exec_vnode", "(a:ncpus=1)");
                 }
             }
             case 19 -> deleteRange(submitArray());
+            case 20, 21, 22 -> jobs.keySet().stream().toList().forEach(this::takeUnloggedStep);
+            case 23 -> {
+                if (state(id).equals(RUNNING)) {
+                    toggleSuspension(id);
+                }
+            }
+            case 24 -> setMomState(oneOf("a", "b"), oneOf(null, "2", "" + OFFLINE_BY_MOM));
+            case 25 -> reserve(oneOf("a", "b"));
+            case 26 -> resvs.keySet().stream().toList().forEach(this::advanceReservation);
+            case 27 -> {
+                set(id, "Variable_List.X", oneOf("1", "1.0", "x".repeat(SizeLimit.JOB_BYTES)));
+                modify(id, "alice");
+            }
+            case 28, 29 -> run(id, List.of(oneOf("a", "b")));
+            case 30 -> addVnodes(1);
             default -> restart();
         }
+    }
+
+    /** Leaves the job between two states. */
+    void run(String id, List<String> names) {
+        if (state(id).equals(QUEUED)) {
+            String where = names.stream().map(name -> "(" + name + ":ncpus=1)").collect(Collectors.joining("+"));
+            set(id, "job_state", RUNNING);
+            set(id, "substate", STARTING);
+            set(id, "stime", "1");
+            set(id, "exec_vnode", where);
+            String message = "Job Run at request of Scheduler@head on exec_vnode " + where;
+            logJob(id, message.substring(0, Math.min(message.length(), 4351)));
+        }
+    }
+
+    /** What a MoM's report does: a starting job runs or goes back to its queue, and a running job uses resources. */
+    void takeUnloggedStep(String id) {
+        if (jobs.get(id).get("substate").equals(Optional.of(STARTING)) && random.nextInt(3) == 0) {
+            set(id, "job_state", QUEUED);
+            set(id, "substate", "10");
+            set(id, "exec_vnode", null);
+        } else if (state(id).equals(RUNNING)) {
+            set(id, "substate", jobs.get(id).get("substate").orElseThrow().replace(STARTING, "42"));
+            set(id, "resources_used.cput", "" + random.nextInt(1000));
+            set(id, "Variable_List.FROM_MOM", "" + random.nextInt(1000));
+        }
+    }
+
+    void toggleSuspension(String id) {
+        boolean resume = jobs.get(id).get("substate").equals(Optional.of(SUSPENDED));
+        log("0004", "Job", id, (resume ? "resume" : "suspend") + " job by root@head");
+        set(id, "substate", resume ? "42" : SUSPENDED);
+    }
+
+    /** @param state null for none */
+    void setMomState(String vnode, String state) {
+        vnodes.put(vnode, changed(vnodes.get(vnode), "state", state));
+        if (!version.startsWith("20.")) {
+            log("0100", "Node", vnode + ".example.org", "set_all_state;txt=(null) mi_modtime=0");
+        }
+    }
+
+    /** Creating a vnode changes the state of all others. */
+    List<String> addVnodes(int count) {
+        List<String> names =
+                IntStream.range(0, count).mapToObj(_ -> "n" + ++sequence).toList();
+        vnodes.replaceAll((_, vnode) -> changed(vnode, "last_state_change_time", "" + sequence));
+        for (String name : names) {
+            vnodes.put(name, new PbsObject(ObjectKind.VNODE, name, Map.of("Mom", name + ".example.org")));
+            log("0004", "Node", name, "attributes set:  at request of root@head");
+        }
+        return names;
+    }
+
+    /** A confirmed reservation whose start has come. */
+    String reserve(String vnode) {
+        String id = "R" + ++sequence + ".head";
+        request(75, "Scheduler");
+        resvs.put(
+                id,
+                new PbsObject(
+                        ObjectKind.RESV,
+                        id,
+                        Map.of(
+                                "reserve_state",
+                                "2",
+                                "reserve_start",
+                                "1",
+                                "reserve_end",
+                                "2",
+                                "resv_nodes",
+                                "(" + vnode + ":ncpus=1)")));
+        return id;
+    }
+
+    /** Begins a reservation, or ends one that has begun. */
+    void advanceReservation(String id) {
+        resvs.compute(
+                id,
+                (_, resv) -> resv.get("reserve_state").equals(Optional.of("2"))
+                        ? changed(resv, "reserve_state", "5")
+                        : null);
     }
 
     String submit(String user) {
@@ -144,9 +256,10 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
     }
 
     void delete(String id) {
+        String queue = queueOf(id);
         jobs.remove(id);
         logJob(id, "Job deleted at request of alice@head");
-        log("0100", "Job", id, "dequeuing from workq, state Q");
+        log("0100", "Job", id, "dequeuing from " + queue + ", state Q");
     }
 
     /** With history on, the array finishes, and the only line names the range. */
@@ -225,11 +338,6 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
         return cache.forEvent(this, this, Optional.empty());
     }
 
-    /** What an exact cache holds. */
-    List<PbsObject> cached(ObjectKind kind) {
-        return select(kind, null, CachedAttributes.namesToFetch(kind));
-    }
-
     @Override
     public ServerFacts facts() {
         return facts;
@@ -243,25 +351,44 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
                         .sorted(Comparator.comparing(
                                 job -> Long.valueOf(job.get("queue_rank").orElseThrow())))
                         .toList();
-            case VNODE -> List.copyOf(vnodes.values());
-            case QUEUE -> List.of(new PbsObject(kind, "workq", Map.of("Priority", priority)));
+            case VNODE ->
+                vnodes.values().stream()
+                        .map(vnode -> ModelViews.withLoad(vnode, jobs.values(), resvs.values()))
+                        .toList();
+            case QUEUE ->
+                Stream.of("workq", "other")
+                        .map(name -> ModelViews.queue(name, priority, jobs.values()))
+                        .toList();
+            case RESV -> List.copyOf(resvs.values());
             case SERVER ->
                 List.of(new PbsObject(
                         kind,
                         "head",
-                        Map.of("log_events", "" + logEvents, "state_count", counts(), "total_jobs", "" + jobs.size())));
-            default -> List.of();
+                        Map.of(
+                                "log_events",
+                                "" + logEvents,
+                                "state_count",
+                                counts(),
+                                "total_jobs",
+                                "" + jobs.size(),
+                                "pbs_version",
+                                version)));
         };
     }
 
     @Override
-    public List<PbsObject> fetch(ObjectKind kind, List<String> names, List<String> attributes) {
-        List<PbsObject> found = new ArrayList<>(select(kind, names, attributes));
-        if (kind == ObjectKind.JOB) {
+    public List<PbsObject> fetch(Message.Fetch fetch, UnaryOperator<PbsObject> shrink) {
+        List<PbsObject> found = new ArrayList<>(select(fetch.kind(), fetch.names(), fetch.attributes()));
+        roundTrips++;
+        if (fetch.kind() == ObjectKind.VNODE) {
+            vnodesFetched += found.size();
+        } else if (fetch.kind() == ObjectKind.QUEUE) {
+            queuesFetched += found.size();
+        } else if (fetch.kind() == ObjectKind.JOB) {
             jobsFetched += found.size();
             found.addAll(list(ObjectKind.SERVER, ""));
         }
-        return found;
+        return found.stream().map(shrink).toList();
     }
 
     @Override
@@ -270,7 +397,7 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
         request(19, "root");
         List<PbsObject> found = select(kind, names, attributes);
         afterBackgroundRequest.run();
-        found.forEach(each);
+        found.stream().map(ModelViews::asStatusShows).forEach(each);
     }
 
     @Override
@@ -286,9 +413,9 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
         return list(kind, "").stream()
                 .filter(object -> wanted == null || wanted.contains(object.name()))
                 .map(object -> {
-                    Map<String, String> some = new HashMap<>(object.attributes());
+                    Map<String, String> some = new LinkedHashMap<>(object.attributes());
                     some.keySet().removeIf(key -> !attributes.contains(key.split("\\.")[0]));
-                    return CachedAttributes.compact(new PbsObject(kind, object.name(), some));
+                    return new PbsObject(kind, object.name(), some);
                 })
                 .toList();
     }
@@ -296,6 +423,7 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
     private String add(String id, String user) {
         Map<String, String> job = new HashMap<>(Map.of("job_state", QUEUED, "substate", "10", "queue", "workq"));
         job.putAll(Map.of("queue_rank", "" + sequence, "Resource_List.ncpus", "1", "Job_Owner", user + "@head"));
+        job.putAll(Map.of("qtime", "" + sequence, "Variable_List.HOME", "/home/" + user, "hop_count", "1"));
         if (!defaultWalltime.isEmpty()) {
             job.put("Resource_List.walltime", defaultWalltime);
         }
@@ -310,6 +438,10 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
 
     private String oneOf(String... choices) {
         return choices[random.nextInt(choices.length)];
+    }
+
+    private String queueOf(String id) {
+        return jobs.get(id).get("queue").orElseThrow();
     }
 
     private String state(String id) {
@@ -333,7 +465,7 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
         return home.resolve("server_logs/" + day);
     }
 
-    private static PbsObject changed(PbsObject object, String key, String value) {
+    static PbsObject changed(PbsObject object, String key, String value) {
         return object.with(List.of(new Change(object.kind(), object.name(), key, null, value)));
     }
 
