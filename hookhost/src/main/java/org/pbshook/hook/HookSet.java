@@ -40,7 +40,8 @@ public record HookSet(List<Hook> hooks, Library library, List<Problem> problems,
         return answering().map(Script::language).collect(Collectors.toSet());
     }
 
-    private Stream<Script> answering() {
+    /** The scripts of the hooks that the server waits for. */
+    public Stream<Script> answering() {
         return Stream.of(EventType.values())
                 .filter(event -> event.delivery() == EventType.Delivery.ANSWERED)
                 .flatMap(event -> chain(event).stream())

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Change;
 import org.pbshook.model.Deadline;
@@ -82,11 +81,11 @@ public sealed interface Message {
     record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes) implements Message {}
 
     /**
-     * Has a worker keep these kinds of object in its cluster cache.
+     * Has a worker keep these objects and attributes in its cluster cache.
      *
      * @param awaitLoad whether the worker loads them before it replies, which is safe only while the server cannot be waiting for the daemon
      */
-    record KeepCached(Set<ObjectKind> kinds, boolean awaitLoad) implements Message {}
+    record KeepCached(CacheHints hints, boolean awaitLoad) implements Message {}
 
     record CacheKept() implements Message {}
 

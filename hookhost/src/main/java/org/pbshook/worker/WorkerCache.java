@@ -13,8 +13,7 @@ import org.pbshook.pbs.LibPbs;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.ObjectScanner;
-import java.util.Set;
-import org.pbshook.model.ObjectKind;
+import org.pbshook.protocol.CacheHints;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.protocol.Message;
 import org.pbshook.protocol.RemoteCluster;
@@ -31,11 +30,11 @@ final class WorkerCache {
     private record Started(ClusterCache cache, CacheRefresher refresher) {}
 
     /** @param awaitLoad whether to return only once the objects are loaded */
-    void keep(Set<ObjectKind> kinds, boolean awaitLoad) {
+    void keep(CacheHints hints, boolean awaitLoad) {
         Started live = started == null ? start() : started;
         started = live;
         synchronized (live.cache()) {
-            live.cache().setWanted(kinds, Set.of());
+            live.cache().setWanted(hints.kinds(), hints.attributes());
         }
         if (awaitLoad) {
             live.refresher().catchUp();

@@ -49,7 +49,7 @@ public final class WorkerMain {
                     connection.send(
                             new Message.Checked(runner.check(check.script()).orElse(null)));
                 case Message.KeepCached keep -> {
-                    cache.keep(keep.kinds(), keep.awaitLoad());
+                    cache.keep(keep.hints(), keep.awaitLoad());
                     connection.send(new Message.CacheKept());
                 }
                 case Message.AskCacheReport _ -> connection.send(new Message.TellCacheReport(cache.report()));

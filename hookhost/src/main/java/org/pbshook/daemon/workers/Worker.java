@@ -2,8 +2,7 @@ package org.pbshook.daemon.workers;
 
 import java.io.IOException;
 import java.util.Optional;
-import java.util.Set;
-import org.pbshook.model.ObjectKind;
+import org.pbshook.protocol.CacheHints;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Script;
@@ -29,7 +28,7 @@ interface Worker extends AutoCloseable {
      * @param awaitLoad whether to wait until they are loaded, which is safe only while the server cannot be waiting for
      *     the daemon
      */
-    void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) throws IOException;
+    void keepCached(CacheHints hints, boolean awaitLoad) throws IOException;
 
     CacheReport cacheReport() throws IOException;
 

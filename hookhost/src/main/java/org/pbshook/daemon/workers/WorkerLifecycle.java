@@ -12,7 +12,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.MonotonicClock;
-import org.pbshook.model.ObjectKind;
+import org.pbshook.protocol.CacheHints;
 import org.pbshook.script.Script;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,7 +61,7 @@ final class WorkerLifecycle implements AutoCloseable {
     private final MonotonicClock clock;
     private final AtomicLong restarts;
     private final WorkerLaunch launch;
-    private volatile Set<ObjectKind> cachedKinds = Set.of();
+    private volatile CacheHints cacheHints = CacheHints.NONE;
     private volatile Set<Script.Language> languages = Set.of();
     private volatile CompletableFuture<Worker> active;
     private volatile Deadline readyDeadline;
@@ -126,9 +126,9 @@ final class WorkerLifecycle implements AutoCloseable {
         return active;
     }
 
-    /** Sets the kinds of object that later workers load into their cache. */
-    void setCachedKinds(Set<ObjectKind> kinds) {
-        cachedKinds = kinds;
+    /** Sets what later workers load into their cache. */
+    void setCacheHints(CacheHints hints) {
+        cacheHints = hints;
     }
 
     /** Sets the languages in which later workers are warmed up. */
@@ -258,7 +258,7 @@ final class WorkerLifecycle implements AutoCloseable {
 
     /** The cache loads in the background, so that no event has to load it. A background worker has no cache. */
     private CompletableFuture<Worker> withCache(CompletableFuture<Worker> started) {
-        return isBackground() ? started : prepare(started, worker -> worker.keepCached(cachedKinds, false));
+        return isBackground() ? started : prepare(started, worker -> worker.keepCached(cacheHints, false));
     }
 
     private CompletableFuture<Worker> prepare(CompletableFuture<Worker> started, Preparation preparation) {

@@ -9,15 +9,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Deadline;
-import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Verdict;
 import org.pbshook.process.Alarm;
 import org.pbshook.process.ProcessTrees;
+import org.pbshook.protocol.CacheHints;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.protocol.ChainedHook;
 import org.pbshook.protocol.Connection;
@@ -106,8 +105,8 @@ public final class WorkerProcess implements Worker {
     }
 
     @Override
-    public void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) throws IOException {
-        ask(new Message.KeepCached(kinds, awaitLoad), Message.CacheKept.class, CACHE_LOAD_TIMEOUT);
+    public void keepCached(CacheHints hints, boolean awaitLoad) throws IOException {
+        ask(new Message.KeepCached(hints, awaitLoad), Message.CacheKept.class, CACHE_LOAD_TIMEOUT);
     }
 
     @Override

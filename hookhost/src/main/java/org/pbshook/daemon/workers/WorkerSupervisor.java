@@ -14,10 +14,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.MonotonicClock;
-import org.pbshook.model.ObjectKind;
 import org.pbshook.model.OngoingFailure;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
+import org.pbshook.protocol.CacheHints;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.HostCalls;
@@ -84,11 +84,11 @@ public final class WorkerSupervisor implements Runner, AutoCloseable {
     }
 
     /** Applies {@link Worker#keepCached} to this worker and to its successors. */
-    public void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) throws IOException {
-        lifecycle.setCachedKinds(kinds);
+    public void keepCached(CacheHints hints, boolean awaitLoad) throws IOException {
+        lifecycle.setCacheHints(hints);
         whenReady(worker -> {
-            worker.keepCached(kinds, awaitLoad);
-            return kinds;
+            worker.keepCached(hints, awaitLoad);
+            return hints;
         });
     }
 

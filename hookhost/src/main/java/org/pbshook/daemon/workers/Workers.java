@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.EventType;
 import org.pbshook.script.CompileError;
@@ -52,7 +51,7 @@ public final class Workers implements AutoCloseable {
      */
     public void adaptTo(HookSet hooks, boolean awaitCache) throws IOException {
         answering.setLanguages(hooks.answeringLanguages());
-        answering.keepCached(PolicyCatalog.kindsToCache(hooks), awaitCache);
+        answering.keepCached(SourceHints.of(hooks), awaitCache);
     }
 
     public void maintain(HookSet hooks) {

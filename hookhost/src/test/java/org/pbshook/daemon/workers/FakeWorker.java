@@ -8,6 +8,7 @@ import java.util.Set;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
+import org.pbshook.protocol.CacheHints;
 import org.pbshook.protocol.CacheReport;
 import org.pbshook.script.CompileError;
 import org.pbshook.script.Script;
@@ -44,8 +45,8 @@ final class FakeWorker implements Worker {
     }
 
     @Override
-    public void keepCached(Set<ObjectKind> kinds, boolean awaitLoad) {
-        cached = kinds;
+    public void keepCached(CacheHints hints, boolean awaitLoad) {
+        cached = hints.kinds();
     }
 
     @Override

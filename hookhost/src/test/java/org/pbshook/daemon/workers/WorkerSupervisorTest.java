@@ -24,6 +24,7 @@ import org.pbshook.model.Event;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.Outcome;
 import org.pbshook.model.Verdict;
+import org.pbshook.protocol.CacheHints;
 import org.pbshook.script.HostCalls;
 import org.pbshook.script.Invocation;
 import org.pbshook.script.Library;
@@ -110,7 +111,7 @@ class WorkerSupervisorTest {
     @Test
     void aLostWorkerIsReplacedByOneWithTheSameCache() throws IOException {
         serve();
-        supervisor.keepCached(Set.of(ObjectKind.JOB), true);
+        supervisor.keepCached(new CacheHints(Set.of(ObjectKind.JOB), Set.of()), true);
         workers.getFirst().alive = false;
         assertThat(lifecycle.state()).isEqualTo(State.LOST);
         maintain();
