@@ -5,6 +5,7 @@ import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -28,7 +29,9 @@ class CompilingWorkerTest {
     void anAlarmInCompiledCodeNeverFailsTheNextHook(@TempDir Path directory) throws IOException {
         Script spinning = script("spinning", "while True: pass");
         Script next = script("next", "import time\ntime.sleep(0.02)");
-        WorkerLaunch launch = new WorkerLaunch(directory, Map.of(), 512, false);
+        Path conf = Files.writeString(
+                directory.resolve("pbs.conf"), "PBS_SERVER=head\nPBS_HOME=%1$s\nPBS_EXEC=%1$s\n".formatted(directory));
+        WorkerLaunch launch = new WorkerLaunch(directory, Map.of("PBS_CONF_FILE", conf.toString()), 512, false);
         Cluster cluster = mock(Cluster.class);
         when(cluster.facts()).thenReturn(new ServerFacts(Map.of(), "head", ResourceTable.BUILT_IN));
         Invocation invocation = new Invocation(Event.periodic(), List.of(), false, cluster, HostCalls.NONE);
