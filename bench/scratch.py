@@ -17,6 +17,7 @@ import client
 
 PBSHOOK = os.environ.get("PBSHOOK") or str(Path(__file__).resolve().parent.parent / "pbshook")
 PATIENCE = 300
+SERVING_WITH_PROBLEMS = 4
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
@@ -150,7 +151,10 @@ class Daemon:
         self.status()
 
     def status(self) -> dict[str, object]:
-        status: dict[str, object] = json.loads(subprocess.check_output([self.launcher, "status", "--json"]))
+        asked = subprocess.run([self.launcher, "status", "--json"], stdout=subprocess.PIPE, check=False)
+        if asked.returncode not in (0, SERVING_WITH_PROBLEMS):
+            raise SystemExit(asked.stdout.decode())
+        status: dict[str, object] = json.loads(asked.stdout)
         return status
 
     def pids(self) -> list[str]:

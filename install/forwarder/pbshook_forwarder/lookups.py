@@ -42,7 +42,7 @@ def look_up(request: "Json") -> "Iterator[Json]":
 
 
 def fetch(request: "Json") -> "Iterator[Json]":
-    """Describe some attributes of some objects, for the cluster cache. Jobs are followed by the server's counts."""
+    """Describe some attributes of some objects, for the cluster cache."""
     kind, names, only = request["kind"], request["names"], request["attributes"]
     if kind == "server":
         found: Iterable[Any] = [pbs.server()]
@@ -50,7 +50,7 @@ def fetch(request: "Json") -> "Iterator[Json]":
         finder = any_server()
         found = getattr(finder, kind + "s")() if names is None else map(getattr(finder, kind), names)
     yield from (describe(owner, only) for owner in found if owner is not None)
-    if kind == "job":
+    if request["counts"]:
         yield describe(pbs.server(), ("state_count", "total_jobs"))
 
 

@@ -74,7 +74,9 @@ public final class HookObject {
 
     /** Whether the object outlives the event, and a binding that has read this attribute must then read it again. */
     public boolean expires(String attribute) {
-        return cachedAttributes != null && !cachedAttributes.test(attribute);
+        // A scan of reservations does not bring the queues up to date, since most such scans never look at one.
+        boolean isQueueOfResv = kind == ObjectKind.RESV && attribute.equals("queue");
+        return cachedAttributes != null && (isQueueOfResv || !cachedAttributes.test(attribute));
     }
 
     boolean isInCachedList() {

@@ -77,8 +77,10 @@ public sealed interface Message {
      * From the answering worker, through the daemon, to the forwarder.
      *
      * @param names null for all objects of the kind
+     * @param counts whether the objects are to be followed by the server, with its counts of jobs
      */
-    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes) implements Message {}
+    record Fetch(ObjectKind kind, @Nullable List<String> names, List<String> attributes, boolean counts)
+            implements Message {}
 
     /**
      * Has a worker keep these objects and attributes in its cluster cache.

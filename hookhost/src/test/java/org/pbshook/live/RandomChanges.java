@@ -179,9 +179,9 @@ final class RandomChanges {
         }
     }
 
-    /** A reservation that begins and ends during the walk. */
+    /** A reservation that begins and ends during the walk, unless it stays unconfirmed. */
     private String reserve(String seconds) throws Exception {
-        command("qmgr", "-c", "set server scheduling=true");
+        command("qmgr", "-c", "set server scheduling=" + (random.nextInt(4) > 0));
         String start = DateTimeFormatter.ofPattern("yyyyMMddHHmm.ss")
                 .format(LocalDateTime.now().plusSeconds(2 + random.nextInt(3)));
         var result = pbs.run(

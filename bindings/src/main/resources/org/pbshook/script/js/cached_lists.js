@@ -54,7 +54,8 @@
     let wrappers = ofEvent.get(kind);
     if (wrappers === undefined) {
       // Jobs and vnodes hold on to their queues.
-      const version = kind === "queue" || binding.allObjects("queue") !== null ? versionOf(kind) : 0;
+      const usable = kind === "queue" || kind === "resv" || binding.allObjects("queue") !== null;
+      const version = usable ? versionOf(kind) : 0;
       ofEvent.set(kind, (wrappers = version ? update(kind, version) : null));
     }
     return wrappers;

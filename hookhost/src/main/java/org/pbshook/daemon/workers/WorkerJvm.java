@@ -20,6 +20,9 @@ final class WorkerJvm {
             "org/graalvm/collections/EconomicMap.class",
             "org/graalvm/word/WordBase.class");
 
+    /** In a smaller young generation, the collector keeps stopping events to copy the compiler's working data. */
+    private static final int MAX_YOUNG_MB = 144;
+
     private WorkerJvm() {}
 
     /** The command as far as the main class. */
@@ -28,6 +31,10 @@ final class WorkerJvm {
         command.addAll(options("jvm.options"));
         command.addAll(options("worker.options"));
         command.addAll(options(background ? "background-worker.options" : "answering-worker.options"));
+        if (!background) {
+            int young = Math.min(memoryMb / 3, MAX_YOUNG_MB);
+            command.addAll(List.of("-Xmn" + young + "m", "-Xms" + Math.min(2 * young, memoryMb) + "m"));
+        }
         command.addAll(List.of("-Xmx" + memoryMb + "m", "-cp", classPath()));
         System.getProperties().stringPropertyNames().stream()
                 .filter(name -> name.startsWith("polyglot."))

@@ -23,12 +23,13 @@ public final class WorkerPool implements Runner, AutoCloseable {
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
     private static final long START_POLL_MILLIS = 20;
 
+    /** Most runs are over in less time than a further worker takes to start, and each worker takes 250 MB. */
+    private static final Duration WAIT_BEFORE_GROWING = Duration.ofSeconds(1);
+
     private final Supplier<WorkerSupervisor> factory;
     private final Set<WorkerSupervisor> supervisors = new HashSet<>();
     /** The most recently used worker comes first. */
     private final Deque<Idle> idle = new ArrayDeque<>();
-
-    private int waitingRuns;
 
     private record Idle(WorkerSupervisor supervisor, Deadline expiry) {}
 
@@ -75,26 +76,25 @@ public final class WorkerPool implements Runner, AutoCloseable {
         supervisors.forEach(WorkerSupervisor::close);
     }
 
-    /** Starts another worker if all are busy, but takes a busy one that becomes free before the new one is ready. */
+    /** Starts another worker if all stay busy, but takes a busy one that becomes free before the new one is ready. */
     private synchronized WorkerSupervisor acquire() {
-        waitingRuns++;
-        try {
-            while (true) {
-                if (idle.size() < waitingRuns) {
-                    addWorker();
-                }
-                for (Idle candidate : idle) {
-                    // An interrupted run fails in any supervisor.
-                    if (!candidate.supervisor().isStarting()
-                            || Thread.currentThread().isInterrupted()) {
-                        idle.remove(candidate);
-                        return candidate.supervisor();
-                    }
-                }
-                awaitRelease();
+        Deadline grow = Deadline.after(WAIT_BEFORE_GROWING);
+        while (true) {
+            if (supervisors.isEmpty() || (idle.isEmpty() && grow.hasPassed())) {
+                addWorker();
             }
-        } finally {
-            waitingRuns--;
+            for (Idle candidate : idle) {
+                // An interrupted run fails in any supervisor.
+                if (!candidate.supervisor().isStarting()
+                        || Thread.currentThread().isInterrupted()) {
+                    idle.remove(candidate);
+                    return candidate.supervisor();
+                }
+            }
+            if (!idle.isEmpty()) {
+                grow = Deadline.after(WAIT_BEFORE_GROWING);
+            }
+            awaitRelease();
         }
     }
 

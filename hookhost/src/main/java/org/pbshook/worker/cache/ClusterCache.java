@@ -43,7 +43,7 @@ public final class ClusterCache {
     public interface Source {
         /**
          * @param shrink is applied to each object as it arrives
-         * @return the objects, with these attributes only; after jobs, also the server with its counts
+         * @return the objects, with the requested attributes only
          */
         List<PbsObject> fetch(Message.Fetch fetch, UnaryOperator<PbsObject> shrink);
     }

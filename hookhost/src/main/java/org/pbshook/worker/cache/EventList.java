@@ -50,12 +50,12 @@ final class EventList {
         return !cache.isLoaded() || (cache.isAllPossiblyStale() && !leftToRefresher);
     }
 
-    /** @return all that the server sent */
+    /** @return all that the server sent, which for jobs ends with the server's counts */
     List<PbsObject> load() {
         Set<String> asked = cache.wanted.cached();
         SizeLimit limit = cache.sizeLimit(null);
         List<PbsObject> sent = source.fetch(
-                new Message.Fetch(cache.kind, null, List.copyOf(asked)),
+                new Message.Fetch(cache.kind, null, List.copyOf(asked), cache.kind == ObjectKind.JOB),
                 object -> isOwn(object) ? limit.apply(Versions.fromForwarder(object, asked)) : object);
         cache.load(sent.stream().filter(this::isOwn).toList());
         return sent;
@@ -70,7 +70,7 @@ final class EventList {
         List<String> rest = List.copyOf(names);
         while (true) {
             List<String> part = rest.subList(0, Math.min(rest.size(), ObjectCache.MAX_EVENT_FETCH));
-            List<PbsObject> sent = fetch(part, everythingWanted());
+            List<PbsObject> sent = fetch(part, everythingWanted(), cache.kind == ObjectKind.JOB);
             store(part, sent);
             rest = rest.subList(part.size(), rest.size());
             if (rest.isEmpty()) {
@@ -82,7 +82,7 @@ final class EventList {
     /** Fetches an object that is not known to be current, or to exist. */
     void lookUp(String name) {
         Set<String> asked = everythingWanted();
-        List<PbsObject> sent = fetch(List.of(name), asked);
+        List<PbsObject> sent = fetch(List.of(name), asked, false);
         // The server answers to other names too: for a subjob that has not run, it gives the array.
         Optional<PbsObject> found = sent.stream().filter(this::isOwn).findFirst();
         fetched.put(name, found, asked);
@@ -106,7 +106,7 @@ final class EventList {
                     .forEach(asked::add);
         }
         List<String> names = wasExact ? nextLacking(version, attribute) : List.of(version.name());
-        fetch(names, asked).stream().filter(this::isOwn).forEach(object -> cache.extend(object, asked));
+        fetch(names, asked, false).stream().filter(this::isOwn).forEach(object -> cache.extend(object, asked));
         if (wasExact) {
             setExact();
         }
@@ -149,9 +149,9 @@ final class EventList {
         return names;
     }
 
-    private List<PbsObject> fetch(List<String> names, Set<String> asked) {
+    private List<PbsObject> fetch(List<String> names, Set<String> asked, boolean counts) {
         List<PbsObject> sent = source.fetch(
-                new Message.Fetch(cache.kind, List.copyOf(names), List.copyOf(asked)), UnaryOperator.identity());
+                new Message.Fetch(cache.kind, List.copyOf(names), List.copyOf(asked), counts), UnaryOperator.identity());
         fetched.trim();
         // A name that the server did not answer to in the same words is left for a look-up of its own.
         sent.stream().filter(this::isOwn).forEach(object -> fetched.put(object.name(), Optional.of(object), asked));

@@ -155,7 +155,7 @@ final class JobCache extends ObjectCache {
 
     @Override
     boolean isFarBehind() {
-        return super.isFarBehind() || !reorderedBy.isEmpty();
+        return super.isFarBehind() || !reorderedBy.isEmpty() || dequeued.size() > MAX_EVENT_FETCH / 10;
     }
 
     boolean isOrderStale() {

@@ -12,14 +12,17 @@ import org.pbshook.serverlog.LoggedRequest;
 
 /** Turns each line of the server's log into stale marks in the caches that it concerns. */
 final class LogRouter implements LogTail.Listener {
-    /** Submitting, deleting, confirming, beginning and altering a reservation, and ending an occurrence. */
-    private static final Set<String> RESERVATION_REQUESTS = Set.of("70", "72", "75", "76", "91", "92");
+    /** Confirming, beginning and altering a reservation, and ending an occurrence. No line says which reservation. */
+    private static final Set<String> RESERVATION_REQUESTS = Set.of("75", "76", "91", "92");
+
+    private static final String DELETE_RESERVATION = "72";
 
     private final ClusterCache cache;
     private final List<Path> serverFiles;
     private List<Optional<FileStamp>> serverFileStamps;
     private long requestsLogged;
     private boolean inReservationRequest;
+    private boolean followsResvDeletion;
 
     /** @param home {@code PBS_HOME} */
     LogRouter(ClusterCache cache, Path home) {
@@ -40,6 +43,11 @@ final class LogRouter implements LogTail.Listener {
         if (record.eventType().equals("0100") && !record.kind().equals("Hook")) {
             requestsLogged++;
         }
+        // An empty reservation's queue is deleted at once. Otherwise the log does not name the reservation.
+        if (followsResvDeletion && !(record.kind().equals("Que") && message.startsWith("deleted"))) {
+            invalidateReservations();
+        }
+        followsResvDeletion = false;
         switch (record.kind()) {
             case "Job" -> {
                 if (JobId.parse(name).isValid()) {
@@ -60,7 +68,7 @@ final class LogRouter implements LogTail.Listener {
             case "Que" -> {
                 onSettingsChanged(cache.queues, message);
                 if (ResvCache.isReservationQueue(name)) {
-                    onReservationQueueLine(message);
+                    onReservationQueueLine(name, message);
                 }
             }
             case "Resv" -> invalidateReservations();
@@ -105,8 +113,8 @@ final class LogRouter implements LogTail.Listener {
     }
 
     /** The server logs the creation and the deletion of a reservation's queue, whoever has caused them. */
-    private void onReservationQueueLine(String message) {
-        cache.resvs.invalidate();
+    private void onReservationQueueLine(String queue, String message) {
+        cache.resvs.onQueueLine(queue);
         if (message.startsWith("deleted") && cache.vnodes.wanted.hasDerived()) {
             // A reservation that no event has seen may have changed the times at which vnodes were last used.
             cache.vnodes.markAllPossiblyStale();
@@ -129,6 +137,7 @@ final class LogRouter implements LogTail.Listener {
             invalidateReservations();
         }
         switch (request.type()) {
+            case DELETE_RESERVATION -> followsResvDeletion = true;
             // qmgr, which may have changed log_events so that the change itself is not logged.
             case "9" -> cache.requestLoggingCheck();
             // qmove

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.pbshook.model.Constants;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
@@ -35,9 +36,22 @@ final class ResvCache extends ObjectCache {
         return QUEUE_NAME.matcher(name).matches();
     }
 
-    /** The reservations that may have begun, ended or taken some other step since they were fetched. */
+    /** A reservation's id is its queue's name, followed by the server's. */
+    void onQueueLine(String queue) {
+        // A maintenance reservation also changes those that it overlaps.
+        if (table.size() == 0 || queue.startsWith("M")) {
+            invalidate();
+        } else {
+            String other = table.objects().getFirst().name();
+            applyLogged(() -> markStale(other.replaceFirst("^[^.]*", queue)));
+        }
+    }
+
+    /** The reservations that may have been made, begun, ended or taken some other step since they were fetched. */
     List<String> due() {
-        return dueTimes.keySet().stream().filter(this::isDue).toList();
+        return Stream.concat(staleNames().stream(), dueTimes.keySet().stream().filter(this::isDue))
+                .distinct()
+                .toList();
     }
 
     @Override

@@ -54,6 +54,7 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
 
     int vnodesFetched;
     int queuesFetched;
+    int resvsFetched;
     int roundTrips;
     String version = "23.06.06";
 
@@ -228,6 +229,25 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
         return id;
     }
 
+    /** An unconfirmed reservation for the far future. */
+    String requestReservation() {
+        String queue = "R" + ++sequence;
+        request(70, "alice");
+        Map<String, String> attributes = Map.of("reserve_state", "1", "ctime", "1", "reserve_start", "9999999999");
+        resvs.put(queue + ".head", new PbsObject(ObjectKind.RESV, queue + ".head", attributes));
+        log("0004", "Que", queue, "created at request of pbs_server@head");
+        return queue + ".head";
+    }
+
+    /** A reservation that has jobs stays until those are gone. */
+    void deleteReservation(String id, boolean hasJobs) {
+        request(72, "alice");
+        resvs.compute(id, (_, resv) -> hasJobs ? changed(resv, "reserve_state", "9") : null);
+        if (!hasJobs) {
+            log("0004", "Que", id.replace(".head", ""), "deleted at request of pbs_server@head");
+        }
+    }
+
     /** Begins a reservation, or ends one that has begun. */
     void advanceReservation(String id) {
         resvs.compute(
@@ -384,8 +404,12 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
             vnodesFetched += found.size();
         } else if (fetch.kind() == ObjectKind.QUEUE) {
             queuesFetched += found.size();
+        } else if (fetch.kind() == ObjectKind.RESV) {
+            resvsFetched += found.size();
         } else if (fetch.kind() == ObjectKind.JOB) {
             jobsFetched += found.size();
+        }
+        if (fetch.counts()) {
             found.addAll(list(ObjectKind.SERVER, ""));
         }
         return found.stream().map(shrink).toList();

@@ -294,6 +294,22 @@ class ReadAttributesTest {
     }
 
     @Test
+    void aNewOrDeletedReservationIsFetchedAlone() {
+        List<String> ids =
+                IntStream.range(0, 20).mapToObj(_ -> server.requestReservation()).toList();
+        settle(() -> scan(RESV, "reserve_state"));
+        server.resvsFetched = 0;
+
+        server.requestReservation();
+        server.deleteReservation(ids.getFirst(), false);
+        scan(RESV, "reserve_state");
+        assertThat(server.resvsFetched).isOne();
+
+        server.deleteReservation(ids.getLast(), true);
+        scan(RESV, "reserve_state");
+    }
+
+    @Test
     void aJobOfAReservationIsNotFetchedForAScanOfVnodes() {
         List<String> names = server.addVnodes(MANY);
         String id = server.submit("alice");

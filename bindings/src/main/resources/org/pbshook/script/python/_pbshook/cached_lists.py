@@ -45,7 +45,7 @@ def all_objects(kind: str) -> list[Any] | None:
     """Return all objects of a kind, or None if this event has to ask the server."""
     if kind not in _of_event:
         # Jobs and vnodes hold on to their queues.
-        usable = kind == "queue" or all_objects("queue") is not None
+        usable = kind in ("queue", "resv") or all_objects("queue") is not None
         version = _version(kind) if usable else 0
         if version and version != _versions.get(kind):
             _update(kind, version)
