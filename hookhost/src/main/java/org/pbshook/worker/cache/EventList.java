@@ -151,7 +151,8 @@ final class EventList {
 
     private List<PbsObject> fetch(List<String> names, Set<String> asked, boolean counts) {
         List<PbsObject> sent = source.fetch(
-                new Message.Fetch(cache.kind, List.copyOf(names), List.copyOf(asked), counts), UnaryOperator.identity());
+                new Message.Fetch(cache.kind, List.copyOf(names), List.copyOf(asked), counts),
+                UnaryOperator.identity());
         fetched.trim();
         // A name that the server did not answer to in the same words is left for a look-up of its own.
         sent.stream().filter(this::isOwn).forEach(object -> fetched.put(object.name(), Optional.of(object), asked));

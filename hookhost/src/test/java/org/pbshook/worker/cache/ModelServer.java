@@ -388,7 +388,7 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
                                 "log_events",
                                 "" + logEvents,
                                 "state_count",
-                                counts(),
+                                ModelViews.stateCount(jobs.values()),
                                 "total_jobs",
                                 "" + jobs.size(),
                                 "pbs_version",
@@ -470,15 +470,6 @@ final class ModelServer implements ListedCluster, ClusterCache.Source, ObjectSca
 
     private String state(String id) {
         return jobs.get(id).get("job_state").orElseThrow();
-    }
-
-    private String counts() {
-        Map<String, Long> states =
-                jobs.keySet().stream().collect(Collectors.groupingBy(this::state, Collectors.counting()));
-        return "Transit:0 Queued:%d Held:%d Waiting:0 Running:%d Exiting:0 Begun:0"
-                .formatted(Stream.of(QUEUED, HELD, RUNNING)
-                        .map(state -> states.getOrDefault(state, 0L))
-                        .toArray());
     }
 
     void request(int type, String user) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
 
@@ -24,6 +25,15 @@ final class ModelViews {
         }
         int state = Integer.parseInt(object.get("state").orElse("0"));
         return state == OFFLINE_BY_MOM ? changed(shown, "state", "offline") : shown;
+    }
+
+    static String stateCount(Collection<PbsObject> jobs) {
+        Map<String, Long> states = jobs.stream()
+                .collect(Collectors.groupingBy(job -> job.get("job_state").orElseThrow(), Collectors.counting()));
+        return "Transit:0 Queued:%d Held:%d Waiting:0 Running:%d Exiting:0 Begun:0"
+                .formatted(Stream.of(ModelServer.QUEUED, ModelServer.HELD, ModelServer.RUNNING)
+                        .map(state -> states.getOrDefault(state, 0L))
+                        .toArray());
     }
 
     static PbsObject queue(String name, String priority, Collection<PbsObject> jobs) {

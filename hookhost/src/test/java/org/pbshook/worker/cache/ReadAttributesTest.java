@@ -295,8 +295,9 @@ class ReadAttributesTest {
 
     @Test
     void aNewOrDeletedReservationIsFetchedAlone() {
-        List<String> ids =
-                IntStream.range(0, 20).mapToObj(_ -> server.requestReservation()).toList();
+        List<String> ids = IntStream.range(0, 20)
+                .mapToObj(_ -> server.requestReservation())
+                .toList();
         settle(() -> scan(RESV, "reserve_state"));
         server.resvsFetched = 0;
 
