@@ -13,7 +13,7 @@ if not log.handlers:
 
 e = pbs.event()
 now = datetime.datetime.now()
-upcoming = min(t for t in (datetime.datetime.strptime(d, "%Y-%m-%d %H:%M") for d in DOWNTIMES) if t > now)
+upcoming = min(t for t in (datetime.datetime.fromisoformat(d) for d in DOWNTIMES) if t > now)
 end = now + datetime.timedelta(seconds=int(e.job.Resource_List["walltime"] or 0))
 log.info("%s would end at %s", e.requestor, end.isoformat())
 if end > upcoming:
