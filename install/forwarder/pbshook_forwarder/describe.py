@@ -29,6 +29,7 @@ EVENTS = {
     "modifyvnode": (False, "vnode", "vnode_o"),
     "management": (False,),
 }
+EVENT_NAMES = {getattr(pbs, name.upper(), None): name for name in EVENTS}
 NOT_ATTRIBUTES = ("id", "resvid", "name", "_name", "_connect_server", "failed_mom_list", "succeeded_mom_list")
 to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 

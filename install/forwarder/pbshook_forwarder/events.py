@@ -10,7 +10,9 @@ import pbs
 
 from pbshook_forwarder.changes import first_failure, prepare_change
 from pbshook_forwarder.daemon import STATE, UNAVAILABLE, ask, frame
-from pbshook_forwarder.describe import EVENTS, describe_event, encode, encode_if_within_limits, encode_within_limits
+from pbshook_forwarder.describe import EVENT_NAMES, EVENTS, describe_event, encode, encode_if_within_limits, encode_within_limits
+from pbshook_forwarder.compare import trace_if_comparing
+from pbshook_forwarder.native_hooks import running_natively
 from pbshook_forwarder.spool import spool
 
 TYPE_CHECKING = False
@@ -19,8 +21,7 @@ if TYPE_CHECKING:
 
     from pbshook_forwarder.describe import Json
 
-EVENT_NAMES = {getattr(pbs, name.upper(), None): name for name in EVENTS}
-REQUEST = '{"is":"EventRequest","type":"%s","key":"%s","oversized":%s,"sent":%d}'
+REQUEST = '{"is":"EventRequest","type":"%s","key":"%s","oversized":%s,"sent":%d,"ran_natively":%s}'
 
 started = False
 
@@ -63,7 +64,8 @@ def decide(event: "Any", name: str) -> None:
     body = encode_if_within_limits(described, described["objects"].values())
     oversized = "false" if body else "true"
     key, sent = os.urandom(12).hex(), time.monotonic() * 1e9
-    request = REQUEST % (name, key, oversized, sent)
+    natives = running_natively(name)
+    request = REQUEST % (name, key, oversized, sent, json.dumps(natives) if natives else "[]")
     answer = ask(
         event, frame(request.encode()) + frame(body or encode_within_limits(described, described["objects"].values()))
     )
@@ -79,6 +81,7 @@ def main() -> None:
     global started
     event = pbs.event()
     name = EVENT_NAMES[event.type]
+    trace_if_comparing()
     if not started:
         started = True
         codecs.register_error("strict", pass_bytes_through)

@@ -5,6 +5,7 @@ import os
 
 from pbshook_forwarder.daemon import STATE
 from pbshook_forwarder.describe import describe_event, encode_within_limits
+from pbshook_forwarder.native_hooks import running_natively
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,8 +34,9 @@ def newest_segment() -> str:
 def spool(event: "Any", name: str) -> None:
     """Append the event to the newest segment. Only the server writes here, so there is no lock to wait for."""
     described = dict(describe_event(event, name), key=os.urandom(16).hex())
+    fields = {"version": SPOOL_VERSION, "event": described, "ran_natively": running_natively(name)}
+    record = encode_within_limits(fields, described["objects"].values())
     # The first line break ends any record that a crash or a full disk left torn.
-    record = encode_within_limits({"version": SPOOL_VERSION, "event": described}, described["objects"].values())
     unwritten, path, reserve = b"\n" + record + b"\n", "", STATE + "/reserve"
     while unwritten:
         try:

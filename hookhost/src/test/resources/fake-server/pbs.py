@@ -104,8 +104,8 @@ define(_server)
 class Event:
     requestor, requestor_host, refusal = "alice", "login", None
 
-    def reject(self, message):
-        self.refusal = message
+    def reject(self, emsg):
+        self.refusal = emsg
         raise SystemExit
 
 

@@ -38,7 +38,7 @@ public record Change(
         return orUnset(before) + " -> " + orUnset(after);
     }
 
-    private static String orUnset(@Nullable String value) {
+    public static String orUnset(@Nullable String value) {
         return value == null || value.isEmpty() ? "(unset)" : value;
     }
 }

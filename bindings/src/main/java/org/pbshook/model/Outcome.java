@@ -9,8 +9,13 @@ import java.util.stream.Stream;
  * @param changes those of its assignments that count, given its verdict
  * @param output what it printed
  * @param restartCycle whether it asked the scheduler to start its cycle again
+ * @param caughtError the error that it was handling when it rejected, if that error is not about the request; or empty
  */
-public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
+public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle, String caughtError) {
+    public Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
+        this(verdict, changes, log, output, restartCycle, "");
+    }
+
     /** Puts first the changes that host functions made on the hook's behalf, which count only if the hook accepted. */
     public Outcome withEarlierChanges(List<Change> earlier) {
         if (earlier.isEmpty() || !(verdict instanceof Verdict.Accepted)) {

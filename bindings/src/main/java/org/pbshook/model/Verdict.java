@@ -1,5 +1,7 @@
 package org.pbshook.model;
 
+import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.Duration;
 
 /** How one run of one hook ended. */
@@ -7,10 +9,28 @@ public sealed interface Verdict {
     record Accepted() implements Verdict {}
 
     /** @param message what the user is told */
-    record Rejected(String message) implements Verdict {}
+    record Rejected(String message) implements Verdict {
+        /** PBS keeps this many bytes of a message. */
+        private static final int MAX_BYTES = 3170;
+
+        /** The verdict of a hook that has called {@code reject} with this text. */
+        public static Rejected by(String hook, EventType event, String text) {
+            byte[] bytes = text.getBytes(UTF_8);
+            return new Rejected(text.isEmpty()
+                    ? "%s request rejected by '%s'".formatted(event, hook)
+                    : new String(bytes, 0, Math.min(bytes.length, MAX_BYTES), UTF_8));
+        }
+    }
 
     /** @param detail for the administrator: the script's traceback, or what became of its process */
     record Failed(Cause cause, String detail) implements Verdict {
+        /** The detail without the lines of a traceback. */
+        public String summary() {
+            return detail.lines()
+                    .filter(line -> !line.startsWith(" ") && !line.startsWith("Traceback ") && !line.isBlank())
+                    .collect(Collectors.joining("; "));
+        }
+
         /** @param place empty, or where in the script the alarm stopped the hook, with a leading space */
         public static Failed timedOut(Duration alarm, String place) {
             // Rounds up, because the wait for a worker has been subtracted from the alarm.

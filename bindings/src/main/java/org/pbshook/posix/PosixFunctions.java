@@ -10,6 +10,7 @@ public final class PosixFunctions {
 
     public final Environment environment = new Environment();
     public final CurrentThread thread = new CurrentThread();
+    public final NamedCalls calls = new NamedCalls();
     public final Syslog syslog = new Syslog();
     public final TimeFunctions times = new TimeFunctions();
 

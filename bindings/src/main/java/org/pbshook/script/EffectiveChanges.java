@@ -17,7 +17,7 @@ import org.pbshook.model.Variables;
 import org.pbshook.model.Verdict;
 
 /** The verdict and the assignments of a finished hook that take effect, by the server's rules. */
-record EffectiveChanges(Verdict verdict, List<Change> changes) {
+public record EffectiveChanges(Verdict verdict, List<Change> changes) {
     private static final Set<String> APPLIED_IN_POSTQUEUEJOB =
             Set.of("Hold_Types", "project", Variables.ATTRIBUTE, "Resource_List");
     private static final Set<String> ONLY_IF_RUN_REJECTED = Set.of("Execution_Time", "Hold_Types", "project", "depend");
@@ -25,7 +25,7 @@ record EffectiveChanges(Verdict verdict, List<Change> changes) {
     private static final Set<String> PLACEMENT_RESOURCES = Set.of("nodect", "select", "place");
     private static final Set<String> IGNORED_IN_PERIODIC = Set.of("name", "queue", "resources_assigned");
 
-    static EffectiveChanges of(
+    public static EffectiveChanges of(
             Event event, String hook, Verdict verdict, List<Change> changes, ResourceTable resources) {
         EventType type = event.type();
         if (verdict instanceof Verdict.Accepted) {

@@ -92,6 +92,11 @@ public final class EventApi {
         api.guard(() -> api.run().reject(message));
     }
 
+    /** See {@link org.pbshook.model.Outcome#caughtError}. */
+    public void noteCaughtError(String error) {
+        api.run().caughtError = error;
+    }
+
     public void restartCycle() {
         api.run().restartCycle = true;
     }

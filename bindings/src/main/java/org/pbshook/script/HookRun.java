@@ -30,9 +30,6 @@ import org.pbshook.script.HookObject.Access;
 
 /** One run of one hook: the objects that it holds, its assignments and its verdict. */
 public final class HookRun {
-    /** PBS keeps this many bytes of a rejection message. */
-    private static final int MAX_MESSAGE_BYTES = 3170;
-
     private static final Set<String> EVENT_ATTRIBUTES =
             Set.of("type", "hook_name", "hook_type", "requestor", "requestor_host", "freq");
 
@@ -41,6 +38,7 @@ public final class HookRun {
     final RunLog log;
     final Queue<Long> subprocesses = new ConcurrentLinkedQueue<>();
     boolean restartCycle;
+    String caughtError = "";
     private final EventType eventType;
     private final List<HookObject> tracked = new ArrayList<>();
     private Optional<Verdict> verdict = Optional.empty();
@@ -75,7 +73,7 @@ public final class HookRun {
                 EffectiveChanges.of(invocation.event(), script.name(), given, assignments, resources());
         RunLog.Contents logged = log.take();
         boolean restart = restartCycle && failure.isEmpty();
-        return new Outcome(effective.verdict(), effective.changes(), logged.lines(), logged.output(), restart);
+        return new Outcome(effective.verdict(), effective.changes(), logged.lines(), logged.output(), restart, caughtError);
     }
 
     /** The hook's subprocesses that are still running. Any thread may call this. */
@@ -132,11 +130,7 @@ public final class HookRun {
         if (message.indexOf('\0') >= 0) {
             throw VALUE.of("embedded null character");
         }
-        byte[] bytes = message.getBytes(UTF_8);
-        String text = message.isEmpty()
-                ? "%s request rejected by '%s'".formatted(eventType, script.name())
-                : new String(bytes, 0, Math.min(bytes.length, MAX_MESSAGE_BYTES), UTF_8);
-        verdict = Optional.of(new Verdict.Rejected(text));
+        verdict = Optional.of(Verdict.Rejected.by(script.name(), eventType, message));
     }
 
     /** One of the event's own objects. The bindings ask for each only once in a chain. */

@@ -139,11 +139,6 @@ public final class JavaScriptBinding extends LanguageBinding {
         }
     }
 
-    @Override
-    public List<CompileError> missingImports(Script script) {
-        return List.of();
-    }
-
     private static NotCompiled notCompiled(PolyglotException e) {
         if (e.isInterrupted() || e.isCancelled() || e.isExit() || e.isResourceExhausted()) {
             throw e;

@@ -52,11 +52,6 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
     abstract Value compile(Script script) throws NotCompiled;
 
     /**
-     * The modules that the script imports whatever happens, but which are not available here. The script is not run.
-     */
-    public abstract List<CompileError> missingImports(Script script);
-
-    /**
      * Puts a directory on the import path, and unloads the modules of the previous directory.
      *
      * @return false if those modules cannot be unloaded, so that a new context is needed

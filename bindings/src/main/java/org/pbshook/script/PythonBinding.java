@@ -39,16 +39,6 @@ final class PythonBinding extends LanguageBinding {
         return result;
     }
 
-    @Override
-    public List<CompileError> missingImports(Script script) {
-        Value found = runner.invokeMember("missing_imports", script.source());
-        List<CompileError> errors = new ArrayList<>();
-        for (long i = 0; i < found.getArraySize(); i++) {
-            errors.add(toCompileError(found.getArrayElement(i)));
-        }
-        return errors;
-    }
-
     private static CompileError toCompileError(Value lineAndMessage) {
         return new CompileError(
                 lineAndMessage.getArrayElement(0).asInt(),

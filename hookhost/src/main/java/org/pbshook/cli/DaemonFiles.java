@@ -13,12 +13,16 @@ final class DaemonFiles {
 
     /** The file need not exist. */
     static Path find(String name) throws IOException {
+        return directory().root().resolve(name);
+    }
+
+    static StateDirectory directory() throws IOException {
         PbsConf conf = PbsConf.load(System.getenv());
         Path root = StateDirectory.of(conf).root();
         if (Files.exists(root) && !Files.isExecutable(root)) {
             throw new UserError("only root and the daemon's user can read " + root);
         }
         Failover.refuseOnStandby(conf);
-        return root.resolve(name);
+        return StateDirectory.of(conf);
     }
 }

@@ -1,5 +1,6 @@
 package org.pbshook.cli;
 
+import org.pbshook.pbs.LiveFacts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -48,7 +49,7 @@ final class ImportCommand extends Subcommand {
         PbsConf conf = PbsConf.load(System.getenv());
         Importer.Report report;
         try (InProcessRunner runner = new InProcessRunner()) {
-            report = new Importer(conf, hooks, new CompatibilityCheck(runner)).copy(NativeHook.list(new LibPbs(conf)));
+            report = new Importer(conf, hooks, new CompatibilityCheck(runner, new LiveFacts(conf).get())).copy(NativeHook.list(new LibPbs(conf)));
         }
         if (json) {
             out().println(JsonLines.of(report));

@@ -44,7 +44,10 @@ import picocli.CommandLine.ScopeType;
             DoctorCommand.class,
             FsCommand.class,
             ImportCommand.class,
-            SwapCommand.class
+            CompareCommand.class,
+            SwapCommand.class,
+            RevisionsCommand.class,
+            RollbackCommand.class
         })
 public final class Main {
     private static final int USER_ERROR = 2;

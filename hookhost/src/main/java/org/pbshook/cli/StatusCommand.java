@@ -1,5 +1,6 @@
 package org.pbshook.cli;
 
+import org.pbshook.format.LocalTimes;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.time.Instant;
@@ -30,8 +31,6 @@ import picocli.CommandLine.Option;
         },
         footer = "%nExamples:%n  pbshook status%n  pbshook status --json")
 final class StatusCommand extends Subcommand {
-    private static final DateTimeFormatter TIME_FORMAT = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
-
     @Option(names = "--json", description = "Prints one line of JSON.")
     private boolean json;
 
@@ -80,7 +79,8 @@ final class StatusCommand extends Subcommand {
                         !status.isServing()
                                 ? ", but these hooks are not in force"
                                 : status.problems().isEmpty() ? "" : ", with problems");
-        out().printf("Revision: %d%n", status.revision());
+        String rollback = ", a rollback to revision %d, in force until the directory changes".formatted(status.rollback());
+        out().printf("Revision: %d%s%n", status.revision(), status.rollback() == 0 ? "" : rollback);
         out().printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
         out().printf("Backlog: %d spooled events%n", status.backlog());
         out().printf("Workers replaced: %d%n", status.workerRestarts());
@@ -96,7 +96,7 @@ final class StatusCommand extends Subcommand {
                     SafeText.oneLine(hook.name()),
                     String.join(",", hook.events()),
                     Integer.toString(hook.order()),
-                    hook.enabled() ? hook.mode() : "disabled",
+                    hook.enabled() ? hook.mode() : status.compared().contains(hook.name()) ? "compare" : "disabled",
                     Long.toString(hook.runs()),
                     Long.toString(hook.rejected()),
                     Long.toString(hook.failed()),
@@ -123,7 +123,7 @@ final class StatusCommand extends Subcommand {
     private static String lastFailureTime(DaemonStatus.Hook hook) {
         ZoneId zone = PbsConf.zoneToShow(System.getenv()).id();
         return Optional.ofNullable(hook.lastFailureTime())
-                .map(time -> ", at " + Instant.parse(time).atZone(zone).format(TIME_FORMAT))
+                .map(time -> ", at " + LocalTimes.format(time, zone))
                 .orElse("");
     }
 

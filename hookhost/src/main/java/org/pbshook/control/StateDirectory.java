@@ -59,6 +59,16 @@ public record StateDirectory(Path root) {
         return root.resolve("missed");
     }
 
+    /** The hooks of which both versions may be switched on. The forwarder says for each event which version has it. */
+    public MarkedHooks swapping() {
+        return new MarkedHooks(root.resolve("swapping.json"));
+    }
+
+    /** The native hooks whose runs the forwarder reports, to be compared with their copies' runs. */
+    public MarkedHooks comparing() {
+        return new MarkedHooks(root.resolve("comparing.json"));
+    }
+
     public Path spool() {
         return root.resolve("spool");
     }

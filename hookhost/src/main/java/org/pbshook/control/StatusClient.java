@@ -1,5 +1,6 @@
 package org.pbshook.control;
 
+import org.pbshook.protocol.ForwarderState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,6 +34,27 @@ public final class StatusClient {
     public static DaemonStatus ask(StateDirectory state) throws IOException {
         state.requireAccess();
         return ask(state, state.socket());
+    }
+
+    /** @throws IOException unless the server's events reach a daemon that serves this directory */
+    public static DaemonStatus requireServing(StateDirectory state, Path directory) throws IOException {
+        DaemonStatus status = ask(state);
+        if (!Files.isSameFile(Path.of(status.directory()), directory)) {
+            throw new IOException("the daemon serves " + status.directory() + ", not " + directory);
+        }
+        if (status.forwarderState() != ForwarderState.INSTALLED) {
+            throw new IOException("the forwarder is " + status.forwarder());
+        }
+        return status;
+    }
+
+    public static boolean isListening(StateDirectory state) throws IOException {
+        try {
+            ask(state);
+            return true;
+        } catch (NoDaemonException _) {
+            return false;
+        }
     }
 
     /** For a user to whom the state directory is closed. See {@link DaemonStatus#forEveryone}. */

@@ -22,7 +22,7 @@ import org.pbshook.model.PbsObject;
 import org.pbshook.model.Variables;
 
 /** Takes the environment's values out of one decision, and cuts what is too long to keep. */
-final class DecisionMasker {
+public final class DecisionMasker {
     static final int MAX_TEXT = 4096;
     static final int MAX_VARIABLES = 1000;
     static final String ARGUMENT_START = "<jsdl-hpcpa:Argument>";
@@ -42,7 +42,7 @@ final class DecisionMasker {
     private final Decision decision;
     private @Nullable SecretFinder secrets;
 
-    DecisionMasker(Decision decision) {
+    public DecisionMasker(Decision decision) {
         this.decision = decision;
     }
 
@@ -54,13 +54,13 @@ final class DecisionMasker {
         return new Event(event.type(), event.requestor(), event.requestorHost(), objects, management, event.key());
     }
 
-    Change change(Change change) {
+    public Change change(Change change) {
         String key = change.key();
         return new Change(
                 change.kind(), change.object(), key, maskIfSet(key, change.before()), maskIfSet(key, change.after()));
     }
 
-    String message(String text) {
+    public String message(String text) {
         return secrets().hide(maskVariableLists(text, V_OPTION_IN_XML, Map.of()), MAX_TEXT, true);
     }
 

@@ -60,6 +60,12 @@ public record VersionedJsonFile<T>(Path path, int version, Class<T> type, Predic
         AtomicFiles.write(path, Json.MAPPER.writeValueAsBytes(value));
     }
 
+    /** For a command, which may run as root while the daemon does not. */
+    public void writeForDaemon(T value) throws IOException {
+        write(value);
+        AtomicFiles.copyOwner(AtomicFiles.directoryOf(path), path);
+    }
+
     /** Renames a damaged file, so that a new one can be made and the old one can still be examined. */
     public static void setAside(Path damaged) throws IOException {
         Path kept = damaged.resolveSibling(

@@ -1,5 +1,8 @@
 package org.pbshook.forwarder;
 
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Map;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -47,6 +50,20 @@ public final class Forwarder {
     /** Where the server keeps a hook's script ({@code PY}) or configuration ({@code CF}). */
     public static Path storedFile(PbsConf conf, String hook, String ending) {
         return conf.home().resolve("server_priv/hooks").resolve(hook + "." + ending);
+    }
+
+    /**
+     * These hooks and the forwarder, in the sequence in which the server runs them. Among hooks of equal order, that is
+     * the sequence in which they got their events, and the forwarder gets its events last.
+     */
+    public static List<NativeHook> sequenceWith(List<NativeHook> hooks) {
+        List<NativeHook> sequence = new ArrayList<>(hooks);
+        if (hooks.stream().noneMatch(hook -> hook.name().equals(NAME))) {
+            sequence.add(new NativeHook(NAME, Map.of("order", "1")));
+        }
+        sequence.sort(Comparator.comparingInt((NativeHook hook) -> hook.number("order"))
+                .thenComparing(hook -> hook.name().equals(NAME)));
+        return sequence;
     }
 
     /**

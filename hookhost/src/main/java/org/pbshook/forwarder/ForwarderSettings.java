@@ -46,6 +46,13 @@ public record ForwarderSettings(int version, Map<String, String> onError, long a
                 VERSION, onError, Math.min(longest.plus(MIN_ALARM).toSeconds(), Integer.MAX_VALUE));
     }
 
+    /** These settings, with the forwarder also registered for an event that no hook may want. */
+    public ForwarderSettings with(EventType event) {
+        Map<String, String> more = new TreeMap<>(onError);
+        more.putIfAbsent(event.toString(), "accept");
+        return new ForwarderSettings(version, more, alarm);
+    }
+
     /** Before any daemon has run there is no file, and there are no hooks. */
     public static ForwarderSettings read(Path file) throws IOException {
         return Files.exists(file) ? Json.MAPPER.readValue(file.toFile(), ForwarderSettings.class) : NO_HOOKS;

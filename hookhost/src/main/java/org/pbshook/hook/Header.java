@@ -36,6 +36,11 @@ public record Header(
         return new Header(events, order, alarm, freq, true, rejectsOnError, guardedEvents, audit, wake, config);
     }
 
+    /** This header, switched on in audit mode for these events. */
+    public Header asAuditOf(Set<EventType> some) {
+        return new Header(some, order, alarm, freq, true, rejectsOnError, guardedEvents, true, wake, config);
+    }
+
     /** This header without {@code mode=audit}. */
     public Header asEnforced() {
         return new Header(events, order, alarm, freq, enabled, rejectsOnError, guardedEvents, false, wake, config);

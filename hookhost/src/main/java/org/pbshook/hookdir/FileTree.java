@@ -39,6 +39,9 @@ record FileTree(NavigableMap<String, Entry> entries) {
      * @param fault why this version must not be used
      */
     record Entry(Path path, long digest, @Nullable String cachedContent, Optional<Problem> fault) {
+        /** In place of a digest. */
+        static final long UNREADABLE = -1;
+
         static Entry read(String name, Path path) {
             try {
                 String content = HookFiles.File.read(path).content();
@@ -48,7 +51,7 @@ record FileTree(NavigableMap<String, Entry> entries) {
                 return new Entry(
                         path, Digests.of(List.of(content)), isInLibrary(name) ? null : content, Optional.empty());
             } catch (Problem.Found e) {
-                return new Entry(path, -1, "", Optional.of(e.problem()));
+                return new Entry(path, UNREADABLE, "", Optional.of(e.problem()));
             }
         }
 

@@ -1,5 +1,7 @@
 package org.pbshook.hookdir;
 
+import java.nio.file.Files;
+import org.pbshook.format.VersionedJsonFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -40,6 +42,7 @@ public final class HookRevisions {
     private final DirectoryWatcher watcher;
     private final ScanCache scanCache;
     private final RevisionStore store;
+    private final MisplacedHooks misplacedHooks;
     /** For how long each changed file has been waiting for its group to settle. */
     private final Map<String, Stopwatch> settling = new HashMap<>();
 
@@ -50,7 +53,9 @@ public final class HookRevisions {
     private boolean stored;
 
     private @Nullable RevisionUpdate update;
+    private volatile Optional<Rollback> rollback = Optional.empty();
     private List<HeldBack> held = List.of();
+    private List<Problem> misplaced;
     private Optional<Problem> unreadable = Optional.empty();
     private Optional<Problem> unstorable = Optional.empty();
     private Stopwatch lastRead;
@@ -78,6 +83,8 @@ public final class HookRevisions {
         watcher = new DirectoryWatcher(source, ownership, clock);
         scanCache = new ScanCache(compiler);
         store = new RevisionStore(source, storeDirectory);
+        misplacedHooks = new MisplacedHooks(source);
+        misplaced = misplacedHooks.find();
         RevisionStore.Loaded loaded = store.load();
         current = loaded.revision();
         complete = loaded.complete();
@@ -105,6 +112,11 @@ public final class HookRevisions {
         return new HookSet(current.hooks(), current.library(), problems(), current.number());
     }
 
+    /** The revision that a rollback has put in force; 0 for none. */
+    public long rollback() {
+        return rollback.map(Rollback::revision).orElse(0L);
+    }
+
     private Duration startupTimeout() {
         return unreadable.isPresent() ? ChangeGroups.GROUP_WAIT : ChangeGroups.MAX_WAIT;
     }
@@ -115,7 +127,9 @@ public final class HookRevisions {
 
     private void poll() {
         try {
-            applyChanges(watcher.scan());
+            FileTree directory = watcher.scan();
+            followRollback(directory);
+            applyChanges(directory);
             unreadable = Optional.empty();
             lastRead = clock.startStopwatch();
         } catch (Problem.Found e) {
@@ -129,11 +143,35 @@ public final class HookRevisions {
         }
     }
 
+    /** Carries out a new request for a rollback, and drops a request once the directory has changed. */
+    private void followRollback(FileTree directory) throws IOException {
+        VersionedJsonFile<Rollback> file = Rollback.fileIn(store.manifests().root());
+        Optional<Rollback> wanted = file.read()
+                .filter(request -> request.directory().equals(Rollback.digestOf(source, directory)));
+        if (wanted.isPresent() && !wanted.equals(rollback)) {
+            Optional<FileTree> earlier = store.filesOf(wanted.get().revision());
+            if (earlier.isPresent()) {
+                current = store.save(earlier.get(), current, hooksNeedingLibraryLink(earlier.get()), wanted.get().revision());
+                complete = true;
+                held = List.of();
+                settling.clear();
+            }
+            if (earlier.isEmpty() || earlier.get().differences(directory).isEmpty()) {
+                wanted = Optional.empty();
+            }
+        }
+        if (wanted.isEmpty() && file.exists()) {
+            Files.delete(file.path());
+        }
+        rollback = wanted;
+    }
+
     private void applyChanges(FileTree directory) throws FileTree.ChangedException {
         boolean maintenanceDue = hasPassed(MAINTENANCE_INTERVAL, lastMaintenance);
         if (maintenanceDue) {
             lastMaintenance = clock.startStopwatch();
             stored = stored && store.hasAllFiles(current);
+            misplaced = misplacedHooks.find();
         }
         boolean writable = maintenanceDue || unstorable.isEmpty();
         FileTree running = current.tree();
@@ -141,7 +179,7 @@ public final class HookRevisions {
             running = current.repairedFrom(directory);
             complete = complete && running.equals(current.tree());
         }
-        Set<String> accepted = stored || writable ? acceptedChanges(running, directory) : Set.of();
+        Set<String> accepted = (stored || writable) && rollback.isEmpty() ? acceptedChanges(running, directory) : Set.of();
         if (writable && (!accepted.isEmpty() || !stored)) {
             save(running.with(accepted, directory));
         } else if (stored && accepted.isEmpty()) {
@@ -185,7 +223,7 @@ public final class HookRevisions {
 
     private void save(FileTree tree) throws FileTree.ChangedException {
         try {
-            current = store.save(tree, current, hooksNeedingLibraryLink(tree));
+            current = store.save(tree, current, hooksNeedingLibraryLink(tree), rollback());
             complete = true;
             stored = true;
             unstorable = Optional.empty();
@@ -224,7 +262,7 @@ public final class HookRevisions {
 
     private void prune() {
         try {
-            store.prune(current, clock);
+            store.prune(current, rollback(), clock);
         } catch (IOException | UncheckedIOException _) {
             // Leftover files do no harm, and the next maintenance tries again.
         }
@@ -237,6 +275,7 @@ public final class HookRevisions {
                 .filter(_ -> hasPassed(ChangeGroups.GROUP_WAIT, lastRead))
                 .ifPresent(problem -> problems.add(explained(problem, "", true)));
         unstorable.ifPresent(problems::add);
+        problems.addAll(misplaced);
         Map<Problem, Set<String>> hooksByCause = new LinkedHashMap<>();
         held.forEach(each ->
                 hooksByCause.computeIfAbsent(each.cause(), _ -> new TreeSet<>()).addAll(each.hooks()));

@@ -1,5 +1,9 @@
 package org.pbshook.hookdir;
 
+import java.time.temporal.ChronoUnit;
+import org.pbshook.hookdir.Manifests.Manifest;
+import org.pbshook.hookdir.Manifests.Note;
+import org.pbshook.hookdir.Manifests.StoredFile;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -40,33 +44,18 @@ final class RevisionStore {
     /** How long a revision is kept after the last run that could have started with it must have ended. */
     static final Duration RETENTION_MARGIN = Duration.ofMinutes(10);
 
-    private static final int VERSION = 2;
+    /** One more than are listed, so that the list can say what the oldest has changed. */
+    private static final int KEPT = RevisionHistory.LENGTH + 1;
+
     private static final String VERSION_1_ORIGIN = ".origin";
 
     private final Path source;
     private final Path storeDirectory;
     private final Path root;
+    private final Manifests manifests;
+    private final Map<Long, Set<Path>> foldersByRevision = new HashMap<>();
     private final Map<Path, Stopwatch> unusedSince = new HashMap<>();
     private Duration maxRunTime = Duration.ZERO;
-
-    /**
-     * @param origin the hook directory: another directory's hooks are not earlier versions of these
-     * @param workSeconds see {@link Revision#maxRunTime}
-     * @param files by name
-     */
-    record Manifest(int version, String origin, long workSeconds, Map<String, StoredFile> files) {
-        Manifest {
-            files = new TreeMap<>(files);
-        }
-    }
-
-    record StoredFile(String folder, String digest) {
-        StoredFile {
-            if (!folder.matches("(?:hook|lib)-\\p{XDigit}+") || !digest.matches("\\p{XDigit}{12}")) {
-                throw new IllegalArgumentException("invalid folder or digest");
-            }
-        }
-    }
 
     /** @param complete false if there was no revision, or if some of its files are lost */
     record Loaded(Revision revision, boolean complete) {}
@@ -75,16 +64,30 @@ final class RevisionStore {
         this.source = source;
         this.storeDirectory = storeDirectory;
         root = storeDirectory.resolve("revisions");
+        manifests = new Manifests(root);
+    }
+
+    Manifests manifests() {
+        return manifests;
+    }
+
+    /** The files of an earlier revision of this hook directory; empty unless all of them are intact. */
+    Optional<FileTree> filesOf(long number) {
+        return manifests.read(number)
+                .filter(manifest -> source.toString().equals(manifest.origin()))
+                .map(manifest -> load(number, manifest))
+                .filter(Loaded::complete)
+                .map(loaded -> loaded.revision().tree());
     }
 
     /** What can be read of this hook directory's latest revision. */
     Loaded load() {
-        for (long number : numbers()) {
+        for (long number : manifests.numbers()) {
             Optional<Manifest> manifest =
-                    manifest(number).filter(found -> source.toString().equals(found.origin()));
+                    manifests.read(number).filter(found -> source.toString().equals(found.origin()));
             if (manifest.isPresent()) {
                 // After a return to version 1, its copy is the later one.
-                return loadVersion1(modified(file(number)).plus(RETENTION_MARGIN))
+                return loadVersion1(modified(manifests.file(number)).plus(RETENTION_MARGIN))
                         .orElseGet(() -> load(number, manifest.get()));
             }
         }
@@ -93,7 +96,7 @@ final class RevisionStore {
 
     /** The number for a revision that follows this one. */
     long numberAfter(Revision previous) {
-        return Math.max(previous.number(), numbers().stream().findFirst().orElse(0L)) + 1;
+        return Math.max(previous.number(), manifests.numbers().stream().findFirst().orElse(0L)) + 1;
     }
 
     /**
@@ -101,8 +104,9 @@ final class RevisionStore {
      * number.
      *
      * @param needLibraryLink the hooks that look for lib/ beside their configuration file
+     * @param rollback the revision that the tree is taken from; 0 if it is the hook directory's
      */
-    Revision save(FileTree tree, Revision previous, Set<String> needLibraryLink) throws IOException {
+    Revision save(FileTree tree, Revision previous, Set<String> needLibraryLink, long rollback) throws IOException {
         String library = "lib-" + Digests.toHex(tree.digest(tree.library()));
         Path modules = root.resolve(library).resolve(HookFiles.LIBRARY);
         Map<String, StoredFile> places = new TreeMap<>();
@@ -122,46 +126,42 @@ final class RevisionStore {
         }
         long number = numberAfter(previous);
         Revision saved = previous.next(number, new FileTree(entries), source, modules);
+        Note note = new Note(
+                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(), rollback == 0 ? GitCommit.of(source) : "", rollback);
         Manifest manifest =
-                new Manifest(VERSION, source.toString(), saved.maxRunTime().toSeconds(), places);
-        if (manifest(number - 1).equals(Optional.of(manifest))) {
+                new Manifest(Manifests.VERSION, source.toString(), saved.maxRunTime().toSeconds(), places, note);
+        if (manifests.read(number - 1).filter(manifest::hasSameFiles).isPresent()) {
             return new Revision(number - 1, saved.tree(), saved.hooks(), saved.library());
         }
         makeDirectory(root);
-        AtomicFiles.write(file(number), Json.MAPPER.writeValueAsBytes(manifest));
+        manifests.write(number, manifest);
+        foldersByRevision.remove(number);
         return saved;
     }
 
     /** Whether none of a stored revision's files is gone. */
     boolean hasAllFiles(Revision revision) {
-        return Files.exists(file(revision.number()))
+        return Files.exists(manifests.file(revision.number()))
                 && revision.tree().entries().values().stream().allMatch(entry -> Files.isRegularFile(entry.path()));
     }
 
     /**
-     * Removes what neither this revision nor the latest has needed for longer than any run can take, which also covers
-     * the runs of a daemon that has handed over.
+     * Removes what no revision that is kept has needed for longer than any run can take, which also covers the runs of a
+     * daemon that has handed over.
+     *
+     * @param rollback another revision to keep
      */
-    void prune(Revision current, MonotonicClock clock) throws IOException {
-        List<Long> numbers = numbers();
-        Set<Path> needed = new HashSet<>(Set.of(root));
+    void prune(Revision current, long rollback, MonotonicClock clock) throws IOException {
+        List<Long> numbers = manifests.numbers();
+        foldersByRevision.keySet().retainAll(numbers);
+        Set<Path> needed = new HashSet<>(Set.of(root, Rollback.fileIn(root).path()));
         for (long number : numbers) {
-            boolean inForce = number == current.number() || number == numbers.getFirst();
-            if (inForce || !unusedSince.containsKey(file(number))) {
-                Optional<Manifest> manifest = manifest(number);
-                Duration work =
-                        Duration.ofSeconds(manifest.map(Manifest::workSeconds).orElse(0L));
-                maxRunTime = work.compareTo(maxRunTime) > 0 ? work : maxRunTime;
-                for (StoredFile place :
-                        manifest.map(Manifest::files).orElse(Map.of()).values()) {
-                    unusedSince.remove(root.resolve(place.folder()));
-                    if (inForce) {
-                        needed.add(root.resolve(place.folder()));
-                    }
-                }
-            }
-            if (inForce) {
-                needed.add(file(number));
+            Set<Path> folders = foldersByRevision.computeIfAbsent(number, this::readFolders);
+            if (numbers.indexOf(number) < KEPT || number == current.number() || number == rollback) {
+                needed.add(manifests.file(number));
+                needed.addAll(folders);
+            } else if (!unusedSince.containsKey(manifests.file(number))) {
+                folders.forEach(unusedSince::remove);
             }
         }
         current.tree().entries().values().forEach(entry -> needed.add(folderOf(entry.path())));
@@ -177,6 +177,16 @@ final class RevisionStore {
                 deleteTree(path);
             }
         }
+    }
+
+    private Set<Path> readFolders(long number) {
+        Set<Path> folders = new HashSet<>();
+        manifests.read(number).ifPresent(manifest -> {
+            Duration work = Duration.ofSeconds(manifest.workSeconds());
+            maxRunTime = work.compareTo(maxRunTime) > 0 ? work : maxRunTime;
+            manifest.files().values().forEach(place -> folders.add(root.resolve(place.folder())));
+        });
+        return folders;
     }
 
     private Loaded load(long number, Manifest manifest) {
@@ -216,36 +226,6 @@ final class RevisionStore {
         } catch (IOException | UncheckedIOException _) {
             return Optional.empty();
         }
-    }
-
-    /** Empty if the manifest is missing, damaged or of a later release. */
-    private Optional<Manifest> manifest(long number) {
-        try {
-            return Optional.ofNullable(Json.MAPPER.readValue(file(number).toFile(), Manifest.class))
-                    .filter(manifest -> manifest.version() == VERSION)
-                    .filter(manifest -> manifest.files().entrySet().stream()
-                            .allMatch(file -> file.getValue() != null && FileTree.isName(file.getKey())));
-        } catch (IOException _) {
-            return Optional.empty();
-        }
-    }
-
-    /** The stored revisions' numbers, the latest first. */
-    private List<Long> numbers() {
-        try {
-            return Directories.list(root).stream()
-                    .map(path -> path.getFileName().toString())
-                    .filter(name -> name.matches("[1-9][0-9]{0,17}\\.json"))
-                    .map(name -> Long.valueOf(name.replace(".json", "")))
-                    .sorted(Comparator.reverseOrder())
-                    .toList();
-        } catch (IOException _) {
-            return List.of();
-        }
-    }
-
-    private Path file(long number) {
-        return root.resolve(number + ".json");
     }
 
     private Path folderOf(Path file) {

@@ -47,10 +47,6 @@ public final class InProcessRunner implements Runner, AutoCloseable {
         return interpreter(script.language(), library).binding().check(script);
     }
 
-    public List<CompileError> missingImports(Script script, Library library) {
-        return interpreter(script.language(), library).binding().missingImports(script);
-    }
-
     @Override
     public Outcome run(Script script, Library library, Duration alarm, Invocation invocation) {
         Deadline deadline = Deadline.after(alarm);

@@ -1,5 +1,6 @@
 package org.pbshook.pbs;
 
+import java.util.function.Function;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
@@ -44,11 +45,6 @@ public final class LibPbs implements PbsClient {
     private static final Set<Integer> CONNECTION_ERRORS = Set.of(15010, 15031, 15033, 15034, 15060);
     /** {@code struct attrl} and {@code struct attropl}: next, name, resource, value, op. */
     private static final int ATTRIBUTE_FIELDS = 5;
-    /** From {@code enum batch_op}. */
-    private static final int SET = 0;
-
-    private static final int EQUALS = 4;
-
     private final Path exec;
     private volatile @Nullable LibPbsFunctions library;
     private Session session = new Session();
@@ -147,7 +143,7 @@ public final class LibPbs implements PbsClient {
     public List<Entry> selectJobs(List<Attribute> criteria, List<String> attributes, String extend) throws Refused {
         List<Entry> jobs = new ArrayList<>();
         call((connection, arena) -> {
-            MemorySegment selection = toAttributeList(criteria, EQUALS, arena);
+            MemorySegment selection = toAttributeList(criteria, _ -> Operation.EQUALS, arena);
             MemorySegment only = toNameList(attributes, arena);
             MemorySegment first = library().selStat(connection, selection, only, arena.allocateFrom(extend));
             return readStatus(connection, first, jobs::add);
@@ -168,7 +164,7 @@ public final class LibPbs implements PbsClient {
     private void alter(String id, List<Attribute> attributes, boolean runsHooks) throws Refused {
         call((connection, arena) -> {
             MemorySegment job = arena.allocateFrom(id);
-            MemorySegment list = toAttributeList(attributes, SET, arena);
+            MemorySegment list = toAttributeList(attributes, Attribute::operation, arena);
             int result = runsHooks
                     ? library().alterJob(connection, job, list, MemorySegment.NULL)
                     : library().asyAlterJob(connection, job, list, MemorySegment.NULL);
@@ -182,7 +178,7 @@ public final class LibPbs implements PbsClient {
     @Override
     public void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused {
         call((connection, arena) -> {
-            MemorySegment list = toAttributeList(attributes, SET, arena);
+            MemorySegment list = toAttributeList(attributes, Attribute::operation, arena);
             int verb = Constants.get("MGR_CMD_" + command);
             int type = Constants.get("MGR_OBJ_" + objectType);
             if (library().manager(connection, verb, type, arena.allocateFrom(name), list, MemorySegment.NULL) != 0) {
@@ -207,10 +203,10 @@ public final class LibPbs implements PbsClient {
 
     private static MemorySegment toNameList(List<String> names, Arena arena) {
         return toAttributeList(
-                names.stream().map(name -> new Attribute(name, "", "")).toList(), SET, arena);
+                names.stream().map(name -> new Attribute(name, "", "")).toList(), Attribute::operation, arena);
     }
 
-    private static MemorySegment toAttributeList(List<Attribute> attributes, int operation, Arena arena) {
+    private static MemorySegment toAttributeList(List<Attribute> attributes, Function<Attribute, Operation> operation, Arena arena) {
         MemorySegment list = MemorySegment.NULL;
         for (Attribute attribute : attributes.reversed()) {
             MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
@@ -220,7 +216,7 @@ public final class LibPbs implements PbsClient {
                 item.setAtIndex(ADDRESS, 2, arena.allocateFrom(attribute.resource()));
             }
             item.setAtIndex(ADDRESS, 3, arena.allocateFrom(attribute.value()));
-            item.set(JAVA_INT, 4 * ADDRESS.byteSize(), operation);
+            item.set(JAVA_INT, 4 * ADDRESS.byteSize(), operation.apply(attribute).ordinal());
             list = item;
         }
         return list;

@@ -1,5 +1,6 @@
 package org.pbshook.pbs;
 
+import org.pbshook.model.EventType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,6 +31,11 @@ public record NativeHook(String name, Map<String, String> attributes) {
 
     public List<String> events() {
         return CommaList.split(attributes.getOrDefault("event", "").replace("\"", ""));
+    }
+
+    /** The events for which the server runs the hook. Execution hosts and provisioning have the others. */
+    public List<String> serverEvents() {
+        return events().stream().filter(event -> EventType.named(event).isPresent()).toList();
     }
 
     public boolean isEnabled() {

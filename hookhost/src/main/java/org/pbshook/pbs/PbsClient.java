@@ -19,7 +19,20 @@ public interface PbsClient {
     }
 
     /** @param resource empty unless the attribute is a resource list */
-    record Attribute(String name, String resource, String value) {}
+    record Attribute(String name, String resource, String value, Operation operation) {
+        public Attribute(String name, String resource, String value) {
+            this(name, resource, value, Operation.SET);
+        }
+    }
+
+    /** In the order of {@code enum batch_op}. */
+    enum Operation {
+        SET,
+        UNSET,
+        ADD,
+        REMOVE,
+        EQUALS
+    }
 
     record Entry(String name, List<Attribute> attributes) {}
 

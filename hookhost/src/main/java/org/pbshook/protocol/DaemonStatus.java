@@ -10,16 +10,19 @@ import org.pbshook.model.Problem;
  * What a daemon says about itself. {@code pbshook status --json} prints this.
  *
  * @param revision the revision of the hook directory that is in force
+ * @param rollback the earlier revision whose files a rollback has put in force; 0 for none
  * @param forwarder the forwarder's state in words, with the cure if something is wrong
  * @param events the events that the forwarder is registered for
  * @param backlog spooled events that are not done yet
  * @param cacheRepairs objects in the cluster cache that were found to differ from the server's
+ * @param compared the hooks that {@code pbshook compare} runs beside their native versions
  */
 public record DaemonStatus(
         long pid,
         long uptimeSeconds,
         String directory,
         long revision,
+        long rollback,
         String forwarder,
         ForwarderState forwarderState,
         List<String> events,
@@ -27,11 +30,13 @@ public record DaemonStatus(
         long workerRestarts,
         long cacheRepairs,
         List<Hook> hooks,
+        List<String> compared,
         List<Problem> problems) {
 
     public DaemonStatus {
         // A daemon of an earlier release, which runs until the restart after an upgrade, does not send the state.
         forwarderState = requireNonNullElse(forwarderState, ForwarderState.UNKNOWN);
+        compared = requireNonNullElse(compared, List.of());
     }
 
     /**
@@ -62,14 +67,14 @@ public record DaemonStatus(
                 pid,
                 uptimeSeconds,
                 directory,
-                revision,
+                revision, rollback,
                 forwarder,
                 forwarderState,
                 events,
                 backlog,
                 workerRestarts,
                 cacheRepairs,
-                nameless,
+                nameless, List.of(),
                 hidden);
     }
 

@@ -164,12 +164,19 @@ class RevisionsTest extends RevisionsFixture {
         Files.delete(hooks.resolve("long.py"));
         restart();
         settled();
+        for (int i = 0; i <= RevisionHistory.LENGTH; i++) {
+            write("filler.py", HEADER + "# v2" + " ".repeat(i));
+            settled();
+        }
+        Files.delete(hooks.resolve("filler.py"));
+        settled();
         sleep(Duration.ofHours(2));
         revisions.sync();
         assertThat(releases(old)).containsExactly("v1");
         sleep(Duration.ofMinutes(15));
         assertThat(releases(revisions.sync())).containsExactly("v2");
-        assertThat(storedFiles()).hasSize(release(2).size() + 2);
+        // Each of the kept revisions has its list, and all but the last have their own filler.
+        assertThat(storedFiles()).hasSize(release(2).size() + 2 + 2 * RevisionHistory.LENGTH);
         assertThat(module(old, "")).doesNotExist();
     }
 

@@ -33,7 +33,7 @@ import org.pbshook.testing.ListedCluster;
 /** Runs single scripts against a small hand-made cluster. All tests share its interpreters, which are slow to start. */
 public final class ScriptFixture implements ListedCluster {
     public static final InProcessRunner RUNNER = new InProcessRunner();
-    private static final ServerFacts FACTS = new ServerFacts(
+    public static final ServerFacts FACTS = new ServerFacts(
             Map.of("PBS_SERVER", "head"),
             "head",
             ResourceTable.BUILT_IN.with(List.of(

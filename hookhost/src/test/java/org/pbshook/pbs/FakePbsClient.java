@@ -46,12 +46,14 @@ public final class FakePbsClient implements PbsClient {
             "periodic",
             "resv_confirm",
             "resv_begin",
-            "resv_end"));
+            "resv_end", "execjob_begin"));
 
     public volatile boolean down;
     public volatile boolean scheduling = true;
     /** Is shown each change before it is made, and may refuse it, as a modifyjob hook or a lack of rights would. */
     public volatile Gate gate = _ -> {};
+
+    public volatile Consumer<String> afterChange = _ -> {};
 
     private final Map<String, Map<String, String>> hooks = new LinkedHashMap<>();
     private final Map<String, Map<String, String>> jobs = new LinkedHashMap<>();
@@ -164,9 +166,14 @@ public final class FakePbsClient implements PbsClient {
             case "SET HOOK" -> {
                 Map<String, String> hook = new LinkedHashMap<>(existingHook(name));
                 for (Attribute attribute : attributes) {
-                    hook.put(attribute.name(), checked(attribute.name(), attribute.value()));
+                    hook.put(attribute.name(), checked(attribute.name(), assigned(hook, attribute)));
+                    if (attribute.name().equals("event") && attribute.operation() != Operation.ADD) {
+                        hook.computeIfPresent("freq", (_, _) -> "120");
+                    }
                 }
                 hooks.put(name, hook);
+                saveHook(name);
+                afterChange.accept(change);
             }
             case "DELETE HOOK" -> deleteHook(name);
             case "CREATE RSC" -> defineResource(name, describe(name, attributes));
@@ -254,14 +261,36 @@ public final class FakePbsClient implements PbsClient {
                         "fail_action", "none"));
     }
 
+    private void saveHook(String name) {
+        try {
+            Files.write(Forwarder.storedFile(conf, name, "HK"), hooks.get(name).entrySet().stream().map(Object::toString).toList());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private void deleteHook(String name) throws Refused {
         existingHook(name);
         hooks.remove(name);
         try {
             Files.deleteIfExists(Forwarder.storedFile(conf, name, "PY"));
+            Files.deleteIfExists(Forwarder.storedFile(conf, name, "HK"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    private static String assigned(Map<String, String> hook, Attribute attribute) {
+        List<String> named = new ArrayList<>(new NativeHook("", hook).events());
+        List<String> given = List.of(attribute.value().split(","));
+        switch (attribute.operation()) {
+            case ADD -> named.addAll(given);
+            case REMOVE -> named.removeAll(given);
+            default -> {
+                return attribute.value();
+            }
+        }
+        return String.join(",", named);
     }
 
     /** The value as the server lists it. */
@@ -281,7 +310,7 @@ public final class FakePbsClient implements PbsClient {
                         value);
                 return Boolean.toString(value.toLowerCase(Locale.ROOT).matches("true|t|y|1"));
             }
-            case "alarm" ->
+            case "alarm", "freq" ->
                 require(Integer.parseInt(value) > 0, "set_hook_alarm: alarm value '%s' of a hook must be > 0", value);
             case "order" ->
                 require(

@@ -1,5 +1,6 @@
 package org.pbshook.cli.doctor;
 
+import org.pbshook.hookdir.MisplacedHooks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -170,7 +171,7 @@ public final class Doctor {
                 findings.add(daemonFinding(problem, directory));
             }
         }
-        for (Problem problem : hookSet.problems()) {
+        for (Problem problem : Stream.concat(hookSet.problems().stream(), new MisplacedHooks(directory).find().stream()).toList()) {
             if (reported.stream().noneMatch(known -> known.file().equals(problem.file()))) {
                 byFile.putIfAbsent(problem.file(), Finding.problem("hook", problem.toString(), CORRECT_THE_FILE));
             }

@@ -40,11 +40,7 @@ final class HookOrder {
      * forwarder's order.
      */
     static List<String> warnings(List<NativeHook> all, List<String> moving) {
-        List<NativeHook> hooks = new ArrayList<>(all);
-        if (hooks.stream().noneMatch(hook -> hook.name().equals(Forwarder.NAME))) {
-            hooks.add(new NativeHook(Forwarder.NAME, Map.of("order", "1")));
-        }
-        List<NativeHook> sequence = sortedByOrder(hooks);
+        List<NativeHook> sequence = Forwarder.sequenceWith(all);
         int forwarder = sequence.stream().map(NativeHook::name).toList().indexOf(Forwarder.NAME);
         List<String> warnings = new ArrayList<>();
         for (int movedIndex = 0; movedIndex < sequence.size(); movedIndex++) {
@@ -83,7 +79,7 @@ final class HookOrder {
 
     /** The events for which both hooks run in one chain. */
     private static List<String> sharedEvents(NativeHook first, NativeHook second) {
-        List<String> events = new ArrayList<>(first.events());
+        List<String> events = new ArrayList<>(first.serverEvents());
         events.retainAll(second.events());
         events.removeAll(Collections.singleton(EventType.PERIODIC.toString()));
         return events;

@@ -51,14 +51,14 @@ public record Importer(PbsConf conf, Path directory, CompatibilityCheck compatib
     }
 
     private Optional<String> reasonToStayNative(NativeHook hook) {
-        List<String> unsupported = hook.events().stream()
-                .filter(event -> EventType.named(event).isEmpty())
-                .toList();
-        if (!unsupported.isEmpty()) {
-            return Optional.of("pbshook does not run " + String.join(", ", unsupported) + " hooks");
-        }
         if (hook.events().isEmpty()) {
             return Optional.of("it has no event");
+        }
+        if (hook.serverEvents().isEmpty() && !Files.exists(directory.resolve(hook.name() + ".py"))) {
+            return Optional.of("pbshook does not run " + String.join(", ", hook.events()) + " hooks");
+        }
+        if (!hook.attributes().getOrDefault("user", "pbsadmin").equals("pbsadmin")) {
+            return Optional.of("the server never runs it, because it has user=" + hook.attributes().get("user"));
         }
         return Files.exists(Forwarder.storedFile(conf, hook.name(), "PY"))
                 ? Optional.empty()
@@ -78,7 +78,7 @@ public record Importer(PbsConf conf, Path directory, CompatibilityCheck compatib
             }
             String freq = hook.events().contains(EventType.PERIODIC.toString()) ? " freq=" + hook.number("freq") : "";
             String settings = "event=%s order=%d alarm=%d%s enabled=false"
-                    .formatted(String.join(",", hook.events()), order, hook.number("alarm"), freq);
+                    .formatted(String.join(",", hook.serverEvents()), order, hook.number("alarm"), freq);
             String source = Files.readString(Forwarder.storedFile(conf, hook.name(), "PY"), ISO_8859_1);
             AtomicFiles.write(script, HeaderSyntax.withHeader(source, settings).getBytes(ISO_8859_1));
             if (order != hook.number("order")) {
@@ -88,8 +88,14 @@ public record Importer(PbsConf conf, Path directory, CompatibilityCheck compatib
         if (!hook.isEnabled()) {
             remarks.add("it is disabled on the server too");
         }
-        List<String> problems = compatibility.findProblems(directory, hook.name());
-        remarks.addAll(problems);
-        return new Result(hook.name(), problems.isEmpty(), remarks);
+        CompatibilityCheck.Report found = compatibility.check(directory, hook);
+        List<String> staying = new ArrayList<>(hook.events());
+        staying.removeAll(hook.serverEvents());
+        if (found.problems().isEmpty() && !staying.isEmpty()) {
+            remarks.add("it stays native for " + String.join(", ", staying));
+        }
+        remarks.addAll(found.problems());
+        remarks.addAll(found.remarks());
+        return new Result(hook.name(), found.problems().isEmpty(), remarks);
     }
 }

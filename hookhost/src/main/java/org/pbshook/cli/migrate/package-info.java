@@ -1,2 +1,2 @@
-/** Moves a server's native hooks into a hook directory, and switches between the two. */
+/** Copies a server's native hooks into a hook directory, and checks whether the copies can run. */
 package org.pbshook.cli.migrate;

@@ -64,8 +64,7 @@ public final class ForwarderRegistrar {
     }
 
     /** Writes the forwarder's fallback file, which needs no server. {@link #register} then tells the server. */
-    public void writeFallback(HookSet hooks) throws IOException {
-        ForwarderSettings settings = ForwarderSettings.of(hooks);
+    public void writeFallback(ForwarderSettings settings) throws IOException {
         if (!written.equals(Optional.of(settings))) {
             settings.write(policyFile);
             written = Optional.of(settings);

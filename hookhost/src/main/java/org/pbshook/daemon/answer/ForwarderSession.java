@@ -1,5 +1,6 @@
 package org.pbshook.daemon.answer;
 
+import org.pbshook.daemon.compare.Comparisons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -62,7 +63,7 @@ public final class ForwarderSession {
             HostFunctions hostFunctions,
             LiveFacts facts,
             DecisionPublisher publisher,
-            ForwarderRegistrar registrar) {}
+            ForwarderRegistrar registrar, Comparisons comparisons) {}
 
     ForwarderSession(Connection connection, Services services) {
         this.connection = connection;
@@ -106,6 +107,7 @@ public final class ForwarderSession {
         }
         Decision decision = switch (message) {
             case Message.EventRequest request -> decide(request);
+            case Message.CompareRequest request -> compare(request);
             case Message.Invalid invalid when lastDecision != null -> corrected(lastDecision, invalid);
             default ->
                 throw new IOException(
@@ -127,7 +129,8 @@ public final class ForwarderSession {
         }
         EncodedEvent encoded = new EncodedEvent(request.type(), json);
         HookSet hooks = services.hooks().get();
-        List<Hook> chain = hooks.chain(request.type());
+        List<Hook> chain = new ArrayList<>(hooks.chain(request.type()));
+        chain.removeIf(hook -> request.ranNatively().contains(hook.name()));
         Cluster cluster = new RemoteCluster(connection, services.facts().get());
         boolean guardsAccounting = services.registrar().needsAccountingLog().orElse(false);
         try (WorkerChain worker = new WorkerChain(services, chain, hooks.library(), encoded, cluster)) {
@@ -148,6 +151,20 @@ public final class ForwarderSession {
             return new HookChain(
                             event, request.key(), hooks.library(), watched(worker), services.hostFunctions(), worker)
                     .runAll(chain, cluster);
+        }
+    }
+
+    private Decision compare(Message.CompareRequest request) throws IOException {
+        EncodedEvent encoded = new EncodedEvent(request.type(), connection.receiveAttachment());
+        HookSet hooks = services.hooks().get();
+        List<Hook> chain = services.comparisons().chainFor(request, hooks);
+        Cluster cluster = new RemoteCluster(connection, services.facts().get());
+        try (WorkerChain worker = new WorkerChain(services, chain, hooks.library(), encoded, cluster)) {
+            Decision decision = new HookChain(
+                            encoded.decode(), request.key(), hooks.library(), watched(worker), services.hostFunctions(), worker)
+                    .runAll(chain, cluster);
+            services.comparisons().add(request, decision, cluster.facts().resources());
+            return decision;
         }
     }
 

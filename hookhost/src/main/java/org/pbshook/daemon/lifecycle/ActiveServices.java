@@ -1,5 +1,6 @@
 package org.pbshook.daemon.lifecycle;
 
+import org.pbshook.daemon.swap.SwapTrials;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,14 +37,14 @@ final class ActiveServices implements AutoCloseable {
             LiveCluster cluster,
             SiteEnvironment environment,
             LiveFairshare fairshare,
-            ForwarderRegistrar registrar)
+            ForwarderRegistrar registrar, SwapTrials swaps)
             throws IOException {
         spools = List.of(
                 SpoolDispatcher.start(state.spool(), services, tasks, RetryQueue.Delays.DEFAULT),
                 AccountingFeed.start(state, registrar, services, tasks));
         periodic = new PeriodicHooks(state.timers(), services, cluster, environment);
         ballast = new SpoolBallast(state.spoolBallast());
-        tasks.repeat(BackgroundTasks.TICK, "timer", periodic::startDueHooks);
+        tasks.repeat(BackgroundTasks.TICK, "timer", () -> periodic.startDueHooks(swaps::isSwapping));
         tasks.repeat(
                 BackgroundTasks.TICK,
                 "fairshare",

@@ -1,5 +1,8 @@
 package org.pbshook.daemon.lifecycle;
 
+import org.pbshook.daemon.compare.Comparisons;
+import org.pbshook.daemon.swap.Swap;
+import org.pbshook.daemon.swap.SwapTrials;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -78,6 +81,8 @@ public final class Daemon implements AutoCloseable {
     private final EventServer eventServer;
     private final PublicStatus publicStatus;
     private final RefusedArrays refusedArrays;
+    private final SwapTrials swapTrials;
+    private final Comparisons comparisons;
     private volatile boolean tasksStarted;
     private volatile @Nullable ActiveServices activeServices;
 
@@ -133,13 +138,17 @@ public final class Daemon implements AutoCloseable {
             publisher.subscribe(monitoring);
             refusedArrays = new RefusedArrays(pbsClient, cluster, Clock.system(environment.zone()));
             publisher.subscribe(refusedArrays);
+            swapTrials = new SwapTrials(new Swap(pbsClient, state, directory));
+            publisher.subscribe(swapTrials);
+            comparisons = new Comparisons(state);
+            closeStack.add(comparisons::save);
             registrar = new ForwarderRegistrar(new Forwarder(pbsClient, conf), state.forwarderSettings());
             forwarderUpdater = new ForwarderUpdater(pbsClient, conf);
 
             workers = closeStack.add(new Workers(
                     new WorkerLaunch(state.work(), conf.daemonEnvironment(), options.workerMemoryMb(), false)));
             workers.answering().awaitReady();
-            hooks = new HookReloader(directory, state, workers, registrar, publisher);
+            hooks = new HookReloader(directory, state, workers, registrar, publisher, comparisons);
             reload();
             workers.maintain(hooks.get());
             workers.answering()
@@ -147,10 +156,11 @@ public final class Daemon implements AutoCloseable {
 
             CircuitBreaker breaker = new CircuitBreaker(MonotonicClock.SYSTEM);
             var services = new ForwarderSession.Services(
-                    hooks, workers.answering()::start, breaker, hostFunctions, facts, publisher, registrar);
+                    hooks, workers.answering()::start, breaker, hostFunctions, facts, publisher, registrar, comparisons);
             PolicyHealth policies = new PolicyHealth(conf, pbsClient, hooks);
-            status = new StatusReporter(uptime, directory, services, workers, new Backlog(state), policies);
+            status = new StatusReporter(uptime, directory, hooks, services, workers, new Backlog(state), policies);
             status.addProblemSource(breaker::problems);
+            status.addProblemSource(swapTrials::problems);
             status.addProblemSource(_ -> hookState.problem().stream().toList());
             status.addProblemSource(_ -> tasks.problems());
             status.addProblemSource(_ -> monitoring.problems());
@@ -181,6 +191,8 @@ public final class Daemon implements AutoCloseable {
             tasks.repeat(BackgroundTasks.TICK, "register", registrar::register);
             tasks.repeat(POLL_INTERVAL, "updating the forwarder", this::updateForwarder);
             tasks.repeat(BackgroundTasks.TICK, "alive", this::clearSilenceMarker);
+            tasks.repeat(BackgroundTasks.TICK, "swap trials", swapTrials::undoFailedSwaps);
+            tasks.repeat(POLL_INTERVAL, "saving comparisons", comparisons::save);
             status.schedule(tasks);
             tasks.repeat(
                     BackgroundTasks.TICK,
@@ -207,7 +219,7 @@ public final class Daemon implements AutoCloseable {
     void startActiveServices() throws IOException {
         var services = new SpoolDispatcher.Services(hooks, workers.background(), hostFunctions, cluster, publisher);
         ActiveServices active =
-                closeStack.add(new ActiveServices(state, services, cluster, environment, fairshare, registrar));
+                closeStack.add(new ActiveServices(state, services, cluster, environment, fairshare, registrar, swapTrials));
         activeServices = active;
         status.addProblemSource(_ -> active.problems());
         RemovedPolicies removed = new RemovedPolicies(conf, pbsClient);
@@ -251,6 +263,7 @@ public final class Daemon implements AutoCloseable {
     }
 
     private void reload() throws IOException {
+        swapTrials.refresh();
         hooks.reload();
         facts.refresh();
     }

@@ -1,5 +1,8 @@
 package org.pbshook.daemon.lifecycle;
 
+import org.pbshook.daemon.compare.Comparisons;
+import org.pbshook.forwarder.ForwarderSettings;
+import org.pbshook.model.EventType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +29,13 @@ final class HookReloader implements Supplier<HookSet> {
     private final Workers workers;
     private final ForwarderRegistrar registrar;
     private final DecisionPublisher publisher;
+    private final Comparisons comparisons;
     private volatile HookSet hooks = new HookSet(List.of(), Library.NONE, List.of());
+    /** These also have the copies that are being compared. */
+    private HookSet prepared = hooks;
+
+    private volatile List<String> compared = List.of();
+
     private volatile boolean serving;
 
     HookReloader(
@@ -34,11 +43,12 @@ final class HookReloader implements Supplier<HookSet> {
             StateDirectory state,
             Workers workers,
             ForwarderRegistrar registrar,
-            DecisionPublisher publisher)
+            DecisionPublisher publisher, Comparisons comparisons)
             throws IOException {
         this.workers = workers;
         this.registrar = registrar;
         this.publisher = publisher;
+        this.comparisons = comparisons;
         OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
         revisions =
                 new HookRevisions(directory, state.revisions(), ownership, script -> workers.check(script, serving));
@@ -47,6 +57,16 @@ final class HookReloader implements Supplier<HookSet> {
     @Override
     public HookSet get() {
         return hooks;
+    }
+
+    /** The copies that are ready to be compared with their native hooks. */
+    List<String> compared() {
+        return compared;
+    }
+
+    /** The revision that a rollback has put in force; 0 for none. */
+    long rollback() {
+        return revisions.rollback();
     }
 
     /** From now on the server may be waiting for the answering worker. */
@@ -61,14 +81,22 @@ final class HookReloader implements Supplier<HookSet> {
         if (changed) {
             hooks = next;
         }
+        comparisons.refresh();
+        HookSet wanted = comparisons.withCopies(next);
+        ForwarderSettings settings = ForwarderSettings.of(wanted);
         try {
             // Before the log names a new hook, so that `status` then waits until the server sends the hook's event.
-            registrar.writeFallback(next);
+            // The forwarder starts to trace native hooks when it next runs, and a management event makes it run.
+            registrar.writeFallback(comparisons.isActive() ? settings.with(EventType.MANAGEMENT) : settings);
         } finally {
             if (changed) {
                 HookSetChanges.between(before, next).forEach(change -> LOG.info("{}", SafeText.oneLine(change)));
-                workers.adaptTo(next, before.library() == Library.NONE);
                 publisher.statistics().keepOnly(next.hooks());
+            }
+            if (!wanted.equals(prepared)) {
+                prepared = wanted;
+                workers.adaptTo(wanted, before.library() == Library.NONE);
+                compared = comparisons.namesIn(next);
             }
         }
     }

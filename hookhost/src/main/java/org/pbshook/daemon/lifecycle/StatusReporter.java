@@ -24,7 +24,7 @@ import org.pbshook.protocol.DaemonStatus;
 final class StatusReporter {
     private final Stopwatch uptime;
     private final Path directory;
-    private final Supplier<HookSet> hooks;
+    private final HookReloader hooks;
     private final Workers workers;
     private final ForwarderRegistrar registrar;
     private final DecisionPublisher publisher;
@@ -36,6 +36,7 @@ final class StatusReporter {
     StatusReporter(
             Stopwatch uptime,
             Path directory,
+            HookReloader hooks,
             ForwarderSession.Services answering,
             Workers workers,
             Backlog backlog,
@@ -45,7 +46,7 @@ final class StatusReporter {
         this.workers = workers;
         this.backlog = backlog;
         this.policies = policies;
-        hooks = answering.hooks();
+        this.hooks = hooks;
         registrar = answering.registrar();
         publisher = answering.publisher();
         cache = new CacheHealth(workers.answering());
@@ -84,14 +85,14 @@ final class StatusReporter {
                 ProcessHandle.current().pid(),
                 uptime.elapsed().toSeconds(),
                 directory.toString(),
-                now.revision(),
+                now.revision(), hooks.rollback(),
                 forwarder.summary(),
                 forwarder.state(),
                 forwarder.events(),
                 backlog.count(),
                 workers.restarts(),
                 cache.repairs(),
-                publisher.report(now),
+                publisher.report(now), hooks.compared(),
                 problemSources.stream()
                         .flatMap(source -> source.apply(now).stream())
                         .toList());

@@ -1,5 +1,6 @@
 package org.pbshook.daemon.periodic;
 
+import java.util.function.Predicate;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -47,8 +48,12 @@ public final class PeriodicHooks implements AutoCloseable {
         timer.restore(timerFile);
     }
 
-    public void startDueHooks() {
-        timer.tick(services.hooks().get().chain(EventType.PERIODIC), MonotonicClock.SYSTEM.nanoTime(), isPrime());
+    /** @param isWaiting tells by its name whether a hook's timer must not run yet */
+    public void startDueHooks(Predicate<String> isWaiting) {
+        List<Hook> hooks = services.hooks().get().chain(EventType.PERIODIC).stream()
+                .filter(hook -> !isWaiting.test(hook.name()))
+                .toList();
+        timer.tick(hooks, MonotonicClock.SYSTEM.nanoTime(), isPrime());
     }
 
     public List<Problem> problems() {

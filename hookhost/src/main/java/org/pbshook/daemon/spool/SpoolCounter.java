@@ -57,7 +57,7 @@ final class SpoolCounter {
         return count;
     }
 
-    private SpoolCursor cursor() {
+    SpoolCursor cursor() {
         try {
             return SpoolProgress.recover(directory, SpoolProgress.currentBootId())
                     .cursor();

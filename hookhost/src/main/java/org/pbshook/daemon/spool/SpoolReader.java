@@ -57,8 +57,9 @@ final class SpoolReader {
      * @param end where the next record starts
      * @param redelivery whether a hook may have seen the event before it was put into this spool
      * @param aborts how often that hook has been aborted on the event
+     * @param ranNatively the hooks whose native versions have had the event
      */
-    record Entry(Event event, long end, boolean redelivery, int aborts) {}
+    record Entry(Event event, long end, boolean redelivery, int aborts, List<String> ranNatively) {}
 
     @FunctionalInterface
     interface Sync {
@@ -151,7 +152,8 @@ final class SpoolReader {
                         event,
                         end,
                         record.path("again").asBoolean(),
-                        record.path("overruns").asInt()));
+                        record.path("overruns").asInt(),
+record.path("ran_natively").valueStream().map(JsonNode::asText).toList()));
             }
             return Optional.empty();
         } catch (JacksonException | IllegalArgumentException _) {

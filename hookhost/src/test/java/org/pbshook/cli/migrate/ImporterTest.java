@@ -46,7 +46,7 @@ class ImporterTest {
 
     private Importer.Report copy() throws IOException {
         PbsConf conf = new PbsConf(Map.of("PBS_HOME", home.toString()));
-        return new Importer(conf, home.resolve("hooks"), new CompatibilityCheck(ScriptFixture.RUNNER)).copy(hooks);
+        return new Importer(conf, home.resolve("hooks"), new CompatibilityCheck(ScriptFixture.RUNNER, ScriptFixture.FACTS)).copy(hooks);
     }
 
     @Test
@@ -73,7 +73,8 @@ class ImporterTest {
     @Test
     void saysWhichStayNativeAndWhereTheOrderWouldChange() throws IOException {
         add("early", "queuejob", 1, "try:\n    import nosuch\nexcept ImportError:\n    pass\n");
-        add("both", "queuejob,execjob_begin", 2, "");
+        add("both", "queuejob,execjob_begin", 2, "import numpy\n");
+        add("mom", "execjob_begin", 2, "");
         add("late", "queuejob", 3, "");
         add("old", "runjob", 1, "import pbs\nprint 'x'\n");
         add("numeric", "runjob", 1, "import pbs\nimport numpy.linalg\n");
@@ -86,10 +87,19 @@ class ImporterTest {
                 .anyMatch(remark -> remark.equals("pbshook does not run execjob_begin hooks"))
                 .anyMatch(remark -> remark.matches(".*old.py:3: .*Python 2.*"))
                 .anyMatch(remark -> remark.matches(".*numeric.py:3: there is no module 'numpy'.*"));
-        assertThat(home.resolve("hooks/both.py")).doesNotExist();
+        assertThat(home.resolve("hooks/mom.py")).doesNotExist();
         assertThat(report.warnings())
                 .containsExactly("late runs after both (order 2) for queuejob, but would run before it once hosted:"
                         + " the forwarder's order is 1");
+    }
+
+    @Test
+    void theCopyOfAMixedHookHasOnlyTheServersEvents() throws IOException {
+        add("both", "queuejob,execjob_begin,runjob", 1, "import pbs\n");
+
+        assertThat(copy().results())
+                .containsExactly(new Importer.Result("both", true, List.of("it stays native for execjob_begin")));
+        assertThat(home.resolve("hooks/both.py")).content().startsWith("# hook: event=queuejob,runjob ");
     }
 
     @Test

@@ -39,7 +39,7 @@ class ForwarderRegistrarTest {
 
     private HookSet serve(String events) throws IOException {
         HookSet hooks = new HookSet(List.of(Hooks.with("h", "event=" + events)), Library.NONE, List.of());
-        registrar.writeFallback(hooks);
+        registrar.writeFallback(ForwarderSettings.of(hooks));
         registrar.register();
         return hooks;
     }

@@ -1,5 +1,7 @@
 package org.pbshook.daemon.answer;
 
+import org.pbshook.daemon.compare.Comparisons;
+import org.pbshook.forwarder.ForwarderSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
 
@@ -34,7 +36,7 @@ class ForwarderSessionTest {
         HookSet hooks = new HookSet(List.of(Hooks.with("h", "event=queuejob alarm=1")), Library.NONE, List.of());
         ForwarderRegistrar registrar =
                 new ForwarderRegistrar(new Forwarder(server, server.conf), home.resolve("policy.json"));
-        registrar.writeFallback(hooks);
+        registrar.writeFallback(ForwarderSettings.of(hooks));
         CompletableFuture<Outcome> stuck = new CompletableFuture<>();
         DecisionPublisher publisher = new DecisionPublisher(new ServerLog(server.conf, "head"), mock(Cluster.class));
         var services = new ForwarderSession.Services(
@@ -44,7 +46,7 @@ class ForwarderSessionTest {
                 new HostFunctions(),
                 new LiveFacts(server.conf),
                 publisher,
-                registrar);
+                registrar, new Comparisons(new StateDirectory(home)));
         StateDirectory state = new StateDirectory(Files.createDirectory(home.resolve("pbshook")));
 
         try (publisher;

@@ -172,7 +172,7 @@ class DaemonTest extends DaemonWithoutPbs {
             try (Connection connection = Connection.to(home.resolve("pbshook/socket"))) {
                 connection.send(new Message.Hello(Message.PROTOCOL, Map.of()));
                 connection.send(
-                        new Message.EventRequest(event.type(), key, false, System.nanoTime()),
+                        new Message.EventRequest(event.type(), key, false, System.nanoTime(), List.of()),
                         new EncodedEvent(event).json());
                 Message message = connection.receive();
                 while (message instanceof Message.Heartbeat) {

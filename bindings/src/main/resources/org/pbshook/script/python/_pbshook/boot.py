@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-BUNDLED_MODULES = ("_pbshook", "pbs", "pbshook", "grp", "pwd", "syslog")
+BUNDLED_MODULES = ("_pbshook", "pbs", "pbs_ifl", "pbshook", "grp", "pwd", "spwd", "syslog")
 
 
 class BundleImporter:

@@ -1,12 +1,8 @@
-"""Explains why a hook failed, or why it cannot run here."""
+"""Explains why a hook failed."""
 
 from __future__ import annotations
 
-import ast
-import importlib.machinery
-import importlib.util
 import linecache
-import os
 import re
 import traceback
 
@@ -39,34 +35,7 @@ def describe_syntax(error: Exception, source: bytes) -> str:
     return f"{message} ({PYTHON_2})" if PYTHON_2_SYNTAX.search(line) else message
 
 
-def missing_imports(source: bytes) -> list[tuple[int, str]]:
-    """List the imports outside any function, `if` or `try` that would fail."""
-    tree = ast.parse(source)
-    # The hook may put directories on sys.path before it imports from them.
-    texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    directories = [text for text in texts if text.startswith("/") and "\0" not in text and os.path.isdir(text)]
-    missing = []
-    for node in tree.body:
-        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        if isinstance(node, ast.ImportFrom) and node.module:
-            names = [node.module]
-        for name in names:
-            reason = _why_missing(name.partition(".")[0], directories)
-            if reason:
-                missing.append((node.lineno, reason))
-    return missing
-
-
-def _why_missing(module: str, directories: list[str]) -> str:
-    try:
-        if module == "_pbs_v1" or importlib.machinery.PathFinder.find_spec(module, directories):
-            return ""
-        return "" if importlib.util.find_spec(module) else _advice(module)
-    except ImportError as error:
-        return str(error)
-
-
-def _advice(module: str) -> str:
+def advice(module: str) -> str:
     if module in PYTHON_2_MODULES:
         return f"there is no module '{module}': {PYTHON_2}"
     if module in REMOVED_MODULES:
@@ -75,8 +44,8 @@ def _advice(module: str) -> str:
 
 
 def _hint(error: BaseException) -> str:
-    if isinstance(error, ModuleNotFoundError) and error.name and "C extension" not in str(error):
-        return _advice(error.name)
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        return advice(error.name)
     if isinstance(error, (NameError, AttributeError)) and PYTHON_2_NAMES & set(re.findall(r"'(\w+)'", str(error))[-1:]):
         return PYTHON_2
     if isinstance(error, SyntaxError) and PYTHON_2_SYNTAX.search((error.text or "").encode()):

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import sys
+
+import sys
 from _thread import get_ident
 
 from _pbshook import bridge, objects, values
@@ -130,6 +132,9 @@ class _event(type(sys)):  # type: ignore[misc]
 
     def reject(self, emsg: str = "", ecode: object = 255) -> NoReturn:
         api.reject(require_str(emsg, "reject"))
+        caught = sys.exception()
+        if isinstance(caught, (ImportError, AttributeError, NameError, NotImplementedError, OSError)):
+            api.noteCaughtError(f"{type(caught).__name__}: {caught}")
         raise SystemExit(str(ecode))
 
     def __setattr__(self, name: str, value: object) -> None:

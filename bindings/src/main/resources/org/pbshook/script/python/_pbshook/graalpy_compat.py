@@ -1,4 +1,4 @@
-"""Supplies what CPython has and GraalPy lacks. grp, pwd and syslog are modules of their own."""
+"""Supplies what CPython has and GraalPy lacks. grp, pwd, spwd and syslog are modules of their own."""
 
 from __future__ import annotations
 
@@ -17,18 +17,32 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
-# Standard modules, and the module of ours whose patch() completes each once it is imported.
+# Standard modules, and the modules of ours whose patch() completes each once it is imported.
 PATCH_MODULES = {
-    "concurrent.futures.thread": "_pbshook.thread_pool_compat",
-    "fcntl": "_pbshook.cleanup",
-    "resource": "_pbshook.graalpy_compat",
-    "signal": "_pbshook.graalpy_compat",
-    "socket": "_pbshook.cleanup",
-    "sqlite3": "_pbshook.sqlite_compat",
-    "subprocess": "_pbshook.subprocess_compat",
-    "time": "_pbshook.time_compat",
-    "zoneinfo": "_pbshook.time_compat",
+    "_signal": ("module_compat", "graalpy_compat"),
+    "_socket": ("module_compat",),
+    "_ssl": ("module_compat",),
+    "concurrent.futures.thread": ("thread_pool_compat",),
+    "errno": ("module_compat",),
+    "fcntl": ("module_compat", "cleanup"),
+    "math": ("module_compat",),
+    "resource": ("module_compat", "graalpy_compat"),
+    "select": ("module_compat",),
+    "signal": ("graalpy_compat",),
+    "socket": ("module_compat", "cleanup"),
+    "sqlite3": ("sqlite_compat",),
+    "ssl": ("ssl_compat",),
+    "subprocess": ("subprocess_compat",),
+    "time": ("module_compat", "time_compat"),
+    "unicodedata": ("module_compat",),
+    "zoneinfo": ("time_compat",),
 }
+MISSING_FROM_OS = (
+    *("confstr", "confstr_names", "fpathconf", "getlogin", "getpriority", "getrandom", "getresgid", "getresuid"),
+    *("getxattr", "listxattr", "lockf", "major", "makedev", "minor", "mkfifo", "pathconf", "pathconf_names", "pipe2"),
+    *("pread", "pwrite", "removexattr", "sched_getaffinity", "sched_yield", "setxattr", "sync", "times"),
+    *("times_result", "wait"),
+)
 # The functions of os that a preexec_fn must not apply to this process, or use with its real user id. See preexec.py.
 PROCESS_CALLS = (
     *("setuid", "seteuid", "setreuid", "setresuid", "setgid", "setegid", "setregid", "setresgid"),
@@ -63,7 +77,8 @@ class PatchingLoader:
 
     def exec_module(self, module: ModuleType) -> None:
         self.loader.exec_module(module)
-        __import__(PATCH_MODULES[module.__name__], fromlist=["patch"]).patch(module)
+        for name in PATCH_MODULES[module.__name__]:
+            __import__("_pbshook." + name, fromlist=["patch"]).patch(module)
 
 
 class CExtensionReporter:
@@ -79,7 +94,10 @@ class CExtensionReporter:
 
 
 def _extension_error(name: str, file: str) -> ImportError:
-    return ModuleNotFoundError(f"module '{name}' is a C extension ({file}), which cannot run under pbshook", name=name)
+    # Given the module's name, "from package import module" would replace the error by one without the cause.
+    error = ModuleNotFoundError(f"module '{name}' is a C extension ({file}), which cannot run under pbshook")
+    vars(error)["is_extension"] = True
+    return error
 
 
 def _refuse_foreign_extensions() -> None:
@@ -121,7 +139,21 @@ def _divert_in_preexec(module: ModuleType, name: str) -> None:
 
 
 def patch(module: ModuleType) -> None:
-    _divert_in_preexec(module, "signal" if module.__name__ == "signal" else "setrlimit")
+    _divert_in_preexec(module, {"signal": "signal", "_signal": "pthread_sigmask", "resource": "setrlimit"}[module.__name__])
+
+
+def _complete_os() -> dict[str, Any]:
+    from _pbshook import os_compat
+
+    os_compat.install()
+    return vars(os)
+
+
+def _missing_from_os(name: str) -> Any:
+    """Load the rest of os only when it is needed, since every start would otherwise pay for it."""
+    if (name in MISSING_FROM_OS or name.isupper()) and name in _complete_os():
+        return vars(os)[name]
+    raise AttributeError(f"module 'os' has no attribute '{name}'")
 
 
 def _unbuffer_written_files() -> None:
@@ -178,7 +210,8 @@ def install() -> None:
     vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
     _unbuffer_written_files()
     sys.meta_path.insert(0, PatchingFinder())
-    sys.modules.pop("time", None)  # The module is then patched when a hook first imports it.
+    for name in PATCH_MODULES:
+        sys.modules.pop(name, None)  # The module is then patched when a hook first imports it.
     sys.meta_path.append(CExtensionReporter())
     _refuse_foreign_extensions()
     for name in PROCESS_CALLS:
@@ -187,5 +220,7 @@ def install() -> None:
         getegid=lambda: posix.thread.effectiveGroup(),
         getgrouplist=lambda user, group: list(posix.userDatabase().groupsOf(str(user), int(group))),
         fdatasync=os.fsync,
+        __dir__=lambda: list(_complete_os()),
+        __getattr__=_missing_from_os,
         system=_system,
     )

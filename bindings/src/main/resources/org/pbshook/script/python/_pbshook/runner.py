@@ -80,6 +80,8 @@ def load_server_facts() -> None:
     resources.pbs_resource.attributes.clear()
     resources.pbs_resource.attributes.update(parse_table(objects.api.resourceTypes()))
     pbs.pbs_conf = pbs.get_pbs_conf()
+    # Hooks find PBS's installation from this.
+    pbs.__file__ = pbs.pbs_conf.get("PBS_EXEC", "/opt/pbs") + "/lib/python/altair/pbs/__init__.py"
 
 
 def compile_hook(source: str, path: str) -> CodeType | tuple[int, str]:
@@ -94,12 +96,6 @@ def compile_hook(source: str, path: str) -> CodeType | tuple[int, str]:
     # A version that does not compile must not be quoted in the tracebacks of the one that runs.
     _sources[path] = content
     return code
-
-
-def missing_imports(source: str) -> list[tuple[int, str]]:
-    from _pbshook import diagnostics
-
-    return diagnostics.missing_imports(source.encode("latin-1"))
 
 
 def run(code: CodeType, config: str, clock_offset: float, reusable: int) -> str | None:

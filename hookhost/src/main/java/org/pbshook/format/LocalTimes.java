@@ -1,0 +1,17 @@
+package org.pbshook.format;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+
+/** How commands show a time to people. */
+public final class LocalTimes {
+    public static final DateTimeFormatter FORMAT = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
+
+    private LocalTimes() {}
+
+    /** @param instant in ISO 8601 */
+    public static String format(String instant, ZoneId zone) {
+        return Instant.parse(instant).atZone(zone).format(FORMAT);
+    }
+}
