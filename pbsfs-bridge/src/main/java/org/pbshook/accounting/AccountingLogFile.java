@@ -69,7 +69,7 @@ public final class AccountingLogFile implements Closeable {
                     return Optional.of(AccountingRecord.parse(text));
                 }
             } catch (IllegalArgumentException e) {
-                onUnreadable.accept(new UnreadableLine(name, first.number(), ErrorText.of(e)));
+                onUnreadable.accept(UnreadableLine.of(name, first.number(), ErrorText.of(e), text));
             }
         }
         return Optional.empty();

@@ -32,6 +32,11 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     public static final char SUSPENDED = 'z';
     public static final char RESUMED = 'r';
 
+    /** Not one of PBS's types. It stands for a damaged record, in {@link GapFilledLogs}. */
+    public static final char DAMAGED = '?';
+
+    private static final String JOB_TYPES = "QSREaDAMCTzrPpuce" + DAMAGED;
+
     /** A 9 stands for any digit, and an X for any character. */
     private static final String PREFIX_FORMAT = "99/99/9999 99:99:99;X;";
 
@@ -99,6 +104,17 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     /** The record type of a line that {@linkplain #hasRecordPrefix has a head}. */
     static char typeOf(String line) {
         return line.charAt(PREFIX_FORMAT.length() - 2);
+    }
+
+    /** The job that a line names, even if the rest of the line is damaged. */
+    static Optional<String> jobIdOf(String line) {
+        int end = hasRecordPrefix(line) && namesJob(typeOf(line)) ? line.indexOf(';', PREFIX_FORMAT.length()) : -1;
+        return end > PREFIX_FORMAT.length() ? Optional.of(line.substring(PREFIX_FORMAT.length(), end)) : Optional.empty();
+    }
+
+    /** Whether the id of such a record is a job's. The other records are about reservations and licences. */
+    public static boolean namesJob(char type) {
+        return JOB_TYPES.indexOf(type) >= 0;
     }
 
     static boolean describesJob(char type) {

@@ -1,6 +1,8 @@
 package org.pbshook.accounting;
 
+import org.jspecify.annotations.Nullable;
 import static org.pbshook.accounting.AccountingRecord.ABORTED;
+import static org.pbshook.accounting.AccountingRecord.DAMAGED;
 import static org.pbshook.accounting.AccountingRecord.DELETED;
 import static org.pbshook.accounting.AccountingRecord.ENDED;
 import static org.pbshook.accounting.AccountingRecord.MOVED;
@@ -34,6 +36,7 @@ public final class GapFilledLogs implements AutoCloseable {
     private static final long MAX_SPAN_SECONDS = Duration.ofDays(3650).toSeconds();
 
     private static final LogPosition BEGINNING = new LogPosition(Long.MIN_VALUE, 0);
+    private static final LogPosition END = new LogPosition(Long.MAX_VALUE, Long.MAX_VALUE);
 
     private final MergedLogs logs;
     private final InsertedRecords inserted = new InsertedRecords();
@@ -63,6 +66,11 @@ public final class GapFilledLogs implements AutoCloseable {
          */
         private String deletedId = "";
 
+        /** For an array whose own request is not known yet: the latest record of a subjob, and its place. */
+        private @Nullable AccountingRecord subjob;
+
+        private LogPosition subjobPlace = BEGINNING;
+
         TrackedJob(LogPosition place, long time) {
             this.place = place;
             this.time = time;
@@ -77,7 +85,7 @@ public final class GapFilledLogs implements AutoCloseable {
     public void findGaps(
             Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
-        read(each.andThen(this::track), onUnreadable, progress);
+        read(each.andThen(this::track), onUnreadable.andThen(this::markDamaged), progress);
         unfinished.values().forEach(this::recordVanished);
         unfinished.clear();
         departed.clear();
@@ -85,7 +93,8 @@ public final class GapFilledLogs implements AutoCloseable {
 
     /**
      * The second reading, which adds the missing records. Each of those has the text of the record that revealed it. A
-     * running job that vanished gets an M record.
+     * running job that vanished gets an M record. A job's damaged line gets a {@link AccountingRecord#DAMAGED} record,
+     * which has no time, and whose text is the line's type.
      */
     public void readFilled(Consumer<AccountingRecord> each, DoubleConsumer progress) throws IOException {
         inserted.rewind();
@@ -96,6 +105,7 @@ public final class GapFilledLogs implements AutoCloseable {
                 },
                 _ -> {},
                 progress);
+        inserted.takeUpTo(END, each);
     }
 
     /** Whether this submission or start took place before the logs begin. In logs without Q records, none did. */
@@ -123,6 +133,9 @@ public final class GapFilledLogs implements AutoCloseable {
 
     private void track(AccountingRecord record) {
         start = Math.min(start, seconds(record));
+        if (record.isSubjob() && AccountingRecord.describesJob(record.type())) {
+            trackArrayOf(record);
+        }
         TrackedJob known = unfinished.get(record.id());
         switch (record.type()) {
             case QUEUED -> {
@@ -145,7 +158,7 @@ public final class GapFilledLogs implements AutoCloseable {
             }
             case DELETED, ABORTED, MOVED -> {
                 if (known != null && !known.running) {
-                    unfinished.remove(record.id());
+                    recordVanished(unfinished.remove(record.id()));
                     departed.put(record.id(), "");
                 } else if (known != null) {
                     known.deletedId = record.id();
@@ -159,7 +172,34 @@ public final class GapFilledLogs implements AutoCloseable {
         }
     }
 
+    /** Torque, and a filter, leave only the subjobs' records of an array. The array then lasts as long as those. */
+    private void trackArrayOf(AccountingRecord subjob) {
+        String id = subjob.arrayId();
+        if (!unfinished.containsKey(id) && !departed.containsKey(id)) {
+            long created = timeOf(subjob, "ctime");
+            TrackedJob array = new TrackedJob(new LogPosition(created, place.ordinal()), created);
+            array.firstQueue = subjob.field("queue");
+            unfinished.put(id, array);
+        }
+        TrackedJob array = unfinished.get(id);
+        if (array != null && !array.firstQueue.isEmpty() && subjob.hasRequest()) {
+            array.subjob = subjob;
+            array.subjobPlace = place;
+        }
+    }
+
+    private void markDamaged(UnreadableLine line) {
+        if (!line.job().isEmpty()) {
+            inserted.add(place.next(), 0, DAMAGED, line.job(), line.type());
+        }
+    }
+
     private void recordVanished(TrackedJob job) {
+        AccountingRecord subjob = job.subjob;
+        if (subjob != null && !job.firstQueue.isEmpty()) {
+            insertRequest(subjob.arrayId(), job, subjob);
+            inserted.add(job.subjobPlace.next(), seconds(subjob), MOVED, subjob.arrayId(), "");
+        }
         if (!job.deletedId.isEmpty()) {
             inserted.add(job.place, job.time, MOVED, job.deletedId, "");
         }
@@ -178,13 +218,16 @@ public final class GapFilledLogs implements AutoCloseable {
         return job;
     }
 
+    private void insertRequest(String id, TrackedJob job, AccountingRecord source) {
+        // Of two values, the later counts.
+        long created = source.epochSeconds("ctime").orElse(0L);
+        inserted.add(job.place, job.time, QUEUED, id, "%s queue=%s qtime=%d".formatted(source.text(), job.firstQueue, created));
+        job.firstQueue = "";
+    }
+
     private void fillGaps(AccountingRecord record, TrackedJob job) {
         if (!job.firstQueue.isEmpty()) {
-            // Of two values, the later counts.
-            long created = record.epochSeconds("ctime").orElse(0L);
-            String text = "%s queue=%s qtime=%d".formatted(record.text(), job.firstQueue, created);
-            inserted.add(job.place, job.time, QUEUED, record.id(), text);
-            job.firstQueue = "";
+            insertRequest(record.id(), job, record);
         }
         if (record.type() == REQUEUED) {
             String key = LoggedJob.keyOfEnd(record);
@@ -212,7 +255,7 @@ public final class GapFilledLogs implements AutoCloseable {
 
     /** An earlier time in the job's life, on the log's own clock, whatever the time zone. */
     private static long timeOf(AccountingRecord record, String key) {
-        return seconds(record) - span(record, key, record.type() == STARTED ? "start" : "end");
+        return seconds(record) - span(record, key, record.type() == QUEUED ? "qtime" : record.type() == STARTED ? "start" : "end");
     }
 
     private static long span(AccountingRecord record, String from, String to) {

@@ -25,6 +25,11 @@ final class InsertedRecords implements AutoCloseable {
      * @param ordinal the record's position in the log
      */
     record LogPosition(long clock, long ordinal) {
+        /** The position just after the record. */
+        LogPosition next() {
+            return new LogPosition(clock, ordinal + 1);
+        }
+
         boolean isAfter(LogPosition other) {
             return clock > other.clock || (clock == other.clock && ordinal > other.ordinal);
         }

@@ -57,13 +57,17 @@ final class Caveats {
 
     private void addLogNotes(LogSurvey survey, ZoneId zone, Replay.Pass pass) {
         addIf(
-                pass.totals().earlierJobs > 0,
+                pass.counts().earlierJobs > 0,
                 "Jobs submitted before the logs begin (%,d) were there for hooks to see, but are not counted.",
-                pass.totals().earlierJobs);
+                pass.counts().earlierJobs);
         addIf(
-                pass.totals().unknownRequests > 0,
-                "Jobs that have only a Q record without a request (%,d), as PBS before 20 writes, were left out.",
-                pass.totals().unknownRequests);
+                pass.counts().unknownRequests > 0,
+                "Jobs of which no usable record tells the request (%,d) were left out.",
+                pass.counts().unknownRequests);
+        addIf(
+                pass.badValues().count > 0,
+                "Hooks did not see a job from its first bad value on (%,d such values).",
+                pass.badValues().count);
         addIf(
                 pass.server().evictedJobs > 0,
                 "More than %,d jobs were unfinished at once, so hooks no longer saw the oldest.",

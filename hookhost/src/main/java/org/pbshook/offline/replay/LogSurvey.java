@@ -1,5 +1,8 @@
 package org.pbshook.offline.replay;
 
+import org.pbshook.offline.sandbox.site.InferredResources;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.model.RecentEntries;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -26,7 +29,7 @@ import org.pbshook.offline.sandbox.site.Site;
 /** What a first reading of the logs shows of them, and of the site that wrote them. */
 final class LogSurvey {
     private static final int MAX_UNREADABLE_LISTED = 100;
-    private static final int MAX_SAMPLE_VALUES = 100;
+    private static final int MAX_CACHED_VALUES = 1000;
     private static final int MAX_CHUNKS = 200_000;
     /** Time zones differ by at least this many seconds. */
     private static final int ZONE_STEP_SECONDS = 900;
@@ -43,8 +46,10 @@ final class LogSurvey {
     LocalDateTime to = LocalDateTime.MIN;
 
     private final Map<String, Long> queues = new TreeMap<>();
-    /** Some values of each resource, by its key in the records. */
-    private final Map<String, Set<String>> resources = new HashMap<>();
+    /** For each custom resource, one value for each set of types that its values could have. */
+    private final Map<String, Map<List<String>, String>> resources = new TreeMap<>();
+
+    private final Map<String, List<String>> possibleTypes = new RecentEntries<>(MAX_CACHED_VALUES);
     /** The distinct parts of the jobs' {@code exec_vnode}. */
     private final Set<ExecVnode.Part> chunks = new LinkedHashSet<>();
 
@@ -72,10 +77,7 @@ final class LogSurvey {
         }
         record.fields().forEach((key, value) -> {
             if (key.startsWith("Resource_List.") || key.startsWith("resources_used.")) {
-                Set<String> values = resources.computeIfAbsent(key, _ -> new HashSet<>());
-                if (values.size() < MAX_SAMPLE_VALUES && !"UNSET".equals(value)) {
-                    values.add(value);
-                }
+                addValue(key, value);
             }
         });
         if (selects.size() < MAX_CHUNKS / 10) {
@@ -84,6 +86,14 @@ final class LogSurvey {
         if (record.fields().containsKey(AttributeNames.EXEC_VNODE) && chunks.size() < MAX_CHUNKS) {
             chunks.addAll(
                     ExecVnode.parse(record.field(AttributeNames.EXEC_VNODE)).parts());
+        }
+    }
+
+    private void addValue(String key, String value) {
+        if (ResourceTable.BUILT_IN.find(AttributeNames.entry(key)).isEmpty() && !"UNSET".equals(value)) {
+            resources
+                    .computeIfAbsent(AttributeNames.entry(key), _ -> new HashMap<>())
+                    .putIfAbsent(possibleTypes.computeIfAbsent(value, InferredResources::possibleTypes), value);
         }
     }
 
@@ -115,7 +125,7 @@ final class LogSurvey {
             }
         }
         onHosts.forEach((name, values) -> implied.resource(name, values, true));
-        new TreeMap<>(resources).forEach((key, values) -> implied.resource(AttributeNames.entry(key), values, false));
+        resources.forEach((name, values) -> implied.resource(name, Set.copyOf(values.values()), false));
     }
 
     /** Replaces the site's queues and vnodes by the logs'. A vnode is as large as the largest chunk that it ran. */

@@ -18,7 +18,7 @@ final class LoggedJobState {
     final String user;
     final String group;
     final String ctime;
-    /** False if the hooks refused the job, or if the logs never show its request. Hooks do not see such a job. */
+    /** False if the hooks refused the job, if its request is unknown, or after a bad record. Hooks do not see such a job. */
     boolean isVisible = true;
 
     LoggedJob.State state = LoggedJob.State.QUEUED;

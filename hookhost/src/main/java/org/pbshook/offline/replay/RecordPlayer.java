@@ -3,6 +3,7 @@ package org.pbshook.offline.replay;
 import static org.pbshook.accounting.AccountingRecord.ABORTED;
 import static org.pbshook.accounting.AccountingRecord.ALTERED;
 import static org.pbshook.accounting.AccountingRecord.CHECKPOINTED;
+import static org.pbshook.accounting.AccountingRecord.DAMAGED;
 import static org.pbshook.accounting.AccountingRecord.DELETED;
 import static org.pbshook.accounting.AccountingRecord.ENDED;
 import static org.pbshook.accounting.AccountingRecord.MOVED;
@@ -41,39 +42,53 @@ record RecordPlayer(
         ReplayHooks replayHooks,
         OriginalRequests requests,
         AdmissionCheck admission,
-        Totals totals,
+        JobCounts counts,
+        BadValues badValues,
         Consumer<EventResult> results) {
 
     void play(AccountingRecord record) {
-        replayHooks.advanceTo(record.time(), !logs.isBeforeLogs(record));
+        if (record.type() != DAMAGED) {
+            replayHooks.advanceTo(record.time(), !logs.isBeforeLogs(record));
+        }
+        if (!AccountingRecord.namesJob(record.type())) {
+            return;
+        }
         LoggedJobState job = server.job(record.id());
-        switch (record.type()) {
-            case QUEUED -> {
-                // The server reuses ids, so a known id with another ctime is a new job.
-                if (job == null || (record.hasRequest() && !job.ctime.equals(record.field("ctime")))) {
-                    addQueuedJob(record);
-                } else if (!job.loggedQueue.equals(record.field("queue"))) {
-                    move(job, record);
-                }
+        boolean usable = record.type() != DAMAGED && !badValues.noteIn(record);
+        // The server reuses ids, so a known id with another ctime is a new job.
+        if (record.type() == QUEUED
+                && !record.isSubjob()
+                && (job == null || (record.hasRequest() && !job.ctime.equals(record.field("ctime"))))) {
+            addQueuedJob(record, usable);
+            return;
+        }
+        counts.noteRecord(record.arrayId(), job != null || server.job(record.arrayId()) != null);
+        if (job == null && (record.type() == QUEUED || record.type() == STARTED || record.type() == ENDED)) {
+            job = addUnseenJob(record);
+        }
+        if (job != null) {
+            if (!usable) {
+                server.hide(job);
             }
-            case STARTED -> start(job == null ? addUnseenJob(record) : job, record);
-            case ENDED -> end(job == null ? addUnseenJob(record) : job, record);
-            case REQUEUED -> {
-                // PBS 20 can log one requeue twice.
-                if (job != null && job.hasStarted()) {
-                    end(job, record);
-                }
-            }
-            default -> {
-                if (job != null) {
-                    applyOtherRecord(job, record);
-                }
-            }
+            play(job, record);
         }
     }
 
-    private void applyOtherRecord(LoggedJobState job, AccountingRecord record) {
+    private void play(LoggedJobState job, AccountingRecord record) {
         switch (record.type()) {
+            case QUEUED -> {
+                if (!job.loggedQueue.equals(record.field("queue"))) {
+                    move(job, record);
+                }
+            }
+            case STARTED -> start(job, record);
+            case ENDED -> end(job, record);
+            case REQUEUED -> {
+                // PBS 20 can log one requeue twice.
+                if (job.hasStarted()) {
+                    end(job, record);
+                }
+            }
             case ALTERED -> alter(job, record);
             case SUSPENDED -> server.change(job, it -> it.state = State.SUSPEND);
             case CHECKPOINTED -> server.change(job, it -> it.state = State.HELD);
@@ -90,16 +105,17 @@ record RecordPlayer(
         }
     }
 
-    private void addQueuedJob(AccountingRecord record) {
+    private void addQueuedJob(AccountingRecord record, boolean usable) {
         LoggedJobState job = new LoggedJobState(record);
-        boolean submitted = record.hasRequest() && !logs.isBeforeLogs(record);
+        boolean isNew = counts.noteQueued(record);
+        job.isVisible = isNew && usable && record.hasRequest();
+        boolean submitted = job.isVisible && !logs.isBeforeLogs(record);
         if (submitted) {
             submit(job, record);
-        } else if (record.hasRequest()) {
-            totals.earlierJobs++;
-        } else {
-            totals.unknownRequests++;
-            job.isVisible = false;
+        } else if (job.isVisible) {
+            counts.earlierJobs++;
+        } else if (isNew) {
+            counts.unknownRequests++;
         }
         server.add(job);
         if (submitted) {
@@ -136,7 +152,7 @@ record RecordPlayer(
         }
     }
 
-    /** Adds a job that is first seen when it starts or ends: a subjob, or a job that was evicted. */
+    /** Adds a job that is not submitted here: a subjob, or a job that was evicted. */
     private LoggedJobState addUnseenJob(AccountingRecord record) {
         LoggedJobState job = new LoggedJobState(record);
         job.state = State.QUEUED;
@@ -145,6 +161,7 @@ record RecordPlayer(
             job.isVisible = array.isVisible || array.user.isEmpty();
             job.hookChanges = array.hookChanges;
         }
+        job.isVisible &= record.hasRequest();
         server.add(job);
         return job;
     }

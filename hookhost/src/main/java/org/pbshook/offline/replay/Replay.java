@@ -51,7 +51,7 @@ public final class Replay {
     }
 
     /** One reading of the logs with one hook directory. {@code stopReason} says why it ended early. */
-    record Pass(Totals totals, ReplayServer server, Map<String, Double> usage, Optional<String> stopReason) {}
+    record Pass(Totals totals, JobCounts counts, BadValues badValues, ReplayServer server, Map<String, Double> usage, Optional<String> stopReason) {}
 
     public Replay(Options options, ProgressLine progress) {
         this.options = options;
@@ -98,7 +98,7 @@ public final class Replay {
     private SavedSite survey(GapFilledLogs completedLogs) throws IOException {
         progress.begin("reading the logs", "records", () -> survey.records);
         completedLogs.findGaps(survey::add, survey::add, progress::show);
-        if (survey.records == 0 && survey.unreadable > 0) {
+        if (survey.records == 0 && survey.unreadable > 0 && survey.firstUnreadable.stream().allMatch(line -> line.job().isEmpty())) {
             throw new IOException(
                     "found no accounting records, plain or gzipped: " + survey.firstUnreadable.getFirst());
         }
@@ -126,8 +126,10 @@ public final class Replay {
         ReplayHooks replayHooks = new ReplayHooks(hooks, server, saved.environment(), results);
         OriginalRequests requests = new OriginalRequests(site, options.undoDefaults());
         AdmissionCheck admission = new AdmissionCheck(site.copy(), requests, known);
+        JobCounts counts = new JobCounts();
+        BadValues badValues = new BadValues(site);
         RecordPlayer player =
-                new RecordPlayer(completedLogs, server, replayHooks, requests, admission, totals, results);
+                new RecordPlayer(completedLogs, server, replayHooks, requests, admission, counts, badValues, results);
         Optional<String> stopReason = Optional.empty();
         progress.begin("replaying " + directory, "jobs", () -> totals.submissions.events);
         try {
@@ -136,7 +138,7 @@ public final class Replay {
         } catch (Totals.ReplayAborted e) {
             stopReason = Optional.of(ErrorText.of(e));
         }
-        return new Pass(totals, server, replayHooks.usage(), stopReason);
+        return new Pass(totals, counts, badValues, server, replayHooks.usage(), stopReason);
     }
 
     private ReplayReport report(
@@ -148,8 +150,8 @@ public final class Replay {
                 totals.submissions.changed,
                 totals.refusedByServer,
                 totals.failures,
-                totals.earlierJobs,
-                totals.unknownRequests,
+                pass.counts().earlierJobs,
+                pass.counts().unknownRequests,
                 survey.records,
                 survey.unreadable,
                 survey.records == 0 ? null : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(survey.from),
@@ -163,6 +165,7 @@ public final class Replay {
                 pass.usage(),
                 difference,
                 survey.firstUnreadable,
+                pass.badValues().first,
                 Caveats.of(options, survey, site.zone(), pass, stopReason));
     }
 }

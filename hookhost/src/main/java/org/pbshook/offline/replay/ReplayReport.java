@@ -29,6 +29,7 @@ public record ReplayReport(
         Map<String, Double> usage,
         @Nullable Difference difference,
         List<UnreadableLine> unreadableLines,
+        List<BadValue> badValues,
         List<String> notes) {
     static final String ACCEPTED = "accepted";
     static final String CHANGED = "changed";
@@ -58,6 +59,9 @@ public record ReplayReport(
             return new Example(time, event, job, user, queue, newVerdict, newHook, newMessage, newChanges);
         }
     }
+
+    /** A value in a job's record that does not suit the type of its field. */
+    public record BadValue(String job, String field, String value) {}
 
     /** The submissions of one user, or to one queue. */
     public record Row(String name, long jobs, long rejected, long changed) {}

@@ -74,6 +74,12 @@ final class ReplayServer implements Cluster {
         addToIndexes(job);
     }
 
+    /** Keeps the job from hooks, for the rest of its life. */
+    void hide(LoggedJobState job) {
+        removeFromIndexes(job);
+        job.isVisible = false;
+    }
+
     void remove(LoggedJobState job) {
         jobs.remove(job.id);
         removeFromIndexes(job);

@@ -73,6 +73,13 @@ public record ReplayText(PrintWriter out) implements Replay.Listener {
             report.unreadableLines().stream().limit(MAX_ROWS).forEach(each -> printLine("  %s", each));
             printOmitted(report.unreadable() - MAX_ROWS);
         }
+        if (!report.badValues().isEmpty()) {
+            out.println();
+            printLine("Bad values in the logs");
+            report.badValues().stream()
+                    .limit(MAX_ROWS)
+                    .forEach(bad -> printLine("  %s: %s=%.60s", bad.job(), bad.field(), bad.value()));
+        }
         out.println();
         printLine("What the logs cannot tell");
         report.notes().forEach(note -> printLine("  - %s", note));

@@ -34,12 +34,6 @@ final class Totals {
     long refusedByServer;
     long failures;
 
-    /** Jobs that were submitted before the logs begin. */
-    long earlierJobs;
-
-    /** Jobs of which no record tells the request. */
-    long unknownRequests;
-
     private final int maxExamples;
     private final Map<EventType, EventCounts> events = new EnumMap<>(Map.of(EventType.QUEUEJOB, submissions));
     private final Map<EventType, Map<String, HookTotals>> hooks = new EnumMap<>(EventType.class);

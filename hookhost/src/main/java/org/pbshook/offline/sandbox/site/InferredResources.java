@@ -17,7 +17,9 @@ import org.pbshook.offline.sandbox.protocol.TextParts;
  * Infers resource definitions from their use, since older releases keep them in a file that {@code qmgr} does not
  * print.
  */
-final class InferredResources {
+public final class InferredResources {
+    private static final List<String> TYPES = List.of("long", "float", "size", "boolean");
+
     private static final class Use {
         private final Set<String> values = new HashSet<>();
         private boolean onHosts;
@@ -54,6 +56,11 @@ final class InferredResources {
         return guess(name, use);
     }
 
+    /** The types, apart from text, that a resource with this value could have. */
+    public static List<String> possibleTypes(String value) {
+        return TYPES.stream().filter(type -> isA(type, value)).toList();
+    }
+
     private static void addUse(Use use, ObjectKind kind, Directive.Setting setting) {
         String value = setting.value();
         use.onHosts |= kind == ObjectKind.VNODE || setting.key().startsWith("default_chunk.");
@@ -70,7 +77,7 @@ final class InferredResources {
     private static ResourceDef guess(String name, Use use) {
         String type = use.listed
                 ? "string_array"
-                : Stream.of("long", "float", "size", "boolean")
+                : TYPES.stream()
                         .filter(candidate ->
                                 !use.values.isEmpty() && use.values.stream().allMatch(value -> isA(candidate, value)))
                         .findFirst()
