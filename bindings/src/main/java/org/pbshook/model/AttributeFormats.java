@@ -14,6 +14,7 @@ public final class AttributeFormats {
     private static final String WORD = "[!-~&&[^#@,]]+";
     private static final Pattern AT_ITEM = Pattern.compile("\\s*(" + WORD + ")(?:@(" + WORD + "))?\\s*");
     private static final Pattern JOB_NAME = Pattern.compile("[A-Za-z0-9_+.-]{1," + MAX_JOB_NAME + "}");
+    private static final Pattern NOT_IN_PROJECT = Pattern.compile("[/\\[\\]\";:|<>+,?*]");
     private static final Pattern HOLDS = Pattern.compile("n+|p+|[uos]+");
     private static final Pattern KEEP = Pattern.compile("[oed]*[oe][oed]*|[nd]*n[nd]*");
     private static final Pattern MAIL_POINTS = Pattern.compile("\\s*(?:n|[abe]|[abej]{2,})");
@@ -36,6 +37,7 @@ public final class AttributeFormats {
     public static boolean accepts(ValueType type, String text, ResourceTable resources) {
         return switch (type) {
             case NAME -> JOB_NAME.matcher(text).matches();
+            case PROJECT -> !NOT_IN_PROJECT.matcher(text).find();
             case HOLD_TYPES -> HOLDS.matcher(text).matches();
             case JOIN_PATH -> Set.of("oe", "eo", "n").contains(text);
             case KEEP_FILES -> KEEP.matcher(text).matches();

@@ -1,5 +1,8 @@
 package org.pbshook.cli;
 
+import org.pbshook.offline.snapshot.SnapshotTaker;
+import org.pbshook.pbs.LibPbs;
+import org.pbshook.files.PbsConf;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,12 +14,17 @@ import picocli.CommandLine.Option;
 
 /** Which site a command's sandbox starts from. */
 final class SiteOptions {
+    private static final String LIVE_SOURCE = "the running server";
+
     @Option(
             names = "--site",
             paramLabel = "FILE",
-            description = "A snapshot, or the output of qmgr -c 'print server' or 'print node @default'."
-                    + " May be repeated. Default: a built-in 16-node site.")
+            description = "A snapshot, a resourcedef file, or the output of pbsnodes -av, qmgr -c 'print server' or"
+                    + " 'print node @default'. May be repeated. Default: a built-in 16-node site.")
     private List<Path> files = new ArrayList<>();
+
+    @Option(names = "--live", description = "Starts from a copy of the running server's site and jobs. Needs root.")
+    private boolean live;
 
     @Option(
             names = "--server",
@@ -39,7 +47,14 @@ final class SiteOptions {
 
     /** Whether there is a site other than the built-in one. */
     boolean isGiven() {
-        return !files.isEmpty();
+        return live || !files.isEmpty();
+    }
+
+    /** Where the site comes from. */
+    String source() {
+        List<String> sources = new ArrayList<>(live ? List.of(LIVE_SOURCE) : List.of());
+        files.forEach(file -> sources.add(file.toString()));
+        return sources.isEmpty() ? "built-in; --live or --site gives yours" : "from " + String.join(", ", sources);
     }
 
     SavedSite read() throws IOException {
@@ -50,6 +65,10 @@ final class SiteOptions {
     SavedSite read(Optional<String> suggested) throws IOException {
         SiteFiles site = new SiteFiles();
         try {
+            if (live) {
+                PbsConf conf = PbsConf.load(System.getenv());
+                site.addSnapshot(LIVE_SOURCE, SnapshotTaker.take(conf, new LibPbs(conf), SnapshotTaker.Jobs.CURRENT));
+            }
             for (Path file : files) {
                 site.add(file);
             }

@@ -1,5 +1,8 @@
 package org.pbshook.cli;
 
+import org.pbshook.offline.sandbox.site.Site;
+import org.pbshook.model.SafeText;
+import org.pbshook.hookdir.MisplacedHooks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZonedDateTime;
@@ -108,13 +111,15 @@ final class TryCommand extends Subcommand {
                 host.map(name -> TryUser.checkName("--host", name))
                         .orElse(site.site().name()));
         Caller owner = groups.isEmpty() ? caller : caller.withGroups(groups);
-        try (OfflineHooks loaded = OfflineHooks.open(hooks.require())) {
+        Path directory = hooks.require();
+        try (OfflineHooks loaded = OfflineHooks.open(directory)) {
             loaded.requireLoaded();
             SimulatedUsers simulatedUsers = TryUser.simulatedUsers(owner, !groups.isEmpty());
             Sandbox sandbox =
                     site.open(loaded, (event, cluster) -> simulatedUsers.during(() -> loaded.decide(event, cluster)));
             time.ifPresent(sandbox::setTime);
-            Consumer<CommandResult> report = reporter();
+            new MisplacedHooks(directory).find().forEach(problem -> err().println(SafeText.oneLine("pbshook: " + problem)));
+            Consumer<CommandResult> report = reporter(site.site());
             for (List<String> command : commands) {
                 report.accept(sandbox.run(
                         Sandbox.isAdministrative(command.getFirst()) ? sandbox.user(Caller.ROOT) : owner, command));
@@ -140,10 +145,12 @@ final class TryCommand extends Subcommand {
         return commands;
     }
 
-    private Consumer<CommandResult> reporter() {
+    private Consumer<CommandResult> reporter(Site site) {
 
         if (!json) {
-            return new TextReport(out(), full ? TextReport.Detail.FULL : TextReport.Detail.BRIEF)::print;
+            TextReport text = new TextReport(out(), full ? TextReport.Detail.FULL : TextReport.Detail.BRIEF);
+            text.printLine("Site: %s (%s)".formatted(site.name(), siteOptions.source()));
+            return text::print;
         }
         Consumer<CommandResult> lines = new JsonReport(out())::print;
         return lines.andThen(new TextReport(err(), TextReport.Detail.NONE)::printFailures);

@@ -51,6 +51,64 @@ class TryCommandTest {
     }
 
     @Test
+    void theTextNamesTheSiteAndSaysWhenNoHookRan() throws IOException {
+        Files.writeString(Files.createDirectory(hooks.resolve("old")).resolve("a.js"), "// hook: event=queuejob\n");
+        Console result = run("--then 'qhold JOB' --");
+        assertThat(result.out())
+                .startsWith("Site: head (built-in;")
+                .contains("No hook ran: none is enabled for queuejob or postqueuejob", "No hook ran: no event was raised");
+        assertThat(result.err()).contains("a.js: has a header, but hooks in a subdirectory do not run");
+    }
+
+    @Test
+    void aSiteMayBePbsnodesOutputAndAResourcedefFile() throws IOException {
+        Files.writeString(files.resolve("nodes"), "\uFEFF" + """
+                [root@head ~]# pbsnodes -av
+                n1[0]
+                     Mom = n1
+                     ntype = PBS
+                     state = offline,job-busy
+                     jobs = 7.head/0, 7.head/1
+                     resources_available.ncpus = 2
+                     resources_available.rack = 12
+                     resources_assigned.ncpus = 2
+                     comment = fan = broken
+                     last_state_change_time = Mon Jan  4 22:41:09 2027
+
+                n2
+                     Mom = n2
+                     state = job-exclusive
+                     resources_available.ncpus = 4
+                """.replace("\n", "\r\n"));
+        Files.writeString(files.resolve("resources.txt"), "# racks\nrack type=string flag=h\n");
+        Files.writeString(hooks.resolve("show.js"), """
+                // hook: event=queuejob
+                for (const v of pbs.server().vnodes()) {
+                  const rack = v.resources_available.rack;
+                  pbs.logmsg(pbs.LOG_DEBUG, JSON.stringify([v.name, v.state == pbs.ND_FREE, rack, v.jobs, v.comment]));
+                }
+                """);
+        List<JsonNode> answers = run("--json --site FILES/nodes FILES/resources.txt --then 'qrun JOB' --").json();
+        assertThat(answers.getFirst().get("log").valueStream().map(JsonNode::asText))
+                .containsExactly("[\"n1[0]\",false,\"12\",null,\"fan = broken\"]", "[\"n2\",true,null,null,null]");
+        assertThat(answers.getLast().at("/job/exec_vnode").asText()).isEqualTo("(n2:ncpus=1)");
+        Files.writeString(files.resolve("nodes"), "n1\n     Mom = n1\n     resources_available.vnode = <various>\n");
+        assertThat(run("--site FILES/nodes --").err()).contains("nodes:1:", "use pbsnodes -av");
+    }
+
+    @Test
+    void aRunThatAHookRefusesIsWordedByTheSchedulerUnlessVnodesAreNamed() throws IOException {
+        Files.writeString(hooks.resolve("busy.js"), "// hook: event=runjob\npbs.event().reject('licence busy');");
+        List<JsonNode> answers = run("--json --then 'qrun -H node1 JOB' --then 'qrun JOB' --").json();
+        assertThat(answers)
+                .extracting(answer -> answer.get("message").asText() + "|" + answer.at("/job/comment").asText())
+                .containsExactly(
+                        "|",
+                        "licence busy 0.head|",
+                        "Failed to run: licence busy (15136) 0.head|Not Running: PBS Error: licence busy");
+    }
+
+    @Test
     void aRefusalIsAnAnswerNotAnError() {
         assertThat(run("--json -- -q nosuch"))
                 .isEqualTo(new Console(

@@ -23,7 +23,7 @@ public final class ResourceDefFile {
         return Files.exists(file) ? parse(InputLimit.PBS_FILE.readText(file, UTF_8)) : List.of();
     }
 
-    static List<ResourceDef> parse(String text) {
+    public static List<ResourceDef> parse(String text) {
         List<ResourceDef> definitions = new ArrayList<>();
         for (String line : text.lines().map(String::strip).toList()) {
             if (!line.isEmpty() && !line.startsWith("#")) {

@@ -1,5 +1,10 @@
 package org.pbshook.offline.snapshot;
 
+import java.util.regex.Pattern;
+import java.util.LinkedHashMap;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.files.ResourceDefFile;
+import org.pbshook.offline.sandbox.protocol.TextFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -34,10 +39,13 @@ import org.pbshook.zone.LocalZone;
 public final class SiteFiles {
     private static final String SCHED_PRIV = "sched_priv";
     static final String RESOURCE_GROUP = "resource_group";
+    private static final String RESOURCEDEF = "resourcedef";
+    private static final Pattern RESOURCE_DEFINITION = Pattern.compile("(?m)^[ \\t]*[\\w-]+[ \\t]+(?:type|flag)[ \\t]*=");
     private static final String USAGE = "usage";
     private static final List<String> SCHEDULER_FILES = List.of(Holidays.FILE, SchedConfig.FILE, RESOURCE_GROUP, USAGE);
 
     private final QmgrOutput qmgrOutput = new QmgrOutput();
+    private final Map<String, List<ResourceDef>> resourceFiles = new LinkedHashMap<>();
     private boolean hasQmgrOutput;
     private Holidays holidays = SiteEnvironment.OFFICE_HOURS;
     private String schedConfig = FairshareFiles.BUILT_IN.schedConfig();
@@ -46,7 +54,7 @@ public final class SiteFiles {
     private Optional<Snapshot> snapshot = Optional.empty();
 
     /**
-     * Adds a snapshot, qmgr's output, one of the scheduler's files, or a directory with files of the last two kinds.
+     * Adds a snapshot, the output of qmgr or pbsnodes, one of PBS's own files, or a directory with such files.
      */
     public SiteFiles add(Path path) throws IOException {
         if (Files.isDirectory(path)) {
@@ -63,7 +71,7 @@ public final class SiteFiles {
             return this;
         }
         if (Snapshot.isSnapshot(path)) {
-            return addSnapshot(path);
+            return addSnapshot(path.toString(), Snapshot.read(path));
         }
         switch (path.getFileName().toString()) {
             case Holidays.FILE -> addHolidays(path);
@@ -71,20 +79,26 @@ public final class SiteFiles {
             case RESOURCE_GROUP -> resourceGroup = InputLimit.PBS_FILE.readText(path, UTF_8);
             case USAGE -> usage = UsageFile.parse(InputLimit.PBS_FILE.read(path), path);
             default -> {
-                qmgrOutput.add(path);
-                hasQmgrOutput = true;
+                String text = TextFiles.read(path);
+                if (path.endsWith(RESOURCEDEF) || RESOURCE_DEFINITION.matcher(text).find()) {
+                    resourceFiles.put(path.toString(), ResourceDefFile.parse(text));
+                } else {
+                    qmgrOutput.add(path.toString(), text);
+                    hasQmgrOutput = true;
+                }
             }
         }
         return this;
     }
 
-    private SiteFiles addSnapshot(Path file) throws IOException {
+    /** @param source its name in messages */
+    public SiteFiles addSnapshot(String source, Snapshot added) {
         if (snapshot.isPresent()) {
-            throw new IllegalArgumentException(file + " is a second snapshot; a site can have but one");
+            throw new IllegalArgumentException(source + " is a second snapshot; a site can have but one");
         }
-        snapshot = Optional.of(Snapshot.read(file));
+        snapshot = Optional.of(added);
         Snapshot.Header heading = snapshot.get().header();
-        qmgrOutput.addFirst(file.toString(), directives(snapshot.get()));
+        qmgrOutput.addFirst(source, directives(snapshot.get()));
         hasQmgrOutput = true;
         holidays = Holidays.parse(heading.schedPriv().getOrDefault(Holidays.FILE, ""));
         schedConfig = heading.schedPriv().getOrDefault(SchedConfig.FILE, "");
@@ -100,8 +114,7 @@ public final class SiteFiles {
     private static List<Directive> directives(Snapshot snapshot) {
         List<Directive> directives = new ArrayList<>();
         for (Snapshot.Resource resource : snapshot.header().resources()) {
-            Map<String, String> settings = Map.of("type", resource.type(), "flag", resource.flags());
-            directives.add(createDirective(Directive.Target.RESOURCE, resource.name(), settings, 1));
+            directives.add(createResource(resource.name(), resource.type(), resource.flags()));
         }
         for (int i = 0; i < snapshot.objects().size(); i++) {
             PbsObject object = snapshot.objects().get(i);
@@ -112,6 +125,10 @@ public final class SiteFiles {
             }
         }
         return directives;
+    }
+
+    private static Directive createResource(String name, String type, String flags) {
+        return createDirective(Directive.Target.RESOURCE, name, Map.of("type", type, "flag", flags), 1);
     }
 
     private static Directive createDirective(
@@ -141,6 +158,7 @@ public final class SiteFiles {
     /** @param server the server's name; empty for the one that the files suggest */
     public SavedSite toSite(Optional<String> server) {
         QmgrOutput source = hasQmgrOutput ? qmgrOutput : new QmgrOutput().addBuiltIn();
+        resourceFiles.forEach((file, definitions) -> source.addFirst(file, definitions.stream().map(each -> createResource(each.name(), each.type(), each.flags())).toList()));
         Site site = server.or(() -> snapshot.flatMap(saved -> saved.all(ObjectKind.SERVER).stream()
                         .map(PbsObject::name)
                         .findFirst()))
@@ -166,6 +184,7 @@ public final class SiteFiles {
         String name = file.getFileName().toString();
         return (name.endsWith(".qmgr") && !name.startsWith("."))
                 || SCHED_PRIV.equals(name)
+                || RESOURCEDEF.equals(name)
                 || SCHEDULER_FILES.contains(name);
     }
 }

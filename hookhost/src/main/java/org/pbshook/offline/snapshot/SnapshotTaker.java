@@ -101,7 +101,7 @@ public final class SnapshotTaker {
         } catch (NoSuchFileException _) {
             return "";
         } catch (AccessDeniedException e) {
-            throw new IOException(file + ": permission denied; take a snapshot as root", e);
+            throw new IOException(file + ": permission denied; only root can copy the live site", e);
         }
     }
 }

@@ -82,7 +82,7 @@ final class ClientChecks {
             case "tolerate_node_failures" -> Set.of("all", "job_start", "none").contains(value);
             default ->
                 switch (type) {
-                    case ACL -> true;
+                    case ACL, PROJECT -> true;
                     case SIZE -> value.isEmpty() || (!value.startsWith("-") && StoredValues.isValid(type, value));
                     default -> AttributeFormats.accepts(type, value, ResourceTable.BUILT_IN) && fits(key, type, value);
                 };

@@ -42,6 +42,13 @@ public record TextReport(PrintWriter out, Detail detail) {
     public void print(CommandResult result) {
         printLine("$ " + ShellWords.join(result.command()));
         printSteps(result.decisions());
+        if (result.decisions().stream().allMatch(decision -> decision.steps().isEmpty())) {
+            String events = result.decisions().stream()
+                    .map(decision -> decision.event().type().toString())
+                    .distinct()
+                    .collect(Collectors.joining(" or "));
+            printLine("  No hook ran: " + (events.isEmpty() ? "no event was raised" : "none is enabled for " + events));
+        }
         if (result.accepted()) {
             printLine(
                     "  Accepted" + (result.id().isEmpty() ? "" : ": " + result.id()) + queueAndState(result.status()));

@@ -69,7 +69,7 @@ public record Alteration(Server server) {
             checkResources(caller, before, job, request);
         }
         checkAttributes(caller, before, job, request);
-        ResourceRules.checkNewValues(job, request, false);
+        ResourceRules.checkNewValues(server.site(), job, request, false);
         if (resourcesChanged) {
             Defaults.applyAfterChange(server.site(), job, server.queueOf(job));
         } else {

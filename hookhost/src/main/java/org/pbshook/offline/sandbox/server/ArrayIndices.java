@@ -18,7 +18,7 @@ record ArrayIndices(List<Run> runs) {
 
         @Override
         public String toString() {
-            return first == last ? Long.toString(first) : first + "-" + last + (step == 1 ? "" : ":" + step);
+            return last - first < step ? Long.toString(first) : first + "-" + last + (step == 1 ? "" : ":" + step);
         }
     }
 

@@ -17,6 +17,7 @@ import org.pbshook.offline.sandbox.site.Site;
 
 /** A job's start and its end: qrun, qrerun, qdel, and the report that a MoM would send. */
 public record Execution(Server server) {
+    private static final int HOOK_ERROR = 15136;
     private static final int EXIT_RERUN = -11;
     private static final int EXIT_TERMINATED = 271;
     private static final int EXIT_KILLED = 265;
@@ -47,8 +48,14 @@ public record Execution(Server server) {
                 server.raise(Event.of(EventType.RUNJOB, requestor, caller.host(), Map.of("job", offered.snapshot())));
         HookChanges.apply(server, job, decision);
         ManagerRequests.applyVnodeChanges(server, decision);
-        if (decision.refusal().isPresent()) {
+        if (decision.refusal().isPresent() && vnodes.isPresent()) {
             throw new Refusal(decision.refusal().get());
+        }
+        // Without -H, the scheduler asks for the run. It words the refusal, and leaves a comment.
+        if (decision.refusal().isPresent()) {
+            job.set(AttributeNames.COMMENT, "Not Running: PBS Error: " + decision.refusal().get());
+            server.save(job);
+            throw new Refusal("Failed to run: %s (%d)".formatted(decision.refusal().get(), HOOK_ERROR));
         }
         start(job, new Placement(server).completeExecVnode(job, named));
     }

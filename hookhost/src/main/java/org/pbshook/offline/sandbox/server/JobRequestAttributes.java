@@ -43,7 +43,9 @@ final class JobRequestAttributes {
     private static final Set<String> ONLY_AT_SUBMISSION =
             Set.of("interactive", "block", AttributeNames.ARRAY_INDICES, "cred");
 
-    private static final Pattern NOT_IN_PROJECT = Pattern.compile("[/\\[\\]\";:|<>+,?*]");
+
+    /** Unlike qsub, the server does not complete the id of a job that another depends on. */
+    private static final Pattern DEPENDENCY = Pattern.compile("on:0*[1-9][0-9]*|(?!on:)\\w+(?::(?:\\\\:|[^:.@])*[.@](?:\\\\:|[^:])*)+:?");
 
     private final Site site;
     private final ObjectKind kind;
@@ -164,9 +166,10 @@ final class JobRequestAttributes {
      * @param creating whether the job is new
      */
     void storeIn(Job job, Server.Privilege privilege, boolean creating) {
+        Map<String, String> variables = new LinkedHashMap<>();
         values.forEach((key, value) -> {
             if (key.startsWith(Variables.ATTRIBUTE + ".") && value != null) {
-                job.set(AttributeNames.variable(AttributeNames.entry(key).stripLeading()), value);
+                variables.put(AttributeNames.entry(key), value);
                 return;
             }
             if (!isFromHook(key) && !mayWrite(key, privilege, creating)) {
@@ -174,6 +177,10 @@ final class JobRequestAttributes {
             }
             decode(key, text(key)).ifPresentOrElse(stored -> job.set(key, stored), () -> job.unset(key));
         });
+        if (text("Checkpoint").matches("[cw]=0+") || !text("Remove_Files").matches("[oe]*")) {
+            throw PbsError.BAD_VALUE.refusal();
+        }
+        VariableText.reread(variables).forEach((name, value) -> job.set(AttributeNames.variable(name), value));
     }
 
     private boolean mayWrite(String key, Server.Privilege privilege, boolean creating) {
@@ -211,6 +218,17 @@ final class JobRequestAttributes {
         ValueType type = isResource(key)
                 ? resourceOf(key).orElseThrow(() -> unknownResource(key)).valueType()
                 : SiteEditor.requireAttribute(kind, key).type();
+        if (type == ValueType.PBS_RESOURCE) {
+            return decode(key, site.typeOf(AttributeNames.entry(key)), value);
+        }
+        boolean isList = resourceOf(key).filter(known -> "string_array".equals(known.type())).isPresent();
+        return decode(key, type, isList ? String.join(",", CommaList.split(value)) : value);
+    }
+
+    private Optional<String> decode(String key, ValueType type, String value) {
+        if (type == ValueType.SANDBOX && value.isEmpty()) {
+            throw PbsError.BAD_VALUE.forAttribute(key);
+        }
         if (type == ValueType.SELECT || type == ValueType.PLACE) {
             checkSelectOrPlace(type, key, value);
         }
@@ -218,8 +236,9 @@ final class JobRequestAttributes {
             return type == ValueType.PBS_INT || type == ValueType.PRIORITY ? Optional.of("0") : Optional.empty();
         }
         String stored = StoredValues.toStoredForm(type, value)
-                .filter(text ->
-                        !("project".equals(key) && NOT_IN_PROJECT.matcher(text).find()))
+                .filter(text -> type != ValueType.PROJECT || AttributeFormats.accepts(type, text, site.resources()))
+                .filter(text -> type != ValueType.DEPEND
+                        || CommaList.split(text).stream().allMatch(DEPENDENCY.asMatchPredicate()))
                 .orElseThrow(() -> PbsError.BAD_VALUE.forAttribute(key));
         return Optional.of(
                 switch (type) {

@@ -16,8 +16,10 @@ import org.pbshook.offline.sandbox.protocol.XmlArguments;
 
 /** A job as {@code qstat -f} shows it to a manager, or a reservation as {@code pbs_rstat -f} does. */
 public final class JobStatus {
+    private static final String ESTIMATED_START = "estimated.start_time";
     private static final Set<String> HIDDEN = Set.of(
             "hop_count",
+            "node_set",
             "sample_starttime",
             "exec_host2",
             "job_kill_delay",
@@ -31,6 +33,7 @@ public final class JobStatus {
             "etime",
             "stime",
             "obittime",
+            ESTIMATED_START,
             AttributeNames.EXECUTION_TIME,
             "reserve_start",
             "reserve_end");
@@ -57,6 +60,9 @@ public final class JobStatus {
     }
 
     private static String format(ObjectKind kind, String key, String value, ZoneId zone) {
+        if (ESTIMATED_START.equals(key) && "0".equals(value)) {
+            return "UNKNOWN";
+        }
         if (TIME_ATTRIBUTES.contains(key)) {
             ZonedDateTime time = Instant.ofEpochSecond(Math.clamp(Long.parseLong(value), 0, MAX_TIME))
                     .atZone(zone);

@@ -1,5 +1,6 @@
 package org.pbshook.offline.sandbox.server;
 
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -18,13 +19,28 @@ import org.pbshook.offline.sandbox.site.Site;
 final class ResourceRules {
     private static final String MIN_WALLTIME = "min_walltime";
     private static final String MAX_WALLTIME = "max_walltime";
+    private static final String PREEMPT_TARGETS = "preempt_targets";
+    private static final List<String> NOT_NEGATIVE = List.of("ncpus", "mpiprocs", "ompthreads", "pcap_node", "pcap_accelerator");
 
     private ResourceRules() {}
 
     /** The checks and side effects that belong to single resources, for those that a request has just set. */
-    static void checkNewValues(Job job, JobRequestAttributes request, boolean creating) {
+    static void checkNewValues(Site site, Job job, JobRequestAttributes request, boolean creating) {
         Predicate<String> isSet =
                 name -> !request.text(AttributeNames.resource(name)).isEmpty();
+        for (String name : NOT_NEGATIVE) {
+            if (isSet.test(name) && job.resource(name).orElseThrow().startsWith("-")) {
+                throw PbsError.BAD_VALUE.refusal();
+            }
+        }
+        // The server checks a resource that a hook has unset too.
+        Predicate<String> isGiven = name -> isSet.test(name) || (creating && request.isFromHook(AttributeNames.resource(name)));
+        if (isGiven.test(PREEMPT_TARGETS)) {
+            checkPreemptTargets(site, CommaList.split(job.resource(PREEMPT_TARGETS).orElse("")));
+        }
+        if (isGiven.test(MAX_WALLTIME) && job.resource(MIN_WALLTIME).isEmpty()) {
+            throw PbsError.MAX_WITHOUT_MIN.refusal();
+        }
         if (isSet.test("nodes")) {
             NodeSpec nodes = NodeRequests.parse(job.resource("nodes").orElseThrow());
             if (creating && job.requested("ncpus").isPresent()) {
@@ -47,6 +63,22 @@ final class ResourceRules {
                     .count();
             if (images > 1) {
                 throw PbsError.MIXED_AOE.refusal();
+            }
+        }
+    }
+
+    private static void checkPreemptTargets(Site site, List<String> targets) {
+        if (targets.isEmpty()) {
+            throw PbsError.BAD_VALUE.refusal();
+        }
+        for (String target : targets) {
+            String key = TextParts.before(target, '=');
+            if (key.equalsIgnoreCase(AttributeNames.QUEUE) && target.contains("=")) {
+                site.queue(TextParts.after(target, '=')).orElseThrow(PbsError.UNKNOWN_QUEUE::refusal);
+            } else if (key.matches("(?i)Resource_List\\..*") && target.contains("=")) {
+                site.resources().findIgnoringCase(AttributeNames.entry(key)).orElseThrow(PbsError.UNKNOWN_RESOURCE::refusal);
+            } else if (targets.size() > 1 || !target.matches("(?i)none.*")) {
+                throw PbsError.BAD_VALUE.refusal();
             }
         }
     }

@@ -40,7 +40,7 @@ public record Submission(Server server) {
         }
         // Even a manager submits as a user.
         request.storeIn(job, Server.Privilege.USER, true);
-        ResourceRules.checkNewValues(job, request, true);
+        ResourceRules.checkNewValues(server.site(), job, request, true);
         Subjobs.prepare(server, job);
         ResourceRules.checkSelectOrJobWide(server.site(), job);
         setServerAttributes(job, queue);

@@ -244,4 +244,9 @@ public final class DirectiveParser {
         String excerpt = found.length() > MAX_EXCERPT_LENGTH ? found.substring(0, MAX_EXCERPT_LENGTH) + "..." : found;
         return new IllegalArgumentException("%s:%d: %s, in \"%s\"".formatted(source, number, cause, excerpt));
     }
+
+    /** Whether the line is a shell's prompt, or one of qmgr's greetings. */
+    static boolean isTerminalLine(String line) {
+        return TERMINAL_LINE.matcher(line.strip()).matches();
+    }
 }

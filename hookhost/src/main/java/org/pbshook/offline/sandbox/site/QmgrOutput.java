@@ -16,7 +16,7 @@ import org.pbshook.offline.sandbox.protocol.TextFiles;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 
 /**
- * Builds a site from what {@code qmgr} printed, in any number of files and in any order. Every method throws
+ * Builds a site from what {@code qmgr} or {@code pbsnodes} printed, in any number of files and in any order. Every method throws
  * {@link IllegalArgumentException} with the file, the line and the cause.
  */
 public final class QmgrOutput {
@@ -31,7 +31,7 @@ public final class QmgrOutput {
     }
 
     public QmgrOutput add(String source, String text) {
-        List<Directive> directives = DirectiveParser.parse(source, text);
+        List<Directive> directives = PbsnodesOutput.isOne(text) ? PbsnodesOutput.parse(source, text) : DirectiveParser.parse(source, text);
         if (directives.isEmpty()) {
             throw new IllegalArgumentException(source
                     + ": no qmgr directives: expected the output of qmgr -c 'print server' or 'print node @default'");
@@ -85,9 +85,9 @@ public final class QmgrOutput {
         // A list of nodes alone still has to take jobs.
         if (sourcedDirectives.stream().allMatch(each -> each.directive().target() != Directive.Target.SERVER)) {
             site.server().set("resources_default.ncpus", 1);
-            site.queues().keySet().stream()
-                    .findFirst()
-                    .ifPresent(queue -> site.server().set("default_queue", queue));
+            String queue = site.queues().keySet().stream().findFirst().orElse("workq");
+            new ImpliedObjects(site).queue(queue);
+            site.server().set("default_queue", queue);
         }
         site.server().setIfAbsent("default_chunk.ncpus", 1);
         for (Attributes vnode : site.vnodes().values()) {
