@@ -9,9 +9,16 @@ import time
 import pbs
 
 from pbshook_forwarder.changes import first_failure, prepare_change
-from pbshook_forwarder.daemon import STATE, UNAVAILABLE, ask, frame
-from pbshook_forwarder.describe import EVENT_NAMES, EVENTS, describe_event, encode, encode_if_within_limits, encode_within_limits
 from pbshook_forwarder.compare import trace_if_comparing
+from pbshook_forwarder.daemon import STATE, UNAVAILABLE, ask, frame
+from pbshook_forwarder.describe import (
+    EVENT_NAMES,
+    EVENTS,
+    describe_event,
+    encode,
+    encode_if_within_limits,
+    encode_within_limits,
+)
 from pbshook_forwarder.native_hooks import running_natively
 from pbshook_forwarder.spool import spool
 

@@ -12,7 +12,6 @@ with open(sys.argv[1], encoding="utf-8") as file:
     forwarder = compile(file.read(), "forwarder.py", "exec")
 
 
-
 def run_native_hooks(event, name):
     for file in sorted(Path(sys.argv[2]).glob("server_priv/hooks/*.HK")):
         settings = dict(line.split("=") for line in file.read_text().splitlines())

@@ -11,7 +11,13 @@ import java.util.stream.Stream;
  * @param restartCycle whether it asked the scheduler to start its cycle again
  * @param caughtError the error that it was handling when it rejected, if that error is not about the request; or empty
  */
-public record Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle, String caughtError) {
+public record Outcome(
+        Verdict verdict,
+        List<Change> changes,
+        List<LogLine> log,
+        String output,
+        boolean restartCycle,
+        String caughtError) {
     public Outcome(Verdict verdict, List<Change> changes, List<LogLine> log, String output, boolean restartCycle) {
         this(verdict, changes, log, output, restartCycle, "");
     }

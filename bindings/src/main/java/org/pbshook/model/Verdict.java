@@ -1,8 +1,9 @@
 package org.pbshook.model;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.Duration;
+import java.util.stream.Collectors;
 
 /** How one run of one hook ended. */
 public sealed interface Verdict {
@@ -16,9 +17,10 @@ public sealed interface Verdict {
         /** The verdict of a hook that has called {@code reject} with this text. */
         public static Rejected by(String hook, EventType event, String text) {
             byte[] bytes = text.getBytes(UTF_8);
-            return new Rejected(text.isEmpty()
-                    ? "%s request rejected by '%s'".formatted(event, hook)
-                    : new String(bytes, 0, Math.min(bytes.length, MAX_BYTES), UTF_8));
+            return new Rejected(
+                    text.isEmpty()
+                            ? "%s request rejected by '%s'".formatted(event, hook)
+                            : new String(bytes, 0, Math.min(bytes.length, MAX_BYTES), UTF_8));
         }
     }
 

@@ -23,7 +23,9 @@ public final class NamedCalls {
     private static final class Linked {
         private static final MethodHandle CALL = Linker.nativeLinker()
                 .downcallHandle(
-                        FunctionDescriptor.of(JAVA_LONG, Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)),
+                        FunctionDescriptor.of(
+                                JAVA_LONG,
+                                Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)),
                         Linker.Option.captureCallState("errno"));
     }
 
@@ -51,7 +53,10 @@ public final class NamedCalls {
             MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
             long value = (long) Linked.CALL.invokeExact(
                     LibC.addressOf(function), state, words[0], words[1], words[2], words[3], words[4], words[5]);
-            return new Result(value, state.get(JAVA_INT, 0), buffers.stream().map(NamedCalls::bytesOf).toList());
+            return new Result(
+                    value,
+                    state.get(JAVA_INT, 0),
+                    buffers.stream().map(NamedCalls::bytesOf).toList());
         }
     }
 

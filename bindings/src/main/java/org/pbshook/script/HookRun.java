@@ -1,6 +1,5 @@
 package org.pbshook.script;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.pbshook.script.ScriptError.Kind.ASSERTION;
 import static org.pbshook.script.ScriptError.Kind.BAD_ATTRIBUTE_VALUE;
 import static org.pbshook.script.ScriptError.Kind.UNSET_ATTRIBUTE;
@@ -73,7 +72,8 @@ public final class HookRun {
                 EffectiveChanges.of(invocation.event(), script.name(), given, assignments, resources());
         RunLog.Contents logged = log.take();
         boolean restart = restartCycle && failure.isEmpty();
-        return new Outcome(effective.verdict(), effective.changes(), logged.lines(), logged.output(), restart, caughtError);
+        return new Outcome(
+                effective.verdict(), effective.changes(), logged.lines(), logged.output(), restart, caughtError);
     }
 
     /** The hook's subprocesses that are still running. Any thread may call this. */

@@ -1,8 +1,6 @@
 package org.pbshook.script;
 
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.Source;
 import org.graalvm.polyglot.Value;

@@ -56,7 +56,9 @@ final class CompareCommand extends Subcommand {
         PbsConf conf = PbsConf.load(System.getenv());
         StateDirectory state = DaemonFiles.directory();
         return switch (action) {
-            case START -> start(new ComparisonSetup(new LibPbs(conf), state, hooks.require().toRealPath()));
+            case START ->
+                start(new ComparisonSetup(
+                        new LibPbs(conf), state, hooks.require().toRealPath()));
             case REPORT -> report(state);
             case STOP -> stop(state);
         };
@@ -64,7 +66,10 @@ final class CompareCommand extends Subcommand {
 
     private int start(ComparisonSetup setup) throws IOException {
         ComparisonSetup.Result result = setup.start(names);
-        out().println(result.started().isEmpty() ? "No hook is being compared." : "Comparing: " + String.join(", ", result.started()));
+        out().println(
+                        result.started().isEmpty()
+                                ? "No hook is being compared."
+                                : "Comparing: " + String.join(", ", result.started()));
         result.leftOut().forEach(line -> out().println(SafeText.oneLine(line)));
         if (result.started().isEmpty()) {
             return 1;
@@ -74,16 +79,25 @@ final class CompareCommand extends Subcommand {
     }
 
     private int stop(StateDirectory state) throws IOException {
-        List<String> stopping = new ArrayList<>(selected(state.comparing().read()).keySet());
+        List<String> stopping =
+                new ArrayList<>(selected(state.comparing().read()).keySet());
         state.comparing().remove(stopping);
-        out().println(stopping.isEmpty() ? "No hook was being compared." : "Stopped comparing: " + String.join(", ", stopping));
+        out().println(
+                        stopping.isEmpty()
+                                ? "No hook was being compared."
+                                : "Stopped comparing: " + String.join(", ", stopping));
         return 0;
     }
 
     private int report(StateDirectory state) throws IOException {
         Map<String, HookComparison> all = new TreeMap<>(HookComparison.readAll(state));
-        state.comparing().read().forEach((hook, started) -> all.compute(
-                hook, (_, saved) -> saved != null && saved.started() == started ? saved : HookComparison.empty(started, "")));
+        state.comparing()
+                .read()
+                .forEach((hook, started) -> all.compute(
+                        hook,
+                        (_, saved) -> saved != null && saved.started() == started
+                                ? saved
+                                : HookComparison.empty(started, "")));
         Map<String, HookComparison> results = selected(all);
         if (results.isEmpty()) {
             throw new UserError("no hook has been compared; begin with pbshook compare start");
@@ -127,7 +141,10 @@ final class CompareCommand extends Subcommand {
 
     private void printRequest(String hook, HookComparison.Request request, ZoneId zone) {
         String time = LocalTimes.format(request.time(), zone);
-        out().printf("%n%s%n", SafeText.oneLine(String.join("  ", hook, time, request.event().toString(), request.user(), request.job())));
+        out().printf(
+                        "%n%s%n",
+                        SafeText.oneLine(String.join(
+                                "  ", hook, time, request.event().toString(), request.user(), request.job())));
         for (RunComparison.Difference difference : request.differences()) {
             out().println("    " + SafeText.oneLine(difference.what()));
             out().println("        native: " + SafeText.oneLine(difference.nativeValue()));

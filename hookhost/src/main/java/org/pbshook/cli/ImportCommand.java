@@ -1,6 +1,5 @@
 package org.pbshook.cli;
 
-import org.pbshook.pbs.LiveFacts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -11,6 +10,7 @@ import org.pbshook.format.JsonLines;
 import org.pbshook.interpreter.InProcessRunner;
 import org.pbshook.model.SafeText;
 import org.pbshook.pbs.LibPbs;
+import org.pbshook.pbs.LiveFacts;
 import org.pbshook.pbs.NativeHook;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -49,7 +49,8 @@ final class ImportCommand extends Subcommand {
         PbsConf conf = PbsConf.load(System.getenv());
         Importer.Report report;
         try (InProcessRunner runner = new InProcessRunner()) {
-            report = new Importer(conf, hooks, new CompatibilityCheck(runner, new LiveFacts(conf).get())).copy(NativeHook.list(new LibPbs(conf)));
+            report = new Importer(conf, hooks, new CompatibilityCheck(runner, new LiveFacts(conf).get()))
+                    .copy(NativeHook.list(new LibPbs(conf)));
         }
         if (json) {
             out().println(JsonLines.of(report));

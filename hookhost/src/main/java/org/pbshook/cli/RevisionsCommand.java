@@ -26,7 +26,8 @@ final class RevisionsCommand extends Subcommand {
 
     static RevisionHistory history() throws IOException {
         return new RevisionHistory(
-                HooksOption.daemonDirectory().orElseThrow(() -> new UserError("no daemon has run on this host, so there are no revisions")),
+                HooksOption.daemonDirectory()
+                        .orElseThrow(() -> new UserError("no daemon has run on this host, so there are no revisions")),
                 DaemonFiles.directory().revisions());
     }
 

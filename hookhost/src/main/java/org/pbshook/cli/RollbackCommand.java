@@ -20,7 +20,10 @@ import picocli.CommandLine.Parameters;
 final class RollbackCommand extends Subcommand {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-    @Parameters(arity = "0..1", paramLabel = "N", description = "A number from pbshook revisions. Default: the one before.")
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "N",
+            description = "A number from pbshook revisions. Default: the one before.")
     private Optional<Long> revision = Optional.empty();
 
     @Override
@@ -30,9 +33,10 @@ final class RollbackCommand extends Subcommand {
         PbsConf conf = PbsConf.load(System.getenv());
         for (String hook : history.hooksSwitchedBy(target)) {
             if (Files.exists(Forwarder.storedFile(conf, hook, "PY"))) {
-                throw new UserError(("revision %d would switch %s on or off, so that it would run twice or not at all beside"
-                                + " its native hook; use pbshook swap first")
-                        .formatted(target, hook));
+                throw new UserError(
+                        ("revision %d would switch %s on or off, so that it would run twice or not at all beside"
+                                        + " its native hook; use pbshook swap first")
+                                .formatted(target, hook));
             }
         }
         history.requestRollback(target);
@@ -41,8 +45,11 @@ final class RollbackCommand extends Subcommand {
             out().printf("The daemon is not running. It will start with the files of revision %d.%n", target);
             return 0;
         }
-        boolean done = Polling.until(TIMEOUT, () -> history.isInForce(target)
-                && StatusClient.ask(state).revision() == history.list().getFirst().revision());
+        boolean done = Polling.until(
+                TIMEOUT,
+                () -> history.isInForce(target)
+                        && StatusClient.ask(state).revision()
+                                == history.list().getFirst().revision());
         if (!done) {
             throw new IOException("the daemon has not taken up the rollback; see pbshook status");
         }

@@ -1,15 +1,15 @@
 package org.pbshook.cli;
 
-import org.pbshook.offline.snapshot.SnapshotTaker;
-import org.pbshook.pbs.LibPbs;
-import org.pbshook.files.PbsConf;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.files.PbsConf;
 import org.pbshook.offline.snapshot.SavedSite;
 import org.pbshook.offline.snapshot.SiteFiles;
+import org.pbshook.offline.snapshot.SnapshotTaker;
+import org.pbshook.pbs.LibPbs;
 import picocli.CommandLine.Option;
 
 /** Which site a command's sandbox starts from. */

@@ -1,11 +1,8 @@
 package org.pbshook.cli;
 
-import org.pbshook.format.LocalTimes;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
-import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +12,7 @@ import org.pbshook.control.StatusClient;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.Json;
 import org.pbshook.format.JsonLines;
+import org.pbshook.format.LocalTimes;
 import org.pbshook.format.TextTable;
 import org.pbshook.model.Durations;
 import org.pbshook.model.SafeText;
@@ -79,7 +77,8 @@ final class StatusCommand extends Subcommand {
                         !status.isServing()
                                 ? ", but these hooks are not in force"
                                 : status.problems().isEmpty() ? "" : ", with problems");
-        String rollback = ", a rollback to revision %d, in force until the directory changes".formatted(status.rollback());
+        String rollback =
+                ", a rollback to revision %d, in force until the directory changes".formatted(status.rollback());
         out().printf("Revision: %d%s%n", status.revision(), status.rollback() == 0 ? "" : rollback);
         out().printf("Forwarder: %s%s%n", status.forwarder(), status.events().isEmpty() ? "" : " " + status.events());
         out().printf("Backlog: %d spooled events%n", status.backlog());

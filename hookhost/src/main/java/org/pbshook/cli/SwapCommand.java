@@ -1,10 +1,10 @@
 package org.pbshook.cli;
 
-import java.util.Collections;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -54,7 +54,8 @@ final class SwapCommand extends Subcommand {
     @Override
     public Integer call() throws IOException {
         PbsConf conf = PbsConf.load(System.getenv());
-        Swap swap = new Swap(new LibPbs(conf), StateDirectory.of(conf), hooks.require().toRealPath());
+        Swap swap = new Swap(
+                new LibPbs(conf), StateDirectory.of(conf), hooks.require().toRealPath());
         Swap.Result result = side == Side.HOSTED ? toHosted(swap, conf) : swap.toNative(names);
         String now = "Now %s: %s".formatted(side.name().toLowerCase(Locale.ROOT), String.join(", ", result.switched()));
         out().println(result.switched().isEmpty() ? "No hook was switched." : now);
@@ -68,7 +69,8 @@ final class SwapCommand extends Subcommand {
         Path directory = swap.directory();
         try (InProcessRunner runner = new InProcessRunner()) {
             CompatibilityCheck compatibility = new CompatibilityCheck(runner, new LiveFacts(conf).get());
-            result = swap.toHosted(names, hook -> compatibility.check(directory, hook).problems(), !noTrial);
+            result = swap.toHosted(
+                    names, hook -> compatibility.check(directory, hook).problems(), !noTrial);
         }
         SwapRecords records = new SwapRecords(swap.state());
         Map<String, String> failures = new TreeMap<>();
@@ -80,10 +82,14 @@ final class SwapCommand extends Subcommand {
             });
             return failures.size() == result.switched().size();
         });
-        Polling.until(UNDO_TIMEOUT, () -> Collections.disjoint(swap.state().swapping().read().keySet(), failures.keySet()));
+        Polling.until(
+                UNDO_TIMEOUT,
+                () -> Collections.disjoint(swap.state().swapping().read().keySet(), failures.keySet()));
         List<String> warnings = new ArrayList<>(result.warnings());
         failures.forEach((hook, failure) -> warnings.add(hook + " is native again, because " + failure));
-        List<String> hosted = result.switched().stream().filter(hook -> !failures.containsKey(hook)).toList();
+        List<String> hosted = result.switched().stream()
+                .filter(hook -> !failures.containsKey(hook))
+                .toList();
         return new Swap.Result(hosted, hosted.isEmpty() ? List.of() : result.notes(), warnings);
     }
 }

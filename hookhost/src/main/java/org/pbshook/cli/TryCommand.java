@@ -1,8 +1,5 @@
 package org.pbshook.cli;
 
-import org.pbshook.offline.sandbox.site.Site;
-import org.pbshook.model.SafeText;
-import org.pbshook.hookdir.MisplacedHooks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZonedDateTime;
@@ -10,6 +7,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.pbshook.hookdir.MisplacedHooks;
+import org.pbshook.model.SafeText;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.CommandFile;
 import org.pbshook.offline.sandbox.CommandResult;
@@ -17,6 +16,7 @@ import org.pbshook.offline.sandbox.Sandbox;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.report.JsonReport;
 import org.pbshook.offline.sandbox.report.TextReport;
+import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.offline.snapshot.SavedSite;
 import org.pbshook.posix.SimulatedUsers;
 import picocli.CommandLine.Command;
@@ -118,7 +118,9 @@ final class TryCommand extends Subcommand {
             Sandbox sandbox =
                     site.open(loaded, (event, cluster) -> simulatedUsers.during(() -> loaded.decide(event, cluster)));
             time.ifPresent(sandbox::setTime);
-            new MisplacedHooks(directory).find().forEach(problem -> err().println(SafeText.oneLine("pbshook: " + problem)));
+            new MisplacedHooks(directory)
+                    .find()
+                    .forEach(problem -> err().println(SafeText.oneLine("pbshook: " + problem)));
             Consumer<CommandResult> report = reporter(site.site());
             for (List<String> command : commands) {
                 report.accept(sandbox.run(

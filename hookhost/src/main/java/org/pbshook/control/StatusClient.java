@@ -1,6 +1,5 @@
 package org.pbshook.control;
 
-import org.pbshook.protocol.ForwarderState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,6 +7,7 @@ import java.time.Duration;
 import org.pbshook.process.Alarm;
 import org.pbshook.protocol.Connection;
 import org.pbshook.protocol.DaemonStatus;
+import org.pbshook.protocol.ForwarderState;
 import org.pbshook.protocol.Message;
 
 /** Asks a running daemon for its status. */

@@ -7,7 +7,8 @@ import org.pbshook.model.JarResources;
 /** The forwarder's text. PBS stores one file for a hook, so the forwarder's modules are embedded in that file. */
 public final class ForwarderScript {
     /** Each module comes after those that it imports. */
-    private static final List<String> MODULES = List.of("describe", "lookups", "changes", "daemon", "native_hooks", "compare", "spool", "events");
+    private static final List<String> MODULES =
+            List.of("describe", "lookups", "changes", "daemon", "native_hooks", "compare", "spool", "events");
 
     private static final String PLACEHOLDER = "(\"name\", \"source\"),";
 

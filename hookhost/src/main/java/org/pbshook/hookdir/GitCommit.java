@@ -42,7 +42,14 @@ final class GitCommit {
     private static String describe(Path workTree) throws IOException, InterruptedException {
         // The repository's settings must not make git start another program.
         Process git = new ProcessBuilder(
-                        "git", "-c", "core.fsmonitor=false", "--no-optional-locks", "describe", "--always", "--exclude=*", "--dirty=+")
+                        "git",
+                        "-c",
+                        "core.fsmonitor=false",
+                        "--no-optional-locks",
+                        "describe",
+                        "--always",
+                        "--exclude=*",
+                        "--dirty=+")
                 .directory(workTree.toFile())
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();

@@ -1,9 +1,8 @@
 package org.pbshook.hookdir;
 
-import java.nio.file.Files;
-import org.pbshook.format.VersionedJsonFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.format.VersionedJsonFile;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.hookdir.ChangeGroups.Group;
@@ -146,12 +146,16 @@ public final class HookRevisions {
     /** Carries out a new request for a rollback, and drops a request once the directory has changed. */
     private void followRollback(FileTree directory) throws IOException {
         VersionedJsonFile<Rollback> file = Rollback.fileIn(store.manifests().root());
-        Optional<Rollback> wanted = file.read()
-                .filter(request -> request.directory().equals(Rollback.digestOf(source, directory)));
+        Optional<Rollback> wanted =
+                file.read().filter(request -> request.directory().equals(Rollback.digestOf(source, directory)));
         if (wanted.isPresent() && !wanted.equals(rollback)) {
             Optional<FileTree> earlier = store.filesOf(wanted.get().revision());
             if (earlier.isPresent()) {
-                current = store.save(earlier.get(), current, hooksNeedingLibraryLink(earlier.get()), wanted.get().revision());
+                current = store.save(
+                        earlier.get(),
+                        current,
+                        hooksNeedingLibraryLink(earlier.get()),
+                        wanted.get().revision());
                 complete = true;
                 held = List.of();
                 settling.clear();
@@ -179,7 +183,8 @@ public final class HookRevisions {
             running = current.repairedFrom(directory);
             complete = complete && running.equals(current.tree());
         }
-        Set<String> accepted = (stored || writable) && rollback.isEmpty() ? acceptedChanges(running, directory) : Set.of();
+        Set<String> accepted =
+                (stored || writable) && rollback.isEmpty() ? acceptedChanges(running, directory) : Set.of();
         if (writable && (!accepted.isEmpty() || !stored)) {
             save(running.with(accepted, directory));
         } else if (stored && accepted.isEmpty()) {

@@ -22,7 +22,12 @@ record Manifests(Path root) {
      * @param files by name
      * @param note null if an earlier release has stored the revision
      */
-    record Manifest(int version, String origin, long workSeconds, Map<String, StoredFile> files, @Nullable Note note) {
+    record Manifest(
+            int version,
+            String origin,
+            long workSeconds,
+            Map<String, StoredFile> files,
+            @Nullable Note note) {
         Manifest {
             files = new TreeMap<>(files);
         }

@@ -45,7 +45,8 @@ public final class MisplacedHooks {
         List<Path> scripts = new ArrayList<>();
         try {
             for (Path path : Directories.list(parent)) {
-                if (path.getFileName().toString().startsWith(".") || path.equals(directory.resolve(HookFiles.LIBRARY))) {
+                if (path.getFileName().toString().startsWith(".")
+                        || path.equals(directory.resolve(HookFiles.LIBRARY))) {
                     continue;
                 }
                 if (depth > 0 && HookFiles.isScript(path)) {

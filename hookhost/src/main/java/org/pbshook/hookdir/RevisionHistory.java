@@ -27,7 +27,13 @@ public final class RevisionHistory {
      * @param rollback the revision that this one has put back; 0 for none
      */
     public record Entry(
-            long revision, String time, String commit, long rollback, List<String> added, List<String> changed, List<String> removed) {}
+            long revision,
+            String time,
+            String commit,
+            long rollback,
+            List<String> added,
+            List<String> changed,
+            List<String> removed) {}
 
     public RevisionHistory(Path source, Path storeDirectory) {
         this.source = source;
@@ -73,7 +79,8 @@ public final class RevisionHistory {
     /** Whether the latest revision has the same files as this one. */
     public boolean isInForce(long number) {
         TreeMap<Long, Manifest> all = manifests();
-        return all.containsKey(number) && digests(all.get(number)).equals(digests(all.lastEntry().getValue()));
+        return all.containsKey(number)
+                && digests(all.get(number)).equals(digests(all.lastEntry().getValue()));
     }
 
     /** Has the daemon run a revision until the hook directory next changes. */
@@ -84,7 +91,8 @@ public final class RevisionHistory {
 
     private FileTree filesOf(long number) throws IOException {
         if (!manifests().containsKey(number)) {
-            throw new IOException("there is no revision %d; pbshook revisions lists those that are kept".formatted(number));
+            throw new IOException(
+                    "there is no revision %d; pbshook revisions lists those that are kept".formatted(number));
         }
         return store.filesOf(number)
                 .orElseThrow(() -> new IOException("the stored files of revision %d are damaged".formatted(number)));
@@ -101,18 +109,26 @@ public final class RevisionHistory {
     private TreeMap<Long, Manifest> manifests() {
         TreeMap<Long, Manifest> all = new TreeMap<>();
         for (long number : store.manifests().numbers()) {
-            store.manifests().read(number)
+            store.manifests()
+                    .read(number)
                     .filter(manifest -> manifest.origin().equals(source.toString()))
                     .ifPresent(manifest -> all.put(number, manifest));
         }
         return all;
     }
 
-    private Entry entry(long number, Manifest manifest, Map<String, String> before, Map<String, String> now) throws IOException {
+    private Entry entry(long number, Manifest manifest, Map<String, String> before, Map<String, String> now)
+            throws IOException {
         Note note = manifest.note();
         if (note == null) {
             Path file = store.manifests().file(number);
-            note = new Note(Files.getLastModifiedTime(file).toInstant().truncatedTo(ChronoUnit.SECONDS).toString(), "", 0);
+            note = new Note(
+                    Files.getLastModifiedTime(file)
+                            .toInstant()
+                            .truncatedTo(ChronoUnit.SECONDS)
+                            .toString(),
+                    "",
+                    0);
         }
         return new Entry(
                 number,
@@ -121,7 +137,8 @@ public final class RevisionHistory {
                 note.rollback(),
                 now.keySet().stream().filter(name -> !before.containsKey(name)).toList(),
                 now.keySet().stream()
-                        .filter(name -> before.containsKey(name) && !before.get(name).equals(now.get(name)))
+                        .filter(name ->
+                                before.containsKey(name) && !before.get(name).equals(now.get(name)))
                         .toList(),
                 before.keySet().stream().filter(name -> !now.containsKey(name)).toList());
     }

@@ -1,9 +1,5 @@
 package org.pbshook.hookdir;
 
-import java.time.temporal.ChronoUnit;
-import org.pbshook.hookdir.Manifests.Manifest;
-import org.pbshook.hookdir.Manifests.Note;
-import org.pbshook.hookdir.Manifests.StoredFile;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
@@ -13,8 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -27,8 +23,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.pbshook.files.AtomicFiles;
 import org.pbshook.files.Directories;
-import org.pbshook.format.Json;
 import org.pbshook.hook.Digests;
+import org.pbshook.hookdir.Manifests.Manifest;
+import org.pbshook.hookdir.Manifests.Note;
+import org.pbshook.hookdir.Manifests.StoredFile;
 import org.pbshook.model.MonotonicClock;
 import org.pbshook.model.Stopwatch;
 
@@ -73,7 +71,8 @@ final class RevisionStore {
 
     /** The files of an earlier revision of this hook directory; empty unless all of them are intact. */
     Optional<FileTree> filesOf(long number) {
-        return manifests.read(number)
+        return manifests
+                .read(number)
                 .filter(manifest -> source.toString().equals(manifest.origin()))
                 .map(manifest -> load(number, manifest))
                 .filter(Loaded::complete)
@@ -96,7 +95,10 @@ final class RevisionStore {
 
     /** The number for a revision that follows this one. */
     long numberAfter(Revision previous) {
-        return Math.max(previous.number(), manifests.numbers().stream().findFirst().orElse(0L)) + 1;
+        return Math.max(
+                        previous.number(),
+                        manifests.numbers().stream().findFirst().orElse(0L))
+                + 1;
     }
 
     /**
@@ -127,9 +129,11 @@ final class RevisionStore {
         long number = numberAfter(previous);
         Revision saved = previous.next(number, new FileTree(entries), source, modules);
         Note note = new Note(
-                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(), rollback == 0 ? GitCommit.of(source) : "", rollback);
-        Manifest manifest =
-                new Manifest(Manifests.VERSION, source.toString(), saved.maxRunTime().toSeconds(), places, note);
+                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+                rollback == 0 ? GitCommit.of(source) : "",
+                rollback);
+        Manifest manifest = new Manifest(
+                Manifests.VERSION, source.toString(), saved.maxRunTime().toSeconds(), places, note);
         if (manifests.read(number - 1).filter(manifest::hasSameFiles).isPresent()) {
             return new Revision(number - 1, saved.tree(), saved.hooks(), saved.library());
         }

@@ -1,6 +1,5 @@
 package org.pbshook.pbs;
 
-import java.util.function.Function;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.util.Objects.requireNonNull;
@@ -24,6 +23,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.ClusterException;
@@ -45,6 +45,7 @@ public final class LibPbs implements PbsClient {
     private static final Set<Integer> CONNECTION_ERRORS = Set.of(15010, 15031, 15033, 15034, 15060);
     /** {@code struct attrl} and {@code struct attropl}: next, name, resource, value, op. */
     private static final int ATTRIBUTE_FIELDS = 5;
+
     private final Path exec;
     private volatile @Nullable LibPbsFunctions library;
     private Session session = new Session();
@@ -206,7 +207,8 @@ public final class LibPbs implements PbsClient {
                 names.stream().map(name -> new Attribute(name, "", "")).toList(), Attribute::operation, arena);
     }
 
-    private static MemorySegment toAttributeList(List<Attribute> attributes, Function<Attribute, Operation> operation, Arena arena) {
+    private static MemorySegment toAttributeList(
+            List<Attribute> attributes, Function<Attribute, Operation> operation, Arena arena) {
         MemorySegment list = MemorySegment.NULL;
         for (Attribute attribute : attributes.reversed()) {
             MemorySegment item = arena.allocate(ADDRESS, ATTRIBUTE_FIELDS);
@@ -216,7 +218,8 @@ public final class LibPbs implements PbsClient {
                 item.setAtIndex(ADDRESS, 2, arena.allocateFrom(attribute.resource()));
             }
             item.setAtIndex(ADDRESS, 3, arena.allocateFrom(attribute.value()));
-            item.set(JAVA_INT, 4 * ADDRESS.byteSize(), operation.apply(attribute).ordinal());
+            item.set(
+                    JAVA_INT, 4 * ADDRESS.byteSize(), operation.apply(attribute).ordinal());
             list = item;
         }
         return list;

@@ -1,12 +1,12 @@
 package org.pbshook.pbs;
 
-import org.pbshook.model.EventType;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.pbshook.files.CommaList;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.EventType;
 
 /** A hook that the server runs itself, with its attributes as {@code qmgr} lists them. */
 public record NativeHook(String name, Map<String, String> attributes) {
@@ -35,7 +35,9 @@ public record NativeHook(String name, Map<String, String> attributes) {
 
     /** The events for which the server runs the hook. Execution hosts and provisioning have the others. */
     public List<String> serverEvents() {
-        return events().stream().filter(event -> EventType.named(event).isPresent()).toList();
+        return events().stream()
+                .filter(event -> EventType.named(event).isPresent())
+                .toList();
     }
 
     public boolean isEnabled() {

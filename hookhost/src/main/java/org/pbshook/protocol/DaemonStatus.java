@@ -67,14 +67,16 @@ public record DaemonStatus(
                 pid,
                 uptimeSeconds,
                 directory,
-                revision, rollback,
+                revision,
+                rollback,
                 forwarder,
                 forwarderState,
                 events,
                 backlog,
                 workerRestarts,
                 cacheRepairs,
-                nameless, List.of(),
+                nameless,
+                List.of(),
                 hidden);
     }
 

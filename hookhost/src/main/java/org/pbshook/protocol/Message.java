@@ -41,7 +41,8 @@ public sealed interface Message {
      * @param sent the sender's monotonic clock, in nanoseconds
      * @param ranNatively the hooks whose native versions get this event
      */
-    record EventRequest(EventType type, String key, boolean oversized, long sent, List<String> ranNatively) implements Message {}
+    record EventRequest(EventType type, String key, boolean oversized, long sent, List<String> ranNatively)
+            implements Message {}
 
     /**
      * Reports a native hook's run, so that the daemon runs the hook's copy too. The event follows as the attachment, as
@@ -49,7 +50,8 @@ public sealed interface Message {
      *
      * @param changes all that the native hook has assigned to the job or reservation
      */
-    record CompareRequest(EventType type, String key, String hook, Verdict verdict, List<Change> changes) implements Message {}
+    record CompareRequest(EventType type, String key, String hook, Verdict verdict, List<Change> changes)
+            implements Message {}
 
     /** From a worker, through the daemon: asks the forwarder whether the server would take these values. */
     record Validate(List<Change> changes) implements Message {}

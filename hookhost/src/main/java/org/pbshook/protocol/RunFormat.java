@@ -61,7 +61,8 @@ final class RunFormat {
             out.put(line.level()).put(line.job()).put(line.message());
         }
         out.put(outcome.output())
-                .put(outcome.restartCycle()).put(outcome.caughtError())
+                .put(outcome.restartCycle())
+                .put(outcome.caughtError())
                 .put(result.continuing())
                 .put(result.exiting());
         return out.toArray();
@@ -95,7 +96,12 @@ final class RunFormat {
             default -> new Verdict.Failed(Verdict.Cause.values()[bytes.getInt()], text());
         };
         Outcome outcome = new Outcome(
-                verdict, list(this::change), list(() -> new LogLine(bytes.getInt(), text(), text())), text(), flag(), text());
+                verdict,
+                list(this::change),
+                list(() -> new LogLine(bytes.getInt(), text(), text())),
+                text(),
+                flag(),
+                text());
         return new Message.RunResult(outcome, endNanos, flag(), flag());
     }
 

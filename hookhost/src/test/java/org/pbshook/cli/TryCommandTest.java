@@ -56,7 +56,9 @@ class TryCommandTest {
         Console result = run("--then 'qhold JOB' --");
         assertThat(result.out())
                 .startsWith("Site: head (built-in;")
-                .contains("No hook ran: none is enabled for queuejob or postqueuejob", "No hook ran: no event was raised");
+                .contains(
+                        "No hook ran: none is enabled for queuejob or postqueuejob",
+                        "No hook ran: no event was raised");
         assertThat(result.err()).contains("a.js: has a header, but hooks in a subdirectory do not run");
     }
 
@@ -88,7 +90,8 @@ class TryCommandTest {
                   pbs.logmsg(pbs.LOG_DEBUG, JSON.stringify([v.name, v.state == pbs.ND_FREE, rack, v.jobs, v.comment]));
                 }
                 """);
-        List<JsonNode> answers = run("--json --site FILES/nodes FILES/resources.txt --then 'qrun JOB' --").json();
+        List<JsonNode> answers = run("--json --site FILES/nodes FILES/resources.txt --then 'qrun JOB' --")
+                .json();
         assertThat(answers.getFirst().get("log").valueStream().map(JsonNode::asText))
                 .containsExactly("[\"n1[0]\",false,\"12\",null,\"fan = broken\"]", "[\"n2\",true,null,null,null]");
         assertThat(answers.getLast().at("/job/exec_vnode").asText()).isEqualTo("(n2:ncpus=1)");
@@ -99,9 +102,11 @@ class TryCommandTest {
     @Test
     void aRunThatAHookRefusesIsWordedByTheSchedulerUnlessVnodesAreNamed() throws IOException {
         Files.writeString(hooks.resolve("busy.js"), "// hook: event=runjob\npbs.event().reject('licence busy');");
-        List<JsonNode> answers = run("--json --then 'qrun -H node1 JOB' --then 'qrun JOB' --").json();
+        List<JsonNode> answers =
+                run("--json --then 'qrun -H node1 JOB' --then 'qrun JOB' --").json();
         assertThat(answers)
-                .extracting(answer -> answer.get("message").asText() + "|" + answer.at("/job/comment").asText())
+                .extracting(answer -> answer.get("message").asText() + "|"
+                        + answer.at("/job/comment").asText())
                 .containsExactly(
                         "|",
                         "licence busy 0.head|",

@@ -29,9 +29,11 @@ class RollbackTest extends RevisionsFixture {
 
     private void git(String... arguments) throws Exception {
         List<String> command = Stream.concat(
-                        Stream.of("git", "-c", "user.name=test", "-c", "user.email=test@example.org"), Stream.of(arguments))
+                        Stream.of("git", "-c", "user.name=test", "-c", "user.email=test@example.org"),
+                        Stream.of(arguments))
                 .toList();
-        assertThat(new ProcessBuilder(command).directory(hooks.toFile()).start().waitFor()).isZero();
+        assertThat(new ProcessBuilder(command).directory(hooks.toFile()).start().waitFor())
+                .isZero();
     }
 
     @Test
@@ -80,7 +82,9 @@ class RollbackTest extends RevisionsFixture {
         }
 
         List<RevisionHistory.Entry> entries = history().list();
-        assertThat(entries).hasSize(20).allSatisfy(entry -> assertThat(entry.changed()).containsExactly("a.py", "lib/rules.py"));
+        assertThat(entries)
+                .hasSize(20)
+                .allSatisfy(entry -> assertThat(entry.changed()).containsExactly("a.py", "lib/rules.py"));
         assertThatThrownBy(() -> history().requestRollback(2)).hasMessageContaining("there is no revision 2");
         history().requestRollback(entries.getLast().revision());
         assertRuns(after(POLL_MILLIS), "v10.");
@@ -119,8 +123,10 @@ class RollbackTest extends RevisionsFixture {
 
         assertThat(commit).matches("[0-9a-f]{7}");
         assertThat(history().list().getFirst().commit()).isEqualTo(commit + "+");
-        assertThat(GitCommit.of(Files.createDirectory(root.resolve(commit + ".aB3x")))).isEqualTo(commit);
-        assertThat(GitCommit.of(Files.createDirectory(root.resolve("20270104")))).isEmpty();
+        assertThat(GitCommit.of(Files.createDirectory(root.resolve(commit + ".aB3x"))))
+                .isEqualTo(commit);
+        assertThat(GitCommit.of(Files.createDirectory(root.resolve("20270104"))))
+                .isEmpty();
     }
 
     @Test
@@ -130,7 +136,10 @@ class RollbackTest extends RevisionsFixture {
         write("lib/sample.py", HEADER);
         write(".old/limit.py", HEADER);
 
-        assertThat(after(2500).problems()).singleElement().asString().contains("policies/deep/limit.py", "subdirectory");
+        assertThat(after(2500).problems())
+                .singleElement()
+                .asString()
+                .contains("policies/deep/limit.py", "subdirectory");
 
         Files.delete(hooks.resolve("policies/deep/limit.py"));
         assertThat(after(2500).problems()).isEmpty();

@@ -69,7 +69,10 @@ class MigrationLiveTest extends LiveTest {
         for (String name : List.of("z", "y")) {
             addNative(name, "event=queuejob", "e.job.Job_Name = '%s' + str(e.job.Job_Name)".formatted(name));
         }
-        addNative("x", "event='queuejob,execjob_begin',order=5", "e.job.Job_Name = 'x' + str(e.job.Job_Name)\ne.job.Account_Name = side");
+        addNative(
+                "x",
+                "event='queuejob,execjob_begin',order=5",
+                "e.job.Job_Name = 'x' + str(e.job.Job_Name)\ne.job.Account_Name = side");
         addNative("audit", "event=management", """
                 if e.management.objtype == pbs.MGR_OBJ_SERVER:
                     with open("%s", "a") as file:
@@ -85,7 +88,9 @@ class MigrationLiveTest extends LiveTest {
         });
 
         String jobs = pbs.run("root", "qstat", "-f").require();
-        assertThat(jobs.lines().filter(line -> line.contains("Job_Name = "))).hasSameSizeAs(ids).containsOnly("    Job_Name = xyzj");
+        assertThat(jobs.lines().filter(line -> line.contains("Job_Name = ")))
+                .hasSameSizeAs(ids)
+                .containsOnly("    Job_Name = xyzj");
         assertThat(jobs).contains("Account_Name = cpython", "Account_Name = graalpy");
         assertThat(Files.readAllLines(seen)).hasSameSizeAs(ids).doesNotHaveDuplicates();
     }
@@ -93,7 +98,10 @@ class MigrationLiveTest extends LiveTest {
     @Test
     void aMixedHookRunsOnBothSidesAndIsRestoredExactly() throws Exception {
         Path seen = directory.resolve("events");
-        addNative("mixed", "event='queuejob,periodic,execjob_begin',freq=1,alarm=20,fail_action=offline_vnodes", """
+        addNative(
+                "mixed",
+                "event='queuejob,periodic,execjob_begin',freq=1,alarm=20,fail_action=offline_vnodes",
+                """
                 with open("%s", "a") as file:
                     print({pbs.QUEUEJOB: "queuejob", pbs.PERIODIC: "periodic"}.get(e.type, "begin"), side, file=file)
                 if e.type == pbs.QUEUEJOB:
@@ -103,16 +111,19 @@ class MigrationLiveTest extends LiveTest {
         String before = pbs.qmgr("print hook mixed");
         assertThat(pbshook("import")).contains("mixed: will run\n    it stays native for execjob_begin");
 
-        assertThat(pbshook("swap", "hosted", "mixed")).isEqualTo("Now hosted: mixed\nmixed stays native for execjob_begin");
+        assertThat(pbshook("swap", "hosted", "mixed"))
+                .isEqualTo("Now hosted: mixed\nmixed stays native for execjob_begin");
         Files.writeString(seen, "");
         runJob("/bin/true");
-        Await.until(() -> assertThat(Files.readAllLines(seen)).containsOnly("queuejob graalpy", "periodic graalpy", "begin cpython"));
+        Await.until(() -> assertThat(Files.readAllLines(seen))
+                .containsOnly("queuejob graalpy", "periodic graalpy", "begin cpython"));
 
         pbshook("swap", "native");
         Files.writeString(seen, "");
         assertThat(pbs.qmgr("print hook mixed")).isEqualTo(before);
         assertThat(pbs.job(runJob("/bin/true"))).containsEntry("Job_Name", "first-second");
-        Await.until(() -> assertThat(Files.readAllLines(seen)).containsOnly("queuejob cpython", "periodic cpython", "begin cpython"));
+        Await.until(() -> assertThat(Files.readAllLines(seen))
+                .containsOnly("queuejob cpython", "periodic cpython", "begin cpython"));
     }
 
     @Test
@@ -169,13 +180,20 @@ class MigrationLiveTest extends LiveTest {
         pbs.qsub("alice", "-N", "differ");
         assertThat(pbs.job(pbs.qsub("alice", "-N", "account"))).containsEntry("Account_Name", "cpython");
         pbs.run("alice", "qalter", "-N", "other", id).require();
-        assertThat(pbs.run("root", "qrun", "-H", "(" + pbs.name + ":ncpus=1)", id).status()).isNotZero();
+        assertThat(pbs.run("root", "qrun", "-H", "(" + pbs.name + ":ncpus=1)", id)
+                        .status())
+                .isNotZero();
 
         Await.until(() -> {
-            JsonNode hooks = Json.MAPPER.readTree(pbs.pbshook("compare", "--json").output()).get("hooks");
-            assertThat(hooks.findValues("differences")).as(hooks.toString()).map(JsonNode::toString).containsExactly(
-                    "[{\"what\":\"verdict\",\"native_value\":\"accepted\",\"hosted_value\":\"rejected: not today\"}]",
-                    "[{\"what\":\"Account_Name\",\"native_value\":\"cpython\",\"hosted_value\":\"graalpy\"}]");
+            JsonNode hooks = Json.MAPPER
+                    .readTree(pbs.pbshook("compare", "--json").output())
+                    .get("hooks");
+            assertThat(hooks.findValues("differences"))
+                    .as(hooks.toString())
+                    .map(JsonNode::toString)
+                    .containsExactly(
+                            "[{\"what\":\"verdict\",\"native_value\":\"accepted\",\"hosted_value\":\"rejected: not today\"}]",
+                            "[{\"what\":\"Account_Name\",\"native_value\":\"cpython\",\"hosted_value\":\"graalpy\"}]");
             assertThat(hooks.findValuesAsText("requests")).containsExactly("6", "4");
         });
         assertThat(pbshook("compare", "stop")).isEqualTo("Stopped comparing: early, late");
@@ -193,6 +211,7 @@ class MigrationLiveTest extends LiveTest {
 
         assertThat(pbs.job(pbs.qsub("alice"))).containsEntry("Job_Name", "good");
         assertThat(pbshook("status")).contains("a rollback to revision " + good);
-        assertThat(pbshook("revisions").lines().skip(1).findFirst().orElseThrow()).endsWith("rollback to " + good + "; changed name.py");
+        assertThat(pbshook("revisions").lines().skip(1).findFirst().orElseThrow())
+                .endsWith("rollback to " + good + "; changed name.py");
     }
 }

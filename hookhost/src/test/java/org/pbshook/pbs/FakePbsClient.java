@@ -46,7 +46,8 @@ public final class FakePbsClient implements PbsClient {
             "periodic",
             "resv_confirm",
             "resv_begin",
-            "resv_end", "execjob_begin"));
+            "resv_end",
+            "execjob_begin"));
 
     public volatile boolean down;
     public volatile boolean scheduling = true;
@@ -263,7 +264,9 @@ public final class FakePbsClient implements PbsClient {
 
     private void saveHook(String name) {
         try {
-            Files.write(Forwarder.storedFile(conf, name, "HK"), hooks.get(name).entrySet().stream().map(Object::toString).toList());
+            Files.write(
+                    Forwarder.storedFile(conf, name, "HK"),
+                    hooks.get(name).entrySet().stream().map(Object::toString).toList());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

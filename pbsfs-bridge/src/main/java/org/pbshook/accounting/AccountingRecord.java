@@ -109,7 +109,9 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
     /** The job that a line names, even if the rest of the line is damaged. */
     static Optional<String> jobIdOf(String line) {
         int end = hasRecordPrefix(line) && namesJob(typeOf(line)) ? line.indexOf(';', PREFIX_FORMAT.length()) : -1;
-        return end > PREFIX_FORMAT.length() ? Optional.of(line.substring(PREFIX_FORMAT.length(), end)) : Optional.empty();
+        return end > PREFIX_FORMAT.length()
+                ? Optional.of(line.substring(PREFIX_FORMAT.length(), end))
+                : Optional.empty();
     }
 
     /** Whether the id of such a record is a job's. The other records are about reservations and licences. */

@@ -1,6 +1,5 @@
 package org.pbshook.accounting;
 
-import org.jspecify.annotations.Nullable;
 import static org.pbshook.accounting.AccountingRecord.ABORTED;
 import static org.pbshook.accounting.AccountingRecord.DAMAGED;
 import static org.pbshook.accounting.AccountingRecord.DELETED;
@@ -17,6 +16,7 @@ import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.InsertedRecords.LogPosition;
 import org.pbshook.model.RecentEntries;
 
@@ -221,7 +221,12 @@ public final class GapFilledLogs implements AutoCloseable {
     private void insertRequest(String id, TrackedJob job, AccountingRecord source) {
         // Of two values, the later counts.
         long created = source.epochSeconds("ctime").orElse(0L);
-        inserted.add(job.place, job.time, QUEUED, id, "%s queue=%s qtime=%d".formatted(source.text(), job.firstQueue, created));
+        inserted.add(
+                job.place,
+                job.time,
+                QUEUED,
+                id,
+                "%s queue=%s qtime=%d".formatted(source.text(), job.firstQueue, created));
         job.firstQueue = "";
     }
 
@@ -255,7 +260,8 @@ public final class GapFilledLogs implements AutoCloseable {
 
     /** An earlier time in the job's life, on the log's own clock, whatever the time zone. */
     private static long timeOf(AccountingRecord record, String key) {
-        return seconds(record) - span(record, key, record.type() == QUEUED ? "qtime" : record.type() == STARTED ? "start" : "end");
+        return seconds(record)
+                - span(record, key, record.type() == QUEUED ? "qtime" : record.type() == STARTED ? "start" : "end");
     }
 
     private static long span(AccountingRecord record, String from, String to) {

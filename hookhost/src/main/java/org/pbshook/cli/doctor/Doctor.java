@@ -1,6 +1,5 @@
 package org.pbshook.cli.doctor;
 
-import org.pbshook.hookdir.MisplacedHooks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +23,7 @@ import org.pbshook.hook.Hook;
 import org.pbshook.hook.HookSet;
 import org.pbshook.hookdir.HookDirectory;
 import org.pbshook.hookdir.HookFiles;
+import org.pbshook.hookdir.MisplacedHooks;
 import org.pbshook.hookdir.OwnershipCheck;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ObjectKind;
@@ -171,7 +171,8 @@ public final class Doctor {
                 findings.add(daemonFinding(problem, directory));
             }
         }
-        for (Problem problem : Stream.concat(hookSet.problems().stream(), new MisplacedHooks(directory).find().stream()).toList()) {
+        for (Problem problem : Stream.concat(hookSet.problems().stream(), new MisplacedHooks(directory).find().stream())
+                .toList()) {
             if (reported.stream().noneMatch(known -> known.file().equals(problem.file()))) {
                 byFile.putIfAbsent(problem.file(), Finding.problem("hook", problem.toString(), CORRECT_THE_FILE));
             }

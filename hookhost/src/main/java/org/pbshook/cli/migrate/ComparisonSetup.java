@@ -29,8 +29,9 @@ public record ComparisonSetup(PbsClient pbsClient, StateDirectory state, Path di
         List<String> events = new ArrayList<>();
         for (HookCopy copy : HookCopy.list(pbsClient, directory, names)) {
             if (!copy.runsNatively() || copy.isEnabled()) {
-                result.leftOut().add(copy.name() + " is not compared, because "
-                        + (copy.isEnabled() ? "its copy is switched on" : "the native hook is switched off"));
+                result.leftOut()
+                        .add(copy.name() + " is not compared, because "
+                                + (copy.isEnabled() ? "its copy is switched on" : "the native hook is switched off"));
                 continue;
             }
             List<String> compared = comparedEvents(copy);

@@ -64,7 +64,9 @@ public record CompatibilityCheck(InProcessRunner runner, ServerFacts facts) {
             HookFiles.Compiler compiler = runner::check;
             compiler.require(copy.script());
             return copy.script().language() == Script.Language.PYTHON
-                    ? checkImports(copy, new Library(directory.resolve(HookFiles.LIBRARY).toString(), 0))
+                    ? checkImports(
+                            copy,
+                            new Library(directory.resolve(HookFiles.LIBRARY).toString(), 0))
                     : new Report(List.of(), List.of());
         } catch (Problem.Found e) {
             return Report.of(e.problem().toString());
@@ -74,7 +76,8 @@ public record CompatibilityCheck(InProcessRunner runner, ServerFacts facts) {
     /** The check runs in the hook's place, and so has the hook's configuration and import path. */
     private Report checkImports(Hook copy, Library library) throws IOException {
         Script script = copy.script();
-        List<Integer> events = copy.header().events().stream().map(EventType::code).toList();
+        List<Integer> events =
+                copy.header().events().stream().map(EventType::code).toList();
         String source = "from _pbshook import import_check\nimport_check.check(%s)".formatted(events);
         List<String> answers = new ArrayList<>();
         HostCalls receiver = (_, findings) -> {

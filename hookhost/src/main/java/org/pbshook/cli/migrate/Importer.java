@@ -58,7 +58,8 @@ public record Importer(PbsConf conf, Path directory, CompatibilityCheck compatib
             return Optional.of("pbshook does not run " + String.join(", ", hook.events()) + " hooks");
         }
         if (!hook.attributes().getOrDefault("user", "pbsadmin").equals("pbsadmin")) {
-            return Optional.of("the server never runs it, because it has user=" + hook.attributes().get("user"));
+            return Optional.of("the server never runs it, because it has user="
+                    + hook.attributes().get("user"));
         }
         return Files.exists(Forwarder.storedFile(conf, hook.name(), "PY"))
                 ? Optional.empty()

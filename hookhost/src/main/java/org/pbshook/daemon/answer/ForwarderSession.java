@@ -1,6 +1,5 @@
 package org.pbshook.daemon.answer;
 
-import org.pbshook.daemon.compare.Comparisons;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.ForgeryGuard;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.HookChain;
+import org.pbshook.daemon.compare.Comparisons;
 import org.pbshook.daemon.report.DecisionPublisher;
 import org.pbshook.daemon.workers.ChainRequest;
 import org.pbshook.daemon.workers.RunningChain;
@@ -63,7 +63,8 @@ public final class ForwarderSession {
             HostFunctions hostFunctions,
             LiveFacts facts,
             DecisionPublisher publisher,
-            ForwarderRegistrar registrar, Comparisons comparisons) {}
+            ForwarderRegistrar registrar,
+            Comparisons comparisons) {}
 
     ForwarderSession(Connection connection, Services services) {
         this.connection = connection;
@@ -161,7 +162,12 @@ public final class ForwarderSession {
         Cluster cluster = new RemoteCluster(connection, services.facts().get());
         try (WorkerChain worker = new WorkerChain(services, chain, hooks.library(), encoded, cluster)) {
             Decision decision = new HookChain(
-                            encoded.decode(), request.key(), hooks.library(), watched(worker), services.hostFunctions(), worker)
+                            encoded.decode(),
+                            request.key(),
+                            hooks.library(),
+                            watched(worker),
+                            services.hostFunctions(),
+                            worker)
                     .runAll(chain, cluster);
             services.comparisons().add(request, decision, cluster.facts().resources());
             return decision;

@@ -72,7 +72,9 @@ public final class Comparisons {
             if (before == null || before.started() != start || !before.version().equals(version)) {
                 before = HookComparison.empty(start, version);
             }
-            unsaved.put(step.hook(), before.plus(decision.event(), RunComparison.of(decision.event(), request, step, resources)));
+            unsaved.put(
+                    step.hook(),
+                    before.plus(decision.event(), RunComparison.of(decision.event(), request, step, resources)));
         }
     }
 

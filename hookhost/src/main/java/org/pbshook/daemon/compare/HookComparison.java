@@ -69,7 +69,8 @@ public record HookComparison(
                 sameJobs + (run.changesCompared() && same ? 1 : 0),
                 same || differing.size() >= MAX_DIFFERING
                         ? differing
-                        : Stream.concat(differing.stream(), Stream.of(request(event, run))).toList());
+                        : Stream.concat(differing.stream(), Stream.of(request(event, run)))
+                                .toList());
     }
 
     private static Request request(Event event, RunComparison run) {

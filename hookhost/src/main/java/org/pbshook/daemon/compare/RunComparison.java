@@ -48,9 +48,11 @@ public record RunComparison(boolean sameVerdict, boolean changesCompared, List<D
             return new RunComparison(false, false, List.of(difference));
         }
         // A hook that refuses a runjob event can still change the job.
-        boolean changesCount = hosted.verdict() instanceof Verdict.Accepted || (event.type() == EventType.RUNJOB && !bothFailed);
+        boolean changesCount =
+                hosted.verdict() instanceof Verdict.Accepted || (event.type() == EventType.RUNJOB && !bothFailed);
         Optional<PbsObject> subject = event.subject().filter(_ -> changesCount);
-        List<Difference> differences = subject.map(before -> differences(before, original.changes(), hosted.changes(), mask))
+        List<Difference> differences = subject.map(
+                        before -> differences(before, original.changes(), hosted.changes(), mask))
                 .orElse(List.of());
         return new RunComparison(true, subject.isPresent(), differences);
     }
@@ -64,7 +66,11 @@ public record RunComparison(boolean sameVerdict, boolean changesCompared, List<D
         List<Difference> differences = new ArrayList<>();
         for (String key : all.keySet()) {
             var change = new Change(
-                    before.kind(), before.name(), key, nativeValues.getOrDefault(key, ""), hostedValues.getOrDefault(key, ""));
+                    before.kind(),
+                    before.name(),
+                    key,
+                    nativeValues.getOrDefault(key, ""),
+                    hostedValues.getOrDefault(key, ""));
             if (!Objects.equals(change.before(), change.after()) && differences.size() < MAX_DIFFERENCES) {
                 Change masked = mask.change(change);
                 differences.add(new Difference(
@@ -75,11 +81,12 @@ public record RunComparison(boolean sameVerdict, boolean changesCompared, List<D
     }
 
     private static String describe(Verdict verdict, DecisionMasker mask) {
-        return cut(switch (verdict) {
-            case Verdict.Accepted _ -> "accepted";
-            case Verdict.Rejected(String message) -> "rejected: " + mask.message(message);
-            case Verdict.Failed failed -> "failed: " + mask.message(failed.summary());
-        });
+        return cut(
+                switch (verdict) {
+                    case Verdict.Accepted _ -> "accepted";
+                    case Verdict.Rejected(String message) -> "rejected: " + mask.message(message);
+                    case Verdict.Failed failed -> "failed: " + mask.message(failed.summary());
+                });
     }
 
     private static String cut(String text) {

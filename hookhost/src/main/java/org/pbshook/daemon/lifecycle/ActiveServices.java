@@ -1,6 +1,5 @@
 package org.pbshook.daemon.lifecycle;
 
-import org.pbshook.daemon.swap.SwapTrials;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,6 +16,7 @@ import org.pbshook.daemon.spool.RetryQueue;
 import org.pbshook.daemon.spool.SpoolBallast;
 import org.pbshook.daemon.spool.SpoolDispatcher;
 import org.pbshook.daemon.spool.SpoolProgress;
+import org.pbshook.daemon.swap.SwapTrials;
 import org.pbshook.functions.fairshare.LiveFairshare;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.EventType;
@@ -37,7 +37,8 @@ final class ActiveServices implements AutoCloseable {
             LiveCluster cluster,
             SiteEnvironment environment,
             LiveFairshare fairshare,
-            ForwarderRegistrar registrar, SwapTrials swaps)
+            ForwarderRegistrar registrar,
+            SwapTrials swaps)
             throws IOException {
         spools = List.of(
                 SpoolDispatcher.start(state.spool(), services, tasks, RetryQueue.Delays.DEFAULT),

@@ -1,8 +1,5 @@
 package org.pbshook.daemon.lifecycle;
 
-import org.pbshook.daemon.compare.Comparisons;
-import org.pbshook.daemon.swap.Swap;
-import org.pbshook.daemon.swap.SwapTrials;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,12 +14,15 @@ import org.pbshook.daemon.answer.ForwarderSession;
 import org.pbshook.daemon.answer.ForwarderUpdater;
 import org.pbshook.daemon.answer.RefusedArrays;
 import org.pbshook.daemon.background.BackgroundTasks;
+import org.pbshook.daemon.compare.Comparisons;
 import org.pbshook.daemon.periodic.RemovedPolicies;
 import org.pbshook.daemon.report.DecisionPublisher;
 import org.pbshook.daemon.report.PolicyHealth;
 import org.pbshook.daemon.report.PublicStatus;
 import org.pbshook.daemon.spool.Backlog;
 import org.pbshook.daemon.spool.SpoolDispatcher;
+import org.pbshook.daemon.swap.Swap;
+import org.pbshook.daemon.swap.SwapTrials;
 import org.pbshook.daemon.workers.WorkerLaunch;
 import org.pbshook.daemon.workers.Workers;
 import org.pbshook.files.PbsConf;
@@ -156,7 +156,14 @@ public final class Daemon implements AutoCloseable {
 
             CircuitBreaker breaker = new CircuitBreaker(MonotonicClock.SYSTEM);
             var services = new ForwarderSession.Services(
-                    hooks, workers.answering()::start, breaker, hostFunctions, facts, publisher, registrar, comparisons);
+                    hooks,
+                    workers.answering()::start,
+                    breaker,
+                    hostFunctions,
+                    facts,
+                    publisher,
+                    registrar,
+                    comparisons);
             PolicyHealth policies = new PolicyHealth(conf, pbsClient, hooks);
             status = new StatusReporter(uptime, directory, hooks, services, workers, new Backlog(state), policies);
             status.addProblemSource(breaker::problems);
@@ -218,8 +225,8 @@ public final class Daemon implements AutoCloseable {
 
     void startActiveServices() throws IOException {
         var services = new SpoolDispatcher.Services(hooks, workers.background(), hostFunctions, cluster, publisher);
-        ActiveServices active =
-                closeStack.add(new ActiveServices(state, services, cluster, environment, fairshare, registrar, swapTrials));
+        ActiveServices active = closeStack.add(
+                new ActiveServices(state, services, cluster, environment, fairshare, registrar, swapTrials));
         activeServices = active;
         status.addProblemSource(_ -> active.problems());
         RemovedPolicies removed = new RemovedPolicies(conf, pbsClient);

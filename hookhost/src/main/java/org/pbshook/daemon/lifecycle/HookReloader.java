@@ -1,20 +1,20 @@
 package org.pbshook.daemon.lifecycle;
 
-import org.pbshook.daemon.compare.Comparisons;
-import org.pbshook.forwarder.ForwarderSettings;
-import org.pbshook.model.EventType;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.daemon.answer.ForwarderRegistrar;
+import org.pbshook.daemon.compare.Comparisons;
 import org.pbshook.daemon.report.DecisionPublisher;
 import org.pbshook.daemon.report.HookSetChanges;
 import org.pbshook.daemon.workers.Workers;
+import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.hook.HookSet;
 import org.pbshook.hookdir.HookRevisions;
 import org.pbshook.hookdir.OwnershipCheck;
+import org.pbshook.model.EventType;
 import org.pbshook.model.SafeText;
 import org.pbshook.posix.NameService;
 import org.pbshook.script.Library;
@@ -43,7 +43,8 @@ final class HookReloader implements Supplier<HookSet> {
             StateDirectory state,
             Workers workers,
             ForwarderRegistrar registrar,
-            DecisionPublisher publisher, Comparisons comparisons)
+            DecisionPublisher publisher,
+            Comparisons comparisons)
             throws IOException {
         this.workers = workers;
         this.registrar = registrar;

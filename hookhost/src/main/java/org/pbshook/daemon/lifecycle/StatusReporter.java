@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.pbshook.daemon.answer.ForwarderRegistrar;
 import org.pbshook.daemon.answer.ForwarderSession;
 import org.pbshook.daemon.background.BackgroundTasks;
@@ -85,14 +84,16 @@ final class StatusReporter {
                 ProcessHandle.current().pid(),
                 uptime.elapsed().toSeconds(),
                 directory.toString(),
-                now.revision(), hooks.rollback(),
+                now.revision(),
+                hooks.rollback(),
                 forwarder.summary(),
                 forwarder.state(),
                 forwarder.events(),
                 backlog.count(),
                 workers.restarts(),
                 cache.repairs(),
-                publisher.report(now), hooks.compared(),
+                publisher.report(now),
+                hooks.compared(),
                 problemSources.stream()
                         .flatMap(source -> source.apply(now).stream())
                         .toList());

@@ -1,6 +1,5 @@
 package org.pbshook.daemon.periodic;
 
-import java.util.function.Predicate;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -9,6 +8,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.pbshook.chain.Decision;
 import org.pbshook.chain.HookChain;
 import org.pbshook.chain.PeriodicTimer;

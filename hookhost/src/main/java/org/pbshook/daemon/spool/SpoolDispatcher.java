@@ -137,7 +137,9 @@ public final class SpoolDispatcher {
         HookChain chain = new HookChain(entry.event(), current.library(), outages, services.hostFunctions());
         try {
             for (Hook hook : current.chain(entry.event().type())) {
-                if (!chain.isRefused() && !entry.ranNatively().contains(hook.name()) && !reader.isDone(entry, hook.name())) {
+                if (!chain.isRefused()
+                        && !entry.ranNatively().contains(hook.name())
+                        && !reader.isDone(entry, hook.name())) {
                     deliver(chain, hook, entry);
                 }
             }

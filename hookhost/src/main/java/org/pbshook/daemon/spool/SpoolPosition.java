@@ -20,7 +20,8 @@ public final class SpoolPosition {
         List<String> segments = SpoolSegments.in(state.spool());
         SpoolCursor.Place end = segments.isEmpty()
                 ? SpoolCursor.Place.START
-                : new SpoolCursor.Place(segments.getLast(), Files.size(state.spool().resolve(segments.getLast())));
+                : new SpoolCursor.Place(
+                        segments.getLast(), Files.size(state.spool().resolve(segments.getLast())));
         return new SpoolPosition(state.spool(), end);
     }
 

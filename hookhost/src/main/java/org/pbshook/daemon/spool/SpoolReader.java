@@ -153,7 +153,10 @@ final class SpoolReader {
                         end,
                         record.path("again").asBoolean(),
                         record.path("overruns").asInt(),
-record.path("ran_natively").valueStream().map(JsonNode::asText).toList()));
+                        record.path("ran_natively")
+                                .valueStream()
+                                .map(JsonNode::asText)
+                                .toList()));
             }
             return Optional.empty();
         } catch (JacksonException | IllegalArgumentException _) {

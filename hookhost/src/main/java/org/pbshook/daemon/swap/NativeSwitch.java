@@ -50,7 +50,8 @@ record NativeSwitch(PbsClient pbsClient) {
                 .filter(other -> !other.name().equals(Forwarder.NAME) && !Collections.disjoint(other.events(), events))
                 .toList();
         for (NativeHook other : later) {
-            List<String> shared = other.events().stream().filter(events::contains).toList();
+            List<String> shared =
+                    other.events().stream().filter(events::contains).toList();
             set(other, List.of(eventChange(Operation.ADD, shared)));
         }
     }

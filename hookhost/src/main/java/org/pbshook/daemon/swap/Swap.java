@@ -46,13 +46,16 @@ public record Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
     public Result toHosted(List<String> names, Check check, boolean trial) throws IOException {
         DaemonStatus status = StatusClient.requireServing(state, directory);
         if (status.rollback() != 0) {
-            throw new IOException("a rollback to revision %d is in force, and a swap would end it; correct the hook directory first"
-                    .formatted(status.rollback()));
+            throw new IOException(
+                    "a rollback to revision %d is in force, and a swap would end it; correct the hook directory first"
+                            .formatted(status.rollback()));
         }
         List<String> fit = new ArrayList<>();
         List<String> warnings = new ArrayList<>();
         for (HookCopy copy : HookCopy.list(pbsClient, directory, names)) {
-            if (!names.isEmpty() || (copy.runsNatively() && !(copy.isEnabled() && sharedEvents(copy).isEmpty()))) {
+            if (!names.isEmpty()
+                    || (copy.runsNatively()
+                            && !(copy.isEnabled() && sharedEvents(copy).isEmpty()))) {
                 List<String> problems = check.problems(copy.original());
                 problems.forEach(problem -> warnings.add(copy.name() + " stays native: " + problem));
                 if (problems.isEmpty()) {
@@ -68,7 +71,9 @@ public record Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
         return records().withLock(() -> {
             List<HookCopy> copies = new ArrayList<>();
             for (HookCopy copy : HookCopy.list(pbsClient, directory, names)) {
-                if (!names.isEmpty() || copy.isEnabled() || state.swapping().read().containsKey(copy.name())) {
+                if (!names.isEmpty()
+                        || copy.isEnabled()
+                        || state.swapping().read().containsKey(copy.name())) {
                     copies.add(copy);
                 }
             }
@@ -129,13 +134,15 @@ public record Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
 
     private SwapRecords.Entry entryFor(HookCopy copy, boolean trial) throws IOException {
         Optional<SwapRecords.Entry> earlier = splitRecord(copy);
-        List<String> removed = new ArrayList<>(
-                earlier.map(SwapRecords.Entry::removedEvents).orElse(List.of()));
+        List<String> removed =
+                new ArrayList<>(earlier.map(SwapRecords.Entry::removedEvents).orElse(List.of()));
         if (!copy.events().containsAll(copy.original().events())) {
-            sharedEvents(copy).stream().filter(event -> !removed.contains(event)).forEach(removed::add);
+            sharedEvents(copy).stream()
+                    .filter(event -> !removed.contains(event))
+                    .forEach(removed::add);
         }
-        Map<String, String> attributes =
-                earlier.map(SwapRecords.Entry::attributes).orElse(copy.original().attributes());
+        Map<String, String> attributes = earlier.map(SwapRecords.Entry::attributes)
+                .orElse(copy.original().attributes());
         long trialEnd = trial ? Instant.now().plus(SwapTrials.LENGTH).getEpochSecond() : 0;
         return new SwapRecords.Entry(removed, attributes, copy.digest(), trialEnd, null);
     }
@@ -149,7 +156,11 @@ public record Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
             List<String> removed = split.isPresent()
                     ? split.get().removedEvents()
                     : copy.original().serverEvents().isEmpty() ? copy.events() : List.of();
-            nativeSwitch().turnOn(copy.original(), removed, split.map(SwapRecords.Entry::attributes).orElse(Map.of()));
+            nativeSwitch()
+                    .turnOn(
+                            copy.original(),
+                            removed,
+                            split.map(SwapRecords.Entry::attributes).orElse(Map.of()));
             recordUndone(copy, failures);
         }
         List<String> warnings = new ArrayList<>();
@@ -164,8 +175,9 @@ public record Swap(PbsClient pbsClient, StateDirectory state, Path directory) {
                 recordUndone(copy, failures);
                 finished.add(copy);
             } else {
-                warnings.add("the copy of %s stays on for the events that were spooled before the swap; run pbshook swap native %1$s again when the backlog is gone"
-                        .formatted(copy.name()));
+                warnings.add(
+                        "the copy of %s stays on for the events that were spooled before the swap; run pbshook swap native %1$s again when the backlog is gone"
+                                .formatted(copy.name()));
             }
         }
         try {

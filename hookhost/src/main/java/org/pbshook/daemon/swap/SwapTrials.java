@@ -99,7 +99,8 @@ public final class SwapTrials implements DecisionPublisher.Subscriber {
         for (Hook hook : hooks.hooks()) {
             SwapRecords.Entry entry = records.get(hook.name());
             if (entry != null && entry.failure() != null && entry.digest().equals(hook.digest())) {
-                problems.add(new Problem(hook.script().path(), 0, "the native hook is back in force, because " + entry.failure()));
+                problems.add(new Problem(
+                        hook.script().path(), 0, "the native hook is back in force, because " + entry.failure()));
             }
             Long since = swapping.get(hook.name());
             if (since != null && System.currentTimeMillis() - since > MAX_SWAP_TIME.toMillis()) {

@@ -1,18 +1,15 @@
 package org.pbshook.offline.replay;
 
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.pbshook.model.ObjectKind;
-import org.pbshook.model.Select;
-import org.pbshook.model.RecentEntries;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.pbshook.accounting.AccountingRecord;
-import org.pbshook.model.AttributeFormats;
 import org.pbshook.model.ExecVnode;
-import org.pbshook.model.ResourceDef;
-import org.pbshook.model.ValueType;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.model.Select;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.site.Site;
@@ -50,10 +47,14 @@ final class BadValues {
 
     private boolean isValid(String key, String value) {
         if (key.equals(OriginalRequests.SELECT)) {
-            return hasValidChunks(value, () -> Select.parse(value).chunks().stream().flatMap(chunk -> chunk.resources().stream()));
+            return hasValidChunks(
+                    value, () -> Select.parse(value).chunks().stream().flatMap(chunk -> chunk.resources().stream()));
         }
         if (key.equals(AttributeNames.EXEC_VNODE)) {
-            return hasValidChunks(value, () -> ExecVnode.parse(value).parts().stream().flatMap(part -> part.resources().entrySet().stream()));
+            return hasValidChunks(
+                    value,
+                    () -> ExecVnode.parse(value).parts().stream()
+                            .flatMap(part -> part.resources().entrySet().stream()));
         }
         if (key.startsWith("Resource_List.") || key.startsWith("resources_used.")) {
             return StoredValues.isValid(site.typeOf(AttributeNames.entry(key)), value);
@@ -64,7 +65,11 @@ final class BadValues {
 
     private boolean hasValidChunks(String value, Supplier<Stream<Map.Entry<String, String>>> resources) {
         try {
-            return checkedChunks.computeIfAbsent(value, _ -> resources.get().allMatch(each -> StoredValues.isValid(site.typeOf(each.getKey()), each.getValue())));
+            return checkedChunks.computeIfAbsent(
+                    value,
+                    _ -> resources
+                            .get()
+                            .allMatch(each -> StoredValues.isValid(site.typeOf(each.getKey()), each.getValue())));
         } catch (IllegalArgumentException _) {
             return false;
         }

@@ -1,8 +1,5 @@
 package org.pbshook.offline.replay;
 
-import org.pbshook.offline.sandbox.site.InferredResources;
-import org.pbshook.model.ResourceTable;
-import org.pbshook.model.RecentEntries;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -18,12 +15,15 @@ import java.util.TreeMap;
 import org.pbshook.accounting.AccountingRecord;
 import org.pbshook.accounting.UnreadableLine;
 import org.pbshook.model.ExecVnode;
+import org.pbshook.model.RecentEntries;
+import org.pbshook.model.ResourceTable;
 import org.pbshook.model.ValueType;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
 import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.ImpliedObjects;
+import org.pbshook.offline.sandbox.site.InferredResources;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** What a first reading of the logs shows of them, and of the site that wrote them. */

@@ -51,7 +51,13 @@ public final class Replay {
     }
 
     /** One reading of the logs with one hook directory. {@code stopReason} says why it ended early. */
-    record Pass(Totals totals, JobCounts counts, BadValues badValues, ReplayServer server, Map<String, Double> usage, Optional<String> stopReason) {}
+    record Pass(
+            Totals totals,
+            JobCounts counts,
+            BadValues badValues,
+            ReplayServer server,
+            Map<String, Double> usage,
+            Optional<String> stopReason) {}
 
     public Replay(Options options, ProgressLine progress) {
         this.options = options;
@@ -98,7 +104,9 @@ public final class Replay {
     private SavedSite survey(GapFilledLogs completedLogs) throws IOException {
         progress.begin("reading the logs", "records", () -> survey.records);
         completedLogs.findGaps(survey::add, survey::add, progress::show);
-        if (survey.records == 0 && survey.unreadable > 0 && survey.firstUnreadable.stream().allMatch(line -> line.job().isEmpty())) {
+        if (survey.records == 0
+                && survey.unreadable > 0
+                && survey.firstUnreadable.stream().allMatch(line -> line.job().isEmpty())) {
             throw new IOException(
                     "found no accounting records, plain or gzipped: " + survey.firstUnreadable.getFirst());
         }

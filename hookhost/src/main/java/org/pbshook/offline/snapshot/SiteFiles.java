@@ -1,10 +1,5 @@
 package org.pbshook.offline.snapshot;
 
-import java.util.regex.Pattern;
-import java.util.LinkedHashMap;
-import org.pbshook.model.ResourceDef;
-import org.pbshook.files.ResourceDefFile;
-import org.pbshook.offline.sandbox.protocol.TextFiles;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -13,15 +8,20 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.files.Directories;
+import org.pbshook.files.ResourceDefFile;
 import org.pbshook.files.SchedConfig;
 import org.pbshook.model.InputLimit;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.offline.sandbox.protocol.TextFiles;
 import org.pbshook.offline.sandbox.server.Workload;
 import org.pbshook.offline.sandbox.site.Directive;
 import org.pbshook.offline.sandbox.site.QmgrOutput;
@@ -40,7 +40,8 @@ public final class SiteFiles {
     private static final String SCHED_PRIV = "sched_priv";
     static final String RESOURCE_GROUP = "resource_group";
     private static final String RESOURCEDEF = "resourcedef";
-    private static final Pattern RESOURCE_DEFINITION = Pattern.compile("(?m)^[ \\t]*[\\w-]+[ \\t]+(?:type|flag)[ \\t]*=");
+    private static final Pattern RESOURCE_DEFINITION =
+            Pattern.compile("(?m)^[ \\t]*[\\w-]+[ \\t]+(?:type|flag)[ \\t]*=");
     private static final String USAGE = "usage";
     private static final List<String> SCHEDULER_FILES = List.of(Holidays.FILE, SchedConfig.FILE, RESOURCE_GROUP, USAGE);
 
@@ -80,7 +81,8 @@ public final class SiteFiles {
             case USAGE -> usage = UsageFile.parse(InputLimit.PBS_FILE.read(path), path);
             default -> {
                 String text = TextFiles.read(path);
-                if (path.endsWith(RESOURCEDEF) || RESOURCE_DEFINITION.matcher(text).find()) {
+                if (path.endsWith(RESOURCEDEF)
+                        || RESOURCE_DEFINITION.matcher(text).find()) {
                     resourceFiles.put(path.toString(), ResourceDefFile.parse(text));
                 } else {
                     qmgrOutput.add(path.toString(), text);
@@ -158,7 +160,11 @@ public final class SiteFiles {
     /** @param server the server's name; empty for the one that the files suggest */
     public SavedSite toSite(Optional<String> server) {
         QmgrOutput source = hasQmgrOutput ? qmgrOutput : new QmgrOutput().addBuiltIn();
-        resourceFiles.forEach((file, definitions) -> source.addFirst(file, definitions.stream().map(each -> createResource(each.name(), each.type(), each.flags())).toList()));
+        resourceFiles.forEach((file, definitions) -> source.addFirst(
+                file,
+                definitions.stream()
+                        .map(each -> createResource(each.name(), each.type(), each.flags()))
+                        .toList()));
         Site site = server.or(() -> snapshot.flatMap(saved -> saved.all(ObjectKind.SERVER).stream()
                         .map(PbsObject::name)
                         .findFirst()))

@@ -46,7 +46,9 @@ class ImporterTest {
 
     private Importer.Report copy() throws IOException {
         PbsConf conf = new PbsConf(Map.of("PBS_HOME", home.toString()));
-        return new Importer(conf, home.resolve("hooks"), new CompatibilityCheck(ScriptFixture.RUNNER, ScriptFixture.FACTS)).copy(hooks);
+        return new Importer(
+                        conf, home.resolve("hooks"), new CompatibilityCheck(ScriptFixture.RUNNER, ScriptFixture.FACTS))
+                .copy(hooks);
     }
 
     @Test

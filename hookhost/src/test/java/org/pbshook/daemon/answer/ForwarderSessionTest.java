@@ -1,7 +1,5 @@
 package org.pbshook.daemon.answer;
 
-import org.pbshook.daemon.compare.Comparisons;
-import org.pbshook.forwarder.ForwarderSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.mock;
 
@@ -12,10 +10,12 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.control.StateDirectory;
+import org.pbshook.daemon.compare.Comparisons;
 import org.pbshook.daemon.report.DecisionPublisher;
 import org.pbshook.daemon.workers.RunningChain;
 import org.pbshook.files.ServerLog;
 import org.pbshook.forwarder.Forwarder;
+import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.HookSet;
 import org.pbshook.model.Cluster;
@@ -46,7 +46,8 @@ class ForwarderSessionTest {
                 new HostFunctions(),
                 new LiveFacts(server.conf),
                 publisher,
-                registrar, new Comparisons(new StateDirectory(home)));
+                registrar,
+                new Comparisons(new StateDirectory(home)));
         StateDirectory state = new StateDirectory(Files.createDirectory(home.resolve("pbshook")));
 
         try (publisher;

@@ -1,17 +1,11 @@
 package org.pbshook.daemon.lifecycle;
 
-import java.io.UncheckedIOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.pbshook.testing.FakeServer;
-import org.pbshook.cli.migrate.ComparisonSetup;
-import org.pbshook.daemon.compare.HookComparison;
-import org.pbshook.daemon.compare.RunComparison;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,10 +17,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.cli.migrate.ComparisonSetup;
 import org.pbshook.cli.migrate.CompatibilityCheck;
-import org.pbshook.daemon.swap.Swap;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.control.StatusClient;
+import org.pbshook.daemon.compare.HookComparison;
+import org.pbshook.daemon.compare.RunComparison;
+import org.pbshook.daemon.swap.Swap;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.forwarder.ForwarderSettings;
 import org.pbshook.hookdir.OwnershipCheck;
@@ -36,10 +35,13 @@ import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
 import org.pbshook.posix.NameService;
 import org.pbshook.testing.Await;
+import org.pbshook.testing.FakeServer;
 
 /** {@code swap}, between a fake server and a real daemon in this process. */
 class SwapTest {
-    private static final Swap.Check FITNESS = hook -> new CompatibilityCheck(ScriptFixture.RUNNER, ScriptFixture.FACTS).check(SwapTest.hooks, hook).problems();
+    private static final Swap.Check FITNESS = hook -> new CompatibilityCheck(ScriptFixture.RUNNER, ScriptFixture.FACTS)
+            .check(SwapTest.hooks, hook)
+            .problems();
 
     @TempDir
     static Path home;
@@ -113,7 +115,8 @@ class SwapTest {
                 seen.add(change + " while forwarding " + forwarded());
             }
         };
-        assertThat(swap.toHosted(List.of(), FITNESS, true)).isEqualTo(new Swap.Result(List.of("limit"), List.of(), List.of()));
+        assertThat(swap.toHosted(List.of(), FITNESS, true))
+                .isEqualTo(new Swap.Result(List.of("limit"), List.of(), List.of()));
         assertThat(server.hook("limit").isEnabled()).isFalse();
         assertThat(swap.toHosted(List.of(), FITNESS, true).switched()).isEmpty();
         assertThat(swap.toNative(List.of())).isEqualTo(new Swap.Result(List.of("limit"), List.of(), List.of()));
@@ -154,7 +157,8 @@ class SwapTest {
         server.afterChange = _ -> {};
 
         assertThat(names).containsExactly("cpython-j", "graalpy-j", "graalpy-j", "cpython-j");
-        assertThat(Files.readString(ends).split(" ")).containsExactlyInAnyOrder("cpython", "graalpy", "graalpy", "cpython");
+        assertThat(Files.readString(ends).split(" "))
+                .containsExactlyInAnyOrder("cpython", "graalpy", "graalpy", "cpython");
         assertThat(state.swapping().path()).doesNotExist();
     }
 
@@ -173,8 +177,11 @@ class SwapTest {
         NativeHook.set(server, "mixed", "freq", "45");
         NativeHook before = server.hook("mixed");
 
-        assertThat(swap.toHosted(List.of(), FITNESS, true).notes()).containsExactly("mixed stays native for execjob_begin");
-        assertThat(server.hook("mixed").attributes()).containsEntry("event", "execjob_begin").containsEntry("enabled", "true");
+        assertThat(swap.toHosted(List.of(), FITNESS, true).notes())
+                .containsExactly("mixed stays native for execjob_begin");
+        assertThat(server.hook("mixed").attributes())
+                .containsEntry("event", "execjob_begin")
+                .containsEntry("enabled", "true");
         assertThat(swap.toHosted(List.of(), FITNESS, true).switched()).isEmpty();
         swap.toHosted(List.of("mixed"), FITNESS, true);
         swap.toNative(List.of());
@@ -183,7 +190,8 @@ class SwapTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"sys.only_cpython", "try: sys.only_cpython\n    except Exception: pbs.event().reject('sorry')"})
+    @ValueSource(
+            strings = {"sys.only_cpython", "try: sys.only_cpython\n    except Exception: pbs.event().reject('sorry')"})
     void aCopyThatFailsOnAFirstEventIsSwappedBack(String failure) throws Exception {
         imported("fragile", "queuejob", "import pbs, sys\nif sys.implementation.name != 'cpython':\n    " + failure);
         swap.toHosted(List.of(), FITNESS, true);
@@ -200,7 +208,10 @@ class SwapTest {
 
     @Test
     void neitherARefusalNorALateFailureUndoesASwap() throws Exception {
-        imported("strict", "queuejob", "import pbs\n1 / (str(pbs.event().job.Job_Name) != 'odd')\npbs.event().reject('no')");
+        imported(
+                "strict",
+                "queuejob",
+                "import pbs\n1 / (str(pbs.event().job.Job_Name) != 'odd')\npbs.event().reject('no')");
         swap.toHosted(List.of(), FITNESS, true);
         for (int i = 0; i < 20; i++) {
             assertThat(forwarder.refusal("j")).isEqualTo("no");
@@ -227,7 +238,8 @@ class SwapTest {
                 e.job.Variable_List["TOKEN"] = "secret-%s" % (hosted and name == "variable")
                 """);
         ComparisonSetup.Result setup = new ComparisonSetup(server, state, hooks).start(List.of());
-        assertThat(setup).isEqualTo(new ComparisonSetup.Result(List.of("rule"), List.of("rule is not compared for jobobit")));
+        assertThat(setup)
+                .isEqualTo(new ComparisonSetup.Result(List.of("rule"), List.of("rule is not compared for jobobit")));
         // This stands for the management event, on which the forwarder starts to trace.
         forwarder.raise("runjob", "1.head", "j");
 
@@ -239,10 +251,13 @@ class SwapTest {
         assertThat(accepted.get("refusal").isNull()).isTrue();
         assertThat(accepted.get("Job_Name").asText()).isEqualTo("renamed");
         Await.until(() -> assertThat(HookComparison.readAll(state)).hasEntrySatisfying("rule", found -> {
-            assertThat(List.of(found.requests(), found.sameVerdicts(), found.jobs(), found.sameJobs())).containsExactly(5L, 4L, 2L, 1L);
-            assertThat(found.differing()).flatMap(HookComparison.Request::differences).containsExactly(
-                    new RunComparison.Difference("Variable_List.TOKEN", "***", "***"),
-                    new RunComparison.Difference("verdict", "accepted", "rejected: no"));
+            assertThat(List.of(found.requests(), found.sameVerdicts(), found.jobs(), found.sameJobs()))
+                    .containsExactly(5L, 4L, 2L, 1L);
+            assertThat(found.differing())
+                    .flatMap(HookComparison.Request::differences)
+                    .containsExactly(
+                            new RunComparison.Difference("Variable_List.TOKEN", "***", "***"),
+                            new RunComparison.Difference("verdict", "accepted", "rejected: no"));
         }));
     }
 

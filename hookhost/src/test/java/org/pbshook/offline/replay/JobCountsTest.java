@@ -65,7 +65,8 @@ class JobCountsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"pbs, QSEDR, 1", "torque, QSEDR, 2", "anonymised, QSEDR, 3", "pbs, E, 4", "torque, SE, 5", "pbs, QD, 6"})
+    @CsvSource({"pbs, QSEDR, 1", "torque, QSEDR, 2", "anonymised, QSEDR, 3", "pbs, E, 4", "torque, SE, 5", "pbs, QD, 6"
+    })
     void eachJobIsInOneCount(String style, String kept, long seed) throws IOException {
         Random random = new Random(seed);
         for (int number = 0; number < JOBS; number++) {
@@ -112,16 +113,19 @@ class JobCountsTest {
             add(START, 'Q', id, "queue=batch");
             add(START, 'E', id, "user=ann queue=batch ctime=%d end=%1$d Resource_List.nodect=1".formatted(START));
         }
-        assertThat(counts(replay(lines.stream().map(Map.Entry::getValue).toList()))).containsExactly(1L, 0L, 0L);
+        assertThat(counts(replay(lines.stream().map(Map.Entry::getValue).toList())))
+                .containsExactly(1L, 0L, 0L);
     }
 
     private void addJob(String style, int number, Random random) {
         boolean torque = style.equals("torque");
         boolean array = !style.equals("anonymised") && random.nextInt(5) == 0;
-        String id = style.equals("anonymised") ? Long.toHexString(random.nextLong()) : number + (array ? "[].srv" : ".srv");
+        String id =
+                style.equals("anonymised") ? Long.toHexString(random.nextLong()) : number + (array ? "[].srv" : ".srv");
         long created = START + number * 10L;
-        String request = "user=u%d group=g queue=batch ctime=%d qtime=%2$d Resource_List.nodect=1 Resource_List.licence=%s"
-                .formatted(random.nextInt(9), created, number == JOBS / 2 ? "site" : number);
+        String request =
+                "user=u%d group=g queue=batch ctime=%d qtime=%2$d Resource_List.nodect=1 Resource_List.licence=%s"
+                        .formatted(random.nextInt(9), created, number == JOBS / 2 ? "site" : number);
         add(created, 'Q', id, torque ? "queue=batch" : request);
         if (random.nextInt(6) == 0) {
             add(created + random.nextInt(600), 'D', id, "requestor=root@srv");
@@ -162,12 +166,18 @@ class JobCountsTest {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         String file = Files.write(directory.resolve("log"), log).toString();
-        String[] arguments = {"replay", "--json", "--hooks", directory.resolve("hooks").toString(), file};
-        assertThat(Main.run(new PrintWriter(out), new PrintWriter(err), arguments)).as("%s", err).isZero();
+        String[] arguments = {
+            "replay", "--json", "--hooks", directory.resolve("hooks").toString(), file
+        };
+        assertThat(Main.run(new PrintWriter(out), new PrintWriter(err), arguments))
+                .as("%s", err)
+                .isZero();
         return Json.MAPPER.readTree(out.toString());
     }
 
     private static List<Long> counts(JsonNode summary) {
-        return Stream.of("jobs", "earlier_jobs", "unknown_requests").map(name -> summary.get(name).asLong()).toList();
+        return Stream.of("jobs", "earlier_jobs", "unknown_requests")
+                .map(name -> summary.get(name).asLong())
+                .toList();
     }
 }

@@ -1,14 +1,14 @@
 package org.pbshook.offline.sandbox;
 
-import java.util.stream.IntStream;
-import java.util.ArrayList;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.site.QmgrOutput;
 
@@ -45,8 +45,9 @@ public record Assignment(String code, String message, Map<String, String> job) {
         if (message.isEmpty()) {
             plain.keySet().forEach(key -> changed.put(key, ""));
             changed.putAll(job);
-            changed.entrySet().removeIf(each -> each.getValue().equals(plain.getOrDefault(each.getKey(), ""))
-                    || NOT_COMPARED.matcher(each.getKey()).matches());
+            changed.entrySet()
+                    .removeIf(each -> each.getValue().equals(plain.getOrDefault(each.getKey(), ""))
+                            || NOT_COMPARED.matcher(each.getKey()).matches());
         }
         return new Assignment(code, message, changed);
     }
@@ -72,13 +73,19 @@ public record Assignment(String code, String message, Map<String, String> job) {
         return IntStream.range(0, server.size())
                 .filter(i -> !server.get(i).equals(sandbox.get(i)))
                 .mapToObj(i -> "%s%n  server:  %s %s%n  sandbox: %s %s"
-                        .formatted(server.get(i).code(), server.get(i).message(), server.get(i).job(), sandbox.get(i).message(), sandbox.get(i).job()))
+                        .formatted(
+                                server.get(i).code(),
+                                server.get(i).message(),
+                                server.get(i).job(),
+                                sandbox.get(i).message(),
+                                sandbox.get(i).job()))
                 .toList();
     }
 
     private static CommandResult submit(String code, Path codeFile, OfflineHooks hooks) throws IOException {
         Files.writeString(codeFile, code);
-        Sandbox sandbox = new Sandbox(new QmgrOutput().add(Recording.DIRECTORY.resolve("site.qmgr")).toSite(), hooks);
+        Sandbox sandbox = new Sandbox(
+                new QmgrOutput().add(Recording.DIRECTORY.resolve("site.qmgr")).toSite(), hooks);
         return sandbox.run(sandbox.user("alice").withGroups(List.of("alice")), CommandFile.qsub(QSUB));
     }
 }

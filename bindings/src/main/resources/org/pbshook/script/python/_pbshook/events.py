@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import sys
-
-import sys
 from _thread import get_ident
 
 from _pbshook import bridge, objects, values

@@ -22,6 +22,7 @@ PATCH_MODULES = {
     "_signal": ("module_compat", "graalpy_compat"),
     "_socket": ("module_compat",),
     "_ssl": ("module_compat",),
+    "binascii": ("module_compat",),
     "concurrent.futures.thread": ("thread_pool_compat",),
     "errno": ("module_compat",),
     "fcntl": ("module_compat", "cleanup"),
@@ -139,7 +140,9 @@ def _divert_in_preexec(module: ModuleType, name: str) -> None:
 
 
 def patch(module: ModuleType) -> None:
-    _divert_in_preexec(module, {"signal": "signal", "_signal": "pthread_sigmask", "resource": "setrlimit"}[module.__name__])
+    _divert_in_preexec(
+        module, {"signal": "signal", "_signal": "pthread_sigmask", "resource": "setrlimit"}[module.__name__]
+    )
 
 
 def _complete_os() -> dict[str, Any]:

@@ -19,7 +19,9 @@ else:
 
 def run_step(name: str, *arguments: "Any") -> None:
     if name == "setrlimit":
-        resource.setrlimit(getattr(resource, arguments[0]), arguments[1:])
+        resource.setrlimit(*arguments)
+    elif name == "pthread_sigmask":
+        signal.pthread_sigmask(*arguments)
     elif name == "signal":
         signal.signal(arguments[0], signal.SIG_IGN if arguments[1] else signal.SIG_DFL)
     else:

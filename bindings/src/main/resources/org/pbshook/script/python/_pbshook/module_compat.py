@@ -1,4 +1,4 @@
-"""Completes the small standard modules that wrap the C library."""
+"""Completes the small standard modules that CPython writes in C."""
 
 from __future__ import annotations
 
@@ -22,6 +22,11 @@ POLL_DEFAULT = 7  # POLLIN, POLLPRI and POLLOUT.
 
 def _descriptor(file: Any) -> int:
     return file if isinstance(file, int) else int(file.fileno())
+
+
+def hexlify(data: Any, sep: str | bytes | None = None, bytes_per_sep: int = 1) -> bytes:
+    content = bytes(memoryview(data))
+    return (content.hex() if sep is None else content.hex(sep, bytes_per_sep)).encode("latin-1")
 
 
 def fcntl(fd: Any, cmd: int, arg: int | bytes = 0, /) -> int | bytes:
@@ -163,6 +168,8 @@ def _unicode_functions() -> dict[str, Any]:
 
 def _functions(name: str) -> dict[str, Any]:
     match name:
+        case "binascii":
+            return {"b2a_hex": hexlify, "hexlify": hexlify}
         case "fcntl":
             return {"fcntl": fcntl}
         case "math":

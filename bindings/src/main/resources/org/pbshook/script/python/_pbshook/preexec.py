@@ -10,12 +10,11 @@ from __future__ import annotations
 import _thread
 import errno
 import os
-import sys
 from collections.abc import Callable, Iterable
 from operator import index
 from typing import Any
 
-from _pbshook import graalpy_compat, posix
+from _pbshook import graalpy_compat, libc, posix
 
 Step = tuple[Any, ...]  # A function's name, and its arguments as plain literals.
 
@@ -159,13 +158,14 @@ class Child:
             graalpy_compat.originals["close"](fd)
 
     def _call_setrlimit(self, resource: int, limits: Iterable[int]) -> None:
-        # By name, since GraalPy's numbers are not the system's.
-        constants = vars(sys.modules["resource"])
-        names = {number: name for name, number in constants.items() if name.startswith("RLIMIT_")}
-        if resource not in names:
+        if resource not in libc.constants("resource").values() or resource < 0:
             raise ValueError("invalid resource specified")
-        soft, hard = (-1 if limit == constants["RLIM_INFINITY"] else _integer(limit) for limit in limits)
-        self.steps.append(("setrlimit", names[resource], soft, hard))
+        soft, hard = map(_integer, limits)
+        self.steps.append(("setrlimit", _integer(resource), (soft, hard)))
+
+    def _call_pthread_sigmask(self, how: int, mask: Iterable[int]) -> set[int]:
+        self.steps.append(("pthread_sigmask", _integer(how), list(map(_integer, mask))))
+        return set()
 
     def _call_signal(self, number: int, handler: object) -> int:
         # No handler outlasts exec, so only ignoring a signal differs from the default.

@@ -53,9 +53,12 @@ public record Execution(Server server) {
         }
         // Without -H, the scheduler asks for the run. It words the refusal, and leaves a comment.
         if (decision.refusal().isPresent()) {
-            job.set(AttributeNames.COMMENT, "Not Running: PBS Error: " + decision.refusal().get());
+            job.set(
+                    AttributeNames.COMMENT,
+                    "Not Running: PBS Error: " + decision.refusal().get());
             server.save(job);
-            throw new Refusal("Failed to run: %s (%d)".formatted(decision.refusal().get(), HOOK_ERROR));
+            throw new Refusal(
+                    "Failed to run: %s (%d)".formatted(decision.refusal().get(), HOOK_ERROR));
         }
         start(job, new Placement(server).completeExecVnode(job, named));
     }

@@ -43,9 +43,9 @@ final class JobRequestAttributes {
     private static final Set<String> ONLY_AT_SUBMISSION =
             Set.of("interactive", "block", AttributeNames.ARRAY_INDICES, "cred");
 
-
     /** Unlike qsub, the server does not complete the id of a job that another depends on. */
-    private static final Pattern DEPENDENCY = Pattern.compile("on:0*[1-9][0-9]*|(?!on:)\\w+(?::(?:\\\\:|[^:.@])*[.@](?:\\\\:|[^:])*)+:?");
+    private static final Pattern DEPENDENCY =
+            Pattern.compile("on:0*[1-9][0-9]*|(?!on:)\\w+(?::(?:\\\\:|[^:.@])*[.@](?:\\\\:|[^:])*)+:?");
 
     private final Site site;
     private final ObjectKind kind;
@@ -221,7 +221,9 @@ final class JobRequestAttributes {
         if (type == ValueType.PBS_RESOURCE) {
             return decode(key, site.typeOf(AttributeNames.entry(key)), value);
         }
-        boolean isList = resourceOf(key).filter(known -> "string_array".equals(known.type())).isPresent();
+        boolean isList = resourceOf(key)
+                .filter(known -> "string_array".equals(known.type()))
+                .isPresent();
         return decode(key, type, isList ? String.join(",", CommaList.split(value)) : value);
     }
 

@@ -1,6 +1,5 @@
 package org.pbshook.offline.sandbox.server;
 
-import org.pbshook.offline.sandbox.protocol.TextParts;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -13,6 +12,7 @@ import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.Attributes;
 import org.pbshook.offline.sandbox.protocol.PbsError;
 import org.pbshook.offline.sandbox.protocol.StoredValues;
+import org.pbshook.offline.sandbox.protocol.TextParts;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** What a job's resources must satisfy, among themselves and against {@code resources_min} and {@code resources_max}. */
@@ -20,7 +20,8 @@ final class ResourceRules {
     private static final String MIN_WALLTIME = "min_walltime";
     private static final String MAX_WALLTIME = "max_walltime";
     private static final String PREEMPT_TARGETS = "preempt_targets";
-    private static final List<String> NOT_NEGATIVE = List.of("ncpus", "mpiprocs", "ompthreads", "pcap_node", "pcap_accelerator");
+    private static final List<String> NOT_NEGATIVE =
+            List.of("ncpus", "mpiprocs", "ompthreads", "pcap_node", "pcap_accelerator");
 
     private ResourceRules() {}
 
@@ -34,9 +35,11 @@ final class ResourceRules {
             }
         }
         // The server checks a resource that a hook has unset too.
-        Predicate<String> isGiven = name -> isSet.test(name) || (creating && request.isFromHook(AttributeNames.resource(name)));
+        Predicate<String> isGiven =
+                name -> isSet.test(name) || (creating && request.isFromHook(AttributeNames.resource(name)));
         if (isGiven.test(PREEMPT_TARGETS)) {
-            checkPreemptTargets(site, CommaList.split(job.resource(PREEMPT_TARGETS).orElse("")));
+            checkPreemptTargets(
+                    site, CommaList.split(job.resource(PREEMPT_TARGETS).orElse("")));
         }
         if (isGiven.test(MAX_WALLTIME) && job.resource(MIN_WALLTIME).isEmpty()) {
             throw PbsError.MAX_WITHOUT_MIN.refusal();
@@ -76,7 +79,9 @@ final class ResourceRules {
             if (key.equalsIgnoreCase(AttributeNames.QUEUE) && target.contains("=")) {
                 site.queue(TextParts.after(target, '=')).orElseThrow(PbsError.UNKNOWN_QUEUE::refusal);
             } else if (key.matches("(?i)Resource_List\\..*") && target.contains("=")) {
-                site.resources().findIgnoringCase(AttributeNames.entry(key)).orElseThrow(PbsError.UNKNOWN_RESOURCE::refusal);
+                site.resources()
+                        .findIgnoringCase(AttributeNames.entry(key))
+                        .orElseThrow(PbsError.UNKNOWN_RESOURCE::refusal);
             } else if (targets.size() > 1 || !target.matches("(?i)none.*")) {
                 throw PbsError.BAD_VALUE.refusal();
             }

@@ -23,7 +23,9 @@ final class VariableText {
                 .replaceFirst(",+\\z", "");
         Map<String, String> stored = new LinkedHashMap<>();
         for (Matcher item = ITEM.matcher(text); item.find(); ) {
-            String plain = OUTER_SPACE.matcher(ESCAPED.matcher(item.group()).replaceAll("$1")).replaceAll("");
+            String plain = OUTER_SPACE
+                    .matcher(ESCAPED.matcher(item.group()).replaceAll("$1"))
+                    .replaceAll("");
             String[] sides = SPECIAL.matcher(plain).replaceAll("\\\\$0").split("=", 2);
             if (sides.length == 2) {
                 stored.put(sides[0], sides[1]);

@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ResourceDef;
 import org.pbshook.model.ResourceTable;

@@ -29,9 +29,15 @@ final class PbsnodesOutput {
             Matcher attribute = ATTRIBUTE.matcher(line);
             Matcher name = NAME.matcher(line);
             if (attribute.matches() && !vnodes.isEmpty()) {
-                addSetting(vnodes.getLast(), attribute.group(1), attribute.group(2).strip());
+                addSetting(
+                        vnodes.getLast(), attribute.group(1), attribute.group(2).strip());
             } else if (name.matches() && !DirectiveParser.isTerminalLine(line)) {
-                vnodes.add(new Directive(Directive.Verb.CREATE, Directive.Target.NODE, List.of(name.group(1)), new ArrayList<>(), number));
+                vnodes.add(new Directive(
+                        Directive.Verb.CREATE,
+                        Directive.Target.NODE,
+                        List.of(name.group(1)),
+                        new ArrayList<>(),
+                        number));
             } else if (!line.isBlank() && !DirectiveParser.isTerminalLine(line)) {
                 throw new IllegalArgumentException(
                         "%s:%d: expected a vnode's name, or a line such as \"state = free\", as pbsnodes -av prints"
@@ -41,7 +47,8 @@ final class PbsnodesOutput {
         for (Directive vnode : vnodes) {
             if (vnode.settings().stream().anyMatch(setting -> setting.value().equals("<various>"))) {
                 throw new IllegalArgumentException(
-                        "%s:%d: this host's vnodes are summed up; use pbsnodes -av instead of -a".formatted(source, vnode.line()));
+                        "%s:%d: this host's vnodes are summed up; use pbsnodes -av instead of -a"
+                                .formatted(source, vnode.line()));
             }
         }
         return vnodes;
@@ -49,7 +56,9 @@ final class PbsnodesOutput {
 
     private static void addSetting(Directive vnode, String key, String value) {
         String kept = key.equals("state")
-                ? CommaList.split(value).stream().filter(BUSY.asMatchPredicate().negate()).collect(Collectors.joining(","))
+                ? CommaList.split(value).stream()
+                        .filter(BUSY.asMatchPredicate().negate())
+                        .collect(Collectors.joining(","))
                 : value;
         if (!kept.isEmpty() && !FROM_JOBS.matcher(key).matches()) {
             vnode.settings().add(new Directive.Setting(key, Directive.Operator.SET, kept));

@@ -31,7 +31,8 @@ public final class QmgrOutput {
     }
 
     public QmgrOutput add(String source, String text) {
-        List<Directive> directives = PbsnodesOutput.isOne(text) ? PbsnodesOutput.parse(source, text) : DirectiveParser.parse(source, text);
+        List<Directive> directives =
+                PbsnodesOutput.isOne(text) ? PbsnodesOutput.parse(source, text) : DirectiveParser.parse(source, text);
         if (directives.isEmpty()) {
             throw new IllegalArgumentException(source
                     + ": no qmgr directives: expected the output of qmgr -c 'print server' or 'print node @default'");

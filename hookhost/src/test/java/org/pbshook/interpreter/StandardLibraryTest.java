@@ -1,0 +1,86 @@
+package org.pbshook.interpreter;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The standard modules that hooks use, against what the same scripts print under CPython. */
+class StandardLibraryTest {
+    private static final Path SCRIPTS = Path.of("src/test/resources/script");
+    private static final Path PAGE = Path.of("../docs/reference/python-names.md");
+
+    @TempDir
+    Path directory;
+
+    private List<String> printedBy(String script) throws IOException {
+        Path output = directory.resolve("output");
+        Files.copy(SCRIPTS.resolve("behaviour.in"), directory.resolve("behaviour.in"));
+        ScriptFixture.logged(new ScriptFixture()
+                .python("""
+                import contextlib, os, runpy
+                os.environ["DIRECTORY"] = "%s"
+                with open("%s", "w") as output, contextlib.redirect_stdout(output):
+                    runpy.run_path("%s")
+                del os.environ["DIRECTORY"]
+                """.formatted(directory, output, SCRIPTS.resolve(script).toAbsolutePath())));
+        return Files.readAllLines(output);
+    }
+
+    private static Set<String> qualifiedNames(List<String> lines) {
+        return lines.stream()
+                .flatMap(line -> Stream.of(line.split(" ")).skip(1).map(name -> line.split(" ")[0] + " " + name))
+                .collect(Collectors.toSet());
+    }
+
+    @Test
+    void theManualListsEveryNameThatIsMissing() throws IOException {
+        List<String> missing = new ArrayList<>(qualifiedNames(Files.readAllLines(SCRIPTS.resolve("names.txt"))));
+        missing.removeAll(qualifiedNames(printedBy("names.py")));
+        List<String> listed = new ArrayList<>();
+        for (String row : Files.readAllLines(PAGE)) {
+            List<String> cells = Pattern.compile("(?<=`)[\\w.*]+(?=`)")
+                    .matcher(row)
+                    .results()
+                    .map(MatchResult::group)
+                    .toList();
+            if (row.startsWith("| `")) {
+                cells.stream().skip(1).forEach(name -> listed.add(cells.getFirst() + " " + name.replace("*", ".*")));
+            }
+        }
+        assertThat(missing)
+                .as("missing, and not listed")
+                .filteredOn(name -> listed.stream().noneMatch(name::matches))
+                .isEmpty();
+    }
+
+    @Test
+    void pbsModuleHasItsFileAndTheConstantsOfPbsIfl() {
+        assertThat(ScriptFixture.logged(new ScriptFixture().python("""
+                        import pbs, pbs_ifl
+                        pbs.logmsg(pbs.LOG_DEBUG, f"{pbs.__file__[-3:]} {pbs_ifl.ATTR_N} {pbs_ifl.MGR_OBJ_NODE}")
+                        """))).containsExactly(".py Job_Name 3");
+    }
+
+    @Test
+    void simpleCallsGiveWhatCPythonGives() throws IOException {
+        List<String> expected = Files.readAllLines(SCRIPTS.resolve("behaviour.txt"));
+        List<String> actual = printedBy("behaviour.py");
+        assertThat(actual).hasSameSizeAs(expected);
+        assertThat(IntStream.range(0, expected.size())
+                        .filter(i -> !expected.get(i).equals(actual.get(i)))
+                        .mapToObj(i -> "line %d: %s, not %s%n".formatted(i + 1, actual.get(i), expected.get(i))))
+                .isEmpty();
+    }
+}
