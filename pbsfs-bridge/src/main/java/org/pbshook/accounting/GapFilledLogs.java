@@ -158,7 +158,8 @@ public final class GapFilledLogs implements AutoCloseable {
             }
             case DELETED, ABORTED, MOVED -> {
                 if (known != null && !known.running) {
-                    recordVanished(unfinished.remove(record.id()));
+                    unfinished.remove(record.id());
+                    recordVanished(known);
                     departed.put(record.id(), "");
                 } else if (known != null) {
                     known.deletedId = record.id();
