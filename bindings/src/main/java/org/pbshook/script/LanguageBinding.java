@@ -57,6 +57,11 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
      */
     public abstract boolean useLibrary(Path directory);
 
+    /** Unloads all modules of the site's. Returns false if that takes a new context. */
+    public boolean forgetHooks() {
+        return false;
+    }
+
     /** Compiles the script, which makes its first run quicker. */
     public Optional<CompileError> check(Script script) {
         try {

@@ -29,6 +29,12 @@ final class PythonBinding extends LanguageBinding {
     }
 
     @Override
+    public boolean forgetHooks() {
+        runner.invokeMember("forget_hooks");
+        return true;
+    }
+
+    @Override
     Value compile(Script script) throws NotCompiled {
         Value result = runner.invokeMember("compile_hook", script.source(), script.path());
         if (result.hasArrayElements()) {

@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.pbshook.format.JsonLines;
-import org.pbshook.offline.replay.ProgressLine;
+import org.pbshook.format.ProgressLine;
 import org.pbshook.offline.replay.Replay;
 import org.pbshook.offline.replay.ReplayReport;
 import org.pbshook.offline.replay.ReplayText;

@@ -77,6 +77,18 @@ public final class InProcessRunner implements Runner, AutoCloseable {
         return run.finish(failure);
     }
 
+    /**
+     * Prepares for unrelated hooks. A new runner would not do, because only the first Python interpreter of a process can
+     * load the standard modules that are written in C, such as the XML parser.
+     */
+    public void forgetHooks() {
+        Map.copyOf(interpreters).forEach((language, interpreter) -> {
+            if (!interpreter.binding().forgetHooks()) {
+                discard(language);
+            }
+        });
+    }
+
     /** Whether a script has forced this process to discard an interpreter. A worker is then replaced by a new one. */
     public boolean hasLostInterpreter() {
         return lostInterpreter;

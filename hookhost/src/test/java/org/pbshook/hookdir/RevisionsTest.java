@@ -175,6 +175,8 @@ class RevisionsTest extends RevisionsFixture {
         assertThat(releases(old)).containsExactly("v1");
         sleep(Duration.ofMinutes(15));
         assertThat(releases(revisions.sync())).containsExactly("v2");
+        sleep(Duration.ofHours(3));
+        revisions.sync();
         // Each of the kept revisions has its list, and all but the last have their own filler.
         assertThat(storedFiles()).hasSize(release(2).size() + 2 + 2 * RevisionHistory.LENGTH);
         assertThat(module(old, "")).doesNotExist();

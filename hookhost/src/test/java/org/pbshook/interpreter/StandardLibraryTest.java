@@ -1,5 +1,7 @@
 package org.pbshook.interpreter;
 
+import org.pbshook.testing.DaemonProcess;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -24,18 +26,42 @@ class StandardLibraryTest {
     @TempDir
     Path directory;
 
-    private List<String> printedBy(String script) throws IOException {
+    /** The script gets a process of its own, since only one interpreter in a process can load modules written in C. */
+    private List<String> printedBy(String script) throws Exception {
         Path output = directory.resolve("output");
         Files.copy(SCRIPTS.resolve("behaviour.in"), directory.resolve("behaviour.in"));
-        ScriptFixture.logged(new ScriptFixture()
-                .python("""
+        Files.writeString(directory.resolve("hook.py"), """
+                # hook: event=queuejob alarm=300
                 import contextlib, os, runpy
                 os.environ["DIRECTORY"] = "%s"
                 with open("%s", "w") as output, contextlib.redirect_stdout(output):
                     runpy.run_path("%s")
-                del os.environ["DIRECTORY"]
-                """.formatted(directory, output, SCRIPTS.resolve(script).toAbsolutePath())));
+                """.formatted(directory, output, SCRIPTS.resolve(script).toAbsolutePath()));
+        assertThat(pbshook("try", "--hooks", directory.toString())).contains("hook hook accepted");
         return Files.readAllLines(output);
+    }
+
+    private String pbshook(String... arguments) throws Exception {
+        Process process = DaemonProcess.pbshook(directory.resolve("pbs.conf"), arguments).start();
+        return new String(process.getInputStream().readAllBytes(), UTF_8);
+    }
+
+    @Test
+    void bothDirectoriesOfAComparisonGetTheModulesWrittenInCAndTheirOwnHelpers() throws Exception {
+        for (String name : List.of("draft", "live")) {
+            Path helpers = Files.createDirectories(directory.resolve(name + "-helpers"));
+            Files.writeString(helpers.resolve("helper.py"), "NAME = '%s'".formatted(name));
+            Files.writeString(Files.createDirectory(directory.resolve(name)).resolve("hook.py"), """
+                    # hook: event=queuejob
+                    import sys, xml.etree.ElementTree
+                    sys.path.append("%s")
+                    import helper
+                    assert xml.etree.ElementTree.fromstring("<%s/>").tag == helper.NAME
+                    """.formatted(helpers, name));
+        }
+        String log = "src/test/resources/recorded/accounting/23.06.log";
+        assertThat(pbshook("replay", "--hooks", directory + "/draft", "--against", directory + "/live", log))
+                .contains(": 0 rejected", "which rejects 0 and changes 0");
     }
 
     private static Set<String> qualifiedNames(List<String> lines) {
@@ -45,7 +71,7 @@ class StandardLibraryTest {
     }
 
     @Test
-    void theManualListsEveryNameThatIsMissing() throws IOException {
+    void theManualListsEveryNameThatIsMissing() throws Exception {
         List<String> missing = new ArrayList<>(qualifiedNames(Files.readAllLines(SCRIPTS.resolve("names.txt"))));
         missing.removeAll(qualifiedNames(printedBy("names.py")));
         List<String> listed = new ArrayList<>();
@@ -74,7 +100,7 @@ class StandardLibraryTest {
     }
 
     @Test
-    void simpleCallsGiveWhatCPythonGives() throws IOException {
+    void simpleCallsGiveWhatCPythonGives() throws Exception {
         List<String> expected = Files.readAllLines(SCRIPTS.resolve("behaviour.txt"));
         List<String> actual = printedBy("behaviour.py");
         assertThat(actual).hasSameSizeAs(expected);

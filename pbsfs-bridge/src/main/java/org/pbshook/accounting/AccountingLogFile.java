@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import java.util.function.IntPredicate;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ public final class AccountingLogFile implements Closeable {
     private final Consumer<UnreadableLine> onUnreadable;
     private final List<Line> lookahead = new ArrayList<>();
     private long offset;
+    private IntPredicate withFields = _ -> true;
 
     private AccountingLogFile(
             Path file, String name, long offset, boolean growing, Consumer<UnreadableLine> onUnreadable)
@@ -50,6 +52,12 @@ public final class AccountingLogFile implements Closeable {
         return new AccountingLogFile(file, file.toString(), offset, true, onUnreadable);
     }
 
+    /** Leaves the fields of all other types of record unread, which is much quicker. */
+    AccountingLogFile readingFieldsOf(IntPredicate types) {
+        withFields = types;
+        return this;
+    }
+
     public Optional<AccountingRecord> next() throws IOException {
         for (Line first = peek(0); first != null; first = peek(0)) {
             int lineCount = countRecordLines(first);
@@ -66,7 +74,7 @@ public final class AccountingLogFile implements Closeable {
             try {
                 requireComplete(last, text);
                 if (!text.isBlank()) {
-                    return Optional.of(AccountingRecord.parse(text));
+                    return Optional.of(AccountingRecord.parse(text, withFields));
                 }
             } catch (IllegalArgumentException e) {
                 onUnreadable.accept(UnreadableLine.of(name, first.number(), ErrorText.of(e), text));

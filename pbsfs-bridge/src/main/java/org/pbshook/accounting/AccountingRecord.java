@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import java.util.function.IntPredicate;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.util.List;
@@ -56,6 +57,11 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
 
     /** @throws IllegalArgumentException with the cause, if the line is not a record, or is a damaged one */
     public static AccountingRecord parse(String line) {
+        return parse(line, _ -> true);
+    }
+
+    /** @param withFields the types whose fields are wanted. Other records have none, and are hardly checked. */
+    static AccountingRecord parse(String line, IntPredicate withFields) {
         int end = hasRecordPrefix(line) ? line.indexOf(';', PREFIX_FORMAT.length()) : -1;
         if (end < 0) {
             throw new IllegalArgumentException("expected a record, as in 01/31/2027 17:30:00;Q;12.head;queue=workq");
@@ -73,7 +79,12 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
             throw new IllegalArgumentException(
                     "invalid time \"%s\": expected MM/DD/YYYY HH:MM:SS".formatted(line.substring(0, 19)));
         }
-        return of(time, typeOf(line), line.substring(PREFIX_FORMAT.length(), end), line.substring(end + 1));
+        String id = line.substring(PREFIX_FORMAT.length(), end);
+        String text = line.substring(end + 1);
+        // A semicolon may belong to another record, which would go unnoticed.
+        return withFields.test(typeOf(line)) || text.indexOf(';') >= 0
+                ? of(time, typeOf(line), id, text)
+                : new AccountingRecord(time, typeOf(line), id, text, Map.of());
     }
 
     /** @throws IllegalArgumentException if the text does not suit the type */

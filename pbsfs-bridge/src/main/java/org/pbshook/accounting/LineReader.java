@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -24,6 +25,10 @@ final class LineReader implements Closeable {
 
     private final FileInputStream file;
     private final byte[] buffer = new byte[BUFFER_BYTES];
+
+    /** The buffer's bytes, one to a character. The JDK searches a string many times as fast as a loop does an array. */
+    private String bufferText = "";
+
     private @Nullable InputStream in;
     private int position;
     private int limit;
@@ -53,10 +58,8 @@ final class LineReader implements Closeable {
         ByteArrayOutputStream longer = null;
         while (position < limit || fill()) {
             int from = position;
-            int end = from;
-            while (end < limit && buffer[end] != '\n') {
-                end++;
-            }
+            int lineBreak = bufferText.indexOf('\n', from);
+            int end = lineBreak < 0 ? limit : lineBreak;
             boolean whole = end < limit;
             position = whole ? end + 1 : end;
             offset += position - from;
@@ -110,6 +113,7 @@ final class LineReader implements Closeable {
         } catch (EOFException | ZipException e) {
             damage = "the gzip file is cut short or damaged here (" + e.getMessage() + ")";
         }
+        bufferText = new String(buffer, 0, limit, ISO_8859_1);
         exhausted = limit == 0;
         return !exhausted;
     }

@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import java.util.function.IntPredicate;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -82,6 +83,12 @@ public final class MergedLogs implements Closeable {
      */
     public void read(Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
             throws IOException {
+        read(_ -> true, each, onUnreadable, progress);
+    }
+
+    /** @param withFields the types of record whose fields are read */
+    void read(IntPredicate withFields, Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
+            throws IOException {
         long bytes = sources.stream()
                 .mapToLong(source -> source.file.toFile().length())
                 .sum();
@@ -101,7 +108,7 @@ public final class MergedLogs implements Closeable {
                         && (open.isEmpty()
                                 || !source.start.isAfter(open.peek().record().time()))) {
                     unopened.remove();
-                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, onUnreadable);
+                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, onUnreadable).readingFieldsOf(withFields);
                     file = new OpenLog(source, log, -unopened.size());
                 } else {
                     if (duplicates.isNew(open.peek(), open.size() > 1)) {

@@ -1,5 +1,8 @@
 package org.pbshook.accounting;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import java.util.AbstractMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -8,9 +11,9 @@ import java.util.regex.Pattern;
 
 /**
  * The {@code key=value} part of a record. PBS quotes some values and escapes nothing, so a value ends only where the
- * next key begins.
+ * next key begins. This notes where the fields are, and cuts one out only when it is asked for.
  */
-final class RecordFields {
+final class RecordFields extends AbstractMap<String, String> {
     /**
      * PBS writes these before any text of the user's, and the other keys that matter after it. So for these keys the
      * first value counts.
@@ -20,42 +23,104 @@ final class RecordFields {
     private static final Pattern ACCOUNT_END = Pattern.compile("\" (?:project|accounting_id|jobname)=");
     private static final Pattern RECORD_PREFIX = Pattern.compile("\\d\\d/\\d\\d/\\d{4} \\d\\d:\\d\\d:\\d\\d;\\w;");
 
-    private RecordFields() {}
+    /** For each field: where its key starts and ends, and where its value does. */
+    private static final int OFFSETS_PER_FIELD = 4;
+
+    private final String text;
+    private int[] offsets = new int[32 * OFFSETS_PER_FIELD];
+    private int used;
+    private @Nullable Map<String, String> all;
+
+    private RecordFields(String text) {
+        this.text = text;
+    }
 
     static Map<String, String> parse(String message) {
         String text = message.strip();
-        Map<String, String> fields = LinkedHashMap.newLinkedHashMap(32);
-        int at = 0;
-        while (at < text.length()) {
-            int equals = endOfKey(text, at);
+        RecordFields fields = new RecordFields(text);
+        boolean hasSemicolon = text.indexOf(';') >= 0;
+        int start = 0;
+        int equals = endOfKey(text, start);
+        while (start < text.length()) {
             if (equals < 0) {
                 throw new IllegalArgumentException("expected key=value after the job's id");
             }
-            String key = text.substring(at, equals);
-            int closing = closingQuote(text, key, equals + 1);
-            at = closing < 0 ? endOfValue(text, equals + 1) : closing + 1;
-            String value = closing < 0 ? text.substring(equals + 1, at) : text.substring(equals + 2, closing);
-            if (closing < 0
-                    && value.indexOf(';') >= 0
-                    && RECORD_PREFIX.matcher(value).find()) {
+            int closing = closingQuote(text, start, equals + 1);
+            int end = closing < 0 ? endOfWord(text, equals + 1) : closing + 1;
+            int next = afterSpaces(text, end);
+            int nextEquals = endOfKey(text, next);
+            if (nextEquals < 0 && closing < 0) {
+                end = endOfValue(text, equals + 1);
+                next = afterSpaces(text, end);
+                nextEquals = endOfKey(text, next);
+            }
+            if (closing < 0 && hasSemicolon && RECORD_PREFIX.matcher(text).region(equals, end).find()) {
                 throw new IllegalArgumentException("a record breaks off, and the next starts on its line");
             }
-            String earlier = fields.put(key, value);
-            if (earlier != null && FIRST_VALUE_WINS.contains(key)) {
-                fields.put(key, earlier);
-            }
-            at = afterSpaces(text, at);
+            fields.add(start, equals, closing < 0 ? equals + 1 : equals + 2, closing < 0 ? end : closing);
+            start = next;
+            equals = nextEquals;
         }
         return fields;
     }
 
+    @Override
+    public @Nullable String get(Object key) {
+        int found = find((String) key);
+        return found < 0 ? null : text.substring(offsets[found + 2], offsets[found + 3]);
+    }
+
+    @Override
+    public boolean containsKey(Object key) {
+        return find((String) key) >= 0;
+    }
+
+    @Override
+    public Set<Entry<String, String>> entrySet() {
+        if (all == null) {
+            all = LinkedHashMap.newLinkedHashMap(used / OFFSETS_PER_FIELD);
+            for (int at = 0; at < used; at += OFFSETS_PER_FIELD) {
+                String key = text.substring(offsets[at], offsets[at + 1]);
+                String earlier = all.put(key, text.substring(offsets[at + 2], offsets[at + 3]));
+                if (earlier != null && FIRST_VALUE_WINS.contains(key)) {
+                    all.put(key, earlier);
+                }
+            }
+        }
+        return all.entrySet();
+    }
+
+    private void add(int keyStart, int keyEnd, int valueStart, int valueEnd) {
+        offsets = used == offsets.length ? Arrays.copyOf(offsets, 2 * used) : offsets;
+        offsets[used++] = keyStart;
+        offsets[used++] = keyEnd;
+        offsets[used++] = valueStart;
+        offsets[used++] = valueEnd;
+    }
+
+    /** Where the field's offsets are; negative if there is no such field. */
+    private int find(String key) {
+        int step = FIRST_VALUE_WINS.contains(key) ? OFFSETS_PER_FIELD : -OFFSETS_PER_FIELD;
+        for (int at = step > 0 ? 0 : used + step; at >= 0 && at < used; at += step) {
+            if (offsets[at + 1] - offsets[at] == key.length() && text.startsWith(key, offsets[at])) {
+                return at;
+            }
+        }
+        return -1;
+    }
+
+    private static int endOfWord(String text, int start) {
+        int space = text.indexOf(' ', start);
+        return space < 0 ? text.length() : space;
+    }
+
     /** The index of the closing quote; negative unless the value is quoted. */
-    private static int closingQuote(String text, String key, int start) {
+    private static int closingQuote(String text, int keyStart, int start) {
         char quote = start < text.length() ? text.charAt(start) : ' ';
         if (quote != '"' && quote != '\'') {
             return -1;
         }
-        if (quote == '"' && "account".equals(key)) {
+        if (quote == '"' && text.startsWith("account=", keyStart)) {
             Matcher end = ACCOUNT_END.matcher(text);
             if (end.find(start + 1)) {
                 return end.start();

@@ -1,5 +1,7 @@
 package org.pbshook.accounting;
 
+import java.io.IOException;
+import java.util.List;
 /**
  * A line that was skipped.
  *
@@ -11,6 +13,13 @@ public record UnreadableLine(String file, long line, String cause, String type, 
         return AccountingRecord.jobIdOf(text)
                 .map(id -> new UnreadableLine(file, line, cause, Character.toString(AccountingRecord.typeOf(text)), id))
                 .orElseGet(() -> new UnreadableLine(file, line, cause, "", ""));
+    }
+
+    /** For logs that gave no record: refuses them if they have lines, and not even one looks like a job's record. */
+    public static void requireSomeRecord(List<UnreadableLine> lines) throws IOException {
+        if (!lines.isEmpty() && lines.stream().allMatch(line -> line.job().isEmpty())) {
+            throw new IOException("found no accounting records, plain or gzipped: " + lines.getFirst());
+        }
     }
 
     @Override

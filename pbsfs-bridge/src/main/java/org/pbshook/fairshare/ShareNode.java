@@ -85,24 +85,37 @@ public final class ShareNode {
 
     /** The entity's fraction of all usage. */
     public double usageFraction() {
-        return usage / path().getFirst().usage;
+        return usage / root().usage;
     }
 
     /** {@code fairshare_tree_usage}: the entity's fraction of all usage, with some of its siblings'. */
     public float treeUsage() {
+        return treeUsageWithout(0);
+    }
+
+    private float treeUsageWithout(double amount) {
         if (parent == null) {
             return 0;
         }
-        float own = (float) usageFraction();
-        return parent.parent == null ? own : own + (parent.treeUsage() - own) * fractionOfSiblingShares(parent);
+        float own = (float) ((usage - amount) / (root().usage - amount));
+        return parent.parent == null ? own : own + (parent.treeUsageWithout(amount) - own) * fractionOfSiblingShares(parent);
+    }
+
+    private ShareNode root() {
+        return parent == null ? this : parent.root();
     }
 
     /**
      * {@code fairshare_factor}: 0.5 when the entity has used exactly its share, and towards 1 when it has used less.
      */
     public double factor() {
+        return factorWithout(0);
+    }
+
+    /** The factor if the entity had this much less usage, and all others had theirs. */
+    double factorWithout(double amount) {
         float target = target();
-        return target == 0 ? 0 : Math.pow(2, -(treeUsage() / target));
+        return target == 0 ? 0 : Math.pow(2, -(treeUsageWithout(amount) / target));
     }
 
     /** Negative if this entity's jobs go before the other's, and 0 for a tie. */

@@ -124,17 +124,22 @@ public record Suite(Map<Path, Set<Path>> files) {
      */
     public Set<String> run(SavedSite site, String only, Consumer<CaseResult> results) throws IOException {
         Set<String> hooksNotRun = new TreeSet<>();
-        for (Path directory : files.keySet()) {
-            hooksNotRun.addAll(run(directory, site, only, results));
+        List<Path> directories = List.copyOf(files.keySet());
+        try (OfflineHooks hooks = OfflineHooks.open(directories.getFirst())) {
+            for (Path directory : directories) {
+                if (!directory.equals(directories.getFirst())) {
+                    hooks.switchTo(directory);
+                }
+                hooksNotRun.addAll(run(hooks, directory, site, only, results));
+            }
         }
         return hooksNotRun;
     }
 
-    private Set<String> run(Path hookDirectory, SavedSite site, String only, Consumer<CaseResult> results)
+    private Set<String> run(OfflineHooks hooks, Path hookDirectory, SavedSite site, String only, Consumer<CaseResult> results)
             throws IOException {
         Set<String> hooksNotRun = new TreeSet<>();
-        try (OfflineHooks hooks = OfflineHooks.open(hookDirectory);
-                HookSelections selections = new HookSelections(hooks)) {
+        try (HookSelections selections = new HookSelections(hooks)) {
             if (!hooks.problems().isEmpty()) {
                 hooks.problems().stream().map(CaseResult::of).forEach(results);
                 return hooksNotRun;

@@ -36,11 +36,11 @@ import org.pbshook.zone.LocalZone;
 
 /** A hook directory, run inside this process, for the sandbox. */
 public final class OfflineHooks implements Decider, AutoCloseable {
-    private final Path directory;
     private final LocalZone zoneBefore = LocalZone.current();
     private final Set<Script> compiled = new HashSet<>();
     private InProcessRunner runner = new InProcessRunner();
     private final HostFunctions hostFunctions = new HostFunctions();
+    private Path directory;
     private SandboxFairshare fairshare;
     private MemoryState state;
     private HookSet hooks;
@@ -55,6 +55,14 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     public static OfflineHooks open(Path directory) throws IOException {
         HookDirectory.requireDirectory(directory);
         return new OfflineHooks(directory.toAbsolutePath().normalize());
+    }
+
+    /** Goes on with the hooks of another directory. */
+    public void switchTo(Path other) throws IOException {
+        HookDirectory.requireDirectory(other);
+        directory = other.toAbsolutePath().normalize();
+        runner.forgetHooks();
+        reload();
     }
 
     /** Reads the directory again, keeping the interpreters that have been started. */

@@ -1,5 +1,7 @@
 package org.pbshook.offline.replay;
 
+import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.format.ProgressLine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.format.DateTimeFormatter;
@@ -70,32 +72,26 @@ public final class Replay {
                 DirectoryComparison comparison = options.against().isEmpty()
                         ? null
                         : new DirectoryComparison(
-                                options.examples(), pair -> listener.ifPresent(it -> it.onDifferentJob(pair)))) {
-            SavedSite site;
-            Pass pass;
-            // A process has one Python interpreter, so the directories take turns.
-            try (OfflineHooks hooks = OfflineHooks.open(options.hooks())) {
-                hooks.requireLoaded();
-                site = survey(completedLogs);
-                pass = runPass(hooks, options.hooks(), site, completedLogs, result -> {
-                    if (comparison != null) {
-                        comparison.store(result);
-                    } else if (listener.isPresent() && (result.isRejected() || result.isChanged())) {
-                        listener.get().onAffectedEvent(result.example());
-                    }
-                });
-            }
+                                options.examples(), pair -> listener.ifPresent(it -> it.onDifferentJob(pair)));
+                OfflineHooks hooks = OfflineHooks.open(options.hooks())) {
+            hooks.requireLoaded();
+            SavedSite site = survey(completedLogs);
+            Pass pass = runPass(hooks, options.hooks(), site, completedLogs, result -> {
+                if (comparison != null) {
+                    comparison.store(result);
+                } else if (listener.isPresent() && (result.isRejected() || result.isChanged())) {
+                    listener.get().onAffectedEvent(result.example());
+                }
+            });
             if (comparison == null || pass.stopReason().isPresent()) {
                 return report(site, pass, pass.stopReason(), null);
             }
             Path against = options.against().orElseThrow();
-            try (OfflineHooks hooks = OfflineHooks.open(against)) {
-                hooks.requireLoaded();
-                comparison.startSecondPass();
-                Pass other = runPass(hooks, against, site, completedLogs, comparison::compare);
-                return report(
-                        site, pass, other.stopReason(), comparison.difference(against.toString(), other.totals()));
-            }
+            hooks.switchTo(against);
+            hooks.requireLoaded();
+            comparison.startSecondPass();
+            Pass other = runPass(hooks, against, site, completedLogs, comparison::compare);
+            return report(site, pass, other.stopReason(), comparison.difference(against.toString(), other.totals()));
         } finally {
             progress.clear();
         }
@@ -104,11 +100,8 @@ public final class Replay {
     private SavedSite survey(GapFilledLogs completedLogs) throws IOException {
         progress.begin("reading the logs", "records", () -> survey.records);
         completedLogs.findGaps(survey::add, survey::add, progress::show);
-        if (survey.records == 0
-                && survey.unreadable > 0
-                && survey.firstUnreadable.stream().allMatch(line -> line.job().isEmpty())) {
-            throw new IOException(
-                    "found no accounting records, plain or gzipped: " + survey.firstUnreadable.getFirst());
+        if (survey.records == 0) {
+            UnreadableLine.requireSomeRecord(survey.firstUnreadable);
         }
         return options.site().read(survey.server()).withoutJobs();
     }

@@ -18,6 +18,8 @@ _NOTHING, _CACHED_LISTS, _EVENT_OBJECTS = range(3)  # As in org.pbshook.script.H
 _CONFIG_VARIABLE = b"PBS_HOOK_CONFIG_FILE"
 
 _library = ""
+_own_path: list[str] = []
+_own_modules: list[str] = []
 _library_names: set[str] = set()
 _redirected: dict[str, str] = {}
 _directory = os.getcwd()
@@ -37,9 +39,19 @@ def use_library(directory: str) -> None:
     global _library, _library_names
     if _library:
         _unload_library()
+    else:
+        _own_path[:], _own_modules[:] = sys.path, [*sys.modules, "pbs", "pbshook"]
     _library = directory
     _library_names = {name.partition(".")[0] for name in os.listdir(directory)} if os.path.isdir(directory) else set()
     sys.path.insert(0, directory)
+
+
+def forget_hooks() -> None:
+    """Unload every module that hooks have brought in from outside the standard library, and undo their sys.path."""
+    for name in list(sys.modules):
+        if name.partition(".")[0] not in {*sys.stdlib_module_names, *_own_modules} and not name.startswith("_"):
+            del sys.modules[name]
+    sys.path[:] = [_library, *_own_path]
 
 
 def _unload_library() -> None:

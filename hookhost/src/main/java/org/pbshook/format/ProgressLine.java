@@ -1,4 +1,4 @@
-package org.pbshook.offline.replay;
+package org.pbshook.format;
 
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -8,8 +8,9 @@ import org.pbshook.model.Deadline;
 import org.pbshook.model.SafeText;
 import org.pbshook.model.Stopwatch;
 
-/** Says how far a replay has got: on one line of a terminal, and otherwise on a new line now and then. */
+/** Says how far the reading of logs has got: with a bar on one line of a terminal, and otherwise on a new line now and then. */
 public final class ProgressLine {
+    private static final int BAR_WIDTH = 20;
     private static final String ERASE_LINE = "\r\033[K";
 
     private final PrintWriter out;
@@ -28,7 +29,7 @@ public final class ProgressLine {
         this.nextUpdate = Deadline.after(interval);
     }
 
-    void begin(String nextTask, String nextUnit, LongSupplier nextCount) {
+    public void begin(String nextTask, String nextUnit, LongSupplier nextCount) {
         task = SafeText.oneLine(nextTask);
         unit = nextUnit;
         count = nextCount;
@@ -36,30 +37,32 @@ public final class ProgressLine {
         nextUpdate = Deadline.after(interval);
     }
 
-    void show(double fraction) {
+    public void show(double fraction) {
         if (nextUpdate.hasPassed()) {
             nextUpdate = Deadline.after(interval);
             print(fraction, isTerminal ? "" : "\n");
         }
     }
 
-    void end() {
+    public void end() {
         print(1, "\n");
     }
 
-    void clear() {
+    public void clear() {
         out.print(isTerminal ? ERASE_LINE : "");
         out.flush();
     }
 
     private void print(double fraction, String ending) {
         double seconds = taskTime.elapsed().toNanos() / 1e9;
+        int filled = (int) (fraction * BAR_WIDTH);
         long done = count.getAsLong();
         out.print(isTerminal ? ERASE_LINE : "");
         out.printf(
                 Locale.ROOT,
-                "%s: %d%%, %,d %s in %.1f s, %,.0f a second%s",
+                "%s: %s%d%%, %,d %s in %.1f s, %,.0f a second%s",
                 task,
+                isTerminal ? "[%s%s] ".formatted("#".repeat(filled), "-".repeat(BAR_WIDTH - filled)) : "",
                 (int) (fraction * 100),
                 done,
                 unit,
