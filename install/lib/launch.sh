@@ -60,6 +60,7 @@ launch() {
     # The daemon runs no scripts, and leaves the cores and the memory to its workers.
     serve) options+=(-Xms96m -Xmn48m -XX:SurvivorRatio=2 -XX:-ShrinkHeapInSteps -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.2 -XX:TrimNativeHeapInterval=10000) ;;
     replay) options+=(-Xms256m -Xmn128m) ;;
+    report | whatif) options+=(-Xms96m -Xmn64m) ;;
     # Short commands end before the optimising compiler would pay off.
     *) options+=(-XX:TieredStopAtLevel=1 -Xmn256m) ;;
   esac

@@ -5,26 +5,37 @@ import java.util.regex.Pattern;
 
 /** PBS's notation for lengths of time: {@code [[hours:]minutes:]seconds[.fraction]}. */
 public final class Durations {
-    private static final Pattern FORM = Pattern.compile("((?:[0-9]+:){0,2})([0-9]*)(?:(?<=[0-9])\\.([0-9]*))?");
-
     private Durations() {}
 
     /** Whole seconds, rounded to the nearest. As in PBS, an empty last field is zero. */
     public static long parse(String text) {
-        Matcher form = FORM.matcher(text);
-        if (!form.matches()) {
-            throw invalid(text);
-        }
+        int point = text.indexOf('.');
+        int end = point < 0 ? text.length() : point;
         try {
             long seconds = 0;
-            for (String field : (form.group(1) + "0" + form.group(2)).split(":")) {
-                seconds = Math.addExact(Math.multiplyExact(seconds, 60), Long.parseLong(field));
+            int start = 0;
+            for (int colons = 0; colons < 2 && text.indexOf(':', start, end) >= 0; colons++) {
+                int colon = text.indexOf(':', start, end);
+                seconds = Math.multiplyExact(Math.addExact(seconds, digits(text, start, colon)), 60);
+                start = colon + 1;
             }
-            String fraction = form.group(3);
-            return Math.addExact(seconds, fraction != null && fraction.compareTo("5") >= 0 ? 1 : 0);
+            seconds = Math.addExact(seconds, start == end && point < 0 ? 0 : digits(text, start, end));
+            if (point >= 0 && !text.substring(point + 1).matches("[0-9]*")) {
+                throw invalid(text);
+            }
+            return Math.addExact(seconds, point >= 0 && text.substring(point + 1).compareTo("5") >= 0 ? 1 : 0);
         } catch (ArithmeticException | NumberFormatException _) {
             throw invalid(text);
         }
+    }
+
+    private static long digits(String text, int start, int end) {
+        for (int at = start; at < end; at++) {
+            if (text.charAt(at) < '0' || text.charAt(at) > '9') {
+                throw invalid(text);
+            }
+        }
+        return Long.parseLong(text, start, end, 10);
     }
 
     /** {@code HH:MM:SS}, as the server prints a stored value. */

@@ -16,7 +16,6 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code log} that choose decisions. */
 final class LogFilters {
-    private static final Pattern AGE = Pattern.compile("([0-9]{1,6})([smhd])");
 
     @Option(names = "--user", paramLabel = "NAME", description = "The job's owner, or the requestor.")
     private Optional<String> user = Optional.empty();
@@ -58,8 +57,8 @@ final class LogFilters {
         }
         event.map(name -> EventType.named(name).orElseThrow(() -> invalid("--event", name, EventType.values())))
                 .ifPresent(query::event);
-        since.ifPresent(text -> query.since(parseTime("--since", text, zone)));
-        until.ifPresent(text -> query.until(parseTime("--until", text, zone)));
+        since.ifPresent(text -> query.since(TimeOption.parseOrAge("--since", text, zone)));
+        until.ifPresent(text -> query.until(TimeOption.parseOrAge("--until", text, zone)));
         return query;
     }
 
@@ -74,19 +73,6 @@ final class LogFilters {
                 .filter(result -> List.of(lower, lower + "d", lower + "ed").contains(result.toString()))
                 .findFirst()
                 .orElseThrow(() -> invalid("--verdict", word, DecisionSummary.values()));
-    }
-
-    private static Instant parseTime(String option, String text, ZoneId zone) {
-        Matcher ago = AGE.matcher(text);
-        if (ago.matches()) {
-            return Instant.now().minus(Duration.parse((ago.group(2).equals("d") ? "P" : "PT") + text));
-        }
-        try {
-            return TimeOption.parse(text, zone).toInstant();
-        } catch (UserError _) {
-            throw new UserError("invalid %s \"%s\": expected a time such as 2027-01-08T17:30, or an age such as 2h"
-                    .formatted(option, text));
-        }
     }
 
     private static UserError invalid(String option, String given, Object[] choices) {

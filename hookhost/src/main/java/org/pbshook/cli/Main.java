@@ -30,6 +30,8 @@ import picocli.CommandLine.ScopeType;
             TestCommand.class,
             SnapshotCommand.class,
             ReplayCommand.class,
+            ReportCommand.class,
+            WhatifCommand.class,
             PrimeCommand.class,
             TagsCommand.class,
             ServeCommand.class,

@@ -1,5 +1,6 @@
 package org.pbshook.decisions;
 
+import org.pbshook.format.LocalTimes;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -19,7 +20,6 @@ import org.pbshook.model.Variables;
 
 /** Formats a decision for people to read. */
 public final class DecisionText {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
     private static final int BRIEF_LINES = 8;
 
     private DecisionText() {}
@@ -74,7 +74,7 @@ public final class DecisionText {
     }
 
     private static String heading(DecisionEntry entry, ZoneId zone) {
-        String time = TIME.format(OffsetDateTime.parse(entry.time()).atZoneSameInstant(zone));
+        String time = LocalTimes.FORMAT.format(OffsetDateTime.parse(entry.time()).atZoneSameInstant(zone));
         Event event = entry.input();
         PbsObject job = event.objects().getOrDefault("job_o", event.objects().get("job"));
         String jobName = job == null ? null : job.attributes().get("Job_Name");

@@ -14,4 +14,14 @@ public final class LocalTimes {
     public static String format(String instant, ZoneId zone) {
         return Instant.parse(instant).atZone(zone).format(FORMAT);
     }
+
+    /** @param time in seconds since 1970 */
+    public static String format(long time, ZoneId zone) {
+        return FORMAT.format(Instant.ofEpochSecond(time).atZone(zone));
+    }
+
+    /** For JSON: ISO 8601, with the zone's offset. */
+    public static String iso(long time, ZoneId zone) {
+        return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.ofEpochSecond(time).atZone(zone));
+    }
 }

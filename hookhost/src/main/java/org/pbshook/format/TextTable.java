@@ -1,5 +1,6 @@
 package org.pbshook.format;
 
+import java.util.function.IntPredicate;
 import java.util.List;
 
 /** Lines up rows of text in columns. */
@@ -7,6 +8,11 @@ public final class TextTable {
     private TextTable() {}
 
     public static String of(List<List<String>> rows) {
+        return of(rows, _ -> false);
+    }
+
+    /** @param isRightAligned is given a column's index */
+    public static String of(List<List<String>> rows, IntPredicate isRightAligned) {
         int[] widths = new int[rows.getFirst().size()];
         for (List<String> row : rows) {
             for (int i = 0; i < widths.length; i++) {
@@ -17,7 +23,8 @@ public final class TextTable {
         for (List<String> row : rows) {
             StringBuilder line = new StringBuilder();
             for (int i = 0; i < widths.length; i++) {
-                line.append(row.get(i)).repeat(' ', widths[i] - row.get(i).length() + 2);
+                String padding = " ".repeat(widths[i] - row.get(i).length());
+                line.append(isRightAligned.test(i) ? padding + row.get(i) : row.get(i) + padding).append("  ");
             }
             text.append(line.toString().stripTrailing()).append('\n');
         }

@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
@@ -148,16 +149,17 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
 
     /** Empty text if the field is absent. */
     public String field(String key) {
-        return fields.getOrDefault(key, "");
+        return Objects.requireNonNullElse(fields.get(key), "");
     }
 
     /** A time in seconds since the epoch. PBS writes 0 for a time that has not come. */
     public Optional<Long> epochSeconds(String key) {
-        return Optional.ofNullable(fields.get(key)).map(Long::valueOf).filter(seconds -> seconds > 0);
+        long seconds = RecordFields.number(fields, key);
+        return seconds > 0 ? Optional.of(seconds) : Optional.empty();
     }
 
     public boolean isArray() {
-        return JobId.parse(id).isArray();
+        return id.indexOf('[') >= 0 && JobId.parse(id).isArray();
     }
 
     public boolean isSubjob() {
@@ -200,7 +202,7 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
 
     private void requireNumber(String key) {
         try {
-            Long.parseLong(fields.getOrDefault(key, "0"));
+            RecordFields.number(fields, key);
         } catch (NumberFormatException _) {
             throw invalid(key);
         }

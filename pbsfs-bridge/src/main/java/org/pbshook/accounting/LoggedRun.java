@@ -16,10 +16,9 @@ import org.pbshook.model.PbsObject;
 public record LoggedRun(AccountingRecord record, long start, long end) {
     /** Empty for an array, which runs nothing itself, and for a job that never started. */
     public static Optional<LoggedRun> endedBy(AccountingRecord record) {
-        return record.isArray()
-                ? Optional.empty()
-                : record.epochSeconds("start")
-                        .flatMap(start -> record.epochSeconds("end").map(end -> new LoggedRun(record, start, Math.max(start, end))));
+        long start = RecordFields.number(record.fields(), "start");
+        long end = RecordFields.number(record.fields(), "end");
+        return record.isArray() || start <= 0 || end <= 0 ? Optional.empty() : Optional.of(new LoggedRun(record, start, Math.max(start, end)));
     }
 
     public boolean wasRequeued() {

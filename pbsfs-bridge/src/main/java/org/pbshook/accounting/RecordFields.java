@@ -1,5 +1,6 @@
 package org.pbshook.accounting;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import java.util.Arrays;
 import java.util.AbstractMap;
@@ -20,15 +21,31 @@ final class RecordFields extends AbstractMap<String, String> {
      */
     private static final Set<String> FIRST_VALUE_WINS = Set.of("user", "group", "account");
 
-    private static final Pattern ACCOUNT_END = Pattern.compile("\" (?:project|accounting_id|jobname)=");
+    private static final List<String> KEYS_AFTER_ACCOUNT = List.of("project=", "accounting_id=", "jobname=");
     private static final Pattern RECORD_PREFIX = Pattern.compile("\\d\\d/\\d\\d/\\d{4} \\d\\d:\\d\\d:\\d\\d;\\w;");
 
-    /** For each field: where its key starts and ends, and where its value does. */
-    private static final int OFFSETS_PER_FIELD = 4;
+    /** For each field: where its key starts and ends, where its value does, and the previous {@link #lastByTag}. */
+    private static final int OFFSETS_PER_FIELD = 5;
+
+    private static final int TAGS = 64;
+    private static final int MAX_KEY_LENGTH = 1024;
+
+    /** For each character of ASCII, whether a key can have it. */
+    private static final boolean[] IN_KEY = new boolean[128];
+
+    static {
+        for (char each = 0; each < IN_KEY.length; each++) {
+            IN_KEY[each] = Character.isLetterOrDigit(each) || "._-".indexOf(each) >= 0;
+        }
+    }
 
     private final String text;
     private int[] offsets = new int[32 * OFFSETS_PER_FIELD];
     private int used;
+
+    /** For each {@link #tag}: where the offsets of the last field with that tag end; 0 for none. */
+    private final int[] lastByTag = new int[TAGS];
+
     private @Nullable Map<String, String> all;
 
     private RecordFields(String text) {
@@ -70,6 +87,19 @@ final class RecordFields extends AbstractMap<String, String> {
         return found < 0 ? null : text.substring(offsets[found + 2], offsets[found + 3]);
     }
 
+    /**
+     * The value as a whole number; 0 if there is no such field.
+     *
+     * @throws NumberFormatException if the value is no number
+     */
+    static long number(Map<String, String> fields, String key) {
+        if (fields instanceof RecordFields parsed) {
+            int found = parsed.find(key);
+            return found < 0 ? 0 : Long.parseLong(parsed.text, parsed.offsets[found + 2], parsed.offsets[found + 3], 10);
+        }
+        return Long.parseLong(fields.getOrDefault(key, "0"));
+    }
+
     @Override
     public boolean containsKey(Object key) {
         return find((String) key) >= 0;
@@ -96,17 +126,25 @@ final class RecordFields extends AbstractMap<String, String> {
         offsets[used++] = keyEnd;
         offsets[used++] = valueStart;
         offsets[used++] = valueEnd;
+        int tag = tag(text, keyStart, keyEnd);
+        offsets[used++] = lastByTag[tag];
+        lastByTag[tag] = used;
     }
 
     /** Where the field's offsets are; negative if there is no such field. */
     private int find(String key) {
-        int step = FIRST_VALUE_WINS.contains(key) ? OFFSETS_PER_FIELD : -OFFSETS_PER_FIELD;
-        for (int at = step > 0 ? 0 : used + step; at >= 0 && at < used; at += step) {
+        int found = -1;
+        for (int at = lastByTag[tag(key, 0, key.length())] - OFFSETS_PER_FIELD; at >= 0; at = offsets[at + 4] - OFFSETS_PER_FIELD) {
             if (offsets[at + 1] - offsets[at] == key.length() && text.startsWith(key, offsets[at])) {
-                return at;
+                found = found < 0 || FIRST_VALUE_WINS.contains(key) ? at : found;
             }
         }
-        return -1;
+        return found;
+    }
+
+    /** A hash that looks at only two characters of a key. */
+    private static int tag(String text, int start, int end) {
+        return end == start ? 0 : (5 * (end - start) + 3 * text.charAt(start) + text.charAt(end - 1)) % TAGS;
     }
 
     private static int endOfWord(String text, int start) {
@@ -121,9 +159,12 @@ final class RecordFields extends AbstractMap<String, String> {
             return -1;
         }
         if (quote == '"' && text.startsWith("account=", keyStart)) {
-            Matcher end = ACCOUNT_END.matcher(text);
-            if (end.find(start + 1)) {
-                return end.start();
+            for (int end = text.indexOf("\" ", start + 1); end >= 0; end = text.indexOf("\" ", end + 1)) {
+                for (String key : KEYS_AFTER_ACCOUNT) {
+                    if (text.startsWith(key, end + 2)) {
+                        return end;
+                    }
+                }
             }
         }
         // A value without a space is not quoted by PBS, and the quotes of a later field are not its own.
@@ -151,14 +192,12 @@ final class RecordFields extends AbstractMap<String, String> {
 
     /** Where the equals sign is; negative if no key starts here. */
     private static int endOfKey(String text, int start) {
-        for (int at = start; at < text.length(); at++) {
-            char next = text.charAt(at);
-            boolean letter = (next >= 'a' && next <= 'z') || (next >= 'A' && next <= 'Z');
-            if (!letter && (at == start || "._-0123456789".indexOf(next) < 0)) {
-                return next == '=' && at > start ? at : -1;
-            }
+        int equals = text.indexOf('=', start, Math.min(text.length(), start + MAX_KEY_LENGTH));
+        boolean isKey = equals > start && text.charAt(start) >= 'A' && text.charAt(start) != '_';
+        for (int at = start; at < equals; at++) {
+            isKey &= IN_KEY[Math.min(text.charAt(at), IN_KEY.length - 1)];
         }
-        return -1;
+        return isKey ? equals : -1;
     }
 
     private static int afterSpaces(String text, int start) {

@@ -1,5 +1,6 @@
 package org.pbshook.cli.fs;
 
+import org.pbshook.format.LocalTimes;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -17,7 +18,6 @@ import org.pbshook.model.SafeText;
 final class ShareReports {
     private static final int BAR_WIDTH = 20;
     private static final String EIGHTHS = " ▏▎▍▌▋▊▉";
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
 
     /** Holds the zone, so that it is read only when a time is shown. */
     private static final class LazyZone {
@@ -82,7 +82,7 @@ final class ShareReports {
     }
 
     static String time(Instant time) {
-        return TIME.format(time.atZone(LazyZone.ZONE));
+        return LocalTimes.format(time.getEpochSecond(), LazyZone.ZONE);
     }
 
     /** With as many of six decimals as it needs. */

@@ -1,0 +1,2 @@
+/** The tables and pages of {@code report} and {@code whatif}. */
+package org.pbshook.cli.report;
