@@ -1,8 +1,5 @@
 package org.pbshook.model;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-
 /** PBS's notation for lengths of time: {@code [[hours:]minutes:]seconds[.fraction]}. */
 public final class Durations {
     private Durations() {}
@@ -23,7 +20,8 @@ public final class Durations {
             if (point >= 0 && !text.substring(point + 1).matches("[0-9]*")) {
                 throw invalid(text);
             }
-            return Math.addExact(seconds, point >= 0 && text.substring(point + 1).compareTo("5") >= 0 ? 1 : 0);
+            return Math.addExact(
+                    seconds, point >= 0 && text.substring(point + 1).compareTo("5") >= 0 ? 1 : 0);
         } catch (ArithmeticException | NumberFormatException _) {
             throw invalid(text);
         }

@@ -1,25 +1,26 @@
 package org.pbshook.cli;
 
-import picocli.CommandLine.Parameters;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import org.pbshook.serverlog.DailyLogs;
-import java.time.format.DateTimeFormatter;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Locale;
-import org.pbshook.accounting.LoggedRun;
-import org.pbshook.accounting.LoggedRuns;
-import java.nio.file.Path;
-import org.pbshook.files.PbsConf;
-import org.pbshook.usage.Period;
 import java.io.PrintWriter;
-import org.pbshook.format.ProgressLine;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.pbshook.accounting.LoggedRun;
+import org.pbshook.accounting.LoggedRuns;
+import org.pbshook.files.PbsConf;
+import org.pbshook.format.ProgressLine;
+import org.pbshook.serverlog.DailyLogs;
+import org.pbshook.usage.Period;
+import picocli.CommandLine.Parameters;
+
 /** The accounting logs that a command reads. */
 final class AccountingLogs {
     /** The start of a run that is still going on may be this much older than the period of a report. */
@@ -27,8 +28,9 @@ final class AccountingLogs {
 
     @Parameters(
             paramLabel = "LOG",
-            description = "Accounting logs, plain or gzipped, in any order; directories of them; or - for standard input."
-                    + " Default: the server's.")
+            description =
+                    "Accounting logs, plain or gzipped, in any order; directories of them; or - for standard input."
+                            + " Default: the server's.")
     private List<Path> given = new ArrayList<>();
 
     private final LoggedRuns runs = new LoggedRuns();
@@ -54,7 +56,8 @@ final class AccountingLogs {
     List<String> unreadableNotes(int maxNamed) {
         List<String> notes = new ArrayList<>();
         if (runs.unreadable() > 0) {
-            notes.add(String.format(Locale.ROOT, "Lines that could not be read, and are not counted: %,d", runs.unreadable()));
+            notes.add(String.format(
+                    Locale.ROOT, "Lines that could not be read, and are not counted: %,d", runs.unreadable()));
             runs.firstUnreadable().stream().limit(maxNamed).forEach(line -> notes.add("  " + line));
         }
         return notes;
@@ -66,9 +69,14 @@ final class AccountingLogs {
                 .home()
                 .resolve("server_priv/accounting");
         if (!Files.isReadable(directory)) {
-            throw new UserError("cannot read %s; run this as root on the server's host, or name the logs".formatted(directory));
+            throw new UserError(
+                    "cannot read %s; run this as root on the server's host, or name the logs".formatted(directory));
         }
-        LocalDate first = LocalDate.ofInstant(Instant.ofEpochSecond(period.since()), ZoneOffset.UTC).minusDays(DAYS_BEFORE_PERIOD);
-        return List.copyOf(new DailyLogs(directory).byDay().tailMap(DateTimeFormatter.BASIC_ISO_DATE.format(first)).values());
+        LocalDate first = LocalDate.ofInstant(Instant.ofEpochSecond(period.since()), ZoneOffset.UTC)
+                .minusDays(DAYS_BEFORE_PERIOD);
+        return List.copyOf(new DailyLogs(directory)
+                .byDay()
+                .tailMap(DateTimeFormatter.BASIC_ISO_DATE.format(first))
+                .values());
     }
 }

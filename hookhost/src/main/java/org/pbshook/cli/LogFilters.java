@@ -1,14 +1,10 @@
 package org.pbshook.cli;
 
-import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.pbshook.chain.DecisionSummary;
 import org.pbshook.decisions.DecisionQuery;
 import org.pbshook.model.EventType;

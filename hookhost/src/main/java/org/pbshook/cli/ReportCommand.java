@@ -1,37 +1,38 @@
 package org.pbshook.cli;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.accounting.LoggedRun;
+import org.pbshook.accounting.LoggedRuns;
+import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.cli.report.ReportPage;
+import org.pbshook.cli.report.UsageCharts;
+import org.pbshook.cli.report.UsageTable;
+import org.pbshook.files.PbsConf;
+import org.pbshook.format.JsonLines;
+import org.pbshook.format.LocalTimes;
+import org.pbshook.model.SafeText;
+import org.pbshook.usage.Grouping;
+import org.pbshook.usage.Period;
+import org.pbshook.usage.UsageReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import org.pbshook.usage.Grouping;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.io.IOException;
-import org.pbshook.format.JsonLines;
-import java.util.List;
-import org.pbshook.format.LocalTimes;
-import java.util.Locale;
-import org.pbshook.accounting.LoggedRun;
-import org.pbshook.accounting.LoggedRuns;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import org.pbshook.files.PbsConf;
-import org.pbshook.usage.Period;
-import java.util.function.Predicate;
-import org.pbshook.cli.report.ReportPage;
-import org.pbshook.model.SafeText;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.pbshook.accounting.UnreadableLine;
-import org.pbshook.cli.report.UsageCharts;
-import org.pbshook.usage.UsageReport;
-import org.pbshook.cli.report.UsageTable;
-import java.time.ZoneId;
+
 @Command(
         name = "report",
         description = "Sums the jobs, cpu-hours and waiting times in accounting logs. Given logs, it needs no PBS.",
@@ -45,16 +46,26 @@ final class ReportCommand extends Subcommand {
     @Mixin
     private AccountingLogs logs;
 
-    @Option(names = "--by", split = ",", paramLabel = "KEY", description = "project, user, group, account, queue or month. Default: user.")
+    @Option(
+            names = "--by",
+            split = ",",
+            paramLabel = "KEY",
+            description = "project, user, group, account, queue or month. Default: user.")
     private List<String> by = new ArrayList<>();
 
-    @Option(names = "--since", paramLabel = "TIME", description = "As 2027-01-01 or 2027-01-08T17:30; or 12h or 30d ago.")
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            description = "As 2027-01-01 or 2027-01-08T17:30; or 12h or 30d ago.")
     private Optional<String> since = Optional.empty();
 
     @Option(names = "--until", paramLabel = "TIME", description = "Likewise. A date means the start of that day.")
     private Optional<String> until = Optional.empty();
 
-    @Option(names = "--only", paramLabel = "KEY=NAME", description = "Counts only such jobs, as in project=climate. May be repeated.")
+    @Option(
+            names = "--only",
+            paramLabel = "KEY=NAME",
+            description = "Counts only such jobs, as in project=climate. May be repeated.")
     private List<String> only = new ArrayList<>();
 
     @Option(names = "--json", description = "Prints one line of JSON.")
@@ -66,7 +77,10 @@ final class ReportCommand extends Subcommand {
     @Option(names = "--html", paramLabel = "FILE", description = "Also writes a page with charts.")
     private Optional<Path> html = Optional.empty();
 
-    @Option(names = "--sched-priv", paramLabel = "DIR", description = "Has the page's target shares. Default: the scheduler's.")
+    @Option(
+            names = "--sched-priv",
+            paramLabel = "DIR",
+            description = "Has the page's target shares. Default: the scheduler's.")
     private Optional<Path> schedPriv = Optional.empty();
 
     /** @param unfinished the runs that have no end in the logs, and are not counted */
@@ -87,14 +101,18 @@ final class ReportCommand extends Subcommand {
         ZoneId zone = PbsConf.zoneToShow(System.getenv()).id();
         Period period = period(zone);
         Predicate<LoggedRun> wanted = filter();
-        List<Grouping> groupings = (by.isEmpty() ? Stream.of("user") : by.stream()).map(name -> grouping("--by", name)).distinct().toList();
+        List<Grouping> groupings = (by.isEmpty() ? Stream.of("user") : by.stream())
+                .map(name -> grouping("--by", name))
+                .distinct()
+                .toList();
         UsageReport report = new UsageReport(groupings, period, zone);
         Optional<UsageCharts> charts = Optional.empty();
         if (html.isPresent()) {
             ReportPage.requireReplaceable(html.get());
             charts = Optional.of(new UsageCharts(groupings, period, zone, SchedulerFiles.givenOrLive(schedPriv)));
         }
-        Consumer<LoggedRun> forCharts = charts.<Consumer<LoggedRun>>map(it -> run -> it.add(run, wanted.test(run))).orElse(_ -> {});
+        Consumer<LoggedRun> forCharts = charts.<Consumer<LoggedRun>>map(it -> run -> it.add(run, wanted.test(run)))
+                .orElse(_ -> {});
         Consumer<LoggedRun> count = forCharts.andThen(run -> {
             if (wanted.test(run)) {
                 report.add(run);
@@ -107,8 +125,12 @@ final class ReportCommand extends Subcommand {
         int unfinished = runs.withoutEnd() - crossing.size();
         print(report, runs, unfinished, zone);
         if (charts.isPresent()) {
-            String title = only.isEmpty() ? "Cluster use" : "Cluster use of " + String.join(", ", only).replace('=', ' ');
-            charts.get().page(title, describePeriod(report, zone), report, notes(unfinished, 0)).write(html.orElseThrow());
+            String title = only.isEmpty()
+                    ? "Cluster use"
+                    : "Cluster use of " + String.join(", ", only).replace('=', ' ');
+            charts.get()
+                    .page(title, describePeriod(report, zone), report, notes(unfinished, 0))
+                    .write(html.orElseThrow());
         }
         return 0;
     }
@@ -116,8 +138,12 @@ final class ReportCommand extends Subcommand {
     private void print(UsageReport report, LoggedRuns runs, int unfinished, ZoneId zone) throws IOException {
         if (json) {
             out().println(JsonLines.of(new Summary(
-                    report.covered().map(period -> LocalTimes.iso(period.since(), zone)).orElse(null),
-                    report.covered().map(period -> LocalTimes.iso(period.until(), zone)).orElse(null),
+                    report.covered()
+                            .map(period -> LocalTimes.iso(period.since(), zone))
+                            .orElse(null),
+                    report.covered()
+                            .map(period -> LocalTimes.iso(period.until(), zone))
+                            .orElse(null),
                     UsageTable.of(report).asJson(),
                     UsageTable.totalOf(report).asJson().getFirst(),
                     unfinished,
@@ -127,7 +153,10 @@ final class ReportCommand extends Subcommand {
             out().print(UsageTable.of(report).asCsv());
         } else {
             out().println(describePeriod(report, zone));
-            out().print(report.covered().isEmpty() ? "" : "\n" + UsageTable.withTotal(report).asText());
+            out().print(
+                            report.covered().isEmpty()
+                                    ? ""
+                                    : "\n" + UsageTable.withTotal(report).asText());
         }
         if (!json) {
             out().flush();
@@ -138,7 +167,8 @@ final class ReportCommand extends Subcommand {
     private List<String> notes(int unfinished, int maxNamedLines) {
         List<String> notes = new ArrayList<>();
         if (unfinished > 0) {
-            notes.add(String.format(Locale.ROOT, "Runs that have no end in the logs, and are not counted: %,d", unfinished));
+            notes.add(String.format(
+                    Locale.ROOT, "Runs that have no end in the logs, and are not counted: %,d", unfinished));
         }
         notes.addAll(logs.unreadableNotes(maxNamedLines));
         return notes;
@@ -146,14 +176,17 @@ final class ReportCommand extends Subcommand {
 
     private static String describePeriod(UsageReport report, ZoneId zone) {
         return report.covered()
-                .map(period -> "From %s until %s".formatted(LocalTimes.format(period.since(), zone), LocalTimes.format(period.until(), zone)))
+                .map(period -> "From %s until %s"
+                        .formatted(LocalTimes.format(period.since(), zone), LocalTimes.format(period.until(), zone)))
                 .orElse("No job ran in this period.");
     }
 
     private Period period(ZoneId zone) {
         Period period = new Period(
-                since.map(text -> TimeOption.parseOrAge("--since", text, zone).getEpochSecond()).orElse(Period.ALWAYS.since()),
-                until.map(text -> TimeOption.parseOrAge("--until", text, zone).getEpochSecond()).orElse(Period.ALWAYS.until()));
+                since.map(text -> TimeOption.parseOrAge("--since", text, zone).getEpochSecond())
+                        .orElse(Period.ALWAYS.since()),
+                until.map(text -> TimeOption.parseOrAge("--until", text, zone).getEpochSecond())
+                        .orElse(Period.ALWAYS.until()));
         if (period.since() >= period.until()) {
             throw new UserError("--since must be earlier than --until; a date means the start of that day");
         }
@@ -166,18 +199,24 @@ final class ReportCommand extends Subcommand {
         for (String condition : only) {
             String[] sides = condition.split("=", 2);
             if (sides.length < 2 || grouping("--only", sides[0]) == Grouping.MONTH) {
-                throw new UserError("invalid --only \"%s\": expected a key and a name, such as project=climate".formatted(condition));
+                throw new UserError("invalid --only \"%s\": expected a key and a name, such as project=climate"
+                        .formatted(condition));
             }
-            names.computeIfAbsent(grouping("--only", sides[0]), _ -> new HashSet<>()).add(sides[1]);
+            names.computeIfAbsent(grouping("--only", sides[0]), _ -> new HashSet<>())
+                    .add(sides[1]);
         }
         return names.entrySet().stream()
-                .<Predicate<LoggedRun>>map(each -> run -> each.getValue().contains(each.getKey().valueOf().apply(run)))
+                .<Predicate<LoggedRun>>map(each ->
+                        run -> each.getValue().contains(each.getKey().valueOf().apply(run)))
                 .reduce(_ -> true, Predicate::and);
     }
 
     private static Grouping grouping(String option, String name) {
         return Grouping.named(name)
                 .orElseThrow(() -> new UserError("invalid %s \"%s\": expected one of %s"
-                        .formatted(option, name, Grouping.ALL.stream().map(Grouping::name).collect(Collectors.joining(", ")))));
+                        .formatted(
+                                option,
+                                name,
+                                Grouping.ALL.stream().map(Grouping::name).collect(Collectors.joining(", ")))));
     }
 }

@@ -2,10 +2,10 @@ package org.pbshook.cli;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.pbshook.offline.sandbox.protocol.IsoTime;
 
 /** Reads the options that take a time. */

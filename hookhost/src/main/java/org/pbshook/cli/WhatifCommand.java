@@ -1,38 +1,39 @@
 package org.pbshook.cli;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.accounting.LoggedRun;
+import org.pbshook.accounting.LoggedRuns;
+import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.cli.report.ReportPage;
+import org.pbshook.cli.report.StandingTable;
+import org.pbshook.cli.report.Table;
+import org.pbshook.fairshare.FairshareSettings;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.Standing;
+import org.pbshook.files.PbsConf;
+import org.pbshook.format.JsonLines;
+import org.pbshook.format.LocalTimes;
+import org.pbshook.model.Durations;
+import org.pbshook.model.SafeText;
+import org.pbshook.usage.Grouping;
+import org.pbshook.usage.Period;
+import org.pbshook.usage.RecomputedUsage;
+import org.pbshook.usage.Timeline;
+import org.pbshook.usage.UsageReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import org.pbshook.model.Durations;
-import org.pbshook.fairshare.FairshareSettings;
-import org.pbshook.usage.Grouping;
-import java.io.IOException;
-import org.pbshook.format.JsonLines;
-import java.util.List;
-import org.pbshook.format.LocalTimes;
-import org.pbshook.accounting.LoggedRun;
-import org.pbshook.accounting.LoggedRuns;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import org.pbshook.files.PbsConf;
-import org.pbshook.usage.Period;
-import org.pbshook.usage.RecomputedUsage;
-import org.pbshook.cli.report.ReportPage;
-import org.pbshook.model.SafeText;
-import org.pbshook.fairshare.ShareTree;
-import org.pbshook.fairshare.Standing;
-import org.pbshook.cli.report.StandingTable;
-import java.util.stream.Stream;
-import org.pbshook.cli.report.Table;
-import org.pbshook.usage.Timeline;
-import org.pbshook.accounting.UnreadableLine;
-import org.pbshook.usage.UsageReport;
-import java.time.ZoneId;
+
 @Command(
         name = "whatif",
         description = {
@@ -44,8 +45,9 @@ import java.time.ZoneId;
                 + "%n  pbshook whatif --sched-priv draft")
 final class WhatifCommand extends Subcommand {
     private static final int MAX_NAMED_LINES = 10;
-    private static final String CAVEAT = "This replays past jobs as they ran. Under these settings, the scheduler would have"
-            + " run other jobs, and users would have submitted others.";
+    private static final String CAVEAT =
+            "This replays past jobs as they ran. Under these settings, the scheduler would have"
+                    + " run other jobs, and users would have submitted others.";
 
     @Option(
             names = "--sched-priv",
@@ -54,7 +56,10 @@ final class WhatifCommand extends Subcommand {
             description = "Has the new sched_config, the new resource_group, or both.")
     private Path changed;
 
-    @Option(names = "--today", paramLabel = "DIR", description = "The sched_priv to compare with. Default: the scheduler's.")
+    @Option(
+            names = "--today",
+            paramLabel = "DIR",
+            description = "The sched_priv to compare with. Default: the scheduler's.")
     private Optional<Path> todayDirectory = Optional.empty();
 
     @Mixin
@@ -67,7 +72,11 @@ final class WhatifCommand extends Subcommand {
     private Optional<Path> html = Optional.empty();
 
     private record Summary(
-            String time, List<Map<String, @Nullable Object>> rows, long unreadable, List<UnreadableLine> unreadableLines, List<String> notes) {}
+            String time,
+            List<Map<String, @Nullable Object>> rows,
+            long unreadable,
+            List<UnreadableLine> unreadableLines,
+            List<String> notes) {}
 
     @Override
     public Integer call() throws IOException {
@@ -76,7 +85,8 @@ final class WhatifCommand extends Subcommand {
         ShareTree tree = SchedulerFiles.changed(changed, today);
         RecomputedUsage usage;
         try {
-            usage = new RecomputedUsage(tree, today.map(each -> each.usage().lastDecay()).orElse(0L));
+            usage = new RecomputedUsage(
+                    tree, today.map(each -> each.usage().lastDecay()).orElse(0L));
         } catch (IllegalArgumentException e) {
             throw new UserError(e);
         }
@@ -97,11 +107,13 @@ final class WhatifCommand extends Subcommand {
         List<String> lead = lead(result, today, LocalTimes.format(end, zone));
         List<String> notes = notes(result, usage, today.isPresent());
         if (json) {
-            out().println(JsonLines.of(new Summary(LocalTimes.iso(end, zone), table.asJson(), runs.unreadable(), runs.firstUnreadable(), notes)));
+            out().println(JsonLines.of(new Summary(
+                    LocalTimes.iso(end, zone), table.asJson(), runs.unreadable(), runs.firstUnreadable(), notes)));
         } else {
             lead.forEach(line -> out().println(SafeText.oneLine(line)));
             out().println("\n" + table.asText());
-            Stream.concat(notes.stream(), logs.unreadableNotes(MAX_NAMED_LINES).stream()).forEach(note -> out().println(SafeText.oneLine(note)));
+            Stream.concat(notes.stream(), logs.unreadableNotes(MAX_NAMED_LINES).stream())
+                    .forEach(note -> out().println(SafeText.oneLine(note)));
         }
         if (html.isPresent()) {
             new ReportPage(
@@ -112,7 +124,8 @@ final class WhatifCommand extends Subcommand {
                             largestShares(standings),
                             ReportPage.Wait.of(waits.total()),
                             ReportPage.Rows.of(table),
-                            Stream.concat(notes.stream(), logs.unreadableNotes(0).stream()).toList())
+                            Stream.concat(notes.stream(), logs.unreadableNotes(0).stream())
+                                    .toList())
                     .write(html.get());
         }
         return 0;
@@ -126,13 +139,18 @@ final class WhatifCommand extends Subcommand {
 
     private static String describe(FairshareSettings settings) {
         return "%s by %s, times %s every %s"
-                .formatted(settings.formula(), settings.entity(), settings.decay().factor(), Durations.format(settings.decay().period()));
+                .formatted(
+                        settings.formula(),
+                        settings.entity(),
+                        settings.decay().factor(),
+                        Durations.format(settings.decay().period()));
     }
 
     private static List<String> notes(ShareTree result, RecomputedUsage usage, boolean hasToday) {
         List<String> notes = new ArrayList<>(List.of(CAVEAT));
         if (!hasToday) {
-            notes.add("Today's figures are missing, because the scheduler's files cannot be read here. --today names a copy.");
+            notes.add(
+                    "Today's figures are missing, because the scheduler's files cannot be read here. --today names a copy.");
         }
         if (!result.settings().isEverOn()) {
             notes.add("This sched_config has fair_share off, so the scheduler would charge no usage.");

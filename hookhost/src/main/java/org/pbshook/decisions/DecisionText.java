@@ -1,15 +1,14 @@
 package org.pbshook.decisions;
 
-import org.pbshook.format.LocalTimes;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.pbshook.chain.DecisionSummary;
+import org.pbshook.format.LocalTimes;
 import org.pbshook.model.Change;
 import org.pbshook.model.Event;
 import org.pbshook.model.ManagementRequest;
@@ -74,7 +73,8 @@ public final class DecisionText {
     }
 
     private static String heading(DecisionEntry entry, ZoneId zone) {
-        String time = LocalTimes.FORMAT.format(OffsetDateTime.parse(entry.time()).atZoneSameInstant(zone));
+        String time =
+                LocalTimes.FORMAT.format(OffsetDateTime.parse(entry.time()).atZoneSameInstant(zone));
         Event event = entry.input();
         PbsObject job = event.objects().getOrDefault("job_o", event.objects().get("job"));
         String jobName = job == null ? null : job.attributes().get("Job_Name");

@@ -22,6 +22,7 @@ public final class LocalTimes {
 
     /** For JSON: ISO 8601, with the zone's offset. */
     public static String iso(long time, ZoneId zone) {
-        return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(Instant.ofEpochSecond(time).atZone(zone));
+        return DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(
+                Instant.ofEpochSecond(time).atZone(zone));
     }
 }

@@ -1,7 +1,7 @@
 package org.pbshook.format;
 
-import java.util.function.IntPredicate;
 import java.util.List;
+import java.util.function.IntPredicate;
 
 /** Lines up rows of text in columns. */
 public final class TextTable {
@@ -24,7 +24,8 @@ public final class TextTable {
             StringBuilder line = new StringBuilder();
             for (int i = 0; i < widths.length; i++) {
                 String padding = " ".repeat(widths[i] - row.get(i).length());
-                line.append(isRightAligned.test(i) ? padding + row.get(i) : row.get(i) + padding).append("  ");
+                line.append(isRightAligned.test(i) ? padding + row.get(i) : row.get(i) + padding)
+                        .append("  ");
             }
             text.append(line.toString().stripTrailing()).append('\n');
         }

@@ -1,10 +1,8 @@
 package org.pbshook.interpreter;
 
-import org.pbshook.testing.DaemonProcess;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +15,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.testing.DaemonProcess;
 
 /** The standard modules that hooks use, against what the same scripts print under CPython. */
 class StandardLibraryTest {
@@ -36,13 +35,15 @@ class StandardLibraryTest {
                 os.environ["DIRECTORY"] = "%s"
                 with open("%s", "w") as output, contextlib.redirect_stdout(output):
                     runpy.run_path("%s")
-                """.formatted(directory, output, SCRIPTS.resolve(script).toAbsolutePath()));
+                """.formatted(
+                        directory, output, SCRIPTS.resolve(script).toAbsolutePath()));
         assertThat(pbshook("try", "--hooks", directory.toString())).contains("hook hook accepted");
         return Files.readAllLines(output);
     }
 
     private String pbshook(String... arguments) throws Exception {
-        Process process = DaemonProcess.pbshook(directory.resolve("pbs.conf"), arguments).start();
+        Process process =
+                DaemonProcess.pbshook(directory.resolve("pbs.conf"), arguments).start();
         return new String(process.getInputStream().readAllBytes(), UTF_8);
     }
 
@@ -51,7 +52,8 @@ class StandardLibraryTest {
         for (String name : List.of("draft", "live")) {
             Path helpers = Files.createDirectories(directory.resolve(name + "-helpers"));
             Files.writeString(helpers.resolve("helper.py"), "NAME = '%s'".formatted(name));
-            Files.writeString(Files.createDirectory(directory.resolve(name)).resolve("hook.py"), """
+            Files.writeString(
+                    Files.createDirectory(directory.resolve(name)).resolve("hook.py"), """
                     # hook: event=queuejob
                     import sys, xml.etree.ElementTree
                     sys.path.append("%s")

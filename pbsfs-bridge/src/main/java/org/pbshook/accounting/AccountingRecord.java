@@ -1,13 +1,13 @@
 package org.pbshook.accounting;
 
-import java.util.Objects;
-import java.util.function.IntPredicate;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntPredicate;
 import org.pbshook.model.AttributeFormats;
 import org.pbshook.model.JobId;
 import org.pbshook.model.ResourceDef;

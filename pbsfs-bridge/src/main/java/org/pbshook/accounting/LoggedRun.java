@@ -1,13 +1,14 @@
 package org.pbshook.accounting;
 
-import org.pbshook.model.Durations;
-import org.pbshook.model.ExecVnode;
 import java.util.Map;
-import org.pbshook.model.NodeSpec;
-import org.pbshook.model.ObjectKind;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.pbshook.model.Durations;
+import org.pbshook.model.ExecVnode;
+import org.pbshook.model.NodeSpec;
+import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
+
 /**
  * One run of a job or a subjob. Times are in seconds since 1970.
  *
@@ -18,7 +19,9 @@ public record LoggedRun(AccountingRecord record, long start, long end) {
     public static Optional<LoggedRun> endedBy(AccountingRecord record) {
         long start = RecordFields.number(record.fields(), "start");
         long end = RecordFields.number(record.fields(), "end");
-        return record.isArray() || start <= 0 || end <= 0 ? Optional.empty() : Optional.of(new LoggedRun(record, start, Math.max(start, end)));
+        return record.isArray() || start <= 0 || end <= 0
+                ? Optional.empty()
+                : Optional.of(new LoggedRun(record, start, Math.max(start, end)));
     }
 
     public boolean wasRequeued() {
@@ -64,7 +67,9 @@ public record LoggedRun(AccountingRecord record, long start, long end) {
                 .mapToDouble(part -> number(part.resources().getOrDefault("ncpus", "")))
                 .sum();
         try {
-            return placed > 0 ? placed : NodeSpec.parse(record.field("Resource_List.nodes")).cpus();
+            return placed > 0
+                    ? placed
+                    : NodeSpec.parse(record.field("Resource_List.nodes")).cpus();
         } catch (IllegalArgumentException _) {
             return 1;
         }

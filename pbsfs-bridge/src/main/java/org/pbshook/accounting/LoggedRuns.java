@@ -1,16 +1,17 @@
 package org.pbshook.accounting;
 
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
-import java.nio.file.Path;
 import org.pbshook.model.RecentEntries;
-import java.time.ZoneId;
+
 /** Reads each run in some logs once, in one pass. */
 public final class LoggedRuns {
     private static final int MAX_LISTED = 100;
@@ -49,7 +50,8 @@ public final class LoggedRuns {
                 AccountingRecord record = AccountingRecord.of(unread.time(), unread.type(), unread.id(), unread.text());
                 record.epochSeconds("start")
                         .map(start -> new LoggedRun(record, start, Math.max(start, endOfLogs)))
-                        .filter(run -> run.end() - run.start() - MAX_OVERRUN_SECONDS < run.requestedWalltime().orElse(Long.MAX_VALUE))
+                        .filter(run -> run.end() - run.start() - MAX_OVERRUN_SECONDS
+                                < run.requestedWalltime().orElse(Long.MAX_VALUE))
                         .ifPresent(runs::add);
             } catch (IllegalArgumentException _) {
                 // A damaged record says nothing of a run. It still counts among those without an end.

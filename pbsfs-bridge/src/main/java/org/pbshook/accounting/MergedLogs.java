@@ -1,6 +1,5 @@
 package org.pbshook.accounting;
 
-import java.util.function.IntPredicate;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +21,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
+import java.util.function.IntPredicate;
 import org.pbshook.files.Directories;
 
 /** Any number of logs as one, in order of time. It can be read more than once, and gives the same records each time. */
@@ -87,7 +87,11 @@ public final class MergedLogs implements Closeable {
     }
 
     /** @param withFields the types of record whose fields are read */
-    void read(IntPredicate withFields, Consumer<AccountingRecord> each, Consumer<UnreadableLine> onUnreadable, DoubleConsumer progress)
+    void read(
+            IntPredicate withFields,
+            Consumer<AccountingRecord> each,
+            Consumer<UnreadableLine> onUnreadable,
+            DoubleConsumer progress)
             throws IOException {
         long bytes = sources.stream()
                 .mapToLong(source -> source.file.toFile().length())
@@ -108,7 +112,8 @@ public final class MergedLogs implements Closeable {
                         && (open.isEmpty()
                                 || !source.start.isAfter(open.peek().record().time()))) {
                     unopened.remove();
-                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, onUnreadable).readingFieldsOf(withFields);
+                    AccountingLogFile log = AccountingLogFile.open(source.file, source.name, onUnreadable)
+                            .readingFieldsOf(withFields);
                     file = new OpenLog(source, log, -unopened.size());
                 } else {
                     if (duplicates.isNew(open.peek(), open.size() > 1)) {

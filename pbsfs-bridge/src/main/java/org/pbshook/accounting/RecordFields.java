@@ -1,14 +1,13 @@
 package org.pbshook.accounting;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Arrays;
 import java.util.AbstractMap;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The {@code key=value} part of a record. PBS quotes some values and escapes nothing, so a value ends only where the
@@ -71,7 +70,9 @@ final class RecordFields extends AbstractMap<String, String> {
                 next = afterSpaces(text, end);
                 nextEquals = endOfKey(text, next);
             }
-            if (closing < 0 && hasSemicolon && RECORD_PREFIX.matcher(text).region(equals, end).find()) {
+            if (closing < 0
+                    && hasSemicolon
+                    && RECORD_PREFIX.matcher(text).region(equals, end).find()) {
                 throw new IllegalArgumentException("a record breaks off, and the next starts on its line");
             }
             fields.add(start, equals, closing < 0 ? equals + 1 : equals + 2, closing < 0 ? end : closing);
@@ -95,7 +96,9 @@ final class RecordFields extends AbstractMap<String, String> {
     static long number(Map<String, String> fields, String key) {
         if (fields instanceof RecordFields parsed) {
             int found = parsed.find(key);
-            return found < 0 ? 0 : Long.parseLong(parsed.text, parsed.offsets[found + 2], parsed.offsets[found + 3], 10);
+            return found < 0
+                    ? 0
+                    : Long.parseLong(parsed.text, parsed.offsets[found + 2], parsed.offsets[found + 3], 10);
         }
         return Long.parseLong(fields.getOrDefault(key, "0"));
     }
@@ -134,7 +137,9 @@ final class RecordFields extends AbstractMap<String, String> {
     /** Where the field's offsets are; negative if there is no such field. */
     private int find(String key) {
         int found = -1;
-        for (int at = lastByTag[tag(key, 0, key.length())] - OFFSETS_PER_FIELD; at >= 0; at = offsets[at + 4] - OFFSETS_PER_FIELD) {
+        for (int at = lastByTag[tag(key, 0, key.length())] - OFFSETS_PER_FIELD;
+                at >= 0;
+                at = offsets[at + 4] - OFFSETS_PER_FIELD) {
             if (offsets[at + 1] - offsets[at] == key.length() && text.startsWith(key, offsets[at])) {
                 found = found < 0 || FIRST_VALUE_WINS.contains(key) ? at : found;
             }

@@ -2,6 +2,7 @@ package org.pbshook.accounting;
 
 import java.io.IOException;
 import java.util.List;
+
 /**
  * A line that was skipped.
  *

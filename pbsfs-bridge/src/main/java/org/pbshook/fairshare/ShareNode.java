@@ -98,7 +98,9 @@ public final class ShareNode {
             return 0;
         }
         float own = (float) ((usage - amount) / (root().usage - amount));
-        return parent.parent == null ? own : own + (parent.treeUsageWithout(amount) - own) * fractionOfSiblingShares(parent);
+        return parent.parent == null
+                ? own
+                : own + (parent.treeUsageWithout(amount) - own) * fractionOfSiblingShares(parent);
     }
 
     private ShareNode root() {

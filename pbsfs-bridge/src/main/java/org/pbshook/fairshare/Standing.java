@@ -5,8 +5,9 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where an entity stands in its tree.
  *
@@ -34,17 +35,24 @@ public record Standing(
         Map<ShareNode, Integer> ranks = ranks(nodes);
         return nodes.stream()
                 .skip(1)
-                .filter(node -> !node.name().equals(ResourceGroup.UNKNOWN) || !node.children().isEmpty())
+                .filter(node -> !node.name().equals(ResourceGroup.UNKNOWN)
+                        || !node.children().isEmpty())
                 .map(node -> of(node, ranks.get(node), tree.settings().decay()))
                 .toList();
     }
 
     /** An entity that has no usage yet, and that {@code resource_group} does not declare. It has no name. */
     public static Standing ofNewcomer(ShareTree tree) {
-        String unused = Stream.iterate(0, number -> number + 1).map(number -> "new" + number).filter(name -> tree.find(name).isEmpty()).findFirst().orElseThrow();
+        String unused = Stream.iterate(0, number -> number + 1)
+                .map(number -> "new" + number)
+                .filter(name -> tree.find(name).isEmpty())
+                .findFirst()
+                .orElseThrow();
         ShareNode node = tree.findOrNew(unused);
         double[] key = orderKey(node);
-        long ahead = tree.all().stream().filter(other -> !other.isGroup() && Arrays.compare(orderKey(other), key) < 0).count();
+        long ahead = tree.all().stream()
+                .filter(other -> !other.isGroup() && Arrays.compare(orderKey(other), key) < 0)
+                .count();
         return of(node, (int) ahead + 1, tree.settings().decay()).named("");
     }
 
@@ -55,7 +63,10 @@ public record Standing(
     private static Standing of(ShareNode node, @Nullable Integer rank, Decay decay) {
         return new Standing(
                 node.name(),
-                node.parent().map(ShareNode::name).filter(name -> !name.equals(ResourceGroup.ROOT)).orElse(""),
+                node.parent()
+                        .map(ShareNode::name)
+                        .filter(name -> !name.equals(ResourceGroup.ROOT))
+                        .orElse(""),
                 node.shares(),
                 node.usage(),
                 node.target(),
@@ -68,12 +79,19 @@ public record Standing(
     /** Entities that tie have the same rank. */
     private static Map<ShareNode, Integer> ranks(List<ShareNode> nodes) {
         List<Map.Entry<ShareNode, double[]>> leaves = new ArrayList<>();
-        nodes.stream().skip(1).filter(node -> !node.isGroup()).forEach(node -> leaves.add(Map.entry(node, orderKey(node))));
+        nodes.stream()
+                .skip(1)
+                .filter(node -> !node.isGroup())
+                .forEach(node -> leaves.add(Map.entry(node, orderKey(node))));
         leaves.sort(Map.Entry.comparingByValue(Arrays::compare));
         Map<ShareNode, Integer> ranks = new HashMap<>();
         int rank = 1;
         for (int i = 0; i < leaves.size(); i++) {
-            rank = i > 0 && Arrays.equals(leaves.get(i - 1).getValue(), leaves.get(i).getValue()) ? rank : i + 1;
+            rank = i > 0
+                            && Arrays.equals(
+                                    leaves.get(i - 1).getValue(), leaves.get(i).getValue())
+                    ? rank
+                    : i + 1;
             ranks.put(leaves.get(i).getKey(), rank);
         }
         return ranks;

@@ -2,8 +2,9 @@ package org.pbshook.usage;
 
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.function.UnaryOperator;
 import java.time.ZoneId;
+import java.util.function.UnaryOperator;
+
 /** From one time up to another, which is not part of it. Times are in seconds since 1970. */
 public record Period(long since, long until) {
     public static final Period ALWAYS = new Period(0, Long.MAX_VALUE);

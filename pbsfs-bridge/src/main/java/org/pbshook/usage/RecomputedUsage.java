@@ -1,20 +1,21 @@
 package org.pbshook.usage;
 
-import org.pbshook.fairshare.Accounts;
-import org.pbshook.fairshare.Decay;
-import java.util.HashMap;
 import java.time.Instant;
-import org.pbshook.fairshare.JobRun;
-import org.pbshook.accounting.LoggedRun;
+import java.util.HashMap;
 import java.util.Map;
-import org.pbshook.model.PbsObject;
 import java.util.Set;
-import org.pbshook.fairshare.ShareNode;
-import org.pbshook.fairshare.ShareTree;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.pbshook.accounting.LoggedRun;
+import org.pbshook.fairshare.Accounts;
+import org.pbshook.fairshare.Decay;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.fairshare.ShareNode;
+import org.pbshook.fairshare.ShareTree;
 import org.pbshook.fairshare.UsageFile;
 import org.pbshook.fairshare.UsageFormula;
+import org.pbshook.model.PbsObject;
+
 /** The usage that a scheduler would have, had it watched every run without a pause. */
 public final class RecomputedUsage {
     /** These grow while a job runs. Any other resource counts in full from the start. */
@@ -64,13 +65,16 @@ public final class RecomputedUsage {
             return;
         }
         Map<String, Double> reported = run.used();
-        Map<String, Double> used = run.withRequest(reported.isEmpty() ? run.estimate(Map.of(), Instant.EPOCH) : reported);
+        Map<String, Double> used =
+                run.withRequest(reported.isEmpty() ? run.estimate(Map.of(), Instant.EPOCH) : reported);
         long last = periodOf(logged.end());
-        long first = Math.max(periodOf(logged.start()), last - (long) (Math.log(NEGLIGIBLE) / Math.log(decay.factor())) - 1);
+        long first =
+                Math.max(periodOf(logged.start()), last - (long) (Math.log(NEGLIGIBLE) / Math.log(decay.factor())) - 1);
         double charged = 0;
         for (long period = first; period <= last; period++) {
             long elapsed = lastDecay + (period + 1) * decay.period() - logged.start();
-            double cost = formula.cost(period == last ? used : partOf(used, (double) elapsed / (logged.end() - logged.start())));
+            double cost = formula.cost(
+                    period == last ? used : partOf(used, (double) elapsed / (logged.end() - logged.start())));
             byEntity.merge(entity, new Amount(Math.max(0, cost - charged), period), this::sum);
             charged = cost;
         }
@@ -80,10 +84,14 @@ public final class RecomputedUsage {
     public ShareTree at(long time) {
         long period = periodOf(time);
         Map<String, Double> usage = new TreeMap<>();
-        byEntity.forEach((entity, amount) -> usage.put(entity, Math.max(UsageFile.FLOOR, sum(amount, new Amount(0, period)).usage())));
+        byEntity.forEach((entity, amount) -> usage.put(
+                entity,
+                Math.max(UsageFile.FLOOR, sum(amount, new Amount(0, period)).usage())));
         return tree.with(new UsageFile(
                 lastDecay + period * decay.period(),
-                usage.entrySet().stream().map(each -> new UsageFile.Entry(each.getKey(), each.getValue())).toList()));
+                usage.entrySet().stream()
+                        .map(each -> new UsageFile.Entry(each.getKey(), each.getValue()))
+                        .toList()));
     }
 
     /** The groups that runs named as their entity. The scheduler does not keep such usage. */

@@ -1,15 +1,16 @@
 package org.pbshook.usage;
 
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.temporal.TemporalAdjusters;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
-import org.pbshook.accounting.LoggedRun;
 import java.util.Map;
 import java.util.Optional;
-import java.time.temporal.TemporalAdjusters;
-import java.time.YearMonth;
-import java.time.ZoneId;
+import org.pbshook.accounting.LoggedRun;
+
 /** Sums runs by some groupings. A run is cut at the period's edges and between months, and is counted in its first part. */
 public final class UsageReport {
     private final List<Grouping> groupings;
@@ -58,7 +59,8 @@ public final class UsageReport {
     public List<Row> rows() {
         return rows.entrySet().stream()
                 .map(row -> new Row(row.getKey(), row.getValue()))
-                .sorted(Comparator.comparing((Row row) -> monthIndex < 0 ? "" : row.keys().get(monthIndex))
+                .sorted(Comparator.comparing(
+                                (Row row) -> monthIndex < 0 ? "" : row.keys().get(monthIndex))
                         .thenComparingDouble(row -> -row.totals().cpuHours())
                         .thenComparing(row -> row.keys().toString()))
                 .toList();

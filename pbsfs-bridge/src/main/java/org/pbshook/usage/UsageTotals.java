@@ -2,10 +2,11 @@ package org.pbshook.usage;
 
 import java.util.Arrays;
 import java.util.List;
-import org.pbshook.accounting.LoggedRun;
-import java.util.stream.LongStream;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import org.pbshook.accounting.LoggedRun;
+
 /** What some runs have used, and how long they waited. */
 public final class UsageTotals {
     /** In seconds. The last class of {@link #waitCounts} has no limit. */

@@ -1,9 +1,7 @@
 package org.pbshook.cli.fs;
 
-import org.pbshook.format.LocalTimes;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import org.pbshook.fairshare.Adjustment;
@@ -11,6 +9,7 @@ import org.pbshook.fairshare.LedgerEntry;
 import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.files.PbsConf;
+import org.pbshook.format.LocalTimes;
 import org.pbshook.format.TextTable;
 import org.pbshook.model.SafeText;
 

@@ -1,20 +1,22 @@
 package org.pbshook.cli.report;
 
-import java.time.temporal.ChronoUnit;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
-import org.pbshook.model.JarResources;
-import org.pbshook.format.JsonLines;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.YearMonth;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+import org.pbshook.format.JsonLines;
+import org.pbshook.model.JarResources;
 import org.pbshook.usage.Timeline;
 import org.pbshook.usage.UsageTotals;
-import java.time.YearMonth;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * A page with charts, in one file that loads nothing. {@code page.js} draws it from this record.
  *
@@ -35,8 +37,15 @@ public record ReportPage(
     private static final int MAX_SERIES = 8;
     private static final String DOCTYPE = "<!doctype html>";
     private static final String CHART_LIBRARY = "/META-INF/resources/webjars/chart.js/4.5.1/dist/chart.umd.min.js";
-    private static final List<String> WAIT_LABELS =
-            List.of("under 1 min", "1 to 10 min", "10 to 60 min", "1 to 4 h", "4 to 24 h", "1 to 3 days", "3 to 7 days", "longer");
+    private static final List<String> WAIT_LABELS = List.of(
+            "under 1 min",
+            "1 to 10 min",
+            "10 to 60 min",
+            "1 to 4 h",
+            "4 to 24 h",
+            "1 to 3 days",
+            "3 to 7 days",
+            "longer");
 
     public record Use(String step, List<String> labels, List<Timeline.Series> series) {
         public static Use of(Timeline timeline) {
@@ -44,7 +53,9 @@ public record ReportPage(
             return new Use(
                     chart.step().toString().toLowerCase(Locale.ROOT).replaceFirst("s$", ""),
                     chart.starts().stream()
-                            .map(day -> chart.step() == ChronoUnit.MONTHS ? YearMonth.from(day).toString() : day.toString())
+                            .map(day -> chart.step() == ChronoUnit.MONTHS
+                                    ? YearMonth.from(day).toString()
+                                    : day.toString())
                             .toList(),
                     chart.series());
         }
@@ -56,7 +67,9 @@ public record ReportPage(
     public record Wait(String label, long jobs) {
         public static List<Wait> of(UsageTotals totals) {
             List<Long> counts = totals.waitCounts();
-            return IntStream.range(0, counts.size()).mapToObj(i -> new Wait(WAIT_LABELS.get(i), counts.get(i))).toList();
+            return IntStream.range(0, counts.size())
+                    .mapToObj(i -> new Wait(WAIT_LABELS.get(i), counts.get(i)))
+                    .toList();
         }
     }
 

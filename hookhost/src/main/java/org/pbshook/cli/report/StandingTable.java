@@ -7,10 +7,11 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.pbshook.fairshare.Standing;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.fairshare.Standing;
+
 /** The table of {@code whatif}: each entity under the new settings, beside today's standing. */
 public final class StandingTable {
     private static final List<Table.Column> FIGURES = List.of(
@@ -28,14 +29,17 @@ public final class StandingTable {
         Map<String, Standing> after = leavesByName(recomputed);
         List<Table.Column> columns = new ArrayList<>(List.of(new Table.Column("entity", "Entity", Table.Kind.NAME)));
         columns.addAll(FIGURES);
-        FIGURES.forEach(each -> columns.add(new Table.Column("today_" + each.key(), each.title() + " today", each.kind())));
+        FIGURES.forEach(
+                each -> columns.add(new Table.Column("today_" + each.key(), each.title() + " today", each.kind())));
         List<List<@Nullable Object>> rows = new ArrayList<>();
-        Stream.concat(after.keySet().stream(), before.keySet().stream()).distinct().forEach(entity -> {
-            List<@Nullable Object> row = new ArrayList<>(List.of(entity));
-            row.addAll(figures(after.get(entity)));
-            row.addAll(figures(before.get(entity)));
-            rows.add(row);
-        });
+        Stream.concat(after.keySet().stream(), before.keySet().stream())
+                .distinct()
+                .forEach(entity -> {
+                    List<@Nullable Object> row = new ArrayList<>(List.of(entity));
+                    row.addAll(figures(after.get(entity)));
+                    row.addAll(figures(before.get(entity)));
+                    rows.add(row);
+                });
         return new Table(columns, rows);
     }
 
@@ -43,7 +47,8 @@ public final class StandingTable {
         Map<String, Standing> leaves = new LinkedHashMap<>();
         all.stream()
                 .filter(each -> each.rank() != null)
-                .sorted(Comparator.comparing((Standing each) -> Objects.requireNonNull(each.rank())).thenComparing(Standing::entity))
+                .sorted(Comparator.comparing((Standing each) -> Objects.requireNonNull(each.rank()))
+                        .thenComparing(Standing::entity))
                 .forEach(each -> leaves.put(each.entity(), each));
         return leaves;
     }
@@ -51,6 +56,7 @@ public final class StandingTable {
     private static List<@Nullable Object> figures(@Nullable Standing standing) {
         return standing == null
                 ? Collections.nCopies(FIGURES.size(), null)
-                : Arrays.asList(standing.usage(), standing.target(), standing.actual(), standing.factor(), standing.rank());
+                : Arrays.asList(
+                        standing.usage(), standing.target(), standing.actual(), standing.factor(), standing.rank());
     }
 }

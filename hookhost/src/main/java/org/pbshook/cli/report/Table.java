@@ -2,21 +2,22 @@ package org.pbshook.cli.report;
 
 import com.fasterxml.jackson.dataformat.csv.CsvGenerator;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import java.math.BigDecimal;
-import org.pbshook.model.Durations;
 import java.io.IOException;
-import java.util.stream.IntStream;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
-import java.math.RoundingMode;
-import org.pbshook.model.SafeText;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.pbshook.format.TextTable;
+import org.pbshook.model.Durations;
+import org.pbshook.model.SafeText;
+
 /**
  * Rows of names and numbers, as text, JSON or CSV.
  *
@@ -59,7 +60,8 @@ public record Table(List<Column> columns, List<List<@Nullable Object>> rows) {
         return rows.stream()
                 .map(row -> {
                     Map<String, @Nullable Object> object = new LinkedHashMap<>();
-                    IntStream.range(0, columns.size()).forEach(i -> object.put(columns.get(i).key(), row.get(i)));
+                    IntStream.range(0, columns.size())
+                            .forEach(i -> object.put(columns.get(i).key(), row.get(i)));
                     return object;
                 })
                 .toList();
@@ -67,14 +69,19 @@ public record Table(List<Column> columns, List<List<@Nullable Object>> rows) {
 
     public String asText() {
         List<List<String>> lines = new ArrayList<>(formatted());
-        lines.addFirst(columns.stream().map(column -> column.title().toUpperCase(Locale.ROOT)).toList());
+        lines.addFirst(columns.stream()
+                .map(column -> column.title().toUpperCase(Locale.ROOT))
+                .toList());
         return TextTable.of(lines, i -> columns.get(i).kind().compareTo(Kind.COUNT) >= 0);
     }
 
     public String asCsv() throws IOException {
         List<List<String>> lines = new ArrayList<>(cells(Table::csvCell));
         lines.addFirst(columns.stream().map(Column::key).toList());
-        return new CsvMapper().writer().with(CsvGenerator.Feature.STRICT_CHECK_FOR_QUOTING).writeValueAsString(lines);
+        return new CsvMapper()
+                .writer()
+                .with(CsvGenerator.Feature.STRICT_CHECK_FOR_QUOTING)
+                .writeValueAsString(lines);
     }
 
     List<List<String>> formatted() {
@@ -83,15 +90,22 @@ public record Table(List<Column> columns, List<List<@Nullable Object>> rows) {
 
     private List<List<String>> cells(BiFunction<Kind, @Nullable Object, String> format) {
         return rows.stream()
-                .map(row -> IntStream.range(0, columns.size()).mapToObj(i -> format.apply(columns.get(i).kind(), row.get(i))).toList())
+                .map(row -> IntStream.range(0, columns.size())
+                        .mapToObj(i -> format.apply(columns.get(i).kind(), row.get(i)))
+                        .toList())
                 .toList();
     }
 
     private static String csvCell(Kind kind, @Nullable Object value) {
         return switch (value) {
             case null -> "";
-            case Double number -> BigDecimal.valueOf(number).setScale(6, RoundingMode.HALF_UP).stripTrailingZeros().toPlainString();
-            case String name when kind == Kind.NAME -> (NOT_TEXT.matcher(name).matches() ? "'" : "") + SafeText.oneLine(name);
+            case Double number ->
+                BigDecimal.valueOf(number)
+                        .setScale(6, RoundingMode.HALF_UP)
+                        .stripTrailingZeros()
+                        .toPlainString();
+            case String name
+            when kind == Kind.NAME -> (NOT_TEXT.matcher(name).matches() ? "'" : "") + SafeText.oneLine(name);
             default -> value.toString();
         };
     }

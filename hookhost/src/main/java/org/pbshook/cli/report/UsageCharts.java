@@ -1,21 +1,22 @@
 package org.pbshook.cli.report;
 
-import org.pbshook.usage.Grouping;
+import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.List;
-import org.pbshook.accounting.LoggedRun;
 import java.util.Map;
 import java.util.Optional;
-import org.pbshook.usage.Period;
-import org.pbshook.usage.RecomputedUsage;
 import java.util.Set;
+import org.pbshook.accounting.LoggedRun;
 import org.pbshook.fairshare.ShareNode;
 import org.pbshook.fairshare.ShareTree;
-import org.pbshook.usage.Timeline;
 import org.pbshook.fairshare.UsageFile;
+import org.pbshook.usage.Grouping;
+import org.pbshook.usage.Period;
+import org.pbshook.usage.RecomputedUsage;
+import org.pbshook.usage.Timeline;
 import org.pbshook.usage.UsageReport;
 import org.pbshook.usage.UsageTotals;
-import java.time.ZoneId;
+
 /** Collects what the charts of a report need besides its rows. */
 public final class UsageCharts {
     private final Timeline timeline;
@@ -27,9 +28,15 @@ public final class UsageCharts {
     /** @param tree has the targets */
     public UsageCharts(List<Grouping> groupings, Period period, ZoneId zone, Optional<ShareTree> tree) {
         this.tree = tree;
-        Grouping series = groupings.stream().filter(each -> each != Grouping.MONTH).findFirst().orElse(new Grouping("all", _ -> "All jobs"));
+        Grouping series = groupings.stream()
+                .filter(each -> each != Grouping.MONTH)
+                .findFirst()
+                .orElse(new Grouping("all", _ -> "All jobs"));
         timeline = new Timeline(series, period, zone);
-        entity = new Grouping("entity", run -> tree.map(shares -> RecomputedUsage.entityOf(shares, run.job())).orElse(""));
+        entity = new Grouping(
+                "entity",
+                run -> tree.map(shares -> RecomputedUsage.entityOf(shares, run.job()))
+                        .orElse(""));
         byEntity = new UsageReport(List.of(entity), period, zone);
     }
 
@@ -44,7 +51,8 @@ public final class UsageCharts {
 
     public ReportPage page(String title, String period, UsageReport report, List<String> notes) {
         UsageTotals total = report.total();
-        String sum = "%s jobs used %s cpu-hours.".formatted(Table.Kind.COUNT.format(total.runs()), Table.Kind.AMOUNT.format(total.cpuHours()));
+        String sum = "%s jobs used %s cpu-hours."
+                .formatted(Table.Kind.COUNT.format(total.runs()), Table.Kind.AMOUNT.format(total.cpuHours()));
         return new ReportPage(
                 title,
                 List.of(period, sum),

@@ -2,14 +2,15 @@ package org.pbshook.cli.report;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import org.pbshook.usage.Grouping;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.usage.Grouping;
 import org.pbshook.usage.UsageReport;
 import org.pbshook.usage.UsageTotals;
+
 /** The table of {@code report}. */
 public final class UsageTable {
     private static final List<Table.Column> FIGURES = List.of(
@@ -27,7 +28,8 @@ public final class UsageTable {
         Stream<Table.Column> keys = report.groupings().stream()
                 .map(grouping -> new Table.Column(
                         grouping.name(),
-                        grouping.name().substring(0, 1).toUpperCase(Locale.ROOT) + grouping.name().substring(1),
+                        grouping.name().substring(0, 1).toUpperCase(Locale.ROOT)
+                                + grouping.name().substring(1),
                         grouping == Grouping.MONTH ? Table.Kind.LABEL : Table.Kind.NAME));
         return new Table(
                 Stream.concat(keys, FIGURES.stream()).toList(),
@@ -41,15 +43,20 @@ public final class UsageTable {
     /** The table with a last row for the total. */
     public static Table withTotal(UsageReport report) {
         Table table = of(report);
-        List<String> keys = new ArrayList<>(Collections.nCopies(report.groupings().size(), " "));
+        List<String> keys =
+                new ArrayList<>(Collections.nCopies(report.groupings().size(), " "));
         keys.set(0, "(total)");
-        return new Table(table.columns(), Stream.concat(table.rows().stream(), Stream.of(row(keys, report.total()))).toList());
+        return new Table(
+                table.columns(),
+                Stream.concat(table.rows().stream(), Stream.of(row(keys, report.total())))
+                        .toList());
     }
 
     private static List<@Nullable Object> row(List<String> keys, UsageTotals totals) {
         List<@Nullable Object> row = new ArrayList<>(keys);
         row.addAll(List.of(totals.runs(), totals.requeued(), totals.cpuHours(), totals.gpuHours()));
-        for (OptionalDouble figure : List.of(totals.efficiency(), totals.meanWaitSeconds(), totals.longestWaitSeconds())) {
+        for (OptionalDouble figure :
+                List.of(totals.efficiency(), totals.meanWaitSeconds(), totals.longestWaitSeconds())) {
             row.add(figure.isPresent() ? figure.getAsDouble() : null);
         }
         return row;

@@ -136,7 +136,8 @@ public record Suite(Map<Path, Set<Path>> files) {
         return hooksNotRun;
     }
 
-    private Set<String> run(OfflineHooks hooks, Path hookDirectory, SavedSite site, String only, Consumer<CaseResult> results)
+    private Set<String> run(
+            OfflineHooks hooks, Path hookDirectory, SavedSite site, String only, Consumer<CaseResult> results)
             throws IOException {
         Set<String> hooksNotRun = new TreeSet<>();
         try (HookSelections selections = new HookSelections(hooks)) {

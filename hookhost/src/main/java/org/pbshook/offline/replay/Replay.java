@@ -1,7 +1,5 @@
 package org.pbshook.offline.replay;
 
-import org.pbshook.accounting.UnreadableLine;
-import org.pbshook.format.ProgressLine;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.format.DateTimeFormatter;
@@ -12,6 +10,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.accounting.MergedLogs;
+import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.format.ProgressLine;
 import org.pbshook.model.ErrorText;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.site.Site;

@@ -46,7 +46,11 @@ function label(name) {
  */
 function drawBars(id, labels, datasets, unit, { stacked = false, horizontal = false, legend = true } = {}) {
   const amounts = { stacked, beginAtZero: true, title: { display: true, text: unit } };
-  const categories = { stacked, grid: { display: false }, ticks: { autoSkip: !horizontal, maxRotation: 0, autoSkipPadding: 16 } };
+  const categories = {
+    stacked,
+    grid: { display: false },
+    ticks: { autoSkip: !horizontal, maxRotation: 0, autoSkipPadding: 16 },
+  };
   return new BarChart(byId(id), {
     type: "bar",
     data: { labels, datasets },
@@ -63,7 +67,11 @@ function drawBars(id, labels, datasets, unit, { stacked = false, horizontal = fa
 
 /** @param {Page} page */
 function drawCharts({ use, shares, waits }) {
-  const series = use.series.map((each, i) => ({ label: label(each.name), data: each.hours, backgroundColor: COLOURS[i] }));
+  const series = use.series.map((each, i) => ({
+    label: label(each.name),
+    data: each.hours,
+    backgroundColor: COLOURS[i],
+  }));
   drawBars("use", use.labels, series, `cpu-hours per ${use.step}`, { stacked: true });
   byId("shares-box").hidden = shares.length === 0;
   byId("shares-box").style.height = `${6 + 1.9 * shares.length}rem`;
@@ -71,9 +79,21 @@ function drawCharts({ use, shares, waits }) {
     { label: "Target", data: shares.map((share) => 100 * share.target), backgroundColor: COLOURS[7] },
     { label: "Actual", data: shares.map((share) => 100 * share.actual), backgroundColor: COLOURS[0] },
   ];
-  drawBars("shares", shares.map((share) => label(share.entity)), percentages, "% of the cluster", { horizontal: true });
+  drawBars(
+    "shares",
+    shares.map((share) => label(share.entity)),
+    percentages,
+    "% of the cluster",
+    { horizontal: true },
+  );
   const jobs = [{ label: "Jobs", data: waits.map((wait) => wait.jobs), backgroundColor: COLOURS[0] }];
-  drawBars("waits", waits.map((wait) => wait.label), jobs, "jobs", { legend: false });
+  drawBars(
+    "waits",
+    waits.map((wait) => wait.label),
+    jobs,
+    "jobs",
+    { legend: false },
+  );
 }
 
 /** @param {Page["table"]} table */
@@ -82,7 +102,14 @@ function drawTable({ columns, cells, values }) {
   const rows = cells.map((texts, i) => {
     const row = element("tr", "");
     row.append(...texts.map((text, column) => element("td", text, classes[column])));
-    return { row, values: values[i], names: texts.filter((_, column) => !classes[column]).join(" ").toLowerCase() };
+    return {
+      row,
+      values: values[i],
+      names: texts
+        .filter((_, column) => !classes[column])
+        .join(" ")
+        .toLowerCase(),
+    };
   });
   const show = () => rows.forEach(({ row }) => byId("rows").append(row));
   columns.forEach((column, i) => {
@@ -90,10 +117,15 @@ function drawTable({ columns, cells, values }) {
     const button = element("button", column.title);
     button.onclick = () => {
       direction = -direction;
-      rows.sort(({ values: a }, { values: b }) => direction * (classes[i] ? Number(a[i]) - Number(b[i]) : String(a[i]).localeCompare(String(b[i]))));
+      rows.sort(
+        ({ values: a }, { values: b }) =>
+          direction * (classes[i] ? Number(a[i]) - Number(b[i]) : String(a[i]).localeCompare(String(b[i]))),
+      );
       show();
     };
-    byId("columns").appendChild(element("th", "", classes[i])).append(button);
+    byId("columns")
+      .appendChild(element("th", "", classes[i]))
+      .append(button);
   });
   const filter = /** @type {HTMLInputElement} */ (byId("filter"));
   filter.oninput = () => rows.forEach(({ row, names }) => (row.hidden = !names.includes(filter.value.toLowerCase())));
@@ -105,6 +137,7 @@ const page = JSON.parse(String(byId("data").textContent));
 document.title = byId("title").textContent = page.title;
 byId("lead").append(...page.lead.map((line) => element("p", line)));
 byId("notes").append(...page.notes.map((line) => element("p", line)));
-byId("shares-caption").textContent = page.shares_caption + (page.shares.length > 1 ? ` These ${page.shares.length} have used the most.` : "");
+byId("shares-caption").textContent =
+  page.shares_caption + (page.shares.length > 1 ? ` These ${page.shares.length} have used the most.` : "");
 drawCharts(page);
 drawTable(page.table);
