@@ -32,6 +32,8 @@ import picocli.CommandLine.ScopeType;
             ReplayCommand.class,
             ReportCommand.class,
             WhatifCommand.class,
+            ShareCommand.class,
+            WhyCommand.class,
             PrimeCommand.class,
             TagsCommand.class,
             ServeCommand.class,

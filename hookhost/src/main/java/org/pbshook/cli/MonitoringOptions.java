@@ -13,6 +13,7 @@ import picocli.CommandLine.Option;
 final class MonitoringOptions {
     private static final Pattern ADDRESS = Pattern.compile("(?:(\\[.+]|[^:]*):)?([0-9]{1,5})");
     private static final int MAX_PORT = 65_535;
+    private static final int MAX_ENTITIES = 2000;
 
     @Option(
             names = "--log-size",
@@ -27,11 +28,24 @@ final class MonitoringOptions {
             description = "Serves Prometheus metrics at /metrics, on loopback unless a host is named.")
     private Optional<String> metrics = Optional.empty();
 
+    @Option(
+            names = "--metrics-entities",
+            paramLabel = "N",
+            defaultValue = "0",
+            description = "Adds fairshare gauges for the N entities with the most usage (default: ${DEFAULT-VALUE}).")
+    private int metricsEntities;
+
     Monitoring.Options read() {
+        if (metricsEntities < 0 || metricsEntities > MAX_ENTITIES) {
+            throw new UserError("--metrics-entities must be from 0 to " + MAX_ENTITIES);
+        }
+        if (metricsEntities > 0 && metrics.isEmpty()) {
+            throw new UserError("--metrics-entities needs --metrics, such as --metrics 9715");
+        }
         if (logSize < 0) {
             throw new UserError("--log-size cannot be negative");
         }
-        return new Monitoring.Options((long) logSize << 20, metrics.map(MonitoringOptions::address));
+        return new Monitoring.Options((long) logSize << 20, metrics.map(MonitoringOptions::address), metricsEntities);
     }
 
     static InetSocketAddress address(String text) {

@@ -39,6 +39,9 @@ final class ServeCommand extends Subcommand {
     @Option(names = "--replace", description = "Takes over from a running daemon, refusing no request meanwhile.")
     private boolean replace;
 
+    @Option(names = "--private-usage", description = "Lets pbshook share show users only their own entities.")
+    private boolean privateUsage;
+
     @Mixin
     private MonitoringOptions monitoring;
 
@@ -59,8 +62,8 @@ final class ServeCommand extends Subcommand {
         HeapTrimmer.start(Duration.ofMillis(500));
         PbsConf conf = PbsConf.load(System.getenv());
         List<String> typed = spec.root().commandLine().getParseResult().originalArgs();
-        Daemon.Options options =
-                new Daemon.Options(hooks.require(), workerMemory, Duration.ofSeconds(warmUp), monitoring.read());
+        Daemon.Options options = new Daemon.Options(
+                hooks.require(), workerMemory, Duration.ofSeconds(warmUp), monitoring.read(), privateUsage);
         DaemonService service =
                 new DaemonService(conf, new LibPbs(conf), options, typed.subList(1, typed.size()), replace);
         Runtime.getRuntime().addShutdownHook(new Thread(service::stop));

@@ -24,12 +24,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Constants;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.ErrorText;
+import org.pbshook.pbs.PbsClient.Attribute;
+import org.pbshook.pbs.PbsClient.Operation;
 import org.pbshook.posix.CLibrary;
 import org.pbshook.posix.LibC;
 
@@ -115,10 +118,13 @@ public final class LibPbs implements PbsClient {
         exec = conf.exec();
     }
 
-    /** PBS installs its libraries in {@code lib64} on some distributions. */
+    /** PBS installs its libraries in {@code lib64} on some distributions. Its client package has only the numbered name. */
     static Path libraryIn(Path exec) {
-        Path wide = exec.resolve("lib64/libpbs.so");
-        return Files.exists(wide) ? wide : exec.resolve("lib/libpbs.so");
+        return Stream.of("lib64/libpbs.so", "lib64/libpbs.so.0", "lib/libpbs.so", "lib/libpbs.so.0")
+                .map(exec::resolve)
+                .filter(Files::exists)
+                .findFirst()
+                .orElse(exec.resolve("lib/libpbs.so"));
     }
 
     @Override

@@ -38,7 +38,7 @@ public interface PbsClient {
 
     /** The server received the request and refused it. */
     final class Refused extends Exception {
-        final int code;
+        public final int code;
 
         public Refused(int code, String message) {
             super(message);

@@ -10,12 +10,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.files.LogRecord;
 
-/** Follows the server's log, from one day's file to the next. */
+/** Follows the server's log or a scheduler's, from one day's file to the next. */
 public final class LogTail {
     /** This many of the bytes last read are read again each time, to see that the file is still the same. */
     private static final int OVERLAP_BYTES = 1024;
 
     private final DailyLogs logs;
+    private final long backlogBytes;
     private final Listener listener;
     private final LogCursor cursor = new LogCursor((record, _) -> dispatch(record));
     private final byte[] buffer = new byte[1 << 16];
@@ -38,6 +39,12 @@ public final class LogTail {
     }
 
     public LogTail(Path directory, Listener listener) {
+        this(directory, 0, listener);
+    }
+
+    /** @param backlogBytes how much of what the newest file already holds is passed on too */
+    public LogTail(Path directory, long backlogBytes, Listener listener) {
+        this.backlogBytes = backlogBytes;
         logs = new DailyLogs(directory);
         this.listener = listener;
     }
@@ -77,7 +84,7 @@ public final class LogTail {
         Optional<Path> current = logs.current();
         if (current.isPresent()) {
             RandomAccessFile file = open(current.get());
-            cursor.moveTo(file.length());
+            cursor.moveTo(Math.max(0, file.length() - backlogBytes));
             overlap = new byte[(int) Math.min(OVERLAP_BYTES, cursor.position())];
             file.seek(cursor.position() - overlap.length);
             file.readFully(overlap);

@@ -5,7 +5,7 @@ import java.time.Duration;
 
 /** Waits for what happens in other threads and processes. The limit is only there to end a test that has failed. */
 public final class Await {
-    private static final Duration LIMIT = Duration.ofSeconds(90);
+    private static final Duration LIMIT = Duration.ofSeconds(Long.getLong("pbshook.awaitSeconds", 90));
 
     @FunctionalInterface
     public interface Assertion {

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 
 /** The scratch server's scheduler, with vnodes on which its one MoM really runs jobs.  */
 public final class LiveScheduler {
-    private static final List<String> FILES = List.of("sched_config", "holidays", "resource_group");
+    private static final List<String> FILES = List.of("sched_config", "holidays", "resource_group", "dedicated_time");
 
     private static final String MOM_LOCK = "mom_priv/mom.lock";
 

@@ -56,7 +56,7 @@ public final class LiveServer {
         return as(user, List.of("bash"), Files.readString(script));
     }
 
-    private Result as(String user, List<String> command, String input) throws Exception {
+    Result as(String user, List<String> command, String input) throws Exception {
         List<String> words = new ArrayList<>(List.of("setpriv", "--reuid=" + user, "--regid=" + user, "--init-groups"));
         words.addAll(command);
         String home = user.equals("root") ? "/root" : "/home/" + user;

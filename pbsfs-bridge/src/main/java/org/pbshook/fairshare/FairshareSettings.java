@@ -57,6 +57,11 @@ public record FairshareSettings(
 
     /** The entity that the scheduler charges for a job. */
     public String entityOf(PbsObject job) {
+        return entityOf(entity, job);
+    }
+
+    /** @param entity the value of {@code fairshare_entity} */
+    public static String entityOf(String entity, PbsObject job) {
         String user = job.get("euser").orElse("");
         return job.get(entity)
                 .filter(name -> !name.isEmpty())

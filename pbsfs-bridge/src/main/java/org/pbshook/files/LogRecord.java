@@ -7,12 +7,12 @@ import java.util.Optional;
  *
  * @param kind such as {@code Job} or {@code Que}
  */
-public record LogRecord(String eventType, String kind, String name, String message) {
+public record LogRecord(String time, String eventType, String kind, String name, String message) {
     /** Empty for a line with too few fields, as when a message runs on over further lines. */
     public static Optional<LogRecord> parse(String line) {
         String[] fields = line.split(";", 6);
         return fields.length < 6
                 ? Optional.empty()
-                : Optional.of(new LogRecord(fields[1], fields[3], fields[4], fields[5]));
+                : Optional.of(new LogRecord(fields[0], fields[1], fields[3], fields[4], fields[5]));
     }
 }

@@ -14,7 +14,7 @@ import org.pbshook.fairshare.Standing;
 
 /** The table of {@code whatif}: each entity under the new settings, beside today's standing. */
 public final class StandingTable {
-    private static final List<Table.Column> FIGURES = List.of(
+    static final List<Table.Column> FIGURES = List.of(
             new Table.Column("usage", "Usage", Table.Kind.COUNT),
             new Table.Column("target", "Target", Table.Kind.FRACTION),
             new Table.Column("actual", "Actual", Table.Kind.FRACTION),

@@ -48,7 +48,7 @@ public final class RefusedArrays implements DecisionPublisher.Subscriber {
     private static final int MAX_ENTRIES = 10_000;
     private static final String COMMENT = "comment";
     private static final String EXECUTION_TIME = "Execution_Time";
-    private static final String COMMENT_PREFIX = "Not Running: pbshook tries this array again at ";
+    public static final String COMMENT_PREFIX = "Not Running: pbshook tries this array again at ";
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("HH:mm:ss");
     private static final Logger LOG = LoggerFactory.getLogger(RefusedArrays.class);
 

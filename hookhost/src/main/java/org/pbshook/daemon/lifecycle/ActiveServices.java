@@ -10,6 +10,7 @@ import org.pbshook.control.StateDirectory;
 import org.pbshook.daemon.answer.ForwarderRegistrar;
 import org.pbshook.daemon.background.BackgroundTasks;
 import org.pbshook.daemon.periodic.PeriodicHooks;
+import org.pbshook.daemon.publish.Publisher;
 import org.pbshook.daemon.spool.AccountingFeed;
 import org.pbshook.daemon.spool.Backlog;
 import org.pbshook.daemon.spool.RetryQueue;
@@ -24,7 +25,7 @@ import org.pbshook.model.Problem;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.settings.SiteEnvironment;
 
-/** The work that only one daemon may do at a time: the spool, the periodic hooks and the fairshare ledger. */
+/** The work that only one daemon may do at a time: the spool, the periodic hooks, the fairshare ledger and publishing. */
 final class ActiveServices implements AutoCloseable {
     private final BackgroundTasks tasks = new BackgroundTasks();
     private final List<SpoolDispatcher> spools;
@@ -53,6 +54,10 @@ final class ActiveServices implements AutoCloseable {
                         !services.hooks().get().chain(EventType.JOBOBIT).isEmpty()));
         tasks.repeat(BackgroundTasks.TICK, "accounts", fairshare::reconcileAccounts);
         tasks.repeat(Duration.ofSeconds(1), "reserve", ballast::refill);
+    }
+
+    void publish(Publisher publisher) {
+        tasks.repeat(Publisher.POLL_INTERVAL, "publishing for users", publisher::publishIfDue);
     }
 
     /** @throws IOException if the files are from a newer release */

@@ -16,6 +16,7 @@ import org.pbshook.daemon.answer.RefusedArrays;
 import org.pbshook.daemon.background.BackgroundTasks;
 import org.pbshook.daemon.compare.Comparisons;
 import org.pbshook.daemon.periodic.RemovedPolicies;
+import org.pbshook.daemon.publish.Publisher;
 import org.pbshook.daemon.report.DecisionPublisher;
 import org.pbshook.daemon.report.PolicyHealth;
 import org.pbshook.daemon.report.PublicStatus;
@@ -83,20 +84,23 @@ public final class Daemon implements AutoCloseable {
     private final RefusedArrays refusedArrays;
     private final SwapTrials swapTrials;
     private final Comparisons comparisons;
+    private final boolean privateUsage;
     private volatile boolean tasksStarted;
     private volatile @Nullable ActiveServices activeServices;
 
     /**
      * @param workerMemoryMb the limit of each worker's heap
      * @param warmUp how long after its start the daemon stops warming up and takes events
+     * @param privateUsage whether users may see only their own fairshare
      */
-    public record Options(Path hooks, int workerMemoryMb, Duration warmUp, Monitoring.Options monitoring) {
+    public record Options(
+            Path hooks, int workerMemoryMb, Duration warmUp, Monitoring.Options monitoring, boolean privateUsage) {
         public Options {
             hooks = hooks.toAbsolutePath().normalize();
         }
 
         Options withoutWarmUp() {
-            return new Options(hooks, workerMemoryMb, Duration.ZERO, monitoring);
+            return new Options(hooks, workerMemoryMb, Duration.ZERO, monitoring, privateUsage);
         }
 
         void requireSafe(OwnershipCheck ownership) throws IOException {
@@ -117,6 +121,7 @@ public final class Daemon implements AutoCloseable {
         this.conf = conf;
         this.pbsClient = pbsClient;
         directory = options.hooks();
+        privateUsage = options.privateUsage();
         state = StateDirectory.of(conf);
         try {
             // A spool that this version cannot read must stop the daemon before it takes over.
@@ -228,6 +233,7 @@ public final class Daemon implements AutoCloseable {
         ActiveServices active = closeStack.add(
                 new ActiveServices(state, services, cluster, environment, fairshare, registrar, swapTrials));
         activeServices = active;
+        active.publish(new Publisher(conf, cluster, fairshare, environment, hooks, privateUsage));
         status.addProblemSource(_ -> active.problems());
         RemovedPolicies removed = new RemovedPolicies(conf, pbsClient);
         tasks.repeat(Duration.ofSeconds(2), "removed policies", () -> removed.liftLimits(hooks.get()));

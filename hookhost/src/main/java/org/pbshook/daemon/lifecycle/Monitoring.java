@@ -1,7 +1,9 @@
 package org.pbshook.daemon.lifecycle;
 
+import io.prometheus.metrics.model.registry.MultiCollector;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -10,6 +12,7 @@ import org.pbshook.control.StateDirectory;
 import org.pbshook.daemon.metrics.Gauges;
 import org.pbshook.daemon.metrics.Metrics;
 import org.pbshook.daemon.metrics.MetricsExporter;
+import org.pbshook.daemon.metrics.ShareGauges;
 import org.pbshook.daemon.report.DecisionPublisher;
 import org.pbshook.daemon.report.RunStatistics;
 import org.pbshook.decisions.DecisionFile;
@@ -28,8 +31,11 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
     private final Optional<Metrics> metrics;
     private volatile Optional<MetricsExporter> exporter = Optional.empty();
 
-    /** @param logBytes the limit of the decision log; 0 for none */
-    public record Options(long logBytes, Optional<InetSocketAddress> metrics) {}
+    /**
+     * @param logBytes the limit of the decision log; 0 for none
+     * @param metricsEntities how many of each scheduler's fairshare entities get gauges
+     */
+    public record Options(long logBytes, Optional<InetSocketAddress> metrics, int metricsEntities) {}
 
     /** @param status must not ask the server */
     Monitoring(
@@ -43,13 +49,15 @@ public final class Monitoring implements DecisionPublisher.Subscriber, AutoClose
         recorder = Optional.of(options.logBytes())
                 .filter(bytes -> bytes > 0)
                 .map(bytes -> new DecisionRecorder(file, bytes, conf.home().resolve("server_logs")));
-        metrics = options.metrics()
-                .map(_ -> new Metrics(
-                        new Gauges(
-                                status,
-                                fairshare::pending,
-                                () -> recorder.map(DecisionRecorder::lostCount).orElse(0L)),
-                        statistics));
+        List<MultiCollector> gauges = new ArrayList<>();
+        gauges.add(new Gauges(
+                status,
+                fairshare::pending,
+                () -> recorder.map(DecisionRecorder::lostCount).orElse(0L)));
+        if (options.metricsEntities() > 0) {
+            gauges.add(new ShareGauges(fairshare::treesInUse, options.metricsEntities()));
+        }
+        metrics = options.metrics().map(_ -> new Metrics(gauges, statistics));
     }
 
     /** Opens the metrics' port, which only one daemon can have, until the result is closed. */

@@ -109,7 +109,7 @@ public record Gauges(
                 .build();
     }
 
-    private static GaugeSnapshot.GaugeDataPointSnapshot point(double value, Labels labels) {
+    static GaugeSnapshot.GaugeDataPointSnapshot point(double value, Labels labels) {
         return GaugeSnapshot.GaugeDataPointSnapshot.builder()
                 .value(value)
                 .labels(labels)

@@ -10,6 +10,7 @@ import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import io.prometheus.metrics.model.snapshots.Unit;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.pbshook.chain.DecisionSummary;
@@ -19,14 +20,14 @@ import org.pbshook.hook.Hook;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Verdict;
 
-/** Presents the daemon's {@link RunStatistics} to Prometheus at each scrape. No label holds anything that a user wrote. */
+/** Presents the daemon's {@link RunStatistics} to Prometheus at each scrape. */
 public final class Metrics {
     private final PrometheusRegistry registry = new PrometheusRegistry();
     private final RunStatistics statistics;
 
-    public Metrics(Gauges gauges, RunStatistics statistics) {
+    public Metrics(List<MultiCollector> gauges, RunStatistics statistics) {
         this.statistics = statistics;
-        registry.register(gauges);
+        gauges.forEach(registry::register);
         registry.register((MultiCollector) this::collect);
     }
 

@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.pbshook.fairshare.JobRun;
 import org.pbshook.fairshare.LedgerEntry;
+import org.pbshook.fairshare.ShareTree;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.model.Cluster;
@@ -80,6 +81,26 @@ public final class LiveFairshare implements SiteFairshare, AutoCloseable {
             pending.put(fairshare.name(), any ? fairshare.ledger().pending() : List.of());
         }
         return pending;
+    }
+
+    /** The tree of each scheduler that has fairshare on, as its files have it. This asks no server. */
+    public Map<String, ShareTree> treesInUse() {
+        Map<String, ShareTree> trees = new TreeMap<>();
+        for (LiveSchedulerFairshare fairshare : localSchedulers()) {
+            try {
+                if (fairshare.directory().settings().isEverOn()) {
+                    trees.put(fairshare.name(), fairshare.treeOnDisk());
+                }
+            } catch (IOException _) {
+                // maintain() reports files that cannot be read.
+            }
+        }
+        return trees;
+    }
+
+    /** Asks the server for some attributes of one scheduler's running jobs, which must include their queue. */
+    public List<PbsObject> runningJobs(String scheduler, List<String> attributes) {
+        return schedulers.runningJobs(scheduler, attributes);
     }
 
     @Override

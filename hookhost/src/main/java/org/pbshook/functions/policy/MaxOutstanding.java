@@ -13,6 +13,7 @@ import org.pbshook.functions.FunctionCall;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.PolicySchema;
+import org.pbshook.hook.WaitReason;
 import org.pbshook.model.Change;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ObjectKind;
@@ -90,6 +91,16 @@ public final class MaxOutstanding extends Policy {
     @Override
     public List<Cleanup> leftovers(LiveSite site) {
         return site.cluster().filter(OutstandingPlan::hasDefault).isPresent() ? removal(site) : List.of();
+    }
+
+    @Override
+    public Map<String, WaitReason> waitReasons(Hook hook) {
+        return Map.of(
+                OutstandingCap.RESOURCE,
+                new WaitReason(
+                        name(),
+                        "It caps the cpu-seconds that one user's running jobs still have ahead of them.",
+                        "Room returns as your jobs run. A job with fewer cpus or a shorter walltime needs less."));
     }
 
     @Override

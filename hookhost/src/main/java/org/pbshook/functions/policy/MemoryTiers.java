@@ -13,6 +13,7 @@ import org.pbshook.functions.FunctionCall;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.PolicySchema;
+import org.pbshook.hook.WaitReason;
 import org.pbshook.memory.MemoryDefaults;
 import org.pbshook.memory.MemoryPolicy;
 import org.pbshook.memory.Tiers;
@@ -41,6 +42,15 @@ public final class MemoryTiers extends Policy {
 
     MemoryTiers() {
         super(SCHEMA, "Jobs that name no memory take the large nodes, or overfill the small ones.");
+    }
+
+    @Override
+    public Map<String, WaitReason> waitReasons(Hook hook) {
+        WaitReason reason = new WaitReason(
+                name(),
+                "A job that names no memory is kept to the vnodes with the least memory that can hold it.",
+                "A job that asks for mem itself may use any vnode that has enough.");
+        return SCHEMA.parsedFor(hook).pin().map(pin -> Map.of(pin, reason)).orElse(Map.of());
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.PolicySchema;
+import org.pbshook.hook.WaitReason;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.pbs.settings.Cleanup;
 import org.pbshook.pbs.settings.LiveSite;
@@ -134,6 +135,11 @@ public abstract class Policy {
      */
     public boolean leftoversHoldJobs() {
         return false;
+    }
+
+    /** What {@code pbshook why} says when the scheduler names one of the policy's resources, by resource. */
+    public Map<String, WaitReason> waitReasons(Hook hook) {
+        return Map.of();
     }
 
     /** Whether a site's hook is this policy. */

@@ -14,6 +14,7 @@ import org.pbshook.functions.FunctionCall;
 import org.pbshook.functions.HostFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.hook.PolicySchema;
+import org.pbshook.hook.WaitReason;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.EventType;
@@ -105,6 +106,21 @@ public final class PrimeQlist extends Policy {
             }
         });
         return needs;
+    }
+
+    @Override
+    public Map<String, WaitReason> waitReasons(Hook hook) {
+        return Map.of(
+                SCHEMA.parsedFor(hook).resource(),
+                new WaitReason(
+                        name(),
+                        "Its queue may use only some vnodes, and which ones changes with prime time.",
+                        "More vnodes may open to it at the next change, which pbshook prime shows."),
+                PrimeWindow.RESOURCE,
+                new WaitReason(
+                        name(),
+                        "Its queue may borrow other vnodes only for jobs that end before prime time.",
+                        "With a shorter walltime it could borrow them. pbshook prime shows when prime time begins."));
     }
 
     /** The tags are left as in prime time, so that no vnode stays lent. */

@@ -62,11 +62,14 @@ public record LiveSite(
                 .flatMap(cluster -> {
                     PbsObject settings = cluster.find(ObjectKind.SERVER, "").orElseThrow();
                     return cluster.list(ObjectKind.QUEUE, "").stream()
-                            .filter(queue -> !Destination.isRouting(queue)
-                                    && !RESERVATION_QUEUE.matcher(queue.name()).matches())
+                            .filter(queue -> !Destination.isRouting(queue) && !isReservationQueue(queue.name()))
                             .map(queue -> new Destination(queue, settings));
                 })
                 .toList();
+    }
+
+    public static boolean isReservationQueue(String name) {
+        return RESERVATION_QUEUE.matcher(name).matches();
     }
 
     Optional<LocalScheduler> scheduler(String name) {

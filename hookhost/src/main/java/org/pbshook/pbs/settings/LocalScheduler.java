@@ -20,7 +20,7 @@ import org.pbshook.pbs.SchedulerStatus;
 public record LocalScheduler(
         String name, Map<String, String> attributes, Path directory, Path logs, SchedConfig config) {
     /** Those of the server's schedulers whose directory is on this host. */
-    static List<LocalScheduler> all(PbsConf conf, List<SchedulerStatus> schedulers) throws IOException {
+    public static List<LocalScheduler> all(PbsConf conf, List<SchedulerStatus> schedulers) throws IOException {
         List<LocalScheduler> found = new ArrayList<>();
         for (SchedulerStatus status : schedulers) {
             Path directory = status.schedPriv(conf);

@@ -65,8 +65,8 @@ class SwapTest {
         state = StateDirectory.of(server.conf);
         state.prepare(new OwnershipCheck(new NameService().effectiveUser()));
         new Forwarder(server, server.conf).install(ForwarderSettings.read(state.forwarderSettings()), Optional.empty());
-        var observing = new Monitoring.Options(0, Optional.empty());
-        daemon = new Daemon(server.conf, server, new Daemon.Options(hooks, 256, Duration.ZERO, observing));
+        var observing = new Monitoring.Options(0, Optional.empty(), 0);
+        daemon = new Daemon(server.conf, server, new Daemon.Options(hooks, 256, Duration.ZERO, observing, false));
         daemon.listen();
         daemon.startActiveServices();
         forwarder = new FakeServer(home);

@@ -23,7 +23,11 @@ import org.junit.jupiter.api.Test;
 import org.pbshook.daemon.report.RunStatistics;
 import org.pbshook.decisions.Decisions;
 import org.pbshook.fairshare.Adjustment;
+import org.pbshook.fairshare.FairshareSettings;
 import org.pbshook.fairshare.LedgerEntry;
+import org.pbshook.fairshare.ResourceGroup;
+import org.pbshook.fairshare.ShareTree;
+import org.pbshook.fairshare.UsageFile;
 import org.pbshook.format.Json;
 import org.pbshook.model.EventType;
 import org.pbshook.model.Verdict;
@@ -60,7 +64,15 @@ class MetricsTest {
                 {"forwarder_state": "disabled", "backlog": 4, "worker_restarts": 2, "problems": [],
                  "hooks": [{"name": "a", "enabled": true, "events": ["queuejob"]}]}""", DaemonStatus.class);
         RunStatistics statistics = new RunStatistics();
-        Metrics metrics = new Metrics(new Gauges(() -> status, this::pending, () -> 3L), statistics);
+        ShareTree tree = new ShareTree(
+                FairshareSettings.parse(""),
+                ResourceGroup.parse("lab 1 root 1\nbusy 2 lab 1\nquiet 3 lab 1\n"),
+                UsageFile.of(1_800_000_000, Map.of("busy", 900.0, "quiet", 5.0)));
+        Metrics metrics = new Metrics(
+                List.of(
+                        new Gauges(() -> status, this::pending, () -> 3L),
+                        new ShareGauges(() -> Map.of("default", tree), 2)),
+                statistics);
         statistics.keepOnly(List.of(Hooks.with("a", "event=queuejob mode=audit"), Hooks.with("b\"", "event=queuejob")));
         statistics.add(Decisions.of(
                 Decisions.event(EventType.QUEUEJOB, "alice", ""),
@@ -92,8 +104,13 @@ class MetricsTest {
                             "pbshook_backlog_events 4.0",
                             "pbshook_worker_restarts_total 2.0",
                             "pbshook_decisions_unrecorded_total 3.0",
-                            "pbshook_fairshare_pending_changes{scheduler=\"default\"} 1.0");
-            for (String file : List.of("../install/system/alerts.yml", "../docs/operations/monitoring.md")) {
+                            "pbshook_fairshare_pending_changes{scheduler=\"default\"} 1.0",
+                            "pbshook_fairshare_usage{entity=\"busy\",kind=\"leaf\",scheduler=\"default\"} 900.0");
+            assertThat(text).contains("entity=\"lab\"").doesNotContain("quiet");
+            for (String file : List.of(
+                    "../install/system/alerts.yml",
+                    "../install/system/grafana.json",
+                    "../docs/operations/monitoring.md")) {
                 List<String> named = Pattern.compile("pbshook_\\w+")
                         .matcher(Files.readString(Path.of(file)))
                         .results()
