@@ -88,6 +88,11 @@ public final class ShareNode {
         return usage / root().usage;
     }
 
+    /** As {@link #usageFraction}, but 0 for the floor at which usage starts, which is all of an unused tree's. */
+    public double actualShare() {
+        return usage() <= UsageFile.FLOOR ? 0 : usageFraction();
+    }
+
     /** {@code fairshare_tree_usage}: the entity's fraction of all usage, with some of its siblings'. */
     public float treeUsage() {
         return treeUsageWithout(0);

@@ -70,7 +70,7 @@ public record Standing(
                 node.shares(),
                 node.usage(),
                 node.target(),
-                node.usageFraction(),
+                node.actualShare(),
                 node.factor(),
                 rank,
                 decaysToRecover(node, decay));

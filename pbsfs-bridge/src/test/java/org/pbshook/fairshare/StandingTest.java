@@ -57,4 +57,11 @@ class StandingTest {
             }
         }
     }
+
+    @Test
+    void inAnUnusedTreeNobodyHasAnActualShare() {
+        ShareTree tree = randomTree(new Random(1)).with(UsageFile.EMPTY);
+
+        assertThat(Standing.allOf(tree)).hasSize(12).allMatch(each -> each.actual() == 0);
+    }
 }

@@ -1,4 +1,5 @@
 package org.pbshook.cli.report;
+import org.pbshook.fairshare.UsageFile;
 
 import java.io.IOException;
 import java.time.ZonedDateTime;
@@ -184,6 +185,9 @@ public record ShareSummary(
         Integer decays = entity.decaysToRecover();
         if (entity.target() == 0) {
             return entity.entity() + " has no share, so its jobs come after those of every entity that has one.";
+        }
+        if (entity.usage() <= UsageFile.FLOOR) {
+            return entity.entity() + " has no usage.";
         }
         if (decays == null) {
             return "The factor of %s stays below 0.5 even if it runs nothing more, until usage falls in its group or rises elsewhere."

@@ -47,7 +47,7 @@ public record ShareGauges(Supplier<Map<String, ShareTree>> trees, int limit) imp
                         entities,
                         ShareNode::usage),
                 gauge("target_fraction", "The part of the cluster that an entity is due.", entities, ShareNode::target),
-                gauge("actual_fraction", "An entity's part of all usage.", entities, ShareNode::usageFraction),
+                gauge("actual_fraction", "An entity's part of all usage.", entities, ShareNode::actualShare),
                 gauge(
                         "factor",
                         "An entity's fairshare factor: 0.5 when its usage matches its target.",
