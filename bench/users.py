@@ -18,6 +18,7 @@ from scratch import PBSHOOK, Daemon, Server, arguments, wait_for
 from table import heading, row
 
 ROUNDS = 9
+IDLE_CPU_SECONDS = 0.02
 
 
 def ask(server: Server, *words: str) -> str:
@@ -36,6 +37,13 @@ def seconds(server: Server, *words: str) -> str:
     return f"{statistics.median(times):.2f} ({max(times):.2f})"
 
 
+def is_idle(server: Server) -> bool:
+    """After a cycle, the server is still busy storing the jobs' comments."""
+    before = server.cpu_seconds()
+    time.sleep(2)
+    return server.cpu_seconds() - before < IDLE_CPU_SECONDS
+
+
 def measure(server: Server, daemon: Daemon, job: str, jobs: int, *, private: bool) -> None:
     server.qmgr(f"set server query_other_jobs = {not private}")
     order = server.home / "pbshook.public/order.jsonl"
@@ -43,6 +51,7 @@ def measure(server: Server, daemon: Daemon, job: str, jobs: int, *, private: boo
     server.qmgr("set server scheduling = true")
     wait_for("a whole cycle", lambda: order.exists() and ('"encrypted"' in order.read_text()) == private, 1800)
     wait_for("the job's place", lambda: f"of {jobs:,} waiting" in ask(server, "why", job), 1800)
+    wait_for("an idle server", lambda: is_idle(server))
     publishing = daemon.cpu_seconds() - before
     before = server.cpu_seconds()
     why = seconds(server, "why", job)

@@ -37,6 +37,7 @@ make_caches() {
   options+=(-XX:-AOTAdapterCaching)
   # Scripts call fs in loops, and a small cache loads faster.
   "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/fs.aot" org.pbshook.cli.fs.FsTraining || return
+  "$java" "${options[@]}" -XX:AOTCacheOutput="$lib/reports.aot" org.pbshook.training.ReportTraining || return
   add_compiler
   # In one step, the JVM would start the second itself, without descriptor 9.
   options+=(-XX:AOTConfiguration="$lib/pbshook.aot.config")
@@ -53,6 +54,14 @@ launch() {
     exec "$java" "${options[@]}" -XX:TieredStopAtLevel=1 -XX:AOTCache="$lib/fs.aot" \
       org.pbshook.cli.fs.FsMain "${@:2}"
   fi
+  # These run no scripts, and start faster from a small cache. Logs are read fastest with a young heap that fits the
+  # processor's cache, and with code compiled for the log at hand.
+  case ${1:-} in
+    report | whatif | share | why | prime)
+      exec "$java" "${options[@]}" -Xms96m -Xmn24m -XX:AOTCache="$lib/reports.aot" -XX:-AOTReplayTraining \
+        org.pbshook.cli.Main "$@"
+      ;;
+  esac
   # Only the daemon's answering worker runs the compiler, but all share one start-up cache.
   add_compiler
   options+=(-Dtruffle.UseFallbackRuntime=true)
@@ -60,7 +69,6 @@ launch() {
     # The daemon runs no scripts, and leaves the cores and the memory to its workers.
     serve) options+=(-Xms96m -Xmn48m -XX:SurvivorRatio=2 -XX:-ShrinkHeapInSteps -XX:TieredStopAtLevel=1 -XX:CompileThresholdScaling=0.2 -XX:TrimNativeHeapInterval=10000) ;;
     replay) options+=(-Xms256m -Xmn128m) ;;
-    report | whatif) options+=(-Xms96m -Xmn64m) ;;
     # Short commands end before the optimising compiler would pay off.
     *) options+=(-XX:TieredStopAtLevel=1 -Xmn256m) ;;
   esac

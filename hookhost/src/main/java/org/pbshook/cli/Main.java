@@ -1,4 +1,5 @@
 package org.pbshook.cli;
+import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,9 +23,10 @@ import picocli.CommandLine.ScopeType;
         description = "Runs Python and JavaScript hooks beside a PBS server.",
         mixinStandardHelpOptions = true,
         scope = ScopeType.INHERIT,
-        versionProvider = Main.Version.class,
-        subcommands = {
-            DemoCommand.class,
+        versionProvider = Main.Version.class)
+public final class Main {
+    private static final int USER_ERROR = 2;
+    private static final List<Class<?>> COMMANDS = List.of(DemoCommand.class,
             NewCommand.class,
             TryCommand.class,
             TestCommand.class,
@@ -51,10 +53,7 @@ import picocli.CommandLine.ScopeType;
             CompareCommand.class,
             SwapCommand.class,
             RevisionsCommand.class,
-            RollbackCommand.class
-        })
-public final class Main {
-    private static final int USER_ERROR = 2;
+            RollbackCommand.class);
 
     private Main() {}
 
@@ -70,9 +69,19 @@ public final class Main {
         System.exit(run(new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), arguments));
     }
 
+    /** Has only the command that the arguments name, or else all. Reading every command's options takes 0.2 s. */
+    public static CommandLine parserFor(String... arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0 && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        CommandLine parser = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
+        return parser;
+    }
+
     /** @return the exit status */
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        int status = new CommandLine(new Main())
+        int status = parserFor(arguments)
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)

@@ -1,4 +1,6 @@
 package org.pbshook.training;
+import java.util.stream.IntStream;
+import java.io.Writer;
 
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -28,19 +30,25 @@ import org.pbshook.published.Records;
 import org.pbshook.published.UserKeys;
 import org.pbshook.zone.LocalZone;
 
-/** Reports on a scratch log and reads scratch published files, so that the start-up cache holds what those need. */
-final class ReportTraining {
-    private static final String RECORD =
-            "01/01/2027 01:00:00;E;1.head;user=user group=group queue=workq etime=1798761500"
-                    + " start=1798761600 exec_host=head/0 Resource_List.ncpus=1 end=1798765200 resources_used.cput=00:30:00 run_count=1\n";
+/** Run once by the build, for the start-up cache of the commands that only read logs or published files. */
+public final class ReportTraining {
+    private static final String FIELDS = "1.head;user=user group=group account=\"a b\" queue=workq etime=1798761500"
+            + " start=1798761600 exec_host=head/0 Resource_List.ncpus=1 Resource_List.walltime=01:00:00";
+    private static final String RECORDS = "01/01/2027 00:00:00;Q;%1$s\n01/01/2027 00:00:00;S;%1$s\n"
+            + "01/01/2027 01:00:00;E;%1$s end=1798765200 resources_used.cput=00:30:00 run_count=1\n";
     private static final String SCHEDULER = "default";
 
     private ReportTraining() {}
 
-    static void run(PrintWriter nowhere) throws IOException {
+    public static void main(String[] arguments) throws IOException {
+        PrintWriter nowhere = new PrintWriter(Writer.nullWriter());
+        Main.run(nowhere, nowhere, "prime", "--holidays", "/dev/null");
+        Main.run(nowhere, nowhere, "share", "--help");
+        Main.run(nowhere, nowhere, "why", "--help");
         Path directory = Files.createTempDirectory("pbshook");
-        String log = Files.writeString(directory.resolve("log"), RECORD).toString();
+        String log = Files.writeString(directory.resolve("log"), RECORDS.formatted(FIELDS)).toString();
         Files.writeString(directory.resolve(SchedConfig.FILE), "fair_share: true\n");
+        Files.writeString(directory.resolve("resource_group"), "user 1 root 1\n");
         String files = directory.toString();
         Main.run(
                 nowhere,
@@ -57,6 +65,7 @@ final class ReportTraining {
         for (Path each : Directories.walk(directory).reversed()) {
             Files.delete(each);
         }
+        System.exit(0);
     }
 
     private static void askAsUser(PublicDirectory published, ShareTree tree) throws IOException {

@@ -13,7 +13,7 @@ import picocli.CommandLine;
 
 class ExamplesTest {
     static Stream<String> commands() {
-        return new CommandLine(Main.class).getSubcommands().keySet().stream();
+        return Main.parserFor().getSubcommands().keySet().stream();
     }
 
     @ParameterizedTest
@@ -31,7 +31,7 @@ class ExamplesTest {
         for (String example : examples) {
             // Up to a pipe, a redirection or a comment.
             List<String> words = ShellWords.ofShell(example.split(" [|>#]")[0]);
-            var parsed = new CommandLine(Main.class)
+            var parsed = Main.parserFor()
                     .setCaseInsensitiveEnumValuesAllowed(true)
                     .parseArgs(words.stream().skip(1).toArray(String[]::new));
             assertThat(parsed.subcommand().commandSpec().name()).isEqualTo(command);

@@ -18,7 +18,7 @@ import picocli.CommandLine.Model.OptionSpec;
 final class Manual {
     private static final Pattern OPTION = Pattern.compile("(?<=[ \\[])--?[a-zA-Z][a-z-]*");
 
-    private final CommandLine pbshook = new CommandLine(Main.class);
+    private final CommandLine pbshook = Main.parserFor();
     // The fs command parses its own arguments, as pbsfs does, so its options are taken from its help text.
     private final CommandSpec fs =
             Objects.requireNonNull(pbshook.getSubcommands().get("fs")).getCommandSpec();

@@ -70,12 +70,8 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         LocalDateTime time;
         try {
             time = LocalDateTime.of(
-                    Integer.parseInt(line, 6, 10, 10),
-                    Integer.parseInt(line, 0, 2, 10),
-                    Integer.parseInt(line, 3, 5, 10),
-                    Integer.parseInt(line, 11, 13, 10),
-                    Integer.parseInt(line, 14, 16, 10),
-                    Integer.parseInt(line, 17, 19, 10));
+100 * twoDigits(line, 6) + twoDigits(line, 8), twoDigits(line, 0), twoDigits(line, 3),
+twoDigits(line, 11), twoDigits(line, 14), twoDigits(line, 17));
         } catch (DateTimeException _) {
             throw new IllegalArgumentException(
                     "invalid time \"%s\": expected MM/DD/YYYY HH:MM:SS".formatted(line.substring(0, 19)));
@@ -86,6 +82,10 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         return withFields.test(typeOf(line)) || text.indexOf(';') >= 0
                 ? of(time, typeOf(line), id, text)
                 : new AccountingRecord(time, typeOf(line), id, text, Map.of());
+    }
+
+    private static int twoDigits(String line, int at) {
+        return 10 * (line.charAt(at) - '0') + line.charAt(at + 1) - '0';
     }
 
     /** @throws IllegalArgumentException if the text does not suit the type */

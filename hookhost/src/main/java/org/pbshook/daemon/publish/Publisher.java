@@ -51,6 +51,9 @@ public final class Publisher {
     /** On a large cluster, publishing pauses for this many times as long as it took. */
     private static final int PAUSE_FACTOR = 20;
 
+    /** So often, users and groups are looked up again, and every file is written again. */
+    private static final Duration REBUILD_INTERVAL = Duration.ofMinutes(10);
+
     private static final String QUERY_OTHER_JOBS = "query_other_jobs";
 
     private final PbsConf conf;
@@ -63,13 +66,15 @@ public final class Publisher {
     private final RecentCharges charges;
     private final OrderRecords order;
     private final OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
-    private final ShareRecords shares = new ShareRecords(new NameService());
+    
     private final Map<Path, CycleLog> logs = new HashMap<>();
 
     /** What each file was last made from. */
     private final Map<PublicDirectory.Section, List<Object>> sources = new EnumMap<>(PublicDirectory.Section.class);
 
     private UserKeys keys;
+private ShareRecords shares = new ShareRecords(new NameService());
+private Deadline nextRebuild = Deadline.after(REBUILD_INTERVAL);
     private List<LocalScheduler> schedulers = List.of();
 
     /** Until the server has said otherwise, users may not see each other's jobs. */
@@ -117,7 +122,9 @@ public final class Publisher {
 
     private void publish() throws IOException {
         ZonedDateTime now = ZonedDateTime.now(environment.zone());
-        if (directory.prepare(this::requireSafe)) {
+        if (directory.prepare(this::requireSafe) || nextRebuild.hasPassed()) {
+nextRebuild = Deadline.after(REBUILD_INTERVAL);
+shares = new ShareRecords(new NameService());
             sources.clear();
             keys = new UserKeys(directory);
         }
