@@ -1,5 +1,4 @@
 package org.pbshook.cli;
-import java.util.List;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.time.DateTimeException;
+import java.util.List;
 import java.util.Objects;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.ErrorText;
@@ -26,7 +26,8 @@ import picocli.CommandLine.ScopeType;
         versionProvider = Main.Version.class)
 public final class Main {
     private static final int USER_ERROR = 2;
-    private static final List<Class<?>> COMMANDS = List.of(DemoCommand.class,
+    private static final List<Class<?>> COMMANDS = List.of(
+            DemoCommand.class,
             NewCommand.class,
             TryCommand.class,
             TestCommand.class,
@@ -72,7 +73,8 @@ public final class Main {
     /** Has only the command that the arguments name, or else all. Reading every command's options takes 0.2 s. */
     public static CommandLine parserFor(String... arguments) {
         List<Class<?>> named = COMMANDS.stream()
-                .filter(command -> arguments.length > 0 && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
                 .toList();
         CommandLine parser = new CommandLine(new Main());
         (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);

@@ -1,9 +1,8 @@
 package org.pbshook.training;
-import java.util.stream.IntStream;
-import java.io.Writer;
 
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZonedDateTime;
@@ -46,7 +45,8 @@ public final class ReportTraining {
         Main.run(nowhere, nowhere, "share", "--help");
         Main.run(nowhere, nowhere, "why", "--help");
         Path directory = Files.createTempDirectory("pbshook");
-        String log = Files.writeString(directory.resolve("log"), RECORDS.formatted(FIELDS)).toString();
+        String log = Files.writeString(directory.resolve("log"), RECORDS.formatted(FIELDS))
+                .toString();
         Files.writeString(directory.resolve(SchedConfig.FILE), "fair_share: true\n");
         Files.writeString(directory.resolve("resource_group"), "user 1 root 1\n");
         String files = directory.toString();

@@ -26,7 +26,7 @@ public final class StartupTraining {
         Main.run(nowhere, nowhere, "test", System.getProperty("pbshook.samples"));
         Main.run(nowhere, nowhere, "prime", "--json", "--holidays", "/dev/null");
         LogTraining.run();
-        
+
         WorkerTraining.run();
         System.exit(0);
     }

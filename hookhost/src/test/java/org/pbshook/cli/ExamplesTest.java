@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.pbshook.format.ShellWords;
-import picocli.CommandLine;
 
 class ExamplesTest {
     static Stream<String> commands() {

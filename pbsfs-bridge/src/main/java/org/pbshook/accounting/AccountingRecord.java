@@ -70,8 +70,12 @@ public record AccountingRecord(LocalDateTime time, char type, String id, String 
         LocalDateTime time;
         try {
             time = LocalDateTime.of(
-100 * twoDigits(line, 6) + twoDigits(line, 8), twoDigits(line, 0), twoDigits(line, 3),
-twoDigits(line, 11), twoDigits(line, 14), twoDigits(line, 17));
+                    100 * twoDigits(line, 6) + twoDigits(line, 8),
+                    twoDigits(line, 0),
+                    twoDigits(line, 3),
+                    twoDigits(line, 11),
+                    twoDigits(line, 14),
+                    twoDigits(line, 17));
         } catch (DateTimeException _) {
             throw new IllegalArgumentException(
                     "invalid time \"%s\": expected MM/DD/YYYY HH:MM:SS".formatted(line.substring(0, 19)));

@@ -1,5 +1,4 @@
 package org.pbshook.cli.report;
-import org.pbshook.fairshare.UsageFile;
 
 import java.io.IOException;
 import java.time.ZonedDateTime;
@@ -14,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.fairshare.Standing;
+import org.pbshook.fairshare.UsageFile;
 import org.pbshook.format.LocalTimes;
 import org.pbshook.model.SafeText;
 import org.pbshook.published.Key;

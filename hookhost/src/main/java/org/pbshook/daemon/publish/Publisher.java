@@ -66,15 +66,15 @@ public final class Publisher {
     private final RecentCharges charges;
     private final OrderRecords order;
     private final OwnershipCheck ownership = new OwnershipCheck(new NameService().effectiveUser());
-    
+
     private final Map<Path, CycleLog> logs = new HashMap<>();
 
     /** What each file was last made from. */
     private final Map<PublicDirectory.Section, List<Object>> sources = new EnumMap<>(PublicDirectory.Section.class);
 
     private UserKeys keys;
-private ShareRecords shares = new ShareRecords(new NameService());
-private Deadline nextRebuild = Deadline.after(REBUILD_INTERVAL);
+    private ShareRecords shares = new ShareRecords(new NameService());
+    private Deadline nextRebuild = Deadline.after(REBUILD_INTERVAL);
     private List<LocalScheduler> schedulers = List.of();
 
     /** Until the server has said otherwise, users may not see each other's jobs. */
@@ -123,8 +123,8 @@ private Deadline nextRebuild = Deadline.after(REBUILD_INTERVAL);
     private void publish() throws IOException {
         ZonedDateTime now = ZonedDateTime.now(environment.zone());
         if (directory.prepare(this::requireSafe) || nextRebuild.hasPassed()) {
-nextRebuild = Deadline.after(REBUILD_INTERVAL);
-shares = new ShareRecords(new NameService());
+            nextRebuild = Deadline.after(REBUILD_INTERVAL);
+            shares = new ShareRecords(new NameService());
             sources.clear();
             keys = new UserKeys(directory);
         }
