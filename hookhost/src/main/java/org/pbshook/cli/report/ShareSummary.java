@@ -155,7 +155,7 @@ public record ShareSummary(
                 .formatted(
                         formula,
                         decayFactor,
-                        LocalTimes.length(decaySeconds),
+                        LocalTimes.length(decaySeconds).replaceFirst("^1 (\\w+)$", "$1"),
                         nextDecay == null ? "" : ", next at " + LocalTimes.withoutOffset(nextDecay)));
         return table().asText() + notes.stream().map(SafeText::oneLine).collect(Collectors.joining("\n", "\n", "\n"));
     }
