@@ -24,14 +24,15 @@ public final class TimeFunctions {
     /** CPython, too, allows a format this much room for each of its characters. */
     private static final int MAX_BYTES_PER_CHARACTER = 256;
 
-    private final LocalZone initialZone = LocalZone.current();
     private final String initialSetting = Objects.toString(System.getenv("TZ"), LocalZone.MACHINE_TZ);
-    private volatile LocalZone localZone = initialZone;
+    private volatile LocalZone localZone = LocalZone.current();
 
-    /** As {@code tzset}. A hook that restores {@code TZ} gets its first zone back, which may be a snapshot's. */
+    /** As {@code tzset}. A hook that restores {@code TZ} gets the current zone back, which may be a snapshot's. */
     public void useZone(@Nullable String setting, String directory) {
         String value = Objects.toString(setting, LocalZone.MACHINE_TZ);
-        localZone = value.equals(initialSetting) ? initialZone : LocalZone.of(Map.of("TZ", value, "TZDIR", directory));
+        localZone = value.equals(initialSetting)
+                ? LocalZone.current()
+                : LocalZone.of(Map.of("TZ", value, "TZDIR", directory));
     }
 
     public UtcOffset offsetAt(long time) {

@@ -62,6 +62,11 @@ public abstract sealed class LanguageBinding permits PythonBinding, JavaScriptBi
         return false;
     }
 
+    /** Changes to the zone that has become current. Returns false if that takes a new context. */
+    public boolean useCurrentZone() {
+        return false;
+    }
+
     /** Compiles the script, which makes its first run quicker. */
     public Optional<CompileError> check(Script script) {
         try {

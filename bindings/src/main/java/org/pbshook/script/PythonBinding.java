@@ -35,6 +35,12 @@ final class PythonBinding extends LanguageBinding {
     }
 
     @Override
+    public boolean useCurrentZone() {
+        runner.invokeMember("use_current_zone");
+        return true;
+    }
+
+    @Override
     Value compile(Script script) throws NotCompiled {
         Value result = runner.invokeMember("compile_hook", script.source(), script.path());
         if (result.hasArrayElements()) {

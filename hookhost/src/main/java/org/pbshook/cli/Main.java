@@ -77,7 +77,8 @@ public final class Main {
                         && command.getAnnotation(Command.class).name().equals(arguments[0]))
                 .toList();
         CommandLine parser = new CommandLine(new Main());
-        (named.isEmpty() ? COMMANDS : named).forEach(parser::addSubcommand);
+        // Only a command that is given as a CommandLine has its model transformer applied.
+        (named.isEmpty() ? COMMANDS : named).forEach(command -> parser.addSubcommand(new CommandLine(command)));
         return parser;
     }
 

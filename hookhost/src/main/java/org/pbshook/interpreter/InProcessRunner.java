@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.graalvm.polyglot.Context;
 import org.graalvm.polyglot.PolyglotException;
 import org.pbshook.model.Deadline;
@@ -77,13 +78,23 @@ public final class InProcessRunner implements Runner, AutoCloseable {
         return run.finish(failure);
     }
 
-    /**
-     * Prepares for unrelated hooks. A new runner would not do, because only the first Python interpreter of a process can
-     * load the standard modules that are written in C, such as the XML parser.
-     */
+    /** Prepares for unrelated hooks. */
     public void forgetHooks() {
+        keepIf(LanguageBinding::forgetHooks);
+    }
+
+    /** Gives scripts the zone that has become current. */
+    public void useCurrentZone() {
+        keepIf(LanguageBinding::useCurrentZone);
+    }
+
+    /**
+     * Discards the interpreters that cannot adapt. Python must be kept, because only the first Python interpreter of a
+     * process can load the standard modules that are written in C, such as the XML parser.
+     */
+    private void keepIf(Predicate<LanguageBinding> adapted) {
         Map.copyOf(interpreters).forEach((language, interpreter) -> {
-            if (!interpreter.binding().forgetHooks()) {
+            if (!adapted.test(interpreter.binding())) {
                 discard(language);
             }
         });

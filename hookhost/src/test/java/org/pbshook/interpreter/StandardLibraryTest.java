@@ -66,6 +66,19 @@ class StandardLibraryTest {
                 .contains(": 0 rejected", "which rejects 0 and changes 0");
     }
 
+    @Test
+    void casesInAnotherZoneStillGetTheModulesWrittenInC() throws Exception {
+        Files.copy(Path.of("src/test/resources/recorded/version-1.snapshot"), directory.resolve("site.snapshot"));
+        Files.writeString(directory.resolve("hook.py"), """
+                # hook: event=queuejob
+                import pbs, time, xml.etree.ElementTree
+                pbs.event().reject(xml.etree.ElementTree.fromstring(time.strftime("<%Z/>")).tag)
+                """);
+        Files.writeString(directory.resolve("a.cases"), "qsub => reject\n");
+        Files.writeString(directory.resolve("b.cases"), "site site.snapshot\nqsub => reject \"JST\"\n");
+        assertThat(pbshook("test", directory.toString())).contains("2 passed");
+    }
+
     private static Set<String> qualifiedNames(List<String> lines) {
         return lines.stream()
                 .flatMap(line -> Stream.of(line.split(" ")).skip(1).map(name -> line.split(" ")[0] + " " + name))

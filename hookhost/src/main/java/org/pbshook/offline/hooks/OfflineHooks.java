@@ -38,7 +38,7 @@ import org.pbshook.zone.LocalZone;
 public final class OfflineHooks implements Decider, AutoCloseable {
     private final LocalZone zoneBefore = LocalZone.current();
     private final Set<Script> compiled = new HashSet<>();
-    private InProcessRunner runner = new InProcessRunner();
+    private final InProcessRunner runner;
     private final HostFunctions hostFunctions = new HostFunctions();
     private Path directory;
     private SandboxFairshare fairshare;
@@ -46,15 +46,17 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     private HookSet hooks;
     private long libraryVersion;
 
-    private OfflineHooks(Path directory) throws IOException {
-        this.directory = directory;
+    /** Closing this closes the runner. */
+    public OfflineHooks(Path directory, InProcessRunner runner) throws IOException {
+        HookDirectory.requireDirectory(directory);
+        this.directory = directory.toAbsolutePath().normalize();
+        this.runner = runner;
         reset(SiteEnvironment.Fixed.builtIn(), new SandboxFairshare().treeOnDisk());
         reload();
     }
 
     public static OfflineHooks open(Path directory) throws IOException {
-        HookDirectory.requireDirectory(directory);
-        return new OfflineHooks(directory.toAbsolutePath().normalize());
+        return new OfflineHooks(directory, new InProcessRunner());
     }
 
     /** Goes on with the hooks of another directory. */
@@ -99,10 +101,8 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     /** Gives the hooks another site, and forgets all that they have kept through host functions. */
     public void reset(SiteEnvironment environment, ShareTree tree) {
         if (!environment.zone().equals(LocalZone.current().id())) {
-            // An interpreter takes the current zone once, as it starts.
             LocalZone.of(environment.zone()).makeCurrent();
-            runner.close();
-            runner = new InProcessRunner();
+            runner.useCurrentZone();
         }
         fairshare = new SandboxFairshare(tree);
         PolicyFunctions.addTo(fairshare.addTo(hostFunctions), environment);

@@ -14,12 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.pbshook.format.ShellWords;
+import org.pbshook.interpreter.ScriptFixture;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.protocol.Caller;
 import org.pbshook.offline.sandbox.protocol.TextParts;
@@ -57,14 +57,10 @@ class RecordedHooksTest {
 
     private static OfflineHooks hooks;
 
+    /** Only one interpreter in a process can load the modules that are written in C, so the tests share that one. */
     @BeforeAll
-    static void startInterpreter() throws IOException {
-        hooks = OfflineHooks.open(directory);
-    }
-
-    @AfterAll
-    static void stopInterpreter() {
-        hooks.close();
+    static void openHooks() throws IOException {
+        hooks = new OfflineHooks(directory, ScriptFixture.RUNNER);
     }
 
     @TestFactory

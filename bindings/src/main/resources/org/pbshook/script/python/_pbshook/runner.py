@@ -54,6 +54,12 @@ def forget_hooks() -> None:
     sys.path[:] = [_library, *_own_path]
 
 
+def use_current_zone() -> None:
+    import time
+
+    time.tzset()
+
+
 def _unload_library() -> None:
     # A namespace package needs its parent to tell its path, so nothing is removed until all are known.
     names = {name for name, module in list(sys.modules.items()) if _is_from_library(name, module)}
