@@ -94,6 +94,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <runOrder>alphabetical</runOrder>
           <groups>${tests.included}</groups>
           <systemPropertyVariables>
             <pbshook.samples>${maven.multiModuleProjectDirectory}/sample-hooks</pbshook.samples>

@@ -41,6 +41,8 @@ final class PolyglotContexts {
             // umask and environment, which is why a process has only one Python context.
             case PYTHON ->
                 builder.option("python.PosixModuleBackend", "native")
+                        // As in PBS, importing site must not add exit() and quit() for all later hooks.
+                        .option("python.NoSiteFlag", "true")
                         // With the Java back end, bz2 crashes the interpreter.
                         .option("python.CompressionModulesBackend", "native")
                         .build();

@@ -153,6 +153,11 @@ class PythonRuntimeTest {
     }
 
     @Test
+    void importingSiteAddsNoBuiltins() {
+        assertThat(log("import builtins, site\nlog(hasattr(builtins, 'exit'))")).containsExactly("False");
+    }
+
+    @Test
     void databasesAreClosedWithTheHookUnlessAModuleKeepsThem() {
         // Only one context of a process can load native code, and other tests have theirs.
         try (WorkerSupervisor worker =
