@@ -32,6 +32,7 @@ import org.sqlite.SQLiteErrorCode;
 public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
     private static final Pattern TABLE = Pattern.compile("CREATE TABLE (\\w+)");
     private static final Duration VERIFY_TIMEOUT = Duration.ofHours(1);
+    private static final Path IN_MEMORY = Path.of(":memory:");
     private static final int STEPS_PER_DEADLINE_CHECK = 10_000;
 
     private final Path file;
@@ -65,6 +66,10 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
 
     /** @throws IOException also if the file is from a newer release */
     public Sqlite(Path file, Format format) throws IOException {
+        this(file, file.toUri().toString(), format);
+    }
+
+    private Sqlite(Path file, String address, Format format) throws IOException {
         this.file = file;
         this.format = format;
         lock = new TimedLock(file, format.lockTimeout());
@@ -74,7 +79,7 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
         SQLiteConfig config = new SQLiteConfig();
         config.setGetGeneratedKeys(false);
         try {
-            connection = config.createConnection("jdbc:sqlite:" + file.toUri()).unwrap(SQLiteConnection.class);
+            connection = config.createConnection("jdbc:sqlite:" + address).unwrap(SQLiteConnection.class);
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -85,6 +90,11 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
             close();
             throw e;
         }
+    }
+
+    /** A database that lasts until it is closed. */
+    public static Sqlite inMemory(Format format) throws IOException {
+        return new Sqlite(IN_MEMORY, IN_MEMORY.toString(), format);
     }
 
     /** Makes an empty file that only its owner can read, unless the file exists. SQLite's side files copy its mode. */
@@ -157,6 +167,18 @@ public class Sqlite implements AutoCloseable, DatabaseHolder.Handle {
                 inTransaction = false;
             }
         });
+    }
+
+    /**
+     * Puts the write-ahead log on disk, which SQLite does not do at each commit under {@code synchronous = NORMAL}.
+     * Other threads can use the database meanwhile. Within a transaction this does nothing.
+     */
+    public final void sync() throws IOException {
+        if (!file.equals(IN_MEMORY) && !lock.isHeldByCurrentThread()) {
+            try (RandomAccessFile log = new RandomAccessFile(file + "-wal", "r")) {
+                log.getFD().sync();
+            }
+        }
     }
 
     /** Returns the number of rows changed. */

@@ -23,6 +23,7 @@ public final class JobAttributes {
             List.of("job_state", "substate", "queue", "euser", "Job_Owner", RESOURCES, "schedselect", "resources_used");
 
     private static final Set<String> SUSPENDED = Set.of("43", "45");
+    private static final Set<String> STARTED = Set.of("R", "E", "S", "U");
     private static final Set<String> NOT_STARTED = Set.of("Q", "H", "W", "B");
 
     private JobAttributes() {}
@@ -47,6 +48,11 @@ public final class JobAttributes {
     /** Whether the server lets any of the job's resources change: a job or array that waits, but never a subjob. */
     public static boolean isAlterable(PbsObject job) {
         return NOT_STARTED.contains(state(job)) && !JobId.parse(job.name()).isSubjob();
+    }
+
+    /** Whether a run of the job has started and is not over. An array runs nothing itself. */
+    public static boolean hasStarted(PbsObject job) {
+        return STARTED.contains(state(job)) && !JobId.parse(job.name()).isArray();
     }
 
     /** The most seconds that a job which has not started can be given; empty for no limit. */

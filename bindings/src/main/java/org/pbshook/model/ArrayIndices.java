@@ -1,4 +1,4 @@
-package org.pbshook.offline.sandbox.server;
+package org.pbshook.model;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -8,10 +8,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A set of array indices in PBS's notation: {@code 1-9:2,15}, or {@code -} for none. */
-record ArrayIndices(List<Run> runs) {
+public record ArrayIndices(List<Run> runs) {
     private static final Pattern RUN = Pattern.compile("([0-9]{1,18})(?:-([0-9]{1,18})(?::([0-9]{1,18}))?)?");
 
-    record Run(long first, long last, long step) {
+    public record Run(long first, long last, long step) {
         boolean contains(long index) {
             return index >= first && index <= last && (index - first) % step == 0;
         }
@@ -22,7 +22,7 @@ record ArrayIndices(List<Run> runs) {
         }
     }
 
-    static ArrayIndices parse(String text) {
+    public static ArrayIndices parse(String text) {
         List<Run> runs = new ArrayList<>();
         for (Matcher run = RUN.matcher(text); run.find(); ) {
             long first = Long.parseLong(run.group(1));
@@ -34,17 +34,17 @@ record ArrayIndices(List<Run> runs) {
         return new ArrayIndices(runs);
     }
 
-    long size() {
+    public long size() {
         return runs.stream()
                 .mapToLong(run -> (run.last() - run.first()) / run.step() + 1)
                 .sum();
     }
 
-    boolean contains(long index) {
+    public boolean contains(long index) {
         return runs.stream().anyMatch(run -> run.contains(index));
     }
 
-    ArrayIndices without(long index) {
+    public ArrayIndices without(long index) {
         return new ArrayIndices(runs.stream()
                 .flatMap(run -> run.contains(index)
                         ? Stream.of(

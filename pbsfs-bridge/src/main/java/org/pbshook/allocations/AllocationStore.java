@@ -1,0 +1,75 @@
+package org.pbshook.allocations;
+
+/**
+ * The database of allocations, which the daemon and the commands share. A change outlasts a crash of its process as
+ * soon as it is made. Only a {@linkplain #durably durable} one also outlasts a power cut, since reservations can be
+ * worked out again from the server.
+ */
+public final class AllocationStore implements DatabaseHolder.Handle, AutoCloseable {
+    public static final String NAME = "allocations.db";
+
+    private static final Sqlite.Format FORMAT = new Sqlite.Format(
+            1,
+            JarResources.text(AllocationStore.class, "allocations.sql"),
+            List.of("journal_mode = WAL", "synchronous = NORMAL"),
+            Duration.ofSeconds(5),
+            "all grants and charges are lost.");
+
+    private final Sqlite database;
+
+    private AllocationStore(Sqlite database) {
+        this.database = database;
+    }
+
+    /** Makes the file if there is none. */
+    public static AllocationStore open(Path file) throws IOException {
+        return new AllocationStore(new Sqlite(Sqlite.createPrivate(file), FORMAT));
+    }
+
+    public static AllocationStore inMemory() throws IOException {
+        return new AllocationStore(Sqlite.inMemory(FORMAT));
+    }
+
+    /** For a process that outlives the file's being replaced. */
+    public static DatabaseHolder<AllocationStore> holder(Path file) {
+        return new DatabaseHolder<>(file, FORMAT.lockTimeout(), () -> open(file));
+    }
+
+    /** Makes all of the work's changes, or none. */
+    public <T> T atomically(IoSupplier<T> work) throws IOException {
+        return database.transaction(work);
+    }
+
+    /** As {@link #atomically}, and returns once the changes are on disk. */
+    public <T> T durably(IoSupplier<T> work) throws IOException {
+        T result = database.transaction(work);
+        database.sync();
+        return result;
+    }
+
+    public Projects projects() {
+        return new Projects(database);
+    }
+
+    public History history() {
+        return new History(database);
+    }
+
+    public Reservations reservations() {
+        return new Reservations(database);
+    }
+
+    Payments payments() {
+        return new Payments(database);
+    }
+
+    @Override
+    public Sqlite sqlite() {
+        return database;
+    }
+
+    @Override
+    public void close() throws IOException {
+        database.close();
+    }
+}

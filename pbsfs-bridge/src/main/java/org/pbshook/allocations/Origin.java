@@ -1,0 +1,13 @@
+package org.pbshook.allocations;
+
+/**
+ * Who makes a change, when and why.
+ *
+ * @param time in the server's zone
+ * @param key makes a repeated change do nothing; empty for none
+ */
+public record Origin(ZonedDateTime time, String author, String why, String key) {
+    LocalDate day() {
+        return time.toLocalDate();
+    }
+}
