@@ -920,6 +920,44 @@ declare namespace pbshook {
     /** Keeps entries for these accounts (all, if none is named) and renames their queued jobs. Returns them. */
     function share_accounts(accounts?: string[]): string[];
   }
+  /** Projects' grants of cpu-hours. All functions but balance() need config=allocations in the hook's header. */
+  namespace allocations {
+    /** What a job asks of its project. */
+    interface Request {
+      project: string;
+      user: string;
+      /** The cost if the job uses all its walltime, for all of an array's subjobs; null without a walltime. */
+      hours: number | null;
+      /** Whether the job comes to the project now, by its submission or by a change of its project. */
+      is_new: boolean;
+      /** Whether the project has ever been given a grant. */
+      has_grant: boolean;
+      /** Whether the job's owner may charge the project. True unless the job is new and the project has members. */
+      is_member: boolean;
+    }
+    /** A project's cpu-hours in the grants that are valid today. */
+    interface Balance {
+      project: string;
+      granted: number;
+      spent: number;
+      reserved: number;
+      available: number;
+      daily_use: number;
+      runs_out: string | null;
+      expires: string | null;
+      members: string[];
+    }
+    /** In queuejob, modifyjob, movejob and runjob, what the job asks for; null if it asks for nothing more. */
+    function request(): Request | null;
+    /** Reserves what the job asks for. If the project cannot pay, reserves nothing and returns the message. */
+    function reserve(): string | null;
+    /** In runjob, the Execution_Time for a job that is refused. The job is woken sooner if hours come. */
+    function defer(): number;
+    /** In jobobit, charges the run and returns the hours; null if it is not to be charged, or was before. */
+    function settle(options?: { factor?: number }): number | null;
+    /** A project's balance; null if it has never had a grant. */
+    function balance(project: string): Balance | null;
+  }
   /** This hook's durable values: whatever JSON can hold. Each call takes effect at once, and is atomic. */
   const state: {
     /** A copy of the key's value, or the fallback if there is none. */

@@ -119,6 +119,49 @@ class _Fairshare:
 
 fairshare: _Fairshare
 
+class _Request:
+    """What a job asks of its project."""
+
+    project: str
+    user: str
+    hours: float | None
+    """The cost if the job uses all its walltime, for all of an array's subjobs. None without a walltime."""
+    is_new: bool
+    """Whether the job comes to the project now, by its submission or by a change of its project."""
+    has_grant: bool
+    """Whether the project has ever been given a grant."""
+    is_member: bool
+    """Whether the job's owner may charge the project. True unless the job is new and the project has members."""
+
+class _Balance:
+    """A project's cpu-hours in the grants that are valid today."""
+
+    project: str
+    granted: float
+    spent: float
+    reserved: float
+    available: float
+    daily_use: float
+    runs_out: str | None
+    expires: str | None
+    members: list[str]
+
+class _Allocations:
+    """Projects' grants of cpu-hours. All functions but balance() need config=allocations in the hook's header."""
+
+    def request(self) -> _Request | None:
+        """In queuejob, modifyjob, movejob and runjob, what the job asks for. None if it asks for nothing more."""
+    def reserve(self) -> str | None:
+        """Reserve what the job asks for. If the project cannot pay, reserve nothing and return the message."""
+    def defer(self) -> int:
+        """In runjob, the Execution_Time for a job that is refused. The job is woken sooner if hours come."""
+    def settle(self, *, factor: float = 1) -> float | None:
+        """In jobobit, charge the run and return the hours. None if it is not to be charged, or was before."""
+    def balance(self, project: str) -> _Balance | None:
+        """A project's balance; None if it has never had a grant."""
+
+allocations: _Allocations
+
 class _State:
     """This hook's durable values: whatever JSON can hold. Each call takes effect at once, and is atomic."""
 

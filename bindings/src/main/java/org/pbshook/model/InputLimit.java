@@ -18,6 +18,8 @@ public enum InputLimit {
     HOOK_FILE(16),
     /** One of PBS's own files, such as {@code usage}. */
     PBS_FILE(64),
+    /** A table of grants. */
+    GRANTS_FILE(16),
     /** A site, a job script or a list of commands, for the sandbox. */
     SANDBOX_FILE(256);
 

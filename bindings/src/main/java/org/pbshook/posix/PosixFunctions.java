@@ -15,6 +15,11 @@ public final class PosixFunctions {
     public final TimeFunctions times = new TimeFunctions();
 
     public UserDatabase userDatabase() {
+        return currentUsers();
+    }
+
+    /** The users that a hook on this thread finds. */
+    public static UserDatabase currentUsers() {
         return Objects.requireNonNullElse(OTHER_USERS.get(), SYSTEM_USERS);
     }
 

@@ -38,6 +38,11 @@ public record HostFunction(String id, String name, List<String> parameters, List
             fairshare("running", "resource").withOptions("scheduler"),
             fairshare("account_name", "requested", "user", "accounts"),
             fairshare("share_accounts", "accounts"),
+            allocations("request"),
+            allocations("reserve"),
+            allocations("defer"),
+            allocations("settle").withOptions("factor"),
+            allocations("balance", "project"),
             internal("state.get", "key"),
             internal("state.items", "prefix"),
             internal("state.set", "key", "value"),
@@ -80,6 +85,10 @@ public record HostFunction(String id, String name, List<String> parameters, List
 
     private static HostFunction fairshare(String name, String... parameters) {
         return declare("fairshare." + name, "fairshare." + name, parameters);
+    }
+
+    private static HostFunction allocations(String name, String... parameters) {
+        return declare("allocations." + name, "allocations." + name, parameters);
     }
 
     private static HostFunction internal(String id, String... parameters) {

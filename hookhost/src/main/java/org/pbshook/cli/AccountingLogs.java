@@ -47,6 +47,10 @@ final class AccountingLogs {
         return runs;
     }
 
+    boolean areOfServer() {
+        return given.isEmpty();
+    }
+
     /** Up to when the logs tell what ran, in seconds since 1970. The server's own are complete up to now. */
     long end(ZoneId zone) {
         return given.isEmpty() ? Instant.now().getEpochSecond() : runs.end(zone);

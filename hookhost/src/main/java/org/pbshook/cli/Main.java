@@ -48,6 +48,7 @@ public final class Main {
             StatusCommand.class,
             LogCommand.class,
             StateCommand.class,
+            AllocationCommand.class,
             DoctorCommand.class,
             FsCommand.class,
             ImportCommand.class,

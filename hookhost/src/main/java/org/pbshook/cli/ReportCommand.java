@@ -3,6 +3,7 @@ package org.pbshook.cli;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.LoggedRun;
 import org.pbshook.accounting.LoggedRuns;
 import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.cli.report.AllocationTables;
 import org.pbshook.cli.report.ReportPage;
+import org.pbshook.cli.report.Table;
 import org.pbshook.cli.report.UsageCharts;
 import org.pbshook.cli.report.UsageTable;
 import org.pbshook.files.PbsConf;
@@ -89,6 +92,7 @@ final class ReportCommand extends Subcommand {
             @Nullable String until,
             List<Map<String, @Nullable Object>> rows,
             Map<String, @Nullable Object> total,
+            List<Map<String, @Nullable Object>> allocations,
             int unfinished,
             long unreadable,
             List<UnreadableLine> unreadableLines) {}
@@ -123,19 +127,32 @@ final class ReportCommand extends Subcommand {
         List<LoggedRun> crossing = logs.end(zone) >= period.until() ? runs.unfinished(logs.end(zone)) : List.of();
         crossing.forEach(count);
         int unfinished = runs.withoutEnd() - crossing.size();
-        print(report, runs, unfinished, zone);
+        Optional<Table> allocations = allocations(groupings, period, zone);
+        print(report, allocations, runs, unfinished, zone);
         if (charts.isPresent()) {
             String title = only.isEmpty()
                     ? "Cluster use"
                     : "Cluster use of " + String.join(", ", only).replace('=', ' ');
             charts.get()
-                    .page(title, describePeriod(report, zone), report, notes(unfinished, 0))
+                    .page(title, describePeriod(report, zone), report, allocations, notes(unfinished, 0))
                     .write(html.orElseThrow());
         }
         return 0;
     }
 
-    private void print(UsageReport report, LoggedRuns runs, int unfinished, ZoneId zone) throws IOException {
+    /** Grants belong to this server's projects as wholes, so they go only with such a report. */
+    private Optional<Table> allocations(List<Grouping> groupings, Period period, ZoneId zone) throws IOException {
+        Predicate<String> namesProject = text -> text.matches("(?si)(project|account)(=.*)?");
+        boolean isOfProjects = !only.isEmpty() || groupings.stream().map(Grouping::name).anyMatch(namesProject);
+        if (csv || !logs.areOfServer() || !isOfProjects || !only.stream().allMatch(namesProject)) {
+            return Optional.empty();
+        }
+        Predicate<String> isWanted = project -> only.isEmpty() || only.stream().anyMatch(each -> each.split("=", 2)[1].equals(project));
+        return DaemonFiles.readAllocations(store -> AllocationTables.ofUse(store, isWanted, period, ZonedDateTime.now(zone)))
+                .filter(table -> !table.rows().isEmpty());
+    }
+
+    private void print(UsageReport report, Optional<Table> allocations, LoggedRuns runs, int unfinished, ZoneId zone) throws IOException {
         if (json) {
             out().println(JsonLines.of(new Summary(
                     report.covered()
@@ -146,6 +163,7 @@ final class ReportCommand extends Subcommand {
                             .orElse(null),
                     UsageTable.of(report).asJson(),
                     UsageTable.totalOf(report).asJson().getFirst(),
+                    allocations.map(Table::asJson).orElse(List.of()),
                     unfinished,
                     runs.unreadable(),
                     runs.firstUnreadable())));
@@ -157,6 +175,7 @@ final class ReportCommand extends Subcommand {
                             report.covered().isEmpty()
                                     ? ""
                                     : "\n" + UsageTable.withTotal(report).asText());
+            allocations.ifPresent(table -> out().print("\nUse against grant, in cpu-hours:\n" + table.asText()));
         }
         if (!json) {
             out().flush();

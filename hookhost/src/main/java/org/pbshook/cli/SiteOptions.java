@@ -5,7 +5,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.pbshook.allocations.Project;
 import org.pbshook.files.PbsConf;
+import org.pbshook.offline.hooks.SandboxAllocations;
 import org.pbshook.offline.snapshot.SavedSite;
 import org.pbshook.offline.snapshot.SiteFiles;
 import org.pbshook.offline.snapshot.SnapshotTaker;
@@ -45,6 +47,12 @@ final class SiteOptions {
                     + " Default: the snapshot's, or no usage yet.")
     private Optional<Path> schedPriv = Optional.empty();
 
+    @Option(
+            names = "--grants",
+            paramLabel = "FILE",
+            description = "Projects' grants of cpu-hours, as for pbshook allocation load. Default: none, or with --live the server's.")
+    private Optional<Path> grants = Optional.empty();
+
     /** Whether there is a site other than the built-in one. */
     boolean isGiven() {
         return live || !files.isEmpty();
@@ -79,9 +87,16 @@ final class SiteOptions {
                 site.addFairshare(schedPriv.get());
             }
             return site.toSite(
-                    server.map(name -> TryUser.checkName("--server", name)).or(() -> suggested));
+                    server.map(name -> TryUser.checkName("--server", name)).or(() -> suggested)).withProjects(projects());
         } catch (IllegalArgumentException e) {
             throw new UserError(e);
         }
+    }
+
+    private List<Project> projects() throws IOException {
+        if (grants.isPresent()) {
+            return SandboxAllocations.read(grants.get());
+        }
+        return live ? DaemonFiles.readAllocations(store -> store.projects().all()).orElse(List.of()) : List.of();
     }
 }

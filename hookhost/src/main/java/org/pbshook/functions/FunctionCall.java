@@ -1,6 +1,9 @@
 package org.pbshook.functions;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -9,6 +12,7 @@ import org.pbshook.hook.Wakeups;
 import org.pbshook.model.Change;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
+import org.pbshook.model.EventType;
 import org.pbshook.script.HostFunction;
 
 /**
@@ -45,5 +49,22 @@ public record FunctionCall(
     /** Whether the hook runs in audit mode. The function must then change nothing. */
     public boolean isAudited() {
         return hook.header().audit();
+    }
+
+    /** The cluster's time, in whole seconds. */
+    public Instant now() {
+        return exactTime().truncatedTo(ChronoUnit.SECONDS);
+    }
+
+    /** The offset is read first, so that a stopped clock is never read as a moment before its time. */
+    public Instant exactTime() {
+        Duration offset = cluster.clockOffset();
+        return Instant.now().plus(offset);
+    }
+
+    public void requireEvent(EventType type) {
+        if (event.type() != type) {
+            throw new IllegalArgumentException("this is for %s events, not %s".formatted(type, event.type()));
+        }
     }
 }

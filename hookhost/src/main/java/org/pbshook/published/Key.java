@@ -2,6 +2,7 @@ package org.pbshook.published;
 
 import java.util.List;
 import java.util.Map;
+import org.pbshook.allocations.Balance;
 import org.pbshook.fairshare.Decay;
 import org.pbshook.fairshare.Standing;
 import org.pbshook.format.JsonLines;
@@ -32,6 +33,19 @@ public record Key<T>(Class<T> type, List<String> parts) {
 
     /** @param resources the sums of the resources whose limits have stopped a job; sizes in bytes */
     public record Running(long jobs, Map<String, Double> resources) {}
+
+    /** Projects with grants. */
+    public record Projects(List<Balance> balances) {}
+
+    /** The projects that every user may see. */
+    public static Key<Projects> projects() {
+        return new Key<>(Projects.class, List.of("projects"));
+    }
+
+    /** The other projects of which a user is a member. */
+    public static Key<Projects> projectsOf(String user) {
+        return new Key<>(Projects.class, List.of("projects", user));
+    }
 
     public static Key<Fairshare> fairshare(String scheduler) {
         return new Key<>(Fairshare.class, List.of("fairshare", scheduler));

@@ -30,6 +30,7 @@ public record PublicDirectory(Path root) {
     /** The files of records, each of which is replaced whole. */
     public enum Section {
         SHARES,
+        ALLOCATIONS,
         ORDER,
         RUNNING
     }

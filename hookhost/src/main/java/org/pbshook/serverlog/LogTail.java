@@ -109,7 +109,8 @@ public final class LogTail {
         return log.file();
     }
 
-    private void close() {
+    /** Closes the open file. The next poll starts at the end of the newest one. */
+    public void close() {
         try {
             if (log != null) {
                 log.file().close();

@@ -10,6 +10,7 @@ import org.pbshook.config.Setting;
 import org.pbshook.files.PbsConf;
 import org.pbshook.format.Json;
 import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.allocations.AllocationFunctions;
 import org.pbshook.functions.cached.HeldReplies;
 import org.pbshook.functions.policy.PolicyFunctions;
 import org.pbshook.hook.Hook;
@@ -27,9 +28,12 @@ import org.pbshook.script.Script;
 /** Runs the read-only host functions in the worker, beside its cluster cache. The others go to the daemon,
  * unless its last reply still holds. */
 final class WorkerFunctions {
+    private static final String PRICE = "allocations";
+
     private final HostCalls daemon;
     private final Map<String, Hook> hooks = new HashMap<>();
     private final HostFunctions readOnly = new HostFunctions();
+    private final HostFunctions pricing = new HostFunctions().add(PRICE, AllocationFunctions::price);
     private final HeldReplies heldReplies = new HeldReplies(MonotonicClock.SYSTEM);
     private Set<String> names = Set.of();
 
@@ -42,6 +46,9 @@ final class WorkerFunctions {
             try {
                 if (HeldReplies.serves(name)) {
                     return heldReplies.call(script, name, arguments, daemon);
+                }
+                if (AllocationFunctions.PRICED.contains(name)) {
+                    return daemon.call(name, "[" + pricing.forRun(hook(script), event, "", earlier, cluster, List.of()).call(PRICE, "[]") + "]");
                 }
                 return isReadOnly(name)
                         ? readOnly.forRun(hook(script), event, "", earlier, cluster, List.of())

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -81,7 +82,7 @@ class HostFunctionTest {
     @ParameterizedTest
     @MethodSource("offeredFunctions")
     void thePythonStubHasTheDeclaredParameters(HostFunction function) throws IOException {
-        String[] sides = parameterList("pbshook.pyi", "class _Fairshare", "def", function)
+        String[] sides = parameterList("pbshook.pyi", "class _", "def", function)
                 .split("\\*,", -1);
         assertThat(namesIn(sides[0])).isEqualTo(function.parameters());
         assertThat(namesIn(sides.length == 2 ? sides[1] : "")).isEqualTo(function.options());
@@ -90,7 +91,7 @@ class HostFunctionTest {
     @ParameterizedTest
     @MethodSource("offeredFunctions")
     void theJavaScriptStubHasTheDeclaredParameters(HostFunction function) throws IOException {
-        String[] sides = parameterList("pbs.d.ts", "namespace fairshare", "function", function)
+        String[] sides = parameterList("pbs.d.ts", "namespace ", "function", function)
                 .split("options\\?:", -1);
         assertThat(namesIn(sides[0])).isEqualTo(function.parameters());
         assertThat(optionsIn(sides.length == 2 ? sides[1] : ""))
@@ -111,11 +112,11 @@ class HostFunctionTest {
     }
 
     /** The text between the parentheses of a function in a stub. */
-    private static String parameterList(String stub, String fairshareHeading, String keyword, HostFunction function)
+    private static String parameterList(String stub, String heading, String keyword, HostFunction function)
             throws IOException {
         String text = Files.readString(STUBS.resolve(stub));
-        String name = function.name().replace("fairshare.", "");
-        int start = name.equals(function.name()) ? 0 : text.indexOf(fairshareHeading);
+        String name = function.name().replaceFirst(".*\\.", "");
+        int start = name.equals(function.name()) ? 0 : text.toLowerCase(Locale.ROOT).indexOf(heading + function.name().split("\\.")[0]);
         Matcher declaration =
                 Pattern.compile(keyword + " " + name + "\\(([^)]*)\\)").matcher(text);
         assertThat(declaration.find(start))

@@ -1,5 +1,14 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZonedDateTime;
+import java.util.Optional;
+import org.pbshook.model.JobId;
+import org.pbshook.model.PbsObject;
+
 /**
  * Reserves hours for requests and for starts, or says why not.
  *
@@ -28,8 +37,8 @@ public record Admission(AllocationStore store) {
                 return Optional.of(Shortfall.ofRequest(project.get(), day, cost, cost.total() - request.increase()));
             }
             store.reservations().put(job.isEmpty()
-                    ? Reservation.of(Reservation.Kind.REQUEST, key, job, cost, now.toEpochSecond())
-                    : new Reservation(Reservation.Kind.REQUEST, key, job, cost.project(), cost.user(), cost.rate(), 1, request.increase(), now.toEpochSecond()));
+                    ? Reservation.of(Reservation.Kind.REQUEST, key, job, cost, now.toInstant().toEpochMilli())
+                    : new Reservation(Reservation.Kind.REQUEST, key, job, cost.project(), cost.user(), cost.rate(), 1, request.increase(), now.toInstant().toEpochMilli()));
             return Optional.empty();
         });
     }
@@ -56,17 +65,17 @@ public record Admission(AllocationStore store) {
             if (waiting.isPresent() && !isRepeat) {
                 reservations.put(waiting.get().with(Math.max(0, waiting.get().runs() - 1), 0));
             }
-            reservations.put(Reservation.of(Reservation.Kind.RUN, run, job.name(), cost, now.toEpochSecond()));
+            reservations.put(Reservation.of(Reservation.Kind.RUN, run, job.name(), cost, now.toInstant().toEpochMilli()));
             return Optional.empty();
         });
     }
 
     /** Notes until when a job waits after a refused start, so that it can be woken when hours come. */
-    public void defer(PbsObject job, JobCost cost, long until) throws IOException {
+    public void defer(PbsObject job, JobCost cost, Instant until) throws IOException {
         store.atomically(() -> {
             Optional<Reservation> waiting = store.projects().exists(cost.project()) ? waitingRuns(job, cost) : Optional.empty();
             if (waiting.isPresent()) {
-                store.reservations().put(waiting.get().with(waiting.get().runs(), until));
+                store.reservations().put(waiting.get().with(waiting.get().runs(), until.toEpochMilli()));
             }
             return waiting;
         });

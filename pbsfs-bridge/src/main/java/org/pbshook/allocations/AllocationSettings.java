@@ -1,5 +1,10 @@
 package org.pbshook.allocations;
 
+import java.math.BigDecimal;
+import java.util.Map;
+import org.pbshook.config.Setting;
+import org.pbshook.model.PbsObject;
+
 /**
  * The configuration of the policy {@code allocations}.
  *
@@ -26,11 +31,6 @@ public record AllocationSettings(boolean byAccount, Map<String, BigDecimal> rate
     /** The job attribute that names the project. */
     public String attribute() {
         return byAccount ? "Account_Name" : "project";
-    }
-
-    /** The option of {@code qsub} that sets it. */
-    public String option() {
-        return byAccount ? "-A" : "-P";
     }
 
     /** Empty if the job names no account. The policy {@code share_within_account} adds a colon and the user to one. */

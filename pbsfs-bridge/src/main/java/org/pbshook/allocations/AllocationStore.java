@@ -1,5 +1,16 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.pbshook.files.AtomicFiles;
+import org.pbshook.files.DatabaseHolder;
+import org.pbshook.files.IoSupplier;
+import org.pbshook.files.Sqlite;
+import org.pbshook.model.JarResources;
+
 /**
  * The database of allocations, which the daemon and the commands share. A change outlasts a crash of its process as
  * soon as it is made. Only a {@linkplain #durably durable} one also outlasts a power cut, since reservations can be
@@ -23,7 +34,15 @@ public final class AllocationStore implements DatabaseHolder.Handle, AutoCloseab
 
     /** Makes the file if there is none. */
     public static AllocationStore open(Path file) throws IOException {
-        return new AllocationStore(new Sqlite(Sqlite.createPrivate(file), FORMAT));
+        return new AllocationStore(new Sqlite(createFor(file), FORMAT));
+    }
+
+    /** A command of root's may be the first to need the file, and the daemon may run as another user. */
+    private static Path createFor(Path file) throws IOException {
+        if (Files.notExists(file)) {
+            AtomicFiles.copyOwner(AtomicFiles.directoryOf(file), Sqlite.createPrivate(file));
+        }
+        return file;
     }
 
     public static AllocationStore inMemory() throws IOException {

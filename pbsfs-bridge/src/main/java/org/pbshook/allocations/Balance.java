@@ -1,5 +1,18 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where a project stands, in cpu-hours. Only the grants that are valid today count. Its fields are those of {@code
  * --json}.
@@ -22,9 +35,9 @@ public record Balance(
     private static final Duration RATE_PERIOD = Duration.ofDays(30);
     private static final int FORECAST_YEARS = 10;
 
-    public static List<Balance> all(AllocationStore store, ZonedDateTime now) throws IOException {
+    public static List<Balance> of(List<Project> projects, AllocationStore store, ZonedDateTime now) throws IOException {
         List<Balance> balances = new ArrayList<>();
-        for (Project project : store.projects().all()) {
+        for (Project project : projects) {
             balances.add(of(project, store, now));
         }
         return balances;

@@ -1,13 +1,29 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.model.Durations;
+import org.pbshook.model.JobId;
+import org.pbshook.model.PbsObject;
+
 /** Charges runs, and refunds them. */
 public record Charges(AllocationStore store) {
     /**
      * Charges a run at the rate that it started with, and frees its reservation.
      *
+     * @param factor what the run's cost is multiplied by
      * @return empty if the project has no grant, or the run was charged before
      */
-    public Optional<History.Entry> charge(EndedRun ended, Pricing pricing, ZoneId zone, String author) throws IOException {
+    public Optional<History.Entry> charge(EndedRun ended, BigDecimal factor, Pricing pricing, ZoneId zone, String author) throws IOException {
         PbsObject job = ended.run().job();
         String key = keyOf(ended.run());
         Optional<History.Entry> charged = store.atomically(() -> {
@@ -20,13 +36,13 @@ public record Charges(AllocationStore store) {
             if (project.isEmpty() || store.history().withKey(key).isPresent()) {
                 return Optional.empty();
             }
-            BigDecimal rate = held.map(Reservation::rate).orElse(cost.rate());
+            BigDecimal rate = held.map(Reservation::rate).orElse(cost.rate()).multiply(factor);
             String detail = "%s at %s an hour%s".formatted(
                     Durations.format(ended.seconds()),
                     rate.stripTrailingZeros().toPlainString(),
                     ended.isEstimated() ? ", from its start to its end" : "");
             History.Change change = new History.Change(
-                    project.get().name(), History.Kind.CHARGE, -Hours.cost(rate, ended.seconds()), 0, job.name(), cost.user(), detail);
+                    project.get().name(), History.Kind.CHARGE, -Hours.cost(rate, ended.seconds()), 0, job.name(), held.map(Reservation::user).orElse(cost.user()), detail);
             Origin origin = new Origin(Instant.ofEpochSecond(ended.end()).atZone(zone), author, "", key);
             History.Entry entry = store.history().add(change, origin);
             LocalDate start = LocalDate.ofInstant(Instant.ofEpochSecond(ended.run().start()), zone);
@@ -40,8 +56,9 @@ public record Charges(AllocationStore store) {
         return charged;
     }
 
+    /** The time of the start is part of a run's key, since a user can set {@code run_count} back. */
     static String keyOf(JobRun run) {
-        return "run " + run.key();
+        return "run " + run.job().get("stime").orElse("") + "/" + run.key();
     }
 
     /**

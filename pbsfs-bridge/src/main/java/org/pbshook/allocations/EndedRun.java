@@ -1,10 +1,18 @@
 package org.pbshook.allocations;
 
+import java.time.Instant;
+import java.util.Optional;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.model.Durations;
+import org.pbshook.model.PbsObject;
+import org.pbshook.shares.JobAttributes;
+
 /**
  * A run that is to be charged.
  *
  * @param seconds the walltime that it used
- * @param isEstimated whether PBS reported no walltime, so that the time from its start to its end stands in
+ * @param isEstimated whether PBS reported no walltime, so that the time from its start to its end stands in, up
+ *     to the walltime that it asked for
  */
 public record EndedRun(JobRun run, long end, long seconds, boolean isEstimated) {
     /** Empty for an array, and for a job that never started. */
@@ -12,12 +20,14 @@ public record EndedRun(JobRun run, long end, long seconds, boolean isEstimated) 
         return JobRun.of(job).map(run -> {
             long end = run.endOr(now);
             Optional<Long> used = job.get("resources_used.walltime").map(Durations::parse);
-            return new EndedRun(run, end, used.orElse(Math.max(0, end - run.start())), used.isEmpty());
+            // A run on a host that has failed ends only when someone notices.
+            long estimate = Math.clamp(end - run.start(), 0, JobAttributes.walltime(job).orElse(Long.MAX_VALUE));
+            return new EndedRun(run, end, used.orElse(estimate), used.isEmpty());
         });
     }
 
     /** This run with the walltime of its record in the accounting log, which PBS leaves out of a requeue's event. */
     public EndedRun withWalltimeOf(EndedRun logged) {
-        return logged.isEstimated ? this : new EndedRun(run, end, Math.min(seconds + 1, logged.seconds), false);
+        return logged.isEstimated ? this : new EndedRun(run, end, Math.min(end - run.start() + 1, logged.seconds), false);
     }
 }

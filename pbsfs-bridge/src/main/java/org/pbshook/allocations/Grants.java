@@ -1,11 +1,16 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
 /**
  * An administrator's changes to grants and members. Each returns its entry in the history, or nothing if its key shows
  * that it was made before. Each throws {@link IllegalArgumentException} for a bad request, and then changes nothing.
  */
 public record Grants(AllocationStore store) {
-    /** @param origin its reason and key are not used, since the grant has its own */
+    /** @param origin its reason stands in if the grant has none. Its key is not used. */
     public Optional<History.Entry> add(NewGrant grant, Origin origin) throws IOException {
         return store.durably(() -> {
             Predicate<History.Change> isSame = earlier -> earlier.kind() == History.Kind.GRANT
@@ -20,7 +25,7 @@ public record Grants(AllocationStore store) {
             Grant added = new Grant(projects.nextGrantId(), grant.project(), grant.amount(), 0, grant.validity());
             String detail = grant.validity() + (grant.members().isAnyone() ? "" : ", members " + grant.members());
             return save(added, History.Kind.GRANT, grant.amount(), detail,
-                    new Origin(origin.time(), origin.author(), grant.why(), grant.key()));
+                    new Origin(origin.time(), origin.author(), grant.why().isEmpty() ? origin.why() : grant.why(), grant.key()));
         });
     }
 

@@ -1,5 +1,10 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.pbshook.posix.UserDatabase;
+
 /** Tells whether a user is in a Unix group, as their primary group or a supplementary one. */
 @FunctionalInterface
 public interface GroupMembership {

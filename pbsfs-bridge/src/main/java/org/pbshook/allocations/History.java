@@ -1,5 +1,18 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.pbshook.files.Sqlite;
+import org.pbshook.model.JobId;
+import org.pbshook.usage.Period;
+
 /** Every change to a project's hours or members. */
 public final class History {
     private static final int PAGE_SIZE = 5000;

@@ -1,5 +1,9 @@
 package org.pbshook.allocations;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.Locale;
+
 /** Converts between cpu-hours, which people use, and cpu-milliseconds, in which allocations are counted. */
 public final class Hours {
     /** The most that one grant can hold. */

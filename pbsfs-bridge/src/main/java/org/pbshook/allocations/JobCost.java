@@ -1,5 +1,8 @@
 package org.pbshook.allocations;
 
+import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a job may cost, if each of its runs uses all its walltime.
  *

@@ -1,8 +1,24 @@
 package org.pbshook.allocations;
 
-/** Makes a job's reservations agree with what the server says of it. The caller holds a transaction. */
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.pbshook.fairshare.JobRun;
+import org.pbshook.model.JobId;
+import org.pbshook.model.PbsObject;
+import org.pbshook.shares.JobAttributes;
+
+/** Makes a job's reservations agree with what the server says of it. */
 public record JobUpdates(AllocationStore store, Pricing pricing) {
     private static final Set<String> OVER = Set.of("F", "X", "M");
+
+    /** The substates of staging in and of provisioning, in which {@code run_count} does not count the run yet. */
+    private static final Set<String> PREPARING = Set.of("15", "71");
 
     /**
      * @param difference what the job has reserved now, less what it had
@@ -11,8 +27,10 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
     public record Result(String project, long difference, List<Reservation> runsOver) {}
 
     /**
+     * Must be called within a transaction.
+     *
      * @param found empty if the server no longer has the job
-     * @param asked when the server was asked, in seconds since 1970. What was reserved since then stays.
+     * @param asked when the server was asked, in milliseconds since 1970. What was reserved since then stays.
      */
     public Result update(String id, Optional<PbsObject> found, long asked) throws IOException {
         List<Reservation> old = store.reservations().ofJob(id);
@@ -51,15 +69,22 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
 
     /** Has the grants that have become valid pay their projects' debts. */
     public void payDebts(LocalDate day) throws IOException {
-        for (Project project : store.projects().all()) {
-            if (project.debt() > 0) {
-                store.payments().payDebt(project.name(), day);
+        for (String project : store.projects().namesInDebt()) {
+            if (store.projects().require(project).grantsOn(day).stream().anyMatch(grant -> grant.left() > 0)) {
+                store.atomically(() -> {
+                    store.payments().payDebt(project, day);
+                    return project;
+                });
             }
         }
     }
 
     static long creationTime(PbsObject job) {
-        return job.get("ctime").map(Long::parseLong).orElse(0L);
+        return millis(job, "ctime").orElse(0L);
+    }
+
+    private static Optional<Long> millis(PbsObject job, String attribute) {
+        return job.get(attribute).map(seconds -> 1000 * Long.parseLong(seconds));
     }
 
     private List<Reservation> wantedFor(PbsObject job, List<Reservation> old, long asked) throws IOException {
@@ -74,12 +99,13 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
             wanted.add(waiting(job, started ? cost.withRuns(0) : cost, old));
         }
         if (started) {
-            String name = Reservation.runName(job, 0);
+            boolean isPreparing = PREPARING.contains(job.get("substate").orElse(""));
+            String name = Reservation.runName(job, isPreparing ? 1 : 0);
             Optional<Reservation> run = old.stream().filter(held -> held.name().equals(name)).findFirst();
             // The run keeps the rate that it started with, but an operator may change its walltime.
             JobCost present = new JobCost(cost.project(), cost.user(), run.map(Reservation::rate).orElse(cost.rate()), cost.walltime(), 1);
-            long start = run.map(Reservation::time).or(() -> job.get("stime").map(Long::valueOf)).orElse(asked);
-            if (run.isPresent() || store.history().withKey(Charges.keyOf(new JobRun(job))).isEmpty()) {
+            long start = run.map(Reservation::time).or(() -> millis(job, "stime")).orElse(asked);
+            if (run.isPresent() || isPreparing || store.history().withKey(Charges.keyOf(new JobRun(job))).isEmpty()) {
                 wanted.add(Reservation.of(Reservation.Kind.RUN, name, job.name(), present, start));
             }
         }
@@ -96,7 +122,7 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
         // A log does not tell which of an array's subjobs remain, so in a replay they are counted down.
         boolean isUncounted = JobId.parse(job.name()).isArray() && job.get(Pricing.REMAINING).isEmpty();
         boolean isDeferred = JobAttributes.state(job).equals("W")
-                && job.get("Execution_Time").equals(Optional.of(Long.toString(known.get().time())));
+                && millis(job, "Execution_Time").equals(Optional.of(known.get().time()));
         return waiting.with(isUncounted ? known.get().runs() : cost.runs(), isDeferred ? known.get().time() : 0);
     }
 }

@@ -1,5 +1,10 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.pbshook.posix.UserDatabase;
+
 /**
  * Who may charge a project. A project without members is open to everyone.
  *
@@ -49,7 +54,7 @@ public record Members(List<String> names) {
         return this;
     }
 
-    boolean admits(String user, GroupMembership membership) throws IOException {
+    public boolean admits(String user, GroupMembership membership) throws IOException {
         if (isAnyone() || users().contains(user)) {
             return true;
         }

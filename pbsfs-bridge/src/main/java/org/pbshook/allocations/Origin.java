@@ -1,5 +1,8 @@
 package org.pbshook.allocations;
 
+import java.time.LocalDate;
+import java.time.ZonedDateTime;
+
 /**
  * Who makes a change, when and why.
  *

@@ -1,5 +1,13 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.files.Sqlite;
+
 /** Which grants pay for each charge. The caller holds a transaction. */
 final class Payments {
     /** Stands for the project's debt, in place of a grant. */

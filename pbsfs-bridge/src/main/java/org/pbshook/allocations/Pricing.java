@@ -1,5 +1,29 @@
 package org.pbshook.allocations;
 
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.pbshook.chunks.CompletedRequest;
+import org.pbshook.chunks.Destination;
+import org.pbshook.chunks.JobRequest;
+import org.pbshook.model.ArrayIndices;
+import org.pbshook.model.Change;
+import org.pbshook.model.Cluster;
+import org.pbshook.model.Event;
+import org.pbshook.model.JobId;
+import org.pbshook.model.Owner;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceDef;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.shares.ExpectedJob;
+import org.pbshook.shares.JobAttributes;
+
 /** Works out what jobs cost. */
 public record Pricing(AllocationSettings settings, ResourceTable resources) {
     static final String REMAINING = "array_indices_remaining";
@@ -10,7 +34,7 @@ public record Pricing(AllocationSettings settings, ResourceTable resources) {
     /**
      * What an event asks of a project.
      *
-     * @param before what the job cost the same project until now; null if the job is new to the project
+     * @param before what the job cost the same project until now; null for a start, and if the job is new to the project
      */
     public record Request(JobCost cost, @Nullable JobCost before) {
         long increase() {

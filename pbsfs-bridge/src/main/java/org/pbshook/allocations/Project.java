@@ -1,5 +1,8 @@
 package org.pbshook.allocations;
 
+import java.time.LocalDate;
+import java.util.List;
+
 /**
  * A project that has been given a grant, at one moment. Amounts are cpu-milliseconds.
  *

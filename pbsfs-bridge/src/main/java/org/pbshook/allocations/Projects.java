@@ -1,5 +1,14 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.pbshook.files.Sqlite;
+
 /** The tables of projects and grants. */
 public final class Projects {
     private final Sqlite database;
@@ -25,6 +34,15 @@ public final class Projects {
 
     public Set<String> names() throws IOException {
         return Set.copyOf(database.list("SELECT name FROM project", row -> row.getString(1)));
+    }
+
+    List<String> namesInDebt() throws IOException {
+        return database.list("SELECT name FROM project WHERE debt > 0", row -> row.getString(1));
+    }
+
+    /** Empty for a project that has never had a grant. */
+    public Optional<Members> membersOf(String name) throws IOException {
+        return database.first("SELECT members FROM project WHERE name = ?", row -> members(row.getString(1)), name);
     }
 
     boolean exists(String name) throws IOException {
@@ -77,16 +95,19 @@ public final class Projects {
 
     private Project readProject(ResultSet row) throws SQLException, IOException {
         String name = row.getString(1);
-        String members = row.getString(2);
         List<Grant> grants = database.list("SELECT * FROM project_grant WHERE project = ?", Projects::readGrant, name);
         grants.sort(Grant.SPENDING_ORDER);
         return new Project(
                 name,
-                members.isEmpty() ? Members.ANYONE : new Members(List.of(members.split(","))),
+                members(row.getString(2)),
                 row.getLong(3),
                 row.getLong(4),
                 row.getLong(5),
                 grants);
+    }
+
+    private static Members members(String stored) {
+        return stored.isEmpty() ? Members.ANYONE : new Members(List.of(stored.split(",")));
     }
 
     private static Grant readGrant(ResultSet row) throws SQLException {

@@ -1,5 +1,8 @@
 package org.pbshook.allocations;
 
+import java.math.BigDecimal;
+import org.pbshook.model.PbsObject;
+
 /**
  * Hours that are set aside. A job's hours pass from a request to the job, and from there to each of its runs.
  *
@@ -7,7 +10,7 @@ package org.pbshook.allocations;
  * @param job the job's id; empty for a submission
  * @param rate cpu-hours for each hour of one run
  * @param runCost in cpu-milliseconds
- * @param time in seconds since 1970: when a request was made or a run started. For a job, until when it is deferred
+ * @param time in milliseconds since 1970: when a request was made or a run started. For a job, until when it is deferred
  *     for lack of hours, or else 0.
  */
 public record Reservation(
@@ -26,7 +29,7 @@ public record Reservation(
     }
 
     /** @param ahead 0 for the job's latest run, and 1 for the one that it is about to start */
-    static String runName(PbsObject job, int ahead) {
+    public static String runName(PbsObject job, int ahead) {
         return job.name() + "/" + Math.max(1, job.get("run_count").map(Long::parseLong).orElse(0L) + ahead);
     }
 

@@ -1,5 +1,15 @@
 package org.pbshook.allocations;
 
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.pbshook.files.Sqlite;
+
 /** The table of reservations. Each change also changes the totals of its project. */
 public final class Reservations {
     private final Sqlite database;
@@ -22,6 +32,12 @@ public final class Reservations {
                 "SELECT DISTINCT job FROM reservation WHERE job > ? AND job != '' ORDER BY job LIMIT ?", row -> row.getString(1), job, limit);
     }
 
+    /** The arrays with subjobs that have not started. */
+    public List<String> waitingArrays() throws IOException {
+        return database.list(
+                "SELECT job FROM reservation INDEXED BY waiting_array WHERE kind = 'JOB' AND runs > 0 AND instr(job, '[')", row -> row.getString(1));
+    }
+
     /** The jobs that were deferred for lack of hours, and could all start now. */
     public List<Reservation> deferredThatFit(LocalDate day) throws IOException {
         String deferred = " FROM reservation INDEXED BY deferred_job WHERE kind = 'JOB' AND time > 0";
@@ -39,7 +55,7 @@ public final class Reservations {
         return fitting;
     }
 
-    /** Frees the requests made before a time, in seconds since 1970. */
+    /** Frees the requests made before a time, in milliseconds since 1970. */
     public void expireRequests(long before) throws IOException {
         String old = " FROM reservation INDEXED BY request_by_time WHERE kind = 'REQUEST' AND time < ?";
         // Looking first spares an idle daemon the lock for writing.
@@ -53,10 +69,10 @@ public final class Reservations {
         String own = "SELECT * FROM reservation INDEXED BY request_by_user WHERE kind = 'REQUEST' AND job = '' AND project = ? AND user = ? AND time >= ?";
         Optional<Reservation> request = database.first(
                 own + " AND run_cost = ? AND runs = ? ORDER BY time LIMIT 1",
-                Reservations::read, cost.project(), cost.user(), created - 1, cost.ofRun(), cost.runs());
+                Reservations::read, cost.project(), cost.user(), created - 1000, cost.ofRun(), cost.runs());
         if (request.isEmpty()) {
             request = database.first(
-                    own + " AND time <= ? ORDER BY time LIMIT 1", Reservations::read, cost.project(), cost.user(), created - 1, created + 1);
+                    own + " AND time <= ? ORDER BY time LIMIT 1", Reservations::read, cost.project(), cost.user(), created - 1000, created + 2000);
         }
         if (request.isPresent()) {
             remove(request.get());
@@ -99,5 +115,15 @@ public final class Reservations {
                 row.getLong(7),
                 row.getLong(8),
                 row.getLong(10));
+    }
+
+    /** Leaves a reservation that a hook has made again meanwhile. */
+    public void removeIfUnchanged(Reservation reservation) throws IOException {
+        database.update(
+                "DELETE FROM reservation WHERE name = ? AND kind = ? AND time = ?", reservation.name(), reservation.kind().name(), reservation.time());
+    }
+
+    public void removeAll() throws IOException {
+        database.update("DELETE FROM reservation");
     }
 }

@@ -1,5 +1,13 @@
 package org.pbshook.allocations;
 
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.pbshook.model.Durations;
+
 /** Tells a user why a project cannot pay for a job, and what would fit. */
 public final class Shortfall {
     /** Part of the comment of a job that waits for hours. */

@@ -1,5 +1,12 @@
 package org.pbshook.allocations;
 
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * The days on which a grant can be spent, in the server's time zone. Both ends count.
  *

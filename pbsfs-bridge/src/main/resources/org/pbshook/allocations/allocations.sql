@@ -49,7 +49,7 @@ CREATE TABLE daily_use (
   amount INTEGER NOT NULL,
   PRIMARY KEY (project, day)
 ) WITHOUT ROWID;
--- Reservation.java describes the columns.
+-- Reservation.java describes the columns. Times are in milliseconds here.
 CREATE TABLE reservation (
   kind TEXT NOT NULL,
   name TEXT NOT NULL,
@@ -67,6 +67,7 @@ CREATE INDEX reservation_by_job ON reservation (job) WHERE job != '';
 CREATE INDEX request_by_time ON reservation (time) WHERE kind = 'REQUEST';
 CREATE INDEX request_by_user ON reservation (project, user, run_cost, runs, time) WHERE kind = 'REQUEST';
 CREATE INDEX deferred_job ON reservation (project, run_cost) WHERE kind = 'JOB' AND time > 0;
+CREATE INDEX waiting_array ON reservation (job) WHERE kind = 'JOB' AND runs > 0 AND instr(job, '[');
 CREATE TRIGGER reserved AFTER INSERT ON reservation BEGIN
   UPDATE project SET reserved = reserved + new.amount, running = running + new.amount * (new.kind = 'RUN')
   WHERE name = new.project; END;

@@ -86,6 +86,7 @@
   const pbshook = {
     _call: call,
     _encode: encode,
+    allocations: {},
     fairshare,
     state,
     read_text: (/** @type {unknown} */ path) => api.readText(String(path)),
@@ -102,7 +103,7 @@
   // The other functions that org.pbshook.script.HostFunction declares only pass their arguments on.
   for (const declared of bridge.hostFunctions()) {
     const [first, second] = declared.name().split(".");
-    const [owner, name] = second ? [fairshare, second] : [pbshook, first];
+    const [owner, name] = second ? [/** @type {object} */ (pbshook[first]), second] : [pbshook, first];
     if (name in owner) continue;
     const id = declared.id();
     const parameters = Array.from(declared.parameters());

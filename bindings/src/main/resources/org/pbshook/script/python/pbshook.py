@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys as _sys
 
+from _pbshook import allocations, fairshare
 from _pbshook import bridge as _bridge
-from _pbshook import fairshare
 from _pbshook import values as _values
 
 TYPE_CHECKING = False
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from datetime import datetime
     from typing import Any
 
+_sys.modules["pbshook.allocations"] = allocations
 _sys.modules["pbshook.fairshare"] = fairshare
 
 

@@ -30,6 +30,7 @@ import org.pbshook.functions.fairshare.SchedulerRegistry;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.InputLimit;
+import org.pbshook.process.Author;
 
 /** The modes of {@code fs} that change something. */
 final class UsageEditor {
@@ -114,7 +115,7 @@ final class UsageEditor {
                 String why = "restored from " + source;
                 saved.byEntity()
                         .forEach((entity, usage) -> sets.add(
-                                new Adjustment(Adjustment.newKey(), Adjustment.Kind.SET, entity, usage, who(), why)));
+                                new Adjustment(Adjustment.newKey(), Adjustment.Kind.SET, entity, usage, Author.of(environment), why)));
                 directory.read();
                 UsageCopies.save(ledger, "restore");
                 out.printf("Restored the usage of %d entities.%n", ledger.record(sets, saved.lastDecay()));
@@ -139,7 +140,7 @@ final class UsageEditor {
             } else {
                 split.retainAll(options.operands);
             }
-            new AccountReconciler(schedulers()).merge(ledger, split, who(), out::println);
+            new AccountReconciler(schedulers()).merge(ledger, split, Author.of(environment), out::println);
             deliver(ledger, () -> !directory.hasPendingChanges());
         }
     }
@@ -162,12 +163,12 @@ final class UsageEditor {
         String key = options.key.map(given -> "/" + given).orElseGet(Adjustment::newKey);
         if (options.entity().isEmpty()) {
             Adjustment.Kind kind = options.mode == FsMode.DECAY ? Adjustment.Kind.DECAY : Adjustment.Kind.TRIM;
-            return new Adjustment(key, kind, "", 0, who(), options.why);
+            return new Adjustment(key, kind, "", 0, Author.of(environment), options.why);
         }
         String entity = FsMain.require(tree, options.entity().get()).name();
         tree.requireLeaf(entity);
         Adjustment.Kind kind = options.mode == FsMode.SET ? Adjustment.Kind.SET : Adjustment.Kind.ADD;
-        return new Adjustment(key, kind, entity, options.amount(), who(), options.why);
+        return new Adjustment(key, kind, entity, options.amount(), Author.of(environment), options.why);
     }
 
     private void printDryRun(Adjustment adjustment, ShareTree tree) throws IOException {
@@ -240,10 +241,5 @@ final class UsageEditor {
             schedulers = SchedulerRegistry.connect(PbsConf.load(environment));
         }
         return schedulers;
-    }
-
-    private String who() {
-        String user = System.getProperty("user.name");
-        return environment.containsKey("SUDO_USER") ? environment.get("SUDO_USER") + " as " + user : user;
     }
 }

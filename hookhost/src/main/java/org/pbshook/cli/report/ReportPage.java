@@ -21,6 +21,7 @@ import org.pbshook.usage.UsageTotals;
  * A page with charts, in one file that loads nothing. {@code page.js} draws it from this record.
  *
  * @param shares the entities with the most use; empty if no targets are known
+ * @param allocations use against grant; null if no project of the report has a grant
  */
 public record ReportPage(
         String title,
@@ -30,6 +31,7 @@ public record ReportPage(
         List<Share> shares,
         List<Wait> waits,
         Rows table,
+        @Nullable Rows allocations,
         List<String> notes) {
 
     public static final int MAX_SHARES = 20;

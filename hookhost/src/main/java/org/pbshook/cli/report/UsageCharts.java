@@ -49,7 +49,7 @@ public final class UsageCharts {
         }
     }
 
-    public ReportPage page(String title, String period, UsageReport report, List<String> notes) {
+    public ReportPage page(String title, String period, UsageReport report, Optional<Table> allocations, List<String> notes) {
         UsageTotals total = report.total();
         String sum = "%s jobs used %s cpu-hours."
                 .formatted(Table.Kind.COUNT.format(total.runs()), Table.Kind.AMOUNT.format(total.cpuHours()));
@@ -63,6 +63,7 @@ public final class UsageCharts {
                 tree.map(this::shares).orElse(List.of()),
                 ReportPage.Wait.of(total),
                 ReportPage.Rows.of(UsageTable.of(report)),
+                allocations.map(ReportPage.Rows::of).orElse(null),
                 notes);
     }
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.pbshook.allocations.Shortfall;
 import org.pbshook.chunks.Destination;
 import org.pbshook.daemon.answer.RefusedArrays;
 import org.pbshook.format.ShellWords;
@@ -128,6 +129,12 @@ final class ServerCauses {
                     "hook",
                     "One of the site's hooks has refused its subjobs. It is tried again at " + time + ".",
                     "The job's comment has the hook's reason.");
+        }
+        if (comment.contains(Shortfall.WAITS)) {
+            return Cause.of(
+                    "allocation",
+                    comment.substring(Math.max(0, comment.indexOf("Project "))),
+                    "It starts when the project has the hours. A shorter walltime needs fewer; pbshook share shows the balance.");
         }
         // PBS also uses this state to try again after it could not copy a job's input files.
         if (view.attribute("substate").equals("37")) {

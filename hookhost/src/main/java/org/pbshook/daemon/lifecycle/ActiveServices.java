@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.pbshook.chain.PeriodicTimer;
 import org.pbshook.control.StateDirectory;
+import org.pbshook.daemon.allocations.AllocationTracker;
 import org.pbshook.daemon.answer.ForwarderRegistrar;
 import org.pbshook.daemon.background.BackgroundTasks;
 import org.pbshook.daemon.periodic.PeriodicHooks;
@@ -25,7 +26,7 @@ import org.pbshook.model.Problem;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.settings.SiteEnvironment;
 
-/** The work that only one daemon may do at a time: the spool, the periodic hooks, the fairshare ledger and publishing. */
+/** The work that only one daemon may do at a time: the spool, the periodic hooks, the fairshare ledger, following jobs for allocations, and publishing. */
 final class ActiveServices implements AutoCloseable {
     private final BackgroundTasks tasks = new BackgroundTasks();
     private final List<SpoolDispatcher> spools;
@@ -54,6 +55,10 @@ final class ActiveServices implements AutoCloseable {
                         !services.hooks().get().chain(EventType.JOBOBIT).isEmpty()));
         tasks.repeat(BackgroundTasks.TICK, "accounts", fairshare::reconcileAccounts);
         tasks.repeat(Duration.ofSeconds(1), "reserve", ballast::refill);
+    }
+
+    void track(AllocationTracker tracker) {
+        tasks.repeat(AllocationTracker.POLL_INTERVAL, "allocations", tracker::poll);
     }
 
     void publish(Publisher publisher) {

@@ -7,6 +7,8 @@ import java.time.Clock;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.pbshook.control.StateDirectory;
+import org.pbshook.daemon.allocations.AllocationTracker;
+import org.pbshook.daemon.allocations.LiveAllocations;
 import org.pbshook.daemon.answer.CircuitBreaker;
 import org.pbshook.daemon.answer.EventServer;
 import org.pbshook.daemon.answer.ForwarderRegistrar;
@@ -30,6 +32,7 @@ import org.pbshook.files.PbsConf;
 import org.pbshook.files.ServerLog;
 import org.pbshook.forwarder.Forwarder;
 import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.allocations.AllocationFunctions;
 import org.pbshook.functions.cached.CachedFunctions;
 import org.pbshook.functions.cached.CachedValueFile;
 import org.pbshook.functions.fairshare.LiveFairshare;
@@ -72,6 +75,7 @@ public final class Daemon implements AutoCloseable {
     private final LiveCluster cluster;
     private final SiteEnvironment environment;
     private final LiveFairshare fairshare;
+    private final LiveAllocations allocations;
     private final DecisionPublisher publisher;
     private final Monitoring monitoring;
     private final ForwarderRegistrar registrar;
@@ -143,6 +147,9 @@ public final class Daemon implements AutoCloseable {
             publisher.subscribe(monitoring);
             refusedArrays = new RefusedArrays(pbsClient, cluster, Clock.system(environment.zone()));
             publisher.subscribe(refusedArrays);
+            allocations = closeStack.add(new LiveAllocations(state, cluster, Clock.system(environment.zone())));
+            AllocationFunctions.addTo(hostFunctions, allocations);
+            publisher.subscribe(allocations);
             swapTrials = new SwapTrials(new Swap(pbsClient, state, directory));
             publisher.subscribe(swapTrials);
             comparisons = new Comparisons(state);
@@ -233,7 +240,8 @@ public final class Daemon implements AutoCloseable {
         ActiveServices active = closeStack.add(
                 new ActiveServices(state, services, cluster, environment, fairshare, registrar, swapTrials));
         activeServices = active;
-        active.publish(new Publisher(conf, cluster, fairshare, environment, hooks, privateUsage));
+        active.track(new AllocationTracker(allocations, pbsClient, cluster, hooks, new Backlog(state)));
+        active.publish(new Publisher(conf, cluster, fairshare, allocations, environment, hooks, privateUsage));
         status.addProblemSource(_ -> active.problems());
         RemovedPolicies removed = new RemovedPolicies(conf, pbsClient);
         tasks.repeat(Duration.ofSeconds(2), "removed policies", () -> removed.liftLimits(hooks.get()));

@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.pbshook.allocations.Balance;
+import org.pbshook.daemon.allocations.LiveAllocations;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.files.PbsConf;
 import org.pbshook.functions.fairshare.LiveFairshare;
@@ -59,6 +61,7 @@ public final class Publisher {
     private final PbsConf conf;
     private final LiveCluster cluster;
     private final LiveFairshare fairshare;
+    private final LiveAllocations allocations;
     private final SiteEnvironment environment;
     private final Supplier<HookSet> hooks;
     private final boolean privateUsage;
@@ -74,6 +77,7 @@ public final class Publisher {
 
     private UserKeys keys;
     private ShareRecords shares = new ShareRecords(new NameService());
+    private AllocationRecords projects = new AllocationRecords(new NameService());
     private Deadline nextRebuild = Deadline.after(REBUILD_INTERVAL);
     private List<LocalScheduler> schedulers = List.of();
 
@@ -89,12 +93,14 @@ public final class Publisher {
             PbsConf conf,
             LiveCluster cluster,
             LiveFairshare fairshare,
+            LiveAllocations allocations,
             SiteEnvironment environment,
             Supplier<HookSet> hooks,
             boolean privateUsage) {
         this.conf = conf;
         this.cluster = cluster;
         this.fairshare = fairshare;
+        this.allocations = allocations;
         this.environment = environment;
         this.hooks = hooks;
         this.privateUsage = privateUsage;
@@ -125,6 +131,7 @@ public final class Publisher {
         if (directory.prepare(this::requireSafe) || nextRebuild.hasPassed()) {
             nextRebuild = Deadline.after(REBUILD_INTERVAL);
             shares = new ShareRecords(new NameService());
+            projects = new AllocationRecords(new NameService());
             sources.clear();
             keys = new UserKeys(directory);
         }
@@ -154,6 +161,8 @@ public final class Publisher {
                 List.of(trees, jobs, hidesUsage),
                 () -> shares.of(trees, jobs, hidesUsage));
         directory.write(site(now, hidesUsage));
+        List<Balance> balances = allocations.balances(hooks.get());
+        write(PublicDirectory.Section.ALLOCATIONS, List.of(balances, hidesUsage), () -> projects.of(balances, hidesUsage));
     }
 
     private void requireSafe(Path path) throws IOException {

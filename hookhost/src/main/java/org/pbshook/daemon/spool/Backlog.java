@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.pbshook.control.StateDirectory;
 
 /**
@@ -27,6 +28,14 @@ public final class Backlog {
         return spools.stream()
                 .mapToLong(spool ->
                         counters.computeIfAbsent(spool, SpoolCounter::new).count())
+                .sum();
+    }
+
+    /** The events that one hook has yet to finish. */
+    public synchronized long countFor(String hook) {
+        return roots(state).stream()
+                .flatMap(root -> Stream.of(root, RetryQueue.directory(root, hook), RetryQueue.postponedIn(RetryQueue.directory(root, hook))))
+                .mapToLong(spool -> counters.computeIfAbsent(spool, SpoolCounter::new).count())
                 .sum();
     }
 

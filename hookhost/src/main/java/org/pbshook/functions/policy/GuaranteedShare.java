@@ -118,7 +118,7 @@ public final class GuaranteedShare extends Policy {
     }
 
     private static Map<String, String> reconcileSoftLimits(SiteEnvironment site, FunctionCall call) throws IOException {
-        PolicyFunctions.requireEvent(call, EventType.PERIODIC);
+        call.requireEvent(EventType.PERIODIC);
         Guarantee share = SCHEMA.parsedFor(call.hook());
         ActiveUsers.Users users = share instanceof Guarantee.Equal
                 ? ActiveUsers.of(call.cluster(), LimitPolicies.unfinishedJobs(call.cluster()), checkedResources(site))

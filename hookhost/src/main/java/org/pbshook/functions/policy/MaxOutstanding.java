@@ -58,7 +58,7 @@ public final class MaxOutstanding extends Policy {
                         call.event(),
                         call.earlierChanges(),
                         call.cluster(),
-                        PolicyFunctions.now(call)),
+                        call.now()),
                 "shares.subjob_limit",
                 LimitPolicies.removedFunction("subjob_limit", name()),
                 "shares.outstanding_refusal",
@@ -118,7 +118,7 @@ public final class MaxOutstanding extends Policy {
 
     /** @return the number of lasting changes, without a limit that was raised for one cycle */
     private static int reconcile(FunctionCall call) throws IOException {
-        PolicyFunctions.requireEvent(call, EventType.PERIODIC);
+        call.requireEvent(EventType.PERIODIC);
         OutstandingPlan plan = plan(call);
         Optional<Duration> next = plan.untilNextRoom();
         if (plan.forOneCycle().isPresent() && !call.isAudited() && call.cluster() instanceof LiveCluster live) {

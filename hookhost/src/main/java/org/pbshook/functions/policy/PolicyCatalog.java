@@ -15,6 +15,7 @@ public final class PolicyCatalog {
             new MemoryTiers(),
             new GuaranteedShare(),
             new MaxOutstanding(),
+            new ProjectAllocations(),
             new RefundAtEnd(),
             new UsageIsRunningCpus(),
             new ChargeInFull(),

@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
-import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,27 +72,14 @@ public final class PolicyFunctions {
                 .toList();
     }
 
-    static void requireEvent(FunctionCall call, EventType event) {
-        if (call.event().type() != event) {
-            throw new IllegalArgumentException("this is for %s events, not %s"
-                    .formatted(event, call.event().type()));
-        }
-    }
-
     private static Instant timeAskedFor(FunctionCall call) {
         JsonNode at = call.argument("at");
         if (at.isNull() || at.isMissingNode()) {
-            return now(call);
+            return call.now();
         }
         if (!at.isNumber() || Math.abs(at.asDouble()) > 1e11) {
             throw new IllegalArgumentException("invalid time %s: expected a date, or seconds since 1970".formatted(at));
         }
         return Instant.ofEpochSecond((long) Math.floor(at.asDouble()));
-    }
-
-    /** The offset is read first, so that a stopped clock is never read as a moment before its time. */
-    static Instant now(FunctionCall call) {
-        Duration offset = call.cluster().clockOffset();
-        return Instant.now().plus(offset).truncatedTo(ChronoUnit.SECONDS);
     }
 }

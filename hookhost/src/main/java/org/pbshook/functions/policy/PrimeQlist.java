@@ -69,7 +69,7 @@ public final class PrimeQlist extends Policy {
                         call.earlierChanges(),
                         call.cluster(),
                         site.holidays().calendar(),
-                        PolicyFunctions.now(call).atZone(site.zone())),
+                        call.now().atZone(site.zone())),
                 "tags.borrowing_refusal",
                 LimitPolicies.removedFunction("borrowing_refusal", name()));
     }
@@ -190,11 +190,11 @@ public final class PrimeQlist extends Policy {
 
         @Override
         public ReconcileResult apply(FunctionCall call) throws IOException {
-            PolicyFunctions.requireEvent(call, EventType.PERIODIC);
+            call.requireEvent(EventType.PERIODIC);
             TagPolicy policy = SCHEMA.parsedFor(call.hook());
             Cluster cluster = call.cluster();
             PrimeCalendar calendar = site.holidays().calendar();
-            ZonedDateTime now = PolicyFunctions.now(call).atZone(site.zone());
+            ZonedDateTime now = call.now().atZone(site.zone());
             TagPlan tags = TagPlan.of(policy, cluster, policy.periodAt(calendar, now));
             List<String> warnings = new ArrayList<>(tags.warnings());
             List<Change> windows = List.of();

@@ -1,10 +1,13 @@
 package org.pbshook.offline.cases;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.pbshook.allocations.Balance;
 import org.pbshook.chain.Decision;
 import org.pbshook.model.Change;
 import org.pbshook.model.ObjectKind;
@@ -39,7 +42,7 @@ record ActualValues(
     static final String MESSAGE = "message";
 
     private static final String OTHER_KEYS = "message, by, log, changes, restart_cycle, usage/ENTITY, state/HOOK/KEY,"
-            + " vnode/NAME/KEY, queue/NAME/KEY, job/NUMBER/KEY or server/KEY";
+            + " allocation/PROJECT/KEY, vnode/NAME/KEY, queue/NAME/KEY, job/NUMBER/KEY or server/KEY";
 
     ActualValue lookUp(String key) {
         return switch (key) {
@@ -84,6 +87,7 @@ record ActualValues(
         String path = TextParts.after(key, '/');
         return switch (kind) {
             case "usage" -> usage(path);
+            case "allocation" -> allocation(path);
             case "state" -> state(TextParts.before(path, '/'), TextParts.after(path, '/'));
             case "server" -> attribute(find(ObjectKind.SERVER, ""), path);
             case "vnode", "queue", "job", "resv" ->
@@ -96,6 +100,27 @@ record ActualValues(
         double usage =
                 hooks.fairshare().tree(sandbox.cluster()).findOrNew(entity).usage();
         return ActualValue.of(BigDecimal.valueOf(usage).stripTrailingZeros().toPlainString(), ValueType.PBS_FLOAT);
+    }
+
+    private ActualValue allocation(String path) {
+        int slash = Math.max(0, path.lastIndexOf('/'));
+        Balance balance;
+        try {
+            balance = hooks.allocations()
+                    .balance(path.substring(0, slash), hooks.hooks(), sandbox.cluster())
+                    .orElseThrow(() -> new IllegalArgumentException("cannot expect allocation/%s, since the project has no grant".formatted(path)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        double hours = switch (path.substring(slash + 1)) {
+            case "granted" -> balance.granted();
+            case "spent" -> balance.spent();
+            case "reserved" -> balance.reserved();
+            case "available" -> balance.available();
+            default -> throw new IllegalArgumentException(
+                    "unknown key \"allocation/%s\": expected granted, spent, reserved or available at its end".formatted(path));
+        };
+        return ActualValue.of(BigDecimal.valueOf(hours).stripTrailingZeros().toPlainString(), ValueType.PBS_FLOAT);
     }
 
     private ActualValue state(String hook, String key) {

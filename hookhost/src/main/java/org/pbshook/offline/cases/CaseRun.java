@@ -7,7 +7,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.pbshook.allocations.NewGrant;
 import org.pbshook.chain.Decider;
+import org.pbshook.functions.allocations.GrantsFile;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.Change;
 import org.pbshook.model.ErrorText;
@@ -16,6 +18,7 @@ import org.pbshook.model.EventType;
 import org.pbshook.model.PbsObject;
 import org.pbshook.model.Stopwatch;
 import org.pbshook.offline.hooks.OfflineHooks;
+import org.pbshook.offline.hooks.SandboxAllocations;
 import org.pbshook.offline.sandbox.CommandResult;
 import org.pbshook.offline.sandbox.Sandbox;
 import org.pbshook.offline.sandbox.protocol.Caller;
@@ -129,6 +132,7 @@ final class CaseRun {
             case GROUP -> users.addGroups(words);
             case CD -> users.changeDirectory(line.textFrom(0));
             case USAGE -> words.forEach(this::setUsage);
+            case GRANT -> hooks.allocations().add(grant(words), sandbox.time());
             case STATE -> {
                 String hook = selections.named(words.getFirst()).name();
                 hooks.state().put(hook, words.get(1), Optional.of(StateValues.toJson(line.textFrom(2))));
@@ -146,6 +150,17 @@ final class CaseRun {
         CommandResult result = sandbox.raise(event);
         List<Change> changes = result.decisions().getFirst().changes();
         return actualValues(result, event.subject().map(object -> object.with(changes)), changes);
+    }
+
+    private static NewGrant grant(List<String> words) {
+        Map<String, String> cells = new HashMap<>(Map.of("project", words.get(0), "hours", words.get(1)));
+        for (String word : words.subList(2, words.size())) {
+            if (!word.matches("(members|from|until)=.+")) {
+                throw Keyword.GRANT.syntaxError();
+            }
+            cells.put(TextParts.before(word, '='), TextParts.after(word, '='));
+        }
+        return GrantsFile.grant(cells, SandboxAllocations.DEFAULT_START);
     }
 
     private void setUsage(String assignment) {

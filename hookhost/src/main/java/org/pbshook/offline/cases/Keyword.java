@@ -15,6 +15,7 @@ enum Keyword {
     GROUP(1, "NAME..."),
     CD(1, "/DIRECTORY"),
     USAGE(1, "ENTITY=AMOUNT..."),
+    GRANT(2, "PROJECT HOURS [members=USER,@GROUP] [from=DATE] [until=DATE]"),
     STATE(3, "HOOK KEY VALUE"),
     AT(1, "2027-01-08T17:30, at 17:30 or at Saturday 17:30"),
     WAIT(1, "HH:MM:SS"),

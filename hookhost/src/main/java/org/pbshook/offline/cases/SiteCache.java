@@ -35,7 +35,7 @@ final class SiteCache {
         return switch (line.keyword()) {
             case SCHED_CONFIG -> site.with(withSetting(site.fairshare(), line.textFrom(0)));
             case RESOURCE_GROUP -> site.with(withEntity(site.fairshare(), line.textFrom(0)));
-            default -> read(line.words().stream().map(base::resolve).toList());
+            default -> read(line.words().stream().map(base::resolve).toList()).withProjects(site.projects());
         };
     }
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.pbshook.chain.Decision;
 import org.pbshook.chain.HookChain;
 import org.pbshook.fairshare.ShareTree;
 import org.pbshook.functions.HostFunctions;
+import org.pbshook.functions.allocations.AllocationFunctions;
 import org.pbshook.functions.cached.CachedFunctions;
 import org.pbshook.functions.cached.CachedValueStore;
 import org.pbshook.functions.policy.PolicyFunctions;
@@ -42,6 +44,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     private final HostFunctions hostFunctions = new HostFunctions();
     private Path directory;
     private SandboxFairshare fairshare;
+    private SandboxAllocations allocations = new SandboxAllocations(ZoneOffset.UTC);
     private MemoryState state;
     private HookSet hooks;
     private long libraryVersion;
@@ -106,6 +109,9 @@ public final class OfflineHooks implements Decider, AutoCloseable {
         }
         fairshare = new SandboxFairshare(tree);
         PolicyFunctions.addTo(fairshare.addTo(hostFunctions), environment);
+        allocations.close();
+        allocations = new SandboxAllocations(environment.zone());
+        AllocationFunctions.addTo(hostFunctions, allocations);
         state = new MemoryState();
         StateFunctions.addTo(hostFunctions, state);
         CachedFunctions.addTo(hostFunctions, CachedValueStore.NONE, Clock.systemUTC());
@@ -114,6 +120,10 @@ public final class OfflineHooks implements Decider, AutoCloseable {
     /** What the hooks keep in {@code pbshook.state}. */
     public MemoryState state() {
         return state;
+    }
+
+    public SandboxAllocations allocations() {
+        return allocations;
     }
 
     public SandboxFairshare fairshare() {
@@ -167,6 +177,7 @@ public final class OfflineHooks implements Decider, AutoCloseable {
 
     @Override
     public void close() {
+        allocations.close();
         zoneBefore.makeCurrent();
         runner.close();
     }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.accounting.MergedLogs;
 import org.pbshook.accounting.UnreadableLine;
+import org.pbshook.allocations.Project;
 import org.pbshook.format.ProgressLine;
 import org.pbshook.model.ErrorText;
 import org.pbshook.offline.hooks.OfflineHooks;
@@ -121,6 +122,7 @@ public final class Replay {
             survey.inferSite(site);
         }
         hooks.reset(saved.environment(), saved.fairshare().tree());
+        hooks.allocations().startWith(saved.projects().stream().map(Project::unspent).toList());
         Totals totals = new Totals(hooks.hooks(), options.examples());
         Consumer<EventResult> results = observer.andThen(totals::add);
         ReplayServer server = new ReplayServer(site, !known);

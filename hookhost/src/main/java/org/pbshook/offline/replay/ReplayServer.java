@@ -17,6 +17,7 @@ import org.pbshook.accounting.GapFilledLogs;
 import org.pbshook.chain.Decider;
 import org.pbshook.chain.Decision;
 import org.pbshook.model.CachedList;
+import org.pbshook.model.ChangedJobs;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.ObjectTable;
@@ -30,7 +31,7 @@ import org.pbshook.offline.sandbox.site.ImpliedObjects;
 import org.pbshook.offline.sandbox.site.Site;
 
 /** What {@code pbs.server()} shows during a replay: a sandbox's site, with the jobs and the time of the logs. */
-final class ReplayServer implements Cluster {
+final class ReplayServer implements Cluster, ChangedJobs.Source {
     private static final Pattern STATE_COUNT = Pattern.compile("(\\w)\\w*:");
 
     /** How many jobs were evicted before they ended. */
@@ -39,6 +40,7 @@ final class ReplayServer implements Cluster {
     private final Server sandbox;
     private final boolean createsQueuesOnDemand;
     private final Map<String, LoggedJobState> jobs = new RecentEntries<>(GapFilledLogs.MAX_JOBS, this::evict);
+    private final ChangedJobs changed = new ChangedJobs(jobs::keySet);
     /** Job counts by queue, then by the state's letter. The server's counts are under the empty name. */
     private final Map<String, Map<String, Long>> counts = new HashMap<>();
     /** Each table is built when a hook first asks for it, so that other replays do not pay for it. */
@@ -97,6 +99,11 @@ final class ReplayServer implements Cluster {
     @Override
     public ServerFacts facts() {
         return sandbox.facts();
+    }
+
+    @Override
+    public ChangedJobs changedJobs() {
+        return changed;
     }
 
     @Override
@@ -175,12 +182,14 @@ final class ReplayServer implements Cluster {
 
     private void addToIndexes(LoggedJobState job) {
         count(job, 1);
+        changed.add(job.id);
         if (job.isVisible && tables.containsKey(ObjectKind.JOB)) {
             tables.get(ObjectKind.JOB).put(job.toPbsObject());
         }
     }
 
     private void removeFromIndexes(LoggedJobState job) {
+        changed.add(job.id);
         count(job, -1);
         if (tables.containsKey(ObjectKind.JOB)) {
             tables.get(ObjectKind.JOB).remove(job.id);

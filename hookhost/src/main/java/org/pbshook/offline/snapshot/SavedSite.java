@@ -2,7 +2,9 @@ package org.pbshook.offline.snapshot;
 
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.List;
 import java.util.Optional;
+import org.pbshook.allocations.Project;
 import org.pbshook.chain.Decider;
 import org.pbshook.offline.hooks.OfflineHooks;
 import org.pbshook.offline.sandbox.Sandbox;
@@ -15,13 +17,15 @@ import org.pbshook.pbs.settings.SiteEnvironment;
  *
  * @param time when the snapshot was taken, if the site is one
  * @param workload the jobs and reservations of that moment
+ * @param projects those that have grants of cpu-hours
  */
 public record SavedSite(
         Site site,
         SiteEnvironment.Fixed environment,
         FairshareFiles fairshare,
         Optional<ZonedDateTime> time,
-        Workload workload) {
+        Workload workload,
+        List<Project> projects) {
     /** The scheduler's time zone. */
     public ZoneId zone() {
         return environment.zone();
@@ -30,11 +34,15 @@ public record SavedSite(
     public SavedSite withoutJobs() {
         return time.isEmpty()
                 ? this
-                : new SavedSite(Workload.withoutJobTraces(site), environment, fairshare, time, Workload.NONE);
+                : new SavedSite(Workload.withoutJobTraces(site), environment, fairshare, time, Workload.NONE, projects);
     }
 
     public SavedSite with(FairshareFiles files) {
-        return new SavedSite(site, environment, files, time, workload);
+        return new SavedSite(site, environment, files, time, workload, projects);
+    }
+
+    public SavedSite withProjects(List<Project> others) {
+        return new SavedSite(site, environment, fairshare, time, workload, others);
     }
 
     /**
@@ -45,6 +53,7 @@ public record SavedSite(
     public Sandbox open(OfflineHooks hooks, Decider decider) {
         hooks.reset(environment, fairshare.tree());
         hooks.fairshare().assumeCharged(workload::find);
+        hooks.allocations().startWith(projects);
         return new Sandbox(site.copy(), workload, decider);
     }
 }

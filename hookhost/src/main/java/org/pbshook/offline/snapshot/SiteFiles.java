@@ -182,7 +182,8 @@ public final class SiteFiles {
                 new SiteEnvironment.Fixed(holidays, zone, enforcesMemory),
                 new FairshareFiles(schedConfig, resourceGroup, usage),
                 time,
-                Workload.of(site, jobs));
+                Workload.of(site, jobs),
+                List.of());
         return jobs.isEmpty() ? saved.withoutJobs() : saved;
     }
 

@@ -10,6 +10,7 @@
  * @property {{entity: string, target: number, actual: number}[]} shares
  * @property {{label: string, jobs: number}[]} waits
  * @property {{columns: {title: string, kind: string}[], cells: string[][], values: (string | number | null)[][]}} table
+ * @property {Page["table"] | null} [allocations]
  * @property {string[]} notes
  */
 
@@ -132,6 +133,16 @@ function drawTable({ columns, cells, values }) {
   show();
 }
 
+/** @param {Page["table"]} table */
+function drawAllocations({ columns, cells }) {
+  [columns.map((column) => column.title), ...cells].forEach((texts, i) =>
+    byId("grants")
+      .appendChild(element("tr", ""))
+      .append(...texts.map((text, column) => element(i ? "td" : "th", text, column ? "number" : ""))),
+  );
+  byId("allocations").hidden = false;
+}
+
 /** @type {Page} */
 const page = JSON.parse(String(byId("data").textContent));
 document.title = byId("title").textContent = page.title;
@@ -141,3 +152,4 @@ byId("shares-caption").textContent =
   page.shares_caption + (page.shares.length > 1 ? ` These ${page.shares.length} have used the most.` : "");
 drawCharts(page);
 drawTable(page.table);
+if (page.allocations) drawAllocations(page.allocations);

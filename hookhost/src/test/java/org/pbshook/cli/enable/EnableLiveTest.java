@@ -54,6 +54,8 @@ class EnableLiveTest extends StockServer {
                 "accounts: [physics]",
                 "route_by_size",
                 "routes: [{queue: workq}]",
+                "check_project",
+                "command: [getent, -s, files, group]",
                 "restrict_queue",
                 "queues: {workq: [alice]}");
         if (configs.containsKey(policy)) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.pbshook.chain.Decision;
+import org.pbshook.model.ArrayIndices;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
 import org.pbshook.model.ResourceDef;

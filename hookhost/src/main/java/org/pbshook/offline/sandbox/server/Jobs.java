@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.pbshook.model.ChangedJobs;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 
 /** The jobs that a server holds, with running totals so that no request has to walk them all. */
@@ -28,6 +29,7 @@ final class Jobs {
     }
 
     private final Map<String, Job> byId = new LinkedHashMap<>();
+    private final ChangedJobs changed = new ChangedJobs(byId::keySet);
     private final Map<Meter, Map<String, BigDecimal>> totals = new HashMap<>();
     /**
      * The shared jobs that these were copied from. Their totals are computed once, for all the sandboxes that start
@@ -59,6 +61,7 @@ final class Jobs {
             }
         }
         byId.put(job.id(), stored);
+        changed.add(job.id());
         updateTotals(stored, 1);
     }
 
@@ -66,13 +69,19 @@ final class Jobs {
     void addShared(Jobs others) {
         if (byId.isEmpty() && totals.isEmpty() && !others.byId.isEmpty()) {
             origin = others;
+            changed.reset();
             byId.putAll(others.byId);
         } else {
             others.stream().filter(job -> !byId.containsKey(job.id())).forEach(this::save);
         }
     }
 
+    ChangedJobs changed() {
+        return changed;
+    }
+
     void remove(String id) {
+        changed.add(id);
         Optional.ofNullable(byId.remove(id)).ifPresent(job -> updateTotals(job, -1));
     }
 

@@ -17,6 +17,7 @@ import java.util.TreeMap;
 import org.pbshook.chain.Decider;
 import org.pbshook.chain.Decision;
 import org.pbshook.files.PbsConf;
+import org.pbshook.model.ChangedJobs;
 import org.pbshook.model.Cluster;
 import org.pbshook.model.Event;
 import org.pbshook.model.EventType;
@@ -33,7 +34,7 @@ import org.pbshook.offline.sandbox.site.Site;
 import org.pbshook.zone.LocalZone;
 
 /** The server's state, and its calls to the hooks. The other classes in this package carry out the requests. */
-public final class Server implements Cluster {
+public final class Server implements Cluster, ChangedJobs.Source {
     private static final List<String> COUNTED_STATES =
             List.of("Transit", "Queued", "Held", "Waiting", "Running", "Exiting", "Begun");
 
@@ -130,6 +131,11 @@ public final class Server implements Cluster {
         return clockIsSet
                 ? Duration.between(Instant.now().truncatedTo(ChronoUnit.MILLIS), clock.instant())
                 : Duration.ZERO;
+    }
+
+    @Override
+    public ChangedJobs changedJobs() {
+        return jobs.changed();
     }
 
     /** Sets the clock, which then stands still until it is set again. */

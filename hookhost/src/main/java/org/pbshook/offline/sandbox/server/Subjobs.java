@@ -3,6 +3,7 @@ package org.pbshook.offline.sandbox.server;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.pbshook.model.ArrayIndices;
 import org.pbshook.model.JobId;
 import org.pbshook.offline.sandbox.protocol.AttributeNames;
 import org.pbshook.offline.sandbox.protocol.PbsError;
