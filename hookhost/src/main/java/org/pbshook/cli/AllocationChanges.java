@@ -26,6 +26,9 @@ import org.pbshook.model.ErrorText;
 import org.pbshook.model.SafeText;
 import org.pbshook.posix.NameService;
 import org.pbshook.process.Author;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The subcommands of {@code pbshook allocation} that change something. */
 final class AllocationChanges {

@@ -11,6 +11,7 @@ import org.pbshook.hookdir.OwnershipCheck;
 import org.pbshook.model.ErrorText;
 import org.pbshook.model.SafeText;
 import org.pbshook.posix.NameService;
+import picocli.CommandLine.Command;
 
 @Command(
         name = "allocation",

@@ -20,6 +20,9 @@ import org.pbshook.format.JsonLines;
 import org.pbshook.format.LocalTimes;
 import org.pbshook.format.TextTable;
 import org.pbshook.model.SafeText;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The subcommands of {@code pbshook allocation} that only read. */
 final class AllocationViews {

@@ -124,6 +124,7 @@ final class WhatifCommand extends Subcommand {
                             largestShares(standings),
                             ReportPage.Wait.of(waits.total()),
                             ReportPage.Rows.of(table),
+                            null,
                             Stream.concat(notes.stream(), logs.unreadableNotes(0).stream())
                                     .toList())
                     .write(html.get());
