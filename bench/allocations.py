@@ -44,7 +44,9 @@ def submit(server: Server) -> list[float]:
 
 
 def await_reserved(jobs: int) -> None:
-    wait_for("the jobs' hours", lambda: json.loads(allocation("list", PROJECT, "--json"))["reserved"] == jobs * HOURS_PER_JOB)
+    wait_for(
+        "the jobs' hours", lambda: json.loads(allocation("list", PROJECT, "--json"))["reserved"] == jobs * HOURS_PER_JOB
+    )
 
 
 def measure(server: Server, hooks: Path, jobs: int, rounds: int) -> None:
@@ -85,7 +87,16 @@ def main() -> None:
             shutil.copy(HERE.parent / f"sample-hooks/allocations.{ending}", hooks)
         grants = [f"{PROJECT},10000000,@{server.user}", *(f"p{i},1000," for i in range(OTHER_PROJECTS))]
         (hooks / "grants.csv").write_text("\n".join(["project,hours,members", *grants]))
-        heading("Jobs", "Requests", "One small hook, ms", "`allocations`, ms", "More, ms", "p99 of one, ms", "p99, ms", "Taking in, s")
+        heading(
+            "Jobs",
+            "Requests",
+            "One small hook, ms",
+            "`allocations`, ms",
+            "More, ms",
+            "p99 of one, ms",
+            "p99, ms",
+            "Taking in, s",
+        )
         try:
             for jobs in options.jobs:
                 measure(server, hooks, jobs, options.rounds)

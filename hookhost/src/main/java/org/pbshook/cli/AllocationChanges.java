@@ -46,7 +46,8 @@ final class AllocationChanges {
 
         final void print(String done, String project, AllocationStore store, ZonedDateTime now) throws IOException {
             long available = store.projects().require(project).available(now.toLocalDate());
-            out().println(SafeText.oneLine("%s Project %s has %s cpu-hours available.".formatted(done, project, Hours.format(available))));
+            out().println(SafeText.oneLine(
+                    "%s Project %s has %s cpu-hours available.".formatted(done, project, Hours.format(available))));
         }
     }
 
@@ -67,7 +68,10 @@ final class AllocationChanges {
         @Parameters(index = "1", paramLabel = "HOURS", description = "In cpu-hours.")
         private String hours = "";
 
-        @Option(names = "--members", paramLabel = "USER,@GROUP", description = "Adds to the project's members. A project without any is open to everyone.")
+        @Option(
+                names = "--members",
+                paramLabel = "USER,@GROUP",
+                description = "Adds to the project's members. A project without any is open to everyone.")
         private List<String> members = new ArrayList<>();
 
         @Option(names = "--from", paramLabel = "DATE", description = "The first day, as 2027-01-01. Default: today.")
@@ -78,11 +82,15 @@ final class AllocationChanges {
 
         @Override
         int run(ZonedDateTime now) throws IOException {
-            Validity validity = new Validity(from.map(Validity::parseDay).orElse(now.toLocalDate()), until.map(Validity::parseDay));
-            NewGrant grant = new NewGrant(project, Hours.parse(hours), named(members).requireKnownTo(new NameService()), validity, why, key);
+            Validity validity =
+                    new Validity(from.map(Validity::parseDay).orElse(now.toLocalDate()), until.map(Validity::parseDay));
+            NewGrant grant = new NewGrant(
+                    project, Hours.parse(hours), named(members).requireKnownTo(new NameService()), validity, why, key);
             try (AllocationStore store = create()) {
-                String done = new Grants(store).add(grant, origin(now, key))
-                        .map(entry -> "Grant %d: %s cpu-hours %s.".formatted(entry.change().grant(), Hours.format(grant.amount()), validity))
+                String done = new Grants(store)
+                        .add(grant, origin(now, key))
+                        .map(entry -> "Grant %d: %s cpu-hours %s."
+                                .formatted(entry.change().grant(), Hours.format(grant.amount()), validity))
                         .orElse(REPEATED);
                 print(done, project, store, now);
             }
@@ -116,15 +124,21 @@ final class AllocationChanges {
             try (AllocationStore store = dryRun ? AllocationStore.inMemory() : create()) {
                 List<History.Entry> added = GrantsFile.load(file, rows, store, origin(now, ""));
                 if (dryRun) {
-                    out().print(AllocationTables.ofGrants(store.projects().all()).asText());
+                    out().print(AllocationTables.ofGrants(store.projects().all())
+                            .asText());
                 }
-                double hours = added.stream().mapToDouble(entry -> entry.change().amount()).sum();
-                out().println("%s %d %s, of %s cpu-hours in all.%s".formatted(
-                        dryRun ? "Nothing changed. The file has" : "Added",
-                        added.size(),
-                        added.size() == 1 ? "grant" : "grants",
-                        Hours.format((long) hours),
-                        added.size() == rows.size() ? "" : " Rows that were loaded before: %d.".formatted(rows.size() - added.size())));
+                double hours = added.stream()
+                        .mapToDouble(entry -> entry.change().amount())
+                        .sum();
+                out().println("%s %d %s, of %s cpu-hours in all.%s"
+                        .formatted(
+                                dryRun ? "Nothing changed. The file has" : "Added",
+                                added.size(),
+                                added.size() == 1 ? "grant" : "grants",
+                                Hours.format((long) hours),
+                                added.size() == rows.size()
+                                        ? ""
+                                        : " Rows that were loaded before: %d.".formatted(rows.size() - added.size())));
             }
             return 0;
         }
@@ -140,10 +154,17 @@ final class AllocationChanges {
         @Parameters(index = "0", paramLabel = "PROJECT", description = "The grant's project.")
         private String project = "";
 
-        @Parameters(index = "1", arity = "0..1", paramLabel = "HOURS", description = "How many to add or take away, as +500 or -500.")
+        @Parameters(
+                index = "1",
+                arity = "0..1",
+                paramLabel = "HOURS",
+                description = "How many to add or take away, as +500 or -500.")
         private Optional<String> hours = Optional.empty();
 
-        @Option(names = "--grant", paramLabel = "NUMBER", description = "Needed if the project has several grants that have not expired.")
+        @Option(
+                names = "--grant",
+                paramLabel = "NUMBER",
+                description = "Needed if the project has several grants that have not expired.")
         private Optional<Long> number = Optional.empty();
 
         @Option(names = "--from", paramLabel = "DATE", description = "The new first day.")
@@ -163,11 +184,15 @@ final class AllocationChanges {
             }
             UnaryOperator<Validity> days = old -> new Validity(
                     from.map(Validity::parseDay).orElse(old.from()),
-                    until.isEmpty() ? old.until() : until.filter(day -> !day.equals("never")).map(Validity::parseDay));
+                    until.isEmpty()
+                            ? old.until()
+                            : until.filter(day -> !day.equals("never")).map(Validity::parseDay));
             try (AllocationStore store = open()) {
                 long id = grantOf(store.projects().require(project), now.toLocalDate());
-                String done = new Grants(store).adjust(id, more, days, origin(now, key))
-                        .map(entry -> "Grant %d is %s.".formatted(id, entry.change().detail()))
+                String done = new Grants(store)
+                        .adjust(id, more, days, origin(now, key))
+                        .map(entry ->
+                                "Grant %d is %s.".formatted(id, entry.change().detail()))
                         .orElse(REPEATED);
                 print(done, project, store, now);
             }
@@ -182,9 +207,12 @@ final class AllocationChanges {
                     .map(Grant::id)
                     .toList();
             if (meant.size() != 1) {
-                throw new IllegalArgumentException("choose one of the grants of project %s with --grant: %s".formatted(
-                        project,
-                        found.grants().stream().map(grant -> "%d (%s)".formatted(grant.id(), grant.validity())).collect(Collectors.joining(", "))));
+                throw new IllegalArgumentException("choose one of the grants of project %s with --grant: %s"
+                        .formatted(
+                                project,
+                                found.grants().stream()
+                                        .map(grant -> "%d (%s)".formatted(grant.id(), grant.validity()))
+                                        .collect(Collectors.joining(", "))));
             }
             return meant.getFirst();
         }
@@ -215,8 +243,13 @@ final class AllocationChanges {
             }
             Members added = named(add).requireKnownTo(new NameService());
             try (AllocationStore store = open()) {
-                new Grants(store).changeMembers(project, old -> anyone ? Members.ANYONE : old.plus(added).minus(named(remove)), origin(now, ""));
-                out().println(SafeText.oneLine("Members of project %s: %s".formatted(project, store.projects().require(project).members())));
+                new Grants(store)
+                        .changeMembers(
+                                project,
+                                old -> anyone ? Members.ANYONE : old.plus(added).minus(named(remove)),
+                                origin(now, ""));
+                out().println(SafeText.oneLine("Members of project %s: %s"
+                        .formatted(project, store.projects().require(project).members())));
             }
             return 0;
         }
@@ -231,7 +264,11 @@ final class AllocationChanges {
         @Parameters(index = "0", paramLabel = "JOB", description = "A job, a subjob, or an array as 12[].")
         private String job = "";
 
-        @Parameters(index = "1", arity = "0..1", paramLabel = "HOURS", description = "Default: all that it was charged.")
+        @Parameters(
+                index = "1",
+                arity = "0..1",
+                paramLabel = "HOURS",
+                description = "Default: all that it was charged.")
         private Optional<String> hours = Optional.empty();
 
         @Override
@@ -241,8 +278,14 @@ final class AllocationChanges {
                 if (refunds.isEmpty()) {
                     out().println(REPEATED);
                 } else {
-                    long amount = refunds.stream().mapToLong(entry -> entry.change().amount()).sum();
-                    print("Refunded %s cpu-hours.".formatted(Hours.format(amount)), refunds.getFirst().change().project(), store, now);
+                    long amount = refunds.stream()
+                            .mapToLong(entry -> entry.change().amount())
+                            .sum();
+                    print(
+                            "Refunded %s cpu-hours.".formatted(Hours.format(amount)),
+                            refunds.getFirst().change().project(),
+                            store,
+                            now);
                 }
             }
             return 0;

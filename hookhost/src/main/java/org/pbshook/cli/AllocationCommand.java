@@ -34,7 +34,8 @@ final class AllocationCommand {
         @Override
         public final Integer call() throws IOException {
             try {
-                return run(ZonedDateTime.now(PbsConf.load(System.getenv()).zone().id()));
+                return run(
+                        ZonedDateTime.now(PbsConf.load(System.getenv()).zone().id()));
             } catch (IllegalArgumentException e) {
                 throw new UserError(SafeText.oneLine(ErrorText.of(e)));
             }

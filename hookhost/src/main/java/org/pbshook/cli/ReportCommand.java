@@ -143,16 +143,20 @@ final class ReportCommand extends Subcommand {
     /** Grants belong to this server's projects as wholes, so they go only with such a report. */
     private Optional<Table> allocations(List<Grouping> groupings, Period period, ZoneId zone) throws IOException {
         Predicate<String> namesProject = text -> text.matches("(?si)(project|account)(=.*)?");
-        boolean isOfProjects = !only.isEmpty() || groupings.stream().map(Grouping::name).anyMatch(namesProject);
+        boolean isOfProjects =
+                !only.isEmpty() || groupings.stream().map(Grouping::name).anyMatch(namesProject);
         if (csv || !logs.areOfServer() || !isOfProjects || !only.stream().allMatch(namesProject)) {
             return Optional.empty();
         }
-        Predicate<String> isWanted = project -> only.isEmpty() || only.stream().anyMatch(each -> each.split("=", 2)[1].equals(project));
-        return DaemonFiles.readAllocations(store -> AllocationTables.ofUse(store, isWanted, period, ZonedDateTime.now(zone)))
+        Predicate<String> isWanted =
+                project -> only.isEmpty() || only.stream().anyMatch(each -> each.split("=", 2)[1].equals(project));
+        return DaemonFiles.readAllocations(
+                        store -> AllocationTables.ofUse(store, isWanted, period, ZonedDateTime.now(zone)))
                 .filter(table -> !table.rows().isEmpty());
     }
 
-    private void print(UsageReport report, Optional<Table> allocations, LoggedRuns runs, int unfinished, ZoneId zone) throws IOException {
+    private void print(UsageReport report, Optional<Table> allocations, LoggedRuns runs, int unfinished, ZoneId zone)
+            throws IOException {
         if (json) {
             out().println(JsonLines.of(new Summary(
                     report.covered()

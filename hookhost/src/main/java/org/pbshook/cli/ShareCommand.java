@@ -50,7 +50,10 @@ final class ShareCommand extends Subcommand {
             ShareSummary.read(records, scheduler, user, entity, now).ifPresent(summaries::add);
         }
         OwnProjects projects = OwnProjects.read(
-                published.read(PublicDirectory.Section.ALLOCATIONS, List.of(user, entity.orElse(user))), user, entity, new NameService());
+                published.read(PublicDirectory.Section.ALLOCATIONS, List.of(user, entity.orElse(user))),
+                user,
+                entity,
+                new NameService());
         if (summaries.isEmpty() && site.orders().values().stream().anyMatch(PublishedSite.Order::fairShare)) {
             throw new UserError(
                     "the daemon cannot read the scheduler's usage at present; pbshook status tells root why");
@@ -68,7 +71,8 @@ final class ShareCommand extends Subcommand {
 
         if (json) {
             String time = LocalTimes.iso(site.writtenAt().toEpochSecond(), now.getZone());
-            out().println(JsonLines.of(new Answer(time, site.ageSeconds(now.toInstant()), summaries, projects.balances())));
+            out().println(JsonLines.of(
+                    new Answer(time, site.ageSeconds(now.toInstant()), summaries, projects.balances())));
         } else if (summaries.isEmpty()) {
             out().println("Fairshare is off on this cluster, so past usage does not affect when your jobs start.");
         } else if (!isUnknown) {

@@ -50,7 +50,8 @@ final class SiteOptions {
     @Option(
             names = "--grants",
             paramLabel = "FILE",
-            description = "Projects' grants of cpu-hours, as for pbshook allocation load. Default: none, or with --live the server's.")
+            description =
+                    "Projects' grants of cpu-hours, as for pbshook allocation load. Default: none, or with --live the server's.")
     private Optional<Path> grants = Optional.empty();
 
     /** Whether there is a site other than the built-in one. */
@@ -86,8 +87,9 @@ final class SiteOptions {
             if (schedPriv.isPresent()) {
                 site.addFairshare(schedPriv.get());
             }
-            return site.toSite(
-                    server.map(name -> TryUser.checkName("--server", name)).or(() -> suggested)).withProjects(projects());
+            return site.toSite(server.map(name -> TryUser.checkName("--server", name))
+                            .or(() -> suggested))
+                    .withProjects(projects());
         } catch (IllegalArgumentException e) {
             throw new UserError(e);
         }
@@ -97,6 +99,8 @@ final class SiteOptions {
         if (grants.isPresent()) {
             return SandboxAllocations.read(grants.get());
         }
-        return live ? DaemonFiles.readAllocations(store -> store.projects().all()).orElse(List.of()) : List.of();
+        return live
+                ? DaemonFiles.readAllocations(store -> store.projects().all()).orElse(List.of())
+                : List.of();
     }
 }

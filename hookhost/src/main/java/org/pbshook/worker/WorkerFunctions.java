@@ -48,7 +48,12 @@ final class WorkerFunctions {
                     return heldReplies.call(script, name, arguments, daemon);
                 }
                 if (AllocationFunctions.PRICED.contains(name)) {
-                    return daemon.call(name, "[" + pricing.forRun(hook(script), event, "", earlier, cluster, List.of()).call(PRICE, "[]") + "]");
+                    return daemon.call(
+                            name,
+                            "["
+                                    + pricing.forRun(hook(script), event, "", earlier, cluster, List.of())
+                                            .call(PRICE, "[]")
+                                    + "]");
                 }
                 return isReadOnly(name)
                         ? readOnly.forRun(hook(script), event, "", earlier, cluster, List.of())

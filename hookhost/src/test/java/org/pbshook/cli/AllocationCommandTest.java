@@ -1,5 +1,17 @@
 package org.pbshook.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.testing.DaemonProcess;
+
 /** {@code allocation}, and grants in {@code try}, {@code test} and {@code replay}. */
 class AllocationCommandTest {
     private static final Path SAMPLES = Path.of(System.getProperty("pbshook.samples"));
@@ -20,7 +32,9 @@ class AllocationCommandTest {
 
     private String allocation(int status, String line) throws Exception {
         Path conf = write("pbs.conf", "PBS_SERVER=head\nPBS_EXEC=%1$s\nPBS_HOME=%1$s\n".formatted(directory));
-        Process process = DaemonProcess.pbshook(conf, ("allocation " + line).split(" ")).redirectErrorStream(true).start();
+        Process process = DaemonProcess.pbshook(conf, ("allocation " + line).split(" "))
+                .redirectErrorStream(true)
+                .start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         assertThat(process.waitFor()).as(output).isEqualTo(status);
         return output;
@@ -28,20 +42,26 @@ class AllocationCommandTest {
 
     @Test
     void grantsAreGivenAdjustedAndListedAndBadInputChangesNothing() throws Exception {
-        assertThat(allocation(0, "grant climate 100 --members root --why bought")).contains("Grant 1: 100 cpu-hours");
+        assertThat(allocation(0, "grant climate 100 --members root --why bought"))
+                .contains("Grant 1: 100 cpu-hours");
         assertThat(allocation(0, "adjust climate -30")).contains("has 70 cpu-hours available");
         assertThat(allocation(2, "grant climate -5")).contains("negative hours");
         assertThat(allocation(2, "members climate --remove root")).contains("--anyone");
         Path bad = write("bad.csv", "project,hours,members\nbio,5,\nchem,5,no-such-user\n");
         assertThat(allocation(2, "load " + bad)).contains("bad.csv:3: unknown member: there is no user no-such-user");
-        assertThat(allocation(2, "load " + write("twice.csv", "project,hours\nbio,5\nbio,5\n"))).contains("repeats an earlier row");
+        assertThat(allocation(2, "load " + write("twice.csv", "project,hours\nbio,5\nbio,5\n")))
+                .contains("repeats an earlier row");
         Path good = write("good.csv", "project,hours\nclimate,5\n");
         assertThat(allocation(0, "load " + good)).contains("Added 1 grant");
         assertThat(allocation(0, "load " + good)).contains("Added 0 grants");
 
-        assertThat(allocation(0, "list --json").lines()).singleElement().asString()
+        assertThat(allocation(0, "list --json").lines())
+                .singleElement()
+                .asString()
                 .contains("\"project\":\"climate\",\"granted\":75.0,\"spent\":0.0,\"reserved\":0.0,\"available\":75.0");
-        assertThat(allocation(0, "history")).hasLineCount(4).contains("members root; bought", System.getProperty("user.name"));
+        assertThat(allocation(0, "history"))
+                .hasLineCount(4)
+                .contains("members root; bought", System.getProperty("user.name"));
     }
 
     @Test
@@ -53,7 +73,8 @@ class AllocationCommandTest {
 
     @Test
     void replayTellsWhatGrantsWouldHaveRefused() throws IOException {
-        String job = "user=ann project=climate queue=workq ctime=1798761600 Resource_List.ncpus=2 Resource_List.select=1:ncpus=2 Resource_List.walltime=02:00:00";
+        String job =
+                "user=ann project=climate queue=workq ctime=1798761600 Resource_List.ncpus=2 Resource_List.select=1:ncpus=2 Resource_List.walltime=02:00:00";
         String run = " start=1798761660 exec_host=n/0*2 exec_vnode=(n:ncpus=2)";
         write("log", """
                 01/01/2027 00:00:00;Q;1.head;JOB
@@ -67,7 +88,10 @@ class AllocationCommandTest {
                 """.replace("JOB", job).replace("RUN", run));
         write("grants.csv", "project,hours,members\nclimate,5,ann\n");
         Console replayed = offline("replay --hooks DIR --grants DIR/grants.csv --list DIR/log");
-        assertThat(replayed.out().lines().filter(line -> line.matches(".*[0-9]\\.head.*")).limit(2))
+        assertThat(replayed.out()
+                        .lines()
+                        .filter(line -> line.matches(".*[0-9]\\.head.*"))
+                        .limit(2))
                 .satisfiesExactly(
                         line -> assertThat(line).contains("2.head", "0 spent, 4 reserved"),
                         line -> assertThat(line).contains("5.head", "1 spent, 4 reserved"));

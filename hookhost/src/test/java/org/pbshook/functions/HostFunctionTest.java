@@ -82,8 +82,8 @@ class HostFunctionTest {
     @ParameterizedTest
     @MethodSource("offeredFunctions")
     void thePythonStubHasTheDeclaredParameters(HostFunction function) throws IOException {
-        String[] sides = parameterList("pbshook.pyi", "class _", "def", function)
-                .split("\\*,", -1);
+        String[] sides =
+                parameterList("pbshook.pyi", "class _", "def", function).split("\\*,", -1);
         assertThat(namesIn(sides[0])).isEqualTo(function.parameters());
         assertThat(namesIn(sides.length == 2 ? sides[1] : "")).isEqualTo(function.options());
     }
@@ -91,8 +91,8 @@ class HostFunctionTest {
     @ParameterizedTest
     @MethodSource("offeredFunctions")
     void theJavaScriptStubHasTheDeclaredParameters(HostFunction function) throws IOException {
-        String[] sides = parameterList("pbs.d.ts", "namespace ", "function", function)
-                .split("options\\?:", -1);
+        String[] sides =
+                parameterList("pbs.d.ts", "namespace ", "function", function).split("options\\?:", -1);
         assertThat(namesIn(sides[0])).isEqualTo(function.parameters());
         assertThat(optionsIn(sides.length == 2 ? sides[1] : ""))
                 .containsExactlyInAnyOrderElementsOf(function.options());
@@ -116,7 +116,10 @@ class HostFunctionTest {
             throws IOException {
         String text = Files.readString(STUBS.resolve(stub));
         String name = function.name().replaceFirst(".*\\.", "");
-        int start = name.equals(function.name()) ? 0 : text.toLowerCase(Locale.ROOT).indexOf(heading + function.name().split("\\.")[0]);
+        int start = name.equals(function.name())
+                ? 0
+                : text.toLowerCase(Locale.ROOT)
+                        .indexOf(heading + function.name().split("\\.")[0]);
         Matcher declaration =
                 Pattern.compile(keyword + " " + name + "\\(([^)]*)\\)").matcher(text);
         assertThat(declaration.find(start))

@@ -24,7 +24,8 @@ public record Admission(AllocationStore store) {
      * @param job empty for a submission
      * @return why the project cannot pay
      */
-    public Optional<String> reserve(Pricing.Request request, String key, String job, ZonedDateTime now) throws IOException {
+    public Optional<String> reserve(Pricing.Request request, String key, String job, ZonedDateTime now)
+            throws IOException {
         JobCost cost = request.cost();
         return store.atomically(() -> {
             store.reservations().remove(Reservation.Kind.REQUEST, key);
@@ -36,9 +37,25 @@ public record Admission(AllocationStore store) {
             if (request.increase() > Math.max(0, project.get().available(day))) {
                 return Optional.of(Shortfall.ofRequest(project.get(), day, cost, cost.total() - request.increase()));
             }
-            store.reservations().put(job.isEmpty()
-                    ? Reservation.of(Reservation.Kind.REQUEST, key, job, cost, now.toInstant().toEpochMilli())
-                    : new Reservation(Reservation.Kind.REQUEST, key, job, cost.project(), cost.user(), cost.rate(), 1, request.increase(), now.toInstant().toEpochMilli()));
+            store.reservations()
+                    .put(
+                            job.isEmpty()
+                                    ? Reservation.of(
+                                            Reservation.Kind.REQUEST,
+                                            key,
+                                            job,
+                                            cost,
+                                            now.toInstant().toEpochMilli())
+                                    : new Reservation(
+                                            Reservation.Kind.REQUEST,
+                                            key,
+                                            job,
+                                            cost.project(),
+                                            cost.user(),
+                                            cost.rate(),
+                                            1,
+                                            request.increase(),
+                                            now.toInstant().toEpochMilli()));
             return Optional.empty();
         });
     }
@@ -65,7 +82,8 @@ public record Admission(AllocationStore store) {
             if (waiting.isPresent() && !isRepeat) {
                 reservations.put(waiting.get().with(Math.max(0, waiting.get().runs() - 1), 0));
             }
-            reservations.put(Reservation.of(Reservation.Kind.RUN, run, job.name(), cost, now.toInstant().toEpochMilli()));
+            reservations.put(Reservation.of(
+                    Reservation.Kind.RUN, run, job.name(), cost, now.toInstant().toEpochMilli()));
             return Optional.empty();
         });
     }
@@ -73,7 +91,8 @@ public record Admission(AllocationStore store) {
     /** Notes until when a job waits after a refused start, so that it can be woken when hours come. */
     public void defer(PbsObject job, JobCost cost, Instant until) throws IOException {
         store.atomically(() -> {
-            Optional<Reservation> waiting = store.projects().exists(cost.project()) ? waitingRuns(job, cost) : Optional.empty();
+            Optional<Reservation> waiting =
+                    store.projects().exists(cost.project()) ? waitingRuns(job, cost) : Optional.empty();
             if (waiting.isPresent()) {
                 store.reservations().put(waiting.get().with(waiting.get().runs(), until.toEpochMilli()));
             }
@@ -84,7 +103,8 @@ public record Admission(AllocationStore store) {
     /** A job can start before it has been seen on the server. A subjob's event does not tell its array's size. */
     private Optional<Reservation> waitingRuns(PbsObject job, JobCost cost) throws IOException {
         JobId id = JobId.parse(job.name());
-        Optional<Reservation> known = store.reservations().find(Reservation.Kind.JOB, id.array().toString());
+        Optional<Reservation> known =
+                store.reservations().find(Reservation.Kind.JOB, id.array().toString());
         if (known.isPresent() || id.isSubjob()) {
             return known;
         }

@@ -35,7 +35,8 @@ public record Balance(
     private static final Duration RATE_PERIOD = Duration.ofDays(30);
     private static final int FORECAST_YEARS = 10;
 
-    public static List<Balance> of(List<Project> projects, AllocationStore store, ZonedDateTime now) throws IOException {
+    public static List<Balance> of(List<Project> projects, AllocationStore store, ZonedDateTime now)
+            throws IOException {
         List<Balance> balances = new ArrayList<>();
         for (Project project : projects) {
             balances.add(of(project, store, now));
@@ -54,15 +55,22 @@ public record Balance(
                 Hours.of(project.available(day)),
                 Hours.of(dailyUse),
                 runsOut(project, day, dailyUse).map(LocalDate::toString).orElse(null),
-                project.grants().getLast().validity().until().map(LocalDate::toString).orElse(null),
+                project.grants()
+                        .getLast()
+                        .validity()
+                        .until()
+                        .map(LocalDate::toString)
+                        .orElse(null),
                 project.members().names());
     }
 
     /** A new project's use is averaged over its age, but over no less than a day. */
     private static long dailyUse(Project project, AllocationStore store, Instant now) throws IOException {
         long earliest = now.minus(RATE_PERIOD).truncatedTo(ChronoUnit.DAYS).getEpochSecond();
-        long since = Math.max(earliest, store.history().firstTime(project.name()).orElse(earliest));
-        double days = Math.max(1, (now.getEpochSecond() - since) / (double) Duration.ofDays(1).toSeconds());
+        long since =
+                Math.max(earliest, store.history().firstTime(project.name()).orElse(earliest));
+        double days = Math.max(
+                1, (now.getEpochSecond() - since) / (double) Duration.ofDays(1).toSeconds());
         return Math.round(store.payments().useSince(project.name(), since) / days);
     }
 

@@ -23,7 +23,8 @@ public record Charges(AllocationStore store) {
      * @param factor what the run's cost is multiplied by
      * @return empty if the project has no grant, or the run was charged before
      */
-    public Optional<History.Entry> charge(EndedRun ended, BigDecimal factor, Pricing pricing, ZoneId zone, String author) throws IOException {
+    public Optional<History.Entry> charge(
+            EndedRun ended, BigDecimal factor, Pricing pricing, ZoneId zone, String author) throws IOException {
         PbsObject job = ended.run().job();
         String key = keyOf(ended.run());
         Optional<History.Entry> charged = store.atomically(() -> {
@@ -32,20 +33,29 @@ public record Charges(AllocationStore store) {
                 store.reservations().remove(held.get());
             }
             JobCost cost = pricing.of(job);
-            Optional<Project> project = store.projects().find(held.map(Reservation::project).orElse(cost.project()));
+            Optional<Project> project =
+                    store.projects().find(held.map(Reservation::project).orElse(cost.project()));
             if (project.isEmpty() || store.history().withKey(key).isPresent()) {
                 return Optional.empty();
             }
             BigDecimal rate = held.map(Reservation::rate).orElse(cost.rate()).multiply(factor);
-            String detail = "%s at %s an hour%s".formatted(
-                    Durations.format(ended.seconds()),
-                    rate.stripTrailingZeros().toPlainString(),
-                    ended.isEstimated() ? ", from its start to its end" : "");
+            String detail = "%s at %s an hour%s"
+                    .formatted(
+                            Durations.format(ended.seconds()),
+                            rate.stripTrailingZeros().toPlainString(),
+                            ended.isEstimated() ? ", from its start to its end" : "");
             History.Change change = new History.Change(
-                    project.get().name(), History.Kind.CHARGE, -Hours.cost(rate, ended.seconds()), 0, job.name(), held.map(Reservation::user).orElse(cost.user()), detail);
+                    project.get().name(),
+                    History.Kind.CHARGE,
+                    -Hours.cost(rate, ended.seconds()),
+                    0,
+                    job.name(),
+                    held.map(Reservation::user).orElse(cost.user()),
+                    detail);
             Origin origin = new Origin(Instant.ofEpochSecond(ended.end()).atZone(zone), author, "", key);
             History.Entry entry = store.history().add(change, origin);
-            LocalDate start = LocalDate.ofInstant(Instant.ofEpochSecond(ended.run().start()), zone);
+            LocalDate start =
+                    LocalDate.ofInstant(Instant.ofEpochSecond(ended.run().start()), zone);
             store.payments().pay(entry, project.get(), start, origin.day());
             store.payments().payDebt(change.project(), origin.day());
             return Optional.of(entry);
@@ -85,7 +95,8 @@ public record Charges(AllocationStore store) {
                 paid += store.payments().paidFor(charge);
             }
             if (paid == 0 || amount.orElse(paid) > paid) {
-                throw new IllegalArgumentException("job %s has %s hours left to refund".formatted(job, Hours.format(paid)));
+                throw new IllegalArgumentException(
+                        "job %s has %s hours left to refund".formatted(job, Hours.format(paid)));
             }
             return refund(charges, amount.orElse(paid), origin);
         });
@@ -117,12 +128,15 @@ public record Charges(AllocationStore store) {
                 .filter(entry -> entry.change().kind() == History.Kind.CHARGE)
                 .toList();
         if (charges.isEmpty()) {
-            throw new IllegalArgumentException("job %s has not been charged; a run is charged when it ends".formatted(job));
+            throw new IllegalArgumentException(
+                    "job %s has not been charged; a run is charged when it ends".formatted(job));
         }
         Function<History.Entry, String> identity = JobId.parse(job).isArray()
                 ? entry -> entry.change().user()
                 : entry -> entry.key().substring(entry.key().lastIndexOf('/'));
         String latest = identity.apply(charges.getLast());
-        return charges.stream().filter(entry -> identity.apply(entry).equals(latest)).toList();
+        return charges.stream()
+                .filter(entry -> identity.apply(entry).equals(latest))
+                .toList();
     }
 }

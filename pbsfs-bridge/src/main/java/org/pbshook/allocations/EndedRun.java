@@ -21,13 +21,16 @@ public record EndedRun(JobRun run, long end, long seconds, boolean isEstimated) 
             long end = run.endOr(now);
             Optional<Long> used = job.get("resources_used.walltime").map(Durations::parse);
             // A run on a host that has failed ends only when someone notices.
-            long estimate = Math.clamp(end - run.start(), 0, JobAttributes.walltime(job).orElse(Long.MAX_VALUE));
+            long estimate =
+                    Math.clamp(end - run.start(), 0, JobAttributes.walltime(job).orElse(Long.MAX_VALUE));
             return new EndedRun(run, end, used.orElse(estimate), used.isEmpty());
         });
     }
 
     /** This run with the walltime of its record in the accounting log, which PBS leaves out of a requeue's event. */
     public EndedRun withWalltimeOf(EndedRun logged) {
-        return logged.isEstimated ? this : new EndedRun(run, end, Math.min(end - run.start() + 1, logged.seconds), false);
+        return logged.isEstimated
+                ? this
+                : new EndedRun(run, end, Math.min(end - run.start() + 1, logged.seconds), false);
     }
 }

@@ -52,7 +52,8 @@ public final class History {
 
     /** Passes on the entries since a time, in the order in which they were made. No writer has to wait meanwhile. */
     public void forEach(Optional<String> project, long since, Consumer<Entry> each) throws IOException {
-        String sql = "SELECT * FROM entry WHERE id > ?1 AND time >= ?2 AND (?3 IS NULL OR project = ?3) ORDER BY id LIMIT ?4";
+        String sql =
+                "SELECT * FROM entry WHERE id > ?1 AND time >= ?2 AND (?3 IS NULL OR project = ?3) ORDER BY id LIMIT ?4";
         List<Entry> page = List.of();
         do {
             long after = page.isEmpty() ? 0 : page.getLast().id();
@@ -67,8 +68,10 @@ public final class History {
         if (!id.isValid()) {
             throw new IllegalArgumentException("expected a job's id, such as 12 or 12[3], found \"%s\"".formatted(job));
         }
-        String prefix = id.sequence() + (id.isArray() ? "[" : id.index().map("[%s]"::formatted).orElse("") + ".");
-        return database.list("SELECT * FROM entry WHERE job >= ?1 AND job < ?1 || '~' ORDER BY id", History::read, prefix)
+        String prefix = id.sequence()
+                + (id.isArray() ? "[" : id.index().map("[%s]"::formatted).orElse("") + ".");
+        return database
+                .list("SELECT * FROM entry WHERE job >= ?1 AND job < ?1 || '~' ORDER BY id", History::read, prefix)
                 .stream()
                 .filter(entry -> id.server().isEmpty()
                         || (JobId.parse(entry.change().job()).server() + ".").startsWith(id.server() + "."))
@@ -80,17 +83,20 @@ public final class History {
         String sql = """
                 SELECT sum(payment.amount) FROM entry JOIN payment ON payment.entry = entry.id
                 WHERE entry.project = ? AND time >= ? AND time < ?""";
-        return database.first(sql, row -> row.getLong(1), project, period.since(), period.until()).orElseThrow();
+        return database.first(sql, row -> row.getLong(1), project, period.since(), period.until())
+                .orElseThrow();
     }
 
     /** Grows with each entry. */
     public long lastId() throws IOException {
-        return database.first("SELECT max(id) FROM entry", row -> row.getLong(1)).orElseThrow();
+        return database.first("SELECT max(id) FROM entry", row -> row.getLong(1))
+                .orElseThrow();
     }
 
     /** When a project got its first entry, in seconds since 1970. */
     Optional<Long> firstTime(String project) throws IOException {
-        return database.first("SELECT time FROM entry WHERE project = ? ORDER BY time LIMIT 1", row -> row.getLong(1), project);
+        return database.first(
+                "SELECT time FROM entry WHERE project = ? ORDER BY time LIMIT 1", row -> row.getLong(1), project);
     }
 
     Optional<Entry> withKey(String key) throws IOException {
@@ -106,8 +112,9 @@ public final class History {
         Optional<Entry> earlier = withKey(key);
         if (earlier.isPresent() && !isSame.test(earlier.get().change())) {
             Change change = earlier.get().change();
-            throw new IllegalArgumentException("the key %s was used for a different change: %s of %s hours to project %s"
-                    .formatted(key, change.kind(), Hours.format(change.amount()), change.project()));
+            throw new IllegalArgumentException(
+                    "the key %s was used for a different change: %s of %s hours to project %s"
+                            .formatted(key, change.kind(), Hours.format(change.amount()), change.project()));
         }
         return earlier.isPresent();
     }
@@ -140,6 +147,11 @@ public final class History {
                 row.getString(8),
                 row.getString(9));
         return new Entry(
-                row.getLong(1), row.getLong(2), change, row.getString(10), row.getString(11), Objects.toString(row.getString(12), ""));
+                row.getLong(1),
+                row.getLong(2),
+                change,
+                row.getString(10),
+                row.getString(11),
+                Objects.toString(row.getString(12), ""));
     }
 }

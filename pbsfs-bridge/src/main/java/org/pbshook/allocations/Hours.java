@@ -20,8 +20,9 @@ public final class Hours {
     public static long parse(String text) {
         String number = text.strip();
         if (number.matches("[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")) {
-            throw new IllegalArgumentException("the hours \"%s\" are ambiguous: write %s for thousands, or %s0 for a fraction"
-                    .formatted(number, number.replaceAll("[.,]", ""), number.replace(',', '.')));
+            throw new IllegalArgumentException(
+                    "the hours \"%s\" are ambiguous: write %s for thousands, or %s0 for a fraction"
+                            .formatted(number, number.replaceAll("[.,]", ""), number.replace(',', '.')));
         }
         if (number.matches("[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\\.[0-9]+)?")) {
             number = number.replace(",", "");
@@ -29,11 +30,13 @@ public final class Hours {
             number = number.replace(',', '.');
         }
         if (!number.matches("[-+]?([0-9]{1,30}(\\.[0-9]{0,30})?|\\.[0-9]{1,30})")) {
-            throw new IllegalArgumentException("expected a number of hours, such as 1500 or 2.5, found \"%s\"".formatted(text));
+            throw new IllegalArgumentException(
+                    "expected a number of hours, such as 1500 or 2.5, found \"%s\"".formatted(text));
         }
         BigDecimal amount = new BigDecimal(number).multiply(HOUR).setScale(0, RoundingMode.HALF_UP);
         if (amount.abs().compareTo(BigDecimal.valueOf(MAX_GRANT)) > 0) {
-            throw new IllegalArgumentException("%s hours are more than the limit of %s".formatted(number, format(MAX_GRANT)));
+            throw new IllegalArgumentException(
+                    "%s hours are more than the limit of %s".formatted(number, format(MAX_GRANT)));
         }
         return amount.longValueExact();
     }
@@ -48,7 +51,10 @@ public final class Hours {
     }
 
     private static long limited(BigDecimal amount) {
-        return amount.max(BigDecimal.ZERO).min(MAX_COST).setScale(0, RoundingMode.HALF_UP).longValueExact();
+        return amount.max(BigDecimal.ZERO)
+                .min(MAX_COST)
+                .setScale(0, RoundingMode.HALF_UP)
+                .longValueExact();
     }
 
     /** For JSON and hooks. */
@@ -59,7 +65,9 @@ public final class Hours {
     /** For people: up to two decimals, or four for less than an hour. */
     public static String format(long amount) {
         int decimals = Math.abs(amount) < HOUR.longValue() ? 4 : 2;
-        BigDecimal hours = BigDecimal.valueOf(amount).divide(HOUR, decimals, RoundingMode.HALF_UP).stripTrailingZeros();
+        BigDecimal hours = BigDecimal.valueOf(amount)
+                .divide(HOUR, decimals, RoundingMode.HALF_UP)
+                .stripTrailingZeros();
         return String.format(Locale.ROOT, "%,." + Math.max(0, hours.scale()) + "f", hours);
     }
 }

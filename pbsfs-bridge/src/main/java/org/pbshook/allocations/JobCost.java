@@ -10,7 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param walltime in seconds; null if the job has none
  * @param runs how many runs are meant: for an array, its subjobs that have not started
  */
-public record JobCost(String project, String user, BigDecimal rate, @Nullable Long walltime, long runs) {
+public record JobCost(
+        String project,
+        String user,
+        BigDecimal rate,
+        @Nullable Long walltime,
+        long runs) {
     /** In cpu-milliseconds; 0 without a walltime. */
     public long ofRun() {
         return Hours.cost(rate, walltime == null ? 0 : walltime);

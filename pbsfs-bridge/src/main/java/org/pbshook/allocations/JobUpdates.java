@@ -42,7 +42,8 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
             if (wanted.contains(held) || (held.kind() == Reservation.Kind.REQUEST && held.time() >= asked)) {
                 continue;
             }
-            if (held.kind() == Reservation.Kind.RUN && wanted.stream().noneMatch(each -> each.name().equals(held.name()))) {
+            if (held.kind() == Reservation.Kind.RUN
+                    && wanted.stream().noneMatch(each -> each.name().equals(held.name()))) {
                 runsOver.add(held);
             } else {
                 store.reservations().remove(held);
@@ -55,16 +56,21 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
                 difference += reservation.amount();
             }
         }
-        String project = Stream.concat(wanted.stream(), old.stream()).map(Reservation::project).findFirst().orElse("");
+        String project = Stream.concat(wanted.stream(), old.stream())
+                .map(Reservation::project)
+                .findFirst()
+                .orElse("");
         return new Result(project, difference, runsOver);
     }
 
     /** Notes in the history that an update found what no event or record had told. */
     public void recordRepair(String id, Result result, ZonedDateTime now) throws IOException {
-        String detail = "%s %s hours".formatted(result.difference() > 0 ? "reserved" : "freed", Hours.format(Math.abs(result.difference())));
-        store.history().add(
-                new History.Change(result.project(), History.Kind.REPAIR, 0, 0, id, "", detail),
-                new Origin(now, "periodic check", "the server's job differed from its reservation", ""));
+        String detail = "%s %s hours"
+                .formatted(result.difference() > 0 ? "reserved" : "freed", Hours.format(Math.abs(result.difference())));
+        store.history()
+                .add(
+                        new History.Change(result.project(), History.Kind.REPAIR, 0, 0, id, "", detail),
+                        new Origin(now, "periodic check", "the server's job differed from its reservation", ""));
     }
 
     /** Has the grants that have become valid pay their projects' debts. */
@@ -101,11 +107,16 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
         if (started) {
             boolean isPreparing = PREPARING.contains(job.get("substate").orElse(""));
             String name = Reservation.runName(job, isPreparing ? 1 : 0);
-            Optional<Reservation> run = old.stream().filter(held -> held.name().equals(name)).findFirst();
+            Optional<Reservation> run =
+                    old.stream().filter(held -> held.name().equals(name)).findFirst();
             // The run keeps the rate that it started with, but an operator may change its walltime.
-            JobCost present = new JobCost(cost.project(), cost.user(), run.map(Reservation::rate).orElse(cost.rate()), cost.walltime(), 1);
-            long start = run.map(Reservation::time).or(() -> millis(job, "stime")).orElse(asked);
-            if (run.isPresent() || isPreparing || store.history().withKey(Charges.keyOf(new JobRun(job))).isEmpty()) {
+            JobCost present = new JobCost(
+                    cost.project(), cost.user(), run.map(Reservation::rate).orElse(cost.rate()), cost.walltime(), 1);
+            long start =
+                    run.map(Reservation::time).or(() -> millis(job, "stime")).orElse(asked);
+            if (run.isPresent()
+                    || isPreparing
+                    || store.history().withKey(Charges.keyOf(new JobRun(job))).isEmpty()) {
                 wanted.add(Reservation.of(Reservation.Kind.RUN, name, job.name(), present, start));
             }
         }
@@ -113,16 +124,20 @@ public record JobUpdates(AllocationStore store, Pricing pricing) {
     }
 
     private Reservation waiting(PbsObject job, JobCost cost, List<Reservation> old) throws IOException {
-        Optional<Reservation> known = old.stream().filter(held -> held.kind() == Reservation.Kind.JOB).findFirst();
+        Optional<Reservation> known =
+                old.stream().filter(held -> held.kind() == Reservation.Kind.JOB).findFirst();
         Reservation waiting = Reservation.of(Reservation.Kind.JOB, job.name(), job.name(), cost, 0);
         if (known.isEmpty()) {
             store.reservations().removeSubmission(cost, creationTime(job));
             return waiting;
         }
         // A log does not tell which of an array's subjobs remain, so in a replay they are counted down.
-        boolean isUncounted = JobId.parse(job.name()).isArray() && job.get(Pricing.REMAINING).isEmpty();
+        boolean isUncounted =
+                JobId.parse(job.name()).isArray() && job.get(Pricing.REMAINING).isEmpty();
         boolean isDeferred = JobAttributes.state(job).equals("W")
                 && millis(job, "Execution_Time").equals(Optional.of(known.get().time()));
-        return waiting.with(isUncounted ? known.get().runs() : cost.runs(), isDeferred ? known.get().time() : 0);
+        return waiting.with(
+                isUncounted ? known.get().runs() : cost.runs(),
+                isDeferred ? known.get().time() : 0);
     }
 }

@@ -35,7 +35,10 @@ public record Members(List<String> names) {
     }
 
     public List<String> groups() {
-        return names.stream().filter(name -> name.startsWith("@")).map(name -> name.substring(1)).toList();
+        return names.stream()
+                .filter(name -> name.startsWith("@"))
+                .map(name -> name.substring(1))
+                .toList();
     }
 
     /** @throws IllegalArgumentException naming the first member that does not exist */
@@ -77,7 +80,8 @@ public record Members(List<String> names) {
                 throw new IllegalArgumentException("%s is not among the members, who are: %s".formatted(name, this));
             }
         }
-        Members rest = new Members(names.stream().filter(name -> !others.names.contains(name)).toList());
+        Members rest = new Members(
+                names.stream().filter(name -> !others.names.contains(name)).toList());
         if (rest.isAnyone() && !isAnyone()) {
             throw new IllegalArgumentException(
                     "a project without members is open to everyone; use --anyone if you want that");

@@ -36,13 +36,17 @@ final class Payments {
     /** Has the grants that are valid on a day pay what they can of the project's debt. */
     void payDebt(String project, LocalDate day) throws IOException {
         Projects projects = new Projects(database);
-        String sql = "SELECT entry, grant_id, amount FROM payment INDEXED BY debt_by_project WHERE grant_id = 0 AND project = ? ORDER BY entry LIMIT 1";
+        String sql =
+                "SELECT entry, grant_id, amount FROM payment INDEXED BY debt_by_project WHERE grant_id = 0 AND project = ? ORDER BY entry LIMIT 1";
         for (long paid = 1; paid > 0; ) {
             Optional<Payment> owed = database.first(sql, Payments::read, project);
             if (owed.isEmpty()) {
                 return;
             }
-            paid = payFrom(projects.require(project).grantsOn(day), owed.get().entry(), owed.get().amount());
+            paid = payFrom(
+                    projects.require(project).grantsOn(day),
+                    owed.get().entry(),
+                    owed.get().amount());
             add(owed.get().entry(), DEBT, project, -paid);
         }
     }
@@ -67,16 +71,14 @@ final class Payments {
     /** What a project was charged from the day of a time on, less refunds. */
     long useSince(String project, long time) throws IOException {
         String sql = "SELECT sum(amount) FROM daily_use WHERE project = ? AND day >= ?";
-        return database.first(sql, row -> row.getLong(1), project, time / SECONDS_PER_DAY).orElseThrow();
+        return database.first(sql, row -> row.getLong(1), project, time / SECONDS_PER_DAY)
+                .orElseThrow();
     }
 
     private List<Payment> paymentsFor(History.Entry charge) throws IOException {
-        return database.list(
-                """
+        return database.list("""
                 SELECT entry, grant_id, payment.amount FROM payment LEFT JOIN project_grant ON id = grant_id
-                WHERE entry = ? ORDER BY grant_id != 0, last_day DESC NULLS FIRST, grant_id DESC""",
-                Payments::read,
-                charge.id());
+                WHERE entry = ? ORDER BY grant_id != 0, last_day DESC NULLS FIRST, grant_id DESC""", Payments::read, charge.id());
     }
 
     /** Returns how much of the amount the grants could pay. */
@@ -96,7 +98,10 @@ final class Payments {
         }
         database.update(
                 "INSERT INTO payment VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET amount = amount + ?4",
-                entry, grant, project, amount);
+                entry,
+                grant,
+                project,
+                amount);
         database.update("DELETE FROM payment WHERE entry = ? AND grant_id = ? AND amount = 0", entry, grant);
         if (grant == DEBT) {
             database.update("UPDATE project SET debt = debt + ? WHERE name = ?", amount, project);
@@ -108,7 +113,9 @@ final class Payments {
     private void addUse(History.Entry charge, long amount) throws IOException {
         database.update(
                 "INSERT INTO daily_use VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET amount = amount + ?3",
-                charge.change().project(), charge.time() / SECONDS_PER_DAY, amount);
+                charge.change().project(),
+                charge.time() / SECONDS_PER_DAY,
+                amount);
     }
 
     private static Payment read(ResultSet row) throws SQLException {

@@ -48,8 +48,19 @@ public record Pricing(AllocationSettings settings, ResourceTable resources) {
 
     /** All that is read of a job. */
     public List<String> attributes() {
-        return List.of("job_state", "substate", "queue", "Job_Owner", settings.attribute(), "ctime", "stime", "run_count",
-                "Execution_Time", SUBMITTED, REMAINING, JobAttributes.RESOURCES);
+        return List.of(
+                "job_state",
+                "substate",
+                "queue",
+                "Job_Owner",
+                settings.attribute(),
+                "ctime",
+                "stime",
+                "run_count",
+                "Execution_Time",
+                SUBMITTED,
+                REMAINING,
+                JobAttributes.RESOURCES);
     }
 
     /** The cost of a job that the server holds. */
@@ -66,7 +77,9 @@ public record Pricing(AllocationSettings settings, ResourceTable resources) {
      * @param earlier what hooks have changed so far
      */
     public Optional<Request> of(Event event, List<Change> earlier, Cluster cluster) {
-        PbsObject job = Optional.ofNullable(event.objects().get("job")).map(it -> it.with(earlier)).orElse(null);
+        PbsObject job = Optional.ofNullable(event.objects().get("job"))
+                .map(it -> it.with(earlier))
+                .orElse(null);
         if (job == null) {
             throw new IllegalArgumentException("a %s event has no job to reserve for".formatted(event.type()));
         }
@@ -77,9 +90,11 @@ public record Pricing(AllocationSettings settings, ResourceTable resources) {
             }
             case MODIFYJOB -> altered(job, event, earlier, cluster);
             case MOVEJOB -> moved(job, event, cluster);
-            case RUNJOB -> Optional.of(new Request(of(with(job, Map.of("job_state", "R"))).withRuns(1), null));
-            default -> throw new IllegalArgumentException(
-                    "this is for queuejob, modifyjob, movejob and runjob events, not " + event.type());
+            case RUNJOB ->
+                Optional.of(new Request(of(with(job, Map.of("job_state", "R"))).withRuns(1), null));
+            default ->
+                throw new IllegalArgumentException(
+                        "this is for queuejob, modifyjob, movejob and runjob events, not " + event.type());
         };
         return request.filter(Request::asksForMore);
     }
@@ -96,14 +111,18 @@ public record Pricing(AllocationSettings settings, ResourceTable resources) {
 
     private boolean changesHostResource(PbsObject request) {
         return request.entries(JobAttributes.RESOURCES).keySet().stream()
-                .anyMatch(name -> resources.find(name).filter(ResourceDef::isHostLevel).isPresent());
+                .anyMatch(name ->
+                        resources.find(name).filter(ResourceDef::isHostLevel).isPresent());
     }
 
     private Optional<Request> moved(PbsObject job, Event event, Cluster cluster) {
-        String source = Optional.ofNullable(event.objects().get("src_queue")).map(PbsObject::name).orElse("");
+        String source = Optional.ofNullable(event.objects().get("src_queue"))
+                .map(PbsObject::name)
+                .orElse("");
         JobCost before = of(with(job, Map.of("queue", source)));
         return Destination.of(job.get("queue").orElse(""), cluster).stream()
-                .map(destination -> of(with(job, Map.of("queue", destination.queue().name()))))
+                .map(destination ->
+                        of(with(job, Map.of("queue", destination.queue().name()))))
                 .max(Comparator.comparingLong(JobCost::total))
                 .map(cost -> new Request(cost, before));
     }
@@ -121,8 +140,10 @@ public record Pricing(AllocationSettings settings, ResourceTable resources) {
 
     private BigDecimal expectedAmount(String name, PbsObject job, CompletedRequest request) {
         if (resources.find(name).filter(ResourceDef::isHostLevel).isEmpty()) {
-            return amount(name, job.get(JobAttributes.RESOURCES + "." + name)
-                    .orElse(request.destination().defaults().jobWide().get(name)));
+            return amount(
+                    name,
+                    job.get(JobAttributes.RESOURCES + "." + name)
+                            .orElse(request.destination().defaults().jobWide().get(name)));
         }
         return request.chunks().stream()
                 .map(chunk -> amount(name, chunk.resources().get(name)).multiply(BigDecimal.valueOf(chunk.count())))
@@ -136,8 +157,14 @@ public record Pricing(AllocationSettings settings, ResourceTable resources) {
                 .multiply(settings.queueRates().getOrDefault(queue, BigDecimal.ONE));
         long runs = JobId.parse(job.name()).isSubjob()
                 ? 1
-                : job.get(REMAINING).or(() -> job.get(SUBMITTED)).map(indices -> ArrayIndices.parse(indices).size()).orElse(1L);
-        String user = job.get("Job_Owner").map(owner -> Owner.parse(owner).user()).or(() -> job.get("euser")).orElse("");
+                : job.get(REMAINING)
+                        .or(() -> job.get(SUBMITTED))
+                        .map(indices -> ArrayIndices.parse(indices).size())
+                        .orElse(1L);
+        String user = job.get("Job_Owner")
+                .map(owner -> Owner.parse(owner).user())
+                .or(() -> job.get("euser"))
+                .orElse("");
         return new JobCost(settings.projectOf(job), user, rate, walltime.orElse(null), runs);
     }
 

@@ -24,8 +24,10 @@ public final class Projects {
 
     /** @throws IllegalArgumentException if the project has never had a grant */
     public Project require(String name) throws IOException {
-        return find(name).orElseThrow(() -> new IllegalArgumentException(
-                "project %s has no grant; pbshook allocation list shows the projects that have".formatted(name)));
+        return find(name)
+                .orElseThrow(() -> new IllegalArgumentException(
+                        "project %s has no grant; pbshook allocation list shows the projects that have"
+                                .formatted(name)));
     }
 
     public List<Project> all() throws IOException {
@@ -46,7 +48,8 @@ public final class Projects {
     }
 
     boolean exists(String name) throws IOException {
-        return database.first("SELECT 1 FROM project WHERE name = ?", _ -> true, name).isPresent();
+        return database.first("SELECT 1 FROM project WHERE name = ?", _ -> true, name)
+                .isPresent();
     }
 
     public Optional<Grant> grant(long id) throws IOException {
@@ -57,7 +60,8 @@ public final class Projects {
     public void copy(List<Project> projects) throws IOException {
         database.transaction(() -> {
             for (Project project : projects) {
-                database.update("INSERT OR IGNORE INTO project (name, debt) VALUES (?, ?)", project.name(), project.debt());
+                database.update(
+                        "INSERT OR IGNORE INTO project (name, debt) VALUES (?, ?)", project.name(), project.debt());
                 setMembers(project.name(), project.members());
                 for (Grant grant : project.grants()) {
                     put(grant);
@@ -76,7 +80,8 @@ public final class Projects {
     }
 
     long nextGrantId() throws IOException {
-        return database.first("SELECT coalesce(max(id), 0) + 1 FROM project_grant", row -> row.getLong(1)).orElseThrow();
+        return database.first("SELECT coalesce(max(id), 0) + 1 FROM project_grant", row -> row.getLong(1))
+                .orElseThrow();
     }
 
     /** Adds a grant, or changes its amount and its days. */
@@ -97,13 +102,7 @@ public final class Projects {
         String name = row.getString(1);
         List<Grant> grants = database.list("SELECT * FROM project_grant WHERE project = ?", Projects::readGrant, name);
         grants.sort(Grant.SPENDING_ORDER);
-        return new Project(
-                name,
-                members(row.getString(2)),
-                row.getLong(3),
-                row.getLong(4),
-                row.getLong(5),
-                grants);
+        return new Project(name, members(row.getString(2)), row.getLong(3), row.getLong(4), row.getLong(5), grants);
     }
 
     private static Members members(String stored) {
@@ -112,7 +111,8 @@ public final class Projects {
 
     private static Grant readGrant(ResultSet row) throws SQLException {
         Validity validity = new Validity(
-                LocalDate.parse(row.getString(5)), Optional.ofNullable(row.getString(6)).map(LocalDate::parse));
+                LocalDate.parse(row.getString(5)),
+                Optional.ofNullable(row.getString(6)).map(LocalDate::parse));
         return new Grant(row.getLong(1), row.getString(2), row.getLong(3), row.getLong(4), validity);
     }
 }

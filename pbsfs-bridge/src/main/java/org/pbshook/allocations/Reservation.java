@@ -14,7 +14,15 @@ import org.pbshook.model.PbsObject;
  *     for lack of hours, or else 0.
  */
 public record Reservation(
-        Kind kind, String name, String job, String project, String user, BigDecimal rate, long runs, long runCost, long time) {
+        Kind kind,
+        String name,
+        String job,
+        String project,
+        String user,
+        BigDecimal rate,
+        long runs,
+        long runCost,
+        long time) {
     public enum Kind {
         /** A submission, alteration or move that the hook has accepted, and that the server may still refuse. */
         REQUEST,
@@ -25,12 +33,14 @@ public record Reservation(
     }
 
     static Reservation of(Kind kind, String name, String job, JobCost cost, long time) {
-        return new Reservation(kind, name, job, cost.project(), cost.user(), cost.rate(), cost.runs(), cost.ofRun(), time);
+        return new Reservation(
+                kind, name, job, cost.project(), cost.user(), cost.rate(), cost.runs(), cost.ofRun(), time);
     }
 
     /** @param ahead 0 for the job's latest run, and 1 for the one that it is about to start */
     public static String runName(PbsObject job, int ahead) {
-        return job.name() + "/" + Math.max(1, job.get("run_count").map(Long::parseLong).orElse(0L) + ahead);
+        return job.name() + "/"
+                + Math.max(1, job.get("run_count").map(Long::parseLong).orElse(0L) + ahead);
     }
 
     public long amount() {

@@ -19,7 +19,8 @@ public final class Reservations {
     }
 
     public Optional<Reservation> find(Reservation.Kind kind, String name) throws IOException {
-        return database.first("SELECT * FROM reservation WHERE name = ? AND kind = ?", Reservations::read, name, kind.name());
+        return database.first(
+                "SELECT * FROM reservation WHERE name = ? AND kind = ?", Reservations::read, name, kind.name());
     }
 
     public List<Reservation> ofJob(String job) throws IOException {
@@ -29,13 +30,17 @@ public final class Reservations {
     /** Some of the jobs that hold a reservation, in the order of their ids as text. */
     public List<String> jobsAfter(String job, int limit) throws IOException {
         return database.list(
-                "SELECT DISTINCT job FROM reservation WHERE job > ? AND job != '' ORDER BY job LIMIT ?", row -> row.getString(1), job, limit);
+                "SELECT DISTINCT job FROM reservation WHERE job > ? AND job != '' ORDER BY job LIMIT ?",
+                row -> row.getString(1),
+                job,
+                limit);
     }
 
     /** The arrays with subjobs that have not started. */
     public List<String> waitingArrays() throws IOException {
         return database.list(
-                "SELECT job FROM reservation INDEXED BY waiting_array WHERE kind = 'JOB' AND runs > 0 AND instr(job, '[')", row -> row.getString(1));
+                "SELECT job FROM reservation INDEXED BY waiting_array WHERE kind = 'JOB' AND runs > 0 AND instr(job, '[')",
+                row -> row.getString(1));
     }
 
     /** The jobs that were deferred for lack of hours, and could all start now. */
@@ -66,13 +71,24 @@ public final class Reservations {
 
     /** Frees the submission that has become this job: the oldest of the same cost, or else its owner's oldest. */
     void removeSubmission(JobCost cost, long created) throws IOException {
-        String own = "SELECT * FROM reservation INDEXED BY request_by_user WHERE kind = 'REQUEST' AND job = '' AND project = ? AND user = ? AND time >= ?";
+        String own =
+                "SELECT * FROM reservation INDEXED BY request_by_user WHERE kind = 'REQUEST' AND job = '' AND project = ? AND user = ? AND time >= ?";
         Optional<Reservation> request = database.first(
                 own + " AND run_cost = ? AND runs = ? ORDER BY time LIMIT 1",
-                Reservations::read, cost.project(), cost.user(), created - 1000, cost.ofRun(), cost.runs());
+                Reservations::read,
+                cost.project(),
+                cost.user(),
+                created - 1000,
+                cost.ofRun(),
+                cost.runs());
         if (request.isEmpty()) {
             request = database.first(
-                    own + " AND time <= ? ORDER BY time LIMIT 1", Reservations::read, cost.project(), cost.user(), created - 1000, created + 2000);
+                    own + " AND time <= ? ORDER BY time LIMIT 1",
+                    Reservations::read,
+                    cost.project(),
+                    cost.user(),
+                    created - 1000,
+                    created + 2000);
         }
         if (request.isPresent()) {
             remove(request.get());
@@ -120,7 +136,10 @@ public final class Reservations {
     /** Leaves a reservation that a hook has made again meanwhile. */
     public void removeIfUnchanged(Reservation reservation) throws IOException {
         database.update(
-                "DELETE FROM reservation WHERE name = ? AND kind = ? AND time = ?", reservation.name(), reservation.kind().name(), reservation.time());
+                "DELETE FROM reservation WHERE name = ? AND kind = ? AND time = ?",
+                reservation.name(),
+                reservation.kind().name(),
+                reservation.time());
     }
 
     public void removeAll() throws IOException {

@@ -21,33 +21,39 @@ public final class Shortfall {
         String need = held > 0
                 ? "This change needs %s more cpu-hours".formatted(Hours.format(cost.total() - held))
                 : cost.runs() > 1
-                        ? "This array needs %s cpu-hours for its %d subjobs".formatted(Hours.format(cost.total()), cost.runs())
+                        ? "This array needs %s cpu-hours for its %d subjobs"
+                                .formatted(Hours.format(cost.total()), cost.runs())
                         : "This job needs %s cpu-hours".formatted(Hours.format(cost.total()));
         if (project.grantsOn(day).isEmpty()) {
             return "%s, and project %s has none. %s".formatted(need, project.name(), whenGrantsAreValid(project, day));
         }
-        return "%s, and project %s has %s available (%s granted, %s spent, %s reserved for other jobs).%s".formatted(
-                need,
-                project.name(),
-                Hours.format(available),
-                Hours.format(project.granted(day)),
-                Hours.format(project.spent(day)),
-                Hours.format(project.reserved() - held),
-                whatFits(cost, available + held));
+        return "%s, and project %s has %s available (%s granted, %s spent, %s reserved for other jobs).%s"
+                .formatted(
+                        need,
+                        project.name(),
+                        Hours.format(available),
+                        Hours.format(project.granted(day)),
+                        Hours.format(project.spent(day)),
+                        Hours.format(project.reserved() - held),
+                        whatFits(cost, available + held));
     }
 
     static String ofStart(Project project, LocalDate day, JobCost cost) {
-        return "Project %s%s: it needs %s, and %s are left beside the running jobs.%s".formatted(
-                project.name(),
-                WAITS,
-                Hours.format(cost.ofRun()),
-                Hours.format(Math.max(0, project.availableToStart(day))),
-                project.grantsOn(day).isEmpty() ? " " + whenGrantsAreValid(project, day) : "");
+        return "Project %s%s: it needs %s, and %s are left beside the running jobs.%s"
+                .formatted(
+                        project.name(),
+                        WAITS,
+                        Hours.format(cost.ofRun()),
+                        Hours.format(Math.max(0, project.availableToStart(day))),
+                        project.grantsOn(day).isEmpty() ? " " + whenGrantsAreValid(project, day) : "");
     }
 
     private static String whatFits(JobCost cost, long amount) {
-        BigDecimal perSecond = cost.rate().multiply(BigDecimal.valueOf(cost.runs())).movePointRight(3);
-        long seconds = BigDecimal.valueOf(amount).divide(perSecond, 0, RoundingMode.DOWN).longValue();
+        BigDecimal perSecond =
+                cost.rate().multiply(BigDecimal.valueOf(cost.runs())).movePointRight(3);
+        long seconds = BigDecimal.valueOf(amount)
+                .divide(perSecond, 0, RoundingMode.DOWN)
+                .longValue();
         long subjobs = amount / cost.ofRun();
         List<String> options = new ArrayList<>();
         if (seconds > 0) {
@@ -66,6 +72,7 @@ public final class Shortfall {
                 .filter(day::isBefore)
                 .min(Comparator.naturalOrder())
                 .map("Its next grant starts on %s."::formatted)
-                .orElseGet(() -> "Its last grant ended on %s.".formatted(all.getLast().lastDay()));
+                .orElseGet(() ->
+                        "Its last grant ended on %s.".formatted(all.getLast().lastDay()));
     }
 }

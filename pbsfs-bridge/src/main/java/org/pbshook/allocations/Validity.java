@@ -40,7 +40,8 @@ public record Validity(LocalDate from, Optional<LocalDate> until) {
             return LocalDate.of(
                     Integer.parseInt(date.group(1)), Integer.parseInt(date.group(3)), Integer.parseInt(date.group(4)));
         } catch (DateTimeException _) {
-            throw new IllegalArgumentException("there is no day %s: expected year, month and day".formatted(text.strip()));
+            throw new IllegalArgumentException(
+                    "there is no day %s: expected year, month and day".formatted(text.strip()));
         }
     }
 

@@ -1,5 +1,38 @@
 package org.pbshook.allocations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.config.Setting;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceTable;
+import org.pbshook.shares.JobAttributes;
+import org.pbshook.usage.Period;
+
 /** Grants, reservations and charges, without a server. */
 class AllocationsTest {
     private static final long HOUR = 3_600_000;
@@ -27,7 +60,16 @@ class AllocationsTest {
 
     private static PbsObject job(String id, String... settings) {
         Map<String, String> attributes = new HashMap<>(Map.of(
-                "project", "p", "Job_Owner", "alice@login", "ctime", "1", "job_state", "Q", "Resource_List.ncpus", "1"));
+                "project",
+                "p",
+                "Job_Owner",
+                "alice@login",
+                "ctime",
+                "1",
+                "job_state",
+                "Q",
+                "Resource_List.ncpus",
+                "1"));
         Stream.of(settings).map(each -> each.split("=")).forEach(each -> attributes.put(each[0], each[1]));
         return new PbsObject(ObjectKind.JOB, id + ".head", attributes);
     }
@@ -37,7 +79,8 @@ class AllocationsTest {
         List<String> all = new ArrayList<>(List.of(
                 "stime=" + NOW.minusHours(hours).toEpochSecond(), "resources_used.walltime=" + hours + ":00:00"));
         all.addAll(List.of(settings));
-        EndedRun ended = EndedRun.of(job(id, all.toArray(String[]::new)), NOW.toInstant()).orElseThrow();
+        EndedRun ended = EndedRun.of(job(id, all.toArray(String[]::new)), NOW.toInstant())
+                .orElseThrow();
         return charges.charge(ended, BigDecimal.ONE, PRICING, ZoneOffset.UTC, "test");
     }
 
@@ -46,7 +89,10 @@ class AllocationsTest {
     }
 
     private List<Long> spentHours() throws IOException {
-        return project().grants().stream().sorted(Comparator.comparing(Grant::id)).map(grant -> grant.spent() / HOUR).toList();
+        return project().grants().stream()
+                .sorted(Comparator.comparing(Grant::id))
+                .map(grant -> grant.spent() / HOUR)
+                .toList();
     }
 
     @Test
@@ -114,7 +160,9 @@ class AllocationsTest {
         run("2[10]", 8);
         run("2[2]", 16);
         for (var each : List.of(Map.entry("1", 1L), Map.entry("2[1]", 4L), Map.entry("2[].head", 24L))) {
-            assertThat(charges.refund(each.getKey(), Optional.empty(), ROOT).stream().mapToLong(entry -> entry.change().amount()).sum())
+            assertThat(charges.refund(each.getKey(), Optional.empty(), ROOT).stream()
+                            .mapToLong(entry -> entry.change().amount())
+                            .sum())
                     .isEqualTo(each.getValue() * HOUR);
         }
         assertThatIllegalArgumentException().isThrownBy(() -> charges.refund("12.other", Optional.empty(), ROOT));
@@ -166,11 +214,15 @@ class AllocationsTest {
 
     @Test
     void aStoreOfVersion1StillOpens(@TempDir Path directory) throws IOException {
-        Path file = Files.copy(Path.of("src/test/resources/allocations-1/allocations.db"), directory.resolve("copy.db"));
+        Path file =
+                Files.copy(Path.of("src/test/resources/allocations-1/allocations.db"), directory.resolve("copy.db"));
         try (AllocationStore old = AllocationStore.open(file)) {
             assertThat(old.projects().all()).extracting(Project::name).containsExactly("climate", "open");
             assertThat(old.projects().require("climate"))
-                    .extracting(each -> each.members().toString(), Project::reserved, each -> each.grants().getFirst().amount())
+                    .extracting(
+                            each -> each.members().toString(),
+                            Project::reserved,
+                            each -> each.grants().getFirst().amount())
                     .containsExactly("@bob,alice", 2 * HOUR, 110 * HOUR);
             assertThat(old.history().charged("climate", Period.ALWAYS)).isPositive();
         }
@@ -190,21 +242,33 @@ class AllocationsTest {
             String id = Integer.toString(random.nextInt(25));
             PbsObject job = server.get(id);
             if (job == null) {
-                server.put(id, job(id, "ctime=" + step, "Resource_List.walltime=%d:00:00".formatted(1 + random.nextInt(20))));
+                server.put(
+                        id,
+                        job(id, "ctime=" + step, "Resource_List.walltime=%d:00:00".formatted(1 + random.nextInt(20))));
             } else if (JobAttributes.hasStarted(job)) {
                 long hours = random.nextLong(1 + JobAttributes.walltime(job).orElseThrow() / 3600);
-                run(id, hours, "ctime=" + job.get("ctime").orElseThrow(), "run_count=" + job.get("run_count").orElseThrow());
+                run(
+                        id,
+                        hours,
+                        "ctime=" + job.get("ctime").orElseThrow(),
+                        "run_count=" + job.get("run_count").orElseThrow());
                 used += hours * HOUR;
                 server.compute(id, (_, old) -> random.nextInt(4) == 0 ? with(old, "job_state", "Q") : null);
             } else if (random.nextInt(5) == 0) {
                 server.remove(id);
             } else if (new Admission(store).start(job, PRICING.of(job), NOW).isEmpty()) {
-                String count = Long.toString(1 + Long.parseLong(job.get("run_count").orElse("0")));
+                String count =
+                        Long.toString(1 + Long.parseLong(job.get("run_count").orElse("0")));
                 server.put(id, with(with(job, "job_state", "R"), "run_count", count));
             }
-            assertThat(updates.update(id + ".head", Optional.ofNullable(server.get(id)), Long.MAX_VALUE).runsOver()).isEmpty();
+            assertThat(updates.update(id + ".head", Optional.ofNullable(server.get(id)), Long.MAX_VALUE)
+                            .runsOver())
+                    .isEmpty();
             assertThat(project().spent(TODAY)).isEqualTo(used).isLessThanOrEqualTo(500 * HOUR);
-            assertThat(project().reserved()).isEqualTo(server.values().stream().mapToLong(each -> PRICING.of(each).total()).sum());
+            assertThat(project().reserved())
+                    .isEqualTo(server.values().stream()
+                            .mapToLong(each -> PRICING.of(each).total())
+                            .sum());
         }
         assertThat(used).isGreaterThan(400 * HOUR);
     }

@@ -114,8 +114,8 @@ final class UsageEditor {
                 List<Adjustment> sets = new ArrayList<>();
                 String why = "restored from " + source;
                 saved.byEntity()
-                        .forEach((entity, usage) -> sets.add(
-                                new Adjustment(Adjustment.newKey(), Adjustment.Kind.SET, entity, usage, Author.of(environment), why)));
+                        .forEach((entity, usage) -> sets.add(new Adjustment(
+                                Adjustment.newKey(), Adjustment.Kind.SET, entity, usage, Author.of(environment), why)));
                 directory.read();
                 UsageCopies.save(ledger, "restore");
                 out.printf("Restored the usage of %d entities.%n", ledger.record(sets, saved.lastDecay()));

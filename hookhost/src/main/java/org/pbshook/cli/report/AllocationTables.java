@@ -25,9 +25,23 @@ public final class AllocationTables {
 
     public static Table ofBalances(List<Balance> balances) {
         return new Table(
-                List.of(PROJECT, hours("Granted"), hours("Spent"), hours("Reserved"), hours("Available"), label("Runs out"), label("Expires")),
+                List.of(
+                        PROJECT,
+                        hours("Granted"),
+                        hours("Spent"),
+                        hours("Reserved"),
+                        hours("Available"),
+                        label("Runs out"),
+                        label("Expires")),
                 balances.stream()
-                        .map(each -> row(each.project(), each.granted(), each.spent(), each.reserved(), each.available(), each.runsOut(), each.expires()))
+                        .map(each -> row(
+                                each.project(),
+                                each.granted(),
+                                each.spent(),
+                                each.reserved(),
+                                each.available(),
+                                each.runsOut(),
+                                each.expires()))
                         .toList());
     }
 
@@ -42,19 +56,24 @@ public final class AllocationTables {
                         hours("Spent"),
                         label("Members")),
                 projects.stream()
-                        .flatMap(project -> project.grants().stream().map(grant -> row(
-                                grant.id(),
-                                project.name(),
-                                grant.validity().from().toString(),
-                                grant.validity().until().map(LocalDate::toString).orElse(null),
-                                Hours.of(grant.amount()),
-                                Hours.of(grant.spent()),
-                                project.members().toString())))
+                        .flatMap(project -> project.grants().stream()
+                                .map(grant -> row(
+                                        grant.id(),
+                                        project.name(),
+                                        grant.validity().from().toString(),
+                                        grant.validity()
+                                                .until()
+                                                .map(LocalDate::toString)
+                                                .orElse(null),
+                                        Hours.of(grant.amount()),
+                                        Hours.of(grant.spent()),
+                                        project.members().toString())))
                         .toList());
     }
 
     /** What each project was charged within a period, against the grants that were valid at any time in it. */
-    public static Table ofUse(AllocationStore store, Predicate<String> isWanted, Period period, ZonedDateTime now) throws IOException {
+    public static Table ofUse(AllocationStore store, Predicate<String> isWanted, Period period, ZonedDateTime now)
+            throws IOException {
         LocalDate first = LocalDate.ofInstant(Instant.ofEpochSecond(period.since()), now.getZone());
         LocalDate last = period.until() == Period.ALWAYS.until()
                 ? now.toLocalDate()
@@ -62,14 +81,27 @@ public final class AllocationTables {
         List<List<@Nullable Object>> rows = new ArrayList<>();
         for (Project project : store.projects().all()) {
             if (isWanted.test(project.name())) {
-                long granted = project.grants().stream().filter(grant -> grant.validity().overlaps(first, last)).mapToLong(Grant::amount).sum();
+                long granted = project.grants().stream()
+                        .filter(grant -> grant.validity().overlaps(first, last))
+                        .mapToLong(Grant::amount)
+                        .sum();
                 long charged = store.history().charged(project.name(), period);
                 if (granted > 0 || charged > 0) {
-                    rows.add(row(project.name(), Hours.of(granted), Hours.of(charged), granted == 0 ? null : (double) charged / granted));
+                    rows.add(row(
+                            project.name(),
+                            Hours.of(granted),
+                            Hours.of(charged),
+                            granted == 0 ? null : (double) charged / granted));
                 }
             }
         }
-        return new Table(List.of(PROJECT, hours("Granted"), hours("Charged"), new Table.Column("used", "Used", Table.Kind.FRACTION)), rows);
+        return new Table(
+                List.of(
+                        PROJECT,
+                        hours("Granted"),
+                        hours("Charged"),
+                        new Table.Column("used", "Used", Table.Kind.FRACTION)),
+                rows);
     }
 
     private static List<@Nullable Object> row(@Nullable Object... cells) {

@@ -23,7 +23,8 @@ public record OwnProjects(List<Balance> balances, int omitted) {
     private static final int MAX_OPEN = 20;
 
     /** @param named a project, or else a user; empty for the projects of the user who asks */
-    public static OwnProjects read(Records records, String user, Optional<String> named, UserDatabase accounts) throws IOException {
+    public static OwnProjects read(Records records, String user, Optional<String> named, UserDatabase accounts)
+            throws IOException {
         String member = named.orElse(user);
         SortedMap<String, Balance> visible = new TreeMap<>();
         for (Key<Key.Projects> key : List.of(Key.projects(), Key.projectsOf(user), Key.projectsOf(member))) {
@@ -36,7 +37,9 @@ public record OwnProjects(List<Balance> balances, int omitted) {
             return new OwnProjects(List.of(), 0);
         }
         Set<String> groups = GroupMembership.groupsOf(member, accounts);
-        int open = (int) visible.values().stream().filter(each -> each.members().isEmpty()).count();
+        int open = (int) visible.values().stream()
+                .filter(each -> each.members().isEmpty())
+                .count();
         List<Balance> own = new ArrayList<>();
         for (Balance balance : visible.values()) {
             Members members = new Members(balance.members());
@@ -52,7 +55,12 @@ public record OwnProjects(List<Balance> balances, int omitted) {
     }
 
     public String asText() {
-        return (balances.isEmpty() ? "" : "Allocations, in cpu-hours:\n" + AllocationTables.ofBalances(balances).asText())
-                + (omitted == 0 ? "" : "%d projects are open to everyone. See one with: pbshook share PROJECT\n".formatted(omitted));
+        return (balances.isEmpty()
+                        ? ""
+                        : "Allocations, in cpu-hours:\n"
+                                + AllocationTables.ofBalances(balances).asText())
+                + (omitted == 0
+                        ? ""
+                        : "%d projects are open to everyone. See one with: pbshook share PROJECT\n".formatted(omitted));
     }
 }

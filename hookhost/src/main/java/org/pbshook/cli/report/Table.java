@@ -50,7 +50,8 @@ public record Table(List<Column> columns, List<List<@Nullable Object>> rows) {
                 case SECONDS -> Durations.format(Math.round(amount));
                 case FRACTION -> String.format(Locale.ROOT, "%.1f%%", 100 * amount);
                 case FACTOR -> String.format(Locale.ROOT, "%.3f", amount);
-                case AMOUNT -> String.format(Locale.ROOT, amount != 0 && Math.abs(amount) < 1 ? "%.3f" : "%,.1f", amount);
+                case AMOUNT ->
+                    String.format(Locale.ROOT, amount != 0 && Math.abs(amount) < 1 ? "%.3f" : "%,.1f", amount);
                 default -> String.format(Locale.ROOT, "%,.0f", amount);
             };
         }

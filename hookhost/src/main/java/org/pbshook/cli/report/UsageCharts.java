@@ -49,7 +49,8 @@ public final class UsageCharts {
         }
     }
 
-    public ReportPage page(String title, String period, UsageReport report, Optional<Table> allocations, List<String> notes) {
+    public ReportPage page(
+            String title, String period, UsageReport report, Optional<Table> allocations, List<String> notes) {
         UsageTotals total = report.total();
         String sum = "%s jobs used %s cpu-hours."
                 .formatted(Table.Kind.COUNT.format(total.runs()), Table.Kind.AMOUNT.format(total.cpuHours()));

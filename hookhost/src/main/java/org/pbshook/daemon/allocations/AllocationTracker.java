@@ -28,7 +28,11 @@ public final class AllocationTracker {
     private @Nullable LoggedChanges logs;
 
     public AllocationTracker(
-            LiveAllocations allocations, PbsClient pbsClient, LiveCluster cluster, Supplier<HookSet> hooks, Backlog backlog) {
+            LiveAllocations allocations,
+            PbsClient pbsClient,
+            LiveCluster cluster,
+            Supplier<HookSet> hooks,
+            Backlog backlog) {
         this.allocations = allocations;
         this.cluster = cluster;
         this.server = new ServerJobs.Live(pbsClient, cluster);
@@ -52,8 +56,13 @@ public final class AllocationTracker {
         allocations.freeRefused();
         for (Map.Entry<AllocationStore, Hook> each : inUse.entrySet()) {
             Hook hook = each.getValue();
-            trackers.computeIfAbsent(each.getKey(), store -> new StoreTracker(store, server, allocations.ends(), allocations.clock()))
-                    .poll(AllocationFunctions.pricing(hook, cluster), this::readChanges, () -> backlog.countFor(hook.name()) == 0);
+            trackers.computeIfAbsent(
+                            each.getKey(),
+                            store -> new StoreTracker(store, server, allocations.ends(), allocations.clock()))
+                    .poll(
+                            AllocationFunctions.pricing(hook, cluster),
+                            this::readChanges,
+                            () -> backlog.countFor(hook.name()) == 0);
         }
     }
 

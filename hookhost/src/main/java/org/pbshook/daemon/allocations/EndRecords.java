@@ -26,7 +26,8 @@ import org.pbshook.model.RecentEntries;
  */
 final class EndRecords {
     private static final int MAX_RUNS = 20_000;
-    private static final List<String> KEPT = List.of("ctime", "stime", "obittime", "run_count", "resources_used.walltime", "Resource_List.walltime");
+    private static final List<String> KEPT =
+            List.of("ctime", "stime", "obittime", "run_count", "resources_used.walltime", "Resource_List.walltime");
 
     private final Path directory;
     private final Clock clock;
@@ -54,18 +55,22 @@ final class EndRecords {
             tail = new AccountingTail(directory, clock, day);
             completeSince = day.atStartOfDay(clock.getZone()).toInstant();
         }
-        List<EndedRun> found = new ArrayList<>(Stream.ofNullable(byName.get(name)).toList());
+        List<EndedRun> found =
+                new ArrayList<>(Stream.ofNullable(byName.get(name)).toList());
         tail.poll(record -> endOf(record).ifPresent(run -> {
             String its = Reservation.runName(run.run().job(), 0);
             if (byName.size() == MAX_RUNS && !byName.containsKey(its)) {
-                completeSince = Instant.ofEpochSecond(byName.values().iterator().next().end() + 1);
+                completeSince =
+                        Instant.ofEpochSecond(byName.values().iterator().next().end() + 1);
             }
             byName.merge(its, run, BinaryOperator.maxBy(Comparator.comparingLong(EndedRun::seconds)));
             if (its.equals(name)) {
                 found.add(run);
             }
         }));
-        return found.stream().filter(run -> run.end() >= since.getEpochSecond() - 1).max(Comparator.comparingLong(EndedRun::seconds));
+        return found.stream()
+                .filter(run -> run.end() >= since.getEpochSecond() - 1)
+                .max(Comparator.comparingLong(EndedRun::seconds));
     }
 
     private Optional<EndedRun> endOf(AccountingRecord record) {

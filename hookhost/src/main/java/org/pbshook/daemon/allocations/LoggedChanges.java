@@ -47,7 +47,9 @@ final class LoggedChanges implements LogTail.Listener {
     @Override
     public void onRecord(LogRecord record) {
         sawDeletion |= record.message().startsWith("Type ")
-                && LoggedRequest.parse(record.message()).filter(request -> DELETIONS.contains(request.type())).isPresent();
+                && LoggedRequest.parse(record.message())
+                        .filter(request -> DELETIONS.contains(request.type()))
+                        .isPresent();
     }
 
     @Override

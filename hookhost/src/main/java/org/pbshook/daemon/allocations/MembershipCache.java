@@ -26,11 +26,13 @@ final class MembershipCache implements GroupMembership, AutoCloseable {
 
     private final UserDatabase accounts;
     private final MonotonicClock clock;
-    private final ExecutorService lookups = Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().name("groups").factory());
+    private final ExecutorService lookups = Executors.newSingleThreadExecutor(
+            Thread.ofPlatform().daemon().name("groups").factory());
     private final Map<String, Lookup> byUser = new RecentEntries<>(MAX_USERS);
 
     /** @param earlier the last answer before this look-up */
-    private record Lookup(Future<Set<String>> groups, Optional<Set<String>> earlier, Deadline waitEnd, Deadline expiry) {
+    private record Lookup(
+            Future<Set<String>> groups, Optional<Set<String>> earlier, Deadline waitEnd, Deadline expiry) {
         Optional<Set<String>> latest() {
             return groups.state() == Future.State.SUCCESS ? Optional.of(groups.resultNow()) : earlier;
         }
@@ -45,7 +47,9 @@ final class MembershipCache implements GroupMembership, AutoCloseable {
     public boolean isIn(String user, String group) throws IOException {
         Lookup lookup = lookupFor(user);
         try {
-            return lookup.groups().get(lookup.waitEnd().left().toNanos(), TimeUnit.NANOSECONDS).contains(group);
+            return lookup.groups()
+                    .get(lookup.waitEnd().left().toNanos(), TimeUnit.NANOSECONDS)
+                    .contains(group);
         } catch (ExecutionException | TimeoutException e) {
             return lookup.earlier()
                     .orElseThrow(() -> new IOException("the name service does not tell the groups of " + user, e))

@@ -46,7 +46,9 @@ interface ServerJobs {
             try {
                 for (String id : ids) {
                     pbsClient.alterJobWithoutHooks(
-                            id, List.of(new PbsClient.Attribute("Execution_Time", "", Long.toString(now.getEpochSecond() - 1))));
+                            id,
+                            List.of(new PbsClient.Attribute(
+                                    "Execution_Time", "", Long.toString(now.getEpochSecond() - 1))));
                 }
             } catch (PbsClient.Refused e) {
                 throw ClusterException.refusal("the PBS server refused to wake a job: " + e.getMessage());

@@ -124,7 +124,9 @@ final class StoreTracker {
             differences.keySet().removeAll(changed);
             for (var each : isRepairing ? differences.entrySet() : Set.<Map.Entry<String, JobUpdates.Result>>of()) {
                 updates.recordRepair(each.getKey(), each.getValue(), ZonedDateTime.now(clock));
-                LOG.warn("the reservation of job {} differed from the server's job, and has been repaired", each.getKey());
+                LOG.warn(
+                        "the reservation of job {} differed from the server's job, and has been repaired",
+                        each.getKey());
             }
         }
     }
@@ -152,7 +154,8 @@ final class StoreTracker {
         Instant asked = clock.instant();
         Map<String, PbsObject> found = server.find(ids, updates.pricing().attributes());
         Map<String, JobUpdates.Result> results = new HashMap<>();
-        for (List<String> some : ids.stream().gather(Gatherers.windowFixed(JOBS_PER_TRANSACTION)).toList()) {
+        for (List<String> some :
+                ids.stream().gather(Gatherers.windowFixed(JOBS_PER_TRANSACTION)).toList()) {
             store.atomically(() -> {
                 for (String id : some) {
                     results.put(id, updates.update(id, Optional.ofNullable(found.get(id)), asked.toEpochMilli()));
@@ -160,7 +163,10 @@ final class StoreTracker {
                 return results;
             });
         }
-        overSince.keySet().removeIf(run -> results.containsKey(run.job()) && !results.get(run.job()).runsOver().contains(run));
+        overSince
+                .keySet()
+                .removeIf(run -> results.containsKey(run.job())
+                        && !results.get(run.job()).runsOver().contains(run));
         results.forEach((id, result) -> {
             result.runsOver().forEach(run -> overSince.putIfAbsent(run, asked));
             if (found.containsKey(id) && isBetweenStates(found.get(id)) && projects.contains(result.project())) {
@@ -175,7 +181,8 @@ final class StoreTracker {
     /** A start that fails on the job's host puts the job back without any record. */
     private static boolean isBetweenStates(PbsObject job) {
         String state = JobAttributes.state(job);
-        return state.equals("T") || (state.equals("R") && !job.get("substate").orElse("").equals("42"));
+        return state.equals("T")
+                || (state.equals("R") && !job.get("substate").orElse("").equals("42"));
     }
 
     private void review(JobUpdates updates, BooleanSupplier hasAllEnds) throws IOException {
@@ -188,7 +195,9 @@ final class StoreTracker {
         }
         closeRuns(updates.pricing(), hasAllEnds);
         updates.payDebts(now.toLocalDate());
-        List<String> fitting = store.reservations().deferredThatFit(now.toLocalDate()).stream().map(Reservation::job).toList();
+        List<String> fitting = store.reservations().deferredThatFit(now.toLocalDate()).stream()
+                .map(Reservation::job)
+                .toList();
         if (!fitting.isEmpty()) {
             server.wake(fitting, now.toInstant());
             changed.addAll(fitting);
@@ -214,7 +223,9 @@ final class StoreTracker {
                 } else if (mayCharge) {
                     new Charges(store)
                             .charge(logged.get(), BigDecimal.ONE, pricing, clock.getZone(), "periodic check")
-                            .ifPresent(_ -> LOG.warn("no hook has charged a run of job {}, so it was charged from the accounting log", run.job()));
+                            .ifPresent(_ -> LOG.warn(
+                                    "no hook has charged a run of job {}, so it was charged from the accounting log",
+                                    run.job()));
                 }
             }
         }

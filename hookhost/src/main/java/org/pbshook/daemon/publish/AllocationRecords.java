@@ -37,9 +37,12 @@ final class AllocationRecords {
             if (!isPrivate || members.isAnyone()) {
                 forAll.add(balance);
             } else {
-                Stream.concat(members.users().stream(), members.groups().stream().flatMap(group -> usersIn(group).stream()))
+                Stream.concat(
+                                members.users().stream(),
+                                members.groups().stream().flatMap(group -> usersIn(group).stream()))
                         .distinct()
-                        .forEach(user -> byUser.computeIfAbsent(user, _ -> new ArrayList<>()).add(balance));
+                        .forEach(user -> byUser.computeIfAbsent(user, _ -> new ArrayList<>())
+                                .add(balance));
             }
         }
         records.add(Key.projects(), new Key.Projects(forAll));
@@ -48,15 +51,19 @@ final class AllocationRecords {
     }
 
     private List<String> usersIn(String name) {
-        return usersByGroup.computeIfAbsent(name, _ -> accounts.group(name).stream()
-                .flatMap(group -> Stream.concat(group.members().stream(), withPrimaryGroup(group.gid()).stream()))
-                .toList());
+        return usersByGroup.computeIfAbsent(
+                name,
+                _ -> accounts.group(name).stream()
+                        .flatMap(group ->
+                                Stream.concat(group.members().stream(), withPrimaryGroup(group.gid()).stream()))
+                        .toList());
     }
 
     private List<String> withPrimaryGroup(long gid) {
         if (usersByPrimaryGroup == null) {
             usersByPrimaryGroup = accounts.users().stream()
-                    .collect(Collectors.groupingBy(UserDatabase.User::gid, Collectors.mapping(UserDatabase.User::name, Collectors.toList())));
+                    .collect(Collectors.groupingBy(
+                            UserDatabase.User::gid, Collectors.mapping(UserDatabase.User::name, Collectors.toList())));
         }
         return usersByPrimaryGroup.getOrDefault(gid, List.of());
     }

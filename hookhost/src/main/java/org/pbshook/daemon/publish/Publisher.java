@@ -162,7 +162,10 @@ public final class Publisher {
                 () -> shares.of(trees, jobs, hidesUsage));
         directory.write(site(now, hidesUsage));
         List<Balance> balances = allocations.balances(hooks.get());
-        write(PublicDirectory.Section.ALLOCATIONS, List.of(balances, hidesUsage), () -> projects.of(balances, hidesUsage));
+        write(
+                PublicDirectory.Section.ALLOCATIONS,
+                List.of(balances, hidesUsage),
+                () -> projects.of(balances, hidesUsage));
     }
 
     private void requireSafe(Path path) throws IOException {

@@ -34,8 +34,12 @@ public final class Backlog {
     /** The events that one hook has yet to finish. */
     public synchronized long countFor(String hook) {
         return roots(state).stream()
-                .flatMap(root -> Stream.of(root, RetryQueue.directory(root, hook), RetryQueue.postponedIn(RetryQueue.directory(root, hook))))
-                .mapToLong(spool -> counters.computeIfAbsent(spool, SpoolCounter::new).count())
+                .flatMap(root -> Stream.of(
+                        root,
+                        RetryQueue.directory(root, hook),
+                        RetryQueue.postponedIn(RetryQueue.directory(root, hook))))
+                .mapToLong(spool ->
+                        counters.computeIfAbsent(spool, SpoolCounter::new).count())
                 .sum();
     }
 

@@ -35,7 +35,8 @@ import org.pbshook.shares.JobAttributes;
 
 /** {@code pbshook.allocations}. */
 public final class AllocationFunctions {
-    public static final PolicySchema<AllocationSettings> SCHEMA = new PolicySchema<>("allocations", AllocationSettings::of);
+    public static final PolicySchema<AllocationSettings> SCHEMA =
+            new PolicySchema<>("allocations", AllocationSettings::of);
 
     /**
      * The functions that need the job's cost. A worker works that out beside its cluster cache, with {@link #price},
@@ -45,7 +46,8 @@ public final class AllocationFunctions {
 
     private final SiteAllocations site;
 
-    private record Asked(String project, String user, @Nullable Double hours, boolean isNew, boolean hasGrant, boolean isMember) {}
+    private record Asked(
+            String project, String user, @Nullable Double hours, boolean isNew, boolean hasGrant, boolean isMember) {}
 
     private AllocationFunctions(SiteAllocations site) {
         this.site = site;
@@ -63,7 +65,9 @@ public final class AllocationFunctions {
 
     /** Null if the event asks for nothing more. */
     public static Pricing.@Nullable Request price(FunctionCall call) {
-        return pricing(call.hook(), call.cluster()).of(call.event(), call.earlierChanges(), call.cluster()).orElse(null);
+        return pricing(call.hook(), call.cluster())
+                .of(call.event(), call.earlierChanges(), call.cluster())
+                .orElse(null);
     }
 
     public static Pricing pricing(Hook hook, Cluster cluster) {
@@ -71,9 +75,10 @@ public final class AllocationFunctions {
     }
 
     private static Optional<Pricing.Request> priced(FunctionCall call) throws IOException {
-        return Optional.ofNullable(call.arguments().isEmpty()
-                ? price(call)
-                : Json.MAPPER.treeToValue(call.arguments().get(0), Pricing.Request.class));
+        return Optional.ofNullable(
+                call.arguments().isEmpty()
+                        ? price(call)
+                        : Json.MAPPER.treeToValue(call.arguments().get(0), Pricing.Request.class));
     }
 
     private @Nullable Asked request(FunctionCall call) throws IOException {
@@ -104,13 +109,19 @@ public final class AllocationFunctions {
         boolean isStart = call.event().type() == EventType.RUNJOB;
         String name = isStart
                 ? Reservation.runName(job, 1)
-                : (String) call.runNotes().computeIfAbsent("allocations.key", _ -> call.eventKey().isEmpty() ? UUID.randomUUID().toString() : call.eventKey());
+                : (String) call.runNotes()
+                        .computeIfAbsent(
+                                "allocations.key",
+                                _ -> call.eventKey().isEmpty()
+                                        ? UUID.randomUUID().toString()
+                                        : call.eventKey());
         Optional<String> shortfall = isStart
                 ? admission.start(job, cost, now(call))
                 : admission.reserve(request.get(), name, jobId(call.event()), now(call));
         if (shortfall.isEmpty()) {
             site.onReserved(call, isStart ? Reservation.Kind.RUN : Reservation.Kind.REQUEST, name);
-            call.effects().accept("reserve %s cpu-hours of project %s".formatted(Hours.format(cost.total()), cost.project()));
+            call.effects()
+                    .accept("reserve %s cpu-hours of project %s".formatted(Hours.format(cost.total()), cost.project()));
         }
         return shortfall.orElse(null);
     }
@@ -119,13 +130,19 @@ public final class AllocationFunctions {
     public static String jobId(Event event) {
         return event.type() == EventType.QUEUEJOB
                 ? ""
-                : event.objects().getOrDefault("job_o", JobAttributes.jobOf(event)).name();
+                : event.objects()
+                        .getOrDefault("job_o", JobAttributes.jobOf(event))
+                        .name();
     }
 
     private long defer(FunctionCall call) throws IOException {
         call.requireEvent(EventType.RUNJOB);
         Instant until = call.now().plus(Admission.DEFERRAL);
-        new Admission(site.storeFor(call)).defer(JobAttributes.jobOf(call.event()), priced(call).orElseThrow().cost(), until);
+        new Admission(site.storeFor(call))
+                .defer(
+                        JobAttributes.jobOf(call.event()),
+                        priced(call).orElseThrow().cost(),
+                        until);
         return until.getEpochSecond();
     }
 
@@ -150,7 +167,8 @@ public final class AllocationFunctions {
                         "hook " + call.hook().name())
                 .map(History.Entry::change);
         charged.ifPresent(change -> call.effects()
-                .accept("charge %s cpu-hours to project %s".formatted(Hours.format(-change.amount()), change.project())));
+                .accept("charge %s cpu-hours to project %s"
+                        .formatted(Hours.format(-change.amount()), change.project())));
         return charged.map(change -> Hours.of(-change.amount())).orElse(null);
     }
 

@@ -72,7 +72,8 @@ public final class GrantsFile {
                         .toList();
                 if (names.containsAll(COLUMNS.subList(0, 2))) {
                     // What stands above the names, such as a title, is left out.
-                    String table = "\n".repeat(number - 1) + text.lines().skip(number - 1).collect(Collectors.joining("\n"));
+                    String table = "\n".repeat(number - 1)
+                            + text.lines().skip(number - 1).collect(Collectors.joining("\n"));
                     return new GrantsFile(file, linesOf(table, separator, file)).rows(defaultStart);
                 }
             }
@@ -93,9 +94,14 @@ public final class GrantsFile {
             while (rows.hasNextValue()) {
                 List<String> cells = rows.nextValue();
                 if (!cells.stream().allMatch(cell -> stripped(cell).isEmpty())) {
-                    lines.add(new Line(number, cells.stream().map(GrantsFile::stripped).toList()));
+                    lines.add(new Line(
+                            number, cells.stream().map(GrantsFile::stripped).toList()));
                 }
-                number += (int) (1 + String.join("", cells).chars().filter(each -> each == '\n').count());
+                number += (int) (1
+                        + String.join("", cells)
+                                .chars()
+                                .filter(each -> each == '\n')
+                                .count());
             }
         } catch (JsonProcessingException e) {
             throw fault(file, number, "a quote is not closed, or text follows it");
@@ -112,8 +118,15 @@ public final class GrantsFile {
         List<String> columns = header.asColumns();
         for (String column : columns) {
             if (!column.isEmpty() && (!COLUMNS.contains(column) || Collections.frequency(columns, column) > 1)) {
-                throw fault(file, header.number(), "the column \"%s\" is %s".formatted(
-                        column, COLUMNS.contains(column) ? "there twice" : "unknown: expected " + String.join(", ", COLUMNS)));
+                throw fault(
+                        file,
+                        header.number(),
+                        "the column \"%s\" is %s"
+                                .formatted(
+                                        column,
+                                        COLUMNS.contains(column)
+                                                ? "there twice"
+                                                : "unknown: expected " + String.join(", ", COLUMNS)));
             }
         }
         List<Row> rows = new ArrayList<>();
@@ -138,7 +151,8 @@ public final class GrantsFile {
             if (!cell.isEmpty()) {
                 if (i >= columns.size() || columns.get(i).isEmpty()) {
                     throw new IllegalArgumentException(
-                            "\"%s\" is in no named column; put quotes around a value that holds commas".formatted(cell));
+                            "\"%s\" is in no named column; put quotes around a value that holds commas"
+                                    .formatted(cell));
                 }
                 cells.put(columns.get(i), cell);
             }
@@ -146,9 +160,11 @@ public final class GrantsFile {
         if (cells.getOrDefault("project", "").matches("(?i)(grand )?totals?:?|sum:?")) {
             throw new IllegalArgumentException("this looks like a row of sums; remove it");
         }
-        cells.putIfAbsent("key", Stream.of("project", "hours", "from", "until")
-                .map(column -> cells.containsKey(column) ? canonical(column, cells.get(column)) : "")
-                .collect(Collectors.joining("/", "row ", "")));
+        cells.putIfAbsent(
+                "key",
+                Stream.of("project", "hours", "from", "until")
+                        .map(column -> cells.containsKey(column) ? canonical(column, cells.get(column)) : "")
+                        .collect(Collectors.joining("/", "row ", "")));
         return cells;
     }
 
@@ -164,7 +180,8 @@ public final class GrantsFile {
     /** @param cells by column, without the empty ones */
     public static NewGrant grant(Map<String, String> cells, LocalDate defaultStart) {
         Optional<LocalDate> until = Optional.ofNullable(cells.get("until")).map(Validity::parseDay);
-        LocalDate from = Optional.ofNullable(cells.get("from")).map(Validity::parseDay).orElse(defaultStart);
+        LocalDate from =
+                Optional.ofNullable(cells.get("from")).map(Validity::parseDay).orElse(defaultStart);
         return new NewGrant(
                 cells.getOrDefault("project", ""),
                 Hours.parse(cells.getOrDefault("hours", "")),
@@ -179,14 +196,16 @@ public final class GrantsFile {
      *
      * @return the entries of the grants that had not been made before
      */
-    public static List<History.Entry> load(Path file, List<Row> rows, AllocationStore store, Origin origin) throws IOException {
+    public static List<History.Entry> load(Path file, List<Row> rows, AllocationStore store, Origin origin)
+            throws IOException {
         return store.durably(() -> {
             List<History.Entry> added = new ArrayList<>();
             Set<String> keys = new HashSet<>();
             for (Row row : rows) {
                 try {
                     if (!keys.add(row.grant().key())) {
-                        throw new IllegalArgumentException("this repeats an earlier row or its key; give each a key of its own");
+                        throw new IllegalArgumentException(
+                                "this repeats an earlier row or its key; give each a key of its own");
                     }
                     new Grants(store).add(row.grant(), origin).ifPresent(added::add);
                 } catch (IllegalArgumentException e) {

@@ -54,11 +54,7 @@ public final class MaxOutstanding extends Policy {
         return Map.of(
                 "shares.outstanding_plan",
                 call -> events.plan(
-                        SCHEMA.parsedFor(call.hook()),
-                        call.event(),
-                        call.earlierChanges(),
-                        call.cluster(),
-                        call.now()),
+                        SCHEMA.parsedFor(call.hook()), call.event(), call.earlierChanges(), call.cluster(), call.now()),
                 "shares.subjob_limit",
                 LimitPolicies.removedFunction("subjob_limit", name()),
                 "shares.outstanding_refusal",

@@ -19,8 +19,8 @@ import org.pbshook.pbs.settings.Prerequisite;
 /** Holds each project to its grants of cpu-hours. */
 final class ProjectAllocations extends Policy {
     private static final String TOPIC = "allocations";
-    private static final Set<EventType> EVENTS = EnumSet.of(
-            EventType.QUEUEJOB, EventType.MODIFYJOB, EventType.MOVEJOB, EventType.RUNJOB, EventType.JOBOBIT);
+    private static final Set<EventType> EVENTS =
+            EnumSet.of(EventType.QUEUEJOB, EventType.MODIFYJOB, EventType.MOVEJOB, EventType.RUNJOB, EventType.JOBOBIT);
 
     ProjectAllocations() {
         super(AllocationFunctions.SCHEMA, "Projects use more of the cluster than they have paid for.");
@@ -30,19 +30,27 @@ final class ProjectAllocations extends Policy {
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         AllocationSettings settings = AllocationFunctions.SCHEMA.parsedFor(hook);
         List<Prerequisite> needs = new ArrayList<>();
-        settings.queueRates().keySet().forEach(queue -> Prerequisite.queueExists(site, name(), queue).ifPresent(needs::add));
-        site.cluster().ifPresent(cluster -> settings.rates().keySet().stream()
-                .filter(name -> cluster.facts().resources().find(name)
-                        .filter(resource -> List.of("long", "float", "size").contains(resource.type()))
-                        .isEmpty())
-                .forEach(name -> needs.add(Prerequisite.manual(
-                        TOPIC,
-                        "allocations has a rate for %s, which is no numeric resource of the server, and so costs nothing".formatted(name),
-                        "correct the name under rates in the policy's configuration"))));
+        settings.queueRates()
+                .keySet()
+                .forEach(queue -> Prerequisite.queueExists(site, name(), queue).ifPresent(needs::add));
+        site.cluster()
+                .ifPresent(cluster -> settings.rates().keySet().stream()
+                        .filter(name -> cluster.facts()
+                                .resources()
+                                .find(name)
+                                .filter(resource ->
+                                        List.of("long", "float", "size").contains(resource.type()))
+                                .isEmpty())
+                        .forEach(name -> needs.add(Prerequisite.manual(
+                                TOPIC,
+                                "allocations has a rate for %s, which is no numeric resource of the server, and so costs nothing"
+                                        .formatted(name),
+                                "correct the name under rates in the policy's configuration"))));
         if (!hook.header().audit() && !hook.header().events().containsAll(EVENTS)) {
             needs.add(Prerequisite.warning(
                     TOPIC,
-                    "hook %s lacks some of the events that allocations needs, so projects can overspend".formatted(hook.name()),
+                    "hook %s lacks some of the events that allocations needs, so projects can overspend"
+                            .formatted(hook.name()),
                     "write event=queuejob,modifyjob,movejob,runjob,jobobit in its header"));
         }
         return needs;

@@ -108,7 +108,8 @@ record ActualValues(
         try {
             balance = hooks.allocations()
                     .balance(path.substring(0, slash), hooks.hooks(), sandbox.cluster())
-                    .orElseThrow(() -> new IllegalArgumentException("cannot expect allocation/%s, since the project has no grant".formatted(path)));
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "cannot expect allocation/%s, since the project has no grant".formatted(path)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -117,8 +118,10 @@ record ActualValues(
             case "spent" -> balance.spent();
             case "reserved" -> balance.reserved();
             case "available" -> balance.available();
-            default -> throw new IllegalArgumentException(
-                    "unknown key \"allocation/%s\": expected granted, spent, reserved or available at its end".formatted(path));
+            default ->
+                throw new IllegalArgumentException(
+                        "unknown key \"allocation/%s\": expected granted, spent, reserved or available at its end"
+                                .formatted(path));
         };
         return ActualValue.of(BigDecimal.valueOf(hours).stripTrailingZeros().toPlainString(), ValueType.PBS_FLOAT);
     }

@@ -61,7 +61,8 @@ public final class SandboxAllocations implements SiteAllocations, AutoCloseable 
     /** The projects that a file of grants describes. */
     public static List<Project> read(Path file) throws IOException {
         try (AllocationStore loaded = AllocationStore.inMemory()) {
-            GrantsFile.load(file, GrantsFile.read(file, DEFAULT_START), loaded, origin(ZonedDateTime.now(ZoneOffset.UTC)));
+            GrantsFile.load(
+                    file, GrantsFile.read(file, DEFAULT_START), loaded, origin(ZonedDateTime.now(ZoneOffset.UTC)));
             return loaded.projects().all();
         }
     }
@@ -103,7 +104,8 @@ public final class SandboxAllocations implements SiteAllocations, AutoCloseable 
     }
 
     /** @param ending the job whose run is about to be charged, and so stays reserved */
-    private void update(AllocationStore own, Hook hook, Cluster cluster, String ending, ZonedDateTime now) throws IOException {
+    private void update(AllocationStore own, Hook hook, Cluster cluster, String ending, ZonedDateTime now)
+            throws IOException {
         if (!(cluster instanceof ChangedJobs.Source source)) {
             return;
         }
@@ -119,7 +121,8 @@ public final class SandboxAllocations implements SiteAllocations, AutoCloseable 
                     source.changedJobs().add(id);
                     continue;
                 }
-                for (Reservation run : updates.update(id, cluster.find(ObjectKind.JOB, id), Long.MAX_VALUE).runsOver()) {
+                for (Reservation run : updates.update(id, cluster.find(ObjectKind.JOB, id), Long.MAX_VALUE)
+                        .runsOver()) {
                     own.reservations().remove(run);
                 }
             }
@@ -135,7 +138,8 @@ public final class SandboxAllocations implements SiteAllocations, AutoCloseable 
 
     @Override
     public GroupMembership groups() {
-        return (user, group) -> GroupMembership.groupsOf(user, PosixFunctions.currentUsers()).contains(group);
+        return (user, group) ->
+                GroupMembership.groupsOf(user, PosixFunctions.currentUsers()).contains(group);
     }
 
     @Override

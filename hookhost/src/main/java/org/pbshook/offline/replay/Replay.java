@@ -122,7 +122,8 @@ public final class Replay {
             survey.inferSite(site);
         }
         hooks.reset(saved.environment(), saved.fairshare().tree());
-        hooks.allocations().startWith(saved.projects().stream().map(Project::unspent).toList());
+        hooks.allocations()
+                .startWith(saved.projects().stream().map(Project::unspent).toList());
         Totals totals = new Totals(hooks.hooks(), options.examples());
         Consumer<EventResult> results = observer.andThen(totals::add);
         ReplayServer server = new ReplayServer(site, !known);

@@ -1,7 +1,50 @@
 package org.pbshook.daemon.allocations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.pbshook.allocations.Admission;
+import org.pbshook.allocations.AllocationSettings;
+import org.pbshook.allocations.AllocationStore;
+import org.pbshook.allocations.Grants;
+import org.pbshook.allocations.History;
+import org.pbshook.allocations.JobCost;
+import org.pbshook.allocations.Members;
+import org.pbshook.allocations.NewGrant;
+import org.pbshook.allocations.Origin;
+import org.pbshook.allocations.Pricing;
+import org.pbshook.allocations.Project;
+import org.pbshook.allocations.Validity;
+import org.pbshook.config.Setting;
+import org.pbshook.model.ObjectKind;
+import org.pbshook.model.PbsObject;
+import org.pbshook.model.ResourceTable;
 
 class StoreTrackerTest implements ServerJobs {
     private static final long HOUR = 3_600_000;
@@ -52,16 +95,29 @@ class StoreTrackerTest implements ServerJobs {
     }
 
     private void grant(long hours) throws IOException {
-        NewGrant grant = new NewGrant("p", hours * HOUR, Members.ANYONE, new Validity(LocalDate.EPOCH, Optional.empty()), "", "");
+        NewGrant grant = new NewGrant(
+                "p", hours * HOUR, Members.ANYONE, new Validity(LocalDate.EPOCH, Optional.empty()), "", "");
         new Grants(store).add(grant, new Origin(ZonedDateTime.now(clock), "root", "", ""));
     }
 
     /** Adds a job of 4 cpu-hours, or changes it. */
     private PbsObject put(String id, String... settings) {
-        Map<String, String> attributes = new HashMap<>(jobs.containsKey(id)
-                ? jobs.get(id).attributes()
-                : Map.of("project", "p", "Job_Owner", "alice@login", "ctime", Long.toString(now.getEpochSecond()), "job_state", "Q",
-                        "Resource_List.ncpus", "2", "Resource_List.walltime", "02:00:00"));
+        Map<String, String> attributes = new HashMap<>(
+                jobs.containsKey(id)
+                        ? jobs.get(id).attributes()
+                        : Map.of(
+                                "project",
+                                "p",
+                                "Job_Owner",
+                                "alice@login",
+                                "ctime",
+                                Long.toString(now.getEpochSecond()),
+                                "job_state",
+                                "Q",
+                                "Resource_List.ncpus",
+                                "2",
+                                "Resource_List.walltime",
+                                "02:00:00"));
         Stream.of(settings).map(each -> each.split("=")).forEach(each -> attributes.put(each[0], each[1]));
         jobs.put(id, new PbsObject(ObjectKind.JOB, id, attributes));
         return jobs.get(id);
@@ -96,9 +152,20 @@ class StoreTrackerTest implements ServerJobs {
     }
 
     private void logEnd(String id, long start, String walltime) throws IOException {
-        String line = "%s;R;%s;user=alice queue=workq ctime=1 start=%d exec_host=n/0 session=1 end=%d Exit_status=-11 resources_used.walltime=%s run_count=1%n"
-                .formatted(DateTimeFormatter.ofPattern("MM/dd/yyyy HH:mm:ss").format(ZonedDateTime.now(clock)), id, start, now.getEpochSecond(), walltime);
-        Files.writeString(logs.resolve(DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.now(clock))), line, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        String line =
+                "%s;R;%s;user=alice queue=workq ctime=1 start=%d exec_host=n/0 session=1 end=%d Exit_status=-11 resources_used.walltime=%s run_count=1%n"
+                        .formatted(
+                                DateTimeFormatter.ofPattern("MM/dd/yyyy HH:mm:ss")
+                                        .format(ZonedDateTime.now(clock)),
+                                id,
+                                start,
+                                now.getEpochSecond(),
+                                walltime);
+        Files.writeString(
+                logs.resolve(DateTimeFormatter.BASIC_ISO_DATE.format(LocalDate.now(clock))),
+                line,
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND);
     }
 
     @Test
@@ -144,7 +211,9 @@ class StoreTrackerTest implements ServerJobs {
         put("2.head", "Resource_List.ncpus=1");
         pass(601, "9.head");
         assertThat(reservedHours()).isEqualTo(2);
-        assertThat(changes(History.Kind.REPAIR)).extracting(History.Change::detail).containsOnly("freed 4 hours", "reserved 2 hours");
+        assertThat(changes(History.Kind.REPAIR))
+                .extracting(History.Change::detail)
+                .containsOnly("freed 4 hours", "reserved 2 hours");
     }
 
     @Test
@@ -155,7 +224,9 @@ class StoreTrackerTest implements ServerJobs {
         pass(1, "1.head");
         put("1.head", "job_state=Q");
         pass(9);
-        assertThat(store.projects().require("p")).extracting(Project::reserved, Project::running).containsExactly(4 * HOUR, 0L);
+        assertThat(store.projects().require("p"))
+                .extracting(Project::reserved, Project::running)
+                .containsExactly(4 * HOUR, 0L);
     }
 
     @Test
@@ -173,7 +244,9 @@ class StoreTrackerTest implements ServerJobs {
         hasAllEnds = true;
         pass(3);
         assertThat(reservedHours()).isZero();
-        assertThat(changes(History.Kind.CHARGE)).extracting(History.Change::amount, History.Change::user).containsExactly(Assertions.tuple(-3 * HOUR, "alice"));
+        assertThat(changes(History.Kind.CHARGE))
+                .extracting(History.Change::amount, History.Change::user)
+                .containsExactly(Assertions.tuple(-3 * HOUR, "alice"));
     }
 
     @Test

@@ -1,5 +1,21 @@
 package org.pbshook.functions.allocations;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.pbshook.allocations.Hours;
+import org.pbshook.allocations.NewGrant;
+
 class GrantsFileTest {
     private static final LocalDate TODAY = LocalDate.of(2027, 1, 5);
     private static final String CLEAN = """
@@ -19,16 +35,20 @@ class GrantsFileTest {
     @Test
     void aCleanFileGivesItsGrants() throws IOException {
         assertThat(read(CLEAN))
-                .map(grant -> "%s %s %s %s".formatted(grant.project(), Hours.format(grant.amount()), grant.members(), grant.validity()))
-                .containsExactly("climate 12,500.5 @weather,alice from 2027-01-01 until 2027-03-31", "bio 40 anyone from 2027-01-05");
+                .map(grant -> "%s %s %s %s"
+                        .formatted(grant.project(), Hours.format(grant.amount()), grant.members(), grant.validity()))
+                .containsExactly(
+                        "climate 12,500.5 @weather,alice from 2027-01-01 until 2027-03-31",
+                        "bio 40 anyone from 2027-01-05");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "\uFEFFProject;Hours;Members;From;Until\r\nclimate;12500,5;alice, @weather;2027-01-01;2027-03-31\r\n;;;;\r\nbio;40;;;",
-        "Grants for Q1,,\n\nHOURS ,project,until,from,members,\n\"12,500.50\", climate,2027/3/31,2027-01-01 00:00:00,\"alice\n@weather\",\n40,bio\n",
-        "sep=\t\nproject\thours\tmembers\tfrom\tuntil\rclimate\t12500.5\talice @weather\t2027-01-01\t2027-03-31\rbio\t40\t\t\t\r"
-    })
+    @ValueSource(
+            strings = {
+                "\uFEFFProject;Hours;Members;From;Until\r\nclimate;12500,5;alice, @weather;2027-01-01;2027-03-31\r\n;;;;\r\nbio;40;;;",
+                "Grants for Q1,,\n\nHOURS ,project,until,from,members,\n\"12,500.50\", climate,2027/3/31,2027-01-01 00:00:00,\"alice\n@weather\",\n40,bio\n",
+                "sep=\t\nproject\thours\tmembers\tfrom\tuntil\rclimate\t12500.5\talice @weather\t2027-01-01\t2027-03-31\rbio\t40\t\t\t\r"
+            })
     void aFileAsASpreadsheetSavesItGivesTheSameGrants(String text) throws IOException {
         assertThat(read(text)).isEqualTo(read(CLEAN));
     }
@@ -47,6 +67,8 @@ class GrantsFileTest {
             40,,,     | 40,,,,x      | :3: "x" is in no named column
             """)
     void aBadFileGetsItsLineAndCause(String right, String wrong, String message) {
-        assertThatIllegalArgumentException().isThrownBy(() -> read(CLEAN.replace(right, wrong))).withMessageContaining(message);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> read(CLEAN.replace(right, wrong)))
+                .withMessageContaining(message);
     }
 }

@@ -111,7 +111,9 @@ class AllocationsLiveTest extends EnabledPolicies {
         awaitReserved("climate", 0);
 
         LiveUser bob = new LiveUser(pbs, "bob");
-        Await.until(() -> assertThat(bob.json("share").at("/projects/0/available").asDouble()).isEqualTo(100));
+        Await.until(
+                () -> assertThat(bob.json("share").at("/projects/0/available").asDouble())
+                        .isEqualTo(100));
         assertThat(new LiveUser(pbs, "carol").json("share").path("projects")).isEmpty();
         assertThat(entries(History.Kind.REPAIR)).isEmpty();
     }
@@ -127,12 +129,15 @@ class AllocationsLiveTest extends EnabledPolicies {
                 if e.job.Job_Name == ("bad" if e.type == pbs.QUEUEJOB else "stays"):
                     e.reject("no")
                 """);
-        assertThat(refusal("alice", "qsub -f -N bad -P climate -l walltime=10:00:00")).contains("no");
-        pbs.run("alice", "qdel", submit("alice", "-P climate -l walltime=10:00:00")).require();
+        assertThat(refusal("alice", "qsub -f -N bad -P climate -l walltime=10:00:00"))
+                .contains("no");
+        pbs.run("alice", "qdel", submit("alice", "-P climate -l walltime=10:00:00"))
+                .require();
         awaitReserved("climate", 0);
 
         pbs.qmgr("set queue appA resources_max.walltime = 01:00:00");
-        assertThat(refusal("alice", "qsub -f -q appA -P climate -l walltime=10:00:00")).contains("resource limits");
+        assertThat(refusal("alice", "qsub -f -q appA -P climate -l walltime=10:00:00"))
+                .contains("resource limits");
         awaitReserved("climate", 0);
 
         scheduler.addVnodes(List.of("node1"), 2, _ -> "4gb");
@@ -149,10 +154,13 @@ class AllocationsLiveTest extends EnabledPolicies {
         enable("allocations", "");
         allocation("grant climate 25");
         Path script = Files.writeString(Path.of("/home/alice/allocations.sh"), "#" + "x".repeat(2_000_000) + "\n");
-        Callable<Integer> qsub = () ->
-                pbs.run("alice", "qsub", "-f", "-P", "climate", "-l", "walltime=01:00:00", script.toString()).status();
+        Callable<Integer> qsub =
+                () -> pbs.run("alice", "qsub", "-f", "-P", "climate", "-l", "walltime=01:00:00", script.toString())
+                        .status();
         try (ExecutorService users = Executors.newFixedThreadPool(20)) {
-            assertThat(users.invokeAll(Collections.nCopies(100, qsub))).filteredOn(status -> status.resultNow() == 0).hasSize(25);
+            assertThat(users.invokeAll(Collections.nCopies(100, qsub)))
+                    .filteredOn(status -> status.resultNow() == 0)
+                    .hasSize(25);
         } finally {
             Files.delete(script);
         }
@@ -173,14 +181,16 @@ class AllocationsLiveTest extends EnabledPolicies {
         awaitReserved("climate", 4);
         pbs.qmgr("set server scheduling = true");
         Await.until(() -> assertThat(pbs.job(waiting)).containsEntry("job_state", "W"));
-        assertThat(new LiveUser(pbs, "alice").pbshook("why", waiting).require()).contains("it needs 1, and 0.5 are left");
+        assertThat(new LiveUser(pbs, "alice").pbshook("why", waiting).require())
+                .contains("it needs 1, and 0.5 are left");
         assertThat(running("bob")).isEmpty();
 
         allocation("adjust climate +10");
         awaitRunning("alice", 2);
         awaitRunning("bob", 2);
         pbs.run("root", "qdel", "-W", "force", running).require();
-        Await.until(() -> assertThat(entries(History.Kind.CHARGE)).singleElement()
+        Await.until(() -> assertThat(entries(History.Kind.CHARGE))
+                .singleElement()
                 .satisfies(entry -> assertThat(entry.change().amount()).isNegative()));
         awaitReserved("climate", 3);
         assertThat(pbs.pbshook("report", "--by", "project").require()).containsPattern("climate +11.5 +0.0");
@@ -200,19 +210,26 @@ class AllocationsLiveTest extends EnabledPolicies {
         submit("alice", "-P climate -l ncpus=2,walltime=01:00:00", 3);
         scheduler.cycle();
         awaitReserved("climate", 0);
-        assertThat(entries(History.Kind.CHARGE)).extracting(History.Entry::author).containsExactly("periodic check");
-        assertThat(project("climate").spent(LocalDate.now())).isPositive().isEqualTo(1000 * loggedUse(before.size()).get("climate"));
+        assertThat(entries(History.Kind.CHARGE))
+                .extracting(History.Entry::author)
+                .containsExactly("periodic check");
+        assertThat(project("climate").spent(LocalDate.now()))
+                .isPositive()
+                .isEqualTo(1000 * loggedUse(before.size()).get("climate"));
     }
 
     @Test
     void auditModeRefusesAndChargesNothing() throws Exception {
         allocation("grant climate 1");
-        daemon.drop("allocations.py", Files.readString(Path.of(System.getProperty("pbshook.samples"), "allocations.py"))
-                .replace("order=950", "order=950 mode=audit")
-                .replace("pbshook.config()", "{}"));
+        daemon.drop(
+                "allocations.py",
+                Files.readString(Path.of(System.getProperty("pbshook.samples"), "allocations.py"))
+                        .replace("order=950", "order=950 mode=audit")
+                        .replace("pbshook.config()", "{}"));
         submit("alice", "-P climate -l walltime=00:40:00");
         submit("alice", "-P climate -l walltime=00:40:00");
-        Await.until(() -> assertThat(pbs.pbshook("log", "--hook", "allocations").require()).contains("has 0.3333 available"));
+        Await.until(() -> assertThat(pbs.pbshook("log", "--hook", "allocations").require())
+                .contains("has 0.3333 available"));
         assertThat(project("climate").reserved()).isZero();
     }
 
@@ -250,25 +267,31 @@ class AllocationsLiveTest extends EnabledPolicies {
         Map<String, Long> used = loggedUse(earlierLines);
         for (String name : granted.keySet()) {
             awaitReserved(name, 0);
-            Await.until(() -> assertThat(project(name).spent(LocalDate.now())).as(name).isEqualTo(1000 * used.get(name)));
+            Await.until(() ->
+                    assertThat(project(name).spent(LocalDate.now())).as(name).isEqualTo(1000 * used.get(name)));
         }
-        assertThat(used.get("small")).isLessThanOrEqualTo(granted.get("small") + used.getOrDefault("overrun of small", 0L));
+        assertThat(used.get("small"))
+                .isLessThanOrEqualTo(granted.get("small") + used.getOrDefault("overrun of small", 0L));
         assertThat(used.get("requeues")).isPositive();
-        assertThat(entries(History.Kind.CHARGE)).noneMatch(entry -> entry.author().equals("periodic check"));
-        System.out.printf("%d jobs, %d runs; cpu-seconds: %s%n", accepted.get(), entries(History.Kind.CHARGE).size(), used);
+        assertThat(entries(History.Kind.CHARGE))
+                .noneMatch(entry -> entry.author().equals("periodic check"));
+        System.out.printf(
+                "%d jobs, %d runs; cpu-seconds: %s%n",
+                accepted.get(), entries(History.Kind.CHARGE).size(), used);
     }
 
     /** Requests fail while the daemon is down, and when the small project has run out. */
     private Void work(String user, AtomicInteger accepted, int jobs) throws Exception {
         Random random = new Random(user.hashCode());
         while (accepted.get() < jobs) {
-            String options = "qsub -f -P %s -q %s -l ncpus=%d,walltime=%d %s-o /dev/null -e /dev/null -- /bin/sleep %d".formatted(
-                    List.of("large", "medium", "small").get(random.nextInt(3)),
-                    random.nextInt(4) == 0 ? "appB" : "appA",
-                    1 + random.nextInt(2),
-                    8 + random.nextInt(5),
-                    random.nextInt(20) == 0 ? "-J 1-4 " : "",
-                    1 + random.nextInt(3));
+            String options = "qsub -f -P %s -q %s -l ncpus=%d,walltime=%d %s-o /dev/null -e /dev/null -- /bin/sleep %d"
+                    .formatted(
+                            List.of("large", "medium", "small").get(random.nextInt(3)),
+                            random.nextInt(4) == 0 ? "appB" : "appA",
+                            1 + random.nextInt(2),
+                            8 + random.nextInt(5),
+                            random.nextInt(20) == 0 ? "-J 1-4 " : "",
+                            1 + random.nextInt(3));
             LiveServer.Result result = pbs.run(user, options.split(" "));
             if (result.status() != 0) {
                 Thread.sleep(50);
@@ -276,10 +299,15 @@ class AllocationsLiveTest extends EnabledPolicies {
             }
             accepted.incrementAndGet();
             switch (random.nextInt(25)) {
-                case 0, 1, 2, 3 -> pbs.run(user, "qdel", result.output().replace("[]", random.nextBoolean() ? "[2-3]" : "[]"));
+                case 0, 1, 2, 3 ->
+                    pbs.run(user, "qdel", result.output().replace("[]", random.nextBoolean() ? "[2-3]" : "[]"));
                 case 4 -> pbs.run(user, "qalter", "-l", "walltime=15", result.output());
                 case 5 -> pbs.run(user, "qmove", "appB", result.output());
-                case 6 -> disturbRunningJob(user, List.of("qrerun", "qrerun", "qrerun -W force", "qdel", "qdel -W force").get(random.nextInt(5)));
+                case 6 ->
+                    disturbRunningJob(
+                            user,
+                            List.of("qrerun", "qrerun", "qrerun -W force", "qdel", "qdel -W force")
+                                    .get(random.nextInt(5)));
                 default -> {
                     // The job is left alone.
                 }
@@ -289,7 +317,11 @@ class AllocationsLiveTest extends EnabledPolicies {
     }
 
     private void disturbRunningJob(String user, String command) throws Exception {
-        for (String job : pbs.run("root", "qselect", "-T", "-s", "R", "-u", user).output().lines().limit(1).toList()) {
+        for (String job : pbs.run("root", "qselect", "-T", "-s", "R", "-u", user)
+                .output()
+                .lines()
+                .limit(1)
+                .toList()) {
             pbs.run("root", (command + " " + job).split(" "));
         }
     }
@@ -317,7 +349,9 @@ class AllocationsLiveTest extends EnabledPolicies {
 
     private List<String> accountingLines() throws IOException {
         List<String> lines = new ArrayList<>();
-        for (Path log : new DailyLogs(pbs.conf.home().resolve("server_priv/accounting")).byDay().values()) {
+        for (Path log : new DailyLogs(pbs.conf.home().resolve("server_priv/accounting"))
+                .byDay()
+                .values()) {
             lines.addAll(Files.readAllLines(log, ISO_8859_1));
         }
         return lines;
@@ -329,13 +363,19 @@ class AllocationsLiveTest extends EnabledPolicies {
         for (String line : accountingLines().stream().skip(earlierLines).toList()) {
             String[] parts = line.split(";", 4);
             Map<String, String> fields = new HashMap<>();
-            Pattern.compile("(\\S+?)=(\\S*)").matcher(parts[3]).results().forEach(field -> fields.put(field.group(1), field.group(2)));
-            if (parts[1].matches("[ER]") && !parts[2].contains("[]") && !fields.getOrDefault("start", "0").equals("0")) {
+            Pattern.compile("(\\S+?)=(\\S*)")
+                    .matcher(parts[3])
+                    .results()
+                    .forEach(field -> fields.put(field.group(1), field.group(2)));
+            if (parts[1].matches("[ER]")
+                    && !parts[2].contains("[]")
+                    && !fields.getOrDefault("start", "0").equals("0")) {
                 long limit = seconds(fields.get("Resource_List.walltime"));
                 long seconds = fields.containsKey("resources_used.walltime")
                         ? seconds(fields.get("resources_used.walltime"))
                         : Math.min(limit, Long.parseLong(fields.get("end")) - Long.parseLong(fields.get("start")));
-                long rate = Long.parseLong(fields.get("Resource_List.ncpus")) * (fields.get("queue").equals("appB") ? 2 : 1);
+                long rate = Long.parseLong(fields.get("Resource_List.ncpus"))
+                        * (fields.get("queue").equals("appB") ? 2 : 1);
                 sums.merge(fields.get("project"), rate * seconds, Long::sum);
                 sums.merge("overrun of " + fields.get("project"), rate * Math.max(0, seconds - limit), Long::sum);
                 sums.merge("requeues", parts[1].equals("R") ? 1L : 0L, Long::sum);
