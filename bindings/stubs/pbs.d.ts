@@ -932,7 +932,7 @@ declare namespace pbshook {
       is_new: boolean;
       /** Whether the project has ever been given a grant. */
       has_grant: boolean;
-      /** Whether the job's owner may charge the project. True unless the job is new and the project has members. */
+      /** Whether the job's owner may charge the project. Only a new job and a start are checked. */
       is_member: boolean;
     }
     /** A project's cpu-hours in the grants that are valid today. */

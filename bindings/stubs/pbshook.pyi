@@ -131,7 +131,7 @@ class _Request:
     has_grant: bool
     """Whether the project has ever been given a grant."""
     is_member: bool
-    """Whether the job's owner may charge the project. True unless the job is new and the project has members."""
+    """Whether the job's owner may charge the project. Only a new job and a start are checked."""
 
 class _Balance:
     """A project's cpu-hours in the grants that are valid today."""

@@ -220,7 +220,7 @@ final class AllocationChanges {
 
     @Command(
             name = "members",
-            description = "Shows or changes who may charge a project. Jobs that are queued already stay.",
+            description = "Shows or changes who may charge a project. A former member's queued jobs no longer start.",
             sortOptions = false,
             footer = "%nExample:%n  pbshook allocation members climate --add carol --remove bob")
     static final class ChangeMembers extends Change {

@@ -15,6 +15,8 @@ import org.pbshook.model.StateCodes;
 
 /** The causes that the server's own objects show, and that keep the scheduler from considering a job at all. */
 final class ServerCauses {
+    private static final String REFUSED_START = "Not Running: PBS Error: ";
+
     static final String ASK = "Only an administrator can change this.";
 
     private static final int MAX_NAMED = 5;
@@ -135,6 +137,13 @@ final class ServerCauses {
                     "allocation",
                     comment.substring(Math.max(0, comment.indexOf("Project "))),
                     "It starts when the project has the hours. A shorter walltime needs fewer; pbshook share shows the balance.");
+        }
+        // A runjob hook can set the time of the next try.
+        if (comment.startsWith(REFUSED_START)) {
+            return Cause.of(
+                    "hook",
+                    "One of the site's hooks has refused to start it: " + comment.substring(REFUSED_START.length()),
+                    "It is tried again at " + time + ".");
         }
         // PBS also uses this state to try again after it could not copy a job's input files.
         if (view.attribute("substate").equals("37")) {

@@ -20,7 +20,7 @@ final class LoggedChanges implements LogTail.Listener {
 
     LoggedChanges(Path accountingLogs, Clock clock) {
         accounting = AccountingTail.atEnd(accountingLogs, clock);
-        serverLog = new LogTail(accountingLogs.getParent().resolveSibling("server_logs"), this);
+        serverLog = new LogTail(accountingLogs.resolve("../../server_logs").normalize(), this);
     }
 
     /** Adds the jobs that were named since the last call. */

@@ -44,6 +44,8 @@ public final class AllocationFunctions {
      */
     public static final Set<String> PRICED = Set.of("allocations.request", "allocations.reserve", "allocations.defer");
 
+    private static final String SHORTFALL_NOTE = "allocations.shortfall";
+
     private final SiteAllocations site;
 
     private record Asked(
@@ -87,7 +89,10 @@ public final class AllocationFunctions {
             return null;
         }
         JobCost cost = request.get().cost();
-        boolean isNew = request.get().before() == null && call.event().type() != EventType.RUNJOB;
+        boolean isStart = call.event().type() == EventType.RUNJOB;
+        boolean isNew = request.get().before() == null && !isStart;
+        // PBS raises no modifyjob event for pbs_asyalterjob, so a job's project is checked again at its start.
+        boolean mustBeMember = isNew || isStart;
         Optional<Members> members = site.storeFor(call).projects().membersOf(cost.project());
         return new Asked(
                 cost.project(),
@@ -95,7 +100,7 @@ public final class AllocationFunctions {
                 cost.walltime() == null ? null : Hours.of(cost.total()),
                 isNew,
                 members.isPresent(),
-                !isNew || members.orElse(Members.ANYONE).admits(cost.user(), site.groups()));
+                !mustBeMember || members.orElse(Members.ANYONE).admits(cost.user(), site.groups()));
     }
 
     private @Nullable String reserve(FunctionCall call) throws IOException {
@@ -118,7 +123,9 @@ public final class AllocationFunctions {
         Optional<String> shortfall = isStart
                 ? admission.start(job, cost, now(call))
                 : admission.reserve(request.get(), name, jobId(call.event()), now(call));
-        if (shortfall.isEmpty()) {
+        if (shortfall.isPresent()) {
+            call.runNotes().put(SHORTFALL_NOTE, true);
+        } else {
             site.onReserved(call, isStart ? Reservation.Kind.RUN : Reservation.Kind.REQUEST, name);
             call.effects()
                     .accept("reserve %s cpu-hours of project %s".formatted(Hours.format(cost.total()), cost.project()));
@@ -138,11 +145,11 @@ public final class AllocationFunctions {
     private long defer(FunctionCall call) throws IOException {
         call.requireEvent(EventType.RUNJOB);
         Instant until = call.now().plus(Admission.DEFERRAL);
-        new Admission(site.storeFor(call))
-                .defer(
-                        JobAttributes.jobOf(call.event()),
-                        priced(call).orElseThrow().cost(),
-                        until);
+        JobCost cost = priced(call).orElseThrow().cost();
+        // A job that is refused for another reason would be woken again and again, since its project can pay.
+        if (call.runNotes().containsKey(SHORTFALL_NOTE) || cost.walltime() == null) {
+            new Admission(site.storeFor(call)).defer(JobAttributes.jobOf(call.event()), cost, until);
+        }
         return until.getEpochSecond();
     }
 

@@ -201,6 +201,24 @@ class AllocationsLiveTest extends EnabledPolicies {
     }
 
     @Test
+    void aFormerMembersJobDoesNotStart() throws Exception {
+        scheduler.addVnodes(List.of("node1"), 4, _ -> "4gb");
+        enable("allocations", "");
+        allocation("grant climate 10 --members alice,bob");
+        String job = submit("bob", "-P climate -l walltime=01:00:00");
+        allocation("members climate --remove bob");
+
+        scheduler.cycle();
+
+        assertThat(pbs.job(job)).containsEntry("job_state", "W");
+        assertThat(new LiveUser(pbs, "bob").pbshook("why", job).require())
+                .contains("refused to start it: bob is not a member of project climate");
+        try (AllocationStore store = AllocationStore.open(store())) {
+            assertThat(store.reservations().deferredThatFit(LocalDate.now())).isEmpty();
+        }
+    }
+
+    @Test
     void anEndThatNoHookGotIsChargedFromTheAccountingLog() throws Exception {
         scheduler.addVnodes(List.of("node1"), 4, _ -> "4gb");
         enable("allocations", "");
