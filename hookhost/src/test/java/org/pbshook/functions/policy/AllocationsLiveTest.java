@@ -126,7 +126,7 @@ class AllocationsLiveTest extends EnabledPolicies {
                 # hook: event=queuejob,runjob order=999
                 import pbs
                 e = pbs.event()
-                if e.job.Job_Name == ("bad" if e.type == pbs.QUEUEJOB else "stays"):
+                if str(e.job.Job_Name) == ("bad" if e.type == pbs.QUEUEJOB else "stays"):
                     e.reject("no")
                 """);
         assertThat(refusal("alice", "qsub -f -N bad -P climate -l walltime=10:00:00"))
