@@ -10,6 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.pbshook.files.Directories;
 import org.pbshook.forwarder.Forwarder;
+import org.pbshook.functions.policy.Policy;
+import org.pbshook.functions.policy.PolicyCatalog;
 import org.pbshook.hook.Hook;
 import org.pbshook.hookdir.Dependencies;
 import org.pbshook.hookdir.HookFiles;
@@ -45,7 +47,8 @@ final class HookChecks {
                             .ifPresent(findings::add);
                 }
             }
-            if (hook.header().guards(EventType.RUNJOB) && hook.header().events().contains(EventType.RUNJOB)) {
+            if (hook.header().guards(EventType.RUNJOB) && hook.header().events().contains(EventType.RUNJOB)
+                    && PolicyCatalog.policiesOf(hook).stream().noneMatch(Policy::guardsStarts)) {
                 findings.add(Finding.warning(
                         "on_error",
                         "hook %s stops every job from starting while it fails or the daemon is down"

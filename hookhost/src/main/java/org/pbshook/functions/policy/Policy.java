@@ -83,6 +83,11 @@ public abstract class Policy {
         return Set.of();
     }
 
+    /** Whether the policy holds only if no job starts without its hook. */
+    public boolean guardsStarts() {
+        return false;
+    }
+
     /** Whether the policy is useless unless the scheduler's calendar has both prime and non-prime time. */
     public boolean followsPrimeTime() {
         return false;

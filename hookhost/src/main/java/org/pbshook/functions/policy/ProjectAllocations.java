@@ -27,6 +27,11 @@ final class ProjectAllocations extends Policy {
     }
 
     @Override
+    public boolean guardsStarts() {
+        return true;
+    }
+
+    @Override
     public List<Prerequisite> prerequisites(LiveSite site, Hook hook) {
         AllocationSettings settings = AllocationFunctions.SCHEMA.parsedFor(hook);
         List<Prerequisite> needs = new ArrayList<>();

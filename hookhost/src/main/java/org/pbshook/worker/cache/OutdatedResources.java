@@ -37,9 +37,7 @@ public record OutdatedResources(ObjectScanner source, Supplier<ResourceTable> re
         ResourceTable table = resources.get();
         Map<List<Object>, Boolean> known = new RecentEntries<>(MAX_CACHED_RESULTS);
         source.scan(kind, names, attributes, object -> {
-            // A job that has been placed can have other totals, as after pbs_release_nodes.
-            Optional<String> chunks = object.get("schedselect")
-                    .filter(_ -> object.get("exec_vnode").isEmpty());
+            Optional<String> chunks = object.get("schedselect");
             Map<String, String> list = object.entries("Resource_List");
             boolean outdated = chunks.isPresent()
                     && !known.computeIfAbsent(

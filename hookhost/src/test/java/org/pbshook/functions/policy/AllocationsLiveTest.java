@@ -83,6 +83,7 @@ class AllocationsLiveTest extends EnabledPolicies {
         enable("allocations", "queue_rates: {appB: 2}");
         allocation("grant climate 100 --members alice,@bob");
         awaitReserved("climate", 5);
+        assertThat(pbs.pbshook("doctor").output()).doesNotContain("allocations");
 
         String job = submit("bob", "-P climate -q appA -l select=2:ncpus=2,walltime=10:00:00");
         assertThat(refusal("alice", "qsub -f -P climate -l ncpus=2,walltime=30:00:00"))
@@ -257,7 +258,7 @@ class AllocationsLiveTest extends EnabledPolicies {
         int jobs = Integer.getInteger("pbshook.jobs", 600);
         scheduler.addVnodes(List.of("node1", "node2", "node3", "node4"), 30, _ -> "64gb");
         enable("allocations", "queue_rates: {appB: 2}");
-        Map<String, Long> granted = Map.of("large", 1000L * jobs, "medium", 1000L * jobs, "small", jobs / 2L);
+        Map<String, Long> granted = Map.of("large", 1000L * jobs, "medium", 1000L * jobs, "small", jobs / 10L);
         for (var grant : granted.entrySet()) {
             allocation("grant %s %.6f".formatted(grant.getKey(), grant.getValue() / 3600.0));
         }

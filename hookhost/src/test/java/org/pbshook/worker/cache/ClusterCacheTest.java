@@ -248,14 +248,18 @@ class ClusterCacheTest {
 
     @ParameterizedTest
     @CsvSource({
-        "2:ncpus=1:mem=2mb, 2:ncpus=1, 14mb, 1",
-        "1:mem=6mb:ncpus=1, 1:ncpus=1, 6mb, 1",
-        "1:mem=1gb:ncpus=1+1:mem=1gb:ncpus=1, mem=1gb+mem=1gb, 2097152kb, 0",
-        "1:mem=, 1:mem=, 7mb, 0"
+        "2:ncpus=1:mem=2mb, 2:ncpus=1, 14mb, , 1",
+        "2:ncpus=1:mem=7mb, 2:ncpus=1, 8mb, (n1:ncpus=1)+(n2:ncpus=1), 1",
+        "1:mem=6mb:ncpus=1, 1:ncpus=1, 6mb, , 1",
+        "1:mem=1gb:ncpus=1+1:mem=1gb:ncpus=1, mem=1gb+mem=1gb, 2097152kb, , 0",
+        "1:mem=, 1:mem=, 7mb, , 0"
     })
     void resourcesThatAStatusMayShowWronglyAreFetchedByOneEvent(
-            String schedselect, String select, String mem, int fetched) {
+            String schedselect, String select, String mem, String placement, int fetched) {
         String id = server.submit("alice");
+        if (placement != null) {
+            server.set(id, "exec_vnode", placement);
+        }
         server.set(id, "schedselect", schedselect);
         server.set(id, "Resource_List.select", select);
         server.set(id, "Resource_List.mem", mem);
