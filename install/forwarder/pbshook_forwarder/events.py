@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 REQUEST = '{"is":"EventRequest","type":"%s","key":"%s","oversized":%s,"sent":%d,"ran_natively":%s}'
 
+END_CYCLE = "pbshook-end-cycle"  # The name of the reservation by which the daemon ends a scheduling cycle.
+
 started = False
 
 
@@ -97,6 +99,9 @@ def main() -> None:
             event.reject(
                 "A variable of this job is not valid UTF-8, and could not be read this time. Please try again."
             )
+    if name == "resvsub" and event.requestor == "root" and str(event.resv.Reserve_Name) == END_CYCLE:
+        pbs.server().scheduler_restart_cycle()
+        event.reject(END_CYCLE)
     if EVENTS[name][0]:
         decide(event, name)
         return

@@ -13,7 +13,7 @@ import org.pbshook.protocol.Message;
 /** {@code PBS_HOME/pbshook}, which the daemon and the forwarder share. Only the daemon's user and root can enter. */
 public record StateDirectory(Path root) {
     public static StateDirectory of(PbsConf conf) {
-        return new StateDirectory(conf.home().resolve("pbshook"));
+        return new StateDirectory(conf.stateDirectory());
     }
 
     /** A link to the socket of the daemon that started last. */

@@ -19,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import org.pbshook.accounting.ForgeryGuard;
 import org.pbshook.files.PbsConf;
 import org.pbshook.model.ClusterException;
+import org.pbshook.model.ErrorText;
 import org.pbshook.model.EventType;
 import org.pbshook.pbs.NativeHook;
 import org.pbshook.pbs.PbsClient;
@@ -28,6 +29,7 @@ public final class Forwarder {
     public static final String NAME = "pbshook";
 
     private static final String SIGNATURE = "pbshook's forwarder";
+    private static final String END_CYCLE = "pbshook-end-cycle";
     private static final Duration QMGR_TIMEOUT = Duration.ofSeconds(120);
 
     private final PbsClient pbsClient;
@@ -152,9 +154,30 @@ public final class Forwarder {
         return storedScript().equals(ForwarderScript.TEXT);
     }
 
-    /** Where the accounting log stands in for jobobit, the daemon also guards what is written there. */
+    /**
+     * Ends the default scheduler's cycle, which only a hook can ask for. The request is a reservation without times,
+     * which the forwarder knows by its name, and which the server would refuse in any case.
+     *
+     * @return whether the forwarder got the request
+     */
+    public boolean endCycle() {
+        try {
+            pbsClient.submitReservation(List.of(new PbsClient.Attribute("Reserve_Name", "", END_CYCLE)));
+            return false;
+        } catch (PbsClient.Refused e) {
+            return ErrorText.of(e).contains(END_CYCLE);
+        }
+    }
+
+    /**
+     * Where the accounting log stands in for jobobit, the daemon also guards what is written there. A server with a
+     * runjob hook needs {@link #endCycle}.
+     */
     private Set<String> wanted(ForwarderSettings settings) {
         Set<String> wanted = new TreeSet<>(settings.onError().keySet());
+        if (wanted.contains(EventType.RUNJOB.toString())) {
+            wanted.add(EventType.RESVSUB.toString());
+        }
         String jobobit = EventType.JOBOBIT.toString();
         if (wanted.contains(jobobit) && unknownEvents.contains(jobobit)) {
             ForgeryGuard.EVENTS.forEach(event -> wanted.add(event.toString()));

@@ -183,6 +183,18 @@ public final class LibPbs implements PbsClient {
     }
 
     @Override
+    public void submitReservation(List<Attribute> attributes) throws Refused {
+        call((connection, arena) -> {
+            MemorySegment list = toAttributeList(attributes, Attribute::operation, arena);
+            MemorySegment id = library().submitResv(connection, list, MemorySegment.NULL);
+            if (isNull(id)) {
+                throw refusal(connection);
+            }
+            return text(id);
+        });
+    }
+
+    @Override
     public void manage(String command, String objectType, String name, List<Attribute> attributes) throws Refused {
         call((connection, arena) -> {
             MemorySegment list = toAttributeList(attributes, Attribute::operation, arena);

@@ -44,6 +44,9 @@ interface LibPbsFunctions {
     @Symbol("pbs_asyalterjob")
     int asyAlterJob(int connection, MemorySegment id, MemorySegment attributes, MemorySegment extend);
 
+    @Symbol("pbs_submit_resv")
+    MemorySegment submitResv(int connection, MemorySegment attributes, MemorySegment extend);
+
     @Symbol("pbs_manager")
     int manager(
             int connection, int command, int type, MemorySegment name, MemorySegment attributes, MemorySegment extend);

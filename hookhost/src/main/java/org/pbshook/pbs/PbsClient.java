@@ -82,6 +82,9 @@ public interface PbsClient {
     /** As {@link #alterJob}, but no modifyjob hook runs, and the server does not say whether it agreed. */
     void alterJobWithoutHooks(String id, List<Attribute> attributes) throws Refused;
 
+    /** What {@code pbs_rsub} does. */
+    void submitReservation(List<Attribute> attributes) throws Refused;
+
     /**
      * What {@code qmgr} does.
      *

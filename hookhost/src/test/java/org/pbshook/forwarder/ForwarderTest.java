@@ -50,7 +50,7 @@ class ForwarderTest {
         ForwarderSettings settings = wanting("queuejob", "runjob");
         assertThat(forwarder.register(settings)).isEmpty();
         assertThat(forwarder.install(settings, Optional.of(7)).unknownEvents()).isEmpty();
-        assertThat(hook().events()).containsExactly("queuejob", "runjob");
+        assertThat(hook().events()).containsExactly("queuejob", "resvsub", "runjob");
         assertThat(hook().number("alarm")).isEqualTo(settings.alarm());
         assertThat(hook().number("order")).isEqualTo(7);
         assertThat(forwarder.isCurrent()).isTrue();
@@ -90,7 +90,7 @@ class ForwarderTest {
                         .install(wanting("modifyvnode", "queuejob", "runjob"), Optional.empty())
                         .unknownEvents())
                 .containsExactly("modifyvnode");
-        assertThat(hook().events()).containsExactly("queuejob", "runjob");
+        assertThat(hook().events()).containsExactly("queuejob", "resvsub", "runjob");
     }
 
     @Test
@@ -128,6 +128,6 @@ class ForwarderTest {
                 .hasMessageContaining("Unauthorized");
         server.gate = _ -> {};
         forwarder.register(wanting("queuejob", "runjob"));
-        assertThat(hook().events()).containsExactly("queuejob", "runjob");
+        assertThat(hook().events()).containsExactly("queuejob", "resvsub", "runjob");
     }
 }

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.ObjectKind;
 import org.pbshook.model.PbsObject;
@@ -111,6 +112,39 @@ class MishapsLiveTest extends LiveTest {
 
         awaitState(other, "F");
         assertThat(runRequestsSince(before)).isLessThan(25);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anArrayThatIsDeletedDuringACycleDoesNotStallTheScheduler(boolean history) throws Exception {
+        ProcessHandle scheduler = ProcessHandle.of(
+                        Long.parseLong(Files.readString(pbs.conf.home().resolve("sched_priv/sched.lock"))
+                                .strip()))
+                .orElseThrow();
+        daemon.drop("pause.py", """
+                # hook: event=runjob
+                import os, signal
+                if os.path.exists("%1$s"):
+                    os.kill(%2$d, signal.SIGSTOP)
+                    os.remove("%1$s")
+                """.formatted(refusing, scheduler.pid()));
+        pbs.qmgr("set server job_history_enable = " + history);
+        submit("bob");
+        String array = submit("alice", "-J", "1-3");
+        String other = submit("bob");
+        try {
+            pbs.qmgr("set server scheduling = true");
+            Await.until(() -> assertThat(refusing).doesNotExist());
+            pbs.run("alice", "qdel", array).require();
+        } finally {
+            new ProcessBuilder("bash", "-c", "kill -CONT " + scheduler.pid())
+                    .start()
+                    .waitFor();
+        }
+
+        Await.until(() -> assertThat(pbs.log()).contains(other + ";Job Run at request of Scheduler"));
+        Await.until(() -> assertThat(daemon.log()).contains("stuck on array " + array));
+        assertThat(pbs.run("root", "pbs_rstat").output()).isEmpty();
     }
 
     @Test

@@ -156,6 +156,14 @@ public final class FakePbsClient implements PbsClient {
         }
     }
 
+    /** Refuses with the reservation's name, as the forwarder does when it is asked to end a cycle. */
+    @Override
+    public synchronized void submitReservation(List<Attribute> attributes) throws Refused {
+        requireUp();
+        changes.add(describe("RSUB", attributes));
+        throw new Refused(15136, attributes.getFirst().value());
+    }
+
     @Override
     public synchronized void manage(String command, String objectType, String name, List<Attribute> attributes)
             throws Refused {

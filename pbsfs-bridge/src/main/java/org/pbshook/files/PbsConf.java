@@ -47,6 +47,11 @@ public record PbsConf(Map<String, String> settings) {
         return Path.of(settings.get("PBS_HOME"));
     }
 
+    /** Where pbshook keeps its files for this server. */
+    public Path stateDirectory() {
+        return home().resolve("pbshook");
+    }
+
     /** The default scheduler's directory. */
     public Path schedPriv() {
         return home().resolve("sched_priv");

@@ -47,7 +47,8 @@ final class HookChecks {
                             .ifPresent(findings::add);
                 }
             }
-            if (hook.header().guards(EventType.RUNJOB) && hook.header().events().contains(EventType.RUNJOB)
+            if (hook.header().guards(EventType.RUNJOB)
+                    && hook.header().events().contains(EventType.RUNJOB)
                     && PolicyCatalog.policiesOf(hook).stream().noneMatch(Policy::guardsStarts)) {
                 findings.add(Finding.warning(
                         "on_error",

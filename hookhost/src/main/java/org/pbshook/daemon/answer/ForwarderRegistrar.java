@@ -13,6 +13,7 @@ import org.pbshook.hook.HookSet;
 import org.pbshook.model.ClusterException;
 import org.pbshook.model.Deadline;
 import org.pbshook.model.ErrorText;
+import org.pbshook.model.EventType;
 import org.pbshook.model.Problem;
 import org.pbshook.protocol.ForwarderState;
 import org.slf4j.Logger;
@@ -50,6 +51,10 @@ public final class ForwarderRegistrar {
                 case REFUSED -> "not in force: " + error;
                 case UNKNOWN -> "unknown: " + error;
             };
+        }
+
+        public boolean isInForceFor(EventType event) {
+            return state == ForwarderState.INSTALLED && events().contains(event.toString());
         }
 
         /** The events that the forwarder is registered for. */

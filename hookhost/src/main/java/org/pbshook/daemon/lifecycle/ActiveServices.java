@@ -9,6 +9,7 @@ import org.pbshook.chain.PeriodicTimer;
 import org.pbshook.control.StateDirectory;
 import org.pbshook.daemon.allocations.AllocationTracker;
 import org.pbshook.daemon.answer.ForwarderRegistrar;
+import org.pbshook.daemon.answer.StuckCycles;
 import org.pbshook.daemon.background.BackgroundTasks;
 import org.pbshook.daemon.periodic.PeriodicHooks;
 import org.pbshook.daemon.publish.Publisher;
@@ -26,7 +27,7 @@ import org.pbshook.model.Problem;
 import org.pbshook.pbs.LiveCluster;
 import org.pbshook.pbs.settings.SiteEnvironment;
 
-/** The work that only one daemon may do at a time: the spool, the periodic hooks, the fairshare ledger, following jobs for allocations, and publishing. */
+/** The work that only one daemon may do at a time: the spool, the periodic hooks, the fairshare ledger, following jobs for allocations, ending stuck cycles, and publishing. */
 final class ActiveServices implements AutoCloseable {
     private final BackgroundTasks tasks = new BackgroundTasks();
     private final List<SpoolDispatcher> spools;
@@ -59,6 +60,13 @@ final class ActiveServices implements AutoCloseable {
 
     void track(AllocationTracker tracker) {
         tasks.repeat(AllocationTracker.POLL_INTERVAL, "allocations", tracker::poll);
+    }
+
+    void watch(StuckCycles cycles, ForwarderRegistrar registrar) {
+        tasks.repeat(
+                Duration.ofMillis(250),
+                "stuck cycles",
+                () -> cycles.process(registrar.status().isInForceFor(EventType.RUNJOB)));
     }
 
     void publish(Publisher publisher) {

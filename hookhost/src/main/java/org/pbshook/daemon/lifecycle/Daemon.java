@@ -15,6 +15,7 @@ import org.pbshook.daemon.answer.ForwarderRegistrar;
 import org.pbshook.daemon.answer.ForwarderSession;
 import org.pbshook.daemon.answer.ForwarderUpdater;
 import org.pbshook.daemon.answer.RefusedArrays;
+import org.pbshook.daemon.answer.StuckCycles;
 import org.pbshook.daemon.background.BackgroundTasks;
 import org.pbshook.daemon.compare.Comparisons;
 import org.pbshook.daemon.periodic.RemovedPolicies;
@@ -241,6 +242,9 @@ public final class Daemon implements AutoCloseable {
                 new ActiveServices(state, services, cluster, environment, fairshare, registrar, swapTrials));
         activeServices = active;
         active.track(new AllocationTracker(allocations, pbsClient, cluster, hooks, new Backlog(state)));
+        StuckCycles stuck = closeStack.add(
+                new StuckCycles(conf.home().resolve("sched_logs"), new Forwarder(pbsClient, conf), cluster));
+        active.watch(stuck, registrar);
         active.publish(new Publisher(conf, cluster, fairshare, allocations, environment, hooks, privateUsage));
         status.addProblemSource(_ -> active.problems());
         RemovedPolicies removed = new RemovedPolicies(conf, pbsClient);

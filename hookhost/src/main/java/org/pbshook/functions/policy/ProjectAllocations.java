@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Set;
 import org.pbshook.allocations.AllocationSettings;
 import org.pbshook.allocations.AllocationStore;
-import org.pbshook.control.StateDirectory;
 import org.pbshook.functions.allocations.AllocationFunctions;
 import org.pbshook.hook.Hook;
 import org.pbshook.model.EventType;
@@ -48,7 +47,7 @@ final class ProjectAllocations extends Policy {
                                 .isEmpty())
                         .forEach(name -> needs.add(Prerequisite.manual(
                                 TOPIC,
-                                "allocations has a rate for %s, which is no numeric resource of the server, and so costs nothing"
+                                "allocations has a rate for %s, which is not a numeric resource of the server, and so costs nothing"
                                         .formatted(name),
                                 "correct the name under rates in the policy's configuration"))));
         if (!hook.header().audit() && !hook.header().events().containsAll(EVENTS)) {
@@ -63,7 +62,7 @@ final class ProjectAllocations extends Policy {
 
     @Override
     public List<Cleanup> cleanups(LiveSite site, Hook hook) {
-        Path file = StateDirectory.of(site.conf()).root().resolve(AllocationStore.NAME);
+        Path file = site.conf().stateDirectory().resolve(AllocationStore.NAME);
         if (hook.header().audit() || !Files.exists(file)) {
             return List.of();
         }

@@ -51,7 +51,7 @@ class ForwarderRegistrarTest {
         install();
         serve("runjob");
         assertThat(registrar.status().state()).isEqualTo(ForwarderState.INSTALLED);
-        assertThat(registrar.status().events()).containsExactly("runjob");
+        assertThat(registrar.status().events()).containsExactly("resvsub", "runjob");
         Path script = Forwarder.storedFile(server.conf, Forwarder.NAME, "PY");
         Files.writeString(script, "# pbshook's forwarder, older");
         serve("queuejob");
@@ -77,7 +77,7 @@ class ForwarderRegistrarTest {
         server.down = false;
         Await.until(() -> {
             registrar.register();
-            assertThat(server.hook(Forwarder.NAME).events()).containsExactly("queuejob", "runjob");
+            assertThat(server.hook(Forwarder.NAME).events()).containsExactly("queuejob", "resvsub", "runjob");
         });
         assertThat(registrar.status().state()).isEqualTo(ForwarderState.INSTALLED);
     }
