@@ -18,7 +18,7 @@ import org.pbshook.cli.Console;
 class ManualReferencesTest {
     /** A command and its own arguments, which end at {@code --}, a quote, a pipe, a redirection or a comment. */
     private static final Pattern COMMAND =
-            Pattern.compile("(?m)^(?:[$#] )?(?:\\./)?pbshook (\\w+)((?: (?!-- )[^\\s'|>#]+)*)");
+            Pattern.compile("(?m)^(?:[$#] )?(?:\\./)?pbshook ((?:allocation )?\\w+)((?: (?!-- )[^\\s'|>#]+)*)");
 
     @Test
     void linksAndAnchorsResolve() throws IOException {

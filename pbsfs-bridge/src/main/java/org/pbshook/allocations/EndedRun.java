@@ -27,10 +27,11 @@ public record EndedRun(JobRun run, long end, long seconds, boolean isEstimated) 
         });
     }
 
-    /** This run with the walltime of its record in the accounting log, which PBS leaves out of a requeue's event. */
+    /**
+     * This run with the time of its record in the accounting log. PBS leaves the walltime out of a requeue's event, and
+     * can log an end a second later than its event has it.
+     */
     public EndedRun withWalltimeOf(EndedRun logged) {
-        return logged.isEstimated
-                ? this
-                : new EndedRun(run, end, Math.min(end - run.start() + 1, logged.seconds), false);
+        return new EndedRun(run, end, Math.min(end - run.start() + 1, logged.seconds), logged.isEstimated);
     }
 }

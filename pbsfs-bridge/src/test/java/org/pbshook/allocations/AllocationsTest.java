@@ -150,6 +150,18 @@ class AllocationsTest {
         assertThat(seconds.apply("00:01:00")).isEqualTo(60);
     }
 
+    @ParameterizedTest
+    @CsvSource({"obittime=1011, 11", "obittime=9000, 11", "resources_used.walltime=00:00:07, 7"})
+    void theAccountingRecordCompletesAnEndWithinASecondOfItsEvent(String logged, long seconds) {
+        Function<String, EndedRun> ended = setting ->
+                EndedRun.of(job("1", "stime=1000", setting), NOW.toInstant()).orElseThrow();
+
+        assertThat(ended.apply("obittime=1010")
+                        .withWalltimeOf(ended.apply(logged))
+                        .seconds())
+                .isEqualTo(seconds);
+    }
+
     @Test
     void aRefundFindsExactlyTheNamedJob() throws IOException {
         grant(1000, -9, 5);

@@ -88,10 +88,10 @@ def _forward(function_id: str, name: str) -> Callable[[], Any]:
 
 
 def _define_host_functions() -> None:
-    """Define the functions without parameters that org.pbshook.script.HostFunction declares."""
+    """Define the top-level functions without parameters that org.pbshook.script.HostFunction declares."""
     for function in _bridge.hostFunctions():
-        if function.parameters().isEmpty():
-            name = str(function.name())
+        name = str(function.name())
+        if function.parameters().isEmpty() and "." not in name:
             (_REMOVED if function.isRemoved() else globals())[name] = _forward(str(function.id()), name)
 
 

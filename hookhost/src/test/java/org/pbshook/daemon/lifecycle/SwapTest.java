@@ -269,7 +269,7 @@ class SwapTest {
         assertThat(result.switched()).containsExactly("fit");
         assertThat(result.warnings()).singleElement().asString().contains("unfit stays native", "numpy");
         assertThat(server.hook("unfit").isEnabled()).isTrue();
-        assertThat(forwarded()).containsExactly("runjob");
+        assertThat(forwarded()).containsExactly("resvsub", "runjob");
     }
 
     @Test

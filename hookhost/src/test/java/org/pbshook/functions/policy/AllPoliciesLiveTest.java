@@ -69,6 +69,7 @@ class AllPoliciesLiveTest extends EnabledPolicies {
                 margin: 3
                 """);
         for (String policy : List.of(
+                "allocations",
                 "memory_tiers",
                 "charge_in_full",
                 "share_within_account",
@@ -80,6 +81,7 @@ class AllPoliciesLiveTest extends EnabledPolicies {
                 "log_efficiency")) {
             enable(policy, "");
         }
+        pbs.pbshook("allocation", "grant", "p", "1000").require();
         // Each run then costs its cpus, however long it lasts.
         scheduler.append("sched_config", "fairshare_usage_res: ncpus");
         Path seen = directory.resolve("starts");
@@ -125,6 +127,10 @@ class AllPoliciesLiveTest extends EnabledPolicies {
             cpus.forEach((user, used) ->
                     assertThat(usage.get(user) - usageBefore.get(user)).as(user).isEqualTo((double) used));
         });
+        Await.until(() -> assertThat(
+                        pbs.pbshook("allocation", "list", "p", "--json").require())
+                .contains("\"reserved\":0.0,")
+                .doesNotContain("\"spent\":0.0,"));
         System.out.printf(
                 "%d starts, %d preemptions, at most %d of %d cpu-seconds outstanding%n",
                 starts.size(),
