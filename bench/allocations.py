@@ -27,8 +27,8 @@ def allocation(*words: str) -> str:
     return subprocess.run([PBSHOOK, "allocation", *words], text=True, capture_output=True, check=True).stdout
 
 
-def submit(server: Server) -> list[float]:
-    """Time some submissions, and leave the queue as it was."""
+def submit(server: Server, keep: bool) -> list[float]:
+    """Time some submissions, and keep their jobs or delete them."""
 
     def run(connected: client.Client) -> list[float]:
         times = []
@@ -36,7 +36,9 @@ def submit(server: Server) -> list[float]:
             start = time.perf_counter()
             connected.submit()
             times.append((time.perf_counter() - start) * 1000)
-            if len(connected.created) == REQUESTS // 10:
+            if keep:
+                connected.created.clear()
+            elif len(connected.created) == REQUESTS // 10:
                 connected.delete_created()
         return times
 
@@ -51,17 +53,20 @@ def await_reserved(jobs: int) -> None:
 
 def measure(server: Server, hooks: Path, jobs: int, rounds: int) -> None:
     server.set_jobs(jobs)
+    # A short queue must stay short. In a long one, PBS takes far longer to delete a job than to accept one.
+    keep = jobs >= 50 * REQUESTS
     small, policy, taking_in = [], [], []
     for _ in range(rounds):
         with server.hosted(HERE / "python/one"):
-            small.append([submit(server) for _ in range(5)])
+            small.append([submit(server, keep) for _ in range(5)])
         forget_allocations(server)
+        queued = len(server.run("qselect").split())
         with server.hosted(hooks):
             allocation("load", str(hooks / "grants.csv"))
             start = time.perf_counter()
-            await_reserved(jobs)
+            await_reserved(queued)
             taking_in.append(time.perf_counter() - start)
-            policy.append([submit(server) for _ in range(5)])
+            policy.append([submit(server, keep) for _ in range(5)])
     for name, index in (("First 1,000", 0), ("After 4,000", -1)):
         one, ours = ([time for each in kind for time in each[index]] for kind in (small, policy))
         medians = statistics.median(one), statistics.median(ours)

@@ -22,7 +22,8 @@ def _call(function: str, *arguments: object) -> Any:
     """Call a host function. Values of PBS's types go as their text, except those that are numbers."""
     import json
 
-    return json.loads(_bridge.events.call(function, json.dumps(arguments, default=str)))
+    reply = _bridge.events.call(function, json.dumps(arguments, default=str) if arguments else "[]")
+    return None if reply == "null" else json.loads(reply)
 
 
 def config() -> Any:
