@@ -79,6 +79,8 @@ class AllocationsLiveTest extends EnabledPolicies {
 
     @Test
     void reservationsFollowTheJobs() throws Exception {
+        // Other live tests leave these settings, and PBS takes a default from either.
+        pbs.qmgrAll("unset queue workq resources_default.walltime\nunset server resources_max.walltime\n");
         String earlier = submit("alice", "-P climate -l walltime=05:00:00");
         enable("allocations", "queue_rates: {appB: 2}");
         allocation("grant climate 100 --members alice,@bob");
