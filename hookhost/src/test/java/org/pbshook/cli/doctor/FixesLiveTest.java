@@ -255,6 +255,8 @@ class FixesLiveTest extends StockServer {
 
     @Test
     void settingsThatTheCapCannotLiveWith() throws Exception {
+        // Other live tests leave this limit, and PBS takes no old-style limit beside it.
+        pbs.qmgrAll("unset queue p_queue max_run\n");
         pbs.qmgrAll("create resource outstanding_cpu_seconds type=string\nset server max_user_run = 5\n");
         try {
             copy("max_outstanding.py", "cpu_hours: 5");

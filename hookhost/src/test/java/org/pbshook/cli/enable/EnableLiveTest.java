@@ -55,7 +55,7 @@ class EnableLiveTest extends StockServer {
                 "route_by_size",
                 "routes: [{queue: workq}]",
                 "check_project",
-                "command: [getent, -s, files, group]",
+                "command: [echo, 'p:alice']",
                 "restrict_queue",
                 "queues: {workq: [alice]}");
         if (configs.containsKey(policy)) {
@@ -70,6 +70,10 @@ class EnableLiveTest extends StockServer {
         assertThat(run(0, "enable --yes " + policy)).contains(policy + " is in force.");
         assertThat(run(0, "enable --yes " + policy)).contains("nothing to change");
         assertThat(run(0, "enable")).containsPattern(policy + " +on  ");
+        if (policy.equals("check_project")) {
+            // Its first periodic run reads the members.
+            Await.until(() -> pbs.qsub("alice", "-h", "-P", "p"));
+        }
         aJobRuns();
         run(0, "status");
         run(0, "doctor");
