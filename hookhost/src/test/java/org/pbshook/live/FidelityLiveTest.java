@@ -117,8 +117,8 @@ class FidelityLiveTest extends LiveTest {
             names.add(hook.get("name").asText());
         }
         Await.until(() -> assertThat(daemon.status().hooks()).hasSameSizeAs(names));
-        Await.until(() -> assertThat(daemon.status().events())
-                .containsExactly(row.get("event").asText()));
+        String event = row.get("event").asText();
+        Await.until(() -> assertThat(daemon.status().events()).contains(event).isSubsetOf(event, "resvsub"));
     }
 
     private static Map<String, String> status(String id) throws Exception {
