@@ -118,7 +118,8 @@ class FidelityLiveTest extends LiveTest {
         }
         Await.until(() -> assertThat(daemon.status().hooks()).hasSameSizeAs(names));
         String event = row.get("event").asText();
-        Await.until(() -> assertThat(daemon.status().events()).contains(event).isSubsetOf(event, "resvsub"));
+        List<String> registered = event.equals("runjob") ? List.of("resvsub", event) : List.of(event);
+        Await.until(() -> assertThat(daemon.status().events()).containsExactlyElementsOf(registered));
     }
 
     private static Map<String, String> status(String id) throws Exception {
