@@ -117,17 +117,14 @@ class MishapsLiveTest extends LiveTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void anArrayThatIsDeletedDuringACycleDoesNotStallTheScheduler(boolean history) throws Exception {
-        ProcessHandle scheduler = ProcessHandle.of(
-                        Long.parseLong(Files.readString(pbs.conf.home().resolve("sched_priv/sched.lock"))
-                                .strip()))
-                .orElseThrow();
+        long scheduler = pbs.pid("sched_priv/sched.lock");
         daemon.drop("pause.py", """
                 # hook: event=runjob
                 import os, signal
                 if os.path.exists("%1$s"):
                     os.kill(%2$d, signal.SIGSTOP)
                     os.remove("%1$s")
-                """.formatted(refusing, scheduler.pid()));
+                """.formatted(refusing, scheduler));
         pbs.qmgr("set server job_history_enable = " + history);
         submit("bob");
         String array = submit("alice", "-J", "1-3");
@@ -137,9 +134,7 @@ class MishapsLiveTest extends LiveTest {
             Await.until(() -> assertThat(refusing).doesNotExist());
             pbs.run("alice", "qdel", array).require();
         } finally {
-            new ProcessBuilder("bash", "-c", "kill -CONT " + scheduler.pid())
-                    .start()
-                    .waitFor();
+            pbs.signal("CONT", scheduler);
         }
 
         Await.until(() -> assertThat(pbs.log()).contains(other + ";Job Run at request of Scheduler"));

@@ -44,7 +44,7 @@ public final class LiveScheduler {
     }
 
     public void reload() throws Exception {
-        signal("HUP", pid("sched_priv/sched.lock"));
+        pbs.signal("HUP", pbs.pid("sched_priv/sched.lock"));
     }
 
     /** Adds vnodes in this order, each a host of its own. */
@@ -61,7 +61,7 @@ public final class LiveScheduler {
         Thread.sleep(1100);
         Files.writeString(definitions(), lines);
         vnodes.addAll(names);
-        signal("HUP", pid(MOM_LOCK));
+        pbs.signal("HUP", pbs.pid(MOM_LOCK));
         Await.until(() -> assertThat(vnode(names.getLast())).containsEntry("state", "free"));
     }
 
@@ -86,9 +86,9 @@ public final class LiveScheduler {
         reload();
         if (Files.deleteIfExists(definitions())) {
             // The MoM reports a vnode until it is restarted.
-            String pid = pid(MOM_LOCK);
-            signal("TERM", pid);
-            Await.until(() -> assertThat(Path.of("/proc", pid, "exe")).doesNotExist());
+            long pid = pbs.pid(MOM_LOCK);
+            pbs.signal("TERM", pid);
+            Await.until(() -> assertThat(Path.of("/proc/" + pid, "exe")).doesNotExist());
             pbs.qmgrAll(vnodes.stream().map("delete node %s\n"::formatted).collect(Collectors.joining()));
             pbs.run("root", "../sbin/pbs_mom").require();
             Await.until(() -> assertThat(vnode(pbs.name).get("state")).doesNotContain("down"));
@@ -98,16 +98,5 @@ public final class LiveScheduler {
 
     private Path definitions() {
         return pbs.conf.home().resolve("mom_priv/config.d/pbshook-tests");
-    }
-
-    private String pid(String lock) throws IOException {
-        return Files.readString(pbs.conf.home().resolve(lock)).strip();
-    }
-
-    private static void signal(String name, String pid) throws Exception {
-        assertThat(new ProcessBuilder("bash", "-c", "kill -" + name + " " + Long.parseLong(pid))
-                        .start()
-                        .waitFor())
-                .isZero();
     }
 }

@@ -22,6 +22,8 @@ import org.pbshook.pbs.NativeHook;
  * as a scratch server. It needs the users alice, bob and carol, and a MoM on the server's host.
  */
 public final class LiveServer {
+    private static final String SERVER_LOCK = "server_priv/server.lock";
+
     public final Path confFile = Path.of(System.getenv().getOrDefault("PBS_CONF_FILE", "/etc/pbs.conf"));
     public final PbsConf conf = PbsConf.load(System.getenv());
     public final String name = conf.settings().get("PBS_SERVER");
@@ -112,10 +114,7 @@ public final class LiveServer {
 
     /** Stops the server, leaving its jobs running, and starts it again. */
     public void restart() throws Exception {
-        ProcessHandle server = ProcessHandle.of(
-                        Long.parseLong(Files.readString(conf.home().resolve("server_priv/server.lock"))
-                                .strip()))
-                .orElseThrow();
+        ProcessHandle server = ProcessHandle.of(pid(SERVER_LOCK)).orElseThrow();
         run("root", "qterm", "-t", "quick").require();
         Await.until(() -> assertThat(server.info().command()).isEmpty());
         run("root", "../sbin/pbs_server").require();
@@ -131,10 +130,17 @@ public final class LiveServer {
         return new String(Files.readAllBytes(logFile()), UTF_8);
     }
 
+    /** @param lock a daemon's lock file in {@code PBS_HOME} */
+    public long pid(String lock) throws IOException {
+        return Long.parseLong(Files.readString(conf.home().resolve(lock)).strip());
+    }
+
     public void signal(String signal) throws Exception {
-        String pid =
-                Files.readString(conf.home().resolve("server_priv/server.lock")).strip();
-        finish(new ProcessBuilder("bash", "-c", "kill -" + signal + " " + Long.parseLong(pid)), "")
+        signal(signal, pid(SERVER_LOCK));
+    }
+
+    public void signal(String signal, long pid) throws Exception {
+        finish(new ProcessBuilder("bash", "-c", "kill -" + signal + " " + pid), "")
                 .require();
     }
 
